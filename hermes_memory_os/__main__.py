@@ -1,0 +1,3 @@
+from hermes_memory_os.cli.main import main
+
+raise SystemExit(main())

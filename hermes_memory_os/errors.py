@@ -1,0 +1,24 @@
+"""The one error that callers see."""
+
+from hermes_memory_os.language import Language
+
+DOCTOR = "hermes-memory-os doctor"
+
+
+class MemoryOSError(Exception):
+    """A failure with a stable ``code``. The message says what happened, whether anything changed, and what to do."""
+
+    def __init__(self, code: str, message: str, zh: str = "") -> None:
+        super().__init__(code, message, zh)
+        self.code = code
+        self._message = message
+        self._zh = zh
+
+    def __str__(self) -> str:
+        return self._message
+
+    def in_language(self, language: Language) -> str:
+        return language.pick(self._message, self._zh)
+
+    def as_result(self) -> dict[str, str]:
+        return {"error": self._message, "code": self.code}

@@ -1,0 +1,140 @@
+"""The values that pass through the hooks."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
+
+from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator, model_validator
+
+from hermes_memory_os.config import unknown_key
+from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.text.normalise import unstorable
+
+if TYPE_CHECKING:
+    from hermes_memory_os.core import Core
+    from hermes_memory_os.language import Language
+    from hermes_memory_os.scope import Scope
+
+Result = dict[str, Any]
+
+
+class ToolArguments(BaseModel):
+    """A tool's arguments. The docstring and fields of a subclass are the schema that the model reads."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
+    name: ClassVar[str]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _leave_out_blanks(cls, given: Any) -> Any:
+        """Models send null, or "" for a number, when they mean to leave an argument out."""
+        if not isinstance(given, Mapping):
+            return given
+        texts = {name for name, field in cls.model_fields.items() if field.annotation in (str, str | None)}
+        return {name: value for name, value in given.items() if value is not None and (value != "" or name in texts)}
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _refuse_lookalikes(cls, value: Any, info: ValidationInfo) -> Any:
+        if isinstance(value, str) and (flaw := unstorable(value)):
+            raise ValueError(f"it holds {flaw}")
+        if isinstance(value, bool) and cls.model_fields[str(info.field_name)].annotation in (int, int | None):
+            raise ValueError("it should be a whole number, not true or false")
+        return value
+
+
+@dataclass(frozen=True)
+class Tool:
+    toolset: str
+    arguments: type[ToolArguments]
+    run: Callable[[Core, Scope, Any], Result]
+
+    @property
+    def name(self) -> str:
+        return self.arguments.name
+
+    def schema(self) -> dict[str, Any]:
+        """The function schema, without the titles, nulls and bounds that would cost tokens on every request."""
+        full = self.arguments.model_json_schema()
+        properties = {}
+        for name, field in full["properties"].items():
+            merged = {**field.get("anyOf", [{}])[0], **field}
+            properties[name] = {key: merged[key] for key in ("type", "enum", "items", "description") if key in merged}
+        required = {"required": full["required"]} if "required" in full else {}
+        return {
+            "name": self.name,
+            "description": " ".join(full["description"].split()),
+            "parameters": {"type": "object", "properties": properties, **required},
+        }
+
+    def parse(self, given: object) -> ToolArguments:
+        try:
+            return self.arguments.model_validate(given)
+        except ValidationError as error:
+            problems = "; ".join(self._describe(problem) for problem in error.errors()[:5])
+            raise MemoryOSError(
+                "bad_argument", f"{self.name}: {problems}. Nothing was changed; correct the call and try again."
+            ) from None
+
+    def _describe(self, problem: Mapping[str, Any]) -> str:
+        if not problem["loc"]:
+            return "the arguments must be a JSON object with valid text as its keys"
+        name = str(problem["loc"][0])[:60]
+        if problem["type"] == "missing":
+            return f"`{name}` is required"
+        if problem["type"] == "extra_forbidden":
+            return f"`{name}` {unknown_key(name, self.arguments.model_fields)}"
+        return f"`{name}`: {problem['msg'].removeprefix('Value error, ')}"
+
+
+@dataclass(frozen=True)
+class ChatCommand:
+    """``/mem <name> <text>``. `run` gets that text and the language to answer in."""
+
+    name: str
+    usage: str
+    summary: tuple[str, str]  # English, Chinese
+    run: Callable[[Core, Scope, str, Language], str]
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """A turn that is about to go to the model."""
+
+    message: str
+    first_turn: bool = False
+    # The earlier messages as the model will get them again, in the chat completions form, with text as `content`.
+    history: Sequence[Mapping[str, Any]] = ()
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    name: str
+    arguments: Mapping[str, Any]
+
+
+Decision = Literal["allow", "warn", "ask", "block"]
+STRICTNESS: tuple[Decision, ...] = ("allow", "warn", "ask", "block")
+
+
+@dataclass(frozen=True)
+class Verdict:
+    decision: Decision
+    message: str = ""
+
+
+@dataclass(frozen=True)
+class Health:
+    state: Literal["verified", "degraded", "off"]
+    detail: str
+    fix: str = ""
+
+
+@dataclass(frozen=True)
+class Check:
+    """One capability. `run` exercises it; a `MemoryOSError` counts as degraded."""
+
+    name: str
+    run: Callable[[Language], Health]

@@ -1,0 +1,29 @@
+"""The entry point that Hermes loads. Every ``hermes`` command runs this, so it imports nothing heavy."""
+
+from argparse import ArgumentParser, Namespace
+from typing import Any
+
+from hermes_memory_os.discovery import modules_of
+from hermes_memory_os.host import identity, wrapping
+from hermes_memory_os.profile import PLUGIN_NAME
+
+
+def register(ctx: Any) -> None:
+    # First, since Hermes calls hooks in order and the others ask whose turn it is.
+    identity.register(ctx)
+    for bridge in modules_of("hermes_memory_os.host.bridges"):
+        bridge.register(ctx)
+    wrapping.register(ctx)
+    ctx.register_cli_command(PLUGIN_NAME, "Long-term memory: search, edit and check it", _add_arguments, _run)
+
+
+def _add_arguments(parser: ArgumentParser) -> None:
+    from hermes_memory_os.cli.main import add_commands
+
+    add_commands(parser)
+
+
+def _run(arguments: Namespace) -> None:
+    from hermes_memory_os.cli.main import run
+
+    raise SystemExit(run(arguments))  # Hermes ignores a returned code

@@ -1,0 +1,56 @@
+"""Every point at which a feature takes part. A feature is a ``feature.py`` that implements some of these."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import pluggy
+
+if TYPE_CHECKING:
+    from hermes_memory_os.config import Section
+    from hermes_memory_os.core import Core
+    from hermes_memory_os.extension import ChatCommand, Check, Prompt, Tool, ToolCall, Verdict
+    from hermes_memory_os.scope import Scope
+    from hermes_memory_os.storage.claims import Claim
+
+PROJECT = "hermes_memory_os"
+hookspec = pluggy.HookspecMarker(PROJECT)
+hookimpl = pluggy.HookimplMarker(PROJECT)
+
+# mypy: disable-error-code="empty-body"
+
+
+@hookspec
+def settings() -> Sequence[type[Section]]:
+    """The sections of ``memory_os:`` that this feature reads."""
+
+
+@hookspec
+def tools() -> Sequence[Tool]:
+    """Tools for the model."""
+
+
+@hookspec
+def chat_commands() -> Sequence[ChatCommand]:
+    """Subcommands of ``/mem``."""
+
+
+@hookspec
+def turn_context(core: Core, scope: Scope, prompt: Prompt) -> str | None:
+    """Text to add to this turn's user message. If it raises, the turn goes on without it."""
+
+
+@hookspec
+def check_tool_call(core: Core, scope: Scope, call: ToolCall) -> Verdict | None:
+    """Judge any tool call before it runs. The strictest verdict wins, and an exception blocks the call."""
+
+
+@hookspec
+def health_checks(core: Core) -> Sequence[Check]:
+    """What ``doctor`` exercises."""
+
+
+@hookspec
+def claims() -> Sequence[Claim]:
+    """The tables and files that this feature stores, and how to erase, export and merge them."""

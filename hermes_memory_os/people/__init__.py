@@ -1,0 +1,1 @@
+"""Whose memory a caller reaches."""

@@ -1,0 +1,118 @@
+"""A Hermes profile on disk: where it is, and its ``config.yaml`` as plain data. Cheap enough for ``register()``."""
+
+import os
+import re
+import sys
+from collections.abc import Mapping
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from hermes_memory_os.errors import MemoryOSError
+
+PLUGIN_NAME = "memory-os"
+_PROFILE_NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
+
+FileStamp = tuple[int, int, int] | None
+
+
+def default_home() -> Path:
+    if sys.platform == "win32":
+        return Path(os.environ.get("LOCALAPPDATA") or Path.home() / "AppData" / "Local") / "hermes"
+    return Path.home() / ".hermes"
+
+
+def root_of(home: Path) -> Path:
+    """The home of the default profile, which holds the others."""
+    return home.parent.parent if home.parent.name == "profiles" else home
+
+
+def find_home(profile: str | None = None) -> Path:
+    """The home that ``hermes`` would use: ``--profile``, then ``HERMES_HOME``, then the sticky profile."""
+    home = Path(os.environ.get("HERMES_HOME", "").strip() or default_home()).expanduser()
+    root = root_of(home)
+    if profile is None:
+        sticky = root / "active_profile"
+        if home != root or not sticky.is_file():
+            return home
+        profile = sticky.read_text(encoding="utf-8-sig", errors="replace")
+    name = profile.strip().lower() or "default"
+    if name == "default":
+        return root
+    if not _PROFILE_NAME.fullmatch(name) or not (root / "profiles" / name).is_dir():
+        raise MemoryOSError(
+            "no_such_profile",
+            f"There is no profile {name!r} in {root}. See `hermes profile list`.",
+            f"{root} 中没有配置档 {name!r}。可用 `hermes profile list` 查看。",
+        )
+    return root / "profiles" / name
+
+
+def data_folder(home: Path) -> Path:
+    return home / "memory-os"
+
+
+def make_data_folder(home: Path) -> Path:
+    folder = data_folder(home)
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder
+
+
+def file_stamp(path: Path) -> FileStamp:
+    """A value that changes when the file does; None if there is no file."""
+    try:
+        status = path.stat()
+    except FileNotFoundError:
+        return None
+    return status.st_mtime_ns, status.st_size, status.st_ino
+
+
+def read_config(home: Path) -> Mapping[str, Any]:
+    """All of ``config.yaml``. The result is shared between callers until the file changes: do not alter it."""
+    path = home / "config.yaml"
+    stamp = file_stamp(path)
+    return _read_config(path, stamp) if stamp else _NO_CONFIG
+
+
+_NO_CONFIG: Mapping[str, Any] = {}
+
+
+@lru_cache(maxsize=32)
+def _read_config(path: Path, _stamp: FileStamp) -> Mapping[str, Any]:
+    try:
+        config = yaml.load(path.read_text(encoding="utf-8-sig"), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+    except UnicodeDecodeError as error:
+        raise bad_config(path, "it is not UTF-8, the only encoding that Hermes reads", "编码不是 UTF-8") from error
+    except yaml.MarkedYAMLError as error:
+        # The error's own text quotes the line, which may hold a key.
+        line = error.problem_mark.line + 1 if error.problem_mark else "?"
+        raise bad_config(path, f"line {line}: {error.problem}", f"第 {line} 行：{error.problem}") from None
+    except (OSError, ValueError, yaml.YAMLError) as error:
+        raise bad_config(path, str(error)) from error
+    if not isinstance(config, dict | None):
+        raise bad_config(path, "its top level must be `key: value` lines", "顶层必须是 `键: 值`")
+    return config or {}
+
+
+def bad_config(path: Path, cause: str, cause_zh: str = "") -> MemoryOSError:
+    return MemoryOSError(
+        "bad_config",
+        f"Cannot use {path}: {cause}. Nothing was changed; correct the file and try again.",
+        f"无法使用 {path}：{cause_zh or cause}。未做任何更改，请修正该文件后重试。",
+    )
+
+
+def lookup(config: Mapping[str, Any], *keys: str) -> Any:
+    """The value at a path of keys, or None if any step is missing."""
+    value: Any = config
+    for key in keys:
+        value = value.get(key) if isinstance(value, Mapping) else None
+    return value
+
+
+def listed(config: Mapping[str, Any], *keys: str) -> list[Any]:
+    """The list at a path of keys; anything else counts as empty."""
+    value = lookup(config, *keys)
+    return value if isinstance(value, list) else []

@@ -1,0 +1,81 @@
+"""The public interface."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self, cast
+
+from hermes_memory_os.core import Core, all_tools
+from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.extension import Prompt
+from hermes_memory_os.graph.graph import Graph
+from hermes_memory_os.graph.tools.writing import Create
+from hermes_memory_os.recall.context import context_for
+from hermes_memory_os.scope import Scope
+
+
+@dataclass(frozen=True)
+class Fact:
+    uri: str
+    text: str
+    score: float = 0.0
+
+
+class Memory:
+    """One scope's memory. Get it from `MemoryOS.memory`."""
+
+    def __init__(self, core: Core, scope: Scope) -> None:
+        self._core = core
+        self._scope = scope
+
+    def create(self, parent_uri: str, content: str, title: str = "", **options: Any) -> Fact:
+        """Save a fact. `options` are the other arguments of ``memory_graph_create``."""
+        given = {"parent_uri": parent_uri, "content": content, "title": title, **options}
+        version = cast(Create, all_tools()[Create.name].parse(given)).save(Graph(self._core, self._scope)).version
+        return Fact(version.uri, version.content)
+
+    def search(self, query: str, limit: int = 20) -> list[Fact]:
+        """Facts that have not expired, best first."""
+        hits = Graph(self._core, self._scope).search(query, _positive(limit))
+        return [Fact(hit.version.uri, hit.version.content, hit.score) for hit in hits if not hit.version.expired]
+
+    def context_for(self, message: str) -> str:
+        """The rules and facts that a turn with this message would get; "" if there are none."""
+        return context_for(self._core, self._scope, Prompt(message))
+
+
+class MemoryOS:
+    """One Hermes profile's memory. Safe to use from any thread."""
+
+    def __init__(self, core: Core) -> None:
+        self._core = core
+
+    @classmethod
+    def open(cls, home: str | os.PathLike[str]) -> Self:
+        """Open the store of a Hermes home, and create it if it is missing."""
+        core = Core(Path(home).expanduser().absolute())
+        _ = core.database
+        return cls(core)
+
+    def memory(self, scope: Scope) -> Memory:
+        return Memory(self._core, scope)
+
+    def call_tool(self, name: str, arguments: Mapping[str, Any], scope: Scope) -> dict[str, Any]:
+        """The result that the model would get. A failure is a result with ``error`` and ``code``."""
+        return self._core.call_tool(name, arguments, scope)
+
+    def close(self) -> None:
+        self._core.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def _positive(limit: int) -> int:
+    if not isinstance(limit, int) or limit < 1:
+        raise MemoryOSError("bad_argument", f"`limit` must be a whole number from 1, not {limit!r}.")
+    return limit

@@ -1,0 +1,49 @@
+"""The form in which text is stored, and the form in which it is compared."""
+
+import re
+import unicodedata
+from functools import cache
+from typing import Any
+
+HAN = "\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
+_HAN = re.compile(f"[{HAN}]")
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+# Marks on Latin letters only: in other scripts a mark can change the word.
+_ACCENT = re.compile("(?<=[a-z])[\u0300-\u036f]+")
+
+
+def unstorable(text: str) -> str:
+    """Name a character that SQLite and PostgreSQL would not store alike; "" if there is none."""
+    found = _UNSTORABLE.search(text)
+    if found is None:
+        return ""
+    return f"{'a NUL character' if found[0] == chr(0) else 'a lone surrogate'} at position {found.start()}"
+
+
+def tidy(text: str) -> str:
+    """NFC, Unix line ends, no trailing space and at most one blank line in a row."""
+    lines = unicodedata.normalize("NFC", text).replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    return re.sub(r"\n{3,}", "\n\n", "\n".join(line.rstrip() for line in lines)).strip()
+
+
+def fold(text: str) -> str:
+    """Erase differences of width, case, accent and Chinese script."""
+    if text.isascii():
+        return text.lower()
+    return simplify(fold_letters(text))
+
+
+def fold_letters(text: str) -> str:
+    decomposed = unicodedata.normalize("NFKD", _UNSTORABLE.sub(" ", text)).casefold()
+    return unicodedata.normalize("NFC", _ACCENT.sub("", decomposed))
+
+
+def simplify(text: str) -> str:
+    return str(_to_simplified().convert(text.replace("\x00", " "))) if _HAN.search(text) else text
+
+
+@cache
+def _to_simplified() -> Any:
+    import opencc
+
+    return opencc.OpenCC("t2s")

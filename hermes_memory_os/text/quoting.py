@@ -1,0 +1,44 @@
+"""Keeps stored text plain text wherever it is shown."""
+
+import re
+
+# Terminal controls, and the marks that reorder text on screen.
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+# Our block's tags, and the <memory-context> of Hermes' own provider.
+_OUR_TAG = re.compile(r"<(?=\s*/?\s*memory-)", re.IGNORECASE)
+
+
+def clip(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[:limit] + "..."
+
+
+def snippet(text: str, terms: frozenset[str], limit: int) -> str:
+    """The whole text if it fits, else the part around the longest of the terms that occurs in it."""
+    places = (re.search(re.escape(term), text, re.IGNORECASE) for term in sorted(terms, key=lambda t: (-len(t), t)))
+    position = next((found.start() for found in places if found), 0)
+    start = max(min(position - limit // 3, len(text) - limit), 0)
+    return ("..." if start else "") + clip(text[start:], limit)
+
+
+def for_terminal(text: str) -> str:
+    return _CONTROLS.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def one_line(text: str) -> str:
+    return for_terminal(" / ".join(line.strip() for line in text.splitlines() if line.strip()))
+
+
+def for_prompt(text: str) -> str:
+    """One line that can neither close our block nor pass for another of its lines."""
+    return _OUR_TAG.sub("&lt;", one_line(text))
+
+
+def for_chat(text: str) -> str:
+    """Inline code, which a gateway neither renders nor searches for files to attach."""
+    inert = re.sub(r"(?i)(MEDIA)(:)|(\])(\()|(\[)(\[)|(<)(img)", _split, one_line(text).replace("`", "'"))
+    return f"`{inert}`"
+
+
+def _split(directive: re.Match[str]) -> str:
+    """Hermes acts on MEDIA: tags, images and [[directives]] even inside code; a zero-width space hides them."""
+    return "\u200b".join(part for part in directive.groups() if part)

@@ -1,0 +1,33 @@
+"""Words that say nothing about a topic."""
+
+_ENGLISH = """
+a about after again all also am an and any are as at be because been before being both but by can could d did do does
+doing during each for from had has have having he her here hers herself him himself his how i if in into is it its
+itself just ll m me more most much my myself no nor not of on once only or other our ours ourselves over own please re s
+same she should so some such t than that the their theirs them themselves then there these they this those through to
+too until us ve very was we were what when where which while who whom whose why will with would you your yours yourself
+aren couldn didn doesn don hadn hasn haven isn shouldn wasn weren wouldn
+"""
+
+_CHINESE = """
+的 了 着 过 是 在 有 和 与 及 或 把 被 给 让 对 从 到 向 为 于 以 之 也 都 就 还 又 再 才 很 太 更
+最 不 没 吗 呢 吧 啊 呀 哦 嗯 啦 嘛
+我 你 您 他 她 它 们 这 那 哪 谁 啥 几 个 些 什 么 怎 得 地 会 能 要 请 而 但 其
+我们 你们 他们 她们 它们 咱们 自己 这个 那个 这些 那些 这样 那样 这里 那里 这么 那么 哪个 哪些 哪里 哪儿 哪天
+哪位 哪种 哪年
+什么 为什么 怎么 怎样 怎么样 怎么办 如何 多少 多久 几个 几点 时候 来着 是否 是不是 有没有 能不能 没有 不是 就是
+还是 可以 可能 应该
+一个 一些 一下 一点 已经 然后 因为 所以 但是 如果 而且 或者 以及 关于 请问 帮我 告诉 知道 记得
+"""
+
+STOPWORDS = frozenset((_ENGLISH + _CHINESE).split())
+
+# A message made of these alone is small talk, whatever the store holds.
+_PLEASANTRIES = """
+hi hello hey thanks thank thx ok okay yes yeah yep nope sure cool great nice good fine morning afternoon evening night
+bye goodbye lot got lol haha
+你好 您好 嗨 哈喽 早 早安 早上 早上好 上午 中午 下午 晚上 晚安 好 好的 好吧 行 谢谢 多谢 感谢 谢 辛苦 收到
+明白 再见 拜拜 哈 哈哈 哈哈哈
+"""
+
+PLEASANTRIES = frozenset(_PLEASANTRIES.split())
