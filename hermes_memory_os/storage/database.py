@@ -1,0 +1,58 @@
+"""The interface of a store, and the choice between the two databases."""
+
+import hashlib
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Protocol, TypeVar
+
+from sqlalchemy import Connection
+
+from hermes_memory_os.config import Config, General
+from hermes_memory_os.profile import default_home, root_of
+
+T = TypeVar("T")
+
+
+class Database(Protocol):
+    """Runs a function in one transaction, for a caller on any thread, inside or outside an event loop.
+
+    The function must not call the database again (it would deadlock), and must not block or compute for long (on
+    PostgreSQL that stalls every caller). Failures of the database arrive as `MemoryOSError`.
+    """
+
+    @property
+    def description(self) -> str:
+        """Where the store is, without a password."""
+
+    def read(self, work: Callable[[Connection], T]) -> T:
+        """Run against one snapshot."""
+
+    def write(self, work: Callable[[Connection], T]) -> T:
+        """Commit durably, or change nothing if `work` raises."""
+
+    def close(self) -> None: ...
+
+
+def open_database(config: Config) -> Database:
+    """Open the profile's store, and create or upgrade it if need be."""
+    general = config.section(General)
+    url = config.variable("MEMORY_OS_DATABASE_URL") or config.expand("memory_os.database_url", general.database_url)
+    if url.strip():
+        from hermes_memory_os.storage.postgres import Postgres
+
+        return Postgres(url.strip(), general.store or default_schema(config.home))
+    from hermes_memory_os.storage.sqlite import SQLite
+
+    return SQLite(config.home)
+
+
+def default_schema(home: Path) -> str:
+    """Named after the profile. A home outside Hermes' own layout has no profile name, so its path tells it apart."""
+    home = home.resolve()
+    if home == default_home().resolve():
+        return "hermes_default"
+    name = "hermes_" + re.sub(r"[^a-z0-9_-]", "", home.name.lower())
+    if root_of(home) != home and name == f"hermes_{home.name}" and len(name) <= 63:
+        return name
+    return f"{name[:50]}_{hashlib.sha256(bytes(home)).hexdigest()[:10]}"

@@ -1,0 +1,73 @@
+import os
+
+import pytest
+import yaml
+from hypothesis import HealthCheck, settings
+
+from hermes_memory_os import MemoryOS, Scope
+from tests.rig import postgres
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck)
+settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--hermes", default="0.16.0,0.19.0", help="the Hermes versions to test, oldest first")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome = "failed"
+        report.longrepr = f"A test may not be skipped in CI: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(autouse=True)
+def _away_from_the_real_profile(monkeypatch, tmp_path):
+    monkeypatch.setenv("HERMES_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("LC_ALL", "C.UTF-8")
+    for name in ("MEMORY_OS_DATABASE_URL", "HERMES_TIMEZONE"):
+        monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture(scope="session")
+def postgres_server():
+    if postgres.binaries() is None:
+        pytest.skip("there is no PostgreSQL server binary (initdb); install the postgresql package")
+    with postgres.Server() as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def database_url(request):
+    return request.getfixturevalue("postgres_server").url if request.param == "postgres" else ""
+
+
+@pytest.fixture
+def plain_home(tmp_path):
+    """An empty Hermes home, which means SQLite."""
+    (tmp_path / "home").mkdir()
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def home(plain_home, database_url):
+    """A Hermes home, on each database in turn."""
+    (plain_home / "config.yaml").write_text(yaml.safe_dump({"memory_os": {"database_url": database_url}}))
+    return plain_home
+
+
+@pytest.fixture
+def system(home):
+    with MemoryOS.open(home) as opened:
+        yield opened
+
+
+@pytest.fixture
+def tool(system):
+    """Call one of the 14 tools, by default as the owner."""
+    return lambda name, scope=None, **arguments: system.call_tool(
+        f"memory_graph_{name}", arguments, scope or Scope.owner()
+    )

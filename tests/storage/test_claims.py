@@ -1,0 +1,53 @@
+import pytest
+
+from hermes_memory_os import Scope
+from hermes_memory_os.core import gather
+from hermes_memory_os.storage import claims
+from hermes_memory_os.storage.schema import metadata
+
+LIN, LIN_NAMESPACE = Scope.direct("telegram", "1"), "user:telegram:1"
+
+
+@pytest.fixture
+def run(system):
+    return lambda action, *names: system._core.database.write(lambda c: action(c, gather("claims"), *names))
+
+
+def test_every_table_is_claimed_once_and_has_a_namespace():
+    claimed = [table for claim in gather("claims") for table in claim.tables]
+    assert sorted(table.name for table in claimed) == sorted(metadata.tables.keys() - {"namespaces"})
+    assert all("namespace" in table.c for table in claimed)
+
+
+def test_erasing_a_namespace_empties_it_for_a_loaded_index_and_spares_the_others(tool, run):
+    for scope in (LIN, None):
+        tool("create", scope, parent_uri="a", content="kettle")
+    assert any(run(claims.export, LIN_NAMESPACE).values())
+    run(claims.erase, LIN_NAMESPACE)
+    assert not any(run(claims.export, LIN_NAMESPACE).values())
+    tool("create", LIN, parent_uri="a", content="teapot")
+    assert [tool("search", scope, query="kettle")["count"] for scope in (LIN, None)] == [0, 1]
+    assert tool("search", LIN, query="teapot")["count"] == 1
+
+
+def test_a_merge_keeps_every_fact_of_both_sides(tool, run):
+    for scope, who in ((LIN, "phone"), (None, "desk")):
+        tool("create", scope, parent_uri="a", title="same", content=f"kettle from {who}")
+        tool("create", scope, parent_uri="a/same", title=who, content=f"child kettle from {who}")
+    tool("alias", uri="a/same", alias_uri="b")
+    tool("create", LIN, parent_uri="b", title="c", content="kettle below an alias")
+    tool("update", LIN, uri="a/same", content="kettle from phone, corrected")
+
+    run(claims.merge, LIN_NAMESPACE, "owner")
+    assert {hit["uri"]: hit["snippet"] for hit in tool("search", query="kettle")["results"]} == {
+        "core://a/same": "kettle from desk",
+        "core://a/same-2": "kettle from phone, corrected",
+        "core://a/same/desk": "child kettle from desk",
+        "core://a/same/phone": "child kettle from phone",
+        "core://b/c": "kettle below an alias",
+    }
+    assert len(tool("read", uri="a/same-2", history=True)["history"]) == 2
+    assert tool("read", uri="b-2")["content"] == "kettle from desk"
+    assert tool("search", LIN, query="kettle")["count"] == 0
+    tool("create", parent_uri="a", content="teapot")
+    assert tool("search", query="teapot")["count"] == 1
