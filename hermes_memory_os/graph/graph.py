@@ -1,0 +1,126 @@
+"""The graph as one caller may use it. This is where rights are checked."""
+
+import logging
+from collections.abc import Callable, Sequence
+from datetime import datetime, tzinfo
+from typing import TypeVar
+
+from sqlalchemy import Connection
+
+from hermes_memory_os.core import Core
+from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.graph import searching, upkeep, versions
+from hermes_memory_os.graph.browsing import Entry
+from hermes_memory_os.graph.change import Change
+from hermes_memory_os.graph.refusals import not_found, owner_only
+from hermes_memory_os.graph.tree import Tree
+from hermes_memory_os.graph.uri import Uri
+from hermes_memory_os.graph.versions import Version
+from hermes_memory_os.scope import SHARED, Scope
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+
+class Graph:
+    def __init__(self, core: Core, scope: Scope) -> None:
+        self.core = core
+        self.access = core.access(scope)
+
+    @property
+    def zone(self) -> tzinfo | None:
+        return self.core.config.timezone
+
+    @property
+    def writable(self) -> tuple[str, ...]:
+        """Where the caller may also see what was replaced or deleted."""
+        return self.access.readable if self.access.writes_shared else (self.access.namespace,)
+
+    def target(self, shared: bool) -> str:
+        """The namespace that a write goes to."""
+        if shared and not self.access.writes_shared:
+            raise owner_only("change shared memory")
+        return SHARED if shared else self.access.namespace
+
+    def read(self, work: Callable[[Connection, Sequence[str]], T]) -> T:
+        """Run `work` with the namespaces that the caller may read."""
+        return self.core.database.read(lambda connection: work(connection, self.access.readable))
+
+    def change(self, edit: Callable[[Change], T], *, shared: bool = False) -> T:
+        namespace = self.target(shared)
+
+        def transact(connection: Connection) -> tuple[T, int]:
+            change = Change(connection, namespace, self.access.author)
+            return edit(change), change.counter
+
+        result, counter = self.core.database.write(transact)
+        self.core.indexes.analyse(searching.FACTS, namespace, counter)
+        return result
+
+    def change_at(self, uri: Uri, edit: Callable[[Change], T], *, shared: bool) -> T:
+        """`change` an existing fact, and explain a miss where the URI is one that the caller reads in `shared`."""
+        try:
+            return self.change(edit, shared=shared)
+        except MemoryOSError as error:
+            if error.code != "not_found" or shared or not self.find(uri, shared=True):
+                raise
+        if not self.access.writes_shared:
+            raise owner_only(f"change {uri}, which is shared")
+        raise MemoryOSError("is_shared", f"{uri} is shared; nothing was changed. Repeat the call with shared=true.")
+
+    def find(self, uri: Uri, *, shared: bool = False) -> Entry | None:
+        """The caller's own fact, else the shared one, else a folder."""
+
+        def look(connection: Connection, namespaces: Sequence[str]) -> Entry | None:
+            folder = None
+            for namespace in _only_shared(namespaces) if shared else namespaces:
+                name, place = Tree(connection, namespace).locate(uri)
+                if place and place.node_id:
+                    version = versions.current(connection, [namespace], [place.node_id])[place.node_id]
+                    return Entry(namespace, name, version)
+                folder = folder or (Entry(namespace, name, None) if place else None)
+            return folder
+
+        return self.read(look)
+
+    def history(self, uri: Uri, *, shared: bool = False) -> list[Version]:
+        """Every version saved at the URI, newest first, also after a delete."""
+        entry = self.find(uri, shared=shared)
+        if entry and entry.version:
+            if entry.namespace not in self.writable:
+                raise owner_only("read earlier versions of a shared fact")
+            uri, namespaces = Uri.stored(entry.version.uri), [entry.namespace]
+        else:
+            namespaces = _only_shared(self.writable) if shared else list(self.writable)
+        for namespace in namespaces:
+            if found := self._ever_at(namespace, uri):
+                return found
+        raise not_found(uri)
+
+    def as_of(self, uri: Uri, moment: datetime, *, shared: bool = False) -> Version:
+        for version in self.history(uri, shared=shared):
+            if version.was_current_at(moment):
+                return version
+        raise MemoryOSError(
+            "not_found",
+            f"{uri} held nothing at that time. Read its history to see the dates.",
+            f"{uri} 在那个时间没有内容。可查看它的历史记录。",
+        )
+
+    def search(self, query: str, limit: int, domain: str = "") -> list[searching.Hit]:
+        return searching.search(self.core, self.access.readable, query, limit, domain=domain)[0]
+
+    def note_use(self, node_ids: Sequence[str]) -> None:
+        """Bookkeeping, which must not fail a read."""
+        try:
+            self.core.database.write(lambda connection: upkeep.note_use(connection, self.access.readable, node_ids))
+        except MemoryOSError as error:
+            log.warning("The use of a fact was not noted: %s", error)
+
+    def _ever_at(self, namespace: str, uri: Uri) -> list[Version]:
+        return self.core.database.read(lambda connection: versions.ever_at(connection, namespace, uri))
+
+
+def _only_shared(namespaces: Sequence[str]) -> list[str]:
+    return [namespace for namespace in namespaces if namespace == SHARED]

@@ -1,0 +1,74 @@
+"""Exercises the graph for ``doctor``, in scopes that belong to nobody and are erased afterwards."""
+
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from hermes_memory_os.core import Core, gather
+from hermes_memory_os.extension import Health, Result
+from hermes_memory_os.language import Language
+from hermes_memory_os.scope import Scope
+from hermes_memory_os.storage import claims
+
+PROBE_FACT = "探针周四练琴 (the probe rehearses on Thursdays)"
+PROBE_URI = "core://doctor/probe"
+
+
+@contextmanager
+def probe(core: Core) -> Iterator[Scope]:
+    """A room of its own that holds `PROBE_FACT`."""
+    scope = Scope.room("doctor", secrets.token_hex(8))
+    namespace = core.access(scope).namespace
+    try:
+        _call(core, scope, "create", parent_uri="core://doctor", title="probe", content=PROBE_FACT)
+        yield scope
+    finally:
+        core.database.write(lambda connection: claims.erase(connection, gather("claims"), namespace))
+
+
+def check_store(core: Core, language: Language) -> Health:
+    with probe(core) as scope:
+        read_back = _call(core, scope, "read", uri=PROBE_URI)["content"] == PROBE_FACT
+    where = core.database.description
+    return outcome(read_back, language, f"wrote and read a fact ({where})", f"写入并读回一条事实（{where}）")
+
+
+def check_search(core: Core, language: Language) -> Health:
+    with probe(core) as scope:
+        found = all(_call(core, scope, "search", query=query)["count"] == 1 for query in ("練琴", "rehearsing"))
+        _call(core, scope, "delete", uri=PROBE_URI)
+        gone = _call(core, scope, "search", query="练琴")["count"] == 0
+    return outcome(
+        found and gone,
+        language,
+        "found a fact in Chinese and English, and not after its delete",
+        "用中文和英文都找到了事实，删除后不再找到",
+    )
+
+
+def check_isolation(core: Core, language: Language) -> Health:
+    with probe(core) as scope:
+        seen = [
+            core.call_tool("memory_graph_read", {"uri": PROBE_URI}, reader).get("content") == PROBE_FACT
+            for reader in (scope, Scope.room("doctor", "other"), Scope.direct("doctor", "other"))
+        ]
+    return outcome(
+        seen == [True, False, False],
+        language,
+        "one chat's fact stayed out of two others",
+        "一个对话的事实没有出现在另外两个对话中",
+    )
+
+
+def outcome(held: bool, language: Language, claim: str, claim_zh: str) -> Health:
+    if held:
+        return Health("verified", language.pick(claim, claim_zh))
+    return Health(
+        "degraded",
+        language.pick(f"expected, but did not see: {claim}", f"未达到预期：{claim_zh}"),
+        language.pick("Reinstall hermes-memory-os; your data is kept.", "请重新安装 hermes-memory-os，数据会保留。"),
+    )
+
+
+def _call(core: Core, scope: Scope, tool: str, **arguments: str) -> Result:
+    return core.run_tool(f"memory_graph_{tool}", arguments, scope)

@@ -1,0 +1,40 @@
+"""Errors that several operations on the graph have in common."""
+
+from hermes_memory_os.errors import MemoryOSError
+
+
+def not_found(uri: object) -> MemoryOSError:
+    return MemoryOSError(
+        "not_found",
+        f"There is nothing at {uri}; nothing was changed. Find the right URI with a search.",
+        f"{uri} 不存在，未做任何更改。请先搜索正确的 URI。",
+    )
+
+
+class UriTaken(MemoryOSError):
+    def __init__(self, uri: object) -> None:
+        super().__init__(
+            "uri_taken",
+            f"{uri} already exists; nothing was changed. To replace its text, call memory_graph_update; "
+            "to keep both, choose another name.",
+            f"{uri} 已存在，未做任何更改。要替换其内容，请调用 memory_graph_update；要两者都保留，请换一个名字。",
+        )
+        self.args = (uri,)
+        self.uri = uri
+
+
+def only_a_folder(uri: object) -> MemoryOSError:
+    return MemoryOSError(
+        "not_a_fact",
+        f"{uri} is a folder with no text; nothing was changed. Name a fact below it, or give it text with "
+        "memory_graph_update first.",
+        f"{uri} 只是一个没有内容的目录，未做任何更改。请指定它下面的一条事实。",
+    )
+
+
+def owner_only(what: str) -> MemoryOSError:
+    return MemoryOSError(
+        "forbidden",
+        f"Only the owner can {what}; nothing was changed. This chat's own memory is open to you without `shared`.",
+        "只有所有者可以这样操作共享记忆，未做任何更改。",
+    )

@@ -1,0 +1,49 @@
+"""What the tools' arguments and results have in common."""
+
+import uuid
+from abc import abstractmethod
+from typing import Annotated
+
+from pydantic import AfterValidator, Field
+
+from hermes_memory_os.extension import Result, ToolArguments
+from hermes_memory_os.graph.browsing import Entry
+from hermes_memory_os.graph.dates import stamp
+from hermes_memory_os.graph.graph import Graph
+from hermes_memory_os.graph.uri import Uri
+from hermes_memory_os.graph.versions import Version
+
+MAX_PAGE = 200
+
+# Asking for more than a page is no mistake; the caller gets a page.
+Limit = Annotated[int, Field(ge=1), AfterValidator(lambda limit: min(limit, MAX_PAGE))]
+Offset = Annotated[int, Field(ge=0, lt=2**31)]
+
+
+class GraphTool(ToolArguments):
+    @abstractmethod
+    def run(self, graph: Graph) -> Result: ...
+
+
+def domain_filter(domain: str) -> str:
+    """A `domain` argument where "" means all."""
+    return Uri.parse("", domain).domain if domain.strip() else ""
+
+
+def located(uri: Uri) -> Result:
+    return {"domain": uri.domain, "path": uri.path, "uri": str(uri), "name": uri.name}
+
+
+def node_uuid(entry: Entry) -> str:
+    """A folder has no node, and gets an id that stays the same."""
+    return entry.version.node_id if entry.version else str(uuid.uuid5(uuid.NAMESPACE_URL, f"{entry.uri}"))
+
+
+def remarks(version: Version, graph: Graph) -> Result:
+    """Keys that appear only when they apply."""
+    values = {
+        "shared": version.shared,
+        "valid_until": stamp(version.valid_until, graph.zone),
+        "expired": version.expired,
+    }
+    return {key: value for key, value in values.items() if value}

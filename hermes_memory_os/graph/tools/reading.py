@@ -1,0 +1,184 @@
+"""The tools that find and open facts."""
+
+from collections.abc import Sequence
+
+from pydantic import Field
+from sqlalchemy import Connection
+
+from hermes_memory_os.extension import Result
+from hermes_memory_os.graph import browsing, glossary
+from hermes_memory_os.graph.browsing import Entry
+from hermes_memory_os.graph.dates import day, parse_moment, stamp
+from hermes_memory_os.graph.graph import Graph
+from hermes_memory_os.graph.refusals import not_found
+from hermes_memory_os.graph.searching import Hit
+from hermes_memory_os.graph.tools import views
+from hermes_memory_os.graph.tools.base import (
+    MAX_PAGE,
+    GraphTool,
+    Limit,
+    Offset,
+    domain_filter,
+    located,
+    node_uuid,
+    remarks,
+)
+from hermes_memory_os.graph.tree import Tree
+from hermes_memory_os.graph.uri import DEFAULT_DOMAIN, SYSTEM, Uri
+from hermes_memory_os.graph.versions import Version
+from hermes_memory_os.text.quoting import clip, snippet
+
+MAX_SCAN_CHARS = 100_000
+_SNIPPET_CHARS = 240
+
+
+class Read(GraphTool):
+    """Read a fact from long-term memory by URI, or a view: system://boot, recent, tree, stats, glossary,
+    index/<domain>."""
+
+    name = "memory_graph_read"
+
+    uri: str
+    domain: str = DEFAULT_DOMAIN
+    history: bool = Field(False, description="Add earlier versions")
+    as_of: str = Field("", description="ISO date: the text at that time")
+    shared: bool = False
+
+    def run(self, graph: Graph) -> Result:
+        uri = Uri.parse(self.uri, self.domain)
+        if uri.domain == SYSTEM:
+            return views.render(graph, uri)
+        entry = self._entry(graph, uri)
+        result = {"node_uuid": node_uuid(entry), **located(entry.uri)}
+        if (version := entry.version) is None:
+            blank = {"memory_id": None, "content": "", "priority": 0, "disclosure": None, "created_at": None}
+            return {**result, **blank, "aliases": [str(entry.uri)], "note": "A folder. See memory_graph_list."}
+        names = graph.read(lambda connection, _: Tree(connection, entry.namespace).names(version.node_id))
+        result |= {**_described(version, graph), "aliases": names}
+        if not names:
+            result["deleted"] = True
+        if self.history:
+            result["history"] = [_described(old, graph) for old in graph.history(uri, shared=self.shared)[:MAX_PAGE]]
+        graph.note_use([version.node_id])
+        return result
+
+    def _entry(self, graph: Graph, uri: Uri) -> Entry:
+        if self.as_of.strip():
+            version = graph.as_of(uri, parse_moment("as_of", self.as_of, graph.zone), shared=self.shared)
+            return Entry(version.namespace, uri, version)
+        if entry := graph.find(uri, shared=self.shared):
+            return entry
+        if self.history:
+            last = graph.history(uri, shared=self.shared)[0]
+            return Entry(last.namespace, uri, last)
+        if not uri.segments:
+            return Entry(graph.access.namespace, uri, None)
+        raise not_found(uri)
+
+
+class List(GraphTool):
+    """List what is directly below a URI in memory; no URI is the root."""
+
+    name = "memory_graph_list"
+
+    uri: str = ""
+    domain: str = DEFAULT_DOMAIN
+    offset: Offset = 0
+
+    def run(self, graph: Graph) -> Result:
+        parent = Uri.parse(self.uri, self.domain)
+        if parent.segments:
+            if (entry := graph.find(parent)) is None:
+                raise not_found(parent)
+            parent = Uri.stored(entry.version.uri) if entry.version else entry.uri
+
+        def look(connection: Connection, namespaces: Sequence[str]) -> Result:
+            entries, total = browsing.children(connection, namespaces, parent, MAX_PAGE, self.offset)
+            page: Result = {"children": entries, "total": total}
+            if not parent.segments:
+                page["domains"] = sorted({Uri.stored(top).domain for top in browsing.top_level(connection, namespaces)})
+            return page
+
+        page = graph.read(look)
+        return {
+            "parent": str(parent) if parent.segments else "(root)",
+            "namespace": graph.access.namespace,
+            **page,
+            "children": [_child(entry, graph) for entry in page["children"]],
+        }
+
+
+class Search(GraphTool):
+    """Search long-term memory by keywords, in Chinese or English. Use it before you say that you do not know something
+    about the user."""
+
+    name = "memory_graph_search"
+
+    query: str
+    domain: str = ""
+    limit: Limit = 20
+
+    def run(self, graph: Graph) -> Result:
+        results = [_hit(hit, graph) for hit in graph.search(self.query, self.limit, domain_filter(self.domain))]
+        return {"query": self.query, "namespace": graph.access.namespace, "count": len(results), "results": results}
+
+
+class GlossaryScan(GraphTool):
+    """Find the memory glossary's keywords in a text."""
+
+    name = "memory_graph_glossary_scan"
+
+    content: str = Field(max_length=MAX_SCAN_CHARS)
+
+    def run(self, graph: Graph) -> Result:
+        matches = [
+            {
+                "keyword": entry.keyword,
+                "node_uuid": entry.node_id,
+                "uri": entry.uri,
+                "context": self.content[max(start - 20, 0) : end + 20],
+                "position": start,
+            }
+            for start, end, entry in glossary.scan(graph.read(glossary.keywords), self.content)
+        ]
+        return {"count": len(matches), "matches": matches}
+
+
+def _described(version: Version, graph: Graph) -> Result:
+    retired = {"retired_at": stamp(version.retired_at, graph.zone), "migrated_to": version.replaced_by}
+    return {
+        "memory_id": version.id,
+        "content": version.content,
+        "priority": version.priority,
+        "disclosure": version.disclosure or None,
+        "created_at": stamp(version.created_at, graph.zone),
+        "author": version.author,
+        **remarks(version, graph),
+        **(retired if version.retired_at else {}),
+    }
+
+
+def _child(entry: Entry, graph: Graph) -> Result:
+    version = entry.version
+    return {
+        "node_uuid": node_uuid(entry),
+        **located(entry.uri),
+        "priority": version.priority if version else 0,
+        "disclosure": (version.disclosure or None) if version else None,
+        "content_snippet": clip(version.content, 120) if version else "",
+        "has_memory": version is not None,
+        **(remarks(version, graph) if version else {"shared": True} if entry.shared else {}),
+    }
+
+
+def _hit(hit: Hit, graph: Graph) -> Result:
+    version = hit.version
+    return {
+        **located(Uri.stored(version.uri)),
+        "snippet": snippet(version.content, hit.terms, _SNIPPET_CHARS),
+        "priority": version.priority,
+        "disclosure": version.disclosure or None,
+        "score": round(hit.score, 3),
+        "date": day(version.stated_at, graph.zone),
+        **remarks(version, graph),
+    }

@@ -1,0 +1,111 @@
+"""The read-only views under ``system://``."""
+
+import json
+from collections.abc import Callable, Sequence
+from importlib.metadata import version as installed_version
+
+from sqlalchemy import Connection
+
+from hermes_memory_os.extension import Result
+from hermes_memory_os.graph import browsing, glossary, upkeep
+from hermes_memory_os.graph.browsing import Entry
+from hermes_memory_os.graph.dates import day
+from hermes_memory_os.graph.graph import Graph
+from hermes_memory_os.graph.tools.base import MAX_PAGE, domain_filter
+from hermes_memory_os.graph.tools.tending import Diagnostics, Random
+from hermes_memory_os.graph.tree import Tree
+from hermes_memory_os.graph.uri import DEFAULT_DOMAIN, Uri
+from hermes_memory_os.graph.versions import Version
+from hermes_memory_os.text.quoting import clip, one_line
+
+_HELP = (
+    "Views: system://boot, system://recent[/N], system://tree, system://index/<domain>, system://glossary, "
+    "system://stats, system://diagnostic/<domain>, system://random/<domain>, system://version"
+)
+
+
+def render(graph: Graph, uri: Uri) -> Result:
+    name, argument = (*uri.segments, "", "")[:2]
+    view = _VIEWS.get(name)
+    return {"uri": str(uri), "content": view(graph, argument) if view else _HELP, "name": name if view else "help"}
+
+
+def _boot(graph: Graph, _: str) -> str:
+    """What to know at the start of a conversation."""
+    sections = {
+        "Standing rules": graph.read(browsing.rules)[:50],
+        "Important": graph.read(lambda connection, namespaces: browsing.latest(connection, namespaces, 20, 1)),
+        "Recent": graph.read(lambda connection, namespaces: browsing.latest(connection, namespaces, 10)),
+    }
+    shown: set[Version] = set()
+    parts = []
+    for title, facts in sections.items():
+        if fresh := [fact for fact in facts if fact not in shown]:
+            parts.append(f"{title}:\n{_lines(graph, sorted(fresh, key=lambda fact: -fact.priority))}")
+            shown.update(fresh)
+    return "\n\n".join(parts) or "Memory is empty."
+
+
+def _recent(graph: Graph, argument: str) -> str:
+    limit = min(max(int(argument), 1), 100) if argument.isdecimal() else 10
+    return _lines(graph, graph.read(lambda connection, namespaces: browsing.latest(connection, namespaces, limit)))
+
+
+def _index(graph: Graph, domain: str) -> str:
+    top = Uri(domain_filter(domain)) if domain else None
+    entries = graph.read(lambda connection, namespaces: browsing.descendants(connection, namespaces, top, MAX_PAGE + 1))
+    lines = [f"- {entry.uri}" + (f": {_snippet(entry)}" if entry.version else "/") for entry in entries]
+    return _page(lines)
+
+
+def _tree(graph: Graph, _: str) -> str:
+    def look(connection: Connection, namespaces: Sequence[str]) -> list[Result]:
+        domains = sorted({Uri.stored(top).domain for top in browsing.top_level(connection, namespaces)})
+        tops = [top for name in domains for top in browsing.children(connection, namespaces, Uri(name), MAX_PAGE)[0]]
+        return [
+            {
+                "name": top.uri.name,
+                "uri": str(top.uri),
+                "snippet": _snippet(top),
+                "children_count": Tree(connection, top.namespace).count_children(top.uri),
+            }
+            for top in tops[:MAX_PAGE]
+        ]
+
+    return _json(graph.read(look))
+
+
+def _glossary(graph: Graph, _: str) -> str:
+    return _page([f"- {entry.keyword} -> {entry.uri}" for entry in graph.read(glossary.keywords)])
+
+
+def _lines(graph: Graph, facts: Sequence[Version]) -> str:
+    return _page(
+        [f"- {fact.uri} [{day(fact.stated_at, graph.zone)}] {clip(one_line(fact.content), 200)}" for fact in facts]
+    )
+
+
+def _page(lines: Sequence[str]) -> str:
+    more = ["(There is more. Use memory_graph_list or memory_graph_search.)"] if len(lines) > MAX_PAGE else []
+    return "\n".join([*lines[:MAX_PAGE], *more]) or "(none)"
+
+
+def _snippet(entry: Entry) -> str:
+    return clip(one_line(entry.version.content), 80) if entry.version else ""
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+_VIEWS: dict[str, Callable[[Graph, str], str]] = {
+    "boot": _boot,
+    "recent": _recent,
+    "index": _index,
+    "tree": _tree,
+    "glossary": _glossary,
+    "stats": lambda graph, _: _json(graph.read(upkeep.counts)),
+    "diagnostic": lambda graph, domain: _json(Diagnostics(domain=domain or DEFAULT_DOMAIN).run(graph)),
+    "random": lambda graph, domain: _json(Random(domain=domain).run(graph)),
+    "version": lambda graph, _: f"hermes-memory-os {installed_version('hermes-memory-os')}",
+}

@@ -1,0 +1,159 @@
+"""The tools that change the graph."""
+
+import logging
+from datetime import datetime
+from typing import Annotated
+
+from pydantic import Field, StringConstraints
+
+from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.extension import Result
+from hermes_memory_os.graph import edits, searching, undo
+from hermes_memory_os.graph.dates import parse_moment
+from hermes_memory_os.graph.glossary import MAX_KEYWORD_CHARS
+from hermes_memory_os.graph.graph import Graph
+from hermes_memory_os.graph.tools.base import GraphTool, located, remarks
+from hermes_memory_os.graph.uri import DEFAULT_DOMAIN, Uri
+from hermes_memory_os.graph.versions import MAX_PRIORITY, Draft, Version, clean_content
+from hermes_memory_os.text.normalise import tidy
+
+log = logging.getLogger(__name__)
+
+MAX_DISCLOSURE_CHARS = 500
+
+
+class Create(GraphTool):
+    """Save one lasting fact, preference or lesson to long-term memory, as a sentence that stands alone. It is recalled
+    in later conversations. Standing instructions go under rules://. If a saved fact changed, update it instead."""
+
+    name = "memory_graph_create"
+
+    parent_uri: str = Field(description='E.g. core://family; "" is the root. Missing parents are made')
+    content: str
+    title: str = Field("", description="Last URI segment, e.g. piano")
+    priority: int = Field(0, ge=0, le=MAX_PRIORITY, description="0 normal, 1 important, 2 critical")
+    domain: str = DEFAULT_DOMAIN
+    disclosure: str = Field("", max_length=MAX_DISCLOSURE_CHARS, description="When to recall this")
+    valid_until: str = Field("", description="ISO date on which it ends")
+    shared: bool = Field(False, description="Owner only: memory that every user reads")
+
+    def save(self, graph: Graph) -> edits.Saved:
+        parent = Uri.parse(self.parent_uri, self.domain)
+        draft = Draft(clean_content(self.content), self.priority, tidy(self.disclosure), _end(self.valid_until, graph))
+        return graph.change(lambda change: edits.create(change, parent, self.title, draft), shared=self.shared)
+
+    def run(self, graph: Graph) -> Result:
+        version, created = self.save(graph)
+        result = {**_saved(version, graph), "created": created}
+        if created and (similar := _similar(version, graph)):
+            result |= {"similar": similar, "note": "Saved. If it replaces a similar fact, delete that one."}
+        return result
+
+
+class Update(GraphTool):
+    """Replace a fact's text when it changed or was wrong. The old text stays in its history."""
+
+    name = "memory_graph_update"
+
+    uri: str
+    content: str = Field(description="The whole new text")
+    domain: str = DEFAULT_DOMAIN
+    priority: int | None = Field(None, ge=0, le=MAX_PRIORITY)
+    disclosure: str | None = Field(None, max_length=MAX_DISCLOSURE_CHARS)
+    valid_until: str | None = Field(None, description='ISO date; "" clears it')
+    shared: bool = False
+
+    def run(self, graph: Graph) -> Result:
+        uri, content = Uri.parse(self.uri, self.domain), clean_content(self.content)
+        end = _end(self.valid_until or "", graph)
+
+        def revise(previous: Version | None) -> Draft:
+            kept = previous.draft if previous else Draft(content)
+            # New text under an end date that has passed would never be recalled.
+            kept_end = None if previous and previous.expired and previous.content != content else kept.valid_until
+            return Draft(
+                content,
+                kept.priority if self.priority is None else self.priority,
+                kept.disclosure if self.disclosure is None else tidy(self.disclosure),
+                kept_end if self.valid_until is None else end,
+            )
+
+        version, updated = graph.change_at(uri, lambda change: edits.update(change, uri, revise), shared=self.shared)
+        return {**_saved(version, graph), "updated": updated}
+
+
+class Delete(GraphTool):
+    """Delete a fact and everything below it. Deleting an alias keeps the fact."""
+
+    name = "memory_graph_delete"
+
+    uri: str
+    domain: str = DEFAULT_DOMAIN
+    restore: bool = Field(False, description="Undo the last delete of this URI")
+    shared: bool = False
+
+    def run(self, graph: Graph) -> Result:
+        uri = Uri.parse(self.uri, self.domain)
+        if self.restore:
+            graph.change(lambda change: undo.undo(change, uri=uri, action="delete"), shared=self.shared)
+            return {"deleted": False, "restored": True, "uri": str(uri)}
+        try:
+            facts = graph.change_at(uri, lambda change: edits.delete(change, uri), shared=self.shared)
+        except MemoryOSError as error:
+            if error.code != "not_found":
+                raise
+            return {"deleted": False, "uri": str(uri), "note": str(error)}
+        return {"deleted": True, "uri": str(uri), "facts_removed": facts}
+
+
+class Alias(GraphTool):
+    """Give a fact a second URI."""
+
+    name = "memory_graph_alias"
+
+    uri: str
+    alias_uri: str
+    domain: str = DEFAULT_DOMAIN
+    shared: bool = False
+
+    def run(self, graph: Graph) -> Result:
+        uri = Uri.parse(self.uri, self.domain)
+        wanted = Uri.parse(self.alias_uri, uri.domain)
+        node_id, alias = graph.change_at(uri, lambda change: edits.alias(change, uri, wanted), shared=self.shared)
+        return {"node_uuid": node_id, "original": str(uri), "alias": str(alias)}
+
+
+class GlossaryAdd(GraphTool):
+    """Tie a keyword, such as a nickname, to a fact, so that the word finds it."""
+
+    name = "memory_graph_glossary_add"
+
+    keyword: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_KEYWORD_CHARS)]
+    node_uri: str
+    domain: str = DEFAULT_DOMAIN
+    shared: bool = False
+
+    def run(self, graph: Graph) -> Result:
+        uri, keyword = Uri.parse(self.node_uri, self.domain), " ".join(tidy(self.keyword).lower().split())
+        node_id, added = graph.change_at(
+            uri, lambda change: edits.add_keyword(change, uri, keyword), shared=self.shared
+        )
+        return {"keyword": keyword, "node_uuid": node_id, "status": "added" if added else "already_exists"}
+
+
+def _end(valid_until: str, graph: Graph) -> datetime | None:
+    return parse_moment("valid_until", valid_until, graph.zone) if valid_until.strip() else None
+
+
+def _saved(version: Version, graph: Graph) -> Result:
+    identity = {"node_uuid": version.node_id, "memory_id": version.id}
+    return {**identity, **located(Uri.stored(version.uri)), "priority": version.priority, **remarks(version, graph)}
+
+
+def _similar(version: Version, graph: Graph) -> list[str]:
+    """The fact is already saved, so a failure here must not be reported as a failed write."""
+    try:
+        return [other.uri for other in searching.similar(graph.core, graph.access.readable, version)]
+    except MemoryOSError as error:
+        log.warning("Similar facts were not looked up: %s", error)
+        return []

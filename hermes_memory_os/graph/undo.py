@@ -1,0 +1,103 @@
+"""The list of changes, and putting one back."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, select, update
+
+from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.graph import versions
+from hermes_memory_os.graph.change import Change, State
+from hermes_memory_os.graph.refusals import UriTaken
+from hermes_memory_os.graph.tables import changesets
+from hermes_memory_os.graph.tree import Place
+from hermes_memory_os.graph.uri import Uri
+
+
+@dataclass(frozen=True)
+class Changeset:
+    id: int
+    author: str
+    created_at: datetime
+    action: str
+    uri: str
+    reason: str
+    undone_by: int | None
+
+
+def recent(connection: Connection, namespace: str, limit: int, *conditions: ColumnElement[bool]) -> list[Changeset]:
+    """Newest first."""
+    query = select(*(changesets.c[field.name] for field in fields(Changeset)))
+    query = query.where(changesets.c.namespace == namespace, *conditions).order_by(changesets.c.id.desc())
+    return [Changeset(*row) for row in connection.execute(query.limit(limit))]
+
+
+def undo(change: Change, *, number: int | None = None, uri: Uri | None = None, action: str = "") -> Changeset:
+    """Undo the change with this number, or else the latest that fits. Repeating it steps further back."""
+    conditions: list[ColumnElement[bool]] = [changesets.c.undone_by.is_(None), changesets.c.action != "purge"]
+    conditions.append(changesets.c.action != "undo" if number is None else changesets.c.id == number)
+    if uri:
+        conditions.append(changesets.c.uri == str(change.tree.locate(uri)[0]))
+    if action:
+        conditions.append(changesets.c.action == action)
+    found = recent(change.connection, change.namespace, 1, *conditions)
+    if not found:
+        where = f" at {uri}" if uri else f" with the number {number}" if number is not None else ""
+        raise MemoryOSError(
+            "nothing_to_undo",
+            f"There is no {action or 'change'}{where} left to undo; nothing was changed. "
+            "`hermes-memory-os history` lists the changes.",
+            "没有符合条件且可以撤销的更改，未做任何更改。可用 `hermes-memory-os history` 查看。",
+        )
+    target = found[0]
+    sides = select(changesets.c.before, changesets.c.after).where(changesets.c.id == target.id)
+    _revert(change, target, *change.connection.execute(sides).one())
+    undone_by = change.record("undo", target.uri, f"undo of change {target.id}")
+    ours = update(changesets).where(changesets.c.namespace == change.namespace)
+    # Undoing an undo puts the first change back in force.
+    change.connection.execute(ours.where(changesets.c.undone_by == target.id).values(undone_by=None))
+    change.connection.execute(ours.where(changesets.c.id == target.id).values(undone_by=undone_by))
+    return target
+
+
+def _revert(change: Change, target: Changeset, before: Mapping[str, Any], after: Mapping[str, Any]) -> None:
+    wanted = {node_id: State(**state) for node_id, state in before["nodes"].items()}
+    present = change.touch(wanted)
+    for node_id, state in present.items():
+        if state != State(**after["nodes"][node_id]):
+            uri = state.uri or after["nodes"][node_id]["uri"]
+            raise _conflict(target, f"{uri} has changed since; undo that first", f"{uri} 之后又有更改，请先撤销那一次")
+
+    needed = {
+        node: state.version for node, state in wanted.items() if state.version not in (None, present[node].version)
+    }
+    earlier = versions.by_id(change.connection, [change.namespace], [id_ for id_ in needed.values() if id_])
+    purged = [node_id for node_id, version_id in needed.items() if version_id not in earlier]
+    if purged and (not earlier or any(present[node_id].version for node_id in purged)):
+        raise _conflict(target, "the earlier text was purged", "原先的内容已被永久清除")
+    # One purged fact must not keep the rest of a deleted subtree from coming back.
+    wanted = {node_id: state for node_id, state in wanted.items() if node_id not in purged}
+
+    old = {place for node_id in wanted for place in present[node_id].places(node_id)}
+    new = {place for node_id, state in wanted.items() for place in state.places(node_id)}
+    spare_folders = [place for place in change.tree.places(after["folders"]).values() if not place.node_id]
+    change.vacate([*(old - new), *spare_folders])
+    try:
+        change.claim([*map(Place, before["folders"]), *(new - old)])
+    except UriTaken as error:
+        taken = error.uri
+        raise _conflict(target, f"{taken} is in use again; delete that first", f"{taken} 已被占用，请先删除") from error
+    change.set_keywords({node_id: state.keywords for node_id, state in wanted.items()})
+    change.retire([node_id for node_id, state in wanted.items() if state.version is None])
+    change.revive(list(earlier.values()))
+
+
+def _conflict(target: Changeset, cause: str, cause_zh: str) -> MemoryOSError:
+    what = f"{target.id} ({target.action} {target.uri})"
+    return MemoryOSError(
+        "undo_conflict",
+        f"Cannot undo change {what}: {cause}. Nothing was changed.",
+        f"无法撤销更改 {what}：{cause_zh}。未做任何更改。",
+    )

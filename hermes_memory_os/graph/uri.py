@@ -1,0 +1,86 @@
+"""``domain://segment/segment``: where a fact is filed."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+
+from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.text.quoting import clip
+
+DEFAULT_DOMAIN = "core"
+RULES = "rules"
+SYSTEM = "system"
+
+MAX_DEPTH = 16
+MAX_URI_CHARS = 512
+
+_DOMAIN = re.compile(r"[^\s/:\\]{1,64}")
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]")
+
+
+@dataclass(frozen=True)
+class Uri:
+    domain: str
+    segments: tuple[str, ...] = ()
+
+    @classmethod
+    def parse(cls, text: str, domain: str = DEFAULT_DOMAIN) -> "Uri":
+        """Text without ``://`` is a path in `domain`. Outer slashes and spaces do not count."""
+        text = unicodedata.normalize("NFC", text).strip()
+        scheme, separator, path = text.partition("://")
+        if not separator:
+            scheme, path = domain.strip().removesuffix("://") or DEFAULT_DOMAIN, text
+            if path.partition("/")[0].endswith(":"):
+                raise _malformed(text, "the domain must be followed by ://", "域名后面应是 ://")
+        if not _DOMAIN.fullmatch(scheme) or _CONTROL.search(scheme):
+            raise _malformed(text, f"the domain {clip(scheme, 70)!r} is not one word of 1 to 64 characters", "域名无效")
+        return cls(scheme).child(path)
+
+    @classmethod
+    def stored(cls, text: str) -> "Uri":
+        """From a string that the store wrote, and that needs no checks."""
+        domain, _, path = text.partition("://")
+        return cls(domain, tuple(path.split("/")) if path else ())
+
+    def child(self, path: str) -> "Uri":
+        path = unicodedata.normalize("NFC", path).strip().strip("/")
+        segments = tuple(segment.strip() for segment in path.split("/")) if path else ()
+        if _CONTROL.search(path):
+            raise _malformed(path, "it holds a line break or control character", "含有换行或控制字符")
+        if any(segment in ("", ".", "..") for segment in segments):
+            raise _malformed(path, "one of its segments is empty, . or ..", "有一段为空、. 或 ..")
+        child = Uri(self.domain, self.segments + segments)
+        if len(child.segments) > MAX_DEPTH:
+            raise _malformed(str(child), f"it is more than {MAX_DEPTH} levels deep", f"超过 {MAX_DEPTH} 层")
+        if len(str(child)) > MAX_URI_CHARS:
+            raise _malformed(str(child), f"it is over {MAX_URI_CHARS} characters", f"超过 {MAX_URI_CHARS} 个字符")
+        return child
+
+    @property
+    def path(self) -> str:
+        return "/".join(self.segments)
+
+    @property
+    def name(self) -> str:
+        return self.segments[-1] if self.segments else ""
+
+    @property
+    def parent(self) -> "Uri":
+        return Uri(self.domain, self.segments[:-1])
+
+    @property
+    def ancestors(self) -> list["Uri"]:
+        """From the top level down, without the domain's root."""
+        return [Uri(self.domain, self.segments[:depth]) for depth in range(1, len(self.segments))]
+
+    def __str__(self) -> str:
+        return f"{self.domain}://{self.path}"
+
+
+def _malformed(text: str, cause: str, cause_zh: str) -> MemoryOSError:
+    shown = repr(clip(text, 80))
+    return MemoryOSError(
+        "bad_uri",
+        f"{shown} is not a valid URI: {cause}. Nothing was changed. A URI looks like core://family/piano.",
+        f"{shown} 不是有效的 URI：{cause_zh}。未做任何更改。URI 形如 core://family/piano。",
+    )

@@ -1,0 +1,113 @@
+"""A fact's text at one time, and the queries that find it."""
+
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from datetime import datetime
+from itertools import starmap
+from typing import Any
+
+from sqlalchemy import Connection, Select, bindparam, select
+
+from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.graph.tables import nodes, versions
+from hermes_memory_os.graph.uri import Uri
+from hermes_memory_os.scope import SHARED
+from hermes_memory_os.storage.schema import batches, now
+from hermes_memory_os.text.normalise import tidy
+
+MAX_CONTENT_CHARS = 20_000
+MAX_PRIORITY = 10
+
+
+@dataclass(frozen=True)
+class Draft:
+    """What a new version says."""
+
+    content: str
+    priority: int = 0
+    disclosure: str = ""
+    valid_until: datetime | None = None
+
+
+@dataclass(frozen=True)
+class Version:
+    id: int
+    namespace: str
+    node_id: str
+    uri: str
+    content: str
+    priority: int
+    disclosure: str
+    valid_until: datetime | None
+    author: str
+    stated_at: datetime
+    created_at: datetime
+    retired_at: datetime | None
+    replaced_by: int | None
+    copy_of: int | None
+
+    @property
+    def draft(self) -> Draft:
+        return Draft(self.content, self.priority, self.disclosure, self.valid_until)
+
+    @property
+    def shared(self) -> bool:
+        return self.namespace == SHARED
+
+    @property
+    def expired(self) -> bool:
+        return self.valid_until is not None and self.valid_until < now()
+
+    def was_current_at(self, moment: datetime) -> bool:
+        return self.created_at <= moment and (self.retired_at is None or moment < self.retired_at)
+
+
+def clean_content(text: str) -> str:
+    content = tidy(text)
+    if not 0 < len(content) <= MAX_CONTENT_CHARS:
+        raise MemoryOSError(
+            "bad_argument",
+            f"`content` must have 1 to {MAX_CONTENT_CHARS} characters, not {len(content)}. Nothing was changed. "
+            "Save one fact at a time.",
+            f"内容应为 1 到 {MAX_CONTENT_CHARS} 个字符，实际为 {len(content)} 个。未做任何更改。请一次保存一条事实。",
+        )
+    return content
+
+
+def digest(content: str) -> int:
+    return zlib.crc32(content.encode())
+
+
+ANY: Select[Any] = select(*(versions.c[field.name] for field in fields(Version)))
+CURRENT = ANY.join_from(nodes, versions, nodes.c.version_id == versions.c.id)
+
+_OF_NODES = CURRENT.where(nodes.c.id.in_(bindparam("ids", expanding=True)))
+
+
+def fetch(connection: Connection, query: Select[Any], **parameters: Any) -> list[Version]:
+    """Run a query built on `ANY` or `CURRENT`."""
+    return list(starmap(Version, connection.execute(query, parameters)))
+
+
+def current(connection: Connection, namespaces: Sequence[str], node_ids: Sequence[str]) -> dict[str, Version]:
+    """By node id. A deleted node, or one of another namespace, is left out."""
+    found = (version for ids in batches(node_ids) for version in fetch(connection, _OF_NODES, ids=ids))
+    return {version.node_id: version for version in found if version.namespace in namespaces}
+
+
+def by_id(connection: Connection, namespaces: Sequence[str], ids: Sequence[int]) -> dict[int, Version]:
+    found = (version for some in batches(ids) for version in fetch(connection, ANY.where(versions.c.id.in_(some))))
+    return {version.id: version for version in found if version.namespace in namespaces}
+
+
+def ever_at(connection: Connection, namespace: str, uri: Uri) -> list[Version]:
+    """Every version that was saved at the URI, of whichever node, newest first."""
+    there = ANY.where(versions.c.namespace == namespace, versions.c.uri == str(uri))
+    return fetch(connection, there.order_by(versions.c.id.desc()))
+
+
+def with_text(connection: Connection, namespace: str, content: str) -> list[Version]:
+    """The versions, current or not, that say exactly this."""
+    same = ANY.where(versions.c.namespace == namespace, versions.c.digest == digest(content))
+    return [version for version in fetch(connection, same) if version.content == content]
