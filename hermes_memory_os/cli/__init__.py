@@ -1,0 +1,1 @@
+"""The ``hermes-memory-os`` command, also reachable as ``hermes memory-os``."""

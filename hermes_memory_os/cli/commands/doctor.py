@@ -1,0 +1,94 @@
+"""``doctor``: exercises each capability and reports it as verified, degraded or off."""
+
+from __future__ import annotations
+
+import subprocess
+from argparse import Namespace
+from dataclasses import asdict
+from functools import partial
+from typing import TYPE_CHECKING
+
+from hermes_memory_os.cli.shell import Commands, Report, Shell
+from hermes_memory_os.errors import DOCTOR, MemoryOSError
+from hermes_memory_os.host.boundary import attempt
+from hermes_memory_os.language import Language
+
+if TYPE_CHECKING:
+    from hermes_memory_os.extension import Check, Health
+
+_STATES_ZH = {"verified": "已验证", "degraded": "有问题", "off": "已关闭"}
+
+
+def register(commands: Commands) -> None:
+    parser = commands.add("doctor", "exercise each capability and say how to fix what fails", _doctor)
+    parser.add_argument("--live", action="store_true", help="also save and recall a fact through real Hermes")
+
+
+def _doctor(shell: Shell, arguments: Namespace) -> Report:
+    from hermes_memory_os.core import gather
+    from hermes_memory_os.extension import Check
+    from hermes_memory_os.host import health
+    from hermes_memory_os.host.install.interpreter import hermes_interpreter
+    from hermes_memory_os.host.live.check import save_and_recall
+
+    results = {}
+    try:
+        theirs = hermes_interpreter(shell.home)
+    except MemoryOSError as error:
+        results["plugin"], with_hermes = _failure(shell, error), []
+    else:
+        if not theirs.is_ours:  # the copy that matters is the one that Hermes loads
+            flags = [f"--{flag}" for flag in ("live", "json") if getattr(arguments, flag)]
+            raise SystemExit(subprocess.call([theirs.python, "-I", "-m", "hermes_memory_os", "doctor", *flags]))
+        with_hermes = health.checks(shell.core) + ([Check("live", save_and_recall)] if arguments.live else [])
+
+    checks = [Check("config", partial(_config, shell)), *gather("health_checks", core=shell.core), *with_hermes]
+    results |= {check.name: _run(shell, check) for check in checks}
+    ok = all(result.state != "degraded" for result in results.values())
+    data = {"ok": ok, "checks": [{"name": name, **asdict(result)} for name, result in results.items()]}
+    return Report(data, _table(shell, results), ok)
+
+
+def _config(shell: Shell, language: Language) -> Health:
+    from hermes_memory_os.config import General, unknown_key
+    from hermes_memory_os.core import gather
+    from hermes_memory_os.extension import Health
+    from hermes_memory_os.host import shim, wrapping
+    from hermes_memory_os.profile import bad_config
+
+    path = shell.home / "config.yaml"
+    shell.core.config.check(gather("settings"))
+    wraps = {shim.NAME, *(wrap.name for wrap in wrapping.table())}
+    for name in shell.core.config.section(General).wraps.keys() - wraps:
+        raise bad_config(path, f"memory_os.wraps.{name} {unknown_key(name, wraps)}")
+    return Health("verified", language.pick(f"{path} is valid", f"{path} 有效"))
+
+
+def _run(shell: Shell, check: Check) -> Health:
+    result = attempt(check.name, lambda: check.run(shell.language))
+    return _failure(shell, result) if isinstance(result, MemoryOSError) else result
+
+
+def _failure(shell: Shell, error: MemoryOSError) -> Health:
+    """An error names its own next step, unless that step is to run this command."""
+    from hermes_memory_os.extension import Health
+
+    detail = error.in_language(shell.language).replace(f" Run `{DOCTOR}`.", "").replace(f"请运行 `{DOCTOR}`。", "")
+    if error.code not in ("store_unavailable", "outcome_unknown"):
+        return Health("degraded", detail)
+    fix = shell.say(
+        "SQLite: check the disk's free space and the folder's permissions, or put back a copy of memory.db. "
+        "PostgreSQL: start the server and check the database URL.",
+        "SQLite：检查磁盘空间和目录权限，或放回 memory.db 的副本。PostgreSQL：启动服务器并检查数据库 URL。",
+    )
+    return Health("degraded", detail, fix)
+
+
+def _table(shell: Shell, results: dict[str, Health]) -> str:
+    width = max(map(len, results))
+    lines = []
+    for name, result in results.items():
+        state = shell.say(f"{result.state:8}", f"{_STATES_ZH[result.state]}  ")
+        notes = result.detail.splitlines() + ([shell.say("fix: ", "修复：") + result.fix] if result.fix else [])
+        lines.append(f"{state}  {name:{width}}  " + f"\n{'':{width + 12}}".join(notes))
+    return "\n".join(lines)

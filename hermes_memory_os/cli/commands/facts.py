@@ -1,0 +1,107 @@
+"""``search``, ``show``, ``tree`` and ``add``."""
+
+from argparse import Namespace
+
+from hermes_memory_os.cli.shell import Commands, Report, Shell, positive
+from hermes_memory_os.text.quoting import clip, one_line
+
+
+def register(commands: Commands) -> None:
+    search = commands.add("search", "find facts by their words", _search)
+    search.add_argument("words", nargs="+")
+    search.add_argument("--limit", type=positive, default=10)
+    search.add_argument("--domain", default="", help="only this domain, such as rules")
+
+    show = commands.add("show", "print a fact or a system:// view", _show)
+    show.add_argument("uri")
+    show.add_argument("--as-of", metavar="DATE", help="the text at that time")
+    show.add_argument("--shared", action="store_true", help="the shared fact, where you have your own at this URI")
+
+    tree = commands.add("tree", "print the graph, or the part below a URI", _tree)
+    tree.add_argument("uri", nargs="?", default="")
+    tree.add_argument("--limit", type=positive, default=500)
+
+    add = commands.add("add", "save a fact", _add)
+    add.add_argument("uri", nargs="?", default="", help="where: core://family/piano, or core://family/ for any name")
+    add.add_argument("text")
+    add.add_argument("--title", default="", help="the fact's name below URI")
+    add.add_argument("--priority", type=int, help="0 normal, 1 important, 2 critical")
+    add.add_argument("--disclosure", help="when to recall it")
+    add.add_argument("--valid-until", metavar="DATE")
+    add.add_argument("--shared", action="store_true", help="save it where every user reads it")
+
+
+def _search(shell: Shell, arguments: Namespace) -> Report:
+    query = " ".join(arguments.words)
+    found = shell.tool("memory_graph_search", query=query, limit=arguments.limit, domain=arguments.domain)
+    lines = [
+        f"{hit['uri']}  ({hit['date']}){_flags(shell, hit.get('shared'), hit.get('expired'))}\n"
+        f"  {one_line(hit['snippet'])}"
+        for hit in found["results"]
+    ]
+    return Report(found, "\n".join(lines) or shell.say("No saved fact matches.", "没有找到相关的事实。"))
+
+
+def _show(shell: Shell, arguments: Namespace) -> Report:
+    fact = shell.tool("memory_graph_read", uri=arguments.uri, as_of=arguments.as_of, shared=arguments.shared)
+    details = {
+        shell.say("saved", "保存于"): fact.get("created_at"),
+        shell.say("priority", "优先级"): fact.get("priority"),
+        shell.say("recall when", "回忆时机"): fact.get("disclosure"),
+        shell.say("valid until", "有效期至"): fact.get("valid_until"),
+        shell.say("also at", "别名"): ", ".join(name for name in fact.get("aliases", ()) if name != fact["uri"]),
+    }
+    lines = [fact["uri"] + _flags(shell, fact.get("shared"), fact.get("expired"))]
+    lines += [f"  {label}: {value}" for label, value in details.items() if value]
+    text = fact["content"] or shell.say("(a folder; see `tree`)", "（这是目录，可用 `tree` 查看）")
+    return Report(fact, "\n".join([*lines, "", text]))
+
+
+def _tree(shell: Shell, arguments: Namespace) -> Report:
+    from hermes_memory_os.graph import browsing
+    from hermes_memory_os.graph.refusals import not_found
+    from hermes_memory_os.graph.uri import Uri
+
+    top = Uri.parse(arguments.uri) if arguments.uri else None
+    limit = min(arguments.limit, 2**31)
+    found = shell.graph.read(
+        lambda connection, namespaces: browsing.descendants(connection, namespaces, top, limit + 1)
+    )
+    if top and top.segments and not found:
+        raise not_found(top)
+    lines, data, heading = [], [], None
+    for entry in found[:limit]:
+        base = top.parent if top else Uri(entry.uri.domain)
+        if base != heading:
+            lines.append(str(heading := base))
+        fact = entry.version
+        about = (
+            "/" if fact is None else f" -> {fact.uri}" if fact.uri != str(entry.uri) else f"  {one_line(fact.content)}"
+        )
+        indent = "  " * (len(entry.uri.segments) - len(base.segments))
+        lines.append(f"{indent}{entry.uri.name}{clip(about, 70)}{_flags(shell, entry.shared, fact and fact.expired)}")
+        data.append({"uri": str(entry.uri), "content": fact and fact.content, "shared": entry.shared})
+    if len(found) > limit:
+        lines.append(
+            shell.say("There is more: name a URI, or raise --limit.", "还有更多：请指定 URI，或调大 --limit。")
+        )
+    text = "\n".join(lines) or shell.say("Memory is empty.", "记忆是空的。")
+    return Report({"entries": data, "complete": len(found) <= limit}, text)
+
+
+def _add(shell: Shell, arguments: Namespace) -> Report:
+    from hermes_memory_os.graph.uri import Uri
+
+    parent, title = Uri.parse(arguments.uri), arguments.title
+    if not title and not arguments.uri.endswith("/"):
+        parent, title = parent.parent, parent.name
+    options = {name: getattr(arguments, name) for name in ("priority", "disclosure", "valid_until", "shared")}
+    saved = shell.tool("memory_graph_create", parent_uri=str(parent), title=title, content=arguments.text, **options)
+    verb = shell.say("Saved", "已保存") if saved["created"] else shell.say("Already saved", "之前已保存")
+    similar = [shell.say("Similar: ", "相似：") + uri for uri in saved.get("similar", ())]
+    return Report(saved, "\n".join([f"{verb} {saved['uri']}", *similar]))
+
+
+def _flags(shell: Shell, shared: object, expired: object) -> str:
+    flags = {shell.say("shared", "共享"): shared, shell.say("expired", "已过期"): expired}
+    return "".join(f" [{label}]" for label, applies in flags.items() if applies)

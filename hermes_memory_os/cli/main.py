@@ -1,0 +1,82 @@
+"""Parses the command line, runs one subcommand, and prints its report or its error."""
+
+import json
+import logging
+import os
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from importlib.metadata import version
+from pathlib import Path
+
+from hermes_memory_os.cli.shell import Commands, Report, Shell, add_common_options
+from hermes_memory_os.discovery import modules_of
+from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.language import Language
+from hermes_memory_os.profile import find_home, read_config
+from hermes_memory_os.text.normalise import unstorable
+from hermes_memory_os.text.quoting import for_terminal
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    # Expected failures are printed as errors; without this, logging would print them a second time.
+    if logging.lastResort:
+        logging.lastResort.setLevel(logging.ERROR)
+    parser = ArgumentParser(prog="hermes-memory-os", description="Long-term memory for Hermes Agent.")
+    add_commands(parser)
+    return run(parser.parse_args(argv))
+
+
+def add_commands(parser: ArgumentParser) -> None:
+    parser.add_argument("--version", action="version", version=f"hermes-memory-os {version('hermes-memory-os')}")
+    add_common_options(parser)
+    commands = Commands(parser)
+    for module in modules_of("hermes_memory_os.cli.commands"):
+        module.register(commands)
+
+
+def run(arguments: Namespace) -> int:
+    """Returns the exit code."""
+    for option, default in (("profile", None), ("json", False), ("yes", False)):
+        vars(arguments).setdefault(option, default)
+    typed = " ".join(value for value in vars(arguments).values() if isinstance(value, str))
+    language = _language(None, typed)
+    try:
+        home = find_home(arguments.profile).absolute()
+        language = _language(home, typed)
+        if flaw := unstorable(typed):
+            raise MemoryOSError("bad_argument", f"An argument is not valid UTF-8 ({flaw}). Nothing was changed.")
+        os.environ["HERMES_HOME"] = str(home)  # for the commands that load Hermes
+        with closing(Shell(home, language)) as shell:
+            report: Report = arguments.memory_os_run(shell, arguments)
+    except MemoryOSError as error:
+        return _fail(error, language, as_json=arguments.json)
+    except OSError as error:
+        cause = f"{error.filename or ''}: {error.strerror or error}"
+        failure = MemoryOSError("file_error", f"A file could not be used ({cause}).", f"无法使用文件（{cause}）。")
+        return _fail(failure, language, as_json=arguments.json)
+    with suppress(BrokenPipeError):
+        print(_json(report.data) if arguments.json else for_terminal(report.text), flush=True)
+    return 0 if report.ok else 1
+
+
+def _fail(error: MemoryOSError, language: Language, *, as_json: bool) -> int:
+    if as_json:
+        print(_json(error.as_result()))
+    else:
+        print(for_terminal(error.in_language(language)), file=sys.stderr)
+    return 1
+
+
+def _language(home: Path | None, typed: str) -> Language:
+    from hermes_memory_os.config import Config
+
+    settings = {}
+    with suppress(MemoryOSError):  # the command itself reports a broken file
+        settings = dict(read_config(home)) if home else {}
+    return Config(home or Path(), settings).language(typed)
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, indent=2, default=str)

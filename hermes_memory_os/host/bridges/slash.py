@@ -1,0 +1,65 @@
+"""``/mem``. Hermes hands a command only its text, so the sender is taken from the gateway event before it."""
+
+from collections.abc import Coroutine
+from contextvars import ContextVar
+from threading import Event
+from typing import Any
+
+from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.host import hermes, identity
+from hermes_memory_os.host.boundary import attempt
+from hermes_memory_os.scope import NOBODY, Scope
+
+_event: ContextVar[Any] = ContextVar("memory_os_gateway_event", default=None)
+_in_gateway = Event()
+
+
+def register(ctx: Any) -> None:
+    ctx.register_hook("pre_gateway_dispatch", _note_event)
+    ctx.register_command("mem", _handle, description="Long-term memory: /mem help", args_hint="<command>")
+
+
+def _note_event(event: Any = None, **_: Any) -> None:
+    _in_gateway.set()
+    _event.set(event)
+
+
+def _handle(text: str) -> str | Coroutine[Any, Any, str]:
+    if not _in_gateway.is_set():
+        return _reply(text, None)
+    import asyncio
+
+    # Used once: a task started from this one inherits the variable, and may carry someone else's message.
+    event = _event.get()
+    _event.set(None)
+    return asyncio.to_thread(_reply, text, event)  # off the gateway's loop
+
+
+def _reply(text: str, event: Any) -> str:
+    reply = attempt("/mem", lambda: _run(text, _sender(text, event)))
+    return str(reply)
+
+
+def _sender(text: str, event: Any) -> Scope:
+    if not _in_gateway.is_set():
+        return identity.scope_of_local_surface()
+    if event is None or event.get_command_args().strip() != text.strip():
+        return NOBODY
+    source = event.source
+    return identity.scope_of_chat(source.platform.value, source.chat_type, source.chat_id, source.user_id or "")
+
+
+def _run(text: str, scope: Scope) -> str:
+    from hermes_memory_os.core import gather
+
+    core = hermes.core()
+    language = core.config.language(text)
+    name, rest = (*text.split(maxsplit=1), "", "")[:2]
+    commands = {command.name: command for command in gather("chat_commands")}
+    if name.lower() not in commands:
+        usages = {f"/mem {command.name} {command.usage}".strip(): command.summary for command in commands.values()}
+        return "\n".join(f"`{usage}` {language.pick(*summary)}" for usage, summary in sorted(usages.items()))
+    try:
+        return str(commands[name.lower()].run(core, scope, rest.strip(), language))
+    except MemoryOSError as error:
+        return error.in_language(language)

@@ -1,0 +1,37 @@
+"""Registers our tools and runs them in the calling turn's scope."""
+
+import json
+from functools import partial
+from importlib.metadata import entry_points
+from pathlib import Path
+from typing import Any
+
+from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.host import hermes, identity, shim
+from hermes_memory_os.host.boundary import attempt
+
+# Generated from the tools' models by scripts/generate.py: building them takes far longer than loading may.
+MANIFEST = Path(__file__).parent.parent / "tools.json"
+
+
+def describe_tools() -> list[dict[str, Any]]:
+    from hermes_memory_os.core import all_tools
+
+    return [{"toolset": tool.toolset, "schema": tool.schema()} for tool in all_tools().values()]
+
+
+def register(ctx: Any) -> None:
+    tools = json.loads(MANIFEST.read_text(encoding="utf-8"))
+    # Only another distribution's tools make it worth loading the whole product now.
+    if entry_points(group="hermes_memory_os"):
+        extended = attempt("loading extensions", describe_tools)
+        tools = tools if isinstance(extended, MemoryOSError) else extended
+    for tool in tools:
+        name = tool["schema"]["name"]
+        ctx.register_tool(name, tool["toolset"], tool["schema"], partial(_run, name), emoji="🧠")
+    attempt("toolset shim", lambda: shim.install({tool["schema"]["name"]: tool["toolset"] for tool in tools}))
+
+
+def _run(name: str, arguments: Any, task_id: str | None = None, **_: Any) -> str:
+    result = attempt(name, lambda: hermes.core().call_tool(name, arguments, identity.scope_of_task(task_id)))
+    return json.dumps(result.as_result() if isinstance(result, MemoryOSError) else result, ensure_ascii=False)

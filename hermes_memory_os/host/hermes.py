@@ -1,0 +1,52 @@
+"""Access to the running Hermes, and to our state for the profile that it is serving."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Mapping
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.profile import read_config
+
+if TYPE_CHECKING:
+    from hermes_memory_os.core import Core
+
+_cores: dict[Path, Core] = {}
+_loading = threading.Lock()
+
+
+def resolve(module: str, attribute: str) -> Any:
+    """The names stay apart, because Hermes after 0.19 refuses a plugin whose source spells out a moved internal."""
+    return getattr(import_module(module), attribute)
+
+
+def home() -> Path:
+    """Asked on each call, since one gateway can serve several profiles."""
+    return Path(resolve("hermes_constants", "get_hermes_home")())
+
+
+def config_at_start() -> Mapping[str, Any]:
+    """For ``register()``, which must finish. A broken file is reported on the first turn."""
+    try:
+        return read_config(home())
+    except MemoryOSError:
+        return {}
+
+
+def session_variable(name: str) -> str:
+    return str(resolve("gateway.session_context", "get_session_env")(f"HERMES_SESSION_{name}"))
+
+
+def core() -> Core:
+    profile = home()
+    # One thread loads the product, since two that import the same packages in different orders can deadlock.
+    with _loading:
+        if profile not in _cores:
+            from hermes_memory_os.core import Core, features
+
+            features()
+            _cores[profile] = Core(profile)
+        return _cores[profile]

@@ -1,0 +1,112 @@
+"""Turns the plugin and its toolsets on and off in a profile's ``config.yaml``."""
+
+import hashlib
+import json
+from collections.abc import Mapping, MutableMapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from hermes_memory_os.host.install import config_file
+from hermes_memory_os.profile import PLUGIN_NAME, bad_config, data_folder, listed, lookup, make_data_folder, read_config
+
+
+class Edit(NamedTuple):
+    """Put a name into a list, or take it out."""
+
+    keys: tuple[str, ...]
+    name: str
+    present: bool
+
+    def __str__(self) -> str:
+        return f"{'.'.join(self.keys)}: {'+' if self.present else '-'} {self.name}"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    edits: list[Edit]
+    backup: Path | None = None
+
+
+def turn_on(home: Path, toolsets: Sequence[str]) -> Outcome:
+    config = read_config(home)
+    wanted = [Edit(("plugins", "enabled"), PLUGIN_NAME, True), Edit(("plugins", "disabled"), PLUGIN_NAME, False)]
+    for toolset in toolsets:
+        wanted.append(Edit(("agent", "disabled_toolsets"), toolset, False))
+        # A plugin's toolset is on unless Hermes has seen it for a platform whose list then lacks it.
+        for platform in _platforms(config, "known_plugin_toolsets", toolset):
+            if isinstance(lookup(config, "platform_toolsets", platform), list):
+                wanted.append(Edit(("platform_toolsets", platform), toolset, True))
+            else:
+                wanted.append(Edit(("known_plugin_toolsets", platform), toolset, False))
+    outcome = _apply(home, wanted)
+    if outcome.edits:
+        receipt = {"backup": outcome.backup and outcome.backup.name, "digest": _digest(home)}
+        config_file.replace(make_data_folder(home) / "setup.json", json.dumps(receipt).encode())
+    return outcome
+
+
+def turn_off(home: Path, toolsets: Sequence[str]) -> Outcome:
+    """If the file is still as `turn_on` left it, it goes back to what it was, byte for byte."""
+    config = read_config(home)
+    wanted = [Edit(("plugins", "enabled"), PLUGIN_NAME, False)]
+    for toolset in toolsets:  # Hermes warns of a toolset that it does not know
+        wanted += [
+            Edit(("platform_toolsets", name), toolset, False)
+            for name in _platforms(config, "platform_toolsets", toolset)
+        ]
+    before_setup = _before_setup(home)
+    outcome = _apply(home, wanted)
+    if before_setup and outcome.edits:
+        config_file.replace(home / "config.yaml", before_setup.read_bytes())
+        _apply(home, wanted)  # that setup may have found the plugin enabled, and only turned a toolset on
+    (data_folder(home) / "setup.json").unlink(missing_ok=True)
+    return outcome
+
+
+def _before_setup(home: Path) -> Path | None:
+    try:
+        receipt = json.loads((data_folder(home) / "setup.json").read_bytes())
+        backup = data_folder(home) / "config-backups" / str(receipt["backup"])
+        return backup if backup.is_file() and receipt["digest"] == _digest(home) else None
+    except (OSError, ValueError, KeyError):
+        return None
+
+
+def _digest(home: Path) -> str:
+    return hashlib.sha256((home / "config.yaml").read_bytes()).hexdigest()
+
+
+def _platforms(config: Mapping[str, Any], key: str, toolset: str) -> list[str]:
+    lists = config.get(key)
+    return [name for name in lists if toolset in listed(lists, name)] if isinstance(lists, Mapping) else []
+
+
+def _apply(home: Path, wanted: Sequence[Edit]) -> Outcome:
+    config = read_config(home)
+    edits = [edit for edit in wanted if (edit.name in listed(config, *edit.keys)) != edit.present]
+
+    def change(document: Any) -> None:
+        for edit in edits:
+            names = _list_at(home, document, edit.keys)
+            if edit.present and edit.name not in names:
+                names.append(edit.name)
+            while not edit.present and edit.name in names:
+                names.remove(edit.name)
+
+    return Outcome(edits, config_file.edit(home, change) if edits else None)
+
+
+def _list_at(home: Path, document: Any, keys: tuple[str, ...]) -> list[str]:
+    value = document
+    for depth, key in enumerate(keys, 1):
+        kind = list if depth == len(keys) else MutableMapping
+        if value.get(key) is None:
+            value[key] = [] if kind is list else {}
+        value = value[key]
+        if not isinstance(value, kind):
+            name = ".".join(keys[:depth])
+            shape = "a list, such as [a, b]" if kind is list else "`key: value` lines"
+            raise bad_config(home / "config.yaml", f"`{name}` must be {shape}", f"`{name}` 的格式不对")
+    names: list[str] = value
+    return names

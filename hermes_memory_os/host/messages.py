@@ -1,0 +1,19 @@
+"""Reads Hermes' message lists."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+
+def text_of(content: Any) -> str:
+    """A message's content without its images."""
+    if isinstance(content, list):
+        return "\n".join(str(part.get("text") or "") for part in content if isinstance(part, Mapping))
+    return content if isinstance(content, str) else ""
+
+
+def split_turn(messages: Sequence[Mapping[str, Any]]) -> tuple[list[dict[str, Any]], Mapping[str, Any]]:
+    """The earlier messages as text, the way that they will be sent again, and this turn's user message."""
+    last = max((place for place, message in enumerate(messages) if message.get("role") == "user"), default=0)
+    # 0.19 keeps what it sent, with injected text, in `api_content`. Earlier versions send the message without it.
+    earlier = [{**old, "content": text_of(old.get("api_content") or old.get("content"))} for old in messages[:last]]
+    return earlier, messages[last] if messages else {}

@@ -1,0 +1,25 @@
+"""Adds our tools to Hermes' core toolset in the running process, which keeps them visible under tool search."""
+
+from collections.abc import Mapping
+
+from hermes_memory_os.host.hermes import config_at_start, resolve
+from hermes_memory_os.profile import listed, lookup
+
+NAME = "core_toolset"
+
+
+def is_wanted() -> bool:
+    return lookup(config_at_start(), "memory_os", "wraps", NAME) is not False
+
+
+def core_tools() -> list[str]:
+    tools: list[str] = resolve("toolsets", "_HERMES_CORE_TOOLS")
+    return tools
+
+
+def install(toolset_of: Mapping[str, str]) -> None:
+    """Hermes still leaves out a toolset that is off for a platform, since it picks toolsets before it picks tools."""
+    disabled = listed(config_at_start(), "agent", "disabled_toolsets")
+    if is_wanted():
+        core = core_tools()
+        core.extend(name for name, toolset in toolset_of.items() if toolset not in disabled and name not in core)
