@@ -1,0 +1,58 @@
+import pytest
+
+from hermes_memory_os.host.live.model import ScriptedModel
+from tests.rig import installs
+from tests.rig.gateway import Gateway
+from tests.rig.hermes import Hermes
+from tests.rig.script import Script
+
+
+def pytest_generate_tests(metafunc):
+    if "install" in metafunc.fixturenames:
+        metafunc.parametrize("install", metafunc.config.getoption("hermes").split(","), indirect=True, scope="module")
+
+
+def pytest_collection_modifyitems(config, items):
+    newest = config.getoption("hermes").split(",")[-1]
+    items[:] = [
+        item
+        for item in items
+        if not item.get_closest_marker("newest_hermes") or item.callspec.params["install"] == newest
+    ]
+
+
+@pytest.fixture(scope="module")
+def install(request):
+    """Each Hermes version in turn. No test may change one of its files."""
+    installed = installs.install(request.param)
+    yield installed
+    assert installed.altered_files()[0] == []
+
+
+@pytest.fixture
+def model():
+    with ScriptedModel(Script()) as running:
+        yield running
+
+
+@pytest.fixture
+def stock(install, model, tmp_path):
+    """Hermes before `setup`."""
+    return Hermes(install, tmp_path, model)
+
+
+@pytest.fixture
+def hermes(stock):
+    return stock.setup()
+
+
+@pytest.fixture(scope="module")
+def gateway(install, tmp_path_factory):
+    """One gateway for all tests of a module, since it is slow to start."""
+    with ScriptedModel(Script()) as model:
+        profile = Hermes(install, tmp_path_factory.mktemp("gateway"), model)
+        profile.configure(model={"supports_vision": True}, agent={"image_input_mode": "native"})
+        configured = Gateway(profile)
+        profile.setup()
+        with configured as running:
+            yield running

@@ -1,0 +1,1 @@
+"""Drives real, unmodified Hermes against loopback servers, and records what its model is sent."""

@@ -1,0 +1,122 @@
+"""`hermes gateway run` against the fake Bot API."""
+
+import subprocess
+import time
+from contextlib import ExitStack
+from itertools import count
+
+from tests.rig.script import Exchange
+from tests.rig.telegram import BOT, TOKEN, Group, Person, Telegram
+
+LIN = Person(41001, "Lin")
+ZHOU = Person(41002, "Zhou")
+MEI = Person(41003, "Mei")
+FAMILY = Group(-1001, "Family")
+TEAM = Group(-1002, "Team", forum=True)
+
+_turns = count(1)
+
+
+class Gateway:
+    """Making one configures the profile; the `with` block runs the gateway."""
+
+    def __init__(self, hermes, allowed=(LIN, ZHOU, MEI)):
+        self.hermes = hermes
+        self.telegram = Telegram()
+        urls = {"base_url": f"{self.telegram.url}/bot", "base_file_url": f"{self.telegram.url}/file/bot"}
+        hermes.configure(
+            platforms={"telegram": {"enabled": True, "extra": urls}},
+            approvals={"destructive_slash_confirm": False},
+            display={"tool_progress": "off"},
+        )
+        # Hermes decides on a proxy by Telegram's real host name, whatever the base URL is.
+        for name in ("no_proxy", "NO_PROXY"):
+            hermes.environment[name] += ",api.telegram.org"
+        variables = {
+            "TELEGRAM_BOT_TOKEN": TOKEN,
+            "TELEGRAM_ALLOWED_USERS": ",".join(str(person.id) for person in allowed),
+            "HERMES_TELEGRAM_DISABLE_FALLBACK_IPS": 1,
+            "HERMES_TELEGRAM_TEXT_BATCH_DELAY_SECONDS": 0.08,
+        }
+        with (hermes.home / ".env").open("a") as dotenv:
+            dotenv.writelines(f"{name}={value}\n" for name, value in variables.items())
+
+    def __enter__(self):
+        with ExitStack() as stack:
+            stack.enter_context(self.telegram)
+            stack.callback(self.stop)
+            self.start()
+            self._stack = stack.pop_all()
+        return self
+
+    def __exit__(self, *_):
+        self._stack.close()
+
+    def start(self):
+        self.telegram.polled.clear()
+        with (self.hermes.folder / "gateway.out").open("a") as output:
+            self.process = subprocess.Popen(
+                [self.hermes.install.program("hermes"), "gateway", "run"],
+                env=self.hermes.environment,
+                cwd=self.hermes.folder,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+            )
+        self.wait_for(self.telegram.polled.is_set, "the gateway to poll")
+
+    def stop(self):
+        self.process.terminate()
+        try:
+            self.process.wait(20)
+        except subprocess.TimeoutExpired:
+            self.process.kill()
+            self.process.wait()
+
+    def wait_for(self, condition, what, seconds=120):
+        deadline = time.monotonic() + seconds
+        while not (value := condition()):
+            if time.monotonic() > deadline or self.process.poll() is not None:
+                output = (self.hermes.folder / "gateway.out").read_text()[-3000:]
+                raise AssertionError(f"Waited in vain for {what}.\n{output}\n{self.telegram.calls[-5:]}")
+            time.sleep(0.02)
+        return value
+
+    def direct(self, person, text, **options):
+        return self.group(person, person, text, **options)
+
+    def group(self, chat, sender, text, *, model_calls=(), new_session=False, topic=None, **fields):
+        """One turn. `fields` are added to Telegram's message; with a `photo`, the text is its caption."""
+        if new_session:
+            self.command(sender, "/new", chat=chat, topic=topic)
+        end = f"Done{next(_turns)}x"
+        self.hermes.script.on(text, model_calls, then=end)
+        requests, calls = len(self.hermes.model.requests), len(self.telegram.calls)
+        self.post(chat, sender, text, topic=topic, **fields)
+        self.wait_for(lambda: any(end in sent for sent in self.telegram.texts(chat, calls)), f"a reply to {text!r}")
+        self._settle()
+        return Exchange(self.hermes.model.requests[requests:], "\n".join(self.telegram.texts(chat, calls)))
+
+    def command(self, sender, text, *, chat=None, topic=None):
+        """Send a slash command, and return the reply."""
+        chat, calls = chat or sender, len(self.telegram.calls)
+        entities = [{"type": "bot_command", "offset": 0, "length": len(text.split()[0])}]
+        self.post(chat, sender, text, topic=topic, entities=entities)
+        self.wait_for(lambda: self.telegram.texts(chat, calls), f"a reply to {text!r}")
+        self._settle()
+        return "\n".join(self.telegram.texts(chat, calls))
+
+    def post(self, chat, sender, text, *, topic=None, mention=False, **fields):
+        """Send without waiting."""
+        if mention:
+            text = f"@{BOT['username']} {text}"
+            fields["entities"] = [{"type": "mention", "offset": 0, "length": len(BOT["username"]) + 1}]
+        if topic:
+            fields |= {"message_thread_id": topic, "is_topic_message": True}
+        return self.telegram.post(chat, sender, **{"caption" if "photo" in fields else "text": text}, **fields)
+
+    def _settle(self):
+        """Hermes frees a conversation just after its reply, and makes a title on another thread."""
+        activity = None
+        while activity != (activity := (len(self.hermes.model.requests), len(self.telegram.calls))):
+            time.sleep(0.2)

@@ -1,0 +1,82 @@
+"""A venv for each Hermes version, with our built wheel in it. They are kept in .cache/ between runs."""
+
+import base64
+import csv
+import hashlib
+import shutil
+import subprocess
+import sys
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from filelock import FileLock
+from uv import find_uv_bin
+
+ROOT = Path(__file__).resolve().parents[2]
+CACHE = ROOT / ".cache"
+HERMES_EXTRAS = "messaging,anthropic,acp,mcp"
+
+
+@dataclass(frozen=True)
+class Install:
+    version: str
+    venv: Path
+
+    def program(self, name):
+        return self.venv / "bin" / name
+
+    def at_least(self, version):
+        return [*map(int, self.version.split("."))] >= [*map(int, version.split("."))]
+
+    @property
+    def site_packages(self):
+        return next(self.venv.glob("lib/python*/site-packages"))
+
+    def altered_files(self):
+        """The files of Hermes whose hash is not the one that its wheel recorded, and how many were compared."""
+        record = next(self.site_packages.glob("hermes_agent-*.dist-info")) / "RECORD"
+        hashes = {name: digest for name, digest, _ in csv.reader(record.read_text().splitlines()) if digest}
+        return [name for name, digest in hashes.items() if _record_hash(self.site_packages / name) != digest], len(
+            hashes
+        )
+
+
+def _record_hash(path):
+    return "sha256=" + base64.urlsafe_b64encode(hashlib.sha256(path.read_bytes()).digest()).decode().rstrip("=")
+
+
+def uv(*arguments):
+    subprocess.run([find_uv_bin(), "--quiet", *map(str, arguments)], check=True, cwd=ROOT)
+
+
+@cache
+def wheel():
+    """Built again whenever a source file has changed."""
+    sources = [ROOT / "pyproject.toml", *ROOT.glob("hermes_memory_os/**/*"), *ROOT.glob("migrations/**/*")]
+    digest = hashlib.sha256()
+    for path in sorted(path for path in sources if path.is_file() and path.suffix != ".pyc"):
+        digest.update(bytes(path) + path.read_bytes())
+    folder = CACHE / "wheels" / digest.hexdigest()[:16]
+    with FileLock(CACHE / "wheels.lock"):
+        if not any(folder.glob("*.whl")):
+            shutil.rmtree(folder.parent, ignore_errors=True)
+            uv("build", "--wheel", "--out-dir", folder)
+    return next(folder.glob("*.whl"))
+
+
+@cache
+def install(version):
+    venv = CACHE / "hermes" / version
+    stamp = venv / "installed"
+    extras = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["optional-dependencies"]
+    ours = f"hermes-memory-os[{','.join(sorted(extras.keys() - {'dev', 'hermes'}))}] @ {wheel().as_uri()}"
+    wanted = [f"hermes-agent[{HERMES_EXTRAS}]=={version}", ours]
+    with FileLock(CACHE / f"hermes-{version}.lock"):
+        if not venv.exists():
+            uv("venv", "--python", sys.executable, venv)
+        if not stamp.exists() or stamp.read_text() != str(wanted):
+            uv("pip", "install", "--python", venv / "bin" / "python", "--compile-bytecode", *wanted)
+            stamp.write_text(str(wanted))
+    return Install(version, venv)

@@ -1,0 +1,95 @@
+"""What the scripted model does, and what it was sent during one turn."""
+
+import json
+import re
+from dataclasses import dataclass
+
+from hermes_memory_os.host.live.model import Reply
+
+
+def call(tool, **arguments):
+    """A step in which the model calls one tool."""
+    return Reply(calls=[(tool, arguments)])
+
+
+def graph(tool, **arguments):
+    return call(f"memory_graph_{tool}", **arguments)
+
+
+def create(content, parent_uri="core://notes", **arguments):
+    return graph("create", parent_uri=parent_uri, content=content, **arguments)
+
+
+class Script:
+    """Answers by the latest user message, so that turns can overlap and subagents can have steps of their own."""
+
+    def __init__(self):
+        self._cues = []
+
+    def on(self, cue, steps=(), then="OK"):
+        """When the user message holds `cue`, take one step per request, then answer. A step may be a function of the
+        request. The cue that was given last wins."""
+        self._cues.append((cue, [*steps, Reply(then)]))
+
+    def __call__(self, request):
+        if not request.tool_names:  # a title, a summary or another side task
+            return Reply("Untitled")
+        roles = [message["role"] for message in request.messages]
+        taken = roles[::-1][: roles[::-1].index("user")].count("assistant")
+        typed = without_block(request.texts("user")[-1])
+        steps = next((steps for cue, steps in reversed(self._cues) if cue in typed), [Reply("OK")])
+        step = steps[min(taken, len(steps) - 1)]
+        return step(request) if callable(step) else step
+
+
+_BLOCK = re.compile(r"<memory-os>.*?</memory-os>", re.DOTALL)
+
+
+def without_block(text):
+    return _BLOCK.sub("", text)
+
+
+@dataclass
+class Exchange:
+    """One message to Hermes, and all that followed."""
+
+    all_requests: list  # side tasks included
+    reply: str
+
+    @property
+    def requests(self):
+        """Those of agents' loops."""
+        return [request for request in self.all_requests if request.tool_names]
+
+    @property
+    def request_text(self):
+        """Every byte of every request, for tests of absence."""
+        return "\n".join(json.dumps(request.body, ensure_ascii=False) for request in self.all_requests)
+
+    @property
+    def user_text(self):
+        """This turn's user message, as sent."""
+        return self.requests[0].texts("user")[-1]
+
+    @property
+    def block(self):
+        """What we added to it."""
+        return "\n".join(_BLOCK.findall(self.user_text))
+
+    @property
+    def tool_results(self):
+        """Of this turn, parsed where they are JSON."""
+        return results_in(self.requests[-1])
+
+
+def results_in(request):
+    roles = [message["role"] for message in request.messages]
+    count = roles[::-1][: roles[::-1].index("user")].count("tool")
+    return [_parsed(text) for text in request.texts("tool")[-count:]] if count else []
+
+
+def _parsed(text):
+    try:
+        return json.JSONDecoder().raw_decode(text)[0]
+    except ValueError:
+        return text
