@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
@@ -97,16 +97,6 @@ class ChatCommand:
     usage: str
     summary: tuple[str, str]  # English, Chinese
     run: Callable[[Core, Scope, str, Language], str]
-
-
-@dataclass(frozen=True)
-class Prompt:
-    """A turn that is about to go to the model."""
-
-    message: str
-    first_turn: bool = False
-    # The earlier messages as the model will get them again, in the chat completions form, with text as `content`.
-    history: Sequence[Mapping[str, Any]] = ()
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,10 @@ import pluggy
 if TYPE_CHECKING:
     from hermes_memory_os.config import Section
     from hermes_memory_os.core import Core
-    from hermes_memory_os.extension import ChatCommand, Check, Prompt, Tool, ToolCall, Verdict
+    from hermes_memory_os.extension import ChatCommand, Check, Tool, ToolCall, Verdict
     from hermes_memory_os.scope import Scope
     from hermes_memory_os.storage.claims import Claim
+    from hermes_memory_os.turns import Prompt
 
 PROJECT = "hermes_memory_os"
 hookspec = pluggy.HookspecMarker(PROJECT)

@@ -8,11 +8,12 @@ from typing import Any, Self, cast
 
 from hermes_memory_os.core import Core, all_tools
 from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.extension import Prompt
+from hermes_memory_os.extension import ToolCall, Verdict
 from hermes_memory_os.graph.graph import Graph
 from hermes_memory_os.graph.tools.writing import Create
 from hermes_memory_os.recall.context import context_for
 from hermes_memory_os.scope import Scope
+from hermes_memory_os.turns import Prompt
 
 
 @dataclass(frozen=True)
@@ -45,11 +46,23 @@ class Memory:
         return context_for(self._core, self._scope, Prompt(message))
 
 
+class Gate:
+    """The check before each tool call. Get it from `MemoryOS.gate`."""
+
+    def __init__(self, core: Core) -> None:
+        self._core = core
+
+    def check(self, tool: str, arguments: Mapping[str, Any], scope: Scope) -> Verdict:
+        """Judge a call without running it. ``decision`` is allow, warn, ask or block, and ``message`` says why."""
+        return self._core.check_tool_call(ToolCall(tool, arguments), scope)
+
+
 class MemoryOS:
     """One Hermes profile's memory. Safe to use from any thread."""
 
     def __init__(self, core: Core) -> None:
         self._core = core
+        self.gate = Gate(core)
 
     @classmethod
     def open(cls, home: str | os.PathLike[str]) -> Self:

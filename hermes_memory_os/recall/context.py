@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 
 from hermes_memory_os.core import Core
-from hermes_memory_os.extension import Prompt
 from hermes_memory_os.graph import browsing, searching
 from hermes_memory_os.graph.graph import Graph
 from hermes_memory_os.graph.searching import Hit
@@ -12,6 +11,7 @@ from hermes_memory_os.recall import block, corrections, relevance
 from hermes_memory_os.recall.settings import RecallSettings
 from hermes_memory_os.scope import Scope
 from hermes_memory_os.text.quoting import clip, for_prompt, snippet
+from hermes_memory_os.turns import Prompt
 
 _CANDIDATES = 8
 # A fact that scores far below the best one is noise, even on a turn that deserves recall.

@@ -2,13 +2,14 @@ from functools import partial
 
 from hermes_memory_os.config import Section
 from hermes_memory_os.core import Core
-from hermes_memory_os.extension import Check, Health, Prompt
+from hermes_memory_os.extension import Check, Health
 from hermes_memory_os.graph.health import PROBE_FACT, outcome, probe
 from hermes_memory_os.hookspecs import hookimpl
 from hermes_memory_os.language import Language
 from hermes_memory_os.recall.context import context_for
 from hermes_memory_os.recall.settings import RecallSettings
 from hermes_memory_os.scope import Scope
+from hermes_memory_os.turns import Prompt
 
 
 @hookimpl

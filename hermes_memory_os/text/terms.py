@@ -79,7 +79,8 @@ def _chinese_words(run: str) -> list[str]:
     found: list[str] = []
     pieces = _jieba().cut_for_search(run, HMM=False)
     for loose, group in groupby(pieces, lambda piece: len(piece) == 1 and piece not in STOPWORDS):
-        found += _pairs("".join(group)) if loose else group
+        alike = list(group)
+        found += _pairs("".join(alike)) if loose else alike
     return found
 
 

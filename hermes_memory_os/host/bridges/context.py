@@ -44,8 +44,8 @@ def _ask_features(
     scope: Scope, message: str, first_turn: bool, history: Sequence[Mapping[str, Any]]
 ) -> list[str | MemoryOSError | None]:
     from hermes_memory_os.core import features
-    from hermes_memory_os.extension import Prompt
     from hermes_memory_os.recall.settings import RecallSettings
+    from hermes_memory_os.turns import Prompt
 
     core = hermes.core()
     given = {"core": core, "scope": scope, "prompt": Prompt(message, first_turn, history)}
