@@ -10,7 +10,8 @@ OWNER = "owner"
 SHARED = "shared"
 
 Audience = Literal["owner", "direct", "room", "nobody"]
-Run = Literal["turn", "subagent"]
+# Only in a `turn` did a person write the prompt. Hermes or a model wrote the others.
+Run = Literal["turn", "subagent", "review", "background", "cron", "kanban"]
 
 # A platform holds no colon, so "<platform>:<id>" can be read in only one way.
 _PLATFORM = re.compile(r"[a-z0-9][a-z0-9_.-]{0,39}")
@@ -26,6 +27,7 @@ class Scope:
     speaker: str = ""
     chat: str = ""
     run: Run = "turn"
+    job: str = ""  # the cron job that this run, or the run that started it, belongs to
 
     @classmethod
     def owner(cls) -> "Scope":
@@ -64,11 +66,34 @@ class Access:
     author: str
     reads_shared: bool = False
     writes_shared: bool = False
+    job: str = ""
 
     @property
     def readable(self) -> tuple[str, ...]:
-        """The caller's own namespace comes first."""
-        return (self.namespace, SHARED) if self.reads_shared else (self.namespace,)
+        """The caller's own namespace comes first. A cron job also reads that of the chat that created it."""
+        own = (self.namespace, holder_of(self.namespace)) if self.job else (self.namespace,)
+        return (*own, SHARED) if self.reads_shared else own
+
+    def check_write(self, uri: str) -> None:
+        """Nobody watches a cron job, so it may change only its own notes."""
+        notes = f"cron://{self.job}"
+        if self.job and uri != notes and not uri.startswith(f"{notes}/"):
+            raise MemoryOSError(
+                "outside_job",
+                f"A cron job saves only under {notes}, so {uri} was not changed. Save it there for this job's later "
+                "runs, or put it in your reply for the person to keep.",
+                f"定时任务只能保存到 {notes} 之下，因此没有更改 {uri}。",
+            )
+
+
+def job_namespace(job: str, holder: str) -> str:
+    """Where a cron job keeps its notes. The name holds its creator's, so that the notes move and go with theirs."""
+    return f"cron:{job.replace(':', '-')}:{holder}"
+
+
+def holder_of(namespace: str) -> str:
+    """The person's or room's namespace that this one is, or belongs to."""
+    return namespace.split(":", 2)[-1] if namespace.startswith("cron:") else namespace
 
 
 def _platform(name: str) -> str:
