@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
@@ -101,8 +101,12 @@ class ChatCommand:
 
 @dataclass(frozen=True)
 class ToolCall:
+    """Without a `conversation` the call is only being asked about, and judging it must leave no trace."""
+
     name: str
     arguments: Mapping[str, Any]
+    conversation: str = ""  # Hermes' session id as the turn began; a subagent has its own
+    turn: str = ""
 
 
 Decision = Literal["allow", "warn", "ask", "block"]
@@ -112,7 +116,28 @@ STRICTNESS: tuple[Decision, ...] = ("allow", "warn", "ask", "block")
 @dataclass(frozen=True)
 class Verdict:
     decision: Decision
-    message: str = ""
+    message: str = ""  # for the model: why, and what to do instead
+    rules: tuple[str, ...] = ()  # the names of the rules that decided
+    before: bool = False  # a warning that must be read first: the call is refused once, and an identical retry runs
+
+    @classmethod
+    def of_rule(cls, decision: Decision, rule: str, matched: str, instead: str, *, before: bool = False) -> Verdict:
+        """A verdict in the wording that all rules share. `matched` is the part of the call that set the rule off."""
+        return cls(decision, f"Rule `{rule}` matched `{matched}`. {instead}".strip(), (rule,), before)
+
+
+def strictest(verdicts: Iterable[Verdict]) -> Verdict:
+    """The strictest decision, with the reasons of all that reach it. Warnings stay on a call that may yet run."""
+    ranked = sorted(verdicts, key=lambda verdict: -STRICTNESS.index(verdict.decision))
+    if not ranked or (decision := ranked[0].decision) == "allow":
+        return Verdict("allow")
+    kept = [verdict for verdict in ranked if verdict.decision in (decision, "block" if decision == "block" else "warn")]
+    return Verdict(
+        decision,
+        "\n".join(dict.fromkeys(verdict.message for verdict in kept if verdict.message)),
+        tuple(dict.fromkeys(rule for verdict in kept for rule in verdict.rules)),
+        any(verdict.before for verdict in kept),
+    )
 
 
 @dataclass(frozen=True)
