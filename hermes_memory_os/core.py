@@ -11,6 +11,7 @@ import pluggy
 
 from hermes_memory_os import hookspecs
 from hermes_memory_os.config import Config
+from hermes_memory_os.discovery import modules_of
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.extension import STRICTNESS, Result, Tool, ToolCall, Verdict
 from hermes_memory_os.people.access import access_of
@@ -44,6 +45,13 @@ def all_tools() -> dict[str, Tool]:
     return {tool.name: tool for tool in gather("tools")}
 
 
+@cache
+def _adapters() -> dict[object, Callable[["Core"], Any]]:
+    """Found like features are, so that a core has them whoever made it: Hermes, our command or a program."""
+    modules = modules_of(f"{__package__}.host.adapters")
+    return {protocol: build for module in modules for protocol, build in module.ADAPTERS.items()}
+
+
 class Core:
     """Making one opens nothing, so whatever needs no database keeps working while the database is down."""
 
@@ -52,6 +60,7 @@ class Core:
         self._config = Config(home, {})
         self._services: dict[Callable[..., Any], Any] = {}
         self._building: dict[Callable[..., Any], threading.Lock] = {}
+        self._provided: dict[object, Any] = {}
 
     @property
     def config(self) -> Config:
@@ -76,6 +85,17 @@ class Core:
                 if build not in self._services:
                     self._services[build] = build(self)
         return cast(T, self._services[build])
+
+    # The protocol is typed as a callable because mypy takes no abstract class for a `type[T]`.
+    def port(self, protocol: Callable[..., T]) -> T:
+        """The profile's adapter for one of Hermes' services. Without Hermes, its methods raise ``needs_hermes``."""
+        if protocol in self._provided:
+            return cast(T, self._provided[protocol])
+        return cast(T, self.service(_adapters()[protocol]))
+
+    def provide(self, protocol: Callable[..., T], adapter: T) -> None:
+        """Use `adapter` in place of Hermes, as tests and benchmarks do."""
+        self._provided[protocol] = adapter
 
     def access(self, scope: Scope) -> Access:
         return access_of(self, scope)

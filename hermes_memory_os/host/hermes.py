@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import cache
 from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -50,3 +53,26 @@ def core() -> Core:
             features()
             _cores[profile] = Core(profile)
         return _cores[profile]
+
+
+@contextmanager
+def serving(core: Core) -> Iterator[None]:
+    """Within this, Hermes' functions work on the core's profile, also where Hermes did not start the process."""
+    if find_spec("hermes_constants") is None:
+        raise MemoryOSError(
+            "needs_hermes",
+            "This needs Hermes Agent, which is not installed in this Python. Run it as `hermes memory-os ...`.",
+            "此功能需要 Hermes Agent，但当前 Python 中没有安装。请改用 `hermes memory-os ...` 运行。",
+        )
+    token = resolve("hermes_constants", "set_hermes_home_override")(core.home)
+    try:
+        if not _cores:  # a running Hermes has loaded its keys itself
+            _load_keys(core.home)
+        yield
+    finally:
+        resolve("hermes_constants", "reset_hermes_home_override")(token)
+
+
+@cache
+def _load_keys(profile: Path) -> None:
+    resolve("hermes_cli.env_loader", "load_hermes_dotenv")(hermes_home=profile)

@@ -1,0 +1,29 @@
+"""What features ask of Hermes, as protocols. ``core.port(Protocol)`` gives the adapter for one.
+
+Protocols that several features use are here. One that a single feature uses lives with that feature. Either way, a
+module in ``host/adapters`` names it in its ``ADAPTERS``.
+"""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelRequest:
+    instructions: str  # the system message
+    text: str  # the user message
+    seconds: float  # for the whole call, Hermes' retries included
+    provider: str = ""  # as Hermes names it; with `model` also empty, the user's main model answers
+    model: str = ""
+    max_tokens: int | None = None
+
+
+@dataclass(frozen=True)
+class Completion:
+    text: str
+    model: str  # that answered: Hermes may fall back to another than the one asked for
+
+
+class Models(Protocol):
+    def complete(self, request: ModelRequest) -> Completion:
+        """Raises only `MemoryOSError`: ``model_failed``, ``model_timed_out`` or ``needs_hermes``."""
