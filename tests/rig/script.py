@@ -25,15 +25,23 @@ class Script:
 
     def __init__(self):
         self._cues = []
+        self._side_tasks = []
 
     def on(self, cue, steps=(), then="OK"):
         """When the user message holds `cue`, take one step per request, then answer. A step may be a function of the
         request. The cue that was given last wins."""
         self._cues.append((cue, [*steps, Reply(then)]))
 
+    def on_side_task(self, cue, answer):
+        """Answer a request without tools (a title, a summary, a judge) that holds `cue` in any message. The answer is
+        a text, or a function from the request to one."""
+        self._side_tasks.append((cue, answer))
+
     def __call__(self, request):
-        if not request.tool_names:  # a title, a summary or another side task
-            return Reply("Untitled")
+        if not request.tool_names:
+            asked = "\n".join(request.texts("system", "user"))
+            answer = next((answer for cue, answer in reversed(self._side_tasks) if cue in asked), "Untitled")
+            return Reply(answer(request) if callable(answer) else answer)
         roles = [message["role"] for message in request.messages]
         taken = roles[::-1][: roles[::-1].index("user")].count("assistant")
         typed = without_block(request.texts("user")[-1])

@@ -58,6 +58,7 @@ class ScriptedModel(ThreadingHTTPServer):
 
 class Handler(BaseHTTPRequestHandler):
     server: ScriptedModel
+    endpoints: tuple[str, ...] = ("/chat/completions",)
 
     def do_GET(self) -> None:
         if self.path == "/v1/models":
@@ -67,7 +68,7 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_POST(self) -> None:
         request = self.read_request()
-        if not self.path.endswith("/chat/completions"):
+        if not self.path.partition("?")[0].endswith(self.endpoints):
             self.send_json({"error": {"message": "not found"}}, 404)
             return
         self.server.requests.append(request)
