@@ -14,7 +14,7 @@ from typing import Any, ClassVar, Literal, TypeVar, cast
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from dotenv import dotenv_values
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.language import Language, choose_language
@@ -52,6 +52,11 @@ class General(Section):
         "`display.language`, then the locale.",
     )
     wraps: dict[str, bool] = Field({}, description="`<name>: false` turns a wrap off. Read at start.")
+
+    @field_validator("language", mode="before")
+    @classmethod
+    def _in_any_case(cls, value: object) -> object:
+        return value.lower() if isinstance(value, str) else value
 
 
 S = TypeVar("S", bound=Section)

@@ -16,6 +16,6 @@ class Language(StrEnum):
 
 def choose_language(setting: str, typed: str, locale: str) -> Language:
     """A fixed setting wins; under ``auto``, Chinese answers Chinese text or a Chinese locale."""
-    if setting in tuple(Language):
-        return Language(setting)
+    if setting.lower() in tuple(Language):
+        return Language(setting.lower())
     return Language.ZH if _HAN.search(typed) or locale.lower().startswith("zh") else Language.EN

@@ -1,5 +1,6 @@
 """Parses the command line, runs one subcommand, and prints its report or its error."""
 
+import codecs
 import json
 import logging
 import os
@@ -57,7 +58,7 @@ def run(arguments: Namespace) -> int:
         failure = MemoryOSError("file_error", f"A file could not be used ({cause}).", f"无法使用文件（{cause}）。")
         return _fail(failure, language, as_json=arguments.json)
     with suppress(BrokenPipeError):
-        print(_json(report.data) if arguments.json else for_terminal(report.text), flush=True)
+        print(_json(report.data) if arguments.json else _printable(report.text), flush=True)
     return 0 if report.ok else 1
 
 
@@ -78,5 +79,12 @@ def _language(home: Path | None, typed: str) -> Language:
     return Config(home or Path(), settings).language(typed)
 
 
+def _printable(text: str) -> str:
+    """The work is done by now, so a terminal that lacks a character must not turn it into a failure."""
+    encoding = sys.stdout.encoding or "utf-8"
+    return for_terminal(text).encode(encoding, "backslashreplace").decode(encoding)
+
+
 def _json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, indent=2, default=str)
+    is_utf8 = codecs.lookup(sys.stdout.encoding or "utf-8").name == "utf-8"
+    return json.dumps(value, ensure_ascii=not is_utf8, indent=2, default=str)
