@@ -11,8 +11,9 @@ if TYPE_CHECKING:
     from hermes_memory_os.errors import MemoryOSError as MemoryOSError
     from hermes_memory_os.scope import Scope as Scope
     from hermes_memory_os.system import MemoryOS as MemoryOS
+    from hermes_memory_os.turns import Turn as Turn
 
-_MODULES = {"MemoryOS": "system", "MemoryOSError": "errors", "Scope": "scope"}
+_MODULES = {"MemoryOS": "system", "MemoryOSError": "errors", "Scope": "scope", "Turn": "turns"}
 
 __all__ = list(_MODULES)
 

@@ -13,7 +13,8 @@ if TYPE_CHECKING:
     from hermes_memory_os.extension import ChatCommand, Check, Tool, ToolCall, Verdict
     from hermes_memory_os.scope import Scope
     from hermes_memory_os.storage.claims import Claim
-    from hermes_memory_os.turns import Prompt
+    from hermes_memory_os.storage.jobs import JobKind
+    from hermes_memory_os.turns import FinishedTurn, Prompt, Quotation, Recording
 
 PROJECT = "hermes_memory_os"
 hookspec = pluggy.HookspecMarker(PROJECT)
@@ -40,6 +41,26 @@ def chat_commands() -> Sequence[ChatCommand]:
 @hookspec
 def turn_context(core: Core, scope: Scope, prompt: Prompt) -> str | None:
     """Text to add to this turn's user message. If it raises, the turn goes on without it."""
+
+
+@hookspec
+def after_turn(core: Core, scope: Scope, turn: FinishedTurn) -> None:
+    """The reply is ready. Hermes may exit right after this, so put any work into the job table."""
+
+
+@hookspec
+def limit_recording(core: Core, scope: Scope, turn: FinishedTurn) -> Recording | None:
+    """Keep this turn out of the evidence, or mark its reply. The strictest answer wins, and an exception skips it."""
+
+
+@hookspec
+def job_kinds() -> Sequence[JobKind]:
+    """The kinds of durable job that this feature can run."""
+
+
+@hookspec
+def search_sources(core: Core, scope: Scope, query: str, limit: int) -> Sequence[Quotation]:
+    """Evidence for ``memory_graph_search``, best first."""
 
 
 @hookspec

@@ -1,19 +1,20 @@
 """The public interface."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self, cast
 
 from hermes_memory_os.core import Core, all_tools
 from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.evidence import recording, searching
 from hermes_memory_os.extension import ToolCall, Verdict
 from hermes_memory_os.graph.graph import Graph
 from hermes_memory_os.graph.tools.writing import Create
 from hermes_memory_os.recall.context import context_for
 from hermes_memory_os.scope import Scope
-from hermes_memory_os.turns import Prompt
+from hermes_memory_os.turns import Prompt, Quotation, Turn
 
 
 @dataclass(frozen=True)
@@ -41,9 +42,17 @@ class Memory:
         hits = Graph(self._core, self._scope).search(query, _positive(limit))
         return [Fact(hit.version.uri, hit.version.content, hit.score) for hit in hits if not hit.version.expired]
 
+    def record(self, turns: Iterable[Turn]) -> None:
+        """Keep what was said, in the order given and with secrets masked. All are saved, or none."""
+        recording.record(self._core, self._scope, turns)
+
+    def search_evidence(self, query: str, limit: int = 20) -> list[Quotation]:
+        """Recorded turns, best first."""
+        return searching.find(self._core, self._scope, query, _positive(limit))
+
     def context_for(self, message: str) -> str:
         """The rules and facts that a turn with this message would get; "" if there are none."""
-        return context_for(self._core, self._scope, Prompt(message))
+        return context_for(self._core, self._scope, Prompt(message, said=message))
 
 
 class Gate:

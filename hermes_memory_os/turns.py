@@ -1,8 +1,9 @@
 """What features learn about a turn."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any, Literal
 
 
 @dataclass(frozen=True)
@@ -13,3 +14,46 @@ class Prompt:
     first_turn: bool = False
     # The earlier messages as the model will get them again, in the chat completions form, with text as `content`.
     history: Sequence[Mapping[str, Any]] = ()
+    # Only what a person typed or spoke: no quotation, attachment or skill body. Empty if no person wrote the prompt.
+    said: str = ""
+    speaker: str = ""  # the person's display name, where Hermes gives one
+    conversation: str = ""  # Hermes' session id when the turn began; a compaction gives later turns a new one
+    turn_id: str = ""
+    time: datetime = field(default_factory=lambda: datetime.now(UTC))
+
+
+@dataclass(frozen=True)
+class FinishedTurn:
+    prompt: Prompt
+    reply: str  # empty if the turn was interrupted
+    messages: Sequence[Mapping[str, Any]] = ()  # what followed the prompt: tool calls, their results and the reply
+
+
+# `outside`: the reply may repeat a web page or the like, so it is kept but never recalled unasked.
+Recording = Literal["skip", "outside"]
+
+
+@dataclass(frozen=True)
+class Turn:
+    """One thing that was said. Recording the same `session` and `id` again replaces it."""
+
+    id: str
+    session: str
+    speaker: str
+    text: str
+    time: datetime | None = None  # None means now; one without a time zone is in the profile's
+
+
+@dataclass(frozen=True)
+class Quotation:
+    """A recorded turn that a search found."""
+
+    id: str
+    session: str
+    speaker: str
+    text: str
+    time: datetime | None
+    score: float = 0.0
+    role: Literal["person", "assistant"] = "person"
+    source: Literal["store", "hindsight"] = "store"
+    outside: bool = False

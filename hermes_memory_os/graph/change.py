@@ -10,6 +10,7 @@ from sqlalchemy import Connection, bindparam, delete, func, insert, select, upda
 from hermes_memory_os.graph.tables import changesets, glossary, nodes, paths, versions
 from hermes_memory_os.graph.tree import Place, Tree
 from hermes_memory_os.graph.versions import Draft, Version, digest
+from hermes_memory_os.scope import Access
 from hermes_memory_os.search import feed
 from hermes_memory_os.storage.counters import advance
 from hermes_memory_os.storage.schema import batches, now
@@ -58,11 +59,12 @@ _ADD_VERSIONS = insert(versions).returning(versions.c.node_id, versions.c.id)
 
 
 class Change:
-    def __init__(self, connection: Connection, namespace: str, author: str) -> None:
+    def __init__(self, connection: Connection, namespace: str, access: Access) -> None:
         self.counter = advance(connection, namespace)
         self.connection = connection
         self.namespace = namespace
-        self.author = author
+        self.author = access.author
+        self._access = access
         self.tree = Tree(connection, namespace)
         self.time = now()
         self._before: dict[str, State] = {}
@@ -128,6 +130,7 @@ class Change:
 
     def record(self, action: str, uri: object, reason: str = "") -> int:
         """Write the changeset, tell the search index, and return the changeset's id."""
+        self._access.check_write(str(uri))
         after = load_states(self.connection, self._before)
         present = {node_id: state.version is not None for node_id, state in after.items()}
         feed.mark(self.connection, self.namespace, KIND, self.counter, present)

@@ -1,6 +1,5 @@
 """The graph as one caller may use it. This is where rights are checked."""
 
-import logging
 from collections.abc import Callable, Sequence
 from datetime import datetime, tzinfo
 from typing import TypeVar
@@ -9,7 +8,7 @@ from sqlalchemy import Connection
 
 from hermes_memory_os.core import Core
 from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.graph import searching, upkeep, versions
+from hermes_memory_os.graph import searching, versions
 from hermes_memory_os.graph.browsing import Entry
 from hermes_memory_os.graph.change import Change
 from hermes_memory_os.graph.refusals import not_found, owner_only
@@ -18,14 +17,13 @@ from hermes_memory_os.graph.uri import Uri
 from hermes_memory_os.graph.versions import Version
 from hermes_memory_os.scope import SHARED, Scope
 
-log = logging.getLogger(__name__)
-
 T = TypeVar("T")
 
 
 class Graph:
     def __init__(self, core: Core, scope: Scope) -> None:
         self.core = core
+        self.scope = scope
         self.access = core.access(scope)
 
     @property
@@ -51,7 +49,7 @@ class Graph:
         namespace = self.target(shared)
 
         def transact(connection: Connection) -> tuple[T, int]:
-            change = Change(connection, namespace, self.access.author)
+            change = Change(connection, namespace, self.access)
             return edit(change), change.counter
 
         result, counter = self.core.database.write(transact)
@@ -60,6 +58,7 @@ class Graph:
 
     def change_at(self, uri: Uri, edit: Callable[[Change], T], *, shared: bool) -> T:
         """`change` an existing fact, and explain a miss where the URI is one that the caller reads in `shared`."""
+        self.access.check_write(str(uri))
         try:
             return self.change(edit, shared=shared)
         except MemoryOSError as error:
@@ -109,14 +108,7 @@ class Graph:
         )
 
     def search(self, query: str, limit: int, domain: str = "") -> list[searching.Hit]:
-        return searching.search(self.core, self.access.readable, query, limit, domain=domain)[0]
-
-    def note_use(self, node_ids: Sequence[str]) -> None:
-        """Bookkeeping, which must not fail a read."""
-        try:
-            self.core.database.write(lambda connection: upkeep.note_use(connection, self.access.readable, node_ids))
-        except MemoryOSError as error:
-            log.warning("The use of a fact was not noted: %s", error)
+        return searching.find(self.core, self.access.readable, query, limit, domain)
 
     def _ever_at(self, namespace: str, uri: Uri) -> list[Version]:
         return self.core.database.read(lambda connection: versions.ever_at(connection, namespace, uri))

@@ -56,6 +56,11 @@ def search(
         depth *= 8
 
 
+def find(core: Core, namespaces: Sequence[str], query: str, limit: int, domain: str = "") -> list[Hit]:
+    """The hits for a query that somebody typed."""
+    return search(core, namespaces, query, limit, domain=domain)[0]
+
+
 def similar(core: Core, namespaces: Sequence[str], fact: Version) -> list[Version]:
     """Other facts that say nearly the same."""
     text = fold(fact.content[:1000])

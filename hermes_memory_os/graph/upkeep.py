@@ -54,11 +54,6 @@ def usage(connection: Connection, namespaces: Sequence[str], domain: str = "") -
     ]
 
 
-def note_use(connection: Connection, namespaces: Sequence[str], node_ids: Sequence[str]) -> None:
-    used = update(nodes).where(nodes.c.id.in_(node_ids), nodes.c.namespace.in_(namespaces))
-    connection.execute(used.values(accessed_at=now(), access_count=nodes.c.access_count + 1))
-
-
 def crowded(connection: Connection, namespace: str, domain: str) -> list[tuple[str, int]]:
     """Parents with their numbers of children, the fullest first."""
     query = select(paths.c.parent, func.count()).where(paths.c.namespace == namespace, below(paths.c.uri, Uri(domain)))

@@ -17,3 +17,9 @@ def split_turn(messages: Sequence[Mapping[str, Any]]) -> tuple[list[dict[str, An
     # 0.19 keeps what it sent, with injected text, in `api_content`. Earlier versions send the message without it.
     earlier = [{**old, "content": text_of(old.get("api_content") or old.get("content"))} for old in messages[:last]]
     return earlier, messages[last] if messages else {}
+
+
+def after_prompt(messages: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
+    """What follows the last user message, with text as `content`."""
+    last = max((place for place, message in enumerate(messages) if message.get("role") == "user"), default=-1)
+    return [{**message, "content": text_of(message.get("content"))} for message in messages[last + 1 :]]

@@ -73,9 +73,11 @@ def _mentions(history: Sequence[Mapping[str, Any]]) -> Iterator[Told]:
         for call in message.get("tool_calls") or ():
             if str(call.get("function", {}).get("name")).startswith("memory_graph_"):
                 calls[call.get("id")] = _json_object(call["function"].get("arguments"))
-        if message.get("role") == "user":
+        if (role := message.get("role")) in ("user", "assistant"):
             for line in (line for block in _BLOCK.findall(content) for line in _LINE.finditer(block)):
-                yield Told(int(line["id"]), line["uri"], withdrawn=line["notes"] == _WITHDRAWN)
+                # A compaction's summary, which can have either role, carries withdrawals.
+                if (withdrawn := line["notes"] == _WITHDRAWN) or role == "user":
+                    yield Told(int(line["id"]), line["uri"], withdrawn)
         elif (arguments := calls.get(message.get("tool_call_id", ""))) is not None:
             result = _json_object(content)
             if isinstance(result.get("memory_id"), int) and "retired_at" not in result:

@@ -38,10 +38,13 @@ def context_for(core: Core, scope: Scope, prompt: Prompt) -> str:
     changes = [block.withdrawal_line(item, why) for item, why in standing.gone]
     changes += [_line(graph, version) for version in standing.changed]
     covered = standing.in_context | {version.node_id for version in (*rules, *standing.changed)}
-    hits = _relevant(graph, prompt.message, settings.max_facts)
+    hits = _relevant(graph, prompt.said or prompt.message, settings.max_facts)
     facts = [_line(graph, hit.version, hit.terms) for hit in hits if hit.version.node_id not in covered]
+    job = graph.access.job if prompt.first_turn else ""
     return block.wrap(
         {
+            "This is a cron job:": [f"It can save only under cron://{for_prompt(job)}, for its own later runs."]
+            * bool(job),
             "Standing rules, to follow on every turn:": new_rules,
             # What does not fit is still uncorrected on the next turn, and comes then.
             "Changed since it was last shown; disregard the earlier text:": _within(changes, _CORRECTIONS_CHARS),

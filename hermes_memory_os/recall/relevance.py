@@ -9,7 +9,7 @@ from collections.abc import Iterable
 
 from hermes_memory_os.search.ranking import MAX_QUERY_CHARS, Ranking, idf
 from hermes_memory_os.text.stopwords import PLEASANTRIES
-from hermes_memory_os.text.terms import is_han_character, stem, words
+from hermes_memory_os.text.terms import is_guess, is_han_character, stem, words
 
 _IMAGINED_RECORDS = 100
 # Past this weight, a longer message does not have to match more.
@@ -27,6 +27,7 @@ def is_relevant(topic: set[str], ranking: Ranking, matched: Iterable[frozenset[s
     """Whether one of the best records, each given by the terms it matched, covers enough of the topic."""
     if not topic or not ranking.records:
         return False
+    topic = {word for word in topic if ranking.frequencies.get(word) or not is_guess(word)}
     records = ranking.records + _IMAGINED_RECORDS
     rarity = {word: idf(max(ranking.frequencies.get(word, 0), 1), records) / idf(1, records) for word in topic}
     needed = (0.35 + 0.125 * math.log10(ranking.records)) * math.sqrt(min(sum(rarity.values()), _FULL_QUERY))

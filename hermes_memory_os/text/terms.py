@@ -66,6 +66,11 @@ def is_han_character(word: str) -> bool:
     return len(word) == 1 and re.match(f"[{HAN}]", word) is not None
 
 
+def is_guess(word: str) -> bool:
+    """A pair of Chinese characters that the dictionary does not know. It may be a name, or no word at all."""
+    return len(word) == 2 and is_han_character(word[0]) and not _jieba().FREQ.get(word)
+
+
 def term_id(term: str) -> int:
     """Terms are stored as hashes, so that no vocabulary keeps an erased word."""
     return zlib.crc32(term.encode())

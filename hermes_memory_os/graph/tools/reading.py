@@ -25,6 +25,7 @@ from hermes_memory_os.graph.tools.base import (
 )
 from hermes_memory_os.graph.tree import Tree
 from hermes_memory_os.graph.uri import DEFAULT_DOMAIN, SYSTEM, Uri
+from hermes_memory_os.graph.uses import Uses
 from hermes_memory_os.graph.versions import Version
 from hermes_memory_os.text.quoting import clip, snippet
 
@@ -59,7 +60,7 @@ class Read(GraphTool):
             result["deleted"] = True
         if self.history:
             result["history"] = [_described(old, graph) for old in graph.history(uri, shared=self.shared)[:MAX_PAGE]]
-        graph.note_use([version.node_id])
+        graph.core.service(Uses).note([version.node_id], at_once=True)
         return result
 
     def _entry(self, graph: Graph, uri: Uri) -> Entry:

@@ -17,6 +17,7 @@ from hermes_memory_os.graph.tools.base import GraphTool, Limit, Offset, domain_f
 from hermes_memory_os.graph.tree import Tree
 from hermes_memory_os.graph.upkeep import Usage
 from hermes_memory_os.graph.uri import DEFAULT_DOMAIN, Uri
+from hermes_memory_os.graph.uses import Uses
 from hermes_memory_os.storage.schema import now
 from hermes_memory_os.text.quoting import clip
 
@@ -34,7 +35,7 @@ class Recall(GraphTool):
         chosen = sorted(_in_force(graph, ""), key=lambda use: (-use.weight, -use.idle_days))[: self.limit]
         node_ids = [use.node_id for use in chosen]
         texts = graph.read(lambda connection, namespaces: versions.current(connection, namespaces, node_ids))
-        graph.note_use(node_ids)
+        graph.core.service(Uses).note(node_ids, at_once=True)
         recalled = [
             {
                 "node_uuid": use.node_id,

@@ -1,16 +1,19 @@
 """``pre_llm_call``: adds each feature's context to the user message. Help fails open."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.host import hermes, identity, notices
+from hermes_memory_os.host import hermes, identity, notices, running
 from hermes_memory_os.host.boundary import attempt, attempt_within
+from hermes_memory_os.host.features import ask_each, start_jobs
 from hermes_memory_os.host.messages import split_turn, text_of
 from hermes_memory_os.host.wraps.image_turns import dropped_context
 from hermes_memory_os.language import choose_language
 from hermes_memory_os.profile import lookup
 from hermes_memory_os.scope import Scope
+from hermes_memory_os.turns import Prompt
 
 
 def register(ctx: Any) -> None:
@@ -21,6 +24,7 @@ def register(ctx: Any) -> None:
 def _add_context(
     task_id: str = "",
     session_id: str = "",
+    turn_id: str = "",
     user_message: Any = "",
     conversation_history: Sequence[Mapping[str, Any]] = (),
     is_first_turn: bool = False,
@@ -29,7 +33,8 @@ def _add_context(
     message = text_of(user_message)
     history, current = split_turn(conversation_history)
     scope = identity.scope_of_task(task_id)
-    outcomes = attempt("recall", lambda: _ask_features(scope, message, bool(is_first_turn), history))
+    known = {"first_turn": bool(is_first_turn), "conversation": session_id or "", "turn_id": turn_id or ""}
+    outcomes = attempt("recall", lambda: _ask_features(scope, running.begin(task_id, scope, message, history, **known)))
     pieces = [
         _report(session_id, message, outcome) if isinstance(outcome, MemoryOSError) else outcome
         for outcome in ([outcomes] if isinstance(outcomes, MemoryOSError) else outcomes)
@@ -40,22 +45,28 @@ def _add_context(
     return None if has_parts else context or None
 
 
-def _ask_features(
-    scope: Scope, message: str, first_turn: bool, history: Sequence[Mapping[str, Any]]
-) -> list[str | MemoryOSError | None]:
-    from hermes_memory_os.core import features
+def context_again(task_id: str, history: Sequence[Mapping[str, Any]]) -> str:
+    """This turn's context once more, for a conversation that was compacted in the middle of it."""
+    if (turn := running.turn_of_task(task_id)) is None:
+        return ""
+    prompt = replace(turn.prompt, history=history, first_turn=False)
+    outcomes = attempt("recall", lambda: _ask_features(turn.scope, prompt))
+    texts = [] if isinstance(outcomes, MemoryOSError) else outcomes
+    return "\n\n".join(text for text in texts if text and isinstance(text, str))
+
+
+def _ask_features(scope: Scope, prompt: Prompt) -> list[str | MemoryOSError | None]:
     from hermes_memory_os.recall.settings import RecallSettings
-    from hermes_memory_os.turns import Prompt
 
     core = hermes.core()
-    given = {"core": core, "scope": scope, "prompt": Prompt(message, first_turn, history)}
 
-    def ask(feature: Any) -> str | MemoryOSError | None:
-        """One by one, so that a feature that fails costs only its own text."""
-        return attempt(feature.plugin_name, lambda: feature.function(*(given[name] for name in feature.argnames)))
+    def work() -> list[str | MemoryOSError | None]:
+        answers = ask_each("turn_context", core=core, scope=scope, prompt=prompt)
+        if scope.audience != "nobody":
+            attempt("jobs", lambda: start_jobs(core))
+        return answers
 
-    asked = reversed(features().hook.turn_context.get_hookimpls())
-    answers = attempt_within(core.config.section(RecallSettings).timeout_seconds, "recall", lambda: [*map(ask, asked)])
+    answers = attempt_within(core.config.section(RecallSettings).timeout_seconds, "recall", work)
     return [answers] if isinstance(answers, MemoryOSError) else answers
 
 

@@ -1,0 +1,33 @@
+"""``jobs``: the work that follows turns, such as recording them."""
+
+from argparse import Namespace
+from dataclasses import asdict
+
+from hermes_memory_os.cli.shell import Commands, Report, Shell
+
+
+def register(commands: Commands) -> None:
+    parser = commands.add("jobs", "show the work that is waiting or has failed", _jobs)
+    parser.add_argument("--run", action="store_true", help="run it all now, also what failed")
+
+
+def _jobs(shell: Shell, arguments: Namespace) -> Report:
+    from hermes_memory_os.core import gather
+    from hermes_memory_os.storage import jobs
+    from hermes_memory_os.storage.runner import Runner
+
+    failures = []
+    if arguments.run:
+        shell.core.database.write(jobs.retry_now)
+        failures = shell.core.service(Runner).drain(gather("job_kinds"))
+    backlog = shell.core.database.read(jobs.backlog)
+    lines = [
+        shell.say(
+            f"{kind.kind}: {kind.waiting} waiting, {kind.failed} failed",
+            f"{kind.kind}：{kind.waiting} 个待处理，{kind.failed} 个失败",
+        )
+        + (f"\n  {kind.error}" if kind.error else "")
+        for kind in backlog
+    ]
+    text = "\n".join(lines) or shell.say("No job is waiting.", "没有待处理的任务。")
+    return Report({"jobs": [asdict(kind) for kind in backlog]}, text, ok=not failures)

@@ -1,0 +1,1 @@
+"""What was said, turn by turn. Evidence is a dated quotation, never truth by itself."""

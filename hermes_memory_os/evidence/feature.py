@@ -1,0 +1,36 @@
+from hermes_memory_os.config import Section
+from hermes_memory_os.core import Core
+from hermes_memory_os.evidence import recording, searching, tables
+from hermes_memory_os.evidence.retention import Retention
+from hermes_memory_os.evidence.settings import EvidenceSettings
+from hermes_memory_os.hookspecs import hookimpl
+from hermes_memory_os.scope import Scope
+from hermes_memory_os.storage.claims import Claim
+from hermes_memory_os.storage.jobs import JobKind
+from hermes_memory_os.turns import FinishedTurn, Quotation
+
+
+@hookimpl
+def settings() -> list[type[Section]]:
+    return [EvidenceSettings]
+
+
+@hookimpl
+def after_turn(core: Core, scope: Scope, turn: FinishedTurn) -> None:
+    recording.enqueue(core, scope, turn)
+    core.service(Retention).apply_if_due()
+
+
+@hookimpl
+def job_kinds() -> list[JobKind]:
+    return [recording.RECORD]
+
+
+@hookimpl
+def search_sources(core: Core, scope: Scope, query: str, limit: int) -> list[Quotation]:
+    return searching.find(core, scope, query, limit)
+
+
+@hookimpl
+def claims() -> list[Claim]:
+    return [Claim(tables=[tables.turns])]

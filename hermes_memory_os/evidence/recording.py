@@ -1,0 +1,103 @@
+"""Turns what was said into rows: from a finished turn, through a job, or from a caller of the public interface."""
+
+from collections.abc import Iterable
+from datetime import UTC, datetime, tzinfo
+
+from sqlalchemy import Connection
+
+from hermes_memory_os.core import Core, features
+from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.evidence import store
+from hermes_memory_os.evidence.searching import TURNS
+from hermes_memory_os.evidence.settings import EvidenceSettings
+from hermes_memory_os.evidence.store import Row
+from hermes_memory_os.scope import Scope
+from hermes_memory_os.storage import jobs
+from hermes_memory_os.storage.runner import Runner
+from hermes_memory_os.storage.schema import now
+from hermes_memory_os.text.normalise import tidy, unstorable
+from hermes_memory_os.text.quoting import clip
+from hermes_memory_os.text.secrets import mask_secrets
+from hermes_memory_os.turns import FinishedTurn, Turn
+
+MAX_TEXT_CHARS = 100_000
+_MAX_NAME_CHARS = 300
+# Of a pasted log or a long answer, the start is kept. Hermes' own transcript has the rest.
+_CHAT_CHARS = 8000
+
+
+def record(core: Core, scope: Scope, turns: Iterable[Turn]) -> None:
+    access = core.access(scope)
+    if not isinstance(turns, Iterable):
+        raise _bad("`turns` must be a list of Turn")
+    zone = core.config.timezone
+    if rows := [_checked(turn, place, access.author, zone) for place, turn in enumerate(turns)]:
+        counter = core.database.write(lambda connection: store.put(connection, access.namespace, rows))
+        core.indexes.analyse(TURNS, access.namespace, counter)
+
+
+def enqueue(core: Core, scope: Scope, turn: FinishedTurn) -> None:
+    """A turn in which no person said anything leaves no evidence, and neither does its reply."""
+    prompt = turn.prompt
+    if scope.run != "turn" or scope.audience == "nobody" or not prompt.said:
+        return
+    limits = features().hook.limit_recording(core=core, scope=scope, turn=turn)
+    if "skip" in limits or not core.config.section(EvidenceSettings).enabled:
+        return
+    access = core.access(scope)
+    payload = {
+        "session": prompt.conversation,
+        "turn_id": prompt.turn_id,
+        "speaker": _storable(prompt.speaker),
+        "author": access.author,
+        "time": prompt.time.isoformat(),
+        "said": _storable(prompt.said),
+        "reply": _storable(turn.reply),
+        "outside": "outside" in limits,
+    }
+    core.service(Runner).enqueue(RECORD, access.namespace, payload)
+
+
+def _record_job(core: Core, job: jobs.Job) -> None:
+    turn = job.payload
+    time = datetime.fromisoformat(turn["time"])
+    rows = [Row(turn["session"], turn["turn_id"], "person", turn["speaker"], turn["author"], turn["said"], time)]
+    if turn["reply"]:
+        rows.append(rows[0]._replace(role="assistant", speaker="", text=turn["reply"], outside=turn["outside"]))
+
+    def save(connection: Connection) -> int | None:
+        return store.put(connection, job.namespace, rows) if jobs.finish(connection, job) else None
+
+    if (counter := core.database.write(save)) is not None:
+        core.indexes.analyse(TURNS, job.namespace, counter)
+
+
+RECORD = jobs.JobKind("record", _record_job)
+
+
+def _storable(text: str) -> str:
+    """Masked before it is cut, so that no secret is left half there and unrecognised."""
+    valid = text[:MAX_TEXT_CHARS].replace("\x00", " ").encode(errors="replace").decode()
+    return clip(mask_secrets(tidy(valid)), _CHAT_CHARS)
+
+
+def _checked(turn: Turn, place: int, author: str, zone: tzinfo | None) -> Row:
+    if not isinstance(turn, Turn):
+        raise _bad(f"turns[{place}] is a {type(turn).__name__}, not a Turn")
+    for name in ("id", "session", "speaker", "text"):
+        value, longest = getattr(turn, name), MAX_TEXT_CHARS if name == "text" else _MAX_NAME_CHARS
+        if not isinstance(value, str) or len(value) > longest:
+            raise _bad(f"turns[{place}].{name} must be text of at most {longest} characters")
+        if flaw := unstorable(value):
+            raise _bad(f"turns[{place}].{name} holds {flaw}")
+    if not turn.id:
+        raise _bad(f"turns[{place}].id is empty")
+    time = turn.time if turn.time is not None else now()
+    if not isinstance(time, datetime) or not 1971 <= time.year <= 2999:
+        raise _bad(f"turns[{place}].time must be a datetime from 1971 to 2999")
+    time = (time if time.tzinfo else time.replace(tzinfo=zone)).astimezone(UTC)
+    return Row(turn.session, turn.id, "person", turn.speaker.strip(), author, mask_secrets(tidy(turn.text)), time)
+
+
+def _bad(cause: str) -> MemoryOSError:
+    return MemoryOSError("bad_argument", f"{cause}. Nothing was recorded; correct it and try again.")

@@ -1,0 +1,39 @@
+"""Deletes the turns that are older than ``evidence.retention_days``."""
+
+import time
+from datetime import datetime, timedelta
+from functools import partial
+
+from sqlalchemy import Connection
+
+from hermes_memory_os.core import Core
+from hermes_memory_os.evidence import store
+from hermes_memory_os.evidence.settings import EvidenceSettings
+from hermes_memory_os.evidence.tables import turns
+from hermes_memory_os.storage.schema import now
+
+_EVERY_SECONDS = 3600
+
+
+def cutoff(core: Core) -> datetime | None:
+    """Turns before this moment are no longer shown, whether or not they are deleted yet."""
+    days = core.config.section(EvidenceSettings).retention_days
+    return now() - timedelta(days=days) if days else None
+
+
+class Retention:
+    def __init__(self, core: Core) -> None:
+        self._core = core
+        self._next = 0.0
+
+    def apply_if_due(self) -> None:
+        """Covers every namespace, since somebody who has left takes no more turns."""
+        if (moment := cutoff(self._core)) is None or time.monotonic() < self._next:
+            return
+        self._next = time.monotonic() + _EVERY_SECONDS
+        for namespace in self._core.database.read(partial(store.older_than, moment=moment)):
+            self._core.database.write(partial(_remove, namespace=namespace, moment=moment))
+
+
+def _remove(connection: Connection, namespace: str, moment: datetime) -> None:
+    store.remove(connection, namespace, turns.c.said_at < moment)

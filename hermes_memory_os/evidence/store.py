@@ -1,0 +1,71 @@
+"""Writes, reads and removes recorded turns, each inside the caller's transaction."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Literal, NamedTuple
+
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, insert, select, update
+
+from hermes_memory_os.evidence.tables import KIND, key_of, turns
+from hermes_memory_os.search import feed
+from hermes_memory_os.storage.counters import advance
+from hermes_memory_os.storage.schema import batches
+
+
+class Row(NamedTuple):
+    session: str
+    turn_id: str
+    role: Literal["person", "assistant"]
+    speaker: str
+    author: str
+    text: str
+    said_at: datetime
+    outside: bool = False
+
+
+_NAMED = select(turns.c.session, turns.c.turn_id, turns.c.role, turns.c.id).where(
+    turns.c.namespace == bindparam("name"), turns.c.turn_id.in_(bindparam("ids", expanding=True))
+)
+_BY_ID = select(turns.c.id, turns.c.namespace, *(turns.c[name] for name in Row._fields)).where(
+    turns.c.id.in_(bindparam("ids", expanding=True))
+)
+_REPLACE = update(turns).where(turns.c.id == bindparam("row"))
+
+
+def put(connection: Connection, namespace: str, rows: Sequence[Row]) -> int:
+    """Add turns, or replace those of the same session, id and role. Returns the namespace's counter."""
+    counter = advance(connection, namespace)
+    named = {(row.session, row.turn_id, row.role): row for row in rows}
+    known = {
+        (session, turn_id, role): row_id
+        for ids in batches(list({row.turn_id for row in rows}))
+        for session, turn_id, role, row_id in connection.execute(_NAMED, {"name": namespace, "ids": ids})
+        if (session, turn_id, role) in named
+    }
+    ids = list(known.values())
+    if known:
+        connection.execute(_REPLACE, [{**named[name]._asdict(), "row": row_id} for name, row_id in known.items()])
+    if new := [{**row._asdict(), "namespace": namespace} for name, row in named.items() if name not in known]:
+        ids += connection.scalars(insert(turns).returning(turns.c.id), new)
+    feed.mark(connection, namespace, KIND, counter, {key_of(row_id): True for row_id in ids})
+    return counter
+
+
+def by_key(connection: Connection, namespaces: Sequence[str], keys: Sequence[str]) -> dict[str, Row]:
+    """A turn that is gone, or in another namespace, is left out."""
+    found = (row for some in batches(keys) for row in connection.execute(_BY_ID, {"ids": list(map(int, some))}))
+    return {key_of(row[0]): Row(*row[2:]) for row in found if row[1] in namespaces}
+
+
+def remove(connection: Connection, namespace: str, *conditions: ColumnElement[bool]) -> int:
+    """Delete the turns that meet the conditions, with their terms. Returns how many there were."""
+    counter = advance(connection, namespace)
+    gone = delete(turns).where(turns.c.namespace == namespace, *conditions).returning(turns.c.id)
+    keys = [key_of(row_id) for row_id in connection.scalars(gone)]
+    feed.mark(connection, namespace, KIND, counter, dict.fromkeys(keys, False))
+    return len(keys)
+
+
+def older_than(connection: Connection, moment: datetime) -> list[str]:
+    """The namespaces that hold such turns."""
+    return list(connection.scalars(select(turns.c.namespace).where(turns.c.said_at < moment).distinct()))

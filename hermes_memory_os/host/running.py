@@ -1,0 +1,42 @@
+"""The turns that are under way, for the hooks that Hermes tells less than ``pre_llm_call``."""
+
+import uuid
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from hermes_memory_os.host import hermes
+from hermes_memory_os.host.recent import Recent
+from hermes_memory_os.host.said import Said, said_in
+from hermes_memory_os.scope import Scope
+from hermes_memory_os.turns import Prompt
+
+
+@dataclass(frozen=True)
+class Running:
+    scope: Scope
+    prompt: Prompt
+
+
+_by_task: Recent[Running] = Recent(512)
+
+
+def begin(task_id: str, scope: Scope, message: str, history: Sequence[Mapping[str, Any]], **known: Any) -> Prompt:
+    """`known` are the fields of `Prompt` that Hermes gives as they are."""
+    said = said_in(message, in_room=scope.audience == "room") if scope.run == "turn" else Said("")
+    # The session's user name may be an earlier speaker's, so it counts only beside this turn's user id.
+    named = scope.speaker and hermes.session_variable("USER_ID") == scope.speaker
+    speaker = said.speaker or (hermes.session_variable("USER_NAME") if named else "")
+    prompt = Prompt(message, history=history, said=said.text, speaker=speaker, **known)
+    prompt = prompt if prompt.turn_id else replace(prompt, turn_id=uuid.uuid4().hex)
+    _by_task.put(task_id, Running(scope, prompt))
+    return prompt
+
+
+def turn_of_task(task_id: str | None) -> Running | None:
+    return _by_task.get(task_id or "")
+
+
+def end(task_id: str) -> Running | None:
+    """The turn, for the first caller only."""
+    return _by_task.pop(task_id)

@@ -1,0 +1,125 @@
+"""Work that must outlive the process that asked for it. Any process can run any job.
+
+The jobs of one kind in one namespace run one at a time, oldest first. A job runs at least once: one whose process
+died is run again, so its work must be repeatable, or must call `finish` in the transaction that stores its result.
+"""
+
+from __future__ import annotations
+
+import os
+import socket
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import TYPE_CHECKING, Any
+
+from sqlalchemy import JSON, Column, Connection, Index, Integer, Table, Text, delete, func, insert, select, update
+
+from hermes_memory_os.storage.schema import Moment, Name, Serial, metadata, now
+
+if TYPE_CHECKING:
+    from hermes_memory_os.core import Core
+
+KEEP_FAILED = timedelta(days=30)
+_LEASE = timedelta(minutes=5)
+_LONGEST_PAUSE_SECONDS = 3600
+
+jobs = Table(
+    "jobs",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    Column("namespace", Name, nullable=False),
+    Column("kind", Name, nullable=False),
+    Column("payload", JSON, nullable=False),
+    Column("created_at", Moment, nullable=False),
+    Column("due_at", Moment),  # while it runs, the end of the lease; null once it has failed for good
+    Column("attempts", Integer, nullable=False),
+    Column("runner", Text, nullable=False),  # "<host>:<pid>" while it runs
+    Column("error", Text, nullable=False),
+    Index("jobs_by_kind", "kind", "namespace", "id"),
+    sqlite_autoincrement=True,
+)
+
+
+@dataclass(frozen=True)
+class Job:
+    id: int
+    namespace: str
+    payload: Mapping[str, Any]
+    created_at: datetime
+    attempts: int  # this one included
+
+
+@dataclass(frozen=True)
+class JobKind:
+    name: str  # stored, so it never changes
+    run: Callable[[Core, Job], None]  # raise `MemoryOSError` to be tried again later
+    slow: bool = False  # it waits for a network or a model, so no turn waits for it
+    attempts: int = 8  # the pause doubles from 5 s up to an hour
+
+
+@dataclass(frozen=True)
+class Backlog:
+    kind: str
+    waiting: int
+    failed: int
+    error: str
+
+
+def enqueue(connection: Connection, kind: JobKind, namespace: str, payload: Mapping[str, Any]) -> None:
+    """The payload is stored as JSON, so mask its secrets first."""
+    row = {"namespace": namespace, "kind": kind.name, "payload": payload, "attempts": 0, "runner": "", "error": ""}
+    connection.execute(insert(jobs), {**row, "created_at": now(), "due_at": now()})
+
+
+def finish(connection: Connection, job: Job) -> bool:
+    """Remove the job. False if it is gone already: another process did it, or its namespace was erased or merged."""
+    return bool(connection.execute(delete(jobs).where(jobs.c.id == job.id, jobs.c.namespace == job.namespace)).rowcount)
+
+
+def upcoming(connection: Connection, kind: JobKind) -> list[tuple[datetime, int, int]]:
+    """When each namespace's next job may start, with its id and attempts. The soonest comes first."""
+    heads = select(func.min(jobs.c.id)).where(jobs.c.kind == kind.name, jobs.c.due_at.is_not(None))
+    rows = connection.execute(
+        select(jobs.c.id, jobs.c.due_at, jobs.c.attempts, jobs.c.runner, jobs.c.created_at).where(
+            jobs.c.id.in_(heads.group_by(jobs.c.namespace))
+        )
+    )
+    return sorted((row.created_at if _has_died(row.runner) else row.due_at, row.id, row.attempts) for row in rows)
+
+
+def claim(connection: Connection, job_id: int, attempts: int) -> Job | None:
+    """Take a job that `upcoming` listed. None if another runner came first."""
+    taken = update(jobs).where(jobs.c.id == job_id, jobs.c.attempts == attempts, jobs.c.due_at.is_not(None))
+    taken = taken.values(attempts=attempts + 1, due_at=now() + _LEASE, runner=f"{socket.gethostname()}:{os.getpid()}")
+    columns = jobs.c.id, jobs.c.namespace, jobs.c.payload, jobs.c.created_at, jobs.c.attempts
+    row = connection.execute(taken.returning(*columns)).first()
+    return Job(*row) if row else None
+
+
+def put_back(connection: Connection, kind: JobKind, job: Job, error: str) -> None:
+    pause = timedelta(seconds=min(5 * 2 ** min(job.attempts - 1, 20), _LONGEST_PAUSE_SECONDS))
+    due_at = now() + pause if job.attempts < kind.attempts else None
+    connection.execute(update(jobs).where(jobs.c.id == job.id).values(due_at=due_at, runner="", error=error))
+    connection.execute(delete(jobs).where(jobs.c.due_at.is_(None), jobs.c.created_at < now() - KEEP_FAILED))
+
+
+def retry_now(connection: Connection) -> None:
+    """End every pause, and give the jobs that failed for good a new start."""
+    connection.execute(update(jobs).where(jobs.c.runner == "").values(due_at=now(), attempts=0))
+
+
+def backlog(connection: Connection) -> Sequence[Backlog]:
+    waiting = func.count(jobs.c.due_at)
+    query = select(jobs.c.kind, waiting, func.count() - waiting, func.max(jobs.c.error))
+    return [Backlog(*row) for row in connection.execute(query.group_by(jobs.c.kind).order_by(jobs.c.kind))]
+
+
+def _has_died(runner: str) -> bool:
+    """``hermes -z`` exits in the middle of a job, and the next process should not sit out the lease."""
+    host, _, pid = runner.rpartition(":")
+    if not runner or host != socket.gethostname():
+        return False
+    import psutil
+
+    return not psutil.pid_exists(int(pid))
