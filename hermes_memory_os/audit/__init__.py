@@ -1,0 +1,1 @@
+"""Finds the mistakes that make an agent's code fail silently or work on one machine only."""
