@@ -13,7 +13,7 @@ from hermes_memory_os import hookspecs
 from hermes_memory_os.config import Config
 from hermes_memory_os.discovery import modules_of
 from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.extension import STRICTNESS, Result, Tool, ToolCall, Verdict
+from hermes_memory_os.extension import Result, Tool, ToolCall, Verdict, strictest
 from hermes_memory_os.people.access import access_of
 from hermes_memory_os.profile import read_config
 from hermes_memory_os.scope import Access, Scope
@@ -113,8 +113,7 @@ class Core:
             return error.as_result()
 
     def check_tool_call(self, call: ToolCall, scope: Scope) -> Verdict:
-        verdicts: list[Verdict] = features().hook.check_tool_call(core=self, scope=scope, call=call)
-        return max(verdicts, key=lambda verdict: STRICTNESS.index(verdict.decision), default=Verdict("allow"))
+        return strictest(features().hook.check_tool_call(core=self, scope=scope, call=call))
 
     def close(self) -> None:
         # The database goes last, whenever it was opened, because the other services may still use it.
