@@ -16,6 +16,7 @@ from hermes_memory_os.storage.counters import advance
 from hermes_memory_os.storage.schema import batches, now
 
 KIND = "fact"
+FORMER = "former"  # what a node said before it was changed or deleted
 
 
 @dataclass
@@ -134,6 +135,8 @@ class Change:
         after = load_states(self.connection, self._before)
         present = {node_id: state.version is not None for node_id, state in after.items()}
         feed.mark(self.connection, self.namespace, KIND, self.counter, present)
+        revised = {node: True for node, old in self._before.items() if old.version not in (None, after[node].version)}
+        feed.mark(self.connection, self.namespace, FORMER, self.counter, revised)
         row = {
             "namespace": self.namespace,
             "author": self.author,

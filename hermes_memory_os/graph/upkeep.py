@@ -8,11 +8,12 @@ from sqlalchemy import ColumnElement, Connection, Table, delete, func, select, u
 
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.graph import tables, versions
-from hermes_memory_os.graph.change import Change
+from hermes_memory_os.graph.change import FORMER, Change
 from hermes_memory_os.graph.tables import nodes, paths
 from hermes_memory_os.graph.tree import below
 from hermes_memory_os.graph.uri import Uri
 from hermes_memory_os.graph.versions import Version
+from hermes_memory_os.search import feed
 from hermes_memory_os.storage.schema import now
 
 CROWDED_ABOVE = 10
@@ -94,6 +95,7 @@ def purge(change: Change, memory_id: int) -> tuple[int | None, bool]:
     node_gone = not connection.scalar(select(func.count()).where(of_node))
     if node_gone:
         connection.execute(delete(nodes).where(nodes.c.id == version.node_id))
+    feed.mark(connection, change.namespace, FORMER, change.counter, {version.node_id: not node_gone})
     change.record("purge", version.uri, f"version {memory_id}")
     return version.replaced_by, node_gone
 
