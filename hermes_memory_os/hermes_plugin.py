@@ -7,14 +7,18 @@ from hermes_memory_os.discovery import modules_of
 from hermes_memory_os.host import identity, wrapping
 from hermes_memory_os.profile import PLUGIN_NAME
 
+registered = False  # `host/watch` reads this
+
 
 def register(ctx: Any) -> None:
+    global registered
     # First, since Hermes calls hooks in order and the others ask whose turn it is.
     identity.register(ctx)
     for bridge in modules_of("hermes_memory_os.host.bridges"):
         bridge.register(ctx)
     wrapping.register(ctx)
     ctx.register_cli_command(PLUGIN_NAME, "Long-term memory: search, edit and check it", _add_arguments, _run)
+    registered = True
 
 
 def _add_arguments(parser: ArgumentParser) -> None:

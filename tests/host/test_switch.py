@@ -23,14 +23,14 @@ def config(plain_home):
 
 
 @pytest.mark.parametrize(("mark", "line_end"), [("", "\n"), ("\ufeff", "\r\n")])
-def test_setup_adds_one_line_makes_a_backup_and_is_safe_to_repeat(config, mark, line_end):
+def test_setup_adds_two_lines_makes_a_backup_and_is_safe_to_repeat(config, mark, line_end):
     def saved(text):
         return (mark + text.replace("\n", line_end)).encode()
 
     config.write_bytes(saved(CONFIG))
     config.chmod(0o640)
     outcome = switch.turn_on(config.parent, TOOLSETS)
-    assert config.read_bytes() == saved(CONFIG + "  - memory-os\n")
+    assert config.read_bytes() == saved(CONFIG + "  - memory-os\n  - memory-os-watch\n")
     assert config.stat().st_mode & 0o777 == 0o640
     assert outcome.backup.read_bytes() == saved(CONFIG)
     assert switch.turn_on(config.parent, TOOLSETS) == switch.Outcome([])
@@ -52,7 +52,7 @@ def test_setup_copes_with_a_config_that_has_little_in_it(config, text):
         config.write_text(text)
     switch.turn_on(config.parent, TOOLSETS)
     plugins = yaml.safe_load(config.read_text())["plugins"]
-    assert plugins["enabled"] == ["memory-os"]
+    assert plugins["enabled"] == ["memory-os", "memory-os-watch"]
     assert not plugins.get("disabled")
     assert ("# only a comment" in config.read_text()) == (text == "# only a comment\n")
 

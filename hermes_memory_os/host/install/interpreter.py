@@ -10,8 +10,6 @@ from dataclasses import dataclass
 from importlib.metadata import distribution
 from importlib.util import find_spec
 from pathlib import Path
-from urllib.parse import urlsplit
-from urllib.request import url2pathname
 
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.profile import root_of
@@ -20,6 +18,7 @@ _PROBE = (
     "import importlib.util as u, json, sys;"
     "print(json.dumps([sys.prefix, *(u.find_spec(m) is not None for m in ('hermes_cli', 'hermes_memory_os', 'pip'))]))"
 )
+_EXTRAS = {"audit": "ast_grep_py", "research": "pydantic_monty", "semantic": "onnxruntime"}
 # A launcher names its Python on the first line, or hands over to another launcher further down.
 _LAUNCHED = re.compile(r"""["'](/[^"'\n]*/(?:python[\d.]*|hermes))["']|(/[^\s"']*/(?:python[\d.]*|hermes))(?!\S)""")
 
@@ -91,7 +90,7 @@ def _inspect(python: Path) -> Interpreter | None:
 
 
 def _install_command(theirs: Interpreter) -> str:
-    install = ("install", _source())
+    install = ("install", requirement())
     if theirs.has_pip:
         return _join(theirs.python, "-m", "pip", *install)
     if uv := shutil.which("uv"):
@@ -101,13 +100,14 @@ def _install_command(theirs: Interpreter) -> str:
     return f"{_join(theirs.python, '-m', 'ensurepip')} && {_join(theirs.python, '-m', 'pip', *install)}"
 
 
-def _source() -> str:
-    """Where this copy was installed from (PEP 610); an index leaves no such record."""
+def requirement() -> str:
+    """What installs this copy again: its extras, and where it came from (PEP 610), which an index does not record."""
+    extras = ",".join(extra for extra, module in _EXTRAS.items() if find_spec(module))
+    name = f"hermes-memory-os[{extras}]" if extras else "hermes-memory-os"
     origin = json.loads(distribution("hermes-memory-os").read_text("direct_url.json") or "{}")
-    url = str(origin.get("url", "hermes-memory-os"))
     if vcs := origin.get("vcs_info"):
-        return f"{vcs['vcs']}+{url}@{vcs['commit_id']}"
-    return url2pathname(urlsplit(url).path) if url.startswith("file:") else url
+        return f"{name} @ {vcs['vcs']}+{origin['url']}@{vcs['commit_id']}"
+    return f"{name} @ {origin['url']}" if origin else name
 
 
 def _join(*words: object) -> str:

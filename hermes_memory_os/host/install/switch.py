@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from hermes_memory_os.host.install import config_file
+from hermes_memory_os.host.install import config_file, watch_plugin
 from hermes_memory_os.profile import PLUGIN_NAME, bad_config, data_folder, listed, lookup, make_data_folder, read_config
+
+_PLUGINS = (PLUGIN_NAME, watch_plugin.NAME)
 
 
 class Edit(NamedTuple):
@@ -30,7 +32,7 @@ class Outcome:
 
 def turn_on(home: Path, toolsets: Sequence[str]) -> Outcome:
     config = read_config(home)
-    wanted = [Edit(("plugins", "enabled"), PLUGIN_NAME, True), Edit(("plugins", "disabled"), PLUGIN_NAME, False)]
+    wanted = [Edit(("plugins", key), name, key == "enabled") for name in _PLUGINS for key in ("enabled", "disabled")]
     for toolset in toolsets:
         wanted.append(Edit(("agent", "disabled_toolsets"), toolset, False))
         # A plugin's toolset is on unless Hermes has seen it for a platform whose list then lacks it.
@@ -40,6 +42,7 @@ def turn_on(home: Path, toolsets: Sequence[str]) -> Outcome:
             else:
                 wanted.append(Edit(("known_plugin_toolsets", platform), toolset, False))
     outcome = _apply(home, wanted)
+    watch_plugin.put(home)
     if outcome.edits:
         receipt = {"backup": outcome.backup and outcome.backup.name, "digest": _digest(home)}
         config_file.replace(make_data_folder(home) / "setup.json", json.dumps(receipt).encode())
@@ -49,7 +52,7 @@ def turn_on(home: Path, toolsets: Sequence[str]) -> Outcome:
 def turn_off(home: Path, toolsets: Sequence[str]) -> Outcome:
     """If the file is still as `turn_on` left it, it goes back to what it was, byte for byte."""
     config = read_config(home)
-    wanted = [Edit(("plugins", "enabled"), PLUGIN_NAME, False)]
+    wanted = [Edit(("plugins", "enabled"), name, False) for name in _PLUGINS]
     for toolset in toolsets:  # Hermes warns of a toolset that it does not know
         wanted += [
             Edit(("platform_toolsets", name), toolset, False)
@@ -61,6 +64,7 @@ def turn_off(home: Path, toolsets: Sequence[str]) -> Outcome:
         config_file.replace(home / "config.yaml", before_setup.read_bytes())
         _apply(home, wanted)  # that setup may have found the plugin enabled, and only turned a toolset on
     (data_folder(home) / "setup.json").unlink(missing_ok=True)
+    watch_plugin.remove(home)
     return outcome
 
 

@@ -1,0 +1,40 @@
+"""Puts ``host/watch`` into a profile's ``plugins`` folder, where a rebuilt venv cannot take it away."""
+
+import json
+import shutil
+from importlib.resources import files
+from pathlib import Path
+
+from hermes_memory_os.host.install import config_file
+from hermes_memory_os.host.install.interpreter import requirement
+
+NAME = "memory-os-watch"
+_MANIFEST = f"name: {NAME}\ndescription: Says so when Hermes has lost hermes-memory-os, and how to repair it.\n"
+
+
+def put(home: Path) -> None:
+    _folder(home).mkdir(parents=True, exist_ok=True)
+    for name, content in _files().items():
+        config_file.replace(_folder(home) / name, content)
+
+
+def remove(home: Path) -> None:
+    if _folder(home).exists():
+        shutil.rmtree(_folder(home))
+
+
+def is_current(home: Path) -> bool:
+    code = _folder(home) / "__init__.py"
+    return code.is_file() and code.read_bytes() == _files()[code.name]
+
+
+def _folder(home: Path) -> Path:
+    return home / "plugins" / NAME
+
+
+def _files() -> dict[str, bytes]:
+    return {
+        "__init__.py": (files("hermes_memory_os.host") / "watch" / "__init__.py").read_bytes(),
+        "source.json": json.dumps({"source": requirement()}).encode(),
+        "plugin.yaml": _MANIFEST.encode(),
+    }
