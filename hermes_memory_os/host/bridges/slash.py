@@ -12,11 +12,20 @@ from hermes_memory_os.scope import NOBODY, Scope
 
 _event: ContextVar[Any] = ContextVar("memory_os_gateway_event", default=None)
 _in_gateway = Event()
+# The CLI and the gateway import Hermes' command table before they look up a command; the TUI's backend may not.
+_USERS_OF_COMMANDS = ("hermes_cli.commands", "tui_gateway.server")
 
 
 def register(ctx: Any) -> None:
+    from wrapt.importer import register_post_import_hook
+
+    def offer(_module: Any) -> None:
+        ctx.register_command("mem", _handle, description="Long-term memory: /mem help", args_hint="<command>")
+
     ctx.register_hook("pre_gateway_dispatch", _note_event)
-    ctx.register_command("mem", _handle, description="Long-term memory: /mem help", args_hint="<command>")
+    # Registering imports that table, and prompt_toolkit with it, which most `hermes` commands never need.
+    for module in _USERS_OF_COMMANDS:
+        register_post_import_hook(offer, module)
 
 
 def _note_event(event: Any = None, **_: Any) -> None:
