@@ -32,7 +32,9 @@ def record(core: Core, scope: Scope, turns: Iterable[Turn]) -> None:
         raise _bad("`turns` must be a list of Turn")
     zone = core.config.timezone
     if rows := [_checked(turn, place, access.author, zone) for place, turn in enumerate(turns)]:
-        counter = core.database.write(lambda connection: store.put(connection, access.namespace, rows))
+        counter = core.database.write(
+            lambda connection: store.put(connection, access.namespace, rows), access.namespace
+        )
         core.indexes.analyse(TURNS, access.namespace, counter)
 
 
@@ -68,7 +70,7 @@ def _record_job(core: Core, job: jobs.Job) -> None:
     def save(connection: Connection) -> int | None:
         return store.put(connection, job.namespace, rows) if jobs.finish(connection, job) else None
 
-    if (counter := core.database.write(save)) is not None:
+    if (counter := core.database.write(save, job.namespace)) is not None:
         core.indexes.analyse(TURNS, job.namespace, counter)
 
 

@@ -10,6 +10,7 @@ from hermes_memory_os.core import Core
 from hermes_memory_os.evidence import store
 from hermes_memory_os.evidence.settings import EvidenceSettings
 from hermes_memory_os.evidence.tables import turns
+from hermes_memory_os.storage.database import EVERYONE
 from hermes_memory_os.storage.schema import now
 
 _EVERY_SECONDS = 3600
@@ -31,8 +32,8 @@ class Retention:
         if (moment := cutoff(self._core)) is None or time.monotonic() < self._next:
             return
         self._next = time.monotonic() + _EVERY_SECONDS
-        for namespace in self._core.database.read(partial(store.older_than, moment=moment)):
-            self._core.database.write(partial(_remove, namespace=namespace, moment=moment))
+        for namespace in self._core.database.read(partial(store.older_than, moment=moment), EVERYONE):
+            self._core.database.write(partial(_remove, namespace=namespace, moment=moment), namespace)
 
 
 def _remove(connection: Connection, namespace: str, moment: datetime) -> None:

@@ -22,7 +22,9 @@ TURNS = Collection(KIND, _texts)
 def find(core: Core, scope: Scope, query: str, limit: int) -> list[Quotation]:
     namespaces, cutoff = core.access(scope).readable, retention.cutoff(core)
     matches = core.indexes.search(TURNS, namespaces, query, limit).matches
-    rows = core.database.read(lambda connection: store.by_key(connection, namespaces, [match.key for match in matches]))
+    rows = core.database.read(
+        lambda connection: store.by_key(connection, namespaces, [match.key for match in matches]), namespaces
+    )
     return [
         Quotation(
             row.turn_id, row.session, row.speaker, row.text, row.said_at, match.score, row.role, outside=row.outside

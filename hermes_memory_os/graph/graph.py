@@ -43,7 +43,7 @@ class Graph:
 
     def read(self, work: Callable[[Connection, Sequence[str]], T]) -> T:
         """Run `work` with the namespaces that the caller may read."""
-        return self.core.database.read(lambda connection: work(connection, self.access.readable))
+        return self.core.database.read(lambda connection: work(connection, self.access.readable), self.access.readable)
 
     def change(self, edit: Callable[[Change], T], *, shared: bool = False) -> T:
         namespace = self.target(shared)
@@ -52,7 +52,7 @@ class Graph:
             change = Change(connection, namespace, self.access)
             return edit(change), change.counter
 
-        result, counter = self.core.database.write(transact)
+        result, counter = self.core.database.write(transact, (namespace, *self.access.readable))
         self.core.indexes.analyse(searching.FACTS, namespace, counter)
         return result
 
@@ -111,7 +111,7 @@ class Graph:
         return searching.find(self.core, self.access.readable, query, limit, domain)
 
     def _ever_at(self, namespace: str, uri: Uri) -> list[Version]:
-        return self.core.database.read(lambda connection: versions.ever_at(connection, namespace, uri))
+        return self.core.database.read(lambda connection: versions.ever_at(connection, namespace, uri), namespace)
 
 
 def _only_shared(namespaces: Sequence[str]) -> list[str]:

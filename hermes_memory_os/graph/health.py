@@ -9,6 +9,7 @@ from hermes_memory_os.extension import Health, Result
 from hermes_memory_os.language import Language
 from hermes_memory_os.scope import Scope
 from hermes_memory_os.storage import claims
+from hermes_memory_os.storage.database import EVERYONE
 
 PROBE_FACT = "探针周四练琴 (the probe rehearses on Thursdays)"
 PROBE_URI = "core://doctor/probe"
@@ -23,7 +24,7 @@ def probe(core: Core) -> Iterator[Scope]:
         _call(core, scope, "create", parent_uri="core://doctor", title="probe", content=PROBE_FACT)
         yield scope
     finally:
-        core.database.write(lambda connection: claims.erase(connection, gather("claims"), namespace))
+        core.database.write(lambda connection: claims.erase(connection, gather("claims"), namespace), EVERYONE)
 
 
 def check_store(core: Core, language: Language) -> Health:

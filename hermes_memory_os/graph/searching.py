@@ -76,5 +76,5 @@ def _read(core: Core, namespaces: Sequence[str], ranking: Ranking) -> list[Hit]:
     if not ranking.matches:
         return []
     keys = [match.key for match in ranking.matches]
-    found = core.database.read(lambda connection: versions.current(connection, namespaces, keys))
+    found = core.database.read(lambda connection: versions.current(connection, namespaces, keys), namespaces)
     return [Hit(found[match.key], match.score, match.terms) for match in ranking.matches if match.key in found]

@@ -11,6 +11,7 @@ from sqlalchemy import bindparam, update
 from hermes_memory_os.core import Core
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.graph.tables import nodes
+from hermes_memory_os.storage.database import EVERYONE
 from hermes_memory_os.storage.schema import now
 
 log = logging.getLogger(__name__)
@@ -53,7 +54,7 @@ class Uses:
         # Sorted, so that two processes lock the rows in one order.
         rows = [{"node": node_id, "times": times, "at": now()} for node_id, times in sorted(waiting.items())]
         try:
-            self._core.database.write(lambda connection: connection.execute(_USED, rows))
+            self._core.database.write(lambda connection: connection.execute(_USED, rows), EVERYONE)
         except MemoryOSError as error:
             log.warning("The use of some facts was not noted: %s", error)
 

@@ -24,11 +24,12 @@ def start_jobs(core: Core, *, quick_ones_now: bool = False) -> None:
     """Work off the job table in the background, including what other processes left in it."""
     from hermes_memory_os.core import gather
     from hermes_memory_os.storage import jobs
+    from hermes_memory_os.storage.database import EVERYONE
     from hermes_memory_os.storage.runner import Runner
 
     runner, kinds = core.service(Runner), gather("job_kinds")
     runner.attempt = attempt
     if quick_ones_now:
         runner.drain(kind for kind in kinds if not kind.slow)
-    waiting = {backlog.kind for backlog in core.database.read(jobs.backlog) if backlog.waiting}
+    waiting = {backlog.kind for backlog in core.database.read(jobs.backlog, EVERYONE) if backlog.waiting}
     runner.wake(kind for kind in kinds if kind.name in waiting)

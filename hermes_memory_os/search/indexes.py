@@ -62,7 +62,9 @@ class Indexes:
     def analyse(self, collection: feed.Collection, namespace: str, counter: int) -> None:
         """Store the terms of the records that the committed write `counter` marked. Never fails that write."""
         try:
-            delta = self._database.read(lambda connection: feed.since(connection, namespace, collection, counter - 1))
+            delta = self._database.read(
+                lambda connection: feed.since(connection, namespace, collection, counter - 1), namespace
+            )
         except MemoryOSError as error:
             log.warning("Search terms are left for the next search to work out: %s", error)
         else:
@@ -87,7 +89,7 @@ class Indexes:
                     behind[namespace] = position, anew, delta
             return behind
 
-        behind = self._database.read(read)
+        behind = self._database.read(read, list(cached))
         for namespace, (position, anew, delta) in behind.items():
             entry = cached[namespace]
             analysed = delta.analyse()
@@ -102,7 +104,9 @@ class Indexes:
     def _save(self, collection: feed.Collection, namespace: str, analysed: list[feed.Analysed]) -> None:
         try:
             if analysed:
-                self._database.write(lambda connection: feed.save(connection, namespace, collection.kind, analysed))
+                self._database.write(
+                    lambda connection: feed.save(connection, namespace, collection.kind, analysed), namespace
+                )
         except MemoryOSError as error:
             log.warning("Search terms were not stored, and will be worked out again: %s", error)
 

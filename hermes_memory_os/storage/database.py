@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Protocol, TypeVar
 
@@ -13,22 +13,30 @@ from hermes_memory_os.profile import default_home, root_of
 
 T = TypeVar("T")
 
+# The namespace, or namespaces, whose rows a transaction may see and change.
+Within = str | Collection[str]
+# For work that spans namespaces by its nature: the job queue, the roster, upkeep, and erase, merge and export.
+EVERYONE = "*"
+
 
 class Database(Protocol):
     """Runs a function in one transaction, for a caller on any thread, inside or outside an event loop.
 
     The function must not call the database again (it would deadlock), and must not block or compute for long (on
     PostgreSQL that stalls every caller). Failures of the database arrive as `MemoryOSError`.
+
+    PostgreSQL hides the rows outside `within` and refuses to write any. That is a second guard: SQLite has none, so
+    every query still filters by namespace itself.
     """
 
     @property
     def description(self) -> str:
         """Where the store is, without a password."""
 
-    def read(self, work: Callable[[Connection], T]) -> T:
+    def read(self, work: Callable[[Connection], T], within: Within = ()) -> T:
         """Run against one snapshot."""
 
-    def write(self, work: Callable[[Connection], T]) -> T:
+    def write(self, work: Callable[[Connection], T], within: Within = ()) -> T:
         """Commit durably, or change nothing if `work` raises."""
 
     def close(self) -> None: ...

@@ -8,6 +8,7 @@ from hermes_memory_os.hookspecs import hookimpl
 from hermes_memory_os.language import Language
 from hermes_memory_os.storage import jobs
 from hermes_memory_os.storage.claims import Claim
+from hermes_memory_os.storage.database import EVERYONE
 
 if TYPE_CHECKING:
     from hermes_memory_os.core import Core
@@ -24,7 +25,7 @@ def health_checks(core: Core) -> list[Check]:
 
 
 def _check_jobs(core: Core, language: Language) -> Health:
-    backlog = core.database.read(jobs.backlog)
+    backlog = core.database.read(jobs.backlog, EVERYONE)
     if stuck := [kind for kind in backlog if kind.error]:
         detail = "; ".join(f"{kind.kind} ({kind.waiting + kind.failed}): {kind.error}" for kind in stuck)
         return Health("degraded", detail, "hermes-memory-os jobs --run")

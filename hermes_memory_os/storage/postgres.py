@@ -18,6 +18,7 @@ from sqlalchemy.schema import CreateSchema
 
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.storage import migrate
+from hermes_memory_os.storage.database import Within
 from hermes_memory_os.storage.failures import outcome_unknown, unavailable
 
 T = TypeVar("T")
@@ -45,10 +46,10 @@ class Postgres:
             self.close()
             raise
 
-    def read(self, work: Callable[[Connection], T]) -> T:
+    def read(self, work: Callable[[Connection], T], within: Within = ()) -> T:
         return self._run(work, writes=False, seconds=WAIT_SECONDS)
 
-    def write(self, work: Callable[[Connection], T]) -> T:
+    def write(self, work: Callable[[Connection], T], within: Within = ()) -> T:
         return self._run(work, writes=True, seconds=WAIT_SECONDS)
 
     def close(self) -> None:

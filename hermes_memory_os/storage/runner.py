@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.storage import jobs
+from hermes_memory_os.storage.database import EVERYONE
 from hermes_memory_os.storage.jobs import JobKind
 from hermes_memory_os.storage.schema import now
 from hermes_memory_os.text.secrets import mask_secrets
@@ -43,7 +44,7 @@ class Runner:
         self._lock = threading.Lock()
 
     def enqueue(self, kind: JobKind, namespace: str, payload: Mapping[str, Any]) -> None:
-        self._core.database.write(lambda connection: jobs.enqueue(connection, kind, namespace, payload))
+        self._core.database.write(lambda connection: jobs.enqueue(connection, kind, namespace, payload), namespace)
 
     def drain(self, kinds: Iterable[JobKind]) -> list[MemoryOSError]:
         """Run every job that is due, and return the failures."""
@@ -92,16 +93,16 @@ class Runner:
         """The failures, and the seconds until another job is due."""
         database = self._core.database
         failures: list[MemoryOSError] = []
-        while not self.closing.is_set() and (upcoming := database.read(partial(jobs.upcoming, kind=kind))):
+        while not self.closing.is_set() and (upcoming := database.read(partial(jobs.upcoming, kind=kind), EVERYONE)):
             due_at, job_id, attempts = upcoming[0]
             if due_at > now():
                 return failures, (due_at - now()).total_seconds()
-            if (job := database.write(partial(jobs.claim, job_id=job_id, attempts=attempts))) is None:
+            if (job := database.write(partial(jobs.claim, job_id=job_id, attempts=attempts), EVERYONE)) is None:
                 continue
             outcome = self.attempt(f"job {kind.name}", partial(kind.run, self._core, job))
             if isinstance(outcome, MemoryOSError):
                 failures.append(outcome)
-                database.write(partial(jobs.put_back, kind=kind, job=job, error=mask_secrets(str(outcome))))
+                database.write(partial(jobs.put_back, kind=kind, job=job, error=mask_secrets(str(outcome))), EVERYONE)
             else:
-                database.write(partial(jobs.finish, job=job))
+                database.write(partial(jobs.finish, job=job), job.namespace)
         return failures, None

@@ -13,6 +13,7 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from hermes_memory_os.profile import data_folder, make_data_folder
 from hermes_memory_os.storage import migrate
+from hermes_memory_os.storage.database import Within
 from hermes_memory_os.storage.failures import unavailable
 
 T = TypeVar("T")
@@ -36,11 +37,11 @@ class SQLite:
             self.close()
             raise
 
-    def read(self, work: Callable[[Connection], T]) -> T:
+    def read(self, work: Callable[[Connection], T], within: Within = ()) -> T:
         self._notice_fork()
         return self._transact("BEGIN", work)
 
-    def write(self, work: Callable[[Connection], T]) -> T:
+    def write(self, work: Callable[[Connection], T], within: Within = ()) -> T:
         self._notice_fork()
         # SQLite waits for its lock by sleeping and polling, so our own threads queue here instead.
         if not self._writer.acquire(timeout=BUSY_SECONDS):

@@ -53,7 +53,7 @@ def import_files(core: Core, files: Sequence[Path], *, dry_run: bool) -> list[Im
             change.record("import", filled[0].parent, ", ".join(item.file.name for item in filled))
         return report
 
-    return core.database.read(plan) if dry_run else Graph(core, Scope.owner()).change(write)
+    return core.database.read(plan, OWNER) if dry_run else Graph(core, Scope.owner()).change(write)
 
 
 def _known(connection: Connection, text: str) -> bool:

@@ -14,13 +14,14 @@ def register(commands: Commands) -> None:
 def _jobs(shell: Shell, arguments: Namespace) -> Report:
     from hermes_memory_os.core import gather
     from hermes_memory_os.storage import jobs
+    from hermes_memory_os.storage.database import EVERYONE
     from hermes_memory_os.storage.runner import Runner
 
     failures = []
     if arguments.run:
-        shell.core.database.write(jobs.retry_now)
+        shell.core.database.write(jobs.retry_now, EVERYONE)
         failures = shell.core.service(Runner).drain(gather("job_kinds"))
-    backlog = shell.core.database.read(jobs.backlog)
+    backlog = shell.core.database.read(jobs.backlog, EVERYONE)
     lines = [
         shell.say(
             f"{kind.kind}: {kind.waiting} waiting, {kind.failed} failed",
