@@ -25,7 +25,7 @@ class Scope:
     audience: Audience
     platform: str = ""
     speaker: str = ""
-    chat: str = ""
+    chat: str = ""  # of a direct chat too, where the gateway names it
     run: Run = "turn"
     job: str = ""  # the cron job that this run, or the run that started it, belongs to
 
@@ -53,6 +53,11 @@ class Scope:
     def account(self) -> str:
         """The speaker as ``<platform>:<user id>``, or "" if no account is known."""
         return f"{self.platform}:{self.speaker}" if self.speaker else ""
+
+    @property
+    def in_workspace(self) -> bool:
+        """A Telegram group that only the speaker reads. Its id is negative, which no direct chat's is."""
+        return self.audience == "direct" and self.platform == "telegram" and self.chat.startswith("-")
 
 
 NOBODY = Scope(audience="nobody")

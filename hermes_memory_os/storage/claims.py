@@ -1,11 +1,18 @@
-"""Which feature answers for which stored data, so that nothing is missed when a namespace moves or goes."""
+"""Which feature answers for which stored data, so that nothing is missed when a namespace moves or goes.
 
+A namespace's cron jobs have namespaces of their own, which move and go with it.
+"""
+
+import shutil
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import product
+from pathlib import Path
 from typing import Any
 
 from sqlalchemy import Connection, Table, delete, select, update
 
+from hermes_memory_os.scope import holder_of
 from hermes_memory_os.storage import counters
 from hermes_memory_os.storage.schema import namespaces
 
@@ -18,16 +25,27 @@ class Claim:
     files: Sequence[str] = ()
     # Called with (connection, source, target) before the rows move, to settle those that would collide.
     before_merge: Callable[[Connection, str, str], None] | None = None
+    # Called with (connection, namespace) before the rows are erased, to queue what must go from other systems.
+    before_erase: Callable[[Connection, str], None] | None = None
+    # From (home, namespace) to the files and folders that hold only that namespace's data.
+    paths_of: Callable[[Path, str], Sequence[Path]] | None = None
+    # Called with (home, source, target) after the rows have moved.
+    merge_files: Callable[[Path, str, str], None] | None = None
 
 
 def erase(connection: Connection, claims: Sequence[Claim], namespace: str) -> None:
     counters.advance(connection, namespace)
+    names = [namespace, *_jobs_of(connection, namespace)]
+    for claim, name in product(claims, names):
+        if claim.before_erase:
+            claim.before_erase(connection, name)
     for table in (*reversed(_tables(claims)), namespaces):
-        connection.execute(delete(table).where(table.c.namespace == namespace))
+        connection.execute(delete(table).where(table.c.namespace.in_(names)))
 
 
 def export(connection: Connection, claims: Sequence[Claim], namespace: str) -> dict[str, list[dict[str, Any]]]:
-    queries = {t.name: select(t).where(t.c.namespace == namespace).order_by(*t.primary_key) for t in _tables(claims)}
+    names = [namespace, *_jobs_of(connection, namespace)]
+    queries = {t.name: select(t).where(t.c.namespace.in_(names)).order_by(*t.primary_key) for t in _tables(claims)}
     return {name: [dict(row) for row in connection.execute(query).mappings()] for name, query in queries.items()}
 
 
@@ -46,6 +64,34 @@ def merge(connection: Connection, claims: Sequence[Claim], source: str, target: 
     # The moved rows carry the source's counter values, and later writes must come after them.
     connection.execute(update(namespaces).where(namespaces.c.namespace == target).values(counter=counter))
     counters.new_epoch(connection, target)
+    for job in _jobs_of(connection, source):
+        merge(connection, claims, job, job.removesuffix(source) + target)
+
+
+def export_files(home: Path, claims: Sequence[Claim], namespace: str) -> list[Path]:
+    """The files and folders that an export holds beside the rows."""
+    return [path for claim in claims if claim.paths_of for path in claim.paths_of(home, namespace) if path.exists()]
+
+
+def erase_files(home: Path, claims: Sequence[Claim], namespace: str) -> None:
+    """Call it after `erase` has committed."""
+    for path in export_files(home, claims, namespace):
+        if path.is_dir():
+            shutil.rmtree(path)
+        else:
+            path.unlink()
+
+
+def merge_files(home: Path, claims: Sequence[Claim], source: str, target: str) -> None:
+    """Call it after `merge` has committed."""
+    for claim in claims:
+        if claim.merge_files and source != target:
+            claim.merge_files(home, source, target)
+
+
+def _jobs_of(connection: Connection, holder: str) -> list[str]:
+    names = connection.scalars(select(namespaces.c.namespace).where(namespaces.c.namespace.endswith(f":{holder}")))
+    return [name for name in names if holder_of(name) == holder]
 
 
 def _tables(claims: Sequence[Claim]) -> list[Table]:

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from hermes_memory_os import Scope
@@ -51,3 +53,18 @@ def test_a_merge_keeps_every_fact_of_both_sides(tool, run):
     assert tool("search", LIN, query="kettle")["count"] == 0
     tool("create", parent_uri="a", content="teapot")
     assert tool("search", query="teapot")["count"] == 1
+
+
+def test_a_cron_jobs_notes_move_and_go_with_its_creator(system, tool, run):
+    as_job = {"run": "cron", "job": "ab12"}
+    tool("create", replace(LIN, **as_job), parent_uri="cron://ab12", content="kettle")
+    assert any(run(claims.export, LIN_NAMESPACE).values())
+    run(claims.merge, LIN_NAMESPACE, "owner")
+    assert tool("search", replace(LIN, **as_job), query="kettle")["count"] == 0
+    assert tool("search", replace(Scope.owner(), **as_job), query="kettle")["count"] == 1
+
+    erased = []
+    listening = [*gather("claims"), claims.Claim(before_erase=lambda _, name: erased.append(name))]
+    system._core.database.write(lambda connection: claims.erase(connection, listening, "owner"))
+    assert erased == ["owner", "cron:ab12:owner"]
+    assert tool("search", replace(Scope.owner(), **as_job), query="kettle")["count"] == 0
