@@ -4,7 +4,7 @@ Protocols that several features use are here. One that a single feature uses liv
 module in ``host/adapters`` names it in its ``ADAPTERS``.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 
@@ -15,7 +15,10 @@ class ModelRequest:
     seconds: float  # for the whole call, Hermes' retries included
     provider: str = ""  # as Hermes names it; with `model` also empty, the user's main model answers
     model: str = ""
+    base_url: str = ""  # an endpoint of its own, in place of a provider
+    api_key: str = field(default="", repr=False)
     max_tokens: int | None = None
+    temperature: float | None = None
 
 
 @dataclass(frozen=True)

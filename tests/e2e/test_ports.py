@@ -36,6 +36,7 @@ def test_a_model_call_uses_the_profiles_providers_and_keeps_its_deadline(stock, 
         {"text": "one"},
         {"text": "two", "provider": "custom:second", "model": "judge"},
         {"text": "three", "provider": "no-such-provider"},
+        {"text": "four", "base_url": f"{model.url}/own/v1", "api_key": "own", "model": "small", "temperature": 0},
         {"text": "hang", "seconds": 1},
     ]
     printed = stock.run("python", "-c", PROGRAM, json.dumps(calls)).stdout.splitlines()
@@ -45,7 +46,11 @@ def test_a_model_call_uses_the_profiles_providers_and_keeps_its_deadline(stock, 
         "scripted read ['Be brief.', 'one']",
         "judge read ['Be brief.', 'two']",
         "model_failed",
+        "small read ['Be brief.', 'four']",
         "model_timed_out",
     ]
     assert model.requests[1].path == "/second/v1/chat/completions"
     assert model.requests[1].headers["authorization"] == "Bearer from-the-env-file"
+    own = model.requests[2]
+    assert (own.path, own.headers["authorization"]) == ("/own/v1/chat/completions", "Bearer own")
+    assert own.body["temperature"] == 0

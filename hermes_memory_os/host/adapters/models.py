@@ -38,11 +38,14 @@ class HermesModels:
             response = hermes.resolve(_CLIENT, "call_llm")(
                 provider=request.provider or None,
                 model=request.model or None,
+                base_url=request.base_url or None,
+                api_key=request.api_key or None,
                 messages=[
                     {"role": "system", "content": request.instructions},
                     {"role": "user", "content": request.text},
                 ],
                 max_tokens=request.max_tokens,
+                temperature=request.temperature,
                 # Later than our own deadline, so that a slow model is always reported as slow.
                 timeout=request.seconds + 1,
             )
