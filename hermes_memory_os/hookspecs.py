@@ -11,8 +11,10 @@ if TYPE_CHECKING:
     from hermes_memory_os.config import Section
     from hermes_memory_os.core import Core
     from hermes_memory_os.extension import ChatCommand, Check, Tool, ToolCall, Verdict
+    from hermes_memory_os.graph.writes import Held, Write
     from hermes_memory_os.scope import Scope
     from hermes_memory_os.storage.claims import Claim
+    from hermes_memory_os.storage.erasure import Erasure, Trace
     from hermes_memory_os.storage.jobs import JobKind
     from hermes_memory_os.turns import FinishedTurn, Prompt, Quotation, Recording
 
@@ -44,6 +46,11 @@ def turn_context(core: Core, scope: Scope, prompt: Prompt) -> str | None:
 
 
 @hookspec
+def before_reply(core: Core, scope: Scope, turn: FinishedTurn) -> Sequence[str]:
+    """Lines to add to the reply. The person is waiting, and `turn` has no messages yet. Skipped after an interrupt."""
+
+
+@hookspec
 def after_turn(core: Core, scope: Scope, turn: FinishedTurn) -> None:
     """The reply is ready. Hermes may exit right after this, so put any work into the job table."""
 
@@ -66,6 +73,24 @@ def search_sources(core: Core, scope: Scope, query: str, limit: int) -> Sequence
 @hookspec
 def check_tool_call(core: Core, scope: Scope, call: ToolCall) -> Verdict | None:
     """Judge any tool call before it runs. The strictest verdict wins, and an exception blocks the call."""
+
+
+@hookspec
+def after_tool_call(core: Core, scope: Scope, call: ToolCall, result: str) -> None:
+    """A tool has run or was refused. `result` is what it answered."""
+
+
+@hookspec
+def before_write(core: Core, scope: Scope, write: Write) -> Write | Held | None:
+    """Amend a tool's change to the graph, or hold it back. Each feature sees it as the one before left it."""
+
+
+@hookspec
+def forget(core: Core, erasure: Erasure) -> Sequence[Trace]:
+    """Erase a text from what this feature stores, or under `erasure.preview` only count where it is.
+
+    The files in a namespace's own folder, and waiting jobs, are seen to afterwards without this.
+    """
 
 
 @hookspec

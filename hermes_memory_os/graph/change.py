@@ -7,6 +7,8 @@ from typing import Any
 
 from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
 
+from hermes_memory_os.graph import origins
+from hermes_memory_os.graph.origins import Origin
 from hermes_memory_os.graph.tables import changesets, glossary, nodes, paths, versions
 from hermes_memory_os.graph.tree import Place, Tree
 from hermes_memory_os.graph.versions import Draft, Version, digest
@@ -35,11 +37,11 @@ class State:
 
 def load_states(connection: Connection, node_ids: Collection[str]) -> dict[str, State]:
     states = {node_id: State() for node_id in node_ids}
-    origins = select(nodes.c.id, func.coalesce(versions.c.copy_of, versions.c.id))
-    origins = origins.join(versions, nodes.c.version_id == versions.c.id)
+    originals = select(nodes.c.id, func.coalesce(versions.c.copy_of, versions.c.id))
+    originals = originals.join(versions, nodes.c.version_id == versions.c.id)
     for ids in batches(list(states)):
-        for node_id, origin in connection.execute(origins.where(nodes.c.id.in_(ids))):
-            states[node_id].version = origin
+        for node_id, original in connection.execute(originals.where(nodes.c.id.in_(ids))):
+            states[node_id].version = original
         for path in connection.execute(select(paths).where(paths.c.node_id.in_(ids)).order_by(paths.c.uri)):
             if path.is_alias:
                 states[path.node_id].aliases.append(path.uri)
@@ -60,11 +62,13 @@ _ADD_VERSIONS = insert(versions).returning(versions.c.node_id, versions.c.id)
 
 
 class Change:
-    def __init__(self, connection: Connection, namespace: str, access: Access) -> None:
+    def __init__(self, connection: Connection, namespace: str, access: Access, origin: Origin | None = None) -> None:
         self.counter = advance(connection, namespace)
         self.connection = connection
         self.namespace = namespace
         self.author = access.author
+        self.origin = origin or Origin()
+        self.recorded: int | None = None  # the changeset, once there is one
         self._access = access
         self.tree = Tree(connection, namespace)
         self.time = now()
@@ -95,17 +99,19 @@ class Change:
             "stated_at": restated.stated_at if restated else self.time,
             "copy_of": None,
         }
-        version_id = self._succeed({node_id: row})[node_id]
+        version_id = self._succeed({node_id: row | {"origin": self.origin.stored()}})[node_id]
         return Version(
             version_id, self.namespace, node_id, created_at=self.time, retired_at=None, replaced_by=None, **row
         )
 
     def revive(self, earlier: Sequence[Version]) -> None:
-        """Make a copy of each of these its node's current version."""
+        """Make a copy of each of these its node's current version. It keeps the original's provenance."""
+        known = origins.of_versions(self.connection, [old.id for old in earlier])
         self._succeed(
             {
                 old.node_id: asdict(old.draft)
                 | {"uri": old.uri, "author": old.author, "stated_at": old.stated_at, "copy_of": old.copy_of or old.id}
+                | {"origin": known[old.id].stored()}
                 for old in earlier
             }
         )
@@ -147,7 +153,8 @@ class Change:
             "before": _side(self._before, self._folders_gone),
             "after": _side(after, self._folders_made),
         }
-        return int(self.connection.execute(insert(changesets).returning(changesets.c.id), row).scalar_one())
+        self.recorded = int(self.connection.execute(insert(changesets).returning(changesets.c.id), row).scalar_one())
+        return self.recorded
 
     def _succeed(self, rows: Mapping[str, Mapping[str, Any]]) -> dict[str, int]:
         if not rows:

@@ -11,6 +11,7 @@ from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.graph import searching, versions
 from hermes_memory_os.graph.browsing import Entry
 from hermes_memory_os.graph.change import Change
+from hermes_memory_os.graph.origins import Origin
 from hermes_memory_os.graph.refusals import not_found, owner_only
 from hermes_memory_os.graph.tree import Tree
 from hermes_memory_os.graph.uri import Uri
@@ -45,22 +46,22 @@ class Graph:
         """Run `work` with the namespaces that the caller may read."""
         return self.core.database.read(lambda connection: work(connection, self.access.readable), self.access.readable)
 
-    def change(self, edit: Callable[[Change], T], *, shared: bool = False) -> T:
-        namespace = self.target(shared)
+    def change(self, edit: Callable[[Change], T], *, shared: bool = False, origin: Origin | None = None) -> T:
+        namespace, origin = self.target(shared), origin or Origin.of(self.scope)
 
         def transact(connection: Connection) -> tuple[T, int]:
-            change = Change(connection, namespace, self.access)
+            change = Change(connection, namespace, self.access, origin)
             return edit(change), change.counter
 
         result, counter = self.core.database.write(transact, (namespace, *self.access.readable))
         self.core.indexes.analyse(searching.FACTS, namespace, counter)
         return result
 
-    def change_at(self, uri: Uri, edit: Callable[[Change], T], *, shared: bool) -> T:
+    def change_at(self, uri: Uri, edit: Callable[[Change], T], *, shared: bool, origin: Origin | None = None) -> T:
         """`change` an existing fact, and explain a miss where the URI is one that the caller reads in `shared`."""
         self.access.check_write(str(uri))
         try:
-            return self.change(edit, shared=shared)
+            return self.change(edit, shared=shared, origin=origin)
         except MemoryOSError as error:
             if error.code != "not_found" or shared or not self.find(uri, shared=True):
                 raise

@@ -5,15 +5,16 @@ from dataclasses import dataclass, fields
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, select, update
+from sqlalchemy import ColumnElement, Connection, delete, func, select, update
 
 from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.graph import versions
-from hermes_memory_os.graph.change import Change, State
+from hermes_memory_os.graph import tables, versions
+from hermes_memory_os.graph.change import FORMER, Change, State
 from hermes_memory_os.graph.refusals import UriTaken
 from hermes_memory_os.graph.tables import changesets
 from hermes_memory_os.graph.tree import Place
 from hermes_memory_os.graph.uri import Uri
+from hermes_memory_os.search import feed
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,27 @@ def undo(change: Change, *, number: int | None = None, uri: Uri | None = None, a
     change.connection.execute(ours.where(changesets.c.undone_by == target.id).values(undone_by=None))
     change.connection.execute(ours.where(changesets.c.id == target.id).values(undone_by=undone_by))
     return target
+
+
+def retract(change: Change, number: int) -> None:
+    """Take back a change that was never acknowledged, and leave neither versions nor changesets of it."""
+    connection, version = change.connection, tables.versions.c
+    target = undo(change, number=number)
+    before = connection.execute(select(changesets.c.before).where(changesets.c.id == number)).scalar_one()
+    connection.execute(delete(changesets).where(changesets.c.id.in_([number, change.recorded])))
+    for node_id, state in before["nodes"].items():
+        ours, node = version.node_id == node_id, tables.nodes.c.id == node_id
+        connection.execute(delete(tables.versions).where(ours, version.created_at >= target.created_at))
+        last, total = connection.execute(select(func.max(version.id), func.count()).where(ours)).one()
+        if last is None:
+            connection.execute(delete(tables.nodes).where(node))
+        elif state["version"] is not None:
+            connection.execute(update(tables.nodes).where(node).values(version_id=last))
+            connection.execute(
+                update(tables.versions).where(version.id == last).values(retired_at=None, replaced_by=None)
+            )
+        has_former = total > (state["version"] is not None)
+        feed.mark(connection, change.namespace, FORMER, change.counter, {node_id: has_former})
 
 
 def _revert(change: Change, target: Changeset, before: Mapping[str, Any], after: Mapping[str, Any]) -> None:

@@ -7,11 +7,13 @@ from typing import Annotated
 from pydantic import AfterValidator, Field
 
 from hermes_memory_os.extension import Result, ToolArguments
+from hermes_memory_os.graph import writes
 from hermes_memory_os.graph.browsing import Entry
 from hermes_memory_os.graph.dates import stamp
 from hermes_memory_os.graph.graph import Graph
 from hermes_memory_os.graph.uri import Uri
 from hermes_memory_os.graph.versions import Version
+from hermes_memory_os.graph.writes import Held, Write
 
 MAX_PAGE = 200
 
@@ -23,6 +25,20 @@ Offset = Annotated[int, Field(ge=0, lt=2**31)]
 class GraphTool(ToolArguments):
     @abstractmethod
     def run(self, graph: Graph) -> Result: ...
+
+
+class WritingTool(GraphTool):
+    """A tool whose change the `before_write` hook sees first."""
+
+    @abstractmethod
+    def write(self, graph: Graph) -> Write: ...
+
+    @abstractmethod
+    def perform(self, graph: Graph, write: Write) -> Result: ...
+
+    def run(self, graph: Graph) -> Result:
+        ruling = writes.submit(graph, self.write(graph))
+        return ruling.result if isinstance(ruling, Held) else self.perform(graph, ruling) | ruling.remarks
 
 
 def domain_filter(domain: str) -> str:

@@ -13,11 +13,12 @@ from hermes_memory_os.graph.browsing import Entry
 from hermes_memory_os.graph.change import load_states
 from hermes_memory_os.graph.dates import stamp
 from hermes_memory_os.graph.graph import Graph
-from hermes_memory_os.graph.tools.base import GraphTool, Limit, Offset, domain_filter, node_uuid
+from hermes_memory_os.graph.tools.base import GraphTool, Limit, Offset, WritingTool, domain_filter, node_uuid
 from hermes_memory_os.graph.tree import Tree
 from hermes_memory_os.graph.upkeep import Usage
 from hermes_memory_os.graph.uri import DEFAULT_DOMAIN, Uri
 from hermes_memory_os.graph.uses import Uses
+from hermes_memory_os.graph.writes import Write
 from hermes_memory_os.storage.schema import now
 from hermes_memory_os.text.quoting import clip
 
@@ -139,19 +140,22 @@ class Orphans(GraphTool):
         return {"count": len(orphans), "total": total, "orphans": orphans}
 
 
-class Purge(GraphTool):
+class Purge(WritingTool):
     """Remove one replaced or deleted version of a fact for good."""
 
     name = "memory_graph_purge"
 
     memory_id: int = Field(ge=0, lt=2**63)
 
-    def run(self, graph: Graph) -> Result:
+    def write(self, graph: Graph) -> Write:
         found = graph.read(lambda connection, _: versions.by_id(connection, graph.writable, [self.memory_id]))
         if not found:
             raise upkeep.unknown_version(self.memory_id)
-        shared = found[self.memory_id].shared
-        successor, node_gone = graph.change(lambda change: upkeep.purge(change, self.memory_id), shared=shared)
+        old = found[self.memory_id]
+        return Write("purge", old.uri, memory_id=old.id, shared=old.shared)
+
+    def perform(self, graph: Graph, write: Write) -> Result:
+        successor, node_gone = graph.change(lambda change: upkeep.purge(change, self.memory_id), shared=write.shared)
         return {"deleted_memory_id": self.memory_id, "chain_repaired_to": successor, "node_gc": node_gone}
 
 

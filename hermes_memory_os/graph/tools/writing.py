@@ -1,20 +1,20 @@
 """The tools that change the graph."""
 
 import logging
-from datetime import datetime
 from typing import Annotated
 
 from pydantic import Field, StringConstraints
 
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.extension import Result
-from hermes_memory_os.graph import edits, searching, undo
+from hermes_memory_os.graph import edits, searching, writes
 from hermes_memory_os.graph.dates import parse_moment
 from hermes_memory_os.graph.glossary import MAX_KEYWORD_CHARS
 from hermes_memory_os.graph.graph import Graph
-from hermes_memory_os.graph.tools.base import GraphTool, located, remarks
+from hermes_memory_os.graph.tools.base import WritingTool, located, remarks
 from hermes_memory_os.graph.uri import DEFAULT_DOMAIN, Uri
-from hermes_memory_os.graph.versions import MAX_PRIORITY, Draft, Version, clean_content
+from hermes_memory_os.graph.versions import MAX_PRIORITY, Version, clean_content
+from hermes_memory_os.graph.writes import Write
 from hermes_memory_os.text.normalise import tidy
 
 log = logging.getLogger(__name__)
@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 MAX_DISCLOSURE_CHARS = 500
 
 
-class Create(GraphTool):
+class Create(WritingTool):
     """Save one lasting fact, preference or lesson to long-term memory, as a sentence that stands alone. It is recalled
     in later conversations. Standing instructions go under rules://. If a saved fact changed, update it instead."""
 
@@ -37,20 +37,31 @@ class Create(GraphTool):
     valid_until: str = Field("", description="ISO date on which it ends")
     shared: bool = Field(False, description="Owner only: memory that every user reads")
 
-    def save(self, graph: Graph) -> edits.Saved:
-        parent = Uri.parse(self.parent_uri, self.domain)
-        draft = Draft(clean_content(self.content), self.priority, tidy(self.disclosure), _end(self.valid_until, graph))
-        return graph.change(lambda change: edits.create(change, parent, self.title, draft), shared=self.shared)
+    def write(self, graph: Graph) -> Write:
+        return Write(
+            "create",
+            str(Uri.parse(self.parent_uri, self.domain)),
+            clean_content(self.content),
+            title=self.title,
+            priority=self.priority,
+            disclosure=tidy(self.disclosure),
+            valid_until=_end(self.valid_until, graph),
+            shared=self.shared,
+        )
 
-    def run(self, graph: Graph) -> Result:
-        version, created = self.save(graph)
+    def save(self, graph: Graph) -> edits.Saved:
+        """For a program, which no review stands in front of."""
+        return writes.save(graph, self.write(graph))
+
+    def perform(self, graph: Graph, write: Write) -> Result:
+        version, created = writes.save(graph, write)
         result = {**_saved(version, graph), "created": created}
         if created and (similar := _similar(version, graph)):
             result |= {"similar": similar, "note": "Saved. If it replaces a similar fact, delete that one."}
         return result
 
 
-class Update(GraphTool):
+class Update(WritingTool):
     """Replace a fact's text when it changed or was wrong. The old text stays in its history."""
 
     name = "memory_graph_update"
@@ -63,26 +74,23 @@ class Update(GraphTool):
     valid_until: str | None = Field(None, description='ISO date; "" clears it')
     shared: bool = False
 
-    def run(self, graph: Graph) -> Result:
-        uri, content = Uri.parse(self.uri, self.domain), clean_content(self.content)
-        end = _end(self.valid_until or "", graph)
+    def write(self, graph: Graph) -> Write:
+        return Write(
+            "update",
+            str(Uri.parse(self.uri, self.domain)),
+            clean_content(self.content),
+            priority=self.priority,
+            disclosure=None if self.disclosure is None else tidy(self.disclosure),
+            valid_until=None if self.valid_until is None else _end(self.valid_until, graph),
+            shared=self.shared,
+        )
 
-        def revise(previous: Version | None) -> Draft:
-            kept = previous.draft if previous else Draft(content)
-            # New text under an end date that has passed would never be recalled.
-            kept_end = None if previous and previous.expired and previous.content != content else kept.valid_until
-            return Draft(
-                content,
-                kept.priority if self.priority is None else self.priority,
-                kept.disclosure if self.disclosure is None else tidy(self.disclosure),
-                kept_end if self.valid_until is None else end,
-            )
-
-        version, updated = graph.change_at(uri, lambda change: edits.update(change, uri, revise), shared=self.shared)
+    def perform(self, graph: Graph, write: Write) -> Result:
+        version, updated = writes.save(graph, write)
         return {**_saved(version, graph), "updated": updated}
 
 
-class Delete(GraphTool):
+class Delete(WritingTool):
     """Delete a fact and everything below it. Deleting an alias keeps the fact."""
 
     name = "memory_graph_delete"
@@ -92,10 +100,13 @@ class Delete(GraphTool):
     restore: bool = Field(False, description="Undo the last delete of this URI")
     shared: bool = False
 
-    def run(self, graph: Graph) -> Result:
-        uri = Uri.parse(self.uri, self.domain)
+    def write(self, graph: Graph) -> Write:
+        return Write("restore" if self.restore else "delete", str(Uri.parse(self.uri, self.domain)), shared=self.shared)
+
+    def perform(self, graph: Graph, write: Write) -> Result:
+        uri = Uri.stored(write.uri)
         if self.restore:
-            graph.change(lambda change: undo.undo(change, uri=uri, action="delete"), shared=self.shared)
+            graph.change(write.apply, shared=self.shared)
             return {"deleted": False, "restored": True, "uri": str(uri)}
         try:
             facts = graph.change_at(uri, lambda change: edits.delete(change, uri), shared=self.shared)
@@ -106,7 +117,7 @@ class Delete(GraphTool):
         return {"deleted": True, "uri": str(uri), "facts_removed": facts}
 
 
-class Alias(GraphTool):
+class Alias(WritingTool):
     """Give a fact a second URI."""
 
     name = "memory_graph_alias"
@@ -116,14 +127,17 @@ class Alias(GraphTool):
     domain: str = DEFAULT_DOMAIN
     shared: bool = False
 
-    def run(self, graph: Graph) -> Result:
+    def write(self, graph: Graph) -> Write:
         uri = Uri.parse(self.uri, self.domain)
-        wanted = Uri.parse(self.alias_uri, uri.domain)
+        return Write("alias", str(uri), str(Uri.parse(self.alias_uri, uri.domain)), shared=self.shared)
+
+    def perform(self, graph: Graph, write: Write) -> Result:
+        uri, wanted = Uri.stored(write.uri), Uri.stored(write.text)
         node_id, alias = graph.change_at(uri, lambda change: edits.alias(change, uri, wanted), shared=self.shared)
         return {"node_uuid": node_id, "original": str(uri), "alias": str(alias)}
 
 
-class GlossaryAdd(GraphTool):
+class GlossaryAdd(WritingTool):
     """Tie a keyword, such as a nickname, to a fact, so that the word finds it."""
 
     name = "memory_graph_glossary_add"
@@ -133,16 +147,20 @@ class GlossaryAdd(GraphTool):
     domain: str = DEFAULT_DOMAIN
     shared: bool = False
 
-    def run(self, graph: Graph) -> Result:
-        uri, keyword = Uri.parse(self.node_uri, self.domain), " ".join(tidy(self.keyword).lower().split())
+    def write(self, graph: Graph) -> Write:
+        keyword = " ".join(tidy(self.keyword).lower().split())
+        return Write("keyword", str(Uri.parse(self.node_uri, self.domain)), keyword, shared=self.shared)
+
+    def perform(self, graph: Graph, write: Write) -> Result:
+        uri, keyword = Uri.stored(write.uri), write.text
         node_id, added = graph.change_at(
             uri, lambda change: edits.add_keyword(change, uri, keyword), shared=self.shared
         )
         return {"keyword": keyword, "node_uuid": node_id, "status": "added" if added else "already_exists"}
 
 
-def _end(valid_until: str, graph: Graph) -> datetime | None:
-    return parse_moment("valid_until", valid_until, graph.zone) if valid_until.strip() else None
+def _end(valid_until: str, graph: Graph) -> str:
+    return parse_moment("valid_until", valid_until, graph.zone).isoformat() if valid_until.strip() else ""
 
 
 def _saved(version: Version, graph: Graph) -> Result:

@@ -1,0 +1,74 @@
+"""Hermes' own ``MEMORY.md`` and ``USER.md``, for a proposal that changes an entry and for forgetting."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.graph.writes import Write
+from hermes_memory_os.people.folders import folder_of
+from hermes_memory_os.scope import OWNER, holder_of
+
+FILES = {"memory": "MEMORY.md", "user": "USER.md"}  # by the `target` of Hermes' tool
+_BETWEEN = re.compile(r"\r?\n§\r?\n")
+_LOCK_SECONDS = 10
+
+
+def notes_folder(home: Path, namespace: str) -> Path:
+    return (home if holder_of(namespace) == OWNER else folder_of(home, namespace)) / "memories"
+
+
+def is_note(write: Write) -> bool:
+    """Such a write has the file's name in place of a URI."""
+    return write.uri in FILES.values()
+
+
+def entries(home: Path, namespace: str, name: str) -> list[str]:
+    path = notes_folder(home, namespace) / name
+    try:
+        text = path.read_bytes().decode(errors="surrogateescape") if path.is_file() else ""
+    except OSError as error:
+        raise _unusable(path, error) from error
+    return [entry for entry in map(str.strip, _BETWEEN.split(text)) if entry]
+
+
+def rewrite(home: Path, namespace: str, name: str, edit: Callable[[list[str]], list[str]]) -> None:
+    from filelock import FileLock
+
+    path = notes_folder(home, namespace) / name
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(f"{path}.lock", timeout=_LOCK_SECONDS):  # the lock that Hermes' memory tool takes
+            text = "\n§\n".join(edit(entries(home, namespace, name)))
+            real = path.resolve()
+            draft = real.with_name(f".{real.name}.new")
+            draft.touch(mode=0o600)
+            draft.write_bytes(text.encode(errors="surrogateescape"))
+            draft.replace(real)
+    except OSError as error:
+        raise _unusable(path, error) from error
+
+
+def swap(home: Path, namespace: str, name: str, old: str, new: str) -> None:
+    """Put one entry in another's place. An empty `old` adds, and an empty `new` removes."""
+
+    def edit(present: list[str]) -> list[str]:
+        if old and old not in present:
+            raise MemoryOSError(
+                "stale",
+                f"That entry of {name} has changed since. Nothing was changed.",
+                f"{name} 中的那一条之后又有更改。未做任何更改。",
+            )
+        swapped = [new if entry == old else entry for entry in present] if old else [*present, new]
+        return list(dict.fromkeys(filter(None, swapped)))
+
+    rewrite(home, namespace, name, edit)
+
+
+def _unusable(path: Path, error: OSError) -> MemoryOSError:
+    cause = error.strerror or type(error).__name__
+    return MemoryOSError(
+        "file_error",
+        f"{path.name} could not be used ({cause}), and was not changed. Check its permissions and try again.",
+        f"无法使用 {path.name}（{cause}），该文件未更改。请检查权限后重试。",
+    )
