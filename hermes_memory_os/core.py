@@ -18,6 +18,7 @@ from hermes_memory_os.people.access import access_of
 from hermes_memory_os.profile import read_config
 from hermes_memory_os.scope import Access, Scope
 from hermes_memory_os.search.indexes import Indexes, SearchSettings
+from hermes_memory_os.storage.claims import Claim
 from hermes_memory_os.storage.database import Database, open_database
 
 T = TypeVar("T")
@@ -77,6 +78,11 @@ class Core:
     @property
     def indexes(self) -> Indexes:
         return self.service(_indexes)
+
+    @property
+    def claims(self) -> list[Claim]:
+        """All that the features store, for moving or erasing a namespace."""
+        return gather("claims")
 
     def service(self, build: Callable[["Core"], T]) -> T:
         """The profile's one result of `build`, made on first use and closed with the core if it has a ``close``."""

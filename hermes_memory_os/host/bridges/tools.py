@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.host import hermes, identity, shim
+from hermes_memory_os.host import calling, hermes, identity, shim
 from hermes_memory_os.host.boundary import attempt
 
 # Generated from the tools' models by scripts/generate.py: building them takes far longer than loading may.
@@ -33,5 +33,6 @@ def register(ctx: Any) -> None:
 
 
 def _run(name: str, arguments: Any, task_id: str | None = None, **_: Any) -> str:
-    result = attempt(name, lambda: hermes.core().call_tool(name, arguments, identity.scope_of_task(task_id)))
+    with calling.for_task(task_id):
+        result = attempt(name, lambda: hermes.core().call_tool(name, arguments, identity.scope_of_task(task_id)))
     return json.dumps(result.as_result() if isinstance(result, MemoryOSError) else result, ensure_ascii=False)
