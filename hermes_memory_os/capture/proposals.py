@@ -89,7 +89,7 @@ def propose(core: Core, scope: Scope, write: Write, cause: Cause, *, before: str
         number = add(connection, namespace, access.author, write, cause, proposer=proposer, before=replaced)
         return fetch(connection, proposals.c.id == number)[0]
 
-    return core.database.write(file)
+    return core.database.write(file, (proposer, SHARED))
 
 
 def add(

@@ -50,7 +50,7 @@ def rehearse(core: Core, namespace: str, write: Write) -> bool:
         raise _Rehearsed
 
     try:
-        core.database.write(attempt)
+        core.database.write(attempt, namespace)
     except _Rehearsed:
         return changes[0]
     raise AssertionError("a rehearsal never commits")

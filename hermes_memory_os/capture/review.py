@@ -42,17 +42,23 @@ class Details:
 def listing(core: Core, scope: Scope, status: Status | None = "pending", limit: int = 200) -> list[Proposal]:
     """Newest first. No `status` means all."""
     conditions = [_visible(core.access(scope)), *([proposals.c.status == status] if status else [])]
-    return core.database.read(lambda connection: fetch(connection, *conditions, limit=limit))
+    return core.database.read(
+        lambda connection: fetch(connection, *conditions, limit=limit), (core.access(scope).namespace, SHARED)
+    )
 
 
 def count_pending(core: Core, scope: Scope) -> int:
     query = select(func.count()).where(_visible(core.access(scope)), proposals.c.status == "pending")
-    return core.database.read(lambda connection: connection.scalar(query)) or 0
+    return core.database.read(lambda connection: connection.scalar(query), (core.access(scope).namespace, SHARED)) or 0
 
 
 def get(core: Core, scope: Scope, number: int) -> Proposal:
     conditions = _visible(core.access(scope)), proposals.c.id == number
-    if 0 < number < 2**63 and (found := core.database.read(lambda connection: fetch(connection, *conditions))):
+    if 0 < number < 2**63 and (
+        found := core.database.read(
+            lambda connection: fetch(connection, *conditions), (core.access(scope).namespace, SHARED)
+        )
+    ):
         return found[0]
     raise MemoryOSError(
         "not_found",
@@ -96,7 +102,7 @@ def approve(core: Core, scope: Scope, number: int, *, keep_both: bool = False) -
     settle = partial(_move, number=number, to="approved", by=graph.access.author)
     if notes.is_note(proposal.write):
         notes.swap(core.home, proposal.namespace, proposal.write.uri, proposal.before, proposal.write.text)
-        core.database.write(settle)
+        core.database.write(settle, proposal.namespace)
         return get(core, scope, number)
 
     def first(change: Change) -> None:
@@ -113,7 +119,7 @@ def approve(core: Core, scope: Scope, number: int, *, keep_both: bool = False) -
 
     write = replace(proposal.write, origin=replace(proposal.origin, proposal=number, approver=graph.access.author))
     applied = readback.apply(graph, write, f"proposal {number}", first=first, then=then, if_missed=reopen)
-    _note_readback(core, number, applied.readback)
+    _note_readback(core, proposal.namespace, number, applied.readback)
     if not applied.readback.ok:
         raise readback.missed(applied.readback)
     return get(core, scope, number)
@@ -140,7 +146,7 @@ def edit(core: Core, scope: Scope, number: int, text: str, *, uri: str = "") -> 
     values: dict[str, Any] = {"write": stored(write), "readback": None}
     if not notes.is_note(write):
         values["uri"] = str(write.target)
-    core.database.write(partial(_move, number=number, to="pending", by="", **values))
+    core.database.write(partial(_move, number=number, to="pending", by="", **values), proposal.namespace)
     return get(core, scope, number)
 
 
@@ -148,7 +154,10 @@ def reject(core: Core, scope: Scope, number: int) -> Proposal:
     """A member may also withdraw their own share."""
     get(core, scope, number)
     _check_person(scope)
-    core.database.write(partial(_move, number=number, to="rejected", by=core.access(scope).author))
+    core.database.write(
+        partial(_move, number=number, to="rejected", by=core.access(scope).author),
+        (core.access(scope).namespace, SHARED),
+    )
     return get(core, scope, number)
 
 
@@ -169,7 +178,7 @@ def roll_back(core: Core, scope: Scope, number: int) -> Proposal:
 
     if notes.is_note(proposal.write):
         notes.swap(core.home, proposal.namespace, proposal.write.uri, proposal.write.text, proposal.before)
-        core.database.write(settle)
+        core.database.write(settle, proposal.namespace)
     else:
         graph.change(take_back, shared=proposal.namespace == SHARED)
     return get(core, scope, number)
@@ -211,7 +220,9 @@ def _check_eligible(core: Core, scope: Scope, proposal: Proposal) -> None:
         there = proposal.before in notes.entries(core.home, namespace, write.uri)
         _check_unchanged(proposal, proposal.before if there else "")
     else:
-        _check_unchanged(proposal, core.database.read(lambda connection: text_before(connection, namespace, write)))
+        _check_unchanged(
+            proposal, core.database.read(lambda connection: text_before(connection, namespace, write), namespace)
+        )
         readback.rehearse(core, namespace, write)
 
 
@@ -240,8 +251,8 @@ def _set(connection: Connection, number: int, **values: Any) -> None:
     connection.execute(update(proposals).where(proposals.c.id == number).values(**values))
 
 
-def _note_readback(core: Core, number: int, result: Readback) -> None:
-    core.database.write(partial(_set, number=number, readback=asdict(result)))
+def _note_readback(core: Core, namespace: str, number: int, result: Readback) -> None:
+    core.database.write(partial(_set, number=number, readback=asdict(result)), namespace)
 
 
 def _decided(number: int, status: str) -> MemoryOSError:

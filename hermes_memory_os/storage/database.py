@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Callable, Collection
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Protocol, TypeVar
 
@@ -10,8 +11,11 @@ from sqlalchemy import Connection
 
 from hermes_memory_os.config import Config, General
 from hermes_memory_os.profile import default_home, root_of
+from hermes_memory_os.storage.settings import PostgresSettings
 
 T = TypeVar("T")
+
+URL_VARIABLE = "MEMORY_OS_DATABASE_URL"
 
 # The namespace, or namespaces, whose rows a transaction may see and change.
 Within = str | Collection[str]
@@ -39,20 +43,40 @@ class Database(Protocol):
     def write(self, work: Callable[[Connection], T], within: Within = ()) -> T:
         """Commit durably, or change nothing if `work` raises."""
 
+    def bulk(self, work: Callable[[Connection], T], *, writes: bool) -> T:
+        """One transaction over every namespace that may take long and block. While it `writes`, nobody else does."""
+
+    def prepare(self, *, also_moved: bool = False) -> None:
+        """Create or upgrade the store if need be. One that has moved away is refused, unless `also_moved`."""
+
     def close(self) -> None: ...
 
 
-def open_database(config: Config) -> Database:
-    """Open the profile's store, and create or upgrade it if need be."""
-    general = config.section(General)
-    url = config.variable("MEMORY_OS_DATABASE_URL") or config.expand("memory_os.database_url", general.database_url)
-    if url.strip():
+def open_database(config: Config, url: str | None = None, *, also_moved: bool = False) -> Database:
+    """Open the profile's store, or its like at `url`. An empty URL means SQLite."""
+    database: Database
+    if url := database_url(config) if url is None else url:
         from hermes_memory_os.storage.postgres import Postgres
 
-        return Postgres(url.strip(), general.store or default_schema(config.home))
-    from hermes_memory_os.storage.sqlite import SQLite
+        database = Postgres(url, schema_of(config), config.home, config.section(PostgresSettings))
+    else:
+        from hermes_memory_os.storage.sqlite import SQLite
 
-    return SQLite(config.home)
+        database = SQLite(config.home)
+    with ExitStack() as unless_ready:
+        unless_ready.callback(database.close)
+        database.prepare(also_moved=also_moved)
+        unless_ready.pop_all()
+    return database
+
+
+def database_url(config: Config) -> str:
+    written = config.section(General).database_url
+    return (config.variable(URL_VARIABLE) or config.expand("memory_os.database_url", written)).strip()
+
+
+def schema_of(config: Config) -> str:
+    return config.section(General).store or default_schema(config.home)
 
 
 def default_schema(home: Path) -> str:

@@ -51,7 +51,11 @@ class Erasure:
         """Delete the namespaces' rows that match in these columns, and return how many there are."""
         keys = list(table.primary_key)
         query = select(*keys, *(table.c[name] for name in columns)).where(table.c.namespace.in_(self.namespaces))
-        found = [row for row in database.read(lambda c: c.execute(query).all()) if self.matches(row[len(keys) :])]
+        found = [
+            row
+            for row in database.read(lambda c: c.execute(query).all(), self.namespaces)
+            if self.matches(row[len(keys) :])
+        ]
         if found and not self.preview:
             same: list[ColumnElement[bool]] = [key == bindparam(f"key{place}") for place, key in enumerate(keys)]
             values = [{f"key{place}": row[place] for place in range(len(keys))} for row in found]
@@ -59,7 +63,7 @@ class Erasure:
             def remove(connection: Connection) -> None:
                 connection.execute(delete(table).where(*same), values)
 
-            database.write(remove)
+            database.write(remove, self.namespaces)
         return len(found)
 
     def lines(self, path: Path, is_ours: Callable[[str], bool] = lambda _: True) -> int:

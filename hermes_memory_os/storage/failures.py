@@ -1,18 +1,68 @@
 """Words a database's failure for the person or model that meets it."""
 
+import re
+
 from hermes_memory_os.errors import DOCTOR, MemoryOSError
 from hermes_memory_os.text.secrets import mask_secrets
 
+_RESTORE = "`hermes-memory-os restore`"
+_DAMAGE = "malformed|not a database"
+# What the system or the driver says, and what that means. The first that fits counts.
+_MEANINGS = (
+    ("disk is full|No space left|quota exceeded", "The disk is full: free some space.", "磁盘已满，请腾出空间。"),
+    (
+        "disk I/O error|File too large",
+        "The disk refused a write: it may be full or failing.",
+        "磁盘拒绝写入，可能已满或有故障。",
+    ),
+    (
+        "readonly database|Read-only file system|unable to open database|Permission denied|Operation not permitted",
+        "A file or its folder is read-only, or belongs to another account.",
+        "文件或所在目录是只读的，或属于其他账户。",
+    ),
+    (
+        _DAMAGE,
+        f"The file is damaged, and was left as it is. {_RESTORE} lists the backups.",
+        f"文件已损坏，已原样保留。可用 {_RESTORE} 查看备份。",
+    ),
+    (
+        "database is locked|another write took|lock timeout",
+        "Another process is busy with it: try again shortly.",
+        "另一个进程正在使用，请稍后重试。",
+    ),
+    (
+        "statement timeout|QueuePool limit",
+        "The server is overloaded or busy with an import: try again shortly.",
+        "服务器过载或正在导入，请稍后重试。",
+    ),
+    (
+        "Connect call failed|Connection refused|connection (is|was) closed|shutting down|starting up|^TimeoutError"
+        "|terminating connection|Connection reset",
+        "The server is down or out of reach. Memory resumes by itself when it is back.",
+        "服务器已停止或无法连接，恢复后记忆会自动继续。",
+    ),
+)
 
-def unavailable(where: str, error: BaseException) -> MemoryOSError:
+
+def cause_of(error: BaseException) -> str:
     # SQLAlchemy's wrapper quotes the statement; the driver's own error is the cause.
     original = getattr(error, "orig", None) or error
-    cause = mask_secrets(str(original).partition("\n")[0]) or type(original).__name__
+    first_line = re.sub(r"^<class '[\w.]+'>: ", "", str(original).partition("\n")[0])
+    return mask_secrets(first_line).rstrip(".") or type(original).__name__
+
+
+def unavailable(where: str, error: BaseException) -> MemoryOSError:
+    cause = cause_of(error)
+    meaning, meaning_zh = next(((f"{en} ", zh) for said, en, zh in _MEANINGS if re.search(said, cause)), ("", ""))
     return MemoryOSError(
         "store_unavailable",
-        f"The memory store ({where}) failed: {cause}. Nothing was changed. Run `{DOCTOR}`.",
-        f"记忆库（{where}）出错：{cause}。未做任何更改。请运行 `{DOCTOR}`。",
+        f"The memory store ({where}) failed: {cause}. {meaning}Nothing was changed. Run `{DOCTOR}`.",
+        f"记忆库（{where}）出错：{cause}。{meaning_zh}未做任何更改。请运行 `{DOCTOR}`。",
     )
+
+
+def is_damage(error: MemoryOSError) -> bool:
+    return error.__cause__ is not None and bool(re.search(_DAMAGE, cause_of(error.__cause__)))
 
 
 def outcome_unknown(where: str) -> MemoryOSError:

@@ -9,14 +9,20 @@ from hermes_memory_os.language import Language
 from hermes_memory_os.storage import jobs
 from hermes_memory_os.storage.claims import Claim
 from hermes_memory_os.storage.database import EVERYONE
+from hermes_memory_os.storage.settings import PostgresSettings
 
 if TYPE_CHECKING:
     from hermes_memory_os.core import Core
 
 
 @hookimpl
+def settings() -> list[type[PostgresSettings]]:
+    return [PostgresSettings]
+
+
+@hookimpl
 def claims() -> list[Claim]:
-    return [Claim(tables=[jobs.jobs])]
+    return [Claim(tables=[jobs.jobs], files=["memory.db*", "migrate.lock", "backups"])]
 
 
 @hookimpl

@@ -11,6 +11,9 @@ from hermes_memory_os.errors import MemoryOSError
 # Alembic keeps the running migration in module globals. Take this outside any transaction.
 ONE_AT_A_TIME = threading.Lock()
 
+_REVISION = "SELECT version_num FROM alembic_version"
+_MOVED = "-moved"  # after the revision of a store that ``migrate`` has left behind
+
 
 def scripts_folder() -> Path:
     package = Path(__file__).parent.parent
@@ -24,12 +27,74 @@ def revisions() -> tuple[str, ...]:
     return tuple(sorted(path.name.partition("_")[0] for path in (scripts_folder() / "versions").glob("[0-9]*.py")))
 
 
-def is_current(connection: Connection) -> bool:
-    """Whether the store needs no migration. Raises for a store that this release does not know."""
-    if not inspect(connection).has_table("alembic_version"):
+def stored_revision(connection: Connection) -> str | None:
+    """None for a store that is yet to be made."""
+    stored = _stored(connection)
+    return stored and stored.removesuffix(_MOVED)
+
+
+def is_current(connection: Connection, *, also_moved: bool = False) -> bool:
+    """Whether the store needs no migration. Raises for one that this release does not know, or that has moved."""
+    if (stored := _stored(connection)) is None:
         return False
-    revision = connection.scalar(text("SELECT version_num FROM alembic_version"))
-    if revision is not None and revision not in revisions():
+    revision = stored.removesuffix(_MOVED) if also_moved else stored
+    _check(revision)
+    return revision == revisions()[-1]
+
+
+def check_writable(connection: Connection) -> None:
+    """Since this process opened the store, a newer release may have upgraded it, or ``migrate`` moved it."""
+    _check(connection.exec_driver_sql(_REVISION).scalar_one())
+
+
+def is_moved(connection: Connection) -> bool:
+    return (_stored(connection) or "").endswith(_MOVED)
+
+
+def set_moved(connection: Connection, moved: bool) -> None:
+    revision = f"{stored_revision(connection)}{_MOVED if moved else ''}"
+    connection.execute(text("UPDATE alembic_version SET version_num = :revision"), {"revision": revision})
+
+
+def upgrade(connection: Connection, home: Path) -> None:
+    """Back up, then apply the missing revisions, in the caller's bulk write."""
+    from hermes_memory_os.storage import backups
+
+    if is_current(connection, also_moved=True):
+        return
+    if revision := stored_revision(connection):
+        backups.before_upgrade(connection, home, revision)
+    if moved := is_moved(connection):
+        set_moved(connection, False)
+    apply(connection, "head")
+    if moved:
+        set_moved(connection, True)
+
+
+def apply(connection: Connection, revision: str) -> None:
+    from alembic import command
+    from alembic.config import Config
+
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(scripts_folder()).replace("%", "%%"))
+    command.upgrade(config, revision)
+
+
+def _stored(connection: Connection) -> str | None:
+    return connection.scalar(text(_REVISION)) if inspect(connection).has_table("alembic_version") else None
+
+
+def _check(revision: str) -> None:
+    if revision.endswith(_MOVED):
+        raise MemoryOSError(
+            "store_moved",
+            "This memory store has moved to another database, so nothing was changed. Restart Hermes. If that does "
+            "not help, set MEMORY_OS_DATABASE_URL to the new one, or bring this one back with "
+            "`hermes-memory-os restore`.",
+            "这个记忆库已迁移到另一个数据库，未做任何更改。请重启 Hermes。若仍不行，请把 MEMORY_OS_DATABASE_URL "
+            "设为新的数据库，或用 `hermes-memory-os restore` 恢复这一个。",
+        )
+    if revision not in revisions():
         raise MemoryOSError(
             "store_too_new",
             f"The memory store has format {revision}, from a newer release; this one reads up to {revisions()[-1]}. "
@@ -37,16 +102,3 @@ def is_current(connection: Connection) -> bool:
             f"记忆库的格式 {revision} 来自更新的版本，当前版本最高支持 {revisions()[-1]}。"
             "记忆库未被改动，请升级 hermes-memory-os。",
         )
-    return bool(revision == revisions()[-1])
-
-
-def upgrade(connection: Connection) -> None:
-    """Apply the missing revisions in the caller's transaction, which must hold the store's migration lock."""
-    if is_current(connection):
-        return
-    from alembic import command
-    from alembic.config import Config
-
-    config = Config(attributes={"connection": connection})
-    config.set_main_option("script_location", str(scripts_folder()).replace("%", "%%"))
-    command.upgrade(config, "head")

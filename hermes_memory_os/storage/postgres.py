@@ -2,67 +2,119 @@
 
 import asyncio
 import os
-import re
 import threading
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
+from pathlib import Path
 from typing import Any, TypeVar
-from urllib.parse import urlsplit
 
 import asyncpg
-from sqlalchemy import Connection, func, inspect, select
-from sqlalchemy.exc import SQLAlchemyError
+from sqlalchemy import Connection, NullPool, inspect, text
+from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 from sqlalchemy.ext.asyncio import create_async_engine
 from sqlalchemy.schema import CreateSchema
 
 from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.storage import migrate
-from hermes_memory_os.storage.database import Within
+from hermes_memory_os.storage import isolation, migrate
+from hermes_memory_os.storage.addresses import address, dsn_of
+from hermes_memory_os.storage.database import EVERYONE, Within
 from hermes_memory_os.storage.failures import outcome_unknown, unavailable
+from hermes_memory_os.storage.settings import PostgresSettings
 
 T = TypeVar("T")
 
-CONNECT_SECONDS = 5
-WAIT_SECONDS = 30
-MIGRATION_SECONDS = 600
+# Beyond the server's own time-out, so that a slow statement ends in a certain "nothing was changed".
+GRACE_SECONDS = 5
+_LOCK_SECONDS = 600
 
-_SCHEME = re.compile(r"postgres(?:ql)?(?:\+\w+)?://", re.IGNORECASE)
-_FAILURES = (SQLAlchemyError, asyncpg.PostgresError, asyncpg.InterfaceError, OSError)
+FAILURES = (SQLAlchemyError, asyncpg.PostgresError, asyncpg.InterfaceError, OSError)
+
+_MAY_MIGRATE = text("""
+    SELECT coalesce(
+        (SELECT pg_has_role(relowner, 'USAGE') FROM pg_class WHERE oid = to_regclass('alembic_version')),
+        (SELECT has_schema_privilege(oid, 'CREATE') FROM pg_namespace WHERE nspname = :schema),
+        has_database_privilege(current_database(), 'CREATE'))
+""")
 
 
 class Postgres:
-    def __init__(self, url: str, schema: str) -> None:
-        self._dsn = _SCHEME.sub("postgresql://", url, count=1)
+    def __init__(self, url: str, schema: str, home: Path, settings: PostgresSettings) -> None:
+        self._dsn = dsn_of(url, settings)
+        self._home = home
+        self._settings = settings
         self.schema = schema
-        self.description = f"PostgreSQL, {_address(self._dsn)}, schema {schema}"
+        self.description = f"PostgreSQL, {address(url)}, schema {schema}"
+        # Every write shares this lock, and a bulk write takes it alone.
+        self._lock_key = zlib.crc32(f"memory-os:{schema}".encode())
         self._starting = threading.Lock()
         self._start()
-        try:
-            if not self.read(migrate.is_current):
-                with migrate.ONE_AT_A_TIME:
-                    self._run(self._migrate, writes=True, seconds=MIGRATION_SECONDS)
-        except BaseException:
-            self.close()
-            raise
+
+    def prepare(self, *, also_moved: bool = False) -> None:
+        if not self.read(partial(migrate.is_current, also_moved=also_moved), ()):
+            with migrate.ONE_AT_A_TIME:
+                self.bulk(partial(self._migrate, also_moved=also_moved), writes=True)
 
     def read(self, work: Callable[[Connection], T], within: Within = ()) -> T:
-        return self._run(work, writes=False, seconds=WAIT_SECONDS)
+        return self._run(work, within, writes=False)
 
     def write(self, work: Callable[[Connection], T], within: Within = ()) -> T:
-        return self._run(work, writes=True, seconds=WAIT_SECONDS)
+        return self._run(work, within, writes=True)
+
+    def bulk(self, work: Callable[[Connection], T], *, writes: bool) -> T:
+        """On a connection and a loop of its own, so that it stalls nobody in this process."""
+        committing = False
+
+        def prepared(connection: Connection) -> T:
+            connection.exec_driver_sql(isolation.ENTER, ([EVERYONE],))
+            if writes:
+                connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({self._lock_key})")
+            return work(connection)
+
+        async def transact() -> T:
+            nonlocal committing
+            connect = partial(self._connect, statement_timeout=0, lock_timeout=_LOCK_SECONDS)
+            engine = create_async_engine(
+                "postgresql+asyncpg://",
+                async_creator=connect,
+                poolclass=NullPool,
+                hide_parameters=True,
+                isolation_level="READ COMMITTED" if writes else "REPEATABLE READ",
+            )
+            async with engine.begin() as connection:
+                result = await connection.run_sync(prepared)
+                committing = writes
+            return result
+
+        try:
+            return run_to_end(transact())
+        except FAILURES as error:
+            raise (outcome_unknown(self.description) if committing else unavailable(self.description, error)) from error
 
     def close(self) -> None:
         if self._pid == os.getpid() and self._thread.is_alive():
-            with suppress(*_FAILURES):  # the server may be gone, and the connections with it
-                asyncio.run_coroutine_threadsafe(self._engine.dispose(), self._loop).result(CONNECT_SECONDS)
+            with suppress(*FAILURES):  # the server may be gone, and the connections with it
+                closed = asyncio.run_coroutine_threadsafe(self._engine.dispose(), self._loop)
+                closed.result(self._settings.connect_seconds)
             self._loop.call_soon_threadsafe(self._loop.stop)
             self._thread.join()
             self._loop.close()
 
     def _start(self) -> None:
+        seconds = self._settings.statement_seconds
+        # A gateway that freezes in the middle of a write must not keep a namespace locked for the others.
+        idle = seconds + GRACE_SECONDS
         self._engine = create_async_engine(
-            "postgresql+asyncpg://", async_creator=self._connect, pool_pre_ping=True, hide_parameters=True
+            "postgresql+asyncpg://",
+            async_creator=partial(self._connect, statement_timeout=seconds, idle_in_transaction_session_timeout=idle),
+            pool_size=self._settings.pool_size,
+            max_overflow=0,
+            pool_timeout=seconds,
+            pool_use_lifo=True,
+            hide_parameters=True,
+            isolation_level="READ COMMITTED",
         )
         self._snapshots = self._engine.execution_options(isolation_level="REPEATABLE READ")
         self._loop = asyncio.new_event_loop()
@@ -70,54 +122,79 @@ class Postgres:
         self._thread.start()
         self._pid = os.getpid()
 
-    async def _connect(self) -> Any:
+    async def _connect(self, **time_outs: float) -> Any:
         # asyncpg reads the URL itself, so that libpq's options, such as sslmode, work.
-        settings = {"search_path": f'"{self.schema}"', "application_name": "hermes-memory-os"}
-        return await asyncpg.connect(self._dsn, timeout=CONNECT_SECONDS, server_settings=settings)
+        settings = {"search_path": isolation.quoted(self.schema), "application_name": "hermes-memory-os"}
+        settings |= {name: str(round(1000 * seconds)) for name, seconds in time_outs.items()}
+        return await asyncpg.connect(self._dsn, timeout=self._settings.connect_seconds, server_settings=settings)
 
-    def _migrate(self, connection: Connection) -> None:
-        connection.execute(select(func.pg_advisory_xact_lock(zlib.crc32(f"memory-os:{self.schema}".encode()))))
+    def _migrate(self, connection: Connection, also_moved: bool) -> None:
+        if migrate.is_current(connection, also_moved=also_moved):  # another process came first
+            return
+        if not connection.scalar(_MAY_MIGRATE, {"schema": self.schema}):
+            raise MemoryOSError(
+                "needs_db_init",
+                f"The memory store ({self.description}) must be created or upgraded, which this database role may not "
+                "do. Nothing was changed. Run `hermes-memory-os db init --admin-url URL`.",
+                f"记忆库（{self.description}）需要创建或升级，但当前数据库角色没有这个权限。未做任何更改。"
+                "请运行 `hermes-memory-os db init --admin-url URL`。",
+            )
         # CREATE SCHEMA IF NOT EXISTS needs a right that the owner of an existing schema may lack.
         if not inspect(connection).has_schema(self.schema):
             connection.execute(CreateSchema(self.schema))
-        migrate.upgrade(connection)
+        migrate.upgrade(connection, self._home)
+        isolation.secure(connection)
 
-    def _run(self, work: Callable[[Connection], T], *, writes: bool, seconds: float) -> T:
+    def _run(self, work: Callable[[Connection], T], within: Within, *, writes: bool) -> T:
         with self._starting:
             if self._pid != os.getpid():  # a forked child has the pool's sockets but not the loop's thread
                 self._engine.sync_engine.dispose(close=False)
                 self._start()
-        committing = False
+        names = [within] if isinstance(within, str) else list(within)
+        begun = committing = False
+
+        def prepared(connection: Connection) -> T:
+            nonlocal begun
+            lock = f", pg_advisory_xact_lock_shared({self._lock_key})" if writes else ""
+            connection.exec_driver_sql(isolation.ENTER + lock, (names,))
+            begun = True
+            if writes:
+                migrate.check_writable(connection)
+            return work(connection)
 
         async def transact() -> T:
             nonlocal committing
             async with (self._engine if writes else self._snapshots).begin() as connection:
-                result = await connection.run_sync(work)
+                result = await connection.run_sync(prepared)
                 committing = writes
             return result
 
-        future = asyncio.run_coroutine_threadsafe(transact(), self._loop)
+        async def reconnecting() -> T:
+            try:
+                return await transact()
+            except DBAPIError as error:
+                # A restart shows at the first statement, and has made SQLAlchemy drop the whole pool.
+                if begun or not error.connection_invalidated:
+                    raise
+            return await transact()
+
+        future = asyncio.run_coroutine_threadsafe(reconnecting(), self._loop)
         try:
-            return future.result(seconds)
-        except _FAILURES as error:
+            return future.result(self._settings.statement_seconds + GRACE_SECONDS)
+        except FAILURES as error:
             abandoned = future.cancel()
             if committing or (writes and abandoned):
                 raise outcome_unknown(self.description) from error
             raise unavailable(self.description, error) from error
 
 
-def _address(dsn: str) -> str:
-    with suppress(ValueError):
-        parts = urlsplit(dsn)
-        if parts.scheme == "postgresql" and "@" not in parts.path + parts.query + parts.fragment:
-            return f"{parts.hostname or 'local'}:{parts.port or 5432}{parts.path}"
-    # The URL is not quoted, because it may hold a password.
-    raise MemoryOSError(
-        "bad_config",
-        "The database URL (MEMORY_OS_DATABASE_URL or memory_os.database_url) must look like "
-        "postgresql://user:password@host:5432/database, with special characters percent-encoded. "
-        "Nothing was changed; correct it, or remove it to use SQLite.",
-        "数据库 URL（MEMORY_OS_DATABASE_URL 或 memory_os.database_url）应形如 "
-        "postgresql://user:password@host:5432/database，特殊字符需百分号编码。"
-        "未做任何更改；请修正，或删除它以使用 SQLite。",
-    )
+def run_to_end(work: Coroutine[Any, Any, T]) -> T:
+    """In the caller's thread if it has no loop, so that Ctrl-C rolls the work back."""
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        pass
+    else:
+        with ThreadPoolExecutor(1) as thread:
+            return thread.submit(asyncio.run, work).result()
+    return asyncio.run(work)

@@ -3,8 +3,10 @@
 import os
 import sqlite3
 import threading
+import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -18,31 +20,56 @@ from hermes_memory_os.storage.failures import unavailable
 
 T = TypeVar("T")
 
+FILE = "memory.db"
+LOCK = "migrate.lock"
 BUSY_SECONDS = 30
+_KEPT_LOG_BYTES = 64 * 2**20
+_LOGS = ("-wal", "-shm")
 
 
 class SQLite:
-    def __init__(self, home: Path) -> None:
-        self.path = data_folder(home) / "memory.db"
+    def __init__(self, home: Path, name: str = FILE) -> None:
+        self._home = home
+        self.path = data_folder(home).absolute() / name
         self.description = f"SQLite, {self.path}"
         self._engine = create_engine(
             "sqlite://", creator=self._connect, poolclass=QueuePool, max_overflow=-1, hide_parameters=True
         )
         self._pid = os.getpid()
+        self._inode = 0
         self._writer = threading.Lock()
-        try:
-            with self._reporting():
-                self._prepare(home)
-        except BaseException:
-            self.close()
-            raise
+
+    def prepare(self, *, also_moved: bool = False) -> None:
+        is_current = partial(migrate.is_current, also_moved=also_moved)
+        with self._reporting():
+            make_data_folder(self._home)
+            if self.path.exists() and not self._is_copy() and self.read(is_current, ()):
+                return
+            with migrate.ONE_AT_A_TIME, self.lock():
+                if not self.path.exists():
+                    self._create()
+                elif self._is_copy():
+                    self._adopt_copy()
+                if not self.read(is_current, ()):
+                    if self.read(migrate.stored_revision, ()) is None:
+                        raise sqlite3.DatabaseError("the file is not a database of memories")
+                    self.bulk(partial(migrate.upgrade, home=self._home), writes=True)
 
     def read(self, work: Callable[[Connection], T], within: Within = ()) -> T:
-        self._notice_fork()
-        return self._transact("BEGIN", work)
+        return self.bulk(work, writes=False)
 
     def write(self, work: Callable[[Connection], T], within: Within = ()) -> T:
-        self._notice_fork()
+        def checked(connection: Connection) -> T:
+            migrate.check_writable(connection)
+            return work(connection)
+
+        return self.bulk(checked, writes=True)
+
+    def bulk(self, work: Callable[[Connection], T], *, writes: bool) -> T:
+        with self._reporting():
+            self._notice_changes()
+        if not writes:
+            return self._transact("BEGIN", work)
         # SQLite waits for its lock by sleeping and polling, so our own threads queue here instead.
         if not self._writer.acquire(timeout=BUSY_SECONDS):
             raise unavailable(self.description, TimeoutError(f"another write took over {BUSY_SECONDS} s"))
@@ -55,36 +82,103 @@ class SQLite:
     def close(self) -> None:
         self._engine.dispose()
 
-    def _connect(self) -> sqlite3.Connection:
-        connection = sqlite3.connect(self.path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False)
-        connection.execute("PRAGMA foreign_keys = ON")
-        connection.execute("PRAGMA synchronous = FULL")
-        return connection
-
-    def _prepare(self, home: Path) -> None:
+    def lock(self) -> AbstractContextManager[object]:
+        """Held by whoever creates, upgrades or replaces the file."""
         from filelock import FileLock
 
-        folder = make_data_folder(home)
-        if self.path.exists() and self.read(migrate.is_current):
+        return FileLock(self.path.with_name(LOCK), timeout=20 * BUSY_SECONDS)
+
+    @contextmanager
+    def draft(self, revision: str = "head") -> Iterator["SQLite"]:
+        """A new store beside this one, which takes its place once the block has ended well. Hold `lock`."""
+        draft = SQLite(self._home, f"{self.path.name}.new")
+        try:
+            draft.start_anew(revision)
+            yield draft
+            draft.close()
+            # A log without its file is all that is left of some store, and must not be played into this one.
+            self._set_aside("", *_LOGS)
+            draft.path.replace(self.path)
+        finally:
+            draft.close()
+            draft.remove()
+
+    def start_anew(self, revision: str) -> None:
+        """For drafts and scratch stores only."""
+        with self._reporting():
+            self.remove()
+            self.path.touch(mode=0o600)
+            with closing(self._connect()) as connection:
+                connection.execute("PRAGMA journal_mode = WAL")
+        self.bulk(partial(migrate.apply, revision=revision), writes=True)
+
+    def remove(self) -> None:
+        for suffix in ("", *_LOGS):
+            Path(f"{self.path}{suffix}").unlink(missing_ok=True)
+
+    def _create(self) -> None:
+        """The file appears whole or not at all, so one that is empty has been damaged."""
+        with self.draft():
+            pass
+
+    def _is_copy(self) -> bool:
+        """SQLite's backup call, which ``hermes backup`` uses, starts the count of schema changes again at 1."""
+        if not self.path.stat().st_size:  # opening it would delete its log
+            raise sqlite3.DatabaseError("the file is empty, and so not a database")
+        with closing(sqlite3.connect(f"{self.path.as_uri()}?immutable=1", uri=True)) as bare:
+            try:
+                return bool(bare.execute("PRAGMA schema_version").fetchone()[0] == 1)
+            except sqlite3.DatabaseError:  # read without a lock, perhaps in the middle of a checkpoint
+                return False
+
+    def _adopt_copy(self) -> None:
+        """``hermes import`` writes over the file and leaves the old one's log, which would corrupt it."""
+        self._set_aside(*_LOGS)
+        if self.read(migrate.stored_revision, ()) is None:
             return
-        with migrate.ONE_AT_A_TIME, FileLock(folder / "migrate.lock", timeout=10 * BUSY_SECONDS):
-            # Only when new: closing any descriptor of an open database drops this process's locks on it.
-            if not self.path.exists():
-                self.path.touch(mode=0o600)
-            with self._engine.connect() as connection:
-                connection.exec_driver_sql("PRAGMA journal_mode = WAL")
-            self.write(migrate.upgrade)
+        with closing(self._connect()) as connection:
+            connection.executescript("BEGIN; CREATE TABLE adopted (id); DROP TABLE adopted; COMMIT")
+            if connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+                raise sqlite3.OperationalError("database is locked")
+            connection.execute("PRAGMA journal_mode = WAL")
+
+    def _set_aside(self, *suffixes: str) -> None:
+        stamp = f"{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}"
+        for suffix in suffixes:
+            if not (path := Path(f"{self.path}{suffix}")).exists():
+                continue
+            if suffix == "-shm" or not path.stat().st_size:
+                path.unlink()
+            else:
+                (folder := path.parent / "backups").mkdir(mode=0o700, exist_ok=True)
+                path.rename(folder / f"set-aside-{stamp}.db{suffix}")
+
+    def _connect(self) -> sqlite3.Connection:
+        # mode=rw: a file that has gone is reported, not made anew.
+        uri = f"{self.path.as_uri()}?mode=rw"
+        connection = sqlite3.connect(uri, uri=True, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+        connection.execute("PRAGMA foreign_keys = ON")
+        connection.execute("PRAGMA synchronous = FULL")
+        connection.execute(f"PRAGMA journal_size_limit = {_KEPT_LOG_BYTES}")
+        return connection
 
     def _transact(self, begin: str, work: Callable[[Connection], T]) -> T:
         with self._reporting(), self._engine.begin() as connection:
             connection.exec_driver_sql(begin)
             return work(connection)
 
-    def _notice_fork(self) -> None:
+    def _notice_changes(self) -> None:
         if self._pid != os.getpid():
             self._engine.dispose(close=False)
             self._writer = threading.Lock()
             self._pid = os.getpid()
+        # An open connection would go on writing to a file that was deleted or replaced.
+        status = self.path.stat()
+        if not status.st_size:
+            raise sqlite3.DatabaseError("the file is empty, and so not a database")
+        if status.st_ino != self._inode:
+            self._engine.dispose()
+            self._inode = status.st_ino
 
     @contextmanager
     def _reporting(self) -> Iterator[None]:

@@ -9,6 +9,7 @@ from hermes_memory_os.core import gather
 from hermes_memory_os.graph.origins import Origin
 from hermes_memory_os.graph.writes import Write
 from hermes_memory_os.storage import claims
+from hermes_memory_os.storage.database import EVERYONE
 
 OWNER, LIN, ZHOU = Scope.owner(), Scope.direct("telegram", "1"), Scope.direct("telegram", "2")
 JOB = replace(LIN, run="cron", job="digest")
@@ -21,7 +22,7 @@ def refusal(action, *arguments, **options):
 
 
 def graph_rows(core):
-    rows = core.database.read(lambda connection: claims.export(connection, gather("claims"), "owner"))
+    rows = core.database.read(lambda connection: claims.export(connection, gather("claims"), "owner"), EVERYONE)
     return {name: rows[name] for name in ("nodes", "versions", "paths", "changesets", "glossary")}
 
 

@@ -6,6 +6,7 @@ import yaml
 from hermes_memory_os import MemoryOSError, Scope, Turn
 from hermes_memory_os.core import features, gather
 from hermes_memory_os.storage import claims
+from hermes_memory_os.storage.database import EVERYONE
 from hermes_memory_os.storage.runner import Runner
 from hermes_memory_os.turns import FinishedTurn, Prompt
 
@@ -19,7 +20,7 @@ def finish(system, said, reply="OK", scope=LIN):
 
 
 def stored(system):
-    return system._core.database.read(lambda c: claims.export(c, gather("claims"), "user:telegram:1"))
+    return system._core.database.read(lambda c: claims.export(c, gather("claims"), "user:telegram:1"), EVERYONE)
 
 
 def configure(home, **evidence):

@@ -3,6 +3,7 @@ from sqlalchemy import select, update
 
 from hermes_memory_os import MemoryOS, Scope
 from hermes_memory_os.search import feed
+from hermes_memory_os.storage.database import EVERYONE
 from hermes_memory_os.text.terms import ANALYSER
 from tests.rig.sentences import fill, sentences
 
@@ -50,11 +51,13 @@ def test_one_persons_words_never_affect_anothers_scores_but_shared_ones_do(syste
 def test_records_of_another_analyser_are_analysed_again_and_stored(system, home):
     system.memory(LIN).create("", "kettle")
     database = system._core.database
-    assert b"kettle" not in database.read(lambda connection: connection.scalar(select(feed.records.c.terms)))
-    database.write(lambda connection: connection.execute(update(feed.records).values(analyser=0, terms=b"junk")))
+    assert b"kettle" not in database.read(lambda connection: connection.scalar(select(feed.records.c.terms)), EVERYONE)
+    database.write(
+        lambda connection: connection.execute(update(feed.records).values(analyser=0, terms=b"junk")), EVERYONE
+    )
     with MemoryOS.open(home) as later:
         assert len(later.memory(LIN).search("kettle")) == 1
-    assert database.read(lambda connection: connection.scalar(select(feed.records.c.analyser))) == ANALYSER
+    assert database.read(lambda connection: connection.scalar(select(feed.records.c.analyser)), EVERYONE) == ANALYSER
 
 
 def test_idle_indexes_leave_memory_and_come_back_when_needed(plain_home):

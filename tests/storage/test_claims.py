@@ -5,6 +5,7 @@ import pytest
 from hermes_memory_os import Scope
 from hermes_memory_os.core import gather
 from hermes_memory_os.storage import claims
+from hermes_memory_os.storage.database import EVERYONE
 from hermes_memory_os.storage.schema import metadata
 
 LIN, LIN_NAMESPACE = Scope.direct("telegram", "1"), "user:telegram:1"
@@ -12,7 +13,7 @@ LIN, LIN_NAMESPACE = Scope.direct("telegram", "1"), "user:telegram:1"
 
 @pytest.fixture
 def run(system):
-    return lambda action, *names: system._core.database.write(lambda c: action(c, gather("claims"), *names))
+    return lambda action, *names: system._core.database.write(lambda c: action(c, gather("claims"), *names), EVERYONE)
 
 
 def test_every_table_is_claimed_once_and_has_a_namespace():
@@ -65,6 +66,6 @@ def test_a_cron_jobs_notes_move_and_go_with_its_creator(system, tool, run):
 
     erased = []
     listening = [*gather("claims"), claims.Claim(before_erase=lambda _, name: erased.append(name))]
-    system._core.database.write(lambda connection: claims.erase(connection, listening, "owner"))
+    system._core.database.write(lambda connection: claims.erase(connection, listening, "owner"), EVERYONE)
     assert erased == ["owner", "cron:ab12:owner"]
     assert tool("search", replace(Scope.owner(), **as_job), query="kettle")["count"] == 0

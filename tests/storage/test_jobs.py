@@ -8,6 +8,7 @@ from sqlalchemy import update
 
 from hermes_memory_os import MemoryOS, MemoryOSError
 from hermes_memory_os.storage import jobs
+from hermes_memory_os.storage.database import EVERYONE
 from hermes_memory_os.storage.runner import Runner
 
 
@@ -17,7 +18,7 @@ def runner(system):
 
 
 def backlog(system):
-    return [(kind.waiting, kind.failed, kind.error) for kind in system._core.database.read(jobs.backlog)]
+    return [(kind.waiting, kind.failed, kind.error) for kind in system._core.database.read(jobs.backlog, EVERYONE)]
 
 
 def test_two_runners_do_each_job_once_and_each_namespace_in_order(system, runner, home):
@@ -49,10 +50,10 @@ def test_a_failing_job_holds_up_only_its_namespace_and_is_kept_when_it_fails_for
     assert [failure.code for failure in runner.drain([kind])] == ["down"]
     assert (done, backlog(system)) == ([2], [(2, 0, "refused token=[REDACTED]")])
 
-    system._core.database.write(lambda c: c.execute(update(jobs.jobs).values(due_at=jobs.jobs.c.created_at)))
+    system._core.database.write(lambda c: c.execute(update(jobs.jobs).values(due_at=jobs.jobs.c.created_at)), EVERYONE)
     runner.drain([kind])
     assert (done, backlog(system)[0][:2]) == ([2, 1], (0, 1))
-    system._core.database.write(jobs.retry_now)
+    system._core.database.write(jobs.retry_now, EVERYONE)
     assert backlog(system)[0][:2] == (1, 0)
 
 
@@ -60,12 +61,12 @@ def test_a_job_is_taken_over_from_a_dead_process_but_not_from_a_living_one(syste
     done = []
     kind, database = jobs.JobKind("left", lambda core, job: done.append(job.attempts)), system._core.database
     runner.enqueue(kind, "a", {})
-    assert database.write(lambda c: jobs.claim(c, *jobs.upcoming(c, kind)[0][1:]))
+    assert database.write(lambda c: jobs.claim(c, *jobs.upcoming(c, kind)[0][1:]), EVERYONE)
     runner.drain([kind])
     assert done == []
     with subprocess.Popen([sys.executable, "-S", "-c", ""]) as dead:
         pass
-    database.write(lambda c: c.execute(update(jobs.jobs).values(runner=f"{socket.gethostname()}:{dead.pid}")))
+    database.write(lambda c: c.execute(update(jobs.jobs).values(runner=f"{socket.gethostname()}:{dead.pid}")), EVERYONE)
     runner.drain([kind])
     assert done == [2]
 

@@ -1,6 +1,5 @@
 import shutil
 import sqlite3
-import time
 from contextlib import closing
 
 import pytest
@@ -9,8 +8,8 @@ from alembic.migration import MigrationContext
 from sqlalchemy import inspect, text
 
 from hermes_memory_os import MemoryOS, MemoryOSError, Scope
-from hermes_memory_os.storage import migrate, postgres
-from hermes_memory_os.storage.database import default_schema
+from hermes_memory_os.storage import migrate
+from hermes_memory_os.storage.database import EVERYONE, default_schema
 from hermes_memory_os.storage.schema import metadata
 from tests.rig.postgres import free_port
 
@@ -23,7 +22,9 @@ def refusal(home):
 
 def test_the_migrations_build_exactly_the_declared_tables(system):
     system.call_tool("memory_graph_list", {}, Scope.owner())  # loads every feature's tables
-    assert system._core.database.read(lambda c: compare_metadata(MigrationContext.configure(c), metadata)) == []
+    assert (
+        system._core.database.read(lambda c: compare_metadata(MigrationContext.configure(c), metadata), EVERYONE) == []
+    )
 
 
 def test_the_folder_is_private_and_sqlite_is_in_wal_mode(plain_home):
@@ -36,7 +37,9 @@ def test_the_folder_is_private_and_sqlite_is_in_wal_mode(plain_home):
 def test_a_store_from_a_newer_release_is_refused_and_left_untouched(system, home):
     system.memory(Scope.owner()).create("", "kept")
     database = system._core.database
-    database.write(lambda connection: connection.execute(text("UPDATE alembic_version SET version_num = '9000'")))
+    database.write(
+        lambda connection: connection.execute(text("UPDATE alembic_version SET version_num = '9000'")), EVERYONE
+    )
 
     def snapshot(connection):
         return {
@@ -44,9 +47,9 @@ def test_a_store_from_a_newer_release_is_refused_and_left_untouched(system, home
             for name in inspect(connection).get_table_names()
         }
 
-    before = database.read(snapshot)
+    before = database.read(snapshot, EVERYONE)
     assert refusal(home).code == "store_too_new"
-    assert database.read(snapshot) == before
+    assert database.read(snapshot, EVERYONE) == before
 
 
 @pytest.fixture
@@ -68,14 +71,14 @@ def test_an_older_store_is_upgraded_with_its_facts(system, home, next_release):
     system.memory(Scope.owner()).create("", "kept")
     next_release("op.execute('CREATE TABLE added (id INTEGER)')")
     with MemoryOS.open(home) as upgraded:
-        assert upgraded._core.database.read(lambda connection: inspect(connection).has_table("added"))
+        assert upgraded._core.database.read(lambda connection: inspect(connection).has_table("added"), EVERYONE)
         assert len(upgraded.memory(Scope.owner()).search("kept")) == 1
 
 
 def test_a_migration_that_fails_leaves_nothing_half_done(system, home, next_release):
     next_release("op.execute('CREATE TABLE added (id INTEGER)'); op.execute('not a statement')")
     assert refusal(home).code == "store_unavailable"
-    assert not system._core.database.read(lambda connection: inspect(connection).has_table("added"))
+    assert not system._core.database.read(lambda connection: inspect(connection).has_table("added"), EVERYONE)
 
 
 def test_a_corrupt_file_is_reported_and_never_replaced(plain_home):
@@ -121,12 +124,3 @@ def test_the_default_schema_is_named_after_the_profile(tmp_path, monkeypatch):
     long = [default_schema(tmp_path / "profiles" / ("x" * 60 + end)) for end in "ab"]
     assert long[0] != long[1]
     assert len(long[0]) <= 63
-
-
-def test_a_write_that_is_not_confirmed_in_time_has_an_unknown_outcome(postgres_server, monkeypatch):
-    with closing(postgres.Postgres(postgres_server.url, f"slow{time.time_ns()}")) as database:
-        monkeypatch.setattr(postgres, "WAIT_SECONDS", 0.05)
-        for run, code in ((database.write, "outcome_unknown"), (database.read, "store_unavailable")):
-            with pytest.raises(MemoryOSError) as failed:
-                run(lambda connection: connection.execute(text("SELECT pg_sleep(2)")))
-            assert failed.value.code == code

@@ -1,0 +1,226 @@
+"""The one format of exports and backups: a zip file of JSON Lines. docs/export-format.md defines it.
+
+It holds no time of its own, so the same content gives the same bytes.
+"""
+
+import codecs
+import hashlib
+import json
+import os
+import shutil
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
+from typing import IO, Any, Literal
+
+from pydantic import BaseModel, NonNegativeInt, ValidationError
+from sqlalchemy import Connection, Table
+
+from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.storage import migrate, rows
+
+VERSION = 1
+MANIFEST = "manifest.json"
+
+# Called with what is being worked on, and how many of how many are done.
+Progress = Callable[[str, int, int], None]
+
+_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), sort_keys=True).encode
+
+
+class Manifest(BaseModel):
+    format: Literal["hermes-memory-os"] = "hermes-memory-os"
+    version: int = VERSION
+    revision: str
+    namespace: str | None  # the person's or room's; None for the whole store
+    rows: dict[str, NonNegativeInt]
+    last_ids: dict[str, NonNegativeInt]
+    files: list[str]
+
+
+def quietly(_what: str, _done: int, _total: int) -> None: ...
+
+
+def write(
+    connection: Connection,
+    path: Path,
+    *,
+    names: list[str] | None = None,
+    files: Mapping[str, Path] | None = None,
+    progress: Progress = quietly,
+) -> Manifest:
+    """Write the namespaces `names`, of which the first is the holder's, or else the whole store."""
+    tables = sorted(rows.reflect(connection), key=lambda table: table.name)
+    counts = {table.name: rows.count(connection, table, names) for table in tables}
+    with whole_or_nothing(path) as output, zipfile.ZipFile(output, "w") as zipped:
+        for table in tables:
+            with zipped.open(_entry(f"tables/{table.name}.jsonl"), "w", force_zip64=True) as member:
+                for chunk in _chunks(connection, table, names, counts[table.name], progress):
+                    member.write(chunk)
+        manifest = Manifest(
+            revision=migrate.stored_revision(connection) or "",
+            namespace=names[0] if names else None,
+            rows=counts,
+            last_ids=rows.last_ids(connection, tables),
+            files=[name for name, file in sorted((files or {}).items()) if _add_file(zipped, name, file)],
+        )
+        zipped.writestr(_entry(MANIFEST), manifest.model_dump_json(indent=2) + "\n")
+    return manifest
+
+
+def digests(connection: Connection, progress: Progress = quietly) -> dict[str, str]:
+    """Of each table as `write` would write it."""
+    found = {}
+    for table in rows.reflect(connection):
+        digest = hashlib.sha256()
+        for chunk in _chunks(connection, table, None, rows.count(connection, table), progress):
+            digest.update(chunk)
+        found[table.name] = digest.hexdigest()
+    return found
+
+
+@contextmanager
+def whole_or_nothing(path: Path) -> Iterator[IO[bytes]]:
+    """A private file that takes the name only once it is on the disk."""
+    try:
+        with tempfile.NamedTemporaryFile(dir=path.parent, prefix=f".{path.name}.", delete=False) as output:
+            try:
+                yield output
+                output.flush()
+                os.fsync(output.fileno())
+                output.close()
+                Path(output.name).replace(path)
+            finally:
+                Path(output.name).unlink(missing_ok=True)
+    except OSError as error:
+        raise MemoryOSError(
+            "file_error",
+            f"Cannot write {path}: {error.strerror or error}. Nothing was changed.",
+            f"无法写入 {path}：{error.strerror or error}。未做任何更改。",
+        ) from error
+
+
+class Archive:
+    """A zip file, or the folder that it was unpacked to."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        with self._reporting(""):
+            self._zipped = None if path.is_dir() else zipfile.ZipFile(path)
+        # A folder that was zipped again has its own name in front.
+        inside = [name for name in self._zipped.namelist() if name.endswith(MANIFEST)] if self._zipped else []
+        self._prefix = min(inside, key=len, default="").removesuffix(MANIFEST)
+        self.manifest = self._manifest()
+
+    def close(self) -> None:
+        if self._zipped:
+            self._zipped.close()
+
+    def rows(self, table: Table) -> Iterator[rows.Record]:
+        """Ready to insert into `table`, which is of the archive's revision."""
+        name, decode, seen = f"tables/{table.name}.jsonl", rows.decoder(table), 0
+        with self._reporting(name), self._open(name) as member:
+            for number, line in enumerate(member, 1):
+                if line := line.removeprefix(codecs.BOM_UTF8).strip():
+                    try:
+                        row = decode(json.loads(line.decode()))
+                    except ValueError as error:
+                        raise self.flaw(f"{name}, line {number}: {error}") from None
+                    seen += 1
+                    yield row
+        if seen != (promised := self.manifest.rows.get(table.name)):
+            raise self.flaw(f"{name} has {seen} rows, where {MANIFEST} says {promised}")
+
+    def digest(self, table: str) -> str:
+        with self._reporting(table), self._open(f"tables/{table}.jsonl") as member:
+            digest = hashlib.sha256()
+            while chunk := member.read(2**20):
+                digest.update(chunk)
+            return digest.hexdigest()
+
+    def extract(self, name: str, target: Path) -> None:
+        with self._reporting(f"files/{name}"):
+            source = self._open(f"files/{name}")
+        target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with source, self._reporting(f"files/{name}"), whole_or_nothing(target) as output:
+            shutil.copyfileobj(source, output)
+
+    def flaw(self, cause: str) -> MemoryOSError:
+        return MemoryOSError(
+            "bad_export",
+            f"Cannot use {self.path} as an export or backup: {cause}. Nothing was changed.",
+            f"无法把 {self.path} 用作导出文件或备份：{cause}。未做任何更改。",
+        )
+
+    def _open(self, name: str) -> IO[bytes]:
+        return self._zipped.open(self._prefix + name) if self._zipped else (self.path / name).open("rb")
+
+    def _manifest(self) -> Manifest:
+        with self._reporting(MANIFEST), self._open(MANIFEST) as member:
+            try:
+                written: Any = json.loads(member.read())
+                is_newer = written["format"] == "hermes-memory-os" and (
+                    written["version"] > VERSION or written["revision"] > migrate.revisions()[-1]
+                )
+                manifest = None if is_newer else Manifest.model_validate(written)
+            except (ValueError, KeyError, TypeError, ValidationError):
+                raise self.flaw(f"its {MANIFEST} is not one of ours") from None
+        if manifest is None:
+            raise MemoryOSError(
+                "export_too_new",
+                f"{self.path} is from a newer release. Nothing was changed; upgrade hermes-memory-os.",
+                f"{self.path} 来自更新的版本。未做任何更改，请升级 hermes-memory-os。",
+            )
+        if manifest.revision not in migrate.revisions():
+            raise self.flaw(f"no release has had the revision {manifest.revision!r}")
+        for name in manifest.files:
+            path = PurePosixPath(name)
+            if path.is_absolute() or ".." in path.parts or not path.parts or (os.name == "nt" and {*name} & {*"\\:"}):
+                raise self.flaw(f"the file {name!r} lies outside the data folder")
+        return manifest
+
+    @contextmanager
+    def _reporting(self, name: str) -> Iterator[None]:
+        try:
+            yield
+        except (KeyError, FileNotFoundError):
+            raise self.flaw(f"{name} is missing" if name else "there is no such file") from None
+        except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError) as error:
+            raise self.flaw(f"it is damaged, cut short or no zip file ({error})") from error
+
+
+def _chunks(
+    connection: Connection, table: Table, names: Collection[str] | None, total: int, progress: Progress
+) -> Iterator[bytes]:
+    lines = []
+    for done, record in enumerate(rows.read(connection, table, names), 1):
+        lines.append(f"{_encode(record)}\n")
+        if len(lines) == rows.BATCH:
+            yield _bytes(lines)
+            lines = []
+            progress(table.name, done, total)
+    yield _bytes(lines)
+
+
+def _bytes(lines: list[str]) -> bytes:
+    # A JSON column can hold a lone surrogate, which this writes as its JSON escape.
+    return "".join(lines).encode(errors="backslashreplace")
+
+
+def _entry(name: str) -> zipfile.ZipInfo:
+    entry = zipfile.ZipInfo(name)
+    entry.compress_type, entry.create_system, entry.external_attr = zipfile.ZIP_DEFLATED, 3, 0o100600 << 16
+    return entry
+
+
+def _add_file(zipped: zipfile.ZipFile, name: str, file: Path) -> bool:
+    try:
+        source = file.open("rb")
+    except FileNotFoundError:  # Hermes is running, and has removed it since it was listed
+        return False
+    with source, zipped.open(_entry(f"files/{name}"), "w", force_zip64=True) as member:
+        shutil.copyfileobj(source, member)
+    return True

@@ -1,0 +1,44 @@
+"""Where backups go, and how many of those that are made unasked stay."""
+
+import time
+from itertools import count
+from pathlib import Path
+
+from sqlalchemy import Connection
+
+from hermes_memory_os.profile import data_folder, make_data_folder
+from hermes_memory_os.storage import archive
+
+# `hermes backup` leaves out a folder of this name, so that backups do not nest ...
+FOLDER = "backups"
+# ... and so the daily copy of a PostgreSQL store, which it is meant to capture, lies beside it.
+LATEST = "postgres-copy.zip"
+KEPT = 3
+
+
+def new_path(home: Path, kind: str) -> Path:
+    folder = make_data_folder(home) / FOLDER
+    folder.mkdir(mode=0o700, exist_ok=True)
+    stamp = time.strftime("%Y%m%d-%H%M%S")
+    names = (folder / f"{kind}-{stamp}{f'-{number}' if number > 1 else ''}.zip" for number in count(1))
+    return next(name for name in names if not name.exists())
+
+
+def listed(home: Path) -> list[Path]:
+    """Newest first."""
+    folder = data_folder(home)
+    found = [*(folder / FOLDER).glob("*.zip"), *folder.glob(LATEST)]
+    return sorted(found, key=lambda path: (path.stat().st_mtime_ns, path.name), reverse=True)
+
+
+def rotate(home: Path, kind: str, keep: int = KEPT) -> None:
+    for old in [path for path in listed(home) if path.name.startswith(f"{kind}-")][keep:]:
+        old.unlink(missing_ok=True)
+
+
+def before_upgrade(connection: Connection, home: Path, revision: str) -> None:
+    """Tables only, since an upgrade changes no file."""
+    archive.write(connection, new_path(home, f"before-upgrade-{revision}"))
+    # An upgrade that fails is tried again and again, and its copies must not push out those of earlier ones.
+    rotate(home, f"before-upgrade-{revision}", keep=1)
+    rotate(home, "before-upgrade")
