@@ -57,16 +57,18 @@ class Shell:
 class Commands:
     """A set of subcommands."""
 
-    def __init__(self, parser: ArgumentParser) -> None:
-        self._subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    def __init__(self, parser: ArgumentParser, *, required: bool = True) -> None:
+        self._subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=required)
 
     def add(self, name: str, summary: str, run: Callable[[Shell, Namespace], Report]) -> ArgumentParser:
         parser = self._parser(name, summary)
         parser.set_defaults(memory_os_run=run)
         return parser
 
-    def group(self, name: str, summary: str) -> Commands:
-        """A command that has subcommands of its own."""
+    def group(self, name: str, summary: str, default: Callable[[Shell, Namespace], Report] | None = None) -> Commands:
+        """A command that has subcommands of its own. `default` runs when none is named."""
+        if default:
+            return Commands(self.add(name, summary, default), required=False)
         return Commands(self._parser(name, summary))
 
     def _parser(self, name: str, summary: str) -> ArgumentParser:
