@@ -9,12 +9,11 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from hermes_memory_os.cli.shell import Commands, Report, Shell
-from hermes_memory_os.errors import DOCTOR, MemoryOSError
-from hermes_memory_os.host.boundary import attempt
+from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.language import Language
 
 if TYPE_CHECKING:
-    from hermes_memory_os.extension import Check, Health
+    from hermes_memory_os.extension import Health
 
 _STATES_ZH = {"verified": "已验证", "degraded": "有问题", "off": "已关闭"}
 
@@ -28,6 +27,7 @@ def _doctor(shell: Shell, arguments: Namespace) -> Report:
     from hermes_memory_os.core import gather
     from hermes_memory_os.extension import Check
     from hermes_memory_os.host import health
+    from hermes_memory_os.host.checking import as_health, run_check
     from hermes_memory_os.host.install.interpreter import hermes_interpreter
     from hermes_memory_os.host.live.check import save_and_recall
 
@@ -35,7 +35,7 @@ def _doctor(shell: Shell, arguments: Namespace) -> Report:
     try:
         theirs = hermes_interpreter(shell.home)
     except MemoryOSError as error:
-        results["plugin"], with_hermes = _failure(shell, error), []
+        results["plugin"], with_hermes = as_health(error, shell.language), []
     else:
         if not theirs.is_ours:  # the copy that matters is the one that Hermes loads
             flags = [f"--{flag}" for flag in ("live", "json") if getattr(arguments, flag)]
@@ -43,7 +43,7 @@ def _doctor(shell: Shell, arguments: Namespace) -> Report:
         with_hermes = health.checks(shell.core) + ([Check("live", save_and_recall)] if arguments.live else [])
 
     checks = [Check("config", partial(_config, shell)), *gather("health_checks", core=shell.core), *with_hermes]
-    results |= {check.name: _run(shell, check) for check in checks}
+    results |= {check.name: run_check(check, shell.language) for check in checks}
     ok = all(result.state != "degraded" for result in results.values())
     data = {"ok": ok, "checks": [{"name": name, **asdict(result)} for name, result in results.items()]}
     return Report(data, _table(shell, results), ok)
@@ -62,26 +62,6 @@ def _config(shell: Shell, language: Language) -> Health:
     for name in shell.core.config.section(General).wraps.keys() - wraps:
         raise bad_config(path, f"memory_os.wraps.{name} {unknown_key(name, wraps)}")
     return Health("verified", language.pick(f"{path} is valid", f"{path} 有效"))
-
-
-def _run(shell: Shell, check: Check) -> Health:
-    result = attempt(check.name, lambda: check.run(shell.language))
-    return _failure(shell, result) if isinstance(result, MemoryOSError) else result
-
-
-def _failure(shell: Shell, error: MemoryOSError) -> Health:
-    """An error names its own next step, unless that step is to run this command."""
-    from hermes_memory_os.extension import Health
-
-    detail = error.in_language(shell.language).replace(f" Run `{DOCTOR}`.", "").replace(f"请运行 `{DOCTOR}`。", "")
-    if error.code not in ("store_unavailable", "outcome_unknown"):
-        return Health("degraded", detail)
-    fix = shell.say(
-        "SQLite: check the disk's free space and the folder's permissions, or put back a copy of memory.db. "
-        "PostgreSQL: start the server and check the database URL.",
-        "SQLite：检查磁盘空间和目录权限，或放回 memory.db 的副本。PostgreSQL：启动服务器并检查数据库 URL。",
-    )
-    return Health("degraded", detail, fix)
 
 
 def _table(shell: Shell, results: dict[str, Health]) -> str:

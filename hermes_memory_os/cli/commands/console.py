@@ -1,0 +1,90 @@
+"""``serve``, ``signin`` and ``service``."""
+
+import socket
+import sys
+from argparse import Namespace
+from contextlib import suppress
+
+from hermes_memory_os.cli.shell import Commands, Report, Shell
+from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.scope import Scope
+
+
+def register(commands: Commands) -> None:
+    commands.add("serve", "run the console on 127.0.0.1", _serve)
+    signin = commands.add("signin", "print a single-use link to the console", _signin)
+    signin.add_argument("--end-all", action="store_true", help="instead, sign everyone out")
+    service = commands.group("service", "keep the console running with systemd")
+    service.add("install", "write the user unit", _install)
+    service.add("uninstall", "remove the user unit", _uninstall)
+
+
+def _serve(shell: Shell, _: Namespace) -> Report:
+    import uvicorn
+
+    from hermes_memory_os.web.app import console
+    from hermes_memory_os.web.feature import invite
+    from hermes_memory_os.web.settings import ConsoleSettings
+
+    settings = shell.core.config.section(ConsoleSettings)
+    try:
+        listener = socket.create_server(("127.0.0.1", settings.port))
+    except OSError as error:
+        raise MemoryOSError(
+            "port_taken",
+            f"Cannot listen at {settings.local_url}: {error.strerror}. If the console is already running, "
+            "`hermes-memory-os signin` prints a link. Otherwise set memory_os.console.port.",
+            f"无法监听 {settings.local_url}：{error.strerror}。如果控制台已在运行，可用 `hermes-memory-os signin` "
+            "获取链接；否则请设置 memory_os.console.port。",
+        ) from error
+    print(shell.say(f"The console is at {settings.local_url}", f"控制台地址：{settings.local_url}"), file=sys.stderr)
+    if sys.stderr.isatty():  # a link has no place in a service's log
+        print(invite(shell.core, Scope.owner(), "", shell.language).splitlines()[-1], file=sys.stderr)
+    # No access log, because addresses hold sign-in tokens and what people search for.
+    config = uvicorn.Config(console(shell.core), access_log=False, log_level="warning", server_header=False)
+    with listener, suppress(KeyboardInterrupt):
+        uvicorn.Server(config).run([listener])
+    return Report({"stopped": True}, shell.say("Stopped.", "已停止。"))
+
+
+def _signin(shell: Shell, arguments: Namespace) -> Report:
+    from hermes_memory_os.web import passes
+    from hermes_memory_os.web.feature import invite
+
+    if arguments.end_all:
+        ended = passes.end_all(shell.home)
+        return Report(
+            {"ended": ended}, shell.say(f"Links and sessions ended: {ended}.", f"已结束 {ended} 个链接和会话。")
+        )
+    text = invite(shell.core, Scope.owner(), "", shell.language)
+    return Report({"link": text.splitlines()[-1]}, text)
+
+
+def _install(shell: Shell, _: Namespace) -> Report:
+    from hermes_memory_os.web.service import unit_path, unit_text
+
+    if sys.platform != "linux":
+        raise MemoryOSError(
+            "no_systemd",
+            "This system has no systemd. Have its own service manager run `hermes-memory-os serve`.",
+            "此系统没有 systemd。请用系统自带的服务管理器运行 `hermes-memory-os serve`。",
+        )
+    path = unit_path(shell.home)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(unit_text(shell.home), encoding="utf-8")
+    start = f"systemctl --user daemon-reload && systemctl --user enable --now {path.name}"
+    text = shell.say(
+        f"Wrote {path}. To start it now and at each login:", f"已写入 {path}。立即启动并在登录时自动运行："
+    )
+    return Report({"unit": path, "start": start}, f"{text}\n{start}")
+
+
+def _uninstall(shell: Shell, _: Namespace) -> Report:
+    from hermes_memory_os.web.service import unit_path
+
+    path = unit_path(shell.home)
+    for file in (path, path.parent / "default.target.wants" / path.name):
+        file.unlink(missing_ok=True)
+    stop = f"systemctl --user stop {path.name}"
+    text = shell.say(f"{path} is gone. To stop a console that is running:", f"已删除 {path}。停止正在运行的控制台：")
+    return Report({"unit": path, "stop": stop}, f"{text}\n{stop}")

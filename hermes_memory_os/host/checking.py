@@ -1,0 +1,24 @@
+"""Runs one health check, for ``doctor`` and the console."""
+
+from hermes_memory_os.errors import DOCTOR, MemoryOSError
+from hermes_memory_os.extension import Check, Health
+from hermes_memory_os.host.boundary import attempt
+from hermes_memory_os.language import Language
+
+
+def run_check(check: Check, language: Language) -> Health:
+    result = attempt(check.name, lambda: check.run(language))
+    return as_health(result, language) if isinstance(result, MemoryOSError) else result
+
+
+def as_health(error: MemoryOSError, language: Language) -> Health:
+    """An error names its own next step, unless that step is to run these checks."""
+    detail = error.in_language(language).replace(f" Run `{DOCTOR}`.", "").replace(f"请运行 `{DOCTOR}`。", "")
+    if error.code not in ("store_unavailable", "outcome_unknown"):
+        return Health("degraded", detail)
+    fix = language.pick(
+        "SQLite: check the disk's free space and the folder's permissions, or put back a copy of memory.db. "
+        "PostgreSQL: start the server and check the database URL.",
+        "SQLite：检查磁盘空间和目录权限，或放回 memory.db 的副本。PostgreSQL：启动服务器并检查数据库 URL。",
+    )
+    return Health("degraded", detail, fix)

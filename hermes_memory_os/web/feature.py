@@ -1,0 +1,57 @@
+from functools import partial
+
+from hermes_memory_os.config import Section
+from hermes_memory_os.core import Core
+from hermes_memory_os.extension import ChatCommand, Check, Health
+from hermes_memory_os.hookspecs import hookimpl
+from hermes_memory_os.language import Language
+from hermes_memory_os.scope import Scope
+from hermes_memory_os.storage.claims import Claim
+from hermes_memory_os.web import passes
+from hermes_memory_os.web.settings import ConsoleSettings
+
+HEALTHY = {"status": "healthy", "service": "memory-graph"}
+
+
+@hookimpl
+def settings() -> list[type[Section]]:
+    return [ConsoleSettings]
+
+
+@hookimpl
+def claims() -> list[Claim]:
+    return [Claim(files=[passes.FOLDER])]
+
+
+@hookimpl
+def chat_commands() -> list[ChatCommand]:
+    return [
+        ChatCommand("console", "", ("get a link to your memory in a browser", "获取在浏览器中打开记忆的链接"), invite)
+    ]
+
+
+@hookimpl
+def health_checks(core: Core) -> list[Check]:
+    return [Check("console", partial(_check, core))]
+
+
+def invite(core: Core, scope: Scope, _: str, language: Language) -> str:
+    link, minutes = passes.link_for(core, scope), passes.SECONDS["link"] // 60
+    return language.pick(
+        f"This link signs you in once, within {minutes} minutes. Do not pass it on. "
+        f"It needs `hermes-memory-os serve` to be running.\n{link}",
+        f"此链接在 {minutes} 分钟内可登录一次，请勿转发。需要 `hermes-memory-os serve` 正在运行。\n{link}",
+    )
+
+
+def _check(core: Core, language: Language) -> Health:
+    import httpx
+
+    url = core.config.section(ConsoleSettings).local_url
+    try:
+        answers = httpx.get(f"{url}/health", timeout=3, trust_env=False).json() == HEALTHY
+    except (httpx.HTTPError, ValueError):
+        answers = False
+    if answers:
+        return Health("verified", language.pick(f"answers at {url}", f"正在 {url} 运行"))
+    return Health("off", language.pick(f"not running at {url}", f"没有在 {url} 运行"), "hermes-memory-os serve")

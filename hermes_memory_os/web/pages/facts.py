@@ -1,0 +1,136 @@
+"""The tree, one fact with its history, search, and the list of changes."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Response
+
+from hermes_memory_os.capture import provenance, review
+from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.evidence import searching
+from hermes_memory_os.graph import browsing, undo
+from hermes_memory_os.graph.change import Change
+from hermes_memory_os.graph.dates import day
+from hermes_memory_os.graph.refusals import not_found
+from hermes_memory_os.graph.uri import DEFAULT_DOMAIN, RULES, Uri
+from hermes_memory_os.web.visits import Form, SignedIn, Visit, go_to
+
+PAGE = 100
+Number = Annotated[int, Query(ge=0, lt=2**31)]
+
+router = APIRouter()
+
+
+@router.get("/")
+def overview(visit: SignedIn) -> Response:
+    folders = visit.graph.read(browsing.top_level)
+    return visit.page(
+        "overview",
+        folders=sorted(folders.items()),
+        latest=visit.graph.read(lambda connection, namespaces: browsing.latest(connection, namespaces, 12)),
+        waiting=review.count_pending(visit.core, visit.scope),
+        parent=str(Uri(DEFAULT_DOMAIN)),
+    )
+
+
+@router.get("/fact")
+def fact(visit: SignedIn, uri: str, shared: bool = False, start: Number = 0, saved: bool = False) -> Response:
+    name = Uri.parse(uri)
+    entry = visit.graph.find(name, shared=shared)
+    name, version = (entry.uri, entry.version) if entry else (name, None)
+    children, total = visit.graph.read(
+        lambda connection, spaces: browsing.children(connection, spaces, name, PAGE, start)
+    )
+    history = _history(visit, name, shared)
+    if not (entry or total or history or name in (Uri(DEFAULT_DOMAIN), Uri(RULES))):
+        raise not_found(name)
+    return visit.page(
+        "fact",
+        uri=name,
+        trail=[Uri(name.domain, name.segments[:depth]) for depth in range(len(name.segments))],
+        version=version,
+        valid_until=day(version.valid_until, visit.graph.zone) if version and version.valid_until else "",
+        editable=bool(version and version.namespace in visit.graph.writable),
+        history=history,
+        children=children,
+        later=start + PAGE if start + PAGE < total else 0,
+        parent=str(name),
+        saved=saved,
+    )
+
+
+def _history(visit: Visit, uri: Uri, shared: bool) -> list[dict[str, object]]:
+    """Each version, newest first, with what it changed and where it came from."""
+    try:
+        found = provenance.why(visit.core, visit.scope, str(uri), shared=shared)[: PAGE + 1]
+    except MemoryOSError as error:
+        if error.code != "not_found":
+            raise
+        return []
+    earlier = [item.version.content for item in found[1:]]
+    return [
+        {
+            "version": item.version,
+            "diff": review.diff(before, item.version.content),
+            "source": provenance.describe(
+                item.origin, item.version.author, item.version.created_at, visit.graph.zone, visit.language
+            ),
+        }
+        for item, before in zip(found[:PAGE], [*earlier, found[-1].version.content], strict=False)
+    ]
+
+
+@router.post("/fact/add")
+def add(visit: SignedIn, form: Form) -> Response:
+    arguments = {"parent_uri": form["parent"], "title": form["title"], "content": form["text"]}
+    result = visit.core.run_tool("memory_graph_create", arguments, visit.scope)
+    return go_to("/fact", uri=result["uri"], saved=True)
+
+
+@router.post("/fact/edit")
+def edit(visit: SignedIn, form: Form) -> Response:
+    shared = bool(form["shared"])
+    entry = visit.graph.find(Uri.parse(form["uri"]), shared=shared)
+    if entry and entry.version and str(entry.version.id) != form["version"]:
+        raise MemoryOSError(
+            "stale",
+            "The fact has changed since you opened it, so nothing was saved. Open it again.",
+            "这条事实在你打开之后已有更改，因此没有保存。请重新打开。",
+        )
+    arguments = {"uri": form["uri"], "content": form["text"], "shared": shared}
+    arguments |= {name: form[name] for name in ("priority", "disclosure")}
+    # The form shows only the day, so an end that was not touched keeps its hour.
+    if form["valid_until"] != form["shown_until"]:
+        arguments["valid_until"] = form["valid_until"]
+    visit.core.run_tool("memory_graph_update", arguments, visit.scope)
+    return go_to("/fact", uri=form["uri"], shared=shared, saved=True)
+
+
+@router.post("/fact/delete")
+def delete(visit: SignedIn, form: Form) -> Response:
+    visit.core.run_tool("memory_graph_delete", {"uri": form["uri"], "shared": bool(form["shared"])}, visit.scope)
+    return go_to("/changes")
+
+
+@router.get("/search")
+def search(visit: SignedIn, q: str = "") -> Response:
+    hits = [hit.version for hit in visit.graph.search(q, 30)]
+    return visit.page("search", query=q, hits=hits, quotations=searching.find(visit.core, visit.scope, q, 10))
+
+
+@router.get("/changes")
+def changes(visit: SignedIn) -> Response:
+    def read(namespace: str) -> list[tuple[bool, undo.Changeset]]:
+        found = visit.graph.read(lambda connection, _: undo.recent(connection, namespace, PAGE))
+        return [(namespace != visit.graph.access.namespace, change) for change in found]
+
+    found = [row for namespace in visit.graph.writable for row in read(namespace)]
+    return visit.page("changes", changes=sorted(found, key=lambda row: -row[1].id)[:PAGE])
+
+
+@router.post("/changes/undo")
+def take_back(visit: SignedIn, number: Number, shared: bool = False) -> Response:
+    def revert(change: Change) -> None:
+        undo.undo(change, number=number)
+
+    visit.graph.change(revert, shared=shared)
+    return go_to("/changes")

@@ -1,0 +1,40 @@
+"""Pages that show how memory is working: the picture, recall, the gate's log and health."""
+
+from functools import partial
+
+from fastapi import APIRouter, Response
+
+from hermes_memory_os.core import gather
+from hermes_memory_os.extension import Check, Health
+from hermes_memory_os.graph import browsing
+from hermes_memory_os.graph.uri import Uri
+from hermes_memory_os.host.checking import run_check
+from hermes_memory_os.language import Language
+from hermes_memory_os.scope import OWNER
+from hermes_memory_os.web import picture
+from hermes_memory_os.web.visits import SignedIn, Visit
+
+_DOTS = 200
+
+router = APIRouter()
+
+
+@router.get("/graph")
+def graph(visit: SignedIn, uri: str = "") -> Response:
+    top = Uri.parse(uri) if uri else None
+    entries = visit.graph.read(lambda connection, names: browsing.descendants(connection, names, top, _DOTS + 1))
+    return visit.page("graph", top=top, picture=picture.draw(entries[:_DOTS], top), cut=len(entries) > _DOTS)
+
+
+@router.get("/status")
+def status(visit: SignedIn) -> Response:
+    """The other checks name paths, accounts and servers, so they are the owner's."""
+    checks = [Check("memory", partial(_own_memory, visit))]
+    if visit.graph.access.namespace == OWNER:
+        checks += gather("health_checks", core=visit.core)
+    return visit.page("status", results=[(check.name, run_check(check, visit.language)) for check in checks])
+
+
+def _own_memory(visit: Visit, language: Language) -> Health:
+    facts = visit.graph.read(browsing.top_level).total()
+    return Health("verified", language.pick(f"facts that you can read: {facts}", f"你可以读取 {facts} 条事实"))

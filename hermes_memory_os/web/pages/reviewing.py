@@ -1,0 +1,46 @@
+"""Proposals, and a person's decision on each."""
+
+from typing import Literal
+
+from fastapi import APIRouter, Response
+
+from hermes_memory_os.capture import provenance, review
+from hermes_memory_os.capture.proposals import CAUSES, Proposal
+from hermes_memory_os.web.visits import Form, SignedIn, go_to
+
+router = APIRouter()
+
+
+@router.get("/review")
+def listing(visit: SignedIn, decided: bool = False) -> Response:
+    found = review.listing(visit.core, visit.scope, None if decided else "pending")
+    shown = [(one, review.diff(one.before, _after(one))) for one in found if (one.status != "pending") == decided]
+    return visit.page("review", proposals=shown, decided=decided, causes=CAUSES)
+
+
+def _after(proposal: Proposal) -> str:
+    return "" if proposal.write.action in ("delete", "purge") else proposal.write.text
+
+
+@router.get("/review/{number}")
+def proposal(visit: SignedIn, number: int) -> Response:
+    details = review.details(visit.core, visit.scope, number)
+    one = details.proposal
+    source = provenance.describe(one.origin, one.author, one.created_at, visit.graph.zone, visit.language)
+    return visit.page("proposal", details=details, proposal=one, source=source, causes=CAUSES)
+
+
+@router.post("/review/{number}/{decision}")
+def decide(
+    visit: SignedIn, form: Form, number: int, decision: Literal["approve", "keep-both", "edit", "reject", "roll-back"]
+) -> Response:
+    match decision:
+        case "approve" | "keep-both":
+            review.approve(visit.core, visit.scope, number, keep_both=decision == "keep-both")
+        case "edit":
+            review.edit(visit.core, visit.scope, number, form["text"])
+        case "reject":
+            review.reject(visit.core, visit.scope, number)
+        case "roll-back":
+            review.roll_back(visit.core, visit.scope, number)
+    return go_to(f"/review/{number}")

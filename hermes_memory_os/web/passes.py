@@ -1,0 +1,83 @@
+"""Sign-in links and sessions: random tokens, each with a file that is named by its hash.
+
+They are files so that no export carries them, and so that the owner can still sign in while the database is down.
+"""
+
+import hashlib
+import json
+import secrets
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal
+
+from hermes_memory_os.core import Core
+from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.profile import data_folder, make_data_folder
+from hermes_memory_os.scope import Scope
+from hermes_memory_os.web.settings import ConsoleSettings
+
+FOLDER = "console"
+Kind = Literal["link", "session"]
+SECONDS: dict[Kind, int] = {"link": 10 * 60, "session": 7 * 24 * 3600}
+
+
+def link_for(core: Core, scope: Scope) -> str:
+    if scope.audience not in ("owner", "direct") or scope.in_workspace:
+        raise MemoryOSError(
+            "not_private",
+            "A sign-in link opens your whole memory, so ask for it in a direct chat.",
+            "登录链接可以打开你的全部记忆，请在私聊中获取。",
+        )
+    settings = core.config.section(ConsoleSettings)
+    return f"{settings.url.rstrip('/') or settings.local_url}/signin/{issue(core.home, 'link', scope)}"
+
+
+def issue(home: Path, kind: Kind, scope: Scope) -> str:
+    folder = make_data_folder(home) / FOLDER
+    folder.mkdir(mode=0o700, exist_ok=True)
+    for path in folder.glob(f"{kind}-*"):
+        if _read(path, kind) is None:
+            path.unlink(missing_ok=True)
+    token = secrets.token_hex(24)  # hex, since chats read `_` and `-` as markup
+    # The account is kept, not its namespace, so that a session follows a link or an unlink.
+    record = {"platform": scope.platform, "user": scope.speaker} if scope.audience == "direct" else {}
+    draft = folder / f"new-{secrets.token_hex(8)}"
+    draft.write_text(json.dumps({**record, "issued": time.time()}), encoding="utf-8")
+    draft.replace(_path(home, kind, token))
+    return token
+
+
+def holder(home: Path, kind: Kind, token: str) -> Scope | None:
+    return _read(_path(home, kind, token), kind)
+
+
+def spend(home: Path, kind: Kind, token: str) -> Scope | None:
+    """`holder`, for the last time. Of two who try at once, only one removes the file."""
+    scope = holder(home, kind, token)
+    with suppress(FileNotFoundError):
+        _path(home, kind, token).unlink()
+        return scope
+    return None
+
+
+def end_all(home: Path) -> int:
+    """Sign everyone out, and say how many links and sessions that ended."""
+    paths = list((data_folder(home) / FOLDER).glob("*"))
+    for path in paths:
+        path.unlink(missing_ok=True)
+    return len(paths)
+
+
+def _read(path: Path, kind: Kind) -> Scope | None:
+    try:
+        record = json.loads(path.read_bytes())
+        if not 0 <= time.time() - record["issued"] < SECONDS[kind]:
+            return None
+        return Scope.direct(record["platform"], record["user"]) if "user" in record else Scope.owner()
+    except (OSError, ValueError, KeyError, TypeError):
+        return None
+
+
+def _path(home: Path, kind: Kind, token: str) -> Path:
+    return data_folder(home) / FOLDER / f"{kind}-{hashlib.sha256(token.encode(errors='replace')).hexdigest()}"
