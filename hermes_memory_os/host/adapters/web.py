@@ -1,0 +1,131 @@
+"""Hermes' search backend, extractor, browser and website policy."""
+
+import asyncio
+import inspect
+import json
+import uuid
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
+
+from hermes_memory_os.core import Core
+from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.host import hermes
+from hermes_memory_os.host.boundary import attempt
+from hermes_memory_os.profile import listed
+from hermes_memory_os.research.web import Abilities, Document, Hit, Network, Web
+
+T = TypeVar("T")
+
+_WEB = "tools.web_tools"
+_BROWSER = "tools.browser_tool"
+_PROVIDERS = "agent.web_search_registry"
+_VISIBLE_TEXT = "JSON.stringify({url: location.href, title: document.title, text: document.body.innerText})"
+# Evidence is the page's own words: 0.16 would have a model summarise a long page, and 0.19 would cut it short.
+_VERBATIM = {"use_llm_processing": False, "char_limit": 500_000}
+
+
+class HermesWeb:
+    def __init__(self, core: Core) -> None:
+        self._core = core
+
+    def abilities(self) -> Abilities:
+        def ask() -> Abilities:
+            hermes.resolve(_WEB, "_ensure_web_plugins_loaded")()
+            searcher = hermes.resolve(_PROVIDERS, "get_active_search_provider")()
+            return Abilities(
+                search=bool(searcher or hermes.resolve(_WEB, "check_web_api_key")()),
+                extractor=bool(hermes.resolve(_PROVIDERS, "get_active_extract_provider")()),
+                private_addresses=hermes.resolve("tools.url_safety", "_global_allow_private_urls")(),
+            )
+
+        return self._in_hermes("reading the web settings", ask)
+
+    def search(self, query: str, limit: int) -> list[Hit]:
+        def ask() -> list[Hit]:
+            answer = _answer("search", hermes.resolve(_WEB, "web_search_tool")(query, limit))
+            hits = (answer.get("data") or {}).get("web") or ()
+            return [Hit(*_texts(hit, "url", "title", "description")) for hit in hits]
+
+        return self._in_hermes("a web search", ask)
+
+    def extract(self, url: str) -> Document:
+        def ask() -> Document:
+            tool = hermes.resolve(_WEB, "web_extract_tool")
+            options = {name: value for name, value in _VERBATIM.items() if name in inspect.signature(tool).parameters}
+            page, *_ = _answer("extractor", asyncio.run(tool([url], "markdown", **options)))["results"]
+            if page.get("error"):
+                raise _failed("extractor", page["error"])
+            return Document(*_texts(page, "url", "title", "content"))
+
+        return self._in_hermes("a page extraction", ask)
+
+    def has_browser(self) -> bool:
+        if "browser" in listed(self._core.config.hermes, "agent", "disabled_toolsets"):
+            return False
+        return bool(
+            self._in_hermes("finding a browser", lambda: hermes.resolve(_BROWSER, "check_browser_requirements")())
+        )
+
+    def browse(self, url: str) -> Document:
+        # Asked first, because Hermes would otherwise set about installing one.
+        if not self.has_browser():
+            raise MemoryOSError(
+                "no_browser",
+                "Hermes has no browser set up; see `hermes tools`.",
+                "Hermes 尚未配置浏览器，见 `hermes tools`。",
+            )
+        return self._in_hermes("a browser visit", lambda: _visit(url))
+
+    def blocking_rule(self, url: str) -> str:
+        block = self._in_hermes(
+            "the website policy", lambda: hermes.resolve("tools.website_policy", "check_website_access")(url)
+        )
+        return str(block["rule"]) if block else ""
+
+    def interrupted(self) -> bool:
+        return bool(hermes.resolve("tools.interrupt", "is_interrupted")())
+
+    def _in_hermes(self, what: str, work: Callable[[], T]) -> T:
+        with hermes.serving(self._core):
+            outcome = attempt(what, work)
+        if isinstance(outcome, MemoryOSError):
+            raise outcome
+        return outcome
+
+
+def _visit(url: str) -> Document:
+    # A session of its own, so that a page that the agent has open stays open.
+    task = f"research-{uuid.uuid4().hex[:12]}"
+    try:
+        opened = _answer("browser", hermes.resolve(_BROWSER, "browser_navigate")(url, task_id=task))
+        read = json.loads(hermes.resolve(_BROWSER, "browser_console")(expression=_VISIBLE_TEXT, task_id=task))
+        if isinstance(read.get("result"), Mapping):
+            return Document(*_texts(read["result"], "url", "title", "text"))
+        # Some browsers run no script of ours, and give only an outline of the page.
+        return Document(*_texts(opened, "url", "title", "snapshot"))
+    finally:
+        hermes.resolve(_BROWSER, "cleanup_browser")(task)
+
+
+def _answer(service: str, text: str) -> dict[str, Any]:
+    answer: dict[str, Any] = json.loads(text)
+    if answer.get("error") or answer.get("success") is False:
+        raise _failed(service, answer.get("error"))
+    return answer
+
+
+def _texts(record: Mapping[str, Any], *keys: str) -> list[str]:
+    return [str(record.get(key) or "") for key in keys]
+
+
+def _failed(service: str, cause: object) -> MemoryOSError:
+    return MemoryOSError(f"{service}_failed", f"Hermes' {service} failed: {cause}", f"Hermes 报告失败：{cause}")
+
+
+def _machine(_: Core) -> Network:
+    from hermes_memory_os.research.network import MachineNetwork
+
+    return MachineNetwork()
+
+
+ADAPTERS = {Web: HermesWeb, Network: _machine}

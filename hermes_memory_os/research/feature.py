@@ -1,0 +1,35 @@
+"""Runs are saved in each namespace's own folder, which `people` erases, exports and merges."""
+
+from functools import partial
+
+from hermes_memory_os.config import Section
+from hermes_memory_os.core import Core
+from hermes_memory_os.extension import Check, Tool
+from hermes_memory_os.hookspecs import hookimpl
+from hermes_memory_os.research.settings import ResearchSettings
+from hermes_memory_os.research.tool import TOOL
+from hermes_memory_os.storage.erasure import Erasure, Trace
+
+
+@hookimpl
+def settings() -> list[type[Section]]:
+    return [ResearchSettings]
+
+
+@hookimpl
+def tools() -> list[Tool]:
+    return [TOOL]
+
+
+@hookimpl
+def health_checks(core: Core) -> list[Check]:
+    from hermes_memory_os.research.health import check
+
+    return [Check("research", partial(check, core))]
+
+
+@hookimpl
+def forget(core: Core, erasure: Erasure) -> list[Trace]:
+    from hermes_memory_os.research.folder import forget_runs
+
+    return [Trace(("research runs", "研究记录"), forget_runs(core.home, erasure))]

@@ -1,0 +1,49 @@
+"""``doctor``'s check. It sends nothing over the network and calls no model."""
+
+import asyncio
+
+from hermes_memory_os.core import Core
+from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.extension import Health
+from hermes_memory_os.language import Language
+from hermes_memory_os.research.settings import ResearchSettings
+from hermes_memory_os.research.tool import has_extra, install_command
+from hermes_memory_os.research.web import Web
+
+_SENTENCE = "保修期为十八个月。"
+_PLAN = "async def plan(sdk):\n    return [sdk.question]"
+
+
+def check(core: Core, language: Language) -> Health:
+    say = language.pick
+    if not has_extra():
+        return Health("off", say("the `research` extra is not installed", "未安装 `research` 扩展"), install_command())
+    reviewer = core.config.section(ResearchSettings).reviewer_model
+    try:
+        can_search = core.port(Web).abilities().search
+    except MemoryOSError as error:
+        if error.code != "needs_hermes":
+            raise
+        return Health("off", error.in_language(language))
+    if not can_search:
+        return Health("off", say("Hermes has no web search set up", "Hermes 尚未配置网页搜索"), "hermes tools")
+    if not _round_trip():
+        return Health("degraded", say("a sample page was misread", "示例页面读取有误"), install_command())
+    return Health(
+        "verified",
+        say(
+            f"read a sample page and ran a plan; search is set up, but was not tried; reviewer: {reviewer or 'none'}",
+            f"已读取示例页面并执行计划；搜索已配置（未实际调用）；审阅模型：{reviewer or '无'}",
+        ),
+    )
+
+
+def _round_trip() -> bool:
+    from hermes_memory_os.research.clock import Deadline
+    from hermes_memory_os.research.fetching import Download
+    from hermes_memory_os.research.reading import READER
+    from hermes_memory_os.research.sandbox import run_plan
+
+    page = Download("", "text/html; charset=gbk", f"<html><body><p>{_SENTENCE}</p></body></html>".encode("gbk"))
+    text = READER.read(page, 30).text
+    return asyncio.run(run_plan(_PLAN, text, {}, Deadline.after(30))) == [_SENTENCE]

@@ -1,0 +1,83 @@
+"""Runs the lanes that a mode calls for, until they are done, the time is up or the person stops them."""
+
+import asyncio
+import threading
+from concurrent.futures import wait
+from dataclasses import dataclass, field
+
+from hermes_memory_os.core import Core
+from hermes_memory_os.ports import Models
+from hermes_memory_os.research import clock
+from hermes_memory_os.research.arguments import DeepResearch
+from hermes_memory_os.research.classic import run_classic
+from hermes_memory_os.research.clock import Deadline
+from hermes_memory_os.research.journal import Page
+from hermes_memory_os.research.planning import PlanLane, Planner
+from hermes_memory_os.research.retrieval import Retriever
+from hermes_memory_os.research.web import Web
+
+_POLL_SECONDS = 0.1
+
+
+@dataclass
+class Harvest:
+    """A lane that did not run is None."""
+
+    plan: PlanLane | None = None
+    classic: list[str] | None = None
+    given: list[str] = field(default_factory=list)  # the caller's `browser_urls`
+    interrupted: bool = False
+
+    @property
+    def urls(self) -> list[str]:
+        return [*self.given, *(self.plan.urls if self.plan else ()), *(self.classic or ())]
+
+
+def harvest(core: Core, retriever: Retriever, asked: DeepResearch, deadline: Deadline) -> Harvest:
+    """The loop has a thread of its own: the caller may be inside another loop, and only the caller's thread can see
+    that Hermes has been told to stop."""
+    result, stop, web = Harvest(given=asked.browser_urls), threading.Event(), core.port(Web)
+
+    async def supervise() -> None:
+        lanes = asyncio.create_task(_run_lanes(core.port(Models), retriever, asked, result, deadline))
+        try:
+            # The lanes keep their deadline themselves; the extra second only lets them say how they ended.
+            last = Deadline(deadline.at + 1)
+            while last.left and not lanes.done() and not stop.is_set():
+                await asyncio.wait([lanes], timeout=_POLL_SECONDS)
+            if lanes.cancel():
+                await asyncio.wait([lanes])
+            else:
+                lanes.result()
+        finally:
+            await retriever.close()
+
+    running = clock.start(asyncio.run, supervise())
+    try:
+        while not result.interrupted and wait([running], _POLL_SECONDS).not_done:
+            result.interrupted = web.interrupted()
+    except KeyboardInterrupt:
+        result.interrupted = True
+    stop.set()
+    running.result()
+    return result
+
+
+async def _run_lanes(
+    models: Models, retriever: Retriever, asked: DeepResearch, result: Harvest, deadline: Deadline
+) -> None:
+    retriever.start(result.given)
+    if asked.mode != "classic":
+        result.plan = PlanLane()
+        planner = Planner(models, retriever, asked.query, asked.allowance, result.plan)
+        await planner.run(asked.plan, deadline.share(0.65) if asked.mode == "auto" else deadline)
+    if result.plan is None or (
+        asked.mode == "auto" and _needs_more(asked, retriever.pages(result.plan.urls), retriever)
+    ):
+        result.classic = []
+        await run_classic(retriever, asked.query, asked.allowance, result.classic, deadline)
+    await retriever.read(result.given, deadline)
+
+
+def _needs_more(asked: DeepResearch, pages: list[Page], retriever: Retriever) -> bool:
+    return asked.budget in ("standard", "deep") or len(pages) < 2 or bool(retriever.journal.failures)

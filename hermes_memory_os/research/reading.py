@@ -1,0 +1,92 @@
+"""Parses pages in a process of its own, where one that crashes or stalls the parser costs Hermes nothing."""
+
+import json
+import subprocess
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.research.fetching import Download, is_pdf
+from hermes_memory_os.research.web import Document
+
+_START_SECONDS = 60.0
+_IDLE_SECONDS = 120.0
+
+
+class Reader:
+    """One page at a time. The process starts on demand, and ends when it is idle or its parent has gone."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._process: subprocess.Popen[bytes] | None = None
+        self._idle: threading.Timer | None = None
+
+    def warm_up(self) -> None:
+        """Loading the parsers takes about as long as a search, so the two overlap."""
+        with suppress(OSError), self._running():
+            pass
+
+    def read(self, download: Download, seconds: float) -> Document:
+        content_type = "application/pdf" if is_pdf(download.body) else download.content_type.replace("/pdf", "/html")
+        request = json.dumps([len(download.body), content_type]).encode() + b"\n" + download.body
+        with suppress(OSError), self._running() as process:
+            if answer := self._exchange(process, request, seconds):
+                return Document(download.url, *json.loads(answer))
+        raise MemoryOSError(
+            "unreadable",
+            "The page is damaged, locked, or too slow to parse.",
+            "页面已损坏、已加密，或解析耗时过长。",
+        )
+
+    def close(self) -> None:
+        with self._lock:
+            self._stop()
+
+    @contextmanager
+    def _running(self) -> Iterator["subprocess.Popen[bytes]"]:
+        with self._lock:
+            if self._idle:
+                self._idle.cancel()
+            process = self._process
+            if process is None or process.poll() is not None:
+                self._stop()
+                # -P, so that no file in the working directory can pass for a module.
+                command = [sys.executable, "-P", "-m", f"{__package__}.parsing"]
+                pipe = subprocess.PIPE
+                process = self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
+                if not self._exchange(process, b"", _START_SECONDS):
+                    raise OSError("the parser did not start")
+            try:
+                yield process
+            finally:
+                self._idle = threading.Timer(_IDLE_SECONDS, self.close)
+                self._idle.daemon = True
+                self._idle.start()
+
+    def _exchange(self, process: "subprocess.Popen[bytes]", request: bytes, seconds: float) -> bytes:
+        """The answer, or nothing from a process that is then gone."""
+        assert process.stdin and process.stdout
+        watchdog = threading.Timer(seconds, process.kill)
+        watchdog.daemon = True
+        watchdog.start()
+        answer = b""
+        with suppress(OSError):
+            process.stdin.write(request)
+            process.stdin.flush()
+            answer = process.stdout.readline()
+        watchdog.cancel()
+        if answer.endswith(b"\n"):
+            return answer
+        self._stop()
+        return b""
+
+    def _stop(self) -> None:
+        if process := self._process:
+            self._process = None
+            with suppress(OSError), process:
+                process.kill()
+
+
+READER = Reader()

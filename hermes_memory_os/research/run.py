@@ -1,0 +1,75 @@
+"""One run, from the question to its saved result."""
+
+import os
+from collections.abc import Callable
+from datetime import datetime
+
+from hermes_memory_os.core import Core
+from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.extension import Result
+from hermes_memory_os.language import Language
+from hermes_memory_os.research import clock, review
+from hermes_memory_os.research.arguments import MAX_BROWSER_URLS, DeepResearch
+from hermes_memory_os.research.clock import Deadline
+from hermes_memory_os.research.folder import RunFolder
+from hermes_memory_os.research.journal import Journal, visible
+from hermes_memory_os.research.lanes import harvest
+from hermes_memory_os.research.privacy import Scan, without_masks
+from hermes_memory_os.research.reading import READER
+from hermes_memory_os.research.report import Report
+from hermes_memory_os.research.retrieval import Retriever
+from hermes_memory_os.research.sources import rank_sources
+from hermes_memory_os.research.web import Web, no_search_backend
+from hermes_memory_os.scope import Scope
+
+MAX_QUESTION_CHARS = 2000
+
+
+def run(core: Core, scope: Scope, asked: DeepResearch, language: Language, progress: Callable[[str], None]) -> Result:
+    # The last tenth is for ranking and saving.
+    end = Deadline.after(asked.timeout).share(0.9)
+    namespace = core.access(scope).namespace
+    abilities = core.port(Web).abilities()
+    if not (abilities.search or asked.browser_urls or asked.plan):
+        raise no_search_backend()
+    clock.start(READER.warm_up)
+
+    # By now Hermes has put the profile's keys into the environment.
+    journal = Journal(Scan(os.environ), language, progress)
+    asked = _admitted(asked, journal)
+    question = without_masks(asked.query)
+    folder = RunFolder(core.home, namespace, question, datetime.now(core.config.timezone), journal.scan)
+    retriever = Retriever(core, scope, asked, abilities, journal)
+    found = harvest(core, retriever, asked, end.share(0.65 if asked.wants_review else 0.95))
+    sources = rank_sources(retriever.pages(found.urls), question, journal.searches)
+
+    if not asked.wants_review:
+        reviewer = review.not_requested()
+    elif found.interrupted:
+        reviewer = review.not_reviewed(MemoryOSError("interrupted", "The run was stopped.", "研究已中止。"), journal)
+    else:
+        reviewer = review.review(core, journal, asked.query, asked.claims, sources, max(end.left, 1))
+    return Report(asked, retriever, found, sources, reviewer, folder).save()
+
+
+def _admitted(asked: DeepResearch, journal: Journal) -> DeepResearch:
+    """The arguments with their secrets masked, so that no later step sees one, and cut to size."""
+    question = journal.scan.question(visible(asked.query)).strip()
+    for name, given, most in (
+        ("query", question, MAX_QUESTION_CHARS),
+        ("browser_urls", asked.browser_urls, MAX_BROWSER_URLS),
+        ("claims", asked.claims, review.MAX_CLAIMS),
+    ):
+        if len(given) > most:
+            journal.warn(
+                journal.language.pick(f"`{name}` was cut to a length of {most}.", f"`{name}` 已截短到 {most}。")
+            )
+    if asked.plan and asked.mode == "classic":
+        journal.warn(journal.language.pick("Mode classic runs no plan.", "classic 模式不执行计划。"))
+    return asked.model_copy(
+        update={
+            "query": question[:MAX_QUESTION_CHARS],
+            "browser_urls": [visible(url) for url in asked.browser_urls[:MAX_BROWSER_URLS]],
+            "claims": [journal.line(claim, "claims", 1000) for claim in asked.claims[: review.MAX_CLAIMS]],
+        }
+    )

@@ -1,0 +1,14 @@
+from pydantic import Field
+
+from hermes_memory_os.config import Section
+
+
+class ResearchSettings(Section):
+    key = "research"
+
+    reviewer_model: str = Field(
+        "", description="The model that judges claims under `review`. Empty means that nothing is reviewed."
+    )
+    reviewer_provider: str = Field(
+        "", description="The reviewer's provider, as Hermes names it. Empty means that of the main model."
+    )

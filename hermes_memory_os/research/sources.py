@@ -1,0 +1,117 @@
+"""From the pages that were read to sources: mirrors merged, and passages ranked against the question."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from hermes_memory_os.research.journal import Page
+from hermes_memory_os.research.passages import Span, passages, sentences
+from hermes_memory_os.research.urls import identity, looks_primary
+from hermes_memory_os.search.index import Index, encode
+from hermes_memory_os.search.ranking import query_terms, rank
+from hermes_memory_os.text.normalise import fold
+from hermes_memory_os.text.terms import stem, words
+
+# Segmenting Chinese is slow, so of a long page only the likeliest passages are indexed.
+_INDEXED_PER_PAGE = 80
+_QUOTATIONS_PER_PAGE = 8
+# The searches' own words find a page that is in another language than the question.
+_WEIGHT_OF_SEARCHES = 0.25
+_MIRROR_SHARE = 0.8
+
+
+@dataclass(frozen=True)
+class Quotation:
+    text: str
+    start: int  # in characters of the saved page
+    relevance: float
+
+
+@dataclass
+class Source:
+    page: Page
+    mirrors: list[str] = field(default_factory=list)
+    quotations: list[Quotation] = field(default_factory=list)  # best first; the opening, if nothing matches
+
+    @property
+    def relevance(self) -> float:
+        return self.quotations[0].relevance
+
+
+def page_file(number: int) -> str:
+    return f"pages/{number:02}.txt"
+
+
+def rank_sources(pages: Sequence[Page], question: str, searches: Iterable[str]) -> list[Source]:
+    """Best first."""
+    searched = " ".join(searches)
+    sources = _merge_mirrors(pages, _stems(question))
+    wanted = _stems(f"{question} {searched}")
+    found: dict[str, tuple[Source, str, int]] = {}
+    records = []
+    for source in sources:
+        text, title = source.page.text, encode(source.page.title)
+        for start, end in _likeliest(text, wanted):
+            key = str(len(found))
+            found[key] = source, text[start:end], start
+            # A passage seldom repeats what its page is about.
+            records.append((key, title + encode(text[start:end])))
+    index = Index()
+    index.put(records)
+
+    asked = query_terms(question)
+    added = [term for term in query_terms(searched) if term not in asked]
+    scores: dict[str, float] = {}
+    for query, weight in ((asked, 1.0), (added, _WEIGHT_OF_SEARCHES)):
+        for match in rank({"pages": index}, query, max(len(records), 1)).matches:
+            scores[match.key] = scores.get(match.key, 0) + weight * match.score
+
+    for key in sorted(found, key=lambda key: -scores.get(key, 0)):
+        source, text, start = found[key]
+        if not source.quotations or (key in scores and len(source.quotations) < _QUOTATIONS_PER_PAGE):
+            source.quotations.append(Quotation(text, start, round(scores.get(key, 0), 3)))
+    return sorted(sources, key=lambda source: -source.relevance * (1.1 if looks_primary(source.page.url) else 1))
+
+
+def _stems(text: str) -> set[str]:
+    # The stem of "warranty" is "warranti", which is not in the word.
+    return {stem(word).removesuffix("i") or word for word in words(text)}
+
+
+def _likeliest(text: str, wanted: set[str]) -> list[Span]:
+    spans = passages(text)
+    if len(spans) <= _INDEXED_PER_PAGE:
+        return spans
+    folded = [fold(text[start:end]) for start, end in spans]
+    scores = [0.0] * len(spans)
+    for word in sorted(wanted):
+        holders = [place for place, passage in enumerate(folded) if word in passage]
+        for place in holders:
+            scores[place] += len(holders) ** -0.5
+    best = sorted(range(len(spans)), key=lambda place: -scores[place])[:_INDEXED_PER_PAGE]
+    return [spans[place] for place in sorted(best)]
+
+
+def _merge_mirrors(pages: Sequence[Page], asked: set[str]) -> list[Source]:
+    """A primary source stands for its copies. Otherwise the page that was found first does."""
+    kept: list[tuple[Source, set[str]]] = []
+    for page in sorted(pages, key=lambda page: not looks_primary(page.url)):
+        said = {" ".join(page.text[start:end].split()) for start, end in sentences(page.text)}
+        for source, original in kept:
+            if identity(page.url) == identity(source.page.url) or _is_copy(said, original, asked):
+                if page.url not in (source.page.url, *source.mirrors):
+                    source.mirrors.append(page.url)
+                break
+        else:
+            kept.append((Source(page), said))
+    return [source for source, _ in kept]
+
+
+def _is_copy(said: set[str], original: set[str], asked: set[str]) -> bool:
+    """Not if what it adds bears on the question, or changes a number: two editions may differ in just that."""
+    added = said - original
+    if sum(map(len, added)) > (1 - _MIRROR_SHARE) * sum(map(len, said)):
+        return False
+    dropped = {re.sub(r"\d+", "", sentence) for sentence in original - said}
+    folded = fold("\n".join(added))
+    return not any(word in folded for word in asked) and all(re.sub(r"\d+", "", s) not in dropped for s in added)
