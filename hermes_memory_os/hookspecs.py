@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from hermes_memory_os.extension import ChatCommand, Check, Tool, ToolCall, Verdict
     from hermes_memory_os.graph.writes import Held, Write
     from hermes_memory_os.scope import Scope
+    from hermes_memory_os.search.embedder import Embedder
     from hermes_memory_os.storage.claims import Claim
     from hermes_memory_os.storage.erasure import Erasure, Trace
     from hermes_memory_os.storage.jobs import JobKind
@@ -68,6 +69,11 @@ def job_kinds() -> Sequence[JobKind]:
 @hookspec
 def search_sources(core: Core, scope: Scope, query: str, limit: int) -> Sequence[Quotation]:
     """Evidence for ``memory_graph_search``, best first."""
+
+
+@hookspec(firstresult=True)
+def embedder(core: Core, provider: str) -> Embedder | None:
+    """The model for ``memory_os.embeddings.provider``, or None if this feature does not know that provider."""
 
 
 @hookspec
