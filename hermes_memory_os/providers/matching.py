@@ -1,0 +1,42 @@
+"""Which provider a call is for. Several can share a URL, so the name and the API key count too."""
+
+from collections.abc import Sequence
+
+from hermes_memory_os.providers.addresses import Address
+from hermes_memory_os.providers.catalog import Catalog, Provider
+
+
+def provider_of_call(
+    catalog: Catalog, call: Address, key: str, *, named: str = "", likely: Sequence[str] = ()
+) -> Provider | None:
+    """`named` is what the caller says that it uses. `likely` only settles a tie."""
+    serving = [
+        (len(at.path.removesuffix("/v1")), it) for it in catalog.providers if (at := it.address) and at.serves(call)
+    ]
+    deepest = max((depth for depth, _ in serving), default=0)
+    exact = [provider for depth, provider in serving if depth == deepest]
+    near = [it for it in catalog.providers if it.address and it.address.may_serve(call)]
+    if (provider := catalog.named(named)) and provider in exact + near:
+        return provider
+    # Away from its own URL a provider has to be recognised by its key, unless none is to be expected.
+    owners = [it for it in exact if key in it.keys] or [it for it in near if key in it.keys]
+    keyless = [it for it in near if not key and (call.is_probe or not it.keys)]
+    return _likeliest(catalog, owners or _accepting(exact, key) or ([] if exact else keyless), likely)
+
+
+def provider_at(
+    catalog: Catalog, base: Address, key: str, *, named: str = "", likely: Sequence[str] = ()
+) -> Provider | None:
+    """The provider of a client that has this base URL."""
+    endpoint = "/v1/messages" if base.path.endswith("/anthropic") else "/models"
+    return provider_of_call(catalog, Address(base.origin, base.path + endpoint), key, named=named, likely=likely)
+
+
+def _accepting(providers: Sequence[Provider], key: str) -> list[Provider]:
+    """For a key that no provider owns. A stranger's key means another provider, but Hermes probes without any."""
+    return [provider for provider in providers if not key or not provider.keys]
+
+
+def _likeliest(catalog: Catalog, providers: Sequence[Provider], likely: Sequence[str]) -> Provider | None:
+    hinted = (catalog.named(name) for name in (*likely, catalog.configured))
+    return next((provider for provider in (*hinted, *providers) if provider in providers), None)
