@@ -1,0 +1,1 @@
+"""What the wraps for custom providers share, and ``providers check``."""

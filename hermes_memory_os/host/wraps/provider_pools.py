@@ -1,0 +1,99 @@
+"""Hermes finds a custom provider's credential pool by URL, and keeps the old pool after ``/model``."""
+
+from typing import Any
+
+from hermes_memory_os.host.boundary import attempt
+from hermes_memory_os.host.hermes import resolve
+from hermes_memory_os.host.providers.needed import has_providers
+from hermes_memory_os.host.wrapping import Wrap
+
+
+def _attach_own_pool(agent: Any) -> bool:
+    """Give the agent the pool that its key came from. False if the agent is left to Hermes."""
+    from hermes_memory_os.host.providers import callers
+
+    provider = callers.provider_of_agent(agent)
+    name = provider.pool if provider else str(agent.provider or "custom")
+    if name == "custom":
+        return False
+    if getattr(agent._credential_pool, "provider", None) != name:
+        pool = resolve("agent.credential_pool", "load_pool")(name)
+        used = next((entry for entry in pool.entries() if entry.runtime_api_key == agent.api_key), None)
+        if used:
+            pool._current_id = used.id  # or the failure would be charged to another key
+        agent._credential_pool = pool if used else None
+    return provider is not None
+
+
+def _rotate_in_own_pool(original: Any) -> Any:
+    def recover(agent: Any, *arguments: Any, **keywords: Any) -> Any:
+        if attempt("providers", lambda: _attach_own_pool(agent)) is not True or agent._credential_pool is None:
+            return original(agent, *arguments, **keywords)
+        # Hermes rotates only when the agent and the pool go by the same name.
+        name, agent.provider = agent.provider, agent._credential_pool.provider
+        try:
+            return original(agent, *arguments, **keywords)
+        finally:
+            agent.provider = name
+
+    return recover
+
+
+def _give_child_its_pool(original: Any) -> Any:
+    def build_child(*arguments: Any, **keywords: Any) -> Any:
+        child = original(*arguments, **keywords)
+        attempt("providers", lambda: _attach_own_pool(child))
+        return child
+
+    return build_child
+
+
+def _prefer_configured(original: Any) -> Any:
+    def pool_key(base_url: Any, provider_name: Any = None) -> Any:
+        name = provider_name or attempt("providers", lambda: _configured_at(str(base_url or "")))
+        return original(base_url, name if isinstance(name, str) else None)
+
+    return pool_key
+
+
+def _configured_at(base_url: str) -> str | None:
+    """The provider at this URL that the ``model`` section means, by its name or by its key."""
+    from hermes_memory_os.host.providers import callers
+    from hermes_memory_os.providers.addresses import Address
+
+    catalog, address = callers.catalog(), Address.of(base_url)
+    here = [provider for provider in catalog.providers if provider.address == address]
+    meant = [it for it in here if catalog.configured in it.names] or [it for it in here if catalog.main_key in it.keys]
+    return meant[0].pool.removeprefix("custom:") if meant else None
+
+
+WRAPS = (
+    Wrap(
+        name="provider_pools",
+        purpose="Rotates to the next key of the provider that is in use, also after `/model`.",
+        module="agent.agent_runtime_helpers",
+        attribute="recover_with_credential_pool",
+        parameters=("agent",),
+        build=_rotate_in_own_pool,
+        needed=has_providers,
+    ),
+    Wrap(
+        name="provider_pools",
+        purpose="Lends a subagent the keys of its own provider.",
+        module="tools.delegate_tool",
+        attribute="_build_child_agent",
+        parameters=("parent_agent",),
+        build=_give_child_its_pool,
+        needed=has_providers,
+    ),
+    Wrap(
+        name="provider_pools",
+        purpose="Of two providers on one URL, takes the pool of the configured one instead of the first.",
+        module="agent.credential_pool",
+        attribute="get_custom_provider_pool_key",
+        parameters=("base_url", "provider_name"),
+        build=_prefer_configured,
+        needed=has_providers,
+        also_in=("hermes_cli.runtime_provider",),
+    ),
+)

@@ -1,0 +1,195 @@
+"""Runs in Hermes' Python, for resident.py. Each function enters Hermes where its own commands and tools do."""
+
+import asyncio
+import contextlib
+import io
+import json
+import logging
+import os
+import sys
+import threading
+import traceback
+
+terminal = None
+_everything = logging.StreamHandler()
+_TALK = [{"role": "user", "content": "备份是哪天？"}, {"role": "assistant", "content": "周六。"}]
+
+
+def start(**flags):
+    """A new conversation in the terminal, on config.yaml as it is now."""
+    global terminal
+    import cli
+    from agent import auxiliary_client
+
+    logging.getLogger().removeHandler(_everything)
+    auxiliary_client.clear_runtime_main()
+    auxiliary_client.shutdown_cached_clients()
+    auxiliary_client._reset_aux_unhealthy_cache()
+    cli.CLI_CONFIG = cli.load_cli_config()
+    terminal = cli.HermesCLI(toolsets=["delegation", "memory"], **flags)
+
+
+def say(text="hello"):
+    reply = terminal.chat(text)
+    _join("auto-title")
+    return reply
+
+
+def say_to_agent():
+    """To the agent as `/model` left it, as the TUI does. The terminal would build a new one."""
+    result = terminal.agent.run_conversation("hello")
+    return result.get("final_response") or result["error"]
+
+
+def command(text):
+    import cli
+
+    shown, original = io.StringIO(), cli._cprint
+    cli._cprint = lambda line: print(line, file=shown)
+    try:
+        terminal.process_command(text)
+    finally:
+        cli._cprint = original
+    return shown.getvalue()
+
+
+def title():
+    from agent.title_generator import generate_title
+
+    return generate_title("hello", "OK", main_runtime=terminal.agent._current_main_runtime())
+
+
+def compression():
+    compressor = terminal.agent.context_compressor
+    compressor._summary_failure_cooldown_until = 0
+    return compressor._generate_summary(_TALK)
+
+
+def vision():
+    from tools.vision_tools import vision_analyze_tool
+
+    return asyncio.run(vision_analyze_tool(os.path.abspath("pixel.png"), "what is this?"))  # noqa: PTH100
+
+
+def goal_judge():
+    from hermes_cli.goals import judge_goal
+
+    return judge_goal("find the backup day", "It is Saturday.")[1]
+
+
+def plugin_call():
+    from agent.plugin_llm import PluginLlm
+
+    return _unless_refused(lambda: PluginLlm(plugin_id="test").complete(_TALK[:1]).text)
+
+
+def async_plugin_call():
+    from agent.plugin_llm import PluginLlm
+
+    return _unless_refused(lambda: asyncio.run(PluginLlm(plugin_id="test").acomplete(_TALK[:1])).text)
+
+
+def delegation():
+    from tools.delegate_tool import delegate_task
+
+    return delegate_task(goal="find the backup day", parent_agent=terminal.agent)
+
+
+def background_review():
+    terminal.agent._spawn_background_review(messages_snapshot=_TALK, review_memory=True)
+    _join("bg-review")
+
+
+def model_listing():
+    from hermes_cli.models import fetch_api_models
+
+    return fetch_api_models(terminal.api_key, terminal.base_url, api_mode=terminal.api_mode)
+
+
+def model_picker():
+    """The models that `/model` offers for each custom provider."""
+    from hermes_cli.config import get_compatible_custom_providers
+    from hermes_cli.model_switch import list_authenticated_providers
+
+    rows = list_authenticated_providers(custom_providers=get_compatible_custom_providers())
+    return [model for row in rows if row.get("is_user_defined") for model in row["models"]]
+
+
+def context_lookup():
+    from agent.model_metadata import fetch_endpoint_model_metadata
+
+    return sorted(fetch_endpoint_model_metadata(terminal.base_url, terminal.api_key, force_refresh=True))
+
+
+def log_everything():
+    """Until the next conversation, the libraries' debug lines go to the output as well."""
+    logging.getLogger().addHandler(_everything)
+    for name in ("", "openai", "openai._base_client", "httpx", "httpcore", "urllib3"):
+        logging.getLogger(name).setLevel(logging.DEBUG)
+
+
+def in_profile(home, steps):
+    """As a gateway or the TUI serves a profile other than its own."""
+    from hermes_constants import reset_hermes_home_override, set_hermes_home_override
+
+    token = set_hermes_home_override(home)
+    try:
+        return [globals()[step]() for step in steps]
+    finally:
+        reset_hermes_home_override(token)
+
+
+def agent_turn():
+    """A turn, its title and its review. Without the terminal, which keeps to the profile that it started in."""
+    from agent.title_generator import maybe_auto_title
+    from hermes_cli.runtime_provider import resolve_runtime_provider
+    from hermes_state import SessionDB
+    from run_agent import AIAgent
+
+    runtime = resolve_runtime_provider()
+    given = {key: runtime.get(key) for key in ("provider", "base_url", "api_key", "api_mode", "credential_pool")}
+    agent = AIAgent(model="scripted", enabled_toolsets=["memory"], quiet_mode=True, **given)
+    reply = agent.run_conversation("hello")["final_response"]
+    sessions = SessionDB()
+    sessions.create_session(agent.session_id, "cli")
+    maybe_auto_title(sessions, agent.session_id, "hello", reply, [], main_runtime=agent._current_main_runtime())
+    _join("auto-title")
+    agent._spawn_background_review(messages_snapshot=_TALK, review_memory=True)
+    _join("bg-review")
+
+
+def _unless_refused(call):
+    try:
+        return call()
+    except Exception as error:
+        if not hasattr(error, "status_code"):
+            raise
+        return str(error)
+
+
+def _join(name):
+    for thread in threading.enumerate():
+        if thread.name == name:
+            thread.join(120)
+
+
+def main():
+    orders, answers = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    import cli  # noqa: F401
+    from hermes_cli.plugins import discover_plugins
+
+    discover_plugins()
+    for line in orders:
+        action, arguments = json.loads(line)
+        try:
+            with contextlib.redirect_stdout(sys.stderr):
+                answer = {"result": globals()[action](**arguments)}
+        except Exception:  # noqa: BLE001
+            answer = {"crash": traceback.format_exc()}
+        print(json.dumps(answer), file=answers, flush=True)
+
+
+if __name__ == "__main__":
+    main()
