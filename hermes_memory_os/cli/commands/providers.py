@@ -1,0 +1,78 @@
+"""``providers check``: one real call to a custom provider."""
+
+from __future__ import annotations
+
+import subprocess
+from argparse import Namespace
+from dataclasses import asdict
+from typing import TYPE_CHECKING
+
+from hermes_memory_os.cli.shell import Commands, Report, Shell
+from hermes_memory_os.errors import MemoryOSError
+
+if TYPE_CHECKING:
+    from hermes_memory_os.host.providers.check import Outcome
+    from hermes_memory_os.providers.catalog import Provider
+
+
+def register(commands: Commands) -> None:
+    group = commands.group("providers", "custom model providers")
+    parser = group.add("check", "make one small call to a provider, and show the header names and the answer", _check)
+    parser.add_argument("name", help="the provider's name in config.yaml, with or without `custom:`")
+    parser.add_argument("--model", default="", help="the model to ask; by default the provider's own")
+
+
+def _check(shell: Shell, arguments: Namespace) -> Report:
+    from hermes_memory_os.host.boundary import attempt
+    from hermes_memory_os.host.install.interpreter import hermes_interpreter
+    from hermes_memory_os.host.providers.check import call
+
+    provider, model = _target(shell, arguments.name, arguments.model)
+    if not (theirs := hermes_interpreter(shell.home)).is_ours:
+        words = ["providers", "check", f"--model={model}", *["--json"] * arguments.json, "--", provider.name]
+        raise SystemExit(subprocess.call([theirs.python, "-I", "-m", "hermes_memory_os", *words]))
+    outcome = attempt("providers check", lambda: call(shell.home, provider, model))
+    if isinstance(outcome, MemoryOSError):
+        raise outcome
+    ok = not outcome.error and not outcome.missing
+    return Report({"ok": ok, **asdict(outcome)}, _describe(shell, outcome), ok)
+
+
+def _target(shell: Shell, name: str, model: str) -> tuple[Provider, str]:
+    from hermes_memory_os.profile import lookup, read_config
+    from hermes_memory_os.providers.catalog import read_catalog
+
+    catalog = read_catalog(shell.home)
+    if (provider := catalog.named(name)) is None:
+        names = ", ".join(provider.name for provider in catalog.providers)
+        raise MemoryOSError(
+            "no_such_provider",
+            f"config.yaml has no custom provider '{name}'. "
+            + (f"It has: {names}." if names else "Add one with a name and a base_url under custom_providers."),
+            f"config.yaml 中没有自定义提供方 '{name}'。"
+            + (f"现有：{names}。" if names else "请在 custom_providers 下添加，写明 name 和 base_url。"),
+        )
+    for problem in provider.problems:
+        raise problem
+    in_use = lookup(read_config(shell.home), "model", "default") if catalog.configured in provider.names else ""
+    if not (model := model or provider.model or str(in_use or "")):
+        raise MemoryOSError(
+            "no_model",
+            f"Provider '{provider.name}' names no model. Nothing was sent; add --model NAME.",
+            f"提供方 '{provider.name}' 没有指定模型，没有发送任何请求。请加上 --model 名称。",
+        )
+    return provider, model
+
+
+def _describe(shell: Shell, outcome: Outcome) -> str:
+    fix = shell.say("(run `hermes-memory-os doctor`)", "（请运行 `hermes-memory-os doctor`）")
+    rows = [
+        (shell.say("provider: ", "提供方："), f"{outcome.provider} ({outcome.api_mode}, {outcome.model})"),
+        (shell.say("request: ", "请求："), outcome.url),
+        (shell.say("headers sent: ", "已发送的请求头："), ", ".join(outcome.headers)),
+        (shell.say("not sent: ", "未发送："), outcome.missing and f"{', '.join(outcome.missing)} {fix}"),
+        (shell.say("status: ", "状态："), outcome.status),
+        (shell.say("answer: ", "回答："), outcome.answer),
+        (shell.say("error: ", "错误："), outcome.error),
+    ]
+    return "\n".join(f"{label}{value}" for label, value in rows if value)

@@ -1,0 +1,63 @@
+"""`providers check` and `doctor`, and Hermes as people start it."""
+
+import pytest
+
+from tests.rig.api_modes import API_MODES
+from tests.rig.relay import HEADER, SECRET, Refusal, entry, with_token
+
+WRAPS = {"wrap provider_names", "wrap provider_pools", "wrap provider_requests", "wrap provider_switch"}
+WRAPPED = """
+import httpx, requests.adapters, urllib.request
+from hermes_cli.plugins import discover_plugins
+discover_plugins()
+senders = (httpx.HTTPTransport.handle_request, httpx.AsyncHTTPTransport.handle_async_request,
+           requests.adapters.HTTPAdapter.send, urllib.request.AbstractHTTPHandler.do_open)
+print(sum(hasattr(sender, "_memory_os_wraps") for sender in senders))
+"""
+
+
+@pytest.fixture
+def hermes(hermes):
+    (hermes.home / ".env").write_text(f"RELAY_TOKEN={SECRET}\n")
+    return hermes
+
+
+def test_check_makes_one_call_and_shows_names_but_no_values(hermes, relay):
+    hermes.configure(custom_providers=[with_token(mode, relay, mode) for mode in API_MODES])
+    relay.script.on_side_task("OK", "OK from the relay")
+    for mode in API_MODES:
+        report = hermes.command("providers", "check", mode)
+        assert (report["ok"], report["api_mode"], report["answer"]) == (True, mode, "OK from the relay")
+        (call,) = relay.take_calls()
+        assert call.token == SECRET
+        assert {name.lower() for name in report["headers"]} == set(call.request.headers)
+        assert SECRET not in str(report)
+
+
+@pytest.mark.newest_hermes
+def test_check_fails_with_the_relays_words_less_the_secrets(hermes, serve):
+    echoing = serve(lambda hit: Refusal(403, f"{hit.token} with {hit.key} is not welcome"))
+    hermes.configure(custom_providers=[with_token("relay", echoing)])
+    done = hermes.run("hermes", "memory-os", "providers", "check", "custom:relay", check=False)
+    assert done.returncode == 1
+    assert all(part in done.stdout for part in (HEADER, "status: 403", "is not welcome"))
+    assert not any(secret in done.stdout + done.stderr for secret in (SECRET, "key-of-relay"))
+
+
+def test_the_wraps_go_in_only_with_a_custom_provider(hermes, relay):
+    def states():
+        checks = hermes.command("doctor", check=False)["checks"]
+        return {check["name"]: check["detail"] for check in checks if check["name"] in WRAPS}
+
+    assert states() == dict.fromkeys(WRAPS, "not needed")
+    assert hermes.run("python", "-c", WRAPPED).stdout.strip() == "0"
+    hermes.configure(custom_providers=[entry("relay", relay)])
+    assert states() == dict.fromkeys(WRAPS, "active")
+    assert hermes.run("python", "-c", WRAPPED).stdout.strip() == "4"
+
+
+def test_a_single_question_from_the_shell_carries_the_header_from_its_first_request(hermes, relay):
+    model = {"provider": "custom:relay", "base_url": "", "api_key": ""}
+    hermes.configure(model=model, custom_providers=[with_token("relay", relay)])
+    assert "OK" in hermes.run("hermes", "-z", "hello").stdout
+    assert {hit.token for hit in relay.take()} == {SECRET}
