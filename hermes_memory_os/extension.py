@@ -107,6 +107,7 @@ class ToolCall:
     arguments: Mapping[str, Any]
     conversation: str = ""  # Hermes' session id as the turn began; a subagent has its own
     turn: str = ""
+    folder: str = ""  # where relative paths start; empty means this process's working folder
 
 
 Decision = Literal["allow", "warn", "ask", "block"]

@@ -1,37 +1,129 @@
 """``pre_tool_call``: asks the features about every tool call. It fails closed, where Hermes alone would fail open."""
 
-from typing import Any
+from __future__ import annotations
+
+import hashlib
+import json
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.host import hermes, identity
+from hermes_memory_os.host import approval, hermes, identity, notices, tool_results
 from hermes_memory_os.host.boundary import attempt
 from hermes_memory_os.host.recent import Recent
 
+if TYPE_CHECKING:
+    from hermes_memory_os.extension import ToolCall, Verdict
+    from hermes_memory_os.preflight.log import Outcome
+    from hermes_memory_os.scope import Scope
+
+_HELD = "Not run yet. Read this warning; if the call is still right, repeat it unchanged and it will run."
+_UNAPPROVED = {
+    "no": "Not run: the user did not approve it. Do not try another way to the same end.",
+    "nobody": "Not run: it needs the user's approval, and nobody can be asked here. Tell the user.",
+}
+
+
+@dataclass(frozen=True)
+class _Step:
+    """The model's own call, whose result it will read. For a call from a script, that is the `execute_code`."""
+
+    task: str
+    tool: str
+    call_id: str
+    request: str  # the model request that it came from
+
+
 # A call from `execute_code` comes with the task id alone.
 _turns: Recent[tuple[str, str]] = Recent()
+_scripts: Recent[_Step] = Recent()
+_held: Recent[str] = Recent()
+_approved: Recent[bool] = Recent()
 
 
 def register(ctx: Any) -> None:
     ctx.register_hook("pre_tool_call", _before_call)
     ctx.register_hook("pre_llm_call", _begin_turn)
+    ctx.register_hook(tool_results.HOOK, tool_results.amend)
 
 
 def _begin_turn(task_id: str = "", session_id: str = "", turn_id: str = "", **_: Any) -> None:
     _turns.put(task_id, (session_id or task_id, turn_id))
 
 
-def _before_call(tool_name: str = "", args: Any = None, task_id: str = "", **_: Any) -> dict[str, str] | None:
-    refusal = attempt("checking a tool call", lambda: _refusal(tool_name, args, task_id))
+def _before_call(
+    tool_name: str = "", args: Any = None, task_id: str = "", tool_call_id: str = "", api_request_id: str = "", **_: Any
+) -> dict[str, str] | None:
+    script = None if tool_call_id else _scripts.get(task_id)
+    step = script or _Step(task_id, tool_name, tool_call_id, api_request_id)
+    if tool_name == "execute_code":
+        _scripts.put(task_id, step)
+    refusal = attempt("checking a tool call", lambda: _refusal(tool_name, args, step))
     if isinstance(refusal, MemoryOSError):
+        notices.tell_once((_turns.get(task_id) or ("",))[0], refusal.code, str(refusal))
         refusal = f"The call was not run, because it could not be checked. {refusal}"
+    if refusal and script:  # which may well drop the error
+        tool_results.add_later(task_id, script.call_id, f"{tool_name}: {refusal}")
     return {"action": "block", "message": refusal} if refusal else None
 
 
-def _refusal(name: str, arguments: Any, task_id: str) -> str:
-    from hermes_memory_os.extension import ToolCall
+def _refusal(name: str, arguments: Any, step: _Step) -> str:
+    core, scope = hermes.core(), identity.scope_of_task(step.task)
 
-    call = ToolCall(
-        name, arguments if isinstance(arguments, dict) else {}, *_turns.get(task_id) or (task_id or "-", "")
+    from hermes_memory_os.extension import ToolCall
+    from hermes_memory_os.preflight import log
+
+    conversation, turn = _turns.get(step.task) or (step.task or "-", "")
+    call = ToolCall(name, arguments if isinstance(arguments, dict) else {}, conversation, turn, _folder(step.task))
+    verdict = core.check_tool_call(call, scope)
+    if verdict.decision == "allow":
+        return ""
+    outcome, refusal = _carry_out(verdict, call, scope, step)
+    attempt("logging a decision", lambda: log.record(core, scope, call, verdict, outcome))
+    return refusal
+
+
+def _carry_out(verdict: Verdict, call: ToolCall, scope: Scope, step: _Step) -> tuple[Outcome, str]:
+    if verdict.decision == "block":
+        return "refused", verdict.message or "The call was refused."
+    amendable = bool(step.call_id) and tool_results.can_amend(step.tool)
+    warns = verdict.decision == "warn" or len(verdict.rules) > 1
+    held = verdict.before or (warns and not amendable)
+    if held and not _is_retry(call, step):
+        return "held", f"{_HELD}\n{verdict.message}"
+    if verdict.decision == "ask" and (refusal := _UNAPPROVED.get(_ask(verdict, call, scope))):
+        return "refused", f"{refusal}\n{verdict.message}"
+    if warns and not held:
+        tool_results.add_later(step.task, step.call_id, verdict.message)
+    return "approved" if verdict.decision == "ask" else "ran", ""
+
+
+def _is_retry(call: ToolCall, step: _Step) -> bool:
+    """A twin in the same reply, or a script's loop, is no retry: the model has not read the warning yet."""
+    spelled = json.dumps([call.conversation, call.name, call.arguments], sort_keys=True, default=str)
+    key = hashlib.sha256(spelled.encode()).hexdigest()
+    request, refused_in = step.request or step.call_id, _held.pop(key)
+    if refused_in is not None and (refused_in != request or not request):
+        return True
+    _held.put(key, request)
+    return False
+
+
+def _ask(verdict: Verdict, call: ToolCall, scope: Scope) -> approval.Answer:
+    from hermes_memory_os.preflight.log import masked, summary
+
+    # With the speaker, because several people may share a conversation.
+    key = repr((call.conversation, scope.account, verdict.rules or verdict.message))
+    if _approved.get(key):
+        return "conversation"
+    answer = approval.ask(scope, f"{call.name}: {summary(call)}", masked(verdict.message, 600))
+    _approved.put(key, answer == "conversation")
+    return answer
+
+
+def _folder(task_id: str) -> str:
+    """The terminal's working folder, which the file tools share."""
+    found = attempt(
+        "finding the working folder", lambda: hermes.resolve("tools.file_tools", "_resolve_base_dir")(task_id)
     )
-    verdict = hermes.core().check_tool_call(call, identity.scope_of_task(task_id))
-    return (verdict.message or "The call was refused.") if verdict.decision in ("ask", "block") else ""
+    return "" if isinstance(found, MemoryOSError) else str(found)

@@ -1,0 +1,1 @@
+"""The gate: rules that are checked before each tool call."""
