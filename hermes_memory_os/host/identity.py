@@ -1,26 +1,51 @@
 """Builds each run's `Scope` from Hermes' own data. Whatever cannot be identified is `NOBODY`, never the owner."""
 
 import os
-from dataclasses import replace
-from typing import Any
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, replace
+from threading import Event
+from typing import Any, Literal, TypeVar
 
 from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.host import hermes
 from hermes_memory_os.host.boundary import attempt
-from hermes_memory_os.host.hermes import session_variable
 from hermes_memory_os.host.recent import Recent
-from hermes_memory_os.scope import NOBODY, Scope
+from hermes_memory_os.scope import LOCAL_SURFACES, NOBODY, Scope
 
-LOCAL_SURFACES = frozenset({"cli", "tui", "desktop", "acp"})
 # These can fill in the session variables like a chat, but no person stands behind them.
-_UNATTENDED = frozenset({"cron", "curator", "api_server", "webhook", "msgraph_webhook", "homeassistant"})
+_UNATTENDED = frozenset({"curator", "webhook", "msgraph_webhook", "homeassistant"})
+_CRON_SESSION = re.compile(r"cron_(.+)_\d{8}_\d{6}")
+
+T = TypeVar("T")
+
+in_gateway = Event()
 
 # Tool handlers get only the task id on 0.16, and the session id can change in the middle of a turn.
 _by_task: Recent[Scope] = Recent()
-_by_turn: Recent[Scope] = Recent()
+_by_turn: Recent[tuple[Scope, str]] = Recent()
 _subagents: Recent[Scope] = Recent()
+
+# For Hermes' functions that are told neither a task nor a session.
+_current: ContextVar[Scope | None] = ContextVar("memory_os_scope", default=None)
+_of_agent: ContextVar[Scope | None] = ContextVar("memory_os_agent_scope", default=None)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Origin:
+    """What Hermes says of an agent as it makes it."""
+
+    platform: str
+    session_id: str = ""
+    chat_type: str = ""
+    chat_id: str = ""
+    user_id: str = ""
 
 
 def register(ctx: Any) -> None:
+    ctx.register_hook("pre_gateway_dispatch", _begin_message)
     ctx.register_hook("pre_llm_call", _begin_turn)
     ctx.register_hook("subagent_start", _begin_subagent)
 
@@ -30,48 +55,138 @@ def scope_of_task(task_id: str | None) -> Scope:
     return _by_task.get(task_id or "") or NOBODY
 
 
-def scope_of_chat(platform: str, chat_type: str, chat_id: str, user_id: str) -> Scope:
-    """Only a ``dm`` is private. Every other chat type, known or not, is a room."""
-    if platform in _UNATTENDED:
-        return NOBODY
-    if chat_type == "dm":
-        return Scope.direct(platform, user_id) if user_id else NOBODY
-    return Scope.room(platform, chat_id, speaker=user_id) if chat_id else NOBODY
+def task_of_turn(turn_id: str) -> str:
+    return (_by_turn.get(turn_id) or (NOBODY, "default"))[1]
+
+
+def current() -> Scope:
+    """The scope of the turn, message or job that this code is running for."""
+    return _current.get() or (_unattended("gateway") if in_gateway.is_set() else scope_of_local_surface())
+
+
+def at_the_shell() -> bool:
+    """True in a command such as ``hermes cron``, which no agent and no chat is running."""
+    return _current.get() is None and not in_gateway.is_set()
+
+
+@contextmanager
+def acting_as(scope: Scope) -> Iterator[None]:
+    with holding(_current, scope):
+        yield
+
+
+@contextmanager
+def running_agent(scope: Scope) -> Iterator[None]:
+    with holding(_current, scope), holding(_of_agent, scope):
+        yield
+
+
+@contextmanager
+def holding(variable: ContextVar[T], value: T) -> Iterator[None]:
+    token = variable.set(value)
+    try:
+        yield
+    finally:
+        variable.reset(token)
+
+
+def scope_of_source(source: Any) -> Scope:
+    """The scope of a gateway message."""
+
+    def identify() -> Scope:
+        chat = {key: str(getattr(source, key) or "") for key in ("chat_type", "chat_id", "user_id")}
+        return _identify(Origin(platform=source.platform.value, **chat))
+
+    return _or_nobody(attempt("identity", identify))
+
+
+def scope_of_agent(origin: Origin) -> Scope:
+    if inherited := _subagents.get(origin.session_id):
+        return inherited
+    scope = _or_nobody(attempt("identity", lambda: _identify(origin)))
+    return replace(scope, run="background") if origin.session_id.startswith("bg_") else scope
 
 
 def scope_of_local_surface() -> Scope:
     """The owner, unless a chat started this process: a kanban worker, or `hermes` run from a chat's terminal tool."""
-    started_from = session_variable("PLATFORM")
-    foreign = os.environ.get("HERMES_KANBAN_TASK") or (started_from and started_from not in LOCAL_SURFACES)
-    return NOBODY if foreign else Scope.owner()
+    if os.environ.get("HERMES_KANBAN_TASK"):
+        return replace(_stand_in("kanban"), run="kanban")
+    started_from = hermes.session_variable("PLATFORM")
+    return _unattended(started_from) if started_from and started_from not in LOCAL_SURFACES else Scope.owner()
+
+
+def _identify(origin: Origin) -> Scope:
+    if origin.platform in LOCAL_SURFACES:
+        return scope_of_local_surface()
+    if origin.platform == "cron":
+        return _scope_of_job(origin.session_id)
+    if origin.platform == "api_server":
+        return _stand_in("api_server")
+    if origin.platform in _UNATTENDED:
+        return _unattended(origin.platform)
+    if origin.chat_type:
+        from hermes_memory_os.people.chats import scope_of_chat
+
+        return scope_of_chat(hermes.home(), origin.platform, origin.chat_type, origin.chat_id, origin.user_id)
+    # A program that uses Hermes as a library names no platform.
+    return NOBODY if origin.platform or in_gateway.is_set() else _unattended("python")
+
+
+def _scope_of_job(session_id: str) -> Scope:
+    from hermes_memory_os.people.jobs import scope_of_job
+
+    named = _CRON_SESSION.fullmatch(session_id)
+    job = named and hermes.resolve("cron.jobs", "get_job")(named[1])
+    return scope_of_job(hermes.core(), job) if job else NOBODY
+
+
+def _stand_in(surface: Literal["api_server", "kanban"]) -> Scope:
+    from hermes_memory_os.people.access import stand_in
+
+    return _or_nobody(attempt("identity", lambda: stand_in(hermes.core(), surface)))
+
+
+def _unattended(platform: str) -> Scope:
+    return Scope(audience="nobody", platform=platform)
+
+
+def _or_nobody(found: Scope | MemoryOSError) -> Scope:
+    return NOBODY if isinstance(found, MemoryOSError) else found
+
+
+def _begin_message(event: Any = None, **_: Any) -> None:
+    """The task that handles a message also sends the reply, so this lasts as long as it is needed."""
+    in_gateway.set()
+    _current.set(scope_of_source(event.source))
 
 
 def _begin_turn(
     task_id: str = "", turn_id: str = "", session_id: str = "", platform: str = "", sender_id: str = "", **_: Any
 ) -> None:
-    found = attempt("identity", lambda: _identify(task_id, session_id, platform, str(sender_id or "")))
-    scope = NOBODY if isinstance(found, MemoryOSError) else found
+    scope = _subagents.get(task_id) or _of_agent.get()
+    if scope is None:
+        origin = attempt("identity", lambda: _origin_without_wrap(platform or "", session_id or "", sender_id))
+        scope = NOBODY if isinstance(origin, MemoryOSError) else scope_of_agent(origin)
+    _current.set(scope)
     _by_task.put(task_id, scope)
-    _by_turn.put(turn_id, scope)
+    _by_turn.put(turn_id, (scope, task_id))
+
+
+def _origin_without_wrap(platform: str, session_id: str, sender_id: object) -> Origin:
+    """From Hermes' session variables, which `/background` and a review lack."""
+    # On 0.16 another chat's key leaks through the environment, so it counts only when its platform is this turn's.
+    key = hermes.session_variable("KEY").split(":")
+    if hermes.session_variable("PLATFORM") != platform or len(key) < 4 or key[2] != platform:
+        return Origin(platform=platform, session_id=session_id)
+    # In a shared topic the session's user may be an earlier speaker; only `sender_id` is reliable.
+    chat, user = hermes.session_variable("CHAT_ID"), str(sender_id or "")
+    return Origin(platform=platform, session_id=session_id, chat_type=key[3], chat_id=chat, user_id=user)
 
 
 def _begin_subagent(
     parent_turn_id: str = "", child_session_id: str = "", child_subagent_id: str = "", **_: Any
 ) -> None:
-    scope = replace(_by_turn.get(parent_turn_id) or NOBODY, run="subagent")
+    scope = replace((_by_turn.get(parent_turn_id) or (NOBODY, ""))[0], run="subagent")
     _subagents.put(child_session_id, scope)
     # This becomes the child's task id, which outlasts a compaction.
     _subagents.put(child_subagent_id, scope)
-
-
-def _identify(task_id: str, session_id: str, platform: str, sender_id: str) -> Scope:
-    if inherited := _subagents.get(task_id) or _subagents.get(session_id):
-        return inherited
-    if platform in LOCAL_SURFACES:
-        return scope_of_local_surface()
-    # On 0.16 another chat's key leaks through the environment, so it counts only when its platform is this turn's.
-    key = session_variable("KEY").split(":")
-    if session_variable("PLATFORM") != platform or len(key) < 4 or key[2] != platform:
-        return NOBODY
-    # In a shared topic the session's user may be an earlier speaker; only `sender_id` is reliable.
-    return scope_of_chat(platform, key[3], session_variable("CHAT_ID"), sender_id)

@@ -1,27 +1,53 @@
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING
 
-from hermes_memory_os.extension import ChatCommand
+from hermes_memory_os.config import Section
+from hermes_memory_os.extension import ChatCommand, Check, ToolCall, Verdict
 from hermes_memory_os.hookspecs import hookimpl
-from hermes_memory_os.language import Language
+from hermes_memory_os.people import commands, conversations, files, folders, health, mode, roles, roster, tables
+from hermes_memory_os.people.settings import PeopleSettings
 from hermes_memory_os.scope import Scope
-from hermes_memory_os.text.quoting import for_chat
+from hermes_memory_os.storage.claims import Claim
 
 if TYPE_CHECKING:
     from hermes_memory_os.core import Core
 
 
 @hookimpl
+def settings() -> list[type[Section]]:
+    return [PeopleSettings]
+
+
+@hookimpl
 def chat_commands() -> list[ChatCommand]:
-    return [ChatCommand("whoami", "", ("whose memory this chat uses", "这个对话使用谁的记忆"), _whoami)]
+    return list(commands.COMMANDS)
 
 
-def _whoami(core: Core, scope: Scope, _text: str, language: Language) -> str:
-    access = core.access(scope)
-    who = for_chat(access.author or "?")
-    writes, reads = for_chat(access.namespace), ", ".join(map(for_chat, access.readable))
-    return language.pick(
-        f"You are {who}. This chat saves to {writes} and recalls from {reads}.",
-        f"你是 {who}。这个对话保存到 {writes}，从 {reads} 回忆。",
-    )
+@hookimpl
+def check_tool_call(core: Core, scope: Scope, call: ToolCall) -> Verdict | None:
+    return roles.check(core, scope, call) or files.check(core, scope, call)
+
+
+@hookimpl
+def health_checks(core: Core) -> list[Check]:
+    return [
+        Check("people", partial(health.check_people, core)),
+        Check("roles", partial(health.check_roles, core)),
+        Check("file_guard", partial(health.check_file_guard, core)),
+        Check("telegram_groups", partial(health.check_telegram, core)),
+    ]
+
+
+@hookimpl
+def claims() -> list[Claim]:
+    return [
+        Claim(
+            tables=[tables.accounts, tables.trusted_rooms, tables.link_attempts, tables.conversations],
+            files=[f"{roster.COPY}*", roster.LOCK, mode.NEWS, folders.FILES],
+            before_merge=conversations.drop_twins,
+            paths_of=folders.folders_of,
+            merge_files=folders.merge_folders,
+        )
+    ]

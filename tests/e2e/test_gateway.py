@@ -71,7 +71,7 @@ def test_a_shared_fact_reaches_people_but_no_room_and_only_the_owner_writes_it(g
     member = gateway.direct(ZHOU, "无线网络叫什么？", model_calls=steps, new_session=True)
     assert "shared] 客厅的无线网络叫青竹" in member.block
     assert member.tool_results[0]["content"] == "客厅的无线网络叫青竹"
-    assert member.tool_results[1]["code"] == "forbidden"
+    assert member.tool_results[1]["saved"] is False
     assert (
         "青竹" not in gateway.group(FAMILY, ZHOU, "无线网络叫什么？", model_calls=steps, new_session=True).request_text
     )

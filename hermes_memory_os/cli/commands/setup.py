@@ -3,34 +3,52 @@
 from __future__ import annotations
 
 from argparse import Namespace
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from hermes_memory_os.cli.questions import can_ask, confirm
 from hermes_memory_os.cli.shell import Commands, Report, Shell
 from hermes_memory_os.profile import data_folder
+from hermes_memory_os.scope import OWNER
 
 if TYPE_CHECKING:
     from hermes_memory_os.host.install.switch import Outcome
 
 
 def register(commands: Commands) -> None:
-    commands.add("setup", "turn the plugin on for a profile and create its store", _setup)
+    setup = commands.add("setup", "turn the plugin on for a profile and create its store", _setup)
+    setup.add_argument("--restricted", action="store_true", help="give others no terminal, code or file writing")
     commands.add("uninstall", "turn the plugin off for a profile and keep its data", _uninstall)
 
 
-def _setup(shell: Shell, _: Namespace) -> Report:
-    from hermes_memory_os.host.install import interpreter, switch
+def _setup(shell: Shell, arguments: Namespace) -> Report:
+    from hermes_memory_os.host.install import interpreter, people, switch
+    from hermes_memory_os.people import mode, roster
 
     interpreter.hermes_interpreter(shell.home)
     store = shell.core.database.description  # before the config, so that a store that fails enables nothing
+    ask = confirm if can_ask() and not arguments.yes else None
+    plan = people.plan(shell.core, shell.language, ask, restricted=arguments.restricted)
+    # First, so that no turn runs with the plugin on and the owner unknown.
+    backup = people.carry_out(shell.core, plan)
     outcome = switch.turn_on(shell.home, _toolsets())
+    outcome = replace(outcome, backup=backup or outcome.backup)
+    settings = [f"memory_os.people.{'.'.join(keys)}: {value}" for keys, value in plan.settings.items()]
     lines = [
         shell.say(f"Memory is on for {shell.home}.", f"已为 {shell.home} 开启记忆。"),
         shell.say(f"Store: {store}", f"记忆库：{store}"),
+        *people.summary(shell.core, shell.language),
     ]
     if any((shell.home / "memories" / name).is_file() for name in ("MEMORY.md", "USER.md")):
         lines.append(shell.say("To bring in Hermes' notes: ", "导入 Hermes 已有的笔记：") + "hermes-memory-os import")
     lines.append(shell.say("To see it work: ", "查看实际效果：") + "hermes-memory-os doctor --live")
-    return _report(shell, outcome, lines, store=store)
+    details = {
+        "store": store,
+        "mode": "solo" if mode.is_solo(shell.core) else "team",
+        "owner_accounts": roster.current(shell.home).accounts_of(OWNER),
+    }
+    return _report(shell, outcome, lines, settings, **details)
 
 
 def _uninstall(shell: Shell, _: Namespace) -> Report:
@@ -54,10 +72,13 @@ def _toolsets() -> list[str]:
     return sorted({tool.toolset for tool in all_tools().values()})
 
 
-def _report(shell: Shell, outcome: Outcome, lines: list[str], **details: str) -> Report:
+def _report(
+    shell: Shell, outcome: Outcome, lines: list[str], settings: Sequence[str] = (), **details: object
+) -> Report:
     from hermes_memory_os.host.install.gateway import running_pid
 
-    changes = [f"config.yaml: {edit}" for edit in outcome.edits]
+    edits = [*map(str, outcome.edits), *settings]
+    changes = [f"config.yaml: {edit}" for edit in edits]
     changes = changes or [shell.say("config.yaml needed no change.", "config.yaml 无需更改。")]
     if outcome.backup:
         changes.append(shell.say(f"Backup: {outcome.backup}", f"备份：{outcome.backup}"))
@@ -68,7 +89,7 @@ def _report(shell: Shell, outcome: Outcome, lines: list[str], **details: str) ->
         )
     data = {
         "home": shell.home,
-        "changes": [*map(str, outcome.edits)],
+        "changes": edits,
         "backup": outcome.backup,
         "restart_gateway": restart,
     }

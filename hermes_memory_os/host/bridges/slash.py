@@ -2,7 +2,6 @@
 
 from collections.abc import Coroutine
 from contextvars import ContextVar
-from threading import Event
 from typing import Any
 
 from hermes_memory_os.errors import MemoryOSError
@@ -11,7 +10,6 @@ from hermes_memory_os.host.boundary import attempt
 from hermes_memory_os.scope import NOBODY, Scope
 
 _event: ContextVar[Any] = ContextVar("memory_os_gateway_event", default=None)
-_in_gateway = Event()
 # The CLI and the gateway import Hermes' command table before they look up a command; the TUI's backend may not.
 _USERS_OF_COMMANDS = ("hermes_cli.commands", "tui_gateway.server")
 
@@ -29,12 +27,11 @@ def register(ctx: Any) -> None:
 
 
 def _note_event(event: Any = None, **_: Any) -> None:
-    _in_gateway.set()
     _event.set(event)
 
 
 def _handle(text: str) -> str | Coroutine[Any, Any, str]:
-    if not _in_gateway.is_set():
+    if not identity.in_gateway.is_set():
         return _reply(text, None)
     import asyncio
 
@@ -50,19 +47,21 @@ def _reply(text: str, event: Any) -> str:
 
 
 def _sender(text: str, event: Any) -> Scope:
-    if not _in_gateway.is_set():
+    if not identity.in_gateway.is_set():
         return identity.scope_of_local_surface()
     if event is None or event.get_command_args().strip() != text.strip():
         return NOBODY
-    source = event.source
-    return identity.scope_of_chat(source.platform.value, source.chat_type, source.chat_id, source.user_id or "")
+    return identity.scope_of_source(event.source)
 
 
 def _run(text: str, scope: Scope) -> str:
     from hermes_memory_os.core import gather
+    from hermes_memory_os.people import mode
 
     core = hermes.core()
     language = core.config.language(text)
+    mode.hear(core, scope)
+    attempt("noting the speaker", lambda: mode.register(core, scope, ""))
     name, rest = (*text.split(maxsplit=1), "", "")[:2]
     commands = {command.name: command for command in gather("chat_commands")}
     if name.lower() not in commands:

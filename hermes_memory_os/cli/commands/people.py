@@ -1,0 +1,121 @@
+"""``people``: accounts, links, trusted rooms and roles."""
+
+from argparse import Namespace
+from functools import partial
+from typing import Any
+
+from hermes_memory_os.cli.questions import confirm
+from hermes_memory_os.cli.shell import Commands, Report, Shell
+from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.scope import OWNER, Scope
+
+
+def register(commands: Commands) -> None:
+    people = commands.group("people", "list people, link accounts, trust rooms and set roles", default=_list)
+    people.add("list", "show the mode, each person's accounts and role, and the trusted rooms", _list)
+    link = people.add("link", "give two accounts one memory; without an account, print a code for /mem link", _link)
+    link.add_argument("account", nargs="?", help="such as telegram:41001")
+    link.add_argument("--to", default=OWNER, metavar="ACCOUNT", help="whom it joins (default: the owner)")
+    people.add("unlink", "take an account out of its person's memory", _unlink).add_argument("account")
+    for name, summary in (("trust", "let a room recall shared facts"), ("untrust", "take that back")):
+        parser = people.add(name, summary, partial(_trust, name))
+        parser.add_argument("room", help="such as telegram:-100123")
+    role = people.add("role", "set the role of an account", _role)
+    role.add_argument("account")
+    role.add_argument("role", help="member, restricted, or one under memory_os.people.roles")
+
+
+def _list(shell: Shell, _: Namespace) -> Report:
+    from hermes_memory_os.people import mode, roles, roster
+    from hermes_memory_os.people.settings import PeopleSettings
+
+    core = shell.core
+    known, solo = roster.refresh(core), mode.is_solo(core)
+    people: list[dict[str, Any]] = []
+    lines = [shell.say(f"Mode: {'solo' if solo else 'team'}", f"模式：{'单人' if solo else '团队'}")]
+    for namespace in sorted({OWNER, *(account.namespace for account in known.accounts.values())}):
+        names = {account: known.accounts[account].name for account in known.accounts_of(namespace)}
+        held = [OWNER] if namespace == OWNER else roles.roles_of(core, next(iter(names)))
+        people.append({"namespace": namespace, "accounts": list(names), "roles": held})
+        lines.append(f"{namespace}  [{', '.join(held)}]")
+        lines += [f"  {account}  {name}".rstrip() for account, name in names.items()]
+    trusted = [room.removeprefix("room:") for room in known.trusted]
+    own = list(core.config.section(PeopleSettings).own_rooms)
+    for label, rooms in (
+        (("Trusted rooms: ", "受信任的群："), trusted),
+        (("The owner's rooms: ", "所有者的群："), own),
+    ):
+        lines += [shell.say(*label) + ", ".join(rooms)] if rooms else []
+    data = {"mode": "solo" if solo else "team", "people": people, "trusted_rooms": trusted, "own_rooms": own}
+    return Report(data, "\n".join(lines))
+
+
+def _link(shell: Shell, arguments: Namespace) -> Report:
+    from hermes_memory_os.people import codes, commands, links, roster
+    from hermes_memory_os.people.access import scope_of_account
+
+    if not arguments.account:
+        if arguments.to != OWNER:
+            raise MemoryOSError("bad_argument", "Name the account that joins.", "请写出要关联的账号。")
+        code = codes.issue(shell.core, OWNER)
+        return Report({"code": code, "minutes": codes.MINUTES}, commands.invitation(code, shell.language))
+    account = scope_of_account(arguments.account).account
+    other = OWNER if arguments.to == OWNER else scope_of_account(arguments.to).account
+    question = shell.say(
+        f"{account} and {other} will each read all that the other has saved, and that cannot be undone. Link?",
+        f"{account} 和 {other} 将能读取对方保存的全部内容，解除关联也不会再分开。确定关联？",
+    )
+    if not arguments.yes and not confirm(question):
+        raise MemoryOSError(
+            "not_confirmed", "Nothing was linked. Add --yes to link.", "没有关联任何账号。如需关联请加 --yes。"
+        )
+    namespace = links.link(shell.core, account, other)
+    accounts = roster.current(shell.home).accounts_of(namespace)
+    text = shell.say(f"{namespace} now has: ", f"{namespace} 现在的账号：") + ", ".join(accounts)
+    return Report({"namespace": namespace, "accounts": accounts}, text)
+
+
+def _unlink(shell: Shell, arguments: Namespace) -> Report:
+    from hermes_memory_os.people import links
+    from hermes_memory_os.people.access import scope_of_account
+
+    account = scope_of_account(arguments.account).account
+    kept = links.unlink(shell.core, account)
+    text = shell.say(
+        f"{account} starts with an empty memory. All that was saved stays with {kept}.",
+        f"{account} 从空白记忆开始，已保存的内容留在 {kept}。",
+    )
+    return Report({"account": account, "memory_stays_with": kept}, text)
+
+
+def _trust(name: str, shell: Shell, arguments: Namespace) -> Report:
+    from hermes_memory_os.people import commands
+    from hermes_memory_os.people.access import scope_of_account
+
+    room, trusted = scope_of_account(arguments.room).account, name == "trust"
+    text = commands.trust(shell.core, Scope.owner(), room, shell.language, trusted=trusted)
+    return Report({"room": room, "trusted": trusted}, text)
+
+
+def _role(shell: Shell, arguments: Namespace) -> Report:
+    from hermes_memory_os.host.install import people
+    from hermes_memory_os.people import roster
+    from hermes_memory_os.people.access import scope_of_account
+    from hermes_memory_os.people.settings import PRESETS, PeopleSettings
+
+    account, role = scope_of_account(arguments.account).account, arguments.role
+    if role not in (known := PRESETS | shell.core.config.section(PeopleSettings).roles):
+        raise MemoryOSError(
+            "no_such_role",
+            f"There is no role {role!r}; there are {', '.join(known)}. Nothing was changed.",
+            f"没有名为 {role!r} 的角色，现有：{'、'.join(known)}。未做任何更改。",
+        )
+    if roster.refresh(shell.core).person(account) == OWNER:
+        raise MemoryOSError(
+            "is_owner",
+            f"{account} is the owner's, who has every tool. Nothing was changed; unlink it first.",
+            f"{account} 属于所有者，可以使用所有工具。未做任何更改，请先解除关联。",
+        )
+    people.write_settings(shell.home, {("role_of", account): role})
+    text = shell.say(f"{account} has the role {role}.", f"{account} 的角色是 {role}。")
+    return Report({"account": account, "role": role}, text)

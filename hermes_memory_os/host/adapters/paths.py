@@ -1,0 +1,23 @@
+"""Where a path in a tool call leads."""
+
+import sys
+from pathlib import Path
+
+from hermes_memory_os.core import Core
+from hermes_memory_os.host import hermes, identity
+from hermes_memory_os.people.files import Paths
+
+_FILE_TOOLS = "tools.file_tools"
+
+
+class HermesPaths:
+    def __init__(self, _core: Core) -> None:
+        pass
+
+    def resolve(self, text: str, turn: str) -> Path:
+        if _FILE_TOOLS not in sys.modules:  # no Hermes runs here, so the call is only being asked about
+            return Path(text).expanduser().absolute()
+        return Path(hermes.resolve(_FILE_TOOLS, "_resolve_path_for_task")(text, identity.task_of_turn(turn)))
+
+
+ADAPTERS = {Paths: HermesPaths}

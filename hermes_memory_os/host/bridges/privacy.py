@@ -1,0 +1,138 @@
+"""What public hooks do for privacy: note who wrote and whose a conversation is, and withhold what has no guard."""
+
+from typing import Any
+
+from hermes_memory_os.host import guards, hermes, identity, notices
+from hermes_memory_os.host.adapter_calls import command_of, is_shared
+from hermes_memory_os.host.boundary import attempt, attempt_within
+from hermes_memory_os.host.messages import text_of
+from hermes_memory_os.language import Language, choose_language
+from hermes_memory_os.profile import lookup
+from hermes_memory_os.scope import LOCAL_SURFACES, OWNER, Scope
+
+_NOTES = ("MEMORY.md and USER.md", " MEMORY.md 和 USER.md")
+_CHAT = ("this bot", "这个机器人")
+_GUARD_OF_TOOL = {
+    "memory": ("memory_files", _NOTES),
+    "session_search": ("session_search", ("past conversations", "历史对话")),
+    **dict.fromkeys(("cronjob", "cronjob_manage"), ("cron_jobs", ("cron jobs", "定时任务"))),
+}
+_STORE_SECONDS = 5
+
+_replies: set[Any] = set()  # the loop holds a task only weakly
+
+
+def register(ctx: Any) -> None:
+    ctx.register_hook("pre_gateway_dispatch", _before_message)
+    ctx.register_hook("pre_llm_call", _before_turn)
+    ctx.register_hook("pre_tool_call", _before_call)
+
+
+def _language(typed: str) -> Language:
+    config = hermes.config_at_start()
+    return choose_language(
+        str(lookup(config, "memory_os", "language")), typed, str(lookup(config, "display", "language"))
+    )
+
+
+def _before_call(tool_name: str = "", task_id: str = "", **_: Any) -> dict[str, str] | None:
+    def check() -> None:
+        wrap, what = _GUARD_OF_TOOL[tool_name]
+        if not guards.has_owners_files(identity.scope_of_task(task_id)) and not guards.is_up(wrap):
+            raise guards.withheld(what, wrap)
+
+    refusal = attempt("checking a tool call", check) if tool_name in _GUARD_OF_TOOL else None
+    return {"action": "block", "message": str(refusal)} if refusal else None
+
+
+def _before_message(event: Any = None, gateway: Any = None, **_: Any) -> dict[str, str] | None:
+    refusal = attempt("checking a message", lambda: _check_message(event, gateway))
+    if refusal is None:
+        return None
+    attempt("refusing a message", lambda: _reply(event, gateway, refusal.in_language(_language(event.text or ""))))
+    return {"action": "skip", "reason": refusal.code}
+
+
+def _check_message(event: Any, gateway: Any) -> None:
+    if guards.has_owners_files(scope := identity.current()):
+        return
+    from hermes_memory_os.people.files import REFERENCE
+    from hermes_memory_os.people.roles import check_command
+
+    check_command(hermes.core(), scope, command := command_of(event))
+    needed = {"attachments": _CHAT}
+    if command in ("resume", "sessions"):
+        needed["resume"] = (f"/{command}", f" /{command}")
+    if REFERENCE.search(event.text or ""):
+        needed["references"] = ("@ references", " @ 引用")
+    if not guards.is_up("agents"):  # nothing else can keep the owner's notes out of a new agent
+        needed |= dict.fromkeys(("memory_files", "memory_provider"), _CHAT)
+    if scope.audience == "room" and not guards.is_up("speakers") and is_shared(_adapter(event, gateway), event.source):
+        needed["speakers"] = ("a conversation that several people share", "多人共用的对话")
+    for wrap, what in needed.items():
+        if not guards.is_up(wrap):
+            raise guards.withheld(what, wrap)
+
+
+def _adapter(event: Any, gateway: Any) -> Any:
+    by_profile = getattr(gateway, "_adapter_for_source", None)
+    return by_profile(event.source) if by_profile else gateway.adapters[event.source.platform]
+
+
+def _reply(event: Any, gateway: Any, text: str) -> None:
+    import asyncio
+
+    source = event.source
+    if gateway._is_user_authorized(source):  # Hermes asks only after this hook
+        place = gateway._thread_metadata_for_source(source, event.message_id)
+        task = asyncio.create_task(_adapter(event, gateway).send(source.chat_id, text, metadata=place))
+        _replies.add(task)
+        task.add_done_callback(_replies.discard)
+
+
+def _before_turn(
+    task_id: str = "", session_id: str = "", platform: str = "", user_message: Any = "", **_: Any
+) -> str | None:
+    scope = identity.scope_of_task(task_id)
+    if scope.audience == "nobody":
+        return None
+    # Hermes itself records a conversation at the machine as such, so the owner's terminal never waits for the store.
+    if scope != Scope.owner() or platform not in LOCAL_SURFACES:
+        attempt("noting the speaker", lambda: _note(scope, session_id))
+    told = attempt("notices", lambda: _tell(scope, session_id, text_of(user_message))) if scope.run == "turn" else ""
+    # The model is told too, because a terminal that streams shows the reply before a plugin can add to it.
+    return f"[memory-os] Let the user know: {told}" if told and isinstance(told, str) else None
+
+
+def _note(scope: Scope, session_id: str) -> None:
+    from hermes_memory_os.people import conversations, mode
+
+    core = hermes.core()
+    named = scope.speaker and hermes.session_variable("USER_ID") == scope.speaker
+    name = hermes.session_variable("USER_NAME") if named else ""
+    speaks = scope.run in ("turn", "background")
+
+    def write() -> None:
+        if speaks:
+            mode.register(core, scope, name)
+        conversations.record(core, scope, session_id)
+
+    if speaks:
+        mode.hear(core, scope)
+    attempt_within(_STORE_SECONDS, "people", write)
+
+
+def _tell(scope: Scope, session_id: str, typed: str) -> str:
+    from hermes_memory_os.people import mode
+    from hermes_memory_os.people.access import namespace_of
+
+    core, language = hermes.core(), _language(typed)
+    if namespace_of(core, scope) == OWNER:
+        if news := mode.news(core, language):
+            notices.tell_once(session_id, news, news)
+            mode.news_told(core)
+        return news
+    for wrap in ("memory_files", "memory_provider"):
+        if not guards.is_up(wrap):
+            notices.tell_once(session_id, wrap, guards.withheld(_NOTES, wrap).in_language(language))
+    return ""

@@ -1,0 +1,99 @@
+"""The part of ``setup`` that decides who the owner is, and between solo and team mode."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from hermes_memory_os.core import Core
+from hermes_memory_os.host.install import config_file
+from hermes_memory_os.language import Language
+from hermes_memory_os.people import links, mode, roster
+from hermes_memory_os.people.admitted import admitted
+from hermes_memory_os.people.settings import PeopleSettings
+from hermes_memory_os.scope import OWNER
+
+Settings = dict[tuple[str, ...], str]  # by their keys below `memory_os.people`
+
+
+@dataclass(frozen=True)
+class Plan:
+    to_link: list[str] = field(default_factory=list)
+    settings: Settings = field(default_factory=dict)
+
+
+def plan(core: Core, language: Language, ask: Callable[[str], bool] | None, *, restricted: bool) -> Plan:
+    """`ask` puts a question to the person; without it, only what leaves no doubt is decided."""
+    found, known = admitted(core.config), roster.refresh(core)
+    settings = core.config.section(PeopleSettings)
+    everyone = sorted({*found.accounts, *found.vague, *known.accounts})
+    others = [account for account in everyone if known.person(account) != OWNER]
+    if found.open_to:
+        solo = False
+    elif not others:
+        solo = settings.mode == "solo"
+    elif ask:
+        names = ", ".join(others)
+        solo = ask(language.pick(f"Are all of these accounts yours? {names}", f"这些账号都是你自己的吗？{names}"))
+    else:
+        solo = len(everyone) == 1 and settings.mode == "solo"
+    if not solo and not restricted and ask and settings.default_role == "member":
+        restricted = ask(
+            language.pick(
+                "Others could run commands on this machine, and so read everything. Give them the restricted role?",
+                "其他人可以在这台机器上执行命令，因而能读取所有内容。要给他们受限角色（restricted）吗？",
+            )
+        )
+    wanted = {"mode": "solo" if solo else "team"} | ({"default_role": "restricted"} if restricted else {})
+    return Plan(
+        [account for account in others if solo and account not in found.vague],
+        {(key,): value for key, value in wanted.items() if getattr(settings, key) != value},
+    )
+
+
+def carry_out(core: Core, decided: Plan) -> Path | None:
+    """Returns the backup of ``config.yaml``, if that was changed."""
+    backup = write_settings(core.home, decided.settings) if decided.settings else None
+    for account in decided.to_link:
+        links.link(core, account, OWNER)
+    return backup
+
+
+def write_settings(home: Path, settings: Mapping[tuple[str, ...], str]) -> Path | None:
+    def change(document: Any) -> None:
+        for keys, value in settings.items():
+            *parents, last = ("memory_os", "people", *keys)
+            section = document
+            for key in parents:
+                if section.get(key) is None:
+                    section[key] = {}
+                section = section[key]
+            section[last] = value
+
+    return config_file.edit(home, change)
+
+
+def summary(core: Core, language: Language) -> list[str]:
+    """What `setup` says of it afterwards."""
+    found, solo = admitted(core.config), mode.is_solo(core)
+    owners = ", ".join(roster.current(core.home).accounts_of(OWNER))
+    if solo:
+        lines = [language.pick("Solo mode: you are the only user.", "单人模式：只有你一位用户。")]
+    else:
+        lines = [
+            language.pick("Team mode: each person and room has its own memory.", "团队模式：每个人、每个群各有记忆。")
+        ]
+    if found.open_to:
+        names = ", ".join(found.open_to)
+        lines.append(
+            language.pick(f"People who are not listed can write on: {names}", f"名单之外的人也能使用：{names}")
+        )
+    if owners:
+        lines.append(language.pick(f"Your accounts: {owners}", f"你的账号：{owners}"))
+    elif found.accounts or found.vague or found.open_to:
+        how = language.pick("To use your own memory in a chat, link it: ", "要在聊天中使用你自己的记忆，请关联账号：")
+        lines.append(how + "hermes-memory-os people link")
+    if not solo and core.config.section(PeopleSettings).default_role == "member":
+        how = language.pick("To keep others from running commands: ", "要禁止其他人执行命令：")
+        lines.append(how + "hermes-memory-os setup --restricted")
+    return lines

@@ -1,0 +1,143 @@
+"""Adds the context window and personal workspaces to one of Hermes' Telegram adapters.
+
+The adapter's class is in another module in each Hermes version, so the methods are replaced on the object.
+"""
+
+import asyncio
+from contextvars import ContextVar
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from hermes_memory_os.core import Core
+from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.host import hermes
+from hermes_memory_os.host.adapter_calls import conversation_key, is_authorised
+from hermes_memory_os.host.boundary import attempt, log
+from hermes_memory_os.host.identity import holding
+from hermes_memory_os.people.chats import workspace_type
+from hermes_memory_os.people.telegram import TelegramSettings, Window, telegram_settings
+
+_HANDLERS = ("_handle_text_message", "_handle_command", "_handle_location_message", "_handle_media_message")
+_SWITCHES = ("_telegram_require_mention", "_telegram_observe_unmentioned_group_messages")
+_METHODS = (*_HANDLERS, *_SWITCHES, "_build_message_event", "_should_process_message", "handle_message")
+_SECONDS = 5
+
+# Both are set for the update that is being handled.
+_no_mention_needed: ContextVar[bool] = ContextVar("memory_os_no_mention_needed", default=False)
+_private: ContextVar[bool] = ContextVar("memory_os_in_workspace", default=False)
+
+_extended: dict[Path, "Groups"] = {}  # the latest of each profile
+
+
+def missing_from(adapter: Any) -> list[str]:
+    """The methods that we need and this adapter, or its class, lacks."""
+    return [name for name in _METHODS if not hasattr(adapter, name)]
+
+
+def is_still_private(core: Core, chat: str) -> bool:
+    """For another thread than the gateway's. False where no gateway runs to ask."""
+    if (groups := _extended.get(core.home)) is None or not groups.loop.is_running():
+        return False
+    asked = asyncio.run_coroutine_threadsafe(groups.holds_one_person(chat), groups.loop)
+    return attempt("counting a group's members", lambda: asked.result(2 * _SECONDS)) is True
+
+
+class Groups:
+    def __init__(self, adapter: Any) -> None:
+        self.core = hermes.core()
+        self.loop = asyncio.get_running_loop()
+        self._adapter = adapter
+        self._stock = {name: getattr(adapter, name) for name in _METHODS}
+        self._window = Window()
+        self._were_private: set[str] = set()
+
+    def install(self) -> None:
+        for name in _HANDLERS:
+            setattr(self._adapter, name, self._handler(self._stock[name]))
+        for name in _SWITCHES:
+            setattr(self._adapter, name, lambda stock=self._stock[name]: not _no_mention_needed.get() and stock())
+        self._adapter._build_message_event = self._build_event
+        self._adapter.handle_message = self._handle_event
+        _extended[self.core.home] = self
+
+    def _settings(self) -> TelegramSettings:
+        found = attempt("Telegram settings", lambda: telegram_settings(self.core.config))
+        return TelegramSettings() if isinstance(found, MemoryOSError) else found
+
+    async def holds_one_person(self, chat: str) -> bool | None:
+        """Asked of Telegram every time; None if it does not say."""
+        if not self._settings().may_be_workspace(chat):
+            return False
+        asking = asyncio.wait_for(self._adapter._bot.get_chat_member_count(int(chat)), _SECONDS)
+        (count,) = await asyncio.gather(asking, return_exceptions=True)
+        if isinstance(count, BaseException):
+            log.warning("Telegram did not count the members of %s: %s", chat, type(count).__name__)
+            return None
+        return bool(count == 2)
+
+    def _handler(self, stock: Any) -> Any:
+        async def handle(update: Any, context: Any) -> Any:
+            message = update.effective_message
+            if not (message and message.from_user and message.chat.type in ("group", "supergroup")):
+                return await stock(update, context)
+            chat, settings = str(message.chat.id), self._settings()
+            # Anyone can read a group that has a public name, without joining it.
+            may_be = settings.may_be_workspace(chat) and not message.chat.username and self._allowed(message, "dm")
+            private = await self.holds_one_person(chat) if may_be else False
+            if private:
+                self._were_private.add(chat)
+            elif may_be and private is False:
+                self._were_private.discard(chat)
+            # When Telegram does not answer, the person is still heard, but as in a room.
+            heard = private is not False and chat in self._were_private
+            with holding(_private, bool(private)), holding(_no_mention_needed, heard):
+                if settings.history_backfill:
+                    attempt("context window", lambda: self._overhear(message, settings))
+                return await stock(update, context)
+
+        return handle
+
+    def _allowed(self, message: Any, chat_type: str) -> bool:
+        user = str(message.from_user.id)
+        chat = user if chat_type == "dm" else str(message.chat.id)
+        return is_authorised(self._adapter, self._adapter.build_source(chat_id=chat, chat_type=chat_type, user_id=user))
+
+    def _overhear(self, message: Any, settings: TelegramSettings) -> None:
+        """Keep a message that lacks only a mention, unless Hermes' own observing keeps it."""
+        text, wanted = message.text or message.caption or "", self._stock["_should_process_message"]
+        if not text or text.startswith("/") or wanted(message):
+            return
+        with holding(_no_mention_needed, True):
+            if not wanted(message):
+                return
+        if self._allowed(message, "group") and not self._adapter._should_observe_unmentioned_group_message(message):
+            self._window.add(_place_of(message), message.from_user.full_name, text, keep=settings.context_cache_limit)
+
+    def _build_event(self, *arguments: Any, **keywords: Any) -> Any:
+        event = self._stock["_build_message_event"](*arguments, **keywords)
+        if _private.get():
+            event.source.chat_type = workspace_type(event.source.user_id)
+        return event
+
+    async def _handle_event(self, event: Any) -> None:
+        source = event.source
+        if source.chat_type == workspace_type(source.user_id):
+            # The result of background work, which may come long after the message that asked for it.
+            if event.internal and not await self.holds_one_person(source.chat_id):
+                event.source = replace(source, chat_type="dm", chat_id=source.user_id, thread_id=None)
+                event.message_id = None
+        elif source.chat_type == "group" and event.raw_message and not event.is_command():
+            attempt("context window", lambda: self._add_window(event))
+        await self._stock["handle_message"](event)
+
+    def _add_window(self, event: Any) -> None:
+        if (settings := self._settings()).history_backfill and is_authorised(self._adapter, event.source):
+            conversation = conversation_key(self._adapter, event.source)
+            lines = self._window.take(_place_of(event.raw_message), conversation, limit=settings.history_backfill_limit)
+            event.channel_context = "\n\n".join(filter(None, (event.channel_context, lines))) or None
+
+
+def _place_of(message: Any) -> str:
+    """Outside a topic, a thread id only marks a chain of replies."""
+    return f"{message.chat.id}:{message.message_thread_id if message.is_topic_message else ''}"

@@ -1,0 +1,164 @@
+"""Ties each of Hermes' agents to its caller, and gives it that caller's ``MEMORY.md``, ``USER.md`` and provider."""
+
+from contextvars import ContextVar
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import Any
+
+from hermes_memory_os.host import guards, hermes, identity
+from hermes_memory_os.host.boundary import attempt, attempt_within
+from hermes_memory_os.host.wrapping import Wrap
+from hermes_memory_os.scope import Scope
+
+_ORIGIN = "_memory_os_origin"  # on an agent
+_NOTES = "_memory_os_notes"  # on an agent: the folder that it loaded
+_CHECKED = "_memory_os_checked"  # on an agent: the folder for which its system prompt is known to be built
+_STORE_SECONDS = 5
+
+_review: ContextVar[Scope | None] = ContextVar("memory_os_review", default=None)
+
+
+def _init_as_caller(original: Any) -> Any:
+    def init_agent(agent: Any, *arguments: Any, **keywords: Any) -> Any:
+        origin = identity.Origin(**{key.name: str(keywords.get(key.name) or "") for key in fields(identity.Origin)})
+        scope = _review.get() or identity.scope_of_agent(origin)
+        if not keywords.get("skip_memory") and not guards.has_owners_files(scope):
+            keywords["skip_memory"] = not (guards.is_up("memory_files") and guards.is_up("memory_provider"))
+        with identity.acting_as(scope):
+            result = original(agent, *arguments, **keywords)
+        setattr(agent, _ORIGIN, replace(origin, session_id=str(getattr(agent, "session_id", ""))))
+        setattr(agent, _NOTES, _notes_of(scope))
+        return result
+
+    return init_agent
+
+
+def _run_as_caller(original: Any) -> Any:
+    def run_conversation(agent: Any, *arguments: Any, **keywords: Any) -> Any:
+        if (origin := getattr(agent, _ORIGIN, None)) is None:
+            return original(agent, *arguments, **keywords)
+        scope = _review.get() or identity.scope_of_agent(origin)
+        with identity.running_agent(scope):
+            if scope.run == "turn":
+                attempt("preparing a turn", lambda: _catch_up(agent, scope))
+            return original(agent, *arguments, **keywords)
+
+    return run_conversation
+
+
+def _catch_up(agent: Any, scope: Scope) -> None:
+    """An agent outlives a link or an unlink, and a conversation's stored system prompt may be older than we are."""
+    notes = _notes_of(scope)
+    if not _provider_serves(scope):
+        agent._memory_manager = None
+    if not guards.has_owners_files(scope) and getattr(agent, _CHECKED, None) != notes:
+        if agent._session_db and not _is_wholly_own(agent.session_id, scope):
+            agent._cached_system_prompt = None
+            agent._session_db.update_system_prompt(agent.session_id, "")
+        setattr(agent, _CHECKED, notes)
+    if getattr(agent, _NOTES) != notes:
+        setattr(agent, _NOTES, notes)
+        if agent._memory_store and guards.is_up("memory_files"):
+            agent._memory_store.load_from_disk()
+        else:
+            agent._memory_store = None
+
+
+def _is_wholly_own(session_id: str, scope: Scope) -> bool:
+    from hermes_memory_os.people.conversations import is_wholly_own
+
+    core = hermes.core()
+    return attempt_within(_STORE_SECONDS, "conversation", lambda: is_wholly_own(core, scope, session_id)) is True
+
+
+def _review_as_caller(original: Any) -> Any:
+    def spawn(*arguments: Any, **keywords: Any) -> Any:
+        work, *rest = original(*arguments, **keywords)
+        # Taken now: in a shared topic, someone else's turn may have begun by the time the review does.
+        scope = replace(identity.current(), run="review")
+
+        def review() -> Any:
+            with identity.holding(_review, scope):
+                return work()
+
+        return (review, *rest)
+
+    return spawn
+
+
+def _notes_of(scope: Scope) -> Path | None:
+    """None stands for Hermes' own folder."""
+    if guards.has_owners_files(scope):
+        return None
+    from hermes_memory_os.people.access import namespace_of
+    from hermes_memory_os.people.folders import notes_folder
+
+    namespace = attempt("identity", lambda: namespace_of(hermes.core(), scope))
+    # The memory tool is refused to a run without a namespace, so that folder stays empty.
+    return notes_folder(hermes.home(), namespace if namespace and isinstance(namespace, str) else "nobody")
+
+
+def _callers_notes(original: Any) -> Any:
+    def get_memory_dir(*arguments: Any, **keywords: Any) -> Any:
+        return _notes_of(identity.current()) or original(*arguments, **keywords)
+
+    return get_memory_dir
+
+
+def _provider_serves(scope: Scope) -> bool:
+    if guards.has_owners_files(scope):
+        return True
+    from hermes_memory_os.people.settings import PeopleSettings
+
+    return attempt("settings", lambda: hermes.core().config.section(PeopleSettings).provider_serves) == "everyone"
+
+
+def _provider_if_served(original: Any) -> Any:
+    def load_memory_provider(*arguments: Any, **keywords: Any) -> Any:
+        return original(*arguments, **keywords) if _provider_serves(identity.current()) else None
+
+    return load_memory_provider
+
+
+WRAPS = (
+    Wrap(
+        name="agents",
+        purpose="Notes the chat and person that an agent is made for, which `/background` tells no hook.",
+        module="agent.agent_init",
+        attribute="init_agent",
+        parameters=("agent", "skip_memory", *(key.name for key in fields(identity.Origin))),
+        build=_init_as_caller,
+    ),
+    Wrap(
+        name="agents",
+        purpose="Runs each turn as its caller, and rebuilds a system prompt that was stored for someone else.",
+        module="agent.conversation_loop",
+        attribute="run_conversation",
+        parameters=("agent",),
+        build=_run_as_caller,
+    ),
+    Wrap(
+        name="agents",
+        purpose="Runs a background review as the person whose turn started it.",
+        module="agent.background_review",
+        attribute="spawn_background_review_thread",
+        parameters=("agent",),
+        build=_review_as_caller,
+    ),
+    Wrap(
+        name="memory_files",
+        purpose="Gives each person and room a `MEMORY.md` and `USER.md` of their own.",
+        module="tools.memory_tool",
+        attribute="get_memory_dir",
+        parameters=(),
+        build=_callers_notes,
+    ),
+    Wrap(
+        name="memory_provider",
+        purpose="Keeps Hermes' `memory.provider` to the owner's own chats.",
+        module="plugins.memory",
+        attribute="load_memory_provider",
+        parameters=("name",),
+        build=_provider_if_served,
+    ),
+)

@@ -1,0 +1,148 @@
+"""One speaker at a time in a conversation that several people share.
+
+Hermes joins a message to the one just before it, and steers it into the running turn, whoever wrote that. The second
+person's words would then carry the first one's name and rights. Here they wait for the turn to end.
+"""
+
+from collections import deque
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from hermes_memory_os.host import hermes, identity
+from hermes_memory_os.host.adapter_calls import command_of, conversation_key, is_authorised, is_shared, without_sender
+from hermes_memory_os.host.boundary import attempt
+from hermes_memory_os.host.wrapping import Wrap
+from hermes_memory_os.scope import Scope
+
+_BASE = "gateway.platforms.base"
+_FLOORS = "_memory_os_floors"  # on an adapter
+_BATCH_KEYS = ("_text_batch_key", "_photo_batch_key", "_media_batch_key")
+# These add no words to the running turn, and are of no use after it.
+_AT_ONCE = frozenset({"stop", "new", "deny", "status", "help", "commands", "whoami"})
+_POLL_SECONDS = 0.1
+
+
+@dataclass
+class _Floor:
+    """Who has the word in one conversation. Used on the gateway's loop only."""
+
+    is_running: Callable[[], bool]
+    speaker: str = ""
+    entering: int = 0  # messages on their way in, which the adapter does not yet count
+    waiting: deque[tuple[str, Callable[[], Awaitable[Any]]]] = field(default_factory=deque)
+    usher: Any = None
+
+    def is_busy(self) -> bool:
+        return bool(self.entering) or self.is_running()
+
+    async def ask(self, speaker: str, enter: Callable[[], Awaitable[Any]]) -> None:
+        import asyncio
+
+        if speaker == self.speaker if self.is_busy() else not self.waiting:
+            await self._give(speaker, enter)
+            return
+        self.waiting.append((speaker, enter))
+        if self.usher is None or self.usher.done():
+            self.usher = asyncio.create_task(self._let_in_by_turns())
+
+    async def _give(self, speaker: str, enter: Callable[[], Awaitable[Any]]) -> None:
+        self.speaker = speaker
+        self.entering += 1
+        try:
+            await enter()
+        finally:
+            self.entering -= 1
+
+    async def _let_in_by_turns(self) -> None:
+        import asyncio
+
+        while self.waiting:
+            if self.is_busy():
+                await asyncio.sleep(_POLL_SECONDS)
+            else:  # one message's failure must not strand the rest
+                await asyncio.wait([asyncio.create_task(self._give_if_free())])
+
+    async def _give_if_free(self) -> None:
+        if not self.is_busy():
+            await self._give(*self.waiting.popleft())
+
+
+def _floor(adapter: Any, key: str) -> _Floor:
+    def is_running() -> bool:
+        if key in adapter._active_sessions:
+            adapter._heal_stale_session_lock(key)
+        return key in adapter._active_sessions
+
+    floors: dict[str, _Floor] = vars(adapter).setdefault(_FLOORS, {})
+    for idle in [name for name, floor in floors.items() if not floor.waiting and not floor.is_busy()]:
+        del floors[idle]
+    return floors.setdefault(key, _Floor(is_running))
+
+
+def _one_at_a_time(original: Any) -> Any:
+    async def handle_message(adapter: Any, event: Any) -> None:
+        scope = identity.scope_of_source(event.source)
+        shared = scope.audience == "room" and is_shared(adapter, event.source)
+        if shared and event.internal:
+            # Hermes puts the result of anyone's background work under the name of the conversation's first speaker.
+            event.source = without_sender(event.source)
+            scope = identity.scope_of_source(event.source)
+
+        async def enter() -> None:
+            with identity.acting_as(scope):
+                await original(adapter, event)
+
+        if not shared:
+            return await enter()
+        floor = _floor(adapter, conversation_key(adapter, event.source))
+        if floor.is_running() and _cannot_wait(event, scope):
+            return await enter()
+        # A stranger's message goes nowhere, and must not fill the queue.
+        if event.internal or not floor.is_busy() or is_authorised(adapter, event.source):
+            await floor.ask(scope.speaker, enter)
+        return None
+
+    return handle_message
+
+
+def _cannot_wait(event: Any, scope: Scope) -> bool:
+    from hermes_memory_os.people.roles import has_owners_rights
+
+    if (command := command_of(event)) == "approve":
+        return attempt("identity", lambda: has_owners_rights(hermes.core(), scope)) is True
+    return command in _AT_ONCE
+
+
+def _batch_by_speaker(original: Any) -> Any:
+    def with_speaker(key_of: Any) -> Any:
+        return lambda event, *rest, **keywords: f"{key_of(event, *rest, **keywords)}:{event.source.user_id}"
+
+    def set_message_handler(adapter: Any, *arguments: Any, **keywords: Any) -> Any:
+        identity.in_gateway.set()
+        for name in _BATCH_KEYS:
+            if hasattr(adapter, name) and name not in vars(adapter):
+                setattr(adapter, name, with_speaker(getattr(adapter, name)))
+        return original(adapter, *arguments, **keywords)
+
+    return set_message_handler
+
+
+WRAPS = (
+    Wrap(
+        name="speakers",
+        purpose="In a shared topic, holds one person's message until another's turn has ended.",
+        module=_BASE,
+        attribute="BasePlatformAdapter.handle_message",
+        parameters=("event",),
+        build=_one_at_a_time,
+    ),
+    Wrap(
+        name="speakers",
+        purpose="Keeps each adapter from joining two people's messages that arrive together.",
+        module=_BASE,
+        attribute="BasePlatformAdapter.set_message_handler",
+        parameters=("handler",),
+        build=_batch_by_speaker,
+    ),
+)

@@ -1,0 +1,94 @@
+"""Whose each of Hermes' conversations is."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from sqlalchemy import Connection, delete, select
+
+from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.people.access import namespace_of
+from hermes_memory_os.people.chats import scope_of_chat
+from hermes_memory_os.people.tables import conversations
+from hermes_memory_os.scope import LOCAL_SURFACES, OWNER, Scope
+from hermes_memory_os.storage.counters import upsert
+from hermes_memory_os.storage.database import EVERYONE
+
+if TYPE_CHECKING:
+    from hermes_memory_os.core import Core
+
+
+class Session(NamedTuple):
+    """As far as Hermes recorded it."""
+
+    id: str
+    parent: str = ""  # the session that it continues after a compaction, or that started it
+    platform: str = ""
+    user_id: str = ""
+    chat_type: str = ""
+    chat_id: str = ""
+
+
+def record(core: Core, scope: Scope, session: str) -> None:
+    if session and (namespace := namespace_of(core, scope)) and namespace not in _holders(core, session):
+        row = {"session": session, "namespace": namespace}
+        core.database.write(
+            lambda connection: connection.execute(
+                upsert(connection, conversations).values(row).on_conflict_do_nothing()
+            ),
+            namespace,
+        )
+
+
+def is_wholly_own(core: Core, scope: Scope, session: str) -> bool:
+    return _holders(core, session) == {namespace_of(core, scope)}
+
+
+def _holders(core: Core, session: str) -> set[str]:
+    query = select(conversations.c.namespace).where(conversations.c.session == session)
+    return core.database.read(lambda connection: set(connection.scalars(query)), EVERYONE)
+
+
+def visible(core: Core, scope: Scope, sessions: Sequence[Session]) -> set[str]:
+    """The ids of those that hold nothing but the caller's turns. One of unknown origin shows only at the machine."""
+    if not (own := namespace_of(core, scope)):
+        return set()
+    recorded: dict[str, set[str]] = defaultdict(set)
+    for session, namespace in core.database.read(lambda c: c.execute(select(conversations)).all(), EVERYONE):
+        recorded[session].add(namespace)
+    by_id = {session.id: session for session in sessions}
+    allowed = {own, ""} if scope.audience == "owner" else {own}
+
+    @cache
+    def by_hermes_record(platform: str, user_id: str, chat_type: str, chat_id: str) -> str:
+        if platform in LOCAL_SURFACES:
+            return OWNER
+        with suppress(MemoryOSError):  # not a chat
+            return namespace_of(core, scope_of_chat(core.home, platform, chat_type or "dm", chat_id, user_id))
+        return ""
+
+    def whose(session: Session) -> set[str]:
+        line = list(_lineage(session, by_id))
+        return set().union(*(recorded[step.id] for step in line)) or {by_hermes_record(*line[-1][2:])}
+
+    return {session.id for session in sessions if whose(session) <= allowed}
+
+
+def _lineage(session: Session | None, by_id: Mapping[str, Session]) -> Iterator[Session]:
+    seen = set()
+    while session and session.id not in seen:
+        seen.add(session.id)
+        yield session
+        session = by_id.get(session.parent)
+
+
+def drop_twins(connection: Connection, source: str, target: str) -> None:
+    """Before a merge: a conversation that both sides have had turns in needs one row."""
+    theirs = select(conversations.c.session).where(conversations.c.namespace == target)
+    connection.execute(
+        delete(conversations).where(conversations.c.namespace == source, conversations.c.session.in_(theirs))
+    )

@@ -1,0 +1,120 @@
+"""Keeps anyone but the owner out of Hermes' home, which holds everyone's conversations, notes, jobs and keys."""
+
+from __future__ import annotations
+
+import re
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, Protocol
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
+
+from hermes_memory_os.extension import ToolCall, Verdict
+from hermes_memory_os.people.access import has_owners_files, namespace_of
+from hermes_memory_os.people.folders import folder_of
+from hermes_memory_os.people.roles import SHELLS
+from hermes_memory_os.profile import root_of
+from hermes_memory_os.scope import Scope
+
+if TYPE_CHECKING:
+    from hermes_memory_os.core import Core
+
+# To read one named file, to list or search all that is below a path, or to write.
+Use = Literal["read", "walk", "write"]
+
+REFUSAL = "It holds or contains Hermes' private data, which only the owner's own chats open. Name a path outside it."
+# The start of what Hermes replaces with a file or page before a turn.
+REFERENCE = re.compile(r"@(?=(?:file|folder|git|url):|(?:diff|staged)\b)")
+
+# What is open inside the home. All else is closed, so that a store that Hermes or a plugin adds starts out private.
+_WORKING = ("workspace", "home", "kanban/workspaces")
+_PUBLISHED = ("skills", "hermes-agent")
+# Uploads and generated media lie here under random names: a chat can open its own, and cannot look for others'.
+_CACHES = (
+    *("cache/images", "cache/audio", "cache/video", "cache/videos", "cache/documents", "cache/screenshots"),
+    *("cache/web", "cache/delegation", "image_cache", "audio_cache", "video_cache", "document_cache"),
+    *("browser_screenshots", "web_cache", "delegation_cache"),
+)
+_SYSTEM = (Path("/proc"), Path("/dev/fd"))  # other ways to Hermes' open files and its keys
+
+_FILE_TOOLS: dict[str, Use] = {"read_file": "read", "search_files": "walk", "write_file": "write", "patch": "write"}
+_PATH_KEY = re.compile(r"(?:^|_)(?:path|file|dir|directory|workdir|url|uri|source|destination)s?$")
+_PATCH_HEADER = re.compile(r"\*\*\*\s*(?:Update|Add|Delete|Move)\s+File:\s*(.+)")
+
+
+class Paths(Protocol):
+    def resolve(self, text: str, turn: str) -> Path:
+        """The file that a tool would open in this turn, whose working folder the terminal may have changed."""
+
+
+def check(core: Core, scope: Scope, call: ToolCall) -> Verdict | None:
+    named = list(_paths_in(call))
+    if not named or scope.platform == "curator" or has_owners_files(core, scope):
+        return None
+    for text, use in named:
+        if not may_use(core, scope, core.port(Paths).resolve(text, call.turn), use):
+            return Verdict.of_rule("block", "private_files", text, REFUSAL)
+    return None
+
+
+def may_use(core: Core, scope: Scope, path: Path, use: Use) -> bool:
+    if has_owners_files(core, scope):
+        return True
+    path, home = path.resolve(), core.home
+    if use != "write" and (own := namespace_of(core, scope)) and _within(path, folder_of(home, own)):
+        return True
+    open_to_all = _WORKING if use == "write" else (*_WORKING, *_PUBLISHED)
+    if any(_within(path, home / name) for name in open_to_all):
+        return True
+    if use == "read" and not path.is_dir() and any(_within(path, home / name) for name in _CACHES):
+        return True
+    # An entry of the home may be a link to elsewhere, as notes kept in a synced folder are.
+    closed = [root_of(home), *_SYSTEM, *(entry for entry in _entries(home) if entry.name not in open_to_all)]
+    if use != "read":  # where Hermes leaves oversized tool results
+        closed.append(Path(tempfile.gettempdir()) / "hermes-results")
+    return not any(_within(path, folder) or (use == "walk" and _within(folder.resolve(), path)) for folder in closed)
+
+
+def _entries(home: Path) -> list[Path]:
+    return [entry for folder in (home, home / "memories") for entry in folder.glob("*") if entry.is_symlink()]
+
+
+def _within(path: Path, folder: Path) -> bool:
+    """Also where the file system ignores case, or mounts one folder in two places."""
+    folder = folder.resolve()
+    return path.is_relative_to(folder) or any(_same(step, folder) for step in (path, *path.parents))
+
+
+def _same(one: Path, other: Path) -> bool:
+    try:
+        return one.samefile(other)
+    except OSError:
+        return False
+
+
+def _paths_in(call: ToolCall) -> Iterator[tuple[str, Use]]:
+    if call.name in _FILE_TOOLS:
+        yield str(call.arguments.get("path") or "."), _FILE_TOOLS[call.name]
+        for header in _PATCH_HEADER.findall(str(call.arguments.get("patch") or "")):
+            yield from ((name.strip(), "write") for name in (header, *header.split("->")))
+    elif call.name not in (*SHELLS, "skill_view") and not call.name.startswith("memory_graph_"):
+        # Vision, speech, the browser, a cron job's folder and MCP servers take paths too, under such names.
+        for key, given in call.arguments.items():
+            for value in (given if isinstance(given, list) else [given]) if _PATH_KEY.search(key) else ():
+                if isinstance(value, str) and (text := _local(value.strip())):
+                    yield text, _use_of(call.name, key)
+
+
+def _local(value: str) -> str:
+    """The path in a value, or "" for an address on the network."""
+    value = value.removeprefix("view-source:")
+    if value.lower().startswith("file:"):
+        return url2pathname(urlsplit(value).path)
+    return "" if re.match(r"[a-zA-Z][a-zA-Z0-9+.-]+:", value) else value
+
+
+def _use_of(tool: str, key: str) -> Use:
+    if re.search("output|destination", key) or re.search("write|edit|move|delete", tool):
+        return "write"
+    return "read" if re.search("image|video|audio", key) else "walk"

@@ -1,0 +1,92 @@
+"""What ``doctor`` says about people."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from hermes_memory_os.extension import Health, ToolCall
+from hermes_memory_os.language import Language
+from hermes_memory_os.people import files, roles, roster
+from hermes_memory_os.people.folders import folder_of
+from hermes_memory_os.people.mode import is_solo
+from hermes_memory_os.people.settings import PeopleSettings
+from hermes_memory_os.people.telegram import telegram_settings
+from hermes_memory_os.profile import data_folder
+from hermes_memory_os.scope import OWNER, Scope
+
+if TYPE_CHECKING:
+    from hermes_memory_os.core import Core
+
+
+def check_people(core: Core, language: Language) -> Health:
+    known = roster.refresh(core)
+    owners = ", ".join(known.accounts_of(OWNER))
+    if is_solo(core):
+        detail = language.pick("solo mode", "单人模式")
+    else:
+        others = len({account.namespace for account in known.accounts.values()} - {OWNER})
+        detail = language.pick(f"team mode; people besides the owner: {others}", f"团队模式；所有者之外有 {others} 人")
+    if owners:
+        return Health("verified", detail + language.pick(f"; the owner is {owners}", f"；所有者是 {owners}"))
+    unlinked = language.pick("; no chat account is linked to the owner", "；所有者还没有关联聊天账号")
+    return Health("verified", detail + unlinked, "" if is_solo(core) else "hermes-memory-os people link")
+
+
+def check_file_guard(core: Core, language: Language) -> Health:
+    member = Scope.direct("doctor", "probe")
+    own = folder_of(core.home, roster.unlinked(member.account)) / "result.txt"
+    private = (data_folder(core.home) / "memory.db", core.home / "state.db", core.home / "memories" / "MEMORY.md")
+    refused = [bool(files.check(core, member, ToolCall("read_file", {"path": str(path)}))) for path in (own, *private)]
+    if refused == [False, True, True, True]:
+        return Health(
+            "verified",
+            language.pick(
+                "a member's file tools open their own folder and no store", "成员的文件工具只能打开自己的目录"
+            ),
+        )
+    return Health(
+        "degraded",
+        language.pick("a member's file tools can open a store", "成员的文件工具可以打开记忆库"),
+        language.pick(
+            f"Move the stores that are linked from {core.home} out of its workspace, home and skills folders.",
+            f"请把 {core.home} 中链接的存储移出 workspace、home 和 skills 目录。",
+        ),
+    )
+
+
+def check_roles(core: Core, language: Language) -> Health:
+    """A shell for members is the owner's choice to make, so it is reported plainly, but does not fail ``doctor``."""
+    if is_solo(core):
+        return Health("verified", language.pick("only the owner uses this profile", "只有所有者在使用"))
+    settings, known = core.config.section(PeopleSettings), roster.current(core.home)
+    members = {name: name for name in sorted({*known.accounts, *settings.role_of}) if known.person(name) != OWNER}
+    members[language.pick("any new member", "任何新成员")] = "doctor:probe"
+    shells = {who: _shells_of(core, account) for who, account in members.items()}
+    if not (armed := [who for who, tools in shells.items() if tools]):
+        return Health("verified", language.pick("no member has terminal or execute_code", "没有成员可以执行命令或代码"))
+    tools = ", ".join(tool for tool in roles.SHELLS if any(tool in own for own in shells.values()))
+    return Health(
+        "off",
+        language.pick(
+            f"{', '.join(armed)} can use {tools}, and so can read everything, including other people's memories",
+            f"{'、'.join(armed)} 可以使用 {tools}，因此能读取所有内容，包括其他人的记忆",
+        ),
+        "hermes-memory-os setup --restricted",
+    )
+
+
+def _shells_of(core: Core, account: str) -> list[str]:
+    held = [core.config.section(PeopleSettings).role(name) for name in roles.roles_of(core, account)]
+    return [tool for tool in roles.SHELLS if all(roles.permits(role, tool) for role in held)]
+
+
+def check_telegram(core: Core, language: Language) -> Health:
+    settings = telegram_settings(core.config)
+    features = {
+        language.pick("context window", "上下文窗口"): settings.history_backfill,
+        language.pick("personal workspaces", "个人工作区"): settings.personal_workspace_chats
+        or settings.auto_personal_workspace_chats,
+    }
+    if on := [name for name, wanted in features.items() if wanted]:
+        return Health("verified", language.pick("valid settings for: ", "设置有效：") + ", ".join(on))
+    return Health("off", language.pick("no context window or personal workspace", "未开启上下文窗口和个人工作区"))

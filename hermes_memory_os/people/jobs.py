@@ -1,0 +1,159 @@
+"""Whose each of Hermes' cron jobs is, and what a caller may do with one. A job is Hermes' own record, as a map."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.extension import ToolCall
+from hermes_memory_os.people import roles, roster
+from hermes_memory_os.people.access import is_as_stock, namespace_of, person_of, stand_in
+from hermes_memory_os.people.chats import sole_reader
+from hermes_memory_os.people.mode import is_solo
+from hermes_memory_os.people.settings import PeopleSettings
+from hermes_memory_os.scope import LOCAL_SURFACES, NOBODY, OWNER, Scope
+
+if TYPE_CHECKING:
+    from hermes_memory_os.core import Core
+
+Job = Mapping[str, Any]
+
+_CREATOR = "memory_os"  # our key in a job's `origin`
+
+
+def origin_for(scope: Scope, found: Mapping[str, Any] | None) -> dict[str, Any] | None:
+    """Hermes' `origin` of a new job, with its creator. A subagent or background task has none to start from."""
+    if scope.audience not in ("direct", "room"):
+        return dict(found) if found else None
+    chat = {"platform": scope.platform, "chat_id": scope.chat or scope.speaker}
+    same_chat = found and found.get("platform") == scope.platform
+    creator = {"audience": scope.audience, "speaker": scope.speaker}
+    return {**(found if found and same_chat else {}), **chat, _CREATOR: creator}
+
+
+def creator_of(core: Core, job: Job) -> Scope:
+    """The chat that created the job; the owner if it has no origin."""
+    if not (origin := job.get("origin")):
+        return Scope.owner()
+    if not isinstance(origin, Mapping) or not origin.get("platform") or not origin.get("chat_id"):
+        return NOBODY
+    platform, chat = str(origin["platform"]), str(origin["chat_id"])
+    if isinstance(creator := origin.get(_CREATOR), Mapping):
+        private, speaker = creator.get("audience") == "direct", str(creator.get("speaker") or "")
+    elif platform == "api_server":
+        return stand_in(core, "api_server")
+    elif platform in LOCAL_SURFACES:
+        return Scope.owner()
+    else:  # from before the plugin, so it does not say whether the chat is a direct one
+        reader = sole_reader(core.home, platform, chat)
+        private, speaker = bool(reader), reader or str(origin.get("user_id") or "")
+    return Scope(audience="direct" if private else "room", platform=platform, speaker=speaker, chat=chat)
+
+
+def scope_of_job(core: Core, job: Job) -> Scope:
+    return replace(creator_of(core, job), run="cron", job=str(job["id"]))
+
+
+def for_running(core: Core, job: Job, jobs: Sequence[Job]) -> Job:
+    """A job may be older than the plugin or than its creator's role, so each run is checked like a new job."""
+    creator = creator_of(core, job)
+    if verdict := roles.check(core, creator, ToolCall("cronjob", {"script": job.get("script")})):
+        raise MemoryOSError("forbidden", f"The job was not run. {verdict.message}")
+    own = {other["id"] for other in own_jobs(core, creator, jobs)}
+    sources = sources_of(job)
+    return job if own.issuperset(sources) else {**job, "context_from": [name for name in sources if name in own]}
+
+
+def for_delivery(core: Core, job: Job, *, still_private: bool) -> Job:
+    """A result that was meant for another's chat goes to the creator's. So does one for a workspace that has grown."""
+    creator = creator_of(core, job)
+    targets = _listed(job.get("deliver"), ",")
+    if creator.in_workspace and not still_private:
+        job = {**job, "origin": {"platform": creator.platform, "chat_id": creator.speaker}}
+        creator = replace(creator, chat=creator.speaker)
+    elif roles.has_owners_rights(core, creator) or is_solo(core):
+        return job
+    kept = dict.fromkeys(target if _is_own_chat(core, creator, target) else "origin" for target in targets)
+    return {**job, "deliver": ",".join(kept) or "local"}
+
+
+def own_jobs(core: Core, scope: Scope, jobs: Sequence[Job]) -> list[Job]:
+    if is_as_stock(core, scope):
+        return list(jobs)
+    own = namespace_of(core, scope)
+    return [job for job in jobs if own and namespace_of(core, creator_of(core, job)) == own]
+
+
+def checked_call(core: Core, scope: Scope, arguments: Mapping[str, Any], jobs: Sequence[Job]) -> dict[str, Any]:
+    """The cron tool's arguments, with a job's name turned into the id of the caller's own. Raises for a refusal."""
+    core.access(scope)
+    own, checked = own_jobs(core, scope, jobs), dict(arguments)
+    chat = scope
+    if str(arguments.get("action") or "").strip().lower() not in ("create", "list") and arguments.get("job_id"):
+        job = _find(own, str(arguments["job_id"]))
+        checked["job_id"], chat = job["id"], creator_of(core, job)
+        # A room's job runs with its creator's tools, which another member must not borrow.
+        if chat.speaker and person_of(core, scope) not in (OWNER, person_of(core, chat)):
+            raise _refused("Only the person who created this job, or the owner, can change or run it.")
+    for source in sources_of(arguments):
+        if source not in (job["id"] for job in own):
+            raise _not_found(source)
+    # The second would send the owner's key to any address.
+    for key in ("profile", "base_url"):
+        if arguments.get(key) and person_of(core, scope) != OWNER:
+            raise _refused(f"Only the owner can give a job a `{key}`.")
+    if chat.audience != "owner":
+        for target in _listed(arguments.get("deliver"), ","):
+            if not _is_own_chat(core, chat, target):
+                raise _refused(
+                    f"A job delivers only to its creator's own chats, and {target!r} is not one. Use origin."
+                )
+    return checked
+
+
+def sources_of(job: Job) -> list[str]:
+    """The ids in ``context_from``."""
+    return _listed(job.get("context_from"))
+
+
+def _listed(value: Any, separator: str = "\0") -> list[str]:
+    values = value if isinstance(value, list | tuple) else [value or ""]
+    return [part.strip() for item in values for part in str(item).split(separator) if part.strip()]
+
+
+def _is_own_chat(core: Core, chat: Scope, target: str) -> bool:
+    if target in ("origin", "local", chat.platform):
+        return True
+    own = {f"{chat.platform}:{chat.chat}"}
+    if chat.audience == "direct":
+        known = roster.current(core.home)
+        linked = {name: known.accounts[name].chat for name in known.accounts_of(person_of(core, chat))}
+        own |= {f"{name.partition(':')[0]}:{direct}" for name, direct in linked.items() if direct}
+        own |= {name for name in (chat.account, *linked) if name.startswith("telegram:")}
+    if namespace_of(core, chat) == OWNER:
+        own |= set(core.config.section(PeopleSettings).own_rooms)
+    without_topic, _, topic = target.rpartition(":")
+    return target in own or (topic.isdecimal() and without_topic in own)
+
+
+def _find(jobs: Sequence[Job], reference: str) -> Job:
+    named = [job for job in jobs if job["id"] == reference]
+    named = named or [job for job in jobs if str(job.get("name") or "").lower() == reference.lower()]
+    if len(named) > 1:
+        ids = ", ".join(job["id"] for job in named)
+        raise MemoryOSError(
+            "ambiguous", f"Several jobs are named {reference!r}; nothing was changed. Use an id: {ids}."
+        )
+    if not named:
+        raise _not_found(reference)
+    return named[0]
+
+
+def _not_found(reference: str) -> MemoryOSError:
+    return MemoryOSError("not_found", f"This chat has no job {reference!r}; nothing was changed. List its jobs.")
+
+
+def _refused(why: str) -> MemoryOSError:
+    return MemoryOSError("forbidden", f"{why} Nothing was changed.")

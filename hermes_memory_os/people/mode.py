@@ -1,0 +1,70 @@
+"""Solo and team mode. A profile is solo until the config, or a message from someone else, says otherwise."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from hermes_memory_os.language import Language
+from hermes_memory_os.people import roster
+from hermes_memory_os.people.settings import PeopleSettings
+from hermes_memory_os.profile import data_folder, make_data_folder
+from hermes_memory_os.scope import OWNER, Scope
+from hermes_memory_os.text.quoting import clip, for_chat, one_line
+
+if TYPE_CHECKING:
+    from hermes_memory_os.core import Core
+
+NEWS = "people.news"
+
+
+def _heard(_core: Core) -> set[str]:
+    """Accounts that wrote to this process. They count even while the store cannot take them."""
+    return set()
+
+
+def is_solo(core: Core) -> bool:
+    known = roster.current(core.home)
+    if known.damaged or core.config.section(PeopleSettings).mode == "team":
+        return False
+    return all(known.person(account) == OWNER for account in {*known.accounts, *core.service(_heard)})
+
+
+def hear(core: Core, scope: Scope) -> None:
+    """An authorised person has written. Needs no database, so that solo mode always ends before their turn."""
+    if not scope.account:
+        return
+    was_solo = is_solo(core)
+    core.service(_heard).add(scope.account)
+    if was_solo and not is_solo(core):
+        (make_data_folder(core.home) / NEWS).write_text(scope.account, encoding="utf-8")
+
+
+def register(core: Core, scope: Scope, name: str) -> None:
+    """Keep what is known of the speaker, and bring the roster's copy up to date."""
+    known = roster.refresh(core).accounts.get(scope.account)
+    name = clip(one_line(name.encode(errors="replace").decode()), 80)
+    chat = scope.chat if scope.audience == "direct" and not scope.in_workspace else ""
+    if scope.account and not (known and name in ("", known.name) and chat in ("", known.chat)):
+        roster.change(core, lambda connection: roster.enrol(connection, scope.account, name=name, chat=chat))
+
+
+def news(core: Core, language: Language) -> str:
+    """What the owner has yet to be told; "" if nothing."""
+    try:
+        account = (data_folder(core.home) / NEWS).read_text(encoding="utf-8", errors="replace")
+    except FileNotFoundError:
+        return ""
+    if roster.current(core.home).person(account) == OWNER:
+        return ""
+    who = for_chat(account)
+    return language.pick(
+        f"{who} has written to this bot, so it is now in team mode: each person has their own memory, and the API "
+        "server and kanban workers have none until you map them. If that account is yours, link it with /mem link. "
+        "Run `hermes-memory-os doctor` to see what others can reach.",
+        f"{who} 给这个机器人发了消息，因此现在是团队模式：每个人各有自己的记忆，API 服务和看板任务在你指定之前"
+        "没有记忆。如果那是你的账号，请用 /mem link 关联。运行 `hermes-memory-os doctor` 可查看其他人能访问什么。",
+    )
+
+
+def news_told(core: Core) -> None:
+    (data_folder(core.home) / NEWS).unlink(missing_ok=True)

@@ -1,0 +1,85 @@
+"""Which tools a speaker may call."""
+
+from __future__ import annotations
+
+from fnmatch import fnmatchcase
+from typing import TYPE_CHECKING
+
+from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.extension import ToolCall, Verdict
+from hermes_memory_os.people import roster
+from hermes_memory_os.people.access import is_as_stock, namespace_of, person_of
+from hermes_memory_os.people.settings import PeopleSettings, Role
+from hermes_memory_os.scope import OWNER, Scope
+
+if TYPE_CHECKING:
+    from hermes_memory_os.core import Core
+
+CRON_TOOLS = ("cronjob", "cronjob_manage")  # the second is its name after Hermes 0.19
+# Whoever has one of these runs code as Hermes, and no guard of ours stands between them and the files.
+SHELLS = ("terminal", "execute_code")
+# Hermes' commands that show everyone's activity, logs or pending notes, or redirect the owner's messages.
+_OWNERS_COMMANDS = frozenset({"agents", "debug", "memory", "sethome", "skills", "suggestions"})
+
+
+def has_owners_rights(core: Core, scope: Scope) -> bool:
+    """Rights follow the speaker, also in a room. The curator is Hermes' own upkeep of skills."""
+    if scope.audience == "nobody":
+        return scope.platform == "curator" or is_as_stock(core, scope)
+    return person_of(core, scope) == OWNER
+
+
+def roles_of(core: Core, account: str) -> list[str]:
+    """Those of all the person's accounts, so that linking another account sheds none."""
+    settings, known = core.config.section(PeopleSettings), roster.current(core.home)
+    accounts = {account, *known.accounts_of(known.person(account))}
+    return sorted({settings.role_of[name] for name in accounts if name in settings.role_of}) or [settings.default_role]
+
+
+def permits(role: Role, tool: str) -> bool:
+    return any(fnmatchcase(tool, name) for name in role.allow) and not any(
+        fnmatchcase(tool, name) for name in role.deny
+    )
+
+
+def check(core: Core, scope: Scope, call: ToolCall) -> Verdict | None:
+    if has_owners_rights(core, scope):
+        return None
+    if call.name == "skill_manage":
+        instead = "Everyone sees skills, so only the owner changes them. Save the lesson to memory instead."
+        return Verdict.of_rule("block", "owner_only", call.name, instead)
+    if call.name == "memory" and not namespace_of(core, scope):
+        return Verdict.of_rule("block", "no_identity", call.name, "This run belongs to nobody. Go on without notes.")
+    needed = _tools_needed(call)
+    settings = core.config.section(PeopleSettings)
+    for name in roles_of(core, scope.account):
+        for tool, matched in needed.items():
+            if not permits(settings.role(name), tool):
+                instead = f"The role `{name}` does not have `{tool}`. Go on without it, or ask the owner."
+                return Verdict.of_rule("block", "role", matched, instead)
+    return None
+
+
+def _tools_needed(call: ToolCall) -> dict[str, str]:
+    """Each tool that a role must have for the call, with the part of the call that needs it."""
+    needed = {"cronjob" if call.name in CRON_TOOLS else call.name: call.name}
+    tasks = call.arguments.get("tasks")
+    if call.name == "process":  # it reads from and types into everyone's background commands
+        needed["terminal"] = call.name
+    elif call.name in CRON_TOOLS and call.arguments.get("script"):
+        needed["terminal"] = "script"
+    elif call.name == "delegate_task" and (call.arguments.get("acp_command") or "acp_command" in str(tasks)):
+        needed["terminal"] = "acp_command"
+    return needed
+
+
+def check_command(core: Core, scope: Scope, command: str) -> None:
+    """Raises ``forbidden`` for one of Hermes' slash commands that is the owner's alone."""
+    if command in _OWNERS_COMMANDS and not has_owners_rights(core, scope):
+        raise MemoryOSError(
+            "forbidden",
+            f"Only the owner can use /{command}, because it concerns everyone who uses this bot. If that is you, run "
+            "`hermes-memory-os people link` on the machine.",
+            f"/{command} 涉及使用这个机器人的所有人，只有所有者可以使用。"
+            "如果你是所有者，请在本机运行 `hermes-memory-os people link`。",
+        )

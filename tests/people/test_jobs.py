@@ -1,0 +1,81 @@
+from dataclasses import replace
+
+import pytest
+
+from hermes_memory_os import Scope
+from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.people import jobs, links, mode
+
+LIN, ZHOU, MEI = (replace(Scope.direct("telegram", user), chat=user) for user in "123")
+IN_ROOM = Scope.room("telegram", "-5", speaker="2")
+
+
+def job(name, scope, **fields):
+    return {"id": name, "name": "daily", "origin": jobs.origin_for(scope, None), "deliver": "origin", **fields}
+
+
+JOBS = [
+    *(job(name, scope) for name, scope in (("cli", Scope.owner()), ("lin", LIN), ("zhou", ZHOU), ("room", IN_ROOM))),
+    {"id": "older", "origin": {"platform": "telegram", "chat_id": "2"}},
+    {"id": "odd", "origin": "telegram"},
+]
+
+
+@pytest.fixture(autouse=True)
+def _team(core, configure):
+    configure(mode="team", role_of={"telegram:2": "restricted"})
+    links.link(core, LIN.account, "owner")
+
+
+@pytest.fixture
+def call(core):
+    def checked(scope, **arguments):
+        try:
+            return jobs.checked_call(core, scope, arguments, JOBS)
+        except MemoryOSError as error:
+            return error.code
+
+    return checked
+
+
+def test_each_chat_has_its_own_jobs_and_a_sole_user_has_all(core, configure):
+    def ids(scope):
+        return [job["id"] for job in jobs.own_jobs(core, scope, JOBS)]
+
+    assert [ids(scope) for scope in (LIN, ZHOU, MEI, IN_ROOM)] == [["cli", "lin"], ["zhou", "older"], [], ["room"]]
+    configure()
+    assert len(ids(LIN)) == len(JOBS)
+
+
+def test_a_name_means_the_callers_own_job_and_anothers_id_means_none(call):
+    assert call(ZHOU, action="remove", job_id="DAILY")["job_id"] == "zhou"
+    assert call(LIN, action="remove", job_id="daily") == "ambiguous"
+    assert call(ZHOU, action="run", job_id="lin") == call(ZHOU, action="create", context_from=["lin"]) == "not_found"
+
+
+def test_a_rooms_job_is_changed_only_by_its_creator_or_the_owner(call):
+    outcomes = [call(replace(IN_ROOM, speaker=who), action="update", job_id="room") for who in "123"]
+    assert [outcome == "forbidden" for outcome in outcomes] == [False, False, True]
+
+
+def test_a_job_delivers_to_the_creators_chats_on_any_platform_and_no_others(core, call):
+    mode.register(core, replace(Scope.direct("discord", "9"), chat="900"), "Zhou")
+    links.link(core, "discord:9", ZHOU.account)
+    for target in ("origin", "local", "telegram", "telegram:2", "telegram:2:17", "discord:900", "origin,discord:900"):
+        assert call(ZHOU, action="create", deliver=target) != "forbidden"
+    for target in ("all", "discord", "telegram:3", "telegram:-5", "origin, telegram:22", ["origin", "telegram:1"]):
+        assert call(ZHOU, action="create", deliver=target) == "forbidden"
+    assert call(IN_ROOM, action="create", deliver="telegram:2") == "forbidden"
+    assert call(LIN, action="create", deliver="telegram:-5") == "forbidden"
+    assert call(Scope.owner(), action="create", deliver="telegram:-5") != "forbidden"
+
+
+def test_a_job_from_before_the_plugin_is_held_to_the_same_rules_when_it_runs(core):
+    assert jobs.for_running(core, job("a", ZHOU, context_from=["lin", "zhou"]), JOBS)["context_from"] == ["zhou"]
+    assert jobs.for_running(core, job("a", MEI, script="a.sh"), JOBS)["script"] == "a.sh"
+    with pytest.raises(MemoryOSError, match="does not have `terminal`"):
+        jobs.for_running(core, job("a", ZHOU, script="a.sh"), JOBS)
+    delivered = [
+        jobs.for_delivery(core, job("a", who, deliver="telegram:3"), still_private=False) for who in (ZHOU, MEI)
+    ]
+    assert [job["deliver"] for job in delivered] == ["origin", "telegram:3"]

@@ -1,0 +1,147 @@
+from dataclasses import replace
+
+import pytest
+
+from hermes_memory_os import Scope
+from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.extension import ToolCall
+from hermes_memory_os.language import Language
+from hermes_memory_os.people import files, health, links, roles
+from hermes_memory_os.people.access import has_owners_files, namespace_of, stand_in
+from hermes_memory_os.people.chats import scope_of_chat
+from hermes_memory_os.people.folders import folder_of
+from hermes_memory_os.people.settings import PeopleSettings
+from hermes_memory_os.scope import NOBODY
+
+LIN, ZHOU = Scope.direct("telegram", "1"), Scope.direct("telegram", "2")
+WEBHOOK = Scope(audience="nobody", platform="webhook")
+
+
+@pytest.fixture(autouse=True)
+def _lin_is_the_owner(core):
+    links.link(core, LIN.account, "owner")
+
+
+@pytest.fixture
+def refused(core):
+    def check(scope, tool, **arguments):
+        call = ToolCall(tool, arguments)
+        return bool(roles.check(core, scope, call) or files.check(core, scope, call))
+
+    return check
+
+
+@pytest.mark.parametrize(
+    ("chat", "namespace"),
+    [
+        (("telegram", "dm", "2", "2"), "user:telegram:2"),
+        (("discord", "dm", "900", "1"), "user:discord:1"),
+        (("discord", "thread", "901", "1"), "room:discord:901"),
+        (("matrix", "a-new-kind", "!a:b", "@lin:b"), "room:matrix:!a:b"),
+        (("slack", "dm", "D01", "U1"), "user:slack:U1"),
+        (("slack", "dm", "G01", "U1"), "room:slack:G01"),
+        (("telegram", "workspace-2", "-5", "2"), "user:telegram:2"),
+        (("telegram", "workspace-1", "-5", "2"), "room:telegram:-5"),
+        (("telegram", "thread", "1", "system:handoff"), "owner"),
+        (("telegram", "group", "-5", ""), "room:telegram:-5"),
+        (("discord", "dm", "900", ""), ""),
+    ],
+)
+def test_only_a_chat_that_one_person_reads_has_their_memory(core, chat, namespace):
+    assert namespace_of(core, scope_of_chat(core.home, *chat)) == namespace
+
+
+def test_the_owners_own_room_is_theirs_only_when_they_speak(core, configure):
+    configure(own_rooms=["telegram:-5"], mode="team")
+    found = [namespace_of(core, Scope.room("telegram", "-5", speaker=who)) for who in ("1", "2", "")]
+    assert found == ["owner", "room:telegram:-5", "room:telegram:-5"]
+
+
+def test_surfaces_without_a_user_are_the_owner_in_solo_mode_and_otherwise_as_mapped(core, configure):
+    assert stand_in(core, "api_server") == stand_in(core, "kanban") == Scope.owner()
+    assert [has_owners_files(core, scope) for scope in (WEBHOOK, NOBODY)] == [True, False]
+    configure(mode="team", kanban="telegram:2")
+    assert (stand_in(core, "api_server").audience, stand_in(core, "kanban")) == ("nobody", ZHOU)
+    assert not has_owners_files(core, WEBHOOK)
+
+
+def test_a_role_limits_tools_and_what_amounts_to_them_and_follows_the_speaker(configure, refused):
+    shells = [
+        ("terminal", {}),
+        ("process", {"action": "list"}),
+        ("cronjob", {"script": "a.sh"}),
+        ("delegate_task", {"tasks": [{"goal": "a", "acp_command": "b"}]}),
+    ]
+    assert not any(refused(ZHOU, tool, **arguments) for tool, arguments in shells)
+    configure(roles={"no_shell": {"deny": ["terminal", "browser_*"]}}, role_of={"telegram:2": "no_shell"})
+    for scope in (ZHOU, Scope.room("telegram", "-5", speaker="2"), replace(ZHOU, run="cron", job="a")):
+        assert all(refused(scope, tool, **arguments) for tool, arguments in [*shells, ("browser_click", {})])
+        assert not refused(scope, "cronjob", prompt="a")
+    configure(default_role="restricted")
+    assert [refused(ZHOU, tool) for tool in ("installed_later", "memory_graph_read")] == [True, False]
+    assert not refused(Scope.room("telegram", "-5", speaker="1"), "terminal")
+
+
+def test_linking_another_account_sheds_no_restriction(core, configure, refused):
+    configure(role_of={"telegram:2": "restricted"})
+    assert not refused(Scope.direct("discord", "9"), "terminal")
+    links.link(core, ZHOU.account, "discord:9")
+    assert refused(Scope.direct("discord", "9"), "terminal")
+
+
+def test_only_the_owner_changes_skills(refused):
+    assert [refused(replace(who, run="review"), "skill_manage") for who in (LIN, ZHOU, NOBODY)] == [False, True, True]
+
+
+def test_no_spelling_of_a_path_opens_hermes_data_for_a_member(core, tmp_path, refused):
+    home = core.home
+    (tmp_path / "shortcut").symlink_to(home / "memory-os")
+    (tmp_path / "synced").mkdir()
+    (home / "memories").symlink_to(tmp_path / "synced")
+    closed = [
+        *(
+            home / name
+            for name in ("state.db", "state.db-wal", ".env", "cron/jobs.json", "sessions/a", "logs/agent.log")
+        ),
+        *(home / name for name in ("memory-os/memory.db", "skills/../state.db", "profiles/work/state.db")),
+        folder_of(home, "user:telegram:3") / "memories" / "MEMORY.md",
+        tmp_path / "shortcut" / "memory.db",
+        tmp_path / "synced" / "MEMORY.md",
+    ]
+    for path in map(str, closed):
+        calls = [
+            *((tool, {"path": path}) for tool in ("read_file", "write_file", "patch", "search_files")),
+            ("patch", {"path": "/srv/a", "patch": f"*** Begin Patch\n*** Move File: /srv/a -> {path}\n*** End Patch"}),
+            ("vision_analyze", {"image_url": path}),
+            ("browser_navigate", {"url": f"file://{path}"}),
+        ]
+        for tool, arguments in calls:
+            assert refused(ZHOU, tool, **arguments), (tool, path)
+            assert refused(Scope.room("telegram", "-5", speaker="1"), tool, **arguments), "a room reads the answer"
+            assert not refused(LIN, tool, **arguments)
+    assert refused(ZHOU, "search_files", path=str(tmp_path)), "it would walk into the home"
+
+
+def test_a_member_reads_their_own_folder_skills_uploads_and_all_that_is_outside(core, tmp_path, refused):
+    own, upload = folder_of(core.home, "user:telegram:2") / "results" / "a.txt", core.home / "cache/documents/a.pdf"
+    for path in (own, upload, core.home / "skills/a/SKILL.md", tmp_path / "project" / "a.py"):
+        assert not refused(ZHOU, "read_file", path=str(path))
+    assert refused(ZHOU, "search_files", path=str(upload.parent))
+    assert refused(ZHOU, "write_file", path=str(core.home / "skills/a/SKILL.md"))
+    assert not refused(ZHOU, "write_file", path=str(tmp_path / "project" / "a.py"))
+
+
+def test_doctor_says_who_can_read_everything(core, configure):
+    configure(mode="team", default_role="restricted", role_of={"telegram:2": "member"})
+    assert health.check_roles(core, Language.EN).detail.startswith("telegram:2 can use terminal, execute_code, and so")
+    configure(mode="team", default_role="restricted")
+    assert health.check_roles(core, Language.EN).state == "verified"
+
+
+def test_a_mistyped_role_is_named_and_stops_members_but_not_the_owner(core, configure, refused):
+    configure(default_role="restrcted")
+    with pytest.raises(MemoryOSError, match="did you mean restricted"):
+        core.config.section(PeopleSettings)
+    with pytest.raises(MemoryOSError):
+        refused(ZHOU, "terminal")
+    assert not refused(Scope.owner(), "read_file", path="a")
