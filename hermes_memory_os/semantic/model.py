@@ -1,0 +1,143 @@
+"""The configured embedder as the features use it: ``model_of(core)``, which is None unless embeddings are on."""
+
+import threading
+import zlib
+from collections import OrderedDict
+from collections.abc import Sequence
+
+import numpy as np
+
+from hermes_memory_os.core import Core, features
+from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.profile import bad_config
+from hermes_memory_os.search.embedder import Embedder, Vectors
+from hermes_memory_os.search.meaning import Meaning
+from hermes_memory_os.search.waiting import Breaker, Deadline, Pending
+from hermes_memory_os.semantic.settings import EmbeddingSettings
+from hermes_memory_os.text.secrets import mask_secrets
+
+_MAX_CHARS = 1000
+_REMEMBERED_TEXTS = 2048
+# One model gives unrelated texts a cosine near 0 and another near 0.8. These show which kind it is.
+_UNRELATED = (
+    "The bridge was repainted last spring.",
+    "Add two spoons of flour and stir.",
+    "Her violin lesson starts at four.",
+    "Interest rates fell again this quarter.",
+    "The server returned a timeout error.",
+    "Penguins huddle together to keep warm.",
+)
+
+
+class Model:
+    def __init__(self, embedder: Embedder, settings: EmbeddingSettings) -> None:
+        self.embedder = embedder
+        self.settings = settings
+        self._breaker = Breaker("embeddings")
+        self._chance: float | None = None
+        self._remembered: OrderedDict[str, Vectors] = OrderedDict()
+        self._lock = threading.Lock()
+
+    @property
+    def tag(self) -> str:
+        prefix = self.settings.passage_prefix
+        return self.embedder.name + (f"+{zlib.crc32(prefix.encode()):08x}" if prefix else "")
+
+    def passages(self, texts: Sequence[str]) -> Vectors:
+        """Rows of length 1. Takes as long as it takes, so it is not for a turn's path."""
+        return self._embed([self.settings.passage_prefix + text for text in texts])
+
+    def meaning(self, query: str) -> Meaning:
+        """Takes as long as it takes."""
+        unrelated = [self.settings.passage_prefix + text for text in _UNRELATED] if self._chance is None else []
+        vectors = self._embed([self.settings.query_prefix + query, *unrelated])
+        if self._chance is None:
+            cosines = (vectors[1:] @ vectors[1:].T)[np.triu_indices(len(unrelated), 1)]
+            self._chance = float(np.clip(cosines.mean(), 0, 0.95))
+        return Meaning(self.tag, vectors[0], self._chance)
+
+    def start(self, query: str) -> Pending[Meaning | None] | None:
+        """`meaning` for a turn. None if the model has lately been failing or late."""
+        return self._breaker.start(lambda: self.meaning(query))
+
+    def closeness(self, query: str, texts: Sequence[str], deadline: Deadline | None = None) -> list[float] | None:
+        """For reranking on a turn's path: about 0 for each unrelated text, and 1 for one that says the same.
+
+        None if the model fails or is late; late work goes on and serves the next call. The texts' vectors are kept.
+        """
+        pending = self._breaker.start(lambda: self._closeness(query, texts)) if texts else None
+        return pending.by(deadline or Deadline()) if pending else None
+
+    def close(self) -> None:
+        if close := getattr(self.embedder, "close", None):
+            close()
+
+    def _closeness(self, query: str, texts: Sequence[str]) -> list[float]:
+        meaning = self.meaning(query)
+        with self._lock:
+            kept = ((text, self._remembered.get(text)) for text in texts)
+            known = {text: vector for text, vector in kept if vector is not None and len(vector) == len(meaning.vector)}
+        if new := [text for text in dict.fromkeys(texts) if text not in known]:
+            known.update(zip(new, self.passages(new), strict=True))
+        with self._lock:
+            for text, vector in known.items():
+                self._remembered[text] = vector
+                self._remembered.move_to_end(text)
+            while len(self._remembered) > _REMEMBERED_TEXTS:
+                self._remembered.popitem(last=False)
+        return [float(value) for value in meaning.closeness(np.array([known[text] for text in texts]))]
+
+    def _embed(self, texts: Sequence[str]) -> Vectors:
+        # Masked before it is cut, and for every embedder, since another package's may be remote too.
+        cleaned = [mask_secrets(text[: 2 * _MAX_CHARS].encode(errors="replace").decode()) for text in texts]
+        vectors = np.asarray(self.embedder.embed([text[:_MAX_CHARS].strip() or "." for text in cleaned]), np.float32)
+        if vectors.ndim != 2 or len(vectors) != len(texts) or not vectors.size or not np.isfinite(vectors).all():
+            raise MemoryOSError(
+                "embedder_failed",
+                f"The embedder {self.embedder.name} did not give one finite vector for each text. Keyword search goes "
+                "on; check memory_os.embeddings.",
+                f"向量模型 {self.embedder.name} 没有为每段文本给出有效的向量。关键词搜索不受影响；"
+                "请检查 memory_os.embeddings。",
+            )
+        unit: Vectors = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
+        return unit
+
+
+class _Current:
+    """Follows config.yaml, so a change of model needs no restart."""
+
+    def __init__(self, core: Core) -> None:
+        self._core = core
+        self._model: Model | None = None
+        self._lock = threading.Lock()
+
+    def get(self) -> Model | None:
+        settings = self._core.config.section(EmbeddingSettings)
+        if settings.provider == "off":
+            self._model = None
+            return None
+        with self._lock:
+            if self._model is None or self._model.settings != settings:
+                if (embedder := features().hook.embedder(core=self._core, provider=settings.provider)) is None:
+                    cause = f"memory_os.embeddings.provider must be off, local or openai, not {settings.provider!r}"
+                    raise bad_config(self._core.home / "config.yaml", cause)
+                self._model = Model(embedder, settings)
+            return self._model
+
+    def close(self) -> None:
+        if self._model:
+            self._model.close()
+
+
+def model_of(core: Core) -> Model | None:
+    """Loads nothing. Raises ``bad_config`` for a mistake under ``memory_os.embeddings``."""
+    return core.service(_Current).get()
+
+
+def closeness(core: Core, query: str, texts: Sequence[str], deadline: Deadline | None = None) -> list[float] | None:
+    """`Model.closeness`, or None if no model is on or its settings are wrong, which ``doctor`` reports."""
+    try:
+        model = model_of(core)
+    except MemoryOSError:
+        return None
+    return model.closeness(query, texts, deadline) if model else None
