@@ -9,11 +9,20 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from hermes_memory_os.errors import MemoryOSError as MemoryOSError
+    from hermes_memory_os.extension import Verdict as Verdict
+    from hermes_memory_os.hookspecs import hookimpl as hookimpl
     from hermes_memory_os.scope import Scope as Scope
     from hermes_memory_os.system import MemoryOS as MemoryOS
     from hermes_memory_os.turns import Turn as Turn
 
-_MODULES = {"MemoryOS": "system", "MemoryOSError": "errors", "Scope": "scope", "Turn": "turns"}
+_MODULES = {
+    "MemoryOS": "system",
+    "MemoryOSError": "errors",
+    "Scope": "scope",
+    "Turn": "turns",
+    "Verdict": "extension",
+    "hookimpl": "hookspecs",
+}
 
 __all__ = list(_MODULES)
 

@@ -1,6 +1,8 @@
 from hermes_memory_os.config import Section
 from hermes_memory_os.core import Core
 from hermes_memory_os.evidence import recording, searching, tables
+from hermes_memory_os.evidence.hindsight import sync
+from hermes_memory_os.evidence.hindsight.client import HindsightSettings
 from hermes_memory_os.evidence.retention import Retention
 from hermes_memory_os.evidence.settings import EvidenceSettings
 from hermes_memory_os.hookspecs import hookimpl
@@ -12,7 +14,7 @@ from hermes_memory_os.turns import FinishedTurn, Quotation
 
 @hookimpl
 def settings() -> list[type[Section]]:
-    return [EvidenceSettings]
+    return [EvidenceSettings, HindsightSettings]
 
 
 @hookimpl
@@ -23,7 +25,7 @@ def after_turn(core: Core, scope: Scope, turn: FinishedTurn) -> None:
 
 @hookimpl
 def job_kinds() -> list[JobKind]:
-    return [recording.RECORD]
+    return [recording.RECORD, sync.SYNC]
 
 
 @hookimpl
@@ -33,4 +35,4 @@ def search_sources(core: Core, scope: Scope, query: str, limit: int) -> list[Quo
 
 @hookimpl
 def claims() -> list[Claim]:
-    return [Claim(tables=[tables.turns])]
+    return [Claim(tables=[tables.turns, tables.banks], before_merge=sync.before_merge, before_erase=sync.before_erase)]

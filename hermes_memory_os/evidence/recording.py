@@ -1,6 +1,6 @@
 """Turns what was said into rows: from a finished turn, through a job, or from a caller of the public interface."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime, tzinfo
 
 from sqlalchemy import Connection
@@ -8,10 +8,14 @@ from sqlalchemy import Connection
 from hermes_memory_os.core import Core, features
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.evidence import store
+from hermes_memory_os.evidence.hindsight import sync
+from hermes_memory_os.evidence.hindsight.client import is_on
 from hermes_memory_os.evidence.searching import TURNS
 from hermes_memory_os.evidence.settings import EvidenceSettings
 from hermes_memory_os.evidence.store import Row
+from hermes_memory_os.evidence.tables import RECORD_JOB
 from hermes_memory_os.scope import Scope
+from hermes_memory_os.semantic.searching import embed_later
 from hermes_memory_os.storage import jobs
 from hermes_memory_os.storage.runner import Runner
 from hermes_memory_os.storage.schema import now
@@ -32,10 +36,9 @@ def record(core: Core, scope: Scope, turns: Iterable[Turn]) -> None:
         raise _bad("`turns` must be a list of Turn")
     zone = core.config.timezone
     if rows := [_checked(turn, place, access.author, zone) for place, turn in enumerate(turns)]:
-        counter = core.database.write(
-            lambda connection: store.put(connection, access.namespace, rows), access.namespace
-        )
-        core.indexes.analyse(TURNS, access.namespace, counter)
+        _save(core, access.namespace, rows)
+        if is_on(core):
+            core.service(Runner).wake([sync.SYNC])
 
 
 def enqueue(core: Core, scope: Scope, turn: FinishedTurn) -> None:
@@ -66,15 +69,25 @@ def _record_job(core: Core, job: jobs.Job) -> None:
     rows = [Row(turn["session"], turn["turn_id"], "person", turn["speaker"], turn["author"], turn["said"], time)]
     if turn["reply"]:
         rows.append(rows[0]._replace(role="assistant", speaker="", text=turn["reply"], outside=turn["outside"]))
+    _save(core, job.namespace, rows, job)
+
+
+def _save(core: Core, namespace: str, rows: Sequence[Row], job: jobs.Job | None = None) -> None:
+    copied = is_on(core)
 
     def save(connection: Connection) -> int | None:
-        return store.put(connection, job.namespace, rows) if jobs.finish(connection, job) else None
+        if job and not jobs.finish(connection, job):
+            return None
+        if copied:
+            sync.queue_retain(connection, namespace, (row.name for row in rows))
+        return store.put(connection, namespace, rows)
 
-    if (counter := core.database.write(save, job.namespace)) is not None:
-        core.indexes.analyse(TURNS, job.namespace, counter)
+    if (counter := core.database.write(save, namespace)) is not None:
+        core.indexes.analyse(TURNS, namespace, counter, core.config.timezone)
+        embed_later(core, TURNS, [namespace])
 
 
-RECORD = jobs.JobKind("record", _record_job)
+RECORD = jobs.JobKind(RECORD_JOB, _record_job)
 
 
 def _storable(text: str) -> str:

@@ -7,7 +7,7 @@ from functools import partial
 from sqlalchemy import Connection
 
 from hermes_memory_os.core import Core
-from hermes_memory_os.evidence import store
+from hermes_memory_os.evidence import forgetting, store
 from hermes_memory_os.evidence.settings import EvidenceSettings
 from hermes_memory_os.evidence.tables import turns
 from hermes_memory_os.storage.database import EVERYONE
@@ -37,4 +37,4 @@ class Retention:
 
 
 def _remove(connection: Connection, namespace: str, moment: datetime) -> None:
-    store.remove(connection, namespace, turns.c.said_at < moment)
+    forgetting.remove(connection, namespace, turns.c.said_at < moment)

@@ -1,34 +1,98 @@
 """Finds recorded turns."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from sqlalchemy import Connection
 
 from hermes_memory_os.core import Core
 from hermes_memory_os.evidence import retention, store
+from hermes_memory_os.evidence.hindsight import source
+from hermes_memory_os.evidence.store import Row
 from hermes_memory_os.evidence.tables import KIND
 from hermes_memory_os.scope import Scope
+from hermes_memory_os.search.documents import Document, Trait
 from hermes_memory_os.search.feed import Collection
+from hermes_memory_os.search.query import Query
+from hermes_memory_os.search.scoring import Found, Match
+from hermes_memory_os.search.waiting import Deadline
+from hermes_memory_os.semantic import searching as semantic
 from hermes_memory_os.turns import Quotation
 
-
-def _texts(connection: Connection, namespace: str, keys: Sequence[str]) -> dict[str, str]:
-    return {key: f"{row.speaker}\n{row.text}" for key, row in store.by_key(connection, [namespace], keys).items()}
-
-
-TURNS = Collection(KIND, _texts)
+# What Hindsight's first result gains, as a share of our best score. Later ones gain less.
+_HINDSIGHT_SHARE = 0.6
 
 
-def find(core: Core, scope: Scope, query: str, limit: int) -> list[Quotation]:
-    namespaces, cutoff = core.access(scope).readable, retention.cutoff(core)
-    matches = core.indexes.search(TURNS, namespaces, query, limit).matches
-    rows = core.database.read(
-        lambda connection: store.by_key(connection, namespaces, [match.key for match in matches]), namespaces
-    )
-    return [
-        Quotation(
-            row.turn_id, row.session, row.speaker, row.text, row.said_at, match.score, row.role, outside=row.outside
+def _documents(connection: Connection, namespace: str, keys: Sequence[str]) -> dict[str, Document]:
+    return {
+        key: Document(
+            row.text,
+            row.speaker,
+            row.session,
+            row.said_at,
+            traits=Trait.REPLY * (row.role == "assistant") | Trait.OUTSIDE * row.outside,
         )
-        for match in matches
-        if (row := rows.get(match.key)) and not (cutoff and row.said_at < cutoff)
-    ]
+        for key, row in store.by_key(connection, [namespace], keys).items()
+    }
+
+
+TURNS = Collection(KIND, _documents)
+
+
+@dataclass(frozen=True)
+class Hit:
+    key: str
+    row: Row
+    score: float
+    match: Match | None  # None if only Hindsight found it
+    hindsight: float | None = None  # its own score, if it found the turn
+
+    @property
+    def quotation(self) -> Quotation:
+        row = self.row
+        said = row.turn_id, row.session, row.speaker, row.text, row.said_at
+        return Quotation(*said, self.score, row.role, "store" if self.match else "hindsight", row.outside)
+
+
+def search(
+    core: Core, namespaces: Sequence[str], query: Query, limit: int, *, unasked: bool = False
+) -> tuple[list[Hit], Found]:
+    """In our own index, best first."""
+    found = semantic.search(core, TURNS, namespaces, query, limit, without=Trait.OUTSIDE * unasked)
+    if not (keys := [match.key for match in found.matches]):
+        return [], found
+    rows = core.database.read(lambda connection: store.by_key(connection, namespaces, keys), namespaces)
+    hits = [Hit(match.key, rows[match.key], match.score, match) for match in found.matches if match.key in rows]
+    return _retained(core, hits), found
+
+
+def with_hindsight(core: Core, hits: list[Hit], asking: source.Asking | None, deadline: Deadline | None) -> list[Hit]:
+    """Our hits and Hindsight's in one order, each turn once."""
+    if not (recalled := asking.by(deadline) if asking else None):
+        return hits
+    best = hits[0].score if hits else 1.0
+    joined = {hit.key: hit for hit in hits}
+    for place, (key, row, score) in enumerate(recalled):
+        hit = joined.get(key) or Hit(key, row, 0.0, None)
+        joined[key] = replace(hit, score=hit.score + best * _HINDSIGHT_SHARE / (1 + place / 3), hindsight=score)
+    return _retained(core, sorted(joined.values(), key=lambda hit: -hit.score))
+
+
+def find(core: Core, scope: Scope, text: str, limit: int) -> list[Quotation]:
+    """The turns for a query that somebody typed."""
+    namespaces = core.access(scope).readable
+    asking, deadline = source.start(core, namespaces, text), Deadline()
+    hits, _ = search(core, namespaces, semantic.ask(core, text), limit)
+    return [hit.quotation for hit in with_hindsight(core, hits, asking, deadline)[:limit]]
+
+
+def latest(core: Core, scope: Scope, limit: int) -> list[Row]:
+    """What people last said in the scope's own namespace, newest first."""
+    namespace, cutoff = core.access(scope).namespace, retention.cutoff(core)
+    rows = core.database.read(lambda connection: store.latest(connection, namespace, limit), namespace)
+    return [row for row in rows if cutoff is None or row.said_at >= cutoff]
+
+
+def _retained(core: Core, hits: list[Hit]) -> list[Hit]:
+    cutoff = retention.cutoff(core)
+    return hits if cutoff is None else [hit for hit in hits if hit.row.said_at >= cutoff]

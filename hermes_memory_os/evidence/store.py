@@ -12,6 +12,14 @@ from hermes_memory_os.storage.counters import advance
 from hermes_memory_os.storage.schema import batches
 
 
+class Name(NamedTuple):
+    """What tells a turn from the others of its namespace, also after an export."""
+
+    session: str
+    turn_id: str
+    role: str
+
+
 class Row(NamedTuple):
     session: str
     turn_id: str
@@ -22,22 +30,25 @@ class Row(NamedTuple):
     said_at: datetime
     outside: bool = False
 
+    @property
+    def name(self) -> Name:
+        return Name(self.session, self.turn_id, self.role)
+
 
 _NAMED = select(turns.c.session, turns.c.turn_id, turns.c.role, turns.c.id).where(
     turns.c.namespace == bindparam("name"), turns.c.turn_id.in_(bindparam("ids", expanding=True))
 )
-_BY_ID = select(turns.c.id, turns.c.namespace, *(turns.c[name] for name in Row._fields)).where(
-    turns.c.id.in_(bindparam("ids", expanding=True))
-)
+_ROWS = select(turns.c.id, turns.c.namespace, *(turns.c[name] for name in Row._fields))
+_BY_ID = _ROWS.where(turns.c.id.in_(bindparam("ids", expanding=True)))
 _REPLACE = update(turns).where(turns.c.id == bindparam("row"))
 
 
 def put(connection: Connection, namespace: str, rows: Sequence[Row]) -> int:
     """Add turns, or replace those of the same session, id and role. Returns the namespace's counter."""
     counter = advance(connection, namespace)
-    named = {(row.session, row.turn_id, row.role): row for row in rows}
+    named = {row.name: row for row in rows}
     known = {
-        (session, turn_id, role): row_id
+        Name(session, turn_id, role): row_id
         for ids in batches(list({row.turn_id for row in rows}))
         for session, turn_id, role, row_id in connection.execute(_NAMED, {"name": namespace, "ids": ids})
         if (session, turn_id, role) in named
@@ -57,13 +68,25 @@ def by_key(connection: Connection, namespaces: Sequence[str], keys: Sequence[str
     return {key_of(row[0]): Row(*row[2:]) for row in found if row[1] in namespaces}
 
 
-def remove(connection: Connection, namespace: str, *conditions: ColumnElement[bool]) -> int:
-    """Delete the turns that meet the conditions, with their terms. Returns how many there were."""
+def by_turn_id(connection: Connection, namespace: str, turn_ids: Sequence[str]) -> dict[str, Row]:
+    """By key, of whichever session and role."""
+    queries = (_ROWS.where(turns.c.namespace == namespace, turns.c.turn_id.in_(ids)) for ids in batches(turn_ids))
+    return {key_of(row[0]): Row(*row[2:]) for query in queries for row in connection.execute(query)}
+
+
+def latest(connection: Connection, namespace: str, limit: int) -> list[Row]:
+    spoken = _ROWS.where(turns.c.namespace == namespace, turns.c.role == "person")
+    newest = spoken.order_by(turns.c.said_at.desc(), turns.c.id.desc()).limit(limit)
+    return [Row(*row[2:]) for row in connection.execute(newest)]
+
+
+def remove(connection: Connection, namespace: str, *conditions: ColumnElement[bool]) -> list[Name]:
+    """Delete the turns that meet the conditions, with their terms and vectors."""
     counter = advance(connection, namespace)
-    gone = delete(turns).where(turns.c.namespace == namespace, *conditions).returning(turns.c.id)
-    keys = [key_of(row_id) for row_id in connection.scalars(gone)]
-    feed.mark(connection, namespace, KIND, counter, dict.fromkeys(keys, False))
-    return len(keys)
+    gone = delete(turns).where(turns.c.namespace == namespace, *conditions)
+    rows = connection.execute(gone.returning(turns.c.id, turns.c.session, turns.c.turn_id, turns.c.role)).all()
+    feed.mark(connection, namespace, KIND, counter, {key_of(row.id): False for row in rows})
+    return [Name(*row[1:]) for row in rows]
 
 
 def older_than(connection: Connection, moment: datetime) -> list[str]:

@@ -1,10 +1,11 @@
-"""The table of recorded turns."""
+"""The tables of recorded turns and of Hindsight's banks."""
 
 from sqlalchemy import Boolean, Column, Index, Table, Text
 
 from hermes_memory_os.storage.schema import Moment, Name, Serial, metadata
 
 KIND = "turn"
+RECORD_JOB = "record"
 
 turns = Table(
     "turns",
@@ -22,6 +23,13 @@ turns = Table(
     Index("turns_by_name", "namespace", "turn_id", "session"),
     Index("turns_by_time", "namespace", "said_at"),
     sqlite_autoincrement=True,
+)
+
+banks = Table(
+    "hindsight_banks",
+    metadata,
+    Column("namespace", Name, primary_key=True),
+    Column("bank", Name, nullable=False),
 )
 
 

@@ -1,4 +1,4 @@
-"""Finds facts by their words."""
+"""Finds facts by their words and, with an embedder, by their meaning."""
 
 import re
 from collections.abc import Sequence
@@ -8,57 +8,93 @@ from difflib import SequenceMatcher
 from sqlalchemy import Connection
 
 from hermes_memory_os.core import Core
-from hermes_memory_os.graph import versions
-from hermes_memory_os.graph.change import KIND, load_states
+from hermes_memory_os.graph import tables, versions
+from hermes_memory_os.graph.change import FORMER, KIND, load_states
 from hermes_memory_os.graph.uri import DEFAULT_DOMAIN, Uri
 from hermes_memory_os.graph.versions import Version
+from hermes_memory_os.search.documents import Document
 from hermes_memory_os.search.feed import Collection
-from hermes_memory_os.search.ranking import Ranking
+from hermes_memory_os.search.query import Query
+from hermes_memory_os.search.scoring import Found, Match
+from hermes_memory_os.semantic import searching as semantic
+from hermes_memory_os.storage.schema import batches
 from hermes_memory_os.text.normalise import fold
 
 _MADE_UP_NAME = re.compile(r"node-\d+")
 _NEAR_DUPLICATE = 0.7
+_FORMER_VERSIONS = 10
 
 
-def _texts(connection: Connection, namespace: str, node_ids: Sequence[str]) -> dict[str, str]:
+def _current(connection: Connection, namespace: str, node_ids: Sequence[str]) -> dict[str, Document]:
     """A fact is found by its text, names, disclosure and keywords."""
     states = load_states(connection, node_ids)
-    texts = {}
+    documents = {}
     for node_id, version in versions.current(connection, [namespace], node_ids).items():
-        uris = map(Uri.stored, [version.uri, *states[node_id].aliases])
-        names = dict.fromkeys(name for uri in uris for name in (uri.domain, *uri.segments))
-        chosen = [name for name in names if name != DEFAULT_DOMAIN and not _MADE_UP_NAME.fullmatch(name)]
-        texts[node_id] = "\n".join([version.content, version.disclosure, *chosen, *states[node_id].keywords])
-    return texts
+        cues = [version.disclosure, *states[node_id].keywords]
+        names = _names([version.uri, *states[node_id].aliases])
+        documents[node_id] = Document("\n".join(filter(None, [version.content, *names, *cues])), cues="\n".join(cues))
+    return documents
 
 
-FACTS = Collection(KIND, _texts)
+def _former(connection: Connection, namespace: str, node_ids: Sequence[str]) -> dict[str, Document]:
+    return {
+        node_id: Document("\n".join([*dict.fromkeys(old.content for old in earlier), *_names([earlier[0].uri])]))
+        for node_id, earlier in retired(connection, [namespace], node_ids).items()
+    }
+
+
+def _names(uris: Sequence[str]) -> list[str]:
+    names = dict.fromkeys(name for uri in map(Uri.stored, uris) for name in (uri.domain, *uri.segments))
+    return [name for name in names if name != DEFAULT_DOMAIN and not _MADE_UP_NAME.fullmatch(name)]
+
+
+FACTS = Collection(KIND, _current)
+FORMER_FACTS = Collection(FORMER, _former)
 
 
 @dataclass(frozen=True)
 class Hit:
     version: Version
-    score: float
-    terms: frozenset[str]
+    match: Match
+
+    @property
+    def score(self) -> float:
+        return self.match.score
+
+    @property
+    def terms(self) -> frozenset[str]:
+        return self.match.terms
 
 
 def search(
-    core: Core, namespaces: Sequence[str], query: str, limit: int, *, domain: str = ""
-) -> tuple[list[Hit], Ranking]:
+    core: Core, namespaces: Sequence[str], query: Query, limit: int, *, domain: str = ""
+) -> tuple[list[Hit], Found]:
     """Best first, with expired facts after all current ones."""
     depth = 2 * limit  # room for priority to break ties, and for a few expired facts
     while True:
-        ranking = core.indexes.search(FACTS, namespaces, query, depth)
-        hits = [hit for hit in _read(core, namespaces, ranking) if domain in ("", Uri.stored(hit.version.uri).domain)]
-        if len(ranking.matches) < depth or sum(not hit.version.expired for hit in hits) >= limit:
-            hits.sort(key=lambda hit: (hit.version.expired, -hit.score, -hit.version.priority))
-            return hits[:limit], ranking
+        found = semantic.search(core, FACTS, namespaces, query, depth)
+        hits = [hit for hit in _read(core, namespaces, found) if domain in ("", Uri.stored(hit.version.uri).domain)]
+        if len(found.matches) < depth or sum(not hit.version.expired for hit in hits) >= limit:
+            hits.sort(key=lambda hit: (hit.version.expired, -hit.score, -hit.version.priority, -hit.version.id))
+            return hits[:limit], found
         depth *= 8
 
 
 def find(core: Core, namespaces: Sequence[str], query: str, limit: int, domain: str = "") -> list[Hit]:
     """The hits for a query that somebody typed."""
-    return search(core, namespaces, query, limit, domain=domain)[0]
+    return search(core, namespaces, semantic.ask(core, query), limit, domain=domain)[0]
+
+
+def retired(connection: Connection, namespaces: Sequence[str], node_ids: Sequence[str]) -> dict[str, list[Version]]:
+    """Each node's latest versions that were replaced or deleted, newest first."""
+    column = tables.versions.c
+    found: dict[str, list[Version]] = {}
+    for ids in batches(node_ids):
+        query = versions.ANY.where(column.node_id.in_(ids), column.retired_at.is_not(None))
+        for version in versions.fetch(connection, query.order_by(column.id.desc())):
+            if version.namespace in namespaces and len(found.setdefault(version.node_id, [])) < _FORMER_VERSIONS:
+                found[version.node_id].append(version)
+    return found
 
 
 def similar(core: Core, namespaces: Sequence[str], fact: Version) -> list[Version]:
@@ -66,15 +102,15 @@ def similar(core: Core, namespaces: Sequence[str], fact: Version) -> list[Versio
     text = fold(fact.content[:1000])
     return [
         hit.version
-        for hit in search(core, namespaces, fact.content, 6)[0]
+        for hit in search(core, namespaces, Query.parse(fact.content), 6)[0]
         if hit.version.node_id != fact.node_id
         and SequenceMatcher(None, text, fold(hit.version.content[:1000]), autojunk=False).ratio() >= _NEAR_DUPLICATE
     ]
 
 
-def _read(core: Core, namespaces: Sequence[str], ranking: Ranking) -> list[Hit]:
-    if not ranking.matches:
+def _read(core: Core, namespaces: Sequence[str], found: Found) -> list[Hit]:
+    if not found.matches:
         return []
-    keys = [match.key for match in ranking.matches]
-    found = core.database.read(lambda connection: versions.current(connection, namespaces, keys), namespaces)
-    return [Hit(found[match.key], match.score, match.terms) for match in ranking.matches if match.key in found]
+    keys = [match.key for match in found.matches]
+    current = core.database.read(lambda connection: versions.current(connection, namespaces, keys), namespaces)
+    return [Hit(current[match.key], match) for match in found.matches if match.key in current]

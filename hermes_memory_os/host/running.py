@@ -23,7 +23,8 @@ _by_task: Recent[Running] = Recent(512)
 
 def begin(task_id: str, scope: Scope, message: str, history: Sequence[Mapping[str, Any]], **known: Any) -> Prompt:
     """`known` are the fields of `Prompt` that Hermes gives as they are."""
-    said = said_in(message, in_room=scope.audience == "room") if scope.run == "turn" else Said("")
+    has_names = scope.audience == "room" or scope.in_workspace
+    said = said_in(message, in_room=has_names) if scope.run == "turn" else Said("")
     # The session's user name may be an earlier speaker's, so it counts only beside this turn's user id.
     named = scope.speaker and hermes.session_variable("USER_ID") == scope.speaker
     speaker = said.speaker or (hermes.session_variable("USER_NAME") if named else "")

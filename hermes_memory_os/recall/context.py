@@ -10,6 +10,7 @@ from hermes_memory_os.graph.versions import Version
 from hermes_memory_os.recall import block, corrections, relevance
 from hermes_memory_os.recall.settings import RecallSettings
 from hermes_memory_os.scope import Scope
+from hermes_memory_os.search.query import Query
 from hermes_memory_os.text.quoting import clip, for_prompt, snippet
 from hermes_memory_os.turns import Prompt
 
@@ -59,7 +60,7 @@ def context_for(core: Core, scope: Scope, prompt: Prompt) -> str:
 def _relevant(graph: Graph, message: str, limit: int) -> list[Hit]:
     if not (topic := relevance.topic_words(message)):
         return []
-    hits, ranking = searching.search(graph.core, graph.access.readable, message, max(limit, _CANDIDATES))
+    hits, ranking = searching.search(graph.core, graph.access.readable, Query.parse(message), max(limit, _CANDIDATES))
     hits = [hit for hit in hits if not hit.version.expired and hit.terms & topic]
     if not relevance.is_relevant(topic, ranking, (hit.terms for hit in hits[:_CANDIDATES])):
         return []

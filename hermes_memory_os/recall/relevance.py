@@ -7,7 +7,8 @@ had a hundred more records, and the floor rises with the store's size, as chance
 import math
 from collections.abc import Iterable
 
-from hermes_memory_os.search.ranking import MAX_QUERY_CHARS, Ranking, idf
+from hermes_memory_os.search.ranking import MAX_QUERY_CHARS, idf
+from hermes_memory_os.search.scoring import Found
 from hermes_memory_os.text.stopwords import PLEASANTRIES
 from hermes_memory_os.text.terms import is_guess, is_han_character, stem, words
 
@@ -23,7 +24,7 @@ def topic_words(message: str) -> set[str]:
     return set() if PLEASANTRIES.issuperset(found) else set(map(stem, found))
 
 
-def is_relevant(topic: set[str], ranking: Ranking, matched: Iterable[frozenset[str]]) -> bool:
+def is_relevant(topic: set[str], ranking: Found, matched: Iterable[frozenset[str]]) -> bool:
     """Whether one of the best records, each given by the terms it matched, covers enough of the topic."""
     if not topic or not ranking.records:
         return False

@@ -12,4 +12,4 @@ def settings() -> list[type[Section]]:
 
 @hookimpl
 def claims() -> list[Claim]:
-    return [Claim(tables=[feed.records])]
+    return [Claim(tables=[feed.records, feed.vectors])]

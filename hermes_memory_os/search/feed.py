@@ -5,13 +5,14 @@ belong in a transaction, and whoever meets a record without current terms analys
 that died halfway and a release with a new analyser.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from datetime import tzinfo
+from typing import Any, NamedTuple
 
 from sqlalchemy import BigInteger, Boolean, Column, Connection, Index, Integer, LargeBinary, Table, bindparam, select
 
-from hermes_memory_os.search.index import encode
+from hermes_memory_os.search.documents import Document
 from hermes_memory_os.storage.counters import upsert
 from hermes_memory_os.storage.schema import Name, metadata
 from hermes_memory_os.text.terms import ANALYSER
@@ -29,13 +30,28 @@ records = Table(
     Index("search_records_by_counter", "namespace", "kind", "counter"),
 )
 
+# A record has one vector at most, and loses it when it changes.
+vectors = Table(
+    "search_vectors",
+    metadata,
+    Column("namespace", Name, primary_key=True),
+    Column("kind", Name, primary_key=True),
+    Column("key", Name, primary_key=True),
+    Column("counter", BigInteger, nullable=False),  # the namespace's, when the vector was stored
+    Column("model", Name, nullable=False),
+    Column("vector", LargeBinary, nullable=False),
+    Index("search_vectors_by_counter", "namespace", "kind", "counter"),
+)
+
+PAGE = 20_000
+
 
 @dataclass(frozen=True)
 class Collection:
     """A kind of record. Its keys must be unique in the whole store, so that namespaces can be merged."""
 
     kind: str
-    texts: Callable[[Connection, str, Sequence[str]], Mapping[str, str]]  # (connection, namespace, keys)
+    documents: Callable[[Connection, str, Sequence[str]], Mapping[str, Document]]  # (connection, namespace, keys)
 
 
 class Analysed(NamedTuple):
@@ -50,10 +66,11 @@ class Delta:
 
     removed: list[str]
     ready: list[tuple[str, bytes]]
-    unanalysed: list[tuple[str, int, str]]  # key, counter, text
+    unanalysed: list[tuple[str, int, Document]]  # key, counter, document
+    last_key: str = ""  # of a full `page`, after which the next one starts
 
-    def analyse(self) -> list[Analysed]:
-        return [Analysed(key, counter, encode(text)) for key, counter, text in self.unanalysed]
+    def analyse(self, zone: tzinfo | None) -> list[Analysed]:
+        return [Analysed(key, counter, document.encode(zone)) for key, counter, document in self.unanalysed]
 
 
 def mark(connection: Connection, namespace: str, kind: str, counter: int, present: Mapping[str, bool]) -> None:
@@ -67,14 +84,18 @@ def mark(connection: Connection, namespace: str, kind: str, counter: int, presen
         insert.on_conflict_do_update(index_elements=list(records.primary_key), set_=renewed),
         [{**common, "key": key, "removed": not exists} for key, exists in present.items()],
     )
+    connection.execute(_DROP_VECTOR, [{"name": namespace, "of_kind": kind, "of_key": key} for key in present])
 
 
 _IN_COLLECTION = (records.c.namespace == bindparam("name")) & (records.c.kind == bindparam("of_kind"))
-_SINCE = (
-    select(records.c.key, records.c.counter, records.c.removed, records.c.analyser, records.c.terms)
-    .where(_IN_COLLECTION, records.c.counter > bindparam("after"))
-    .order_by(records.c.counter, records.c.key)
-)
+_RECORDS = select(records.c.key, records.c.counter, records.c.removed, records.c.analyser, records.c.terms)
+_SINCE = _RECORDS.where(_IN_COLLECTION, records.c.counter > bindparam("after"))
+_PAGE = _RECORDS.where(_IN_COLLECTION, records.c.key > bindparam("after")).order_by(records.c.key).limit(PAGE)
+_OF_COLLECTION = (vectors.c.namespace == bindparam("name")) & (vectors.c.kind == bindparam("of_kind"))
+_DROP_VECTOR = vectors.delete().where(_OF_COLLECTION, vectors.c.key == bindparam("of_key"))
+_VECTORS = select(vectors.c.key, vectors.c.vector).where(_OF_COLLECTION, vectors.c.model == bindparam("tag"))
+_VECTORS_SINCE = _VECTORS.where(vectors.c.counter > bindparam("after"))
+_VECTORS_PAGE = _VECTORS.where(vectors.c.key > bindparam("after")).order_by(vectors.c.key).limit(PAGE // 4)
 _SAVE = (
     records.update()
     .where(_IN_COLLECTION, records.c.key == bindparam("of_key"), records.c.counter == bindparam("at"))
@@ -83,9 +104,31 @@ _SAVE = (
 
 
 def since(connection: Connection, namespace: str, collection: Collection, counter: int) -> Delta:
-    delta = Delta([], [], [])
-    waiting = {}
     rows = connection.execute(_SINCE, {"name": namespace, "of_kind": collection.kind, "after": counter})
+    # Sorted here, since an ORDER BY leads SQLite to walk the whole collection.
+    return _delta(connection, namespace, collection, sorted(map(tuple, rows)))
+
+
+def page(connection: Connection, namespace: str, collection: Collection, after_key: str) -> Delta:
+    """A part of the whole collection, small enough to hold in memory and to keep no other caller waiting."""
+    rows = connection.execute(_PAGE, {"name": namespace, "of_kind": collection.kind, "after": after_key}).all()
+    return _delta(connection, namespace, collection, rows, rows[-1].key if len(rows) == PAGE else "")
+
+
+def vectors_after(
+    connection: Connection, namespace: str, kind: str, model: str, after: int | str
+) -> list[tuple[str, bytes]]:
+    """A model's vectors: all since a counter, or a page of those after a key."""
+    given = {"name": namespace, "of_kind": kind, "tag": model, "after": after}
+    rows = connection.execute(_VECTORS_SINCE if isinstance(after, int) else _VECTORS_PAGE, given)
+    return [(key, vector) for key, vector in rows]
+
+
+def _delta(
+    connection: Connection, namespace: str, collection: Collection, rows: Iterable[Sequence[Any]], last_key: str = ""
+) -> Delta:
+    delta = Delta([], [], [], last_key)
+    waiting = {}
     for key, changed_at, removed, analyser, terms in rows:
         if removed:
             delta.removed.append(key)
@@ -93,8 +136,8 @@ def since(connection: Connection, namespace: str, collection: Collection, counte
             delta.ready.append((key, terms))
         else:
             waiting[key] = changed_at
-    texts = collection.texts(connection, namespace, list(waiting)) if waiting else {}
-    delta.unanalysed.extend((key, changed_at, texts.get(key, "")) for key, changed_at in waiting.items())
+    found = collection.documents(connection, namespace, list(waiting)) if waiting else {}
+    delta.unanalysed.extend((key, changed_at, found.get(key, Document(""))) for key, changed_at in waiting.items())
     return delta
 
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise, takewhile
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +11,9 @@ from numpy.typing import NDArray
 from hermes_memory_os.text.terms import term_id, terms
 
 TERM = np.dtype("<u4")
-_MAX_RECENT_SEGMENTS = 8
+_MAX_SMALL_SEGMENTS = 6
+# Building a segment takes about 40 bytes for each occurrence, so this bounds the memory and the pause of any merge.
+_FULL_SEGMENT = 1_000_000
 
 
 def encode(text: str) -> bytes:
@@ -22,17 +26,21 @@ class _Segment:
     """The postings of term ``terms[i]`` are ``starts[i]:starts[i + 1]`` of `slots` and `counts`."""
 
     terms: NDArray[np.uint32]
-    starts: NDArray[np.intp]
+    starts: NDArray[np.int32]
     slots: NDArray[np.int32]
-    counts: NDArray[np.uint16]
+    counts: NDArray[np.uint8]
 
     @classmethod
     def build(cls, pairs: NDArray[np.uint64]) -> "_Segment":
         """From one ``term << 32 | slot`` for each occurrence."""
-        pairs, counts = np.unique(pairs, return_counts=True)
-        unique, starts = np.unique((pairs >> np.uint64(32)).astype(np.uint32), return_index=True)
+        pairs.sort()
+        firsts = _run_starts(pairs)
+        counts = np.minimum(np.diff(firsts, append=len(pairs)), 255).astype(np.uint8)
+        pairs = pairs[firsts]
+        terms = (pairs >> np.uint64(32)).astype(np.uint32)
+        starts = _run_starts(terms)
         slots = pairs.astype(np.uint32).view(np.int32)
-        return cls(unique, np.append(starts, len(pairs)), slots, np.minimum(counts, 65535).astype(np.uint16))
+        return cls(terms[starts], np.append(starts, len(pairs)).astype(np.int32), slots, counts)
 
     def occurrences(self) -> tuple[NDArray[np.uint32], NDArray[np.int32]]:
         return np.repeat(np.repeat(self.terms, np.diff(self.starts)), self.counts), np.repeat(self.slots, self.counts)
@@ -45,78 +53,109 @@ def _pairs(term_ids: NDArray[np.uint32], slots: NDArray[np.integer]) -> NDArray[
     return pairs
 
 
+def _run_starts(values: NDArray[np.integer]) -> NDArray[np.intp]:
+    return np.flatnonzero(np.concatenate([np.ones(min(len(values), 1), np.bool_), values[1:] != values[:-1]]))
+
+
+class Postings(NamedTuple):
+    """Those of several terms, one term after the other, and each term's in the order of their slots."""
+
+    sizes: NDArray[np.intp]  # how many each term has
+    slots: NDArray[np.int32]
+    counts: NDArray[np.uint8]
+
+
+_NO_SLOTS, _NO_COUNTS = np.zeros(0, np.int32), np.zeros(0, np.uint8)
+
+
 class Index:
-    """Each record has a slot. A removed record keeps its slot, marked dead, until the next full merge.
+    """Each record has a slot, which never moves. A removed record's slot stays, marked dead.
 
     Not thread-safe.
     """
 
     def __init__(self) -> None:
         self.keys: list[str] = []
+        self.slots: dict[str, int] = {}
         self.lengths: NDArray[np.float32] = np.zeros(0, np.float32)
+        self.alive: NDArray[np.bool_] = np.zeros(0, np.bool_)
         self.total_length = 0.0
-        self._alive: NDArray[np.bool_] = np.zeros(0, np.bool_)
-        self._slots: dict[str, int] = {}
         self._segments: list[_Segment] = []
 
     def __len__(self) -> int:
-        return len(self._slots)
+        return len(self.slots)
 
     @property
     def size(self) -> int:
         """Roughly the bytes held."""
-        return 200 * len(self.keys) + sum(6 * len(part.slots) + 12 * len(part.terms) for part in self._segments)
+        return 150 * len(self.keys) + sum(5 * len(part.slots) + 8 * len(part.terms) for part in self._segments)
 
-    def remove(self, keys: Iterable[str]) -> None:
-        for key in keys:
-            if (slot := self._slots.pop(key, None)) is not None:
-                self._alive[slot] = False
-                self.total_length -= float(self.lengths[slot])
+    def remove(self, keys: Iterable[str]) -> list[int]:
+        """Returns the slots that died."""
+        dead = [slot for key in keys if (slot := self.slots.pop(key, None)) is not None]
+        if dead:
+            self.alive[dead] = False
+            self.total_length -= float(self.lengths[dead].sum())
+        return dead
 
-    def put(self, records: Sequence[tuple[str, bytes]]) -> None:
-        """Add or replace records, each a distinct key with its `encode`d text."""
+    def put(self, records: Sequence[tuple[str, bytes]], lengths: NDArray[np.integer] | None = None) -> None:
+        """Add or replace records, each a distinct key with its `encode`d text. `lengths` default to their terms'."""
         if not records:
             return
         keys = [key for key, _ in records]
         self.remove(keys)
-        lengths = np.array([len(encoded) // TERM.itemsize for _, encoded in records])
+        sizes = np.array([len(encoded) for _, encoded in records]) // TERM.itemsize
         slots = np.arange(len(self.keys), len(self.keys) + len(keys))
-        term_ids = np.frombuffer(b"".join(encoded for _, encoded in records), TERM)
-        self._segments.append(_Segment.build(_pairs(term_ids, np.repeat(slots, lengths))))
-        self._slots.update(zip(keys, slots.tolist(), strict=True))
+        parts = max(round(int(sizes.sum()) / _FULL_SEGMENT), 1)
+        cuts = [len(keys) * part // parts for part in range(parts + 1)]
+        for start, end in pairwise(cuts):
+            term_ids = np.frombuffer(b"".join([encoded for _, encoded in records[start:end]]), TERM)
+            if len(term_ids):
+                self._segments.append(_Segment.build(_pairs(term_ids, np.repeat(slots[start:end], sizes[start:end]))))
+        self.slots.update(zip(keys, slots.tolist(), strict=True))
         self.keys += keys
-        self.lengths = np.concatenate([self.lengths, lengths.astype(np.float32)])
-        self._alive = np.concatenate([self._alive, np.ones(len(keys), np.bool_)])
-        self.total_length += float(lengths.sum())
-        if len(self._segments) > _MAX_RECENT_SEGMENTS:
-            self._merge()
+        added = sizes if lengths is None else lengths
+        self.lengths = np.concatenate([self.lengths, added.astype(np.float32)])
+        self.alive = np.concatenate([self.alive, np.ones(len(keys), np.bool_)])
+        self.total_length += float(added.sum())
+        self._merge()
 
-    def postings(self, term: int) -> tuple[NDArray[np.int32], NDArray[np.uint16]]:
+    def postings(self, term: int) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
         """The living slots that hold the term, in order, and how often each does."""
-        slots, counts = [np.zeros(0, np.int32)], [np.zeros(0, np.uint16)]
+        return self.gather(np.array([term], TERM))[1:]
+
+    def gather(self, term_ids: NDArray[np.uint32]) -> Postings:
+        spans = []
+        sizes = np.zeros(len(term_ids), np.intp)
         for part in self._segments:
-            at = int(part.terms.searchsorted(np.uint32(term)))
-            if at < len(part.terms) and part.terms[at] == term:
-                span = slice(part.starts[at], part.starts[at + 1])
-                slots.append(part.slots[span])
-                counts.append(part.counts[span])
-        found = np.concatenate(slots)
-        living = self._alive[found]
-        return found[living], np.concatenate(counts)[living]
+            starts = part.starts[part.terms.searchsorted(term_ids)]
+            ends = part.starts[part.terms.searchsorted(term_ids, "right")]
+            sizes += ends - starts
+            spans.append((part, starts.tolist(), ends.tolist()))
+        found = [
+            (part, slice(starts[term], ends[term]))
+            for term in np.flatnonzero(sizes).tolist()
+            for part, starts, ends in spans
+            if starts[term] < ends[term]
+        ]
+        slots = np.concatenate([_NO_SLOTS, *(part.slots[span] for part, span in found)])
+        counts = np.concatenate([_NO_COUNTS, *(part.counts[span] for part, span in found)])
+        if len(self.slots) < len(self.keys) and len(dead := np.flatnonzero(~self.alive.take(slots))):
+            sizes -= np.bincount(np.cumsum(sizes).searchsorted(dead, "right"), minlength=len(sizes))
+            slots, counts = np.delete(slots, dead), np.delete(counts, dead)
+        return Postings(sizes, slots, counts)
 
     def _merge(self) -> None:
-        """Join the recent segments, and take in the large first one only when they have grown to rival it."""
-        everything = 4 * sum(len(part.slots) for part in self._segments[1:]) > len(self._segments[0].slots)
-        kept = [] if everything else self._segments[:1]
-        parts = [part.occurrences() for part in self._segments[len(kept) :]]
+        """Join the small segments at the end, and take in an earlier one only when they have grown to rival it."""
+        sizes = [len(part.slots) for part in self._segments]
+        small = len(list(takewhile(lambda size: size < _FULL_SEGMENT // 2, reversed(sizes))))
+        if small <= _MAX_SMALL_SEGMENTS:
+            return
+        first = len(sizes) - 2
+        while first > len(sizes) - small and sizes[first - 1] < 4 * sum(sizes[first:]):
+            first -= 1
+        parts = [part.occurrences() for part in self._segments[first:]]
         term_ids = np.concatenate([part[0] for part in parts])
         slots = np.concatenate([part[1] for part in parts])
-        living = self._alive[slots]
-        term_ids, slots = term_ids[living], slots[living]
-        if everything:
-            slots = (np.cumsum(self._alive, dtype=np.int32) - 1)[slots]
-            self.keys = [key for key, alive in zip(self.keys, self._alive, strict=True) if alive]
-            self._slots = {key: slot for slot, key in enumerate(self.keys)}
-            self.lengths = self.lengths[self._alive]
-            self._alive = np.ones(len(self.keys), np.bool_)
-        self._segments = [*kept, _Segment.build(_pairs(term_ids, slots))]
+        living = self.alive[slots]
+        self._segments[first:] = [_Segment.build(_pairs(term_ids[living], slots[living]))]

@@ -6,6 +6,8 @@ from collections import OrderedDict
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from datetime import tzinfo
+from functools import partial
 
 from pydantic import Field
 from sqlalchemy import Connection
@@ -13,8 +15,10 @@ from sqlalchemy import Connection
 from hermes_memory_os.config import Section
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.search import feed
-from hermes_memory_os.search.index import Index
-from hermes_memory_os.search.ranking import Ranking, query_terms, rank
+from hermes_memory_os.search.meaning import Meaning
+from hermes_memory_os.search.query import Query
+from hermes_memory_os.search.scoring import Found, find
+from hermes_memory_os.search.shelf import Shelf
 from hermes_memory_os.storage.counters import Position, positions
 from hermes_memory_os.storage.database import Database
 
@@ -33,8 +37,9 @@ class SearchSettings(Section):
 
 @dataclass
 class _Cached:
-    index: Index = field(default_factory=Index)
+    shelf: Shelf = field(default_factory=Shelf)
     position: Position = _UNWRITTEN
+    vectors_at: int = 0  # the counter up to which the shelf has its model's vectors
     size: int = 0
     lock: threading.Lock = field(default_factory=threading.Lock)
 
@@ -46,29 +51,32 @@ class Indexes:
         self._cache: OrderedDict[tuple[str, str], _Cached] = OrderedDict()
         self._lock = threading.Lock()
 
-    def search(self, collection: feed.Collection, namespaces: Sequence[str], query: str, limit: int) -> Ranking:
+    def search(
+        self, collection: feed.Collection, namespaces: Sequence[str], query: Query, limit: int, *, without: int = 0
+    ) -> Found:
         """Rank the namespaces' records together. Read each hit from the database before showing it."""
-        wanted = query_terms(query)
         cached = {namespace: self._entry(namespace, collection.kind) for namespace in namespaces}
         with ExitStack() as held:
             for namespace in sorted(cached):
                 held.enter_context(cached[namespace].lock)
-            changed = self._catch_up(collection, cached)
-            ranking = rank({namespace: entry.index for namespace, entry in cached.items()}, wanted, limit)
-        if changed:
-            self._evict(keep=len(cached))
-        return ranking
+            self._catch_up(collection, cached, query.zone)
+            for namespace, entry in cached.items():
+                if query.meaning and entry.position != _UNWRITTEN:
+                    self._catch_up_vectors(collection.kind, namespace, entry, query.meaning)
+                entry.size = entry.shelf.size
+            found = find({name: entry.shelf for name, entry in cached.items()}, query, limit, without=without)
+        self._evict(keep=namespaces)
+        return found
 
-    def analyse(self, collection: feed.Collection, namespace: str, counter: int) -> None:
+    def analyse(self, collection: feed.Collection, namespace: str, counter: int, zone: tzinfo | None = None) -> None:
         """Store the terms of the records that the committed write `counter` marked. Never fails that write."""
+        changed = partial(feed.since, namespace=namespace, collection=collection, counter=counter - 1)
         try:
-            delta = self._database.read(
-                lambda connection: feed.since(connection, namespace, collection, counter - 1), namespace
-            )
+            delta = self._database.read(changed, namespace)
         except MemoryOSError as error:
             log.warning("Search terms are left for the next search to work out: %s", error)
         else:
-            self._save(collection, namespace, delta.analyse())
+            self._save(collection, namespace, delta.analyse(zone))
 
     def _entry(self, namespace: str, kind: str) -> _Cached:
         with self._lock:
@@ -77,41 +85,66 @@ class Indexes:
             self._cache.move_to_end((namespace, kind))
             return self._cache[namespace, kind]
 
-    def _catch_up(self, collection: feed.Collection, cached: dict[str, _Cached]) -> bool:
-        def read(connection: Connection) -> dict[str, tuple[Position, bool, feed.Delta]]:
+    def _catch_up(self, collection: feed.Collection, cached: dict[str, _Cached], zone: tzinfo | None) -> None:
+        def read(connection: Connection) -> dict[str, tuple[Position, feed.Delta | None]]:
             stored = positions(connection, list(cached))
             behind = {}
             for namespace, entry in cached.items():
-                position = stored.get(namespace, _UNWRITTEN)
-                if position != entry.position:
-                    anew = position.epoch != entry.position.epoch or position.counter < entry.position.counter
-                    delta = feed.since(connection, namespace, collection, 0 if anew else entry.position.counter)
-                    behind[namespace] = position, anew, delta
+                if (position := stored.get(namespace, _UNWRITTEN)) != entry.position:
+                    follows = position.epoch == entry.position.epoch and position.counter > entry.position.counter
+                    usable = follows and not entry.shelf.is_wasteful
+                    delta = feed.since(connection, namespace, collection, entry.position.counter) if usable else None
+                    behind[namespace] = position, delta
             return behind
 
-        behind = self._database.read(read, list(cached))
-        for namespace, (position, anew, delta) in behind.items():
+        for namespace, (position, delta) in self._database.read(read, list(cached)).items():
             entry = cached[namespace]
-            analysed = delta.analyse()
-            if anew:
-                entry.index = Index()
-                self._save(collection, namespace, analysed)
-            entry.index.remove(delta.removed)
-            entry.index.put(delta.ready + [(record.key, record.terms) for record in analysed])
-            entry.position, entry.size = position, entry.index.size
-        return bool(behind)
+            if delta is None:
+                # Emptied first, so that a load that fails leaves nothing stale.
+                entry.shelf, entry.position = Shelf(), _UNWRITTEN
+                entry.shelf = self._load(collection, namespace, zone)
+            elif delta.removed or delta.ready or delta.unanalysed:
+                analysed = [(record.key, record.terms) for record in delta.analyse(zone)]
+                entry.shelf.update(delta.removed, delta.ready + analysed)
+            entry.position = position
+
+    def _load(self, collection: feed.Collection, namespace: str, zone: tzinfo | None) -> Shelf:
+        """What changes between two pages has a later counter, so the next search catches up with it."""
+        shelf, after = Shelf(), ""
+        while True:
+            next_page = partial(feed.page, namespace=namespace, collection=collection, after_key=after)
+            delta = self._database.read(next_page, namespace)
+            self._save(collection, namespace, analysed := delta.analyse(zone))
+            shelf.update((), delta.ready + [(record.key, record.terms) for record in analysed])
+            if not (after := delta.last_key):
+                return shelf
+
+    def _catch_up_vectors(self, kind: str, namespace: str, entry: _Cached, meaning: Meaning) -> None:
+        def read(after: int | str) -> list[tuple[str, bytes]]:
+            query = partial(feed.vectors_after, namespace=namespace, kind=kind, model=meaning.model, after=after)
+            return self._database.read(query, namespace)
+
+        if entry.shelf.use_model(meaning.model, len(meaning.vector)) or not entry.vectors_at:
+            entry.vectors_at, after = 0, ""
+            while rows := read(after):
+                entry.shelf.add_vectors(rows)
+                after = rows[-1][0]
+        elif entry.vectors_at < entry.position.counter and (rows := read(entry.vectors_at)):
+            entry.shelf.add_vectors(rows)
+        entry.vectors_at = entry.position.counter
 
     def _save(self, collection: feed.Collection, namespace: str, analysed: list[feed.Analysed]) -> None:
         try:
             if analysed:
-                self._database.write(
-                    lambda connection: feed.save(connection, namespace, collection.kind, analysed), namespace
-                )
+                save = partial(feed.save, namespace=namespace, kind=collection.kind, analysed=analysed)
+                self._database.write(save, namespace)
         except MemoryOSError as error:
             log.warning("Search terms were not stored, and will be worked out again: %s", error)
 
-    def _evict(self, keep: int) -> None:
+    def _evict(self, keep: Sequence[str]) -> None:
+        """A turn needs each kind of its namespaces' indexes, so none of those goes, however large they are."""
         with self._lock:
             total = sum(entry.size for entry in self._cache.values())
-            while total > self._cap and len(self._cache) > keep:
-                total -= self._cache.popitem(last=False)[1].size
+            for name in list(self._cache) if total > self._cap else ():
+                if total > self._cap and name[0] not in keep:
+                    total -= self._cache.pop(name).size

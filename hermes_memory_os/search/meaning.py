@@ -15,5 +15,4 @@ class Meaning:
 
     def closeness(self, vectors: Vectors) -> Vectors:
         """About 0 for an unrelated text and 1 for the same one, whichever the model."""
-        scaled: Vectors = (vectors @ self.vector - np.float32(self.chance)) / np.float32(1 - self.chance)
-        return scaled
+        return np.asarray((vectors @ self.vector - self.chance) / (1 - self.chance), np.float32)

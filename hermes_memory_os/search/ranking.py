@@ -34,7 +34,7 @@ def query_terms(query: str) -> list[str]:
     return list(dict.fromkeys(terms(query[:MAX_QUERY_CHARS])))
 
 
-def idf(frequency: int, records: int) -> float:
+def idf(frequency: float, records: int) -> float:
     return math.log(1 + (records - frequency + 0.5) / (frequency + 0.5))
 
 

@@ -35,13 +35,25 @@ class Model:
         self.settings = settings
         self._breaker = Breaker("embeddings")
         self._chance: float | None = None
+        self._dimensions = 0
+        self._load_tried = False
         self._remembered: OrderedDict[str, Vectors] = OrderedDict()
         self._lock = threading.Lock()
 
-    @property
-    def tag(self) -> str:
+    def tag(self, dimensions: int) -> str:
+        """What its vectors are stored under. Their length tells if a server puts another model behind the name."""
         prefix = self.settings.passage_prefix
-        return self.embedder.name + (f"+{zlib.crc32(prefix.encode()):08x}" if prefix else "")
+        return f"{self.embedder.name}/{dimensions}" + (f"+{zlib.crc32(prefix.encode()):08x}" if prefix else "")
+
+    def load_once(self) -> None:
+        """A load that failed is not waited for again."""
+        if not self._load_tried:
+            self._load_tried = True
+            self.embedder.load()
+
+    def current_tag(self) -> str:
+        """Asks the model, unless it has answered before."""
+        return self.tag(self._dimensions) if self._dimensions else self.meaning(".").model
 
     def passages(self, texts: Sequence[str]) -> Vectors:
         """Rows of length 1. Takes as long as it takes, so it is not for a turn's path."""
@@ -54,7 +66,7 @@ class Model:
         if self._chance is None:
             cosines = (vectors[1:] @ vectors[1:].T)[np.triu_indices(len(unrelated), 1)]
             self._chance = float(np.clip(cosines.mean(), 0, 0.95))
-        return Meaning(self.tag, vectors[0], self._chance)
+        return Meaning(self.tag(vectors.shape[1]), vectors[0], self._chance)
 
     def start(self, query: str) -> Pending[Meaning | None] | None:
         """`meaning` for a turn. None if the model has lately been failing or late."""
@@ -99,6 +111,7 @@ class Model:
                 f"向量模型 {self.embedder.name} 没有为每段文本给出有效的向量。关键词搜索不受影响；"
                 "请检查 memory_os.embeddings。",
             )
+        self._dimensions = vectors.shape[1]
         unit: Vectors = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
         return unit
 

@@ -47,3 +47,11 @@ def _to_simplified() -> Any:
     import opencc
 
     return opencc.OpenCC("t2s")
+
+
+def holds_phrase(folded: str, phrase: str) -> bool:
+    """Both are folded. A Latin phrase must start a word: "cron" is in "cronjob", and not in "acronym"."""
+    start = folded.find(phrase)
+    while start > 0 and (pair := folded[start - 1 : start + 1]).isascii() and pair.isalnum():
+        start = folded.find(phrase, start + 1)
+    return start >= 0

@@ -1,20 +1,22 @@
-"""Turns text into search terms: stems for spaced scripts, jieba's words and single characters for Chinese."""
+"""Turns text into search terms: stems for spaced scripts, dictionary words and single characters for Chinese."""
 
 import re
 import threading
-import warnings
 import zlib
 from itertools import groupby
-from typing import Any
+from typing import NamedTuple
 
 import Stemmer
 
+from hermes_memory_os.text import segmenting
+from hermes_memory_os.text.irregular import BASE_FORM
 from hermes_memory_os.text.normalise import HAN, fold
 from hermes_memory_os.text.stopwords import STOPWORDS
 
 # Stored beside each record's terms. Raise it with any change to what `terms` returns, and records are analysed anew.
-ANALYSER = 1
+ANALYSER = 2
 
+_HAN = re.compile(f"[{HAN}]")
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\uac00-\ud7af"  # Thai, kana, Hangul
 _PICTURES = "\u2600-\u27bf\U0001f300-\U0001faff"
 _TOKEN = re.compile(
@@ -23,22 +25,43 @@ _TOKEN = re.compile(
 )
 
 _stemmers = threading.local()  # a Stemmer must stay on one thread
-_loading = threading.Lock()
-_segmenter: Any = None
 
 
-def words(text: str) -> list[str]:
-    """The words of a text, folded but not stemmed, without stop words."""
+class Analysis(NamedTuple):
+    words: list[str]  # folded but not stemmed, without stop words
+    characters: list[str]  # every Chinese one that is no stop word
+    alone: list[str]  # those of them that are part of no longer word
+
+    @property
+    def terms(self) -> list[str]:
+        # Characters find a name that is cut one way in the record and another way in the query.
+        return [stem(word) for word in self.words if not is_han_character(word)] + self.characters
+
+
+def analyse(folded: str) -> Analysis:
     found: list[str] = []
-    for token in _TOKEN.finditer(fold(text)):
+    characters: list[str] = []
+    alone: list[str] = []
+    for token in _TOKEN.finditer(folded):
         run = token[0]
         if token.lastgroup == "han":
-            found += _chinese_words(run)
+            characters += [character for character in run if character not in STOPWORDS]
+            # A guess at an unknown word would depend on its neighbours, and a record and a query would often
+            # disagree. So the characters left between the dictionary's words are taken in pairs.
+            for loose, group in groupby(segmenting.cut(run), lambda piece: len(piece) == 1 and piece not in STOPWORDS):
+                alike = list(group)
+                found += _pairs("".join(alike)) if loose else alike
+                alone += alike if loose else ()
         elif token.lastgroup == "unspaced":
             found += _pairs(run)
         else:
             found.append(run)
-    return [word for word in found if word not in STOPWORDS]
+    return Analysis([word for word in found if word not in STOPWORDS], characters, alone)
+
+
+def words(text: str) -> list[str]:
+    """The words of a text, folded but not stemmed, without stop words."""
+    return analyse(fold(text)).words
 
 
 def stem(word: str) -> str:
@@ -46,29 +69,27 @@ def stem(word: str) -> str:
         return word
     if not hasattr(_stemmers, "english"):
         _stemmers.english = Stemmer.Stemmer("english")
-    return str(_stemmers.english.stemWord(word))
+    return str(_stemmers.english.stemWord(BASE_FORM.get(word, word)))
 
 
 def terms(text: str) -> list[str]:
     """What a text is indexed and searched by, with repeats."""
-    # Characters find a name that jieba cut one way in the record and another way in the query.
-    characters = [
-        character
-        for token in _TOKEN.finditer(fold(text))
-        if token.lastgroup == "han"
-        for character in token[0]
-        if character not in STOPWORDS
-    ]
-    return [stem(word) for word in words(text) if not is_han_character(word)] + characters
+    return analyse(fold(text)).terms
+
+
+def pieces(folded: str) -> list[str]:
+    """Stems and single characters, stop words too, so that a text has the pieces of any phrase within it."""
+    tokens = _TOKEN.finditer(folded)
+    return [piece for token in tokens for piece in ([stem(token[0])] if token.lastgroup == "word" else token[0])]
 
 
 def is_han_character(word: str) -> bool:
-    return len(word) == 1 and re.match(f"[{HAN}]", word) is not None
+    return len(word) == 1 and _HAN.match(word) is not None
 
 
 def is_guess(word: str) -> bool:
     """A pair of Chinese characters that the dictionary does not know. It may be a name, or no word at all."""
-    return len(word) == 2 and is_han_character(word[0]) and not _jieba().FREQ.get(word)
+    return len(word) == 2 and is_han_character(word[0]) and not segmenting.is_word(word)
 
 
 def term_id(term: str) -> int:
@@ -76,33 +97,5 @@ def term_id(term: str) -> int:
     return zlib.crc32(term.encode())
 
 
-def _chinese_words(run: str) -> list[str]:
-    """The dictionary's words, and each pair of the characters left between them.
-
-    jieba's own guess at an unknown word depends on its neighbours, so a record and a query would often disagree.
-    """
-    found: list[str] = []
-    pieces = _jieba().cut_for_search(run, HMM=False)
-    for loose, group in groupby(pieces, lambda piece: len(piece) == 1 and piece not in STOPWORDS):
-        alike = list(group)
-        found += _pairs("".join(alike)) if loose else alike
-    return found
-
-
 def _pairs(run: str) -> list[str]:
     return [run[start : start + 2] for start in range(max(len(run) - 1, 1))]
-
-
-def _jieba() -> Any:
-    global _segmenter
-    with _loading:
-        if _segmenter is None:
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore")  # jieba's source trips deprecation and syntax warnings
-                import jieba
-            segmenter = jieba.Tokenizer()
-            # `initialize` would log, and trust a cache in the shared temp folder that loads no faster than this.
-            segmenter.FREQ, segmenter.total = segmenter.gen_pfdict(segmenter.get_dict_file())
-            segmenter.initialized = True
-            _segmenter = segmenter
-    return _segmenter

@@ -1,0 +1,119 @@
+"""The few calls of Hindsight's REST API that we use."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from pydantic import Field
+
+from hermes_memory_os.config import Section
+from hermes_memory_os.profile import lookup
+from hermes_memory_os.search.remote import Remote, RemoteError
+from hermes_memory_os.search.waiting import Breaker
+from hermes_memory_os.text.secrets import mask_secrets
+
+if TYPE_CHECKING:
+    from hermes_memory_os.core import Core
+
+_RETAIN_SECONDS = 240  # it may call a language model for each item; a job's lease is longer
+_SECONDS = 30
+_QUERY_CHARS = 400  # it refuses a query of over 500 tokens
+
+
+class HindsightSettings(Section):
+    key = "hindsight"
+
+    url: str = Field("", description="A Hindsight server, such as `http://127.0.0.1:8888`. Empty means none.")
+    api_key: str = Field("", description="Its key, best given as `${VAR}`.")
+    min_score: float = Field(
+        0.6,
+        ge=0,
+        le=1,
+        description="The score from Hindsight's reranker, or else its cosine, at which a turn that only Hindsight "
+        "found is recalled unasked.",
+    )
+
+
+class Result(NamedTuple):
+    document: str
+    turn_id: str
+    score: float  # from 0 to 1; 0 if the server gives none
+
+
+class Client:
+    def __init__(self, url: str, api_key: str) -> None:
+        self.server = Remote(url, api_key, code="hindsight_failed", setting="memory_os.hindsight")
+        self.breaker = Breaker("hindsight")
+
+    def retain(self, bank: str, items: Sequence[Mapping[str, Any]]) -> None:
+        """Not in the background, where a later deletion could overtake it."""
+        self.server.call("POST", f"/v1/default/banks/{bank}/memories", {"items": items}, _RETAIN_SECONDS)
+
+    def recall(self, bank: str, query: str) -> list[Result]:
+        """Best first. Observations are not asked for, since they name no turn by which to check them."""
+        text = mask_secrets(query[: 4 * _QUERY_CHARS].encode(errors="replace").decode())[:_QUERY_CHARS]
+        if not any(map(str.isalnum, text)):
+            return []
+        body = {"query": text, "types": ["world", "experience"], "budget": "low", "max_tokens": 2048}
+        answer = self._unless_missing("POST", f"{bank}/memories/recall", body) or {"results": []}
+        try:
+            return [
+                Result(str(found.get("document_id")), str(lookup(found, "metadata", "turn_id") or ""), _score(found))
+                for found in answer["results"]
+            ]
+        except (KeyError, TypeError, ValueError, AttributeError):
+            raise self.server.failure("its answer is not a list of results") from None
+
+    def delete(self, bank: str, document: str = "") -> None:
+        """One document, or the whole bank."""
+        self._unless_missing("DELETE", f"{bank}/documents/{document}" if document else bank, None)
+
+    def _unless_missing(self, method: str, path: str, body: Mapping[str, Any] | None) -> Any:
+        try:
+            return self.server.call(method, f"/v1/default/banks/{path}", body, _SECONDS)
+        except RemoteError as error:
+            if error.status != 404:
+                raise
+        return None
+
+
+def _score(found: Mapping[str, Any]) -> float:
+    scores = (lookup(found, "scores", name) for name in ("reranker", "semantic"))
+    return next((float(score) for score in scores if score is not None), 0.0)
+
+
+class _Clients:
+    def __init__(self, _: Core) -> None:
+        self._clients: dict[tuple[str, str], Client] = {}
+        self._lock = threading.Lock()
+
+    def get(self, url: str, api_key: str) -> Client:
+        with self._lock:
+            if (url, api_key) not in self._clients:
+                self._clients[url, api_key] = Client(url, api_key)
+            return self._clients[url, api_key]
+
+    def close(self) -> None:
+        for client in self._clients.values():
+            client.server.close()
+
+
+def client_of(core: Core) -> Client | None:
+    config = core.config
+    settings = config.section(HindsightSettings)
+    if not settings.url.strip():
+        return None
+    url, key = (config.expand(f"memory_os.hindsight.{name}", getattr(settings, name)) for name in ("url", "api_key"))
+    return core.service(_Clients).get(url, key)
+
+
+def left_to_hermes(core: Core) -> bool:
+    """Hermes' own provider retains and injects each turn already."""
+    return str(lookup(core.config.hermes, "memory", "provider")).strip().lower() == "hindsight"
+
+
+def is_on(core: Core) -> bool:
+    """Never raises, so that a mistake in the settings costs no turn its record: the job fails instead, and waits."""
+    return bool(lookup(core.config.hermes, "memory_os", "hindsight", "url")) and not left_to_hermes(core)

@@ -1,0 +1,87 @@
+"""A record as search sees it, and the bytes that it is stored as: a fixed header, then the hashes of its terms."""
+
+import re
+import struct
+import zlib
+from dataclasses import dataclass
+from datetime import datetime, tzinfo
+from enum import IntEnum
+
+import numpy as np
+
+from hermes_memory_os.search.index import TERM
+from hermes_memory_os.text.normalise import fold
+from hermes_memory_os.text.periods import periods
+from hermes_memory_os.text.terms import analyse, pieces, stem, term_id, words
+
+# A mark in front of a term says in what role the record holds it. No term of a text starts with one.
+SPEAKER, ALONE, CUE = "@", "=", "!"
+
+HEADER = np.dtype(
+    [
+        ("length", "<u4"),  # in terms, without the marked ones
+        ("session", "<u4"),  # a hash; 0 for none
+        ("voice", "<u4"),  # a hash of who said it
+        ("minute", "<u4"),  # since 1970; 0 for none
+        ("about_first", "<u4"),  # the days that the text speaks of, as ordinals; 0 for none
+        ("about_last", "<u4"),
+        ("traits", "<u4"),
+    ]
+)
+_PACK = struct.Struct("<7I").pack
+
+
+class Trait(IntEnum):
+    ASKS = 1  # it holds a question
+    ENDS_ASKING = 2
+    PERSONAL = 4  # the speaker speaks of themselves
+    DATED = 8
+    NAMES = 16  # it holds a proper name or a title
+    REPLY = 32  # the assistant said it
+    OUTSIDE = 64  # it may repeat a web page or the like
+
+
+_SIGNS = {
+    Trait.ASKS: re.compile(r"\?|[吗呢](?!\w)"),
+    Trait.ENDS_ASKING: re.compile(r"[?吗呢]\Z"),
+    Trait.PERSONAL: re.compile(r"\b(?:i|my|we|our)\b|我"),
+}
+_NAME = re.compile(r'[a-z] [A-Z][a-z]|["“《「]')
+
+
+@dataclass(frozen=True)
+class Document:
+    text: str
+    speaker: str = ""
+    session: str = ""  # records of one session are neighbours, in the order of their keys
+    time: datetime | None = None  # when it was said; only speech is judged by its form
+    cues: str = ""  # phrases that should bring the record up: a disclosure, glossary keywords
+    traits: int = 0  # those that the text cannot show
+
+    @property
+    def passage(self) -> str:
+        """What an embedder is given."""
+        return f"{self.speaker}: {self.text}" if self.speaker else self.text
+
+    def encode(self, zone: tzinfo | None = None) -> bytes:
+        folded = fold(self.text)
+        analysis = analyse(folded)
+        names = [stem(word) for word in words(self.speaker)]
+        terms = analysis.terms + names
+        marked = [SPEAKER + name for name in names] + [ALONE + character for character in analysis.alone]
+        marked += [CUE + piece for piece in set(pieces(fold(self.cues)))]
+
+        about, traits = [], self.traits
+        if self.time:
+            about = periods(folded[:2000], self.time.astimezone(zone).date())[:1]
+            traits |= sum(trait for trait, sign in _SIGNS.items() if sign.search(folded))
+            traits |= Trait.DATED * bool(about) | Trait.NAMES * bool(_NAME.search(self.text))
+        header = _PACK(
+            len(terms),
+            zlib.crc32(self.session.encode()),
+            zlib.crc32(self.speaker.encode(), self.traits & Trait.REPLY),
+            max(int(self.time.timestamp()) // 60, 0) if self.time else 0,
+            *((about[0].first.toordinal(), about[0].last.toordinal()) if about else (0, 0)),
+            traits,
+        )
+        return header + np.array([term_id(term) for term in terms + marked], TERM).tobytes()

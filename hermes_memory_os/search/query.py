@@ -1,0 +1,80 @@
+"""What a text asks for: its terms with their stand-ins, the days that it names, and the kind of answer it wants."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from datetime import datetime, tzinfo
+from typing import NamedTuple
+
+from hermes_memory_os.search.documents import ALONE, CUE
+from hermes_memory_os.search.meaning import Meaning
+from hermes_memory_os.search.ranking import MAX_QUERY_CHARS
+from hermes_memory_os.text import segmenting
+from hermes_memory_os.text.lexicon import related
+from hermes_memory_os.text.normalise import fold
+from hermes_memory_os.text.periods import Period, periods
+from hermes_memory_os.text.terms import analyse, is_han_character, pieces
+
+# How much of one occurrence of a term each kind of stand-in is worth.
+ALIKE = 0.5
+A_KIND_OF = 0.3
+_INSIDE_A_WORD = 0.2
+# The weight of a Chinese character beside that of a word.
+_CHARACTER = 0.6
+
+_WHEN = re.compile(
+    r"\bwhen\b|\bhow long\b|\b(?:what|which) (?:year|month|day|date)\b|什么时候|何时|哪一?[天年]|几[月号]|多久"
+)
+_NAME = re.compile(r"\b(?:where|who|which|names?)\b|哪[里儿个家本部]|在哪|谁|名字|叫什么")
+
+
+class Concept(NamedTuple):
+    term: str
+    weight: float
+    stand_ins: tuple[tuple[str, float], ...] = ()
+
+
+@dataclass(frozen=True)
+class Query:
+    concepts: Mapping[str, Concept] = field(default_factory=dict)  # by term
+    periods: tuple[Period, ...] = ()
+    zone: tzinfo | None = None
+    asks_when: bool = False
+    asks_name: bool = False
+    meaning: Meaning | None = None
+
+    @classmethod
+    def parse(cls, text: str, zone: tzinfo | None = None) -> "Query":
+        folded = fold(text[:MAX_QUERY_CHARS])
+        analysis = analyse(folded)
+        concepts = {
+            term: Concept(term, math.sqrt(times) * _CHARACTER)
+            if is_han_character(term)
+            else Concept(term, math.sqrt(times), _stand_ins(term))
+            for term, times in Counter(analysis.terms).items()
+        }
+        for character in analysis.alone:
+            stand_ins = ((character, _INSIDE_A_WORD), *_stand_ins(character))
+            weight = (1 - _CHARACTER) * segmenting.weight_alone(character)
+            concepts[ALONE + character] = Concept(ALONE + character, weight, stand_ins)
+        days = tuple(periods(folded, datetime.now(zone).date())[:4])
+        return cls(concepts, days, zone, bool(_WHEN.search(folded)), bool(_NAME.search(folded)))
+
+    @classmethod
+    def of_cues(cls, text: str) -> "Query":
+        """Finds the records whose cues the text may hold."""
+        return cls({CUE + piece: Concept(CUE + piece, 1.0) for piece in pieces(fold(text[:MAX_QUERY_CHARS]))})
+
+    def plus(self, text: str, weight: float) -> "Query":
+        """With another text's terms too, at a lower weight."""
+        more = Query.parse(text).concepts.values()
+        new = {one.term: one._replace(weight=one.weight * weight) for one in more if one.term not in self.concepts}
+        return replace(self, concepts={**self.concepts, **new})
+
+
+def _stand_ins(term: str) -> tuple[tuple[str, float], ...]:
+    alike, kinds = related(term)
+    worth = dict.fromkeys(kinds, A_KIND_OF) | dict.fromkeys(alike, ALIKE)
+    return tuple((ALONE + other if is_han_character(other) else other, share) for other, share in worth.items())
