@@ -1,0 +1,69 @@
+from functools import partial
+from pathlib import Path
+
+from hermes_memory_os.config import Section
+from hermes_memory_os.core import Core
+from hermes_memory_os.extension import Check, Health
+from hermes_memory_os.graph.health import outcome, probe
+from hermes_memory_os.harness import compaction, goals, results
+from hermes_memory_os.harness.settings import GoalSettings, OutputSettings
+from hermes_memory_os.hookspecs import hookimpl
+from hermes_memory_os.language import Language
+from hermes_memory_os.people.folders import folder_of
+from hermes_memory_os.recall import block
+
+
+@hookimpl
+def settings() -> list[type[Section]]:
+    return [OutputSettings, GoalSettings]
+
+
+@hookimpl
+def health_checks(core: Core) -> list[Check]:
+    return [
+        Check("tool_output", partial(_check_output, core)),
+        Check("compaction", _check_compaction),
+        Check("goals", partial(_check_goals, core)),
+    ]
+
+
+def _check_output(core: Core, language: Language) -> Health:
+    limits = core.config.section(OutputSettings)
+    with probe(core) as scope:
+        results.save(core, scope, "word " * 20_000 + "END", limits)
+        path: Path = next((folder_of(core.home, core.access(scope).namespace) / results.KIND).iterdir())
+        last = path.read_bytes().count(b"\n")
+        page = results.read(core, scope, path, last, 1) or {}
+        path.unlink()
+        for folder in path.parents[:2]:
+            folder.rmdir()
+    return outcome(
+        str(page.get("content")).endswith("END"),
+        language,
+        f"saved a long result and read its last line (the limit is {limits.result_chars:,} characters)",
+        f"保存了一条长结果并读到最后一行（上限为 {limits.result_chars:,} 个字符）",
+    )
+
+
+def _check_compaction(language: Language) -> Health:
+    correction = block.wrap({"Changed:": [block.withdrawal_line(block.Told(1, "core://doctor/probe"), "was deleted")]})
+    carried = compaction.carried_corrections([{"role": "user", "content": correction}])
+    return outcome(
+        [told.uri for told in block.already_told([{"role": "user", "content": carried}])] == ["core://doctor/probe"],
+        language,
+        "a correction was carried into a summary",
+        "一条更正被带入了摘要",
+    )
+
+
+def _check_goals(core: Core, language: Language) -> Health:
+    limits = core.config.section(GoalSettings)
+    fresh, spent = goals.Progress(100), goals.Progress(100).after(goals.Work(tokens=100))
+    cases = ((fresh, ""), (spent, ""), (fresh, "probe"))
+    paused = [bool(goals.reason_to_pause(progress, limits, failure, language)) for progress, failure in cases]
+    return outcome(
+        paused == [False, True, True],
+        language,
+        "a spent budget and an unreachable judge each paused a goal",
+        "预算用完和评判模型无法连接时，目标都会暂停",
+    )

@@ -1,0 +1,94 @@
+"""Counts what each conversation's agent does, and keeps a goal's totals beside the goal in Hermes' own store."""
+
+from __future__ import annotations
+
+import json
+import threading
+from dataclasses import asdict, dataclass
+from typing import TYPE_CHECKING, Any
+
+from hermes_memory_os.host import hermes
+from hermes_memory_os.host.recent import Recent
+
+if TYPE_CHECKING:
+    from hermes_memory_os.harness.goals import Progress, Work
+
+GOALS = "hermes_cli.goals"
+_CONTINUATION = "[Continuing toward your standing goal]"
+
+
+@dataclass
+class _Tally:
+    tokens: int = 0
+    tool_calls: int = 0
+    automatic: bool = False
+
+
+_tallies: Recent[_Tally] = Recent()  # by session; a subagent's session shares its parent's
+_lock = threading.Lock()
+
+
+def begin_turn(session_id: str, message: str) -> None:
+    with _lock:
+        tally = _tally(session_id)
+        tally.automatic = tally.automatic or _CONTINUATION in message
+
+
+def count(session_id: str, tokens: int, tool_calls: int) -> None:
+    with _lock:
+        tally = _tally(session_id)
+        tally.tokens += tokens
+        tally.tool_calls += tool_calls
+
+
+def link(session_id: str, successor: str) -> None:
+    """From now on, count the work of `successor` for this session too."""
+    with _lock:
+        _tallies.put(successor, _tally(session_id))
+
+
+def take_work(session_id: str) -> Work:
+    """What was counted since the last call."""
+    from hermes_memory_os.harness.goals import Work
+
+    with _lock:
+        tally = _tally(session_id)
+        work = Work(tally.tokens, tally.tool_calls, tally.automatic)
+        # In place, because a subagent in the background may still be adding to it.
+        tally.tokens, tally.tool_calls, tally.automatic = 0, 0, False
+    return work
+
+
+def load(goal: Any) -> Progress:
+    from hermes_memory_os.harness.goals import Progress
+
+    return Progress(**json.loads(sessions().get_meta(_key(goal)) or "{}"))
+
+
+def save(goal: Any, progress: Progress) -> None:
+    sessions().set_meta(_key(goal), json.dumps(asdict(progress)))
+
+
+def follow_compaction(session_id: str, successor: str) -> None:
+    """A compaction may start a new session, to which 0.16 does not take the goal along."""
+    link(session_id, successor)
+    load_goal = hermes.resolve(GOALS, "load_goal")
+    if (goal := load_goal(session_id)) and goal.status in ("active", "paused") and not load_goal(successor):
+        hermes.resolve(GOALS, "save_goal")(successor, goal)
+        hermes.resolve(GOALS, "clear_goal")(session_id)
+
+
+def _tally(session_id: str) -> _Tally:
+    tally = _tallies.get(session_id) or _Tally()
+    _tallies.put(session_id, tally)
+    return tally
+
+
+def sessions() -> Any:
+    """Hermes' own database."""
+    return hermes.resolve(GOALS, "_get_session_db")()
+
+
+def _key(goal: Any) -> str:
+    """By the moment that the goal was set, which stays the same when it moves to another session."""
+    return f"memory-os:goal:{goal.created_at!r}"

@@ -1,0 +1,154 @@
+"""Hermes' limits for tool results are fixed, and it saves nothing until a terminal exists."""
+
+from __future__ import annotations
+
+import inspect
+import json
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from hermes_memory_os.host import agent_loop, hermes, identity
+from hermes_memory_os.host.boundary import attempt
+from hermes_memory_os.host.wrapping import Wrap
+from hermes_memory_os.profile import lookup
+from hermes_memory_os.scope import Scope
+
+if TYPE_CHECKING:
+    from hermes_memory_os.harness.settings import OutputSettings
+
+_STORAGE = "tools.tool_result_storage"
+# A command that never stops printing must not fill the memory.
+_MAX_COMMAND_CHARS = 10_000_000
+
+
+def _turn_with_a_folder() -> tuple[agent_loop.AgentLoop, Scope] | None:
+    """An unidentified run has no folder of its own, and keeps Hermes' behaviour."""
+    turn = agent_loop.current.get()
+    scope = identity.scope_of_task(turn.task_id if turn else "")
+    return (turn, scope) if turn and scope.audience != "nobody" else None
+
+
+def _limits(given: Any) -> OutputSettings:
+    """Ours, unless Hermes has lowered its own below them for a model with a small context."""
+    from hermes_memory_os.harness.settings import OutputSettings
+
+    ours, stock = hermes.core().config.section(OutputSettings), hermes.resolve("tools.budget_config", "DEFAULT_BUDGET")
+    lowered = {
+        name: min(getattr(ours, name), getattr(given, field))
+        for name, field in (("result_chars", "default_result_size"), ("turn_chars", "turn_budget"))
+        if getattr(given, field) < getattr(stock, field)
+    }
+    return ours.model_copy(update=lowered)
+
+
+def _arguments(function: Any, *arguments: Any, **keywords: Any) -> dict[str, Any]:
+    bound = inspect.signature(function).bind(*arguments, **keywords)
+    bound.apply_defaults()
+    return dict(bound.arguments)
+
+
+def _save_long_results(original: Any) -> Any:
+    def maybe_persist_tool_result(*arguments: Any, **keywords: Any) -> Any:
+        shown = attempt("the tool output budget", lambda: _shorten(**_arguments(original, *arguments, **keywords)))
+        return shown if isinstance(shown, str) else original(*arguments, **keywords)
+
+    return maybe_persist_tool_result
+
+
+def _shorten(content: Any, tool_name: str, config: Any, threshold: float | None, **_: Any) -> str | None:
+    from hermes_memory_os.harness import results
+
+    if not isinstance(content, str) or not (found := _turn_with_a_folder()):
+        return None
+    (turn, scope), limits = found, _limits(config)
+    if threshold is not None:  # one batch of calls is over the turn's budget, and this is its longest result
+        worthwhile = len(content) > threshold and results.worth_saving(len(content), limits)
+        return results.save(hermes.core(), scope, content, limits) if worthwhile else content
+    if tool_name in results.READ_WHOLE:
+        return content
+    if results.is_over_budget(len(content), turn.result_chars, limits):
+        content = results.save(hermes.core(), scope, content, limits)
+    turn.result_chars += len(content)
+    return str(content)
+
+
+def _limit_batches(original: Any) -> Any:
+    def enforce_turn_budget(*arguments: Any, **keywords: Any) -> Any:
+        given = _arguments(original, *arguments, **keywords)
+        if _turn_with_a_folder():
+            budget = attempt("the tool output budget", lambda: _limits(given["config"]).turn_chars)
+            if isinstance(budget, int):
+                given["config"] = replace(given["config"], turn_budget=budget)
+        return original(**given)
+
+    return enforce_turn_budget
+
+
+def _keep_whole_output(original: Any) -> Any:
+    def get_max_bytes() -> Any:
+        chosen = lookup(hermes.config_at_start(), "tool_output", "max_bytes")
+        # Hermes writes its defaults into config.yaml, so only another value is the user's choice.
+        untouched = chosen in (None, hermes.resolve("tools.tool_output_limits", "DEFAULT_MAX_BYTES"))
+        return _MAX_COMMAND_CHARS if untouched and _turn_with_a_folder() else original()
+
+    return get_max_bytes
+
+
+def _read_saved_results(original: Any) -> Any:
+    def read_file_tool(*arguments: Any, **keywords: Any) -> Any:
+        page = attempt("reading a saved result", lambda: _page(**_arguments(original, *arguments, **keywords)))
+        return page if isinstance(page, str) else original(*arguments, **keywords)
+
+    return read_file_tool
+
+
+def _page(path: Any, offset: Any, limit: Any, **_: Any) -> str | None:
+    from hermes_memory_os.harness import results
+
+    if results.KIND not in str(path) or not (found := _turn_with_a_folder()):
+        return None
+    offset, limit = hermes.resolve("tools.file_operations", "normalize_read_pagination")(offset, limit)
+    if (page := results.read(hermes.core(), found[1], Path(path).expanduser(), offset, limit)) is None:
+        return None
+    if "content" in page:
+        page["content"] = hermes.resolve("agent.redact", "redact_sensitive_text")(page["content"], code_file=True)
+    return json.dumps(page, ensure_ascii=False)
+
+
+WRAPS = (
+    Wrap(
+        name="tool_output",
+        purpose="Saves an oversized result in the namespace's folder, and shows a preview.",
+        module=_STORAGE,
+        attribute="maybe_persist_tool_result",
+        parameters=("content", "tool_name", "config", "threshold"),
+        build=_save_long_results,
+        also_in=("agent.tool_executor",),
+    ),
+    Wrap(
+        name="tool_output",
+        purpose="Holds one batch of calls to the turn's budget.",
+        module=_STORAGE,
+        attribute="enforce_turn_budget",
+        parameters=("config",),
+        build=_limit_batches,
+        also_in=("agent.tool_executor",),
+    ),
+    Wrap(
+        name="tool_output",
+        purpose="Keeps the terminal from cutting out the middle of an output before it can be saved.",
+        module="tools.tool_output_limits",
+        attribute="get_max_bytes",
+        parameters=(),
+        build=_keep_whole_output,
+    ),
+    Wrap(
+        name="tool_output",
+        purpose="Reads saved results on this machine, also when the terminal runs in Docker or over SSH.",
+        module="tools.file_tools",
+        attribute="read_file_tool",
+        parameters=("path", "offset", "limit"),
+        build=_read_saved_results,
+    ),
+)
