@@ -5,7 +5,7 @@ from importlib.metadata import version
 
 from hermes_memory_os.core import Core, all_tools
 from hermes_memory_os.extension import Check, Health
-from hermes_memory_os.host import shim, wrapping
+from hermes_memory_os.host import shim, surroundings, wrapping
 from hermes_memory_os.host.hermes import resolve
 from hermes_memory_os.language import Language
 from hermes_memory_os.profile import lookup
@@ -18,6 +18,7 @@ def checks(core: Core) -> list[Check]:
     for wrap in wrapping.table():
         parts.setdefault(wrap.name, []).append(wrap)
     return [
+        *surroundings.checks(core.home),
         Check("plugin", _plugin),
         Check("tools", partial(_tools, core)),
         Check("api_mode", partial(_api_mode, core)),

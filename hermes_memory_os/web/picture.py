@@ -9,7 +9,7 @@ from hermes_memory_os.graph.browsing import Entry
 from hermes_memory_os.graph.uri import Uri
 from hermes_memory_os.text.quoting import one_line
 
-_ROW, _COLUMN, _MARGIN = 30, 190, 24
+_ROW, _COLUMN, _MARGIN = 34, 190, 24
 _CELL = 7  # the width of one Latin letter; a Chinese character takes two
 _BRANCH_CELLS, _LEAF_CELLS = 20, 60
 

@@ -49,7 +49,7 @@ def hermes_interpreter(home: Path) -> Interpreter:
         )
     if not theirs.has_plugin:
         profile = ["--profile", home.name] if root_of(home) != home else []
-        command = f"{_install_command(theirs)} && {_join(theirs.python, '-m', 'hermes_memory_os', 'setup', *profile)}"
+        command = f"{install_command(theirs)} && {_join(theirs.python, '-m', 'hermes_memory_os', 'setup', *profile)}"
         raise MemoryOSError(
             "wrong_interpreter",
             f"Hermes runs on {theirs.python}, which does not have this package. Nothing was changed. Run:\n{command}",
@@ -89,7 +89,7 @@ def _inspect(python: Path) -> Interpreter | None:
         return None
 
 
-def _install_command(theirs: Interpreter) -> str:
+def install_command(theirs: Interpreter) -> str:
     install = ("install", requirement())
     if theirs.has_pip:
         return _join(theirs.python, "-m", "pip", *install)
