@@ -1,0 +1,77 @@
+import json
+import os
+import re
+import subprocess
+import sys
+
+import pytest
+
+from tests.rig import installs
+from tests.rig.gateway import FAMILY, LIN, ZHOU, Gateway
+from tests.rig.hermes import Hermes
+from tests.rig.script import create
+
+QUESTION = "When was the boiler serviced?"
+
+
+def doctor(hermes, python):
+    done = hermes.run(python, "-m", "hermes_memory_os", "doctor", "--json", check=False)
+    return {check["name"]: check for check in json.loads(done.stdout)["checks"]}
+
+
+@pytest.mark.newest_hermes
+def test_memory_outlasts_an_upgrade_and_a_lost_package_is_noticed(install, model, tmp_path):
+    venv = tmp_path / "venv"
+
+    def pip(command, *packages):
+        installs.uv("pip", command, "--python", venv / "bin/python", *packages)
+
+    installs.uv("venv", "--python", sys.executable, venv)
+    pip("install", "hermes-agent[messaging]==0.16.0", installs.wheel())
+    hermes = Hermes(installs.Install(install.version, venv), tmp_path, model)
+    hermes.environment["PATH"] += f":{installs.ROOT / '.venv/bin'}"  # for uv, since this venv has no pip
+    Gateway(hermes, allowed=[LIN])
+    hermes.setup().once("note this", model_calls=[create("The boiler was serviced in March")])
+
+    pip("install", f"hermes-agent[messaging]=={install.version}")
+    upgraded = hermes.once(QUESTION)
+    assert "March" in upgraded.block
+    assert "[memory-os]" not in upgraded.reply
+
+    pip("uninstall", "hermes-memory-os")
+    lost = hermes.once(QUESTION)
+    assert lost.block == ""
+    assert "running without hermes-memory-os" in lost.reply
+
+    hermes.configure(memory_os={"people": {"mode": "team"}})
+    with Gateway(hermes, allowed=[LIN, ZHOU]) as gateway:
+        assert "running without hermes-memory-os" in gateway.direct(LIN, "anyone there?").reply
+        for chat, sender in ((ZHOU, ZHOU), (FAMILY, LIN)):
+            gateway.post(chat, sender, "what do you know about Lin?", mention=chat is FAMILY)
+            [refusal] = gateway.wait_for(lambda chat=chat: gateway.telegram.texts(chat, 0), "a refusal")
+            assert "not loaded" in refusal
+        assert not any("know about Lin" in str(request.body) for request in model.requests)
+
+        assert doctor(hermes, python=install.program("python"))["gateway"]["fix"] == "hermes gateway restart"
+
+    repair = re.search("`(.*)`", lost.reply)[1]
+    subprocess.run(repair, shell=True, check=True, capture_output=True, env=os.environ)
+    with Gateway(hermes, allowed=[LIN, ZHOU]) as gateway:
+        assert "March" in gateway.direct(LIN, QUESTION, new_session=True).block
+        assert doctor(hermes, "python")["gateway"]["state"] == "verified"
+
+        pip("install", "--reinstall-package", "hermes-memory-os", installs.wheel(), "--no-cache", "--no-deps")
+        pip("uninstall", "tree-sitter-bash")
+        (hermes.home / "memory-os").chmod(0o755)
+        (hermes.home / "plugins/memory-os-watch/__init__.py").unlink()
+        checks = doctor(hermes, "python")
+    assert {checks[name]["state"] for name in ("gateway", "dependencies", "permissions", "watch")} == {"degraded"}
+    assert "tree-sitter-bash" in checks["dependencies"]["detail"]
+
+
+def test_after_uninstall_the_requests_are_those_of_stock_hermes(stock):
+    before = stock.once(QUESTION).requests[0].body
+    assert stock.setup().once(QUESTION).requests[0].body != before
+    stock.command("uninstall", "--yes")
+    assert stock.once(QUESTION).requests[0].body == before
+    assert not any((stock.home / "plugins").iterdir())
