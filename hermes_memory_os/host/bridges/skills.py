@@ -1,0 +1,115 @@
+"""Gives each turn its skills, and tells the gates what the model then does.
+
+Apart from the other features' context, so that a recall that is slow or broken cannot cost a turn a mandatory skill.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.host import agent_loop, hermes, notices, running
+from hermes_memory_os.host.boundary import attempt, attempt_within
+from hermes_memory_os.host.messages import split_turn
+from hermes_memory_os.host.wraps.image_turns import dropped_context
+from hermes_memory_os.scope import OWNER
+
+if TYPE_CHECKING:
+    from hermes_memory_os.core import Core
+    from hermes_memory_os.skills.shelf import Surroundings
+    from hermes_memory_os.skills.turn import Run, SkillTurn
+
+_SKILL_UTILS = "agent.skill_utils"
+
+
+def register(ctx: Any) -> None:
+    # After the context bridge's, which begins the turn: bridges register in the order of their names.
+    ctx.register_hook("pre_llm_call", _add_skills)
+    ctx.register_hook("post_tool_call", _observe)
+
+
+def surroundings(tools: Iterable[str] | None, toolsets: Iterable[str] | None) -> Surroundings:
+    from hermes_memory_os.skills.shelf import ENVIRONMENTS, Surroundings
+
+    matches = hermes.resolve(_SKILL_UTILS, "skill_matches_environment")
+    return Surroundings(
+        disabled=frozenset(hermes.resolve(_SKILL_UTILS, "get_disabled_skill_names")()),
+        tools=None if tools is None else frozenset(tools),
+        toolsets=frozenset(toolsets or ()),
+        environments=frozenset(name for name in ENVIRONMENTS if matches({"environments": [name]})),
+    )
+
+
+def _add_skills(task_id: str = "", platform: str = "", conversation_history: Any = (), **_: Any) -> str | None:
+    begun = running.turn_of_task(task_id)
+    # A review and the curator work on the skills, not with them.
+    if not begun or begun.scope.run == "review" or platform == "curator":
+        return None
+    text = attempt("choosing skills", lambda: _choose(begun))
+    if isinstance(text, MemoryOSError):
+        if text.code != "bad_config":  # which recall has reported
+            notices.tell_once(begun.prompt.conversation, "skills", str(text))
+        return None
+    if text and isinstance(split_turn(conversation_history)[1].get("content"), list):
+        dropped_context.set(f"{dropped_context.get()}\n\n{text}".strip())
+        return None
+    return text or None
+
+
+def _choose(begun: running.Running) -> str:
+    core = hermes.core()
+    from hermes_memory_os.skills.turn import SkillTurn
+
+    loop = agent_loop.current.get()
+    turn = SkillTurn(core, begun.scope, begun.prompt, _run(loop))
+    if turn.selection.shelf.skills:
+        attempt("ranking skills", lambda: _refine(core, turn))
+        attempt("reporting on skills", lambda: _report(core, begun, turn))
+    if loop:
+        loop.retellers.append(turn.context)
+    return turn.context(begun.prompt.history)
+
+
+def _run(loop: agent_loop.AgentLoop | None) -> Run:
+    from hermes_memory_os.skills.turn import Run
+
+    if not loop:
+        return Run(surroundings(None, None))
+    tools, sessions = loop.agent.valid_tool_names, getattr(loop.agent, "_session_db", None)
+    toolsets = filter(None, map(hermes.resolve("model_tools", "get_toolset_for_tool"), tools))
+    session = sessions.get_session(loop.agent.session_id) if sessions else None
+    return Run(surroundings(tools, toolsets), loop.system_prompt, float((session or {}).get("started_at") or 0))
+
+
+def _refine(core: Core, turn: SkillTurn) -> None:
+    from hermes_memory_os.recall.settings import RecallSettings
+
+    seconds = core.config.section(RecallSettings).timeout_seconds
+    attempt_within(seconds, "skills", lambda: turn.selection.search(on_a_turn=True))
+    turn.selection.rerank()  # which has a deadline of its own
+
+
+def _report(core: Core, begun: running.Running, turn: SkillTurn) -> None:
+    """Only the owner can repair these, so only the owner hears of them."""
+    if begun.scope.audience == "nobody" or begun.scope.run != "turn" or core.access(begun.scope).namespace != OWNER:
+        return
+    for topic, text in turn.mistakes(core.config.language(begun.prompt.said)).items():
+        notices.tell_once(begun.prompt.conversation, topic, text)
+
+
+def _observe(
+    tool_name: str = "", args: Any = None, result: Any = "", task_id: str = "", status: str = "", **_: Any
+) -> None:
+    if status == "blocked" or not (begun := running.turn_of_task(task_id)):
+        return
+
+    def observe() -> None:
+        core, prompt = hermes.core(), begun.prompt
+        from hermes_memory_os.skills import progress
+
+        progress.observe(
+            core, prompt.conversation, prompt.turn_id, tool_name, args if isinstance(args, dict) else {}, result
+        )
+
+    attempt("following a tool call", observe)

@@ -1,0 +1,117 @@
+"""What the model has opened, looked up and done so far, which the gates judge by. It is kept in memory only."""
+
+import json
+import threading
+from collections import OrderedDict
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from hermes_memory_os.core import Core
+from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.skills.settings import GateSettings, SkillSettings
+from hermes_memory_os.skills.shelf import Surroundings
+from hermes_memory_os.skills.skill import Skill
+
+# These only look, ask, or keep the model's own notes. Any other tool acts, also one that is new to us.
+_LOOKING = frozenset(
+    {"read_file", "search_files", "skills_list", "skill_view", "session_search", "clarify", "todo", "todo_list"}
+    | {"memory", "web_search", "web_extract", "x_search", "vision_analyze", "video_analyze", "tool_search"}
+    | {"tool_describe", "browser_snapshot", "browser_get_images", "browser_vision", "hindsight_recall"}
+    | {"hindsight_reflect", "ha_list_entities", "ha_get_state", "ha_list_services", "kanban_show", "kanban_list"}
+)
+_CONSULTING = ("skill_view", "session_search", "memory", "hindsight_re")
+_KEPT = 512
+_LOOKED_UP_CHARS = 1_000_000
+
+
+def is_acting(tool: str) -> bool:
+    return tool not in _LOOKING and not tool.startswith("memory_graph_")
+
+
+@dataclass
+class Conversation:
+    acting_calls: int = 0  # since a skill or memory was last consulted, or the model was last reminded
+    last_turn_at: float = 0
+    turn: "TurnProgress | None" = None  # the latest
+
+
+@dataclass
+class TurnProgress:
+    id: str
+    surroundings: Surroundings
+    message: str
+    settings: SkillSettings
+    gates: GateSettings
+    bad_settings: MemoryOSError | None = None  # why `gates` holds only the defaults
+    selected: list[Skill] = field(default_factory=list)
+    unloadable: dict[Skill, str] = field(default_factory=dict)  # mandatory, with the reason
+    in_context: set[str] = field(default_factory=set)  # the names of the skills whose text the model has
+    opened: set[str] = field(default_factory=set)  # of those, the ones that it or the person chose in this turn
+    pressed: bool = False  # a gate made it open one, which teaches nothing
+    failed_to_open: set[str] = field(default_factory=set)
+    looked_up: list[str] = field(default_factory=list)
+
+    def note_lookup(self, arguments: Mapping[str, Any], result: Any) -> None:
+        """A search that repeats its query in the result has not found it."""
+        if isinstance(result, Mapping):
+            result = {key: value for key, value in result.items() if key == "uri" or value not in arguments.values()}
+        text = result if isinstance(result, str) else json.dumps(result, ensure_ascii=False, default=str)
+        self.looked_up.append(text[:_LOOKED_UP_CHARS].replace("\\n", "\n").replace("\\t", "\t"))
+
+
+class Conversations:
+    def __init__(self, _core: Core) -> None:
+        self._conversations: OrderedDict[str, Conversation] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def get(self, name: str) -> Conversation:
+        with self._lock:
+            conversation = self._conversations.setdefault(name, Conversation())
+            self._conversations.move_to_end(name)
+            if len(self._conversations) > _KEPT:
+                self._conversations.popitem(last=False)
+            return conversation
+
+    def turn(self, name: str, turn_id: str) -> TurnProgress | None:
+        """None for a run that the selector has no part in, such as a background review of the same conversation."""
+        with self._lock:
+            turn = self._conversations[name].turn if name in self._conversations else None
+        return turn if turn and turn.id == turn_id else None
+
+
+def parsed(result: Any) -> Any:
+    """Hermes may append a note to a tool's JSON."""
+    if isinstance(result, str) and result.startswith("{"):
+        with suppress(ValueError, RecursionError):
+            return json.JSONDecoder().raw_decode(result)[0]
+    return result
+
+
+def opened_by(tool: str, result: Any) -> str:
+    """The skill whose instructions a tool's parsed result holds; "" if it holds none."""
+    whole = tool == "skill_view" and isinstance(result, Mapping) and result.get("success") and "file" not in result
+    return str(result.get("name")) if whole else ""
+
+
+def observe(core: Core, name: str, turn_id: str, tool: str, arguments: Mapping[str, Any], result: Any) -> None:
+    """Note a tool call that has run."""
+    conversations = core.service(Conversations)
+    if not (turn := conversations.turn(name, turn_id)):
+        return
+    if is_acting(tool):
+        conversations.get(name).acting_calls += 1
+    elif tool.startswith(_CONSULTING):
+        conversations.get(name).acting_calls = 0
+    if tool != "skill_view" and not turn.gates.fact_verification:
+        return
+    result = parsed(result)
+    if opened := opened_by(tool, result):
+        turn.opened.add(opened)
+        turn.in_context.add(opened)
+    elif tool == "skill_view" and not arguments.get("file_path"):
+        turn.failed_to_open.add(str(arguments.get("name")))
+    failed = isinstance(result, Mapping) and result.get("error")
+    if turn.gates.fact_verification and not failed and tool not in ("todo", "todo_list", "write_file", "patch"):
+        turn.note_lookup(arguments, result)

@@ -1,0 +1,178 @@
+"""Puts together what one turn is told about skills."""
+
+import re
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any, TypeVar
+
+from hermes_memory_os.config import Section
+from hermes_memory_os.core import Core
+from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.language import Language
+from hermes_memory_os.scope import Scope
+from hermes_memory_os.skills import front_matter, routing, wording
+from hermes_memory_os.skills.library import Library
+from hermes_memory_os.skills.progress import Conversations, TurnProgress, opened_by, parsed
+from hermes_memory_os.skills.selector import Selection
+from hermes_memory_os.skills.settings import GateSettings, SkillSettings, is_enabled
+from hermes_memory_os.skills.shelf import Shelf, Surroundings
+from hermes_memory_os.skills.skill import Skill
+from hermes_memory_os.text.quoting import for_chat, for_prompt
+from hermes_memory_os.turns import Prompt
+
+S = TypeVar("S", bound=Section)
+History = Sequence[Mapping[str, Any]]
+
+# How Hermes starts the text of a skill that a person or a cron job asked for by name.
+_INVOKED = re.compile(r'\[IMPORTANT: The user (?:has invoked|launched this CLI session with) the "([^"\n]+)" skill')
+LINT = "hermes-memory-os skills lint"
+_DESCRIBED_NEWS = 10
+# A task outlasts the message that started it, and Hermes before 0.19 forgets injected text after one turn.
+_CARRIED_TURNS = 2
+
+
+@dataclass(frozen=True)
+class Run:
+    """What only the running Hermes knows."""
+
+    surroundings: Surroundings
+    system_prompt: str = ""
+    started_at: float = 0  # of the conversation
+
+
+def load(skill: Skill, settings: SkillSettings) -> tuple[str, str]:
+    """The skill's instructions as the file has them now, or else why they cannot be had."""
+    document = front_matter.read(skill.path)
+    if fatal := [problem for problem in document.problems if problem.level == "fatal"]:
+        return "", fatal[0].text(Language.EN)
+    if len(document.body) > settings.mandatory_chars:
+        return "", f"it has {len(document.body):,} characters, more than memory_os.skills.mandatory_chars allows"
+    return document.body, ""
+
+
+class SkillTurn:
+    def __init__(self, core: Core, scope: Scope, prompt: Prompt, run: Run) -> None:
+        self._prompt, self._run = prompt, run
+        self._settings, self._bad_settings = _or_defaults(core, SkillSettings)
+        gates, bad_gates = _or_defaults(core, GateSettings)
+        self._enabled = is_enabled(core.config)  # the gates work without the selector too
+        self._shelf = core.service(Library).shelf(run.surroundings, at_once=True) if self._enabled else Shelf(())
+        invoked = self._named(_INVOKED.findall(prompt.message))
+        asked = prompt.said or ("" if invoked and scope.run == "turn" else prompt.message)
+        self.selection = Selection(core, scope, self._shelf, asked)
+        self.progress = TurnProgress(prompt.turn_id, run.surroundings, asked, self._settings, gates, bad_gates)
+        self.progress.opened = invoked
+
+        conversation = core.service(Conversations).get(prompt.conversation)
+        since, now = conversation.last_turn_at or run.started_at, time.time()
+        conversation.turn, conversation.last_turn_at = self.progress, now
+        everything = self._shelf.skills.values()
+        self._edited = [skill for skill in everything if prompt.history and since and since < skill.modified <= now]
+
+    def context(self, history: History) -> str:
+        """The text for the user message, less what `history` already holds. After a compaction, call it again."""
+        told = "\n".join(message["content"] for message in history if message.get("role") == "user")
+        choices = self.selection.choices(self._settings.suggestions)
+        mandatory = [self._shelf.skills[choice.name] for choice in choices if choice.mandatory]
+        likely = [self._shelf.skills[choice.name] for choice in choices if choice.likely and not choice.mandatory]
+        progress = self.progress
+        progress.selected = [*mandatory, *likely]
+        progress.in_context = progress.opened | self._named(_opened_in(history))
+        progress.in_context |= self._named(_INVOKED.findall(told + self._run.system_prompt))
+        progress.unloadable = {}
+        texts, earlier = self._load(mandatory, told)
+
+        if not wording.is_names_list(self._run.system_prompt) and not progress.gates.skill_evaluation:
+            # Hermes' own list describes them all, and lacks only what their routing keys say.
+            likely = [skill for skill in likely if skill in self.selection.routing.points or self._is_needed(skill)]
+        lines = [f"- {wording.listed_as(s)}" if wording.described(s) in told else wording.described(s) for s in likely]
+        sections = {
+            "Mandatory, but not loadable. Acting tools are refused until it is repaired and opened; tell the user:": [
+                f"- {wording.listed_as(skill)} ({for_prompt(str(skill.path))}): {why}"
+                for skill, why in progress.unloadable.items()
+            ],
+            "Mandatory for this message, and given in full earlier:": earlier,
+            "Skills that may fit this message; open those that do with skill_view:": lines,
+            **self._news(told),
+        }
+        return "\n\n".join(filter(None, (*texts, wording.block(sections))))
+
+    def mistakes(self, language: Language) -> dict[str, str]:
+        """What a person should repair, by topic."""
+        errors = filter(None, (self._bad_settings, self.progress.bad_settings, *self.selection.failures))
+        found = {str(error): error.in_language(language) for error in errors if error.code == "bad_config"}
+        malformed = (
+            s for s in self._shelf.skills.values() if any(problem.level != "warning" for problem in s.problems)
+        )
+        if names := ", ".join(for_chat(skill.name) for skill in islice(malformed, 5)):
+            found[names] = language.pick(
+                f"The SKILL.md of {names} has a mistake; other skills are not affected. Run `{LINT}`.",
+                f"{names} 的 SKILL.md 有错误，其他技能不受影响。请运行 `{LINT}`。",
+            )
+        return found
+
+    def _load(self, mandatory: list[Skill], told: str) -> tuple[list[str], list[str]]:
+        """The texts that the conversation lacks, and a line for each that it has."""
+        texts, earlier = [], []
+        for skill in dict.fromkeys([*mandatory, *self._carried()]):
+            body, why = load(skill, self._settings)
+            if why:
+                if skill in mandatory:
+                    self.progress.unloadable[skill] = why
+                    self.progress.in_context.discard(skill.name)
+                continue
+            if wording.opening_tag(skill, body) in told:
+                earlier += [f"- {wording.listed_as(skill)}"] * (skill in mandatory)
+            elif skill.name not in self._named(_INVOKED.findall(self._prompt.message)):
+                texts.append(wording.full_text(skill, body))
+            self.progress.in_context.add(skill.name)
+        return texts, earlier
+
+    def _carried(self) -> Iterator[Skill]:
+        earlier = [message["content"] for message in self._prompt.history if message.get("role") == "user"]
+        for text in earlier[-_CARRIED_TURNS:]:
+            if not text.startswith("["):  # a summary, a quotation or a skill's text is nobody's request
+                mandatory = routing.route(self._shelf, wording.without_additions(text)).mandatory
+                yield from sorted(mandatory - self.selection.routing.rejected.keys(), key=lambda skill: skill.name)
+
+    def _is_needed(self, skill: Skill) -> bool:
+        return any(skill in map(self._shelf.find, other.dependencies) for other in self.selection.routing.points)
+
+    def _news(self, told: str) -> dict[str, list[str]]:
+        """How the skills differ from the list in the system prompt, which stays as it was."""
+        tools = self._run.surroundings.tools
+        if not self._enabled or not self._run.system_prompt or (tools is not None and "skill_view" not in tools):
+            return {}
+        names = wording.names_in(self._run.system_prompt)
+        listed = self._named(names)
+        new = [skill for name, skill in self._shelf.skills.items() if name not in listed and skill.description]
+        announced = [f"{wording.described(skill)} (new)" for skill in new[:_DESCRIBED_NEWS]]
+        announced += [f"- {wording.listed_as(skill)} (new)" for skill in new[_DESCRIBED_NEWS:]]
+        gone = [f"- {for_prompt(name)} (gone)" for name in sorted(names) if not self._shelf.find(name)]
+        return {
+            "Since the list of skills was written:": [line for line in announced + gone if line not in told],
+            "Changed just now; if you read one earlier, open it again before you rely on it:": [
+                wording.described(skill) for skill in self._edited if skill.name in listed
+            ][:_DESCRIBED_NEWS],
+        }
+
+    def _named(self, names: Iterable[str]) -> set[str]:
+        return {skill.name for skill in map(self._shelf.find, names) if skill}
+
+
+def _or_defaults(core: Core, section: type[S]) -> tuple[S, MemoryOSError | None]:
+    """A mistake in the settings must not cost a turn its mandatory skills."""
+    config = core.config
+    try:
+        return config.section(section), None
+    except MemoryOSError as error:
+        return section(), error
+
+
+def _opened_in(history: History) -> Iterator[str]:
+    calls = (call for message in history for call in message.get("tool_calls") or ())
+    views = {call.get("id") for call in calls if call.get("function", {}).get("name") == "skill_view"}
+    results = (message["content"] for message in history if message.get("tool_call_id", "") in views)
+    return filter(None, (opened_by("skill_view", parsed(result)) for result in results))

@@ -1,0 +1,101 @@
+"""Fact verification: what an action is about to state must have been looked up in the same turn."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from hermes_memory_os.core import Core
+from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.extension import ToolCall, Verdict
+from hermes_memory_os.graph import searching
+from hermes_memory_os.recall import relevance
+from hermes_memory_os.scope import Scope
+from hermes_memory_os.search.query import Query
+from hermes_memory_os.skills.progress import TurnProgress
+
+RULE = "fact_verification"
+_ROUTING_ARGUMENTS = frozenset({"action", "target", "platform", "chat_id", "thread_id", "path", "workdir", "deliver"})
+_VALUE = re.compile(
+    r"(?P<link>https?://[!-~]*[\w/])|(?P<address>(?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+)"
+    r"|(?P<number>\d+(?:[-/.:,]\d+)*)",
+    re.ASCII,
+)
+_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
+_LIST_NUMBER = re.compile(r"^\s*\d+[.)、]\s|MEDIA:\S+", re.MULTILINE)
+_CHINESE_DATE = re.compile(r"(?<=\d)[年月](?=\d)")
+_SHARE_OF_BEST = 0.7
+_MAX_NAMED = 5
+_MAX_CHARS = 50_000
+
+
+def check(core: Core, scope: Scope, turn: TurnProgress, call: ToolCall) -> Verdict | None:
+    text = "\n".join(_texts_in(call.arguments))[:_MAX_CHARS]
+    found = "\n".join(turn.looked_up)
+    values = unverified_values(text, f"{turn.message}\n{found}")
+    try:
+        facts = [uri for uri in _saved_facts_in(core, scope, text) if f'"{uri}"' not in found]
+    except MemoryOSError as error:
+        if not values:  # an outage of the database stops no tool
+            return Verdict.of_rule("warn", RULE, call.name, f"Saved facts could not be compared with it. {error}")
+        facts = []
+    advice = []
+    if facts:
+        advice.append(f"It is about saved facts that you have not read in this turn: {', '.join(facts)}.")
+    if values:
+        advice.append("Neither the user's message nor a result of this turn holds these values.")
+    if not advice:
+        return None
+    advice.append(
+        "Look them up (memory_graph_read, memory_graph_search, a file, the web) or ask the user, correct or leave "
+        "out what differs, and try again."
+    )
+    return Verdict.of_rule("block", RULE, ", ".join(values[:_MAX_NAMED] or facts), " ".join(advice))
+
+
+def unverified_values(text: str, sources: str) -> list[str]:
+    """The links, addresses, dates, times and numbers in `text` that `sources` lack. A lone digit is no fact."""
+    known: set[tuple[str, ...]] = set()
+    for _, parts in _values(sources):
+        # `2026-03-05` vouches for `3-5` and for `5`.
+        known.update(
+            parts[start:end] for start in range(len(parts[:8])) for end in range(start + 1, len(parts[:8]) + 1)
+        )
+        known.add(parts)
+    stated = _values(_LIST_NUMBER.sub("", text))
+    return list(dict.fromkeys(written for written, parts in stated if parts not in known and len(written) > 1))
+
+
+def _values(text: str) -> Iterator[tuple[str, tuple[str, ...]]]:
+    """Each value as it is written, and in a form that is the same however it is written."""
+    for found in _VALUE.finditer(_CHINESE_DATE.sub("-", unicodedata.normalize("NFKC", text))):
+        if found.lastgroup == "number":
+            number = re.sub(r"\.0+$", "", _THOUSANDS.sub("", found[0]))
+            yield found[0], tuple(part.lstrip("0") for part in re.split(r"\D", number))
+        else:
+            value = re.split(r"[\"'<>\\]", found[0])[0]
+            yield value, (value.lower().rstrip("/"),)
+
+
+def _saved_facts_in(core: Core, scope: Scope, text: str) -> list[str]:
+    if scope.audience == "nobody" or not (topic := relevance.topic_words(text)):
+        return []
+    hits, ranking = searching.search(core, core.access(scope).readable, Query.parse(text), _MAX_NAMED)
+    return [
+        hit.version.uri
+        for hit in hits
+        if hit.score >= _SHARE_OF_BEST * hits[0].score
+        and not hit.version.expired
+        and not hit.version.uri.startswith("rules://")
+        and relevance.is_relevant(topic, ranking, [hit.terms])
+    ]
+
+
+def _texts_in(arguments: Mapping[str, Any]) -> Iterator[str]:
+    waiting = [value for key, value in reversed(list(arguments.items())) if key not in _ROUTING_ARGUMENTS]
+    while waiting:
+        value = waiting.pop()
+        if isinstance(value, Mapping | list):
+            waiting += value.values() if isinstance(value, Mapping) else value
+        elif isinstance(value, str | int | float) and not isinstance(value, bool):
+            yield str(value)

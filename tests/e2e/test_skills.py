@@ -1,0 +1,218 @@
+"""The skill selector and the opt-in gates, in real Hermes."""
+
+import json
+import re
+import shutil
+import time
+
+import pytest
+
+from hermes_memory_os import Scope
+from hermes_memory_os.host.live.model import ScriptedModel
+from tests.rig.api_modes import API_MODES, mode_of, speak
+from tests.rig.compaction import steps_in_order, with_a_full_context
+from tests.rig.gateway import LIN, ZHOU, Gateway
+from tests.rig.hermes import Hermes
+from tests.rig.script import Script, call, graph
+from tests.rig.skills import fill, skills_text, write_raw, write_skill
+
+LONG = "Check the tax number first.\n" + "Then check the next line of the form.\n" * 500 + "Sign with a green pen."
+# It stands in for any acting tool, and for the `send_message` that Hermes 0.19 no longer has.
+POSTCARDS = """
+def register(ctx):
+    text = {"type": "object", "properties": {"message": {"type": "string"}}}
+    schema = {"name": "send_postcard", "description": "Sends a postcard.", "parameters": text}
+    ctx.register_tool("send_postcard", "postcards", schema, lambda given, **_: '{"sent": true}')
+"""
+SEND, SENT = call("send_postcard", message="Greetings"), {"sent": True}
+NO_GATES = {"skill_evaluation": False, "reminder_every": 0, "fact_verification": False}
+
+
+@pytest.fixture(scope="module")
+def gateway(install, tmp_path_factory):
+    with ScriptedModel(Script()) as model:
+        profile = Hermes(install, tmp_path_factory.mktemp("skills"), model)
+        home = profile.home
+        fill(home, 60)
+        write_skill(home, "expenses", "Claim money back", LONG, load_policy="mandatory_if_triggered", triggers=["报销"])
+        write_skill(home, "off-here", "Juggling lessons")
+        write_skill(home, "needs-a-tool", "Juggling lessons", hermes={"requires_tools": ["no_such_tool"]})
+        write_skill(home, "other-system", "Juggling lessons", top={"platforms": ["windows"]})
+        write_skill(home, "juggling", "Juggling lessons", hermes={"requires_tools": ["skill_view"]})
+        (home / "plugins" / "postcards").mkdir(parents=True)
+        (home / "plugins" / "postcards" / "plugin.yaml").write_text("name: postcards\n")
+        (home / "plugins" / "postcards" / "__init__.py").write_text(POSTCARDS)
+        profile.configure(
+            plugins={"enabled": ["postcards"]},
+            skills={"platform_disabled": {"telegram": ["off-here"]}},
+            compression={"protect_last_n": 2},
+            model={"supports_vision": True},
+            agent={"image_input_mode": "native"},
+        )
+        configured = Gateway(profile)
+        profile.setup()
+        with configured as running:
+            yield running
+
+
+@pytest.fixture
+def turn_on(gateway):
+    yield lambda **gates: gateway.hermes.configure(memory_os={"gates": gates})
+    gateway.hermes.configure(memory_os={"gates": NO_GATES})
+
+
+def test_the_system_prompt_names_the_skills_on_offer_and_the_message_describes_a_few(gateway):
+    turn = gateway.direct(LIN, "I want juggling lessons")
+    listed = skills_text(turn.requests[0])
+    assert "- juggling: Juggling lessons" in turn.user_text
+    assert "kiln-survey" in listed
+    assert not any(word in listed for word in ("off-here", "needs-a-tool", "other-system", "last season"))
+    assert "<memory-os-skill" not in gateway.direct(LIN, "thanks!").user_text
+
+
+def test_new_changed_and_removed_skills_are_announced_and_the_system_prompt_stays(gateway):
+    home = gateway.hermes.home
+    write_skill(home, "short-lived")
+    first = gateway.direct(LIN, "good morning", new_session=True)
+    assert "<memory-os-skill" not in first.user_text
+    write_skill(home, "origami", "Fold paper cranes")
+    write_skill(home, "kiln-rota", "Who fires the kiln when", folder="rota/kiln-rota")
+    shutil.rmtree(home / "skills" / "short-lived")
+    second = gateway.direct(LIN, "good evening")
+    assert "- origami: Fold paper cranes (new)" in second.user_text
+    assert "- short-lived (gone)" in second.user_text
+    assert re.search("Changed.*\n- kiln-rota: Who fires", second.user_text)
+    third = gateway.direct(LIN, "good night")
+    assert "Changed" not in third.user_text
+    assert "\n".join(third.requests[0].texts("user")).count("(new)") == 1
+    assert first.requests[0].texts("system") == third.requests[0].texts("system")
+
+
+def test_a_skill_that_was_opened_is_suggested_for_such_requests_to_that_person_alone(gateway):
+    asking = gateway.direct(LIN, "the bees are swarming", model_calls=[call("skill_view", name="aviary-permit")])
+    assert "aviary-permit" not in asking.user_text
+    assert "aviary-permit" in gateway.direct(LIN, "swarming again", new_session=True).user_text
+    assert "aviary-permit" not in gateway.direct(ZHOU, "swarming again").user_text
+
+
+def test_a_long_mandatory_skill_is_whole_in_the_first_request_while_the_reranker_hangs(gateway):
+    hermes = gateway.hermes
+    hermes.configure(skill_routing={"semantic_reranker": {"enabled": True, "timeout_seconds": 60}})
+    hermes.script.on_side_task(
+        "You rerank skills", json.dumps({"selected_skills": ["glacier-budget"], "confidence": 1})
+    )
+    reranked = gateway.direct(LIN, "a budget for the vineyard and the glacier, call 5550123", new_session=True)
+    assert "skill_view:\n- glacier-budget" in reranked.user_text
+    assert "5550123" not in json.dumps(reranked.all_requests[0].body)
+    assert "tax number" not in reranked.request_text
+
+    hermes.configure(skill_routing={"semantic_reranker": {"timeout_seconds": 1}})
+    hermes.script.on_side_task("You rerank skills", lambda _: time.sleep(5) or "")
+    turn = gateway.direct(LIN, "帮我報銷 the kiln audit")
+    hermes.configure(skill_routing={"semantic_reranker": {"enabled": False}})
+    assert "You rerank skills" in turn.request_text
+    assert len(LONG) > 10_000
+    assert LONG in turn.user_text
+    assert "skill_view:\n- kiln-audit" in turn.user_text
+    assert "\n".join(gateway.direct(LIN, "and the taxi too").requests[0].texts("user")).count(LONG) == 1
+
+
+def test_a_mandatory_skill_is_there_beside_an_image_and_after_a_compaction_within_the_turn(gateway):
+    photo = [{"file_id": "pixel", "file_unique_id": "p", "width": 1, "height": 1}]
+    assert LONG in gateway.direct(ZHOU, "报销这张发票", new_session=True, photo=photo).user_text
+    gateway.hermes.script.on_side_task("summar", "Small talk.")
+    for place in range(5):
+        gateway.direct(ZHOU, f"remark {place} " + "and so on, " * 150 + "end")
+    look = graph("list", uri="core://")
+    turn = gateway.direct(ZHOU, "再报销一张", model_calls=steps_in_order(look, with_a_full_context(look), look))
+    after = "\n".join(turn.requests[2].texts("user", "assistant"))
+    assert "Small talk." in after
+    assert after.count(LONG) == 1
+
+
+def test_an_unloadable_mandatory_skill_stops_acting_tools_until_it_is_repaired_and_affects_no_other(gateway):
+    hermes = gateway.hermes
+    head = "---\nname: payroll\ndescription: Pay wages\nload_policy: mandatory_if_triggered\ntriggers: [wages]\n"
+    path = write_raw(hermes.home, "payroll", head + "Count twice.\n")
+    # With this one, Hermes alone cannot build its system prompt.
+    write_raw(hermes.home, "odd", "---\nname: odd\nmetadata:\n  hermes:\n    requires_tools:\n---\nText\n")
+    steps = [
+        *(SEND, call("write_file", path="elsewhere.txt", content="x"), call("read_file", path=str(path))),
+        *(call("write_file", path=str(path), content=head + "---\nCount twice.\n"), SEND),
+        *(call("skill_view", name="payroll"), SEND),
+    ]
+    turn = hermes.once("pay the wages for the kiln survey", model_calls=steps)
+    refused, elsewhere, read, written, unread, opened, sent = turn.tool_results
+    shutil.rmtree(hermes.home / "skills" / "odd")
+    assert "no `---` line closes the front matter" in refused["error"]
+    assert "mandatory_skill" in elsewhere["error"]
+    assert "Count twice" in read["content"]
+    assert not written.get("error")
+    assert "Open it with skill_view" in unread["error"]
+    assert (opened["success"], sent) == (True, SENT)
+    assert "- kiln-survey: Prepare" in turn.user_text
+    assert re.search("`odd`, `payroll` has a mistake.*skills lint", turn.reply)
+
+
+def test_skill_evaluation_holds_acting_tools_until_a_selected_skill_is_open(gateway, turn_on):
+    assert gateway.direct(LIN, "do the harbour rota", model_calls=[SEND], new_session=True).tool_results == [SENT]
+    turn_on(skill_evaluation=True)
+    steps = [SEND, call("skill_view", name="juggling"), SEND, call("skill_view", name="orchard-rota"), SEND]
+    first, _, second, _, third = gateway.direct(LIN, "do the orchard rota", model_calls=steps).tool_results
+    assert "skill_evaluation" in first["error"]
+    assert "orchard-rota" in second["error"]
+    assert third == SENT
+    assert gateway.direct(LIN, "the orchard rota once more", model_calls=[SEND]).tool_results == [SENT]
+
+
+def test_every_third_acting_call_is_held_once_with_a_reminder(gateway, turn_on):
+    turn_on(reminder_every=3)
+    sends = [call("send_postcard", message=word) for word in ("a", "b", "c", "c", "d", "e", "f", "g", "h", "h")]
+    steps = [*sends[:6], call("session_search", query="postcards"), *sends[6:]]
+    results = gateway.direct(LIN, "many postcards", model_calls=steps, new_session=True).tool_results
+    assert [place for place, result in enumerate(results) if "skill_reminder" in str(result)] == [2, 9]
+    assert results.count(SENT) == 8
+
+
+def test_a_send_waits_until_the_facts_that_it_names_were_looked_up_in_this_turn(gateway, turn_on):
+    with gateway.hermes.open() as system:
+        system.memory(Scope.direct("telegram", str(LIN.id))).create("core://family", "豆豆周四16:30练琴", title="piano")
+    right, wrong = (call("send_postcard", message=f"豆豆周四{time}练琴") for time in ("16:30", "17:45"))
+    assert gateway.direct(LIN, "tell grandma", model_calls=[wrong], new_session=True).tool_results == [SENT]
+    turn_on(fact_verification=True)
+    steps = [right, graph("search", query="练琴 17:45"), wrong, right]
+    unread, _, invented, sent = gateway.direct(LIN, "tell grandpa", model_calls=steps).tool_results
+    assert "core://family/piano" in unread["error"]
+    assert "17:45" in invented["error"]
+    assert sent == SENT
+    again, plain = gateway.direct(LIN, "tell auntie", model_calls=[right, SEND]).tool_results
+    assert "fact_verification" in again["error"]
+    assert plain == SENT
+
+
+@pytest.mark.parametrize("api_mode", API_MODES)
+def test_with_200_skills_the_system_prompt_is_the_same_in_each_turn(stock, api_mode):
+    fill(stock.home, 200)
+    speak(stock, api_mode)
+    alone = stock.once("plan the canal survey").requests[0] if api_mode == "chat_completions" else None
+    hermes = stock.setup()
+    first = hermes.chat("plan the canal survey").requests[0]
+    write_skill(hermes.home, "origami", "Fold paper cranes")
+    second = hermes.chat("now the dairy permit", resume=True).requests[0]
+    assert mode_of(second) == api_mode
+    assert first.texts("system") == second.texts("system")
+    assert "- canal-survey: Prepare" in first.texts("user")[-1]
+    assert "- dairy-permit: Prepare" in second.texts("user")[-1]
+    assert "origami" in second.texts("user")[-1]
+    if alone:
+        assert len(skills_text(first)) <= 0.35 * len(skills_text(alone))
+
+
+@pytest.mark.newest_hermes
+def test_with_a_few_skills_hermes_list_stays_and_a_mandatory_skill_still_comes(hermes):
+    fill(hermes.home, 5)
+    write_skill(hermes.home, "house-style", body="Write in short sentences.", load_policy="always")
+    turn = hermes.once("plan the kiln survey")
+    assert "    - kiln-survey: Prepare" in turn.requests[0].texts("system")[0]
+    assert "Write in short sentences." in turn.user_text
+    assert "<memory-os-skills>" not in turn.user_text
