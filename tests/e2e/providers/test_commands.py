@@ -44,6 +44,13 @@ def test_check_fails_with_the_relays_words_less_the_secrets(hermes, serve):
     assert not any(secret in done.stdout + done.stderr for secret in (SECRET, "key-of-relay"))
 
 
+@pytest.mark.newest_hermes
+def test_check_calls_an_endpoint_without_a_name_custom(hermes, other):
+    hermes.configure(model={"base_url": f"{other.url}/v1", "api_key": "key-of-model"})
+    assert hermes.command("providers", "check", "custom")["ok"]
+    assert [hit.key for hit in other.take_calls()] == ["key-of-model"]
+
+
 def test_the_wraps_go_in_only_with_a_custom_provider(hermes, relay):
     def states():
         checks = hermes.command("doctor", check=False)["checks"]

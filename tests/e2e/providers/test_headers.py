@@ -108,6 +108,7 @@ def test_side_tasks_on_another_provider_get_no_header(plugged, relay, other):
     assert tokens(relay.take()) == {SECRET}
 
 
+@pytest.mark.newest_hermes
 @pytest.mark.parametrize("path", ["/v1beta", "/v1/tenant", "/v1/tenant/v1"])
 def test_a_longer_path_gets_no_header_even_with_the_same_key(plugged, other, path):
     model = {"provider": "custom", "base_url": other.url + path, "api_key": "key-of-relay"}
@@ -128,6 +129,7 @@ def test_a_redirect_to_another_origin_drops_the_headers(plugged, serve, other, a
     assert tokens(other.take()) == {None}
 
 
+@pytest.mark.newest_hermes
 def test_a_redirect_within_the_provider_keeps_them(plugged, serve):
     moved = serve(lambda hit: None if "?" in hit.request.path else Refusal(307, headers={"Location": "?moved"}))
     plugged.begin(with_token("relay", moved, "anthropic_messages"))
@@ -196,6 +198,7 @@ def test_no_log_or_request_dump_holds_a_value(plugged, serve):
     assert "unknown config keys" not in logs
 
 
+@pytest.mark.newest_hermes
 @pytest.mark.parametrize(
     ("value", "cause"), [("a\nb", "line break"), (7731, "not text"), ("${NO_SUCH_TOKEN}", "NO_SUCH_TOKEN")]
 )

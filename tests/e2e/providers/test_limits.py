@@ -62,6 +62,7 @@ def test_an_asynchronous_call_lowers_the_default_until_the_model_takes_it(withou
     assert [hit.limit for hit in strict.take_calls()] == [None, 32_000, 16_384, 8_192]
 
 
+@pytest.mark.newest_hermes
 def test_another_400_is_passed_on_unchanged(plugged, serve):
     failing = serve(lambda hit: Refusal(400, "messages: 格式不对"))
     plugged.begin(entry("relay", failing))
