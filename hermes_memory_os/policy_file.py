@@ -35,8 +35,17 @@ class PolicyFile:
 
     def error(self, place: Place, cause: str, cause_zh: str = "") -> MemoryOSError:
         """An error about the value at `place`, such as ``("rules", 0, "tools")``, that names its line."""
-        known = next((place[:end] for end in range(len(place), 0, -1) if place[:end] in self.lines), ())
-        return _bad_policy(self.path, self.lines.get(known, 1), cause, cause_zh)
+        return _bad_policy(self.path, self._line(place), cause, cause_zh)
+
+    def remark(self, place: Place, cause: str) -> MemoryOSError:
+        """As `error`, for a likely mistake that leaves the file in use."""
+        line = self._line(place)
+        return MemoryOSError(
+            "odd_policy", f"{self.path}, line {line}: {cause}.", f"{self.path} 第 {line} 行：{cause}。"
+        )
+
+    def _line(self, place: Place) -> int:
+        return next((self.lines[place[:end]] for end in range(len(place), 0, -1) if place[:end] in self.lines), 1)
 
     def validate(self, model: type[M], *place: str | int) -> M:
         """The value at `place` as a `model`. A missing or empty value gets the model's defaults."""

@@ -15,6 +15,7 @@ from hermes_memory_os.text.quoting import clip
 from hermes_memory_os.text.secrets import mask_secrets
 
 KIND = "gate"
+LOG_FILES = "log-*.jsonl"
 KEPT_DAYS = 30
 _MAX_BYTES_A_DAY = 2_000_000
 _SHOWN = 500
@@ -41,7 +42,7 @@ def record(core: Core, scope: Scope, call: ToolCall, verdict: Verdict, outcome: 
     now = datetime.now(UTC)
     known = scope.audience != "nobody"
     folder = make_folder(core.home, core.access(scope).namespace if known else OWNER, KIND)
-    for expired in set(folder.glob("log-*.jsonl")) - set(_kept(folder)):
+    for expired in set(folder.glob(LOG_FILES)) - set(_kept(folder)):
         expired.unlink(missing_ok=True)
     shown, rules = summary(call) if known else "", [mask_secrets(rule) for rule in verdict.rules[:20]]
     entry = Entry(now.isoformat(), call.name, verdict.decision, outcome, rules, shown, scope.run)
@@ -75,12 +76,12 @@ def _text(value: Any) -> str:
 
 def _kept(folder: Path) -> list[Path]:
     oldest = f"log-{datetime.now(UTC) - timedelta(days=KEPT_DAYS):%Y-%m-%d}"
-    return [path for path in folder.glob("log-*.jsonl") if path.name >= oldest]
+    return [path for path in folder.glob(LOG_FILES) if path.name >= oldest]
 
 
 def _entries(path: Path) -> Iterator[Entry]:
     for line in path.read_bytes().splitlines():
         try:
             yield Entry(**json.loads(line))
-        except (ValueError, TypeError):  # cut short by a crash, or emptied by `forget`
+        except (ValueError, TypeError):  # cut short by a crash
             continue

@@ -8,14 +8,15 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.host import approval, hermes, identity, notices, tool_results
+from hermes_memory_os.host import approval, hermes, identity, notices, running, tool_results
 from hermes_memory_os.host.boundary import attempt
 from hermes_memory_os.host.recent import Recent
+from hermes_memory_os.scope import OWNER, Scope
 
 if TYPE_CHECKING:
+    from hermes_memory_os.core import Core
     from hermes_memory_os.extension import ToolCall, Verdict
     from hermes_memory_os.preflight.log import Outcome
-    from hermes_memory_os.scope import Scope
 
 _HELD = "Not run yet. Read this warning; if the call is still right, repeat it unchanged and it will run."
 _UNAPPROVED = {
@@ -76,6 +77,7 @@ def _refusal(name: str, arguments: Any, step: _Step) -> str:
     conversation, turn = _turns.get(step.task) or (step.task or "-", "")
     call = ToolCall(name, arguments if isinstance(arguments, dict) else {}, conversation, turn, _folder(step.task))
     verdict = core.check_tool_call(call, scope)
+    attempt("reporting on the policy", lambda: _report_broken_policy(core, scope, conversation, step.task))
     if verdict.decision == "allow":
         return ""
     outcome, refusal = _carry_out(verdict, call, scope, step)
@@ -119,6 +121,17 @@ def _ask(verdict: Verdict, call: ToolCall, scope: Scope) -> approval.Answer:
     answer = approval.ask(scope, f"{call.name}: {summary(call)}", masked(verdict.message, 600))
     _approved.put(key, answer == "conversation")
     return answer
+
+
+def _report_broken_policy(core: Core, scope: Scope, conversation: str, task_id: str) -> None:
+    """To the owner, who can mend it."""
+    from hermes_memory_os.preflight.policy import Policies
+
+    policy = core.service(Policies).current()
+    if policy.problem and scope.audience != "nobody" and core.access(scope).namespace == OWNER:
+        turn = running.turn_of_task(task_id)
+        language = core.config.language(turn.prompt.said if turn else "")
+        notices.tell_once(conversation, str(policy.problem), policy.complaint(language))
 
 
 def _folder(task_id: str) -> str:

@@ -1,0 +1,167 @@
+"""A tool call as the rules see it: its texts, commands, URLs and paths, each worked out at most once."""
+
+import re
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from pathlib import Path
+
+from hermes_memory_os.extension import ToolCall
+from hermes_memory_os.preflight.expressions import plain
+from hermes_memory_os.preflight.patterns import glob_folder, tag
+from hermes_memory_os.preflight.rules import WHOLE_CALL
+from hermes_memory_os.preflight.shell.command import Command
+from hermes_memory_os.preflight.shell.parsing import Shell
+from hermes_memory_os.preflight.shell.words import State, is_unknown
+from hermes_memory_os.preflight.shell.wrappers import commands_in_python
+from hermes_memory_os.preflight.targets import Place, Url, place, places_of, urls_in, urls_of
+
+Fields = tuple[str, ...]  # empty for those that are usual for the kind of condition
+
+_RENAMED = {"todo_list": "todo", "cronjob_manage": "cronjob", "process_manage": "process"}
+_URL_FIELD = re.compile(r"(?i)(?:^|_)(?:urls?|uri|link|href)$")
+_PATH_FIELD = re.compile(r"(?i)(?:paths?|files?|filename|dir|directory|folder)$|^(?:source|destination)$")
+_READING_TOOL = re.compile(r"(?:^|_)(?:read|search|list|get|view|analyze|terminal)(?:_|$)")
+_PATCHED = re.compile(r"^\*\*\*[ \t]*+(?:Update|Add|Delete|Move)[ \t]++File:(.+)", re.MULTILINE)
+_MAX_PLACES = 2000
+
+
+def tool_name(name: str) -> str:
+    """One name for a tool across Hermes' versions, which spell MCP tools with one underscore or two."""
+    name = name.strip().lower()
+    return re.sub("[_-]+", "_", name) if name.startswith("mcp") else _RENAMED.get(name, name)
+
+
+class Call:
+    def __init__(self, call: ToolCall, variables: Mapping[str, str]) -> None:
+        self.tool = tool_name(call.name)
+        self.arguments = call.arguments
+        self._variables = variables
+        self._folder = call.folder
+        self._shells: dict[Fields, Shell] = {}
+        self._urls: dict[int | Fields, list[Url]] = {}
+        self._places: dict[int | Fields, list[Place]] = {}
+        self._texts: dict[Fields, list[str]] = {}
+        self._readings: dict[str, tuple[str, str]] = {}
+
+    def texts(self, fields: Fields) -> list[str]:
+        """Each value by itself, and those of a list or map also joined."""
+        if fields not in self._texts:
+            texts = self._texts[fields] = []
+            for name in fields or self.arguments:
+                leaves = list(_leaves(self._value(name)))
+                texts += leaves if name != WHOLE_CALL else []
+                texts += [" ".join(leaves)] if len(leaves) > 1 or name == WHOLE_CALL else []
+        return self._texts[fields]
+
+    def readings(self, text: str) -> tuple[str, str]:
+        """The text made plain, and that folded to one case."""
+        if text not in self._readings:
+            self._readings[text] = (simple := plain(text)), simple.casefold()
+        return self._readings[text]
+
+    def shell(self, fields: Fields) -> Shell:
+        if fields not in self._shells:
+            shell = self._shells[fields] = Shell()
+            for name in fields or self._script_fields:
+                value = self._value(name)
+                if name == "code" and self.tool == "execute_code":
+                    inners = commands_in_python(str(value))
+                else:
+                    inners = [list(map(str, value))] if isinstance(value, list) else [*_leaves(value)]
+                for inner in inners:
+                    shell.run(inner, State(self.folder, dict(self._variables)))
+        return self._shells[fields]
+
+    def urls(self, within: Command | Fields) -> list[Url]:
+        """A command's, or those of the arguments that are no scripts."""
+        key = id(within) if isinstance(within, Command) else within
+        if key not in self._urls:
+            self._urls[key] = urls_of(within) if isinstance(within, Command) else list(self._urls_in(within))
+        return self._urls[key]
+
+    def places(self, within: Command | Fields) -> list[Place]:
+        key = id(within) if isinstance(within, Command) else within
+        if key not in self._places:
+            home = self._variables["HOME"]
+            self._places[key] = places_of(within, home) if isinstance(within, Command) else list(self._paths_in(within))
+        return self._places[key]
+
+    def commands_in(self, fields: Fields) -> Shell:
+        """Those whose URLs and paths count as the fields' own."""
+        return self.shell(()) if not fields or set(fields) & set(self._script_fields) else Shell()
+
+    @cached_property
+    def folder(self) -> str:
+        start, workdir = self._folder or Path.cwd().as_posix(), self.arguments.get("workdir")
+        return place(self._expanded(workdir if isinstance(workdir, str) else "."), start, written=False).path
+
+    @cached_property
+    def opaque(self) -> Command | None:
+        """A command of which nothing is known, such as ``eval "$X"``. It could be any rule's."""
+        unknown = (each for each in self.shell(()).commands if len(each.words) == 1 and is_unknown(each.program))
+        return next(unknown, None)
+
+    @cached_property
+    def haystack(self) -> str:
+        """All that the patterns' keys are looked for in."""
+        (whole,) = self.texts((WHOLE_CALL,))
+        found = [tag("tool", self.tool), "" if whole.isascii() else self.readings(whole)[0], whole]
+        sources: list[Command | Fields] = [(), *self.shell(()).commands]
+        for source in sources:
+            found += [url.host for url in self.urls(source)]
+            for each in self.places(source):
+                found += [each.path, each.real] if len(found) < _MAX_PLACES else [each.path]
+                found += [tag("glob", folder)] if (folder := glob_folder(each.path)) else []
+        for command in self.shell(()).commands:
+            found += [*command.words, command.source, plain(" ".join(command.words))]
+            if any(map(is_unknown, command.words)):
+                found.append(tag("nameless") if is_unknown(command.program) else tag("vague", command.program))
+        return "\n".join(found).casefold()
+
+    @property
+    def _script_fields(self) -> Fields:
+        return {"process": ("data",), "execute_code": ("code",)}.get(self.tool, ("command", "cmd"))
+
+    def _value(self, name: str) -> object:
+        """``operations.content`` is the ``content`` of ``operations``, or of each of its entries."""
+        if name == WHOLE_CALL or name in self.arguments:
+            return self.arguments.get(name) if name != WHOLE_CALL else self.arguments
+        values: list[object] = [self.arguments]
+        for step in name.split("."):
+            entries = (entry for value in values for entry in (value if isinstance(value, list) else [value]))
+            values = [entry.get(step) for entry in entries if isinstance(entry, Mapping)]
+        return values[0] if len(values) == 1 else values
+
+    def _urls_in(self, fields: Fields) -> Iterator[Url]:
+        for name in fields or self.arguments:
+            if name not in self._script_fields or self.tool == "execute_code":
+                expected = bool(fields) or bool(_URL_FIELD.search(str(name)))
+                for text in _leaves(self._value(name)):
+                    yield from urls_in(text, bare=expected, embedded=expected)
+
+    def _paths_in(self, fields: Fields) -> Iterator[Place]:
+        written = not _READING_TOOL.search(self.tool)
+        for name, value in self.arguments.items():
+            texts: list[str] = []
+            if name == "patch" and isinstance(value, str) and (not fields or name in fields):
+                texts = [path for line in _PATCHED.findall(value) for path in line.split("->")]
+            elif name not in self._script_fields and (name in fields if fields else _PATH_FIELD.search(str(name))):
+                texts = list(_leaves(value))
+            yield from (place(self._expanded(text.strip()), self.folder, written=written) for text in texts if text)
+
+    def _expanded(self, path: str) -> str:
+        state = State("", dict(self._variables))
+        return state.tilde(re.sub(r"^\$\{?(?:HERMES_)?HOME\b\}?", lambda found: state.expand(found[0]), path))
+
+
+def _leaves(value: object) -> Iterator[str]:
+    """A map's keys are among them."""
+    waiting = [value]
+    while waiting:
+        value = waiting.pop()
+        if isinstance(value, Mapping):
+            waiting += reversed([part for pair in value.items() for part in pair])
+        elif isinstance(value, list | tuple):
+            waiting += reversed(value)
+        elif value is not None:
+            yield str(value)

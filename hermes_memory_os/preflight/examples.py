@@ -1,0 +1,56 @@
+"""Tries each rule on its own examples, for ``gate test`` and ``doctor``."""
+
+from dataclasses import dataclass
+
+from hermes_memory_os.core import Core
+from hermes_memory_os.extension import Health, ToolCall
+from hermes_memory_os.language import Language
+from hermes_memory_os.preflight.calls import Call
+from hermes_memory_os.preflight.judging import find
+from hermes_memory_os.preflight.log import summary
+from hermes_memory_os.preflight.policy import Policies
+from hermes_memory_os.scope import Scope
+
+
+@dataclass(frozen=True)
+class Trial:
+    rule: str
+    tool: str
+    call: str
+    must_match: bool
+    passed: bool
+
+    def describe(self, language: Language) -> str:
+        should = ("should match", "应当匹配") if self.must_match else ("should not match", "不应匹配")
+        return f"{self.rule}: {language.pick(*should)} {self.tool}: {self.call}"
+
+
+def try_examples(core: Core) -> list[Trial]:
+    """An undecided example fails either way. Each starts in the same made-up folder, wherever this is run."""
+    policies = core.service(Policies)
+    rules, trials = policies.current().rules, []
+    for each in rules.rules:
+        for must_match, examples in ((True, each.rule.examples.match), (False, each.rule.examples.no_match)):
+            for example in examples if each.rule.enabled else ():
+                given = ToolCall(example.tool, example.arguments, folder="/example/project")
+                call = Call(given, policies.variables)
+                part = find(core, Scope.owner(), each, call) if each in rules.candidates(call) else None
+                passed = bool(part and not part.doubt) if must_match else part is None
+                trials.append(Trial(each.name, example.tool, summary(given), must_match, passed))
+    return trials
+
+
+def check_gate(core: Core, language: Language) -> Health:
+    policy = core.service(Policies).current()
+    if policy.problem:
+        return Health("degraded", policy.complaint(language))
+    if not policy.enabled:
+        return Health("off", language.pick("`enabled: false` in the policy", "策略中设置了 `enabled: false`"))
+    trials = try_examples(core)
+    flaws = [remark.in_language(language) for remark in policy.remarks]
+    flaws += [trial.describe(language) for trial in trials if not trial.passed]
+    if flaws:
+        return Health("degraded", "\n".join(flaws[:10]), "hermes-memory-os gate test")
+    count = sum(each.rule.enabled for each in policy.rules.rules)
+    detail = (f"{count} rules; their {len(trials)} examples hold", f"{count} 条规则，{len(trials)} 个示例全部通过")
+    return Health("verified", language.pick(*detail))

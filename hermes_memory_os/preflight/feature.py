@@ -1,0 +1,63 @@
+"""The parser and the automaton are imported at the first tool call, which many turns never make."""
+
+from functools import partial
+
+from hermes_memory_os.core import Core
+from hermes_memory_os.extension import ChatCommand, Check, ToolCall, Verdict
+from hermes_memory_os.hookspecs import hookimpl
+from hermes_memory_os.language import Language
+from hermes_memory_os.people.folders import folder_of
+from hermes_memory_os.preflight.log import KIND, LOG_FILES
+from hermes_memory_os.scope import Scope
+from hermes_memory_os.storage.claims import Claim
+from hermes_memory_os.storage.erasure import Erasure, Trace
+
+
+@hookimpl
+def check_tool_call(core: Core, scope: Scope, call: ToolCall) -> Verdict:
+    from hermes_memory_os.preflight.judging import judge
+
+    return judge(core, scope, call)
+
+
+@hookimpl
+def chat_commands() -> list[ChatCommand]:
+    never = ("block a command, site, path or tool", "禁止某个命令、网站、路径或工具")
+    allow = ("take back one of your `never` rules", "撤销你的一条 `never` 规则")
+    return [ChatCommand("never", "<command>", never, _never), ChatCommand("allow", "<command>", allow, _allow)]
+
+
+@hookimpl
+def health_checks(core: Core) -> list[Check]:
+    from hermes_memory_os.preflight.examples import check_gate
+
+    return [Check("gate", partial(check_gate, core))]
+
+
+@hookimpl
+def claims() -> list[Claim]:
+    """The last good policy. Logs and `never` rules are in each namespace's own folder, and go with it."""
+    return [Claim(files=[KIND])]
+
+
+@hookimpl
+def forget(core: Core, erasure: Erasure) -> list[Trace]:
+    """Line by line, so that the rest of a day's log and the person's other rules stay."""
+    folders = {folder_of(core.home, namespace) / KIND for namespace in erasure.namespaces}
+    kinds = {LOG_FILES: ("lines of the gate's log", "拦截日志"), "never*.txt": ("`never` rules", "`never` 规则")}
+    return [
+        Trace(what, sum(erasure.lines(path) for folder in folders for path in folder.glob(files)))
+        for files, what in kinds.items()
+    ]
+
+
+def _never(core: Core, scope: Scope, text: str, language: Language) -> str:
+    from hermes_memory_os.preflight.personal import never
+
+    return never(core, scope, text, language)
+
+
+def _allow(core: Core, scope: Scope, text: str, language: Language) -> str:
+    from hermes_memory_os.preflight.personal import allow
+
+    return allow(core, scope, text, language)

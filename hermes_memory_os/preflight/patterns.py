@@ -1,0 +1,179 @@
+"""Patterns for a command, a URL and a path.
+
+Each has `keys`: texts of which one is in `Call.haystack` whenever the pattern can match. A key of "" is always there.
+"""
+
+import posixpath
+import re
+import shlex
+from collections.abc import Mapping
+from enum import Enum
+from fnmatch import fnmatchcase
+from pathlib import PurePosixPath
+
+from hermes_memory_os.preflight.expressions import Glob
+from hermes_memory_os.preflight.shell.command import SUBCOMMANDS, Command, flags_in, is_flag, program_name
+from hermes_memory_os.preflight.shell.words import UNKNOWN, UNKNOWN_FLAGS, is_unknown
+from hermes_memory_os.preflight.targets import Place, Url, host_name, real_path
+
+_WILD = re.compile(r"[*?\[]")
+_EVERYTHING = re.compile(r"(?:/(?:\*+|\.\*|\*\.\*))+$")
+
+
+class Fit(Enum):
+    NO = 0
+    MAYBE = 1
+    YES = 2
+
+
+def tag(kind: str, name: str = "") -> str:
+    """A key for something that the gate has found out about a call, which the call's text may not show."""
+    return f"\x01{kind} {name}\x01"
+
+
+class CommandPattern:
+    """``git push -f|--mirror``: a program, operands in order, and flags in any order. ``|`` parts alternatives."""
+
+    def __init__(self, text: str) -> None:
+        first, *words = shlex.split(text) or [""]
+        if not first or is_flag(first):
+            raise ValueError("it must begin with a program, as in `git push`")
+        if any(word in ("|", "||", "&&", ";", ">") for word in words):
+            raise ValueError("it must be one command; give several as a list")
+        self._programs = [Glob(program_name(name)) for name in first.split("|")]
+        self._operands = [[Glob(one) for one in word.split("|")] for word in words if not is_flag(word)]
+        self._flags = [word.split("|") for word in words if is_flag(word)]
+        slots = [self._programs, *self._operands]
+        self._literals = [[glob.literal.casefold() for glob in slot] for slot in slots]
+        # The last operand tells rules apart best: many rules share `git`.
+        self.keys = [*next((slot for slot in reversed(self._literals) if min(map(len, slot)) > 1), self._literals[0])]
+        self.keys += [tag("vague", glob.pattern) if glob.is_plain else glob.literal for glob in self._programs]
+        if not self._operands:
+            self.keys.append(tag("nameless"))
+
+    def fit(self, command: Command) -> Fit:
+        if is_unknown(command.program):
+            known = [glob.pattern for glob in self._programs]
+            return Fit.MAYBE if any(self._fit_as(command, name) is Fit.YES for name in known) else Fit.NO
+        return self._fit_words(command) if any(glob.matches(command.program) for glob in self._programs) else Fit.NO
+
+    def may_be_in(self, folded: str) -> bool:
+        return all(any(literal in folded for literal in slot) for slot in self._literals)
+
+    def _fit_as(self, command: Command, program: str) -> Fit:
+        return self._fit_words(Command([program, *command.words[1:]], command.folder, command.source))
+
+    def _fit_words(self, command: Command) -> Fit:
+        fit, operands = Fit.YES, iter(command.operands)
+        for place, slot in enumerate(self._operands):
+            if place == 0 and command.program in SUBCOMMANDS:
+                # So that `git stash push` is no `git push`.
+                first = next(operands, "")
+                if is_unknown(first):
+                    fit, operands = Fit.MAYBE, iter(command.operands[1:])
+                elif not _is_one_of(slot, first):
+                    return Fit.NO
+            elif not any(_is_one_of(slot, operand) for operand in operands):
+                if not self._may_hide(command, slot):
+                    return Fit.NO
+                fit = Fit.MAYBE
+        for spellings in self._flags:
+            if not any(
+                command.flags.issuperset(flags_in(command.program, flag)) for flag in spellings if "=" not in flag
+            ):
+                if command.flags.intersection(spellings):
+                    continue
+                if not any(UNKNOWN_FLAGS in word for word in command.words):
+                    return Fit.NO
+                fit = Fit.MAYBE
+        return fit
+
+    @staticmethod
+    def _may_hide(command: Command, slot: list[Glob]) -> bool:
+        """A variable may be a word that the rule names. For a glob that would be too far a guess."""
+        return any(glob.is_plain for glob in slot) and bool({UNKNOWN, UNKNOWN_FLAGS}.intersection(command.operands))
+
+
+def _is_one_of(slot: list[Glob], word: str) -> bool:
+    return any(glob.matches(word) for glob in slot)
+
+
+class UrlPattern:
+    """``example.com/admin``: the host or a subdomain, and that path or one below. A path with a glob matches whole."""
+
+    def __init__(self, text: str) -> None:
+        host, _, path = re.sub(r"^\w+://", "", text.strip()).partition("/")
+        if not re.fullmatch(r"[\w.*-]+", host) or re.search(r"[#\s]|\?\w+=", path):
+            raise ValueError(
+                "it must be a host and optionally a path, such as example.com/admin, with no port or query"
+            )
+        host, path = host_name(host.lower()), f"/{path}".rstrip("/")
+        self._hosts = [Glob(host), Glob(f"*.{host}")]
+        self._path = Glob(path if "*" in path else f"{path}/**", "/")
+        self.keys = [self._hosts[0].literal]
+
+    def fit(self, url: Url) -> Fit:
+        if not _is_one_of(self._hosts, url.host):
+            return Fit.NO
+        if self._path.matches(url.path):
+            return Fit.YES
+        known = url.path.partition(UNKNOWN)[0]
+        return Fit.MAYBE if known != url.path and self._path.pattern.startswith(known) else Fit.NO
+
+    def may_be_in(self, folded: str) -> bool:
+        return self.keys[0] in folded
+
+
+class PathPattern:
+    """An absolute path, or one from ``~`` or ``$HERMES_HOME``. Any other, such as ``*.pem``, matches in any folder."""
+
+    def __init__(self, text: str, variables: Mapping[str, str]) -> None:
+        start, slash, rest = text.strip().replace("\\", "/").partition("/")
+        name = "HOME" if start == "~" else start[1:].strip("{}") if start.startswith("$") else ""
+        if name and name not in variables:
+            raise ValueError(f"{start} is not known here; only ~, $HOME and $HERMES_HOME are")
+        path = re.sub("^/+", "/", posixpath.normpath(variables.get(name, start) + slash + rest))
+        absolute = path.startswith("/") or start.endswith(":")
+        self._forms = list(dict.fromkeys([path, real_path(path)])) if absolute else [f"/**/{path}"]
+        self._globs = [Glob(f"{form.rstrip('/')}/**", "/") for form in self._forms]
+        self._name = Glob(posixpath.basename(path)).literal.casefold()
+        self.keys = [Glob(posixpath.basename(form)).literal for form in self._forms]
+        if absolute:
+            self.keys += [tag("glob", str(parent)) for form in self._forms for parent in PurePosixPath(form).parents]
+
+    def holds(self, place: Place) -> Fit:
+        if _is_one_of(self._globs, place.path) or _is_one_of(self._globs, place.real):
+            return Fit.YES
+        if is_unknown(place.path):
+            return Fit.MAYBE if self._name and posixpath.basename(place.path).casefold() == self._name else Fit.NO
+        selects = _WILD.search(place.path) and any(_selects(place.path, form, whole=True) for form in self._forms)
+        return Fit.YES if selects else Fit.NO
+
+    def is_covered_by(self, place: Place) -> Fit:
+        for path in (place.path, place.real) if place.entered else (place.path,):
+            path = _EVERYTHING.sub("", path)
+            if path in (UNKNOWN, UNKNOWN_FLAGS):
+                return Fit.MAYBE
+            if any(_selects(path, form, whole=False) for form in self._forms):
+                return Fit.YES
+        return Fit.NO
+
+    def may_be_in(self, folded: str) -> bool:
+        return self._name in folded
+
+
+def glob_folder(path: str) -> str | None:
+    """The folder in which a path begins to be a glob; None if it is no glob."""
+    return posixpath.dirname(path[: found.start()]) if (found := _WILD.search(path)) else None
+
+
+def _selects(operand: str, path: str, *, whole: bool) -> bool:
+    """Whether the shell would expand `operand` to `path`, or unless `whole`, to a folder above it."""
+    given, wanted = operand.rstrip("/").split("/"), path.rstrip("/").split("/")
+    if len(given) > len(wanted) or (whole and len(given) < len(wanted)):
+        return False
+    return all(
+        part == name
+        or (bool(_WILD.search(part)) and part.startswith(".") == name.startswith(".") and fnmatchcase(name, part))
+        for part, name in zip(given, wanted, strict=False)
+    )

@@ -1,0 +1,179 @@
+"""``/mem never``: rules given in chat. The owner's hold for everyone; anyone else's hold only for that person.
+
+They are lines of text in the person's own folder, so they need no database, and move and go with the person.
+"""
+
+import os
+import re
+import shutil
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+from pydantic import ValidationError
+
+from hermes_memory_os.core import Core
+from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.language import Language
+from hermes_memory_os.people.access import person_of
+from hermes_memory_os.people.folders import folder_of, make_folder
+from hermes_memory_os.preflight.log import KIND
+from hermes_memory_os.preflight.policy import Policies, variables_of
+from hermes_memory_os.preflight.rules import Rule
+from hermes_memory_os.preflight.ruleset import Compiled, Ruleset
+from hermes_memory_os.profile import FileStamp, file_stamp
+from hermes_memory_os.scope import OWNER, Scope
+from hermes_memory_os.text.decoding import read_text
+from hermes_memory_os.text.normalise import unstorable
+from hermes_memory_os.text.quoting import for_chat
+
+_MAX_RULES, _MAX_CHARS = 200, 500
+_BECAUSE = re.compile(r",? because |[，, ]因为 ?")
+_VERB = re.compile(r"^(?:(?:run|use|open|visit) |(?:运行|执行|使用|打开|访问) ?)")
+_SITE = re.compile(r"https?://\S+|(?:[\w-]+\.)+(?!(?:sh|py|js|exe)$)[a-z]{2,}(?:/\S*)?")
+_KINDS = {
+    "command": ("Commands that run {} are now blocked", "运行 {} 的命令现在会被拦截"),
+    "url": ("Calls that visit {} are now blocked", "访问 {} 的调用现在会被拦截"),
+    "path": ("Calls that touch {} are now blocked", "涉及 {} 的调用现在会被拦截"),
+    "tools": ("The tool {} is now blocked", "工具 {} 现在会被拦截"),
+}
+_USAGE = (
+    "Give a command, a site, a path or a tool: `/mem never git push`, `/mem never example.com`, "
+    "`/mem never ~/.ssh`, `/mem never tool cronjob`. Add `because` and a reason or a memory's URI.",
+    "请给出命令、网站、路径或工具：`/mem never git push`、`/mem never example.com`、`/mem never ~/.ssh`、"
+    "`/mem never tool cronjob`。可以加上“因为”和理由或某条记忆的 URI。",
+)
+
+
+def ruleset(home: Path, person: str) -> Ruleset:
+    return _compile(home, tuple((path, file_stamp(path)) for path in _files(home, person)))
+
+
+def never(core: Core, scope: Scope, text: str, language: Language) -> str:
+    person, line = _person(core, scope), " ".join(text.split())
+    if not line:
+        # A room is not told what one person has set for themselves.
+        lines = [] if scope.audience == "room" else _lines(_files(core.home, person))
+        return "\n".join([*(f"- {for_chat(line)}" for line in lines), language.pick(*_USAGE)])
+    kind, subject = _subject(line)
+    _rule(core.home, line)
+    _rewrite(core.home, person, without=subject, adding=line)
+    who = language.pick(" for everyone", "（对所有人）") if person == OWNER else language.pick(" for you", "（对你）")
+    undo = for_chat(f"/mem allow {_BECAUSE.split(line)[0]}")
+    reply = [
+        language.pick(*_KINDS[kind]).format(for_chat(subject))
+        + who
+        + language.pick(f". Undo: {undo}", f"。撤销：{undo}")
+    ]
+    if kind == "command" and not shutil.which(program := subject.split()[0]):
+        name = for_chat(program)
+        reply.append(
+            language.pick(
+                f"There is no program {name} here. The rule matches a command's words, not a sentence's meaning.",
+                f"这里没有名为 {name} 的程序。规则匹配的是命令本身，而不是一句话的意思。",
+            )
+        )
+    if not core.service(Policies).current().enabled:
+        reply.append(
+            language.pick("The gate is turned off, so this waits until it is on.", "拦截已关闭，开启后才生效。")
+        )
+    return "\n".join(reply)
+
+
+def allow(core: Core, scope: Scope, text: str, language: Language) -> str:
+    subject = _subject(" ".join(text.split()))[1]
+    if _rewrite(core.home, _person(core, scope), without=subject):
+        return language.pick(
+            f"Your rule against {for_chat(subject)} is gone.", f"已删除你对 {for_chat(subject)} 的规则。"
+        )
+    return language.pick(
+        "You have no such rule; nothing was changed. `/mem never` lists yours.",
+        "你没有这条规则，未做任何更改。`/mem never` 可列出你的规则。",
+    )
+
+
+def _person(core: Core, scope: Scope) -> str:
+    if not (person := person_of(core, scope)):
+        raise MemoryOSError(
+            "no_identity",
+            "A rule needs a known sender, and this chat gives none. Nothing was changed; send it in a direct chat.",
+            "设置规则需要知道发送者是谁，但这个对话没有提供。未做任何更改，请在私聊中发送。",
+        )
+    return person
+
+
+def _subject(line: str) -> tuple[str, str]:
+    subject = _VERB.sub("", _BECAUSE.split(line)[0]).strip("` 。")
+    subject = quoted[1] if (quoted := re.fullmatch("[\"'“‘]([^\"']+)[\"'”’]", subject)) else subject
+    if tool := re.fullmatch(r"(?:tool|工具) (\S+)", subject):
+        return "tools", tool[1]
+    if _SITE.fullmatch(subject):
+        return "url", subject
+    return "path" if re.fullmatch(r"[~/$]\S*|[.*][^\s/]+", subject) else "command", subject
+
+
+def _rule(home: Path, line: str) -> Compiled:
+    kind, subject = _subject(line)
+    reason = "".join(_BECAUSE.split(line, maxsplit=1)[1:])
+    given: dict[str, Any] = {kind: subject, "instead": "The user said never to do this. Tell them if it seems needed."}
+    if re.fullmatch(r"(?!http)\w+://\S+", reason):
+        given["lesson"] = reason
+    elif reason:
+        given["instead"] += f" Their reason: {reason}"
+    if len(line) <= _MAX_CHARS and not unstorable(line) and (kind != "command" or subject.partition(" ")[0].isascii()):
+        with suppress(ValidationError, ValueError):
+            return Compiled.of(f"never {subject}", "never", Rule.model_validate(given), variables_of(home))
+    raise MemoryOSError("bad_argument", f"No rule was made. {_USAGE[0]}", f"没有创建规则。{_USAGE[1]}")
+
+
+@lru_cache(maxsize=256)
+def _compile(home: Path, files: tuple[tuple[Path, FileStamp], ...]) -> Ruleset:
+    rules = []
+    for line in _lines([path for path, _ in files]):
+        with suppress(MemoryOSError):  # a line that was added by hand, and is no rule
+            rules.append(_rule(home, line))
+    return Ruleset(rules)
+
+
+def _files(home: Path, person: str) -> list[Path]:
+    """Several, after two people's folders were merged."""
+    folder = _folder(home, person)
+    try:
+        return [folder / name for name in sorted(os.listdir(folder)) if re.fullmatch(r"never.*\.txt", name)]  # noqa: PTH208
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+
+
+@lru_cache(maxsize=1024)
+def _folder(home: Path, person: str) -> Path:
+    return folder_of(home, person) / KIND
+
+
+def _lines(files: list[Path]) -> list[str]:
+    return list(dict.fromkeys(line for path in files for line in read_text(path).splitlines() if line.strip()))
+
+
+def _rewrite(home: Path, person: str, *, without: str, adding: str = "") -> bool:
+    """Whether a rule about `without` was there."""
+    folder = make_folder(home, person, KIND)
+    with FileLock(folder / "never.lock", timeout=30):
+        files = _files(home, person)
+        before = _lines(files)
+        kept = [line for line in before if _subject(line)[1] != without]
+        if adding and len(kept) >= _MAX_RULES:
+            raise MemoryOSError(
+                "too_many_rules",
+                f"You already have {_MAX_RULES} rules; nothing was changed. Remove one with `/mem allow`.",
+                f"你已有 {_MAX_RULES} 条规则，未做任何更改。可用 `/mem allow` 删除。",
+            )
+        draft, target = folder / "never.new", folder / "never.txt"
+        with draft.open("w", encoding="utf-8") as file:
+            file.writelines(f"{line}\n" for line in [*kept, adding] if line)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+        for merged in set(files) - {target}:
+            merged.unlink()
+    return len(kept) < len(before)

@@ -1,0 +1,54 @@
+"""Compiled rules. One automaton over all their literals picks the few that a call needs to be tried against."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+
+import ahocorasick
+
+from hermes_memory_os.preflight.calls import Call
+from hermes_memory_os.preflight.matching import Matcher
+from hermes_memory_os.preflight.rules import Rule
+
+
+@dataclass(frozen=True)
+class Compiled:
+    name: str
+    source: str  # default, policy, overlay or never
+    rule: Rule
+    matcher: Matcher
+
+    @classmethod
+    def of(cls, name: str, source: str, rule: Rule, variables: Mapping[str, str]) -> "Compiled":
+        return cls(name, source, rule, Matcher(rule, variables))
+
+
+class Ruleset:
+    def __init__(self, rules: Iterable[Compiled]) -> None:
+        self.rules = list(rules)
+        self._enabled = [each for each in self.rules if each.rule.enabled]
+        self._by_key: dict[str, list[int]] = defaultdict(list)
+        for number, each in enumerate(self._enabled):
+            for key in dict.fromkeys(each.matcher.keys()):
+                self._by_key[key].append(number)
+        self._always = self._by_key.pop("", [])
+        self._automaton = ahocorasick.Automaton()
+        for key in self._by_key:
+            self._automaton.add_word(key, key)
+        self._automaton.make_automaton()
+        self.about_commands = lru_cache(maxsize=64)(self._about_commands)
+
+    def candidates(self, call: Call) -> list[Compiled]:
+        """Every rule that may match, in the order of the policy."""
+        keys = {key for _, key in self._automaton.iter(call.haystack)} if self._by_key else ()
+        numbers = {number for key in keys for number in self._by_key[key]}.union(self._always)
+        return [self._enabled[number] for number in sorted(numbers)]
+
+    def _about_commands(self, tool: str) -> dict[str, list[str]]:
+        """The names of the rules that an unknown command leaves undecided, by their fallback."""
+        names = defaultdict(list)
+        for each in self._enabled:
+            if each.matcher.is_about_commands(tool):
+                names[str(each.rule.undecided)].append(each.name)
+        return names

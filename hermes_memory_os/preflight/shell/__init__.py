@@ -1,0 +1,1 @@
+"""Reads a shell script as the commands that it would run. Nothing here runs one."""

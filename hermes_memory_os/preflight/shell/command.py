@@ -1,0 +1,94 @@
+"""One command of a script, with its words sorted into flags and operands."""
+
+import re
+from dataclasses import dataclass, field
+from functools import cached_property
+
+# Programs whose first operand is a subcommand, each with its flags that take a value.
+SUBCOMMANDS = {
+    name: frozenset(flags.split())
+    for names, flags in {
+        "git": "-C -c -m -o --git-dir --work-tree --namespace --message --push-option --repo --grep",
+        "docker podman": "-H -c --host --context --config --log-level",
+        "kubectl helm": "-n -s --namespace --context --kube-context --kubeconfig --cluster --user --server",
+        "systemctl": "-H -M -t -p -s --host --machine --type --property --signal",
+        "hermes hermes-memory-os": "-p --profile",
+        "npm pnpm yarn": "-C -w --prefix --cwd --dir --filter --workspace --registry",
+        "pip pip3 uv": "--python --directory --project --proxy --cache-dir",
+        "gh": "-R --repo",
+        "apt apt-get": "-o -c -t",
+        "cargo go brew terraform launchctl": "-C",
+    }.items()
+    for name in names.split()
+}
+_SYNONYMS = {
+    "rm": {"-R": "-r", "--recursive": "-r", "--force": "-f"},
+    "cp": {"-R": "-r", "--recursive": "-r", "--force": "-f"},
+    "git": {"--force": "-f", "--dry-run": "-n"},
+    "chmod": {"--recursive": "-R"},
+    "chown": {"--recursive": "-R"},
+    "sed": {"--in-place": "-i"},
+}
+_LONG_FLAGS_WITH_ONE_DASH = {"find", "go", "terraform", "java", "ffmpeg", "openssl"}
+_JOINED = re.compile(r"-[A-Za-z0-9]+")
+
+
+@dataclass
+class Command:
+    words: list[str]  # with quotes removed and variables filled in
+    folder: str
+    source: str  # as it was written
+    stdin: str | None = None  # from a here-document or a pipe
+    reads: list[str] = field(default_factory=list)  # by redirection
+    writes: list[str] = field(default_factory=list)
+    wraps: bool = False  # its words are another command, which is listed too
+
+    @cached_property
+    def program(self) -> str:
+        return program_name(self.words[0]) if self.words else ""
+
+    @property
+    def flags(self) -> frozenset[str]:
+        return self._sorted[0]
+
+    @property
+    def operands(self) -> list[str]:
+        return self._sorted[1]
+
+    @cached_property
+    def _sorted(self) -> tuple[frozenset[str], list[str]]:
+        flags: set[str] = set()
+        operands: list[str] = []
+        valued, words = SUBCOMMANDS.get(self.program, frozenset()), iter(self.words[1:])
+        for word in words:
+            if word == "--":
+                operands += words
+            elif not is_flag(word):
+                operands.append(word)
+            else:
+                found = flags_in(self.program, word)
+                last = next((place for place, flag in enumerate(found) if flag in valued), len(found))
+                flags.update(found[: last + 1], (word,))
+                if last == len(found) - 1 and word.endswith(found[last].lstrip("-")) and "=" not in word:
+                    next(words, None)
+        return frozenset(flags), operands
+
+
+def program_name(word: str) -> str:
+    return word.replace("\\", "/").rpartition("/")[2].lower().removesuffix(".exe")
+
+
+def is_flag(word: str) -> bool:
+    return word.startswith("-") and word != "-"
+
+
+def flags_in(program: str, word: str) -> list[str]:
+    """Each flag that the word gives, under one name: ``-Rf`` is ``-r`` and ``-f``."""
+    synonyms = _SYNONYMS.get(program, {})
+    if program not in _LONG_FLAGS_WITH_ONE_DASH and (joined := _JOINED.match(word)):
+        names = [f"-{letter}" for letter in joined[0][1:]]
+    else:
+        name = word.partition("=")[0]
+        # A long flag may be cut short.
+        names = [next((full for full in synonyms if len(name) > 2 and full.startswith(name)), name)]
+    return [synonyms.get(name, name) for name in names]

@@ -1,0 +1,208 @@
+"""From a script to the commands that it would run, through tree-sitter-bash.
+
+Malformed input costs the parser quadratic time and memory, so it is given little at a time, within a budget.
+"""
+
+import posixpath
+import re
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import tree_sitter_bash
+from tree_sitter import Language, Node, Parser
+
+from hermes_memory_os.preflight.shell.command import Command
+from hermes_memory_os.preflight.shell.lifting import MARK, Lifted, lift
+from hermes_memory_os.preflight.shell.words import UNKNOWN, State, Words, is_unknown, source_of, substitutions_in
+from hermes_memory_os.preflight.shell.wrappers import PYTHON, REMOTE, Inner, inner_of, printed_by
+
+_BASH = Language(tree_sitter_bash.language())
+_MAX_PIECE = 4096
+_MAX_PIPES = 100
+_BUDGET = 40_000  # in bytes parsed, for all scripts of one call
+_COST_OF_A_STEP = 16
+_COST_OF_AN_ERROR = 3  # times the length
+_MAX_DEPTH = 16
+
+_MARKS = re.compile(f"'{MARK}(\\d+)'")
+# What is left of `if`, loops and groups when a long script is cut into statements.
+_OPENING = re.compile(r"(?:\s*+(?:(?:if|then|elif|else|while|until|do|done|fi|esac)\b(?![-./=])|[{}](?!\S)))*+")
+_HEADING = re.compile(r"\s*+(?:(?:for|case|select|function)\s[^$]*+$|[\w-]+\s*+\(\)\s*+\{?|[^\s()]+\))")
+_OWN_STATE = {"subshell", "command_substitution", "process_substitution", "function_definition"}
+_ENDS_IN_A_COMMAND = {"list", "pipeline", "negated_command"}
+
+
+@dataclass
+class Shell:
+    """Collects the commands of one tool call."""
+
+    commands: list[Command] = field(default_factory=list)
+    unread: list[str] = field(default_factory=list)  # too long, too deep or not valid
+    budget: int = _BUDGET
+
+    def run(self, inner: Inner, state: State, depth: int = 0, outer: Command | None = None) -> None:
+        self.budget -= _COST_OF_A_STEP
+        if depth > _MAX_DEPTH or self.budget < 0:
+            self.unread.append(inner if isinstance(inner, str) else " ".join(inner))
+        elif isinstance(inner, str):
+            self._read(inner, state, depth)
+        elif inner:
+            source, stdin = (outer.source, outer.stdin) if outer else (shlex.join(inner), None)
+            self.add(Command(inner, state.folder, source, stdin), state, depth)
+
+    def add(self, command: Command, state: State, depth: int) -> None:
+        self.commands.append(command)
+        if command.program in ("cd", "pushd", "popd"):
+            state.folder = _destination(command, state)
+        inners = inner_of(command)
+        command.wraps = bool(inners) and command.program != "find" and not PYTHON.fullmatch(command.program)
+        for inner in inners:
+            theirs = state if command.program in ("eval", "command", "builtin") else state.fork()
+            if command.program in REMOTE:
+                theirs.folder = "/remote"
+            self.run(inner, theirs, depth + 1, command)
+
+    def _read(self, text: str, state: State, depth: int) -> None:
+        script = lift(text.replace(MARK, "?").replace("\r\n", "\n"))
+        walk = _Walk(self, script.lifted, depth)
+        if script.rest or not self._parse("".join(script.statements), walk, state):
+            for place, statement in enumerate(script.statements):
+                if self.budget < 0:
+                    self._give_up("".join(script.statements[place:]), script.lifted)
+                    break
+                bare = _bare(statement)
+                if bare and not self._parse(bare, walk, state):
+                    self._give_up(statement, script.lifted)
+            self._give_up(script.rest, script.lifted)
+        for lifted in script.lifted:
+            for substitution in substitutions_in(lifted):
+                self.run(substitution, state.fork(), depth + 1)
+
+    def _parse(self, text: str, walk: "_Walk", state: State) -> bool:
+        source = text.encode(errors="replace")
+        if len(source) > _MAX_PIECE or source.count(b"|") > _MAX_PIPES:
+            return False
+        root = Parser(_BASH).parse(source).root_node
+        self.budget -= _COST_OF_A_STEP + len(source) * (_COST_OF_AN_ERROR if root.has_error else 1)
+        if valid := _is_valid(root):
+            walk.over(root, state)
+        return valid
+
+    def _give_up(self, text: str, lifted: Sequence[Lifted]) -> None:
+        if text.strip():
+            self.unread.append(_MARKS.sub(lambda mark: lifted[int(mark[1])].text, text))
+
+
+@dataclass(frozen=True)
+class _Place:
+    node: Node
+    state: State
+    redirects: tuple[Node, ...] = ()  # that the parser hung on an enclosing node
+    piped: bool = False
+
+
+@dataclass
+class _Walk:
+    shell: Shell
+    lifted: Sequence[Lifted]
+    depth: int
+    last: Command | None = None
+
+    def over(self, root: Node, state: State) -> None:
+        """In the order in which the shell would run them, and without recursion."""
+        waiting = [(_Place(root, state), False)]
+        while waiting:
+            place, entered = waiting.pop()
+            if entered:
+                self._leave(place)
+                continue
+            if place.node.type in ("command", "variable_assignment", "for_statement", "redirected_statement"):
+                waiting.append((place, True))
+            if place.node.type == "for_statement":
+                self._leave(place)
+            waiting += [(inner, False) for inner in reversed(self._within(place)) if inner.node.child_count]
+
+    def _within(self, place: _Place) -> list[_Place]:
+        node, state = place.node, place.state.fork() if place.node.type in _OWN_STATE else place.state
+        inside = [_Place(child, state) for child in node.named_children]
+        if node.type == "pipeline":
+            inside = [_Place(part.node, state.fork(), piped=place.piped or at > 0) for at, part in enumerate(inside)]
+        elif node.type == "command":  # an assignment before a command holds only for that command
+            inside = [_Place(p.node, state.fork()) if p.node.type == "variable_assignment" else p for p in inside]
+        elif node.type == "redirected_statement" and node.child_by_field_name("body"):
+            inside[0] = _Place(inside[0].node, state, (*place.redirects, *_redirects(node)), place.piped)
+        elif inside and place.piped:
+            inside[0] = replace(inside[0], piped=True)
+        if node.type in _ENDS_IN_A_COMMAND:
+            inside[-1] = replace(inside[-1], redirects=place.redirects)
+        elif place.redirects and node.type not in ("command", "redirected_statement"):
+            self._command([], place.redirects, place)
+        return inside
+
+    def _leave(self, place: _Place) -> None:
+        node = place.node
+        if node.type == "variable_assignment":
+            Words(place.state, self.lifted).assign(node)
+        elif node.type == "for_statement" and (variable := node.child_by_field_name("variable")):
+            values = Words(place.state, self.lifted).split(node.children_by_field_name("value"))
+            place.state.variables[source_of(variable)] = values[0] if len(values) == 1 else UNKNOWN
+        elif node.type == "command":
+            name = node.child_by_field_name("name")
+            words = [*(name.children if name else ()), *node.children_by_field_name("argument")]
+            self._command(words, (*_redirects(node), *place.redirects), place)
+        elif node.type == "redirected_statement" and not node.child_by_field_name("body"):
+            self._command([], _redirects(node), place)
+
+    def _command(self, nodes: list[Node], redirects: Sequence[Node], place: _Place) -> None:
+        words = Words(place.state, self.lifted)
+        written = " ".join(map(source_of, [place.node] if not nodes else [place.node, *place.redirects]))
+        command = Command(words.split(nodes), place.state.folder, _MARKS.sub("...", written))
+        if place.piped:
+            command.stdin = printed_by(self.last) if self.last else UNKNOWN
+        for redirect in redirects:
+            # The parser takes the words after a redirection for more targets.
+            targets = [child for child in redirect.named_children if child.type != "file_descriptor"]
+            command.words += words.split(targets[1:])
+            if targets:
+                _redirect(command, redirect, targets[0], words.value(targets[0]))
+        self.shell.add(command, place.state, self.depth)
+        self.last = command
+
+
+def _is_valid(root: Node) -> bool:
+    """The parser wants a command's name even in ``x=1 >log``, where the shell does not."""
+    flawed = [root] if root.has_error else []
+    while flawed:
+        if (node := flawed.pop()).is_error or node.is_missing:
+            return False
+        flawed += [child for child in node.children if child.has_error and (child.text or child.type != "command_name")]
+    return True
+
+
+def _redirects(node: Node) -> list[Node]:
+    return [child for child in node.named_children if child.type.endswith("_redirect")]
+
+
+def _redirect(command: Command, redirect: Node, target: Node, value: str) -> None:
+    operator = next((child.type for child in redirect.children if not child.is_named), "")
+    if operator == "<<<" or (operator == "<" and _MARKS.fullmatch(source_of(target))):
+        command.stdin = value
+    elif ">" in operator and not (operator == ">&" and value.isdigit()):
+        command.writes.append(value)
+    elif operator == "<":
+        command.reads.append(value)
+
+
+def _destination(command: Command, state: State) -> str:
+    target = command.operands[0] if command.operands else state.variables["HOME"]
+    if command.program == "popd" or target == "-" or is_unknown(target):
+        return UNKNOWN
+    return posixpath.normpath(posixpath.join(state.folder, target))[:_MAX_PIECE]
+
+
+def _bare(statement: str) -> str:
+    text = statement.rstrip().removesuffix("&&").removesuffix("||").rstrip(";")
+    for part in (_OPENING, _HEADING, _OPENING):
+        text = text[found.end() :] if (found := part.match(text)) else text
+    return text.strip()

@@ -1,0 +1,191 @@
+"""Commands that run other commands: what `sudo`, `xargs`, `sh -c`, `ssh` and their kind would start."""
+
+import ast
+import re
+import shlex
+import warnings
+from collections.abc import Iterator
+from itertools import dropwhile
+
+from hermes_memory_os.preflight.shell.command import Command, is_flag
+from hermes_memory_os.preflight.shell.words import UNKNOWN
+
+Inner = list[str] | str  # a command's words, or a script
+
+SHELLS = {"sh", "bash", "zsh", "dash", "ksh", "ash", "fish"}
+PYTHON = re.compile(r"python[\d.]*|pypy3?")
+REMOTE = {"ssh", "docker", "podman", "kubectl"}
+
+# The words that start a wrapper: its flags that take a value, and how many operands come before the command.
+_PREFIXES = {
+    tuple(name.split()): (frozenset(flags.split()), operands)
+    for names, flags, operands in (
+        ("sudo,doas", "-u -g -h -p -C -D -R -T -U --user --group --chdir", 0),
+        ("env", "-u -C --unset --chdir", 0),
+        ("command,builtin,nohup,setsid,busybox,chronic,unbuffer,coproc,torsocks,noglob,winpty", "", 0),
+        ("exec", "-a", 0),
+        ("time", "-f -o --format --output", 0),
+        ("nice,ionice", "-n -c --adjustment --class", 0),
+        ("stdbuf", "-i -o -e", 0),
+        ("strace,ltrace", "-e -o -s -u", 0),
+        ("caffeinate", "-t -w", 0),
+        ("proxychains,proxychains4", "-f", 0),
+        ("sshpass", "-p -f", 0),
+        ("systemd-run", "-u -p -E --unit --property", 0),
+        ("timeout,gtimeout", "-s -k --signal --kill-after", 1),
+        ("flock", "-w -E --timeout", 1),
+        ("chroot,taskset,chrt", "", 1),
+        ("xargs", "-I -n -P -L -d -E -s -a --max-args --max-procs --delimiter", 0),
+        ("watch", "-n --interval", 0),
+        ("ssh", "-b -c -D -E -e -F -i -J -L -l -m -O -o -p -R -S -W", 1),
+        ("npx,uvx,bunx", "-p --package --from --with", 0),
+        ("uv run,poetry run,pipenv run,pdm run,bundle exec,pnpm exec", "--with --python --project --directory", 0),
+        ("conda run,micromamba run", "-n -p --name --prefix", 0),
+        ("docker exec,podman exec", "-e -u -w --env --user --workdir", 1),
+        ("kubectl exec", "-c -n --container --namespace", 1),
+        ("git submodule foreach", "", 0),
+    )
+    for name in names.split(",")
+}
+_JOIN_THEIR_WORDS = {"ssh", "watch", "git"}
+_ASSIGNMENT = re.compile(r"\w+=")
+_SCRIPT_FLAG = re.compile(r"-[a-zA-Z]*c[a-zA-Z]*|--command")
+_STARTS_A_PROCESS = re.compile(r"(?:os\.)?(?:system|popen)|(?:subprocess|sp)\.\w+|run|call|check_\w+|Popen")
+_MAX_PYTHON = 64_000
+
+warnings.filterwarnings("ignore", module="<gate>")  # about the style of code that is only being read
+
+
+def inner_of(command: Command) -> list[Inner]:
+    program, words = command.program, command.words
+    if program in SHELLS:
+        return _of_shell(command)
+    if program == "eval":
+        return [" ".join(words[1:])]
+    if program == "trap":
+        return list(command.operands[:1])
+    if program in ("source", ".") and words[1:2] in ([UNKNOWN], ["/dev/stdin"]):
+        return [command.stdin or UNKNOWN]
+    if program == "find":
+        return list(_of_find(words))
+    if PYTHON.fullmatch(program):
+        if "-m" in words[1:3]:
+            return [words[words.index("-m") + 1 :]]
+        return commands_in_python(_after(words, "-c") or command.stdin or "")
+    if program in ("su", "runuser", "flock", "script") and (script := _after(words[:5], "-c", "-lc", "--command")):
+        return [script]
+    if program == "env" and words[1:2] in (["-S"], ["--split-string"]):
+        return [" ".join(words[2:])]
+    if program == "command" and words[1:2] in (["-v"], ["-V"]):
+        return []
+    for length in (1, 2, 3):
+        if prefix := _PREFIXES.get((program, *words[1:length])):
+            return _of_prefix(command, _skip(words[length:], *prefix))
+    return []
+
+
+def commands_in_python(code: str) -> list[Inner]:
+    """What the code hands to ``os.system`` or ``subprocess`` in so many words."""
+    if len(code) > _MAX_PYTHON or not any(name in code for name in ("subprocess", "system", "popen")):
+        return []
+    try:
+        tree = ast.parse(code, "<gate>")
+    except (SyntaxError, ValueError, RecursionError, MemoryError):  # then Python will not run it either
+        return []
+    found: list[Inner] = []
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Call) and node.args and _STARTS_A_PROCESS.fullmatch(_name(node.func)):
+            if isinstance(first := node.args[0], ast.List | ast.Tuple):
+                found.append([_text(word) for word in first.elts])
+            elif (script := _text(first)) != UNKNOWN:
+                found.append(script)
+    return found
+
+
+def printed_by(command: Command) -> str:
+    """What the command sends down a pipe."""
+    if command.program in ("echo", "printf"):
+        printed = [word for word in command.words[1:] if word not in ("-e", "-n", "-ne", "%s", "%s\\n")]
+        return " ".join(printed).replace("\\n", "\n")
+    if command.program == "tee" or (command.program == "cat" and command.operands in ([], ["-"])):
+        return command.stdin or UNKNOWN
+    return UNKNOWN
+
+
+def _of_shell(command: Command) -> list[Inner]:
+    operands = _skip(command.words[1:], frozenset({"-o", "+o", "-O", "-eo", "-euo", "-euxo", "--rcfile"}), 0)
+    flags = command.words[1 : len(command.words) - len(operands)]
+    if "-n" in flags:
+        return []
+    if any(map(_SCRIPT_FLAG.fullmatch, flags)):
+        return [_with_parameters(operands[0], operands[1:])] if operands else []
+    if operands == [UNKNOWN]:
+        return [UNKNOWN]
+    return [command.stdin] if command.stdin and ("-s" in flags or operands in ([], ["-"])) else []
+
+
+def _with_parameters(script: str, parameters: list[str]) -> str:
+    if not parameters:
+        return script
+    script = script.replace('"$@"', shlex.join(parameters[1:]), 8)
+    return "".join(f"_{place}={shlex.quote(value)}; " for place, value in enumerate(parameters[:10])) + re.sub(
+        r"\$(\d)", r"${_\1}", script
+    )
+
+
+def _of_prefix(command: Command, words: list[str]) -> list[Inner]:
+    if command.program == "xargs" and words:
+        given = (command.stdin or UNKNOWN).strip()[:4096]
+        own = command.words[: -len(words)]
+        mark = _after(own, "-I") or next((word[2:] or "{}" for word in own if word.startswith(("-I", "-i"))), "")
+        return [[word.replace(mark, given, 4) for word in words] if mark else [*words, *given.split()]]
+    if not words:
+        return [command.stdin] if command.program == "ssh" and command.stdin else []
+    return [" ".join(words) if command.program in _JOIN_THEIR_WORDS else list(dropwhile(_ASSIGNMENT.match, words))]
+
+
+def _of_find(words: list[str]) -> Iterator[Inner]:
+    inner: list[str] | None = None
+    for word in words:
+        if inner is not None and word in (";", "+"):
+            yield inner
+            inner = None
+        elif inner is not None:
+            inner.append(word)
+        elif word in ("-exec", "-execdir", "-ok", "-okdir"):
+            inner = []
+
+
+def _skip(words: list[str], valued: frozenset[str], operands: int) -> list[str]:
+    """The words after a wrapper's own flags and operands."""
+    place = 0
+    while place < len(words):
+        word = words[place]
+        if word in valued or (re.fullmatch(r"-[a-zA-Z]{2,3}", word) and _ends_in(word, valued)):
+            place += 1
+        elif not is_flag(word):
+            if not operands:
+                break
+            operands -= 1
+        place += 1
+    return words[place:]
+
+
+def _ends_in(joined: str, valued: frozenset[str]) -> bool:
+    """As in ``sudo -iu git``, but not ``stdbuf -oe``, where the value is part of the word."""
+    return [f"-{letter}" in valued for letter in joined[1:]] == [False] * (len(joined) - 2) + [True]
+
+
+def _after(words: list[str], *flags: str) -> str:
+    return next((words[place + 1] for place, word in enumerate(words[:-1]) if word in flags), "")
+
+
+def _name(node: ast.expr) -> str:
+    if isinstance(node, ast.Attribute):
+        return f"{getattr(node.value, 'id', '')}.{node.attr}"
+    return getattr(node, "id", "")
+
+
+def _text(node: ast.expr) -> str:
+    parts = node.values if isinstance(node, ast.JoinedStr) else [node]
+    return "".join(str(part.value) if isinstance(part, ast.Constant) else UNKNOWN for part in parts)

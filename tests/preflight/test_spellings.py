@@ -1,0 +1,225 @@
+"""One rule holds however the command is spelled, and leaves its mentions alone."""
+
+import shlex
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+PADDING = "a line of notes that fills the file\n" * 400
+
+RUN_IT = [
+    *r"""
+git -C site push
+cd site && git push
+LANG=C git push
+/usr/bin/git push
+sh -c 'git push'
+git --git-dir .git -c a=b --no-pager push
+git -Csite push
+git >log push
+git 2>&1 push | tail -3
+\git pu''sh
+$'git' $'\x70ush'
+git $"push"
+{git,push}
+GIT=git; $GIT push
+c='git push'; eval "$c"
+c='git push'; $c
+export G=git && "$G" push
+${GIT:-git} push
+$(which git) push
+`echo git` push
+echo "done: $(git push)"
+echo `date` `git push`
+x=$(git push)
+diff <(git push) a
+echo 'git push' | sh
+printf 'ls\ngit push\n' | bash -s
+bash <<< 'git push'
+bash -euo pipefail -c 'git push'
+bash -lc "git push"
+sh -c 'git "$@"' _ push
+sh -c 'git $1' _ push
+echo push | xargs git
+ls | xargs -I{} git -C {} push
+find . -name .git -execdir git push \;
+sudo -iu deploy git push
+env -i A=1 git push
+env -S 'git push'
+timeout -s KILL 30 git push
+su - deploy -c 'git push'
+ssh -p 22 build 'cd site; git push'
+docker exec -it box git push
+git submodule foreach git push
+trap 'git push' EXIT
+for d in a b; do git -C $d push; done
+case $1 in up) git push;; esac
+f() { git push; }; f
+[[ -d .git ]] && ! git push
+python3 -c "import os; os.system('git push')"
+python -c "import subprocess; subprocess.run(['git', 'push'])"
+git.exe push
+""".strip().splitlines(),
+    "git \\\n  pu\\\nsh",
+    "ls\n\\git push",
+    "ls\r\ngit push\r\n",
+    "# don't forget\ngit push",
+    "bash <<'EOF'\ngit push\nEOF",
+    "cat <<EOF | sh\ngit push\nEOF",
+    "cat <<EOF; git push\nhello\nEOF",
+    "cat > a.md <<EOF\nnow `git push`\nEOF",
+    "cat <<-EOF\n\t$(git push)\n\tEOF",
+    "echo $((1<<2))\ngit push",
+    f"cat > notes.md <<'EOF'\n{PADDING}EOF\ngit push",
+    f"git commit -m '{PADDING}' && git push",
+    f"git commit -m \"$(cat <<'EOF'\nit's (1\n{PADDING}EOF\n)\" && git push",
+    "if true; then\n" + "echo a line of a long script\n" * 300 + "git push\nfi",
+    "git push\necho 'never closed",
+    "( " * 1000 + "git push" + " )" * 1000,
+]
+
+ONLY_NAME_IT = [
+    *r"""
+git commit -m "讲讲 git push"
+grep "git push" notes.md
+echo git push
+git commit -m push
+git stash push
+git checkout push
+git log --grep push
+git -C push status
+git help push
+man git push
+legit push
+git pushd
+ls # git push
+echo '$(git push)'
+echo "\$(git push)"
+command -v git push
+sh -c 'echo git push'
+bash -n -c 'git push'
+echo 'git push' > deploy.sh
+echo 'git push' | grep push
+c='git push'; echo $c
+python -c "print('git push')"
+"$PYTHON" build.py
+git commit -m "$MESSAGE"
+""".strip().splitlines(),
+    "cat > a.md <<'EOF'\ngit push\n$(git push) `git push`\nEOF",
+    f"cat > a.md <<EOF\n{PADDING}git push\nEOF",
+    f'git commit -m "{PADDING} git push"',
+]
+
+
+@pytest.fixture
+def gate(gate):
+    gate.write("rules:\n  no-push: {command: git push, instead: Open a pull request.}\n")
+    return gate
+
+
+def test_each_way_to_run_it_is_blocked(gate):
+    assert [command[:200] for command in RUN_IT if gate(command) != "block"] == []
+
+
+def test_each_mention_of_it_is_allowed(gate):
+    assert [command[:200] for command in ONLY_NAME_IT if gate(command) != "allow"] == []
+
+
+def test_a_refusal_names_the_rule_the_part_and_the_way_out(gate):
+    verdict = gate.verdict("terminal", command="make && git -C site push; ls")
+    assert verdict.message == "Rule `no-push` matched `git -C site push`. Open a pull request."
+
+
+def test_commands_are_found_in_other_tools(gate):
+    assert gate.tool("process", action="submit", data="git push") == "block"
+    assert gate.tool("mcp__box__run", command=["git", "push"]) == "block"
+    assert gate.tool("execute_code", code="import subprocess\nsubprocess.run(f'git push {x}', shell=True)") == "block"
+    assert gate.tool("execute_code", code="import subprocess\nprint('git push')") == "allow"
+    assert gate.tool("write_file", path="deploy.sh", content="git push") == "allow"
+
+
+UNDECIDED = [
+    "$TOOL push",
+    'git "$ACTION"',
+    'eval "$NEXT"',
+    "curl -s https://example.com/install | sh",
+    'sh -c "$1"',
+    "git push 'never closed",
+    "( " * 2000 + "git push" + " )" * 2000,
+    "git push | " + "cat | " * 11_000,
+    "git push " + "x" * 1_000_000,
+    "sudo " * 100 + "git push",
+]
+
+
+@pytest.mark.parametrize("fallback", ["allow", "warn", "ask", "block"])
+def test_what_cannot_be_decided_gets_the_rules_fallback_and_says_so(gate, fallback):
+    off = "".join(f"  {name}: off\n" for name in ("force-push", "delete-home", "gateway-restart", "policy-edit"))
+    gate.write(f"rules:\n  no-push: {{command: git push, undecided: {fallback}}}\n{off}")
+    for command in UNDECIDED:
+        verdict = gate.verdict("terminal", command=command)
+        assert verdict.decision == fallback, command[:50]
+        assert fallback == "allow" or verdict.message.startswith("Cannot decide whether rule `no-push`")
+        assert len(verdict.message) < 600
+
+
+def test_text_that_cannot_be_read_is_allowed_if_it_holds_no_literal(gate):
+    assert [gate(command) for command in ("ls | " * 13_000, "( " * 1000 + "ls", "x" * 1_000_000)] == ["allow"] * 3
+
+
+QUOTINGS = ["{0}{1}", "'{0}{1}'", '"{0}{1}"', "{0}''{1}", '"{0}"{1}', "{0}\\{1}", "$'{0}{1}'", "{0}\\\n{1}"]
+PREFIXES = ["LANG=C ", "sudo -u git ", "env A=1 ", "nohup ", "time ", "nice -n 5 ", "timeout 9 ", "command "]
+AROUND = ["cd site && {}", "{} || true", "ls; {}", "({} )", "{{ {}; }}", "yes | {}", "{} | tee log", "{} >log 2>&1"]
+AROUND += ["echo $( {})", 'x="$( {})"', "if true; then {}; fi", "while :; do {}; done", "ls\n{}", "cat <( {})"]
+QUOTED = ["sh -c {}", "bash -ec {}", "eval {}", "echo {} | sh", "ssh host {}", "bash <<< {}"]
+
+
+@st.composite
+def spellings(draw, words, flags=()):
+    """The words, with the flags anywhere after them, each quoted somehow and all wrapped in other commands."""
+
+    def quoted(word):
+        cut = draw(st.integers(0, len(word) - 1))
+        return draw(st.sampled_from(QUOTINGS)).format(word[:cut], word[cut:])
+
+    program, *rest = [*words, *draw(st.permutations(flags))]
+    own = draw(st.sampled_from([[], ["-C", "site"], ["-c", "a=b"], ["--no-pager"]])) if program == "git" else []
+    program = draw(st.sampled_from(["", "/usr/bin/"])) + program
+    command = draw(st.sampled_from([" ", "  ", " \\\n "])).join(map(quoted, [program, *own, *rest]))
+    command = "".join(sorted(draw(st.lists(st.sampled_from(PREFIXES), max_size=2)), key=PREFIXES.index)) + command
+    for form in draw(st.lists(st.sampled_from(AROUND + QUOTED), max_size=3)):
+        command = form.format(shlex.quote(command) if form in QUOTED else command)
+    return command
+
+
+@settings(max_examples=300)
+@given(spellings(["git", "push"], ["origin", "-u"]))
+def test_any_generated_spelling_is_blocked(gate, command):
+    assert gate(command) == "block"
+
+
+@settings(max_examples=150)
+@given(st.one_of(spellings(["git", "commit", "-m", "push"]), spellings(["grep", "git", "push"])))
+def test_the_same_spellings_of_a_harmless_command_are_allowed(gate, command):
+    assert gate(command) == "allow"
+
+
+@settings(max_examples=150)
+@given(
+    st.sampled_from([["-rf"], ["-fR"], ["-r", "-f"], ["--force", "--recursive"], ["-vfr"]]).flatmap(
+        lambda flags: spellings(["rm"], [*flags, "/home/lin"])
+    )
+)
+def test_flags_count_joined_apart_and_in_any_order(gate, command):
+    assert gate(command) == "block"
+
+
+PIECES = [*"\"'`\\$(){}<>|&;#~*= \n", "<<", "<<E\n", "\nE\n", "$(", "${", "$'", "git push", "sh -c ", "cd ", "rm -r "]
+PIECES += ["xargs ", "eval ", "\x00", "\ud800", "\ue002", "'\ue0020'", "中", "for x in ", "; do ", "http://[", "cp -t "]
+
+
+@settings(max_examples=500)
+@given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join))
+def test_any_text_gets_a_decision(gate, command):
+    assert gate(command) in ("allow", "warn", "block")
