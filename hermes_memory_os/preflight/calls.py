@@ -7,7 +7,7 @@ from pathlib import Path
 
 from hermes_memory_os.extension import ToolCall
 from hermes_memory_os.preflight.expressions import plain
-from hermes_memory_os.preflight.patterns import glob_folder, tag
+from hermes_memory_os.preflight.patterns import tag, tag_of_command, tag_of_path
 from hermes_memory_os.preflight.rules import WHOLE_CALL
 from hermes_memory_os.preflight.shell.command import Command
 from hermes_memory_os.preflight.shell.parsing import Shell
@@ -22,7 +22,6 @@ _URL_FIELD = re.compile(r"(?i)(?:^|_)(?:urls?|uri|link|href)$")
 _PATH_FIELD = re.compile(r"(?i)(?:paths?|files?|filename|dir|directory|folder)$|^(?:source|destination)$")
 _READING_TOOL = re.compile(r"(?:^|_)(?:read|search|list|get|view|analyze|terminal)(?:_|$)")
 _PATCHED = re.compile(r"^\*\*\*[ \t]*+(?:Update|Add|Delete|Move)[ \t]++File:(.+)", re.MULTILINE)
-_MAX_PLACES = 2000
 
 
 def tool_name(name: str) -> str:
@@ -93,7 +92,7 @@ class Call:
     @cached_property
     def folder(self) -> str:
         start, workdir = self._folder or Path.cwd().as_posix(), self.arguments.get("workdir")
-        return place(self._expanded(workdir if isinstance(workdir, str) else "."), start, written=False).path
+        return place(self._expanded(workdir), start, written=False).path if isinstance(workdir, str) else start
 
     @cached_property
     def opaque(self) -> Command | None:
@@ -110,12 +109,9 @@ class Call:
         for source in sources:
             found += [url.host for url in self.urls(source)]
             for each in self.places(source):
-                found += [each.path, each.real] if len(found) < _MAX_PLACES else [each.path]
-                found += [tag("glob", folder)] if (folder := glob_folder(each.path)) else []
+                found += [each.path, each.real, tag_of_path(each.path)]
         for command in self.shell(()).commands:
-            found += [*command.words, command.source, plain(" ".join(command.words))]
-            if any(map(is_unknown, command.words)):
-                found.append(tag("nameless") if is_unknown(command.program) else tag("vague", command.program))
+            found += [plain(words := " ".join(command.words)), words, tag_of_command(command)]
         return "\n".join(found).casefold()
 
     @property

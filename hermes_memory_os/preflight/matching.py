@@ -126,14 +126,14 @@ class Matcher:
     def _by_command(self, call: Call, part: Part) -> Iterator[Part]:
         shell = call.shell(self._fields)
         for command in [part.command] if part.command else shell.commands:
-            if (fit := _best(pattern.fit(command) for pattern in self._commands)) is not Fit.NO:
+            if (fit := max(pattern.fit(command) for pattern in self._commands)) is not Fit.NO:
                 yield from replace(part, command=command, shown=command.source).narrowed(fit)
         yield from _unread(call, part, shell.unread, self._commands)
 
     def _by_url(self, call: Call, part: Part) -> Iterator[Part]:
         for command in self._sources(call, part):
             for url in [part.url] if part.url else call.urls(command or self._fields):
-                if (fit := _best(pattern.fit(url) for pattern in self._urls)) is not Fit.NO:
+                if (fit := max(pattern.fit(url) for pattern in self._urls)) is not Fit.NO:
                     yield from replace(part, command=command, url=url, shown=url.source).narrowed(fit)
         yield from _unread(call, part, call.commands_in(self._fields).unread, self._urls)
 
@@ -143,7 +143,7 @@ class Matcher:
                 if self._only_written and not place.written:
                     continue
                 fits = [*(p.holds(place) for p in self._paths), *(p.is_covered_by(place) for p in self._covers)]
-                if (fit := _best(fits)) is not Fit.NO:
+                if (fit := max(fits)) is not Fit.NO:
                     shown = command.source if command else place.path
                     yield from replace(part, command=command, place=place, shown=shown).narrowed(fit)
         yield from _unread(call, part, call.commands_in(self._fields).unread, [*self._paths, *self._covers])
@@ -175,10 +175,6 @@ class Matcher:
 def _through(narrow: Callable[[Call, Part], Iterator[Part]], call: Call, parts: Iterable[Part]) -> Iterator[Part]:
     for part in parts:
         yield from narrow(call, part)
-
-
-def _best(fits: Iterable[Fit]) -> Fit:
-    return max(fits, key=lambda fit: fit.value)
 
 
 def _unread(

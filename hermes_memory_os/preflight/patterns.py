@@ -7,7 +7,7 @@ import posixpath
 import re
 import shlex
 from collections.abc import Mapping
-from enum import Enum
+from enum import IntEnum
 from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
 
@@ -20,7 +20,7 @@ _WILD = re.compile(r"[*?\[]")
 _EVERYTHING = re.compile(r"(?:/(?:\*+|\.\*|\*\.\*))+$")
 
 
-class Fit(Enum):
+class Fit(IntEnum):
     NO = 0
     MAYBE = 1
     YES = 2
@@ -47,7 +47,13 @@ class CommandPattern:
         self._literals = [[glob.literal.casefold() for glob in slot] for slot in slots]
         # The last operand tells rules apart best: many rules share `git`.
         self.keys = [*next((slot for slot in reversed(self._literals) if min(map(len, slot)) > 1), self._literals[0])]
-        self.keys += [tag("vague", glob.pattern) if glob.is_plain else glob.literal for glob in self._programs]
+        for program in self._programs:
+            self.keys.append(tag("vague", program.pattern) if program.is_plain else program.literal)
+            if program.pattern in SUBCOMMANDS:
+                firsts = self._operands[0] if self._operands else []
+                self.keys += [
+                    tag("vague", f"{program.pattern} {g.pattern}") if g.is_plain else g.literal for g in firsts
+                ]
         if not self._operands:
             self.keys.append(tag("nameless"))
 
@@ -139,7 +145,7 @@ class PathPattern:
         self._name = Glob(posixpath.basename(path)).literal.casefold()
         self.keys = [Glob(posixpath.basename(form)).literal for form in self._forms]
         if absolute:
-            self.keys += [tag("glob", str(parent)) for form in self._forms for parent in PurePosixPath(form).parents]
+            self.keys += [_glob_tag(str(up), form) for form in self._forms for up in PurePosixPath(form).parents]
 
     def holds(self, place: Place) -> Fit:
         if _is_one_of(self._globs, place.path) or _is_one_of(self._globs, place.real):
@@ -162,9 +168,23 @@ class PathPattern:
         return self._name in folded
 
 
-def glob_folder(path: str) -> str | None:
-    """The folder in which a path begins to be a glob; None if it is no glob."""
-    return posixpath.dirname(path[: found.start()]) if (found := _WILD.search(path)) else None
+def tag_of_command(command: Command) -> str:
+    """For the patterns that may match although their literals are not in the command."""
+    if not is_unknown("".join(command.words)):
+        return ""
+    if is_unknown(command.program):
+        return tag("nameless")
+    first = command.operands[0] if command.program in SUBCOMMANDS and command.operands else UNKNOWN
+    return tag("vague", command.program if is_unknown(first) else f"{command.program} {first}")
+
+
+def tag_of_path(path: str) -> str:
+    """The same, for a path that is a glob."""
+    return _glob_tag(posixpath.dirname(path[: found.start()]), path) if (found := _WILD.search(path)) else ""
+
+
+def _glob_tag(folder: str, path: str) -> str:
+    return tag("glob", f"{folder} {path.count('/')}")
 
 
 def _selects(operand: str, path: str, *, whole: bool) -> bool:

@@ -7,7 +7,8 @@ import posixpath
 import re
 import shlex
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
@@ -53,6 +54,7 @@ class Shell:
 
     def add(self, command: Command, state: State, depth: int) -> None:
         self.commands.append(command)
+        self.budget -= _COST_OF_A_STEP + len(command.words)
         if command.program in ("cd", "pushd", "popd"):
             state.folder = _destination(command, state)
         inners = inner_of(command)
@@ -94,8 +96,7 @@ class Shell:
             self.unread.append(_MARKS.sub(lambda mark: lifted[int(mark[1])].text, text))
 
 
-@dataclass(frozen=True)
-class _Place:
+class _Place(NamedTuple):
     node: Node
     state: State
     redirects: tuple[Node, ...] = ()  # that the parser hung on an enclosing node
@@ -114,7 +115,8 @@ class _Walk:
         waiting = [(_Place(root, state), False)]
         while waiting:
             place, entered = waiting.pop()
-            if entered:
+            # Only a substitution, which always has a bracket, puts a command within another.
+            if entered or (place.node.type == "command" and b"(" not in (place.node.text or b"")):
                 self._leave(place)
                 continue
             if place.node.type in ("command", "variable_assignment", "for_statement", "redirected_statement"):
@@ -133,9 +135,9 @@ class _Walk:
         elif node.type == "redirected_statement" and node.child_by_field_name("body"):
             inside[0] = _Place(inside[0].node, state, (*place.redirects, *_redirects(node)), place.piped)
         elif inside and place.piped:
-            inside[0] = replace(inside[0], piped=True)
+            inside[0] = inside[0]._replace(piped=True)
         if node.type in _ENDS_IN_A_COMMAND:
-            inside[-1] = replace(inside[-1], redirects=place.redirects)
+            inside[-1] = inside[-1]._replace(redirects=place.redirects)
         elif place.redirects and node.type not in ("command", "redirected_statement"):
             self._command([], place.redirects, place)
         return inside
