@@ -66,7 +66,7 @@ class Fetcher:
                 return await self._get(url, may_retry=True)
         except (TimeoutError, httpx.TimeoutException):
             raise timed_out(self._seconds) from None
-        except (httpx.HTTPError, httpx.InvalidURL, OSError, UnicodeError, zlib.error) as error:
+        except (httpx.HTTPError, httpx.InvalidURL, OSError, ValueError, zlib.error) as error:
             cause = str(error)[:200] or type(error).__name__
             raise MemoryOSError("connection_failed", f"The request failed: {cause}", f"请求失败：{cause}") from None
 

@@ -60,6 +60,10 @@ class Quantity:
 def quantities(text: str) -> Iterator[Quantity]:
     for found in _QUANTITY.finditer(simplify(unicodedata.normalize("NFKC", text)).lower().replace("−", "-")):
         unit = "%" if found["percent"] else _UNITS.get(found["unit"], "")
+        if found["unit"] == "年" and re.fullmatch(
+            r"[12]\d{3}|[一二][零〇一二三四五六七八九]{3}", found[0][:-1].strip()
+        ):
+            unit = ""  # a date, not a length of time
         if found["digits"]:
             value = Decimal(found["digits"].replace(",", ""))
             for scale in re.findall(rf"{_SCALE}|\S", found["scales"]):

@@ -25,13 +25,13 @@ class Reader:
 
     def warm_up(self) -> None:
         """Loading the parsers takes about as long as a search, so the two overlap."""
-        with suppress(OSError), self._running():
+        with suppress(MemoryOSError), self._running():
             pass
 
     def read(self, download: Download, seconds: float) -> Document:
         content_type = "application/pdf" if is_pdf(download.body) else download.content_type.replace("/pdf", "/html")
         request = json.dumps([len(download.body), content_type]).encode() + b"\n" + download.body
-        with suppress(OSError), self._running() as process:
+        with self._running() as process:
             if answer := self._exchange(process, request, seconds):
                 return Document(download.url, *json.loads(answer))
         raise MemoryOSError(
@@ -49,21 +49,27 @@ class Reader:
         with self._lock:
             if self._idle:
                 self._idle.cancel()
-            process = self._process
-            if process is None or process.poll() is not None:
-                self._stop()
-                # -P, so that no file in the working directory can pass for a module.
-                command = [sys.executable, "-P", "-m", f"{__package__}.parsing"]
-                pipe = subprocess.PIPE
-                process = self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
-                if not self._exchange(process, b"", _START_SECONDS):
-                    raise OSError("the parser did not start")
+            process = self._process if self._process and self._process.poll() is None else self._start()
             try:
                 yield process
             finally:
                 self._idle = threading.Timer(_IDLE_SECONDS, self.close)
                 self._idle.daemon = True
                 self._idle.start()
+
+    def _start(self) -> "subprocess.Popen[bytes]":
+        self._stop()
+        # -P, so that no file in the working directory can pass for a module.
+        command, pipe = [sys.executable, "-P", "-m", f"{__package__}.parsing"], subprocess.PIPE
+        with suppress(OSError):
+            process = self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
+            if self._exchange(process, b"", _START_SECONDS):
+                return process
+        raise MemoryOSError(
+            "parser_failed",
+            f"The page parser did not start. To see why, run: {' '.join(command)}",
+            f"页面解析程序未能启动。查看原因请运行：{' '.join(command)}",
+        )
 
     def _exchange(self, process: "subprocess.Popen[bytes]", request: bytes, seconds: float) -> bytes:
         """The answer, or nothing from a process that is then gone."""

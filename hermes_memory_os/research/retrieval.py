@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from hermes_memory_os.core import Core
@@ -27,7 +28,7 @@ _HITS = 12
 _SEARCHES_AT_ONCE = 3
 # Failures that another reader may get past. A refusal of ours is never among them.
 _WORTH_ANOTHER_TRY = (
-    *("no_text", "unreadable", "timeout", "connection_failed"),
+    *("no_text", "unreadable", "parser_failed", "timeout", "connection_failed"),
     *("http_401", "http_403", "http_406", "http_412", "http_429", "http_5"),
 )
 
@@ -70,8 +71,7 @@ class Retriever:
     async def read(self, urls: Sequence[str], deadline: Deadline) -> list[Page | MemoryOSError]:
         """Pages that miss the deadline go on loading until the run ends."""
         if tasks := self.start(urls):
-            for task in (await asyncio.wait(tasks, timeout=deadline.left))[0]:
-                task.result()
+            await asyncio.wait(tasks, timeout=deadline.left)
         return [self._outcomes.get(identity(url)) or _out_of_time() for url in urls]
 
     def pages(self, urls: Iterable[str]) -> list[Page]:
@@ -86,6 +86,11 @@ class Retriever:
         for source, target, task in tasks:
             if task.cancel():
                 self.journal.failed(source, target, _out_of_time())
+            elif not task.cancelled() and (error := task.exception()):
+                # One page's surprise does not cost the others. Only the type is named: the text may quote the page.
+                kind = type(error).__name__
+                failure = MemoryOSError("internal_error", f"An unexpected {kind}.", f"意外的 {kind}。")
+                self.journal.failed(source, target, failure)
         await asyncio.gather(*(task for _, _, task in tasks), return_exceptions=True)
         await self._fetcher.close()
 
@@ -114,7 +119,9 @@ class Retriever:
         if not self._browser_tries:
             return False
         self._browser_tries -= 1
-        return await in_thread(self._web.has_browser)
+        with suppress(MemoryOSError):
+            return await in_thread(self._web.has_browser)
+        return False
 
     async def _try_instead(self, via: str, url: str) -> None:
         if isinstance(page := await self._try(via, url), Page):

@@ -12,9 +12,10 @@ from hermes_memory_os.language import Language
 from hermes_memory_os.ports import ModelRequest, Models
 from hermes_memory_os.research.journal import Journal
 from hermes_memory_os.research.preview import preview
-from hermes_memory_os.research.quantities import unbacked
+from hermes_memory_os.research.quantities import quantities, unbacked
 from hermes_memory_os.research.settings import ResearchSettings
 from hermes_memory_os.research.sources import Source
+from hermes_memory_os.text.stopwords import STOPWORDS
 
 NOT_REVIEWED = "not reviewed"
 MAX_CLAIMS = 20
@@ -110,9 +111,10 @@ def _without_names(claim: str, source: Source) -> str:
 
     def blank(name: re.Match[str]) -> str:
         is_in_page = re.search(rf"(?<![a-z]){re.escape(name[0].lower())}(?![.,]?\d)", page)
-        return " " if is_in_page else name[0]
+        counts = name[1].lower() in STOPWORDS or next(quantities(claim[name.start(2) :])).unit
+        return " " if is_in_page and not counts else name[0]
 
-    return re.sub(r"(?<![A-Za-z])(?:[A-Za-z]+-?|[A-Z][A-Za-z]+ )\d+(?:\.\d+)*(?![\d,%])", blank, claim)
+    return re.sub(r"(?<![A-Za-z])([A-Za-z]+(?! )|[A-Z][A-Za-z]+)[ -]?([0-9]+(?:\.[0-9]+)*)(?!,?[0-9])", blank, claim)
 
 
 def _check_ready(settings: ResearchSettings, sources: Sequence[Source]) -> None:

@@ -26,7 +26,7 @@ MAX_QUESTION_CHARS = 2000
 
 
 def run(core: Core, scope: Scope, asked: DeepResearch, language: Language, progress: Callable[[str], None]) -> Result:
-    # The last tenth is for ranking and saving.
+    # The last tenth is for saving, and for ranking that runs over.
     end = Deadline.after(asked.timeout).share(0.9)
     namespace = core.access(scope).namespace
     abilities = core.port(Web).abilities()
@@ -41,7 +41,7 @@ def run(core: Core, scope: Scope, asked: DeepResearch, language: Language, progr
     folder = RunFolder(core.home, namespace, question, datetime.now(core.config.timezone), journal.scan)
     retriever = Retriever(core, scope, asked, abilities, journal)
     found = harvest(core, retriever, asked, end.share(0.65 if asked.wants_review else 0.95))
-    sources = rank_sources(retriever.pages(found.urls), question, journal.searches)
+    sources = rank_sources(retriever.pages(found.urls), question, journal.searches, end)
 
     if not asked.wants_review:
         reviewer = review.not_requested()

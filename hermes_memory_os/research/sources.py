@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
+from hermes_memory_os.research.clock import Deadline
 from hermes_memory_os.research.journal import Page
 from hermes_memory_os.research.passages import Span, passages, sentences
 from hermes_memory_os.research.urls import identity, looks_primary
@@ -14,6 +15,8 @@ from hermes_memory_os.text.terms import stem, words
 
 # Segmenting Chinese is slow, so of a long page only the likeliest passages are indexed.
 _INDEXED_PER_PAGE = 80
+_INDEXED_IN_A_HURRY = 8
+_HURRY_SECONDS = 3
 _QUOTATIONS_PER_PAGE = 8
 # The searches' own words find a page that is in another language than the question.
 _WEIGHT_OF_SEARCHES = 0.25
@@ -42,7 +45,7 @@ def page_file(number: int) -> str:
     return f"pages/{number:02}.txt"
 
 
-def rank_sources(pages: Sequence[Page], question: str, searches: Iterable[str]) -> list[Source]:
+def rank_sources(pages: Sequence[Page], question: str, searches: Iterable[str], deadline: Deadline) -> list[Source]:
     """Best first."""
     searched = " ".join(searches)
     sources = _merge_mirrors(pages, _stems(question))
@@ -51,7 +54,8 @@ def rank_sources(pages: Sequence[Page], question: str, searches: Iterable[str]) 
     records = []
     for source in sources:
         text, title = source.page.text, encode(source.page.title)
-        for start, end in _likeliest(text, wanted):
+        most = _INDEXED_PER_PAGE if deadline.left > _HURRY_SECONDS else _INDEXED_IN_A_HURRY
+        for start, end in _likeliest(text, wanted, most):
             key = str(len(found))
             found[key] = source, text[start:end], start
             # A passage seldom repeats what its page is about.
@@ -78,9 +82,9 @@ def _stems(text: str) -> set[str]:
     return {stem(word).removesuffix("i") or word for word in words(text)}
 
 
-def _likeliest(text: str, wanted: set[str]) -> list[Span]:
+def _likeliest(text: str, wanted: set[str], most: int) -> list[Span]:
     spans = passages(text)
-    if len(spans) <= _INDEXED_PER_PAGE:
+    if len(spans) <= most:
         return spans
     folded = [fold(text[start:end]) for start, end in spans]
     scores = [0.0] * len(spans)
@@ -88,7 +92,7 @@ def _likeliest(text: str, wanted: set[str]) -> list[Span]:
         holders = [place for place, passage in enumerate(folded) if word in passage]
         for place in holders:
             scores[place] += len(holders) ** -0.5
-    best = sorted(range(len(spans)), key=lambda place: -scores[place])[:_INDEXED_PER_PAGE]
+    best = sorted(range(len(spans)), key=lambda place: -scores[place])[:most]
     return [spans[place] for place in sorted(best)]
 
 

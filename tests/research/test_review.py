@@ -50,6 +50,22 @@ def test_the_reviewers_approval_alone_supports_nothing(reviewed, reply, reason):
     assert reason in claim["reason"]
 
 
+@pytest.mark.parametrize(
+    ("claim", "verdict"),
+    [
+        ("The Kestrel 2 is covered for 18 months.", "supported"),
+        ("The Kestrel 3 is covered for 18 months.", "unsupported"),
+        ("Roughly 36 months are covered.", "unsupported"),
+        ("In 2019 it was covered for 18 months.", "unsupported"),
+    ],
+)
+def test_only_a_names_digits_may_come_from_elsewhere_on_the_page(reviewed, site, claim, verdict):
+    site.listed = [
+        site.page("/2", "In 2019 the Kestrel 2 came to roughly 36 lands. Warranty: 18 months.", "text/plain")
+    ]
+    assert reviewed(judged(claim, "Warranty: 18 months"))["reviewer"]["status"] == verdict
+
+
 def test_the_callers_claims_are_judged_in_the_callers_words_and_none_is_dropped(reviewed):
     claims = reviewed(judged(TRUE, ANSWER), claims=[FALSE, "It is blue."])["reviewer"]["claims"]
     assert [(claim["claim"], claim["verdict"]) for claim in claims] == [
@@ -90,6 +106,7 @@ def test_without_a_reviewer_the_main_model_does_not_stand_in(research, site, mod
         ("two hundred and five days", "２０５天", []),
         ("百分之二十", "20.0%", []),
         ("二〇二四年", "in 2024", []),
+        ("2024年", "in 2024, after 3 years", []),
         ("5千米", "5 km", []),
         ("One of them is 统一 and 十分好", "no number", []),
         ("18 years", "18 months", ["18 years"]),

@@ -14,11 +14,12 @@ from hermes_memory_os.language import Language
 from hermes_memory_os.people.folders import folder_of
 from hermes_memory_os.research import feature, health, tool
 from hermes_memory_os.research.classic import variants
+from hermes_memory_os.research.reading import READER
 from hermes_memory_os.research.web import Abilities
 from hermes_memory_os.scope import NOBODY
 from hermes_memory_os.storage.erasure import Erasure
 from tests.rig.research import ANSWER, QUESTION, checked_items, failures, saved, searching_plan, stock_pages
-from tests.rig.web import html
+from tests.rig.web import Replies, html
 
 
 def test_classic_saves_checkable_evidence_without_a_model(research, site, models):
@@ -100,6 +101,27 @@ def test_bad_pages_are_listed_and_the_rest_arrives(research, site):
     assert (result["overall_status"], failures(result)) == ("Verified working", troubles)
     assert ANSWER in result["evidence_preview"]
     assert all(url in saved(result)["evidence.md"] for url in troubles)
+
+
+def test_the_deadline_holds_when_the_model_a_search_and_pages_all_hang(core, site, models):
+    stock_pages(site)
+    hangs = [site.serve(f"/hang/{number}", lambda _: site.closing.wait(300)) for number in range(10)]
+    models.complete = lambda request: (site.closing.wait(request.seconds), Replies().complete(request))
+    site.results = lambda query: site.listed if query == QUESTION else site.closing.wait(300) and []
+    READER.warm_up()
+    # Shorter than a caller may ask for, to keep the test short.
+    asked = tool.TOOL.parse({"query": QUESTION}).model_copy(update={"timeout": 10})
+    result = tool.research(core, Scope.owner(), asked, Language.EN, lambda _: None)
+    assert ANSWER in result["evidence_preview"]
+    assert failures(result) == dict.fromkeys([*hangs, *variants(QUESTION, 4)[1:]], "timeout")
+
+
+def test_a_page_that_raises_the_unexpected_costs_only_itself(research, site, web):
+    review, _ = stock_pages(site)
+    web.blocking_rule = lambda url: {}[url] if url == review else ""
+    result = research()
+    assert (failures(result), site.requests) == ({review: "internal_error"}, ["/warranty"])
+    assert ANSWER in result["evidence_preview"]
 
 
 def test_a_failed_page_is_replaced_by_the_next_hit(research, site):

@@ -28,18 +28,17 @@ def register(commands: Commands) -> None:
 
 
 def _research(shell: Shell, arguments: Namespace) -> Report:
-    from hermes_memory_os.research.arguments import DeepResearch
-    from hermes_memory_os.research.tool import research
+    from hermes_memory_os.research.tool import TOOL, research
 
     options = {name: getattr(arguments, name) for name in ("mode", "budget", "review", "timeout")}
-    asked = DeepResearch(
+    given = dict(
         query=arguments.question,
         plan=_plan_in(arguments.plan) if arguments.plan else "",
         browser_urls=arguments.browser_url,
         claims=arguments.claim,
         **options,
     )
-    result = research(shell.core, Scope.owner(), asked, shell.language, _show_progress)
+    result = research(shell.core, Scope.owner(), TOOL.parse(given), shell.language, _show_progress)
     return Report(result, _describe(shell, result), result["ok"])
 
 
