@@ -4,7 +4,7 @@ import sys
 from argparse import Namespace
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from hermes_memory_os.cli.shell import Commands, Report, Shell, positive
 from hermes_memory_os.errors import MemoryOSError
@@ -28,6 +28,7 @@ def register(commands: Commands) -> None:
 
 
 def _research(shell: Shell, arguments: Namespace) -> Report:
+    from hermes_memory_os.research.arguments import DeepResearch
     from hermes_memory_os.research.tool import TOOL, research
 
     options = {name: getattr(arguments, name) for name in ("mode", "budget", "review", "timeout")}
@@ -38,7 +39,8 @@ def _research(shell: Shell, arguments: Namespace) -> Report:
         claims=arguments.claim,
         **options,
     )
-    result = research(shell.core, Scope.owner(), TOOL.parse(given), shell.language, _show_progress)
+    asked = cast(DeepResearch, TOOL.parse(given))
+    result = research(shell.core, Scope.owner(), asked, shell.language, _show_progress)
     return Report(result, _describe(shell, result), result["ok"])
 
 
