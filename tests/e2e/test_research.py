@@ -125,3 +125,12 @@ def test_the_command_uses_hermes_policy_extractor_and_browser(hermes, site):
 def test_doctor_exercises_research(hermes, site):
     checks = {check["name"]: check for check in hermes.command("doctor", check=False)["checks"]}
     assert (checks["research"]["state"], site.requests) == ("verified", [])
+
+
+def test_stock_hermes_allows_no_private_address_and_has_no_extractor(stock):
+    program = (
+        "import os, pathlib; from hermes_memory_os.core import Core; from hermes_memory_os.research.web import Web;"
+        "found = Core(pathlib.Path(os.environ['HERMES_HOME'])).port(Web).abilities();"
+        "print(found.private_addresses, found.extractor)"
+    )
+    assert stock.run("python", "-c", program).stdout.split() == ["False", "False"]

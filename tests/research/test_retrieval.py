@@ -8,7 +8,7 @@ from hermes_memory_os.core import features
 from hermes_memory_os.extension import Verdict
 from hermes_memory_os.hookspecs import hookimpl
 from hermes_memory_os.research.web import Document
-from tests.rig.research import ANSWER, QUESTION, checked_items, failures, stock_pages
+from tests.rig.research import ANSWER, QUESTION, checked_items, failures, plan, stock_pages
 from tests.rig.web import html
 
 APP = '<html><body><div id="app"></div><noscript>Turn on JavaScript to use this page.</noscript></body></html>'
@@ -41,6 +41,15 @@ def test_the_gate_judges_each_search_page_and_redirect(research, site, web, verd
     assert (sorted(site.requests), web.handed_over) == (["/hop", "/warranty"], [])
     assert QUESTION not in site.queries and site.queries
     assert result["warnings"] == ["Mind the date."] and "Not there." in result["failures"][0]["error"]
+
+
+def test_the_policy_files_rules_reach_a_plans_searches_and_pages(research, site, plain_home):
+    review, _ = stock_pages(site)
+    rules = "{no-reviews: {url: 127.0.0.1/review}, quiet: {tools: web_search, contains: rival}}"
+    (plain_home / "memory_policy.yaml").write_text(f"rules: {rules}")
+    source = plan("return await sdk.search_web('the rival') + await sdk.search_web('kettle')")
+    assert failures(research(mode="code_plan", plan=source)) == {"the rival": "gate", review: "gate"}
+    assert (site.queries, site.requests) == (["kettle"], ["/warranty"])
 
 
 def test_the_website_policy_holds_after_a_redirect(research, site, web):
