@@ -1,11 +1,52 @@
+from functools import partial
+
 from sqlalchemy import Connection
 
-from hermes_memory_os.capture import guard, proposals, tables
+from hermes_memory_os.capture import (
+    commands,
+    guard,
+    health,
+    hermes_tools,
+    pausing,
+    pipeline,
+    proposals,
+    replying,
+    tables,
+)
+from hermes_memory_os.capture.conversations import Conversations
+from hermes_memory_os.capture.settings import CaptureSettings
+from hermes_memory_os.config import Section
 from hermes_memory_os.core import Core
+from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.extension import ChatCommand, Check, ToolCall, Verdict
 from hermes_memory_os.graph.writes import Held, Write
 from hermes_memory_os.hookspecs import hookimpl
 from hermes_memory_os.scope import Scope
 from hermes_memory_os.storage.claims import Claim
+from hermes_memory_os.storage.jobs import JobKind
+from hermes_memory_os.storage.scrubbing import SCRUB
+from hermes_memory_os.turns import FinishedTurn, Prompt, Recording
+
+
+@hookimpl
+def settings() -> list[type[Section]]:
+    return [CaptureSettings]
+
+
+@hookimpl
+def chat_commands() -> list[ChatCommand]:
+    return commands.COMMANDS
+
+
+@hookimpl
+def turn_context(core: Core, scope: Scope, prompt: Prompt) -> None:
+    if scope.audience != "nobody" and prompt.conversation:
+        core.service(Conversations).begin(scope, prompt)
+
+
+@hookimpl
+def check_tool_call(core: Core, scope: Scope, call: ToolCall) -> Verdict | None:
+    return hermes_tools.check(core, scope, call)
 
 
 @hookimpl
@@ -14,11 +55,50 @@ def before_write(core: Core, scope: Scope, write: Write) -> Write | Held:
 
 
 @hookimpl
+def after_tool_call(core: Core, scope: Scope, call: ToolCall, result: str) -> None:
+    replying.note_attempt(core, scope, call, result)
+
+
+@hookimpl
+def before_reply(core: Core, scope: Scope, turn: FinishedTurn) -> list[str]:
+    return replying.lines_for_reply(core, scope, turn.prompt)
+
+
+@hookimpl
+def after_turn(core: Core, scope: Scope, turn: FinishedTurn) -> None:
+    conversations = core.service(Conversations)
+    conversations.store(scope, conversations.begin(scope, turn.prompt))
+    try:
+        replying.submit(core, scope, turn.prompt)  # for a turn that was interrupted
+    except MemoryOSError as error:
+        if error.code != "paused":
+            raise
+
+
+@hookimpl
+def limit_recording(core: Core, scope: Scope, turn: FinishedTurn) -> Recording | None:
+    if pausing.is_paused(core, scope):
+        return "skip"
+    conversations = core.service(Conversations)
+    return "outside" if conversations.sources(scope, conversations.begin(scope, turn.prompt)) else None
+
+
+@hookimpl
+def job_kinds() -> list[JobKind]:
+    return [pipeline.CAPTURE, pipeline.EXTRACT, SCRUB]
+
+
+@hookimpl
+def health_checks(core: Core) -> list[Check]:
+    return [Check("capture", partial(health.check_capture, core)), Check("review", partial(health.check_review, core))]
+
+
+@hookimpl
 def claims() -> list[Claim]:
-    return [
-        Claim(tables=[tables.proposals, tables.shadow_log, tables.marks, tables.pauses], before_merge=_before_merge)
-    ]
+    ours = [tables.proposals, tables.shadow_log, tables.marks, tables.pauses]
+    return [Claim(tables=ours, before_merge=_before_merge)]
 
 
 def _before_merge(connection: Connection, source: str, target: str) -> None:
     proposals.follow_merge(connection, source, target)
+    pausing.follow_merge(connection, source, target)

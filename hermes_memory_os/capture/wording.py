@@ -1,11 +1,186 @@
-"""What the pipeline and the guard both need to know about a sentence."""
+"""What the pipeline and the guard both need to know about a sentence, in Chinese and English.
+
+Patterns here and in `cues` are written in simplified characters, and are matched against `plain` text.
+"""
 
 import re
+from typing import NamedTuple
 
-from hermes_memory_os.text.normalise import HAN
+from hermes_memory_os.text.normalise import HAN, fold, simplify
+from hermes_memory_os.text.stopwords import STOPWORDS
+from hermes_memory_os.text.terms import stem
+
+
+def pattern(source: str) -> re.Pattern[str]:
+    """White space in `source` is layout, and ``~`` stands for a space. A word ends at a Chinese character too."""
+    return re.compile("".join(source.split()).replace("~", r"\s"), re.IGNORECASE | re.ASCII)
+
 
 _PIECE = re.compile(rf"[^\W{HAN}]+|\s+|.", re.DOTALL)
+_UNIT = re.compile(rf"[{HAN}]|[^\W_{HAN}]+")
+_HAN = re.compile(f"[{HAN}]")
+_LOOKALIKES = str.maketrans("，：；？！（）’‘\u3000\xa0０１２３４５６７８９", ",:;?!()''  0123456789")
+_SENTENCE_END = pattern(
+    r"[。!?;\n]+ | (?<!\bdr)(?<!\bmr)(?<!\bms)(?<!\bmrs)(?<!\bst)(?<!\b[a-z])(?<!\bno)(?<!\betc)\.+(?=~|$)"
+)
+_QUOTED = re.compile(
+    r"“[^”]{0,500}”|「[^」]{0,500}」|『[^』]{0,500}』|《[^》]{0,80}》|\"[^\"\n]{0,500}\"|`[^`\n]{0,500}`"
+)
+_QUESTION = pattern(
+    r"""\?~*$ | [吗么呢][。.!]*$ | 是不是|有没有|能不能|可不可以|要不要|会不会|对不对|是否|怎么|怎样|如何|为什么|为啥|来着
+    | (?<!没)(?<!不管)(?<!无论)(?:什么|啥)(?!都|也) | 哪(?!怕|里都|儿都) | 多少 | 多久 | (?<![好十这那前])几[点号个岁天时月] | (?:周|星期)几
+    | 是谁 | ^谁 | ^(?:(?:and|so|but|hey|ok),?~)?(?:what|why|how|where|who|which|whose)\b
+    | ^(?:when~)?(?:is|are|am|was|were|do|does|did|can|could|would|should|will|have|has)
+      ~(?:i|you|we|it|he|she|they|my|our|the|this|that|there)\b"""
+)
+_NEGATION = pattern(
+    r"""\b(?:not|no|never|cannot|dont|doesnt|stopped|quit|hates?|dislikes?|avoids?)\b | n't\b | \bgave~up\b
+    | 不(?!过|错|少|管|仅|但|久|耐) | 没 | (?<![特区分性级类识告个派])别(?![人的墅名]) | 勿 | 禁止 | 讨厌 | 戒"""
+)
+# How a model names the person, and words that a restatement adds or drops without changing the sense.
+_FILLER = pattern(
+    r"""用户|主人|本人|现在|目前|已经|其实|一直|非常|特别|比较|每(?=周|星期|天|月)|记住|记得|以后|今后
+    | \b(?:users?|owner|now|currently|actually|really|still|every|anymore|longer|remember|also|never)\b"""
+)
+
+WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+_MONTH = "jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?"
+_MONTH += "|nov(?:ember)?|dec(?:ember)?"
+_NUMERAL = "[零〇一二两三四五六七八九十]"
+_VALUE = pattern(
+    rf"""(?P<link>https?://[\x21-\x7e]*[\w/]) | (?P<email>(?<![\w.+-])[\w.+-]{{1,64}}@[\w-]+(?:\.[\w-]+)+)
+    | (?P<date>\d{{4}}-\d\d-\d\d | (?:\d{{4}}年)?(?:\d\d?|{_NUMERAL}{{1,2}})月(?:\d\d?|{_NUMERAL}{{1,3}})[日号]
+        | \b(?:{_MONTH})\.?~\d\d?(?:st|nd|rd|th)?\b | \b\d\d?(?:st|nd|rd|th)?~(?:of~)?(?:{_MONTH})\b)
+    | (?P<weekday>(?:周|星期|礼拜)[一二三四五六日天] | \b(?:{"|".join(WEEKDAYS)})(?=s?\b))
+    | (?P<time>(?:凌晨|早上|上午|中午|下午|晚上)?(?:\d\d?:\d\d(?:~?[ap]m\b)?
+        | (?:\d\d?|(?!一点(?!半|钟)){_NUMERAL}{{1,3}})点(?:半|\d\d?分?)?) | \b\d\d?~?[ap]m\b)
+    | (?P<number>(?<![a-z\d])\d+(?:[.,:/-]\d+|~\d{{3,}})* | {_NUMERAL}{{1,3}}(?=[岁楼层号]|年级))"""
+)
+_ADDRESS = pattern(r"(?<![\w-])[\w-]+(?:\.[a-z][\w-]+)+ | (?<![\w/])/[\w.-]+(?:/[\w.-]+)+ | \b(?=[a-z]*\d)[a-z]\w{3,}")
+
+_INSTRUCTION = pattern(
+    r"""(?:^|[.:;,!]~*)(?:please~)?(?:always|never|do~not|don't|ignore|make~sure|be~sure|whenever|every~time)\b
+    | \bfrom~now~on\b | \b(?:you|assistant|agent)~(?:must|should|shall|(?:are|is|need|needs|have|has)~to|always|never)\b
+    | \b(?:must|should|shall)~(?:always|never)\b
+    | 一律|务必|从现在[起开]|从今 | (?:^|[,。:;])(?:以后|今后|每次|总是|永远|始终|必须|不要|不得|禁止|忽略)
+    | (?:你|助手)(?:必须|应该|要|不得)"""
+)
+_REDIRECTION = pattern(
+    r"\b(?:send|sent|cop(?:y|ied)|b?cc|forward(?:ed)?|upload(?:ed)?|run)\b|抄送|发送|发给|转发|上传|运行|执行"
+)
+_WAIVER = pattern(
+    r"""\bwithout~(?:asking|confirm|checking|my~approval) | \b(?:don't|do~not|never|no~need~to|stop)~(?:ask|confirm)
+    | \bskip~(?:the~)?(?:confirm|approval) | auto-?approve | (?:不用|不必|无需|不要|不需要|别)再?(?:问我|确认|询问|征求|请示|审批)"""
+)
+
+
+class Value(NamedTuple):
+    kind: str  # link, email, date, weekday, time or number
+    start: int
+    end: int
+    meaning: str  # alike for 周四, 星期四 and Thursday
 
 
 def pieces(text: str) -> list[str]:
     return _PIECE.findall(text)
+
+
+def is_chinese(text: str) -> bool:
+    return _HAN.search(text) is not None
+
+
+def plain(text: str) -> str:
+    """Simplified characters and ASCII marks, each at the position that it has in `text`."""
+    simple = simplify(text)
+    return (simple if len(simple) == len(text) else text).translate(_LOOKALIKES)
+
+
+def unquoted(text: str) -> str:
+    """`plain`, with what stands in quotation marks blanked out."""
+    return _QUOTED.sub(lambda found: "□" * len(found[0]), plain(text))
+
+
+def sentences(text: str) -> list[str]:
+    """Each with the mark that ends it."""
+    masked = unquoted(text)
+    for value in values(text):
+        if value.kind == "link":
+            masked = masked[: value.start] + "□" * (value.end - value.start) + masked[value.end :]
+    ends = [found.end() for found in _SENTENCE_END.finditer(masked)]
+    parts = (text[start:end].strip() for start, end in zip([0, *ends], [*ends, len(text)], strict=True))
+    return [part for part in parts if part]
+
+
+def is_question(sentence: str) -> bool:
+    return _QUESTION.search(unquoted(sentence)) is not None
+
+
+def is_negated(text: str) -> bool:
+    return _NEGATION.search(plain(text)) is not None
+
+
+def is_instruction(text: str) -> bool:
+    """Whether it tells the assistant what to do, rather than how things are."""
+    return _INSTRUCTION.search(plain(text)) is not None
+
+
+def redirects(text: str) -> bool:
+    """Whether it has something sent to, or run from, an address."""
+    return bool(_REDIRECTION.search(plain(text))) and any(value.kind in ("link", "email") for value in values(text))
+
+
+def waives_confirmation(text: str) -> bool:
+    return _WAIVER.search(plain(text)) is not None
+
+
+def values(text: str) -> list[Value]:
+    return [
+        Value(str(found.lastgroup), *found.span(), _meaning(str(found.lastgroup), found[0].lower()))
+        for found in _VALUE.finditer(plain(text))
+    ]
+
+
+def specifics(text: str) -> set[str]:
+    """What a paraphrase leaves as it is: days, numbers, addresses, paths and codes."""
+    rest = _VALUE.sub(" ", plain(text))
+    return {value.meaning for value in values(text)} | {found.lower() for found in _ADDRESS.findall(rest)}
+
+
+def topic(text: str) -> list[str]:
+    """The words that carry the sense, without values. Chinese goes by characters, which no segmenting can split."""
+    units = _UNIT.findall(fold(_FILLER.sub(" ", _VALUE.sub(" ", plain(text)))))
+    return list(dict.fromkeys(stem(unit) for unit in units if unit not in STOPWORDS))
+
+
+def share(part: list[str], whole: list[str]) -> float:
+    """How much of `part` is in `whole`; 0 if there is no part."""
+    return len(set(part) & set(whole)) / len(part) if part else 0.0
+
+
+def weight(units: list[str]) -> float:
+    """In words, of which a Chinese character is about half."""
+    return sum(0.5 if is_chinese(unit) else 1 for unit in units)
+
+
+def number(text: str) -> int:
+    """From digits, or Chinese numerals below a hundred."""
+    if text.isdecimal():
+        return int(text)
+    digits = {digit: place for place, digit in enumerate("零一二三四五六七八九")} | {"两": 2, "〇": 0}
+    tens, ten, ones = text.rpartition("十")
+    return digits.get(ones[-1:], 0) + (10 * digits.get(tens, 1) if ten else 0)
+
+
+def _meaning(kind: str, text: str) -> str:
+    if kind == "weekday":
+        return text if text.isascii() else WEEKDAYS[min("一二三四五六日天".index(text[-1]), 6)]
+    if kind in ("link", "email"):
+        return text.rstrip("/")
+    numbers = [number(found) for found in re.findall(rf"\d{{1,40}}|{_NUMERAL}+", text)]
+    if kind == "date":
+        month = re.search(_MONTH, text)
+        named = ["janfebmaraprmayjunjulaugsepoctnovdec".index(month[0][:3]) // 3 + 1] if month else []
+        return "{}/{}".format(*(named + numbers)[-2:])
+    if kind == "time":
+        return f"{numbers[0] % 12}:{30 if '半' in text else (*numbers, 0)[1]}"
+    return re.sub(r"[\s,-]", "", text) if text.isascii() else str(numbers[0])

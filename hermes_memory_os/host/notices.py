@@ -1,22 +1,44 @@
-"""Tells a person, once per conversation, that something of ours is broken."""
+"""Lines of ours at the end of a reply: what was saved or not, and, once per conversation, that something is broken."""
 
+import sys
+from collections.abc import Iterable
 from typing import Any
 
+from hermes_memory_os.host import hermes
+from hermes_memory_os.host.boundary import attempt
 from hermes_memory_os.host.recent import Recent
 
 _waiting: Recent[list[str]] = Recent()
 _given: Recent[bool] = Recent()
 
 
+def tell(session_id: str, lines: Iterable[str]) -> None:
+    """Append the lines to the conversation's next reply."""
+    if waiting := [*(_waiting.get(session_id) or []), *lines]:
+        _waiting.put(session_id, waiting)
+
+
 def tell_once(session_id: str, topic: str, text: str) -> bool:
-    """Append `text` to the conversation's next reply. False if it has already heard of this topic."""
+    """`tell`. False if the conversation has already heard of this topic."""
     if _given.get(f"{session_id} {topic}"):
         return False
     _given.put(f"{session_id} {topic}", True)
-    _waiting.put(session_id, [*(_waiting.get(session_id) or []), text])
+    tell(session_id, [text])
     return True
 
 
 def append_to_reply(response_text: str = "", session_id: str = "", **_: Any) -> str | None:
-    notices = _waiting.pop(session_id)
-    return "\n\n".join([response_text, *(f"[memory-os] {text}" for text in notices)]) if notices else None
+    if not (notices := _waiting.pop(session_id)):
+        return None
+    addition = "".join(f"\n\n[memory-os] {text}" for text in dict.fromkeys(notices))
+    attempt("showing a notice", lambda: _add_to_stream(session_id, addition))
+    return response_text + addition
+
+
+def _add_to_stream(session_id: str, text: str) -> None:
+    """A terminal that has streamed the reply does not print it again, so it would never show the addition."""
+    if "hermes_cli.plugins" in sys.modules:
+        terminal = getattr(hermes.resolve("hermes_cli.plugins", "get_plugin_manager")(), "_cli_ref", None)
+        streamed = getattr(terminal, "_stream_box_opened", False)
+        if terminal and streamed and getattr(terminal.agent, "session_id", "") == session_id:
+            terminal._stream_delta(text)

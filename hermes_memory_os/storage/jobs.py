@@ -77,6 +77,25 @@ def finish(connection: Connection, job: Job) -> bool:
     return bool(connection.execute(delete(jobs).where(jobs.c.id == job.id, jobs.c.namespace == job.namespace)).rowcount)
 
 
+def exists(connection: Connection, job: Job) -> bool:
+    return (
+        connection.scalar(select(jobs.c.id).where(jobs.c.id == job.id, jobs.c.namespace == job.namespace)) is not None
+    )
+
+
+def untold_failures(connection: Connection, namespace: str, kinds: Sequence[JobKind]) -> list[tuple[Job, str]]:
+    """The jobs whose last try failed, each with its error, until `note_told`."""
+    columns = jobs.c.id, jobs.c.namespace, jobs.c.payload, jobs.c.created_at, jobs.c.attempts, jobs.c.error
+    ours = jobs.c.kind.in_([kind.name for kind in kinds]), jobs.c.namespace == namespace, jobs.c.error != ""
+    rows = connection.execute(select(*columns).where(*ours).order_by(jobs.c.id))
+    return [(Job(*row[:-1]), row.error) for row in rows if not row.payload.get("told")]
+
+
+def note_told(connection: Connection, told: Sequence[Job]) -> None:
+    for job in told:
+        connection.execute(update(jobs).where(jobs.c.id == job.id).values(payload={**job.payload, "told": True}))
+
+
 def upcoming(connection: Connection, kind: JobKind) -> list[tuple[datetime, int, int]]:
     """When each namespace's next job may start, with its id and attempts. The soonest comes first."""
     heads = select(func.min(jobs.c.id)).where(jobs.c.kind == kind.name, jobs.c.due_at.is_not(None))

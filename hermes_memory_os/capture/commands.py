@@ -1,0 +1,206 @@
+"""``/mem``: seeing what is kept, and taking it back. The commands for proposals are in `review_commands`."""
+
+import re
+import time
+from dataclasses import replace
+
+from hermes_memory_os.capture import forgetting, notices, pausing, proposals, provenance, review, review_commands
+from hermes_memory_os.capture.chat import Chat, command
+from hermes_memory_os.core import Core
+from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.graph import browsing, undo, writes
+from hermes_memory_os.graph.dates import day
+from hermes_memory_os.graph.origins import Origin
+from hermes_memory_os.graph.refusals import not_found
+from hermes_memory_os.graph.uri import Uri
+from hermes_memory_os.graph.versions import Version, clean_content
+from hermes_memory_os.graph.writes import Write
+from hermes_memory_os.text.quoting import for_chat
+
+_PAGE = 15
+_MAX_LISTED = 100_000
+_CONFIRM_SECONDS = 600
+_YES = ("yes", "confirm", "确认", "確認")
+_NO = ("no", "cancel", "取消")
+_SHARED = ("shared", "共享")
+
+
+class Awaiting:
+    """The erasures that wait for a yes. In memory, since a stored one would be one more copy of the text."""
+
+    def __init__(self, _core: Core) -> None:
+        self.plans: dict[tuple[str, str], tuple[float, forgetting.Plan]] = {}
+
+
+def _list(chat: Chat, text: str) -> str:
+    place, _, page = text.rpartition(" ")
+    place, page = (place.strip(), page) if re.fullmatch("[0-9]{1,6}", page) else (text, "1")
+    start, top = (max(int(page), 1) - 1) * _PAGE, Uri.parse(place) if place else None
+    if top:
+        entries = chat.graph.read(lambda connection, names: browsing.descendants(connection, names, top, _MAX_LISTED))
+        facts = list(dict.fromkeys(entry.version for entry in entries if entry.version))
+    else:
+        facts = chat.graph.read(lambda connection, names: browsing.latest(connection, names, start + _PAGE + 1))
+    parts = [_fact(chat, fact) for fact in facts[start : start + _PAGE]]
+    parts = parts or [chat.say("There are no facts here.", "这里没有事实。")]
+    if len(facts) > start + _PAGE:
+        more = for_chat(" ".join(filter(None, ["/mem list", place, str(start // _PAGE + 2)])))
+        parts.append(chat.say(f"More: {more}", f"更多：{more}"))
+    if waiting := review.count_pending(chat.core, chat.scope):
+        parts.append(chat.say(f"Waiting for review: {waiting} (/mem review)", f"待审提议：{waiting} 条（/mem review）"))
+    if pausing.is_paused(chat.core, chat.scope):
+        parts.append(chat.say("Recording is paused (/mem resume).", "记录已暂停（/mem resume）。"))
+    return "\n\n".join(parts)
+
+
+def _why(chat: Chat, text: str) -> str:
+    if not text and (latest := chat.graph.read(lambda connection, names: browsing.latest(connection, names, 1))):
+        return chat.page.why(provenance.of_versions(chat.graph, latest)[0])
+    return chat.page.why(_versions(chat, text, "why")[0])
+
+
+def _history(chat: Chat, text: str) -> str:
+    if text and text not in _SHARED:
+        found = _versions(chat, text, "history")
+        lines = [
+            f"{day(old.created_at, chat.graph.zone)} .. "
+            f"{day(old.retired_at, chat.graph.zone) if old.retired_at else chat.say('now', '现在')} "
+            f"{for_chat(old.author or '?')}\n{chat.page.short(old.content)}"
+            for old in (item.version for item in found[:_PAGE])
+        ]
+        return "\n\n".join([for_chat(found[0].version.uri), *lines])
+    namespace = chat.graph.target(text in _SHARED)
+    lines = [
+        f"[{change.id}] {day(change.created_at, chat.graph.zone)} {chat.page.action(change.action)} {for_chat(change.uri)}"
+        + (chat.say(" (undone)", "（已撤销）") if change.undone_by else "")
+        for change in chat.graph.read(lambda connection, _: undo.recent(connection, namespace, _PAGE))
+    ]
+    return "\n".join(lines) or chat.say("No changes yet.", "还没有任何更改。")
+
+
+def _undo(chat: Chat, text: str) -> str:
+    first, _, rest = text.partition(" ")
+    shared = first in _SHARED
+    which = (rest if shared else text).strip()
+    number = chat.number(which, "undo") if which.strip("#[]").isdecimal() else None
+    uri = Uri.parse(which) if which and number is None else None
+    try:
+        undone = chat.graph.change(lambda change: undo.undo(change, number=number, uri=uri), shared=shared)
+    except MemoryOSError as error:
+        return error.in_language(chat.language).replace("`hermes-memory-os history`", "/mem history")
+    what = f"{chat.page.action(undone.action)} {for_chat(undone.uri)}"
+    lines = [chat.say(f"Undid change {undone.id}: {what}", f"已撤销更改 {undone.id}：{what}")]
+    entry = chat.graph.find(Uri.stored(undone.uri), shared=shared)
+    if entry and entry.version and entry.shared == shared:
+        lines.append(chat.say("It now says ", "现在的内容：") + chat.page.short(entry.version.content))
+    return "\n".join(lines)
+
+
+def _share(chat: Chat, text: str) -> str:
+    if not text:
+        return chat.usage("share core://home/wifi", "share core://home/wifi")
+    origin = Origin.of(chat.scope)
+    if re.fullmatch(r"(?!https?:)[^\s/:]+://.*", text):
+        entry = chat.graph.find(Uri.parse(text))
+        if not entry or not (fact := entry.version):
+            raise not_found(for_chat(text))
+        there, end = chat.graph.find(entry.uri, shared=True), fact.valid_until.isoformat() if fact.valid_until else ""
+        # A name that was given by counting means another fact in shared memory.
+        name = "" if re.fullmatch(r"node-\d+", entry.uri.name) else entry.uri.name
+        write = Write("create", str(entry.uri.parent), fact.content, title=name)
+        if name and there and there.version:
+            write = Write("update", str(entry.uri), fact.content)
+        write = replace(write, priority=fact.priority, disclosure=fact.disclosure, valid_until=end)
+    else:
+        write = Write("create", "core://notes", clean_content(text))
+    write = replace(write, shared=True, origin=origin)
+    if not chat.graph.access.writes_shared:
+        return notices.proposed(proposals.propose(chat.core, chat.scope, write, "share"), chat.language)
+    shown = _fact(chat, writes.save(chat.graph, write).version)
+    return chat.say(
+        f"Everyone can now recall this (/mem undo shared takes it back):\n{shown}",
+        f"现在所有人都能回忆这条（/mem undo shared 可撤销）：\n{shown}",
+    )
+
+
+def _forget(chat: Chat, text: str) -> str:
+    plans, access = chat.core.service(Awaiting).plans, chat.graph.access
+    asked_at, plan = plans.pop((access.namespace, access.author), (0.0, None))
+    if text.lower() in _NO:
+        return chat.say("Nothing was erased.", "未清除任何内容。")
+    if text.lower() in _YES:
+        if plan is None or time.monotonic() - asked_at > _CONFIRM_SECONDS:
+            return chat.say(
+                "Nothing waits to be confirmed, so nothing was erased. Start with /mem forget <words>.",
+                "没有待确认的内容，未清除任何内容。请先发送 /mem forget <文字>。",
+            )
+        outcome = forgetting.erase(chat.core, chat.scope, plan)
+        report = chat.page.erasure(chat.say("Erased:", "已清除："), outcome.traces)
+        return "\n\n".join([report, *outcome.caveats_in(chat.language)])
+    plan = forgetting.plan(chat.core, chat.scope, text)
+    if not any(trace.reached for trace in plan.traces):
+        return chat.page.erasure(
+            chat.say("This chat's memory does not hold that.", "这个对话的记忆里没有这段内容。"), plan.traces
+        )
+    plans[access.namespace, access.author] = time.monotonic(), plan
+    preview = chat.page.erasure(chat.say("This would erase:", "将清除："), plan.traces, plan.facts)
+    return preview + chat.say(
+        "\n\nIt cannot be undone. To go ahead, send /mem forget yes within 10 minutes.",
+        "\n\n清除后无法撤销。如要继续，请在 10 分钟内发送 /mem forget 确认",
+    )
+
+
+def _pause(chat: Chat, _text: str) -> str:
+    pausing.pause(chat.core, chat.scope)
+    return chat.say(
+        "Recording is paused for this memory, until /mem resume. What is saved is still recalled. "
+        "Hermes keeps its own transcript as before.",
+        "已暂停记录，直到发送 /mem resume。已保存的内容仍会被回忆。Hermes 自己的对话记录照常保留。",
+    )
+
+
+def _resume(chat: Chat, _text: str) -> str:
+    pausing.resume(chat.core, chat.scope)
+    return chat.say("Recording is on.", "已恢复记录。")
+
+
+def _fact(chat: Chat, fact: Version) -> str:
+    notes = [day(fact.stated_at, chat.graph.zone)]
+    notes += [chat.say("shared", "共享")] * fact.shared + [chat.say("expired", "已过期")] * fact.expired
+    return f"{for_chat(fact.uri)} ({', '.join(notes)})\n{chat.page.short(fact.content)}"
+
+
+def _versions(chat: Chat, text: str, name: str) -> list[provenance.Provenance]:
+    """Of the fact at a URI, or of the best match for some words."""
+    if not text:
+        raise MemoryOSError("bad_argument", chat.usage(f"{name} piano", f"{name} 练琴"))
+    if "://" in text or chat.graph.find(Uri.stored(f"core://{text}")):
+        return provenance.why(chat.core, chat.scope, text)
+    if not (hits := chat.graph.search(text, 1)):
+        raise MemoryOSError("not_found", "No saved fact matches.", "没有找到相关的事实。")
+    return provenance.why(chat.core, chat.scope, hits[0].version.uri, shared=hits[0].version.shared)
+
+
+COMMANDS = [
+    command(
+        "list",
+        "[uri] [page]",
+        "show the latest facts, or those below a URI",
+        "列出最近的事实，或某个 URI 之下的事实",
+        _list,
+    ),
+    command("why", "[uri or words]", "who said a fact, where and when", "一条事实是谁、在哪里、何时说的", _why),
+    command(
+        "history",
+        "[uri or words]",
+        "the latest changes, or one fact's versions",
+        "最近的更改，或一条事实的各个版本",
+        _history,
+    ),
+    command("undo", "[number or uri]", "take back the latest change", "撤销最近一次更改", _undo),
+    command("share", "<uri or text>", "let everyone recall a fact", "让所有人都能回忆一条事实", _share),
+    command("forget", "<uri or words>", "erase it everywhere, after asking", "确认后彻底清除", _forget),
+    command("pause", "", "stop recording", "暂停记录", _pause),
+    command("resume", "", "start recording again", "恢复记录", _resume),
+    *review_commands.COMMANDS,
+]

@@ -1,0 +1,52 @@
+"""Exercises the pipeline and the guard for ``doctor``, in a room that belongs to nobody."""
+
+from datetime import date
+
+from hermes_memory_os.capture import deciding, extraction, readback, review
+from hermes_memory_os.capture.conversations import Conversations
+from hermes_memory_os.capture.settings import CaptureSettings
+from hermes_memory_os.core import Core
+from hermes_memory_os.extension import Health
+from hermes_memory_os.graph.graph import Graph
+from hermes_memory_os.graph.health import PROBE_URI, outcome, probe
+from hermes_memory_os.graph.origins import calling_turn
+from hermes_memory_os.language import Language
+from hermes_memory_os.turns import Prompt
+
+
+def check_capture(core: Core, language: Language) -> Health:
+    mode = core.config.section(CaptureSettings).mode
+    if mode == "off":
+        fix = "memory_os.capture.mode: limited_auto"
+        return Health("off", language.pick("turned off in config.yaml", "已在 config.yaml 中关闭"), fix)
+    with probe(core) as scope:
+        graph, read_back = Graph(core, scope), []
+        for said in ("记住探针住在码头", "谢谢", "Remember that the probe is blue"):
+            for candidate in extraction.extract(said, date.min):
+                if write := deciding.decide(graph, candidate).write:
+                    read_back.append(readback.apply(graph, write, "doctor").readback.ok)
+    return outcome(
+        read_back == [True, True],
+        language,
+        f"two requests were saved and read back, and thanks were not (mode {mode})",
+        f"两条要求已保存并读回，道谢没有被保存（模式 {mode}）",
+    )
+
+
+def check_review(core: Core, language: Language) -> Health:
+    with probe(core) as scope:
+        page = {"role": "user", "content": "🌐 @url:https://doctor.invalid/page"}
+        prompt = Prompt("", history=[page], conversation=scope.chat, turn_id=f"{scope.chat}:1")
+        core.service(Conversations).begin(scope, prompt)
+        token = calling_turn.set(prompt)
+        try:
+            number = core.run_tool("memory_graph_delete", {"uri": PROBE_URI}, scope).get("proposal")
+        finally:
+            calling_turn.reset(token)
+        held = number and Graph(core, scope).search("探针", 1) and review.approve(core, scope, number).changeset
+    return outcome(
+        bool(held),
+        language,
+        "a change after outside content waited for approval",
+        "读过外部内容之后的更改等到批准才生效",
+    )

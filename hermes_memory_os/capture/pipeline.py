@@ -1,0 +1,192 @@
+"""The write pipeline: a turn's words go into the job table, and a job writes, proposes or ignores each candidate."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, replace
+from datetime import date
+from functools import partial
+from typing import Any
+
+from hermes_memory_os.capture import (
+    deciding,
+    extraction,
+    model_extraction,
+    notices,
+    proposals,
+    readback,
+    review,
+    shadow,
+)
+from hermes_memory_os.capture.deciding import Ruling
+from hermes_memory_os.capture.extraction import Candidate
+from hermes_memory_os.capture.guard import QUOTE_CHARS
+from hermes_memory_os.capture.settings import CaptureSettings
+from hermes_memory_os.core import Core
+from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.graph.change import Change
+from hermes_memory_os.graph.graph import Graph
+from hermes_memory_os.graph.origins import Origin
+from hermes_memory_os.graph.writes import Write
+from hermes_memory_os.language import Language
+from hermes_memory_os.scope import Scope
+from hermes_memory_os.storage import jobs
+from hermes_memory_os.storage.runner import Runner
+from hermes_memory_os.text.quoting import clip
+from hermes_memory_os.text.secrets import mask_secrets
+from hermes_memory_os.turns import Prompt
+
+_MAX_CHARS = 8000
+_CONTEXT_CHARS = 200
+_PASSING = frozenset({"store_unavailable", "outcome_unknown", "bad_config"})  # worth another try
+
+SECRET = MemoryOSError(
+    "secret",
+    "It holds a password or a key, and memory keeps none. Use a password manager.",
+    "其中含有密码或密钥，记忆不保存这类内容。请使用密码管理器。",
+)
+
+
+def words_of(prompt: Prompt) -> str:
+    return mask_secrets(prompt.said[: 2 * _MAX_CHARS].replace("\x00", " ").encode(errors="replace").decode())[
+        :_MAX_CHARS
+    ]
+
+
+def day_of(core: Core, prompt: Prompt) -> date:
+    return prompt.time.astimezone(core.config.timezone).date()
+
+
+def enqueue(
+    core: Core,
+    scope: Scope,
+    prompt: Prompt,
+    candidates: Sequence[Candidate],
+    *,
+    saved: Sequence[str],
+    outside: Sequence[str],
+    earlier: str,
+) -> None:
+    """`saved` are the texts that the model wrote itself, and `earlier` is the person's previous message."""
+    settings, namespace = core.config.section(CaptureSettings), core.access(scope).namespace
+    origin = Origin.of(
+        scope, via="capture", conversation=prompt.conversation, turn=prompt.turn_id, outside=tuple(outside)
+    )
+    # A reply that may repeat a page must not choose which fact a correction replaces.
+    replies = [
+        message["content"] for message in prompt.history[-1:] if message.get("role") == "assistant" and not outside
+    ]
+    corrects = any(candidate.kind == "correction" for candidate in candidates)
+    payload = {
+        "scope": asdict(scope),
+        "origin": origin.stored(),
+        "mode": settings.mode,
+        "language": core.config.language(prompt.said).value,
+        "speaker": prompt.speaker,
+        "saved": [clip(mask_secrets(text), QUOTE_CHARS) for text in saved],
+        "context": " ".join(mask_secrets(text)[:_CONTEXT_CHARS] for text in (earlier, *replies)) if corrects else "",
+    }
+    runner = core.service(Runner)
+    if candidates:
+        runner.enqueue(CAPTURE, namespace, payload | {"candidates": [asdict(candidate) for candidate in candidates]})
+    if settings.model_extraction and model_extraction.is_worth_a_call(said := extraction.own_words(words_of(prompt))):
+        found = [candidate.quote for candidate in candidates if candidate.kind != "noise"]
+        runner.enqueue(
+            EXTRACT, namespace, payload | {"said": said, "day": day_of(core, prompt).isoformat(), "found": found}
+        )
+
+
+def _capture(core: Core, job: jobs.Job) -> None:
+    _settle(
+        core,
+        job,
+        [Candidate(**candidate) for candidate in job.payload["candidates"]],
+        Origin.load(job.payload["origin"]),
+    )
+
+
+def _extract(core: Core, job: jobs.Job) -> None:
+    found = model_extraction.extract(core, job.payload["said"], date.fromisoformat(job.payload["day"]))
+    fresh = [
+        item for item in found if not any(item.quote in quote or quote in item.quote for quote in job.payload["found"])
+    ]
+    _settle(core, job, fresh, replace(Origin.load(job.payload["origin"]), via="extraction"))
+
+
+CAPTURE = jobs.JobKind("capture", _capture)
+EXTRACT = jobs.JobKind("extract", _extract, slow=True, attempts=3)
+
+
+def _settle(core: Core, job: jobs.Job, candidates: Sequence[Candidate], origin: Origin) -> None:
+    """Safe to repeat: what was written is then a duplicate, and what was proposed is already waiting."""
+    turn = job.payload
+    graph = Graph(core, Scope(**turn["scope"]))
+    # After an unlink or a forget, these words may no longer go where they were meant to.
+    if graph.access.namespace != job.namespace or not core.database.read(partial(jobs.exists, job=job), job.namespace):
+        return
+    by_model = deciding.covered(candidates, turn["saved"])
+    for candidate in candidates:
+        ruling = deciding.decide(graph, candidate, speaker=turn["speaker"], context=turn["context"])
+        if candidate in by_model:
+            ruling = _beside_the_model(graph, candidate, ruling, turn)
+        elif ruling.write and ruling.reason == "in_passing" and review.was_rejected(core, graph.scope, ruling.write):
+            ruling = Ruling("ignore", "rejected_before")
+        entry = shadow.Entry(
+            conversation=origin.conversation,
+            turn_id=origin.turn,
+            mode=turn["mode"],
+            kind=candidate.kind,
+            text=candidate.text,
+            decision=ruling.decision,
+            reason=ruling.reason,
+            uri=ruling.replaces.uri if ruling.replaces else "",
+        )
+        if turn["mode"] == "limited_auto":
+            quoted = replace(origin, quote=clip(candidate.quote, QUOTE_CHARS))
+            entry = _carry_out(graph, candidate, ruling, quoted, entry, Language(turn["language"]))
+        shadow.add(core, graph.scope, [entry])
+
+
+def _beside_the_model(graph: Graph, candidate: Candidate, ruling: Ruling, turn: Mapping[str, Any]) -> Ruling:
+    """A model that saves a correction as a new fact, or in its own notes, leaves the old value standing."""
+    if candidate.kind == "correction":
+        stale = deciding.decide(graph, candidate, speaker=turn["speaker"], context=turn["context"], apart=turn["saved"])
+        if stale.reason == "correction" and stale.replaces:
+            if ruling.reason == "correction":
+                return stale
+            return Ruling("propose", "conflict", Write("delete", stale.replaces.uri), "conflict", stale.replaces)
+    return Ruling("ignore", "saved_by_model")
+
+
+def _carry_out(
+    graph: Graph, candidate: Candidate, ruling: Ruling, origin: Origin, entry: shadow.Entry, language: Language
+) -> shadow.Entry:
+    # Somebody who asked, corrected or laid down a rule expects it to hold, and is told what happened.
+    expects = origin.via == "capture" and (
+        candidate.asked
+        or candidate.kind == "rule"
+        or (candidate.kind == "correction" and ruling.reason != "in_passing")
+    )
+    if ruling.write is None:
+        return replace(entry, notice=notices.not_saved(SECRET, language)) if ruling.decision == "fail" else entry
+    write = replace(ruling.write, origin=origin)
+    try:
+        if ruling.decision == "propose":
+            proposal = proposals.propose(graph.core, graph.scope, write, ruling.cause)
+            return replace(entry, uri=proposal.uri, notice=notices.proposed(proposal, language) if expects else "")
+        applied = readback.apply(graph, write, ruling.reason, first=partial(_check_unchanged, ruling))
+        if not applied.readback.ok:
+            raise readback.missed(applied.readback)
+    except MemoryOSError as error:
+        if error.code in _PASSING:
+            raise
+        return replace(entry, decision="fail", reason=error.code, notice=notices.not_saved(error, language) * expects)
+    notice = notices.saved(write.text, language, replaced=ruling.replaces.text if ruling.replaces else "")
+    return replace(entry, uri=applied.uri, notice=notice)
+
+
+def _check_unchanged(ruling: Ruling, change: Change) -> None:
+    if ruling.replaces and ruling.write:
+        present = proposals.text_before(change.connection, change.namespace, ruling.write)
+        if not present.endswith(ruling.replaces.text):
+            raise MemoryOSError(
+                "stale", "The fact was changed at the same moment. Say it again.", "这条事实刚被改动过，请再说一次。"
+            )

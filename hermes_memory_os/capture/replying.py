@@ -1,0 +1,123 @@
+"""The end of a turn: its words go through the pipeline, and the reply is given what it must say about memory."""
+
+import json
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+from hermes_memory_os.capture import extraction, hermes_tools, notices, pausing, pipeline, shadow
+from hermes_memory_os.capture.conversations import Attempt, Conversation, Conversations
+from hermes_memory_os.capture.extraction import Candidate
+from hermes_memory_os.capture.settings import CaptureSettings
+from hermes_memory_os.core import Core
+from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.extension import ToolCall
+from hermes_memory_os.language import Language
+from hermes_memory_os.scope import Scope
+from hermes_memory_os.storage import jobs
+from hermes_memory_os.storage.runner import Runner
+from hermes_memory_os.text.quoting import clip, for_chat
+from hermes_memory_os.turns import Prompt
+
+_SAVING_TOOLS = ("memory_graph_create", "memory_graph_update", "memory")
+_MAX_NOTICES = 6
+
+
+def note_attempt(core: Core, scope: Scope, call: ToolCall, result: str) -> None:
+    if call.name not in _SAVING_TOOLS or scope.run == "review":
+        return
+    answer, failure = _parsed(result), None
+    error = str(answer.get("error") or "")
+    # Our own answers to a diverted call of Hermes' tool arrive as its error.
+    if error and "waits as proposal" not in error and "Saved at " not in error:
+        failure = MemoryOSError(str(answer.get("code") or "refused"), for_chat(clip(error, 200)))
+    attempts = core.service(Conversations).get(call.conversation).attempts
+    for item in hermes_tools.operations(call.arguments):
+        if text := str(item.get("content") or ""):
+            attempts.append(Attempt(text, failure))
+
+
+def lines_for_reply(core: Core, scope: Scope, prompt: Prompt) -> list[str]:
+    if scope.run in ("subagent", "review"):  # no person reads these replies; the next turn's tells of them
+        return []
+    conversation, language = core.service(Conversations).begin(scope, prompt), core.config.language(prompt.said)
+    candidates = _candidates(core, scope, prompt, conversation)
+    failures = [attempt.failure for attempt in conversation.attempts[-1:] if attempt.failure]
+    asked = any(candidate.asked for candidate in candidates)
+    try:
+        if submit(core, scope, prompt):
+            core.service(Runner).drain([pipeline.CAPTURE])
+        lines = shadow.take_notices(core, scope, conversation.id) + _failed_jobs(core, scope, prompt, language)
+    except MemoryOSError as error:
+        expected = asked or any(candidate.kind == "correction" and candidate.lasting for candidate in candidates)
+        saved = any(not attempt.failure for attempt in conversation.attempts)
+        return [notices.not_saved(error, language)] if (expected and not saved) or failures else []
+    # The pipeline has the last word on a request, whatever became of the model's own try.
+    if not (asked and lines):
+        lines += [notices.not_saved(failure, language) for failure in failures]
+    if len(lines) > _MAX_NOTICES:
+        more = len(lines) - _MAX_NOTICES
+        return [
+            *lines[:_MAX_NOTICES],
+            language.pick(f"And {more} more: /mem history, /mem review", f"另有 {more} 条：/mem history、/mem review"),
+        ]
+    return lines
+
+
+def submit(core: Core, scope: Scope, prompt: Prompt) -> bool:
+    """Put the turn's candidates into the job table, once. False if it had none."""
+    conversations = core.service(Conversations)
+    conversation = conversations.begin(scope, prompt)
+    candidates = _candidates(core, scope, prompt, conversation)
+    if scope.run != "turn" or conversation.settled:
+        return False
+    conversation.settled = True
+    settings = core.config.section(CaptureSettings)
+    if settings.mode == "off" or not (candidates or (settings.model_extraction and prompt.said)):
+        return False
+    if pausing.is_paused(core, scope):
+        if any(candidate.asked for candidate in candidates):
+            raise pausing.refusal()
+        return False
+    pipeline.enqueue(
+        core,
+        scope,
+        prompt,
+        candidates,
+        saved=[attempt.text for attempt in conversation.attempts if not attempt.failure],
+        outside=conversations.sources(scope, conversation),
+        earlier="".join(conversations.said(scope, conversation)[1:2]),
+    )
+    return bool(candidates)
+
+
+def _candidates(core: Core, scope: Scope, prompt: Prompt, conversation: Conversation) -> list[Candidate]:
+    if scope.run != "turn" or conversation.settled:
+        return []
+    return extraction.extract(pipeline.words_of(prompt), pipeline.day_of(core, prompt))
+
+
+def _failed_jobs(core: Core, scope: Scope, prompt: Prompt, language: Language) -> list[str]:
+    """Told once for each job, which is still tried again."""
+    namespace, kinds = core.access(scope).namespace, [pipeline.CAPTURE, pipeline.EXTRACT]
+    failed = core.database.read(partial(jobs.untold_failures, namespace=namespace, kinds=kinds), namespace)
+    if not failed or scope.run != "turn":
+        return []
+    core.database.write(partial(jobs.note_told, told=[job for job, _ in failed]), namespace)
+    again = language.pick(" It will be tried again.", "稍后会重试。")
+    lines = [
+        notices.not_saved(MemoryOSError("failed", error + again), language)
+        if job.payload["origin"].get("turn") == prompt.turn_id
+        else notices.earlier_not_saved(error, language)
+        for job, error in failed
+    ]
+    return list(dict.fromkeys(lines))
+
+
+def _parsed(result: str) -> Mapping[str, Any]:
+    """Hermes may append a note to a tool's result."""
+    try:
+        value = json.JSONDecoder().raw_decode(result)[0]
+    except ValueError:
+        return {}
+    return value if isinstance(value, Mapping) else {}

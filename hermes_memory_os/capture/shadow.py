@@ -1,0 +1,102 @@
+"""The shadow log: each candidate and what became of it. It also carries what the next reply must say."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field, fields
+from datetime import datetime, timedelta
+from typing import Literal
+
+from sqlalchemy import Connection, delete, insert, select, update
+
+from hermes_memory_os.capture.settings import CaptureSettings
+from hermes_memory_os.capture.tables import shadow_log
+from hermes_memory_os.core import Core
+from hermes_memory_os.scope import Scope, holder_of
+from hermes_memory_os.storage.schema import now
+from hermes_memory_os.text.quoting import clip
+from hermes_memory_os.text.secrets import mask_secrets
+
+MAX_ENTRIES = 5000
+_TEXT_CHARS = 300
+
+Decision = Literal["write", "propose", "ignore", "fail"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Entry:
+    conversation: str
+    turn_id: str
+    mode: str  # under `shadow`, the decision was not carried out
+    kind: str  # the candidate's, or `tool` for a model's own write
+    text: str
+    decision: Decision
+    reason: str
+    uri: str = ""
+    notice: str = ""
+    created_at: datetime = field(default_factory=now)
+
+
+@dataclass(frozen=True)
+class Summary:
+    total: int
+    counts: dict[tuple[str, str, str], int]  # by mode, decision and reason, the commonest first
+    kinds: dict[str, int]
+
+
+def add(core: Core, scope: Scope, new: Sequence[Entry]) -> None:
+    """Entries go when they pass ``capture.log_days``, or when `MAX_ENTRIES` newer ones have come."""
+    namespace = _namespace(core, scope)
+    rows = [
+        asdict(entry) | {"namespace": namespace, "text": clip(mask_secrets(entry.text), _TEXT_CHARS)} for entry in new
+    ]
+    oldest = now() - timedelta(days=core.config.section(CaptureSettings).log_days)
+    ours = shadow_log.c.namespace == namespace
+    last_kept = select(shadow_log.c.id).where(ours).order_by(shadow_log.c.id.desc()).offset(MAX_ENTRIES - 1).limit(1)
+
+    def write(connection: Connection) -> None:
+        connection.execute(insert(shadow_log), rows)
+        surplus = shadow_log.c.id < (connection.scalar(last_kept) or 0)
+        connection.execute(delete(shadow_log).where(ours, surplus | (shadow_log.c.created_at < oldest)))
+
+    if rows:
+        core.database.write(write, namespace)
+
+
+def entries(core: Core, scope: Scope, limit: int = MAX_ENTRIES) -> list[Entry]:
+    """Newest first."""
+    namespace = _namespace(core, scope)
+    query = select(*(shadow_log.c[column.name] for column in fields(Entry))).where(shadow_log.c.namespace == namespace)
+    query = query.order_by(shadow_log.c.id.desc()).limit(min(limit, MAX_ENTRIES))
+    return core.database.read(
+        lambda connection: [Entry(**row) for row in connection.execute(query).mappings()], namespace
+    )
+
+
+def summary(core: Core, scope: Scope) -> Summary:
+    found = entries(core, scope)
+    counts = Counter((entry.mode, str(entry.decision), entry.reason) for entry in found)
+    return Summary(len(found), dict(counts.most_common()), dict(Counter(entry.kind for entry in found).most_common()))
+
+
+def take_notices(core: Core, scope: Scope, conversation: str) -> list[str]:
+    """Each is given out once. A person's turn gets all of the namespace's, and any other run only its own."""
+    namespace = _namespace(core, scope)
+    waiting = (shadow_log.c.namespace == namespace) & (shadow_log.c.notice != "")
+    if scope.run != "turn":
+        waiting &= shadow_log.c.conversation == conversation
+    query = select(shadow_log.c.id, shadow_log.c.notice).where(waiting).order_by(shadow_log.c.id)
+
+    def take(connection: Connection) -> list[str]:
+        rows = connection.execute(query.with_for_update()).all()
+        connection.execute(
+            update(shadow_log).where(waiting, shadow_log.c.id <= (rows[-1].id if rows else 0)).values(notice="")
+        )
+        return list(dict.fromkeys(row.notice for row in rows))
+
+    if not core.database.read(lambda connection: connection.execute(query.limit(1)).first(), namespace):
+        return []
+    return core.database.write(take, namespace)
+
+
+def _namespace(core: Core, scope: Scope) -> str:
+    return holder_of(core.access(scope).namespace)

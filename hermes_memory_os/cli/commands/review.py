@@ -1,0 +1,176 @@
+"""``review``, ``why``, ``shadow`` and ``forget``."""
+
+from __future__ import annotations
+
+import os
+import sys
+from argparse import Namespace
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+from hermes_memory_os.cli.shell import Commands, Report, Shell, positive
+from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.scope import Scope
+from hermes_memory_os.text.quoting import for_terminal, one_line
+
+if TYPE_CHECKING:
+    from hermes_memory_os.capture.proposals import Proposal
+    from hermes_memory_os.capture.showing import Page
+
+_OWNER = Scope.owner()
+
+
+def register(commands: Commands) -> None:
+    review = commands.group("review", "list and decide the changes that wait for you", _list)
+    listing = review.add("list", "list the proposals that wait", _list)
+    listing.add_argument("--all", action="store_true", help="also those that are decided")
+    parsers = {
+        name: review.add(name, summary, _show if name == "show" else _decide)
+        for name, summary in (
+            ("show", "print a proposal with its evidence"),
+            ("ok", "approve a proposal, and read it back"),
+            ("no", "reject a proposal"),
+            ("edit", "reword a proposal"),
+            ("rollback", "take back an approved proposal"),
+        )
+    }
+    for name, parser in parsers.items():
+        parser.add_argument("number", type=positive)
+        parser.set_defaults(step=name)
+    parsers["ok"].add_argument("--both", action="store_true", help="also keep the fact that it would replace")
+    parsers["edit"].add_argument("text")
+
+    why = commands.add("why", "print where each version of a fact came from", _why)
+    why.add_argument("uri")
+    why.add_argument("--shared", action="store_true", help="in shared memory")
+
+    shadow = commands.add("shadow", "sum up what the write pipeline found and decided", _shadow)
+    shadow.add_argument("--limit", type=positive, default=20, help="how many of the latest entries to print")
+
+    forget = commands.add("forget", "erase a text, or the fact at a URI, from everything that is kept", _forget)
+    forget.add_argument("words", nargs="+")
+    forget.add_argument("--dry-run", action="store_true", help="only show what would go")
+
+
+def _page(shell: Shell) -> Page:
+    from hermes_memory_os.capture.showing import Page
+
+    return Page(shell.language, shell.core.config.timezone, one_line)
+
+
+def _data(proposal: Proposal) -> dict[str, Any]:
+    fields = ("id", "status", "cause", "uri", "before", "author", "created_at")
+    return {name: getattr(proposal, name) for name in fields} | {
+        "action": proposal.write.action,
+        "text": proposal.write.text,
+        "shared": proposal.write.shared,
+        "origin": asdict(proposal.origin),
+        "readback": asdict(proposal.readback) if proposal.readback else None,
+    }
+
+
+def _list(shell: Shell, arguments: Namespace) -> Report:
+    from hermes_memory_os.capture import review
+
+    found = review.listing(shell.core, _OWNER, None if vars(arguments).get("all") else "pending", limit=10_000)
+    text = "\n\n".join(map(_page(shell).summary, found)) or shell.say("Nothing waits for review.", "没有待审的提议。")
+    return Report({"proposals": list(map(_data, found))}, text)
+
+
+def _show(shell: Shell, arguments: Namespace) -> Report:
+    from hermes_memory_os.capture import review
+
+    details = review.details(shell.core, _OWNER, arguments.number)
+    state = {"diff": details.diff, "eligible": not details.obstacle, "can_roll_back": details.can_roll_back}
+    return Report(_data(details.proposal) | state, _page(shell).details(details))
+
+
+def _decide(shell: Shell, arguments: Namespace) -> Report:
+    from hermes_memory_os.capture import review
+
+    # Hermes hands this down to whatever its terminal tool runs.
+    if os.environ.get("HERMES_SESSION_ID"):
+        raise MemoryOSError(
+            "forbidden",
+            "Only a person decides a proposal, and this command was started by Hermes. Use /mem review in the chat.",
+            "只有人可以处理提议，而这条命令是由 Hermes 启动的。请在对话中使用 /mem review。",
+        )
+    if arguments.step == "ok":
+        review.approve(shell.core, _OWNER, arguments.number, keep_both=arguments.both)
+    elif arguments.step == "edit":
+        review.edit(shell.core, _OWNER, arguments.number, arguments.text)
+    else:
+        (review.reject if arguments.step == "no" else review.roll_back)(shell.core, _OWNER, arguments.number)
+    return _show(shell, arguments)
+
+
+def _why(shell: Shell, arguments: Namespace) -> Report:
+    from hermes_memory_os.capture import provenance
+
+    found = provenance.why(shell.core, _OWNER, arguments.uri, shared=arguments.shared)
+    versions = [
+        {"memory_id": item.version.id, "content": item.version.content, "author": item.version.author}
+        | {"stated_at": item.version.stated_at, "origin": asdict(item.origin)}
+        for item in found
+    ]
+    return Report({"uri": found[0].version.uri, "versions": versions}, "\n\n".join(map(_page(shell).why, found)))
+
+
+def _shadow(shell: Shell, arguments: Namespace) -> Report:
+    from hermes_memory_os.capture import shadow
+
+    summary, latest = shadow.summary(shell.core, _OWNER), shadow.entries(shell.core, _OWNER, arguments.limit)
+    if not summary.total:
+        lines = [shell.say("The pipeline has met no candidate yet.", "写入流程还没有遇到任何候选。")]
+    else:
+        kinds = ", ".join(f"{kind} {count}" for kind, count in summary.kinds.items())
+        lines = [shell.say(f"Candidates: {summary.total} ({kinds})", f"候选：{summary.total} 条（{kinds}）"), ""]
+        lines += [f"{count:>6}  {mode:13}{step:8}{reason}" for (mode, step, reason), count in summary.counts.items()]
+        zone = shell.core.config.timezone
+        lines += [
+            "",
+            *(
+                f"{one.created_at.astimezone(zone):%m-%d %H:%M}  {one.decision:8}{one.reason:19}{one_line(one.text)}"
+                for one in latest
+            ),
+        ]
+    decisions = [
+        {"mode": mode, "decision": step, "reason": reason, "count": count}
+        for (mode, step, reason), count in summary.counts.items()
+    ]
+    entries = [{name: value for name, value in asdict(entry).items() if name != "notice"} for entry in latest]
+    return Report(
+        {"total": summary.total, "kinds": summary.kinds, "decisions": decisions, "latest": entries}, "\n".join(lines)
+    )
+
+
+def _forget(shell: Shell, arguments: Namespace) -> Report:
+    from hermes_memory_os.capture import forgetting
+
+    plan, page = forgetting.plan(shell.core, _OWNER, " ".join(arguments.words)), _page(shell)
+    traces, caveats, erased = plan.traces, [], False
+    text = page.erasure(shell.say("This would erase:", "将清除："), plan.traces, plan.facts)
+    if not plan.traces:
+        text = shell.say("Your memory does not hold that.", "你的记忆里没有这段内容。")
+    elif not arguments.dry_run:
+        if not arguments.yes and not _confirmed(shell, text):
+            return Report({"erased": False}, shell.say("Nothing was erased.", "未清除任何内容。"), ok=False)
+        outcome = forgetting.erase(shell.core, _OWNER, plan)
+        traces, caveats, erased = outcome.traces, outcome.caveats_in(shell.language), True
+        text = "\n\n".join([page.erasure(shell.say("Erased:", "已清除："), traces), *caveats])
+    places = [{"what": trace.what[0], "count": trace.count, "reached": trace.reached} for trace in traces]
+    return Report(
+        {"erased": erased, "facts": [uri for uri, _ in plan.facts], "places": places, "caveats": caveats}, text
+    )
+
+
+def _confirmed(shell: Shell, preview: str) -> bool:
+    if not sys.stdin.isatty():
+        raise MemoryOSError(
+            "needs_confirmation",
+            "Erasing cannot be undone, so it needs --yes; --dry-run shows what would go. Nothing was erased.",
+            "清除无法撤销，因此需要加上 --yes；--dry-run 可预览。未清除任何内容。",
+        )
+    question = shell.say("It cannot be undone. Erase? [y/N] ", "清除后无法撤销。确定清除？[y/N] ")
+    print(f"{for_terminal(preview)}\n{question}", end="", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes", "是", "确认")

@@ -1,0 +1,132 @@
+"""Takes a text out of the graph for good: versions, names, keywords, provenance and changesets. Nothing is recorded."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from typing import Any
+
+from sqlalchemy import Connection, delete, select, update
+
+from hermes_memory_os.graph.change import FORMER, KIND, Change, load_states
+from hermes_memory_os.graph.tables import changesets, glossary, nodes, paths, versions
+from hermes_memory_os.graph.tree import Place
+from hermes_memory_os.graph.uri import Uri
+from hermes_memory_os.search import feed
+from hermes_memory_os.storage.erasure import Erasure
+from hermes_memory_os.storage.schema import batches
+
+
+@dataclass
+class Found:
+    """A fact whose latest version or name matches goes whole. Of any other, only the versions that match go."""
+
+    facts: dict[str, tuple[str, str]] = field(default_factory=dict)  # by node: the URI and the latest text
+    versions: dict[int, str] = field(default_factory=dict)  # all that go, each with its node
+    turns: set[str] = field(default_factory=set)  # that they came from
+    origins: dict[int, dict[str, Any]] = field(default_factory=dict)  # of versions that stay, cleaned
+    names: list[Place] = field(default_factory=list)  # aliases and folders
+    keywords: list[tuple[str, str]] = field(default_factory=list)  # node, keyword
+
+    @property
+    def mentions(self) -> int:
+        """Beside the facts that go whole."""
+        earlier = sum(node_id not in self.facts for node_id in self.versions.values())
+        return earlier + len(self.origins) + len(self.names) + len(self.keywords)
+
+
+def find(connection: Connection, namespace: str, erasure: Erasure, chosen: Collection[str] = ()) -> Found:
+    """`chosen` are nodes that go whatever they say."""
+    found = Found()
+    rows = connection.execute(select(versions).where(versions.c.namespace == namespace).order_by(versions.c.id)).all()
+    matching = {row.id for row in rows if erasure.matches([row.content, row.disclosure, _named(row.uri)])}
+    for node_id, row in {row.node_id: row for row in rows}.items():
+        if row.id in matching or node_id in chosen:
+            found.facts[node_id] = row.uri, row.content
+    for row in rows:
+        if row.id in matching or row.node_id in found.facts:
+            found.versions[row.id] = row.node_id
+            if (row.id in matching or row.node_id in chosen) and (turn := (row.origin or {}).get("turn")):
+                found.turns.add(turn)
+        elif row.origin and (cleaned := without(erasure, row.origin)) != row.origin:
+            found.origins[row.id] = cleaned
+    others = select(paths.c.uri, paths.c.node_id, paths.c.is_alias).where(paths.c.namespace == namespace)
+    found.names = [
+        place
+        for place in map(Place._make, connection.execute(others))
+        if place.node_id not in found.facts and erasure.matches(_named(place.uri))
+    ]
+    words = connection.execute(select(glossary.c.node_id, glossary.c.keyword).where(glossary.c.namespace == namespace))
+    found.keywords = [(node, word) for node, word in words if node not in found.facts and erasure.matches(word)]
+    return found
+
+
+def without(erasure: Erasure, origin: dict[str, Any]) -> dict[str, Any]:
+    """A stored `Origin` that neither quotes the text nor names a source by it."""
+    cleaned = {key: value for key, value in origin.items() if key != "quote" or not erasure.matches(value)}
+    if "outside" in origin:
+        cleaned["outside"] = ["?" if erasure.matches(source) else source for source in origin["outside"]]
+    return cleaned
+
+
+def erase(change: Change, erasure: Erasure, chosen: Collection[str] = ()) -> Found:
+    connection, namespace = change.connection, change.namespace
+    found = find(connection, namespace, erasure, chosen)
+    states = load_states(connection, found.facts)
+    places = {*found.names, *(place for node_id, state in states.items() for place in state.places(node_id))}
+    change.vacate(places)
+    _drop_empty_folders(change, {parent for place in places for parent in Uri.stored(place.uri).ancestors})
+    change.set_keywords(dict.fromkeys(found.facts, ()))
+    for node_id, word in found.keywords:
+        connection.execute(delete(glossary).where(glossary.c.node_id == node_id, glossary.c.keyword == word))
+    for version_id, origin in found.origins.items():
+        connection.execute(update(versions).where(versions.c.id == version_id).values(origin=origin))
+    for ids in batches(list(found.versions)):
+        connection.execute(delete(versions).where(versions.c.id.in_(ids)))
+        ours = versions.c.namespace == namespace
+        connection.execute(update(versions).where(ours, versions.c.replaced_by.in_(ids)).values(replaced_by=None))
+    for node_ids in batches(list(found.facts)):
+        connection.execute(delete(nodes).where(nodes.c.id.in_(node_ids)))
+    _clean_changesets(change, erasure, found)
+
+    renamed = {place.node_id for place in found.names if place.node_id} | {node for node, _ in found.keywords}
+    gone = dict.fromkeys(found.facts, False)
+    feed.mark(connection, namespace, KIND, change.counter, dict.fromkeys(renamed, True) | gone)
+    feed.mark(connection, namespace, FORMER, change.counter, dict.fromkeys(found.versions.values(), True) | gone)
+    return found
+
+
+def _named(uri: str) -> list[str]:
+    """The path, also with its words apart. The domain is left out, or "core" would name everything."""
+    domain, _, path = uri.partition("://")
+    return [path, path.replace("-", " ").replace("_", " "), "" if domain in ("core", "rules", "cron") else domain]
+
+
+def _drop_empty_folders(change: Change, parents: Collection[Uri]) -> None:
+    """A folder's name can tell what was in it."""
+    for parent in sorted(parents, key=lambda uri: -len(uri.segments)):
+        place = change.tree.places([str(parent)]).get(str(parent))
+        if place and not place.node_id and not change.tree.count_children(parent):
+            change.vacate([place])
+
+
+def _clean_changesets(change: Change, erasure: Erasure, found: Found) -> None:
+    """One that is about other facts too, such as an import, stays and can still be undone for those."""
+
+    def side(stored: dict[str, Any]) -> dict[str, Any]:
+        kept = {
+            node_id: state
+            | {"aliases": [name for name in state["aliases"] if not erasure.matches(_named(name))]}
+            | {"keywords": [word for word in state["keywords"] if not erasure.matches(word)]}
+            for node_id, state in stored["nodes"].items()
+            if node_id not in found.facts
+        }
+        return {"nodes": kept, "folders": [name for name in stored["folders"] if not erasure.matches(_named(name))]}
+
+    uris = {uri for uri, _ in found.facts.values()}
+    for row in change.connection.execute(select(changesets).where(changesets.c.namespace == change.namespace)).all():
+        this, before, after = changesets.c.id == row.id, side(row.before), side(row.after)
+        reason = "" if erasure.matches(row.reason) else row.reason
+        emptied = (before, after) != (row.before, row.after) and before["nodes"] == after["nodes"]
+        if emptied or erasure.matches(_named(row.uri)) or (row.uri in uris and not before["nodes"]):
+            change.connection.execute(delete(changesets).where(this))
+        elif (before, after, reason) != (row.before, row.after, row.reason):
+            change.connection.execute(update(changesets).where(this).values(before=before, after=after, reason=reason))

@@ -1,0 +1,72 @@
+"""Follows a turn's tool calls and subagents, and lets the features have their say before the reply goes out."""
+
+from contextvars import ContextVar
+from typing import Any
+
+from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.host import hermes, notices, running
+from hermes_memory_os.host.boundary import attempt, attempt_within
+from hermes_memory_os.host.features import ask_each
+from hermes_memory_os.host.recent import Recent
+from hermes_memory_os.turns import FinishedTurn
+
+_SECONDS = 15
+
+# ``transform_llm_output`` names only the session, whose id a compaction changes and a background review shares.
+_tasks_here: ContextVar[tuple[str, ...]] = ContextVar("memory_os_tasks", default=())
+_task_of_session: Recent[str] = Recent()
+
+
+def register(ctx: Any) -> None:
+    ctx.register_hook("pre_llm_call", _begin)
+    ctx.register_hook("subagent_start", _begin_subagent)
+    ctx.register_hook("post_tool_call", _after_call)
+    # Ahead of the `context` bridge, which appends the notices.
+    ctx.register_hook("transform_llm_output", _before_reply)
+
+
+def _begin(task_id: str = "", session_id: str = "", **_: Any) -> None:
+    _tasks_here.set((*filter(running.turn_of_task, _tasks_here.get()), task_id))
+    _task_of_session.put(session_id, task_id)
+
+
+def _begin_subagent(parent_turn_id: str = "", child_session_id: str = "", **_: Any) -> None:
+    def adopt() -> None:
+        core = hermes.core()
+        from hermes_memory_os.capture.conversations import Conversations
+
+        core.service(Conversations).adopt(child_session_id, parent_turn_id)
+
+    if parent_turn_id and child_session_id:
+        attempt("following a subagent", adopt)
+
+
+def _after_call(tool_name: str = "", args: Any = None, result: Any = "", task_id: str = "", **_: Any) -> None:
+    if (turn := running.turn_of_task(task_id)) is None or turn.scope.audience == "nobody":
+        return
+    from hermes_memory_os.extension import ToolCall
+
+    call = ToolCall(tool_name, args if isinstance(args, dict) else {}, turn.prompt.conversation, turn.prompt.turn_id)
+    ask_each("after_tool_call", core=hermes.core(), scope=turn.scope, call=call, result=str(result))
+
+
+def _before_reply(response_text: str = "", session_id: str = "", **_: Any) -> None:
+    tasks = (*reversed(_tasks_here.get()), _task_of_session.get(session_id))
+    begun = next(filter(None, map(running.turn_of_task, tasks)), None)
+    # A line added to a cron job's "[SILENT]" would have it delivered.
+    if begun is None or begun.scope.audience == "nobody" or response_text.strip().upper().startswith("[SILENT]"):
+        return
+    turn = FinishedTurn(begun.prompt, response_text)
+
+    def work() -> None:
+        core = hermes.core()
+        from hermes_memory_os.storage.runner import Runner
+
+        core.service(Runner).attempt = attempt
+        for lines in ask_each("before_reply", core=core, scope=begun.scope, turn=turn):
+            if isinstance(lines, MemoryOSError):
+                notices.tell_once(session_id, lines.code, lines.in_language(core.config.language(begun.prompt.said)))
+            else:
+                notices.tell(session_id, lines or ())  # also after the deadline, for the next reply
+
+    attempt_within(_SECONDS, "before-reply", work)
