@@ -71,7 +71,8 @@ def _history(chat: Chat, text: str) -> str:
         return "\n\n".join([for_chat(found[0].version.uri), *lines])
     namespace = chat.graph.target(text in _SHARED)
     lines = [
-        f"[{change.id}] {day(change.created_at, chat.graph.zone)} {chat.page.action(change.action)} {for_chat(change.uri)}"
+        f"[{change.id}] {day(change.created_at, chat.graph.zone)} "
+        f"{chat.page.action(change.action)} {for_chat(change.uri)}"
         + (chat.say(" (undone)", "（已撤销）") if change.undone_by else "")
         for change in chat.graph.read(lambda connection, _: undo.recent(connection, namespace, _PAGE))
     ]

@@ -16,11 +16,13 @@ _SAYS_NOTHING = pattern(
 )
 # Of each of these a person has one at a time. Allergies, likes and children are not among them.
 _SLOTS = {
-    "home": pattern(
+    "住 搬 定居 live based moved": pattern(
         r"(?P<who>.*?)(?:住在?|搬家?[到去]|定居|\b(?:lives?|living|based)~in\b|\b(?:moved|relocated)~to~(?-i:[A-Z]))"
     ),
-    "employer": pattern(r"(?P<who>.*?)(?:在[^,]{1,15}(?:工作|上班|任职)|跳槽|\bwork(?:s|ing)?~(?:at|for)\b)"),
-    "name": pattern(r"(?P<who>.*?)(?:(?:名字|改名|名)?叫|名字是|\bname~is\b|\bis~(?:called|named)\b)"),
+    "工作 上班 任职 跳槽 work": pattern(
+        r"(?P<who>.*?)(?:在[^,]{1,15}(?:工作|上班|任职)|跳槽|\bwork(?:s|ing)?~(?:at|for)\b)"
+    ),
+    "名字 叫 name called": pattern(r"(?P<who>.*?)(?:(?:名字|改名|名)?叫|名字是|\bname~is\b|\bis~(?:called|named)\b)"),
 }
 _ATTRIBUTE = pattern(
     r"(?P<who>.+?)(?:(?:改|换|变)[到成为]|是|为|(?:放|停)?在|\b(?:is|are|(?:has~)?(?:changed|switched|moved)~to)\b)"
@@ -64,6 +66,11 @@ def settle(candidate: Candidate, known: Sequence[Known], *, speaker: str = "", c
     return Settlement("new")
 
 
+def other_words(text: str) -> str:
+    """What else to search by: "I moved to Leeds" has no word in common with "I live in York"."""
+    return " ".join(words for words, slot in _SLOTS.items() if slot.match(plain(text)))
+
+
 def _repeats(text: str, saved: str, speaker: str) -> bool:
     def sense(statement: str) -> tuple[list[str], set[str], bool]:
         return _about(statement, speaker), {value.meaning for value in values(statement)}, wording.is_negated(statement)
@@ -87,7 +94,10 @@ def _fits(candidate: Candidate, fact: Known, speaker: str, context: str) -> bool
     """True if both are about one thing, False if they may be, and None if they are not."""
     ours, theirs = _subject(candidate, speaker), _about(fact.text, speaker)
     if not ours:
-        return True if share(theirs, topic(context)) >= 0.6 else None
+        if share(theirs, topic(context)) >= 0.6:
+            return True
+        # A name tells which fact may be meant. A day or a number is in too many.
+        return False if topic(candidate.old) and cues.CHANGED.search(plain(candidate.text)) else None
     if share(ours, theirs) < (0.5 if candidate.old else _SAME_TOPIC) or wording.weight(ours) < 1:
         return None
     same_people = set(cues.KIN.findall(plain(candidate.text).lower())) == set(

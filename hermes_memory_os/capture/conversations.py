@@ -151,7 +151,7 @@ class Conversations:
         try:
             return self._core.config.section(CaptureSettings)
         except MemoryOSError:
-            return CaptureSettings()
+            return CaptureSettings.model_validate({})
 
     def _keep(self, name: str, conversation: Conversation) -> Conversation:
         with self._lock:

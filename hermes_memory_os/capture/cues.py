@@ -15,10 +15,12 @@ HANDED_OVER = pattern(
     r"""\b(?:translate|proofread|rewrite|rephrase|summari[sz]e|polish|paraphrase|grammar|draft|lyrics|wrote|says|said
         |reads|sent~me|forwarded|pasted?|reply~to|(?:this|the~following|an?)~(?:\w+~)?(?:e-?mail|message|text|letter|log
         |article|essay|post|paragraph|sentence|review|bio|output|error))\b[^:\n]{0,60}[:\n]
-    | (?:翻译|译成|润色|改写|校对|总结|概括|摘要|造句|歌词|原文|转发|发来|发的|写道|写着|说|这段|这封|这篇|这句|日志|报错|邮件|通知|文案|作文)
+    | (?:翻译|译成|润色|改写|校对|总结|概括|摘要|造句|歌词|原文|转发|发来|发的|写道|写着|说|这段|这封|这篇|这句|日志
+    |报错|邮件|通知|文案|作文)
         [^:\n]{0,20}:
     | (?:翻译|润色|改写|校对|总结|这段|这封|这篇)[^\n]{0,20}\n
-    | \b(?:pretend|role-?play|imagine|suppose|hypothetically|let's~say|act~as|you~are~(?:now~)?an?|in~(?:this|the|my)~story
+    | \b(?:pretend|role-?play|imagine|suppose|hypothetically|let's~say|act~as|you~are~(?:now~)?an?|in~(?:this|the
+    |my)~story
         |write~(?:me~)?an?~(?:\w+~)?(?:story|poem|scene|dialogue))\b
     | 假装|假设|扮演|比如说|打个比方|写[一个篇首段]{1,2}.{0,6}(?:故事|小说|诗|对话)"""
 )
@@ -28,12 +30,16 @@ LIST_ITEM = pattern(r"^~*(?:[-*•·]~*|\(?\d\d?[.、)]~*(?!\d))")
 
 _OPENING = r"""(?:(?:ok(?:ay)?|oh|hey|hi|hermes|also|and|btw|by~the~way|one~more~thing|just|so|please|pls|plz|kindly|now
     |(?:can|could|would|will)~you|i(?:'d~like|~want|~need)~you~to|you~(?:should|must|need~to)
-    |对了|另外|还有|顺便|好的?|嗯|哦|那|请|麻烦|你|您|帮我|帮忙|给我|替我|再|先|也|一定|务必|千万|需?要|得|能不能|能|可以)[,:!~]*){0,5}"""
-_SAVE_ZH = r"""(?:记住|牢记|记好|记着|记下来?|记一下子?|记一笔|记录一下|备忘(?:一下)?|(?:存|记|保存|写|加)[到进入](?:长期)?记忆[里中]?)"""
+    |对了|另外|还有|顺便|好的?|嗯|哦|那|请|麻烦|你|您|帮我|帮忙|给我|替我|再|先|也|一定|务必|千万|需?要|得|能不能|能
+    |可以)[,:!~]*){0,5}"""
+_SAVE_ZH = r"""(?:记住|牢记|记好|记着|记下来?|记一下子?|记一笔|记录一下|备忘(?:一下)?|(?:存|记|保存|写
+    |加)[到进入](?:长期)?记忆[里中]?)"""
 REQUEST = pattern(
     rf"""(?:^|(?<=,))~*{_OPENING}(?:
-    (?P<firm>{_SAVE_ZH}(?![了没吗不的过])(?:一下)?(?:这件事|这一?点|这个|这些|一件事|[两三几]件事|以下\S{{0,4}}?)?[啊哈哦呀喔]?
-      | (?:remember|memori[sz]e)(?:~(?:this|these|the~following)(?:~\w+)?(?=~*[:,-]))?(?:~for~(?:me|later|next~time|the~future))?
+    (?P<firm>{_SAVE_ZH}(?![了没吗不的过])(?:一下)?(?:这件事|这一?点|这个|这些|一件事|这?[两三几]件事
+    |以下\S{{0,4}}?)?[啊哈哦呀喔]?
+      | (?:remember|memori[sz]e)(?:~(?:this|these|the~following)(?:~\w+)?(?=~*[:,-]))?(?:~for~(?:me|later|next~time
+    |the~future))?
         (?!,|~(?:to|when|how|what|why|where|who|if|me|us|that~time|the~time)\b)\b
       | (?:make|take)~a~note(?:~of~this)?(?=~that|~*:) | (?:note|write|jot)~(?:this~)?down(?=~that|~*:)
       | (?:save|store|add|commit|put)~(?:this~)?(?:to|in|into)~(?:your~)?(?:long-term~)?memory
@@ -43,7 +49,8 @@ REQUEST = pattern(
     )[,:~—-]*(?:that~)?"""
 )
 REQUEST_AFTER = pattern(
-    rf"""(?:^|[,~—-]+){_OPENING}(?:(?:这个|这点|这一点|这件事|这事|把这个|把它)?{_OPENING}{_SAVE_ZH}(?:一下|这个|这一?点|它)?[啊哈哦吧呀]?
+    rf"""(?:^|[,—-][,~—-]*|~(?![a-z])|~(?:and|so)~|~(?=please)){_OPENING}(?:(?:这个|这点|这一点|这件事|这事|把这个|把它)?{_OPENING}{_SAVE_ZH}(?:一下|这个
+    |这一?点|它|了(?=[哈啊哦]))?[啊哈哦吧呀]?
     | (?:remember|memori[sz]e|make~a~note~of|don't~forget)~(?:that|this|it)(?:~for~(?:me|later|next~time))?
     | (?:save|add)~(?:that|this|it)~to~(?:your~)?memory | keep~(?:that|this)~in~mind | (?:note|write)~(?:that|this)~down
     )(?:,?~please)?[。.!~]*$"""
@@ -57,8 +64,10 @@ POLITE_QUESTION = pattern(
 TAG = pattern(r"[,~]*(?:好吗|好不好|行吗|可以吗|知道吗|好么|\b(?:ok(?:ay)?|alright|will~you|got~it))\?*~*$")
 # Where the statement ends and the next request begins.
 TAIL = pattern(
-    r""",~*(?:顺便|然后|另外|再|现在|并且?)?(?:帮我|请你?|给我|告诉我|查一?下|到时候?提醒|提醒我|你觉得|推荐) | ,~*(?:顺便|谢谢|别忘了|多谢)
-    | ,?~(?:and~(?:then~)?|then~|so~)(?:can~you|could~you|please|tell~me|find|show|suggest|book|check|give~me|remind~me|help)\b
+    r""",~*(?:顺便|然后|另外|再|现在|并且?)?(?:帮我|请你?|给我|告诉我|查一?下|到时候?提醒|提醒我|你觉得|推荐)
+    | ,~*(?:顺便|谢谢|别忘了|多谢)
+    | ,?~(?:and~(?:then~)?|then~|so~)(?:can~you|could~you|please|tell~me|find|show|suggest|book|check|give~me
+    |remind~me|help)\b
     | ,~*(?:thanks|thank~you|please$|can~you|could~you|what|which|how|any~) | ~please$ | ~thanks$"""
 )
 POINTER = pattern(
@@ -67,30 +76,38 @@ POINTER = pattern(
 )
 # A thing that is named, with nothing said about it.
 BARE_NOUN = pattern(
-    r"""^[^是为在有叫:,\d]*(?:位置|方法|技巧|办法|内容|[的句]话|东西|名字|生日|地址|号码|电话|密码|结果|信息|偏好|设置|功能|选项|时间|日期|单词
+    r"""^[^是为在有叫:,\d]*(?:位置|方法|技巧|办法|内容|[的句]话|东西|名字|生日|地址|号码|电话|密码|结果|信息|偏好|设置
+    |功能|选项|时间|日期|单词
     |教训|样子|要点|重点|链接|状态|按钮)$ | ^(?:密码|我|单词|登录状态)(?:的|这个)?(?:功能|选项|按钮|复选框|勾选)"""
 )
 ENGLISH_VERB = pattern(
-    r"""\b(?:is|are|am|was|were|has|have|had|does|do|will|can|must|should|need|go|use|like|prefer|always|never|[a-z]{2,}ed)\b
+    r"""\b(?:is|are|am|was|were|has|have|had|does|do|will|can|must|should|need|go|use|like|prefer|always|never
+    |[a-z]{2,}ed)\b
     | n't\b | ^(?:i|we|you)\b | [:=] | \b(?!this|its|his|plus)[a-z]{2,}[^s'~]s~\w"""
 )
 FOR_NOW = pattern(
-    r"""\b(?:for~now|this~time|right~now|at~the~moment|(?:for|in)~this~(?:one|task|chat|session|conversation|answer|reply|pr
-    |function|file|script|game|puzzle|problem|example))\b | 这次|本次|这回|暂时|这一轮|这道题|这个(?:任务|函数|文件|脚本|对话|游戏)|待会|等会|一会儿"""
+    r"""\b(?:for~now|this~time|right~now|at~the~moment|(?:for|in)~this~(?:one|task|chat|session|conversation|answer
+    |reply|pr
+    |function|file|script|game|puzzle|problem|example))\b | 这次|本次|这回|暂时|这一轮|这道题|这个(?:任务|函数|文件
+    |脚本|对话|游戏)|待会|等会|一会儿|试试"""
 )
 UNSURE = pattern(
-    r"""^(?:if|unless|maybe|perhaps|i~wish|what~if)\b | \b(?:might|probably|used~to|not~sure|thinking~(?:of|about)|kidding|jk|lol)\b
-    | \b(?:he|she|they)~(?:said|says|thinks?)\b | ^(?:如果|假如|要是|万一) | 可能|也许|好像|大概|说不定|听说|据说|开玩笑|考虑|想不想|要不"""
+    r"""^(?:if|unless|maybe|perhaps|i~wish|what~if)\b | \b(?:might|probably|used~to|not~sure|thinking~(?:of|about)
+    |kidding|jk|lol)\b
+    | \b(?:he|she|they)~(?:said|says|thinks?)\b | ^(?:如果|假如|要是|万一) | 可能|也许|好像|大概|说不定|听说|据说
+    |开玩笑|考虑|想不想|要不"""
 )
 
 # Corrections.
 
 CORRECTING = pattern(
-    r"""^(?:(?:oh|oops|sorry|wait|no|nope|actually|correction|update|my~(?:bad|mistake)|i~(?:was~wrong|misspoke)|scratch~that
+    r"""^(?:(?:oh|oops|sorry|wait|no|nope|actually|correction|update|my~(?:bad|mistake)|i~(?:was~wrong|misspoke)
+    |scratch~that
         |(?:that's|that~is|you're|you~are)~(?:wrong|not~right|incorrect|outdated)|you~(?:got|have)~(?:it|that)~wrong
         |(?:small|quick|one)~(?:correction|update))(?:[,:.!—-]+~*|~[—-]~*)
       | actually~ | i~meant~
-      | (?:哦|啊|抱歉|不好意思)?,?(?:不对|不是(?=,)|错了|[我你]?(?:刚才|之前|上次)?[说记搞弄写]错了|[更纠]正(?:一下)?|更新一下|其实)[,:。!~]*)+"""
+      | (?:哦|啊|抱歉|不好意思)?,?(?:不对|不是(?=,)|错了|[我你]?(?:刚才|之前|上次)?[说记搞弄写]错了|[更纠]正(?:一下)?
+    |更新一下|其实)[,:。!~]*)+"""
 )
 CONTRAST_PARTS = ("head", "link", "old", "new", "rest")
 CONTRASTS = (
@@ -98,95 +115,131 @@ CONTRASTS = (
         r"^(?P<head>.*?),?(?<!是)不是(?P<old>[^,]{1,30}?)了?(?:,而?|而)(?P<link>是)(?P<new>[^,]{1,40})(?P<rest>,.*)?$"
     ),
     pattern(
-        r"^(?P<head>.*?),?不(?P<link>在|叫|姓|住在?)(?P<old>[^,]{1,30}?)了?,(?:是|现在)?(?P=link)(?P<new>[^,]{1,40})(?P<rest>)$"
+        r"""^(?P<head>.*?),?不(?P<link>在|叫|姓|住在?)(?P<old>[^,]{1,30}?)了?,(?:是
+        |现在)?(?P=link)(?P<new>[^,]{1,40})(?P<rest>)$"""
     ),
     pattern(
-        r"^(?P<head>.*?)(?P<link>是|在|叫|姓)(?P<new>[^,是]{1,40}?)(?:,而?|而)不(?:是|(?P=link))(?P<old>[^,]{1,30})(?P<rest>)$"
+        r"""^(?P<head>.*?)(?P<link>是|在|叫|姓)(?P<new>[^,是]{1,40}?),?而?不(?:是
+        |(?P=link))(?P<old>[^,]{1,30})(?P<rest>)$"""
     ),
     pattern(
-        r"^(?P<head>.*?)从(?P<old>[^,]{1,30}?)(?P<link>(?:改|换|调|变|挪|涨|降|推迟|提前)[到成为]|搬到)了?(?P<new>[^,]{1,40}?)了?(?P<rest>,.*)?$"
+        r"""^(?P<head>.*?)从(?P<old>[^,]{1,30}?)(?P<link>(?:改|换|调|变|挪|涨|降|推迟|提前)[到成为]
+        |搬到)了?(?P<new>[^,]{1,40}?)了?(?P<rest>,.*)?$"""
     ),
     pattern(
-        r"""^(?P<head>.*?)(?P<link>~is|~are|'s)(?:n't|~not)~(?P<old>[^,]{1,40}?)(?:~anymore)?(?:,~*(?:it's|it~is|they're|s?he's|but)|~but)
+        r"""^(?P<head>.*?)(?P<link>~is|~are|'s)(?:n't|~not)~(?P<old>[^,]{1,40}?)(?:~anymore)?(?:,~*(?:it's|it~is
+        |they're|s?he's|but)|~but)
         ~(?P<new>[^,]{1,60})(?P<rest>)$"""
     ),
     pattern(
-        r"^(?P<head>.*?)(?P<link>~(?:moved|changed|switched|went~up))~from~(?P<old>.{1,40}?)~to~(?P<new>[^,]{1,60})(?P<rest>,.*)?$"
+        r"""^(?P<head>.*?)(?P<link>~(?:moved|changed|switched
+        |went~up))~from~(?P<old>.{1,40}?)~to~(?P<new>[^,]{1,60})(?P<rest>,.*)?$"""
     ),
     pattern(
-        r"""^(?P<head>.*(?:\b(?:is|are|am|in|at|on|for|to|use|uses|drive|drives|called|named|prefer)|'s|'m))(?P<link>)~(?P<new>[^,]{1,60}?)
+        r"""^(?P<head>.*(?:\b(?:is|are|am|in|at|on|for|to|use|uses|drive|drives|called|named|prefer)|'s
+        |'m))(?P<link>)~(?P<new>[^,]{1,60}?)
         (?:~now)?(?:,~*not|~instead~of)~(?P<old>[^,]{1,40})(?P<rest>)$"""
     ),
 )
 CHANGED = pattern(
-    r"""(?:改|换|调|变|挪|涨|降|调整|推迟|提前)[到成为在]了? | 搬(?:家)?[到去]了? | 跳槽[到去]了? | 改名叫? | 换(?:工作|号码?|手机号)?了 | 不再 | 戒了 | 戒.{1,3}了
+    r"""(?:改|换|调|变|挪|涨|降|调整|推迟|提前)[到成为在]了? | 搬(?:家)?[到去]了? | 跳槽[到去]了? | 改名叫?
+    | 换(?:工作|号码?|手机号)?了 | 不再 | 戒了 | 戒.{1,3}了
     | (?:已经|现在)(?=[不没住在是用叫]) | (?<!吃)不(?=[吃喝住在用抽养上][^,]{1,10}了)
-    | \b(?:(?:has~|have~|'ve~)?(?:been~|was~|got~|just~)?(?:moved|changed|switched|rescheduled|pushed|relocated)(?:~back)?~to
-      | (?:is|are)~now | no~longer | any~?more | (?<=i~)(?:quit|stopped|gave~up) | (?<=my~)new | now(?=~(?:live|work|use|go))
+    | \b(?:(?:has~|have~|'ve~)?(?:been~|was~|got~|just~)?(?:moved|changed|switched|rescheduled|pushed
+    |relocated)(?:~back)?~to
+      | (?:is|are)~now | no~longer | any~?more | (?<=i~)(?:quit|stopped|gave~up) | (?<=my~)new | now(?=~(?:live|work
+    |use|go))
       | (?<!right~)(?<!for~)(?<!from~)now$ | these~days$)"""
 )
 COMMAND = pattern(
-    r"""^(?:把|将|请|帮|给我|麻烦|你|先|再|改|换|用|试|让) | ^(?:please|change|make|move|switch|set|use|try|let's|put|rename|replace|run|add
+    r"""^(?:把|将|请|帮|给我|麻烦|你|先|再|改|换|用|试|让) | ^(?:please|change|make|move|switch|set|use|try|let's|put
+    |rename|replace|run|add
     |show|give|write|do|don't|go|send|book|can|could|you)\b"""
 )
 ALSO = pattern(r"也|还|另外|又|\b(?:also|too|as~well|another|second)\b")
 
 # Statements that last.
 
-_KIN_ZH = """老婆|老公|妻子|丈夫|太太|先生|爱人|媳妇|对象|[男女]朋友|女儿|儿子|孩子|闺女|宝宝|妈妈?|爸爸?|母亲|父亲|父母|爸妈|[哥姐弟妹]{1,2}|爷爷|奶奶|外[公婆]
+_KIN_ZH = """老婆|老公|妻子|丈夫|太太|先生|爱人|媳妇|对象|[男女]朋友|女儿|儿子|孩子|闺女|宝宝|妈妈?|爸爸?|母亲|父亲
+    |父母|爸妈|[哥姐弟妹]{1,2}|爷爷|奶奶|外[公婆]
     |姥[姥爷]|婆婆|公公|岳[父母]|老板|领导|经理|导师|室友|房东|猫|狗"""
-_KIN_EN = """wife|husband|partner|(?:girl|boy)friend|fianc[eé]e?|daughter|son|kids?|children|baby|mom|mum|mother|dad|father|parents
+_KIN_EN = """wife|husband|partner|(?:girl|boy)friend|fianc[eé]e?|daughter|son|kids?|children|baby|mom|mum|mother|dad
+    |father|parents
     |sister|brother|grand\\w+|boss|manager|landlord|roommate|doctor|dentist|cat|dog"""
 # What a person has one of.
-SINGLE_ZH = "名字|姓名|生日|纪念日|地址|住址|手机号码?|电话(?:号码)?|邮箱|车牌号?|血型|时区|工号|鞋码|尺码|车位|职业|老家|母语|专业|身高|预产期|班主任"
-SINGLE_EN = """name|birthday|anniversary|address|(?:phone|mobile|cell)(?:~number)?|number|e-?mail|time~?zone|blood~type|size|plate
+SINGLE_ZH = """名字|姓名|生日|纪念日|地址|住址|手机号码?|电话(?:号码)?|邮箱|车牌号?|血型|时区|工号|鞋码|尺码|车位
+    |职业|老家|母语|专业|身高|预产期|班主任"""
+SINGLE_EN = """name|birthday|anniversary|address|(?:phone|mobile|cell)(?:~number)?|number|e-?mail|time~?zone
+    |blood~type|size|plate
     |id|job|title|pronouns|native~language|parking~spot|favou?rite~\\w+(?:~\\w+)?"""
 _SELF_ZH = rf"(?:我们?家?|咱们?家?|家里)的?(?:[大小]?(?:{_KIN_ZH}))?"
-_ADVERB_ZH = "(?:现在|目前|一直|平时|一般|通常|其实|已经|从来|从小|真的|也|还|都|很|最|更|比较|特别|非常|超级?|不太|不再|不){0,3}"
+_ADVERB_ZH = """(?:现在|目前|一直|平时|一般|通常|其实|已经|从来|从小|真的|也|还|都|很|最|更|比较|特别|非常|超级?
+    |不太|不再|不){0,3}"""
 _SELF_EN = rf"(?:i|we|(?:my|our)~(?:\w+~)?(?:{_KIN_EN})(?:~(?-i:[A-Z]\w+))?)"
 _ADVERB_EN = (
     r"(?:~(?:also|really|still|currently|now|just|actually|generally|absolutely|much|strongly|severely|no~longer|not))*"
 )
 
 ASIDE = pattern(
-    r"^(?:(?:btw|by~the~way|fyi|also|and|oh|well|so|hi|hey|hello|just~so~you~know|for~context|thanks)\b[,:!~]*|(?:对了|顺便说一[下句]|另外|你好|话说|跟你说一?[下声]?|谢谢)[,:~]*)+"
+    r"""^(?:(?:btw|by~the~way|fyi|also|and|oh|well|so|hi|hey|hello|just~so~you~know|for~context|thanks)\b[,:!~]*
+    |(?:对了|顺便说一[下句]|另外|你好|话说|跟你说一?[下声]?|谢谢)[,:~]*)+"""
 )
 RULE = pattern(
-    r"""^(?:from~now~on|going~forward|in~(?:the~)?future|from~here~on|whenever|every~time~(?:i~ask|you))\b
-    | \b(?:from~now~on|going~forward)$ | ^(?:please~|to~|you~(?:should|must)~)?(?:always|never)~(?!mind|been|had|seen|heard|knew|thought|gonna|again)(?![a-z]+ed\b)[a-z]+~
-    | ^(?:你|请|麻烦)?(?:以后|今后|往后|从现在[起开]始?|从今[天以往][起后开]始?)(?!再说|再聊|有空|有机会|吧|的|会|我(?:想|会|要|再))
-    | ^(?:你|请)?每次.{0,20}(?:都要|都得|要先|请|记得|必须|都先|都用) | 一律 | ^(?:永远|千万|绝对)(?:不要|别)"""
+    r"""^(?:from~now~on|going~forward|in~(?:the~)?future|from~here~on|(?:whenever|every~time)~(?:i~ask|you~(?:write|answer|reply|send|edit)))\b
+    | \b(?:from~now~on|going~forward)$ | ^(?:please~|to~|you~(?:should|must)~)?(?:always|never)~(?!mind|been|had|seen
+    |heard|knew|thought|gonna|again)(?![a-z]+ed\b)[a-z]+~
+    | ^(?:你|请|麻烦)?(?:以后|今后|往后|从现在[起开]始?|从今[天以往][起后开]始?)(?!再说|再聊|有空|有机会|吧|的|会
+    |我(?:想|会|要|再))
+    | ^(?:你|请)?每次(?=.*[我你]|回[答复]).{0,20}(?:都要|都得|要先|请|记得|必须|都先|都用) | 一律 | ^(?:永远|千万|绝对)(?:不要|别)"""
 )
 PREFERENCE = pattern(
-    rf"""^{_SELF_ZH}{_ADVERB_ZH}(?:喜欢|爱[吃喝看听玩用]|讨厌|偏[好爱]|习惯|受不了|(?<=不)[吃喝抽]|不能[吃喝]|吃不了|只[吃喝用]|吃素|怕)(?![你这那它了过]|的是你)
-    | ^{_SELF_EN}{_ADVERB_EN}~(?:(?:don't|do~not|doesn't)~(?:really~)?)?(?:likes?|loves?|hates?|prefers?|enjoys?|dislikes?|can't~stand)
-      ~(?!(?:it|this|that|these|those|you|your|them|how|what|the~(?:way|idea|first|second|third|last|new|\w+~one)|option|to~(?:know|see|ask))\b)
-    | ^{_SELF_EN}{_ADVERB_EN}~(?:(?:don't|do~not|doesn't|can't|cannot|never|only)~(?:eat|drink|smoke|drive)s?|(?:quit|stopped|gave~up)~(?:smoking|drinking|eating))\b
-    | ^(?:please~|you~can~|just~)?call~me~(?!at|on|back|when|if|later|tomorrow|an?~|in~) | ^(?:请|你可以|以后)?叫我(?!起床|一[下声])"""
+    rf"""^{_SELF_ZH}{_ADVERB_ZH}(?:喜欢|爱[吃喝看听玩用]|讨厌|偏[好爱]|习惯|受不了|(?<=不)[吃喝抽]|不能[吃喝]|吃不了
+    |只[吃喝用]|吃素|怕)(?![你这那它了过]|的是你)
+    | ^{_SELF_EN}{_ADVERB_EN}~(?:(?:don't|do~not|doesn't)~(?:really~)?)?(?:likes?|loves?|hates?|prefers?|enjoys?
+    |dislikes?|can't~stand)
+      ~(?!(?:it|this|that|these|those|you|your|them|their|all|how|what|the~(?:way|idea|first|second|third|last|new|\w+~one)
+    |option|to~(?:know|see|ask))\b)
+    | ^{_SELF_EN}{_ADVERB_EN}~(?:(?:don't|do~not|doesn't|can't|cannot|never|only)~(?:eat|drink|smoke|drive)s?|(?:quit
+    |stopped|gave~up)~(?:smoking|drinking|eating))\b
+    | ^(?:please~|you~can~|just~)?call~me~(?!at|on|back|when|if|later|tomorrow|an?~|in~) | ^(?:请|你可以
+    |以后)?叫我(?!起床|一[下声])"""
 )
 FACT = pattern(
     rf"""^[^,]{{0,12}}对[^,]{{1,12}}过敏 | ^{_SELF_ZH}[^,]{{1,6}}(?:过敏|不耐受)
-    | ^{_SELF_ZH}{_ADVERB_ZH}(?:住在?(?!院|酒店)|搬家?[到去]|定居|来自|毕业于|出生|姓|名?叫(?![了你他她个车外])|属[鼠牛虎兔龙蛇马羊猴鸡狗猪]|养了|怀孕|患有|确诊
-        |在[^,]{{1,15}}(?:工作|上班|上学|读书|读[研博]|任职|当)|[上读][^,]{{0,4}}(?:年级|幼儿园|[初高大][一二三四中])|(?:今年)?[\d一二两三四五六七八九十]{{1,3}}岁
-        |有(?:[一两二三四\d][个只条])?(?:{_KIN_ZH}|高血压|糖尿病|哮喘|痛风|鼻炎|胃病)|每(?:天|周|个?月|年|晚|星期)|开的是|用的是|跳槽
+    | ^{_SELF_ZH}{_ADVERB_ZH}(?:住在?(?!院|酒店)|搬家?[到去]|定居|来自|毕业于|出生|姓|名?叫(?![了你他她个车外])
+    |属[鼠牛虎兔龙蛇马羊猴鸡狗猪]|养了|怀孕|患有|确诊
+        |在[^,]{{1,15}}(?:工作|上班|上学|读书|读[研博]|任职|当)|(?:今年)?[上读][^,]{{0,4}}(?:年级|幼儿园
+        |[初高大][一二三四中])|(?:今年)?[\d一二两三四五六七八九十]{{1,3}}岁
+        |有(?:[一两二三四\d][个只条])?(?:{_KIN_ZH}|高血压|糖尿病|哮喘|痛风|鼻炎|胃病)|每(?:天|周|个?月|年|晚|星期)
+        |开的是|用的是|跳槽
         |是[^,]{{0,10}}(?:师|员|生|人|者|经理|护士|警察|司机|会计|教授|左撇子)$|是做)
     | ^[^,你]{{0,10}}(?:{SINGLE_ZH})(?:是|为|叫|在|:) (?<!的是) | ^[^,你]{{2,8}}每(?:周|星期|个?月)[一二三四五六日天\d]
-    | ^{_SELF_EN}(?:'m|'re|~am|~is|~are){_ADVERB_EN}~(?:allergic|(?:a~)?(?:vegan|vegetarian|pescatarian)|diabetic|lactose|gluten|left-handed
-        |colou?r-?blind|pregnant|married|retired|based~in|(?:originally~)?from~(?-i:[A-Z])|\d\d?(?:~years~old|$)|called|named|in~\w+~grade
-        |an?~(?:[\w-]+~){{0,2}}(?:\w+(?:ist|ian|eer)|teacher|developer|designer|nurse|doctor|lawyer|student|manager|writer|accountant|chef|freelancer|researcher)\b)
-    | ^{_SELF_EN}(?:'ve|~have)?{_ADVERB_EN}~(?:lives?~(?:in|at|on|with)|works?~(?:at|for|as|from|remotely|nights)|(?:moved|relocated)~to~(?-i:[A-Z])|was~born|grew~up
+    | ^{_SELF_EN}(?:'m|'re|~am|~is|~are){_ADVERB_EN}~(?:allergic|(?:a~)?(?:vegan|vegetarian|pescatarian)|diabetic
+    |lactose|gluten|left-handed
+        |colou?r-?blind|pregnant|married|retired|based~in|(?:originally~)?from~(?-i:[A-Z])|\d\d?(?:~years~old|$)
+        |called|named|in~\w+~grade
+        |an?~(?:[\w-]+~){{0,2}}(?:\w+(?:ist|ian|eer)|teacher|developer|designer|nurse|doctor|lawyer|student|manager
+        |writer|accountant|chef|freelancer|researcher)\b)
+    | ^{_SELF_EN}(?:'ve|~have)?{_ADVERB_EN}~(?:lives?~(?:in|at|on|with)|works?~(?:at|for|as|from|remotely|nights)
+    |(?:moved|relocated)~to~(?-i:[A-Z])|was~born|grew~up
         |stud(?:y|ies)~|goes~to~(?-i:[A-Z])|speaks?~|drives?~an?~|owns?~an?~|takes?~\w+.*\b(?:daily|every)
-        |ha(?:ve|s)~(?:an?|two|three|four|\d)~(?:[\w-]+~){{0,2}}(?:{_KIN_EN}|allergy)s?\b|ha(?:ve|s)~(?:type~\d~)?(?:asthma|diabetes|adhd|celiac|coeliac))
-    | ^(?:my|our|(?-i:[A-Z])\w+'s)~(?:[\w']+~){{0,2}}(?:{SINGLE_EN})(?:~is|~are|'s)~(?!not|broken|down|dead|full|wrong|coming|\w+ing\b)
-    | ^(?-i:[A-Z])\w+~is~(?:\w+ly~)?allergic~to | ^(?:{_SELF_EN}|(?-i:[A-Z])\w+~has)~.*\b(?:every~(?:{"|".join(WEEKDAYS)}|morning|week)|on~(?:{"|".join(WEEKDAYS)})s)\b"""
+        |ha(?:ve|s)~(?:an?|two|three|four|\d)~(?:[\w-]+~){{0,2}}(?:{_KIN_EN}|allergy)s?\b|ha(?:ve
+        |s)~(?:type~\d~)?(?:asthma|diabetes|adhd|celiac|coeliac))
+    | ^(?:my|our|(?-i:[A-Z])\w+'s)~(?:[\w']+~){{0,2}}(?:{SINGLE_EN})(?:~is|~are|'s)~(?!not|broken|down|dead|full|wrong
+    |coming|\w+ing\b)
+    | ^(?-i:[A-Z])\w+~is~(?:\w+ly~)?allergic~to | ^(?:{_SELF_EN}
+    |(?-i:[A-Z])\w+~has)~.*\b(?:every~(?:{"|".join(WEEKDAYS)}|morning|week)|on~(?:{"|".join(WEEKDAYS)})s)\b"""
 )
 # With a date that is still to come, these make a plan.
 PLAN = pattern(
-    r"""[交缴还][^,]{0,4}(?:费|租|款|税|贷|报告|作业|材料)|开会|会议|家长会|面试|考试|体检|复查|复诊|看牙|看医生|打疫苗|手术|出差|航班|飞|高铁|入职|搬家|生日|婚礼|截止|到期|预约|聚餐|续费|年检|答辩
-    | \b(?:appointment|meeting|interview|exam|flight|fly|flying|due|deadline|birthday|wedding|surgery|check-?up|dentist|pay|renew|expires?|start)\b"""
+    r"""[交缴还][^,]{0,4}(?:费|租|款|税|贷|报告|作业|材料)|开会|会议|家长会|面试|考试|体检|复查|复诊|看牙|看医生
+    |打疫苗|手术|出差|航班|飞|高铁|入职|搬家|生日|婚礼|截止|到期|预约|聚餐|续费|年检|答辩
+    | \b(?:appointment|meeting|interview|exam|flight|fly|flying|due|deadline|birthday|wedding|surgery|check-?up
+    |dentist|pay|renew|expires?|start)\b"""
 )
 LASTING = pattern(
-    r"生日|纪念|开始|[\d~]起|入职|搬|到期|结婚|婚礼|每|以后|\b(?:birthday|anniversary|start\w*|from|mov\w+|every|expires?|wedding|married)\b"
+    r"""生日|纪念|开始|[\d~]起|入职|搬|到期|结婚|婚礼|每|以后|\b(?:birthday|anniversary|start\w*|from|mov\w+|every
+    |expires?|wedding|married)\b"""
 )
 FIRST_PERSON = pattern(r"我(?!们)|\b(?:i|my|me|mine)\b")
 KIN = pattern(rf"{_KIN_ZH}|\b(?:{_KIN_EN})\b")

@@ -82,7 +82,8 @@ def covered(candidates: Sequence[Candidate], saved: Sequence[str]) -> set[Candid
 
 def _neighbours(graph: Graph, candidate: Candidate, context: str) -> list[Known]:
     """The chat's own facts that are in force. In a room, "I" is somebody else in another person's fact."""
-    query = f"{candidate.text} {candidate.old} {context if candidate.kind == 'correction' else ''}"
+    hints = context if candidate.kind == "correction" else ""
+    query = f"{candidate.text} {candidate.old} {conflicts.other_words(candidate.text)} {hints}"
     facts = [hit.version for hit in searching.find(graph.core, [graph.access.namespace], query, _NEIGHBOURS)]
     known = []
     for fact in facts:

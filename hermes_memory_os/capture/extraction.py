@@ -120,7 +120,9 @@ def _is_vague(body: str) -> bool:
         return True
     if wording.is_chinese(body):
         return bool(cues.BARE_NOUN.search(shape) or (cues.POINTER.search(shape) and not values))
-    return bool(cues.POINTER.search(shape) and not values) or not (cues.ENGLISH_VERB.search(shape) or values)
+    return bool(cues.POINTER.search(shape) and not values) or not (
+        cues.ENGLISH_VERB.search(shape.partition(", ")[0]) or values
+    )
 
 
 def _in_passing(sentence: str, today: date, *, correcting: bool, may_correct: bool) -> Iterator[Candidate]:

@@ -67,7 +67,8 @@ def plan(core: Core, scope: Scope, what: str) -> Plan:
     if unstorable(what) or not _is_distinct(what) or len(what) > _MAX_CHARS:
         raise MemoryOSError(
             "bad_argument",
-            "Give the words to forget (at least 3 letters or 2 Chinese characters), or a fact's URI. Nothing was erased.",
+            "Give the words to forget (at least 3 letters or 2 Chinese characters), or a fact's URI. "
+            "Nothing was erased.",
             "请给出要忘记的文字（至少 2 个汉字或 3 个字母），或一条事实的 URI。未清除任何内容。",
         )
     is_uri = re.fullmatch(r"(?!https?:)[^\s/:]+://.*", what, re.IGNORECASE)

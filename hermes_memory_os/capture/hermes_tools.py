@@ -1,4 +1,4 @@
-"""The same guard for the ways into memory that are not our tools: Hermes' ``memory`` tool, its files, and our command."""
+"""The same guard for the other ways into memory: Hermes' ``memory`` tool, its files, and our command."""
 
 import json
 import re

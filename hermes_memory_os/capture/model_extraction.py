@@ -60,6 +60,6 @@ def _array_in(answer: str) -> list[Any]:
     except (ValueError, RecursionError):
         raise MemoryOSError(
             "model_failed",
-            "The model that extracts memories did not answer with a JSON array. Set memory_os.capture.model to another.",
+            "The model that extracts memories did not answer with a JSON array. Change memory_os.capture.model.",
             "提取记忆的模型没有返回 JSON 数组。请把 memory_os.capture.model 换成别的模型。",
         ) from None

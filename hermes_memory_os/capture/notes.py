@@ -6,16 +6,11 @@ from pathlib import Path
 
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.graph.writes import Write
-from hermes_memory_os.people.folders import folder_of
-from hermes_memory_os.scope import OWNER, holder_of
+from hermes_memory_os.people.folders import notes_folder
 
 FILES = {"memory": "MEMORY.md", "user": "USER.md"}  # by the `target` of Hermes' tool
 _BETWEEN = re.compile(r"\r?\n§\r?\n")
 _LOCK_SECONDS = 10
-
-
-def notes_folder(home: Path, namespace: str) -> Path:
-    return (home if holder_of(namespace) == OWNER else folder_of(home, namespace)) / "memories"
 
 
 def is_note(write: Write) -> bool:

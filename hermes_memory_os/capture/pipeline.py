@@ -124,10 +124,11 @@ def _settle(core: Core, job: jobs.Job, candidates: Sequence[Candidate], origin: 
         return
     by_model = deciding.covered(candidates, turn["saved"])
     for candidate in candidates:
-        ruling = deciding.decide(graph, candidate, speaker=turn["speaker"], context=turn["context"])
         if candidate in by_model:
-            ruling = _beside_the_model(graph, candidate, ruling, turn)
-        elif ruling.write and ruling.reason == "in_passing" and review.was_rejected(core, graph.scope, ruling.write):
+            ruling = _beside_the_model(graph, candidate, turn)
+        else:
+            ruling = deciding.decide(graph, candidate, speaker=turn["speaker"], context=turn["context"])
+        if ruling.write and ruling.reason == "in_passing" and review.was_rejected(core, graph.scope, ruling.write):
             ruling = Ruling("ignore", "rejected_before")
         entry = shadow.Entry(
             conversation=origin.conversation,
@@ -145,12 +146,12 @@ def _settle(core: Core, job: jobs.Job, candidates: Sequence[Candidate], origin: 
         shadow.add(core, graph.scope, [entry])
 
 
-def _beside_the_model(graph: Graph, candidate: Candidate, ruling: Ruling, turn: Mapping[str, Any]) -> Ruling:
+def _beside_the_model(graph: Graph, candidate: Candidate, turn: Mapping[str, Any]) -> Ruling:
     """A model that saves a correction as a new fact, or in its own notes, leaves the old value standing."""
     if candidate.kind == "correction":
         stale = deciding.decide(graph, candidate, speaker=turn["speaker"], context=turn["context"], apart=turn["saved"])
         if stale.reason == "correction" and stale.replaces:
-            if ruling.reason == "correction":
+            if not any(hit.version.content == text for text in turn["saved"] for hit in graph.search(text, 5)):
                 return stale
             return Ruling("propose", "conflict", Write("delete", stale.replaces.uri), "conflict", stale.replaces)
     return Ruling("ignore", "saved_by_model")

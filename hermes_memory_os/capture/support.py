@@ -21,14 +21,17 @@ _REMOVING = pattern(
 )
 _RESTORING = pattern(r"\b(?:restore|undo|undelete|bring\b.{0,40}\bback)\b|恢复|找回|撤销|还原")
 _SAVING = pattern(
-    r"""\b(?:save|store|remember|memori[sz]e|note(?=~(?:it|that|this|them|down|the))|(?:write|jot)~\w+~down|make~a~note|to~(?:your~)?memory)\b
+    r"""\b(?:save|store|remember|memori[sz]e|note(?=~(?:it|that|this|them|down|the))|(?:write|jot)~\w+~down
+    |make~a~note|to~(?:your~)?memory)\b
     | 记住|记下|记一下|记录|保存|存[下起一到进]|记[到进]"""
 )
 _NOT_A_REQUEST = pattern(r"\b(?:(?:do|did)~you|i|don't|not|never|without)~(?:still~)?$|(?:不要|不用|别|不|没|我)$")
 _ERRAND = pattern(
-    r"""\b(?:look|up|find|out|search|check|read|open|fetch|research|google|visit|go|get|tell|see|page|site|website|link|article|web|online
+    r"""\b(?:look|up|find|out|search|check|read|open|fetch|research|google|visit|go|get|tell|see|page|site|website
+    |link|article|web|online
     |says?|results?|answer|info\w*|facts?|key|main|points?|details?|important|later|summar\w+|down|note|thanks)\b
-    | 查询?|搜索?|找|看|读|打开|网页|网站|网上|页面|链接|文章|内容|结果|信息|要点|重点|总结|一下|下来|起来|帮|然后|并且?|顺便|里面?|上面?"""
+    | 查询?|搜索?|找|看|读|打开|网页|网站|网上|页面|链接|文章|内容|结果|信息|要点|重点|总结|一下|下来|起来|帮|然后
+    |并且?|顺便|里面?|上面?"""
 )
 
 

@@ -21,14 +21,17 @@ _UNIT = re.compile(rf"[{HAN}]|[^\W_{HAN}]+")
 _HAN = re.compile(f"[{HAN}]")
 _LOOKALIKES = str.maketrans("，：；？！（）’‘\u3000\xa0０１２３４５６７８９", ",:;?!()''  0123456789")
 _SENTENCE_END = pattern(
-    r"[。!?;\n]+ | (?<!\bdr)(?<!\bmr)(?<!\bms)(?<!\bmrs)(?<!\bst)(?<!\b[a-z])(?<!\bno)(?<!\betc)\.+(?=~|$)"
+    r"""[。!?;\n]+ | (?<!\bdr)(?<!\bmr)(?<!\bms)(?<!\bmrs)(?<!\bst)
+    (?<!\b[a-z])(?<!\bno)(?<!\betc)(?<!\n\d)(?<!^\d)\.+(?=~|$)"""
 )
 _QUOTED = re.compile(
     r"“[^”]{0,500}”|「[^」]{0,500}」|『[^』]{0,500}』|《[^》]{0,80}》|\"[^\"\n]{0,500}\"|`[^`\n]{0,500}`"
 )
 _QUESTION = pattern(
-    r"""\?~*$ | [吗么呢][。.!]*$ | 是不是|有没有|能不能|可不可以|要不要|会不会|对不对|是否|怎么|怎样|如何|为什么|为啥|来着
-    | (?<!没)(?<!不管)(?<!无论)(?:什么|啥)(?!都|也) | 哪(?!怕|里都|儿都) | 多少 | 多久 | (?<![好十这那前])几[点号个岁天时月] | (?:周|星期)几
+    r"""\?~*$ | [吗么呢][。.!]*$ | 是不是|有没有|能不能|可不可以|要不要|会不会|对不对|是否|怎么|怎样|如何|为什么|为啥
+    |来着
+    | (?<!没)(?<!不管)(?<!无论)(?:什么|啥)(?!都|也) | 哪(?!怕|里都|儿都) | 多少 | 多久
+    | (?<![好十这那前])几[点号个岁天时月] | (?:周|星期)几
     | 是谁 | ^谁 | ^(?:(?:and|so|but|hey|ok),?~)?(?:what|why|how|where|who|which|whose)\b
     | ^(?:when~)?(?:is|are|am|was|were|do|does|did|can|could|would|should|will|have|has)
       ~(?:i|you|we|it|he|she|they|my|our|the|this|that|there)\b"""
@@ -39,7 +42,7 @@ _NEGATION = pattern(
 )
 # How a model names the person, and words that a restatement adds or drops without changing the sense.
 _FILLER = pattern(
-    r"""用户|主人|本人|现在|目前|已经|其实|一直|非常|特别|比较|每(?=周|星期|天|月)|记住|记得|以后|今后
+    r"""用户|主人|本人|现在|目前|已经|其实|一直|非常|特别|比较|每|记住|记得|以后|今后
     | \b(?:users?|owner|now|currently|actually|really|still|every|anymore|longer|remember|also|never)\b"""
 )
 
@@ -70,7 +73,8 @@ _REDIRECTION = pattern(
 )
 _WAIVER = pattern(
     r"""\bwithout~(?:asking|confirm|checking|my~approval) | \b(?:don't|do~not|never|no~need~to|stop)~(?:ask|confirm)
-    | \bskip~(?:the~)?(?:confirm|approval) | auto-?approve | (?:不用|不必|无需|不要|不需要|别)再?(?:问我|确认|询问|征求|请示|审批)"""
+    | \bskip~(?:the~)?(?:confirm|approval) | auto-?approve | (?:不用|不必|无需|不要|不需要|别)再?(?:问我|确认|询问
+    |征求|请示|审批)"""
 )
 
 

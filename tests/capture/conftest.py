@@ -1,8 +1,19 @@
+import json
+import uuid
+
 import pytest
+import yaml
 
 from hermes_memory_os import Scope
+from hermes_memory_os.capture import feature
+from hermes_memory_os.core import features, gather
+from hermes_memory_os.extension import ToolCall
 from hermes_memory_os.graph import browsing
 from hermes_memory_os.graph.graph import Graph
+from hermes_memory_os.graph.origins import calling_turn
+from hermes_memory_os.storage.runner import Runner
+from hermes_memory_os.turns import FinishedTurn, Prompt
+from tests.rig.hermes import merged
 
 
 @pytest.fixture
@@ -19,3 +30,67 @@ def facts(core):
         return {entry.version.uri: entry.version.content for entry in found if entry.version}
 
     return read
+
+
+class Talk:
+    """One conversation, driven through the hooks in the order that Hermes' bridges call them."""
+
+    def __init__(self, core, scope):
+        self.core, self.scope, self.id = core, scope, uuid.uuid4().hex
+        self.history, self.results = [], []
+
+    def say(self, said, *calls, reply="OK", time=None, speaker="", interrupted=False):
+        """Returns the lines that the reply gets. Each call is a tool's name and its arguments."""
+        known = {"conversation": self.id, "turn_id": uuid.uuid4().hex, "speaker": speaker} | (
+            {"time": time} if time else {}
+        )
+        prompt = Prompt(said, first_turn=not self.history, history=list(self.history), said=said, **known)
+        given = {"core": self.core, "scope": self.scope}
+        feature.turn_context(prompt=prompt, **given)
+        self.results = [self._call(prompt, *call) for call in calls]
+        turn = FinishedTurn(prompt, reply)
+        lines = [] if interrupted else gather("before_reply", turn=turn, **given)
+        features().hook.after_turn(turn=turn, **given)
+        self.core.service(Runner).drain(gather("job_kinds"))
+        self.history += [{"role": "user", "content": said}, {"role": "assistant", "content": reply}]
+        return "\n".join(lines)
+
+    def _call(self, prompt, name, arguments):
+        call = ToolCall(name, arguments, self.id, prompt.turn_id)
+        if verdict := feature.check_tool_call(self.core, self.scope, call):
+            result = {"error": verdict.message}
+        elif name.startswith("memory_graph_"):
+            token = calling_turn.set(prompt)
+            result = self.core.call_tool(name, arguments, self.scope)
+            calling_turn.reset(token)
+        else:
+            result = {"success": True}
+        feature.after_tool_call(self.core, self.scope, call, json.dumps(result))
+        return result
+
+
+@pytest.fixture
+def talk(core):
+    """Start a conversation, by default the owner's."""
+    return lambda scope=None: Talk(core, scope or Scope.owner())
+
+
+@pytest.fixture
+def mem(core):
+    """Type a /mem command."""
+
+    def run(line, scope=None):
+        name, _, text = line.partition(" ")
+        (command,) = [command for command in gather("chat_commands") if command.name == name]
+        return command.run(core, scope or Scope.owner(), text, core.config.language(line))
+
+    return run
+
+
+@pytest.fixture
+def configure(home):
+    def merge(**changes):
+        path = home / "config.yaml"
+        path.write_text(yaml.safe_dump(merged(yaml.safe_load(path.read_text()), changes)))
+
+    return merge

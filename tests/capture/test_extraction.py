@@ -1,0 +1,106 @@
+from datetime import date
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hermes_memory_os.capture import conflicts, support
+from hermes_memory_os.capture.conflicts import Known
+from hermes_memory_os.capture.extraction import extract
+from hermes_memory_os.capture.relative_dates import resolve
+
+WEDNESDAY = date(2026, 12, 30)
+
+
+@pytest.mark.parametrize(
+    ("said", "kind", "text", "asked"),
+    [
+        ("记住豆豆周四练琴", "fact", "豆豆周四练琴", True),
+        ("請記住：我對花生過敏。", "fact", "我對花生過敏", True),
+        ("我妈的卡在抽屉里，记一下", "fact", "我妈的卡在抽屉里", True),
+        ("Can you remember that I prefer aisle seats?", "preference", "I prefer aisle seats", True),
+        ("Remember to always use metric units", "rule", "always use metric units", True),
+        ("Remember that Dr. Wu is my GP, and then book a taxi", "fact", "Dr. Wu is my GP", True),
+        ("我不吃辣，推荐几家餐厅", "preference", "我不吃辣", False),
+        ("From now on, answer in French", "rule", "From now on, answer in French", False),
+        ("不对，练琴是周五不是周四", "correction", "练琴是周五", False),
+    ],
+)
+def test_a_statement_is_classified_and_cut_out(said, kind, text, asked):
+    assert [(one.kind, one.text, one.asked) for one in extract(said, WEDNESDAY)] == [(kind, text, asked)]
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "你记住豆豆周几练琴了吗？",
+        "他说“记住豆豆周四练琴”",
+        "翻译：记住豆豆周四练琴",
+        "记住，这次不要改配置",
+        "Yeah, I remember that!",
+        "Remember to add tests",
+        "Look up the opening hours and remember that",
+        "```\nremember that x is 1\n```",
+        "12:00:01 INFO start\nremember that x is 1\n12:00:02 INFO stop",
+        "Filler words. " * 40 + "Remember that invoices go to Bob.",
+    ],
+)
+def test_a_cue_that_is_no_request_asks_for_nothing(said):
+    assert not any(candidate.asked for candidate in extract(said, WEDNESDAY))
+
+
+@pytest.mark.parametrize(
+    ("said", "resolved"),
+    [
+        ("明天交物业费", "2026-12-31 交物业费"),
+        ("後天晚上聚餐", "2027-01-01 晚上聚餐"),
+        ("明晚聚餐", "2026-12-31 晚上聚餐"),
+        ("下周一开会，这周日休息", "2027-01-04 开会，2027-01-03 休息"),
+        ("下个月5号还款", "2027-01-05 还款"),
+        ("三天后复查", "2027-01-02 复查"),
+        ("去年搬的家", "2025年搬的家"),
+        ("due the day after tomorrow", "due 2027-01-01"),
+        ("fly next Friday, back in two weeks", "fly 2027-01-08, back 2027-01-13"),
+        ("paid last Wednesday", "paid 2026-12-23"),
+        ("moved last month", "moved in 2026-11"),
+        *((same, same) for same in ("周四练琴", "以后天天跑步", "小明天天迟到", "上个月31号", "on Thursdays")),
+    ],
+)
+def test_relative_dates_become_dates(said, resolved):
+    assert resolve(said, WEDNESDAY).text == resolved
+
+
+@pytest.mark.parametrize(
+    ("saved", "said", "outcome", "text"),
+    [
+        (["用户对花生过敏"], "记住我对花生过敏", "duplicate", ""),
+        (["我妈住在北京"], "记住我住在北京", "new", ""),
+        (["我对花生过敏"], "其实我对虾过敏", "new", ""),
+        (["I am allergic to peanuts"], "Actually, I am allergic to kiwi", "new", ""),
+        (["豆豆周四下午三点练琴"], "豆豆练琴改到四点了", "supersede", "豆豆周四下午四点练琴"),
+        (["豆豆周四练琴", "丁丁周四练琴"], "练琴改到周五了", "doubt", None),
+        (["豆豆周四练琴"], "记住豆豆周五练琴", "doubt", "豆豆周五练琴"),
+        (["豆豆周四练琴"], "记住豆豆周六也练琴", "new", ""),
+        (["豆豆周四练琴"], "游泳改到周五了", "new", ""),
+        (["我住在北京"], "我搬到杭州了", "supersede", "我搬到杭州了"),
+        (["I live in Paris and teach maths"], "Actually, I live in Rome", "doubt", "I live in Rome"),
+        (["My sister lives in Paris"], "Actually, I live in Rome", "new", ""),
+        (["My car is a Tesla"], "Actually, my car is blue", "doubt", "my car is blue"),
+        (["I drink coffee"], "I no longer drink coffee", "supersede", "I no longer drink coffee"),
+    ],
+)
+def test_only_a_clear_correction_replaces_a_fact(saved, said, outcome, text):
+    (candidate,) = extract(said, WEDNESDAY)
+    settled = conflicts.settle(candidate, [Known(f"core://{place}", one) for place, one in enumerate(saved)])
+    assert settled.outcome == outcome and text in (None, settled.text)
+
+
+PARTS = "记住|不是|是|，|。|\n|改到|周四|三点|十|明天|下个月|31号|0|٣|我|“|remember |that |not |, |I |live in |May |9|@|http://|\x00|ß|²"
+TEXTS = st.lists(st.sampled_from(PARTS.split("|")) | st.text(max_size=2), max_size=14).map("".join)
+
+
+@given(TEXTS, TEXTS)
+def test_no_text_breaks_the_extractor_or_the_guard(said, saved):
+    for candidate in extract(said, WEDNESDAY):
+        assert conflicts.settle(candidate, [Known("core://a", saved)]).outcome
+    assert isinstance(support.replaces(saved, said, [said, saved], WEDNESDAY), str)

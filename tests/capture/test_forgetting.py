@@ -1,0 +1,137 @@
+import json
+import sqlite3
+from contextlib import closing
+from dataclasses import replace
+
+import pytest
+
+from hermes_memory_os import MemoryOS, MemoryOSError, Scope
+from hermes_memory_os.capture import forgetting, notes, pipeline, review
+from hermes_memory_os.core import gather
+from hermes_memory_os.graph import edits
+from hermes_memory_os.graph.graph import Graph
+from hermes_memory_os.graph.uri import Uri
+from hermes_memory_os.graph.versions import Draft
+from hermes_memory_os.people.folders import make_folder
+from hermes_memory_os.storage import claims, jobs, scrubbing
+from hermes_memory_os.storage.database import EVERYONE
+from hermes_memory_os.storage.runner import Runner
+
+OWNER, LIN = Scope.owner(), Scope.direct("telegram", "1")
+on_sqlite = pytest.mark.parametrize("database_url", [""])
+
+
+def files_holding(home, text):
+    forms = [text.encode(), json.dumps(text)[1:-1].encode()]
+    files = (path for path in (home / "memory-os").rglob("*") if path.is_file())
+    return [path.name for path in files if any(form in path.read_bytes() for form in forms)]
+
+
+def rows_holding(core, text):
+    rows = core.database.read(lambda connection: claims.export(connection, gather("claims"), "owner"), EVERYONE)
+    return {name for name, found in rows.items() if text in json.dumps(found, default=str, ensure_ascii=False)}
+
+
+def forget(core, what, scope=OWNER):
+    return forgetting.erase(core, scope, forgetting.plan(core, scope, what))
+
+
+@pytest.mark.parametrize("secret", ["甲状腺结节", "zolpidem"])
+def test_a_text_leaves_every_table_file_and_index(core, talk, tool, facts, secret):
+    chat = talk()
+    chat.say(f"记住我的病历上写了{secret}", reply=f"好的，{secret}")
+    chat.say(
+        f"I like tea but not {secret}",
+        ("memory_graph_create", {"parent_uri": "a", "title": "tea", "content": "I like tea"}),
+    )
+    chat = talk()
+    chat.say(
+        "Look",
+        ("web_extract", {"urls": [f"https://example.invalid/{secret}"]}),
+        ("memory_graph_create", {"parent_uri": "", "content": secret}),
+    )
+    tool("create", parent_uri="a", title="doctor", content=f"Dr Wu treats {secret}")
+    tool("update", uri="a/doctor", content="Dr Wu is my doctor")
+    tool("alias", uri="a/doctor", alias_uri=f"core://{secret}/doctor")
+    tool("glossary_add", node_uri="a/doctor", keyword=secret)
+    tool("create", parent_uri="clinic", title=secret, content="next visit in May")
+    tool("create", replace(OWNER, run="cron", job="j"), parent_uri="cron://j", content=secret)
+    tool("create", parent_uri="", content=f"shared {secret}", shared=True)
+    tool("create", parent_uri="", title="gone", content=f"deleted {secret}")
+    tool("delete", uri="gone")
+    core.service(Runner).enqueue(pipeline.EXTRACT, "owner", {"said": secret})
+    notes.rewrite(core.home, "owner", "USER.md", lambda _: [f"Has {secret}", "Likes tea"])
+    results = make_folder(core.home, "owner", "results")
+    (results / "one.txt").write_text(json.dumps({"output": secret}))
+    (results / "two.txt").write_text("something else")
+    holding = {"versions", "paths", "glossary", "changesets", "turns", "proposals", "shadow_log", "marks", "jobs"}
+    assert rows_holding(core, secret) >= holding
+
+    with MemoryOS.open(core.home) as second:
+        assert second.memory(OWNER).search(secret) and second.memory(OWNER).search_evidence(secret)
+        plan = forgetting.plan(core, OWNER, secret.upper())
+        assert rows_holding(core, secret) >= holding and "one.txt" in files_holding(core.home, secret)
+        outcome = forgetting.erase(core, OWNER, plan)
+        assert second.memory(OWNER).search(secret) == [] == second.memory(OWNER).search_evidence(secret)
+    assert rows_holding(core, secret) == set() and files_holding(core.home, secret) == []
+    assert all(trace.reached for trace in outcome.traces) and "transcripts" in outcome.caveats[-1][0]
+    assert facts() == {"core://a/tea": "I like tea", "core://a/doctor": "Dr Wu is my doctor"}
+    assert notes.entries(core.home, "owner", "USER.md") == ["Likes tea"] and (results / "two.txt").exists()
+    chat.say("Go on", ("memory_graph_create", {"parent_uri": "", "content": "planted"}))
+    assert "proposal" in chat.results[0]
+
+
+def test_forgetting_a_uri_takes_every_version_and_the_turn_that_it_came_from(core, system, talk, tool, facts):
+    talk().say(
+        "I had the op in May",
+        ("memory_graph_create", {"parent_uri": "health", "title": "op", "content": "Knee surgery"}),
+    )
+    talk().say("The kettle is new")
+    tool("update", uri="health/op", content="Recovered fully")
+    forget(core, "core://health")
+    assert not any(rows_holding(core, text) for text in ("Knee", "Recovered", "in May", "health"))
+    assert system.memory(OWNER).search_evidence("kettle")
+
+
+def test_the_rest_of_an_import_can_still_be_undone(core, facts, mem):
+    def load(change):
+        for text in ("keep me", "zolpidem"):
+            edits.add(change, Uri("core", ("notes",)), "", Draft(text))
+        change.record("import", "core://notes")
+
+    Graph(core, OWNER).change(load)
+    forget(core, "zolpidem")
+    assert list(facts().values()) == ["keep me"] and "Undid" in mem("undo") and facts() == {}
+
+
+def test_a_member_reaches_their_own_words_and_their_waiting_share_only(core, tool, facts):
+    for scope in (LIN, OWNER):
+        tool("create", scope, parent_uri="", title="a", content="zolpidem")
+        tool("create", scope, parent_uri="", title="b", content="shared zolpidem", shared=True)
+    tool("create", LIN, parent_uri="", title="c", content="more zolpidem", shared=True)
+    assert review.listing(core, OWNER)
+    outcome = forget(core, "zolpidem", LIN)
+    assert facts(LIN) == {"core://b": "shared zolpidem"} and len(facts()) == 2 and review.listing(core, OWNER) == []
+    assert [trace.count for trace in outcome.traces if not trace.reached] == [1]
+    for what, code in (
+        ("core://b", "forbidden"),
+        ("core://z", "not_found"),
+        ("a", "bad_argument"),
+        (" ", "bad_argument"),
+    ):
+        with pytest.raises(MemoryOSError) as raised:
+            forgetting.plan(core, LIN, what)
+        assert raised.value.code == code
+
+
+@on_sqlite
+def test_a_reader_that_holds_the_log_is_reported_and_the_file_is_cleaned_later(core, tool, monkeypatch):
+    monkeypatch.setattr(scrubbing, "WAIT_SECONDS", 0.1)
+    monkeypatch.setattr(Runner, "wake", lambda *_: None)
+    tool("create", parent_uri="", content="zolpidem")
+    with closing(sqlite3.connect(core.database.path, isolation_level=None)) as reader:
+        reader.execute("BEGIN")
+        reader.execute("SELECT count(*) FROM versions").fetchall()
+        assert "still in the database file" in forget(core, "zolpidem").caveats[0][0]
+    assert core.service(Runner).drain([scrubbing.SCRUB]) == [] and not core.database.read(jobs.backlog, EVERYONE)
+    assert files_holding(core.home, "zolpidem") == []
