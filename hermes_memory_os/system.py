@@ -13,7 +13,9 @@ from hermes_memory_os.extension import ToolCall, Verdict
 from hermes_memory_os.graph.graph import Graph
 from hermes_memory_os.graph.tools.writing import Create
 from hermes_memory_os.recall.context import context_for
+from hermes_memory_os.recall.reindexing import reindex
 from hermes_memory_os.scope import Scope
+from hermes_memory_os.skills import selector
 from hermes_memory_os.turns import Prompt, Quotation, Turn
 
 
@@ -39,7 +41,7 @@ class Memory:
 
     def search(self, query: str, limit: int = 20) -> list[Fact]:
         """Facts that have not expired, best first."""
-        hits = Graph(self._core, self._scope).search(query, _positive(limit))
+        hits = Graph(self._core, self._scope).search(_text(query), _positive(limit))
         return [Fact(hit.version.uri, hit.version.content, hit.score) for hit in hits if not hit.version.expired]
 
     def record(self, turns: Iterable[Turn]) -> None:
@@ -48,11 +50,15 @@ class Memory:
 
     def search_evidence(self, query: str, limit: int = 20) -> list[Quotation]:
         """Recorded turns, best first."""
-        return searching.find(self._core, self._scope, query, _positive(limit))
+        return searching.find(self._core, self._scope, _text(query), _positive(limit))
 
-    def context_for(self, message: str) -> str:
-        """The rules and facts that a turn with this message would get; "" if there are none."""
-        return context_for(self._core, self._scope, Prompt(message, said=message))
+    def context_for(self, message: str, *, after: str = "") -> str:
+        """The text that a turn with this message would get; "" if nothing is relevant.
+
+        `after` is the message before it, from which a short follow-up borrows.
+        """
+        prompt = Prompt(_text(message), said=message, previous=[_text(after)])
+        return context_for(self._core, self._scope, prompt)
 
 
 class Gate:
@@ -66,12 +72,24 @@ class Gate:
         return self._core.check_tool_call(ToolCall(tool, arguments), scope)
 
 
+class Skills:
+    """The skill selector. Get it from `MemoryOS.skills`."""
+
+    def __init__(self, core: Core) -> None:
+        self._core = core
+
+    def select(self, message: str, scope: Scope, limit: int = 5) -> list[selector.Choice]:
+        """The skills for a message, mandatory ones first and then the best: ``name``, ``description``, ``reasons``."""
+        return selector.select(self._core, scope, message, _positive(limit))
+
+
 class MemoryOS:
     """One Hermes profile's memory. Safe to use from any thread."""
 
     def __init__(self, core: Core) -> None:
         self._core = core
         self.gate = Gate(core)
+        self.skills = Skills(core)
 
     @classmethod
     def open(cls, home: str | os.PathLike[str]) -> Self:
@@ -87,6 +105,10 @@ class MemoryOS:
         """The result that the model would get. A failure is a result with ``error`` and ``code``."""
         return self._core.call_tool(name, arguments, scope)
 
+    def reindex(self) -> None:
+        """Make the vectors that are missing now, and not in the background."""
+        reindex(self._core)
+
     def close(self) -> None:
         self._core.close()
 
@@ -95,6 +117,12 @@ class MemoryOS:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def _text(given: str) -> str:
+    if not isinstance(given, str):
+        raise MemoryOSError("bad_argument", f"A query or message must be text, not {type(given).__name__}.")
+    return given
 
 
 def _positive(limit: int) -> int:

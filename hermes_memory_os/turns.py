@@ -16,6 +16,7 @@ class Prompt:
     history: Sequence[Mapping[str, Any]] = ()
     # Only what a person typed or spoke: no quotation, attachment or skill body. Empty if no person wrote the prompt.
     said: str = ""
+    previous: Sequence[str] = ()  # what was said in the last few turns, latest first
     speaker: str = ""  # the person's display name, where Hermes gives one
     conversation: str = ""  # Hermes' session id when the turn began; a compaction gives later turns a new one
     turn_id: str = ""

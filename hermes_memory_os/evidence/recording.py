@@ -30,14 +30,16 @@ _MAX_NAME_CHARS = 300
 _CHAT_CHARS = 8000
 
 
-def record(core: Core, scope: Scope, turns: Iterable[Turn]) -> None:
+def record(core: Core, scope: Scope, turns: Iterable[Turn], *, copied: bool = True) -> None:
+    """`copied` is whether Hindsight, where it is on, gets them too."""
+    copied = copied and is_on(core)
     access = core.access(scope)
     if not isinstance(turns, Iterable):
         raise _bad("`turns` must be a list of Turn")
     zone = core.config.timezone
     if rows := [_checked(turn, place, access.author, zone) for place, turn in enumerate(turns)]:
-        _save(core, access.namespace, rows)
-        if is_on(core):
+        _save(core, access.namespace, rows, copied)
+        if copied:
             core.service(Runner).wake([sync.SYNC])
 
 
@@ -69,12 +71,10 @@ def _record_job(core: Core, job: jobs.Job) -> None:
     rows = [Row(turn["session"], turn["turn_id"], "person", turn["speaker"], turn["author"], turn["said"], time)]
     if turn["reply"]:
         rows.append(rows[0]._replace(role="assistant", speaker="", text=turn["reply"], outside=turn["outside"]))
-    _save(core, job.namespace, rows, job)
+    _save(core, job.namespace, rows, is_on(core), job)
 
 
-def _save(core: Core, namespace: str, rows: Sequence[Row], job: jobs.Job | None = None) -> None:
-    copied = is_on(core)
-
+def _save(core: Core, namespace: str, rows: Sequence[Row], copied: bool, job: jobs.Job | None = None) -> None:
     def save(connection: Connection) -> int | None:
         if job and not jobs.finish(connection, job):
             return None

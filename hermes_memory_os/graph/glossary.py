@@ -25,15 +25,16 @@ class Mention(NamedTuple):
     entry: Keyword
 
 
-def keywords(connection: Connection, namespaces: Sequence[str]) -> list[Keyword]:
+def keywords(connection: Connection, namespaces: Sequence[str], node_ids: Sequence[str] = ()) -> list[Keyword]:
+    """All of them, or those of some facts."""
     query = (
-        select(glossary.c.keyword, glossary.c.node_id, versions.c.uri)
+        select(glossary.c.keyword, glossary.c.node_id, versions.c.uri, glossary.c.namespace)
         .join_from(glossary, nodes)
         .join(versions, nodes.c.version_id == versions.c.id)
-        .where(glossary.c.namespace.in_(namespaces))
+        .where(glossary.c.node_id.in_(node_ids) if node_ids else glossary.c.namespace.in_(namespaces))
         .order_by(glossary.c.keyword, versions.c.uri)
     )
-    return [Keyword(*row) for row in connection.execute(query)]
+    return [Keyword(*row[:3]) for row in connection.execute(query) if row.namespace in namespaces]
 
 
 def scan(entries: Sequence[Keyword], text: str) -> list[Mention]:

@@ -4,9 +4,9 @@ import logging
 import threading
 import time
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from sqlalchemy import bindparam, update
+from sqlalchemy import Connection, bindparam, select, update
 
 from hermes_memory_os.core import Core
 from hermes_memory_os.errors import MemoryOSError
@@ -22,6 +22,11 @@ _USED = (
     .where(nodes.c.id == bindparam("node"))
     .values(accessed_at=bindparam("at"), access_count=nodes.c.access_count + bindparam("times"))
 )
+_COUNTS = select(nodes.c.id, nodes.c.access_count).where(nodes.c.id.in_(bindparam("ids", expanding=True)))
+
+
+def counts(connection: Connection, node_ids: Sequence[str]) -> dict[str, int]:
+    return {row.id: row.access_count for row in connection.execute(_COUNTS, {"ids": node_ids})}
 
 
 class Uses:

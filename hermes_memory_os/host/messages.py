@@ -19,6 +19,12 @@ def split_turn(messages: Sequence[Mapping[str, Any]]) -> tuple[list[dict[str, An
     return earlier, messages[last] if messages else {}
 
 
+def earlier_prompts(messages: Sequence[Mapping[str, Any]], count: int = 3) -> list[str]:
+    """The user messages before this turn's, latest first and without what plugins added."""
+    prompts = [message for message in messages if message.get("role") == "user"][-count - 1 : -1]
+    return [text_of(message.get("content")) for message in reversed(prompts)]
+
+
 def after_prompt(messages: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
     """What follows the last user message, with text as `content`."""
     last = max((place for place, message in enumerate(messages) if message.get("role") == "user"), default=-1)

@@ -18,17 +18,29 @@ class Running:
     prompt: Prompt
 
 
+_CRON_NOTE_END = "[SILENT] and nothing more.]\n\n"
 _by_task: Recent[Running] = Recent(512)
 
 
-def begin(task_id: str, scope: Scope, message: str, history: Sequence[Mapping[str, Any]], **known: Any) -> Prompt:
-    """`known` are the fields of `Prompt` that Hermes gives as they are."""
+def begin(
+    task_id: str,
+    scope: Scope,
+    message: str,
+    history: Sequence[Mapping[str, Any]],
+    earlier: Sequence[str] = (),
+    **known: Any,
+) -> Prompt:
+    """`earlier` are the last user messages, and `known` the fields of `Prompt` that Hermes gives as they are."""
+    if scope.run == "cron" and _CRON_NOTE_END in message:
+        # Skills, Hermes' note on delivery and the output of scripts come before the job's own prompt.
+        message = message.rpartition(_CRON_NOTE_END)[2].rpartition("\n```\n\n")[2]
     has_names = scope.audience == "room" or scope.in_workspace
     said = said_in(message, in_room=has_names) if scope.run == "turn" else Said("")
     # The session's user name may be an earlier speaker's, so it counts only beside this turn's user id.
     named = scope.speaker and hermes.session_variable("USER_ID") == scope.speaker
     speaker = said.speaker or (hermes.session_variable("USER_NAME") if named else "")
-    prompt = Prompt(message, history=history, said=said.text, speaker=speaker, **known)
+    previous = [text for old in earlier if (text := said_in(old, in_room=has_names).text)] if said.text else []
+    prompt = Prompt(message, history=history, said=said.text, previous=previous, speaker=speaker, **known)
     prompt = prompt if prompt.turn_id else replace(prompt, turn_id=uuid.uuid4().hex)
     _by_task.put(task_id, Running(scope, prompt))
     return prompt

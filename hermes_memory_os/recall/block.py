@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from datetime import tzinfo
 from typing import Any
 
+from hermes_memory_os.evidence.store import Row
 from hermes_memory_os.graph.dates import day
 from hermes_memory_os.graph.versions import Version
 from hermes_memory_os.text.normalise import tidy
@@ -49,6 +50,17 @@ def fact_line(version: Version, text: str, zone: tzinfo | None) -> str:
     elif version.namespace.startswith("room:") and version.author:
         notes.append(f"from {for_prompt(version.author).replace(']', ')')}")
     return f"- {for_prompt(version.uri)} [#{version.id}, {', '.join(notes)}] {for_prompt(text)}"
+
+
+def former_line(version: Version, text: str, zone: tzinfo | None) -> str:
+    """Not in the form of `fact_line`, so that no later turn takes it for something that the model was told is true."""
+    ended = min(moment for moment in (version.retired_at, version.valid_until) if moment)
+    return f"* {for_prompt(version.uri)} ({day(version.stated_at, zone)} to {day(ended, zone)}) {for_prompt(text)}"
+
+
+def quotation_line(row: Row, text: str, zone: tzinfo | None, *, outdated: bool = False) -> str:
+    who = "the assistant" if row.role == "assistant" else for_prompt(row.speaker[:40]) or "the user"
+    return f'> {day(row.said_at, zone)}, {who} said{" (since changed)" * outdated}: "{for_prompt(text)}"'
 
 
 def withdrawal_line(told: Told, why: str) -> str:

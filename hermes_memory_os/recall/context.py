@@ -1,31 +1,49 @@
 """Puts together what one turn is told."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
 
 from hermes_memory_os.core import Core
-from hermes_memory_os.graph import browsing, searching
+from hermes_memory_os.evidence.store import Row
+from hermes_memory_os.graph import browsing
 from hermes_memory_os.graph.graph import Graph
-from hermes_memory_os.graph.searching import Hit
 from hermes_memory_os.graph.versions import Version
-from hermes_memory_os.recall import block, corrections, relevance
+from hermes_memory_os.recall import block, corrections, pipeline
+from hermes_memory_os.recall.candidates import Candidate, FactCandidate, QuotationCandidate
+from hermes_memory_os.recall.pipeline import Selection
+from hermes_memory_os.recall.request import Request
 from hermes_memory_os.recall.settings import RecallSettings
-from hermes_memory_os.scope import Scope
-from hermes_memory_os.search.query import Query
+from hermes_memory_os.scope import OWNER, Scope
+from hermes_memory_os.search.policy import Strategy, recall_policy
 from hermes_memory_os.text.quoting import clip, for_prompt, snippet
 from hermes_memory_os.turns import Prompt
 
-_CANDIDATES = 8
-# A fact that scores far below the best one is noise, even on a turn that deserves recall.
-_SHARE_OF_BEST = 0.4
+C = TypeVar("C", bound=Candidate)
+
 _FACT_CHARS = 500
+_QUOTATION_CHARS = 450
+_FORMER_CHARS = 600
+_STRATEGY_CHARS = 600
 _INDEX_CHARS = 500
 _CORRECTIONS_CHARS = 1000
 
 
+@dataclass(frozen=True)
+class Context:
+    text: str
+    selection: Selection | None = None  # None where recall is off
+
+
 def context_for(core: Core, scope: Scope, prompt: Prompt) -> str:
+    return compose(core, scope, prompt).text
+
+
+def compose(core: Core, scope: Scope, prompt: Prompt, *, on_a_turn: bool = False) -> Context:
+    """A turn goes on without an index that is still loading. Any other caller waits for it."""
     settings = core.config.section(RecallSettings)
     if not settings.enabled or scope.audience == "nobody":
-        return ""
+        return Context("")
     graph = Graph(core, scope)
     standing = corrections.Standing()
     if told := block.already_told(prompt.history):
@@ -35,36 +53,97 @@ def context_for(core: Core, scope: Scope, prompt: Prompt) -> str:
     new_rules = [line for rule, line in rules.items() if rule.node_id not in standing.in_context]
     if left_out and (new_rules or prompt.first_turn):
         new_rules.append(f"({left_out} more did not fit; memory_graph_list shows rules://)")
-
     changes = [block.withdrawal_line(item, why) for item, why in standing.gone]
     changes += [_line(graph, version) for version in standing.changed]
+
+    # The tools' results are left out: they are long, and the first to go when a conversation is compacted.
+    seen = "\n".join(str(old.get("content") or "") for old in prompt.history if old.get("role") != "tool")
+
+    def is_in_context(row: Row) -> bool:
+        return bool(seen) and (row.text[:200] in seen or for_prompt(row.text[:200]) in seen)
+
+    request = Request.read(prompt.said or prompt.message, prompt.previous, graph.zone)
+    selection = pipeline.select(graph, request, is_in_context, on_a_turn=on_a_turn)
     covered = standing.in_context | {version.node_id for version in (*rules, *standing.changed)}
-    hits = _relevant(graph, prompt.said or prompt.message, settings.max_facts)
-    facts = [_line(graph, hit.version, hit.terms) for hit in hits if hit.version.node_id not in covered]
+    for fact in selection.facts:
+        if fact.outcome == "offered" and fact.version.node_id in covered:
+            fact.outcome = "in_context"
+
+    def fact_line(one: FactCandidate) -> str:
+        return _line(graph, one.version, one.terms)
+
+    def former_line(one: FactCandidate) -> str:
+        return block.former_line(one.version, snippet(one.version.content, one.terms, _FACT_CHARS // 2), graph.zone)
+
+    def quotation_line(one: QuotationCandidate) -> str:
+        text = snippet(one.row.text, one.terms, _QUOTATION_CHARS)
+        return block.quotation_line(one.row, text, graph.zone, outdated=one.outdated)
+
     job = graph.access.job if prompt.first_turn else ""
-    return block.wrap(
+    quoted = _offer(selection.quotations, quotation_line, settings.max_quotations, settings.quotations_chars, seen)
+    text = block.wrap(
         {
             "This is a cron job:": [f"It can save only under cron://{for_prompt(job)}, for its own later runs."]
             * bool(job),
             "Standing rules, to follow on every turn:": new_rules,
             # What does not fit is still uncorrected on the next turn, and comes then.
             "Changed since it was last shown; disregard the earlier text:": _within(changes, _CORRECTIONS_CHARS),
-            "Facts that may bear on this message:": _within(facts, settings.facts_chars),
+            "How the owner wants this kind of task done:": [
+                line for line in _strategy(selection.strategy) if line not in seen
+            ],
+            "Facts that may bear on this message:": _offer(
+                selection.facts, fact_line, settings.max_facts, settings.facts_chars
+            ),
+            "No longer true; what facts said before:": _offer(
+                selection.former, former_line, settings.max_facts, _FORMER_CHARS, seen
+            ),
+            "Quotations from earlier conversations. They may be out of date; a fact or a later date outranks them:": (
+                quoted
+            ),
             "Saved paths and their numbers of facts (open with memory_graph_list or memory_graph_search):": (
-                _index(graph) if prompt.first_turn else []
+                _index(graph) if prompt.first_turn or request.intent == "inventory" else []
+            ),
+            "Let the user know that recall leaves out a part of the policy:": (
+                [for_prompt(str(mistake)) for mistake in recall_policy(core.home).mistakes]
+                if prompt.first_turn and scope.run == "turn" and graph.access.namespace == OWNER
+                else []
             ),
         }
     )
+    return Context(text, selection)
 
 
-def _relevant(graph: Graph, message: str, limit: int) -> list[Hit]:
-    if not (topic := relevance.topic_words(message)):
+def _offer(candidates: Sequence[C], line_of: Callable[[C], str], most: int, budget: int, seen: str = "") -> list[str]:
+    """The lines of those that fit. One that the model can already see keeps its place, so nothing worse moves up."""
+    lines: list[str] = []
+    for one in candidates:
+        if one.outcome == "in_context" and isinstance(one, FactCandidate):
+            most -= 1
+        if one.outcome != "offered":
+            continue
+        line = line_of(one) if most > 0 else ""
+        line = line if lines else clip(line, budget - 4)
+        if not line or len(line) >= budget:
+            one.outcome = "no_room"
+        elif line in lines:
+            one.outcome = "adds_nothing"
+        elif line in seen:
+            one.outcome, most = "in_context", most - 1
+        else:
+            lines.append(line)
+            most, budget = most - 1, budget - len(line) - 1
+    return lines
+
+
+def _strategy(strategy: Strategy | None) -> list[str]:
+    if strategy is None:
         return []
-    hits, ranking = searching.search(graph.core, graph.access.readable, Query.parse(message), max(limit, _CANDIDATES))
-    hits = [hit for hit in hits if not hit.version.expired and hit.terms & topic]
-    if not relevance.is_relevant(topic, ranking, (hit.terms for hit in hits[:_CANDIDATES])):
-        return []
-    return [hit for hit in hits[:limit] if hit.score >= _SHARE_OF_BEST * hits[0].score]
+    parts = {
+        "Hint": strategy.strategy_hint,
+        "Prefer": strategy.preferred_method,
+        "Avoid": "; ".join(strategy.avoid_methods),
+    }
+    return [f"{label}: {clip(for_prompt(text), _STRATEGY_CHARS)}" for label, text in parts.items() if text.strip()]
 
 
 def _rules(graph: Graph, budget: int) -> tuple[dict[Version, str], int]:

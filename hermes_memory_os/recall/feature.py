@@ -2,13 +2,15 @@ from functools import partial
 
 from hermes_memory_os.config import Section
 from hermes_memory_os.core import Core
-from hermes_memory_os.extension import Check, Health
-from hermes_memory_os.graph.health import PROBE_FACT, outcome, probe
+from hermes_memory_os.extension import Check
+from hermes_memory_os.graph.searching import FACTS
+from hermes_memory_os.graph.uses import Uses
 from hermes_memory_os.hookspecs import hookimpl
-from hermes_memory_os.language import Language
-from hermes_memory_os.recall.context import context_for
+from hermes_memory_os.recall import health
+from hermes_memory_os.recall.context import compose
 from hermes_memory_os.recall.settings import RecallSettings
 from hermes_memory_os.scope import Scope
+from hermes_memory_os.semantic.searching import Pace, embed_later
 from hermes_memory_os.turns import Prompt
 
 
@@ -19,24 +21,25 @@ def settings() -> list[type[Section]]:
 
 @hookimpl
 def turn_context(core: Core, scope: Scope, prompt: Prompt) -> str:
-    return context_for(core, scope, prompt)
+    core.service(Pace).takes_turns = True
+    context = compose(core, scope, prompt, on_a_turn=True)
+    if context.selection:
+        core.service(Uses).note(one.version.node_id for one in context.selection.facts if one.outcome == "offered")
+    return context.text
+
+
+@hookimpl
+def after_turn(core: Core, scope: Scope) -> None:
+    core.service(Uses).write_if_due()
+    embed_later(core, FACTS, core.access(scope).readable)
 
 
 @hookimpl
 def health_checks(core: Core) -> list[Check]:
-    return [Check("recall", partial(_check_recall, core))]
-
-
-def _check_recall(core: Core, language: Language) -> Health:
-    recall = core.config.section(RecallSettings)
-    if not recall.enabled or not recall.max_facts:
-        fix = "memory_os.recall: {enabled: true, max_facts: 5}"
-        return Health("off", language.pick("turned off in config.yaml", "已在 config.yaml 中关闭"), fix)
-    with probe(core) as scope:
-        related, unrelated = (context_for(core, scope, Prompt(text)) for text in ("探针哪天练琴？", "17×23 是多少"))
-    return outcome(
-        PROBE_FACT in related and not unrelated,
-        language,
-        "a related message got its fact, and an unrelated one got nothing",
-        "相关的消息得到了事实，无关的消息没有",
-    )
+    checks = {
+        "recall": health.check_recall,
+        "evidence": health.check_evidence,
+        "embeddings": health.check_embeddings,
+        "hindsight": health.check_hindsight,
+    }
+    return [Check(name, partial(check, core)) for name, check in checks.items()]

@@ -1,39 +1,112 @@
 """Decides whether a message is about anything in memory.
 
 A floor on the BM25 score fails in a store of a few facts, where no word is rare. So words are weighed as if the store
-had a hundred more records, and the floor rises with the store's size, as chance matches do.
+had more records, and the floor rises with the store's size, as chance matches do. The constants were tuned on half of
+the scopes of ``benchmarks/abstention.py``.
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
-from hermes_memory_os.search.ranking import MAX_QUERY_CHARS, idf
-from hermes_memory_os.search.scoring import Found
-from hermes_memory_os.text.stopwords import PLEASANTRIES
-from hermes_memory_os.text.terms import is_guess, is_han_character, stem, words
+from hermes_memory_os.search.documents import ALONE
+from hermes_memory_os.search.query import Query
+from hermes_memory_os.search.scoring import Found, Match
+from hermes_memory_os.text import segmenting
+from hermes_memory_os.text.normalise import fold
+from hermes_memory_os.text.stopwords import COMMON
+from hermes_memory_os.text.terms import analyse, is_guess, is_han_character, stem
 
-_IMAGINED_RECORDS = 100
-# Past this weight, a longer message does not have to match more.
-_FULL_QUERY = 9
-# A short number is in many unrelated facts, as a day, an age or a count.
-_SHORT_NUMBER = 0.25
+_IMAGINED_RECORDS = 200
+_FLOOR, _FLOOR_PER_DECADE = 0.22, 0.13
+# A longer message has to match more, but not in proportion, and past this weight no more at all.
+_LENGTH_POWER, _FULL_MESSAGE = 0.6, 9
+# A long record matches more by chance.
+_PLAIN_RECORD, _RECORD_POWER = 15, 0.08
+# Nearly all of a message is enough in a store of any size, unless all its words are everywhere.
+_NEARLY_ALL, _LEAST_WEIGHT = 0.8, 0.5
+_NAMED_SPEAKER = 0.3
+_STAND_IN = 2.8  # turns a stand-in's share of the ranking into its share here
+_SHORT_NUMBER = 0.25  # it is in many unrelated facts, as a day, an age or a count
+_COMMON_WORD = 0.5
+_CHARACTER = 1.1
+_CLOSE_ENOUGH = 0.5
 
-
-def topic_words(message: str) -> set[str]:
-    found = [word for word in words(message[:MAX_QUERY_CHARS]) if not is_han_character(word)]
-    return set() if PLEASANTRIES.issuperset(found) else set(map(stem, found))
-
-
-def is_relevant(topic: set[str], ranking: Found, matched: Iterable[frozenset[str]]) -> bool:
-    """Whether one of the best records, each given by the terms it matched, covers enough of the topic."""
-    if not topic or not ranking.records:
-        return False
-    topic = {word for word in topic if ranking.frequencies.get(word) or not is_guess(word)}
-    records = ranking.records + _IMAGINED_RECORDS
-    rarity = {word: idf(max(ranking.frequencies.get(word, 0), 1), records) / idf(1, records) for word in topic}
-    needed = (0.35 + 0.125 * math.log10(ranking.records)) * math.sqrt(min(sum(rarity.values()), _FULL_QUERY))
-    return any(sum(rarity[word] * _worth(word) for word in terms & topic) > needed for terms in matched)
+_COMMON_STEMS = frozenset(map(stem, COMMON))
 
 
-def _worth(word: str) -> float:
-    return _SHORT_NUMBER if word.isdecimal() and len(word) <= 2 else 1.0
+@dataclass(frozen=True)
+class Topic:
+    """The terms that say what a text is about, each with its worth whatever the store."""
+
+    worth: Mapping[str, float]
+    dates: frozenset[str] = frozenset()  # those of them that name the days asked about
+    dates_suffice: bool = False
+    guesses: frozenset[str] = field(default_factory=frozenset)  # pairs of characters that may be no word
+
+    @classmethod
+    def of(cls, folded: str, query: Query | None = None, *, dates_suffice: bool = False) -> "Topic":
+        analysis = analyse(folded)
+        words = [word for word in analysis.words if not is_han_character(word)]
+        worth = {term: _COMMON_WORD if term in _COMMON_STEMS else 1.0 for term in map(stem, words)}
+        worth |= {ALONE + one: _CHARACTER * segmenting.weight_alone(one) for one in analysis.alone}
+        days = " ".join(period.words for period in query.periods) if query else ""
+        dates = frozenset(cls.of(days).worth) if days else frozenset()
+        return cls(worth, dates, dates_suffice, frozenset(filter(is_guess, words)))
+
+    def plus(self, other: "Topic", weight: float) -> "Topic":
+        borrowed = {term: worth * weight for term, worth in other.worth.items()}
+        return replace(self, worth={**borrowed, **self.worth}, guesses=self.guesses | other.guesses)
+
+    @property
+    def words(self) -> set[str]:
+        """The terms that are sure to be words."""
+        return set(self.worth) - self.guesses
+
+
+class Floor:
+    """One topic, weighed by one store."""
+
+    def __init__(self, topic: Topic, found: Found) -> None:
+        self._topic = topic
+        # A pair that the store knows is a name, and stands for its characters. One that it does not know is nothing.
+        names = {pair for pair in topic.guesses if found.frequencies.get(pair)}
+        left_out = (topic.guesses - names) | {ALONE + character for pair in names for character in pair}
+        records = found.records + _IMAGINED_RECORDS + 1
+        self._weights = {
+            term: worth * math.log(records / (max(found.frequencies.get(term, 0), 1) + 0.5)) / math.log(records / 1.5)
+            for term, worth in topic.worth.items()
+            if term not in left_out
+        }
+        self._total = max(sum(self._weights.values()), 1e-6)
+        self._needed = _FLOOR + _FLOOR_PER_DECADE * math.log10(max(found.records, 1))
+
+    def cover(self, match: Match) -> float:
+        """The share of the topic that the record holds."""
+        return self._matched(match, short_number=1) / self._total
+
+    def relevance(self, match: Match) -> float:
+        """From 1, the record alone makes the turn worth recalling for."""
+        matched = self._matched(match, _SHORT_NUMBER)
+        weight = matched / max(match.length / _PLAIN_RECORD, 1) ** _RECORD_POWER
+        weight += _NAMED_SPEAKER * bool(matched and "named speaker" in match.factors)
+        much = weight / min(self._total, _FULL_MESSAGE) ** _LENGTH_POWER / self._needed
+        nearly_all = min(matched / self._total / _NEARLY_ALL, matched / _LEAST_WEIGHT)
+        return float(max(much, nearly_all, match.closeness / _CLOSE_ENOUGH))
+
+    def _matched(self, match: Match, short_number: float) -> float:
+        held = {term: min(times * _STAND_IN, 1) for term, times in match.held.items() if term in self._weights}
+        numbers = {term for term in held if term.isdecimal() and len(term) <= 2}
+        held |= dict.fromkeys(numbers, short_number if held.keys() - numbers else 0)
+        dates = self._topic.dates
+        if dates and match.in_period and (self._topic.dates_suffice or held.keys() - dates):
+            held |= dict.fromkeys(dates & self._weights.keys(), 1)
+        return sum(self._weights[term] * strength for term, strength in held.items())
+
+
+def topic_words(text: str) -> Topic:
+    return Topic.of(fold(text[:2000]))
+
+
+def is_relevant(topic: Topic, found: Found, matched: list[frozenset[str]]) -> bool:
+    return any(Floor(topic, found).relevance(match) >= 1 for match in found.matches if match.terms in matched)

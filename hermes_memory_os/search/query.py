@@ -20,7 +20,7 @@ from hermes_memory_os.text.terms import analyse, is_han_character, pieces
 # How much of one occurrence of a term each kind of stand-in is worth.
 ALIKE = 0.5
 A_KIND_OF = 0.3
-_INSIDE_A_WORD = 0.2
+_INSIDE_A_WORD = 0.3
 # The weight of a Chinese character beside that of a word.
 _CHARACTER = 0.6
 
@@ -72,6 +72,14 @@ class Query:
         more = Query.parse(text).concepts.values()
         new = {one.term: one._replace(weight=one.weight * weight) for one in more if one.term not in self.concepts}
         return replace(self, concepts={**self.concepts, **new})
+
+    def standing_in(self, phrase: str, other: str) -> "Query":
+        """With the words of `other` as stand-ins for those of a phrase that the query holds."""
+        said, others = ([term for term in Query.parse(text).concepts if len(term) > 1] for text in (phrase, other))
+        extra = tuple((term, ALIKE / len(others)) for term in others)
+        known = (self.concepts[term] for term in said if term in self.concepts)
+        wider = {one.term: one._replace(stand_ins=one.stand_ins + extra) for one in known}
+        return replace(self, concepts={**self.concepts, **wider})
 
 
 def _stand_ins(term: str) -> tuple[tuple[str, float], ...]:

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hermes_memory_os.search import factors
-from hermes_memory_os.search.documents import SPEAKER
+from hermes_memory_os.search.documents import ALONE, SPEAKER
 from hermes_memory_os.search.factors import Numbers, Slots
 from hermes_memory_os.search.index import TERM
 from hermes_memory_os.search.query import Query
@@ -36,19 +36,28 @@ class Match:
     @cached_property
     def held(self) -> dict[str, float]:
         """How often the record holds each of the query's terms. A stand-in counts for its share."""
-        return self._nonzero(self._table.held)
+        times = zip(self._table.query.concepts, self._table.held[:, self._column].tolist(), strict=True)
+        return {term: value for term, value in times if value}
 
-    @cached_property
-    def around(self) -> dict[str, float]:
-        """The same with the neighbours' shares, and corrected for length."""
-        return self._nonzero(self._table.around)
+    @property
+    def answers(self) -> bool:
+        """It holds a term of the query, or a turn beside it does."""
+        return bool(self._table.parts["words"][self._column])
+
+    @property
+    def in_period(self) -> bool:
+        return self._table.days is not None and bool(self._table.days[self._table.slots[self._column]] == 1)
+
+    @property
+    def length(self) -> float:
+        return float(self._table.lengths[self._column])
 
     @property
     def terms(self) -> frozenset[str]:
         """The words to look for in the record, to show where it matches."""
         concepts = [self._table.query.concepts[term] for term in self.held]
         found = [term for concept in concepts for term, _ in ((concept.term, 1), *concept.stand_ins)]
-        return frozenset(term[-1] if term[0] == "=" else term for term in found)
+        return frozenset(term.removeprefix(ALONE) for term in found)
 
     @property
     def parts(self) -> dict[str, float]:
@@ -63,10 +72,6 @@ class Match:
     def closeness(self) -> float:
         return float(self._table.closeness[self._column])
 
-    def _nonzero(self, table: Numbers) -> dict[str, float]:
-        values = zip(self._table.query.concepts, table[:, self._column].tolist(), strict=True)
-        return {term: value for term, value in values if value}
-
 
 @dataclass(frozen=True)
 class Found:
@@ -79,10 +84,10 @@ class Found:
 def find(shelves: Mapping[str, Shelf], query: Query, limit: int, *, without: int = 0) -> Found:
     """Of equal scores, the earlier shelf wins, then the newer record. A trait in `without` bars a record."""
     terms = _Terms(query)
-    tables = {name: _Candidates(shelf, query, terms) for name, shelf in shelves.items() if len(shelf.index)}
-    if not tables:
-        return Found([], 0, {})
     records = sum(len(shelf.index) for shelf in shelves.values())
+    tables = {name: _Candidates(shelf, query, terms) for name, shelf in shelves.items() if len(shelf.index)}
+    if not tables or not (query.periods or query.meaning or any(len(one.postings.slots) for one in tables.values())):
+        return Found([], records, {})
     average_length = max(sum(shelf.index.total_length for shelf in shelves.values()) / records, 1.0)
     sizes = sum(table.postings.sizes[: len(terms.rows)] for table in tables.values())
     frequencies = np.minimum(np.bincount(terms.rows, sizes * terms.shares, len(query.concepts)), records)
@@ -179,12 +184,13 @@ class _Candidates:
     def score_words(self, weights: Numbers, period_weight: float, average_length: float) -> None:
         shelf, slots = self.shelf, self.slots
         own = self.held.copy()
-        own[:, :-1] /= _length_norm(shelf.index.lengths[slots], average_length)
+        self.lengths = shelf.index.lengths[slots]
+        own[:, :-1] /= _length_norm(self.lengths, average_length)
         self._neighbours = [(self._columns[others], share) for others, share in factors.neighbours(shelf, slots)]
-        self.around = own[:, :-1].copy()
+        around = own[:, :-1].copy()
         for columns, share in self._neighbours:
-            self.around += own.take(columns, axis=1) * share
-        saturated = self.around * (Weights.K1 + 1) / (self.around + Weights.K1)
+            around += own.take(columns, axis=1) * share
+        saturated = around * (Weights.K1 + 1) / (around + Weights.K1)
         covered = weights @ np.minimum(saturated, 1) / max(float(weights.sum()), 1e-9)
         self.parts["words"] = total = (weights @ saturated) * covered**Weights.COVERAGE
         if self.days is not None:

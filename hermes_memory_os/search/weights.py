@@ -29,8 +29,8 @@ class Weights:
     ENDS_ASKING = -0.1
     REPLY = -0.2  # not tuned, since the data has no replies: what a person said outranks its echo
 
-    MEANING = 0.7  # of the closest record, beside 1 for the best by words
-    MEANING_AROUND = 0.6
-    UNSEEN = 1.0
-    CLEAR_LEAD = 0.15
+    MEANING = 0.45  # of the closest record, beside 1 for the best by words
+    MEANING_AROUND = 1.0
+    UNSEEN = 0.5  # the exponent of the share of the query's terms that the store has at all
+    CLEAR_LEAD = 0.15  # a lead over the usual closeness that is smaller than this is not scaled up
     IMAGINED_VECTORS = 5

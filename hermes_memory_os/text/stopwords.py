@@ -31,3 +31,18 @@ bye goodbye lot got lol haha
 """
 
 PLEASANTRIES = frozenset(_PLEASANTRIES.split())
+
+# Words of any request. A small store makes them look rare, but they are a weak sign that it knows the matter.
+_COMMON = """
+able actually add always another answer anything around ask available back bad best better big call change check come
+create current day describe detail different done down easy else even ever every everything example explain feel find
+first get give go good great help high idea important information interested keep kind know last later latest less let
+like list little long look lot love make many may maybe mean might must need never new next nice now number off often
+one out part people place possible provide put question quick really right say see set share short should show simple
+small something soon specific start still sure take talk tell thank thing think time today top try two type understand
+up use user want way well without work write yet
+现在 今天 最近 时间 东西 事情 问题 觉得 感觉 喜欢 需要 想要 希望 看看 一起 一直 非常 特别 比较 真的 其实 还有 继续 重新
+开始 解释 总结 介绍 说明 内容 意思 情况 办法 方法 详细 简单 一首 一张 一篇 一部 一道 这段 这篇 出来 起来 用户 帮忙 这是
+"""
+
+COMMON = frozenset(_COMMON.split())

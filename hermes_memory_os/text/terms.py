@@ -14,7 +14,7 @@ from hermes_memory_os.text.normalise import HAN, fold
 from hermes_memory_os.text.stopwords import STOPWORDS
 
 # Stored beside each record's terms. Raise it with any change to what `terms` returns, and records are analysed anew.
-ANALYSER = 2
+ANALYSER = 3
 
 _HAN = re.compile(f"[{HAN}]")
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\uac00-\ud7af"  # Thai, kana, Hangul
@@ -48,7 +48,7 @@ def analyse(folded: str) -> Analysis:
             characters += [character for character in run if character not in STOPWORDS]
             # A guess at an unknown word would depend on its neighbours, and a record and a query would often
             # disagree. So the characters left between the dictionary's words are taken in pairs.
-            for loose, group in groupby(segmenting.cut(run), lambda piece: len(piece) == 1 and piece not in STOPWORDS):
+            for loose, group in groupby(_cut(run), lambda piece: len(piece) == 1 and piece not in STOPWORDS):
                 alike = list(group)
                 found += _pairs("".join(alike)) if loose else alike
                 alone += alike if loose else ()
@@ -95,6 +95,17 @@ def is_guess(word: str) -> bool:
 def term_id(term: str) -> int:
     """Terms are stored as hashes, so that no vocabulary keeps an erased word."""
     return zlib.crc32(term.encode())
+
+
+def _cut(run: str) -> list[str]:
+    """Stop words that the dictionary lacks (哪天, 来着) are rejoined, or their halves would pass for words."""
+    found: list[str] = []
+    for piece in segmenting.cut(run):
+        if found and len(piece) == 1 and found[-1] + piece in STOPWORDS:
+            found[-1] += piece
+        else:
+            found.append(piece)
+    return found
 
 
 def _pairs(run: str) -> list[str]:

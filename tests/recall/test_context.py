@@ -2,15 +2,9 @@ import json
 
 import pytest
 
-from hermes_memory_os import MemoryOS, Scope
+from hermes_memory_os import Scope
 from hermes_memory_os.recall.context import context_for
 from hermes_memory_os.turns import Prompt
-
-
-@pytest.fixture
-def system(plain_home):
-    with MemoryOS.open(plain_home) as opened:
-        yield opened
 
 
 @pytest.fixture

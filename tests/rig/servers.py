@@ -74,3 +74,40 @@ class EmbeddingServer(JsonServer):
     def _vector(self, model, text):
         topic = next((words[0] for words in self.TOPICS if any(word in text.lower() for word in words)), text)
         return [zlib.crc32(f"{n * 7919}{model}{topic}".encode() * (n + 1)) % 201 - 100 for n in range(128)]
+
+
+class HindsightServer(JsonServer):
+    """Answers as Hindsight 1.1 does. It finds by `EmbeddingServer.TOPICS`, and like the real one always gives all."""
+
+    def __init__(self):
+        super().__init__()
+        self.banks = {}
+
+    @property
+    def texts(self):
+        return sorted(item["content"] for bank in self.banks.values() for item in bank.values())
+
+    def answer(self, method, path, body):
+        if path == "/health":
+            return 200, {"status": "healthy"}
+        bank, _, rest = path.removeprefix("/v1/default/banks/").partition("/")
+        if rest == "memories":
+            if any("unretainable" in item["content"] for item in body["items"]):
+                return 422, {"detail": "refused"}
+            self.banks.setdefault(bank, {}).update({item["document_id"]: item for item in body["items"]})
+        elif not rest:
+            self.banks.pop(bank, None)
+        elif bank not in self.banks:
+            return 404, {"detail": "Bank not found"}
+        elif method == "DELETE":
+            return 200 if self.banks[bank].pop(rest.removeprefix("documents/"), None) else 404, {}
+        else:
+            results = [self._result(item, body["query"]) for item in self.banks[bank].values()]
+            return 200, {"results": sorted(results, key=lambda result: -result["scores"]["semantic"])}
+        return 200, {"success": True}
+
+    def _result(self, item, query):
+        texts = item["content"].lower(), query.lower()
+        alike = any(all(any(word in text for word in words) for text in texts) for words in EmbeddingServer.TOPICS)
+        scores = {"reranker": None, "semantic": 0.8 if alike else 0.3}
+        return {**item, "text": item["content"], "scores": scores}

@@ -2,20 +2,14 @@ import pytest
 import yaml
 
 from hermes_memory_os import MemoryOS
-from hermes_memory_os.search.waiting import Deadline
 from tests.rig.servers import EmbeddingServer
+from tests.rig.waiting import be_patient
 
 
 @pytest.fixture
 def server():
     with EmbeddingServer() as running:
         yield running
-
-
-@pytest.fixture
-def patient(monkeypatch):
-    """On a loaded machine even a loopback answer can miss a turn's deadline."""
-    monkeypatch.setattr(Deadline.__init__, "__defaults__", (60,))
 
 
 @pytest.fixture
@@ -33,3 +27,8 @@ def embed_with(plain_home):
         path.write_text(yaml.safe_dump(config))
 
     return configure
+
+
+@pytest.fixture
+def patient(monkeypatch):
+    be_patient(monkeypatch)

@@ -36,6 +36,11 @@ def document_of(name: Name) -> str:
     return hashlib.sha256("\0".join(name).encode()).hexdigest()[:32]
 
 
+def new_bank(namespace: str) -> str:
+    """The random part keeps apart profiles that share a server, and a namespace from its erased self."""
+    return f"{_stem(namespace)}-{secrets.token_hex(6)}"
+
+
 def bank_of(connection: Connection, namespace: str) -> str | None:
     """None until something is sent. There is no other bank to fall back on."""
     bank = connection.scalar(select(banks.c.bank).where(banks.c.namespace == namespace))
@@ -109,8 +114,7 @@ def _prepare(job: jobs.Job, connection: Connection) -> tuple[str | None, list[Ro
     if not (rows := [row for row in found if row.name in names and row.text and not row.outside]):
         return None, []
     if (bank := bank_of(connection, job.namespace)) is None:
-        # The random part keeps apart profiles that share a server, and a namespace from its erased self.
-        bank = f"{_stem(job.namespace)}-{secrets.token_hex(6)}"
+        bank = new_bank(job.namespace)
         insert = upsert(connection, banks).values(namespace=job.namespace, bank=bank)
         connection.execute(insert.on_conflict_do_update(index_elements=["namespace"], set_={"bank": bank}))
     return bank, rows

@@ -8,7 +8,7 @@ from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.host import hermes, identity, notices, running
 from hermes_memory_os.host.boundary import attempt, attempt_within
 from hermes_memory_os.host.features import ask_each, start_jobs
-from hermes_memory_os.host.messages import split_turn, text_of
+from hermes_memory_os.host.messages import earlier_prompts, split_turn, text_of
 from hermes_memory_os.host.wraps.image_turns import dropped_context
 from hermes_memory_os.language import choose_language
 from hermes_memory_os.profile import lookup
@@ -33,7 +33,8 @@ def _add_context(
     message = text_of(user_message)
     history, current = split_turn(conversation_history)
     scope = identity.scope_of_task(task_id)
-    known = {"first_turn": bool(is_first_turn), "conversation": session_id or "", "turn_id": turn_id or ""}
+    known: dict[str, Any] = {"earlier": earlier_prompts(conversation_history)}
+    known |= {"first_turn": bool(is_first_turn), "conversation": session_id or "", "turn_id": turn_id or ""}
     outcomes = attempt("recall", lambda: _ask_features(scope, running.begin(task_id, scope, message, history, **known)))
     pieces = [
         _report(session_id, message, outcome) if isinstance(outcome, MemoryOSError) else outcome

@@ -1,0 +1,72 @@
+"""What recall considered for a turn, and what became of each. ``explain`` shows these."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Literal
+
+from hermes_memory_os.evidence.store import Row
+from hermes_memory_os.graph.versions import Version
+from hermes_memory_os.search.scoring import Match
+
+Outcome = Literal[
+    "offered",
+    "below_floor",
+    "far_below_best",
+    "expired",
+    "superseded",
+    "in_context",
+    "adds_nothing",
+    "fact_answers",
+    "no_room",
+]
+Route = Literal["words", "glossary", "disclosure", "rule", "strategy", "expansion", "hindsight"]
+
+# One that scores far below the best is noise, even on a turn that deserves recall.
+_SHARE_OF_BEST = 0.4
+_SOMEWHAT_CLOSE = 0.3
+
+
+@dataclass(kw_only=True)
+class Candidate:
+    match: Match | None
+    score: float
+    relevance: float = 0.0  # see `Floor.relevance`
+    cover: float = 0.0
+    route: Route = "words"
+    trigger: str = ""  # the phrase or rule behind that route
+    factors: dict[str, float] = field(default_factory=dict)  # recall's own, beside the match's
+    outcome: Outcome = "offered"
+
+    @property
+    def terms(self) -> frozenset[str]:
+        return self.match.terms if self.match else frozenset()
+
+    @property
+    def is_triggered(self) -> bool:
+        """It was asked for by a trigger, so the floor does not apply."""
+        return self.route not in ("words", "hindsight")
+
+
+@dataclass(kw_only=True)
+class FactCandidate(Candidate):
+    version: Version
+
+
+@dataclass(kw_only=True)
+class QuotationCandidate(Candidate):
+    key: str
+    row: Row
+    outdated: bool = False  # a fact that said the same has since changed
+
+
+def apply_floor(candidates: Iterable[Candidate], deciding: int = 8) -> None:
+    """Decide once for the turn, by the best few, and not for each record: an answer may share few words itself."""
+    judged = [one for one in candidates if one.outcome == "offered" and not one.is_triggered]
+    worthwhile = any(one.relevance >= 1 for one in judged[:deciding])
+    for one in judged:
+        match = one.match
+        bears = one.relevance >= 1 or one.cover > 0 or (match and (match.answers or match.closeness > _SOMEWHAT_CLOSE))
+        if not worthwhile or not bears:
+            one.outcome = "below_floor"
+        elif one.score < _SHARE_OF_BEST * judged[0].score and (one.relevance < 1 or judged[0].relevance >= 1):
+            one.outcome = "far_below_best"

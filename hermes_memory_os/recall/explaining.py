@@ -1,0 +1,147 @@
+"""What a turn would get, and why each fact and quotation scored as it did. Explaining leaves no trace."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from hermes_memory_os.core import Core
+from hermes_memory_os.graph.dates import day
+from hermes_memory_os.language import Language
+from hermes_memory_os.recall.candidates import Candidate, FactCandidate, Outcome, Route
+from hermes_memory_os.recall.context import compose
+from hermes_memory_os.recall.intent import Intent
+from hermes_memory_os.recall.pipeline import Selection
+from hermes_memory_os.scope import Scope
+from hermes_memory_os.search.documents import ALONE
+from hermes_memory_os.search.policy import recall_policy
+from hermes_memory_os.text.quoting import snippet
+from hermes_memory_os.turns import Prompt
+
+Kind = Literal["fact", "former", "quotation"]
+
+_OUTCOMES: dict[Outcome, tuple[str, str]] = {
+    "offered": ("offered", "已提供"),
+    "below_floor": ("left out: too little of the message matches", "未提供：与消息的匹配太少"),
+    "far_below_best": ("left out: it scores far below the best", "未提供：得分远低于最佳结果"),
+    "expired": ("left out: it has expired", "未提供：已过期"),
+    "superseded": ("left out: a fact that said this has since changed", "未提供：相应的事实后来已更改"),
+    "in_context": ("left out: the model sees it already", "未提供：模型已经能看到"),
+    "adds_nothing": ("left out: it tells nothing new", "未提供：没有新信息"),
+    "fact_answers": ("left out: a fact answers the message", "未提供：已有事实可以回答"),
+    "no_room": ("left out: the budget is spent", "未提供：超出了数量或字数预算"),
+}
+_ROUTES: dict[Route, tuple[str, str]] = {
+    "words": ("", ""),
+    "glossary": ("brought up by the glossary keyword", "由词汇表关键词触发"),
+    "disclosure": ("brought up by its disclosure", "由它的回忆时机触发"),
+    "rule": ("brought up by the disclosure rule", "由披露规则触发"),
+    "strategy": ("brought up by the strategy", "由策略规则触发"),
+    "expansion": ("brought up by the expansion", "由查询扩展触发"),
+    "hindsight": ("found by Hindsight", "由 Hindsight 找到"),
+}
+_INTENTS: dict[Intent, tuple[str, str]] = {
+    "fact": ("Facts come first, and quotations where no fact answers.", "优先提供事实，没有事实可回答时提供原话。"),
+    "history": ("It asks about the past: quotations and earlier facts come too.", "问的是过去：也提供原话和旧事实。"),
+    "rule": ("It asks how things are done: rules and lessons rank higher.", "问的是做法：规则和经验排在前面。"),
+    "inventory": ("It asks what is saved: the list of paths comes too.", "问的是存了什么：也提供路径列表。"),
+}
+_IN_CHINESE = {
+    **{"words": "词语", "date": "日期", "session": "同一对话", "meaning": "语义", "named speaker": "提到的说话人"},
+    **{"first person": "第一人称", "has a date": "含日期", "has a name": "含名称", "opens a session": "对话开头"},
+    **{"a question": "问句", "a reply": "助手的回复", "priority": "优先级", "use": "使用次数", "rule": "规则"},
+    **{"profile": "个人资料", "lesson": "经验", "log": "日志", "embeddings": "向量模型", "facts": "事实索引"},
+    **{"evidence": "原话索引", "hindsight": "Hindsight"},
+}
+
+
+@dataclass(frozen=True)
+class Item:
+    kind: Kind
+    name: str  # a URI, or who spoke
+    date: str
+    text: str
+    outcome: Outcome
+    route: Route
+    score: float  # the sum of `parts` times each of `factors`; 0 if only a trigger found it
+    parts: dict[str, float]
+    factors: dict[str, float]
+    relevance: float  # some record must reach 1 for the turn to get any
+    matched: list[str]
+    verdict: str  # the outcome and route, in words
+    arithmetic: str  # the parts and factors, in words
+
+
+@dataclass(frozen=True)
+class Explanation:
+    context: str  # the text that the turn would get
+    intent: Intent | None  # None if recall is off
+    notes: list[str]
+    items: list[Item]
+
+
+def explain(core: Core, scope: Scope, message: str, language: Language = Language.EN, after: str = "") -> Explanation:
+    """`after` is the message before it."""
+    context = compose(core, scope, Prompt(message, said=message, previous=[after]))
+    if (selection := context.selection) is None:
+        return Explanation("", None, [language.pick("Recall is off here.", "这里的回忆功能已关闭。")], [])
+    zone = core.config.timezone
+    groups: dict[Kind, list[FactCandidate]] = {"fact": selection.facts, "former": selection.former}
+    items = [
+        _item(kind, one.version.uri, day(one.version.stated_at, zone), one.version.content, one, language)
+        for kind, facts in groups.items()
+        for one in facts
+    ]
+    for one in selection.quotations:
+        role = language.pick("assistant", "助手") if one.row.role == "assistant" else language.pick("user", "用户")
+        items.append(
+            _item("quotation", one.row.speaker or role, day(one.row.said_at, zone), one.row.text, one, language)
+        )
+    mistakes = [mistake.in_language(language) for mistake in recall_policy(core.home).mistakes]
+    return Explanation(context.text, selection.request.intent, _notes(selection, language) + mistakes, items)
+
+
+def _notes(selection: Selection, language: Language) -> list[str]:
+    request = selection.request
+    if request.small_talk:
+        return [language.pick("Small talk: nothing is looked up.", "这是寒暄，不做任何查找。")]
+    notes = [language.pick(*_INTENTS[request.intent])]
+    if request.borrowed:
+        notes.append(
+            language.pick("A follow-up, read together with: ", "这是追问，连同这句一起理解：") + request.borrowed
+        )
+    if strategy := selection.strategy:
+        name = strategy.task_type or strategy.trigger_patterns[0]
+        notes.append(language.pick(f"The strategy {name} applies.", f"适用策略 {name}。"))
+    for part in selection.late:
+        notes.append(
+            language.pick(
+                f"Without {part}, which failed or was late; `hermes-memory-os doctor` says why.",
+                f"未使用{_IN_CHINESE[part]}（出错或超时）；原因见 `hermes-memory-os doctor`。",
+            )
+        )
+    return notes
+
+
+def _item(kind: Kind, name: str, date: str, text: str, one: Candidate, language: Language) -> Item:
+    match = one.match if one.score else None
+    parts = match.parts if match else {"hindsight": one.score} if one.score else {}
+    factors = {**(match.factors if match else {}), **one.factors}
+
+    def listed(values: dict[str, float], sign: str) -> str:
+        return sign.join(f"{language.pick(label, _IN_CHINESE[label])} {value:.2f}" for label, value in values.items())
+
+    route = f"{language.pick(*_ROUTES[one.route])} {one.trigger}".strip()
+    return Item(
+        kind,
+        name,
+        date,
+        snippet(text, one.terms, 200),
+        one.outcome,
+        one.route,
+        round(one.score, 3),
+        {label: round(value, 3) for label, value in parts.items()},
+        {label: round(value, 3) for label, value in factors.items()},
+        round(one.relevance, 2),
+        list(dict.fromkeys(term.removeprefix(ALONE) for term in match.held)) if match else [],
+        "; ".join(filter(None, [language.pick(*_OUTCOMES[one.outcome]), route])),
+        f"({listed(parts, ' + ')}) × {listed(factors, ' × ')}" if factors else listed(parts, " + "),
+    )

@@ -1,0 +1,97 @@
+"""Finds the facts for a turn, and orders them by score, kind, priority and use."""
+
+import math
+import re
+from collections.abc import Sequence
+from functools import partial
+
+from hermes_memory_os.graph import searching, uses
+from hermes_memory_os.graph.graph import Graph
+from hermes_memory_os.graph.versions import Version
+from hermes_memory_os.recall import triggers
+from hermes_memory_os.recall.candidates import FactCandidate, apply_floor
+from hermes_memory_os.recall.intent import Intent
+from hermes_memory_os.recall.request import Judge, Request
+from hermes_memory_os.recall.triggers import Cued, Lead
+from hermes_memory_os.search.query import Query
+
+_CANDIDATES = 10
+_MAX_TRIGGERED_FIRST = 3
+_PER_PRIORITY, _MAX_PRIORITY = 0.1, 3
+# Small, since being recalled counts as a use and would otherwise feed on itself.
+_PER_USE, _MAX_USE = 0.02, 0.08
+
+# A fact's kind is told by where it is filed.
+_KINDS = {
+    kind: re.compile(rf"(?i)(?:\A|/)(?:{names})(?=[:/])")
+    for kind, names in {
+        "rule": "rules?|tools?|config|procedures?|工具与配置|规则",
+        "profile": "user|user_profile|profile|preferences?|family|people|用户档案|偏好|家庭|个人",
+        "lesson": "lessons?|经验教训|经验",
+        "log": "logs?|debug|errors?|日志",
+    }.items()
+}
+_WORTH_OF_KIND: dict[Intent, dict[str, float]] = {
+    "fact": {"profile": 1.2, "rule": 1.1, "log": 0.6},
+    "inventory": {"profile": 1.2, "log": 0.6},
+    "history": {"lesson": 1.2, "log": 0.9},
+    "rule": {"rule": 1.4, "lesson": 1.2, "log": 0.6},
+}
+
+
+def gather(
+    graph: Graph, request: Request, query: Query, cued: Cued, leads: Sequence[Lead], wanted: int
+) -> list[FactCandidate]:
+    """In the order in which to offer them, each with its outcome so far."""
+    search = partial(searching.search, graph.core, graph.access.readable)
+    hits, found = search(query, max(wanted, _CANDIDATES))
+    judge = Judge(request, found)
+    by_words = {
+        hit.version.node_id: FactCandidate(
+            version=hit.version,
+            match=hit.match,
+            score=hit.score,
+            relevance=judge.relevance(hit.match),
+            cover=judge.cover(hit.match),
+            outcome="expired" if hit.version.expired else "offered",
+        )
+        for hit in hits
+    }
+    led = [
+        FactCandidate(version=hit.version, match=hit.match, score=0, route=lead.route, trigger=lead.trigger)
+        for hit, lead in triggers.follow(leads, search)
+        if not hit.version.expired
+    ]
+    if cued.facts or led or any(one.relevance >= 1 for one in by_words.values()):
+        _rerank(graph, list(by_words.values()), request.intent)
+    ranked = sorted(by_words.values(), key=lambda one: -one.score)
+    apply_floor(ranked)
+
+    triggered: dict[str, FactCandidate] = {}
+    for one in (*cued.facts, *led):
+        if (node_id := one.version.node_id) not in triggered:
+            triggered[node_id] = by_words.get(node_id, one)
+            triggered[node_id].route, triggered[node_id].trigger = one.route, one.trigger
+            triggered[node_id].outcome = "offered"
+    # An expansion is a guess at other words for the message, so it yields to what the message itself found.
+    first = sorted((one for one in triggered.values() if one.route != "expansion"), key=lambda one: -one.score)
+    ordered = [*first[:_MAX_TRIGGERED_FIRST], *ranked, *triggered.values()]
+    return list({one.version.node_id: one for one in ordered}.values())
+
+
+def _rerank(graph: Graph, candidates: Sequence[FactCandidate], intent: Intent) -> None:
+    node_ids = [one.version.node_id for one in candidates]
+    counts = graph.read(lambda connection, _: uses.counts(connection, node_ids))
+    for one in candidates:
+        kind = _kind_of(one.version)
+        factors = {
+            kind: _WORTH_OF_KIND[intent].get(kind, 1.0),
+            "priority": 1 + _PER_PRIORITY * min(one.version.priority, _MAX_PRIORITY),
+            "use": 1 + min(_PER_USE * math.log1p(counts.get(one.version.node_id, 0)), _MAX_USE),
+        }
+        one.factors = {name: factor for name, factor in factors.items() if factor != 1}
+        one.score *= math.prod(factors.values())
+
+
+def _kind_of(version: Version) -> str:
+    return next((kind for kind, pattern in _KINDS.items() if pattern.search(version.uri)), "")

@@ -1,0 +1,114 @@
+"""Exercises recall and each of its sources for ``doctor``, in a scope that is erased afterwards."""
+
+import time
+from functools import partial
+
+from hermes_memory_os.core import Core
+from hermes_memory_os.evidence import recording
+from hermes_memory_os.evidence.hindsight import sync
+from hermes_memory_os.evidence.hindsight.client import client_of, left_to_hermes
+from hermes_memory_os.evidence.searching import TURNS
+from hermes_memory_os.evidence.settings import EvidenceSettings
+from hermes_memory_os.extension import Health
+from hermes_memory_os.graph.health import PROBE_FACT, outcome, probe
+from hermes_memory_os.graph.searching import FACTS
+from hermes_memory_os.language import Language
+from hermes_memory_os.recall.context import context_for
+from hermes_memory_os.recall.settings import RecallSettings
+from hermes_memory_os.scope import OWNER
+from hermes_memory_os.search.policy import recall_policy
+from hermes_memory_os.search.waiting import WAIT_SECONDS
+from hermes_memory_os.semantic import vectors
+from hermes_memory_os.semantic.model import model_of
+from hermes_memory_os.turns import Prompt, Turn
+
+_SAID = "The probe keeps its spare key under the flowerpot."
+
+
+def check_recall(core: Core, language: Language) -> Health:
+    recall = core.config.section(RecallSettings)
+    if not recall.enabled or not recall.max_facts:
+        return _off(language, "memory_os.recall: {enabled: true, max_facts: 5}")
+    if mistakes := recall_policy(core.home).mistakes:
+        raise mistakes[0]
+    with probe(core) as scope:
+        related, unrelated = (context_for(core, scope, Prompt(text)) for text in ("探针哪天练琴？", "17×23 是多少"))
+    return outcome(
+        PROBE_FACT in related and "[#" not in unrelated,
+        language,
+        "a related message got its fact, and an unrelated one got nothing",
+        "相关的消息得到了事实，无关的消息没有",
+    )
+
+
+def check_evidence(core: Core, language: Language) -> Health:
+    recall = core.config.section(RecallSettings)
+    if not (core.config.section(EvidenceSettings).enabled and recall.enabled and recall.max_quotations):
+        return _off(language, "memory_os: {evidence: {enabled: true}, recall: {enabled: true, max_quotations: 6}}")
+    with probe(core) as scope:
+        recording.record(core, scope, [Turn("1", "doctor", "", f"{_SAID} password=probe1234")], copied=False)
+        context = context_for(core, scope, Prompt("Where is the spare key, under the flowerpot?"))
+    return outcome(
+        _SAID in context and "probe1234" not in context,
+        language,
+        "a recorded turn came back as a quotation, with its secret masked",
+        "记录的原话以引文形式找回，其中的密码已遮盖",
+    )
+
+
+def check_embeddings(core: Core, language: Language) -> Health:
+    if (model := model_of(core)) is None:
+        return _off(language, "memory_os.embeddings.provider: local")
+    near, far = model.meaning("my tooth hurts").closeness(model.passages(["I have a toothache", "The rent is due"]))
+    started = time.monotonic()
+    tag = model.meaning("Where is the spare key?").model
+    if (seconds := time.monotonic() - started) > WAIT_SECONDS:
+        return _too_slow(language, seconds)
+    if near <= far:
+        detail = language.pick(f"{tag} did not tell a paraphrase from an unrelated text", f"{tag} 分不清同义句和无关句")
+        return Health("degraded", detail, "memory_os.embeddings.model")
+    missing = (partial(vectors.waiting, namespace=OWNER, kind=kind.kind, tag=tag) for kind in (FACTS, TURNS))
+    waiting = sum(len(core.database.read(count, OWNER)) for count in missing)
+    detail = language.pick(
+        f"{tag} told a paraphrase from an unrelated text; {waiting} of the owner's records still lack a vector",
+        f"{tag} 能区分同义句和无关句；主人还有 {waiting} 条记录没有向量",
+    )
+    return Health("verified", detail, "hermes-memory-os reindex" if waiting else "")
+
+
+def check_hindsight(core: Core, language: Language) -> Health:
+    if left_to_hermes(core):
+        detail = language.pick("left to Hermes' own Hindsight provider", "由 Hermes 自带的 Hindsight 负责")
+        return Health("off", detail)
+    if (client := client_of(core)) is None:
+        return _off(language, "memory_os.hindsight.url")
+    bank = sync.new_bank("doctor")
+    client.server.call("GET", "/health", None, 5)  # the calls below wait for minutes on a server that is silent
+    try:
+        client.retain(bank, [{"content": _SAID, "document_id": "probe"}])
+        started = time.monotonic()
+        found = any(result.document == "probe" for result in client.recall(bank, "spare key"))
+        seconds = time.monotonic() - started
+    finally:
+        client.delete(bank)
+    if not found:
+        detail = language.pick("a retained text was not recalled", "存入的文本没有被找回")
+        return Health("degraded", detail, language.pick("See Hindsight's log.", "请查看 Hindsight 的日志。"))
+    if seconds > WAIT_SECONDS:
+        return _too_slow(language, seconds)
+    return Health("verified", language.pick("retained, recalled and deleted a text", "存入、找回并删除了一段文本"))
+
+
+def _off(language: Language, fix: str) -> Health:
+    return Health("off", language.pick("turned off in config.yaml", "已在 config.yaml 中关闭"), fix)
+
+
+def _too_slow(language: Language, seconds: float) -> Health:
+    return Health(
+        "degraded",
+        language.pick(
+            f"it works, but took {seconds:.1f} s and a turn waits {WAIT_SECONDS} s",
+            f"可以使用，但用了 {seconds:.1f} 秒，而每轮只等 {WAIT_SECONDS} 秒",
+        ),
+        language.pick("Use a nearer server or a smaller model.", "请改用更近的服务或更小的模型。"),
+    )

@@ -1,0 +1,67 @@
+"""What kind of message this is, by its wording alone. Each function takes it folded."""
+
+import re
+from typing import Literal
+
+from hermes_memory_os.text.stopwords import COMMON, PLEASANTRIES
+from hermes_memory_os.text.terms import analyse, is_guess
+
+Intent = Literal["fact", "history", "rule", "inventory"]
+
+_HISTORY = re.compile(
+    r"\b(?:last time|the other day|previously|used to|originally|formerly|remind me what|remember (?:when|what|the)"
+    r"|did (?:i|we|you) (?:ever |last )?(?:say|tell|mention|talk|discuss|decide|ask|suggest|recommend)"
+    r"|(?:i|we|you) (?:said|told|mentioned|talked|discussed|decided|asked|suggested|recommended)"
+    r"|(?:did|was|were) .{1,60} (?:before|earlier)(?=\W*\Z))\b"
+    r"|上次|上回|以前|之前|原来|原先|曾经|当时|那天|那次|[说聊提讲问谈]过|聊了|说了[什啥]|讨论[过了]",
+    re.ASCII,
+)
+_RULE = re.compile(
+    r"\b(?:rules?|policy|policies|conventions?|procedure|guidelines?|allowed|supposed to"
+    r"|(?:should|must|may|how do) (?:i|we|you))\b"
+    r"|规则|规矩|规定|规范|流程|约定|注意事项|允许|应该|该怎么|能不能|可不可以|要不要",
+    re.ASCII,
+)
+_INVENTORY = re.compile(
+    r"\bwhat (?:do|did|have) you (?:know|remember|save|store)d?(?: about (?:me|us))?\W*\Z"
+    r"|(?:记得|记住|记了|知道|存了).{0,4}(?:我的?|关于我的?)?(?:什么|哪些|多少)(?:事|事情|东西|信息|记忆)?\W*\Z|有哪些记忆"
+)
+# A pronoun or an ellipsis that leans on what was said before.
+_LEANS = re.compile(
+    r"\A\W*(?:and|also|what about|how about|same for|then|那|还有|然后)"
+    r"|\b(?:he|she|they|him|her|hers|his|them|their|theirs|it|its|there|(?:that|this|other) one)\b"
+    r"|呢\W*\Z|(?<!其)[他她它]|[那这][个里边儿]",
+    re.ASCII,
+)
+_SHORT_WORDS = 3
+_SHORT_CHARS = 60
+
+
+def intent_of(folded: str) -> Intent:
+    if _INVENTORY.search(folded):
+        return "inventory"
+    return "history" if _HISTORY.search(folded) else "rule" if _RULE.search(folded) else "fact"
+
+
+def subject_of(folded: str) -> str:
+    """Without the words that only say that the past is meant."""
+    return _HISTORY.sub(lambda found: found[0] if len(found[0]) > 26 or " before" in found[0] else ", ", folded)
+
+
+def is_follow_up(folded: str) -> bool:
+    return len(folded) <= _SHORT_CHARS and bool(_LEANS.search(folded)) and len(_content(folded)) <= _SHORT_WORDS
+
+
+def is_small_talk(folded: str) -> bool:
+    """A greeting, thanks or a nod, whatever the store holds."""
+    if len(folded) > _SHORT_CHARS:
+        return False
+    words = _content(folded)
+    if not words:
+        return not _LEANS.search(folded) and intent_of(folded) == "fact"
+    return not PLEASANTRIES.isdisjoint(words) and all(word in PLEASANTRIES or word in COMMON for word in words)
+
+
+def _content(folded: str) -> set[str]:
+    analysis = analyse(folded)
+    return {word for word in analysis.words if not is_guess(word)} | set(analysis.alone)

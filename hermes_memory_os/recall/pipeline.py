@@ -1,0 +1,136 @@
+"""From a message to the facts and quotations that bear on it, within a deadline."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
+from typing import TypeVar
+
+from hermes_memory_os.evidence import searching as evidence
+from hermes_memory_os.evidence.hindsight import source as hindsight
+from hermes_memory_os.evidence.hindsight.client import is_on
+from hermes_memory_os.evidence.store import Row
+from hermes_memory_os.graph.graph import Graph
+from hermes_memory_os.recall import facts, quotations, superseded, triggers
+from hermes_memory_os.recall.candidates import FactCandidate, QuotationCandidate
+from hermes_memory_os.recall.request import Request
+from hermes_memory_os.recall.settings import RecallSettings
+from hermes_memory_os.search.policy import Strategy, recall_policy
+from hermes_memory_os.search.query import Query
+from hermes_memory_os.search.scoring import Found
+from hermes_memory_os.search.waiting import WAIT_SECONDS, Deadline, Pending
+from hermes_memory_os.semantic import searching as semantic
+
+T = TypeVar("T")
+
+# For the work that can start only once a model or a server has answered, or has not.
+_LAST_SECONDS = 0.1
+_MAX_LED_QUOTATIONS = 2
+
+
+@dataclass
+class Selection:
+    request: Request
+    facts: list[FactCandidate] = field(default_factory=list)
+    former: list[FactCandidate] = field(default_factory=list)
+    quotations: list[QuotationCandidate] = field(default_factory=list)
+    strategy: Strategy | None = None
+    late: list[str] = field(default_factory=list)  # the parts that failed, or did not answer in time
+
+
+class _Steps:
+    """On a turn each step runs on a thread, and is left behind if it is late. Otherwise it runs when it is needed."""
+
+    def __init__(self, *, on_a_turn: bool) -> None:
+        self._deadline = Deadline(WAIT_SECONDS + _LAST_SECONDS) if on_a_turn else None
+
+    def start(self, work: Callable[[], T], at_least: float = 0.0) -> Callable[[], T | None]:
+        if self._deadline is None:
+            return cache(work)
+        return partial(Pending("recall", work).by, Deadline(max(self._deadline.left, at_least)))
+
+
+def select(graph: Graph, request: Request, is_in_context: Callable[[Row], bool], *, on_a_turn: bool) -> Selection:
+    selection = Selection(request)
+    if request.small_talk:
+        return selection
+    core = graph.core
+    settings, policy = core.config.section(RecallSettings), recall_policy(core.home)
+    selection.strategy = policy.strategy(request.folded)
+    leads = triggers.leads(policy, request)
+    # A review's prompt is Hermes' own, and the conversation that it reviews is in front of it.
+    quotes = bool(settings.max_quotations) and graph.scope.run != "review"
+
+    model = semantic.usable_model(core)
+    steps, remote = _Steps(on_a_turn=on_a_turn), Deadline()
+    embedding = model.start(request.in_full) if model else None
+    asking = hindsight.start(core, graph.access.readable, request.in_full) if quotes else None
+    cued = steps.start(partial(triggers.cued, graph, request))
+
+    def widened(query: Query) -> Query:
+        for said, other in (cued() or triggers.Cued()).aliases:
+            query = query.standing_in(said, other)
+        return query
+
+    def find_facts(query: Query) -> list[FactCandidate]:
+        return facts.gather(graph, request, widened(query), cued() or triggers.Cued(), leads, settings.max_facts)
+
+    def find_turns(query: Query) -> tuple[list[evidence.Hit], Found]:
+        limit = max(quotations.CANDIDATES, 2 * settings.max_quotations)
+        return quotations.search(graph, widened(query), limit) if quotes else ([], Found([], 0, {}))
+
+    # By words first, so that indexes load while the model works, and there is a result if it never answers.
+    facts_by = [steps.start(partial(find_facts, request.query))]
+    turns_by = [steps.start(partial(find_turns, request.query))]
+    if meaning := embedding.by(remote) if embedding else None:
+        query = replace(request.query, meaning=meaning)
+        facts_by.insert(0, steps.start(partial(find_facts, query)))
+        turns_by.insert(0, steps.start(partial(find_turns, query)))
+    found_facts, found_turns = _first(facts_by), _first(turns_by)
+    selection.facts = found_facts or []
+    hits, found = found_turns or ([], Found([], 0, {}))
+    hits = [hit for hit in evidence.with_hindsight(core, hits, asking, remote) if not hit.row.outside]
+    missing = {
+        "embeddings": model and not meaning,
+        "hindsight": quotes and is_on(core) and (asking is None or asking.by(remote) is None),
+        "facts": found_facts is None,
+        "evidence": found_turns is None,
+    }
+    selection.late = [name for name, is_missing in missing.items() if is_missing]
+
+    selection.quotations = quotations.judged(graph, request, hits, found, is_in_context)
+    if request.intent != "history":
+        quotations.yield_to_facts(selection.quotations, selection.facts)
+    followed = {one.trigger for one in selection.facts}
+    unanswered = [lead for lead in leads if lead.trigger not in followed] if quotes and found_turns else []
+    finish = partial(_finish, graph, selection, unanswered, is_in_context)
+    is_needed = unanswered or request.intent == "history" or any(q.outcome == "offered" for q in selection.quotations)
+    if is_needed:
+        # Unchecked, a quotation might pass off a superseded fact as the latest word, so a late check costs them all.
+        selection.quotations, selection.former = steps.start(finish, at_least=_LAST_SECONDS)() or ([], [])
+    return selection
+
+
+def _first(steps: list[Callable[[], T | None]]) -> T | None:
+    return next((result for step in steps if (result := step()) is not None), None)
+
+
+def _finish(
+    graph: Graph, selection: Selection, leads: list[triggers.Lead], is_in_context: Callable[[Row], bool]
+) -> tuple[list[QuotationCandidate], list[FactCandidate]]:
+    """Evidence for the leads that no fact answers, and the comparison with what facts used to say."""
+    request = selection.request
+    about_the_past = request.intent == "history"
+    candidates = {one.key: one for one in selection.quotations}
+    led = list(triggers.follow(leads, partial(quotations.search, graph)))
+    for hit, lead in [(hit, lead) for hit, lead in led if not is_in_context(hit.row)][:_MAX_LED_QUOTATIONS]:
+        if hit.key not in candidates or candidates[hit.key].outcome != "offered":
+            candidates[hit.key] = QuotationCandidate(
+                key=hit.key, row=hit.row, match=hit.match, score=0, route=lead.route, trigger=lead.trigger
+            )
+    expired = [one for one in selection.facts if one.outcome == "expired"]
+    offered = [one for one in candidates.values() if one.outcome == "offered"]
+    superseded.mark_outdated(graph, offered, [one.version for one in expired], about_the_past=about_the_past)
+    if not about_the_past:
+        return list(candidates.values()), []
+    ended = [replace(one, outcome="offered") for one in expired if one.relevance >= 1]
+    return list(candidates.values()), superseded.earlier_facts(graph, request) + ended

@@ -1,0 +1,85 @@
+"""Finds the recorded turns for a turn, and decides when they are wanted beside the facts."""
+
+from collections.abc import Callable, Sequence
+from datetime import timedelta
+
+from hermes_memory_os.evidence import searching
+from hermes_memory_os.evidence.hindsight.client import HindsightSettings
+from hermes_memory_os.evidence.searching import Hit
+from hermes_memory_os.evidence.store import Row
+from hermes_memory_os.graph.graph import Graph
+from hermes_memory_os.recall import intent
+from hermes_memory_os.recall.candidates import FactCandidate, QuotationCandidate, apply_floor
+from hermes_memory_os.recall.request import Judge, Request
+from hermes_memory_os.search.query import Query
+from hermes_memory_os.search.scoring import Found
+from hermes_memory_os.text.normalise import fold
+from hermes_memory_os.text.terms import is_guess, stem, words
+
+CANDIDATES = 20
+# A quotation joins a fact only if it covers this much more of the message, or was said later.
+_COVERS_MORE = 0.25
+# The turn in which a fact was saved, and those right after, only repeat it.
+_SAME_OCCASION = timedelta(minutes=10)
+_BESIDE_FACTS = 2
+_SHORT_CHARS = 120
+
+
+def search(graph: Graph, query: Query, limit: int = CANDIDATES) -> tuple[list[Hit], Found]:
+    return searching.search(graph.core, graph.access.readable, query, limit, unasked=True)
+
+
+def judged(
+    graph: Graph, request: Request, hits: Sequence[Hit], found: Found, is_in_context: Callable[[Row], bool]
+) -> list[QuotationCandidate]:
+    judge = Judge(request, found)
+    candidates = []
+    for hit in hits:
+        one = QuotationCandidate(key=hit.key, row=hit.row, match=hit.match, score=hit.score)
+        if hit.match:
+            one.relevance, one.cover = judge.relevance(hit.match), judge.cover(hit.match)
+        if hit.hindsight is not None:
+            theirs = hit.hindsight / max(graph.core.config.section(HindsightSettings).min_score, 1e-6)
+            one.factors = {"hindsight": hit.score / hit.match.score} if hit.match else {}
+            if theirs > one.relevance or not hit.match:
+                one.route, one.relevance = "hindsight", theirs
+        candidates.append(one)
+    if any(one.relevance >= 1 for one in candidates):
+        for one in candidates:
+            if is_in_context(one.row):
+                one.outcome = "in_context"
+            elif _adds_nothing(one.row, request):
+                one.outcome = "adds_nothing"
+    apply_floor(candidates)
+    return candidates
+
+
+def yield_to_facts(quotations: Sequence[QuotationCandidate], facts: Sequence[FactCandidate]) -> None:
+    """Where a fact answers, evidence is only the fallback."""
+    answering = [one for one in facts if one.outcome in ("offered", "in_context") and one.match and one.cover]
+    if not answering:
+        return
+    cover = max(one.cover for one in answering)
+    stated_at = max(answering, key=lambda one: one.cover).version.stated_at
+    room = _BESIDE_FACTS
+    for one in quotations:
+        if one.outcome == "offered":
+            is_news = one.row.role == "person" and one.row.said_at > stated_at + _SAME_OCCASION
+            if one.relevance >= 1 and one.cover >= cover + _COVERS_MORE:
+                continue
+            if room and one.relevance >= 1 and is_news:
+                room -= 1
+            else:
+                one.outcome = "fact_answers"
+
+
+def _adds_nothing(row: Row, request: Request) -> bool:
+    """Small talk, or the same thing said or asked on an earlier day."""
+    if len(row.text) > _SHORT_CHARS:
+        return False
+    folded = fold(row.text)
+    if intent.is_small_talk(folded):
+        return True
+    new = {word for word in words(folded) if not is_guess(word) and stem(word) not in request.query.concepts}
+    is_question = folded.endswith(("?", "吗", "呢"))
+    return request.intent != "history" and (folded == request.folded or (is_question and not new))

@@ -1,0 +1,73 @@
+"""A message as recall reads it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import tzinfo
+
+from hermes_memory_os.recall import intent
+from hermes_memory_os.recall.intent import Intent
+from hermes_memory_os.recall.relevance import Floor, Topic
+from hermes_memory_os.search.query import Query
+from hermes_memory_os.search.ranking import MAX_QUERY_CHARS
+from hermes_memory_os.search.scoring import Found, Match
+from hermes_memory_os.text.normalise import fold
+
+_BORROWED = 0.6
+_BORROWED_CHARS = 300
+
+
+@dataclass(frozen=True)
+class Request:
+    text: str
+    folded: str
+    intent: Intent
+    small_talk: bool
+    borrowed: str  # from the turns before, if this one leans on them
+    query: Query
+    topics: tuple[Topic, ...]  # its own, then with what it borrowed
+
+    @classmethod
+    def read(cls, message: str, previous: Sequence[str], zone: tzinfo | None) -> "Request":
+        """`previous` is what the person said before, latest first."""
+        # A long message is often pasted matter, with the request at either end.
+        half = MAX_QUERY_CHARS // 2 - 1
+        text = message if len(message) <= MAX_QUERY_CHARS else f"{message[:half]}\n{message[-half:]}"
+        folded = fold(text)
+        small_talk = intent.is_small_talk(folded)
+        borrowed = _borrow(previous) if not small_talk and intent.is_follow_up(folded) else ""
+        wanted = intent.intent_of(folded)
+        wanted = intent.intent_of(fold(borrowed)) if borrowed and wanted == "fact" else wanted
+        subject, earlier = intent.subject_of(folded), intent.subject_of(fold(borrowed))
+        query = Query.parse(subject, zone)
+        own = Topic.of(subject, query, dates_suffice=wanted == "history")
+        topics = (own, own.plus(Topic.of(earlier), _BORROWED)) if borrowed else (own,)
+        return cls(text, folded, wanted, small_talk, borrowed, query.plus(earlier, _BORROWED), topics)
+
+    @property
+    def in_full(self) -> str:
+        """For a model or a server, which can read it as it was written."""
+        return f"{self.borrowed}\n{self.text}".strip()
+
+
+class Judge:
+    """Holds one store's matches against a request."""
+
+    def __init__(self, request: Request, found: Found) -> None:
+        self._floors = [Floor(topic, found) for topic in request.topics]
+
+    def relevance(self, match: Match) -> float:
+        return max(floor.relevance(match) for floor in self._floors)
+
+    def cover(self, match: Match) -> float:
+        return self._floors[-1].cover(match)
+
+
+def _borrow(previous: Sequence[str]) -> str:
+    """Back to the last message that stood on its own."""
+    taken = []
+    for said in previous:
+        if not intent.is_small_talk(folded := fold(said[:_BORROWED_CHARS])):
+            taken.append(said[:_BORROWED_CHARS])
+            if not intent.is_follow_up(folded):
+                break
+    return "\n".join(reversed(taken))

@@ -1,0 +1,118 @@
+"""What brings a record up whatever its score: glossary keywords, a fact's disclosure, and the policy's rules."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import NamedTuple, Protocol, TypeVar
+
+from hermes_memory_os.graph import glossary, searching
+from hermes_memory_os.graph.graph import Graph
+from hermes_memory_os.recall.candidates import FactCandidate, Route
+from hermes_memory_os.recall.relevance import Floor, Topic
+from hermes_memory_os.recall.request import Request
+from hermes_memory_os.search.documents import ALONE
+from hermes_memory_os.search.policy import RecallPolicy
+from hermes_memory_os.search.query import Query
+from hermes_memory_os.search.scoring import Found, Match
+from hermes_memory_os.text.normalise import fold
+
+_CUED = 24
+_PER_LEAD = 2
+_MAX_STRATEGY_QUERIES = 3
+_MOST_OF_A_CUE = 0.6
+
+_ALTERNATIVES = re.compile(r"[,;/\n、。]|\bor\b|或者|或")
+# "When the user asks about flights" and "用户提到机票时" both mean: flights.
+_FRAME = re.compile(
+    r"\b(?:whenever|(?:the )?user|someone|anyone|(?:ask|mention|talk|discuss|recall)(?:s|es|ed|ing)?|comes? up|topic)\b"
+    r"|\A每?当|用户|有人|[提问谈聊说][到起及]|涉及|询问|相关|有关|话题|的?时候?\Z|之?[前后]\Z",
+    re.ASCII,
+)
+
+
+@dataclass
+class Cued:
+    facts: list[FactCandidate] = field(default_factory=list)
+    aliases: list[tuple[str, str]] = field(default_factory=list)  # a keyword in the message, and another of its fact
+
+
+class Lead(NamedTuple):
+    """A further query that the policy attaches to the message."""
+
+    query: str
+    route: Route
+    trigger: str
+
+
+class _Hit(Protocol):
+    @property
+    def match(self) -> Match | None: ...
+
+
+H = TypeVar("H", bound=_Hit)
+
+
+def cued(graph: Graph, request: Request) -> Cued:
+    """The index narrows the facts down to those with a piece of the message in a cue, and those are checked."""
+    hits, _ = searching.search(graph.core, graph.access.readable, Query.of_cues(request.text), _CUED)
+    found = Cued()
+    if not (hits := [hit for hit in hits if not hit.version.expired]):
+        return found
+    node_ids = [hit.version.node_id for hit in hits]
+    keywords = graph.read(lambda connection, namespaces: glossary.keywords(connection, namespaces, node_ids))
+    mentioned = {mention.entry.node_id: mention.entry.keyword for mention in glossary.scan(keywords, request.text)}
+    found.aliases = [
+        (said, entry.keyword)
+        for entry in keywords
+        if (said := mentioned.get(entry.node_id, entry.keyword)) != entry.keyword
+    ]
+    for hit in hits:
+        version = hit.version
+        if keyword := mentioned.get(version.node_id):
+            found.facts.append(FactCandidate(version=version, match=None, score=0, route="glossary", trigger=keyword))
+        elif cue := _cue_met(version.disclosure, request):
+            found.facts.append(FactCandidate(version=version, match=None, score=0, route="disclosure", trigger=cue))
+    return found
+
+
+def leads(policy: RecallPolicy, request: Request) -> list[Lead]:
+    found = [Lead(rule.query, "rule", rule.name or rule.query) for rule in policy.disclosures(request.folded)]
+    if strategy := policy.strategy(request.folded):
+        queries = strategy.recall_queries[:_MAX_STRATEGY_QUERIES]
+        found += [Lead(query, "strategy", strategy.task_type or query) for query in queries]
+    expansions = policy.expansions(request.folded).items()
+    return found + [Lead(query, "expansion", f"{key} → {query}") for query, key in expansions]
+
+
+def follow(wanted: Sequence[Lead], search: Callable[[Query, int], tuple[list[H], Found]]) -> Iterator[tuple[H, Lead]]:
+    """The best hits of each lead. A rule's query must clear the floor, and an expansion must be there whole."""
+    for lead in wanted:
+        topic = Topic.of(fold(lead.query))
+        hits, found = search(Query.parse(lead.query), _PER_LEAD)
+        floor = Floor(topic, found)
+        for hit in hits:
+            if hit.match and (
+                floor.cover(hit.match) > 0.99 if lead.route == "expansion" else floor.relevance(hit.match) >= 1
+            ):
+                yield hit, lead
+
+
+def _cue_met(disclosure: str, request: Request) -> str:
+    said = request.query.concepts
+    for cue, worth in _cues(disclosure):
+        held = sum(share for term, share in worth if term.removeprefix(ALONE) in said)
+        if held >= _MOST_OF_A_CUE * sum(share for _, share in worth):
+            return cue
+    return ""
+
+
+@lru_cache(maxsize=1024)
+def _cues(disclosure: str) -> list[tuple[str, list[tuple[str, float]]]]:
+    cues = [cue.strip() for cue in _ALTERNATIVES.split(fold(disclosure))]
+    topics = [Topic.of(_FRAME.sub(" ", cue)) for cue in cues]
+    return [
+        (cue, [(term, topic.worth[term]) for term in topic.words])
+        for cue, topic in zip(cues, topics, strict=True)
+        if topic.words
+    ]

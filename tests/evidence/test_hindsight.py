@@ -1,0 +1,117 @@
+"""Against a stand-in. ``tests/hindsight/real_server.py`` holds the same story against a real server."""
+
+from datetime import UTC, datetime
+
+import pytest
+import yaml
+
+from hermes_memory_os import MemoryOS, Scope, Turn
+from hermes_memory_os.core import gather
+from hermes_memory_os.evidence import forgetting
+from hermes_memory_os.evidence.hindsight import sync
+from hermes_memory_os.evidence.retention import Retention
+from hermes_memory_os.language import Language
+from hermes_memory_os.recall.health import check_evidence, check_hindsight
+from hermes_memory_os.recall.reindexing import reindex
+from hermes_memory_os.search.waiting import Breaker
+from hermes_memory_os.storage import claims, jobs
+from hermes_memory_os.storage.database import EVERYONE
+from hermes_memory_os.storage.runner import Runner
+from tests.rig.servers import HindsightServer
+from tests.rig.waiting import be_patient
+
+OWNER, LIN = Scope.owner(), Scope.direct("telegram", "1")
+MOLAR, REGATTA = "My molar aches", "The regatta is on Sunday"
+
+
+def configure(home, hermes=(), **sections):
+    config = yaml.safe_load((home / "config.yaml").read_text())
+    (home / "config.yaml").write_text(yaml.safe_dump({"memory_os": config["memory_os"] | sections, **dict(hermes)}))
+
+
+def say(system, scope, *texts):
+    system.memory(scope).record([Turn(text, text, "", text) for text in texts])
+
+
+def settle(system):
+    system._core.database.write(jobs.retry_now, EVERYONE)
+    return system._core.service(Runner).drain([sync.SYNC])
+
+
+@pytest.fixture
+def server(home, monkeypatch):
+    be_patient(monkeypatch)
+    monkeypatch.setattr(Runner, "wake", lambda *_: None)
+    with HindsightServer() as running:
+        configure(home, hindsight={"url": running.url})
+        yield running
+
+
+def test_each_namespace_has_its_own_bank_and_gets_only_its_own_turns_once(system, server):
+    say(system, OWNER, MOLAR, "password=hunter22")
+    say(system, LIN, REGATTA)
+    assert settle(system) == []
+    assert len(server.banks) == 2 and server.texts == [MOLAR, REGATTA, "password=[REDACTED]"]
+    owner = system.memory(OWNER)
+    assert [(hit.text, hit.source) for hit in owner.search_evidence("牙", 1)] == [(MOLAR, "hindsight")]
+    assert owner.context_for("牙").count(MOLAR) == owner.context_for("molar").count(MOLAR) == 1
+    assert owner.context_for("帆船") == system.memory(LIN).context_for("牙") == ""
+
+    asked = len(server.requests)
+    assert system.memory(Scope.direct("telegram", "2")).search_evidence("牙") == []
+    assert len(server.requests) == asked, "somebody without a bank is given no other"
+
+
+def test_an_outage_loses_nothing_and_is_soon_no_longer_waited_for(system, server, home):
+    say(system, OWNER, REGATTA)
+    settle(system)
+    server.status = 503
+    say(system, OWNER, MOLAR, "unretainable")
+    assert [failure.code for failure in settle(system)] == ["hindsight_failed"]
+    asked = len(server.requests)
+    assert all(MOLAR in system.memory(OWNER).context_for("molar") for _ in range(8))
+    assert len(server.requests) - asked == Breaker.FAILURES
+    server.status = 200
+    with MemoryOS.open(home) as later:
+        assert settle(later) == []
+    assert server.texts == [MOLAR, REGATTA]
+
+
+def test_a_forgotten_or_aged_turn_stops_coming_back_at_once_and_its_copy_goes(system, server, home):
+    say(system, OWNER, MOLAR, REGATTA)
+    system.memory(OWNER).record([Turn("old", "s", "", "long ago", datetime(2001, 1, 1, tzinfo=UTC))])
+    settle(system)
+    assert system._core.database.write(lambda c: forgetting.erase(c, "owner", ["MOLAR  aches"]), "owner") == 1
+    assert MOLAR in server.texts and system.memory(OWNER).context_for("牙") == ""
+    configure(home, evidence={"retention_days": 30})
+    system._core.service(Retention).apply_if_due()
+    assert settle(system) == [] and server.texts == [REGATTA]
+
+
+def test_a_merge_moves_the_copies_and_an_erase_deletes_the_bank(system, server):
+    def run(action, *names):
+        system._core.database.write(lambda connection: action(connection, gather("claims"), *names), EVERYONE)
+        assert settle(system) == []
+
+    say(system, OWNER, MOLAR)
+    say(system, LIN, REGATTA)
+    settle(system)
+    run(claims.merge, "user:telegram:1", "owner")
+    assert len(server.banks) == 1 and REGATTA in system.memory(OWNER).context_for("帆船")
+    run(claims.erase, "owner")
+    assert server.banks == {}
+
+
+def test_beside_hermes_own_provider_nothing_is_sent_or_asked_until_it_is_off(system, server, home):
+    configure(home, {"memory": {"provider": "hindsight"}})
+    say(system, OWNER, MOLAR)
+    assert settle(system) == [] and MOLAR in system.memory(OWNER).context_for("molar")
+    assert check_hindsight(system._core, Language.EN).state == "off"
+    assert server.requests == []
+    configure(home)
+    assert reindex(system._core, hindsight=True).sent == 1 and server.texts == [MOLAR]
+
+
+def test_doctor_makes_a_round_trip_and_leaves_no_bank(system, server):
+    assert [check(system._core, Language.EN).state for check in (check_evidence, check_hindsight)] == ["verified"] * 2
+    assert settle(system) == [] and server.requests and server.banks == {}

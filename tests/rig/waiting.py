@@ -1,0 +1,19 @@
+"""For tests of what a server's answer does, where a loaded machine must not make that answer late."""
+
+import time
+
+from hermes_memory_os.recall import health, pipeline
+from hermes_memory_os.search.waiting import Deadline
+
+
+def be_patient(monkeypatch):
+    monkeypatch.setattr(Deadline.__init__, "__defaults__", (60,))
+    for module in (health, pipeline):
+        monkeypatch.setattr(module, "WAIT_SECONDS", 60)
+
+
+def eventually(condition):
+    end = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < end, "it never happened"
+        time.sleep(0.02)
