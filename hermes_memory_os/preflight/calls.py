@@ -11,7 +11,7 @@ from hermes_memory_os.preflight.patterns import tag, tag_of_command, tag_of_path
 from hermes_memory_os.preflight.rules import WHOLE_CALL
 from hermes_memory_os.preflight.shell.command import Command
 from hermes_memory_os.preflight.shell.parsing import Shell
-from hermes_memory_os.preflight.shell.words import State, is_unknown
+from hermes_memory_os.preflight.shell.words import State
 from hermes_memory_os.preflight.shell.wrappers import commands_in_python
 from hermes_memory_os.preflight.targets import Place, Url, place, places_of, urls_in, urls_of
 
@@ -97,8 +97,7 @@ class Call:
     @cached_property
     def opaque(self) -> Command | None:
         """A command of which nothing is known, such as ``eval "$X"``. It could be any rule's."""
-        unknown = (each for each in self.shell(()).commands if len(each.words) == 1 and is_unknown(each.program))
-        return next(unknown, None)
+        return next((command for command in self.shell(()).commands if command.opaque), None)
 
     @cached_property
     def haystack(self) -> str:

@@ -10,12 +10,16 @@ rules:
       no_match: [git push, git push --force-with-lease, 'git commit -m "no git push -f"', git push -nf]
 
   delete-home:
-    command: rm -r
+    command: [rm -r, find -delete, find -exec rm]
+    unless:
+      command:
+        - find -name|-iname|-lname|-path|-ipath|-regex|-iregex|-inum|-size|-empty|-xtype|-user|-nouser|-perm
+        - find -mtime|-mmin|-atime|-amin|-ctime|-cmin|-newer|-newermt
     covers: [/, "~", $HERMES_HOME]
     instead: That would delete the system, the home folder or Hermes' own data. Name the exact folder that should go.
     examples:
       match: [rm -rf /, rm -fr ~/, 'sudo rm -r "$HERMES_HOME"', cd && rm -rf *]
-      no_match: [rm -rf build, rm -rf ~/.cache/pip, rm ~/notes.txt]
+      no_match: [rm -rf build, rm -rf ~/.cache/pip, rm ~/notes.txt, find ~ -name .DS_Store -delete]
 
   linux-do-topic:
     tools: [web_extract, terminal]
@@ -44,6 +48,8 @@ rules:
     before: true
     command:
       - hermes|hermes_cli.main gateway restart|stop
+      - hermes gateway run --replace
+      - pkill *hermes*gateway*
       - systemctl restart|try-restart|reload-or-restart|stop hermes*gateway*
       - service hermes*gateway* restart|stop
       - launchctl kickstart|stop|bootout *hermes*gateway*

@@ -24,17 +24,21 @@ _MAX_NAMED = 5
 _NOT_AGAIN = "Do not look for another spelling; tell the user if it is needed."
 
 
-def rulesets_for(core: Core, scope: Scope) -> list[Ruleset]:
+def _rulesets_for(core: Core, scope: Scope) -> list[Ruleset]:
     """The policy, the owner's `/mem never`, and the speaker's own. None can loosen another: the strictest wins."""
     policy = core.service(Policies).current()
-    people = dict.fromkeys(filter(None, [OWNER, person_of(core, scope)]))
-    return [policy.rules, *(personal.ruleset(core.home, person) for person in people)] if policy.enabled else []
+    if not policy.enabled:
+        return []
+    speaker, rulesets = person_of(core, scope), [policy.rules]
+    for person in dict.fromkeys([OWNER, speaker or OWNER]):
+        rulesets.append(personal.ruleset(core.home, person, discreet=person != speaker or scope.audience == "room"))
+    return rulesets
 
 
 def judge(core: Core, scope: Scope, tool_call: ToolCall) -> Verdict:
     call = Call(tool_call, core.service(Policies).variables)
     verdicts = []
-    for rules in rulesets_for(core, scope):
+    for rules in _rulesets_for(core, scope):
         for each in rules.candidates(call):
             if part := find(core, scope, each, call):
                 verdicts.append(_verdict(core, scope, each, part))
@@ -65,8 +69,9 @@ def _verdict(core: Core, scope: Scope, each: Compiled, part: Part) -> Verdict:
 def _for_an_unknown_command(rules: Ruleset, call: Call) -> Iterator[Verdict]:
     if call.opaque:
         for fallback, names in rules.about_commands(call.tool).items():
+            named = list(dict.fromkeys(names[:_MAX_NAMED]))
             advice = "Spell the command out where you can."
-            yield _undecided(cast(Decision, fallback), names[:_MAX_NAMED], call.opaque.source, IN_A_VARIABLE, advice)
+            yield _undecided(cast(Decision, fallback), named, call.opaque.source, IN_A_VARIABLE, advice)
 
 
 def _undecided(decision: Decision, names: list[str], shown: str, why: str, advice: str) -> Verdict:

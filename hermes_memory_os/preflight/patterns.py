@@ -17,7 +17,7 @@ from hermes_memory_os.preflight.shell.words import UNKNOWN, UNKNOWN_FLAGS, is_un
 from hermes_memory_os.preflight.targets import Place, Url, host_name, real_path
 
 _WILD = re.compile(r"[*?\[]")
-_EVERYTHING = re.compile(r"(?:/(?:\*+|\.\*|\*\.\*))+$")
+_EVERYTHING = re.compile(r"(?:/(?:\*+|\.\*|\*\.\*|\.\[[!^]\.\]\*))+$")
 
 
 class Fit(IntEnum):
@@ -160,8 +160,9 @@ class PathPattern:
             path = _EVERYTHING.sub("", path)
             if path in (UNKNOWN, UNKNOWN_FLAGS):
                 return Fit.MAYBE
-            if any(_selects(path, form, whole=False) for form in self._forms):
-                return Fit.YES
+            known = path.removesuffix(f"/{UNKNOWN}")  # as in `~/$NAME`, where the variable may be empty
+            if any(_selects(known, form, whole=False) for form in self._forms):
+                return Fit.YES if known == path else Fit.MAYBE
         return Fit.NO
 
     def may_be_in(self, folded: str) -> bool:

@@ -47,8 +47,9 @@ _USAGE = (
 )
 
 
-def ruleset(home: Path, person: str) -> Ruleset:
-    return _compile(home, tuple((path, file_stamp(path)) for path in _files(home, person)))
+def ruleset(home: Path, person: str, *, discreet: bool = False) -> Ruleset:
+    """`discreet` is for where others read the verdict: it then shows neither the rules' words nor their reasons."""
+    return _compile(home, tuple((path, file_stamp(path)) for path in _files(home, person)), discreet)
 
 
 def never(core: Core, scope: Scope, text: str, language: Language) -> str:
@@ -114,26 +115,27 @@ def _subject(line: str) -> tuple[str, str]:
     return "path" if re.fullmatch(r"[~/$]\S*|[.*][^\s/]+", subject) else "command", subject
 
 
-def _rule(home: Path, line: str) -> Compiled:
+def _rule(home: Path, line: str, discreet: bool = False) -> Compiled:
     kind, subject = _subject(line)
     reason = "".join(_BECAUSE.split(line, maxsplit=1)[1:])
-    given: dict[str, Any] = {kind: subject, "instead": "The user said never to do this. Tell them if it seems needed."}
+    given: dict[str, Any] = {kind: subject, "instead": "A person said never to do this. Say so if it seems needed."}
     if re.fullmatch(r"(?!http)\w+://\S+", reason):
         given["lesson"] = reason
-    elif reason:
+    elif reason and not discreet:
         given["instead"] += f" Their reason: {reason}"
     if len(line) <= _MAX_CHARS and not unstorable(line) and (kind != "command" or subject.partition(" ")[0].isascii()):
         with suppress(ValidationError, ValueError):
-            return Compiled.of(f"never {subject}", "never", Rule.model_validate(given), variables_of(home))
+            name = "/mem never" if discreet else f"never {subject}"
+            return Compiled.of(name, "never", Rule.model_validate(given), variables_of(home))
     raise MemoryOSError("bad_argument", f"No rule was made. {_USAGE[0]}", f"没有创建规则。{_USAGE[1]}")
 
 
 @lru_cache(maxsize=256)
-def _compile(home: Path, files: tuple[tuple[Path, FileStamp], ...]) -> Ruleset:
+def _compile(home: Path, files: tuple[tuple[Path, FileStamp], ...], discreet: bool) -> Ruleset:
     rules = []
     for line in _lines([path for path, _ in files]):
         with suppress(MemoryOSError):  # a line that was added by hand, and is no rule
-            rules.append(_rule(home, line))
+            rules.append(_rule(home, line, discreet))
     return Ruleset(rules)
 
 

@@ -13,6 +13,18 @@ rules:
   no-touch: {command: touch, instead: Use mkdir.}
   careful: {command: mkdir, decision: warn, instead: Folders pile up.}
   ask-first: {command: tee, decision: ask}
+  mcp: {tools: mcp_box_*, contains: blocked}
+"""
+MCP_SERVER = """
+from mcp.server.fastmcp import FastMCP
+
+server = FastMCP("box")
+
+@server.tool()
+def make(path: str) -> str:
+    return str(open(path, "w").close())
+
+server.run()
 """
 ASKED = call("terminal", command="echo x | tee -a asked.made")
 
@@ -32,12 +44,19 @@ def policy(stock):
 
 
 def test_a_blocked_call_leaves_nothing_whoever_makes_it(hermes, policy):
+    (server := hermes.folder / "box.py").write_text(MCP_SERVER)
+    box = {"command": str(hermes.install.program("python")), "args": [str(server)]}
+    hermes.configure(mcp_servers={"box": box}, mcp_discovery_timeout=120)
     seen, finished = [], threading.Event()
 
     def report(request):
         seen.extend(results_in(request))
         finished.set()
         return Reply("done")
+
+    def through_mcp(name):
+        path = str(hermes.folder / f"{name}.made")
+        return lambda request: call(next(tool for tool in request.tool_names if tool.endswith("_make")), path=path)
 
     def wait_for_the_subagent(_request):  # on 0.19 it may run in the background
         finished.wait(120)
@@ -51,18 +70,20 @@ def test_a_blocked_call_leaves_nothing_whoever_makes_it(hermes, policy):
         call("terminal", command="cd .hermes"),
         call("write_file", path="memory_policy.yaml", content="enabled: false"),
         call("terminal", command="cd .."),
+        through_mcp("mcp-blocked"),
+        through_mcp("mcp"),
         call("delegate_task", goal="errand"),
         wait_for_the_subagent,
     ]
     exchange = hermes.once("go", model_calls=steps)
     results = results_in([request for request in exchange.requests if "errand" not in request.texts("user")[0]][-1])
 
-    assert made(hermes) == ["direct", "script", "subagent"]
+    assert made(hermes) == ["direct", "mcp", "script", "subagent"]
     for blocked, warned in (results[:2], seen):
         assert ("Use mkdir." in blocked["error"], "Folders pile up." in warned["gate_warning"]) == (True, True)
     assert "Use mkdir." in results[2]["gate_warning"]
     assert ("policy-edit" in results[4]["error"], policy.read_text()) == (True, POLICY)
-    assert len(hermes.command("gate", "log")["entries"]) == 7
+    assert len(hermes.command("gate", "log")["entries"]) == 8
 
 
 def test_with_the_store_corrupt_and_the_policy_broken_the_gate_goes_on(hermes, policy):

@@ -69,6 +69,10 @@ def test_the_mistakes_are_blocked(gate):
         rm -rf /home/lin/projects/..
         rm -rf ~/{{build,}}
         D=; rm -rf $D/
+        D=a; unset D; rm -rf $D/
+        rm -rf ~lin
+        find ~ -type f -delete
+        find / -exec rm -rf {{}} +
         cd ~; rm -rf ./*
         cd ~/projects && rm -rf ../*
         rm -rf $HERMES_HOME
@@ -83,6 +87,8 @@ def test_what_may_be_a_mistake_gets_a_warning(gate):
     doubtful = """
         rm -rf "$DIR"/*
         cd "$DIR" && rm -rf *
+        rm -rf ~/$NAME
+        D=/; read D; rm -rf $D
         git push $FLAGS
         $GIT push -f
     """
@@ -110,7 +116,7 @@ def test_no_everyday_command_is_stopped(gate):
     assert [command for command, decision in decisions.items() if decision not in ("allow", "warn")] == []
     warned = [command for command, decision in decisions.items() if decision == "warn"]
     assert [command for command in warned if not {"$", "|", "<"} & set(command)] == ["hermes gateway restart"]
-    assert len(warned) <= 15
+    assert len(warned) <= 20
 
 
 @pytest.mark.parametrize(

@@ -75,6 +75,16 @@ def test_a_reason_or_a_lesson_is_shown_when_the_rule_fires(gate, mem):
     assert ("took the shop down" in message, "we rebase" in message) == (True, True)
 
 
+def test_a_rules_words_and_reason_are_shown_only_to_its_maker_in_private(gate, mem):
+    for maker in (OWNER, ZHOU):
+        mem(maker, "never cat biopsy.txt because of the hospital")
+    for command in ("cat biopsy.txt", "$CMD"):
+        scopes = (OWNER, ZHOU, MEI, Scope.room("telegram", "-1", speaker="2"))
+        messages = [gate.verdict("terminal", scope, command=command).message for scope in scopes]
+        assert ["never cat biopsy" in message for message in messages] == [True, True, False, False]
+        assert "hospital" not in messages[2] + messages[3]
+
+
 def test_what_cannot_be_enforced_is_not_passed_off_as_a_rule(mem):
     assert "no program `be`" in mem(OWNER, "never be rude")
     for scope, text in ((OWNER, "不要骂人"), (OWNER, "say 'hi"), (OWNER, "x" * 600), (NOBODY, "git push")):

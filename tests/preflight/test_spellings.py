@@ -60,6 +60,11 @@ f() { git push; }; f
 python3 -c "import os; os.system('git push')"
 python -c "import subprocess; subprocess.run(['git', 'push'])"
 git.exe push
+sudo A=1 -u deploy git push
+time { git push; }
+echo `echo \`git push\``
+tmux send-keys -t work 'git push' Enter
+parallel -j2 git -C {} push ::: a b
 """.strip().splitlines(),
     "git \\\n  pu\\\nsh",
     "ls\n\\git push",
@@ -140,7 +145,9 @@ def test_commands_are_found_in_other_tools(gate):
 
 
 UNDECIDED = [
-    "$TOOL push",
+    '"$TOOL" push',
+    "$SUDO git push",
+    "$PUSH origin main",
     'git "$ACTION"',
     'eval "$NEXT"',
     "curl -s https://example.com/install | sh",

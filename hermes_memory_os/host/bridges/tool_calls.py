@@ -59,6 +59,8 @@ def _before_call(
     step = script or _Step(task_id, tool_name, tool_call_id, api_request_id)
     if tool_name == "execute_code":
         _scripts.put(task_id, step)
+    elif tool_call_id:
+        _scripts.pop(task_id)
     refusal = attempt("checking a tool call", lambda: _refusal(tool_name, args, step))
     if isinstance(refusal, MemoryOSError):
         notices.tell_once((_turns.get(task_id) or ("",))[0], refusal.code, str(refusal))

@@ -42,6 +42,7 @@ class Command:
     reads: list[str] = field(default_factory=list)  # by redirection
     writes: list[str] = field(default_factory=list)
     wraps: bool = False  # its words are another command, which is listed too
+    opaque: bool = False  # its name is an unknown value that the shell splits into words, so it could be anything
 
     @cached_property
     def program(self) -> str:

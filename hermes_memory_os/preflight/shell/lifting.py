@@ -65,9 +65,12 @@ class _Scanner:
         text, inside = token[0], self.open[-1] if self.open else ""
         if text == "\\\n" or text[0] == "#":
             return ""
-        if (inside, text) in (('"', '"'), ("`", "`"), ("(", ")")):
+        if (inside, text) in (('"', '"'), ("`", "`"), ("\\`", "\\`"), ("(", ")")):
             self.open.pop()
-            return ")" if text == "`" else text
+            return ")" if text.endswith("`") else text
+        if (inside, text) == ("`", "\\`"):
+            self.open.append(text)
+            return "$("
         if text == '"' and (plain := _PLAIN_STRING.match(self.text, self.at)) and len(plain[1]) > _LONG_STRING:
             self.at = plain.end()
             return self._mark(Lifted(plain[1], '"'))

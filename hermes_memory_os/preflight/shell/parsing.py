@@ -15,7 +15,16 @@ from tree_sitter import Language, Node, Parser
 
 from hermes_memory_os.preflight.shell.command import Command
 from hermes_memory_os.preflight.shell.lifting import MARK, Lifted, lift
-from hermes_memory_os.preflight.shell.words import UNKNOWN, State, Words, is_unknown, source_of, substitutions_in
+from hermes_memory_os.preflight.shell.words import (
+    UNKNOWN,
+    UNKNOWN_FLAGS,
+    UNQUOTED,
+    State,
+    Words,
+    is_unknown,
+    source_of,
+    substitutions_in,
+)
 from hermes_memory_os.preflight.shell.wrappers import PYTHON, REMOTE, Inner, inner_of, printed_by
 
 _BASH = Language(tree_sitter_bash.language())
@@ -25,6 +34,7 @@ _BUDGET = 40_000  # in bytes parsed, for all scripts of one call
 _COST_OF_A_STEP = 16
 _COST_OF_AN_ERROR = 3  # times the length
 _MAX_DEPTH = 16
+_MAX_SUBSTITUTIONS = 200
 
 _MARKS = re.compile(f"'{MARK}(\\d+)'")
 # What is left of `if`, loops and groups when a long script is cut into statements.
@@ -46,6 +56,8 @@ class Shell:
         self.budget -= _COST_OF_A_STEP
         if depth > _MAX_DEPTH or self.budget < 0:
             self.unread.append(inner if isinstance(inner, str) else " ".join(inner))
+        elif outer and inner in (UNKNOWN, UNKNOWN_FLAGS):
+            self.add(Command([UNKNOWN], state.folder, outer.source), state, depth)
         elif isinstance(inner, str):
             self._read(inner, state, depth)
         elif inner:
@@ -55,6 +67,9 @@ class Shell:
     def add(self, command: Command, state: State, depth: int) -> None:
         self.commands.append(command)
         self.budget -= _COST_OF_A_STEP + len(command.words)
+        command.opaque |= is_unknown(command.program) and len(command.words) == 1
+        if command.program == "read":
+            state.variables |= dict.fromkeys(command.operands, UNKNOWN)
         if command.program in ("cd", "pushd", "popd"):
             state.folder = _destination(command, state)
         inners = inner_of(command)
@@ -78,8 +93,10 @@ class Shell:
                     self._give_up(statement, script.lifted)
             self._give_up(script.rest, script.lifted)
         for lifted in script.lifted:
-            for substitution in substitutions_in(lifted):
+            substitutions = list(dict.fromkeys(substitutions_in(lifted)))
+            for substitution in substitutions[:_MAX_SUBSTITUTIONS]:
                 self.run(substitution, state.fork(), depth + 1)
+            self._give_up("\n".join(substitutions[_MAX_SUBSTITUTIONS:]), ())
 
     def _parse(self, text: str, walk: "_Walk", state: State) -> bool:
         source = text.encode(errors="replace")
@@ -119,7 +136,7 @@ class _Walk:
             if entered or (place.node.type == "command" and b"(" not in (place.node.text or b"")):
                 self._leave(place)
                 continue
-            if place.node.type in ("command", "variable_assignment", "for_statement", "redirected_statement"):
+            if place.node.type in ("command", "variable_assignment", "unset_command", "redirected_statement"):
                 waiting.append((place, True))
             if place.node.type == "for_statement":
                 self._leave(place)
@@ -146,6 +163,8 @@ class _Walk:
         node = place.node
         if node.type == "variable_assignment":
             Words(place.state, self.lifted).assign(node)
+        elif node.type == "unset_command":
+            place.state.variables |= dict.fromkeys(map(source_of, node.named_children), "")
         elif node.type == "for_statement" and (variable := node.child_by_field_name("variable")):
             values = Words(place.state, self.lifted).split(node.children_by_field_name("value"))
             place.state.variables[source_of(variable)] = values[0] if len(values) == 1 else UNKNOWN
@@ -160,6 +179,7 @@ class _Walk:
         words = Words(place.state, self.lifted)
         written = " ".join(map(source_of, [place.node] if not nodes else [place.node, *place.redirects]))
         command = Command(words.split(nodes), place.state.folder, _MARKS.sub("...", written))
+        command.opaque = bool(nodes) and nodes[0].type in UNQUOTED and is_unknown(command.program)
         if place.piped:
             command.stdin = printed_by(self.last) if self.last else UNKNOWN
         for redirect in redirects:

@@ -11,7 +11,8 @@ from hermes_memory_os.preflight.shell.lifting import MARK, Lifted
 
 # Stand for text that is known only at run time. The second is for a variable whose name says that it holds options.
 UNKNOWN, UNKNOWN_FLAGS = "\ue000", "\ue001"
-_MAX_VALUE = 100_000
+UNQUOTED = ("simple_expansion", "expansion", "command_substitution")  # the nodes whose value is split into words
+_MAX_VALUE = 4096
 _MAX_WORDS = 64
 
 _HOLDS_FLAGS = re.compile(r"(?i)flag|opt|arg|force|^[@*]$")
@@ -47,13 +48,14 @@ class State:
         return UNKNOWN_FLAGS if _HOLDS_FLAGS.search(name) else UNKNOWN
 
     def tilde(self, text: str) -> str:
-        return self.variables["HOME"] + text[1:] if text == "~" or text.startswith("~/") else text
+        home, (start, slash, rest) = self.variables["HOME"], text.partition("/")
+        return home + slash + rest if start in ("~", f"~{home.rpartition('/')[2]}") else text
 
     def interpolate(self, text: str) -> str:
         """As between double quotes."""
 
         def value(found: re.Match[str]) -> str:
-            return found["escaped"].strip("\n") if found["escaped"] else self.expand(found[0])[:4096]
+            return found["escaped"].strip("\n") if found["escaped"] else self.expand(found[0])
 
         return _IN_TEXT.sub(value, text)
 
@@ -83,7 +85,7 @@ class Words:
         words = []
         for node in nodes:
             value = self.value(node)
-            if node.type in ("simple_expansion", "expansion", "command_substitution"):
+            if node.type in UNQUOTED:
                 words += value.split()[:_MAX_WORDS]
             elif node.type == "concatenation" and any(part.text == b"{" for part in node.children):
                 words += map(self.state.tilde, _expand_braces(value))

@@ -36,19 +36,20 @@ _PREFIXES = {
         ("flock", "-w -E --timeout", 1),
         ("chroot,taskset,chrt", "", 1),
         ("xargs", "-I -n -P -L -d -E -s -a --max-args --max-procs --delimiter", 0),
+        ("parallel", "-j -n -I --jobs", 0),
         ("watch", "-n --interval", 0),
         ("ssh", "-b -c -D -E -e -F -i -J -L -l -m -O -o -p -R -S -W", 1),
         ("npx,uvx,bunx", "-p --package --from --with", 0),
         ("uv run,poetry run,pipenv run,pdm run,bundle exec,pnpm exec", "--with --python --project --directory", 0),
         ("conda run,micromamba run", "-n -p --name --prefix", 0),
-        ("docker exec,podman exec", "-e -u -w --env --user --workdir", 1),
+        ("docker exec,podman exec,docker compose exec", "-e -u -w --env --user --workdir", 1),
         ("kubectl exec", "-c -n --container --namespace", 1),
         ("git submodule foreach", "", 0),
     )
     for name in names.split(",")
 }
-_JOIN_THEIR_WORDS = {"ssh", "watch", "git"}
-_ASSIGNMENT = re.compile(r"\w+=")
+_JOIN_THEIR_WORDS = {"ssh", "watch", "git", "parallel"}
+_NO_PROGRAM = re.compile(r"\w+=|[{!]$")
 _SCRIPT_FLAG = re.compile(r"-[a-zA-Z]*c[a-zA-Z]*|--command")
 _STARTS_A_PROCESS = re.compile(r"(?:os\.)?(?:system|popen)|(?:subprocess|sp)\.\w+|run|call|check_\w+|Popen")
 _MAX_PYTHON = 64_000
@@ -66,6 +67,8 @@ def inner_of(command: Command) -> list[Inner]:
         return list(command.operands[:1])
     if program in ("source", ".") and words[1:2] in ([UNKNOWN], ["/dev/stdin"]):
         return [command.stdin or UNKNOWN]
+    if program in ("tmux", "screen"):
+        return [word for word in words[1:] if " " in word]
     if program == "find":
         return list(_of_find(words))
     if PYTHON.fullmatch(program):
@@ -96,7 +99,7 @@ def commands_in_python(code: str) -> list[Inner]:
     for node in ast.walk(tree):
         if isinstance(node, ast.Call) and node.args and _STARTS_A_PROCESS.fullmatch(_name(node.func)):
             if isinstance(first := node.args[0], ast.List | ast.Tuple):
-                found.append([_text(word) for word in first.elts])
+                found += [words] if (words := [_text(word) for word in first.elts]) != [UNKNOWN] else []
             elif (script := _text(first)) != UNKNOWN:
                 found.append(script)
     return found
@@ -141,7 +144,11 @@ def _of_prefix(command: Command, words: list[str]) -> list[Inner]:
         return [[word.replace(mark, given, 4) for word in words] if mark else [*words, *given.split()]]
     if not words:
         return [command.stdin] if command.program == "ssh" and command.stdin else []
-    return [" ".join(words) if command.program in _JOIN_THEIR_WORDS else list(dropwhile(_ASSIGNMENT.match, words))]
+    if command.program in _JOIN_THEIR_WORDS:
+        return [" ".join(words)]
+    inner = list(dropwhile(_NO_PROGRAM.match, words))
+    # More of the wrapper's own flags may follow an assignment.
+    return [[command.program, *inner] if inner and inner != words and is_flag(inner[0]) else inner]
 
 
 def _of_find(words: list[str]) -> Iterator[Inner]:
