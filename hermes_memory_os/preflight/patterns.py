@@ -35,7 +35,8 @@ class CommandPattern:
     """``git push -f|--mirror``: a program, operands in order, and flags in any order. ``|`` parts alternatives."""
 
     def __init__(self, text: str) -> None:
-        first, *words = shlex.split(text) or [""]
+        # A pasted pattern may hold no-break spaces.
+        first, *words = shlex.split(" ".join(text.split())) or [""]
         if not first or is_flag(first):
             raise ValueError("it must begin with a program, as in `git push`")
         if any(word in ("|", "||", "&&", ";", ">") for word in words):

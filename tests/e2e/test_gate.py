@@ -44,19 +44,12 @@ def policy(stock):
 
 
 def test_a_blocked_call_leaves_nothing_whoever_makes_it(hermes, policy):
-    (server := hermes.folder / "box.py").write_text(MCP_SERVER)
-    box = {"command": str(hermes.install.program("python")), "args": [str(server)]}
-    hermes.configure(mcp_servers={"box": box}, mcp_discovery_timeout=120)
     seen, finished = [], threading.Event()
 
     def report(request):
         seen.extend(results_in(request))
         finished.set()
         return Reply("done")
-
-    def through_mcp(name):
-        path = str(hermes.folder / f"{name}.made")
-        return lambda request: call(next(tool for tool in request.tool_names if tool.endswith("_make")), path=path)
 
     def wait_for_the_subagent(_request):  # on 0.19 it may run in the background
         finished.wait(120)
@@ -70,20 +63,18 @@ def test_a_blocked_call_leaves_nothing_whoever_makes_it(hermes, policy):
         call("terminal", command="cd .hermes"),
         call("write_file", path="memory_policy.yaml", content="enabled: false"),
         call("terminal", command="cd .."),
-        through_mcp("mcp-blocked"),
-        through_mcp("mcp"),
         call("delegate_task", goal="errand"),
         wait_for_the_subagent,
     ]
     exchange = hermes.once("go", model_calls=steps)
     results = results_in([request for request in exchange.requests if "errand" not in request.texts("user")[0]][-1])
 
-    assert made(hermes) == ["direct", "mcp", "script", "subagent"]
+    assert made(hermes) == ["direct", "script", "subagent"]
     for blocked, warned in (results[:2], seen):
         assert ("Use mkdir." in blocked["error"], "Folders pile up." in warned["gate_warning"]) == (True, True)
     assert "Use mkdir." in results[2]["gate_warning"]
     assert ("policy-edit" in results[4]["error"], policy.read_text()) == (True, POLICY)
-    assert len(hermes.command("gate", "log")["entries"]) == 8
+    assert len(hermes.command("gate", "log")["entries"]) == 7
 
 
 def test_with_the_store_corrupt_and_the_policy_broken_the_gate_goes_on(hermes, policy):
@@ -103,6 +94,14 @@ def test_with_the_store_corrupt_and_the_policy_broken_the_gate_goes_on(hermes, p
 
 
 def test_in_a_chat_the_person_is_asked_and_can_make_a_rule(stock, policy):
+    """MCP is tried here too, since only the gateway waits for its servers to start."""
+    (server := stock.folder / "box.py").write_text(MCP_SERVER)
+    stock.configure(mcp_servers={"box": {"command": str(stock.install.program("python")), "args": [str(server)]}})
+
+    def through_mcp(name):
+        path = str(stock.folder / f"{name}.made")
+        return lambda request: call(next(tool for tool in request.tool_names if tool.endswith("_make")), path=path)
+
     configured = Gateway(stock, allowed=[LIN])
     stock.setup()
     with configured as gateway:
@@ -130,6 +129,9 @@ def test_in_a_chat_the_person_is_asked_and_can_make_a_rule(stock, policy):
         assert "now blocked" in gateway.command(LIN, "/mem never mkdir")
         (result,) = gateway.direct(LIN, "fifth", model_calls=[call("terminal", command="mkdir a.made")]).tool_results
         assert ("never mkdir" in result["error"], made(stock)) == (True, ["asked"])
+
+        refused, _ = gateway.direct(LIN, "sixth", model_calls=map(through_mcp, ["blocked", "mcp"])).tool_results
+        assert ("Rule `mcp`" in str(refused), made(stock)) == (True, ["asked", "mcp"])
 
 
 def test_in_the_terminal_the_person_is_asked(hermes, policy):

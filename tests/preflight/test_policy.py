@@ -85,6 +85,7 @@ def test_each_kind_of_condition(gate, rule, tool, matching, other):
         POLICY.replace("\n", "\r\n").encode(),
         POLICY.replace("\n", "\r\n").encode("utf-16"),
         POLICY.encode("gbk"),
+        POLICY.replace("git push", "git\xa0push").encode(),
         POLICY.replace("[git push]", "git push").encode(),
     ],
 )
