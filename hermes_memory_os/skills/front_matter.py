@@ -19,6 +19,7 @@ _OPENING = re.compile(r"\s*---[ \t]*\n")
 _CLOSING = re.compile(r"^---[ \t]*$", re.MULTILINE)
 _PAIR = re.compile(r"(\s*[\w-]+)\s*:\s*(\S.*)")
 _WIDE_COLON = re.compile(r"( *[a-z_]{4,})：")
+_CONTROLS = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f-\x9f]")
 _MAX_REPAIRS = 10
 _MAX_HEAD_LINES = 60  # of a front matter that is never closed
 # Every scalar stays text, so that a trigger such as `on`, `1.10` or `12:30` is what was typed.
@@ -82,7 +83,8 @@ def _text(path: Path, problems: list[Problem]) -> str:
 
 def _keys(lines: list[str], offset: int, problems: list[Problem]) -> dict[str, Any]:
     """Each line that YAML refuses is taken as plain text if it can be, and otherwise left out."""
-    lines = [re.sub(r"^\s+", lambda indent: " " * len(indent[0].expandtabs(2)), line) for line in lines]
+    # Tabs, no-break spaces and a terminal's colours come along when text is pasted.
+    lines = [re.sub(r"\s", " ", _CONTROLS.sub("", line).expandtabs(2)) for line in lines]
     for place, line in enumerate(lines):
         if wide := _WIDE_COLON.match(line):
             lines[place], number = f"{wide[1]}: {line[wide.end() :]}", place + offset + 1

@@ -67,8 +67,7 @@ def _mandatory_skill(turn: TurnProgress, call: ToolCall) -> Verdict | None:
 
 
 def _skill_evaluation(turn: TurnProgress, call: ToolCall) -> Verdict | None:
-    tools = turn.surroundings.tools
-    if not turn.gates.skill_evaluation or not turn.selected or (tools is not None and "skill_view" not in tools):
+    if not turn.gates.skill_evaluation:
         return None
     if turn.unloadable or any(skill.name in turn.in_context for skill in turn.selected):
         return None

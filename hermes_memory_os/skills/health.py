@@ -61,7 +61,7 @@ def check_gates(core: Core, language: Language) -> Health:
     fired = {}
     for rule, alone in cases.items():
         if alone.skill_evaluation or alone.reminder_every or alone.fact_verification:
-            conversation.turn = TurnProgress(rule, Surroundings(), "", SkillSettings(), alone, selected=skills)
+            conversation.turn = TurnProgress(rule, "", SkillSettings(), alone, selected=skills)
             call = ToolCall(tool if alone.fact_verification else "terminal", {"message": "at 16:30"}, name, rule)
             fired[rule] = bool((verdict := gates.check(core, NOBODY, call)) and rule in verdict.rules)
     if not fired:

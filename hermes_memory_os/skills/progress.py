@@ -11,7 +11,6 @@ from typing import Any
 from hermes_memory_os.core import Core
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.skills.settings import GateSettings, SkillSettings
-from hermes_memory_os.skills.shelf import Surroundings
 from hermes_memory_os.skills.skill import Skill
 
 # These only look, ask, or keep the model's own notes. Any other tool acts, also one that is new to us.
@@ -40,7 +39,6 @@ class Conversation:
 @dataclass
 class TurnProgress:
     id: str
-    surroundings: Surroundings
     message: str
     settings: SkillSettings
     gates: GateSettings

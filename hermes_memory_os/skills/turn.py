@@ -57,12 +57,14 @@ class SkillTurn:
         self._prompt, self._run = prompt, run
         self._settings, self._bad_settings = _or_defaults(core, SkillSettings)
         gates, bad_gates = _or_defaults(core, GateSettings)
-        self._enabled = is_enabled(core.config)  # the gates work without the selector too
-        self._shelf = core.service(Library).shelf(run.surroundings, at_once=True) if self._enabled else Shelf(())
+        # Hermes offers no skill to a run that cannot open one. The gates work without any.
+        tools, self._library = run.surroundings.tools, core.service(Library)
+        self._enabled = is_enabled(core.config) and (tools is None or "skill_view" in tools)
+        self._shelf = self._library.shelf(run.surroundings, at_once=True) if self._enabled else Shelf(())
         invoked = self._named(_INVOKED.findall(prompt.message))
         asked = prompt.said or ("" if invoked and scope.run == "turn" else prompt.message)
         self.selection = Selection(core, scope, self._shelf, asked)
-        self.progress = TurnProgress(prompt.turn_id, run.surroundings, asked, self._settings, gates, bad_gates)
+        self.progress = TurnProgress(prompt.turn_id, asked, self._settings, gates, bad_gates)
         self.progress.opened = invoked
 
         conversation = core.service(Conversations).get(prompt.conversation)
@@ -125,7 +127,7 @@ class SkillTurn:
                 continue
             if wording.opening_tag(skill, body) in told:
                 earlier += [f"- {wording.listed_as(skill)}"] * (skill in mandatory)
-            elif skill.name not in self._named(_INVOKED.findall(self._prompt.message)):
+            elif body not in self._prompt.message:  # as it is when a person calls the skill by name
                 texts.append(wording.full_text(skill, body))
             self.progress.in_context.add(skill.name)
         return texts, earlier
@@ -142,20 +144,21 @@ class SkillTurn:
 
     def _news(self, told: str) -> dict[str, list[str]]:
         """How the skills differ from the list in the system prompt, which stays as it was."""
-        tools = self._run.surroundings.tools
-        if not self._enabled or not self._run.system_prompt or (tools is not None and "skill_view" not in tools):
+        if not self._enabled or not self._run.system_prompt:
             return {}
-        names = wording.names_in(self._run.system_prompt)
-        listed = self._named(names)
-        new = [skill for name, skill in self._shelf.skills.items() if name not in listed and skill.description]
+        entries = wording.entries_in(self._run.system_prompt)
+        new = [s for s in self._shelf.skills.values() if s.description and not entries & wording.spellings(s)]
         announced = [f"{wording.described(skill)} (new)" for skill in new[:_DESCRIBED_NEWS]]
         announced += [f"- {wording.listed_as(skill)} (new)" for skill in new[_DESCRIBED_NEWS:]]
-        gone = [f"- {for_prompt(name)} (gone)" for name in sorted(names) if not self._shelf.find(name)]
+        # Not only those on the shelf, since Hermes' own list may keep one whose conditions are not met.
+        present = (s for s in self._library.skills() if self._run.surroundings.objection(s) != "skills.disabled")
+        gone = [f"- {for_prompt(name)} (gone)" for name in sorted(entries.difference(*map(wording.spellings, present)))]
+        changed = [wording.described(skill) for skill in self._edited if skill not in new]
         return {
             "Since the list of skills was written:": [line for line in announced + gone if line not in told],
-            "Changed just now; if you read one earlier, open it again before you rely on it:": [
-                wording.described(skill) for skill in self._edited if skill.name in listed
-            ][:_DESCRIBED_NEWS],
+            "Changed just now; if you read one earlier, open it again before you rely on it:": changed[
+                :_DESCRIBED_NEWS
+            ],
         }
 
     def _named(self, names: Iterable[str]) -> set[str]:

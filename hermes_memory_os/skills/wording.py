@@ -28,7 +28,7 @@ def names_list(skills: Iterable[Skill]) -> str:
     """For the system prompt. It depends on names and folders alone, so editing a skill leaves it as it is."""
     ordered = sorted(skills, key=lambda skill: (skill.category, skill.name))
     lines = [
-        f"{for_prompt(category)}: {', '.join(listed_as(skill) for skill in alike)}"
+        f"{for_prompt(category)}: {', '.join(map(_entry, alike))}"
         for category, alike in groupby(ordered, lambda skill: skill.category)
     ]
     guidance = _GUIDANCE + _ABOUT_HERMES * any(skill.name == "hermes-agent" for skill in ordered)
@@ -41,11 +41,21 @@ def listed_as(skill: Skill) -> str:
     return for_prompt(name)
 
 
+def spellings(skill: Skill) -> set[str]:
+    """What a list in a system prompt may call the skill."""
+    return {skill.name, skill.path.parent.name, _entry(skill)}
+
+
+def _entry(skill: Skill) -> str:
+    folder = listed_as(skill)
+    return (folder if folder == skill.name else f"{folder} ({for_prompt(skill.name)})").replace(", ", ",")
+
+
 def is_names_list(system_prompt: str) -> bool:
     return f"{_HEADING}{_GUIDANCE}" in system_prompt
 
 
-def names_in(system_prompt: str) -> set[str]:
+def entries_in(system_prompt: str) -> set[str]:
     """The skills that a system prompt lists, in our form or in Hermes'."""
     if not (found := _LIST.findall(system_prompt)):
         return set()

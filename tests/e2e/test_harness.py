@@ -52,6 +52,8 @@ def test_a_member_reads_to_the_end_of_a_one_line_5_mb_result_and_another_member_
     assert page["content"].endswith(MARKER)
     path = re.search("saved to: (.+)", preview)[1]
     assert "41001" in path
+    (refused,) = gateway.direct(ZHOU, "read hers", model_calls=[call("read_file", path=path)]).tool_results
+    assert "private_files" in refused["error"]
 
 
 def test_the_owner_reads_to_the_end_before_any_terminal_exists_and_after_a_command(gateway):
@@ -92,7 +94,7 @@ def test_rules_corrections_and_identity_outlast_compactions_and_a_restart(gatewa
             found = [system.memory(scope).search(text) for scope in (zhou, Scope.owner())]
         return [len(facts) for facts in found] == [1, 0]
 
-    gateway.direct(ZHOU, "hello")
+    gateway.direct(ZHOU, "hello", new_session=True)
     gateway.direct(ZHOU, "hello again")
     with gateway.hermes.open() as system:
         system.call_tool("memory_graph_create", {"parent_uri": "rules://", "title": "prices", "content": RULE}, zhou)
@@ -212,5 +214,5 @@ def test_an_unreachable_judge_pauses_the_goal_and_the_reason_comes_in_chinese(ga
     goal = Goal(gateway, judge=hang_up)
     assert "无法连接评判模型" in goal.send("/goal 整理 the shed", until="目标已暂停")
     assert len(goal.prompts) == 1
-    assert "paused" in gateway.command(MEI, "/goal status")
+    assert re.search(r"(?s)paused.*已用 token：[1-9]", gateway.command(MEI, "/goal status"))
     assert "--budget takes" in gateway.command(MEI, "/goal --budget lots sweep").replace("\\", "")

@@ -44,6 +44,8 @@ def run(capsys):
         GOOD.replace("\n", "  \n"),
         "\n" + GOOD,
         GOOD.replace("  ", "\t"),
+        GOOD.replace(" ", "\xa0"),
+        GOOD.replace("填写", "\x1b[1m填写\x1b[0m"),
         GOOD.replace("[发票, on, 1.10]", "发票，on、1.10"),
     ],
 )

@@ -57,8 +57,9 @@ def test_a_triggered_skill_stays_for_two_more_turns(core, skill):
 def test_a_skill_that_the_person_invoked_is_not_sent_twice_and_triggers_no_other(core, skill):
     skill("style", body="Be brief.", load_policy="always")
     skill("forms", body="Sign it.", load_policy="mandatory_if_triggered", triggers=["invoice"])
-    invocation = '[IMPORTANT: The user has invoked the "style" skill, ...]\nBe brief, as on an invoice.'
+    invocation = '[IMPORTANT: The user has invoked the "style" skill, ...]\nBe brief. As on an invoice.'
     assert Turn(core, invocation, said="").text == ""
+    assert "Be brief." in Turn(core, invocation.partition("\n")[0], said="").text
     Turn(core, invocation, said="my wedding speech").finish()
     assert "words: wed" in selector.select(core, OWNER, "a wedding", 1)[0].reasons
 
@@ -116,9 +117,10 @@ def test_a_mistake_in_the_settings_is_reported_keeps_mandatory_skills_and_can_be
 
 
 @pytest.mark.parametrize("keys", [{"memory_os": {"skills": {"enabled": False}}}, {"skill_routing": {"enabled": False}}])
-def test_turned_off_it_adds_nothing(core, skill, configure, keys):
+def test_turned_off_or_without_the_skill_tools_it_adds_nothing(core, skill, configure, keys):
     skill("style", load_policy="always")
     assert Turn(core, "hi").text
+    assert Turn(core, "hi", tools=frozenset({"web_search"})).text == ""
     configure(**keys)
     assert Turn(core, "hi").text == ""
 
@@ -159,10 +161,13 @@ def test_the_users_own_words_and_any_lookup_verify_a_value_but_an_error_does_not
 def test_the_list_of_names_is_read_back_in_both_forms(core, skill):
     skill("Tea Time", folder="food/tea")
     skill("forms")
-    assert wording.names_in(wording.names_list(Turn(core, "").turn.selection.shelf.skills.values())) == {"tea", "forms"}
+    assert wording.entries_in(wording.names_list(Turn(core, "").turn.selection.shelf.skills.values())) == {
+        "tea (Tea Time)",
+        "forms",
+    }
     stock = "<available_skills>\n  food: Eating\n    - tea: Make: tea\n    - bare\n"
     stock += "  art [names only]: a, b\n</available_skills>"
-    assert wording.names_in(stock) == {"tea", "bare", "a", "b"}
+    assert wording.entries_in(stock) == {"tea", "bare", "a", "b"}
 
 
 def test_doctor_exercises_the_selector_and_each_gate_and_names_a_broken_file(core, skill, configure):
