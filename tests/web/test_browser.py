@@ -11,7 +11,18 @@ from hermes_memory_os.web import passes
 from tests.rig.console import serving
 
 SCRIPT = "<script>document.title = 'run'</script><img src=x onerror=\"document.title = 'run'\">"
-PAGES = ("/", "/fact?uri=core://family", "/search?q=piano", "/changes", "/graph", "/review", "/review/1", "/status")
+PAGES = (
+    "/",
+    "/fact?uri=core://family",
+    "/search?q=piano",
+    "/changes",
+    "/graph",
+    "/review",
+    "/review/1",
+    "/status",
+    "/gate",
+    "/explain?message=piano",
+)
 
 
 @pytest.fixture

@@ -6,10 +6,12 @@ import pytest
 import yaml
 from fastapi.testclient import TestClient
 
-from hermes_memory_os import MemoryOSError, Scope
+from hermes_memory_os import MemoryOSError, Scope, Turn
 from hermes_memory_os.capture import proposals, review
 from hermes_memory_os.discovery import modules_of
+from hermes_memory_os.extension import ToolCall, Verdict
 from hermes_memory_os.graph.writes import Write
+from hermes_memory_os.preflight import log
 from hermes_memory_os.web import passes
 from hermes_memory_os.web.app import console
 
@@ -44,7 +46,7 @@ def core(system):
 
 
 @pytest.fixture
-def lins(core, tool):
+def lins(system, core, tool):
     """Lin's data, and a request for each private route that shows it or changes it."""
     version = tool("create", LIN, parent_uri="core://health", title="checkup", content="Thyroid scan on Friday")
     waiting, approved = (
@@ -52,6 +54,8 @@ def lins(core, tool):
         for text in ("pills at eight", "diet sheet")
     )
     review.approve(core, LIN, approved)
+    system.memory(LIN).record([Turn("t1", "s1", "Lin", "Thyroid results came")])
+    log.record(core, LIN, ToolCall("terminal", {"command": "git push -f Thyroid"}), Verdict("block"), "refused")
     edit = {"uri": URI, "version": version["memory_id"], "text": "Scan moved", "priority": "0"}
     return [
         ("GET", "/", "/", {}),
@@ -59,6 +63,9 @@ def lins(core, tool):
         ("GET", "/search", "/search?q=scan", {}),
         ("GET", "/changes", "/changes", {}),
         ("GET", "/graph", "/graph", {}),
+        ("GET", "/explain", "/explain", {}),
+        ("GET", "/explain", "/explain?message=When is the scan on Friday?", {}),
+        ("GET", "/gate", "/gate", {}),
         ("GET", "/status", "/status", {}),
         ("GET", "/review", "/review", {}),
         ("GET", "/review/{number}", f"/review/{waiting}", {}),

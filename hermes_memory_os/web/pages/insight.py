@@ -1,20 +1,25 @@
 """Pages that show how memory is working: the picture, recall, the gate's log and health."""
 
+from datetime import datetime
 from functools import partial
 
 from fastapi import APIRouter, Response
 
 from hermes_memory_os.core import gather
+from hermes_memory_os.evidence import searching
 from hermes_memory_os.extension import Check, Health
 from hermes_memory_os.graph import browsing
 from hermes_memory_os.graph.uri import Uri
 from hermes_memory_os.host.checking import run_check
 from hermes_memory_os.language import Language
+from hermes_memory_os.preflight import log
+from hermes_memory_os.recall.explain import explain
 from hermes_memory_os.scope import OWNER
 from hermes_memory_os.web import picture
 from hermes_memory_os.web.visits import SignedIn, Visit
 
 _DOTS = 200
+_TURNS = 20
 
 router = APIRouter()
 
@@ -24,6 +29,25 @@ def graph(visit: SignedIn, uri: str = "") -> Response:
     top = Uri.parse(uri) if uri else None
     entries = visit.graph.read(lambda connection, names: browsing.descendants(connection, names, top, _DOTS + 1))
     return visit.page("graph", top=top, picture=picture.draw(entries[:_DOTS], top), cut=len(entries) > _DOTS)
+
+
+@router.get("/explain")
+def recall(visit: SignedIn, message: str = "", after: str = "") -> Response:
+    turns = searching.latest(visit.core, visit.scope, _TURNS + 1)
+    # A follow-up borrows from the message before it in its conversation.
+    earlier = [
+        next((old.text for old in turns[n + 1 :] if old.session == turn.session), "") for n, turn in enumerate(turns)
+    ]
+    explanation = explain(visit.core, visit.scope, message, visit.language, after) if message.strip() else None
+    return visit.page(
+        "explain", message=message, explanation=explanation, turns=[*zip(turns, earlier, strict=True)][:_TURNS]
+    )
+
+
+@router.get("/gate")
+def gate(visit: SignedIn) -> Response:
+    entries = log.recent(visit.core, visit.scope, 200)
+    return visit.page("gate", entries=[(datetime.fromisoformat(entry.time), entry) for entry in entries])
 
 
 @router.get("/status")
