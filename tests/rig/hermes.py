@@ -91,6 +91,7 @@ class Hermes:
         program = str(self.install.program("hermes"))
         options = {"encoding": "utf-8", "timeout": 90, "dimensions": (50, 200)}
         with pexpect.spawn(program, ["chat"], env=self.environment, cwd=self.folder, **options) as screen:
+            screen.ptyproc.delayafterterminate = 2  # a busy machine needs longer to end it
 
             def type_line(line, until):
                 screen.send(line)
