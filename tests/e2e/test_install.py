@@ -84,6 +84,7 @@ def test_doctor_live_saves_and_recalls_without_touching_the_profile(hermes):
     checks = {check["name"]: check for check in report["checks"]}
     for name in ("config", "store", "search", "isolation", "recall", "plugin", "tools", "wrap image_turns", "live"):
         assert checks[name]["state"] == "verified", checks[name]
+    assert [check["state"] for name, check in checks.items() if name.startswith("live ")] == ["verified"] * 9
     assert "core://family/piano" in checks["live"]["detail"]
     assert hermes.command("tree")["entries"] == []
     assert hermes.model.requests == []

@@ -20,7 +20,7 @@ _STATES_ZH = {"verified": "已验证", "degraded": "有问题", "off": "已关�
 
 def register(commands: Commands) -> None:
     parser = commands.add("doctor", "exercise each capability and say how to fix what fails", _doctor)
-    parser.add_argument("--live", action="store_true", help="also save and recall a fact through real Hermes")
+    parser.add_argument("--live", action="store_true", help="also use each feature through real Hermes")
 
 
 def _doctor(shell: Shell, arguments: Namespace) -> Report:
@@ -29,7 +29,7 @@ def _doctor(shell: Shell, arguments: Namespace) -> Report:
     from hermes_memory_os.host import health
     from hermes_memory_os.host.checking import as_health, run_check
     from hermes_memory_os.host.install.interpreter import hermes_interpreter
-    from hermes_memory_os.host.live.check import save_and_recall
+    from hermes_memory_os.host.live import check as live
 
     results = {}
     try:
@@ -40,7 +40,7 @@ def _doctor(shell: Shell, arguments: Namespace) -> Report:
         if not theirs.is_ours:  # the copy that matters is the one that Hermes loads
             flags = [f"--{flag}" for flag in ("live", "json") if getattr(arguments, flag)]
             raise SystemExit(subprocess.call([theirs.python, "-I", "-m", "hermes_memory_os", "doctor", *flags]))
-        with_hermes = health.checks(shell.core) + ([Check("live", save_and_recall)] if arguments.live else [])
+        with_hermes = health.checks(shell.core) + (live.checks(shell.language) if arguments.live else [])
 
     checks = [Check("config", partial(_config, shell)), *gather("health_checks", core=shell.core), *with_hermes]
     results |= {check.name: run_check(check, shell.language) for check in checks}

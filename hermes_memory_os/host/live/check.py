@@ -1,80 +1,98 @@
-"""``doctor --live``: one Hermes process saves a fact, and a second one is given it without asking."""
+"""``doctor --live``: what the requests of a `tour` must show."""
 
-import secrets
-import subprocess
-import sys
-import tempfile
-from pathlib import Path
-
-import yaml
+from collections.abc import Callable
+from functools import partial
+from importlib.util import find_spec
 
 from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.extension import Health
-from hermes_memory_os.host.install import switch
-from hermes_memory_os.host.live.model import Reply, Request, ScriptedModel
-from hermes_memory_os.host.live.sandbox import offline_config, offline_environment
+from hermes_memory_os.extension import Check, Health
+from hermes_memory_os.graph.health import outcome
+from hermes_memory_os.host.boundary import attempt
+from hermes_memory_os.host.checking import as_health
+from hermes_memory_os.host.live import tour
+from hermes_memory_os.host.live.tour import Tour
 from hermes_memory_os.language import Language
-from hermes_memory_os.text.secrets import mask_secrets
 
-_SECONDS_PER_TURN = 180
-
-
-def save_and_recall(language: Language) -> Health:
-    room = 100 + secrets.randbelow(900)
-    fact = language.pick(f"Doudou has piano lessons on Thursdays in room {room}", f"豆豆周四在{room}教室上钢琴课")
-    request = language.pick("Remember: ", "记住：") + fact
-    question = language.pick("When are the piano lessons?", "钢琴课是哪天？")
-
-    def script(asked: Request) -> Reply:
-        if "memory_graph_create" in asked.tool_names and request in asked.texts("user")[-1] and not asked.texts("tool"):
-            arguments = {"parent_uri": "core://family", "title": "piano", "content": fact}
-            return Reply(calls=[("memory_graph_create", arguments)])
-        return Reply("OK")
-
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder, ScriptedModel(script) as model:
-        home = Path(folder) / ".hermes"
-        home.mkdir()
-        (home / "config.yaml").write_text(yaml.safe_dump(offline_config(model.url)), encoding="utf-8")
-        switch.turn_on(home, ["memory_graph"])
-        _turn(home, model, request)
-        model.requests.clear()
-        _turn(home, model, question)
-        given = [
-            line for asked in model.requests for line in "\n".join(asked.texts("user")).splitlines() if fact in line
-        ]
-
-    if not given:
-        return Health(
-            "degraded",
-            language.pick("real Hermes did not recall the fact that it saved", "真实的 Hermes 没有回忆起它保存的事实"),
-            language.pick(
-                "Reinstall hermes-memory-os into Hermes' Python.", "请在 Hermes 的 Python 中重新安装本插件。"
-            ),
-        )
-    return Health(
-        "verified",
-        language.pick(
-            f"one Hermes process was told: {request}\na new one was asked: {question}\nits model was given: {given[0]}",
-            f"对第一个 Hermes 进程说：{request}\n问一个新的进程：{question}\n它的模型收到了：{given[0]}",
+_CLAIMS: dict[str, tuple[Callable[[Tour], bool], str, str]] = {
+    "evidence": (
+        lambda seen: seen.saving.message.splitlines()[0] in seen.asking.results["search"],
+        "a search quoted the earlier conversation",
+        "搜索引用了之前的对话",
+    ),
+    "capture": (
+        lambda seen: tour.ERRAND in seen.asking.results["errand"].lower(),
+        "a request to remember was saved without the model",
+        "模型没有调用工具，要求记住的内容也已保存",
+    ),
+    "review": (
+        lambda seen: '"proposal"' in seen.asking.results["rule"],
+        "a rule that nobody had stated was held for review",
+        "无人说过的规则被留待审核",
+    ),
+    "isolation": (
+        lambda seen: (
+            seen.fact in seen.asking.given
+            and seen.fact not in seen.stranger.given
+            and '"error"' in seen.stranger.results["search"]
         ),
+        "a run that was not the owner's did not get the fact",
+        "不属于所有者的运行没有得到这条事实",
+    ),
+    "gate": (
+        lambda seen: tour.GATE_RULE in seen.asking.results["gate"],
+        "a rule in the policy refused a tool call",
+        "策略中的规则拒绝了一次工具调用",
+    ),
+    "skills": (
+        lambda seen: tour.SKILL_TEXT in seen.asking.given,
+        "a mandatory skill was in the first request",
+        "必需的技能出现在第一个请求中",
+    ),
+    "output": (
+        lambda seen: "tool-results" in seen.asking.results["output"],
+        "a long result was saved to a file and previewed",
+        "过长的结果已存为文件并给出预览",
+    ),
+    "providers": (
+        lambda seen: all(tour.HEADER in asked.headers for asked in seen.asking.requests),
+        "a custom provider got its header",
+        "自定义提供方收到了它的请求头",
+    ),
+}
+
+
+def checks(language: Language) -> list[Check]:
+    """Takes the tour, which needs some seconds."""
+    seen = attempt("doctor --live", lambda: tour.take(language))
+    if isinstance(seen, MemoryOSError):
+        return [Check("live", partial(as_health, seen))]
+    return [
+        *(Check(f"live {name}", partial(_claim, seen, name)) for name in _CLAIMS),
+        Check("live research", partial(_research, seen)),
+        Check("live", partial(_main_job, seen)),
+    ]
+
+
+def _claim(seen: Tour, name: str, language: Language) -> Health:
+    holds, claim, claim_zh = _CLAIMS[name]
+    return outcome(holds(seen), language, claim, claim_zh)
+
+
+def _research(seen: Tour, language: Language) -> Health:
+    if not find_spec("pydantic_monty"):
+        return Health("off", language.pick("it needs the `research` extra", "需要 `research` 附加依赖"))
+    quoted = tour.PAGE_TEXT in seen.asking.results["research"]
+    return outcome(
+        quoted, language, "deep_research quoted a page that it had found", "deep_research 引用了它找到的网页"
     )
 
 
-def _turn(home: Path, model: ScriptedModel, message: str) -> None:
-    try:
-        subprocess.run(
-            [sys.executable, "-m", "hermes_cli.main", "-z", message],
-            env=offline_environment(home.parent, home, model.url),
-            cwd=home.parent,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=_SECONDS_PER_TURN,
-            check=True,
-        )
-    except (subprocess.CalledProcessError, subprocess.TimeoutExpired) as error:
-        output = mask_secrets((error.stderr or b"").decode(errors="replace").strip()[-300:]) or type(error).__name__
-        raise MemoryOSError(
-            "hermes_failed",
-            f"Hermes did not finish a turn: {output}. Run `hermes doctor`.",
-            f"Hermes 没有完成一轮对话：{output}。请运行 `hermes doctor`。",
-        ) from error
+def _main_job(seen: Tour, language: Language) -> Health:
+    given = next((line for line in seen.asking.given.splitlines() if seen.fact in line), "")
+    told, asked = seen.saving.message.splitlines()[0], seen.asking.message
+    return outcome(
+        bool(given),
+        language,
+        f"one Hermes process was told: {told}\na new one was asked: {asked}\nits model was given: {given}",
+        f"对第一个 Hermes 进程说：{told}\n问一个新的进程：{asked}\n它的模型收到了：{given}",
+    )

@@ -1,0 +1,8 @@
+from hermes_memory_os.hookspecs import hookimpl
+from hermes_memory_os.host.bridges import loaded
+from hermes_memory_os.storage.claims import Claim
+
+
+@hookimpl
+def claims() -> list[Claim]:
+    return [Claim(files=["setup.json", "config-backups", loaded.FOLDER])]
