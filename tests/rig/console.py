@@ -31,6 +31,6 @@ def serving(home, python=sys.executable):
 
 
 def _answers(url):
-    with suppress(httpx.ConnectError):
+    with suppress(httpx.TransportError):
         return httpx.get(f"{url}/health", trust_env=False, timeout=120).is_success
     return False

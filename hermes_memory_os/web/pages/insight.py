@@ -13,7 +13,7 @@ from hermes_memory_os.graph.uri import Uri
 from hermes_memory_os.host.checking import run_check
 from hermes_memory_os.language import Language
 from hermes_memory_os.preflight import log
-from hermes_memory_os.recall.explain import explain
+from hermes_memory_os.recall.explaining import explain
 from hermes_memory_os.scope import OWNER
 from hermes_memory_os.web import picture
 from hermes_memory_os.web.visits import SignedIn, Visit
