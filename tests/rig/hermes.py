@@ -12,6 +12,7 @@ import yaml
 
 from hermes_memory_os import MemoryOS
 from hermes_memory_os.host.live.sandbox import offline_config, offline_environment
+from tests.rig.installs import one_root
 from tests.rig.script import Exchange
 
 SECONDS = 300
@@ -40,6 +41,7 @@ class Hermes:
             "PYTHONPATH": str(Path(__file__).parent / "offline"),
             "PATH": f"{install.venv / 'bin'}:/usr/bin:/bin",
             "TERM": "dumb",
+            "SSL_CERT_FILE": one_root(),
         }
         self.session_id = None
         # Background reviews would add requests at times that no test controls.

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+import certifi
 from filelock import FileLock
 from uv import find_uv_bin
 
@@ -64,6 +65,16 @@ def wheel():
             shutil.rmtree(folder.parent, ignore_errors=True)
             uv("build", "--wheel", "--out-dir", folder)
     return next(folder.glob("*.whl"))
+
+
+@cache
+def one_root():
+    """For SSL_CERT_FILE. Hermes makes many HTTP clients, and loading every root for each is much of a turn's cost."""
+    end, path = "-----END CERTIFICATE-----\n", CACHE / "one-root.pem"
+    with FileLock(CACHE / "one-root.lock"):
+        if not path.exists():
+            path.write_text(certifi.contents().partition(end)[0] + end)
+    return str(path)
 
 
 @cache
