@@ -7,7 +7,6 @@ from pathlib import Path
 from sqlalchemy import Connection
 
 from hermes_memory_os.profile import data_folder, make_data_folder
-from hermes_memory_os.storage import archive
 
 # `hermes backup` leaves out a folder of this name, so that backups do not nest ...
 FOLDER = "backups"
@@ -31,6 +30,11 @@ def listed(home: Path) -> list[Path]:
     return sorted(found, key=lambda path: (path.stat().st_mtime_ns, path.name), reverse=True)
 
 
+def copies(home: Path) -> list[Path]:
+    """Every file that holds an earlier state of the store: backups, and damaged stores that were set aside."""
+    return [*listed(home), *(data_folder(home) / FOLDER).glob("set-aside-*")]
+
+
 def rotate(home: Path, kind: str, keep: int = KEPT) -> None:
     for old in [path for path in listed(home) if path.name.startswith(f"{kind}-")][keep:]:
         old.unlink(missing_ok=True)
@@ -38,6 +42,8 @@ def rotate(home: Path, kind: str, keep: int = KEPT) -> None:
 
 def before_upgrade(connection: Connection, home: Path, revision: str) -> None:
     """Tables only, since an upgrade changes no file."""
+    from hermes_memory_os.storage import archive
+
     archive.write(connection, new_path(home, f"before-upgrade-{revision}"))
     # An upgrade that fails is tried again and again, and its copies must not push out those of earlier ones.
     rotate(home, f"before-upgrade-{revision}", keep=1)

@@ -27,7 +27,9 @@ def claims() -> list[Claim]:
 
 @hookimpl
 def health_checks(core: Core) -> list[Check]:
-    return [Check("jobs", partial(_check_jobs, core))]
+    from hermes_memory_os.storage.health import check_database
+
+    return [Check("database", partial(check_database, core)), Check("jobs", partial(_check_jobs, core))]
 
 
 def _check_jobs(core: Core, language: Language) -> Health:

@@ -22,8 +22,9 @@ _UNGUARDED = text(f"""
     ORDER BY c.relname
 """)
 _WRITERS = text("""
-    SELECT pg_get_userbyid(acl.grantee) FROM pg_class c, aclexplode(c.relacl) acl
-    WHERE c.oid = 'namespaces'::regclass AND acl.privilege_type = 'INSERT' AND acl.grantee NOT IN (0, c.relowner)
+    SELECT pg_get_userbyid(acl.grantee) FROM pg_class c, aclexplode(coalesce(c.relacl, acldefault('r', c.relowner))) acl
+    WHERE c.oid = 'namespaces'::regclass AND acl.privilege_type = 'INSERT' AND acl.grantee <> 0
+      AND pg_get_userbyid(acl.grantee) <> current_user
 """)
 
 

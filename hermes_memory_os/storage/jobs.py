@@ -120,7 +120,12 @@ def put_back(connection: Connection, kind: JobKind, job: Job, error: str) -> Non
     pause = timedelta(seconds=min(5 * 2 ** min(job.attempts - 1, 20), _LONGEST_PAUSE_SECONDS))
     due_at = now() + pause if job.attempts < kind.attempts else None
     connection.execute(update(jobs).where(jobs.c.id == job.id).values(due_at=due_at, runner="", error=error))
-    connection.execute(delete(jobs).where(jobs.c.due_at.is_(None), jobs.c.created_at < now() - KEEP_FAILED))
+    drop_expired(connection)
+
+
+def drop_expired(connection: Connection) -> int:
+    expired = delete(jobs).where(jobs.c.due_at.is_(None), jobs.c.created_at < now() - KEEP_FAILED)
+    return connection.execute(expired).rowcount
 
 
 def retry_now(connection: Connection) -> None:

@@ -75,8 +75,8 @@ def count(connection: Connection, table: Table, names: Collection[str] | None = 
 def read(connection: Connection, table: Table, names: Collection[str] | None = None) -> Iterator[Record]:
     """In the order of the primary key, which is the same on both databases."""
     columns = columns_of(table)
-    in_bytes = connection.dialect.name == "postgresql"
-    order = [key.collate("C") if in_bytes and isinstance(key.type, String) else key for key in table.primary_key]
+    on_postgres = connection.dialect.name == "postgresql"
+    order = [key.collate("C") if on_postgres and isinstance(key.type, String) else key for key in table.primary_key]
     query = _within(select(*columns), table, names).order_by(*order)
     keys = [column.name for column in columns]
     encoders = [(column.name, encode) for column in columns if (encode := _encoder(column))]
@@ -87,6 +87,8 @@ def read(connection: Connection, table: Table, names: Collection[str] | None = N
                 if record[name] is not None:
                     record[name] = encode(record[name])
             yield record
+    if on_postgres:  # asyncpg leaves its cursor open, and a migration could then not alter the table
+        connection.exec_driver_sql("CLOSE ALL")
 
 
 def decoder(table: Table) -> Callable[[object], Record]:

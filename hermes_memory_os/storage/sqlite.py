@@ -1,6 +1,7 @@
 """The default store: one SQLite file in WAL mode, used from the calling thread."""
 
 import os
+import shutil
 import sqlite3
 import threading
 import time
@@ -151,7 +152,8 @@ class SQLite:
                 path.unlink()
             else:
                 (folder := path.parent / "backups").mkdir(mode=0o700, exist_ok=True)
-                path.rename(folder / f"set-aside-{stamp}.db{suffix}")
+                # The store itself is copied, so that there is no moment without one, in which an empty one is made.
+                (shutil.move if suffix else shutil.copy2)(path, folder / f"set-aside-{stamp}.db{suffix}")
 
     def _connect(self) -> sqlite3.Connection:
         # mode=rw: a file that has gone is reported, not made anew.
@@ -186,3 +188,9 @@ class SQLite:
             yield
         except (SQLAlchemyError, sqlite3.Error, OSError) as error:
             raise unavailable(self.description, error) from error
+
+
+def check_integrity(connection: Connection) -> None:
+    """Reads every page, so it also finds damage that no query has met yet."""
+    if (finding := connection.exec_driver_sql("PRAGMA integrity_check(1)").scalar_one()) != "ok":
+        raise sqlite3.DatabaseError(f"database disk image is malformed ({finding.splitlines()[-1]})")

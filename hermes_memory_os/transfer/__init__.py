@@ -1,1 +1,1 @@
-"""Moving memories in and out."""
+"""Moving in and out: imports, exports, backups, the move between databases, and daily upkeep."""

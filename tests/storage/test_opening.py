@@ -1,4 +1,3 @@
-import shutil
 import sqlite3
 from contextlib import closing
 
@@ -8,9 +7,9 @@ from alembic.migration import MigrationContext
 from sqlalchemy import inspect, text
 
 from hermes_memory_os import MemoryOS, MemoryOSError, Scope
-from hermes_memory_os.storage import migrate
 from hermes_memory_os.storage.database import EVERYONE, default_schema
 from hermes_memory_os.storage.schema import metadata
+from tests.rig import releases
 from tests.rig.postgres import free_port
 
 
@@ -53,30 +52,21 @@ def test_a_store_from_a_newer_release_is_refused_and_left_untouched(system, home
 
 
 @pytest.fixture
-def next_release(tmp_path, monkeypatch):
-    """Adds a revision with the given body."""
-
-    def add(body):
-        scripts = shutil.copytree(migrate.scripts_folder(), tmp_path / "scripts")
-        head = f"from alembic import op\nrevision, down_revision = '9000', '{migrate.revisions()[-1]}'\n"
-        (scripts / "versions" / "9000_next.py").write_text(f"{head}def upgrade():\n    {body}\n")
-        monkeypatch.setattr(migrate, "scripts_folder", lambda: scripts)
-        migrate.revisions.cache_clear()
-
-    yield add
-    migrate.revisions.cache_clear()
+def next_release(tmp_path):
+    with releases.next_release(tmp_path) as add:
+        yield add
 
 
 def test_an_older_store_is_upgraded_with_its_facts(system, home, next_release):
     system.memory(Scope.owner()).create("", "kept")
-    next_release("op.execute('CREATE TABLE added (id INTEGER)')")
+    next_release("CREATE TABLE added (id INTEGER)")
     with MemoryOS.open(home) as upgraded:
         assert upgraded._core.database.read(lambda connection: inspect(connection).has_table("added"), EVERYONE)
         assert len(upgraded.memory(Scope.owner()).search("kept")) == 1
 
 
 def test_a_migration_that_fails_leaves_nothing_half_done(system, home, next_release):
-    next_release("op.execute('CREATE TABLE added (id INTEGER)'); op.execute('not a statement')")
+    next_release("CREATE TABLE added (id INTEGER)", "not a statement")
     assert refusal(home).code == "store_unavailable"
     assert not system._core.database.read(lambda connection: inspect(connection).has_table("added"), EVERYONE)
 

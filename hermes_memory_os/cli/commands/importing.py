@@ -1,32 +1,203 @@
 """``import``."""
 
+from __future__ import annotations
+
 from argparse import Namespace
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
+from hermes_memory_os.cli import holders
+from hermes_memory_os.cli.commands.exporting import contents
+from hermes_memory_os.cli.progress import showing_progress
 from hermes_memory_os.cli.shell import Commands, Report, Shell
+from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.scope import OWNER, SHARED
 from hermes_memory_os.text.quoting import clip, one_line
+
+if TYPE_CHECKING:
+    from hermes_memory_os.transfer.batch import Batch
+    from hermes_memory_os.transfer.overlay.settings import Converted
+    from hermes_memory_os.transfer.saving import Saved
+
+_KINDS = {
+    "facts": ("facts", "事实"),
+    "versions": ("earlier versions", "旧版本"),
+    "aliases": ("aliases", "别名"),
+    "keywords": ("keywords", "关键词"),
+    "proposals": ("proposals for review", "待审提议"),
+    "turns": ("turns", "对话"),
+}
+_SHOWN = 20
 
 
 def register(commands: Commands) -> None:
-    parser = commands.add("import", "copy Hermes' MEMORY.md and USER.md into the owner's memory", _import)
-    parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help="other copies of those files")
+    parser = commands.add("import", "bring in notes, conversations, an export, or another plugin's memory", _import)
+    parser.add_argument(
+        "sources",
+        nargs="*",
+        metavar="SOURCE",
+        help="overlay, holographic, conversations, a Markdown folder or file, JSON Lines, or an export; "
+        "by default Hermes' MEMORY.md and USER.md",
+    )
     parser.add_argument("--dry-run", action="store_true", help="show what would be saved, and save nothing")
+    holders.add_options(parser.add_mutually_exclusive_group())
+    parser.add_argument("--assume-direct", action="store_true", help="conversations: a chat of unknown kind is direct")
+    parser.add_argument("--url", default="", help="overlay: its database, if its settings do not name it; or none")
+    parser.add_argument("--hindsight", default="", metavar="URL", help="overlay: the same for Hindsight")
+    parser.add_argument(
+        "--map",
+        action="append",
+        default=[],
+        metavar="NAME=WHOSE",
+        help="overlay: give a namespace, folder or bank to owner, shared, review, PLATFORM:ID or room:PLATFORM:ID",
+    )
 
 
 def _import(shell: Shell, arguments: Namespace) -> Report:
-    from hermes_memory_os.transfer.hermes_files import import_files
+    from hermes_memory_os.transfer import importing
 
-    imported = import_files(shell.core, arguments.files, dry_run=arguments.dry_run)
-    lines = []
-    for item in imported:
-        counts = shell.say(f"{len(item.new)} new, {item.known} known", f"新增 {len(item.new)} 条，已有 {item.known} 条")
-        lines += [
-            f"{item.file.name} -> {item.parent}: {counts}",
-            *(f"  {clip(one_line(text), 100)}" for text in item.new),
-        ]
+    paths = [importing.path_of(shell.core, source) for source in arguments.sources]
+    is_overlay = "overlay" in map(str.lower, arguments.sources)
+    is_export = any(map(importing.is_export, paths))
+    if (is_overlay or is_export) and len(paths) > 1:
+        raise _misused("The overlay, or an export, is imported by itself.", "overlay 或导出文件需要单独导入。")
+    if not is_overlay and (arguments.url or arguments.hindsight or arguments.map):
+        raise _misused(
+            "--url, --hindsight and --map are for `import overlay`.",
+            "--url、--hindsight 和 --map 只用于 `import overlay`。",
+        )
+    if is_overlay and (arguments.person or arguments.room):
+        raise _misused("The overlay has its own owners; change them with --map.", "overlay 自带归属，请用 --map 调整。")
+    run = _overlay if is_overlay else _export if is_export else _sources
+    data, lines = run(shell, arguments, paths)
     if arguments.dry_run:
         lines.append(shell.say("This was a dry run; nothing was saved.", "这只是预演，没有保存任何内容。"))
     else:
-        lines.append(shell.say("The files were left as they are.", "原文件保持不变。"))
-    files = [{"file": item.file, "uri": item.parent, "new": item.new, "known": item.known} for item in imported]
-    return Report({"dry_run": arguments.dry_run, "files": files}, "\n".join(lines))
+        lines.append(shell.say("The source was left as it is.", "来源保持不变。"))
+    return Report({"dry_run": arguments.dry_run, **data}, "\n".join(lines))
+
+
+def _sources(shell: Shell, arguments: Namespace, paths: list[Path]) -> tuple[dict[str, Any], list[str]]:
+    from hermes_memory_os.host.said import said_in
+    from hermes_memory_os.transfer import importing, saving
+    from hermes_memory_os.transfer.sources import conversations, hermes_files
+
+    past = conversations.Reader(
+        shell.core, lambda text, in_room: said_in(text, in_room=in_room), arguments.assume_direct
+    )
+    found = importing.read(shell.core, paths, holders.chosen(shell, arguments) or OWNER, past)
+    with showing_progress() as progress:
+        saved = saving.save(shell.core, found.batch, dry_run=arguments.dry_run, progress=progress)
+    files, lines = [], []
+    for file, facts in found.entries.items():
+        new, parent = [fact.draft.content for fact in facts if fact in saved.new], hermes_files.parent_for(file)
+        known = len(facts) - len(new)
+        files.append({"file": file, "uri": parent, "new": new, "known": known})
+        lines.append(f"{file.name} -> {parent}: {_counts(shell, {'new': len(new), 'known': known})}")
+        lines += [f"  {clip(one_line(text), 100)}" for text in new]
+    data, summary = _summary(shell, found.batch, saved)
+    return {**data, "files": files}, lines + summary
+
+
+def _export(shell: Shell, arguments: Namespace, paths: list[Path]) -> tuple[dict[str, Any], list[str]]:
+    from hermes_memory_os.transfer.restoring import import_export
+
+    holder = holders.chosen(shell, arguments)
+    with showing_progress() as progress:
+        done = import_export(shell.core, paths[0], holder=holder, dry_run=arguments.dry_run, progress=progress)
+    whose = holder or done.manifest.namespace or shell.say("everybody", "所有人")
+    known = shell.say(", all of them here already", "，均已存在") if done.known else ""
+    return {"known": done.known, **done.manifest.model_dump()}, [f"{whose}: {contents(shell, done.manifest)}{known}"]
+
+
+def _overlay(shell: Shell, arguments: Namespace, _: list[Path]) -> tuple[dict[str, Any], list[str]]:
+    from hermes_memory_os.transfer.overlay.graph import FATES
+    from hermes_memory_os.transfer.overlay.importing import import_overlay
+
+    chosen = dict(_choice(shell, text) for text in arguments.map)
+    with showing_progress() as progress:
+        done = import_overlay(
+            shell.core, arguments.url, arguments.hindsight, chosen, dry_run=arguments.dry_run, progress=progress
+        )
+    if not arguments.dry_run:
+        _write_settings(shell, done.settings)
+    review, unread = shell.say("the owner's review list", "所有者的待审列表"), shell.say("may not be read", "无权读取")
+    lines = []
+    for table, total in done.totals.items():
+        fates = ", ".join(f"{rows} {shell.say(*FATES[fate])}" for fate, rows in done.ledger[table].most_common())
+        lines.append(f"{table}: {unread if total is None else total}" + (f" ({fates})" if fates else ""))
+    lines += [f"{one_line(name)} -> {namespace or review}" for name, namespace in sorted(done.owners.items())]
+    lines += [f"config.yaml: memory_os.capture.{key}: {value}" for key, value in done.settings.capture.items()]
+    settings = {
+        "capture": done.settings.capture,
+        "disclosure_rules": len(done.settings.disclosure),
+        "gate_rules": len(done.settings.rules),
+    }
+    if done.settings.policy:
+        added = (
+            "{disclosure_rules} disclosure rules, {gate_rules} gate rules",
+            "{disclosure_rules} 条触发规则、{gate_rules} 条拦截规则",
+        )
+        lines.append("memory_policy.yaml: " + shell.say(*added).format(**settings))
+    data, summary = _summary(shell, done.batch, done.saved)
+    rows = {table: {"total": total, **done.ledger[table]} for table, total in done.totals.items()}
+    return {**data, "rows": rows, "owners": done.owners, "settings": settings}, lines + summary
+
+
+def _choice(shell: Shell, text: str) -> tuple[str, str]:
+    name, _, whose = (part.strip() for part in text.rpartition("="))
+    if not name or not whose:
+        raise _misused(
+            "--map takes NAME=WHOSE, such as hindsight=owner.", "--map 的形式是 名称=归属，如 hindsight=owner。"
+        )
+    if whose.lower() in (OWNER, SHARED, "review"):
+        return name, "" if whose.lower() == "review" else whose.lower()
+    room = whose.removeprefix("room:") if whose.startswith("room:") else None
+    return name, holders.chosen(shell, Namespace(room=room, person=whose.removeprefix("user:")))
+
+
+def _write_settings(shell: Shell, converted: Converted) -> None:
+    from hermes_memory_os.host.install import config_file
+    from hermes_memory_os.policy_file import FILE_NAME
+
+    def add(settings: Any) -> None:
+        for key in ("memory_os", "capture"):
+            settings[key] = settings.get(key) or {}
+            settings = settings[key]
+        settings.update(converted.capture)
+
+    if converted.capture:
+        config_file.edit(shell.home, add)
+    if converted.policy:
+        config_file.replace(shell.home / FILE_NAME, converted.policy.encode())
+
+
+def _summary(shell: Shell, batch: Batch, saved: Saved) -> tuple[dict[str, Any], list[str]]:
+    counts = {kind: saved.counts[kind] for kind in _KINDS if kind in saved.counts}
+    lines = [f"{shell.say(*_KINDS[kind])}: {_counts(shell, numbers)}" for kind, numbers in counts.items()]
+    lines = lines or [shell.say("Nothing was found to import.", "没有找到可导入的内容。")]
+    if saved.namespaces.keys() - {OWNER}:
+        lines += [f"  {name}: {number}" for name, number in saved.namespaces.most_common(_SHOWN)]
+    lines += [shell.say(f"{old} is taken: {new}", f"{old} 已被占用，改为 {new}") for old, new in saved.renamed[:_SHOWN]]
+    lines += [shell.say(f"left out: {n} {why[0]}", f"未导入：{why[1]}，{n} 项") for why, n in batch.skipped.items()]
+    lines += [shell.say(*note) for note in batch.notes]
+    if saved.counts["proposals"]["new"]:
+        lines.append(shell.say("Decide the proposals with /mem review.", "请用 /mem review 处理待审提议。"))
+    data = {
+        "counts": counts,
+        "namespaces": saved.namespaces,
+        "renamed": [{"wanted": str(old), "uri": str(new)} for old, new in saved.renamed],
+        "left_out": {why[0]: number for why, number in batch.skipped.items()},
+        "notes": [note[0] for note in batch.notes],
+    }
+    return data, lines
+
+
+def _counts(shell: Shell, numbers: dict[str, int]) -> str:
+    new, known, updated = (numbers.get(outcome, 0) for outcome in ("new", "known", "updated"))
+    changed = shell.say(f", {updated} updated", f"，更新 {updated} 条") if updated else ""
+    return shell.say(f"{new} new, {known} known", f"新增 {new} 条，已有 {known} 条") + changed
+
+
+def _misused(cause: str, cause_zh: str) -> MemoryOSError:
+    return MemoryOSError("bad_argument", f"{cause} Nothing was imported.", f"{cause_zh}未导入任何内容。")

@@ -1,0 +1,143 @@
+"""``migrate``, ``db init`` and ``db upkeep``."""
+
+from __future__ import annotations
+
+import os
+import re
+from argparse import Namespace
+from contextlib import closing
+from functools import partial
+
+from hermes_memory_os.cli.progress import showing_progress
+from hermes_memory_os.cli.shell import Commands, Report, Shell
+from hermes_memory_os.errors import MemoryOSError
+
+_ADMIN_VARIABLE = "MEMORY_OS_ADMIN_URL"
+
+
+def register(commands: Commands) -> None:
+    parser = commands.add("migrate", "move the store between SQLite and PostgreSQL, and verify the copy", _migrate)
+    parser.add_argument("--to", required=True, metavar="URL", help="a postgresql:// URL, or sqlite")
+    parser.add_argument("--replace", action="store_true", help="write over a target that has memories, after a backup")
+
+    group = commands.group("db", "look after the database")
+    parser = group.add("init", "create or upgrade a PostgreSQL store and its role, and move this profile there", _init)
+    parser.add_argument("--admin-url", metavar="URL", help=f"of a role that may create roles; or set {_ADMIN_VARIABLE}")
+    parser.add_argument("--role", help="the role for gateways; by default the schema's name and _app")
+    parser.add_argument("--new-password", action="store_true", help="also if the role exists; other gateways need it")
+    group.add("upkeep", "drop expired undo records and renew the daily backup, as a turn does once a day", _upkeep)
+
+
+def _migrate(shell: Shell, arguments: Namespace) -> Report:
+    to_sqlite = arguments.to.strip().lower().rstrip(":/") == "sqlite"
+    url = "" if to_sqlite else shell.core.config.expand("--to", arguments.to.strip())
+    if not to_sqlite and not url.lower().startswith("postgres"):
+        raise MemoryOSError(
+            "bad_argument",
+            "--to takes a postgresql:// URL, or the word sqlite for this profile's own file. Nothing was changed.",
+            "--to 应为 postgresql:// URL，或 sqlite（表示本配置档自己的文件）。未做任何更改。",
+        )
+    return _move(shell, url, replace=arguments.replace)
+
+
+def _move(shell: Shell, url: str, *, replace: bool = False) -> Report:
+    from dataclasses import asdict
+
+    from hermes_memory_os.storage.database import URL_VARIABLE
+    from hermes_memory_os.transfer.moving import move
+
+    with showing_progress() as progress:
+        moved = move(shell.core, url, partial(_switch, shell, url), replace=replace, progress=progress)
+    total, tables = sum(moved.rows.values()), len(moved.rows)
+    lines = [
+        shell.say(
+            f"Moved {total} rows in {tables} tables to {moved.target}, and verified each table.\n"
+            f"The old store ({moved.source}) is kept, and refuses writes. A backup is in {moved.backup}.\n"
+            "This profile now uses the new one. Restart Hermes.",
+            f"已把 {tables} 张表共 {total} 行迁移到 {moved.target}，并逐表校验。\n"
+            f"旧库（{moved.source}）保留，但不再接受写入。备份在 {moved.backup}。\n本配置档已改用新库，请重启 Hermes。",
+        )
+    ]
+    if not url and os.environ.get(URL_VARIABLE):
+        lines.append(shell.say(f"Unset {URL_VARIABLE} if you export it.", f"如果你导出了 {URL_VARIABLE}，请取消它。"))
+    return Report({"verified": True, **asdict(moved)}, "\n".join(lines))
+
+
+def _init(shell: Shell, arguments: Namespace) -> Report:
+    from hermes_memory_os.storage import addresses, migrate, roles
+    from hermes_memory_os.storage.database import URL_VARIABLE, database_url, open_database, schema_of
+    from hermes_memory_os.transfer.exporting import names_in_use
+
+    config = shell.core.config
+    if not (admin_url := (arguments.admin_url or config.variable(_ADMIN_VARIABLE)).strip()):
+        raise MemoryOSError(
+            "bad_argument",
+            f"Give --admin-url, or set {_ADMIN_VARIABLE}, to the URL of a role that may create roles and schemas.",
+            f"请用 --admin-url 或 {_ADMIN_VARIABLE} 给出一个有权创建角色和模式的角色的 URL。",
+        )
+    schema, present = schema_of(config), database_url(config)
+    role = arguments.role or f"{schema[:59]}_app"
+    with closing(open_database(config, admin_url, also_moved=True)) as admin:
+        password = admin.bulk(partial(roles.provide, role=role, new_password=arguments.new_password), writes=True)
+        name = admin.read(roles.database_name, ())
+        in_use = admin.bulk(lambda link: bool(names_in_use(link)) and not migrate.is_moved(link), writes=False)
+    url = addresses.as_role(admin_url, role, password or "", name)
+    is_here = bool(present) and addresses.address(present) in map(addresses.address, (url, admin_url))
+    data = {"store": admin.description, "schema": schema, "role": role, "saved": password is not None}
+    lines = [
+        shell.say(f"{admin.description} is ready for the role {role}.", f"{admin.description} 已就绪，角色为 {role}。")
+    ]
+    if password is None:
+        if not (is_here and addresses.role_of(present) == role):
+            lines.append(
+                shell.say(
+                    f"The role keeps its password. Copy {URL_VARIABLE} from a gateway's .env, or add --new-password.",
+                    f"该角色的密码未变。请从某个网关的 .env 复制 {URL_VARIABLE}，或加上 --new-password。",
+                )
+            )
+        return Report(data, "\n".join(lines))
+    if is_here or (in_use and not shell.core.database.bulk(names_in_use, writes=False)):
+        _switch(shell, url)
+        lines.append(shell.say("Restart Hermes.", "请重启 Hermes。"))
+    else:
+        try:
+            lines.append(_move(shell, url).text)
+        except MemoryOSError as error:
+            # The role exists by now, and its password is in no file.
+            again = "Repeat `db init` with --new-password.", "请加上 --new-password 重新运行 `db init`。"
+            raise MemoryOSError(
+                error.code, f"{error} {again[0]}", error.in_language(shell.language) + again[1]
+            ) from error
+    lines.append(
+        shell.say(
+            f"The URL is in {shell.home / '.env'}. Another gateway needs that line, and `memory_os.store: {schema}`.",
+            f"URL 已写入 {shell.home / '.env'}。其他网关需要这一行，以及 `memory_os.store: {schema}`。",
+        )
+    )
+    return Report(data, "\n".join(lines))
+
+
+def _switch(shell: Shell, url: str) -> None:
+    """The URL holds a password, so it goes into ``.env``. The file's other bytes stay as they are."""
+    from hermes_memory_os.host.install import config_file
+    from hermes_memory_os.profile import lookup
+    from hermes_memory_os.storage.database import URL_VARIABLE
+
+    path = shell.home / ".env"
+    before = path.read_bytes() if path.exists() else b""
+    line = rf"(?:^|(?<=\A\xef\xbb\xbf))[ \t]*(?:export[ \t]+)?{URL_VARIABLE}[ \t]*=.*\n?".encode()
+    after, end = re.sub(line, b"", before, flags=re.MULTILINE), b"\r\n" if b"\r\n" in before else b"\n"
+    if url:
+        after += (end if after and not after.endswith(b"\n") else b"") + f"{URL_VARIABLE}={url}".encode() + end
+    elif lookup(shell.core.config.hermes, "memory_os", "database_url"):
+        config_file.edit(shell.home, lambda settings: settings["memory_os"].pop("database_url"))
+    if after != before:
+        config_file.replace(path, after)
+
+
+def _upkeep(shell: Shell, _: Namespace) -> Report:
+    from hermes_memory_os.transfer import upkeep
+
+    removed = upkeep.run(shell.core)
+    counts = ", ".join(f"{kind}: {number}" for kind, number in removed.items())
+    return Report({"removed": removed}, shell.say("Removed ", "已清除 ") + counts)

@@ -1,0 +1,134 @@
+"""``export``, ``backup`` and ``restore``."""
+
+from __future__ import annotations
+
+import time
+from argparse import Namespace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from hermes_memory_os.cli import holders
+from hermes_memory_os.cli.progress import showing_progress
+from hermes_memory_os.cli.questions import confirm
+from hermes_memory_os.cli.shell import Commands, Report, Shell
+from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.scope import OWNER
+
+if TYPE_CHECKING:
+    from hermes_memory_os.storage.archive import Manifest
+
+
+def register(commands: Commands) -> None:
+    parser = commands.add("export", "write a person's memory, or everybody's, to a file", _export)
+    parser.add_argument("path", nargs="?", type=Path, help="the zip file, or the folder for --markdown")
+    whose = parser.add_mutually_exclusive_group()
+    whose.add_argument("--all", action="store_true", help="everybody's memory, not only the owner's")
+    holders.add_options(whose)
+    parser.add_argument("--markdown", action="store_true", help="current facts and conversations, to be read")
+
+    parser = commands.add("backup", "copy the whole store, also while Hermes is running", _backup)
+    parser.add_argument("path", nargs="?", type=Path, help="the zip file; by default in memory-os/backups")
+
+    parser = commands.add("restore", "put a backup in the place of what is stored; without one, list them", _restore)
+    parser.add_argument("path", nargs="?", type=Path, help="a backup or an export")
+
+
+def contents(shell: Shell, manifest: Manifest) -> str:
+    facts, versions, turns = (manifest.rows.get(table, 0) for table in ("nodes", "versions", "turns"))
+    return shell.say(
+        f"{facts} facts in {versions} versions, {turns} turns, {len(manifest.files)} files",
+        f"{facts} 条事实（{versions} 个版本）、{turns} 条对话、{len(manifest.files)} 个文件",
+    )
+
+
+def _export(shell: Shell, arguments: Namespace) -> Report:
+    from hermes_memory_os.storage.database import EVERYONE
+    from hermes_memory_os.transfer import exporting, markdown_export
+
+    holder = None if arguments.all else holders.chosen(shell, arguments) or OWNER
+    if holder not in (None, OWNER) and holder not in shell.core.database.read(exporting.names_in_use, EVERYONE):
+        raise MemoryOSError(
+            "not_found",
+            f"Nothing is stored for {holder}, so nothing was written. /mem whoami shows the id of an account or room.",
+            f"{holder} 没有任何记忆，未写入文件。/mem whoami 可显示账号或群的 ID。",
+        )
+    with showing_progress() as progress:
+        if arguments.markdown:
+            path = (arguments.path or Path(_default_name())).expanduser().absolute()
+            written = markdown_export.export(shell.core, path, holder, progress)
+            what = shell.say(
+                f"{written.facts} facts, {written.turns} turns", f"{written.facts} 条事实、{written.turns} 条对话"
+            )
+            return Report({"path": path, "namespace": holder, **vars(written)}, f"{path}: {what}")
+        path = _target(shell, arguments, arguments.path or Path())
+        return _written(shell, path, exporting.export(shell.core, path, holder, progress))
+
+
+def _backup(shell: Shell, arguments: Namespace) -> Report:
+    from hermes_memory_os.transfer import exporting
+
+    path = arguments.path and _target(shell, arguments, arguments.path)
+    with showing_progress() as progress:
+        return _written(shell, *exporting.back_up(shell.core, path, progress))
+
+
+def _restore(shell: Shell, arguments: Namespace) -> Report:
+    from hermes_memory_os.storage import backups
+    from hermes_memory_os.storage.archive import Archive
+    from hermes_memory_os.transfer import restoring
+
+    if arguments.path is None:
+        found = backups.listed(shell.home)
+        lines = [f"{time.strftime('%Y-%m-%d %H:%M', time.localtime(path.stat().st_mtime))}  {path}" for path in found]
+        hint = shell.say("Restore one with: hermes-memory-os restore FILE", "恢复方法：hermes-memory-os restore 文件")
+        none = shell.say("There is no backup in this profile.", "这个配置档中没有备份。")
+        return Report({"backups": found}, "\n".join([*lines, hint]) if found else none)
+    source = Archive(path := arguments.path.expanduser())
+    source.close()
+    whose, what = source.manifest.namespace, contents(shell, source.manifest)
+    question = shell.say(
+        f"Replace the memory of {whose or 'everybody'} with {what}?", f"要用 {what} 替换{whose or '所有人'}的记忆吗？"
+    )
+    _confirm(shell, arguments, question)
+    with showing_progress() as progress:
+        done = restoring.restore(shell.core, path, progress)
+    text = shell.say(
+        f"Restored {what}. What was there is kept in {done.previous}.",
+        f"已恢复 {what}。原有内容保存在 {done.previous}。",
+    )
+    return Report({"path": path, "previous": done.previous, **done.manifest.model_dump()}, text)
+
+
+def _written(shell: Shell, path: Path, manifest: Manifest) -> Report:
+    return Report({"path": path, **manifest.model_dump()}, f"{path}: {contents(shell, manifest)}")
+
+
+def _default_name() -> str:
+    return f"memory-os-{time.strftime('%Y%m%d-%H%M%S')}"
+
+
+def _target(shell: Shell, arguments: Namespace, path: Path) -> Path:
+    import zipfile
+
+    path = path.expanduser().absolute()
+    if path.is_dir():
+        path /= f"{_default_name()}.zip"
+    if path.exists() and not zipfile.is_zipfile(path):
+        raise MemoryOSError(
+            "file_exists",
+            f"{path} exists and is no export. Nothing was written; name another file.",
+            f"{path} 已存在且不是导出文件。未写入任何内容，请换一个文件名。",
+        )
+    if path.exists():
+        _confirm(shell, arguments, shell.say(f"Write over {path}?", f"要覆盖 {path} 吗？"))
+    return path
+
+
+def _confirm(shell: Shell, arguments: Namespace, question: str) -> None:
+    if arguments.yes or confirm(question):
+        return
+    raise MemoryOSError(
+        "not_confirmed",
+        f"{question} Nothing was changed; add --yes to go on.",
+        f"{question}未做任何更改，加上 --yes 可继续。",
+    )

@@ -1,0 +1,71 @@
+"""What ``doctor`` exercises of the database itself."""
+
+from __future__ import annotations
+
+import secrets
+import shutil
+from ipaddress import ip_address
+from typing import TYPE_CHECKING
+
+from sqlalchemy import Connection, delete, select, text
+
+from hermes_memory_os.extension import Health
+from hermes_memory_os.language import Language
+from hermes_memory_os.profile import data_folder
+from hermes_memory_os.storage import counters, isolation
+from hermes_memory_os.storage.database import database_url
+from hermes_memory_os.storage.schema import namespaces
+from hermes_memory_os.storage.sqlite import check_integrity
+
+if TYPE_CHECKING:
+    from hermes_memory_os.core import Core
+
+_INIT = "hermes-memory-os db init --admin-url URL"
+_LOW_BYTES = 50 * 2**20
+_LINK = text("SELECT ssl, host(inet_client_addr()) FROM pg_stat_ssl WHERE pid = pg_backend_pid()")
+
+
+def check_database(core: Core, language: Language) -> Health:
+    return (_check_postgres if database_url(core.config) else _check_sqlite)(core, language)
+
+
+def _check_sqlite(core: Core, language: Language) -> Health:
+    core.database.bulk(check_integrity, writes=False)
+    free = shutil.disk_usage(data_folder(core.home)).free
+    left = language.pick(f"{free // 2**20} MB free", f"剩余 {free // 2**20} MB")
+    if free < _LOW_BYTES:
+        return Health("degraded", left, language.pick("Free some disk space.", "请腾出磁盘空间。"))
+    return Health("verified", language.pick("every page of the file is sound; ", "文件的每一页都完好；") + left)
+
+
+def _check_postgres(core: Core, language: Language) -> Health:
+    database = core.database
+    if tables := ", ".join(database.read(isolation.unguarded, ())):
+        return Health(
+            "degraded", language.pick(f"no row-level security on {tables}", f"{tables} 未启用行级安全"), _INIT
+        )
+    if database.read(isolation.is_bypassed, ()):
+        why = "this role bypasses row-level security, as every superuser does"
+        return Health("off", language.pick(why, "当前角色（如超级用户）不受行级安全约束"), _INIT)
+    if not _hides_rows(core):
+        why = "a query without a filter saw another namespace: look for a second policy"
+        return Health("degraded", language.pick(why, "不带条件的查询看到了其他命名空间，请检查是否另有策略"), _INIT)
+    encrypted, client = database.read(lambda connection: connection.execute(_LINK).one(), ())
+    held = language.pick("a query without a filter saw only its own namespace", "不带条件的查询只看到自己的命名空间")
+    if encrypted or client is None or ip_address(client).is_loopback:
+        return Health("verified", held + ("; TLS" if encrypted else ""))
+    plain = language.pick(", but the connection is not encrypted", "，但连接未加密")
+    return Health("verified", held + plain, "memory_os.postgres.tls: verify-full")
+
+
+def _hides_rows(core: Core) -> bool:
+    name = f"room:doctor:{secrets.token_hex(8)}"
+
+    def visible(connection: Connection) -> list[str]:
+        return list(connection.scalars(select(namespaces.c.namespace).limit(2)))
+
+    core.database.write(lambda connection: counters.advance(connection, name), name)
+    try:
+        return [core.database.read(visible, within) for within in (name, "room:doctor:other", ())] == [[name], [], []]
+    finally:
+        core.database.write(lambda connection: connection.execute(delete(namespaces).filter_by(namespace=name)), name)

@@ -1,0 +1,67 @@
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from hermes_memory_os.config import Section
+from hermes_memory_os.extension import Check
+from hermes_memory_os.graph.origins import calling_turn
+from hermes_memory_os.hookspecs import hookimpl
+from hermes_memory_os.storage import backups
+from hermes_memory_os.storage.claims import Claim
+from hermes_memory_os.storage.erasure import Erasure, Trace
+from hermes_memory_os.storage.jobs import JobKind
+from hermes_memory_os.transfer import upkeep
+from hermes_memory_os.transfer.rates import WriteRate
+from hermes_memory_os.transfer.settings import LimitSettings, UpkeepSettings
+
+if TYPE_CHECKING:
+    from hermes_memory_os.core import Core
+    from hermes_memory_os.scope import Scope
+
+
+@hookimpl
+def settings() -> list[type[Section]]:
+    return [UpkeepSettings, LimitSettings]
+
+
+@hookimpl
+def after_turn(core: Core) -> None:
+    upkeep.schedule(core)
+
+
+@hookimpl
+def job_kinds() -> list[JobKind]:
+    return [upkeep.JOB]
+
+
+@hookimpl
+def before_write(core: Core, scope: Scope) -> None:
+    if calling_turn.get():
+        core.service(WriteRate).count(core.access(scope).namespace)
+
+
+@hookimpl
+def forget(core: Core, erasure: Erasure) -> list[Trace]:
+    """The daily backup is made anew. Any other is somebody's way back, so it stays and is named."""
+    daily = upkeep.daily_backup(core)
+    kept = [path for path in backups.copies(core.home) if path != daily]
+    renewed = daily.exists()
+    if renewed and not erasure.preview:
+        upkeep.drop_daily_backup(core)
+    return [
+        Trace(("daily backups, which are made anew", "每日备份（会重新生成）"), int(renewed)),
+        Trace(("earlier backups that may hold it", "可能含有该内容的旧备份"), len(kept), reached=False),
+    ]
+
+
+@hookimpl
+def health_checks(core: Core) -> list[Check]:
+    from hermes_memory_os.transfer.health import check_backup
+
+    return [Check("backup", partial(check_backup, core))]
+
+
+@hookimpl
+def claims() -> list[Claim]:
+    return [Claim(files=[upkeep.STAMP, backups.LATEST, "scratch-*"])]

@@ -1,0 +1,157 @@
+"""Puts an export's rows into a store, inside the caller's bulk write."""
+
+import secrets
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from itertools import islice
+from pathlib import Path
+
+from sqlalchemy import Connection, Table, delete, insert, select
+from sqlalchemy.exc import IntegrityError
+
+from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.profile import make_data_folder
+from hermes_memory_os.storage import archive, claims, migrate, rows
+from hermes_memory_os.storage.archive import Archive, Progress
+from hermes_memory_os.storage.claims import Claim
+from hermes_memory_os.storage.counters import upsert
+from hermes_memory_os.storage.failures import cause_of
+from hermes_memory_os.storage.schema import batches, namespaces
+from hermes_memory_os.storage.sqlite import SQLite
+from hermes_memory_os.transfer.exporting import names_in_use
+from hermes_memory_os.transfer.renumbering import shifter
+
+Rename = Callable[[str], str]
+
+# A bank serves the one namespace that it was made for.
+_TIED_TO_NAME = ("hindsight_banks",)
+
+
+def clear(connection: Connection, names: Sequence[str] | None = None) -> None:
+    for table in reversed(rows.reflect(connection)):
+        connection.execute(delete(table) if names is None else delete(table).where(table.c.namespace.in_(names)))
+
+
+def load(
+    connection: Connection, source: Archive, claimed: Sequence[Claim], progress: Progress, rename: Rename = str
+) -> set[str]:
+    """Add the rows, and return the namespaces as the export names them. One that is in use is merged into."""
+    tables, taken = rows.reflect(connection), names_in_use(connection)
+    if unknown := sorted(source.manifest.rows.keys() - {table.name for table in tables}):
+        raise source.flaw(f"this store has no table {unknown[0]}; install the extension that it belongs to")
+    numbered = any(rows.serial_of(table) is not None and rows.count(connection, table) for table in tables)
+    shifts = rows.last_ids(connection, tables) if numbered else {}
+    is_empty = not taken
+    # A namespace that has a counter and nothing else is free.
+    for unused in batches(sorted(set(connection.scalars(select(namespaces.c.namespace))) - taken)):
+        connection.execute(delete(namespaces).where(namespaces.c.namespace.in_(unused)))
+    landed: dict[str, str] = {}
+
+    def ready(table: Table) -> Iterator[rows.Record]:
+        shift = shifter(table, shifts)
+        for row in source.rows(table):
+            if (name := row["namespace"]) not in landed:
+                landed[name] = f"import:{len(landed)}" if rename(name) in taken else rename(name)
+                taken.add(landed[name])
+            if table.name in _TIED_TO_NAME and landed[name] != name:
+                continue
+            shift(row)
+            row["namespace"] = landed[name]
+            if row.get("proposer") == name:
+                row["proposer"] = rename(name)
+            if table.name == namespaces.name:
+                row["epoch"] = secrets.token_hex(8)
+            yield row
+
+    for table in tables:
+        if table.name in source.manifest.rows:
+            # A key that spans namespaces, such as an account, keeps the meaning that it has here.
+            _insert(connection, source, table, ready(table), progress, yielding=not is_empty)
+    last = {name: top + shifts.get(name, 0) for name, top in source.manifest.last_ids.items()}
+    rows.reserve_ids(connection, tables, last)
+    for name, place in landed.items():
+        if place != rename(name):
+            _drop_second_flags(connection, tables, place, rename(name))
+            claims.merge(connection, claimed, place, rename(name))
+    return set(landed)
+
+
+def is_loaded(connection: Connection, source: Archive, rename: Rename = str) -> bool:
+    """Whether the store has all of the export's facts and turns. Raises if it has some, and so a history in common."""
+    tables = {table.name: table for table in rows.reflect(connection)}
+    versions, turns = tables["versions"], tables["turns"]
+    stated = {(row["node_id"], row["created_at"].replace(tzinfo=None)) for row in source.rows(versions)}
+    said = {(rename(row["namespace"]), row["session"], row["turn_id"], row["role"]) for row in source.rows(turns)}
+    stated_here = connection.execute(select(versions.c.node_id, versions.c.created_at))
+    ours = {(node, moment.replace(tzinfo=None)) for node, moment in stated_here}
+    said_here = said & set(map(tuple, connection.execute(select(*turns.c["namespace", "session", "turn_id", "role"]))))
+    if not said_here and not {node for node, _ in stated} & set(connection.scalars(select(tables["nodes"].c.id))):
+        return False
+    if stated <= ours and said == said_here:
+        return True
+    raise MemoryOSError(
+        "export_overlaps",
+        f"{source.path} and this store hold some of the same memories, which have since gone different ways. "
+        "Nothing was changed. `hermes-memory-os restore` puts the export in the place of what is here.",
+        f"{source.path} 与当前记忆库有部分相同的记忆，之后各有变化。未做任何更改。"
+        "可用 `hermes-memory-os restore` 以导出文件替换现有内容。",
+    )
+
+
+@contextmanager
+def upgraded(home: Path, source: Archive, progress: Progress) -> Iterator[Archive]:
+    """The export's tables in this release's revision. An older one goes through the migrations in a scratch store."""
+    if source.manifest.revision == migrate.revisions()[-1]:
+        yield source
+        return
+    name = f"scratch-{secrets.token_hex(4)}"
+    scratch, path = SQLite(home, name), make_data_folder(home) / f"{name}.zip"
+
+    def upgrade(connection: Connection) -> None:
+        load(connection, source, (), progress)
+        migrate.apply(connection, "head")
+        archive.write(connection, path, progress=progress)
+
+    try:
+        with migrate.ONE_AT_A_TIME:
+            scratch.start_anew(source.manifest.revision)
+            scratch.bulk(upgrade, writes=True)
+        with closing(Archive(path)) as current:
+            current.path = source.path
+            yield current
+    finally:
+        scratch.close()
+        scratch.remove()
+        path.unlink(missing_ok=True)
+
+
+def _drop_second_flags(connection: Connection, tables: Sequence[Table], source: str, target: str) -> None:
+    """A table with one row for each namespace, such as that of trusted rooms, keeps the target's."""
+    for table in tables:
+        if (
+            table.primary_key.columns.keys() == ["namespace"]
+            and table.name != namespaces.name
+            and rows.count(connection, table, [target])
+        ):
+            connection.execute(delete(table).where(table.c.namespace == source))
+
+
+def _insert(
+    connection: Connection,
+    source: Archive,
+    table: Table,
+    ready: Iterator[rows.Record],
+    progress: Progress,
+    *,
+    yielding: bool,
+) -> None:
+    spans = yielding and "namespace" not in table.primary_key.columns and rows.serial_of(table) is None
+    statement = upsert(connection, table).on_conflict_do_nothing() if spans else insert(table)
+    done = 0
+    while batch := list(islice(ready, rows.BATCH)):
+        try:
+            connection.execute(statement, batch)
+        except IntegrityError as error:
+            raise source.flaw(f"a row of {table.name} does not fit the others ({cause_of(error)})") from None
+        done += len(batch)
+        progress(table.name, done, source.manifest.rows[table.name])

@@ -1,0 +1,120 @@
+"""A readable export: a Markdown file for each current fact, and one for each month of conversations."""
+
+import re
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import tzinfo
+from itertools import chain, count, groupby
+from pathlib import Path
+from typing import Any
+
+import yaml
+from sqlalchemy import Connection, select
+
+from hermes_memory_os.core import Core
+from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.evidence.tables import turns
+from hermes_memory_os.graph import versions
+from hermes_memory_os.graph.change import load_states
+from hermes_memory_os.graph.tables import nodes
+from hermes_memory_os.graph.uri import Uri
+from hermes_memory_os.storage.archive import Progress, quietly
+from hermes_memory_os.transfer import exporting
+
+CONVERSATIONS = "conversations"  # also the `kind` in their front matter, by which `import` passes them over
+
+# What a viewer would turn into a link, an image, HTML or a heading.
+_MARKUP = re.compile(r"[<\[`\\]|~~~|^\s*(#|---|===)", re.MULTILINE)
+_UNSAFE = re.compile(r'[<>:"/\\|?*]|^\.|[. ]$')
+_RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
+
+
+@dataclass
+class Written:
+    facts: int = 0
+    turns: int = 0
+
+
+def export(core: Core, folder: Path, holder: str | None, progress: Progress = quietly) -> Written:
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise MemoryOSError(
+            "file_exists",
+            f"{folder} exists and is not an empty folder. Nothing was written; name a new one.",
+            f"{folder} 已存在且不是空目录。未写入任何内容，请换一个名称。",
+        )
+    written, zone = Written(), core.config.timezone
+
+    def write(connection: Connection, draft: Path) -> None:
+        names = exporting.names_of(connection, holder) if holder else sorted(exporting.names_in_use(connection))
+        used: set[str] = set()
+        for done, name in enumerate(names, 1):
+            top = _unused(draft, [name], "", used)
+            for segments, text in chain(_facts(connection, name, written), _months(connection, name, zone, written)):
+                path = _unused(top, segments, ".md", used)
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_text(text, encoding="utf-8", newline="\n")
+            progress("namespaces", done, len(names))
+
+    with tempfile.TemporaryDirectory(dir=folder.parent, prefix=f".{folder.name}.") as around:
+        (draft := Path(around, "export")).mkdir(mode=0o700)
+        core.database.bulk(lambda connection: write(connection, draft), writes=False)
+        if folder.exists():
+            folder.rmdir()
+        draft.rename(folder)
+    return written
+
+
+def _facts(connection: Connection, namespace: str, written: Written) -> Iterator[tuple[list[str], str]]:
+    facts = versions.fetch(connection, versions.CURRENT.where(nodes.c.namespace == namespace))
+    states = load_states(connection, [fact.node_id for fact in facts])
+    for fact in sorted(facts, key=lambda fact: fact.uri):
+        uri, state, body = Uri.stored(fact.uri), states[fact.node_id], _literal(fact.content)
+        details = {
+            "uri": fact.uri,
+            "time": fact.stated_at.isoformat(),
+            "author": fact.author,
+            "priority": fact.priority,
+            "disclosure": fact.disclosure,
+            "valid_until": fact.valid_until and fact.valid_until.isoformat(),
+            "aliases": state.aliases,
+            "keywords": state.keywords,
+            "fenced": body != fact.content,
+        }
+        written.facts += 1
+        yield [uri.domain, *uri.segments], _page(details, body)
+
+
+def _months(
+    connection: Connection, namespace: str, zone: tzinfo | None, written: Written
+) -> Iterator[tuple[list[str], str]]:
+    said = connection.execute(select(turns).where(turns.c.namespace == namespace).order_by(turns.c.said_at, turns.c.id))
+    for month, some in groupby(said, key=lambda turn: f"{turn.said_at.astimezone(zone):%Y-%m}"):
+        parts = []
+        for turn in some:
+            who = re.sub(r"[^\w .:@-]", " ", turn.speaker or ("Hermes" if turn.role == "assistant" else turn.author))
+            parts.append(f"## {turn.said_at.astimezone(zone):%Y-%m-%d %H:%M} {who}\n\n{_literal(turn.text)}")
+        written.turns += len(parts)
+        yield [CONVERSATIONS, month], _page({"kind": CONVERSATIONS}, "\n\n".join(parts))
+
+
+def _page(details: dict[str, Any], body: str) -> str:
+    given = {key: value for key, value in details.items() if value}
+    return f"---\n{yaml.safe_dump(given, allow_unicode=True, sort_keys=False, width=2**20)}---\n\n{body}\n"
+
+
+def _literal(text: str) -> str:
+    if not _MARKUP.search(text):
+        return text
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}text\n{text}\n{fence}"
+
+
+def _unused(top: Path, segments: list[str], suffix: str, used: set[str]) -> Path:
+    """A path that every system takes, also one that ignores case. A folder's name never ends as a file's does."""
+    safe = [_UNSAFE.sub("_", segment.encode()[:120].decode(errors="ignore")) for segment in segments]
+    *folders, name = (f"_{part}" if _RESERVED.match(part) else re.sub(r"(?i)\.(md)$", r"_\1", part) for part in safe)
+    paths = (top.joinpath(*folders, f"{name}{f'-{number}' if number > 1 else ''}{suffix}") for number in count(1))
+    path = next(path for path in paths if str(path).casefold() not in used)
+    used.add(str(path).casefold())
+    return path

@@ -1,0 +1,159 @@
+"""``import`` of an export, which adds to the store, and ``restore``, which replaces. Both are all or nothing."""
+
+import filecmp
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from sqlalchemy import Connection
+
+from hermes_memory_os.core import Core
+from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.people import roster
+from hermes_memory_os.people.folders import folder_of
+from hermes_memory_os.profile import data_folder, make_data_folder
+from hermes_memory_os.scope import OWNER, SHARED, holder_of
+from hermes_memory_os.storage import backups, claims, migrate
+from hermes_memory_os.storage.archive import Archive, Manifest, Progress, quietly
+from hermes_memory_os.storage.database import database_url, open_database
+from hermes_memory_os.storage.failures import is_damage
+from hermes_memory_os.storage.sqlite import SQLite, check_integrity
+from hermes_memory_os.transfer import exporting, loading
+from hermes_memory_os.transfer.loading import Rename
+
+
+@dataclass(frozen=True)
+class Loaded:
+    manifest: Manifest
+    known: bool = False  # the store had it all already
+    previous: Path | None = None  # where what a restore replaced is kept
+
+
+class _Rehearsed(Exception):
+    """Ends a dry run's transaction without committing it."""
+
+
+def import_export(
+    core: Core, path: Path, *, holder: str = "", dry_run: bool = False, progress: Progress = quietly
+) -> Loaded:
+    """`holder` takes over the export of one person, such as the owner of another Hermes."""
+    with _opened(core, path, progress) as (manifest, tables, staged):
+        rename = _renaming(tables, holder)
+
+        def add(connection: Connection) -> set[str] | None:
+            migrate.check_writable(connection)
+            if loading.is_loaded(connection, tables, rename):
+                return None
+            names = loading.load(connection, tables, core.claims, progress, rename)
+            if dry_run:
+                raise _Rehearsed
+            return names
+
+        with suppress(_Rehearsed):
+            if (names := core.database.bulk(add, writes=True)) is None:
+                return Loaded(manifest, known=True)
+            _add_files(core, staged, {*names, *filter(None, [manifest.namespace])}, rename)
+            roster.refresh(core)
+        return Loaded(manifest)
+
+
+def restore(core: Core, path: Path, progress: Progress = quietly) -> Loaded:
+    """Replace the whole store, or the one person that the export holds. Files are put back, and none is deleted."""
+    with _opened(core, path, progress) as (manifest, tables, staged):
+        holder, previous = manifest.namespace, backups.new_path(core.home, "before-restore")
+
+        def replace(connection: Connection) -> None:
+            # In the same transaction, so that no write falls between the copy and the restore.
+            exporting.write(core, connection, previous, None, progress)
+            loading.clear(connection, exporting.names_of(connection, holder) if holder else None)
+            if holder and loading.is_loaded(connection, tables):
+                raise tables.flaw("its memories now belong to another person, into whom this one was merged")
+            loading.load(connection, tables, core.claims, progress, _renaming(tables))
+            migrate.set_moved(connection, False)
+
+        try:
+            with closing(open_database(core.config, also_moved=True)) as database:
+                if not database_url(core.config):
+                    database.bulk(check_integrity, writes=False)
+                database.bulk(replace, writes=True)
+        except MemoryOSError as error:
+            if error.code != "outcome_unknown":
+                previous.unlink(missing_ok=True)
+            if holder or not is_damage(error):
+                raise
+            previous = _rebuild(core, tables, progress)
+        backups.rotate(core.home, "before-restore")
+        for file in _files_in(staged):
+            _move(file, data_folder(core.home) / file.relative_to(staged))
+        roster.refresh(core)
+        return Loaded(manifest, previous=previous)
+
+
+def _rebuild(core: Core, tables: Archive, progress: Progress) -> Path:
+    """The damaged file goes to the backups, where a rescue tool can still get at it."""
+    with closing(SQLite(core.home)) as damaged, migrate.ONE_AT_A_TIME, damaged.lock(), damaged.draft() as draft:
+        draft.bulk(lambda connection: loading.load(connection, tables, core.claims, progress), writes=True)
+    return data_folder(core.home) / backups.FOLDER
+
+
+@contextmanager
+def _opened(core: Core, path: Path, progress: Progress) -> Iterator[tuple[Manifest, Archive, Path]]:
+    """The files are unpacked first, so that a damaged one or a full disk shows before anything has changed."""
+    with (
+        closing(Archive(path)) as source,
+        loading.upgraded(core.home, source, progress) as tables,
+        tempfile.TemporaryDirectory(prefix="scratch-", dir=make_data_folder(core.home)) as staged,
+    ):
+        for name in source.manifest.files:
+            if not exporting.is_portable(core, name):
+                raise source.flaw(f"the file {name!r} has no place in an export")
+            source.extract(name, Path(staged, name))
+        yield source.manifest, tables, Path(staged)
+
+
+def _renaming(source: Archive, holder: str = "") -> Rename:
+    if (old := source.manifest.namespace) is None:
+        if holder:
+            raise source.flaw("it holds everybody's memory, so it cannot go to one person or room")
+        return str
+    new = holder or old
+
+    def rename(name: str) -> str:
+        if holder_of(name) == old:
+            return name.removesuffix(old) + new
+        if (name, old) == (SHARED, OWNER):
+            # What another Hermes shared among its people is not for the people of this one.
+            return SHARED if new == OWNER else new
+        raise source.flaw(f"it is the export of {old}, but has rows of {name}")
+
+    return rename
+
+
+def _add_files(core: Core, staged: Path, names: Iterable[str], rename: Rename) -> None:
+    folder = data_folder(core.home)
+    for name in sorted({holder_of(name) for name in names}):
+        theirs, ours = staged / folder_of(core.home, name).relative_to(folder), folder_of(core.home, rename(name))
+        if theirs.is_dir() and ours.exists():
+            for file in _files_in(theirs):
+                if (twin := ours / file.relative_to(theirs)).is_file() and filecmp.cmp(file, twin, shallow=False):
+                    file.unlink()
+            visitor = f"import:{staged.name}"
+            _move(theirs, folder_of(core.home, visitor))
+            claims.merge_files(core.home, core.claims, visitor, rename(name))
+        elif theirs.is_dir():
+            _move(theirs, ours)
+    for file in _files_in(staged):
+        if not (target := folder / file.relative_to(staged)).exists():
+            _move(file, target)
+
+
+def _files_in(folder: Path) -> list[Path]:
+    return [path for path in folder.rglob("*") if path.is_file()]
+
+
+def _move(source: Path, target: Path) -> None:
+    target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    shutil.move(source, target)

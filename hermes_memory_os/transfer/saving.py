@@ -1,0 +1,201 @@
+"""Saves a `Batch` in one transaction. Each namespace gets one change, which `undo` takes back."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
+
+from sqlalchemy import Connection, insert, select
+
+from hermes_memory_os.capture import proposals
+from hermes_memory_os.capture.tables import proposals as proposals_table
+from hermes_memory_os.core import Core
+from hermes_memory_os.evidence import store
+from hermes_memory_os.evidence.searching import TURNS
+from hermes_memory_os.evidence.tables import turns
+from hermes_memory_os.graph import tables, versions
+from hermes_memory_os.graph.change import FORMER, Change
+from hermes_memory_os.graph.origins import Origin
+from hermes_memory_os.graph.searching import FACTS
+from hermes_memory_os.graph.tree import Place
+from hermes_memory_os.graph.uri import Uri
+from hermes_memory_os.graph.writes import Write
+from hermes_memory_os.scope import OWNER, Access
+from hermes_memory_os.search import feed
+from hermes_memory_os.storage import migrate, rows
+from hermes_memory_os.storage.archive import Progress, quietly
+from hermes_memory_os.storage.counters import advance
+from hermes_memory_os.storage.schema import batches
+from hermes_memory_os.transfer import planning
+from hermes_memory_os.transfer.batch import Batch, Earlier, Fact, Unsure
+from hermes_memory_os.transfer.planning import Placed, Plan
+
+_ORIGIN = Origin(via="import")
+
+
+@dataclass
+class Saved:
+    # By kind (facts, versions, aliases, keywords, proposals, turns), then outcome (new, updated, known).
+    counts: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    namespaces: Counter[str] = field(default_factory=Counter)  # how much is new in each
+    new: set[Fact] = field(default_factory=set)
+    renamed: list[tuple[Uri, Uri]] = field(default_factory=list)
+
+    def count(self, namespace: str, kind: str, new: int, known: int) -> None:
+        if new or known:
+            self.counts[kind].update(new=new, known=known)
+        if new and kind in ("facts", "proposals", "turns"):
+            self.namespaces[namespace] += new
+
+
+def save(core: Core, batch: Batch, *, dry_run: bool = False, progress: Progress = quietly) -> Saved:
+    saved = Saved()
+    facts: defaultdict[str, list[Fact]] = defaultdict(list)
+    unsure: defaultdict[str, list[Unsure]] = defaultdict(list)
+    for fact in batch.facts:
+        facts[fact.namespace].append(fact)
+    for doubt in batch.unsure:
+        unsure[doubt.namespace].append(doubt)
+
+    def transact(connection: Connection) -> list[tuple[feed.Collection, str, int]]:
+        migrate.check_writable(connection)
+        written = []
+        for name, some in facts.items():
+            plan = planning.plan(connection, name, some)
+            _count(saved, name, plan)
+            if (plan.new or plan.updated) and not dry_run:
+                written.append((FACTS, name, _write_facts(connection, name, plan, batch.label, progress)))
+        for name, doubts in unsure.items():
+            fresh = list(_not_yet_proposed(connection, name, doubts))
+            saved.count(name, "proposals", len(fresh), len(doubts) - len(fresh))
+            if fresh and not dry_run:
+                _propose(connection, name, fresh)
+        for name, said in batch.turns.items():
+            new = _not_yet_recorded(connection, name, said)
+            saved.count(name, "turns", len(new), len(said) - len(new))
+            if new and not dry_run:
+                written.append((TURNS, name, _record(connection, name, new, progress)))
+        return written
+
+    written = core.database.bulk(transact, writes=not dry_run)
+    for done, (collection, name, counter) in enumerate(written):
+        progress("search", done, len(written))
+        core.indexes.analyse(collection, name, counter, core.config.timezone)
+    return saved
+
+
+def _count(saved: Saved, namespace: str, plan: Plan) -> None:
+    new, known = [placed.fact for placed in plan.new], plan.known
+    saved.count(namespace, "facts", len(new), len(known))
+    for kind, part in (("versions", "history"), ("aliases", "aliases"), ("keywords", "keywords")):
+        saved.count(namespace, kind, *(sum(len(getattr(fact, part)) for fact in some) for some in (new, known)))
+    if plan.updated:
+        saved.counts["facts"]["updated"] += len(plan.updated)
+    saved.new.update(new)
+    saved.renamed += plan.renamed
+
+
+def _write_facts(connection: Connection, namespace: str, plan: Plan, label: str, progress: Progress) -> int:
+    change = Change(connection, namespace, Access(namespace=namespace, author=OWNER), _ORIGIN)
+    change.touch([placed.node_id for placed in (*plan.new, *plan.updated)])
+    # Nobody else writes during a bulk write, so the ids can be given out here and a history can link itself.
+    last = rows.last_ids(connection, [tables.versions])[tables.versions.name]
+    for done, some in enumerate(batches(plan.new, rows.BATCH)):
+        node_rows, version_rows = [], []
+        for placed in some:
+            history = _versions(change, placed, last + 1)
+            last += len(history)
+            node_rows.append(_node(change, placed, history))
+            version_rows += history
+        connection.execute(insert(tables.nodes), node_rows)
+        connection.execute(insert(tables.versions), version_rows)
+        progress("facts", done * rows.BATCH + len(some), len(plan.new))
+    rows.reserve_ids(connection, [tables.versions], {})
+    living = [placed for placed in plan.new if not placed.fact.retired]
+    originals = [Place(str(placed.uri), placed.node_id) for placed in living]
+    change.claim(
+        originals + [Place(str(name), each.node_id, is_alias=True) for each in living for name in each.aliases]
+    )
+    keywords = {placed.node_id: placed.fact.keywords for placed in living if placed.fact.keywords}
+    for placed in plan.updated:
+        previous = versions.current(connection, [namespace], [placed.node_id])[placed.node_id]
+        change.write(placed.node_id, previous.uri, placed.fact.draft, previous)
+        keywords[placed.node_id] = sorted({*planning.keywords_now(connection, placed.node_id), *placed.fact.keywords})
+    change.set_keywords(keywords)
+    former = {placed.node_id: True for placed in plan.new if placed.fact.history or placed.fact.retired}
+    feed.mark(connection, namespace, FORMER, change.counter, former)
+    first = (plan.new or plan.updated)[0].uri
+    change.record("import", first.parent if first.parent.segments else first, label)
+    return change.counter
+
+
+def _versions(change: Change, placed: Placed, first_id: int) -> list[dict[str, Any]]:
+    fact, history = placed.fact, []
+    for number, (text, time) in enumerate([*fact.history, Earlier(fact.draft.content, fact.time)], first_id):
+        row = asdict(replace(fact.draft, content=text)) | {"id": number, "digest": versions.digest(text)}
+        row |= {"namespace": change.namespace, "node_id": placed.node_id, "uri": str(placed.uri)}
+        row |= {"author": change.author, "origin": _ORIGIN.stored(), "stated_at": time or change.time}
+        row |= {"created_at": min(row["stated_at"], change.time), "retired_at": None, "replaced_by": None}
+        history.append(row)
+        if len(history) > 1:
+            history[-2] |= {"retired_at": max(row["created_at"], history[-2]["created_at"]), "replaced_by": number}
+    if fact.retired:
+        history[-1]["retired_at"] = change.time
+    return history
+
+
+def _node(change: Change, placed: Placed, history: Sequence[dict[str, Any]]) -> dict[str, Any]:
+    return {
+        "id": placed.node_id,
+        "namespace": change.namespace,
+        "version_id": None if placed.fact.retired else history[-1]["id"],
+        "created_at": history[0]["created_at"],
+        "accessed_at": placed.fact.accessed_at,
+        "access_count": placed.fact.access_count,
+    }
+
+
+def _not_yet_proposed(connection: Connection, namespace: str, doubts: Sequence[Unsure]) -> Iterator[Unsure]:
+    """An approved proposal leaves its key in the fact, which outlasts it."""
+    origins = (
+        select(table.c.origin).where(table.c.namespace == namespace) for table in (proposals_table, tables.versions)
+    )
+    keys = {origin.get("turn") for query in origins for origin in connection.scalars(query) if origin}
+    for doubt in doubts:
+        if doubt.key not in keys:
+            keys.add(doubt.key)
+            yield doubt
+
+
+def _propose(connection: Connection, namespace: str, doubts: Sequence[Unsure]) -> None:
+    advance(connection, namespace)
+    names = planning.Names(connection, namespace)
+    for doubt in doubts:
+        # A name that is taken would make the proposal impossible to approve.
+        uri = doubt.uri if doubt.unnamed else names.take(doubt.uri, doubt.key)
+        write = Write(
+            "create",
+            str(uri if doubt.unnamed else uri.parent),
+            doubt.draft.content,
+            title="" if doubt.unnamed else uri.name,
+            priority=doubt.draft.priority,
+            disclosure=doubt.draft.disclosure,
+            origin=replace(_ORIGIN, turn=doubt.key, quote=doubt.quote),
+        )
+        proposals.add(connection, namespace, OWNER, write, "import")
+
+
+def _not_yet_recorded(connection: Connection, namespace: str, said: Sequence[store.Row]) -> list[store.Row]:
+    query = select(turns.c.session, turns.c.turn_id, turns.c.role).where(turns.c.namespace == namespace)
+    known = set(map(tuple, connection.execute(query)))
+    return [
+        row for name, row in {(row.session, row.turn_id, row.role): row for row in said}.items() if name not in known
+    ]
+
+
+def _record(connection: Connection, namespace: str, said: Sequence[store.Row], progress: Progress) -> int:
+    counters = []
+    for done, some in enumerate(batches(said, rows.BATCH)):
+        counters.append(store.put(connection, namespace, some))
+        progress("turns", done * rows.BATCH + len(some), len(said))
+    return counters[0]

@@ -1,0 +1,132 @@
+"""The named values of one record, as a line of JSON or a note's front matter gives them."""
+
+import re
+from collections.abc import Mapping
+from datetime import UTC, date, datetime, time, tzinfo
+from pathlib import Path
+from typing import Any
+
+from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.graph.dates import parse_moment
+from hermes_memory_os.graph.uri import SYSTEM, Uri
+from hermes_memory_os.graph.versions import MAX_PRIORITY, Draft
+from hermes_memory_os.text.normalise import unstorable
+from hermes_memory_os.text.quoting import clip
+from hermes_memory_os.transfer.batch import keywords_of
+
+_YEAR_FIRST = re.compile(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?(?:[ T]+(\d\d?)(:.*))?")
+_MILLISECONDS_FROM = 1e11  # as seconds, the year 5138
+_YEARS = range(1971, 3000)
+
+
+def bad_line(file: Path, line: int, cause: str, cause_zh: str = "") -> MemoryOSError:
+    return MemoryOSError(
+        "bad_import",
+        f"{file}, line {line}: {cause}. Nothing was imported; correct it and try again.",
+        f"{file} 第 {line} 行：{cause_zh or cause}。未导入任何内容，请修正后重试。",
+    )
+
+
+def plain_key(key: object) -> str:
+    """``Valid Until``, ``validUntil`` and ``valid-until`` are one key."""
+    return re.sub(r"[\s_-]+", "", str(key)).lower()
+
+
+class Fields:
+    def __init__(
+        self,
+        values: Mapping[Any, Any],
+        file: Path,
+        line: int,
+        zone: tzinfo | None,
+        lines: Mapping[str, int] | None = None,
+    ) -> None:
+        """`lines` has the line of each `plain_key`, where the record spans several."""
+        self._file, self._line, self._lines, self._zone = file, line, lines or {}, zone
+        self._values: dict[str, Any] = {}
+        self.unused = {plain_key(key): str(key) for key in values}
+        for key, value in values.items():
+            if value not in (None, "") and self._values.setdefault(plain_key(key), value) != value:
+                raise self.bad(str(key), "is given twice", "出现了两次")
+
+    def has(self, *names: str) -> bool:
+        return any(plain_key(name) in self._values for name in names)
+
+    def first(self, *names: str) -> tuple[str, Any]:
+        """The first of these keys that has a value."""
+        for name in names:
+            self.unused.pop(plain_key(name), None)
+            if plain_key(name) in self._values:
+                return name, self._values[plain_key(name)]
+        return names[0], None
+
+    def drop(self, name: str) -> None:
+        del self._values[plain_key(name)]
+
+    def text(self, *names: str) -> str:
+        name, value = self.first(*names)
+        if isinstance(value, list | dict | bool):
+            raise self.bad(name, "must be text", "应是文本")
+        if flaw := unstorable(text := "" if value is None else str(value)):
+            raise self.bad(name, f"holds {flaw}")
+        return text.strip()
+
+    def words(self, *names: str) -> list[str]:
+        name, value = self.first(*names)
+        words = value if isinstance(value, list) else re.split("[,，、;]", "" if value is None else str(value))
+        if isinstance(value, dict) or any(isinstance(word, list | dict) for word in words):
+            raise self.bad(name, "must be a list of words", "应是词的列表")
+        return [text for word in words if word is not None and (text := str(word).strip())]
+
+    def keywords(self) -> list[str]:
+        return keywords_of(word.lstrip("#") for name in ("keywords", "tags") for word in self.words(name))
+
+    def moment(self, *names: str, end_of_day: bool = False) -> datetime | None:
+        """ISO 8601, another spelling with the year first, or Unix time. 01/02/2024 is refused, being ambiguous."""
+        name, value = self.first(*names)
+        if value is None:
+            return None
+        text = str(value).strip()
+        if spelled := _YEAR_FIRST.fullmatch(text):
+            year, month, day, hour, rest = spelled.groups()
+            text = f"{year}-{month:0>2}-{day:0>2}" + (f"T{hour:0>2}{rest}" if hour else "")
+        try:
+            if re.fullmatch(r"\d{9,13}(\.\d+)?", text):
+                moment = datetime.fromtimestamp(float(text) / (1000 if float(text) > _MILLISECONDS_FROM else 1), UTC)
+            elif re.fullmatch(r"\d{4}-?\d\d-?\d\d", text) and not end_of_day:
+                moment = parse_moment(name, datetime.combine(date.fromisoformat(text), time()).isoformat(), self._zone)
+            else:
+                moment = parse_moment(name, text.replace(" UTC", "Z"), self._zone)
+            if end_of_day or moment.year in _YEARS:
+                return moment
+        except (MemoryOSError, ValueError):
+            pass
+        shown = repr(clip(str(value), 40))
+        raise self.bad(
+            name, f"must be a date such as 2026-03-31, not {shown}", f"应是 2026-03-31 这样的日期，而不是 {shown}"
+        )
+
+    def uri(self, name: str, text: str) -> Uri:
+        try:
+            uri = Uri.parse(text)
+        except MemoryOSError as error:
+            raise self.bad(name, f"cannot be used: {str(error).partition('. Nothing')[0]}", "不是有效的 URI") from None
+        if uri.domain == SYSTEM or not (uri.segments or name.startswith("parent")):
+            raise self.bad(name, "must be a path such as core://family/piano", "应是 core://family/piano 这样的路径")
+        return uri
+
+    def draft(self, content: str) -> Draft:
+        priority = self.text("priority").removesuffix(".0") or "0"
+        if not priority.isdecimal() or len(priority) > 3 or int(priority) > MAX_PRIORITY:
+            raise self.bad(
+                "priority", f"must be a whole number from 0 to {MAX_PRIORITY}", f"应是 0 到 {MAX_PRIORITY} 的整数"
+            )
+        return Draft(content, int(priority), self.text("disclosure"), self.moment("valid_until", end_of_day=True))
+
+    def bad(self, name: str, cause: str, cause_zh: str = "") -> MemoryOSError:
+        return bad_line(
+            self._file,
+            self._lines.get(plain_key(name), self._line),
+            f"`{name}` {cause}",
+            f"`{name}` {cause_zh or cause}",
+        )

@@ -1,0 +1,130 @@
+"""JSON Lines: each line is a fact or, if it names a session, speaker or role, something that was said."""
+
+import hashlib
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+from datetime import tzinfo
+from pathlib import Path
+from typing import Any
+
+from hermes_memory_os.evidence.recording import MAX_TEXT_CHARS
+from hermes_memory_os.evidence.store import Row
+from hermes_memory_os.graph.versions import MAX_CONTENT_CHARS
+from hermes_memory_os.scope import OWNER
+from hermes_memory_os.storage.schema import now
+from hermes_memory_os.text.decoding import read_text
+from hermes_memory_os.text.normalise import tidy
+from hermes_memory_os.text.secrets import mask_secrets
+from hermes_memory_os.transfer.batch import NOTES, Batch, Fact
+from hermes_memory_os.transfer.sources.fields import Fields, bad_line
+
+_TEXT = ("text", "content", "memory", "fact")
+_TIME = ("time", "created_at", "timestamp", "date")
+_SESSION = ("session", "session_id")
+_OWNERS = ("namespace", "user_id", "person")
+_GAP = re.compile(r"[\s\ufeff]*")
+_MAX_NAME_CHARS = 300
+
+
+def read(batch: Batch, file: Path, namespace: str, zone: tzinfo | None) -> None:
+    unused: dict[str, str] = {}
+    owners: set[str] = set()
+    repeats: Counter[str] = Counter()
+    for line, value in _records(file):
+        if not isinstance(value, dict | str):
+            raise bad_line(
+                file, line, 'it must be an object such as {"text": "..."}', '应是 {"text": "..."} 这样的对象'
+            )
+        values = value if isinstance(value, dict) else {"text": value}
+        fields = Fields(values, file, line, zone)
+        owners.update(filter(None, [fields.text(*_OWNERS)]))
+        if len(owners) > 1:
+            cause = "the file holds several people's memories; split it, and import each part with --person"
+            raise bad_line(file, line, cause, "文件里有多个人的记忆，请拆开后分别用 --person 导入")
+        if not fields.has(*_SESSION, "speaker", "role"):
+            batch.facts.append(_fact(fields, namespace))
+        elif fields.text("role").lower() in ("system", "tool"):
+            batch.skipped["system and tool messages", "系统和工具消息"] += 1
+            continue
+        else:
+            batch.turns[namespace].append(_turn(fields, file, repeats))
+        unused |= fields.unused
+    if names := ", ".join(sorted(unused.values())[:20]):
+        batch.notes.append((f"{file.name}: these keys were not used: {names}", f"{file.name}：未使用这些键：{names}"))
+
+
+def _records(file: Path) -> Iterator[tuple[int, Any]]:
+    """Each value with its line. Values that were pretty-printed, or put in one array, are taken too."""
+    text, decoder = read_text(file), json.JSONDecoder(object_pairs_hook=_without_twins)
+    at = _skip(text, 0)
+    in_array = text.startswith("[", at) and text.rstrip().endswith("]")
+    end = len(text.rstrip()) - in_array
+    at, line, counted = _skip(text, at + in_array), 1, 0
+    while at < end:
+        line, counted = line + text.count("\n", counted, at), at
+        try:
+            value, at = decoder.raw_decode(text, at)
+        except json.JSONDecodeError as error:
+            raise bad_line(
+                file, line, f"it is not valid JSON ({error.msg})", f"不是有效的 JSON（{error.msg}）"
+            ) from None
+        except (ValueError, RecursionError) as error:
+            raise bad_line(file, line, str(error)) from None
+        yield line, value
+        at = _skip(text, at)
+        at = _skip(text, at + text.startswith(",", at))
+
+
+def _skip(text: str, at: int) -> int:
+    gap = _GAP.match(text, at)
+    return gap.end() if gap else at
+
+
+def _without_twins(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """JSON would keep the last, and silently drop the others."""
+    values: dict[str, Any] = {}
+    for key, value in pairs:
+        if values.setdefault(key, value) != value:
+            raise ValueError(f"`{key}` is given twice")
+    return values
+
+
+def _content(fields: Fields, longest: int) -> str:
+    if not (content := tidy(fields.text(*_TEXT))):
+        raise fields.bad("text", "is missing or empty", "缺失或为空")
+    if len(content) > longest:
+        raise fields.bad("text", f"is over {longest} characters", f"超过 {longest} 个字符")
+    return content
+
+
+def _fact(fields: Fields, namespace: str) -> Fact:
+    draft, title = fields.draft(_content(fields, MAX_CONTENT_CHARS)), fields.text("title")
+    parent = fields.uri("parent_uri", fields.text("parent_uri", "parent") or str(NOTES))
+    if written := fields.text("uri"):
+        uri = fields.uri("uri", written)
+    else:
+        uri = fields.uri("title", f"{str(parent).removesuffix('/')}/{title}") if title else parent
+    return Fact(
+        namespace,
+        uri,
+        draft,
+        unnamed=not (written or title),
+        time=fields.moment(*_TIME),
+        aliases=[fields.uri("aliases", alias) for alias in fields.words("aliases")],
+        keywords=fields.keywords(),
+    )
+
+
+def _turn(fields: Fields, file: Path, repeats: Counter[str]) -> Row:
+    text, time = mask_secrets(_content(fields, MAX_TEXT_CHARS)), fields.moment(*_TIME)
+    session, speaker = fields.text(*_SESSION) or file.stem, fields.text("speaker", "name")
+    if max(len(session), len(speaker)) > _MAX_NAME_CHARS:
+        raise fields.bad("session", f"or `speaker` is over {_MAX_NAME_CHARS} characters")
+    # By content, since files number their lines alike and one must not pass for another.
+    name = hashlib.sha256(repr((session, fields.text("id"), speaker, text, time)).encode()).hexdigest()[:16]
+    repeats[name] += 1
+    is_reply = fields.text("role").lower() in ("assistant", "ai", "bot", "model")
+    role: Any = "assistant" if is_reply else "person"
+    return Row(session, f"import:{name}:{repeats[name]}", role, speaker, OWNER, text, time or now())

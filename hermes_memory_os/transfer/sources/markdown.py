@@ -1,0 +1,132 @@
+"""A folder of Markdown notes: a fact for each file, filed by its path."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import UTC, datetime, tzinfo
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.graph.uri import Uri
+from hermes_memory_os.graph.versions import MAX_CONTENT_CHARS, Draft
+from hermes_memory_os.text.decoding import read_text
+from hermes_memory_os.text.normalise import tidy
+from hermes_memory_os.transfer.batch import NOTES, Batch, Fact, keywords_of, nearest_uri
+from hermes_memory_os.transfer.markdown_export import CONVERSATIONS
+from hermes_memory_os.transfer.sources import hermes_files
+from hermes_memory_os.transfer.sources.fields import Fields, bad_line, plain_key
+
+SUFFIXES = (".md", ".markdown", ".txt")
+
+_FRONT_MATTER = re.compile(r"\A(\s*)---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
+_FIRST_KEY = re.compile(r"^[\w -]+[ \t]*:(\s|$)", re.MULTILINE)
+_FENCED = re.compile(r"\A(`{3,})text\n(.*)\n\1\Z", re.DOTALL)
+
+
+def read_folder(batch: Batch, folder: Path, namespace: str, zone: tzinfo | None) -> None:
+    # Hidden folders are an editor's own, such as .obsidian and .trash.
+    files = [path for path in sorted(folder.rglob("*")) if path.is_file() and not _is_hidden(path.relative_to(folder))]
+    notes = [path for path in files if path.suffix.lower() in SUFFIXES]
+    if not notes:
+        raise MemoryOSError(
+            "nothing_to_import",
+            f"There is no Markdown file in {folder}. Nothing was changed.",
+            f"{folder} 中没有 Markdown 文件。未做任何更改。",
+        )
+    if others := len(files) - len(notes):
+        batch.skipped["files that are not Markdown", "不是 Markdown 的文件"] += others
+    for file in notes:
+        if file.name.lower() in hermes_files.PARENTS and not has_front_matter(file):
+            batch.facts += hermes_files.facts(file, namespace)
+        else:
+            read_note(batch, file, file.relative_to(folder), namespace, zone)
+
+
+def has_front_matter(file: Path) -> bool:
+    return _front_matter(read_text(file)) is not None
+
+
+def read_note(batch: Batch, file: Path, name: Path, namespace: str, zone: tzinfo | None) -> None:
+    fields, body = _parse(file, zone)
+    if fields.first("kind")[1] == CONVERSATIONS:
+        batch.skipped["conversations of a Markdown export", "Markdown 导出中的对话"] += 1
+        return
+    if str(fields.first("fenced")[1]).lower() == "true" and (fenced := _FENCED.match(body)):
+        body = fenced[2]
+    if (title := fields.text("title")) and title.casefold() not in f"{name.stem}\n{body}".casefold():
+        body = tidy(f"{title}\n\n{body}")
+    if not body:
+        batch.skipped["empty notes", "空笔记"] += 1
+        return
+    written, aliases = fields.text("uri"), fields.words("aliases")
+    uri = fields.uri("uri", written) if written else _below(NOTES, name.with_suffix("").as_posix())
+    # In other people's notes `priority` can be any word, such as "high".
+    if not written and not str(fields.first("priority")[1] or 0).strip().isdecimal():
+        batch.skipped["priorities that are no number", "不是数字的优先级"] += 1
+        fields.drop("priority")
+    first, *rest = _parts(body)
+    modified = datetime.fromtimestamp(file.stat().st_mtime, UTC)
+    note = Fact(
+        namespace,
+        uri,
+        fields.draft(first),
+        key=f"markdown {namespace} {file.resolve()}",
+        time=fields.moment("time", "date", "created", "created_at") or modified,
+        aliases=[fields.uri("aliases", alias) for alias in aliases if "://" in alias],
+        # To Obsidian an alias is another name for the subject.
+        keywords=keywords_of([*fields.keywords(), *(alias for alias in aliases if "://" not in alias)]),
+    )
+    batch.facts.append(note)
+    for number, part in enumerate(rest, 2):
+        draft: Draft = replace(note.draft, content=part)
+        batch.facts.append(
+            Fact(namespace, _below(uri, f"part-{number}"), draft, key=f"{note.key} {number}", time=note.time)
+        )
+
+
+def _below(parent: Uri, path: str) -> Uri:
+    return nearest_uri(parent.domain, f"{parent.path}/{path}")
+
+
+def _is_hidden(path: Path) -> bool:
+    return any(part.startswith(".") or part == "__MACOSX" for part in path.parts)
+
+
+def _front_matter(text: str) -> re.Match[str] | None:
+    """Two rules with prose between them are not front matter."""
+    found = _FRONT_MATTER.match(text)
+    return found if found and (not found[2].strip() or _FIRST_KEY.search(found[2])) else None
+
+
+def _parse(file: Path, zone: tzinfo | None) -> tuple[Fields, str]:
+    text = read_text(file)
+    if (found := _front_matter(text)) is None:
+        return Fields({}, file, 1, zone), tidy(text)
+    first_line = found[1].count("\n") + 2
+    try:
+        # Every value as it was typed: `title: No` is a word, and a date is read by our rules.
+        values: Any = yaml.load(re.sub(r"(?m)^\t+", lambda tabs: "  " * len(tabs[0]), found[2]), yaml.BaseLoader) or {}
+    except yaml.YAMLError as error:
+        mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", "") or "a control character"
+        cause = f"the front matter is not valid YAML ({problem})", f"头部信息不是有效的 YAML（{problem}）"
+        raise bad_line(file, first_line + (mark.line if mark else 0), *cause) from None
+    if not isinstance(values, dict):
+        raise bad_line(file, first_line, "the front matter must be `key: value` lines", "头部信息应是 `键: 值`")
+    lines = {plain_key(line.partition(":")[0]): number for number, line in enumerate(found[2].split("\n"), first_line)}
+    given = {key: value for key, value in values.items() if value not in ("null", "~")}
+    return Fields(given, file, first_line, zone, lines), tidy(text[found.end() :])
+
+
+def _parts(text: str) -> Iterator[str]:
+    """A note that is too long for one fact is cut before a heading, or else at the widest break that is near."""
+    while len(text) > MAX_CONTENT_CHARS:
+        breaks = (
+            text.rfind(mark, MAX_CONTENT_CHARS // 2, MAX_CONTENT_CHARS) for mark in ("\n#", "\n\n", "\n", "。", " ")
+        )
+        cut = next((at + 1 for at in breaks if at > 0), MAX_CONTENT_CHARS)
+        yield text[:cut].strip()
+        text = text[cut:].strip()
+    yield text
