@@ -9,10 +9,12 @@ from hermes_memory_os.core import Core
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.extension import ToolCall, Verdict
 from hermes_memory_os.graph import searching
-from hermes_memory_os.recall import relevance
+from hermes_memory_os.recall.relevance import Floor, Topic
 from hermes_memory_os.scope import Scope
 from hermes_memory_os.search.query import Query
+from hermes_memory_os.search.ranking import MAX_QUERY_CHARS
 from hermes_memory_os.skills.progress import TurnProgress
+from hermes_memory_os.text.normalise import fold
 
 RULE = "fact_verification"
 _ROUTING_ARGUMENTS = frozenset({"action", "target", "platform", "chat_id", "thread_id", "path", "workdir", "deliver"})
@@ -78,16 +80,17 @@ def _values(text: str) -> Iterator[tuple[str, tuple[str, ...]]]:
 
 
 def _saved_facts_in(core: Core, scope: Scope, text: str) -> list[str]:
-    if scope.audience == "nobody" or not (topic := relevance.topic_words(text)):
+    if scope.audience == "nobody":
         return []
-    hits, ranking = searching.search(core, core.access(scope).readable, Query.parse(text), _MAX_NAMED)
+    hits, found = searching.search(core, core.access(scope).readable, Query.parse(text), _MAX_NAMED)
+    floor = Floor(Topic.of(fold(text[:MAX_QUERY_CHARS])), found)
     return [
         hit.version.uri
         for hit in hits
         if hit.score >= _SHARE_OF_BEST * hits[0].score
         and not hit.version.expired
         and not hit.version.uri.startswith("rules://")
-        and relevance.is_relevant(topic, ranking, [hit.terms])
+        and floor.relevance(hit.match) >= 1
     ]
 
 

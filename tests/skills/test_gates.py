@@ -158,6 +158,23 @@ def test_the_users_own_words_and_any_lookup_verify_a_value_but_an_error_does_not
     assert turn.rules("mcp_mail_post", body={"lines": ["order 4711"]}) == ()
 
 
+def test_a_saved_fact_that_a_send_is_about_must_be_read_and_an_outage_only_warns(core, configure):
+    configure(memory_os={"gates": {"fact_verification": True}})
+    uri = core.run_tool(
+        "memory_graph_create", {"parent_uri": "pets", "content": "Biscuit is allergic to chicken"}, OWNER
+    )["uri"]
+    turn = Turn(core, "tell the sitter")
+    assert turn.rules("send_message", message="Biscuit is allergic to beef") == ("fact_verification",)
+    assert turn.rules("send_message", message="Thanks!") == turn.rules("send_message", action="list") == ()
+    turn.ran("memory_graph_read", core.run_tool("memory_graph_read", {"uri": uri}, OWNER), uri=uri)
+    assert turn.rules("send_message", message="Biscuit is allergic to chicken") == ()
+    core.close()
+    configure(memory_os={"gates": {"fact_verification": True}, "database_url": "mysql://not-supported"})
+    Turn(core, "tell the sitter")
+    call = ToolCall("send_message", {"message": "Biscuit is allergic to beef"}, "c", "t")
+    assert feature.check_tool_call(core, OWNER, call).decision == "warn"
+
+
 def test_the_list_of_names_is_read_back_in_both_forms(core, skill):
     skill("Tea Time", folder="food/tea")
     skill("forms")

@@ -1,6 +1,7 @@
 import pytest
 
-from hermes_memory_os import Scope
+from hermes_memory_os import MemoryOS, Scope
+from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.skills import conditions
 from hermes_memory_os.skills.shelf import comparable
 from tests.rig.skills import fill, write_skill
@@ -122,3 +123,13 @@ def test_chinese_finds_a_chinese_description_and_by_everyday_words_an_english_on
     skill("tables", "Tabulate invoices")
     skill("minutes", "整理会议纪要")
     assert (choose("看看发票"), choose("寫會議紀要")) == (["tables"], ["minutes"])
+
+
+def test_the_public_interface_keeps_to_its_limit_and_refuses_a_bad_one(plain_home):
+    fill(plain_home, 30)
+    with MemoryOS.open(plain_home) as system:
+        chosen = system.skills.select("the kiln budget", Scope.owner(), limit=3)
+        assert (chosen[0].name, len(chosen)) == ("kiln-budget", 3)
+        assert system.skills.select("", Scope.owner()) == system.skills.select("\x00\ud800", Scope.owner()) == []
+        with pytest.raises(MemoryOSError, match="limit"):
+            system.skills.select("kiln", Scope.owner(), limit=0)
