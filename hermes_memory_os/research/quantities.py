@@ -31,21 +31,24 @@ _UNITS = {
             *("hours hour 小时 个小时", "minutes minute 分钟", "seconds second 秒", "% percent"),
             *("km kilometres kilometers 公里 千米", "metres meters 米", "miles mile 英里"),
             *("kg kilograms 公斤 千克", "grams 克", "mg 毫克", "mb", "gb", "tb"),
-            *("yuan 元", "dollars dollar usd 美元", "euros euro eur 欧元"),
+            *("yuan 元", "dollars dollar usd 美元", "euros euro eur 欧元", "gbp 英镑"),
         ),
     )
     for spelling in spellings
 }
+_CURRENCIES = {"$": "dollars", "€": "euros", "£": "gbp"}
 _WORD = "|".join(sorted(_VALUES, key=len, reverse=True))
 _SCALE = "hundred|thousand|[mb]illion|trillion"
 _UNIT = "|".join(sorted(_UNITS, key=len, reverse=True))
 _QUANTITY = re.compile(
-    r"(?P<percent>百分之)?(?:"
+    r"(?P<percent>百分之)?(?:(?P<currency>[$€£]) ?)?(?:"
     rf"(?P<digits>(?:(?<![\w)%-])-)?(?:\d{{1,3}}(?:,\d{{3}})+(?!\d)|\d+)(?:\.\d+)?)"
     rf"(?P<scales>(?: ?(?:{_SCALE}|[百万亿]|千(?![米克])))*)"
     rf"|(?<![a-z])(?P<english>(?:{_WORD})(?:(?:[ -]|(?<=hundred) and )(?:{_WORD}|{_SCALE}))*)(?![a-z])"
     r"|(?P<chinese>[零〇一二两三四五六七八九十](?:[零〇一二两三四五六七八九十百万亿]|千(?![米克]))*)"
-    rf")(?:[ -]?(?P<unit>{_UNIT})(?![a-z])|(?P<counter>[个位名人次倍种家届岁月日号项条座]))?"
+    r")(?P<half>个半| and a half)?"
+    rf"(?:[ -]?(?P<unit>{_UNIT})(?![a-z])(?P<and_half>(?<=[年天])半(?![年导数]))?"
+    r"|(?P<counter>[个位名人次倍种家届岁月日号项条座]))?"
 )
 
 
@@ -59,7 +62,8 @@ class Quantity:
 
 def quantities(text: str) -> Iterator[Quantity]:
     for found in _QUANTITY.finditer(simplify(unicodedata.normalize("NFKC", text)).lower().replace("−", "-")):
-        unit = "%" if found["percent"] else _UNITS.get(found["unit"], "")
+        unit = "%" if found["percent"] else _CURRENCIES.get(found["currency"]) or _UNITS.get(found["unit"], "")
+        half = Decimal("0.5") if found["half"] or found["and_half"] else 0
         if found["unit"] == "年" and re.fullmatch(
             r"[12]\d{3}|[一二][零〇一二三四五六七八九]{3}", found[0][:-1].strip()
         ):
@@ -68,10 +72,10 @@ def quantities(text: str) -> Iterator[Quantity]:
             value = Decimal(found["digits"].replace(",", ""))
             for scale in re.findall(rf"{_SCALE}|\S", found["scales"]):
                 value *= _SCALES[scale]
-            yield Quantity(found[0], value, unit, doubtful=False)
+            yield Quantity(found[0], value + half, unit, doubtful=False)
         else:
-            value = _spelled(re.findall(r"[a-z]+|[^ -]", found["english"] or found["chinese"]))
-            in_a_word = len(found["chinese"] or "") in (1, 2) and not found["counter"]
+            value = _spelled(re.findall(r"[a-z]+|[^ -]", found["english"] or found["chinese"])) + half
+            in_a_word = len(found["chinese"] or "") in (1, 2) and not (found["counter"] or half)
             yield Quantity(found[0], value, unit, doubtful=not unit and (value == 1 or in_a_word))
 
 

@@ -11,6 +11,7 @@ from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.language import Language
 from hermes_memory_os.ports import ModelRequest, Models
 from hermes_memory_os.research.journal import Journal
+from hermes_memory_os.research.passages import Span, sentences
 from hermes_memory_os.research.preview import preview
 from hermes_memory_os.research.quantities import quantities, unbacked
 from hermes_memory_os.research.settings import ResearchSettings
@@ -31,6 +32,11 @@ Reply with JSON only:
 
 The verdict is "supported", "contradicted" or "unsupported". The quote is one unbroken stretch of that source, copied
 exactly, that decides the claim and holds each of the claim's numbers. It will be looked up in the page."""
+_MONTH = re.compile(
+    r"jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?"
+    r"|(?:nov|dec)(?:ember)?",
+    re.IGNORECASE,
+)
 _STRAIGHT = str.maketrans("“”‘’–—，：；（）", "\"\"''--,:;()")
 
 
@@ -75,9 +81,10 @@ def check(claim: str, judgement: Mapping[str, Any], sources: Sequence[Source], l
     result: dict[str, Any] = {"claim": claim, "verdict": "unsupported"}
     numbered = sorted(enumerate(sources, 1), key=lambda pair: str(pair[0]) != str(judgement.get("source")))
     wanted = str(judgement.get("quote") or "")[:2000]
-    found = next(((n, source, quote) for n, source in numbered if (quote := _locate(wanted, source.page.text))), None)
+    found = next(((n, source, span) for n, source in numbered if (span := _locate(wanted, source.page.text))), None)
     if found:
-        result |= {"source": found[0], "url": found[1].page.url, "quote": found[2]}
+        number, source, (start, end) = found
+        result |= {"source": number, "url": source.page.url, "quote": source.page.text[start:end]}
     if not judgement:
         reason = ("The reviewer did not judge it.", "审阅模型没有判断这一条。")
     elif said == "contradicted" and found:
@@ -86,23 +93,29 @@ def check(claim: str, judgement: Mapping[str, Any], sources: Sequence[Source], l
         reason = ("The reviewer found no support.", "审阅模型没有找到依据。")
     elif not found:
         reason = ("The reviewer's quotation is in no saved page.", "审阅模型的引文不在任何已保存的页面中。")
-    elif missing := ", ".join(unbacked(_without_names(claim, found[1]), found[2])):
+    elif missing := ", ".join(_missing_numbers(claim, source, start, end)):
         reason = (f"The quotation does not say {missing}.", f"引文中没有“{missing}”。")
     else:
         return result | {"verdict": "supported"}
     return result | {"reason": language.pick(*reason)}
 
 
-def _locate(quote: str, page: str) -> str:
-    """The page's own spelling of the quotation. It cannot begin or end inside a number: "8 months" is not in "18
-    months"."""
+def _missing_numbers(claim: str, source: Source, start: int, end: int) -> list[str]:
+    """The whole sentences must agree too, since a quotation can cut "six months" out of "thirty-six months"."""
+    text, counted = source.page.text, _without_names(claim, source)
+    around = " ".join(text[first:last] for first, last in sentences(text) if first < end and last > start)
+    return unbacked(counted, text[start:end]) or unbacked(counted, around)
+
+
+def _locate(quote: str, page: str) -> Span | None:
+    """Where the page has the quotation. It cannot begin or end inside a number: "8 months" is not in "18 months"."""
     letters = "".join(re.sub(r"(?m)^> ?", "", quote).translate(_STRAIGHT).split()).strip("\"'.。…")
     if len(letters.encode()) < _MIN_QUOTE_BYTES:
-        return ""
+        return None
     before = r"(?<![\d-])(?<!\d[.,])" if letters[0].isdigit() else ""
     after = r"(?![.,]?\d)" if letters[-1].isdigit() else ""
     found = re.search(before + r"\s*".join(map(re.escape, letters)) + after, page.translate(_STRAIGHT), re.IGNORECASE)
-    return page[found.start() : found.end()] if found else ""
+    return found.span() if found else None
 
 
 def _without_names(claim: str, source: Source) -> str:
@@ -111,7 +124,9 @@ def _without_names(claim: str, source: Source) -> str:
 
     def blank(name: re.Match[str]) -> str:
         is_in_page = re.search(rf"(?<![a-z]){re.escape(name[0].lower())}(?![.,]?\d)", page)
-        counts = name[1].lower() in STOPWORDS or next(quantities(claim[name.start(2) :])).unit
+        counts = (
+            name[1].lower() in STOPWORDS or _MONTH.fullmatch(name[1]) or next(quantities(claim[name.start(2) :])).unit
+        )
         return " " if is_in_page and not counts else name[0]
 
     return re.sub(r"(?<![A-Za-z])([A-Za-z]+(?! )|[A-Z][A-Za-z]+)[ -]?([0-9]+(?:\.[0-9]+)*)(?!,?[0-9])", blank, claim)
