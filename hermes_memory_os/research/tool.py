@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from importlib.metadata import requires
 from importlib.util import find_spec
 
 from hermes_memory_os.core import Core
@@ -19,9 +20,12 @@ def has_extra() -> bool:
 
 
 def install_command() -> str:
-    """Hermes' installer makes its environment with uv, and then there is no pip in it."""
+    """Names the extra's packages and not ours, which may have come from a clone that no index knows."""
+    declared = (line.partition(";") for line in requires("hermes-memory-os") or ())
+    packages = " ".join(f'"{package.strip()}"' for package, _, marker in declared if "research" in marker)
+    # Hermes' installer makes its environment with uv, and then there is no pip in it.
     installer = f'"{sys.executable}" -m pip install' if find_spec("pip") else f'uv pip install -p "{sys.executable}"'
-    return f'{installer} "hermes-memory-os[research]"'
+    return f"{installer} {packages}"
 
 
 def research(
