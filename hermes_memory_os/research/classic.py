@@ -24,7 +24,7 @@ _ANGLES_ZH = ("官方", "文档", "最新", "分析", "问题", "数据")
 _MAX_KEYWORDS = 16
 
 
-def variants(question: str, count: int) -> list[str]:
+def variants(question: str, count: int | None = None) -> list[str]:
     """The question, its keywords, those of each of its parts, and then the keywords from several angles."""
     question = without_masks(question)
     keywords = _keywords(question) or question

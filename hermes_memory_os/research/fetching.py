@@ -86,7 +86,10 @@ class Fetcher:
         kind = response.headers.get("content-type", "").lower()
         if kind.startswith(("image/", "audio/", "video/", "font/")):
             raise MemoryOSError("not_text", f"Not a text ({kind[:40]}).", f"不是文本（{kind[:40]}）。")
-        packed = response.headers.get("content-encoding", "").lower() in ("gzip", "x-gzip", "deflate")
+        packing = response.headers.get("content-encoding", "").lower()
+        if packing in ("br", "zstd"):  # sent unasked, and would pass for text in some charset
+            raise MemoryOSError("unreadable", f"The page is packed as {packing}.", f"页面使用了 {packing} 压缩。")
+        packed = packing in ("gzip", "x-gzip", "deflate")
         unpacker = zlib.decompressobj(zlib.MAX_WBITS | 32) if packed else None
         body, size = bytearray(), 0
         async for chunk in response.aiter_raw():

@@ -2,8 +2,9 @@
 
 import asyncio
 import threading
-from concurrent.futures import wait
+from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
+from typing import Any
 
 from hermes_memory_os.core import Core
 from hermes_memory_os.ports import Models
@@ -36,7 +37,7 @@ class Harvest:
 def harvest(core: Core, retriever: Retriever, asked: DeepResearch, deadline: Deadline) -> Harvest:
     """The loop has a thread of its own: the caller may be inside another loop, and only the caller's thread can see
     that Hermes has been told to stop."""
-    result, stop, web = Harvest(given=asked.browser_urls), threading.Event(), core.port(Web)
+    result, stop = Harvest(given=asked.browser_urls), threading.Event()
 
     async def supervise() -> None:
         lanes = asyncio.create_task(_run_lanes(core.port(Models), retriever, asked, result, deadline))
@@ -53,14 +54,21 @@ def harvest(core: Core, retriever: Retriever, asked: DeepResearch, deadline: Dea
             await retriever.close()
 
     running = clock.start(asyncio.run, supervise())
-    try:
-        while not result.interrupted and wait([running], _POLL_SECONDS).not_done:
-            result.interrupted = web.interrupted()
-    except KeyboardInterrupt:
-        result.interrupted = True
+    result.interrupted = stopped_before(running, core.port(Web))
     stop.set()
     running.result()
     return result
+
+
+def stopped_before(running: "Future[Any]", web: Web) -> bool:
+    """Waits for the work to end. True if the person stops the run first."""
+    try:
+        while wait([running], _POLL_SECONDS).not_done:
+            if web.interrupted():
+                return True
+    except KeyboardInterrupt:
+        return True
+    return False
 
 
 async def _run_lanes(

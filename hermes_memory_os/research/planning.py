@@ -29,6 +29,7 @@ sdk.evidence_pack(items, query) -> what the plan must return
 You may search {searches} times and read {pages} pages. Use short queries that cover each part of the question, in the
 languages that the best sources are written in. Run them together with asyncio.gather, and prefer primary sources.
 Search again if what you read leaves a gap. Return every page that helps: passages are ranked afterwards.
+A search or page that fails raises nothing, and asyncio.gather takes no keyword arguments.
 There are no files and no other network access. The only modules are {modules}.
 
 ```python
@@ -134,7 +135,8 @@ class Planner:
         except asyncio.CancelledError:
             self._lane.urls = self._lane.tried = list(tools.urls.values())
             raise
-        self._lane.ran, self._lane.urls = attempt, tools.admit(chosen)
+        # A filter that lets nothing through would throw away pages that ranking can still use.
+        self._lane.ran, self._lane.urls = attempt, tools.admit(chosen) or list(tools.urls.values())
         self._lane.tried = list(tools.urls.values())
         # A plan may return hits that it has not read, and only a page that was read is evidence.
         await self._retriever.read(self._lane.urls, deadline)

@@ -41,7 +41,7 @@ class Report:
         # The status depends on the scan, so all else that goes out is scanned first.
         shown = journal.scan.outgoing(shown, "evidence_preview")
         reviewer = journal.scan.outgoing(self.reviewer, "reviewer.json")
-        overall, reasons = status.judge(journal, self.harvest, self.sources, reviewer)
+        overall, reasons = status.judge(self.asked.query, journal, self.harvest, self.sources, reviewer)
         plan, classic = self._plan_lane(files), self._classic_lane()
         summary = {
             "overall_status": overall,

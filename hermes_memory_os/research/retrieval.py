@@ -96,8 +96,9 @@ class Retriever:
 
     async def _search(self, query: str) -> list[Hit]:
         try:
-            await self._pass_gate("web_search", query=query, limit=_HITS)
+            # The place in the queue is taken first, so that the first queries, which are the best, go out first.
             async with self._searching:
+                await self._pass_gate("web_search", query=query, limit=_HITS)
                 found = await _within(max(self._seconds, 15), self._web.search, query, _HITS)
         except MemoryOSError as error:
             self.journal.failed("search", query, error)

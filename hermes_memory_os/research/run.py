@@ -13,7 +13,7 @@ from hermes_memory_os.research.arguments import MAX_BROWSER_URLS, DeepResearch
 from hermes_memory_os.research.clock import Deadline
 from hermes_memory_os.research.folder import RunFolder
 from hermes_memory_os.research.journal import Journal, visible
-from hermes_memory_os.research.lanes import harvest
+from hermes_memory_os.research.lanes import harvest, stopped_before
 from hermes_memory_os.research.privacy import Scan, without_masks
 from hermes_memory_os.research.reading import READER
 from hermes_memory_os.research.report import Report
@@ -38,17 +38,26 @@ def run(core: Core, scope: Scope, asked: DeepResearch, language: Language, progr
     journal = Journal(Scan(os.environ), language, progress)
     asked = _admitted(asked, journal)
     question = without_masks(asked.query)
+    if not question:
+        raise MemoryOSError(
+            "empty_query",
+            "Nothing is left of the question once its secrets are masked, so nothing was searched.",
+            "遮盖密钥后问题已没有内容，因此没有进行搜索。",
+        )
     folder = RunFolder(core.home, namespace, question, datetime.now(core.config.timezone), journal.scan)
     retriever = Retriever(core, scope, asked, abilities, journal)
     found = harvest(core, retriever, asked, end.share(0.65 if asked.wants_review else 0.95))
-    sources = rank_sources(retriever.pages(found.urls), question, journal.searches, end)
+    # The reviewer sees only the passages that rank, and a claim may be about more than the question is.
+    subject = " ".join([question, *map(without_masks, asked.claims)])
+    sources = rank_sources(retriever.pages(found.urls), subject, journal.searches, end)
 
-    if not asked.wants_review:
-        reviewer = review.not_requested()
-    elif found.interrupted:
+    reviewer = review.not_requested()
+    if asked.wants_review:
         reviewer = review.not_reviewed(MemoryOSError("interrupted", "The run was stopped.", "研究已中止。"), journal)
-    else:
-        reviewer = review.review(core, journal, asked.query, asked.claims, sources, max(end.left, 1))
+        if not found.interrupted:
+            reviewing = clock.start(review.review, core, journal, asked.query, asked.claims, sources, max(end.left, 1))
+            found.interrupted = stopped_before(reviewing, core.port(Web))
+            reviewer = reviewer if found.interrupted else reviewing.result()
     return Report(asked, retriever, found, sources, reviewer, folder).save()
 
 

@@ -77,6 +77,19 @@ def rank_sources(pages: Sequence[Page], question: str, searches: Iterable[str], 
     return sorted(sources, key=lambda source: -source.relevance * (1.1 if looks_primary(source.page.url) else 1))
 
 
+def bears_on(source: Source, query: str) -> bool:
+    """One shared word is chance ("How long is the warranty?", "This won't take long"), unless the query has hardly
+    more. A title alone is not enough either, since a page behind a login keeps its title."""
+    stems = _stems(query)
+
+    def held(text: str) -> set[str]:
+        folded = fold(text)
+        return {word for word in stems if re.search("(?<![a-z])" * word.isascii() + re.escape(word), folded)}
+
+    quoted = held("\n".join(quotation.text for quotation in source.quotations))
+    return bool(quoted) and len(quoted | held(source.page.title)) >= (2 if len(stems) > 2 else 1)
+
+
 def _stems(text: str) -> set[str]:
     # The stem of "warranty" is "warranti", which is not in the word.
     return {stem(word).removesuffix("i") or word for word in words(text)}

@@ -3,9 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from hermes_memory_os.research.classic import variants
 from hermes_memory_os.research.journal import Journal
 from hermes_memory_os.research.lanes import Harvest
-from hermes_memory_os.research.sources import Source
+from hermes_memory_os.research.privacy import without_masks
+from hermes_memory_os.research.sources import Source, bears_on
 
 VERIFIED = "Verified working"
 PARTIAL = "Partially verified"
@@ -13,11 +15,13 @@ DEGRADED = "Degraded"
 
 
 def judge(
-    journal: Journal, harvest: Harvest, sources: Sequence[Source], reviewer: Mapping[str, Any]
+    question: str, journal: Journal, harvest: Harvest, sources: Sequence[Source], reviewer: Mapping[str, Any]
 ) -> tuple[str, list[str]]:
     """The status, and each reason why it is not the best one."""
     search_failed = any(failure["source"] == "search" for failure in journal.failures)
     attempts = harvest.plan.attempts if harvest.plan else []
+    # A plan's searches may put the question into a page's language. Our variants only add words such as "latest".
+    wordings = {without_masks(question), *journal.searches.keys() - variants(question)}
     shortfalls = [
         (harvest.interrupted, "The run was stopped early.", "研究被提前中止。"),
         (
@@ -32,7 +36,7 @@ def judge(
         ),
         (not sources, "No page was read.", "没有读到任何页面。"),
         (
-            bool(sources) and not any(source.relevance for source in sources),
+            bool(sources) and not any(bears_on(source, wording) for source in sources for wording in wordings),
             "No passage matches the question.",
             "没有段落与问题相关。",
         ),

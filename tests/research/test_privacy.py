@@ -30,6 +30,10 @@ def test_a_secret_in_the_question_reaches_no_server_model_or_file(research, site
     )
 
 
+def test_a_question_that_is_only_a_key_searches_for_nothing(research, site):
+    assert (research(KEY)["code"], site.queries) == ("empty_query", [])
+
+
 def test_a_key_on_a_page_reaches_no_file(research, site, models):
     site.page("/leak", html(f"Kettle {KEY}", f"{ANSWER} Register it with {KEY} or {KEY[:9]}\u200b{KEY[9:]}."))
     result = research()

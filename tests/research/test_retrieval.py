@@ -1,6 +1,7 @@
 """The gate, the website policy, and the readers that stand in for one another."""
 
 import gzip
+import time
 
 import pytest
 
@@ -41,6 +42,24 @@ def test_the_gate_judges_each_search_page_and_redirect(research, site, web, verd
     assert (sorted(site.requests), web.handed_over) == (["/hop", "/warranty"], [])
     assert QUESTION not in site.queries and site.queries
     assert result["warnings"] == ["Mind the date."] and "Not there." in result["failures"][0]["error"]
+
+
+def test_the_question_is_among_the_first_searches_however_slowly_it_is_judged(research, site, core, monkeypatch):
+    judge = core.check_tool_call
+
+    def slowly(call, scope):
+        time.sleep(0.3 * (call.arguments.get("query") == QUESTION))
+        return judge(call, scope)
+
+    def results(query):
+        while QUESTION not in site.queries and len(site.queries) < 3:
+            time.sleep(0.01)
+        return []
+
+    monkeypatch.setattr(core, "check_tool_call", slowly)
+    site.results = results
+    research()
+    assert QUESTION in site.queries[:3]
 
 
 def test_the_policy_files_rules_reach_a_plans_searches_and_pages(research, site, plain_home):
@@ -101,6 +120,7 @@ def test_a_packed_page_is_limited_by_its_unpacked_size(research, site):
     site.page("/small", gzip.compress(ANSWER.encode()), "text/plain", Content_Encoding="gzip")
     huge = site.page("/huge", gzip.compress(b"a" * 30_000_000, 1), "text/plain", Content_Encoding="gzip")
     broken = site.page("/broken", b"not gzip", "text/plain", Content_Encoding="gzip")
+    unasked = site.page("/br", bytes(range(1, 256)), Content_Encoding="br")
     result = research()
-    assert failures(result) == {huge: "too_large", broken: "connection_failed"}
+    assert failures(result) == {huge: "too_large", broken: "connection_failed", unasked: "unreadable"}
     assert ANSWER in result["evidence_preview"]

@@ -66,6 +66,43 @@ def test_only_a_names_digits_may_come_from_elsewhere_on_the_page(reviewed, site,
     assert reviewed(judged(claim, "Warranty: 18 months"))["reviewer"]["status"] == verdict
 
 
+@pytest.mark.parametrize(
+    ("page", "quote", "true", "false"),
+    [
+        ("保修期为十八个月，从购买当天算起。", "八个月，从购买当天算起", None, "保修八个月"),
+        ("It is covered for thirty-six months from purchase.", "six months from purchase", None, "It has 6 months"),
+        ("The warranty runs for 18 months.", "warranty runs for 18", "It runs 18 months", "It runs 18 years"),
+        ("So far we sold about 5 million.", "we sold about 5", None, "They sold 5"),
+        ("Sold from March 2021. Made from March 2019.", "Sold from March 2021", "In March 2021", "In March 2019"),
+    ],
+)
+def test_a_quotation_cannot_change_a_number_by_where_it_is_cut(reviewed, site, page, quote, true, false):
+    site.listed = [site.page("/cut", page, "text/plain; charset=utf-8")]
+    assert "does not say" in reviewed(judged(false, quote))["reviewer"]["claims"][0]["reason"]
+    assert not true or reviewed(judged(true, quote))["reviewer"]["status"] == "supported"
+
+
+def test_the_reviewer_is_shown_the_passage_that_a_claim_is_about(reviewed, site, models):
+    site.listed = [site.page("/terms", f"{ANSWER * 3}\nShipping to Norway takes nine days by ferry.", "text/plain")]
+    for claims, shown in (([], False), (["Shipping to Norway takes nine days."], True)):
+        reviewed(judged(TRUE, ANSWER), claims=claims)
+        assert ("by ferry" in models.requests[-1].text) == shown
+
+
+@pytest.mark.parametrize("ctrl_c", [False, True])
+def test_a_run_that_is_stopped_during_the_review_is_saved_unreviewed(reviewed, site, web, models, ctrl_c):
+    def interrupted():
+        if ctrl_c and web.stop.is_set():
+            raise KeyboardInterrupt
+        return web.stop.is_set()
+
+    web.interrupted = interrupted
+    models.complete = lambda request: (web.stop.set(), site.closing.wait(60))
+    result = reviewed("")
+    assert (result["reviewer"]["status"], result["reviewer"]["error_type"]) == ("not reviewed", "interrupted")
+    assert ANSWER in saved(result)["evidence.md"]
+
+
 def test_the_callers_claims_are_judged_in_the_callers_words_and_none_is_dropped(reviewed):
     claims = reviewed(judged(TRUE, ANSWER), claims=[FALSE, "It is blue."])["reviewer"]["claims"]
     assert [(claim["claim"], claim["verdict"]) for claim in claims] == [
@@ -109,6 +146,14 @@ def test_without_a_reviewer_the_main_model_does_not_stand_in(research, site, mod
         ("2024年", "in 2024, after 3 years", []),
         ("5千米", "5 km", []),
         ("One of them is 统一 and 十分好", "no number", []),
+        ("$5 million", "500万美元", []),
+        ("£20", "20 pounds", []),
+        ("2.5 years", "两年半", []),
+        ("一个半小时", "one and a half hours", []),
+        ("2024年", "2024年半年报", []),
+        ("€500", "$500", ["€500"]),
+        ("两年", "两年半", ["两年"]),
+        ("two years", "two and a half years", ["two years"]),
         ("18 years", "18 months", ["18 years"]),
         ("36 months", "18 months in 36 countries", ["36 months"]),
         ("one year", "two years", ["one year"]),

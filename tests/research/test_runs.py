@@ -3,6 +3,8 @@
 import asyncio
 import json
 import re
+import shlex
+import sys
 import threading
 from pathlib import Path
 
@@ -15,11 +17,11 @@ from hermes_memory_os.people.folders import folder_of
 from hermes_memory_os.research import feature, health, tool
 from hermes_memory_os.research.classic import variants
 from hermes_memory_os.research.reading import READER
-from hermes_memory_os.research.web import Abilities
+from hermes_memory_os.research.web import Abilities, Network
 from hermes_memory_os.scope import NOBODY
 from hermes_memory_os.storage.erasure import Erasure
-from tests.rig.research import ANSWER, QUESTION, checked_items, failures, saved, searching_plan, stock_pages
-from tests.rig.web import Replies, html
+from tests.rig.research import ANSWER, QUESTION, checked_items, failures, plan, saved, searching_plan, stock_pages
+from tests.rig.web import OwnServers, Replies, Site, html
 
 
 def test_classic_saves_checkable_evidence_without_a_model(research, site, models):
@@ -85,13 +87,34 @@ def test_hits_that_cannot_be_read_are_no_evidence(research, site):
     assert "unchecked" in result["evidence_preview"] and "A summary" in result["evidence_preview"]
 
 
-def test_pages_about_something_else_do_not_earn_verified(research, site):
-    site.page("/bees", html("Bees", "Bees dance to show where flowers are."))
+@pytest.mark.parametrize(
+    ("title", "text"),
+    [
+        ("Bees", "Bees dance to show where flowers are."),
+        ("Just a moment", "Checking your browser. This will not take long."),
+        ("Bees", "The official documentation on bees is long."),
+        ("Kestrel X200 kettle warranty", "Please sign in."),
+    ],
+)
+def test_pages_about_something_else_do_not_earn_verified(research, site, title, text):
+    site.page("/other", html(title, text))
     result = research()
     assert (result["overall_status"], result["status_reasons"]) == (
         "Partially verified",
         ["No passage matches the question."],
     )
+
+
+def test_a_page_in_the_language_of_the_plans_searches_earns_verified(research, site):
+    stock_pages(site)
+    result = research("红隼水壶的保修期是多久？", mode="code_plan", plan=searching_plan("Kestrel kettle warranty"))
+    assert result["overall_status"] == "Verified working"
+
+
+def test_a_plan_that_filters_out_all_that_it_read_still_gives_evidence(research, site):
+    stock_pages(site)
+    source = plan("await sdk.extract_pages(await sdk.search_web('kettle'))", "return sdk.evidence_pack([])")
+    assert ANSWER in research(mode="code_plan", plan=source)["evidence_preview"]
 
 
 def test_bad_pages_are_listed_and_the_rest_arrives(research, site):
@@ -103,9 +126,18 @@ def test_bad_pages_are_listed_and_the_rest_arrives(research, site):
     assert all(url in saved(result)["evidence.md"] for url in troubles)
 
 
-def test_the_deadline_holds_when_the_model_a_search_and_pages_all_hang(core, site, models):
+@pytest.fixture
+def other_site(core, site):
+    with Site() as running:
+        core.provide(Network, OwnServers(site, running))
+        yield running
+
+
+def test_the_deadline_holds_when_the_model_a_search_and_pages_all_hang(core, site, other_site, models):
     stock_pages(site)
-    hangs = [site.serve(f"/hang/{number}", lambda _: site.closing.wait(300)) for number in range(10)]
+    # On a host of their own, or they could take that host's few places before the good pages do.
+    hangs = [other_site.serve(f"/hang/{number}", lambda _: site.closing.wait(300)) for number in range(10)]
+    site.listed += hangs
     models.complete = lambda request: (site.closing.wait(request.seconds), Replies().complete(request))
     site.results = lambda query: site.listed if query == QUESTION else site.closing.wait(300) and []
     READER.warm_up()
@@ -200,8 +232,11 @@ def test_what_is_missing_is_named(research, core, web, monkeypatch):
 
     monkeypatch.setattr(tool, "_EXTRA", ("a_package_that_is_not_installed",))
     assert research()["overall_status"] == "Degraded"
-    assert "hermes-memory-os[research]" in research()["error"]
-    assert "hermes-memory-os[research]" in health.check(core, Language.EN).fix
+    fix = health.check(core, Language.EN).fix
+    assert fix in research()["error"] and sys.executable in fix
+    names = [re.match(r"[\w-]+", word)[0] for word in shlex.split(fix.replace(sys.executable, "")) if ">" in word]
+    assert names == ["charset-normalizer", "pydantic-monty", "pypdf", "trafilatura"]
+    assert "hermes-memory-os" not in fix.replace(sys.executable, "")
 
 
 def test_variants_begin_with_the_question_and_its_keywords():
