@@ -68,5 +68,11 @@ def apply_floor(candidates: Iterable[Candidate], deciding: int = 8) -> None:
         bears = one.relevance >= 1 or one.cover > 0 or (match and (match.answers or match.closeness > _SOMEWHAT_CLOSE))
         if not worthwhile or not bears:
             one.outcome = "below_floor"
-        elif one.score < _SHARE_OF_BEST * judged[0].score and (one.relevance < 1 or judged[0].relevance >= 1):
+        elif one.score < _SHARE_OF_BEST * judged[0].score and not _stands_beside(one, judged[0]):
             one.outcome = "far_below_best"
+
+
+def _stands_beside(one: Candidate, best: Candidate) -> bool:
+    """It clears the floor itself, and the best does not, or answers another part of the message."""
+    held, by_best = ({term for term in c.match.held if len(term) > 1} if c.match else set() for c in (one, best))
+    return one.relevance >= 1 and (best.relevance < 1 or held.isdisjoint(by_best))

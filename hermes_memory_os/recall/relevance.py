@@ -13,7 +13,7 @@ from hermes_memory_os.search.documents import ALONE
 from hermes_memory_os.search.query import Query
 from hermes_memory_os.search.scoring import Found, Match
 from hermes_memory_os.text import segmenting
-from hermes_memory_os.text.normalise import fold
+from hermes_memory_os.text.lexicon import related
 from hermes_memory_os.text.stopwords import COMMON
 from hermes_memory_os.text.terms import analyse, is_guess, is_han_character, stem
 
@@ -29,7 +29,7 @@ _NAMED_SPEAKER = 0.3
 _STAND_IN = 2.8  # turns a stand-in's share of the ranking into its share here
 _SHORT_NUMBER = 0.25  # it is in many unrelated facts, as a day, an age or a count
 _COMMON_WORD = 0.5
-_CHARACTER = 1.1
+_CHARACTER, _KNOWN_CHARACTER = 1.1, 0.8
 _CLOSE_ENOUGH = 0.5
 
 _COMMON_STEMS = frozenset(map(stem, COMMON))
@@ -49,7 +49,7 @@ class Topic:
         analysis = analyse(folded)
         words = [word for word in analysis.words if not is_han_character(word)]
         worth = {term: _COMMON_WORD if term in _COMMON_STEMS else 1.0 for term in map(stem, words)}
-        worth |= {ALONE + one: _CHARACTER * segmenting.weight_alone(one) for one in analysis.alone}
+        worth |= {ALONE + one: _worth_alone(one) for one in analysis.alone}
         days = " ".join(period.words for period in query.periods) if query else ""
         dates = frozenset(cls.of(days).worth) if days else frozenset()
         return cls(worth, dates, dates_suffice, frozenset(filter(is_guess, words)))
@@ -104,9 +104,6 @@ class Floor:
         return sum(self._weights[term] * strength for term, strength in held.items())
 
 
-def topic_words(text: str) -> Topic:
-    return Topic.of(fold(text[:2000]))
-
-
-def is_relevant(topic: Topic, found: Found, matched: list[frozenset[str]]) -> bool:
-    return any(Floor(topic, found).relevance(match) >= 1 for match in found.matches if match.terms in matched)
+def _worth_alone(character: str) -> float:
+    """One that the lexicon has synonyms for (住, 买) is a word of substance, however common."""
+    return max(_CHARACTER * segmenting.weight_alone(character), _KNOWN_CHARACTER * bool(related(character)[0]))

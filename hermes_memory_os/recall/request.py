@@ -1,5 +1,6 @@
 """A message as recall reads it."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import tzinfo
@@ -14,6 +15,8 @@ from hermes_memory_os.text.normalise import fold
 
 _BORROWED = 0.6
 _BORROWED_CHARS = 300
+_QUESTION = re.compile(r"[^?.!。\n]+\?")
+_FEW_QUESTIONS_CHARS = 100
 
 
 @dataclass(frozen=True)
@@ -24,7 +27,7 @@ class Request:
     small_talk: bool
     borrowed: str  # from the turns before, if this one leans on them
     query: Query
-    topics: tuple[Topic, ...]  # its own, then with what it borrowed
+    topics: tuple[Topic, ...]  # that of each of several questions, its own, and last with what it borrowed
 
     @classmethod
     def read(cls, message: str, previous: Sequence[str], zone: tzinfo | None) -> "Request":
@@ -40,7 +43,9 @@ class Request:
         subject, earlier = intent.subject_of(folded), intent.subject_of(fold(borrowed))
         query = Query.parse(subject, zone)
         own = Topic.of(subject, query, dates_suffice=wanted == "history")
-        topics = (own, own.plus(Topic.of(earlier), _BORROWED)) if borrowed else (own,)
+        topics: tuple[Topic, ...] = (own, own.plus(Topic.of(earlier), _BORROWED)) if borrowed else (own,)
+        questions = _QUESTION.findall(subject) if len(subject) <= _FEW_QUESTIONS_CHARS else []
+        topics = (*map(Topic.of, questions), *topics) if len(questions) > 1 else topics
         return cls(text, folded, wanted, small_talk, borrowed, query.plus(earlier, _BORROWED), topics)
 
     @property

@@ -63,7 +63,8 @@ clothes clothing 衣服: shirt dress jacket coat jeans sweater shoe 衬衫 裙�
 art artwork 艺术: painting drawing sculpture sketch gallery 绘画 雕塑; book 书: read author 读;
 color 颜色: red blue green yellow purple pink black white 红色 蓝色 绿色 黄色 紫色 黑色 白色;
 education degree 学历: school college university study graduate 大学 毕业;
-holiday festival 节日: christmas easter 春节 中秋 圣诞节; live address 住 住址 地址: move 搬 搬家 搬到
+holiday festival 节日: christmas easter 春节 中秋 圣诞节;
+home 家: live address 住 地址; live address 住 住址 地址: move 搬 搬家 搬到
 """
 
 

@@ -109,6 +109,13 @@ def test_a_short_follow_up_borrows_from_the_turn_before(memory, before, message,
     assert memory.context_for("谢谢", after=before) == memory.context_for("Write a poem", after=before) == ""
 
 
+def test_each_of_two_questions_gets_its_answer(memory):
+    for text in ("用户住在宁波", "备用钥匙放在鞋柜第二层", "爸爸周六加班"):
+        memory.create("", text)
+    context = memory.context_for("我住在哪里？备用钥匙放在哪？")
+    assert "宁波" in context and "鞋柜" in context and "加班" not in context
+
+
 def test_a_question_about_a_day_gets_that_days_turns(memory, say):
     say("We compared two heat pumps", days_ago=1)
     say("We planned the garden", days_ago=20)
