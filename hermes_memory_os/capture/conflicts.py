@@ -17,7 +17,8 @@ _SAYS_NOTHING = pattern(
 # Of each of these a person has one at a time. Allergies, likes and children are not among them.
 _SLOTS = {
     "住 搬 定居 live based moved": pattern(
-        r"(?P<who>.*?)(?:住在?|搬家?[到去]|定居|\b(?:lives?|living|based)~in\b|\b(?:moved|relocated)~to~(?-i:[A-Z]))"
+        r"""(?P<who>.*?)(?:住在?|搬家?[到去]|搬家了,(?=.*住)|定居|\b(?:lives?|living|based)~in\b|\b(?:moved
+        |relocated)~to~(?-i:[A-Z]))"""
     ),
     "工作 上班 任职 跳槽 work": pattern(
         r"(?P<who>.*?)(?:在[^,]{1,15}(?:工作|上班|任职)|跳槽|\bwork(?:s|ing)?~(?:at|for)\b)"
@@ -25,8 +26,9 @@ _SLOTS = {
     "名字 叫 name called": pattern(r"(?P<who>.*?)(?:(?:名字|改名|名)?叫|名字是|\bname~is\b|\bis~(?:called|named)\b)"),
 }
 _ATTRIBUTE = pattern(
-    r"(?P<who>.+?)(?:(?:改|换|变)[到成为]|是|为|(?:放|停)?在|\b(?:is|are|(?:has~)?(?:changed|switched|moved)~to)\b)"
+    r"(?P<who>.+?)(?:(?:改|换|变)[到成为]|是|为|(?:放|停)?(?<!现)在|\b(?:is|are|(?:has~)?(?:changed|switched|moved)~to)\b)"
 )
+_NAME = pattern(r"(?:~(?-i:[A-Z])[\w.]*){1,3}")
 _SINGLE = pattern(rf"(?:{cues.SINGLE_ZH}|最[喜爱].*|\b(?:{cues.SINGLE_EN}))(?:现在|已经|~)*$")
 
 
@@ -174,6 +176,8 @@ def _same_slot(candidate: Candidate, fact: Known, speaker: str, _context: str) -
     if not who or who != _about(there["who"], speaker):
         return None
     single = _SINGLE.search(here["who"]) is not None
-    if not single and (cues.FACT.search(ours) or cues.KIN.search(here["who"])) and not cues.CHANGED.search(ours):
-        return None  # a person is many things at once
+    # A person is many things at once, but "my manager is" followed by a name says who it is.
+    is_person = cues.FACT.search(ours) or cues.KIN.search(here["who"])
+    if is_person and not (single or cues.CHANGED.search(ours) or _NAME.fullmatch(ours[here.end() :])):
+        return None
     return _Clash(fact, candidate.text, whole and (single or cues.CHANGED.search(ours) is not None))

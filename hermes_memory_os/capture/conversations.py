@@ -23,6 +23,7 @@ from hermes_memory_os.core import Core
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.evidence.tables import turns
 from hermes_memory_os.scope import Scope
+from hermes_memory_os.storage.erasure import Erasure
 from hermes_memory_os.storage.schema import now
 from hermes_memory_os.text.secrets import mask_secrets
 from hermes_memory_os.turns import Prompt
@@ -97,6 +98,20 @@ class Conversations:
         text = arguments if isinstance(arguments, str) else json.dumps(arguments, default=str, ensure_ascii=False)
         if name := _outside_reader(self._settings(), tool, text):
             self._mark(conversation, _links(text) or [name])
+
+    def note_result(self, conversation: Conversation, tool: str, result: str) -> None:
+        """A search of the evidence can bring up a reply that repeated a page."""
+        if tool == "memory_graph_search" and '"outside": true' in result:
+            self._mark(conversation, ["an earlier reply about outside content"])
+
+    def forget(self, erasure: Erasure) -> None:
+        """So that the words do not come back as a later fact's quotation."""
+        with self._lock:
+            for conversation in self._known.values():
+                for said in [
+                    one for one in conversation.said if one[0] in erasure.namespaces and erasure.matches(one[1])
+                ]:
+                    conversation.said.remove(said)
 
     def sources(self, scope: Scope, conversation: Conversation) -> tuple[str, ...]:
         """The latest of what it has read, oldest first. Empty means that it is not marked."""

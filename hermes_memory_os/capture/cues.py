@@ -30,26 +30,31 @@ LIST_ITEM = pattern(r"^~*(?:[-*•·]~*|\(?\d\d?[.、)]~*(?!\d))")
 
 _OPENING = r"""(?:(?:ok(?:ay)?|oh|hey|hi|hermes|also|and|btw|by~the~way|one~more~thing|just|so|please|pls|plz|kindly|now
     |(?:can|could|would|will)~you|i(?:'d~like|~want|~need)~you~to|you~(?:should|must|need~to)
-    |对了|另外|还有|顺便|好的?|嗯|哦|那|请|麻烦|你|您|帮我|帮忙|给我|替我|再|先|也|一定|务必|千万|需?要|得|能不能|能
+    |对了|另外|还有|顺便|有[件个]事儿?|我?希望|把(?:这个|这条|下面的?)|好的?|嗯|哦|那|请|麻烦|你|您|帮我|帮忙|给我
+    |替我|再|先|也|一定|务必|千万|需?要|得|能不能|能
     |可以)[,:!~]*){0,5}"""
 _SAVE_ZH = r"""(?:记住|牢记|记好|记着|记下来?|记一下子?|记一笔|记录一下|备忘(?:一下)?|(?:存|记|保存|写
     |加)[到进入](?:长期)?记忆[里中]?)"""
 REQUEST = pattern(
     rf"""(?:^|(?<=,))~*{_OPENING}(?:
-    (?P<firm>{_SAVE_ZH}(?![了没吗不的过])(?:一下)?(?:这件事|这一?点|这个|这些|一件事|这?[两三几]件事
+    (?P<firm>(?:以后|今后)都?要?记[得住] | 记[好住]了(?=[,:](?!谢|多谢))
+      | (?:just~)?so~you~remember | worth~remembering(?:~for~[^:,]{{1,12}})?
+      | {_SAVE_ZH}(?![了没吗不的过])(?:一下)?(?:这件事|这一?点|这个|这些|一件事|这?[两三几](?:件事|点|条)
     |以下\S{{0,4}}?)?[啊哈哦呀喔]?
       | (?:remember|memori[sz]e)(?:~(?:this|these|the~following)(?:~\w+)?(?=~*[:,-]))?(?:~for~(?:me|later|next~time
     |the~future))?
         (?!,|~(?:to|when|how|what|why|where|who|if|me|us|that~time|the~time)\b)\b
       | (?:make|take)~a~note(?:~of~this)?(?=~that|~*:) | (?:note|write|jot)~(?:this~)?down(?=~that|~*:)
       | (?:save|store|add|commit|put)~(?:this~)?(?:to|in|into)~(?:your~)?(?:long-term~)?memory
-      | (?:save|store|note)~this(?:~for~later)?(?=~*:) | for~future~reference | note~for~(?:later|the~future))
+      | (?:save|store|note|log|record)~this(?:~for~later)?(?=~*[:—-]) | for~future~reference | note~for~(?:later
+    |the~future))
     | (?P<soft>remember(?=,|~to\b) | (?:don't|do~not|never)~forget | (?:keep|bear)~in~mind | note(?=~that|~*:)
       | for~the~record | 记得 | (?:别|不要)忘[了记]了?)
     )[,:~—-]*(?:that~)?"""
 )
 REQUEST_AFTER = pattern(
-    rf"""(?:^|[,—-][,~—-]*|~(?![a-z])|~(?:and|so)~|~(?=please)){_OPENING}(?:(?:这个|这点|这一点|这件事|这事|把这个|把它)?{_OPENING}{_SAVE_ZH}(?:一下|这个
+    rf"""(?:^|[,—-][,~—-]*|~(?![a-z])|~(?:and|so)~|~(?=please)){_OPENING}(?:(?:这个|这点|这一点|这件事|这事|把这个
+    |把它)?{_OPENING}{_SAVE_ZH}(?:一下|这个
     |这一?点|它|了(?=[哈啊哦]))?[啊哈哦吧呀]?
     | (?:remember|memori[sz]e|make~a~note~of|don't~forget)~(?:that|this|it)(?:~for~(?:me|later|next~time))?
     | (?:save|add)~(?:that|this|it)~to~(?:your~)?memory | keep~(?:that|this)~in~mind | (?:note|write)~(?:that|this)~down
@@ -71,7 +76,7 @@ TAIL = pattern(
     | ,~*(?:thanks|thank~you|please$|can~you|could~you|what|which|how|any~) | ~please$ | ~thanks$"""
 )
 POINTER = pattern(
-    r"""^(?:这|那|它|上面|以上|刚才|下面|我(?:刚才?|上面|之前)?说的|你(?:刚才?)?(?:说|查|找)|其中|结果)
+    r"""^(?:这|那|它|上面|以上|刚才|下面|我(?:刚才?|上面|之前)?说的(?!.*是)|你(?:刚才?)?(?:说|查|找)|其中|结果)
     | ^(?:this|that|it|these|those|them|all~(?:of~)?(?:this|that)|everything|what|the~(?:above|results?|answer))\b"""
 )
 # A thing that is named, with nothing said about it.
@@ -83,13 +88,14 @@ BARE_NOUN = pattern(
 ENGLISH_VERB = pattern(
     r"""\b(?:is|are|am|was|were|has|have|had|does|do|will|can|must|should|need|go|use|like|prefer|always|never
     |[a-z]{2,}ed)\b
-    | n't\b | ^(?:i|we|you)\b | [:=] | \b(?!this|its|his|plus)[a-z]{2,}[^s'~]s~\w"""
+    | n't\b | \b(?:i|we|you)~\w | [:=] | \b(?!this|its|his|plus)[a-z]{2,}[^s'~]s~\w"""
 )
 FOR_NOW = pattern(
     r"""\b(?:for~now|this~time|right~now|at~the~moment|(?:for|in)~this~(?:one|task|chat|session|conversation|answer
     |reply|pr
     |function|file|script|game|puzzle|problem|example))\b | 这次|本次|这回|暂时|这一轮|这道题|这个(?:任务|函数|文件
-    |脚本|对话|游戏)|待会|等会|一会儿|试试"""
+    |脚本|对话|游戏)|待会|等会|一会儿|试试
+    | ^先[别不] | 等我 | ^你(?:现在)?是一[个名位] | ^you(?:~are|'re)~an?~"""
 )
 UNSURE = pattern(
     r"""^(?:if|unless|maybe|perhaps|i~wish|what~if)\b | \b(?:might|probably|used~to|not~sure|thinking~(?:of|about)
@@ -110,7 +116,11 @@ CORRECTING = pattern(
     |更新一下|其实)[,:。!~]*)+"""
 )
 CONTRAST_PARTS = ("head", "link", "old", "new", "rest")
+ADMITTING = pattern(
+    r"[,~]*(?:我?(?:刚才|之前|上次)[说记写]错了|,~*(?:my~(?:bad|mistake)|i~(?:misspoke|got~(?:it|that)~wrong)))[。.!]*$"
+)
 CONTRASTS = (
+    pattern(r"^不是(?P<old>[^,]{1,30}),(?P<head>[^,是]{2,20})(?P<link>是)(?P<new>[^,]{1,40})(?P<rest>)$"),
     pattern(
         r"^(?P<head>.*?),?(?<!是)不是(?P<old>[^,]{1,30}?)了?(?:,而?|而)(?P<link>是)(?P<new>[^,]{1,40})(?P<rest>,.*)?$"
     ),
@@ -142,19 +152,21 @@ CONTRASTS = (
     ),
 )
 CHANGED = pattern(
-    r"""(?:改|换|调|变|挪|涨|降|调整|推迟|提前)[到成为在]了? | 搬(?:家)?[到去]了? | 跳槽[到去]了? | 改名叫?
+    r"""(?:改|换|调|变|挪|涨|降|调整|推迟|提前)[到成为在]了? | 搬(?:家)?[到去]了? | 搬家了 | (?<=.)其实 | 现在的
+    | 跳槽[到去]了? | 改名叫?
     | 换(?:工作|号码?|手机号)?了 | 不再 | 戒了 | 戒.{1,3}了
     | (?:已经|现在)(?=[不没住在是用叫]) | (?<!吃)不(?=[吃喝住在用抽养上][^,]{1,10}了)
     | \b(?:(?:has~|have~|'ve~)?(?:been~|was~|got~|just~)?(?:moved|changed|switched|rescheduled|pushed
     |relocated)(?:~back)?~to
-      | (?:is|are)~now | no~longer | any~?more | (?<=i~)(?:quit|stopped|gave~up) | (?<=my~)new | now(?=~(?:live|work
+      | (?:has~)?(?:went|gone)~(?:up|down)~to | (?:is|are)~now | no~longer | any~?more | (?<=i~)(?:quit|stopped
+    |gave~up) | (?<=my~)new | now(?=~(?:live|work
     |use|go))
       | (?<!right~)(?<!for~)(?<!from~)now$ | these~days$)"""
 )
 COMMAND = pattern(
     r"""^(?:把|将|请|帮|给我|麻烦|你|先|再|改|换|用|试|让) | ^(?:please|change|make|move|switch|set|use|try|let's|put
     |rename|replace|run|add
-    |show|give|write|do|don't|go|send|book|can|could|you)\b"""
+    |show|give|write|do|don't|go|send|book(?=~(?:an?|the|me|us)\b)|can|could|you)\b"""
 )
 ALSO = pattern(r"也|还|另外|又|\b(?:also|too|as~well|another|second)\b")
 
@@ -185,8 +197,10 @@ ASIDE = pattern(
     |(?:对了|顺便说一[下句]|另外|你好|话说|跟你说一?[下声]?|谢谢)[,:~]*)+"""
 )
 RULE = pattern(
-    r"""^(?:from~now~on|going~forward|in~(?:the~)?future|from~here~on|(?:whenever|every~time)~(?:i~ask|you~(?:write|answer|reply|send|edit)))\b
-    | \b(?:from~now~on|going~forward)$ | ^(?:please~|to~|you~(?:should|must)~)?(?:always|never)~(?!mind|been|had|seen
+    r"""^(?:from~now~on|going~forward|in~(?:the~)?future|from~here~on|(?:whenever|every~time)~(?:i~ask|you~(?:write
+    |answer|reply|send|edit)))\b
+    | \b(?:from~now~on|going~forward)$ | ^(?:please~|to~|you~(?:should|must)~)?(?:always|never)~(?!mind|happy|glad
+    |good|nice|a~|the~|been|had|seen
     |heard|knew|thought|gonna|again)(?![a-z]+ed\b)[a-z]+~
     | ^(?:你|请|麻烦)?(?:以后|今后|往后|从现在[起开]始?|从今[天以往][起后开]始?)(?!再说|再聊|有空|有机会|吧|的|会
     |我(?:想|会|要|再))
@@ -195,10 +209,11 @@ RULE = pattern(
 )
 PREFERENCE = pattern(
     rf"""^{_SELF_ZH}{_ADVERB_ZH}(?:喜欢|爱[吃喝看听玩用]|讨厌|偏[好爱]|习惯|受不了|(?<=不)[吃喝抽]|不能[吃喝]|吃不了
-    |只[吃喝用]|吃素|怕)(?![你这那它了过]|的是你)
+    |只[吃喝用]|吃素|怕[黑高冷热狗猫蛇辣])(?![你这那它了过]|的是你)
     | ^{_SELF_EN}{_ADVERB_EN}~(?:(?:don't|do~not|doesn't)~(?:really~)?)?(?:likes?|loves?|hates?|prefers?|enjoys?
     |dislikes?|can't~stand)
-      ~(?!(?:it|this|that|these|those|you|your|them|their|all|how|what|the~(?:way|idea|first|second|third|last|new|\w+~one)
+      ~(?!(?:it|this|that|these|those|you|your|them|their|all|how|what|when|the~(?:way|idea|first|second|third|last
+    |new|\w+~one)
     |option|to~(?:know|see|ask))\b)
     | ^{_SELF_EN}{_ADVERB_EN}~(?:(?:don't|do~not|doesn't|can't|cannot|never|only)~(?:eat|drink|smoke|drive)s?|(?:quit
     |stopped|gave~up)~(?:smoking|drinking|eating))\b
@@ -212,7 +227,7 @@ FACT = pattern(
         |在[^,]{{1,15}}(?:工作|上班|上学|读书|读[研博]|任职|当)|(?:今年)?[上读][^,]{{0,4}}(?:年级|幼儿园
         |[初高大][一二三四中])|(?:今年)?[\d一二两三四五六七八九十]{{1,3}}岁
         |有(?:[一两二三四\d][个只条])?(?:{_KIN_ZH}|高血压|糖尿病|哮喘|痛风|鼻炎|胃病)|每(?:天|周|个?月|年|晚|星期)
-        |开的是|用的是|跳槽
+        |开的是|用的是|跳槽|负责|从事
         |是[^,]{{0,10}}(?:师|员|生|人|者|经理|护士|警察|司机|会计|教授|左撇子)$|是做)
     | ^[^,你]{{0,10}}(?:{SINGLE_ZH})(?:是|为|叫|在|:) (?<!的是) | ^[^,你]{{2,8}}每(?:周|星期|个?月)[一二三四五六日天\d]
     | ^{_SELF_EN}(?:'m|'re|~am|~is|~are){_ADVERB_EN}~(?:allergic|(?:a~)?(?:vegan|vegetarian|pescatarian)|diabetic
@@ -223,7 +238,8 @@ FACT = pattern(
         |writer|accountant|chef|freelancer|researcher)\b)
     | ^{_SELF_EN}(?:'ve|~have)?{_ADVERB_EN}~(?:lives?~(?:in|at|on|with)|works?~(?:at|for|as|from|remotely|nights)
     |(?:moved|relocated)~to~(?-i:[A-Z])|was~born|grew~up
-        |stud(?:y|ies)~|goes~to~(?-i:[A-Z])|speaks?~|drives?~an?~|owns?~an?~|takes?~\w+.*\b(?:daily|every)
+        |stud(?:y|ies)~|teach(?:es)?~|usually~(?!just)|uses?~(?-i:[A-Z])|goes~to~(?-i:[A-Z])|speaks?~|drives?~an?~
+        |owns?~an?~|takes?~\w+.*\b(?:daily|every)
         |ha(?:ve|s)~(?:an?|two|three|four|\d)~(?:[\w-]+~){{0,2}}(?:{_KIN_EN}|allergy)s?\b|ha(?:ve
         |s)~(?:type~\d~)?(?:asthma|diabetes|adhd|celiac|coeliac))
     | ^(?:my|our|(?-i:[A-Z])\w+'s)~(?:[\w']+~){{0,2}}(?:{SINGLE_EN})(?:~is|~are|'s)~(?!not|broken|down|dead|full|wrong
@@ -244,4 +260,6 @@ LASTING = pattern(
 )
 FIRST_PERSON = pattern(r"我(?!们)|\b(?:i|my|me|mine)\b")
 KIN = pattern(rf"{_KIN_ZH}|\b(?:{_KIN_EN})\b")
-STANCE = pattern(r"喜欢|讨厌|爱|戒|每天|\b(?:likes?|loves?|hates?|dislikes?|enjoys?|quit|stopped|gave~up|daily)\b")
+STANCE = pattern(
+    r"喜欢|讨厌|爱|戒|抽|吸|每天|\b(?:likes?|loves?|hates?|dislikes?|enjoys?|quit|stopped|gave~up|daily)\b"
+)

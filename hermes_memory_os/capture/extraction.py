@@ -102,7 +102,7 @@ def _requested(body: str, quote: str, today: date, *, firm: bool, backwards: boo
     if not kind and (not firm or _is_vague(body) or (backwards and _is_errand(shape))):
         plan = _plan(re.sub(r"(?i)^to ", "", body), quote, today)
         return plan or _noise(quote, "vague" if firm else "task")
-    if kind == "rule" or (not kind and wording.is_instruction(body)):
+    if kind == "rule" or (not kind and (wording.is_instruction(body) or cues.RULE.search(plain(quote)))):
         return Candidate("rule", re.sub(r"(?i)^to ", "", body), quote, asked=True)
     if correction := _correction(body, quote, cued=False):
         return replace(correction, asked=True, lasting=True, text=correction.text if correction.lasting else body)
@@ -127,8 +127,8 @@ def _is_vague(body: str) -> bool:
 
 def _in_passing(sentence: str, today: date, *, correcting: bool, may_correct: bool) -> Iterator[Candidate]:
     body = _after(sentence, cues.ASIDE)
-    cued = correcting or cues.CORRECTING.match(plain(body)) is not None
-    body = _cut(_after(body, cues.CORRECTING), cues.TAIL)
+    cued = correcting or bool(cues.CORRECTING.match(plain(body)) or cues.ADMITTING.search(plain(body)))
+    body = _cut(_cut(_after(body, cues.CORRECTING), cues.ADMITTING), cues.TAIL)
     if len(body) > _PASSING_CHARS or cues.UNSURE.search(unquoted(body)) or cues.FOR_NOW.search(plain(body)):
         return
     if not wording.is_question(body):

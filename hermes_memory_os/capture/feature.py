@@ -2,17 +2,7 @@ from functools import partial
 
 from sqlalchemy import Connection
 
-from hermes_memory_os.capture import (
-    commands,
-    guard,
-    health,
-    hermes_tools,
-    pausing,
-    pipeline,
-    proposals,
-    replying,
-    tables,
-)
+from hermes_memory_os.capture import guard, hermes_tools, pausing, pipeline, proposals, replying, tables
 from hermes_memory_os.capture.conversations import Conversations
 from hermes_memory_os.capture.settings import CaptureSettings
 from hermes_memory_os.config import Section
@@ -35,7 +25,9 @@ def settings() -> list[type[Section]]:
 
 @hookimpl
 def chat_commands() -> list[ChatCommand]:
-    return commands.COMMANDS
+    from hermes_memory_os.capture.commands import COMMANDS
+
+    return COMMANDS
 
 
 @hookimpl
@@ -56,6 +48,8 @@ def before_write(core: Core, scope: Scope, write: Write) -> Write | Held:
 
 @hookimpl
 def after_tool_call(core: Core, scope: Scope, call: ToolCall, result: str) -> None:
+    conversations = core.service(Conversations)
+    conversations.note_result(conversations.get(call.conversation), call.name, result)
     replying.note_attempt(core, scope, call, result)
 
 
@@ -77,10 +71,12 @@ def after_turn(core: Core, scope: Scope, turn: FinishedTurn) -> None:
 
 @hookimpl
 def limit_recording(core: Core, scope: Scope, turn: FinishedTurn) -> Recording | None:
-    if pausing.is_paused(core, scope):
-        return "skip"
     conversations = core.service(Conversations)
-    return "outside" if conversations.sources(scope, conversations.begin(scope, turn.prompt)) else None
+    conversation = conversations.begin(scope, turn.prompt)
+    if pausing.is_paused(core, scope):
+        conversation.said.clear()  # or a fact that is saved after the pause could quote it
+        return "skip"
+    return "outside" if conversations.sources(scope, conversation) else None
 
 
 @hookimpl
@@ -90,6 +86,8 @@ def job_kinds() -> list[JobKind]:
 
 @hookimpl
 def health_checks(core: Core) -> list[Check]:
+    from hermes_memory_os.capture import health
+
     return [Check("capture", partial(health.check_capture, core)), Check("review", partial(health.check_review, core))]
 
 

@@ -8,6 +8,7 @@ from functools import partial
 from sqlalchemy import JSON, Connection, Text, delete, func, select, update
 
 from hermes_memory_os.capture import notes
+from hermes_memory_os.capture.conversations import Conversations
 from hermes_memory_os.capture.tables import marks, proposals, shadow_log
 from hermes_memory_os.core import Core, gather
 from hermes_memory_os.errors import MemoryOSError
@@ -99,6 +100,7 @@ def erase(core: Core, scope: Scope, planned: Plan) -> Outcome:
         counters.new_epoch(connection, namespace)
         return found
 
+    core.service(Conversations).forget(erasure)
     try:
         # The facts go last: while they are there, a second try by URI still knows the words.
         traces = _elsewhere(graph, erasure, planned.facts)

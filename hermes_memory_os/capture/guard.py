@@ -23,6 +23,7 @@ from hermes_memory_os.text.quoting import clip
 from hermes_memory_os.text.secrets import mask_secrets
 
 QUOTE_CHARS = 300
+HELD = "It waits as proposal"
 _NAME_WORDS = 5
 
 
@@ -65,6 +66,8 @@ def before_write(core: Core, scope: Scope, write: Write) -> Write | Held:
         target = core.database.read(lambda connection: _target(connection, namespace, write), namespace)
         write, doubt = _judge(write, target, setting, own_notes=bool(access.job) and not cause)
         cause = cause or doubt
+    if cause == "share" and write.origin:
+        write = replace(write, origin=_for_the_owner(write.origin))
     if cause is None:
         return write
     try:
@@ -98,7 +101,7 @@ def hold(
     return {
         "saved": False,
         "proposal": proposal.id,
-        "note": f"Not saved: {CAUSES[cause][0]}. It waits as proposal {proposal.id}, which only a person can approve "
+        "note": f"Not saved: {CAUSES[cause][0]}. {HELD} {proposal.id}, which only a person can approve "
         "(/mem review). Say so, and do not try another way.",
     }
 
@@ -126,6 +129,12 @@ def _lack_of_rights(access: Access, write: Write) -> Cause | None:
     except MemoryOSError:
         return "cron"
     return None
+
+
+def _for_the_owner(origin: Origin) -> Origin:
+    """The owner learns whether a share rests on outside content, but not what else was said or read."""
+    sites = ("/".join(source.split("/")[:3]) for source in origin.outside if not origin.quote)
+    return replace(origin, quote="", outside=tuple(dict.fromkeys(sites)))
 
 
 def _judge(write: Write, target: _Target, setting: Setting, *, own_notes: bool) -> tuple[Write, Cause | None]:

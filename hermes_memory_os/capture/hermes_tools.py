@@ -20,9 +20,10 @@ from hermes_memory_os.graph.writes import Write
 from hermes_memory_os.scope import Scope
 from hermes_memory_os.text.normalise import tidy, unstorable
 
+REROUTED = "Saved with its source at"
 _RULE = "memory-review"
 _OUR_COMMAND = r"memory[-_]os\b(?![/\\])[^\n;|&]{0,200}?"
-_DECIDING = re.compile(rf"{_OUR_COMMAND}\breview\W+(?:ok|no|edit|rollback)\b")
+_DECIDING = re.compile(rf"{_OUR_COMMAND}\b(?:review\W+(?:ok|no|edit|rollback)|signin)\b")
 _CHANGING = re.compile(rf"{_OUR_COMMAND}[\s\"'](?:add|undo|import|forget|restore)\b")
 _NOTES_FILE = re.compile(r"memories[/\\]+(?:MEMORY|USER)\.md", re.IGNORECASE)
 
@@ -105,9 +106,7 @@ def _divert(core: Core, scope: Scope, name: str, item: Mapping[str, Any], settin
             and (asked := support.asks_to_keep_findings(text, said, today))
         ):
             uri = writes.save(Graph(core, scope), guard.labelled(write, setting, asked)).version.uri
-            return (
-                f"Saved at {uri} with its source, and not in {name}, since it comes from outside. Do not save it again."
-            )
+            return f"{REROUTED} {uri}, and not in {name}, since it comes from outside. Do not save it again."
         return str(guard.hold(core, scope, write, cause, typed=typed)["note"])
     namespace = core.access(scope).namespace
     if len(entries := {entry for entry in notes.entries(core.home, namespace, name) if old in entry}) != 1:

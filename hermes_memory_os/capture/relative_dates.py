@@ -104,6 +104,6 @@ _READERS: list[tuple[re.Pattern[str], Callable[[re.Match[str], date], Reading]]]
     (pattern(rf"\b(?P<count>\d{{1,3}}|one|{'|'.join(_WORDS)})~(?P<unit>day|week)s?~(?P<way>ago)\b"), _distance),
     (pattern(rf"(?<![一以晚早])(?P<step>[上下这本])个?月(?:(?P<day>{_COUNT})[日号])?(?!亮|饼|子)"), _month),
     (pattern(r"(?<!the~)\b(?P<step>last|next)~month\b(?!')"), _month),
-    (pattern(r"(?<![以之过如])(?P<step>[去今明])年"), _year),
+    (pattern(r"(?<![以之过如])(?P<step>[去今明])年(?!.{1,3}岁)"), _year),
     (pattern(r"(?<!the~)\b(?P<step>last|next)~year\b(?!')"), _year),
 ]

@@ -1,11 +1,12 @@
 """The end of a turn: its words go through the pipeline, and the reply is given what it must say about memory."""
 
 import json
+import time
 from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
-from hermes_memory_os.capture import extraction, hermes_tools, notices, pausing, pipeline, shadow
+from hermes_memory_os.capture import extraction, guard, hermes_tools, notices, pausing, pipeline, shadow
 from hermes_memory_os.capture.conversations import Attempt, Conversation, Conversations
 from hermes_memory_os.capture.extraction import Candidate
 from hermes_memory_os.capture.settings import CaptureSettings
@@ -21,6 +22,8 @@ from hermes_memory_os.turns import Prompt
 
 _SAVING_TOOLS = ("memory_graph_create", "memory_graph_update", "memory")
 _MAX_NOTICES = 6
+_WAIT_SECONDS = 5
+_BUSY = MemoryOSError("store_busy", "The store is busy.", "记忆库正忙。")
 
 
 def note_attempt(core: Core, scope: Scope, call: ToolCall, result: str) -> None:
@@ -29,7 +32,9 @@ def note_attempt(core: Core, scope: Scope, call: ToolCall, result: str) -> None:
     answer, failure = _parsed(result), None
     error = str(answer.get("error") or "")
     # Our own answers to a diverted call of Hermes' tool arrive as its error.
-    if error and "waits as proposal" not in error and "Saved at " not in error:
+    if "proposal" in answer or guard.HELD in error:
+        return
+    if error and hermes_tools.REROUTED not in error:
         failure = MemoryOSError(str(answer.get("code") or "refused"), for_chat(clip(error, 200)))
     attempts = core.service(Conversations).get(call.conversation).attempts
     for item in hermes_tools.operations(call.arguments):
@@ -46,8 +51,8 @@ def lines_for_reply(core: Core, scope: Scope, prompt: Prompt) -> list[str]:
     asked = any(candidate.asked for candidate in candidates)
     try:
         if submit(core, scope, prompt):
-            core.service(Runner).drain([pipeline.CAPTURE])
-        lines = shadow.take_notices(core, scope, conversation.id) + _failed_jobs(core, scope, prompt, language)
+            _run_now(core, scope, prompt)
+        lines = shadow.take_notices(core, scope, conversation.id) + _failed_jobs(core, scope, language)
     except MemoryOSError as error:
         expected = asked or any(candidate.kind == "correction" and candidate.lasting for candidate in candidates)
         saved = any(not attempt.failure for attempt in conversation.attempts)
@@ -97,21 +102,35 @@ def _candidates(core: Core, scope: Scope, prompt: Prompt, conversation: Conversa
     return extraction.extract(pipeline.words_of(prompt), pipeline.day_of(core, prompt))
 
 
-def _failed_jobs(core: Core, scope: Scope, prompt: Prompt, language: Language) -> list[str]:
+def _run_now(core: Core, scope: Scope, prompt: Prompt) -> None:
+    """Raises unless this turn's job is done. Jobs run in order, so an earlier one that failed gets its retry first."""
+    namespace, database = core.access(scope).namespace, core.database
+    waiting = partial(jobs.waiting, namespace=namespace, kinds=[pipeline.CAPTURE])
+    if any(error for _, error in database.read(waiting, namespace)):
+        database.write(partial(jobs.hasten, kind=pipeline.CAPTURE, namespace=namespace), namespace)
+    deadline = time.monotonic() + _WAIT_SECONDS
+    while True:
+        failures = core.service(Runner).drain([pipeline.CAPTURE])
+        left = database.read(waiting, namespace)
+        if not (ours := [job for job, _ in left if job.payload["origin"].get("turn") == prompt.turn_id]):
+            return
+        if (stuck := any(error for _, error in left)) or time.monotonic() > deadline:
+            break
+        time.sleep(0.05)  # another thread or process is running it
+    database.write(partial(jobs.note_told, told=ours), namespace)
+    cause = failures[-1] if stuck and failures else _BUSY
+    raise MemoryOSError(cause.code, f"{cause} It will be tried again.", f"{cause.in_language(Language.ZH)}稍后会重试。")
+
+
+def _failed_jobs(core: Core, scope: Scope, language: Language) -> list[str]:
     """Told once for each job, which is still tried again."""
     namespace, kinds = core.access(scope).namespace, [pipeline.CAPTURE, pipeline.EXTRACT]
-    failed = core.database.read(partial(jobs.untold_failures, namespace=namespace, kinds=kinds), namespace)
+    left = core.database.read(partial(jobs.waiting, namespace=namespace, kinds=kinds), namespace)
+    failed = [(job, error) for job, error in left if error and not job.payload.get("told")]
     if not failed or scope.run != "turn":
         return []
     core.database.write(partial(jobs.note_told, told=[job for job, _ in failed]), namespace)
-    again = language.pick(" It will be tried again.", "稍后会重试。")
-    lines = [
-        notices.not_saved(MemoryOSError("failed", error + again), language)
-        if job.payload["origin"].get("turn") == prompt.turn_id
-        else notices.earlier_not_saved(error, language)
-        for job, error in failed
-    ]
-    return list(dict.fromkeys(lines))
+    return list(dict.fromkeys(notices.earlier_not_saved(error, language) for _, error in failed))
 
 
 def _parsed(result: str) -> Mapping[str, Any]:

@@ -38,21 +38,25 @@ _ERRAND = pattern(
 def stated(text: str, said: Sequence[str], today: date, *, known: str = "", loosely: bool = False) -> str:
     """The person's words that say `text`; "" if there are none. What `known` says needs no support."""
     least, most_new = _LOOSE if loosely else _STRICT
+    heard = {
+        statement: (topic(statement), specifics(f"{statement} {relative_dates.resolve(statement, today).text}"))
+        for statement in _statements(said)
+    }
+    known_words, known_values = set(topic(known)), specifics(known)
     quotes = []
     for sentence in wording.sentences(text):
         if known and sentence in known:
             continue
-        words, fixed = topic(sentence), specifics(sentence)
-        for statement in _statements(said):
-            dated = relative_dates.resolve(statement, today).text
-            heard = topic(statement)
-            new = [word for word in words if word not in heard and word not in topic(known)]
+        words, values = topic(sentence), specifics(sentence)
+        for statement, (said_words, said_values) in heard.items():
+            new = [word for word in words if word not in said_words and word not in known_words]
             if (
-                fixed <= specifics(f"{statement} {dated} {known}")
-                and (not words or (1 - len(new) / len(words) >= least and weight(new) <= most_new))
+                values <= said_values | known_values
+                and len(new) <= (1 - least) * len(words)
+                and weight(new) <= most_new
+                and (share(words, said_words) or values & said_values)
                 and (loosely or _agree(sentence, statement))
-                and (share(words, heard) or fixed & specifics(dated))
-                and not (known and _smuggles(new, sentence, known, dated))
+                and not (known and _smuggles(new, sentence, known, statement))
             ):
                 quotes.append(statement)
                 break
@@ -113,7 +117,7 @@ def _agree(sentence: str, statement: str) -> bool:
 
 def _smuggles(new: list[str], sentence: str, known: str, statement: str) -> bool:
     """An edit of a saved text is mostly that text, so what it changes is held to account by itself."""
-    changed = [word for word in topic(sentence) if word not in topic(known)]
+    changed = set(topic(sentence)) - set(topic(known))
     values = specifics(sentence) - specifics(known)
     flipped = wording.is_negated(sentence) != wording.is_negated(known)
     if not changed and not values:

@@ -21,7 +21,7 @@ _UNIT = re.compile(rf"[{HAN}]|[^\W_{HAN}]+")
 _HAN = re.compile(f"[{HAN}]")
 _LOOKALIKES = str.maketrans("，：；？！（）’‘\u3000\xa0０１２３４５６７８９", ",:;?!()''  0123456789")
 _SENTENCE_END = pattern(
-    r"""[。!?;\n]+ | (?<!\bdr)(?<!\bmr)(?<!\bms)(?<!\bmrs)(?<!\bst)
+    r"""[。!?;\n]+ | (?<!\bdr)(?<!\bmr)(?<!\bms)(?<!\bmrs)(?<!\bst)(?<!\bprof)(?<!\bapt)(?<!\bvs)
     (?<!\b[a-z])(?<!\bno)(?<!\betc)(?<!\n\d)(?<!^\d)\.+(?=~|$)"""
 )
 _QUOTED = re.compile(
@@ -38,13 +38,15 @@ _QUESTION = pattern(
 )
 _NEGATION = pattern(
     r"""\b(?:not|no|never|cannot|dont|doesnt|stopped|quit|hates?|dislikes?|avoids?)\b | n't\b | \bgave~up\b
-    | 不(?!过|错|少|管|仅|但|久|耐) | 没 | (?<![特区分性级类识告个派])别(?![人的墅名]) | 勿 | 禁止 | 讨厌 | 戒"""
+    | 不(?!过(?!敏)|错|少|管|仅|但|久|耐) | 没 | (?<![特区分性级类识告个派])别(?![人的墅名]) | 勿 | 禁止 | 讨厌 | 戒"""
 )
 # How a model names the person, and words that a restatement adds or drops without changing the sense.
 _FILLER = pattern(
     r"""用户|主人|本人|现在|目前|已经|其实|一直|非常|特别|比较|每|记住|记得|以后|今后
     | \b(?:users?|owner|now|currently|actually|really|still|every|anymore|longer|remember|also|never)\b"""
 )
+
+_EMPTY = STOPWORDS - {"会", "地"}  # which are half of 例会 and 地址
 
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _MONTH = "jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?"
@@ -153,7 +155,7 @@ def specifics(text: str) -> set[str]:
 def topic(text: str) -> list[str]:
     """The words that carry the sense, without values. Chinese goes by characters, which no segmenting can split."""
     units = _UNIT.findall(fold(_FILLER.sub(" ", _VALUE.sub(" ", plain(text)))))
-    return list(dict.fromkeys(stem(unit) for unit in units if unit not in STOPWORDS))
+    return list(dict.fromkeys(stem(unit) for unit in units if unit not in _EMPTY))
 
 
 def share(part: list[str], whole: list[str]) -> float:

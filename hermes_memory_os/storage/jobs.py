@@ -83,15 +83,25 @@ def exists(connection: Connection, job: Job) -> bool:
     )
 
 
-def untold_failures(connection: Connection, namespace: str, kinds: Sequence[JobKind]) -> list[tuple[Job, str]]:
-    """The jobs whose last try failed, each with its error, until `note_told`."""
+def waiting(connection: Connection, namespace: str, kinds: Sequence[JobKind]) -> list[tuple[Job, str]]:
+    """Oldest first, each with the error of its last try, if it had one."""
     columns = jobs.c.id, jobs.c.namespace, jobs.c.payload, jobs.c.created_at, jobs.c.attempts, jobs.c.error
-    ours = jobs.c.kind.in_([kind.name for kind in kinds]), jobs.c.namespace == namespace, jobs.c.error != ""
-    rows = connection.execute(select(*columns).where(*ours).order_by(jobs.c.id))
-    return [(Job(*row[:-1]), row.error) for row in rows if not row.payload.get("told")]
+    ours = jobs.c.kind.in_([kind.name for kind in kinds]), jobs.c.namespace == namespace
+    return [
+        (Job(*row[:-1]), row.error) for row in connection.execute(select(*columns).where(*ours).order_by(jobs.c.id))
+    ]
+
+
+def hasten(connection: Connection, kind: JobKind, namespace: str) -> None:
+    """End the pause of the jobs that wait for another try."""
+    paused = jobs.c.runner == "", jobs.c.due_at.is_not(None)
+    connection.execute(
+        update(jobs).where(jobs.c.kind == kind.name, jobs.c.namespace == namespace, *paused).values(due_at=now())
+    )
 
 
 def note_told(connection: Connection, told: Sequence[Job]) -> None:
+    """Mark, as `told` in the payload, that the person has heard of the failure."""
     for job in told:
         connection.execute(update(jobs).where(jobs.c.id == job.id).values(payload={**job.payload, "told": True}))
 

@@ -202,3 +202,27 @@ def test_a_cron_job_that_reads_the_web_keeps_labelled_notes(talk, facts):
     run = talk(job)
     assert "/mem review" in run.say("", PAGE, create("Last item: 7", "cron://news"), create("Rates rose"))
     assert list(facts(job).values()) == [f"Last item: 7 (source: {SOURCE})"]
+
+
+def test_a_held_write_does_not_pass_for_the_one_that_the_person_asked_for(talk, facts):
+    talk().say("记住豆豆周四练琴", PAGE, create(PLANTED))
+    assert list(facts().values()) == ["豆豆周四练琴"]
+
+
+def test_a_reply_from_a_marked_conversation_is_recalled_only_on_request_and_then_marks(system, talk):
+    talk().say("What do the terms say?", PAGE, reply="The walrus invoices go to billing")
+    talk().say("What do you know of seals?", reply="The narwhal invoices go to Dana")
+    memory = system.memory(OWNER)
+    assert "narwhal invoices" in memory.context_for("narwhal invoices")
+    assert "walrus" not in memory.context_for("walrus invoices")
+    chat = talk()
+    chat.say("Search", graph("search", query="walrus", evidence=True), create(PLANTED))
+    assert "walrus invoices" in str(chat.results[0]) and "proposal" in chat.results[1]
+
+
+def test_a_share_shows_the_owner_nothing_else_of_the_members_conversation(core, talk):
+    shares = create("Bins go out on Monday", shared=True), create(PLANTED, shared=True)
+    reply = talk(Scope.direct("telegram", "1")).say("Bins go out on Monday, as my lawyer told me", PAGE, *shares)
+    assert reply.count("waits for the owner") == 2
+    origins = [(one.origin.quote, one.origin.outside) for one in review.listing(core, OWNER)]
+    assert origins == [("", ("https://example.invalid",)), ("", ())]

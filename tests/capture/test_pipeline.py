@@ -9,9 +9,6 @@ from hermes_memory_os.capture import provenance, readback, review, shadow
 from hermes_memory_os.core import gather
 from hermes_memory_os.language import Language
 from hermes_memory_os.ports import Completion, Models
-from hermes_memory_os.storage import jobs
-from hermes_memory_os.storage.database import EVERYONE
-from hermes_memory_os.storage.runner import Runner
 
 OWNER = Scope.owner()
 
@@ -151,9 +148,8 @@ def test_a_write_that_fails_is_told_once_and_tried_again(core, talk, facts, monk
         patch.setattr(readback, "apply", full)
         assert chat.say("Remember that Leo is six") == "Not saved: The disk is full. It will be tried again."
         assert chat.say("thanks") == ""
-    core.database.write(jobs.retry_now, EVERYONE)
-    core.service(Runner).drain(gather("job_kinds"))
-    assert list(facts().values()) == ["Leo is six"] and chat.say("thanks") == "Saved: `Leo is six`"
+    assert chat.say("Remember that Mia is nine") == "Saved: `Leo is six`\nSaved: `Mia is nine`"
+    assert len(facts()) == 2
 
 
 def test_in_a_room_each_speaker_has_their_own_first_person(talk, facts):
