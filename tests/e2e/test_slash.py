@@ -1,5 +1,4 @@
-import json
-import subprocess
+from tests.rig.surfaces import rpc
 
 
 def test_loading_the_plugin_leaves_the_command_table_alone_until_it_is_needed(hermes):
@@ -14,11 +13,5 @@ print("mem" in get_plugin_commands())
 
 
 def test_the_backend_of_the_tui_answers_mem(hermes):
-    asked = {"jsonrpc": "2.0", "id": 1, "method": "command.dispatch", "params": {"name": "mem", "arg": "whoami"}}
-    backend = [hermes.install.program("python"), "-m", "tui_gateway.entry"]
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    with subprocess.Popen(backend, env=hermes.environment, cwd=hermes.folder, **pipes) as process:
-        print(json.dumps(asked), file=process.stdin, flush=True)
-        answer = next(found for line in process.stdout if (found := json.loads(line)).get("id") == 1)
-        process.kill()
-    assert "saves to `owner`" in answer["result"]["output"]
+    with rpc(hermes, "tui_gateway.entry") as backend:
+        assert "saves to `owner`" in backend.call("command.dispatch", name="mem", arg="whoami")["output"]

@@ -38,7 +38,10 @@ class Gateway:
             "HERMES_TELEGRAM_DISABLE_FALLBACK_IPS": 1,
             "HERMES_TELEGRAM_TEXT_BATCH_DELAY_SECONDS": 0.08,
         }
-        with (hermes.home / ".env").open("a") as dotenv:
+        self.set_variables(**variables)
+
+    def set_variables(self, **variables):
+        with (self.hermes.home / ".env").open("a") as dotenv:
             dotenv.writelines(f"{name}={value}\n" for name, value in variables.items())
 
     def __enter__(self):
@@ -85,16 +88,17 @@ class Gateway:
     def direct(self, person, text, **options):
         return self.group(person, person, text, **options)
 
-    def group(self, chat, sender, text, *, model_calls=(), new_session=False, topic=None, **fields):
-        """One turn. `fields` are added to Telegram's message; with a `photo`, the text is its caption."""
+    def group(self, chat, sender, text, *, model_calls=(), new_session=False, topic=None, saying="", **fields):
+        """One turn. `fields` are added to Telegram's message; with a `photo`, the text is its caption.
+        The model ends its reply with `saying`."""
         if new_session:
             self.command(sender, "/new", chat=chat, topic=topic)
         end = f"Done{next(_turns)}x"
-        self.hermes.script.on(text, model_calls, then=end)
+        self.hermes.script.on(text, model_calls, then=f"{end} {saying}".strip())
         requests, calls = len(self.hermes.model.requests), len(self.telegram.calls)
         self.post(chat, sender, text, topic=topic, **fields)
         self.wait_for(lambda: any(end in sent for sent in self.telegram.texts(chat, calls)), f"a reply to {text!r}")
-        self._settle()
+        self.settle()
         return Exchange(self.hermes.model.requests[requests:], "\n".join(self.telegram.texts(chat, calls)))
 
     def command(self, sender, text, *, chat=None, topic=None):
@@ -103,8 +107,12 @@ class Gateway:
         entities = [{"type": "bot_command", "offset": 0, "length": len(text.split()[0])}]
         self.post(chat, sender, text, topic=topic, entities=entities)
         self.wait_for(lambda: self.telegram.texts(chat, calls), f"a reply to {text!r}")
-        self._settle()
+        self.settle()
         return "\n".join(self.telegram.texts(chat, calls))
+
+    def documents(self, start):
+        """The contents of the files that the bot has sent since `telegram.calls[start]`."""
+        return "\n".join(str(asked) for method, asked in self.telegram.calls[start:] if method == "sendDocument")
 
     def post(self, chat, sender, text, *, topic=None, mention=False, **fields):
         """Send without waiting."""
@@ -115,7 +123,7 @@ class Gateway:
             fields |= {"message_thread_id": topic, "is_topic_message": True}
         return self.telegram.post(chat, sender, **{"caption" if "photo" in fields else "text": text}, **fields)
 
-    def _settle(self):
+    def settle(self):
         """Hermes frees a conversation just after its reply, and makes a title on another thread."""
         activity = None
         while activity != (activity := (len(self.hermes.model.requests), len(self.telegram.calls))):

@@ -46,11 +46,13 @@ class Telegram(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.calls = []  # (method, parameters) of all but getUpdates
         self.polled = threading.Event()
+        self.members = {}  # how many each group has, the bot included
         # By method: a function from the parameters to the result. Any other method gets `true`.
         self.answers = {
             "getMe": lambda _: BOT,
             "getUpdates": self._get_updates,
             "getWebhookInfo": lambda _: {"url": "", "has_custom_certificate": False, "pending_update_count": 0},
+            "getChatMemberCount": lambda asked: self.members.get(int(asked["chat_id"]), 9),
             "getFile": lambda asked: {"file_id": asked["file_id"], "file_unique_id": "u", "file_path": "pixel.png"},
             **dict.fromkeys(("sendMessage", "editMessageText", "sendDocument", "sendPhoto"), self._message),
         }

@@ -19,7 +19,7 @@ _BASE = "gateway.platforms.base"
 _FLOORS = "_memory_os_floors"  # on an adapter
 _BATCH_KEYS = ("_text_batch_key", "_photo_batch_key", "_media_batch_key")
 # These add no words to the running turn, and are of no use after it.
-_AT_ONCE = frozenset({"stop", "new", "deny", "status", "help", "commands", "whoami"})
+_AT_ONCE = frozenset({"stop", "new", "deny", "status", "help", "commands"})
 _POLL_SECONDS = 0.1
 
 

@@ -1,0 +1,102 @@
+"""A home that one person has used for a while before `setup`."""
+
+import json
+
+import pytest
+
+from hermes_memory_os.host.live.model import Reply, ScriptedModel
+from tests.rig import surfaces
+from tests.rig.gateway import FAMILY, LIN, ZHOU, Gateway
+from tests.rig.hermes import Hermes
+from tests.rig.script import Script, call, create
+
+NOTE, PAST, FACT, JOB = "prefers metric units", "glacier hike in May", "behind the pantry", "water the ferns"
+ASK = "where is the boiler?"
+LOOK = [Reply(calls=[*call("session_search", query="glacier").calls, *call("cronjob", action="list").calls])]
+
+
+@pytest.fixture(scope="module")
+def gateway(install, tmp_path_factory):
+    with ScriptedModel(Script()) as model:
+        hermes = Hermes(install, tmp_path_factory.mktemp("solo"), model)
+        gateway = Gateway(hermes, allowed=(LIN,))
+        gateway.services = surfaces.Services(gateway)
+        hermes.configure(memory={"provider": "holographic"})
+        hermes.environment["HERMES_INTERACTIVE"] = "1"  # without which `hermes chat -q` has no cron tool
+        earlier = [
+            call("memory", action="add", target="memory", content=NOTE),
+            call(
+                "cronjob", action="create", schedule="every 30d", prompt=f"{JOB}, and {ASK}", deliver="telegram:41001"
+            ),
+        ]
+        gateway.stock = hermes.chat(f"we planned a {PAST}", model_calls=earlier)
+        del hermes.environment["HERMES_INTERACTIVE"]
+        report = hermes.command("setup", "--yes")
+        assert (report["mode"], report["owner_accounts"]) == ("solo", ["telegram:41001"])
+        gateway.saving = hermes.chat("about the house", model_calls=[*LOOK, create(f"The boiler is {FACT}")])
+        with gateway:
+            yield gateway
+
+
+def what_it_has(turn):
+    tools, results = turn.requests[0].tool_names, json.dumps(turn.tool_results)
+    return {
+        "notes": NOTE in str(turn.requests[0].texts("system")),
+        "conversations": PAST in results,
+        "jobs": JOB in results or "cronjob" not in tools,
+        "provider": "fact_store" in tools,
+        "recall": FACT in turn.block,
+    }
+
+
+def lacks(turn):
+    return {name for name, present in what_it_has(turn).items() if not present}
+
+
+def test_each_surface_keeps_what_stock_gave_it_and_recalls_a_fact_from_the_terminal(gateway):
+    hermes = gateway.hermes
+    assert lacks(gateway.saving) == {"recall"}, "the fact was not yet saved"
+    turns = {
+        "cli": hermes.chat(ASK, model_calls=LOOK),
+        "-z": hermes.once(ASK, model_calls=LOOK),
+        "tui": surfaces.tui(hermes, ASK, LOOK),
+        "acp": surfaces.acp(hermes, ASK, LOOK),
+        "api": gateway.services.api(ASK, LOOK),
+        "telegram": gateway.direct(LIN, ASK, model_calls=LOOK),
+    }
+    assert {name: lacks(turn) for name, turn in turns.items()} == {name: set() for name in turns}
+    assert all("cronjob" in turns[name].requests[0].tool_names for name in ("cli", "tui", "telegram"))
+
+
+def test_a_job_from_the_terminal_runs_as_the_owner(gateway):
+    job = gateway.stock.tool_results[1]["job_id"]
+    run = gateway.services.run_job(LIN, job, JOB, [call("session_search", query="glacier")])
+    assert lacks(run) == {"notes", "provider"}, "Hermes gives a job neither"
+    assert run.reply in str(gateway.telegram.texts(LIN))
+
+
+def test_a_room_gets_none_of_it(gateway):
+    turn = gateway.group(FAMILY, LIN, ASK, model_calls=LOOK)
+    assert lacks(turn) == what_it_has(turn).keys()
+
+
+def test_a_second_person_ends_solo_mode_and_the_owner_is_told_once(gateway):
+    def as_kanban_worker():
+        gateway.hermes.environment["HERMES_KANBAN_TASK"] = "t_1"
+        turn = gateway.hermes.chat(ASK, model_calls=LOOK)
+        del gateway.hermes.environment["HERMES_KANBAN_TASK"]
+        return turn
+
+    assert lacks(as_kanban_worker()) == set()
+    pairing = next((path for path in gateway.hermes.home.glob("**/pairing")), gateway.hermes.home / "pairing")
+    (pairing / "telegram-approved.json").write_text(json.dumps({str(ZHOU.id): {"user_name": "Zhou"}}))
+    newcomer = gateway.direct(ZHOU, f"my glacier is called snowdrop; {ASK}", model_calls=LOOK)
+    assert lacks(newcomer) == what_it_has(newcomer).keys()
+    assert "team mode" not in newcomer.reply
+
+    owner = gateway.direct(LIN, ASK, model_calls=LOOK, new_session=True)
+    assert (lacks(owner), "snowdrop" in owner.request_text) == (set(), False)
+    assert "`telegram:41002` has written to this bot" in owner.reply
+    assert "team mode" not in gateway.direct(LIN, "thanks").reply
+    for turn in (gateway.services.api(ASK, LOOK), as_kanban_worker()):
+        assert lacks(turn) >= {"notes", "conversations", "provider", "recall"}
