@@ -125,9 +125,10 @@ def _identify(origin: Origin) -> Scope:
     if origin.platform in _UNATTENDED:
         return _unattended(origin.platform)
     if origin.chat_type:
+        home = hermes.core().home  # before the import, since it loads the product on one thread
         from hermes_memory_os.people.chats import scope_of_chat
 
-        return scope_of_chat(hermes.home(), origin.platform, origin.chat_type, origin.chat_id, origin.user_id)
+        return scope_of_chat(home, origin.platform, origin.chat_type, origin.chat_id, origin.user_id)
     # A program that uses Hermes as a library names no platform.
     return NOBODY if origin.platform or in_gateway.is_set() else _unattended("python")
 

@@ -15,12 +15,13 @@ from hermes_memory_os.host import hermes
 from hermes_memory_os.host.adapter_calls import conversation_key, is_authorised
 from hermes_memory_os.host.boundary import attempt, log
 from hermes_memory_os.host.identity import holding
-from hermes_memory_os.people.chats import workspace_type
+from hermes_memory_os.people.chats import workspace_type, workspace_user
 from hermes_memory_os.people.telegram import TelegramSettings, Window, telegram_settings
 
 _HANDLERS = ("_handle_text_message", "_handle_command", "_handle_location_message", "_handle_media_message")
 _SWITCHES = ("_telegram_require_mention", "_telegram_observe_unmentioned_group_messages")
-_METHODS = (*_HANDLERS, *_SWITCHES, "_build_message_event", "_should_process_message", "handle_message")
+_FILTERS = ("_should_process_message", "_should_observe_unmentioned_group_message")
+_METHODS = (*_HANDLERS, *_SWITCHES, *_FILTERS, "_build_message_event", "handle_message")
 _SECONDS = 5
 
 # Both are set for the update that is being handled.
@@ -105,7 +106,7 @@ class Groups:
 
     def _overhear(self, message: Any, settings: TelegramSettings) -> None:
         """Keep a message that lacks only a mention, unless Hermes' own observing keeps it."""
-        text, wanted = message.text or message.caption or "", self._stock["_should_process_message"]
+        text, wanted = message.text or message.caption or "", self._adapter._should_process_message
         if not text or text.startswith("/") or wanted(message):
             return
         with holding(_no_mention_needed, True):
@@ -122,10 +123,10 @@ class Groups:
 
     async def _handle_event(self, event: Any) -> None:
         source = event.source
-        if source.chat_type == workspace_type(source.user_id):
+        if user := workspace_user(source.chat_type):
             # The result of background work, which may come long after the message that asked for it.
             if event.internal and not await self.holds_one_person(source.chat_id):
-                event.source = replace(source, chat_type="dm", chat_id=source.user_id, thread_id=None)
+                event.source = replace(source, chat_type="dm", chat_id=user, user_id=user, thread_id=None)
                 event.message_id = None
         elif source.chat_type == "group" and event.raw_message and not event.is_command():
             attempt("context window", lambda: self._add_window(event))

@@ -35,6 +35,7 @@ def health_checks(core: Core) -> list[Check]:
     return [
         Check("people", partial(health.check_people, core)),
         Check("roles", partial(health.check_roles, core)),
+        Check("isolation", partial(health.check_isolation, core)),
         Check("file_guard", partial(health.check_file_guard, core)),
         Check("telegram_groups", partial(health.check_telegram, core)),
     ]

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol
 
+from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.extension import Health, ToolCall
 from hermes_memory_os.language import Language
 from hermes_memory_os.people import files, roles, roster
-from hermes_memory_os.people.folders import folder_of
+from hermes_memory_os.people.folders import folder_of, notes_folder
 from hermes_memory_os.people.mode import is_solo
 from hermes_memory_os.people.settings import PeopleSettings
 from hermes_memory_os.people.telegram import telegram_settings
@@ -16,6 +18,46 @@ from hermes_memory_os.scope import OWNER, Scope
 
 if TYPE_CHECKING:
     from hermes_memory_os.core import Core
+
+_UPGRADE = ("Upgrade hermes-memory-os, or use Hermes 0.16 to 0.19.", "请升级插件，或使用 Hermes 0.16 至 0.19。")
+
+
+class Probes(Protocol):
+    """None stands for a wrap that is not in place, which has a check of its own."""
+
+    def conversations_found(self, scope: Scope, speakers: list[str]) -> list[str] | None:
+        """Whose conversations ``session_search`` finds, in a scratch store that has one for each speaker."""
+
+    def notes_file(self, scope: Scope) -> Path | None:
+        """The ``MEMORY.md`` that Hermes would use."""
+
+    def missing_in_telegram(self) -> list[str]:
+        """What the Telegram features need and Hermes' adapter lacks."""
+
+
+def check_isolation(core: Core, language: Language) -> Health:
+    member, probes = Scope.direct("doctor", "probe"), core.port(Probes)
+    try:
+        found, notes = probes.conversations_found(member, [member.speaker, "other"]), probes.notes_file(member)
+    except MemoryOSError as error:
+        if error.code != "needs_hermes":
+            raise
+        found, notes = None, None
+    if found is None or notes is None:
+        return Health("off", language.pick("not tried, since a wrap is not in place", "相关的包装未生效，没有检查"))
+    if found == [member.speaker] and notes.parent == notes_folder(core.home, roster.unlinked(member.account)):
+        return Health(
+            "verified",
+            language.pick("a member gets only their own conversations and notes", "成员只能看到自己的对话和笔记"),
+        )
+    return Health(
+        "degraded",
+        language.pick(
+            f"a member found the conversations of {found}, and got {notes}",
+            f"成员找到了 {found} 的对话，并使用 {notes}",
+        ),
+        language.pick(*_UPGRADE),
+    )
 
 
 def check_people(core: Core, language: Language) -> Health:
@@ -87,6 +129,9 @@ def check_telegram(core: Core, language: Language) -> Health:
         language.pick("personal workspaces", "个人工作区"): settings.personal_workspace_chats
         or settings.auto_personal_workspace_chats,
     }
-    if on := [name for name, wanted in features.items() if wanted]:
-        return Health("verified", language.pick("valid settings for: ", "设置有效：") + ", ".join(on))
-    return Health("off", language.pick("no context window or personal workspace", "未开启上下文窗口和个人工作区"))
+    if not (on := ", ".join(name for name, wanted in features.items() if wanted)):
+        return Health("off", language.pick("no context window or personal workspace", "未开启上下文窗口和个人工作区"))
+    if missing := ", ".join(core.port(Probes).missing_in_telegram()):
+        detail = language.pick(f"Hermes' Telegram adapter has no {missing}", f"Hermes 的 Telegram 适配器缺少 {missing}")
+        return Health("degraded", detail, language.pick(*_UPGRADE))
+    return Health("verified", language.pick(f"Hermes' adapter has all that is needed for: {on}", f"适配器支持：{on}"))

@@ -66,5 +66,16 @@ def news(core: Core, language: Language) -> str:
     )
 
 
+def welcome(core: Core, scope: Scope, language: Language) -> str:
+    """For the first account that writes when ``setup`` knew of none: most likely the owner's, but not surely."""
+    if roster.current(core.home).accounts or not scope.account or core.config.section(PeopleSettings).mode == "team":
+        return ""
+    return language.pick(
+        "This account has a memory of its own. If you are the owner, run `hermes-memory-os people link` on the machine "
+        "to have the same memory and notes here.",
+        "这个账号有独立的记忆。如果你是所有者，请在本机运行 `hermes-memory-os people link`，这里就能使用同一份记忆和笔记。",
+    )
+
+
 def news_told(core: Core) -> None:
     (data_folder(core.home) / NEWS).unlink(missing_ok=True)

@@ -20,6 +20,7 @@ CRON_TOOLS = ("cronjob", "cronjob_manage")  # the second is its name after Herme
 SHELLS = ("terminal", "execute_code")
 # Hermes' commands that show everyone's activity, logs or pending notes, or redirect the owner's messages.
 _OWNERS_COMMANDS = frozenset({"agents", "debug", "memory", "sethome", "skills", "suggestions"})
+_TOOL_OF_COMMAND = {"kanban": "terminal", "rollback": "terminal", "blueprint": "cronjob"}
 
 
 def has_owners_rights(core: Core, scope: Scope) -> bool:
@@ -50,21 +51,25 @@ def check(core: Core, scope: Scope, call: ToolCall) -> Verdict | None:
         return Verdict.of_rule("block", "owner_only", call.name, instead)
     if call.name == "memory" and not namespace_of(core, scope):
         return Verdict.of_rule("block", "no_identity", call.name, "This run belongs to nobody. Go on without notes.")
-    needed = _tools_needed(call)
-    settings = core.config.section(PeopleSettings)
-    for name in roles_of(core, scope.account):
-        for tool, matched in needed.items():
-            if not permits(settings.role(name), tool):
-                instead = f"The role `{name}` does not have `{tool}`. Go on without it, or ask the owner."
-                return Verdict.of_rule("block", "role", matched, instead)
+    for tool, matched in _tools_needed(call).items():
+        if role := _role_without(core, scope, tool):
+            instead = f"The role `{role}` does not have `{tool}`. Go on without it, or ask the owner."
+            return Verdict.of_rule("block", "role", matched, instead)
     return None
+
+
+def _role_without(core: Core, scope: Scope, tool: str) -> str:
+    """One of the speaker's roles that lacks the tool; "" if none does."""
+    settings = core.config.section(PeopleSettings)
+    return next((name for name in roles_of(core, scope.account) if not permits(settings.role(name), tool)), "")
 
 
 def _tools_needed(call: ToolCall) -> dict[str, str]:
     """Each tool that a role must have for the call, with the part of the call that needs it."""
     needed = {"cronjob" if call.name in CRON_TOOLS else call.name: call.name}
     tasks = call.arguments.get("tasks")
-    if call.name == "process":  # it reads from and types into everyone's background commands
+    # The first reads from and types into everyone's background commands, and the second starts a worker with a shell.
+    if call.name in ("process", "kanban_create"):
         needed["terminal"] = call.name
     elif call.name in CRON_TOOLS and call.arguments.get("script"):
         needed["terminal"] = "script"
@@ -74,8 +79,16 @@ def _tools_needed(call: ToolCall) -> dict[str, str]:
 
 
 def check_command(core: Core, scope: Scope, command: str) -> None:
-    """Raises ``forbidden`` for one of Hermes' slash commands that is the owner's alone."""
-    if command in _OWNERS_COMMANDS and not has_owners_rights(core, scope):
+    """Raises ``forbidden`` for one of Hermes' slash commands that the speaker may not use."""
+    if has_owners_rights(core, scope):
+        return
+    if (tool := _TOOL_OF_COMMAND.get(command)) and (role := _role_without(core, scope, tool)):
+        raise MemoryOSError(
+            "forbidden",
+            f"/{command} needs `{tool}`, which the role `{role}` does not have. Ask the owner.",
+            f"/{command} 需要 `{tool}`，而角色 `{role}` 没有这个工具。请联系所有者。",
+        )
+    if command in _OWNERS_COMMANDS:
         raise MemoryOSError(
             "forbidden",
             f"Only the owner can use /{command}, because it concerns everyone who uses this bot. If that is you, run "

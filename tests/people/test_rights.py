@@ -41,6 +41,7 @@ def refused(core):
         (("slack", "dm", "D01", "U1"), "user:slack:U1"),
         (("slack", "dm", "G01", "U1"), "room:slack:G01"),
         (("telegram", "workspace-2", "-5", "2"), "user:telegram:2"),
+        (("telegram", "workspace-2", "-5", ""), "user:telegram:2"),
         (("telegram", "workspace-1", "-5", "2"), "room:telegram:-5"),
         (("telegram", "thread", "1", "system:handoff"), "owner"),
         (("telegram", "group", "-5", ""), "room:telegram:-5"),
@@ -69,6 +70,7 @@ def test_a_role_limits_tools_and_what_amounts_to_them_and_follows_the_speaker(co
     shells = [
         ("terminal", {}),
         ("process", {"action": "list"}),
+        ("kanban_create", {}),
         ("cronjob", {"script": "a.sh"}),
         ("delegate_task", {"tasks": [{"goal": "a", "acp_command": "b"}]}),
     ]

@@ -96,10 +96,10 @@ def _before_turn(
     scope = identity.scope_of_task(task_id)
     if scope.audience == "nobody":
         return None
+    told = attempt("notices", lambda: _tell(scope, session_id, text_of(user_message))) if scope.run == "turn" else ""
     # Hermes itself records a conversation at the machine as such, so the owner's terminal never waits for the store.
     if scope != Scope.owner() or platform not in LOCAL_SURFACES:
         attempt("noting the speaker", lambda: _note(scope, session_id))
-    told = attempt("notices", lambda: _tell(scope, session_id, text_of(user_message))) if scope.run == "turn" else ""
     # The model is told too, because a terminal that streams shows the reply before a plugin can add to it.
     return f"[memory-os] Let the user know: {told}" if told and isinstance(told, str) else None
 
@@ -132,6 +132,8 @@ def _tell(scope: Scope, session_id: str, typed: str) -> str:
             notices.tell_once(session_id, news, news)
             mode.news_told(core)
         return news
+    if welcome := mode.welcome(core, scope, language):
+        notices.tell_once(session_id, "welcome", welcome)
     for wrap in ("memory_files", "memory_provider"):
         if not guards.is_up(wrap):
             notices.tell_once(session_id, wrap, guards.withheld(_NOTES, wrap).in_language(language))

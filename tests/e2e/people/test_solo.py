@@ -12,7 +12,15 @@ from tests.rig.script import Script, call, create
 
 NOTE, PAST, FACT, JOB = "prefers metric units", "glacier hike in May", "behind the pantry", "water the ferns"
 ASK = "where is the boiler?"
-LOOK = [Reply(calls=[*call("session_search", query="glacier").calls, *call("cronjob", action="list").calls])]
+ELSEWHERE = {"-z": Hermes.once, "tui": surfaces.tui, "acp": surfaces.acp}
+
+
+def look(request):
+    steps = [call("session_search", query="glacier", sort="oldest"), call("cronjob", action="list")]
+    return Reply(calls=[step.calls[0] for step in steps if step.calls[0][0] in request.tool_names])
+
+
+LOOK = [look]
 
 
 @pytest.fixture(scope="module")
@@ -29,11 +37,12 @@ def gateway(install, tmp_path_factory):
                 "cronjob", action="create", schedule="every 30d", prompt=f"{JOB}, and {ASK}", deliver="telegram:41001"
             ),
         ]
-        gateway.stock = hermes.chat(f"we planned a {PAST}", model_calls=earlier)
+        gateway.job = hermes.chat(f"we planned a {PAST}", model_calls=earlier).tool_results[1]["job_id"]
         del hermes.environment["HERMES_INTERACTIVE"]
+        gateway.before = {name: run(hermes, ASK, model_calls=LOOK) for name, run in ELSEWHERE.items()}
         report = hermes.command("setup", "--yes")
         assert (report["mode"], report["owner_accounts"]) == ("solo", ["telegram:41001"])
-        gateway.saving = hermes.chat("about the house", model_calls=[*LOOK, create(f"The boiler is {FACT}")])
+        hermes.chat("about the house", model_calls=[create(f"The boiler is {FACT}")])
         with gateway:
             yield gateway
 
@@ -43,7 +52,7 @@ def what_it_has(turn):
     return {
         "notes": NOTE in str(turn.requests[0].texts("system")),
         "conversations": PAST in results,
-        "jobs": JOB in results or "cronjob" not in tools,
+        "jobs": JOB in results,
         "provider": "fact_store" in tools,
         "recall": FACT in turn.block,
     }
@@ -55,23 +64,19 @@ def lacks(turn):
 
 def test_each_surface_keeps_what_stock_gave_it_and_recalls_a_fact_from_the_terminal(gateway):
     hermes = gateway.hermes
-    assert lacks(gateway.saving) == {"recall"}, "the fact was not yet saved"
-    turns = {
-        "cli": hermes.chat(ASK, model_calls=LOOK),
-        "-z": hermes.once(ASK, model_calls=LOOK),
-        "tui": surfaces.tui(hermes, ASK, LOOK),
-        "acp": surfaces.acp(hermes, ASK, LOOK),
-        "api": gateway.services.api(ASK, LOOK),
-        "telegram": gateway.direct(LIN, ASK, model_calls=LOOK),
-    }
-    assert {name: lacks(turn) for name, turn in turns.items()} == {name: set() for name in turns}
-    assert all("cronjob" in turns[name].requests[0].tool_names for name in ("cli", "tui", "telegram"))
+    for name, run in ELSEWHERE.items():
+        stock, turn = gateway.before[name], run(hermes, ASK, model_calls=LOOK)
+        assert {"recall"} <= lacks(stock) <= {"recall", "jobs", "provider"}, name
+        assert lacks(turn) == lacks(stock) - {"recall"}, name
+        assert set(turn.requests[0].tool_names) > set(stock.requests[0].tool_names), name
+    assert lacks(hermes.chat(ASK, model_calls=LOOK)) == set()
+    assert lacks(gateway.services.api(ASK, LOOK)) == set()
+    assert lacks(gateway.direct(LIN, ASK, model_calls=LOOK)) == set()
 
 
 def test_a_job_from_the_terminal_runs_as_the_owner(gateway):
-    job = gateway.stock.tool_results[1]["job_id"]
-    run = gateway.services.run_job(LIN, job, JOB, [call("session_search", query="glacier")])
-    assert lacks(run) == {"notes", "provider"}, "Hermes gives a job neither"
+    run = gateway.services.run_job(LIN, gateway.job, JOB, LOOK)
+    assert lacks(run) == {"notes", "provider", "jobs"}, "Hermes gives a job none of these"
     assert run.reply in str(gateway.telegram.texts(LIN))
 
 

@@ -12,6 +12,7 @@ import pytest
 from hermes_memory_os import Scope
 from hermes_memory_os.host.live.model import Reply, ScriptedModel
 from hermes_memory_os.people.folders import notes_folder
+from tests.rig.compaction import steps_in_order, with_a_full_context
 from tests.rig.gateway import FAMILY, LIN, MEI, TEAM, ZHOU, Gateway
 from tests.rig.hermes import Hermes
 from tests.rig.script import Exchange, Script, call, create, graph, results_in
@@ -35,6 +36,7 @@ def gateway(install, tmp_path_factory):
         gateway.set_variables(TELEGRAM_HISTORY_BACKFILL_LIMIT=2, HERMES_GATEWAY_BUSY_ACK_ENABLED="false")
         hermes.configure(
             memory={"provider": "holographic"},
+            compression={"protect_last_n": 2},
             display={"busy_input_mode": "steer"},
             telegram={
                 "require_mention": True,
@@ -93,7 +95,7 @@ def keep(gateway, person, mark):
         call("memory", action="add", target="memory", content=f"locker {mark}note"),
         call("memory", action="add", target="user", content=f"locker {mark}profile"),
         call("fact_store", action="add", content=f"locker {mark}provider"),
-        call("cronjob", action="create", schedule="every 30d", name="daily", prompt=f"locker round {mark}job"),
+        call("cronjob", action="create", schedule="every 30d", name="daily", prompt=f"locker round {mark}job: {ASK}"),
     ]
     saved = gateway.direct(person, f"储物柜暗号 locker {mark}chat", model_calls=saving, new_session=True)
     kept.job = saved.tool_results[-1]["job_id"]
@@ -261,6 +263,27 @@ def test_a_subagent_and_a_background_task_have_the_memory_of_whoever_started_the
     gateway.settle()
 
 
+def test_a_turn_stays_its_persons_across_a_compaction_in_the_middle_of_it(gateway, secrets):
+    lin, zhou = secrets
+    gateway.hermes.script.on_side_task("summar", "They made small talk.")
+    for number in range(4):
+        gateway.direct(ZHOU, f"small talk {number} " + "and so on, " * 150 + "end", new_session=not number)
+    noting = call("memory", action="add", target="memory", content="noted after a compaction")
+    look = together(graph("search", query="locker"), call("session_search", query="locker"), noting)
+    steps = steps_in_order(with_a_full_context(graph("recall")), look, Reply("Compacted"))
+    gateway.hermes.script.on("", steps)
+    start, calls = len(gateway.hermes.model.requests), len(gateway.telegram.calls)
+    gateway.post(ZHOU, ZHOU, "a long turn")
+    gateway.wait_for(lambda: "Compacted" in gateway.telegram.texts(ZHOU, calls), "the long turn")
+    gateway.hermes.script.on("")
+    gateway.settle()
+    turn = Exchange(gateway.hermes.model.requests[start:], "")
+    assert "They made small talk." in str(turn.requests[-1].messages)
+    assert zhou.found_in(turn.requests[-1].texts("system", "tool")) >= {"fact", "chat", "note"}
+    assert not lin.found_in(turn.request_text)
+    assert "after a compaction" in (notes_of(gateway, zhou) / "MEMORY.md").read_text()
+
+
 def test_people_use_only_their_own_jobs_and_chats(gateway, secrets):
     lin, zhou = secrets
     new = {"action": "create", "schedule": "every 30d", "prompt": "second round"}
@@ -332,6 +355,8 @@ def test_a_background_review_writes_its_persons_notes_and_only_the_owners_makes_
 def test_commands_that_concern_everyone_are_the_owners(gateway):
     for command in ("/sethome", "/tasks"):
         assert "Only the owner" in gateway.command(ZHOU, command)
+    assert "needs `terminal`" in gateway.command(MEI, "/kanban list")
+    assert "needs `terminal`" not in gateway.command(ZHOU, "/kanban list")
     assert "Active agents" in gateway.command(LIN, "/tasks")
 
 
@@ -507,3 +532,8 @@ def test_a_group_of_two_becomes_a_workspace_by_itself_only_when_that_is_turned_o
     assert lin.found_in(gateway.group(STUDY, LIN, ASK).request_text) >= {"fact", "note"}
     gateway.telegram.members[STUDY.id] = None  # Telegram gives no usable answer
     assert not lin.found_in(gateway.group(STUDY, LIN, ASK, mention=True).request_text)
+
+
+def test_doctor_tries_the_guards_on_this_hermes(gateway):
+    checks = {check["name"]: check["state"] for check in gateway.hermes.command("doctor", check=False)["checks"]}
+    assert {checks[name] for name in ("people", "isolation", "file_guard", "telegram_groups")} == {"verified"}
