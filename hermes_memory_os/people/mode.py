@@ -73,7 +73,8 @@ def welcome(core: Core, scope: Scope, language: Language) -> str:
     return language.pick(
         "This account has a memory of its own. If you are the owner, run `hermes-memory-os people link` on the machine "
         "to have the same memory and notes here.",
-        "这个账号有独立的记忆。如果你是所有者，请在本机运行 `hermes-memory-os people link`，这里就能使用同一份记忆和笔记。",
+        "这个账号有独立的记忆。如果你是所有者，请在本机运行 `hermes-memory-os people link`，"
+        "这里就能使用同一份记忆和笔记。",
     )
 
 

@@ -1,6 +1,6 @@
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, field_validator, model_validator
 
 from hermes_memory_os.config import Section, unknown_key
 
@@ -55,6 +55,11 @@ class PeopleSettings(Section):
     provider_serves: Literal["owner", "everyone"] = Field(
         "owner", description="Whom Hermes' own `memory.provider` serves. Most providers keep one store for all."
     )
+
+    @field_validator("mode", "provider_serves", mode="before")
+    @classmethod
+    def _in_any_case(cls, value: object) -> object:
+        return value.lower() if isinstance(value, str) else value
 
     @model_validator(mode="after")
     def _roles_exist(self) -> Self:

@@ -61,7 +61,7 @@ def test_the_owners_own_room_is_theirs_only_when_they_speak(core, configure):
 def test_surfaces_without_a_user_are_the_owner_in_solo_mode_and_otherwise_as_mapped(core, configure):
     assert stand_in(core, "api_server") == stand_in(core, "kanban") == Scope.owner()
     assert [has_owners_files(core, scope) for scope in (WEBHOOK, NOBODY)] == [True, False]
-    configure(mode="team", kanban="telegram:2")
+    configure(mode="Team", kanban="telegram:2")
     assert (stand_in(core, "api_server").audience, stand_in(core, "kanban")) == ("nobody", ZHOU)
     assert not has_owners_files(core, WEBHOOK)
 
