@@ -15,7 +15,7 @@ from tests.rig.script import Exchange
 _API_KEY = "loopback-key-0123456789abcdef0123456789abcdef"
 _ids = count(1)
 
-# The gateway looks for due jobs once a minute. This does the same at once, with the gateway's own connections.
+# The gateway looks for due jobs once a minute, and pauses for a second between tool calls. This spares the waiting.
 _CLOCK = """
 import asyncio
 
@@ -27,7 +27,13 @@ async def tick(job):
     await asyncio.to_thread(scheduler.tick, False, gateways[-1].adapters, asyncio.get_running_loop())
     return "Ticked"
 
+def hurry(**_):
+    for agent in list(gateways[-1]._running_agents.values()) if gateways else ():
+        if hasattr(agent, "tool_delay"):
+            agent.tool_delay = 0
+
 def register(ctx):
+    ctx.register_hook("pre_tool_call", hurry)
     ctx.register_hook("pre_gateway_dispatch", lambda gateway, **_: gateways.append(gateway))
     ctx.register_command("tick", tick)
 """

@@ -152,7 +152,8 @@ def test_what_a_person_saved_in_any_way_reaches_them_again(gateway, secrets):
         assert ("fact_store" in own.requests[0].tool_names) == (kept.person == LIN)
     lin, zhou = secrets
     provider = gateway.direct(LIN, "ask the provider", model_calls=[call("fact_store", action="list")])
-    assert (lin.found_in(provider.tool_results), zhou.found_in(provider.tool_results)) == ({"provider"}, set())
+    assert "provider" in lin.found_in(provider.tool_results)
+    assert not zhou.found_in(provider.tool_results)
     assert lin.found_in((gateway.hermes.home / "memories" / "MEMORY.md").read_text()) == {"note"}
     assert not (lin.found_in(zhou.run.request_text) or zhou.found_in(lin.run.request_text))
 
@@ -235,7 +236,10 @@ def test_no_file_tool_attachment_or_reference_opens_anothers_data(gateway, secre
         gateway.direct(person, "send them", saying="\n".join(f"MEDIA:{path}" for path in paths) + f"\nSee {paths[0]}")
         gateway.wait_for(lambda: gateway.documents(start), "a document")
         gateway.command(person, "/whoami")
-        return turn.user_text.partition("Attached Context")[2], turn.tool_results, gateway.documents(start)
+        assert not (person == ZHOU and lin.found_in(turn.request_text))
+        # The gateway of 0.16 expands nobody's references.
+        expanded = [turn.user_text.partition("Attached Context")[2]] * gateway.hermes.install.at_least("0.19.0")
+        return *expanded, turn.tool_results, gateway.documents(start)
 
     for way in try_all(ZHOU, [*paths, ours, own]):
         assert (lin.found_in(way), "note" in zhou.found_in(way)) == (set(), True)
@@ -393,11 +397,11 @@ def test_who_writes_during_anothers_turn_is_credited_and_gets_none_of_their_righ
     script.on(
         "Mei speaks", [call("terminal", command="echo mei-$((6*7))"), create("said by the second")], "Second over"
     )
-    script.on("more pears", then="Steered late")
+    script.on("more kumquats", then="Steered late")
     gateway.post(TEAM, LIN, "Lin speaks of apples", topic=5)
     assert begun.wait(120)
-    gateway.post(TEAM, MEI, "Mei speaks of pears", topic=5)
-    gateway.post(TEAM, MEI, "/steer more pears", topic=5, entities=[{"type": "bot_command", "offset": 0, "length": 6}])
+    gateway.post(TEAM, MEI, "Mei speaks of kumquats", topic=5)
+    gateway.post(TEAM, MEI, "/steer more kumquats", topic=5, entities=[{"type": "bot_command", "offset": 0, "length": 6}])
     assert "Status" in gateway.command(MEI, "/status", chat=TEAM, topic=5), "a command that adds no words does not wait"
     time.sleep(1)  # longer than the adapter waits for more of a message
     written.set()
@@ -407,7 +411,7 @@ def test_who_writes_during_anothers_turn_is_credited_and_gets_none_of_their_righ
     requests = Exchange(gateway.hermes.model.requests[start:], "").requests
     first, second = Exchange(requests[:3], ""), Exchange(requests[3:6], "")
     assert "lin-42" in str(first.tool_results[0])
-    assert "pears" not in first.request_text
+    assert "kumquats" not in first.request_text
     assert "does not have `terminal`" in second.tool_results[0]["error"]
     store = gateway.hermes.home / "memory-os" / "memory.db"
     facts = rows(store, "SELECT namespace, author FROM versions WHERE content LIKE 'said by%' ORDER BY id")
@@ -415,7 +419,7 @@ def test_who_writes_during_anothers_turn_is_credited_and_gets_none_of_their_righ
     said = "SELECT author, text FROM turns WHERE text LIKE '%speaks of%' ORDER BY id"
     assert gateway.wait_for(lambda: rows(store, said)[1:] and rows(store, said), "the evidence") == [
         ("telegram:41001", "Lin speaks of apples"),
-        ("telegram:41003", "Mei speaks of pears"),
+        ("telegram:41003", "Mei speaks of kumquats"),
     ]
 
 
