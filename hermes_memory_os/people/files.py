@@ -28,7 +28,8 @@ REFUSAL = "It holds or contains Hermes' private data, which only the owner's own
 REFERENCE = re.compile(r"@(?=(?:file|folder|git|url):|(?:diff|staged)\b)")
 
 # What is open inside the home. All else is closed, so that a store that Hermes or a plugin adds starts out private.
-_WORKING = ("workspace", "home", "kanban/workspaces")
+_WORKING = ("workspace", "home")
+_BOARDS = ("kanban/workspaces", "kanban/attachments", "kanban/boards/*/workspaces", "kanban/boards/*/attachments")
 _PUBLISHED = ("skills", "hermes-agent")
 # Uploads and generated media lie here under random names: a chat can open its own, and cannot look for others'.
 _CACHES = (
@@ -67,6 +68,8 @@ def may_use(core: Core, scope: Scope, path: Path, use: Use) -> bool:
     open_to_all = _WORKING if use == "write" else (*_WORKING, *_PUBLISHED)
     if any(_within(path, home / name) for name in open_to_all):
         return True
+    if any(_within(path, folder) for pattern in _BOARDS for folder in root_of(home).glob(pattern)):
+        return True  # all profiles share the boards
     if use == "read" and not path.is_dir() and any(_within(path, home / name) for name in _CACHES):
         return True
     # An entry of the home may be a link to elsewhere, as notes kept in a synced folder are.

@@ -126,7 +126,9 @@ def test_no_spelling_of_a_path_opens_hermes_data_for_a_member(core, tmp_path, re
 
 def test_a_member_reads_their_own_folder_skills_uploads_and_all_that_is_outside(core, tmp_path, refused):
     own, upload = folder_of(core.home, "user:telegram:2") / "results" / "a.txt", core.home / "cache/documents/a.pdf"
-    for path in (own, upload, core.home / "skills/a/SKILL.md", tmp_path / "project" / "a.py"):
+    (task := core.home / "kanban/boards/house/workspaces/t_1").mkdir(parents=True)
+    assert refused(ZHOU, "read_file", path=str(core.home / "kanban/boards/house/kanban.db"))
+    for path in (own, upload, task / "a.txt", core.home / "skills/a/SKILL.md", tmp_path / "project" / "a.py"):
         assert not refused(ZHOU, "read_file", path=str(path))
     assert refused(ZHOU, "search_files", path=str(upload.parent))
     assert refused(ZHOU, "write_file", path=str(core.home / "skills/a/SKILL.md"))

@@ -90,18 +90,15 @@ def _reply(event: Any, gateway: Any, text: str) -> None:
         task.add_done_callback(_replies.discard)
 
 
-def _before_turn(
-    task_id: str = "", session_id: str = "", platform: str = "", user_message: Any = "", **_: Any
-) -> str | None:
+def _before_turn(task_id: str = "", session_id: str = "", platform: str = "", user_message: Any = "", **_: Any) -> None:
     scope = identity.scope_of_task(task_id)
     if scope.audience == "nobody":
-        return None
-    told = attempt("notices", lambda: _tell(scope, session_id, text_of(user_message))) if scope.run == "turn" else ""
+        return
+    if scope.run == "turn":
+        attempt("notices", lambda: _tell(scope, session_id, text_of(user_message)))
     # Hermes itself records a conversation at the machine as such, so the owner's terminal never waits for the store.
     if scope != Scope.owner() or platform not in LOCAL_SURFACES:
         attempt("noting the speaker", lambda: _note(scope, session_id))
-    # The model is told too, because a terminal that streams shows the reply before a plugin can add to it.
-    return f"[memory-os] Let the user know: {told}" if told and isinstance(told, str) else None
 
 
 def _note(scope: Scope, session_id: str) -> None:
@@ -122,7 +119,7 @@ def _note(scope: Scope, session_id: str) -> None:
     attempt_within(_STORE_SECONDS, "people", write)
 
 
-def _tell(scope: Scope, session_id: str, typed: str) -> str:
+def _tell(scope: Scope, session_id: str, typed: str) -> None:
     from hermes_memory_os.people import mode
     from hermes_memory_os.people.access import namespace_of
 
@@ -131,10 +128,9 @@ def _tell(scope: Scope, session_id: str, typed: str) -> str:
         if news := mode.news(core, language):
             notices.tell_once(session_id, news, news)
             mode.news_told(core)
-        return news
+        return
     if welcome := mode.welcome(core, scope, language):
         notices.tell_once(session_id, "welcome", welcome)
     for wrap in ("memory_files", "memory_provider"):
         if not guards.is_up(wrap):
             notices.tell_once(session_id, wrap, guards.withheld(_NOTES, wrap).in_language(language))
-    return ""

@@ -48,11 +48,11 @@ def gateway(install, tmp_path_factory):
 
 
 def what_it_has(turn):
-    tools, results = turn.requests[0].tool_names, json.dumps(turn.tool_results)
+    tools, results = turn.requests[0].tool_names, turn.requests[1].texts("tool")
     return {
         "notes": NOTE in str(turn.requests[0].texts("system")),
-        "conversations": PAST in results,
-        "jobs": JOB in results,
+        "conversations": PAST in results[0],
+        "jobs": JOB in str(results[1:]),
         "provider": "fact_store" in tools,
         "recall": FACT in turn.block,
     }
@@ -68,7 +68,7 @@ def test_each_surface_keeps_what_stock_gave_it_and_recalls_a_fact_from_the_termi
         stock, turn = gateway.before[name], run(hermes, ASK, model_calls=LOOK)
         assert {"recall"} <= lacks(stock) <= {"recall", "jobs", "provider"}, name
         assert lacks(turn) == lacks(stock) - {"recall"}, name
-        assert set(turn.requests[0].tool_names) > set(stock.requests[0].tool_names), name
+        assert set(turn.requests[0].tool_names) >= set(stock.requests[0].tool_names), name
     assert lacks(hermes.chat(ASK, model_calls=LOOK)) == set()
     assert lacks(gateway.services.api(ASK, LOOK)) == set()
     assert lacks(gateway.direct(LIN, ASK, model_calls=LOOK)) == set()

@@ -401,15 +401,19 @@ def test_who_writes_during_anothers_turn_is_credited_and_gets_none_of_their_righ
     gateway.post(TEAM, LIN, "Lin speaks of apples", topic=5)
     assert begun.wait(120)
     gateway.post(TEAM, MEI, "Mei speaks of kumquats", topic=5)
-    gateway.post(TEAM, MEI, "/steer more kumquats", topic=5, entities=[{"type": "bot_command", "offset": 0, "length": 6}])
-    assert "Status" in gateway.command(MEI, "/status", chat=TEAM, topic=5), "a command that adds no words does not wait"
     time.sleep(1)  # longer than the adapter waits for more of a message
+    gateway.post(
+        TEAM, MEI, "/steer more kumquats", topic=5, entities=[{"type": "bot_command", "offset": 0, "length": 6}]
+    )
+    assert "Status" in gateway.command(MEI, "/status", chat=TEAM, topic=5), "a command that adds no words does not wait"
     written.set()
-    gateway.wait_for(lambda: "Steered late" in gateway.telegram.texts(TEAM, calls), "the replies to Mei")
+    gateway.wait_for(lambda: {"Second over", "Steered late"} <= {*gateway.telegram.texts(TEAM, calls)}, "Mei's replies")
     gateway.settle()
 
     requests = Exchange(gateway.hermes.model.requests[start:], "").requests
-    first, second = Exchange(requests[:3], ""), Exchange(requests[3:6], "")
+    first, second = (
+        Exchange([r for r in requests if f"{who} speaks" in r.texts("user")[-1]], "") for who in ("Lin", "Mei")
+    )
     assert "lin-42" in str(first.tool_results[0])
     assert "kumquats" not in first.request_text
     assert "does not have `terminal`" in second.tool_results[0]["error"]

@@ -91,6 +91,9 @@ def test_doctor_fails_and_says_why(gateway):
     }
     assert "this Hermes has no get_memory_dir in tools.memory_tool" in checks["wrap memory_files"]["detail"]
     assert "telegram:41002, any new member can use terminal, execute_code" in checks["roles"]["detail"]
+    assert gateway.hermes.command("setup", "--restricted")["changes"] == ["memory_os.people.default_role: restricted"]
+    refused = gateway.direct(ZHOU, "a command", model_calls=[call("terminal", command="echo hello")])
+    assert "does not have `terminal`" in refused.tool_results[0]["error"]
 
 
 def test_a_system_prompt_that_was_stored_with_the_owners_notes_is_not_used_again(gateway):
@@ -99,7 +102,7 @@ def test_a_system_prompt_that_was_stored_with_the_owners_notes_is_not_used_again
     gateway.stop()
     home = gateway.hermes.home
     for path, change in (
-        (home / "state.db", "UPDATE sessions SET system_prompt = system_prompt || ' ambernote stored'"),
+        (home / "state.db", "UPDATE sessions SET system_prompt = 'ambernote stored ' || system_prompt"),
         (home / "memory-os" / "memory.db", "DELETE FROM conversations"),
     ):
         with closing(sqlite3.connect(path)) as database, database:
