@@ -10,6 +10,7 @@ from typing import Any
 import yaml
 
 from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.extras import install_command
 from hermes_memory_os.text.secrets import find_secrets, mask_secrets
 
 ADVICE = {
@@ -69,11 +70,11 @@ def _by_syntax(path: Path, text: str) -> Iterator[tuple[int, str]]:
     try:
         from ast_grep_py import SgRoot
     except ImportError as error:
-        install = "pip install 'hermes-memory-os[audit]'"
+        install = install_command("audit")
         raise MemoryOSError(
             "missing_extra",
-            f"`audit` needs ast-grep. In the Python that has this package, run: {install}",
-            f"`audit` 需要 ast-grep。请在装有本插件的 Python 中运行：{install}",
+            f"`audit` needs ast-grep. Run: {install}",
+            f"`audit` 需要 ast-grep。请运行：{install}",
         ) from error
     if language := _language(path, text):
         tree = SgRoot(text, language).root()

@@ -1,13 +1,12 @@
 """The entry to research, which works without the ``research`` extra for long enough to ask for it."""
 
-import sys
 from collections.abc import Callable
-from importlib.metadata import requires
 from importlib.util import find_spec
 
 from hermes_memory_os.core import Core
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.extension import Result, Tool
+from hermes_memory_os.extras import install_command
 from hermes_memory_os.language import Language
 from hermes_memory_os.research.arguments import DeepResearch
 from hermes_memory_os.scope import Scope
@@ -19,15 +18,6 @@ def has_extra() -> bool:
     return all(map(find_spec, _EXTRA))
 
 
-def install_command() -> str:
-    """Names the extra's packages and not ours, which may have come from a clone that no index knows."""
-    declared = (line.partition(";") for line in requires("hermes-memory-os") or ())
-    packages = " ".join(f'"{package.strip()}"' for package, _, marker in declared if "research" in marker)
-    # Hermes' installer makes its environment with uv, and then there is no pip in it.
-    installer = f'"{sys.executable}" -m pip install' if find_spec("pip") else f'uv pip install -p "{sys.executable}"'
-    return f"{installer} {packages}"
-
-
 def research(
     core: Core, scope: Scope, asked: DeepResearch, language: Language, progress: Callable[[str], None]
 ) -> Result:
@@ -36,10 +26,11 @@ def research(
             "empty_query", "`query` is required: give the question to research.", "请给出要研究的问题。"
         )
     if not has_extra():
+        install = install_command("research")
         raise MemoryOSError(
             "needs_extra",
-            f"Research needs packages that are not installed, so nothing was searched. Run: {install_command()}",
-            f"研究功能所需的软件包尚未安装，因此没有进行搜索。请运行：{install_command()}",
+            f"Research needs packages that are not installed, so nothing was searched. Run: {install}",
+            f"研究功能所需的软件包尚未安装，因此没有进行搜索。请运行：{install}",
         )
     from hermes_memory_os.research.run import run
 

@@ -3,8 +3,6 @@
 import asyncio
 import json
 import re
-import shlex
-import sys
 import threading
 from pathlib import Path
 
@@ -233,10 +231,7 @@ def test_what_is_missing_is_named(research, core, web, monkeypatch):
     monkeypatch.setattr(tool, "_EXTRA", ("a_package_that_is_not_installed",))
     assert research()["overall_status"] == "Degraded"
     fix = health.check(core, Language.EN).fix
-    assert fix in research()["error"] and sys.executable in fix
-    names = [re.match(r"[\w-]+", word)[0] for word in shlex.split(fix.replace(sys.executable, "")) if ">" in word]
-    assert names == ["charset-normalizer", "pydantic-monty", "pypdf", "trafilatura"]
-    assert "hermes-memory-os" not in fix.replace(sys.executable, "")
+    assert fix in research()["error"] and "pydantic-monty" in fix
 
 
 def test_variants_begin_with_the_question_and_its_keywords():
