@@ -25,6 +25,7 @@ def register(commands: Commands) -> None:
 def _setup(shell: Shell, arguments: Namespace) -> Report:
     from hermes_memory_os.host.install import interpreter, people, switch
     from hermes_memory_os.people import mode, roster
+    from hermes_memory_os.transfer.overlay import detection
 
     interpreter.hermes_interpreter(shell.home)
     store = shell.core.database.description  # before the config, so that a store that fails enables nothing
@@ -42,9 +43,16 @@ def _setup(shell: Shell, arguments: Namespace) -> Report:
     ]
     if any((shell.home / "memories" / name).is_file() for name in ("MEMORY.md", "USER.md")):
         lines.append(shell.say("To bring in Hermes' notes: ", "导入 Hermes 已有的笔记：") + "hermes-memory-os import")
+    if signs := ", ".join(detection.signs(shell.core.config)):
+        found = shell.say(
+            f"The hermes-patches overlay was used here ({signs}). To bring in its memory: ",
+            f"这里用过 hermes-patches（{signs}）。导入它的记忆：",
+        )
+        lines.append(found + "hermes-memory-os import overlay --dry-run")
     lines.append(shell.say("To see it work: ", "查看实际效果：") + "hermes-memory-os doctor --live")
     details = {
         "store": store,
+        "overlay": bool(signs),
         "mode": "solo" if mode.is_solo(shell.core) else "team",
         "owner_accounts": roster.current(shell.home).accounts_of(OWNER),
     }
