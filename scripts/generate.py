@@ -50,7 +50,7 @@ def settings_page():
 
 
 def wraps_page():
-    rows = [[f"`{shim.NAME}`", "`toolsets`: `_HERMES_CORE_TOOLS`", shim.__doc__]]
+    rows = [[f"`{shim.NAME}`", "`toolsets`: `_HERMES_CORE_TOOLS`, `TOOLSETS`", shim.__doc__]]
     rows += [[f"`{wrap.name}`", f"`{wrap.module}`: `{wrap.attribute}`", wrap.purpose] for wrap in wrapping.table()]
     intro = (
         "# Wraps\n\nWhere Hermes has no hook, the plugin replaces one of its attributes in the running process. No file"

@@ -1,4 +1,4 @@
-"""Adds our tools to Hermes' core toolset in the running process, which keeps them visible under tool search."""
+"""Adds our tools to Hermes' core and ACP toolsets, which keeps them visible under tool search and in editors."""
 
 from collections.abc import Mapping
 
@@ -21,5 +21,6 @@ def install(toolset_of: Mapping[str, str]) -> None:
     """Hermes still leaves out a toolset that is off for a platform, since it picks toolsets before it picks tools."""
     disabled = listed(config_at_start(), "agent", "disabled_toolsets")
     if is_wanted():
-        core = core_tools()
-        core.extend(name for name, toolset in toolset_of.items() if toolset not in disabled and name not in core)
+        # An editor's agent gets this one toolset, and none of any plugin's.
+        for tools in (core_tools(), resolve("toolsets", "TOOLSETS")["hermes-acp"]["tools"]):
+            tools.extend(name for name, toolset in toolset_of.items() if toolset not in disabled and name not in tools)
