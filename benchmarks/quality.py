@@ -67,13 +67,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="a data folder, or locomo10.json")
     parser.add_argument("--sets", nargs="+", default=[], help="only these")
+    parser.add_argument(
+        "--scopes", type=int, help="only the first so many of each set, since the peers are slow to fill"
+    )
     parser.add_argument("--peers", nargs="+", default=[], choices=PEERS)
     parser.add_argument("--model", default="", help="embed with this local model: a hub name or a folder")
     parser.add_argument("--stores", type=Path, help="keep the stores here, and use them again")
     arguments = parser.parse_args()
     for name, parts in read_sets(arguments.data, arguments.sets).items():
         with recorded(parts, arguments.stores and arguments.stores / name, arguments.model) as system:
-            report(name, measure(system, parts, arguments.peers))
+            report(name, measure(system, parts[: arguments.scopes], arguments.peers))
 
 
 if __name__ == "__main__":

@@ -58,10 +58,7 @@ def search(
     core: Core, namespaces: Sequence[str], query: Query, limit: int, *, unasked: bool = False
 ) -> tuple[list[Hit], Found]:
     """In our own index, best first."""
-    found = semantic.search(core, TURNS, namespaces, query, limit, without=Trait.OUTSIDE * unasked)
-    if not (keys := [match.key for match in found.matches]):
-        return [], found
-    rows = core.database.read(lambda connection: store.by_key(connection, namespaces, keys), namespaces)
+    found, rows = semantic.search(core, TURNS, namespaces, query, limit, store.by_key, without=Trait.OUTSIDE * unasked)
     hits = [Hit(match.key, rows[match.key], match.score, match) for match in found.matches if match.key in rows]
     return _retained(core, hits), found
 

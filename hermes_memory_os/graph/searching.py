@@ -72,8 +72,9 @@ def search(
     """Best first, with expired facts after all current ones."""
     depth = 2 * limit  # room for priority to break ties, and for a few expired facts
     while True:
-        found = semantic.search(core, FACTS, namespaces, query, depth)
-        hits = [hit for hit in _read(core, namespaces, found) if domain in ("", Uri.stored(hit.version.uri).domain)]
+        found, current = semantic.search(core, FACTS, namespaces, query, depth, versions.current)
+        hits = [Hit(current[match.key], match) for match in found.matches if match.key in current]
+        hits = [hit for hit in hits if not domain or domain == Uri.stored(hit.version.uri).domain]
         if len(found.matches) < depth or sum(not hit.version.expired for hit in hits) >= limit:
             hits.sort(key=lambda hit: (hit.version.expired, -hit.score, -hit.version.priority, -hit.version.id))
             return hits[:limit], found
@@ -106,11 +107,3 @@ def similar(core: Core, namespaces: Sequence[str], fact: Version) -> list[Versio
         if hit.version.node_id != fact.node_id
         and SequenceMatcher(None, text, fold(hit.version.content[:1000]), autojunk=False).ratio() >= _NEAR_DUPLICATE
     ]
-
-
-def _read(core: Core, namespaces: Sequence[str], found: Found) -> list[Hit]:
-    if not found.matches:
-        return []
-    keys = [match.key for match in found.matches]
-    current = core.database.read(lambda connection: versions.current(connection, namespaces, keys), namespaces)
-    return [Hit(current[match.key], match) for match in found.matches if match.key in current]

@@ -2,16 +2,21 @@ from functools import partial
 
 from hermes_memory_os.config import Section
 from hermes_memory_os.core import Core
-from hermes_memory_os.extension import Check
+from hermes_memory_os.extension import ChatCommand, Check
 from hermes_memory_os.graph.searching import FACTS
 from hermes_memory_os.graph.uses import Uses
 from hermes_memory_os.hookspecs import hookimpl
+from hermes_memory_os.language import Language
 from hermes_memory_os.recall import health
 from hermes_memory_os.recall.context import compose
+from hermes_memory_os.recall.explaining import explain
 from hermes_memory_os.recall.settings import RecallSettings
 from hermes_memory_os.scope import Scope
 from hermes_memory_os.semantic.searching import Pace, embed_later
+from hermes_memory_os.text.quoting import for_chat
 from hermes_memory_os.turns import Prompt
+
+_ITEMS_IN_CHAT = 8
 
 
 @hookimpl
@@ -35,6 +40,12 @@ def after_turn(core: Core, scope: Scope) -> None:
 
 
 @hookimpl
+def chat_commands() -> list[ChatCommand]:
+    summary = "show what a message would recall, and why", "查看一条消息会回忆起什么，以及原因"
+    return [ChatCommand("explain", "<message>", summary, _explain)]
+
+
+@hookimpl
 def health_checks(core: Core) -> list[Check]:
     checks = {
         "recall": health.check_recall,
@@ -43,3 +54,14 @@ def health_checks(core: Core) -> list[Check]:
         "hindsight": health.check_hindsight,
     }
     return [Check(name, partial(check, core)) for name, check in checks.items()]
+
+
+def _explain(core: Core, scope: Scope, text: str, language: Language) -> str:
+    if not text:
+        return language.pick("Give a message: /mem explain When is piano?", "请给出一条消息：/mem explain 哪天练琴")
+    core.access(scope)  # a caller without memory gets that error, and not "recall is off"
+    found = explain(core, scope, text, language)
+    items = sorted(found.items, key=lambda item: item.outcome != "offered")[:_ITEMS_IN_CHAT]
+    lines = [f"{for_chat(item.text)} ({item.date})\n{for_chat(f'{item.verdict}; {item.arithmetic}')}" for item in items]
+    nothing = language.pick("Nothing in memory matches.", "记忆中没有匹配的内容。")
+    return "\n\n".join([for_chat(found.notes[0]), *(lines or [nothing])])

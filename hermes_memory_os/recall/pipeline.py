@@ -1,6 +1,6 @@
 """From a message to the facts and quotations that bear on it, within a deadline."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from typing import TypeVar
@@ -8,12 +8,15 @@ from typing import TypeVar
 from hermes_memory_os.evidence import searching as evidence
 from hermes_memory_os.evidence.hindsight import source as hindsight
 from hermes_memory_os.evidence.hindsight.client import is_on
+from hermes_memory_os.evidence.searching import TURNS
 from hermes_memory_os.evidence.store import Row
 from hermes_memory_os.graph.graph import Graph
+from hermes_memory_os.graph.searching import FACTS, FORMER_FACTS
 from hermes_memory_os.recall import facts, quotations, superseded, triggers
 from hermes_memory_os.recall.candidates import FactCandidate, QuotationCandidate
 from hermes_memory_os.recall.request import Request
 from hermes_memory_os.recall.settings import RecallSettings
+from hermes_memory_os.search.feed import Collection
 from hermes_memory_os.search.policy import Strategy, recall_policy
 from hermes_memory_os.search.query import Query
 from hermes_memory_os.search.scoring import Found
@@ -24,6 +27,7 @@ T = TypeVar("T")
 
 # For the work that can start only once a model or a server has answered, or has not.
 _LAST_SECONDS = 0.1
+_POLL_SECONDS = 0.02
 _MAX_LED_QUOTATIONS = 2
 
 
@@ -38,15 +42,25 @@ class Selection:
 
 
 class _Steps:
-    """On a turn each step runs on a thread, and is left behind if it is late. Otherwise it runs when it is needed."""
+    """Off a turn, a step runs when it is needed. On one it has a thread, and is left behind if a long load delays it.
 
-    def __init__(self, *, on_a_turn: bool) -> None:
+    It is not left behind for being late alone, or a slow machine would lose its recall on every first turn.
+    """
+
+    def __init__(self, graph: Graph, *, on_a_turn: bool) -> None:
+        self._graph = graph
         self._deadline = Deadline(WAIT_SECONDS + _LAST_SECONDS) if on_a_turn else None
 
-    def start(self, work: Callable[[], T], at_least: float = 0.0) -> Callable[[], T | None]:
+    def start(self, work: Callable[[], T], *searched: Collection) -> Callable[[], T | None]:
         if self._deadline is None:
             return cache(work)
-        return partial(Pending("recall", work).by, Deadline(max(self._deadline.left, at_least)))
+        return partial(self._wait, Pending("recall", work), searched)
+
+    def _wait(self, pending: Pending[T], searched: Sequence[Collection]) -> T | None:
+        result = pending.by(self._deadline)
+        while result is None and not self._graph.core.indexes.is_busy(searched, self._graph.access.readable):
+            result = pending.by(Deadline(_POLL_SECONDS))
+        return result
 
 
 def select(graph: Graph, request: Request, is_in_context: Callable[[Row], bool], *, on_a_turn: bool) -> Selection:
@@ -61,10 +75,10 @@ def select(graph: Graph, request: Request, is_in_context: Callable[[Row], bool],
     quotes = bool(settings.max_quotations) and graph.scope.run != "review"
 
     model = semantic.usable_model(core)
-    steps, remote = _Steps(on_a_turn=on_a_turn), Deadline()
+    steps, remote = _Steps(graph, on_a_turn=on_a_turn), Deadline()
     embedding = model.start(request.in_full) if model else None
     asking = hindsight.start(core, graph.access.readable, request.in_full) if quotes else None
-    cued = steps.start(partial(triggers.cued, graph, request))
+    cued = steps.start(partial(triggers.cued, graph, request), FACTS)
 
     def widened(query: Query) -> Query:
         for said, other in (cued() or triggers.Cued()).aliases:
@@ -79,12 +93,12 @@ def select(graph: Graph, request: Request, is_in_context: Callable[[Row], bool],
         return quotations.search(graph, widened(query), limit) if quotes else ([], Found([], 0, {}))
 
     # By words first, so that indexes load while the model works, and there is a result if it never answers.
-    facts_by = [steps.start(partial(find_facts, request.query))]
-    turns_by = [steps.start(partial(find_turns, request.query))]
+    facts_by = [steps.start(partial(find_facts, request.query), FACTS)]
+    turns_by = [steps.start(partial(find_turns, request.query), FACTS, TURNS)]
     if meaning := embedding.by(remote) if embedding else None:
         query = replace(request.query, meaning=meaning)
-        facts_by.insert(0, steps.start(partial(find_facts, query)))
-        turns_by.insert(0, steps.start(partial(find_turns, query)))
+        facts_by.insert(0, steps.start(partial(find_facts, query), FACTS))
+        turns_by.insert(0, steps.start(partial(find_turns, query), FACTS, TURNS))
     found_facts, found_turns = _first(facts_by), _first(turns_by)
     selection.facts = found_facts or []
     hits, found = found_turns or ([], Found([], 0, {}))
@@ -106,7 +120,7 @@ def select(graph: Graph, request: Request, is_in_context: Callable[[Row], bool],
     is_needed = unanswered or request.intent == "history" or any(q.outcome == "offered" for q in selection.quotations)
     if is_needed:
         # Unchecked, a quotation might pass off a superseded fact as the latest word, so a late check costs them all.
-        selection.quotations, selection.former = steps.start(finish, at_least=_LAST_SECONDS)() or ([], [])
+        selection.quotations, selection.former = steps.start(finish, FORMER_FACTS)() or ([], [])
     return selection
 
 

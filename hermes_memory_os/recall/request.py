@@ -46,7 +46,9 @@ class Request:
         topics: tuple[Topic, ...] = (own, own.plus(Topic.of(earlier), _BORROWED)) if borrowed else (own,)
         questions = _QUESTION.findall(subject) if len(subject) <= _FEW_QUESTIONS_CHARS else []
         topics = (*map(Topic.of, questions), *topics) if len(questions) > 1 else topics
-        return cls(text, folded, wanted, small_talk, borrowed, query.plus(earlier, _BORROWED), topics)
+        return cls(
+            text, folded, wanted, small_talk, borrowed, query.plus(earlier, _BORROWED) if borrowed else query, topics
+        )
 
     @property
     def in_full(self) -> str:

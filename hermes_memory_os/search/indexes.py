@@ -3,11 +3,12 @@
 import logging
 import threading
 from collections import OrderedDict
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from datetime import tzinfo
 from functools import partial
+from typing import TypeVar
 
 from pydantic import Field
 from sqlalchemy import Connection
@@ -24,7 +25,12 @@ from hermes_memory_os.storage.database import Database
 
 log = logging.getLogger(__name__)
 
+T = TypeVar("T")
+Reader = Callable[[Connection, Sequence[str], Sequence[str]], Mapping[str, T]]  # (connection, namespaces, keys)
+
 _UNWRITTEN = Position("", 0)
+# More than this takes a good part of a second to take in. A record without terms costs as much as fifty with them.
+_MANY_RECORDS, _UNANALYSED = 15_000, 50
 
 
 class SearchSettings(Section):
@@ -40,6 +46,8 @@ class _Cached:
     shelf: Shelf = field(default_factory=Shelf)
     position: Position = _UNWRITTEN
     vectors_at: int = 0  # the counter up to which the shelf has its model's vectors
+    is_behind: bool = True  # as far as this process knows
+    is_busy: bool = False  # it is taking in many records
     size: int = 0
     lock: threading.Lock = field(default_factory=threading.Lock)
 
@@ -54,22 +62,59 @@ class Indexes:
     def search(
         self, collection: feed.Collection, namespaces: Sequence[str], query: Query, limit: int, *, without: int = 0
     ) -> Found:
-        """Rank the namespaces' records together. Read each hit from the database before showing it."""
+        """Rank the namespaces' records together. To show a hit, use `fetch`."""
+        return self.fetch(collection, namespaces, query, limit, lambda *_: {}, without=without)[0]
+
+    def fetch(
+        self,
+        collection: feed.Collection,
+        namespaces: Sequence[str],
+        query: Query,
+        limit: int,
+        read: Reader[T],
+        *,
+        without: int = 0,
+    ) -> tuple[Found, Mapping[str, T]]:
+        """`search`, and the hits as the database has them now, by key."""
         cached = {namespace: self._entry(namespace, collection.kind) for namespace in namespaces}
+
+        def attempt() -> tuple[Found, Mapping[str, T], bool]:
+            found = find({name: entry.shelf for name, entry in cached.items()}, query, limit, without=without)
+
+            def check(connection: Connection) -> tuple[Found, Mapping[str, T], bool]:
+                stored, keys = positions(connection, namespaces), [match.key for match in found.matches]
+                current = all(stored.get(name, _UNWRITTEN) == entry.position for name, entry in cached.items())
+                return found, read(connection, namespaces, keys) if keys else {}, current
+
+            return self._database.read(check, namespaces)
+
         with ExitStack() as held:
             for namespace in sorted(cached):
                 held.enter_context(cached[namespace].lock)
+                held.callback(setattr, cached[namespace], "is_busy", False)
+            # Mostly nothing has changed, and the one transaction that reads the hits can confirm it.
+            if not query.meaning and not any(entry.is_behind for entry in cached.values()):
+                found, rows, current = attempt()
+                if current:
+                    return found, rows
             self._catch_up(collection, cached, query.zone)
             for namespace, entry in cached.items():
                 if query.meaning and entry.position != _UNWRITTEN:
                     self._catch_up_vectors(collection.kind, namespace, entry, query.meaning)
                 entry.size = entry.shelf.size
-            found = find({name: entry.shelf for name, entry in cached.items()}, query, limit, without=without)
+            found, rows, _ = attempt()
         self._evict(keep=namespaces)
-        return found
+        return found, rows
+
+    def is_busy(self, collections: Sequence[feed.Collection], namespaces: Sequence[str]) -> bool:
+        """Whether a search of these is held up by a long load."""
+        entries = (self._cache.get((name, collection.kind)) for name in namespaces for collection in collections)
+        return any(entry and entry.is_busy for entry in entries)
 
     def analyse(self, collection: feed.Collection, namespace: str, counter: int, zone: tzinfo | None = None) -> None:
         """Store the terms of the records that the committed write `counter` marked. Never fails that write."""
+        if entry := self._cache.get((namespace, collection.kind)):
+            entry.is_behind = True
         changed = partial(feed.since, namespace=namespace, collection=collection, counter=counter - 1)
         try:
             delta = self._database.read(changed, namespace)
@@ -97,23 +142,27 @@ class Indexes:
                     behind[namespace] = position, delta
             return behind
 
+        for entry in cached.values():
+            entry.is_behind = False
         for namespace, (position, delta) in self._database.read(read, list(cached)).items():
             entry = cached[namespace]
             if delta is None:
                 # Emptied first, so that a load that fails leaves nothing stale.
                 entry.shelf, entry.position = Shelf(), _UNWRITTEN
-                entry.shelf = self._load(collection, namespace, zone)
+                entry.shelf = self._load(collection, namespace, entry, zone)
             elif delta.removed or delta.ready or delta.unanalysed:
+                entry.is_busy |= _is_much(delta)
                 analysed = [(record.key, record.terms) for record in delta.analyse(zone)]
                 entry.shelf.update(delta.removed, delta.ready + analysed)
             entry.position = position
 
-    def _load(self, collection: feed.Collection, namespace: str, zone: tzinfo | None) -> Shelf:
+    def _load(self, collection: feed.Collection, namespace: str, entry: _Cached, zone: tzinfo | None) -> Shelf:
         """What changes between two pages has a later counter, so the next search catches up with it."""
         shelf, after = Shelf(), ""
         while True:
             next_page = partial(feed.page, namespace=namespace, collection=collection, after_key=after)
             delta = self._database.read(next_page, namespace)
+            entry.is_busy |= _is_much(delta)
             self._save(collection, namespace, analysed := delta.analyse(zone))
             shelf.update((), delta.ready + [(record.key, record.terms) for record in analysed])
             if not (after := delta.last_key):
@@ -126,6 +175,7 @@ class Indexes:
 
         if entry.shelf.use_model(meaning.model, len(meaning.vector)) or not entry.vectors_at:
             entry.vectors_at, after = 0, ""
+            entry.is_busy |= len(entry.shelf.index) > _MANY_RECORDS
             while rows := read(after):
                 entry.shelf.add_vectors(rows)
                 after = rows[-1][0]
@@ -148,3 +198,7 @@ class Indexes:
             for name in list(self._cache) if total > self._cap else ():
                 if total > self._cap and name[0] not in keep:
                     total -= self._cache.pop(name).size
+
+
+def _is_much(delta: feed.Delta) -> bool:
+    return len(delta.ready) + _UNANALYSED * len(delta.unanalysed) > _MANY_RECORDS

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime, tzinfo
+from functools import lru_cache
 from typing import NamedTuple
 
 from hermes_memory_os.search.documents import ALONE, CUE
@@ -82,6 +83,7 @@ class Query:
         return replace(self, concepts={**self.concepts, **wider})
 
 
+@lru_cache(maxsize=4096)
 def _stand_ins(term: str) -> tuple[tuple[str, float], ...]:
     alike, kinds = related(term)
     worth = dict.fromkeys(kinds, A_KIND_OF) | dict.fromkeys(alike, ALIKE)

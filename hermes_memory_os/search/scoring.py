@@ -83,10 +83,11 @@ class Found:
 
 def find(shelves: Mapping[str, Shelf], query: Query, limit: int, *, without: int = 0) -> Found:
     """Of equal scores, the earlier shelf wins, then the newer record. A trait in `without` bars a record."""
+    if not (records := sum(len(shelf.index) for shelf in shelves.values())):
+        return Found([], 0, {})
     terms = _Terms(query)
-    records = sum(len(shelf.index) for shelf in shelves.values())
     tables = {name: _Candidates(shelf, query, terms) for name, shelf in shelves.items() if len(shelf.index)}
-    if not tables or not (query.periods or query.meaning or any(len(one.postings.slots) for one in tables.values())):
+    if not (query.periods or query.meaning or any(len(one.postings.slots) for one in tables.values())):
         return Found([], records, {})
     average_length = max(sum(shelf.index.total_length for shelf in shelves.values()) / records, 1.0)
     sizes = sum(table.postings.sizes[: len(terms.rows)] for table in tables.values())

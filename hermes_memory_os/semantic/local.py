@@ -1,5 +1,6 @@
 """A sentence embedding model in ONNX form, from a folder or from the Hugging Face hub."""
 
+import atexit
 import json
 import os
 import platform
@@ -15,6 +16,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.extras import install_command
 from hermes_memory_os.search.embedder import Vectors
 
 _FOR_THIS_CPU = "qint8_arm64" if platform.machine().lower() in ("arm64", "aarch64") else "quint8_avx2"
@@ -29,6 +31,7 @@ _WEIGHTS = (
 _TOKENIZER, _POOLING, _LENGTH = "tokenizer.json", "1_Pooling/config.json", "sentence_bert_config.json"
 _DEFAULT_TOKENS = 256
 _TOKENS_PER_BATCH = 2048
+_EXIT_SECONDS = 10
 
 
 class _Loaded(NamedTuple):
@@ -36,6 +39,35 @@ class _Loaded(NamedTuple):
     tokenizer: Any
     max_tokens: int
     first_token: bool  # the first token's state stands for the text, not the mean of all
+
+
+class _NativeCalls:
+    """Python ends a background thread at exit by unwinding it, which aborts the process if it is inside onnxruntime."""
+
+    def __init__(self) -> None:
+        self._running = 0
+        self._exiting = False
+        self._changed = threading.Condition()
+        atexit.register(self._finish)
+
+    def __enter__(self) -> None:
+        with self._changed:
+            if self._exiting:
+                raise SystemExit  # ends this thread only, and quietly
+            self._running += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._changed:
+            self._running -= 1
+            self._changed.notify_all()
+
+    def _finish(self) -> None:
+        with self._changed:
+            self._exiting = True
+            self._changed.wait_for(lambda: not self._running, _EXIT_SECONDS)
+
+
+_native = _NativeCalls()
 
 
 class LocalEmbedder:
@@ -64,14 +96,16 @@ class LocalEmbedder:
     def embed(self, texts: Sequence[str]) -> Vectors:
         loaded = self._ready()
         with self._reporting():
-            tokens = [_tokens(loaded, text) for text in texts]
+            with _native:
+                tokens = [_tokens(loaded, text) for text in texts]
             rows: dict[int, Vectors] = {}
             # Texts of like length go together, since each batch is padded to its longest.
             waiting = sorted(range(len(texts)), key=lambda place: -len(tokens[place]))
             while waiting:
                 size = max(_TOKENS_PER_BATCH // len(tokens[waiting[0]]), 1)
                 batch, waiting = waiting[:size], waiting[size:]
-                rows.update(zip(batch, _run(loaded, [tokens[place] for place in batch]), strict=True))
+                with _native:
+                    rows.update(zip(batch, _run(loaded, [tokens[place] for place in batch]), strict=True))
         return np.array([rows[place] for place in range(len(texts))], np.float32)
 
     def _ready(self) -> _Loaded:
@@ -80,12 +114,13 @@ class LocalEmbedder:
                 if not all(map(find_spec, ("onnxruntime", "tokenizers", "huggingface_hub"))):
                     raise MemoryOSError(
                         "needs_extra",
-                        "Local embeddings need `pip install 'hermes-memory-os[semantic]'`. Keyword search goes on.",
-                        "本地向量模型需要 `pip install 'hermes-memory-os[semantic]'`。关键词搜索不受影响。",
+                        f"Local embeddings need `{install_command('semantic')}`. Keyword search goes on.",
+                        f"本地向量模型需要 `{install_command('semantic')}`。关键词搜索不受影响。",
                     )
                 with self._reporting():
                     folder = self._folder or self._from_hub()
-                    self._loaded = _load(folder, self._weights_in(folder))
+                    with _native:
+                        self._loaded = _load(folder, self._weights_in(folder))
             return self._loaded
 
     def _weights_in(self, folder: Path) -> Path:

@@ -1,13 +1,15 @@
 """From a text to a query with all that the profile adds to it, and a search that keeps the vectors coming."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from typing import TypeVar
 
 from hermes_memory_os.core import Core
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.search.feed import Collection
+from hermes_memory_os.search.indexes import Reader
 from hermes_memory_os.search.policy import recall_policy
 from hermes_memory_os.search.query import ALIKE, Query
 from hermes_memory_os.search.ranking import MAX_QUERY_CHARS
@@ -19,6 +21,8 @@ from hermes_memory_os.semantic.vectors import Background
 from hermes_memory_os.text.normalise import fold
 
 log = logging.getLogger(__name__)
+
+T = TypeVar("T")
 
 
 class Pace:
@@ -60,12 +64,19 @@ def ask(core: Core, text: str) -> Query:
 
 
 def search(
-    core: Core, collection: Collection, namespaces: Sequence[str], query: Query, limit: int, *, without: int = 0
-) -> Found:
-    found = core.indexes.search(collection, namespaces, query, limit, without=without)
+    core: Core,
+    collection: Collection,
+    namespaces: Sequence[str],
+    query: Query,
+    limit: int,
+    read: Reader[T],
+    *,
+    without: int = 0,
+) -> tuple[Found, Mapping[str, T]]:
+    found, rows = core.indexes.fetch(collection, namespaces, query, limit, read, without=without)
     if found.unembedded:
         core.service(Background).want(collection, namespaces)
-    return found
+    return found, rows
 
 
 def embed_later(core: Core, collection: Collection, namespaces: Sequence[str]) -> None:

@@ -62,6 +62,7 @@ def is_word(text: str) -> bool:
     return _dictionary().covering(text[:1]).get(text) is not None
 
 
+@cache
 def weight_alone(character: str) -> float:
     """How much a word of one character says of a topic, up to 1: much for 猫 (cat), and little for 去 (go)."""
     dictionary = _dictionary()

@@ -5,6 +5,7 @@ import pytest
 from hermes_memory_os import Scope, Turn
 from tests.rig.script import create, graph
 from tests.rig.servers import EmbeddingServer, HindsightServer
+from tests.rig.waiting import eventually
 
 
 def test_other_words_something_said_once_a_move_and_a_follow_up(hermes):
@@ -27,14 +28,23 @@ def test_other_words_something_said_once_a_move_and_a_follow_up(hermes):
 
 
 @pytest.mark.newest_hermes
-def test_silent_servers_cost_a_turn_nothing_but_their_own_part(hermes):
+def test_a_turn_recalls_through_each_server_and_goes_on_when_both_are_silent(hermes):
     with hermes.open() as system, EmbeddingServer() as embedder, HindsightServer() as hindsight:
         hermes.configure(memory_os={"embeddings": embedder.settings(), "hindsight": {"url": hindsight.url}})
         memory = system.memory(Scope.owner())
         memory.create("core://home", "The regatta is on Sunday")
-        memory.record([Turn("1", "s", "", "The regatta needs a new sail")])
+        memory.record([Turn("1", "s", "", "The regatta needs a new sail"), Turn("2", "t", "", "My molar aches")])
         system.reindex()
-        hermes.command("jobs", "--run")
+        eventually(lambda: len(hindsight.texts) == 2)
+
+        def soon_recalls(message, text):
+            """On a loaded machine even a loopback answer can miss a turn's deadline."""
+            return any(text in hermes.once(message).block for _ in range(8))
+
+        hindsight.status = 503
+        assert soon_recalls("帆船", "is on Sunday")
+        embedder.status, hindsight.status = 503, 200
+        assert soon_recalls("牙", "My molar aches")
         embedder.silent = hindsight.silent = True
         exchange = hermes.once("What did I say about the regatta?")
         assert "is on Sunday" in exchange.block and "needs a new sail" in exchange.block

@@ -6,10 +6,10 @@ import pytest
 from hermes_memory_os import MemoryOS, MemoryOSError, Scope
 from hermes_memory_os.core import features
 from hermes_memory_os.evidence import store
-from hermes_memory_os.recall import pipeline
 from hermes_memory_os.recall.context import compose, context_for
 from hermes_memory_os.recall.explaining import explain
-from hermes_memory_os.search.indexes import Indexes
+from hermes_memory_os.search import indexes
+from hermes_memory_os.search.shelf import Shelf
 from hermes_memory_os.turns import FinishedTurn, Prompt
 from tests.rig.sentences import fill, sentences
 from tests.rig.waiting import be_patient
@@ -222,18 +222,27 @@ def test_asking_what_is_saved_gets_the_paths(memory):
         assert "core://family (1)" in memory.context_for(message)
 
 
-def test_a_turn_goes_on_with_its_facts_while_the_evidence_index_loads(memory, say, plain_home, monkeypatch):
+@pytest.mark.parametrize("large", [False, True])
+def test_a_turn_waits_for_an_ordinary_index_however_slow_and_goes_on_without_a_large_one(
+    memory, say, plain_home, monkeypatch, large
+):
     memory.create("", "The boiler is in the attic")
-    say("The boiler code is 4471")
-    load, may_load = Indexes._load, threading.Event()
-    monkeypatch.setattr(
-        Indexes, "_load", lambda self, kind, *rest: (kind.kind != "turn" or may_load.wait()) and load(self, kind, *rest)
-    )
-    monkeypatch.setattr(pipeline, "WAIT_SECONDS", 4)
+    for text in ("The boiler code is 4471", "Rent is due", "Mia swims"):
+        say(text)
+    update, may_load = Shelf.update, threading.Event()
+
+    def slowly(shelf, removed, records):
+        if len(records) == 3:
+            may_load.wait(None if large else 1.5)
+        update(shelf, removed, records)
+
+    monkeypatch.setattr(Shelf, "update", slowly)
+    monkeypatch.setattr(indexes, "_MANY_RECORDS", 2 if large else 100)
     with MemoryOS.open(plain_home) as later:
         cold = compose(later._core, OWNER, Prompt("boiler code"), on_a_turn=True)
         may_load.set()
-        assert "attic" in cold.text and "4471" not in cold.text and cold.selection.late == ["evidence"]
+        assert "attic" in cold.text
+        assert ("4471" in cold.text, cold.selection.late) == ((False, ["evidence"]) if large else (True, []))
         be_patient(monkeypatch)
         assert "4471" in compose(later._core, OWNER, Prompt("boiler code"), on_a_turn=True).text
 

@@ -4,6 +4,8 @@ import pytest
 
 from hermes_memory_os import Scope
 from hermes_memory_os.cli.main import main
+from hermes_memory_os.core import gather
+from hermes_memory_os.language import Language
 from hermes_memory_os.recall.context import context_for
 from hermes_memory_os.turns import Prompt
 
@@ -108,3 +110,14 @@ def test_explain_shows_the_turns_text_and_accounts_for_each_score(memory, policy
     assert "这是追问" in (text := capsys.readouterr().out) and "优先级 1.10" in text
     main(["explain", "thanks"])
     assert "would get nothing" in capsys.readouterr().out
+
+
+def test_explain_in_chat_shows_only_the_askers_own_memory(system, memory):
+    memory.create("", "豆豆周四练琴")
+    (command,) = (one for one in gather("chat_commands") if one.name == "explain")
+    ours, theirs = (
+        command.run(system._core, scope, "哪天练琴", Language.ZH)
+        for scope in (Scope.owner(), Scope.direct("telegram", "2"))
+    )
+    assert "豆豆周四练琴" in ours and "已提供" in ours
+    assert "豆豆" not in theirs and "没有匹配" in theirs
