@@ -4,11 +4,12 @@ import random
 import zipfile
 from datetime import UTC, datetime, timedelta
 
-from sqlalchemy import JSON, Boolean, DateTime, Float, Integer, LargeBinary, insert
+from sqlalchemy import JSON, Boolean, DateTime, Float, Integer, LargeBinary, insert, select
 
 from hermes_memory_os import MemoryOSError, Scope, Turn
 from hermes_memory_os.capture import proposals, review
-from hermes_memory_os.graph import undo
+from hermes_memory_os.evidence.tables import turns
+from hermes_memory_os.graph import browsing, glossary, undo
 from hermes_memory_os.graph.graph import Graph
 from hermes_memory_os.graph.writes import Write
 from hermes_memory_os.people import links
@@ -124,6 +125,26 @@ def view(system, scope):
         "turns": sorted((turn.id, turn.text, turn.time) for turn in system.memory(scope).search_evidence("林", 500)),
         "proposals": [(each.write.text, each.status) for each in review.listing(system._core, scope, None)],
     }
+
+
+def lasting_view(system):
+    """What no later release may change about a store that `fill` made. Unlike `view`, it does not depend on ranking."""
+    views = {}
+    for scope in SCOPES:
+        graph = Graph(system._core, scope)
+        entries = graph.read(lambda connection, namespaces: browsing.descendants(connection, namespaces, None, 999))
+        said = select(turns.c.text).where(turns.c.namespace == graph.access.namespace).order_by(turns.c.id)
+        views[graph.access.namespace] = {
+            "facts": {
+                str(entry.uri): [[old.content, old.priority, old.disclosure] for old in graph.history(entry.uri)]
+                for entry in entries
+                if entry.version and entry.namespace in graph.writable
+            },
+            "keywords": sorted([each.keyword, each.uri] for each in graph.read(glossary.keywords)),
+            "turns": graph.read(lambda connection, _, said=said: list(connection.scalars(said))),
+            "proposals": [[each.write.text, each.status] for each in review.listing(system._core, scope, None)],
+        }
+    return views
 
 
 def members(archive):
