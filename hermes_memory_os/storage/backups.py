@@ -30,11 +30,6 @@ def listed(home: Path) -> list[Path]:
     return sorted(found, key=lambda path: (path.stat().st_mtime_ns, path.name), reverse=True)
 
 
-def copies(home: Path) -> list[Path]:
-    """Every file that holds an earlier state of the store: backups, and damaged stores that were set aside."""
-    return [*listed(home), *(data_folder(home) / FOLDER).glob("set-aside-*")]
-
-
 def rotate(home: Path, kind: str, keep: int = KEPT) -> None:
     for old in [path for path in listed(home) if path.name.startswith(f"{kind}-")][keep:]:
         old.unlink(missing_ok=True)

@@ -37,10 +37,10 @@ class Database(Protocol):
     def description(self) -> str:
         """Where the store is, without a password."""
 
-    def read(self, work: Callable[[Connection], T], within: Within = ()) -> T:
+    def read(self, work: Callable[[Connection], T], within: Within) -> T:
         """Run against one snapshot."""
 
-    def write(self, work: Callable[[Connection], T], within: Within = ()) -> T:
+    def write(self, work: Callable[[Connection], T], within: Within) -> T:
         """Commit durably, or change nothing if `work` raises."""
 
     def bulk(self, work: Callable[[Connection], T], *, writes: bool) -> T:

@@ -57,10 +57,10 @@ class Postgres:
             with migrate.ONE_AT_A_TIME:
                 self.bulk(partial(self._migrate, also_moved=also_moved), writes=True)
 
-    def read(self, work: Callable[[Connection], T], within: Within = ()) -> T:
+    def read(self, work: Callable[[Connection], T], within: Within) -> T:
         return self._run(work, within, writes=False)
 
-    def write(self, work: Callable[[Connection], T], within: Within = ()) -> T:
+    def write(self, work: Callable[[Connection], T], within: Within) -> T:
         return self._run(work, within, writes=True)
 
     def bulk(self, work: Callable[[Connection], T], *, writes: bool) -> T:

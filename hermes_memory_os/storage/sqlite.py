@@ -56,10 +56,10 @@ class SQLite:
                         raise sqlite3.DatabaseError("the file is not a database of memories")
                     self.bulk(partial(migrate.upgrade, home=self._home), writes=True)
 
-    def read(self, work: Callable[[Connection], T], within: Within = ()) -> T:
+    def read(self, work: Callable[[Connection], T], within: Within) -> T:
         return self.bulk(work, writes=False)
 
-    def write(self, work: Callable[[Connection], T], within: Within = ()) -> T:
+    def write(self, work: Callable[[Connection], T], within: Within) -> T:
         def checked(connection: Connection) -> T:
             migrate.check_writable(connection)
             return work(connection)
@@ -96,6 +96,8 @@ class SQLite:
         try:
             draft.start_anew(revision)
             yield draft
+            with self._reporting():
+                draft._empty_log()  # closing would do it too, but keeps a full disk to itself
             draft.close()
             # A log without its file is all that is left of some store, and must not be played into this one.
             self._set_aside("", *_LOGS)
@@ -139,9 +141,13 @@ class SQLite:
             return
         with closing(self._connect()) as connection:
             connection.executescript("BEGIN; CREATE TABLE adopted (id); DROP TABLE adopted; COMMIT")
+            connection.execute("PRAGMA journal_mode = WAL")
+        self._empty_log()
+
+    def _empty_log(self) -> None:
+        with closing(self._connect()) as connection:
             if connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
                 raise sqlite3.OperationalError("database is locked")
-            connection.execute("PRAGMA journal_mode = WAL")
 
     def _set_aside(self, *suffixes: str) -> None:
         stamp = f"{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}"

@@ -25,6 +25,7 @@ DAY_SECONDS = 86400
 KEPT_CONFIGS = 20
 # Dropping them makes every process load the namespace's index again, which a few are not worth.
 MAX_TOMBSTONES = 1000
+_DAILY = "daily.zip"
 
 
 def schedule(core: Core) -> None:
@@ -61,14 +62,17 @@ def run(core: Core) -> Counter[str]:
 
 def daily_backup(core: Core) -> Path:
     folder = data_folder(core.home)
-    return folder / backups.LATEST if database_url(core.config) else folder / backups.FOLDER / "daily.zip"
+    return folder / backups.LATEST if database_url(core.config) else folder / backups.FOLDER / _DAILY
 
 
 def drop_daily_backup(core: Core) -> None:
     """The next turn has a new one made."""
-    daily_backup(core).unlink(missing_ok=True)
-    (stamp := make_data_folder(core.home) / STAMP).touch()
-    os.utime(stamp, (0, 0))
+    found = [path for path in backups.listed(core.home) if path.name in (backups.LATEST, _DAILY)]
+    for path in found:
+        path.unlink(missing_ok=True)
+    if found:
+        (stamp := data_folder(core.home) / STAMP).touch()
+        os.utime(stamp, (0, 0))
 
 
 def _tidy(connection: Connection, namespace: str, settings: UpkeepSettings) -> dict[str, int]:

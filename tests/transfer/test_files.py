@@ -38,6 +38,7 @@ SAVED_AS = {
     "gbk": lambda text: text.encode("gbk"),
     "blank lines": lambda text: ("\n" + text.replace("\n", "\n \n")).encode(),
     "capitals": in_capitals,
+    "named months": lambda text: text.replace("2026-03-01", "1 Mar 2026").encode(),
     "slashed dates": lambda text: text.replace("2026-03-01", "2026/3/1").encode(),
 }
 
@@ -71,6 +72,7 @@ def test_files_as_people_save_them_give_the_same_memories(new_profile, tmp_path,
         ('{"text": "a", "time": "01/02/2024"}', "must be a date"),
         ('{"text": "a", "time": "2024-02-30"}', "must be a date"),
         ('{"text": "a", "priority": 11}', "from 0 to 10"),
+        ('{"text": "a", "priority": NaN}', "from 0 to 10"),
         ('{"text": "a", "uri": "core://a//b"}', "not a valid URI"),
         ('{"text": "a", "uri": "system://a"}', "must be a path"),
         ('{"text": "a", "user_id": 1} {"text": "b", "user_id": 2}', "several people"),

@@ -195,7 +195,7 @@ def test_pending_proposals_notes_and_banks_go_to_their_people(profile, monkeypat
 
 RULES = """\
 rules:
-  - {name: 旅行, patterns: [出差, trip], query: passport visa, priority: 8}
+  - {name: 旅行, patterns: [出差, trip], Query: passport visa, priority: "8"}
 tool_blocks:
   - {tool: web_extract, url_pattern: 'intranet\\.example', reason: It needs a login., alternative: Ask for a copy.}
   - {tool: web_extract, url_pattern: '(?<!x)y'}
@@ -221,6 +221,7 @@ def test_its_settings_are_converted_once_and_take_effect(profile, encoding):
     report = profile("import", "overlay", "--url", "none")
     assert report["settings"] == {"capture": {"mode": "shadow"}, "disclosure_rules": 1, "gate_rules": 1}
     assert [cause in " ".join(report["notes"]) for cause in ("auto_write_threshold", "RE2")] == [True, True]
+    assert "blue folder" in profile.system.memory(OWNER).context_for("下周出差")
     assert "Ask for a copy." in profile.system.gate.check(*call).message
     files = [(profile.home / name).read_text() for name in ("config.yaml", "memory_policy.yaml")]
     assert [text.partition("\n")[0] for text in files] == ["# mine", "# my rules"]

@@ -6,6 +6,7 @@ from pathlib import Path
 from sqlalchemy import func, select, update
 
 from hermes_memory_os import Scope
+from hermes_memory_os.capture import forgetting
 from hermes_memory_os.evidence.recording import MAX_TEXT_CHARS
 from hermes_memory_os.graph import uri, versions
 from hermes_memory_os.graph.origins import calling_turn
@@ -14,7 +15,6 @@ from hermes_memory_os.language import Language
 from hermes_memory_os.search.feed import records
 from hermes_memory_os.storage import jobs
 from hermes_memory_os.storage.database import EVERYONE
-from hermes_memory_os.storage.erasure import Erasure
 from hermes_memory_os.storage.runner import Runner
 from hermes_memory_os.storage.schema import now
 from hermes_memory_os.transfer import feature, rates, upkeep
@@ -74,11 +74,12 @@ def test_a_turn_starts_upkeep_once_a_day_and_forgetting_renews_the_daily_backup(
     assert [path.name for path in profile.data.glob("scratch-*")] == ["scratch-in-use"]
     assert b"kettle" in members(upkeep.daily_backup(core))["tables/versions.jsonl"]
 
-    profile("backup")
-    traces = feature.forget(core, Erasure(("owner",), ("kettle",)))
-    assert [(trace.count, trace.reached) for trace in traces] == [(1, True), (1, False)]
+    planned = forgetting.plan(core, OWNER, "kettle")
+    assert upkeep.daily_backup(core).exists()
+    forgetting.erase(core, OWNER, planned)
     assert not upkeep.daily_backup(core).exists()
     assert turn()
+    assert b"kettle" not in b"".join(members(upkeep.daily_backup(core)).values())
 
 
 def test_a_looping_model_is_stopped_for_a_minute_in_that_namespace_alone(profile, monkeypatch):

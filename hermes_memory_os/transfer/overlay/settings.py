@@ -2,8 +2,9 @@
 
 import hashlib
 import io
+import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -46,7 +47,14 @@ def convert(batch: Batch, config: Config) -> Converted:
 
 
 def _read(path: Path) -> PolicyFile:
-    return parse_policy(path, read_text(path) if path.is_file() else "")
+    file = parse_policy(path, read_text(path) if path.is_file() else "")
+    return replace(file, data=_with_small_keys(file.data))
+
+
+def _with_small_keys(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {str(key).strip().lower(): _with_small_keys(inner) for key, inner in value.items()}
+    return list(map(_with_small_keys, value)) if isinstance(value, list) else value
 
 
 def _list(file: PolicyFile, key: str) -> list[Any]:
@@ -80,11 +88,16 @@ def _disclosure(file: PolicyFile, place: int) -> dict[str, Any]:
     patterns = [
         text for each in (written if isinstance(written, list) else [written]) if (text := str(each or "").strip())
     ]
-    if not patterns or not str(query or "").strip() or not isinstance(priority, int | None):
+    if not patterns or not str(query or "").strip() or not re.fullmatch(r"-?\d+|None", str(priority)):
         cause = "a rule needs `patterns`, a `query` and, if any, a whole number as `priority`"
         raise file.error(("rules", place), cause, "每条规则都需要 `patterns` 和 `query`，`priority` 应是整数")
     name = str(lookup(rule, "name") or "")
-    return {"name": name, "patterns": patterns, "query": str(query), "priority": 5 if priority is None else priority}
+    return {
+        "name": name,
+        "patterns": patterns,
+        "query": str(query),
+        "priority": 5 if priority is None else int(priority),
+    }
 
 
 def _block(batch: Batch, file: PolicyFile, place: int) -> dict[str, Any] | None:

@@ -16,8 +16,9 @@ from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.evidence.store import Row
 from hermes_memory_os.evidence.tables import turns
 from hermes_memory_os.people import roster
+from hermes_memory_os.people.chats import scope_of_chat
 from hermes_memory_os.people.tables import conversations
-from hermes_memory_os.scope import OWNER, Scope
+from hermes_memory_os.scope import LOCAL_SURFACES, OWNER, Scope
 from hermes_memory_os.storage.database import EVERYONE
 from hermes_memory_os.text.quoting import clip
 from hermes_memory_os.text.secrets import mask_secrets
@@ -30,7 +31,6 @@ TABLES = {"sessions", "messages"}
 Said = Callable[[str, bool], tuple[str, str]]
 Record = Mapping[str, Any]
 
-_LOCAL = ("cli", "tui", "desktop", "acp")
 _NOBODY = ("cron", "subagent", "tool", "curator", "webhook", "api_server", "kanban", "unknown")
 _NO_PERSON: Words = (
     "sessions that no person spoke in, such as cron jobs and subagents",
@@ -81,14 +81,16 @@ class Reader:
     def _scope(self, line: list[Record]) -> Scope | Words:
         known = {key: value for session in reversed(line) for key, value in session.items()}
         platform, user, kind = str(known.get("source", "")), str(known.get("user_id", "")), known.get("chat_type")
-        if platform in _LOCAL:
+        if platform in LOCAL_SURFACES:
             return Scope.owner()
         with suppress(MemoryOSError):  # an id that no account can have
             if platform in _NOBODY:
                 return _NO_PERSON
-            if kind not in (None, "dm", "personal_group"):
-                return Scope.room(platform, str(known.get("chat_id", "")), user)
-            scope = Scope.direct(platform, user)
+            # The overlay gave a personal workspace a type of its own.
+            chat_type = "dm" if kind in (None, "personal_group") else str(kind)
+            scope = scope_of_chat(self.core.home, platform, chat_type, str(known.get("chat_id", "")), user)
+            if scope.audience == "nobody":
+                return _NO_PERSON
             return scope if kind or self.assume_direct or self.core.access(scope).namespace == OWNER else _NO_CHAT
         return _NO_PERSON
 

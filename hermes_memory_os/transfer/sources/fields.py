@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from datetime import UTC, date, datetime, time, tzinfo
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from hermes_memory_os.text.quoting import clip
 from hermes_memory_os.transfer.batch import keywords_of
 
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?(?:[ T]+(\d\d?)(:.*))?")
+_WITH_MONTH_NAME = ("%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y")
 _MILLISECONDS_FROM = 1e11  # as seconds, the year 5138
 _YEARS = range(1971, 3000)
 
@@ -46,8 +48,11 @@ class Fields:
         self._values: dict[str, Any] = {}
         self.unused = {plain_key(key): str(key) for key in values}
         for key, value in values.items():
-            if value not in (None, "") and self._values.setdefault(plain_key(key), value) != value:
+            if value in (None, ""):
+                continue
+            if self.has(key) and self._values[plain_key(key)] != value:
                 raise self.bad(str(key), "is given twice", "出现了两次")
+            self._values[plain_key(key)] = value
 
     def has(self, *names: str) -> bool:
         return any(plain_key(name) in self._values for name in names)
@@ -82,7 +87,7 @@ class Fields:
         return keywords_of(word.lstrip("#") for name in ("keywords", "tags") for word in self.words(name))
 
     def moment(self, *names: str, end_of_day: bool = False) -> datetime | None:
-        """ISO 8601, another spelling with the year first, or Unix time. 01/02/2024 is refused, being ambiguous."""
+        """With the year first or the month by name, or Unix time. 01/02/2024 is refused, being ambiguous."""
         name, value = self.first(*names)
         if value is None:
             return None
@@ -90,6 +95,9 @@ class Fields:
         if spelled := _YEAR_FIRST.fullmatch(text):
             year, month, day, hour, rest = spelled.groups()
             text = f"{year}-{month:0>2}-{day:0>2}" + (f"T{hour:0>2}{rest}" if hour else "")
+        for form in _WITH_MONTH_NAME:
+            with suppress(ValueError):
+                text = datetime.strptime(text, form).date().isoformat()  # noqa: DTZ007
         try:
             if re.fullmatch(r"\d{9,13}(\.\d+)?", text):
                 moment = datetime.fromtimestamp(float(text) / (1000 if float(text) > _MILLISECONDS_FROM else 1), UTC)

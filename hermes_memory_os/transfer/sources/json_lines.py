@@ -86,8 +86,9 @@ def _without_twins(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     """JSON would keep the last, and silently drop the others."""
     values: dict[str, Any] = {}
     for key, value in pairs:
-        if values.setdefault(key, value) != value:
+        if key in values and values[key] != value:
             raise ValueError(f"`{key}` is given twice")
+        values[key] = value
     return values
 
 
