@@ -66,13 +66,14 @@ def serving(core: Core) -> Iterator[None]:
         )
     token = resolve("hermes_constants", "set_hermes_home_override")(core.home)
     try:
-        if not _cores:  # a running Hermes has loaded its keys itself
-            _load_keys(core.home)
+        if not _cores:  # a running Hermes has done this itself
+            _start_up(core.home)
         yield
     finally:
         resolve("hermes_constants", "reset_hermes_home_override")(token)
 
 
 @cache
-def _load_keys(profile: Path) -> None:
+def _start_up(profile: Path) -> None:
     resolve("hermes_cli.env_loader", "load_hermes_dotenv")(hermes_home=profile)
+    resolve("hermes_cli.plugins", "discover_plugins")()  # for the wraps that add a custom provider's headers
