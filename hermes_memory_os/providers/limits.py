@@ -19,6 +19,12 @@ _WANTED = re.compile(
     r"|必填|必需|必传|缺少|缺失|不能为空|必须(?:提供|指定|设置)",
     re.IGNORECASE,
 )
+# A relay that passes on a missing limit as 0 gets these from the model's server.
+_ZERO = re.compile(
+    r"(?:greater than or equal to|at least|>=) 1\b(?!, got -)|(?:greater than|>) 0\b|大于 ?0", re.IGNORECASE
+)
+_NO_ROOM = re.compile(r"context|上下文", re.IGNORECASE)
+_ESCAPE = re.compile(r"\\+u([0-9a-fA-F]{4})")
 
 # What each model of each provider has asked for and accepted, so that it refuses once per process.
 _accepted: dict[tuple[Address, str, str, int | None], tuple[str, int]] = {}
@@ -31,6 +37,7 @@ class Limit:
         self._body = body
         self._key = call, provider.name, str(body.get("model")), provider.max_tokens
         self._configured = provider.max_tokens
+        self._holds_for_model = True
         self._field, self._value = _accepted.get(self._key, (field, self._configured))
 
     @classmethod
@@ -56,9 +63,10 @@ class Limit:
     def adjust(self, refusal: str) -> bool:
         """Take in the text of a 400. True if the request is worth sending again."""
         before = self._field, self._value
-        mentions = list(_FIELD.finditer(refusal))
+        refusal = _ESCAPE.sub(lambda found: chr(int(found[1], 16)), refusal)  # many servers write JSON in ASCII
+        mentions = [refusal[max(0, found.start() - 60) : found.end() + 60] for found in _FIELD.finditer(refusal)]
         if self._value is None:
-            if any(_WANTED.search(refusal, max(0, found.start() - 60), found.end() + 60) for found in mentions):
+            if any(_WANTED.search(words) or _ZERO.search(words) for words in mentions):
                 self._value = DEFAULTS[0]
                 if self._field == "max_tokens" and "max_completion_tokens" in refusal and "max_tokens" not in refusal:
                     self._field = "max_completion_tokens"
@@ -66,8 +74,10 @@ class Limit:
             self._field = "max_completion_tokens"
         elif mentions and not self._configured:
             self._value = next((value for value in DEFAULTS if value < self._value), self._value)
+            if _NO_ROOM.search(refusal):  # this prompt is long; the answer to a shorter one must not be cut
+                self._holds_for_model = False
         return (self._field, self._value) != before
 
     def accepted(self) -> None:
-        if self._value:
+        if self._value and self._holds_for_model:
             _accepted[self._key] = self._field, self._value

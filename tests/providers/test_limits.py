@@ -23,6 +23,10 @@ def limit_for(catalog, monkeypatch):
         ("max_tokens: Field required", {"max_tokens": 32_000}),
         ("Missing required parameter: 'max_completion_tokens'", {"max_completion_tokens": 32_000}),
         ("参数 max_tokens 不能为空", {"max_tokens": 32_000}),
+        (json.dumps({"error": "参数 max_tokens 不能为空"}), {"max_tokens": 32_000}),
+        ("max_tokens: Input should be greater than or equal to 1", {"max_tokens": 32_000}),
+        ("max_tokens 必须大于0", {"max_tokens": 32_000}),
+        ("max_tokens must be at least 1, got -212.", None),
         ("messages: Field required", None),
         ("The prompt plus max_tokens exceeds the context window", None),
     ],
@@ -52,6 +56,17 @@ def test_what_one_model_accepted_is_remembered_for_it_alone(limit_for):
     limit.accepted()
     assert json.loads(limit_for(model="strict").content())["max_tokens"] == 32_000
     assert limit_for(model="lenient").content() is None
+
+
+def test_a_limit_lowered_for_one_long_prompt_does_not_cut_later_answers(limit_for):
+    first = limit_for()
+    first.adjust("max_tokens is required")
+    first.accepted()
+    long = limit_for()
+    assert long.adjust("input length and `max_tokens` exceed context limit: 180000 + 32000 > 200000")
+    assert json.loads(long.content()) == {"max_tokens": 16_384}
+    long.accepted()
+    assert json.loads(limit_for().content()) == {"max_tokens": 32_000}
 
 
 def test_a_request_that_has_a_limit_or_takes_none_is_left_alone(limit_for):
