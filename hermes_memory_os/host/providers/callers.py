@@ -13,6 +13,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
+from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.host import hermes
 from hermes_memory_os.host.recent import Recent
 from hermes_memory_os.profile import default_home
@@ -33,12 +34,19 @@ _sessions: Recent[tuple[Path, str]] = Recent()
 _marks: dict[str, tuple[Path | None, str]] = {}
 # By site and API key: the provider that each profile's agent used last, or "" for one that is not custom.
 _users: Recent[dict[Path, str]] = Recent()
+_last_read: dict[Path, Catalog] = {}
 
 
 def catalog(home: Path | None = None) -> Catalog:
+    """While ``config.yaml`` is broken, as in the middle of an edit, Hermes goes on with the providers that it has."""
     home = home or hermes.home()
     own = Path(os.environ.get("HERMES_HOME", "").strip() or default_home())
-    return read_catalog(home, inherit=home == own)
+    try:
+        _last_read[home] = read_catalog(home, inherit=home == own)
+    except MemoryOSError:
+        if home not in _last_read:
+            raise
+    return _last_read[home]
 
 
 @cache
@@ -126,7 +134,9 @@ def provider_of_request(call: Address, api_key: str, token: str) -> Provider | N
     in_use = (_calling.get(), users.get(home, ""))
     # A probe is about the provider that Hermes is moving to; a side task belongs to the conversation.
     likely = (chosen.get(), *in_use) if call.is_probe else (*in_use, chosen.get())
-    return provider_of_call(catalog(home), call, key, named=named, likely=likely)
+    find = partial(provider_of_call, catalog(home), call, key, likely=likely)
+    # A conversation keeps its key after the user has put a new one in the files.
+    return find(named=named) or find(named=users.get(home, "") if key else "")
 
 
 def meant_by_plain_custom() -> str:

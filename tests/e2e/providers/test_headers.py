@@ -98,6 +98,19 @@ def test_a_fallback_gets_its_own_headers(without, plugged, serve, relay, api_mod
     assert broken.take_calls()[-1].request.headers["x-first"] == "only mine"
 
 
+@pytest.mark.newest_hermes
+def test_a_conversation_keeps_its_headers_while_the_files_are_edited(plugged, relay):
+    paths = ["say_to_agent", "title", "compression"]
+    plugged.begin(with_token("relay", relay))
+    plugged.say()
+    plugged.reconfigure(
+        model={"provider": "custom:relay"}, custom_providers=[with_token("relay", relay, api_key="new")]
+    )
+    assert tokens_by_path(walk(plugged, relay, paths)) == {path: {SECRET} for path in paths}
+    (plugged.hermes.home / "config.yaml").write_text("custom_providers: [half written")
+    assert tokens_by_path(walk(plugged, relay, paths)) == {path: {SECRET} for path in paths}
+
+
 def test_side_tasks_on_another_provider_get_no_header(plugged, relay, other):
     elsewhere = {"provider": "custom:open", "model": "scripted"}
     tasks = dict.fromkeys(("title_generation", "compression", "vision", "goal_judge"), elsewhere)
