@@ -26,13 +26,24 @@ def _corrections(given: dict[str, Any]) -> dict[str, str]:
     return {"raw_input": model, "explicit_provider": provider, "current_provider": current}
 
 
+def _save_provider_too(result: Any) -> None:
+    """``--global`` saves the provider only if it differs from the session's, which need not be the file's."""
+    from hermes_memory_os.host.providers import callers
+
+    catalog = callers.catalog()
+    if (target := catalog.named(result.target_provider)) and catalog.configured not in target.names:
+        result.provider_changed = True
+
+
 def _understand_custom_providers(original: Any) -> Any:
     def switch_model(*arguments: Any, **keywords: Any) -> Any:
         bound = inspect.signature(original).bind(*arguments, **keywords)
         bound.apply_defaults()
         if isinstance(corrections := attempt("providers", lambda: _corrections(bound.arguments)), dict):
             bound.arguments.update(corrections)
-        return original(*bound.args, **bound.kwargs)
+        result = original(*bound.args, **bound.kwargs)
+        attempt("providers", lambda: _save_provider_too(result))
+        return result
 
     return switch_model
 

@@ -110,6 +110,18 @@ def test_a_switch_of_model_alone_stays_with_the_provider(without, plugged, serve
     assert used(plugged) == {("key-of-blue", "other")}
 
 
+@pytest.mark.parametrize("command", ["/model custom:中转站:other --global", "/model other --global"])
+def test_a_switch_is_saved_with_the_provider_that_the_session_had_moved_to(plugged, relay, other, command):
+    plugged.begin(entry("open", other), with_token("中转站", relay, api_key="key-of-relay"))
+    plugged.command("/model custom:中转站")
+    plugged.say()
+    plugged.command(command)
+    relay.take()
+    plugged.do("start")
+    plugged.say()
+    assert (models(relay), models(other)) == (["other"], [])
+
+
 def test_an_entry_of_providers_works_like_one_of_custom_providers(plugged, relay, other):
     plugged.begin(entry("open", other), providers={"office": with_token("Office Relay", relay, model="other")})
     plugged.say()
