@@ -121,6 +121,15 @@ def context_lookup():
     return sorted(fetch_endpoint_model_metadata(terminal.base_url, terminal.api_key, force_refresh=True))
 
 
+def our_command(words):
+    """What `hermes-memory-os` prints for these words."""
+    from hermes_memory_os.cli.main import main
+
+    with contextlib.redirect_stdout(io.StringIO()) as printed, contextlib.suppress(SystemExit):
+        main([*words, "--json"])
+    return json.loads(printed.getvalue())
+
+
 def log_everything():
     """Until the next conversation, the libraries' debug lines go to the output as well."""
     logging.getLogger().addHandler(_everything)

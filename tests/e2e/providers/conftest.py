@@ -23,17 +23,30 @@ def _resident(install, folder, *, plugin):
             yield running
 
 
-@pytest.fixture(scope="module")
-def without(install, tmp_path_factory):
+@pytest.fixture(scope="package")
+def residents(tmp_path_factory):
+    """All modules share one process for each version, with and without the plugin."""
+    with ExitStack() as stack:
+        running = {}
+
+        def resident(install, *, plugin):
+            if (key := (install.venv, plugin)) not in running:
+                folder = tmp_path_factory.mktemp("plugged" if plugin else "stock")
+                running[key] = stack.enter_context(_resident(install, folder, plugin=plugin))
+            return running[key]
+
+        yield resident
+
+
+@pytest.fixture
+def without(install, residents):
     """Stock Hermes."""
-    with _resident(install, tmp_path_factory.mktemp("stock"), plugin=False) as running:
-        yield running
+    return residents(install, plugin=False)
 
 
-@pytest.fixture(scope="module")
-def plugged(install, tmp_path_factory):
-    with _resident(install, tmp_path_factory.mktemp("plugged"), plugin=True) as running:
-        yield running
+@pytest.fixture
+def plugged(install, residents):
+    return residents(install, plugin=True)
 
 
 @pytest.fixture

@@ -1,5 +1,7 @@
 """`providers check` and `doctor`, and Hermes as people start it."""
 
+import json
+
 import pytest
 
 from tests.rig.api_modes import API_MODES
@@ -13,6 +15,15 @@ discover_plugins()
 senders = (httpx.HTTPTransport.handle_request, httpx.AsyncHTTPTransport.handle_async_request,
            requests.adapters.HTTPAdapter.send, urllib.request.AbstractHTTPHandler.do_open)
 print(sum(hasattr(sender, "_memory_os_wraps") for sender in senders))
+from hermes_memory_os.cli.main import main
+main(["doctor", "--json"])
+"""
+OWN_CALL = """
+from hermes_memory_os.core import Core
+from hermes_memory_os.host.adapters.models import HermesModels
+from hermes_memory_os.ports import ModelRequest
+from hermes_memory_os.profile import find_home
+HermesModels(Core(find_home())).complete(ModelRequest(instructions="Answer.", text="hello", seconds=200))
 """
 
 
@@ -22,11 +33,11 @@ def hermes(hermes):
     return hermes
 
 
-def test_check_makes_one_call_and_shows_names_but_no_values(hermes, relay):
-    hermes.configure(custom_providers=[with_token(mode, relay, mode) for mode in API_MODES])
+def test_check_makes_one_call_and_shows_names_but_no_values(plugged, relay):
+    plugged.begin(*(with_token(mode, relay, mode) for mode in API_MODES))
     relay.script.on_side_task("OK", "OK from the relay")
     for mode in API_MODES:
-        report = hermes.command("providers", "check", mode)
+        report = plugged.do("our_command", words=["providers", "check", mode])
         assert (report["ok"], report["api_mode"], report["answer"]) == (True, mode, "OK from the relay")
         (call,) = relay.take_calls()
         assert call.token == SECRET
@@ -45,26 +56,28 @@ def test_check_fails_with_the_relays_words_less_the_secrets(hermes, serve):
 
 
 @pytest.mark.newest_hermes
-def test_check_calls_an_endpoint_without_a_name_custom(hermes, other):
-    hermes.configure(model={"base_url": f"{other.url}/v1", "api_key": "key-of-model"})
-    assert hermes.command("providers", "check", "custom")["ok"]
+def test_check_calls_an_endpoint_without_a_name_custom(plugged, other):
+    plugged.begin(model={"provider": "custom", "base_url": f"{other.url}/v1", "api_key": "key-of-model"})
+    assert plugged.do("our_command", words=["providers", "check", "custom"])["ok"]
     assert [hit.key for hit in other.take_calls()] == ["key-of-model"]
 
 
 def test_the_wraps_go_in_only_with_a_custom_provider(hermes, relay):
     def states():
-        checks = hermes.command("doctor", check=False)["checks"]
-        return {check["name"]: check["detail"] for check in checks if check["name"] in WRAPS}
+        senders, _, report = hermes.run("python", "-c", WRAPPED, check=False).stdout.partition("\n")
+        return senders, {it["name"]: it["detail"] for it in json.loads(report)["checks"] if it["name"] in WRAPS}
 
-    assert states() == dict.fromkeys(WRAPS, "not needed")
-    assert hermes.run("python", "-c", WRAPPED).stdout.strip() == "0"
+    assert states() == ("0", dict.fromkeys(WRAPS, "not needed"))
     hermes.configure(custom_providers=[entry("relay", relay)])
-    assert states() == dict.fromkeys(WRAPS, "active")
-    assert hermes.run("python", "-c", WRAPPED).stdout.strip() == "4"
+    assert states() == ("4", dict.fromkeys(WRAPS, "active"))
 
 
-def test_a_single_question_from_the_shell_carries_the_header_from_its_first_request(hermes, relay):
+def test_a_command_from_the_shell_carries_the_header_from_its_first_request(hermes, relay):
     model = {"provider": "custom:relay", "base_url": "", "api_key": ""}
     hermes.configure(model=model, custom_providers=[with_token("relay", relay)])
     assert "OK" in hermes.run("hermes", "-z", "hello").stdout
+    assert {hit.token for hit in relay.take()} == {SECRET}
+    assert hermes.command("providers", "check", "relay")["ok"]
+    assert {hit.token for hit in relay.take()} == {SECRET}
+    hermes.run("python", "-c", OWN_CALL)  # our own call, with no Hermes to load the plugin
     assert {hit.token for hit in relay.take()} == {SECRET}
