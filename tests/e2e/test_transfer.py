@@ -31,8 +31,8 @@ def test_what_stock_hermes_remembered_is_recalled_after_the_move_and_after_herme
     stock.configure(memory={"provider": "holographic"})
     stored = call("fact_store", action="add", content=FACT, category="project", tags="nas")
     assert "fact_id" in stock.chat("The regatta starts at the north pier", model_calls=[stored]).tool_results[0]
-    stock.configure(memory={"provider": ""})
-    stock.setup()
+    stock.configure(memory={"provider": ""}, memory_graph={})
+    assert "import overlay" in stock.run("hermes-memory-os", "setup", "--yes").stdout
     here(stock, "import", "holographic", "conversations")
 
     with stock.open() as running:  # so that the newest write is only in SQLite's log
@@ -40,7 +40,9 @@ def test_what_stock_hermes_remembered_is_recalled_after_the_move_and_after_herme
         stock.run("hermes", "backup", "-o", tmp_path / "hermes.zip")
     (stock.home / "memory-os").rename(tmp_path / "lost")
     stock.run("hermes", "import", tmp_path / "hermes.zip", "--force")
-    exchange = stock.once("NAS 备份是哪天？ Where is the spare key?", model_calls=[graph("search", query="regatta")])
+    exchange = stock.once(
+        "NAS 备份是哪天？ Where is the spare key?", model_calls=[graph("search", query="regatta", evidence=True)]
+    )
     assert [text in exchange.block for text in (FACT, "blue pot")] == [True, True]
     assert "north pier" in str(exchange.tool_results[0])
 

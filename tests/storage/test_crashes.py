@@ -52,6 +52,15 @@ def test_a_disk_that_fills_up_loses_nothing_acknowledged_and_memory_resumes(plai
         assert {fact.text for fact in system.memory(OWNER).search("kettle", 2000)} == set(saved)
 
 
+def test_sqlites_own_word_for_a_full_disk_is_explained(plain_home):
+    def overfill(connection):
+        connection.exec_driver_sql("PRAGMA max_page_count = 1")
+        connection.exec_driver_sql("CREATE TABLE filler AS SELECT zeroblob(1000000)")
+
+    with MemoryOS.open(plain_home) as system, pytest.raises(MemoryOSError, match="The disk is full: free some space"):
+        system._core.database.write(overfill, ())
+
+
 def test_a_store_that_cannot_be_made_leaves_no_file_that_would_count_as_damaged(plain_home):
     with no_file_grows_beyond(10_000), pytest.raises(MemoryOSError, match="full"):
         MemoryOS.open(plain_home)
