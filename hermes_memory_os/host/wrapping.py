@@ -70,13 +70,24 @@ def status(wrap: Wrap) -> Status:
 
 def _decide(wrap: Wrap) -> Status:
     if wrap not in _statuses:
-        if lookup(config_at_start(), "memory_os", "wraps", wrap.name) is False:
+        if lookup(_switches(), wrap.name) is False:
             _statuses[wrap] = Status("off")
-        elif isinstance(needed := attempt(f"wrap {wrap.name}", wrap.needed), MemoryOSError):
+        elif isinstance(needed := _is_needed(wrap.needed), MemoryOSError):
             _statuses[wrap] = Status("failed", str(needed))
         else:
             _statuses[wrap] = Status("waiting" if needed else "not needed")
     return _statuses[wrap]
+
+
+@functools.cache
+def _switches() -> Any:
+    return lookup(config_at_start(), "memory_os", "wraps")
+
+
+@functools.cache
+def _is_needed(needed: Callable[[], bool]) -> bool | MemoryOSError:
+    """Many wraps ask the same question, and each is decided while ``hermes`` starts."""
+    return attempt("deciding on a wrap", needed)
 
 
 def _install_stragglers(**_: Any) -> None:
