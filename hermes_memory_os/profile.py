@@ -71,9 +71,15 @@ def file_stamp(path: Path) -> FileStamp:
 
 def read_config(home: Path) -> Mapping[str, Any]:
     """All of ``config.yaml``. The result is shared between callers until the file changes: do not alter it."""
-    path = home / "config.yaml"
+    path = _config_path(home)
     stamp = file_stamp(path)
     return _read_config(path, stamp) if stamp else _NO_CONFIG
+
+
+@lru_cache(maxsize=32)
+def _config_path(home: Path) -> Path:
+    """A search reads the settings several times, and making a path costs more than the ``stat``."""
+    return home / "config.yaml"
 
 
 _NO_CONFIG: Mapping[str, Any] = {}
