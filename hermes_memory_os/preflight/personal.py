@@ -32,7 +32,17 @@ from hermes_memory_os.text.quoting import for_chat
 _MAX_RULES, _MAX_CHARS = 200, 500
 _BECAUSE = re.compile(r",? because |[，, ]因为 ?")
 _VERB = re.compile(r"^(?:(?:run|use|open|visit) |(?:运行|执行|使用|打开|访问) ?)")
-_SITE = re.compile(r"https?://\S+|(?:[\w-]+\.)+(?!(?:sh|py|js|exe)$)[a-z]{2,}(?:/\S*)?")
+_FULL_STOP = re.compile(r"(?<=[\w`\"'”’])[.!]$|[。！]$")  # not the dot of `git add .`
+_SITE = re.compile(
+    r"https?://\S+|(?:(?:[\w-]+\.)+(?!(?:sh|py|js|exe)$)[a-z]{2,}|localhost|\d+(?:\.\d+){3})(?::\d+)?(?:/\S*)?"
+)
+_FILE = re.compile(
+    r"[^\s:]+\.(?:ya?ml|json|toml|ini|cfg|conf|env|lock|md|txt|csv|xml|log|db|sqlite3?|sql|pem|key|pdf|docx?|xlsx?)"
+)
+_PROSE = re.compile(
+    r" (?:to|on|in|into|from|the|my|with|without|unless|before|after|when|if|again|directly|or|and|[\u4e00-\u9fff]+)"
+    r"(?: |$)"
+)
 _KINDS = {
     "command": ("Commands that run {} are now blocked", "运行 {} 的命令现在会被拦截"),
     "url": ("Calls that visit {} are now blocked", "访问 {} 的调用现在会被拦截"),
@@ -76,6 +86,15 @@ def never(core: Core, scope: Scope, text: str, language: Language) -> str:
                 f"这里没有名为 {name} 的程序。规则匹配的是命令本身，而不是一句话的意思。",
             )
         )
+    elif kind == "command" and (word := _PROSE.search(subject)):
+        name = for_chat(word[0].strip())
+        reply.append(
+            language.pick(
+                f"It stops only commands that hold every one of these words, {name} too. If you meant a sentence, "
+                "undo it and give just the command.",
+                f"它只拦截含有以上每个词（包括 {name}）的命令。如果你写的是一句话，请撤销后只给出命令。",
+            )
+        )
     if not core.service(Policies).current().enabled:
         reply.append(
             language.pick("The gate is turned off, so this waits until it is on.", "拦截已关闭，开启后才生效。")
@@ -106,10 +125,13 @@ def _person(core: Core, scope: Scope) -> str:
 
 
 def _subject(line: str) -> tuple[str, str]:
-    subject = _VERB.sub("", _BECAUSE.split(line)[0]).strip("` 。")
+    subject = _FULL_STOP.sub("", _VERB.sub("", _BECAUSE.split(line)[0]).strip()).strip("` ")
     subject = quoted[1] if (quoted := re.fullmatch("[\"'“‘]([^\"']+)[\"'”’]", subject)) else subject
     if tool := re.fullmatch(r"(?:tool|工具) (\S+)", subject):
         return "tools", tool[1]
+    # `notes.md` has the shape of a site, and `example.com/notes.md` that of a file.
+    if _FILE.fullmatch(subject) and ("/" not in subject or not _SITE.fullmatch(subject)):
+        return "path", subject.removeprefix("./")
     if _SITE.fullmatch(subject):
         return "url", subject
     return "path" if re.fullmatch(r"[~/$]\S*|[.*][^\s/]+", subject) else "command", subject

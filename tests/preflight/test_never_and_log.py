@@ -58,6 +58,12 @@ def test_a_members_rule_follows_them_alone_and_cannot_loosen_anything(gate, mem)
         ("deploy.sh", "terminal", {"command": "./deploy.sh"}),
         ("~/.ssh", "read_file", {"path": "~/.ssh/id_ed25519"}),
         (".env", "terminal", {"command": "cat app/.env"}),
+        ("git push.", "terminal", {"command": "git push"}),
+        ("use `git push`!", "terminal", {"command": "git push"}),
+        ("secrets.json", "read_file", {"path": "app/secrets.json"}),
+        ("config/prod.yaml", "write_file", {"path": "config/prod.yaml"}),
+        ("example.com/a.json", "web_extract", {"urls": ["https://example.com/a.json"]}),
+        ("192.0.2.1", "terminal", {"command": "curl http://192.0.2.1:8080/a"}),
         ("tool cronjob", "cronjob", {}),
     ],
 )
@@ -85,7 +91,15 @@ def test_a_rules_words_and_reason_are_shown_only_to_its_maker_in_private(gate, m
         assert "hospital" not in messages[2] + messages[3]
 
 
+def test_a_dot_by_itself_is_no_full_stop(gate, mem):
+    mem(OWNER, "never git add .")
+    assert (gate("git add ."), gate("git add a.py")) == ("block", "allow")
+
+
 def test_what_cannot_be_enforced_is_not_passed_off_as_a_rule(mem):
+    assert "`without` too" in mem(OWNER, "never git push without asking")
+    assert "`到主分支` too" in mem(OWNER, "never git push 到主分支")
+    assert "every one" not in mem(OWNER, "never git push origin main")
     assert "no program `be`" in mem(OWNER, "never be rude")
     for scope, text in ((OWNER, "不要骂人"), (OWNER, "say 'hi"), (OWNER, "x" * 600), (NOBODY, "git push")):
         with pytest.raises(MemoryOSError, match=r"No rule was made|Nothing was changed"):
