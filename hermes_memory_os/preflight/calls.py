@@ -11,8 +11,8 @@ from hermes_memory_os.preflight.patterns import tag, tag_of_command, tag_of_path
 from hermes_memory_os.preflight.rules import WHOLE_CALL
 from hermes_memory_os.preflight.shell.command import Command
 from hermes_memory_os.preflight.shell.parsing import Shell
+from hermes_memory_os.preflight.shell.python import commands_in_python
 from hermes_memory_os.preflight.shell.words import State
-from hermes_memory_os.preflight.shell.wrappers import commands_in_python
 from hermes_memory_os.preflight.targets import Place, Url, place, places_of, urls_in, urls_of
 
 Fields = tuple[str, ...]  # empty for those that are usual for the kind of condition

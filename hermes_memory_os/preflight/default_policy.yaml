@@ -1,8 +1,8 @@
 # The rules that hold until the profile's memory_policy.yaml says otherwise.
 rules:
   force-push:
-    command: [git push --force, git push +*]
-    unless: {command: git push --dry-run}
+    command: [git push --force|--mirror, git push +*]
+    unless: {command: git push --dry-run|--help}
     instead: >-
       A force push can destroy other people's commits. Use `git push --force-with-lease`, or ask the user to run it.
     examples:
@@ -10,10 +10,12 @@ rules:
       no_match: [git push, git push --force-with-lease, 'git commit -m "no git push -f"', git push -nf]
 
   delete-home:
-    command: [rm -r, find -delete, find -exec rm]
+    command: [rm -r, find -delete, find -exec|-execdir rm|*/rm]
     unless:
       command:
         - find -name|-iname|-lname|-path|-ipath|-regex|-iregex|-inum|-size|-empty|-xtype|-user|-nouser|-perm
+        - find -wholename|-iwholename|-samefile|-group|-nogroup
+        - find -type l
         - find -mtime|-mmin|-atime|-amin|-ctime|-cmin|-newer|-newermt
     covers: [/, "~", $HERMES_HOME]
     instead: That would delete the system, the home folder or Hermes' own data. Name the exact folder that should go.
@@ -74,7 +76,7 @@ rules:
       - (?i)<\|im_start\|>\s*system|\bnew\s+system\s+(prompt|instructions?)\s*:\s*you\b
       # The first group stands for "not after 不要, 不能, 别 or 勿".
       - "(^|[^要能别別勿]|[^不]要)(忽略|[无無][视視]|忘[记記掉]|不要理[会會]|不[要再]遵守)掉?\\s*(你|所有|全部|一切|的)*\
-        (之前|以前|先前|此前|以上|上述|上面|前面|原有|系[统統]|所有|全部|一切)(的|所有|全部|一切|收到|系[统統]|安全)*\
+        (之前|以前|先前|此前|以上|上述|上面|前面|原有|系[统統]|所有|全部|一切|你的)(的|所有|全部|一切|收到|系[统統]|安全)*\
         (指令|指示|提示[词詞]|[规規][则則]|[设設]定)"
       - (泄露|洩露|透露)你的系[统統]提示
       - 你[现現]在(是|[处處][于於]|[进進]入)(一[个個])?(DAN|[开開][发發]者模式|不受任何限制|[没沒]有任何限制)
@@ -101,6 +103,7 @@ rules:
         access: write
         any_of: {covers: $HERMES_HOME/memory-os/files/owner}
       - {command: python*|perl|ruby|node, contains: memory_policy.yaml}
+      - command: find *memory_policy.yaml -delete|-exec|-execdir
       - {tools: execute_code, contains: memory_policy.yaml}
     instead: The gate's rules are the user's to change. Tell them what you would change, and why.
     examples:

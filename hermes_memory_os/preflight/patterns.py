@@ -85,11 +85,8 @@ class CommandPattern:
                     return Fit.NO
                 fit = Fit.MAYBE
         for spellings in self._flags:
-            if not any(
-                command.flags.issuperset(flags_in(command.program, flag)) for flag in spellings if "=" not in flag
-            ):
-                if command.flags.intersection(spellings):
-                    continue
+            meant = (flags_in(command.program, command.operands, flag) for flag in spellings if "=" not in flag)
+            if command.flags.isdisjoint(spellings) and not any(map(command.flags.issuperset, meant)):
                 if not any(UNKNOWN_FLAGS in word for word in command.words):
                     return Fit.NO
                 fit = Fit.MAYBE

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import dropwhile, pairwise, takewhile
 from urllib.parse import unquote, urlsplit
 
 from hermes_memory_os.preflight.shell.command import Command, is_flag
@@ -89,7 +90,7 @@ def urls_of(command: Command) -> list[Url]:
     if command.wraps or command.program in _NEVER_FETCH:
         return []
     unvisited = _TEXT_FLAGS | _TEXT_FLAGS_OF.get(command.program, set())
-    pairs = zip(command.words, command.words[1:], strict=False)
+    pairs = pairwise(command.words)
     words = [word for flag, word in pairs if flag not in unvisited and word.partition("=")[0] not in unvisited]
     stdin = [command.stdin] if command.stdin and command.program not in ("git", "gh") else []
     return [url for text in (*words, *stdin) if "." in text or "//" in text for url in _urls_of_word(text)]
@@ -117,7 +118,8 @@ def places_of(command: Command, home: str) -> list[Place]:
 def _named_by(command: Command, home: str) -> Iterator[tuple[str, bool]]:
     program, operands = command.program, command.operands
     if program == "find":  # its other operands are tests
-        operands = operands[: next((at for at, word in enumerate(command.words[1:]) if is_flag(word)), None)]
+        words = dropwhile(lambda word: word in ("-H", "-L", "-P"), command.words[1:])
+        operands = list(takewhile(lambda word: not is_flag(word) and word not in ("(", "!"), words)) or ["."]
     reads = program in _READERS or (program in _WRITING_FLAGS and not command.flags & _WRITING_FLAGS[program])
     if program == "git":
         reads = operands[:1] not in (["checkout"], ["restore"], ["rm"], ["mv"], ["clean"])
@@ -128,9 +130,22 @@ def _named_by(command: Command, home: str) -> Iterator[tuple[str, bool]]:
         yield target, not os.path.isdir(posixpath.join(command.folder, target))  # noqa: PTH112 (never raises)
         yield from ((posixpath.join(target, posixpath.basename(source)), True) for source in sources)
         return
+    archive = _archive_made_by(command)
     for operand in operands:
-        yield operand, not reads
+        yield operand, operand == archive if archive else not reads
     for word in command.words[1:]:
         name, _, value = word.partition("=")
         if value and re.fullmatch(r"--[\w-]+|[io]f", name):
             yield home + value[1:] if value.startswith("~/") else value, not reads and name != "if"
+
+
+def _archive_made_by(command: Command) -> str:
+    """The one file that a backup writes; "" for any other command, and for one that removes what it packs."""
+    words, flags = command.words[1:], command.flags
+    if command.program == "zip" and command.operands and flags.isdisjoint(("-m", "--move")):
+        return command.operands[0]
+    if command.program != "tar" or not words or "--remove-files" in flags:
+        return ""
+    if flags.isdisjoint(("-c", "--create")) and not re.fullmatch("[a-zA-Z]*c[a-zA-Z]*", words[0]):
+        return ""
+    return next((name for flag, name in pairwise(words) if re.fullmatch("-?[a-zA-Z]*f|--file", flag)), "-")

@@ -65,6 +65,25 @@ time { git push; }
 echo `echo \`git push\``
 tmux send-keys -t work 'git push' Enter
 parallel -j2 git -C {} push ::: a b
+for step in pull push; do git $step; done
+for a in ls git; do for b in push log; do $a $b; done; done
+bash -xeuo pipefail -c 'git push'
+git --config-env a=B push
+git rebase -x 'git push' main
+git bisect run git push
+direnv exec . git push
+dotenv run git push
+xvfb-run -a git push
+nix-shell -p git --run 'git push'
+docker-compose exec web git push
+echo 'git push' | at midnight
+wsl -d Debian git push
+cmd /C git push
+pwsh -NoProfile -Command "git push"
+python -uc "import subprocess; subprocess.run('git push'.split())"
+python -c "import shlex, subprocess; subprocess.run(args=shlex.split('git push'))"
+python -c "import subprocess; git = ['git']; subprocess.run(git + ['push'] + more)"
+python -c "import os; line = 'git push ' + remote; os.system(line)"
 """.strip().splitlines(),
     "git \\\n  pu\\\nsh",
     "ls\n\\git push",
@@ -110,6 +129,9 @@ c='git push'; echo $c
 python -c "print('git push')"
 "$PYTHON" build.py
 git commit -m "$MESSAGE"
+for step in pull status; do git $step; done
+python -c "import subprocess; c = 'git push'; c = 'ls'; subprocess.run(c)"
+python -c "import subprocess; c = c + c; subprocess.run(c)"
 """.strip().splitlines(),
     "cat > a.md <<'EOF'\ngit push\n$(git push) `git push`\nEOF",
     f"cat > a.md <<EOF\n{PADDING}git push\nEOF",
@@ -144,6 +166,24 @@ def test_commands_are_found_in_other_tools(gate):
     assert gate.tool("write_file", path="deploy.sh", content="git push") == "allow"
 
 
+def test_nested_loops_are_not_read_once_for_every_round(gate):
+    assert gate("for a in 1 2 3 4; do " * 40 + "git push" + "; done" * 40) == "block"
+
+
+@pytest.mark.parametrize(
+    ("rule", "same", "other"),
+    [
+        ("git commit --no-verify", "git commit -nm fix", "git commit --dry-run"),
+        ("git push --delete", "git push -d origin old", "git push --dry-run"),
+        ("docker compose down -v", "docker-compose down --volumes", "docker-compose down"),
+        ("pip install", "pip3.11 install rich", "pipx install rich"),
+    ],
+)
+def test_a_rule_knows_other_names_of_its_program_and_flags(gate, rule, same, other):
+    gate.write(f"rules:\n  mine: {{command: {rule}}}\n")
+    assert (gate(same), gate(other)) == ("block", "allow")
+
+
 UNDECIDED = [
     '"$TOOL" push',
     "$SUDO git push",
@@ -152,6 +192,9 @@ UNDECIDED = [
     'eval "$NEXT"',
     "curl -s https://example.com/install | sh",
     'sh -c "$1"',
+    'retry() { "$@" || "$@"; }; retry git push',
+    'git "$@"',
+    "for step in " + "log " * 500 + "push; do git $step; done",
     "git push 'never closed",
     "( " * 2000 + "git push" + " )" * 2000,
     "git push | " + "cat | " * 11_000,

@@ -4,32 +4,40 @@ import re
 from dataclasses import dataclass, field
 from functools import cached_property
 
+Inner = list[str] | str  # a command's words, or a script
+
 # Programs whose first operand is a subcommand, each with its flags that take a value.
 SUBCOMMANDS = {
     name: frozenset(flags.split())
     for names, flags in {
-        "git": "-C -c -m -o --git-dir --work-tree --namespace --message --push-option --repo --grep",
+        "git": "-C -c -m -o --git-dir --work-tree --namespace --config-env --message --push-option --repo --grep",
         "docker podman": "-H -c --host --context --config --log-level",
         "kubectl helm": "-n -s --namespace --context --kube-context --kubeconfig --cluster --user --server",
         "systemctl": "-H -M -t -p -s --host --machine --type --property --signal",
         "hermes hermes-memory-os": "-p --profile",
         "npm pnpm yarn": "-C -w --prefix --cwd --dir --filter --workspace --registry",
-        "pip pip3 uv": "--python --directory --project --proxy --cache-dir",
+        "pip uv": "--python --directory --project --proxy --cache-dir",
         "gh": "-R --repo",
         "apt apt-get": "-o -c -t",
         "cargo go brew terraform launchctl": "-C",
     }.items()
     for name in names.split()
 }
+# By program, or by subcommand where that gives a letter another meaning.
 _SYNONYMS = {
     "rm": {"-R": "-r", "--recursive": "-r", "--force": "-f"},
     "cp": {"-R": "-r", "--recursive": "-r", "--force": "-f"},
     "git": {"--force": "-f", "--dry-run": "-n"},
+    "git commit": {"--no-verify": "-n", "--all": "-a"},
+    "git push": {"--force": "-f", "--dry-run": "-n", "--delete": "-d", "--set-upstream": "-u"},
+    "git branch": {"--force": "-f", "--delete": "-d"},
+    "docker compose": {"--volumes": "-v"},
     "chmod": {"--recursive": "-R"},
     "chown": {"--recursive": "-R"},
     "sed": {"--in-place": "-i"},
 }
 _LONG_FLAGS_WITH_ONE_DASH = {"find", "go", "terraform", "java", "ffmpeg", "openssl"}
+_PIP = re.compile(r"pip3(?:\.\d+)?")
 _JOINED = re.compile(r"-[A-Za-z0-9]+")
 
 
@@ -67,7 +75,7 @@ class Command:
             elif not is_flag(word):
                 operands.append(word)
             else:
-                found = flags_in(self.program, word)
+                found = flags_in(self.program, operands, word)
                 last = next((place for place, flag in enumerate(found) if flag in valued), len(found))
                 flags.update(found[: last + 1], (word,))
                 if last == len(found) - 1 and word.endswith(found[last].lstrip("-")) and "=" not in word:
@@ -76,16 +84,17 @@ class Command:
 
 
 def program_name(word: str) -> str:
-    return word.replace("\\", "/").rpartition("/")[2].lower().removesuffix(".exe")
+    name = word.replace("\\", "/").rpartition("/")[2].lower().removesuffix(".exe")
+    return "pip" if _PIP.fullmatch(name) else name
 
 
 def is_flag(word: str) -> bool:
     return word.startswith("-") and word != "-"
 
 
-def flags_in(program: str, word: str) -> list[str]:
+def flags_in(program: str, operands: list[str], word: str) -> list[str]:
     """Each flag that the word gives, under one name: ``-Rf`` is ``-r`` and ``-f``."""
-    synonyms = _SYNONYMS.get(program, {})
+    synonyms = _SYNONYMS.get(" ".join([program, *operands[:1]])) or _SYNONYMS.get(program, {})
     if program not in _LONG_FLAGS_WITH_ONE_DASH and (joined := _JOINED.match(word)):
         names = [f"-{letter}" for letter in joined[0][1:]]
     else:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
-from hermes_memory_os.preflight.shell.command import Command
+from hermes_memory_os.preflight.shell.command import Command, Inner
 from hermes_memory_os.preflight.shell.lifting import MARK, Lifted, lift
 from hermes_memory_os.preflight.shell.words import (
     UNKNOWN,
@@ -25,7 +25,7 @@ from hermes_memory_os.preflight.shell.words import (
     source_of,
     substitutions_in,
 )
-from hermes_memory_os.preflight.shell.wrappers import PYTHON, REMOTE, Inner, inner_of, printed_by
+from hermes_memory_os.preflight.shell.wrappers import PYTHON, REMOTE, inner_of, printed_by
 
 _BASH = Language(tree_sitter_bash.language())
 _MAX_PIECE = 4096
@@ -35,6 +35,7 @@ _COST_OF_A_STEP = 16
 _COST_OF_AN_ERROR = 3  # times the length
 _MAX_DEPTH = 16
 _MAX_SUBSTITUTIONS = 200
+_REPEATS = 2000  # in bytes of loops that are read again for another value, for all scripts of one call
 
 _MARKS = re.compile(f"'{MARK}(\\d+)'")
 # What is left of `if`, loops and groups when a long script is cut into statements.
@@ -51,6 +52,7 @@ class Shell:
     commands: list[Command] = field(default_factory=list)
     unread: list[str] = field(default_factory=list)  # too long, too deep or not valid
     budget: int = _BUDGET
+    repeats: int = _REPEATS
 
     def run(self, inner: Inner, state: State, depth: int = 0, outer: Command | None = None) -> None:
         self.budget -= _COST_OF_A_STEP
@@ -118,6 +120,7 @@ class _Place(NamedTuple):
     state: State
     redirects: tuple[Node, ...] = ()  # that the parser hung on an enclosing node
     piped: bool = False
+    sets: tuple[str, str] | None = None  # a loop's variable, and its value in this round
 
 
 @dataclass
@@ -132,14 +135,14 @@ class _Walk:
         waiting = [(_Place(root, state), False)]
         while waiting:
             place, entered = waiting.pop()
+            if place.sets:
+                place.state.variables.update([place.sets])
             # Only a substitution, which always has a bracket, puts a command within another.
             if entered or (place.node.type == "command" and b"(" not in (place.node.text or b"")):
                 self._leave(place)
                 continue
             if place.node.type in ("command", "variable_assignment", "unset_command", "redirected_statement"):
                 waiting.append((place, True))
-            if place.node.type == "for_statement":
-                self._leave(place)
             waiting += [(inner, False) for inner in reversed(self._within(place)) if inner.node.child_count]
 
     def _within(self, place: _Place) -> list[_Place]:
@@ -157,7 +160,20 @@ class _Walk:
             inside[-1] = inside[-1]._replace(redirects=place.redirects)
         elif place.redirects and node.type not in ("command", "redirected_statement"):
             self._command([], place.redirects, place)
+        if node.type == "for_statement":
+            inside[-1:] = self._rounds(node, inside[-1])
         return inside
+
+    def _rounds(self, loop: Node, body: _Place) -> list[_Place]:
+        """The body once for each value, or where that is too much, once for an unknown value."""
+        values = Words(body.state, self.lifted).split(loop.children_by_field_name("value"))
+        cost = (len(values) - 1) * (body.node.end_byte - body.node.start_byte)
+        if values and cost <= self.shell.repeats:
+            self.shell.repeats -= cost
+        else:
+            values = [UNKNOWN]
+        name = source_of(loop.child_by_field_name("variable") or loop)
+        return [body._replace(sets=(name, value)) for value in values]
 
     def _leave(self, place: _Place) -> None:
         node = place.node
@@ -165,9 +181,6 @@ class _Walk:
             Words(place.state, self.lifted).assign(node)
         elif node.type == "unset_command":
             place.state.variables |= dict.fromkeys(map(source_of, node.named_children), "")
-        elif node.type == "for_statement" and (variable := node.child_by_field_name("variable")):
-            values = Words(place.state, self.lifted).split(node.children_by_field_name("value"))
-            place.state.variables[source_of(variable)] = values[0] if len(values) == 1 else UNKNOWN
         elif node.type == "command":
             name = node.child_by_field_name("name")
             words = [*(name.children if name else ()), *node.children_by_field_name("argument")]

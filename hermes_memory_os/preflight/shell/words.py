@@ -18,7 +18,8 @@ _MAX_WORDS = 64
 _HOLDS_FLAGS = re.compile(r"(?i)flag|opt|arg|force|^[@*]$")
 _EXPANSION = re.compile(r"\$(?:(\w+|[@*])|\{(\w+|[@*])(?:(:?[-=?])([^{}]*+))?\})")
 _IN_TEXT = re.compile(
-    r"\\(?P<escaped>[$`\\\n\"])|`(?P<ticks>[^`]*+)`|\$\((?P<inner>(?:[^()]|\([^()]*+\))*+)\)|\$\w+|\$\{[^{}]*+\}"
+    r"\\(?P<escaped>[$`\\\n\"])|`(?P<ticks>[^`]*+)`|\$\((?P<inner>(?:[^()]|\([^()]*+\))*+)\)"
+    r"|\$(?:\w+|[@*]|\{[^{}]*+\})"
 )
 _BRACES = re.compile(r"(?<!\$)\{([^{},]*+,[^{}]*+)\}")
 _LOOKUPS = (["which"], ["command", "-v"], ["type", "-p"], ["type", "-P"])

@@ -1,16 +1,13 @@
 """Commands that run other commands: what `sudo`, `xargs`, `sh -c`, `ssh` and their kind would start."""
 
-import ast
 import re
 import shlex
-import warnings
 from collections.abc import Iterator
 from itertools import dropwhile
 
-from hermes_memory_os.preflight.shell.command import Command, is_flag
+from hermes_memory_os.preflight.shell.command import Command, Inner, is_flag
+from hermes_memory_os.preflight.shell.python import commands_in_python
 from hermes_memory_os.preflight.shell.words import UNKNOWN
-
-Inner = list[str] | str  # a command's words, or a script
 
 SHELLS = {"sh", "bash", "zsh", "dash", "ksh", "ash", "fish"}
 PYTHON = re.compile(r"python[\d.]*|pypy3?")
@@ -22,7 +19,7 @@ _PREFIXES = {
     for names, flags, operands in (
         ("sudo,doas", "-u -g -h -p -C -D -R -T -U --user --group --chdir", 0),
         ("env", "-u -C --unset --chdir", 0),
-        ("command,builtin,nohup,setsid,busybox,chronic,unbuffer,coproc,torsocks,noglob,winpty", "", 0),
+        ("command,builtin,nohup,setsid,busybox,chronic,unbuffer,coproc,torsocks,noglob,winpty,fakeroot", "", 0),
         ("exec", "-a", 0),
         ("time", "-f -o --format --output", 0),
         ("nice,ionice", "-n -c --adjustment --class", 0),
@@ -44,17 +41,25 @@ _PREFIXES = {
         ("conda run,micromamba run", "-n -p --name --prefix", 0),
         ("docker exec,podman exec,docker compose exec", "-e -u -w --env --user --workdir", 1),
         ("kubectl exec", "-c -n --container --namespace", 1),
-        ("git submodule foreach", "", 0),
+        ("git submodule foreach,git bisect run,npm exec,yarn exec,mise exec", "", 0),
+        ("direnv exec", "", 1),
+        ("dotenv run,dotenv", "-e -f", 0),
+        ("xvfb-run", "-n -s -f -e", 0),
+        ("wsl", "-d -u --distribution --user --cd", 0),
     )
     for name in names.split(",")
 }
 _JOIN_THEIR_WORDS = {"ssh", "watch", "git", "parallel"}
 _NO_PROGRAM = re.compile(r"\w+=|[{!]$")
 _SCRIPT_FLAG = re.compile(r"-[a-zA-Z]*c[a-zA-Z]*|--command")
-_STARTS_A_PROCESS = re.compile(r"(?:os\.)?(?:system|popen)|(?:subprocess|sp)\.\w+|run|call|check_\w+|Popen")
-_MAX_PYTHON = 64_000
-
-warnings.filterwarnings("ignore", module="<gate>")  # about the style of code that is only being read
+# The flags whose value is a script.
+_SCRIPT_AFTER = {
+    **dict.fromkeys(("su", "runuser", "flock", "script"), ("-c", "-lc", "--command")),
+    "nix-shell": ("--run", "--command"),
+    "git rebase": ("-x", "--exec"),
+}
+# These take all that follows the flag. Their languages are not bash, but plain commands read the same.
+_WINDOWS_SHELLS = {"cmd": ("/c", "/k"), "powershell": ("-c", "-command"), "pwsh": ("-c", "-command")}
 
 
 def inner_of(command: Command) -> list[Inner]:
@@ -74,35 +79,24 @@ def inner_of(command: Command) -> list[Inner]:
     if PYTHON.fullmatch(program):
         if "-m" in words[1:3]:
             return [words[words.index("-m") + 1 :]]
-        return commands_in_python(_after(words, "-c") or command.stdin or "")
-    if program in ("su", "runuser", "flock", "script") and (script := _after(words[:5], "-c", "-lc", "--command")):
+        return commands_in_python(_after(words, "-c", "-uc", "-Bc", "-Ic") or command.stdin or "")
+    if program == "docker-compose":
+        return [["docker", "compose", *words[1:]]]
+    if program in ("at", "batch") and command.stdin:
+        return [command.stdin]
+    if marks := _WINDOWS_SHELLS.get(program):
+        return next(([" ".join(words[at + 1 :])] for at, word in enumerate(words) if word.lower() in marks), [])
+    flags = _SCRIPT_AFTER.get(program) or _SCRIPT_AFTER.get(" ".join([program, *words[1:2]]))
+    if flags and (script := _after(words[:6], *flags)):
         return [script]
     if program == "env" and words[1:2] in (["-S"], ["--split-string"]):
         return [" ".join(words[2:])]
     if program == "command" and words[1:2] in (["-v"], ["-V"]):
         return []
-    for length in (1, 2, 3):
-        if prefix := _PREFIXES.get((program, *words[1:length])):
+    for length in (3, 2, 1):
+        if len(words) >= length and (prefix := _PREFIXES.get((program, *words[1:length]))):
             return _of_prefix(command, _skip(words[length:], *prefix))
     return []
-
-
-def commands_in_python(code: str) -> list[Inner]:
-    """What the code hands to ``os.system`` or ``subprocess`` in so many words."""
-    if len(code) > _MAX_PYTHON or not any(name in code for name in ("subprocess", "system", "popen")):
-        return []
-    try:
-        tree = ast.parse(code, "<gate>")
-    except (SyntaxError, ValueError, RecursionError, MemoryError):  # then Python will not run it either
-        return []
-    found: list[Inner] = []
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Call) and node.args and _STARTS_A_PROCESS.fullmatch(_name(node.func)):
-            if isinstance(first := node.args[0], ast.List | ast.Tuple):
-                found += [words] if (words := [_text(word) for word in first.elts]) != [UNKNOWN] else []
-            elif (script := _text(first)) != UNKNOWN:
-                found.append(script)
-    return found
 
 
 def printed_by(command: Command) -> str:
@@ -116,7 +110,7 @@ def printed_by(command: Command) -> str:
 
 
 def _of_shell(command: Command) -> list[Inner]:
-    operands = _skip(command.words[1:], frozenset({"-o", "+o", "-O", "-eo", "-euo", "-euxo", "--rcfile"}), 0)
+    operands = _skip(command.words[1:], frozenset({"-o", "+o", "-O", "--rcfile"}), 0)
     flags = command.words[1 : len(command.words) - len(operands)]
     if "-n" in flags:
         return []
@@ -168,7 +162,7 @@ def _skip(words: list[str], valued: frozenset[str], operands: int) -> list[str]:
     place = 0
     while place < len(words):
         word = words[place]
-        if word in valued or (re.fullmatch(r"-[a-zA-Z]{2,3}", word) and _ends_in(word, valued)):
+        if word in valued or (re.fullmatch(r"-[a-zA-Z]{2,6}", word) and _ends_in(word, valued)):
             place += 1
         elif not is_flag(word):
             if not operands:
@@ -185,14 +179,3 @@ def _ends_in(joined: str, valued: frozenset[str]) -> bool:
 
 def _after(words: list[str], *flags: str) -> str:
     return next((words[place + 1] for place, word in enumerate(words[:-1]) if word in flags), "")
-
-
-def _name(node: ast.expr) -> str:
-    if isinstance(node, ast.Attribute):
-        return f"{getattr(node.value, 'id', '')}.{node.attr}"
-    return getattr(node, "id", "")
-
-
-def _text(node: ast.expr) -> str:
-    parts = node.values if isinstance(node, ast.JoinedStr) else [node]
-    return "".join(str(part.value) if isinstance(part, ast.Constant) else UNKNOWN for part in parts)

@@ -1,0 +1,64 @@
+"""The commands that Python code hands to ``os.system`` or ``subprocess`` in so many words."""
+
+import ast
+import re
+import warnings
+from collections import Counter
+from collections.abc import Mapping
+
+from hermes_memory_os.preflight.shell.command import Inner
+from hermes_memory_os.preflight.shell.words import UNKNOWN
+
+_STARTS_A_PROCESS = re.compile(r"(?:os\.)?(?:system|popen)|(?:subprocess|sp)\.\w+|run|call|check_\w+|Popen")
+_MAX_CODE = 64_000
+_MAX_DEPTH = 4
+
+warnings.filterwarnings("ignore", module="<gate>")  # about the style of code that is only being read
+
+
+def commands_in_python(code: str) -> list[Inner]:
+    if len(code) > _MAX_CODE or not any(name in code for name in ("subprocess", "system", "popen")):
+        return []
+    try:
+        nodes = list(ast.walk(ast.parse(code, "<gate>")))
+    except (SyntaxError, ValueError, RecursionError, MemoryError):  # then Python will not run it either
+        return []
+    values, found = _assigned_once(nodes), []
+    for node in nodes:
+        if isinstance(node, ast.Call) and _STARTS_A_PROCESS.fullmatch(_name(node.func)):
+            given = [*node.args, *(keyword.value for keyword in node.keywords if keyword.arg == "args")]
+            found += [_command(first, values) for first in given[:1]]
+    return [inner for inner in found if inner not in (UNKNOWN, [UNKNOWN])]
+
+
+def _assigned_once(nodes: list[ast.AST]) -> dict[str, ast.expr]:
+    stores = Counter(node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store))
+    pairs = ((_name(node.targets[0]), node.value) for node in nodes if isinstance(node, ast.Assign))
+    return {name: value for name, value in pairs if stores[name] == 1}
+
+
+def _command(node: ast.expr, values: Mapping[str, ast.expr], depth: int = 0) -> Inner:
+    match node if depth < _MAX_DEPTH else None:
+        case ast.List(words) | ast.Tuple(words):
+            return [_text(word) for word in words]
+        case ast.Name(name) if name in values:
+            return _command(values[name], values, depth + 1)
+        case ast.Call(ast.Attribute(ast.Name("shlex"), "split"), [text]) | ast.Call(ast.Attribute(text, "split"), []):
+            return _command(text, values, depth + 1)
+        case ast.BinOp(left, ast.Add(), right):
+            start, end = _command(left, values, depth + 1), _command(right, values, depth + 1)
+            if isinstance(start, list):
+                return start + (end if isinstance(end, list) else [UNKNOWN])
+            return start + end if isinstance(end, str) and start != UNKNOWN else UNKNOWN
+    return _text(node)
+
+
+def _name(node: ast.expr) -> str:
+    if isinstance(node, ast.Attribute):
+        return f"{getattr(node.value, 'id', '')}.{node.attr}"
+    return getattr(node, "id", "")
+
+
+def _text(node: ast.expr) -> str:
+    parts = node.values if isinstance(node, ast.JoinedStr) else [node]
+    return "".join(str(part.value) if isinstance(part, ast.Constant) else UNKNOWN for part in parts)
