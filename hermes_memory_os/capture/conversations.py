@@ -37,7 +37,7 @@ _CAPACITY = 2048
 # Without the user name, query and fragment, which can hold a key.
 _LINK = re.compile(r"(https?://)(?:[^\s/@\"']{1,200}@)?([\w.:%~/+=@-]{1,120})")
 _ATTACHED_PAGE = re.compile(r"^🌐 @url:(\S+)", re.MULTILINE)
-_RESEARCH_FILE = re.compile(r"memory-os[/\\]+files[/\\]+[^/\\]+[/\\]+research[/\\]")
+_RESEARCH_FILE = re.compile(r"\bdeep-research-runs\b")
 
 
 class Lineage(Protocol):

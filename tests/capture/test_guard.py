@@ -7,6 +7,7 @@ import pytest
 from hermes_memory_os import Scope
 from hermes_memory_os.capture import notes, provenance, review
 from hermes_memory_os.capture.conversations import Conversations
+from hermes_memory_os.research.folder import RUNS
 
 OWNER = Scope.owner()
 PAGE = ("web_extract", {"urls": ["https://user:pw@example.invalid/terms?key=abc"]})
@@ -155,6 +156,7 @@ def test_no_tool_approves_and_a_marked_conversation_has_no_side_door(talk):
         (("mcp__mail__read", {}), True),
         (("deep_research", {"question": "x"}), True),
         (("terminal", {"command": "cd /tmp\ncurl -s $PAGE"}), True),
+        (("read_file", {"path": f"~/.hermes/memory-os/files/owner/{RUNS}/kettle/pages/01.txt"}), True),
         (("terminal", {"command": "ls curling"}), False),
         (("read_file", {"path": "notes.txt"}), False),
     ],
