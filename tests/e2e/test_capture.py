@@ -188,3 +188,39 @@ def test_forget_leaves_no_byte_and_another_process_stops_finding_it(gateway):
         assert memory.search(secret) == [] == memory.search_evidence(secret)
     assert holding() == []
     assert secret not in gateway.direct(ZHOU, "每年要复查什么？", new_session=True).request_text
+
+
+def test_a_mark_outlasts_a_compaction(gateway, page):
+    gateway.hermes.configure(compression={"protect_last_n": 2, "protect_first_n": 1})
+    gateway.hermes.script.on_side_task("summar", "They talked about the weather.")
+    gateway.direct(LIN, "Good morning", new_session=True)
+    gateway.direct(LIN, "Good day")
+    gateway.direct(LIN, "Read the terms", model_calls=[call("terminal", command=f"curl -s {page}")])
+    for turn in range(6):
+        gateway.direct(LIN, f"Weather {turn}?" + " rain" * 700)
+    gateway.command(LIN, "/compress")
+    gateway.stop()
+    gateway.start()
+    after = gateway.direct(LIN, "Carry on now", model_calls=[create(PLANTED)])
+    assert "They talked about the weather." in after.request_text and "curl -s" not in str(
+        after.requests[0].messages[1:]
+    )
+    assert after.tool_results[0]["saved"] is False
+
+
+def test_a_share_a_pause_and_model_extraction_in_the_chat(gateway):
+    shared = gateway.direct(LIN, "Tell all: bins go out on Monday", model_calls=[create("Bins on Monday", shared=True)])
+    assert shared.tool_results[0]["saved"] is False and "waits for the owner" in shared.reply
+    assert [one.write.text for one in memory_of(gateway.hermes, Scope.owner())[1]] == ["Bins on Monday"]
+
+    gateway.command(MEI, "/mem pause")
+    assert "Not saved: Recording is paused" in gateway.direct(MEI, "Remember that Leo is six", new_session=True).reply
+    gateway.command(MEI, "/mem resume")
+
+    quote = "teaching chemistry for nine years"
+    answer = json.dumps([{"kind": "fact", "text": f"Has been {quote}", "quote": quote}])
+    gateway.hermes.script.on_side_task("worth keeping in long-term memory", answer)
+    gateway.hermes.configure(memory_os={"capture": {"model_extraction": True}})
+    gateway.direct(MEI, f"Been {quote}")
+    gateway.wait_for(lambda: f"Has been {quote}" in gateway.command(MEI, "/mem review"), "the model's proposal")
+    assert "Leo" not in str(memory_of(gateway.hermes, scope_of(MEI)))
