@@ -193,6 +193,7 @@ class SQLite:
         try:
             yield
         except (SQLAlchemyError, sqlite3.Error, OSError) as error:
+            self._engine.dispose()  # a connection that found the file read-only would stay so
             raise unavailable(self.description, error) from error
 
 

@@ -79,6 +79,32 @@ def test_a_read_only_folder_is_named_as_the_cause(plain_home):
         assert [fact.text for fact in system.memory(OWNER).search("kettle teapot")] == ["kettle"]
 
 
+_OUTLASTS_READ_ONLY = """
+import sys
+from pathlib import Path
+from hermes_memory_os import MemoryOS, Scope
+from tests.rig.limits import read_only
+
+def write():
+    return system.call_tool("memory_graph_create", {"parent_uri": "", "content": "kettle"}, Scope.owner()).get("code")
+
+MemoryOS.open(sys.argv[1]).close()
+store = Path(sys.argv[1], "memory-os", "memory.db")
+with read_only(store):
+    system = MemoryOS.open(sys.argv[1])
+    print(write())
+for log in store.parent.glob("memory.db-*"):
+    log.chmod(0o600)
+print(write())
+"""
+
+
+def test_a_process_that_opened_the_file_while_it_was_read_only_writes_once_it_may(plain_home):
+    command = [*bound_by_permissions(), sys.executable, "-c", _OUTLASTS_READ_ONLY, plain_home]
+    printed = subprocess.check_output(command, cwd=Path(__file__).parents[2], text=True)
+    assert printed.split() == ["store_unavailable", "None"]
+
+
 @pytest.mark.parametrize("mishap", ["deleted", "emptied"])
 def test_a_running_process_acknowledges_no_write_to_a_file_that_is_gone(plain_home, tmp_path, mishap):
     with MemoryOS.open(plain_home) as system:
