@@ -17,6 +17,7 @@ from hermes_memory_os.preflight.shell.words import UNKNOWN, UNKNOWN_FLAGS, is_un
 from hermes_memory_os.preflight.targets import Place, Url, host_name, real_path
 
 _WILD = re.compile(r"[*?\[]")
+_LISTED = re.compile(r",$|(?<=[a-z])[，、](?:[a-z]|$)")  # as in `git push, git pull`
 _EVERYTHING = re.compile(r"(?:/(?:\*+|\.\*|\*\.\*|\.\[[!^]\.\]\*))+$")
 
 
@@ -39,7 +40,7 @@ class CommandPattern:
         first, *words = shlex.split(" ".join(text.split())) or [""]
         if not first or is_flag(first):
             raise ValueError("it must begin with a program, as in `git push`")
-        if any(word in ("|", "||", "&&", ";", ">") for word in words):
+        if any(word in ("|", "||", "&&", ";", ">") or _LISTED.search(word) for word in (first, *words)):
             raise ValueError("it must be one command; give several as a list")
         self._programs = [Glob(program_name(name)) for name in first.split("|")]
         self._operands = [[Glob(one) for one in word.split("|")] for word in words if not is_flag(word)]
@@ -132,6 +133,8 @@ class PathPattern:
     """An absolute path, or one from ``~`` or ``$HERMES_HOME``. Any other, such as ``*.pem``, matches in any folder."""
 
     def __init__(self, text: str, variables: Mapping[str, str]) -> None:
+        if re.search(r"[,，、]\s*[~/$.*]", text):
+            raise ValueError("it must be one path; give several as a list")
         start, slash, rest = text.strip().replace("\\", "/").partition("/")
         name = "HOME" if start == "~" else start[1:].strip("{}") if start.startswith("$") else ""
         if name and name not in variables:

@@ -1,5 +1,6 @@
 """The form in which rules are written. These models also give the policy file its JSON Schema."""
 
+import re
 from collections.abc import Callable
 from typing import Annotated, Any, Literal, Self
 
@@ -16,6 +17,11 @@ WHOLE_CALL = "**"
 
 def _as_list(value: object) -> object:
     return value if isinstance(value, list | tuple) else [] if value is None else [value]
+
+
+def _as_names(value: object) -> object:
+    """`terminal, process` is one string to YAML, and would be a name that nothing has."""
+    return (re.findall(r"[^\s,，、]+", value) or [value]) if isinstance(value, str) else _as_list(value)
 
 
 def _accepted_by(parse: Callable[[str], object]) -> AfterValidator:
@@ -36,6 +42,7 @@ def _in_lower_case(value: object) -> object:
 ONE_OR_MORE = BeforeValidator(_as_list)
 Text = Annotated[str, StringConstraints(min_length=1)]
 Texts = Annotated[list[Text], ONE_OR_MORE]
+Names = Annotated[list[Text], BeforeValidator(_as_names)]
 Action = Annotated[Literal["warn", "ask", "block"], BeforeValidator(_in_lower_case)]
 Fallback = Annotated[Literal["allow", "warn", "ask", "block"], BeforeValidator(_in_lower_case)]
 
@@ -47,8 +54,8 @@ class _Keys(BaseModel):
 class Match(_Keys):
     """Conditions on a call. Every key that is given must hold; within a key's list, one entry is enough."""
 
-    tools: Texts = Field([], description="Tool names or globs.")
-    fields: Texts = Field([], description="The arguments to look at. `**` is the whole call as one text.")
+    tools: Names = Field([], description="Tool names or globs.")
+    fields: Names = Field([], description="The arguments to look at. `**` is the whole call as one text.")
     command: Annotated[list[Annotated[Text, _accepted_by(CommandPattern)]], ONE_OR_MORE] = Field(
         [], description="A program, then operands in order and flags in any order."
     )

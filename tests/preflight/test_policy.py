@@ -14,6 +14,7 @@ from hermes_memory_os import MemoryOS, Scope
 from hermes_memory_os.core import Core
 from hermes_memory_os.preflight import policy
 from hermes_memory_os.preflight.expressions import Expression
+from hermes_memory_os.preflight.policy import Policies
 from hermes_memory_os.preflight.rules import json_schema
 
 POLICY = """\
@@ -172,3 +173,15 @@ def test_the_literal_that_picks_an_expression_is_in_all_that_it_matches(pattern,
     except ValueError:
         assume(False)
     assert all(expression.literal.casefold() in text.casefold() for text in texts if expression.find(text) is not None)
+
+
+@pytest.mark.parametrize("tools", ["terminal, process", "process，terminal"])
+def test_tools_may_be_listed_in_one_string(gate, tools):
+    gate.write(f"rules:\n  mine:\n    tools: {tools}\n    command: git push\n")
+    assert (gate("git push"), gate.tool("mcp_box_run", command="git push")) == ("block", "allow")
+
+
+@pytest.mark.parametrize("line", ["command: git push, git pull", "command: sudo、su", "path: ~/.ssh, ~/.aws"])
+def test_commands_or_paths_listed_in_one_string_are_reported(gate, line):
+    gate.write(f"rules:\n  mine:\n    {line}\n")
+    assert "give several as a list" in str(gate.core.service(Policies).current().problem)
