@@ -1,7 +1,7 @@
 """Finds recorded turns."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from sqlalchemy import Connection
 
@@ -39,8 +39,7 @@ def _documents(connection: Connection, namespace: str, keys: Sequence[str]) -> d
 TURNS = Collection(KIND, _documents)
 
 
-@dataclass(frozen=True)
-class Hit:
+class Hit(NamedTuple):
     key: str
     row: Row
     score: float
@@ -71,14 +70,15 @@ def with_hindsight(core: Core, hits: list[Hit], asking: source.Asking | None, de
     joined = {hit.key: hit for hit in hits}
     for place, (key, row, score) in enumerate(recalled):
         hit = joined.get(key) or Hit(key, row, 0.0, None)
-        joined[key] = replace(hit, score=hit.score + best * _HINDSIGHT_SHARE / (1 + place / 3), hindsight=score)
+        joined[key] = hit._replace(score=hit.score + best * _HINDSIGHT_SHARE / (1 + place / 3), hindsight=score)
     return _retained(core, sorted(joined.values(), key=lambda hit: -hit.score))
 
 
 def find(core: Core, scope: Scope, text: str, limit: int) -> list[Quotation]:
     """The turns for a query that somebody typed."""
     namespaces = core.access(scope).readable
-    asking, deadline = source.start(core, namespaces, text), Deadline()
+    asking = source.start(core, namespaces, text)
+    deadline = Deadline() if asking else None
     hits, _ = search(core, namespaces, semantic.ask(core, text), limit)
     return [hit.quotation for hit in with_hindsight(core, hits, asking, deadline)[:limit]]
 

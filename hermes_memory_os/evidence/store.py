@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, bindparam, delete, insert, select, update
 
 from hermes_memory_os.evidence.tables import KIND, key_of, turns
-from hermes_memory_os.search import feed
+from hermes_memory_os.search import direct, feed
 from hermes_memory_os.storage.counters import advance
 from hermes_memory_os.storage.schema import batches
 
@@ -40,6 +40,7 @@ _NAMED = select(turns.c.session, turns.c.turn_id, turns.c.role, turns.c.id).wher
 )
 _ROWS = select(turns.c.id, turns.c.namespace, *(turns.c[name] for name in Row._fields))
 _BY_ID = _ROWS.where(turns.c.id.in_(bindparam("ids", expanding=True)))
+_BY_ID_SQL = f"SELECT id, namespace, {', '.join(Row._fields)} FROM turns WHERE id"
 _REPLACE = update(turns).where(turns.c.id == bindparam("row"))
 
 
@@ -64,8 +65,14 @@ def put(connection: Connection, namespace: str, rows: Sequence[Row]) -> int:
 
 def by_key(connection: Connection, namespaces: Sequence[str], keys: Sequence[str]) -> dict[str, Row]:
     """A turn that is gone, or in another namespace, is left out."""
-    found = (row for some in batches(keys) for row in connection.execute(_BY_ID, {"ids": list(map(int, some))}))
+    found = (row for some in batches(keys) for row in _by_id(connection, list(map(int, some))))
     return {key_of(row[0]): Row(*row[2:]) for row in found if row[1] in namespaces}
+
+
+def _by_id(connection: Connection, ids: list[int]) -> Sequence[Sequence[Any]]:
+    if (rows := direct.rows_in(connection, _BY_ID_SQL, ids)) is None:
+        return connection.execute(_BY_ID, {"ids": ids}).all()
+    return [(*row, datetime.fromisoformat(f"{said_at}+00:00"), bool(outside)) for *row, said_at, outside in rows]
 
 
 def by_turn_id(connection: Connection, namespace: str, turn_ids: Sequence[str]) -> dict[str, Row]:

@@ -44,7 +44,7 @@ def check_recall(core: Core, language: Language) -> Health:
 def check_evidence(core: Core, language: Language) -> Health:
     recall = core.config.section(RecallSettings)
     if not (core.config.section(EvidenceSettings).enabled and recall.enabled and recall.max_quotations):
-        return _off(language, "memory_os: {evidence: {enabled: true}, recall: {enabled: true, max_quotations: 6}}")
+        return _off(language, "memory_os: {evidence: {enabled: true}, recall: {enabled: true, max_quotations: 8}}")
     with probe(core) as scope:
         recording.record(core, scope, [Turn("1", "doctor", "", f"{_SAID} password=probe1234")], copied=False)
         context = context_for(core, scope, Prompt("Where is the spare key, under the flowerpot?"))

@@ -20,7 +20,7 @@ from hermes_memory_os.text.terms import analyse, is_guess, is_han_character, ste
 _IMAGINED_RECORDS = 200
 _FLOOR, _FLOOR_PER_DECADE = 0.22, 0.13
 # A longer message has to match more, but not in proportion, and past this weight no more at all.
-_LENGTH_POWER, _FULL_MESSAGE = 0.6, 9
+_LENGTH_POWER, _FULL_MESSAGE = 0.6, 8
 # A long record matches more by chance.
 _PLAIN_RECORD, _RECORD_POWER = 15, 0.08
 # Nearly all of a message is enough in a store of any size, unless all its words are everywhere.

@@ -41,7 +41,7 @@ def product(query: Query) -> Numbers:
 def neighbours(shelf: Shelf, slots: Slots) -> list[tuple[Slots, Numbers]]:
     """For each direction in which any has one, the slots' neighbours and the share of their words that counts."""
     before, after = shelf.previous[slots], shelf.following[slots]
-    if max(before.max(initial=NONE), after.max(initial=NONE)) == NONE:
+    if not np.count_nonzero(before + after != 2 * NONE):
         return []
     need = np.minimum(Weights.SELF_CONTAINED / np.maximum(shelf.index.lengths[slots], 1), 1)
     voices = shelf.columns["voice"]

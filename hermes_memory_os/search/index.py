@@ -134,7 +134,7 @@ class Index:
             spans.append((part, starts.tolist(), ends.tolist()))
         found = [
             (part, slice(starts[term], ends[term]))
-            for term in np.flatnonzero(sizes).tolist()
+            for term in sizes.nonzero()[0].tolist()
             for part, starts, ends in spans
             if starts[term] < ends[term]
         ]

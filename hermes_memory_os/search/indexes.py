@@ -16,11 +16,12 @@ from sqlalchemy import Connection
 from hermes_memory_os.config import Section
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.search import feed
+from hermes_memory_os.search.direct import positions
 from hermes_memory_os.search.meaning import Meaning
 from hermes_memory_os.search.query import Query
 from hermes_memory_os.search.scoring import Found, find
 from hermes_memory_os.search.shelf import Shelf
-from hermes_memory_os.storage.counters import Position, positions
+from hermes_memory_os.storage.counters import Position
 from hermes_memory_os.storage.database import Database
 
 log = logging.getLogger(__name__)

@@ -17,6 +17,7 @@ from hermes_memory_os.search.documents import ALONE, SPEAKER
 from hermes_memory_os.search.factors import Numbers, Slots
 from hermes_memory_os.search.index import TERM
 from hermes_memory_os.search.query import Query
+from hermes_memory_os.search.ranking import idf
 from hermes_memory_os.search.shelf import NONE, Shelf
 from hermes_memory_os.search.weights import Weights
 from hermes_memory_os.text.terms import term_id
@@ -25,7 +26,7 @@ _SEEDS = 60
 _MAX_NAMES = 64
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)  # a frozen one is slow to make, and each search makes many
 class Match:
     source: str  # the name of the shelf
     key: str
@@ -92,9 +93,9 @@ def find(shelves: Mapping[str, Shelf], query: Query, limit: int, *, without: int
     average_length = max(sum(shelf.index.total_length for shelf in shelves.values()) / records, 1.0)
     sizes = sum(table.postings.sizes[: len(terms.rows)] for table in tables.values())
     frequencies = np.minimum(np.bincount(terms.rows, sizes * terms.shares, len(query.concepts)), records)
-    weights = (_idf(frequencies, records) * terms.weights).astype(np.float32)
-    in_period = sum(np.count_nonzero(table.days) for table in tables.values() if table.days is not None)
-    period_weight = Weights.PERIOD * float(_idf(np.array(in_period), records))
+    weights = (np.log((records + 1) / (frequencies + 0.5)) * terms.weights).astype(np.float32)
+    in_period = sum(int(np.count_nonzero(table.days)) for table in tables.values() if table.days is not None)
+    period_weight = Weights.PERIOD * idf(in_period, records)
 
     for table in tables.values():
         table.choose(weights, period_weight, average_length, max(_SEEDS, 2 * limit), without)
@@ -108,10 +109,6 @@ def find(shelves: Mapping[str, Shelf], query: Query, limit: int, *, without: int
         dict(zip(query.concepts, frequencies.tolist(), strict=True)),
         records - sum(int(table.shelf.embedded.sum()) for table in tables.values()) if query.meaning else 0,
     )
-
-
-def _idf(frequencies: NDArray[np.number], records: int) -> NDArray[np.float64]:
-    return np.asarray(np.log((records + 1) / (frequencies + 0.5)), np.float64)
 
 
 class _Terms:
@@ -139,7 +136,7 @@ class _Candidates:
     def __init__(self, shelf: Shelf, query: Query, terms: _Terms) -> None:
         self.shelf, self.query, self._terms = shelf, query, terms
         self.postings = shelf.index.gather(terms.ids)
-        self._ends = np.cumsum(self.postings.sizes[: len(terms.rows)])
+        self._ends = self.postings.sizes[: len(terms.rows)].cumsum()
         self._of_words = int(self._ends[-1]) if len(self._ends) else 0
         self._slots = self.postings.slots[: self._of_words].astype(np.intp)
         self.days = factors.in_periods(shelf, query)
@@ -168,12 +165,12 @@ class _Candidates:
         marks = np.zeros(size + 1, np.bool_)
         marks[np.concatenate([chosen, before, after, shelf.previous[before], shelf.following[after]])] = True
         marks[NONE] = False
-        self.slots = np.flatnonzero(marks)
+        self.slots = marks.nonzero()[0]
         self._columns = np.full(size + 1, len(self.slots), np.int32)
         self._columns[self.slots] = np.arange(len(self.slots))
 
         # Each table has one more column, of zeros, for the slots that are no candidates.
-        found, width = np.flatnonzero(marks.take(self._slots)), len(self.slots) + 1
+        found, width = marks.take(self._slots).nonzero()[0], len(self.slots) + 1
         entries = self._ends.searchsorted(found, "right")
         cells = terms.rows[entries] * width + self._columns[self._slots[found]]
         counts = np.bincount(cells, self.postings.counts[found] * terms.shares[entries], len(weights) * width)
@@ -210,7 +207,7 @@ class _Candidates:
 
     def best(self, name: str, limit: int, without: int) -> list[Match]:
         scores = sum(self.parts.values()) * factors.product(self.query)[self.kinds]
-        columns = np.flatnonzero((scores > 0) & (self.kinds & without == 0))
+        columns = ((scores > 0) & (self.kinds & without == 0) if without else scores > 0).nonzero()[0]
         columns = columns[np.lexsort((-columns, -scores[columns]))[:limit]]
         keys = self.shelf.index.keys
         best = zip(self.slots[columns].tolist(), scores[columns].tolist(), columns.tolist(), strict=True)
@@ -242,10 +239,9 @@ def _length_norm(lengths: Numbers, average: float) -> Numbers:
 def _largest(values: Numbers, count: int) -> Slots:
     """The places of the largest values above 0. Of equal ones, the last are taken."""
     # A sample's cut-off is no higher than the true one, and spares a partition of the whole.
-    sample = values[::16] if len(values) > 256 * count else values
-    least = np.partition(sample, -count)[-count] if len(sample) > count else 0
-    places = np.flatnonzero(values >= least if least > 0 else values > 0)
-    return places[np.argsort(values[places], kind="stable")[-count:]] if len(places) > count else places
+    least = np.partition(values[::16], -count)[-count] if len(values) > 64 * count else 0
+    places = (values >= least if least > 0 else values > 0).nonzero()[0]
+    return places[values[places].argsort(kind="stable")[-count:]] if len(places) > count else places
 
 
 def _best_of_session(sessions: NDArray[np.uint32], scores: Numbers) -> Numbers:
