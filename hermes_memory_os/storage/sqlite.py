@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from sqlalchemy import Connection, QueuePool, create_engine
 from sqlalchemy.exc import SQLAlchemyError
@@ -172,7 +172,8 @@ class SQLite:
 
     def _transact(self, begin: str, work: Callable[[Connection], T]) -> T:
         with self._reporting(), self._engine.begin() as connection:
-            connection.exec_driver_sql(begin)
+            # Straight to the driver: through SQLAlchemy this one word costs a search a sixth of its time.
+            cast(sqlite3.Connection, connection.connection.driver_connection).execute(begin)
             return work(connection)
 
     def _notice_changes(self) -> None:
