@@ -13,10 +13,11 @@ import tempfile
 import time
 import traceback
 from collections import Counter
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from itertools import count
 from pathlib import Path
 
+import psutil
 from sqlalchemy import text
 
 from hermes_memory_os import MemoryOS, Scope, Turn
@@ -102,6 +103,7 @@ def start_writer(home, scope, first):
         os.close(writing)
         return pid, os.fdopen(reading, "rb", buffering=0)
     try:
+        signal.alarm(300)  # a writer that hangs fails the run
         with MemoryOS.open(home) as system:
             for number in count(first):
                 write(system, scope, number)
@@ -109,6 +111,16 @@ def start_writer(home, scope, first):
     finally:
         traceback.print_exc()
         os._exit(1)
+
+
+@contextmanager
+def leaving_no_thread():
+    """A thread that was joined may still hold one of OpenSSL's locks for a moment, and a fork would inherit it."""
+    before = {thread.id for thread in psutil.Process().threads()}
+    yield
+    deadline = time.monotonic() + 5
+    while {thread.id for thread in psutil.Process().threads()} - before and time.monotonic() < deadline:
+        time.sleep(0.002)
 
 
 def one_round(home, done, scopes, chance, while_opening):
@@ -120,7 +132,7 @@ def one_round(home, done, scopes, chance, while_opening):
         assert os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]) == -signal.SIGKILL, "a writer failed by itself"
         with acknowledgements:
             acknowledged[scope] += len(acknowledgements.read())
-    with MemoryOS.open(home) as system:
+    with leaving_no_thread(), MemoryOS.open(home) as system:
         # A commit that was on its way to the server ends before this lock is given.
         system._core.database.bulk(lambda _: None, writes=True)
         for scope in scopes:
@@ -141,7 +153,8 @@ def main():
         with MemoryOS.open(home / "warm-up") as system:
             write(system, Scope.owner(), 0)
         if arguments.postgres is not None:
-            url = arguments.postgres or stack.enter_context(Server()).url
+            with leaving_no_thread():
+                url = arguments.postgres or stack.enter_context(Server()).url
             (home / ".env").write_text(f"MEMORY_OS_DATABASE_URL={url}\n")
         for number in range(arguments.rounds):
             scopes = [Scope.direct("test", f"{number // ROUNDS_FOR_A_PERSON}{side}") for side in "ab"]

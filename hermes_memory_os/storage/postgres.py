@@ -99,8 +99,9 @@ class Postgres:
                 closed = asyncio.run_coroutine_threadsafe(self._engine.dispose(), self._loop)
                 closed.result(self._settings.connect_seconds)
             self._loop.call_soon_threadsafe(self._loop.stop)
-            self._thread.join()
-            self._loop.close()
+            self._thread.join(self._settings.connect_seconds)
+            if not self._thread.is_alive():
+                self._loop.close()
 
     def _start(self) -> None:
         seconds = self._settings.statement_seconds
