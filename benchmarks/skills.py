@@ -9,13 +9,20 @@ import random
 import statistics
 import tempfile
 import time
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import yaml
 
 from hermes_memory_os import MemoryOS, Scope
 from hermes_memory_os.core import Core
-from hermes_memory_os.skills import selector, uses
+from hermes_memory_os.language import Language
+from hermes_memory_os.skills import selector, uses, wording
+from hermes_memory_os.skills.library import Library
+from hermes_memory_os.skills.shelf import Surroundings
+from hermes_memory_os.skills.turn import Run, SkillTurn
+from hermes_memory_os.turns import Prompt
 
 OWNER = Scope.owner()
 
@@ -60,6 +67,26 @@ def quality(data: Path, config: dict) -> None:
         core.close()
 
 
+def turn(core: Core, run: Run, message: str) -> str:
+    """All that the selector does in a turn, from the check for edits to the text for the user message."""
+    started = SkillTurn(core, OWNER, Prompt(message, said=message), run)
+    started.selection.search(on_a_turn=True)
+    started.mistakes(Language.EN)
+    return started.context([])
+
+
+def timed(work: Callable[[str], object], messages: list[str], pause: float = 0) -> str:
+    times = []
+    for message in messages:
+        time.sleep(pause)
+        start = time.process_time()
+        work(message)
+        times.append(1000 * (time.process_time() - start))
+    first, rest = times[0], sorted(times[1:])
+    median, high = statistics.median(rest), rest[len(rest) * 95 // 100]
+    return f"median {median:.1f} ms, 95th percentile {high:.1f} ms, first call {first:.0f} ms"
+
+
 def speed(data: Path, config: dict, size: int) -> None:
     """The library is the data's skills over and over, each with its past requests."""
     described = list(descriptions_in(data).items())
@@ -74,21 +101,14 @@ def speed(data: Path, config: dict, size: int) -> None:
         for row in rows(data / "usage.jsonl"):
             names = [name for name in library if name.rpartition("-")[0] == row["id"]]
             uses.learn(core, "owner", row["text"], names)
-        core.close()
         messages = [row["text"] for row in random.Random(0).sample(rows(data / "queries.jsonl"), 300)]
+        print(f"{size} skills, CPU time")
         with MemoryOS.open(home) as system:
-
-            def milliseconds(message: str, pause: float = 0) -> float:
-                time.sleep(pause)
-                start = time.process_time()
-                system.skills.select(message, OWNER)
-                return 1000 * (time.process_time() - start)
-
-            first = milliseconds(messages[0])
-            times = sorted(map(milliseconds, messages))
-            apart = statistics.median(milliseconds(message, 1.1) for message in messages[:9])
-    print(f"{size} skills, CPU time: median {times[150]:.2f} ms, 95th percentile {times[285]:.2f} ms")
-    print(f"with the look at every file that each turn takes: {apart:.1f} ms; first call of a process: {first:.0f} ms")
+            print(f"select:         {timed(lambda message: system.skills.select(message, OWNER), messages)}")
+        listed = wording.names_list(core.service(Library).skills())
+        # Turns are apart, so the processor's caches are cold.
+        print(f"a whole turn:   {timed(partial(turn, core, Run(Surroundings(), listed)), messages, pause=0.05)}")
+        core.close()
 
 
 def main() -> None:

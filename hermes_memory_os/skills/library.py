@@ -2,29 +2,58 @@
 
 import os
 import threading
-import time
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from hermes_memory_os.core import Core
 from hermes_memory_os.profile import lookup
 from hermes_memory_os.skills.shelf import Shelf, Surroundings
 from hermes_memory_os.skills.skill import FILE, Skill, read_skill
+from hermes_memory_os.skills.watch import Stamp, Watch, settled, stamp_of
 
 _SKIPPED = frozenset(
     {".git", ".github", ".hub", ".archive", ".venv", "venv", "node_modules", "site-packages", "__pycache__", ".tox"}
     | {".nox", ".pytest_cache", ".mypy_cache", ".ruff_cache"}
 )
 _SUPPORT = frozenset({"references", "templates", "assets", "scripts"})
-# A file's time moves in ticks, so a second change within one could leave its stamp as it was.
-_TICK_NS = 20_000_000
-# Looking at every file of a large library costs more than choosing from it, so calls in a burst share one look.
-_LARGE, _BURST_SECONDS = 250, 1.0
-_WALK_SECONDS = 60  # only a walk finds a skill that was put inside another
 _MAX_SHELVES = 16
 
-_Stamp = tuple[int, int, int] | None
+
+@dataclass
+class _Folder:
+    path: str
+    stamp: Stamp | None
+    is_skill: bool
+    inside: list[tuple[str, str]]  # the name of each folder to enter and, if it is a link, where it leads
+
+    @classmethod
+    def read(cls, path: str) -> "_Folder":
+        stamp = settled(stamp_of(path))
+        try:
+            with os.scandir(path) as listing:
+                entries = sorted(listing, key=lambda entry: entry.name)
+        except OSError:
+            entries = []
+        is_skill = any(entry.name == FILE for entry in entries)
+        inside = [
+            (entry.name, os.path.realpath(entry.path) if entry.is_symlink() else "")
+            for entry in entries
+            if entry.name != FILE and entry.name not in _SKIPPED and not (is_skill and entry.name in _SUPPORT)
+            if entry.is_dir(follow_symlinks=False) or entry.is_symlink()
+        ]
+        return cls(path, stamp, is_skill, inside)
+
+    def changed(self) -> bool:
+        """Other files do not count: Hermes rewrites one at the top of its skills whenever a skill is opened."""
+        if stamp_of(self.path) == self.stamp:
+            return False
+        now = _Folder.read(self.path)
+        same_folder = now.stamp and self.stamp and now.stamp[:2] == self.stamp[:2]
+        if not same_folder or (now.is_skill, now.inside) != (self.is_skill, self.inside):
+            return True
+        self.stamp = now.stamp
+        return False
 
 
 class Library:
@@ -33,9 +62,9 @@ class Library:
         self._lock = threading.Lock()
         self._roots: list[Path] = []
         self._skills: dict[str, Skill] = {}
-        self._files: dict[str, _Stamp] = {}
-        self._folders: dict[str, _Stamp] = {}  # those that are not themselves skills
-        self._walked = self._looked = 0.0
+        self._stamps: dict[str, Stamp | None] = {}  # of each skill's file and folder
+        self._watch = Watch({})
+        self._groups: list[_Folder] = []  # the folders that are not themselves skills
         self._shelves: dict[Surroundings, Shelf] = {}
 
     def skills(self) -> list[Skill]:
@@ -44,25 +73,21 @@ class Library:
             self._refresh()
             return list(self._skills.values())
 
-    def shelf(self, surroundings: Surroundings, *, at_once: bool = False) -> Shelf:
-        """The skills on offer. `at_once` also sees an edit that was made within a burst of calls."""
+    def shelf(self, surroundings: Surroundings) -> Shelf:
+        """The skills on offer."""
         with self._lock:
-            self._refresh(at_once)
+            self._refresh()
             if surroundings not in self._shelves:
                 if len(self._shelves) >= _MAX_SHELVES:
                     self._shelves.clear()
-                self._shelves[surroundings] = Shelf(filter(surroundings.offer, self._skills.values()))
+                enabled = [s for s in self._skills.values() if surroundings.objection(s) != "skills.disabled"]
+                self._shelves[surroundings] = Shelf(filter(surroundings.offer, enabled), enabled)
             return self._shelves[surroundings]
 
-    def _refresh(self, at_once: bool = False) -> None:
-        roots, now = self._configured_roots(), time.monotonic()
-        stale = roots != self._roots or now - self._walked > _WALK_SECONDS or _changed(self._folders)
-        if not stale and (at_once or len(self._files) <= _LARGE or now - self._looked > _BURST_SECONDS):
-            stale, self._looked = _changed(self._files), now
-        if stale:
+    def _refresh(self) -> None:
+        roots = self._configured_roots()
+        if roots != self._roots or self._watch.changed() or any(group.changed() for group in self._groups):
             self._walk(roots)
-            self._roots = roots
-            self._walked = self._looked = time.monotonic()
 
     def _configured_roots(self) -> list[Path]:
         given = lookup(self._core.config.hermes, "skills", "external_dirs")
@@ -71,68 +96,39 @@ class Library:
         return list(dict.fromkeys(self._core.home / root for root in (Path("skills"), *external)))
 
     def _walk(self, roots: list[Path]) -> None:
-        skills, files, folders = {}, {}, {}
+        skills, stamps, groups = {}, {}, []
         visited: set[str] = set()
         for root in roots:
-            folders[str(root)] = _settled(_stamp(str(root)))
-            for folder, is_skill in _folders_in(root, visited):
-                if not is_skill:
-                    folders[folder] = _settled(_stamp(folder))
+            for folder in _folders_in(str(root), os.path.realpath(root), visited):
+                # A root is always looked at, since the path to it may come to lead elsewhere.
+                if not folder.is_skill or folder.path == str(root):
+                    groups.append(folder)
+                if not folder.is_skill:
                     continue
-                path = f"{folder}{os.sep}{FILE}"
-                stamp, known = _stamp(path), self._skills.get(path)
-                same = known and stamp == self._files[path]
+                path = f"{folder.path}{os.sep}{FILE}"
+                stamp, known = stamp_of(path), self._skills.get(path)
+                stamps[folder.path], stamps[path] = folder.stamp, settled(stamp)
+                same = known and stamp == self._stamps[path]
                 skills[path] = known if known and same else _read(Path(path), root, stamp, known)
-                files[path] = _settled(stamp)
         if skills != self._skills:
             self._shelves.clear()
-        self._skills, self._files, self._folders = skills, files, folders
+        self._roots, self._skills, self._stamps, self._groups = roots, skills, stamps, groups
+        self._watch = Watch(stamps)
 
 
-def _read(path: Path, root: Path, stamp: _Stamp, earlier: Skill | None) -> Skill:
-    skill = read_skill(path, root, stamp[0] / 1e9 if stamp else 0)
+def _read(path: Path, root: Path, stamp: Stamp | None, earlier: Skill | None) -> Skill:
+    skill = read_skill(path, root, stamp.modified_ns / 1e9 if stamp else 0)
     if earlier and not skill.description and any(problem.level == "fatal" for problem in skill.problems):
         # Nothing is left of its keys, and it must not stop being mandatory because of that.
         return replace(earlier, problems=skill.problems, modified=skill.modified)
     return skill
 
 
-def _folders_in(root: Path, visited: set[str]) -> Iterable[tuple[str, bool]]:
-    """Each folder, and whether it is a skill. Links are followed, but no folder is entered twice."""
-
-    def visit(folder: str, real: str) -> Iterator[tuple[str, bool]]:
-        visited.add(real)
-        try:
-            with os.scandir(folder) as listing:
-                entries = sorted(listing, key=lambda entry: entry.name)
-        except OSError:
-            return
-        is_skill = any(entry.name == FILE for entry in entries)
-        yield folder, is_skill
-        for entry in entries:
-            if entry.name in _SKIPPED or entry.name == FILE or (is_skill and entry.name in _SUPPORT):
-                continue
-            if entry.is_dir(follow_symlinks=False) or entry.is_symlink():
-                target = os.path.realpath(entry.path) if entry.is_symlink() else f"{real}{os.sep}{entry.name}"
-                if target not in visited:
-                    yield from visit(entry.path, target)
-
-    real_root = os.path.realpath(root)
-    return () if real_root in visited else visit(str(root), real_root)
-
-
-def _stamp(path: str) -> _Stamp:
-    try:
-        status = os.stat(path)  # noqa: PTH116, as making a Path would double the cost
-    except OSError:
-        return None
-    return status.st_mtime_ns, status.st_ctime_ns, status.st_size
-
-
-def _settled(stamp: _Stamp) -> _Stamp:
-    """A stamp too fresh to trust is replaced by one that matches nothing."""
-    return (0, 0, -1) if stamp and abs(time.time_ns() - stamp[1]) < _TICK_NS else stamp
-
-
-def _changed(stamps: dict[str, _Stamp]) -> bool:
-    return any(_stamp(path) != stamp for path, stamp in stamps.items())
+def _folders_in(path: str, real: str, visited: set[str]) -> Iterator[_Folder]:
+    """Links are followed, but no folder is entered twice."""
+    if real in visited:
+        return
+    visited.add(real)
+    yield (folder := _Folder.read(path))
+    for name, target in folder.inside:
+        yield from _folders_in(f"{path}{os.sep}{name}", target or f"{real}{os.sep}{name}", visited)

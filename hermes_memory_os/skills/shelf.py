@@ -10,6 +10,7 @@ import ahocorasick
 
 from hermes_memory_os.profile import lookup
 from hermes_memory_os.search.index import Index
+from hermes_memory_os.skills import wording
 from hermes_memory_os.skills.skill import Skill
 from hermes_memory_os.text.normalise import fold
 
@@ -59,17 +60,31 @@ class Surroundings:
 class Shelf:
     """It never changes: when a skill does, the library makes a new one."""
 
-    def __init__(self, skills: Iterable[Skill]) -> None:
+    def __init__(self, skills: Iterable[Skill], enabled: Iterable[Skill] = ()) -> None:
+        """`enabled` also has those whose conditions are not met, which Hermes' own list may keep."""
         self.skills: dict[str, Skill] = {}
         for skill in skills:
             self.skills.setdefault(skill.name, skill)
+        self._enabled = list(enabled)
         everything = self.skills.values()
         self.conditional = [s for s in everything if s.load_policy == "always" or s.required_when or s.task_types]
+        self.malformed = [s for s in everything if any(problem.level != "warning" for problem in s.problems)]
         self._aliases = {alias: skill for skill in everything for alias in (skill.path.parent.name, skill.handle)}
 
     def find(self, name: str) -> Skill | None:
         """By any of the names that ``skill_view`` takes."""
         return self.skills.get(name) or self._aliases.get(name.replace(":", "/").strip("/"))
+
+    def differences(self, listed: set[str]) -> tuple[list[Skill], list[str]]:
+        """The skills that a list in a system prompt lacks, and its entries that are gone."""
+        on_offer, known = self._spellings
+        new = [skill for skill, spellings in on_offer.items() if listed.isdisjoint(spellings)]
+        return new, sorted(listed - known)
+
+    @cached_property
+    def _spellings(self) -> tuple[dict[Skill, set[str]], set[str]]:
+        on_offer = {skill: wording.spellings(skill) for skill in self.skills.values() if skill.description}
+        return on_offer, set().union(*map(wording.spellings, {*self.skills.values(), *self._enabled}))
 
     @cached_property
     def index(self) -> Index:

@@ -4,7 +4,6 @@ import re
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from typing import Any, TypeVar
 
 from hermes_memory_os.config import Section
@@ -58,9 +57,9 @@ class SkillTurn:
         self._settings, self._bad_settings = _or_defaults(core, SkillSettings)
         gates, bad_gates = _or_defaults(core, GateSettings)
         # Hermes offers no skill to a run that cannot open one. The gates work without any.
-        tools, self._library = run.surroundings.tools, core.service(Library)
+        tools = run.surroundings.tools
         self._enabled = is_enabled(core.config) and (tools is None or "skill_view" in tools)
-        self._shelf = self._library.shelf(run.surroundings, at_once=True) if self._enabled else Shelf(())
+        self._shelf = core.service(Library).shelf(run.surroundings) if self._enabled else Shelf(())
         invoked = self._named(_INVOKED.findall(prompt.message))
         asked = prompt.said or ("" if invoked and scope.run == "turn" else prompt.message)
         self.selection = Selection(core, scope, self._shelf, asked)
@@ -105,10 +104,7 @@ class SkillTurn:
         """What a person should repair, by topic."""
         errors = filter(None, (self._bad_settings, self.progress.bad_settings, *self.selection.failures))
         found = {str(error): error.in_language(language) for error in errors if error.code == "bad_config"}
-        malformed = (
-            s for s in self._shelf.skills.values() if any(problem.level != "warning" for problem in s.problems)
-        )
-        if names := ", ".join(for_chat(skill.name) for skill in islice(malformed, 5)):
+        if names := ", ".join(for_chat(skill.name) for skill in self._shelf.malformed[:5]):
             found[names] = language.pick(
                 f"The SKILL.md of {names} has a mistake; other skills are not affected. Run `{LINT}`.",
                 f"{names} 的 SKILL.md 有错误，其他技能不受影响。请运行 `{LINT}`。",
@@ -146,13 +142,10 @@ class SkillTurn:
         """How the skills differ from the list in the system prompt, which stays as it was."""
         if not self._enabled or not self._run.system_prompt:
             return {}
-        entries = wording.entries_in(self._run.system_prompt)
-        new = [s for s in self._shelf.skills.values() if s.description and not entries & wording.spellings(s)]
+        new, missing = self._shelf.differences(wording.entries_in(self._run.system_prompt))
         announced = [f"{wording.described(skill)} (new)" for skill in new[:_DESCRIBED_NEWS]]
         announced += [f"- {wording.listed_as(skill)} (new)" for skill in new[_DESCRIBED_NEWS:]]
-        # Not only those on the shelf, since Hermes' own list may keep one whose conditions are not met.
-        present = (s for s in self._library.skills() if self._run.surroundings.objection(s) != "skills.disabled")
-        gone = [f"- {for_prompt(name)} (gone)" for name in sorted(entries.difference(*map(wording.spellings, present)))]
+        gone = [f"- {for_prompt(name)} (gone)" for name in missing]
         changed = [wording.described(skill) for skill in self._edited if skill not in new]
         return {
             "Since the list of skills was written:": [line for line in announced + gone if line not in told],

@@ -36,7 +36,7 @@ def _names(tools: Any, toolsets: Any) -> tuple[str, bool] | None:
 
     if not is_enabled(core.config):
         return None
-    skills = core.service(Library).shelf(surroundings(tools, toolsets), at_once=True).skills
+    skills = core.service(Library).shelf(surroundings(tools, toolsets)).skills
     return wording.names_list(skills.values()), len(skills) <= core.config.section(SkillSettings).compact_above
 
 
