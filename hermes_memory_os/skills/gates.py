@@ -1,5 +1,6 @@
 """The rules that this feature adds to the gate. Only the first is on by default, and none stops a tool that looks."""
 
+import os
 import re
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -41,7 +42,7 @@ def _is_repair(core: Core, turn: TurnProgress, call: ToolCall) -> bool:
         return False
     named = [call.arguments.get("path"), *_PATCHED_FILE.findall(str(call.arguments.get("patch") or ""))]
     parts = [part.strip() for name in named if name for part in str(name).split("->") if "\x00" not in part]
-    paths = [Path(call.folder, Path(part).expanduser()).resolve() for part in parts]
+    paths = [Path(call.folder, os.path.expanduser(part)).resolve() for part in parts]  # noqa: PTH111
     return bool(paths) and all(any(path.is_relative_to(place.resolve()) for place in places) for path in paths)
 
 

@@ -92,7 +92,8 @@ class Library:
     def _configured_roots(self) -> list[Path]:
         given = lookup(self._core.config.hermes, "skills", "external_dirs")
         names = (str(name).strip() for name in (given if isinstance(given, list) else [given]) if name)
-        external = (Path(os.path.expandvars(name)).expanduser() for name in names if name)
+        # `Path.expanduser` raises for an unknown user, which would cost every other skill.
+        external = (Path(os.path.expanduser(os.path.expandvars(name))) for name in names if name)  # noqa: PTH111
         return list(dict.fromkeys(self._core.home / root for root in (Path("skills"), *external)))
 
     def _walk(self, roots: list[Path]) -> None:
@@ -117,7 +118,8 @@ class Library:
 
 
 def _read(path: Path, root: Path, stamp: Stamp | None, earlier: Skill | None) -> Skill:
-    skill = read_skill(path, root, stamp.modified_ns / 1e9 if stamp else 0)
+    # A copy or an unpacked archive may keep the time of the original.
+    skill = read_skill(path, root, max(stamp.modified_ns, stamp.changed_ns) / 1e9 if stamp else 0)
     if earlier and not skill.description and any(problem.level == "fatal" for problem in skill.problems):
         # Nothing is left of its keys, and it must not stop being mandatory because of that.
         return replace(earlier, problems=skill.problems, modified=skill.modified)

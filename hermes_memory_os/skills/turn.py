@@ -130,10 +130,11 @@ class SkillTurn:
 
     def _carried(self) -> Iterator[Skill]:
         earlier = [message["content"] for message in self._prompt.history if message.get("role") == "user"]
-        for text in earlier[-_CARRIED_TURNS:]:
-            if not text.startswith("["):  # a summary, a quotation or a skill's text is nobody's request
-                mandatory = routing.route(self._shelf, wording.without_additions(text)).mandatory
-                yield from sorted(mandatory - self.selection.routing.rejected.keys(), key=lambda skill: skill.name)
+        # A turn that no person wrote has no `previous`. A summary, a quotation or a skill's text is nobody's request.
+        plain = (wording.without_additions(text) for text in earlier[-_CARRIED_TURNS:] if not text.startswith("["))
+        for request in self._prompt.previous[:_CARRIED_TURNS] or plain:
+            mandatory = routing.route(self._shelf, request).mandatory
+            yield from sorted(mandatory - self.selection.routing.rejected.keys(), key=lambda skill: skill.name)
 
     def _is_needed(self, skill: Skill) -> bool:
         return any(skill in map(self._shelf.find, other.dependencies) for other in self.selection.routing.points)

@@ -1,6 +1,8 @@
 """A turn's text and gates, without Hermes."""
 
 import json
+import os
+import time
 
 import pytest
 
@@ -17,11 +19,10 @@ OWNER = Scope.owner()
 
 
 class Turn:
-    def __init__(self, core, message, history=(), said=None, tools=None):
+    def __init__(self, core, message, history=(), said=None, tools=None, previous=()):
         self.core = core
-        self.prompt = Prompt(
-            message, history=history, said=message if said is None else said, conversation="c", turn_id="t"
-        )
+        said = message if said is None else said
+        self.prompt = Prompt(message, history=history, said=said, previous=previous, conversation="c", turn_id="t")
         self.turn = SkillTurn(core, OWNER, self.prompt, Run(Surroundings(tools=tools)))
         self.turn.selection.search()
         self.text = self.turn.context(history)
@@ -54,6 +55,26 @@ def test_a_triggered_skill_stays_for_two_more_turns(core, skill):
     assert ["Sign it." in Turn(core, "more", said[:count]).text for count in range(4)] == [False, True, True, False]
 
 
+def test_it_also_stays_where_hermes_puts_a_name_before_each_message(core, skill):
+    skill("forms", body="Sign it.", load_policy="mandatory_if_triggered", triggers=["invoice"])
+    history = [{"role": "user", "content": "[Lin] an invoice"}]
+    assert "Sign it." in Turn(core, "[Lin] go on", history, said="go on", previous=["an invoice"]).text
+    assert not Turn(core, "[Lin] more", history, said="more", previous=["and on", "go on", "an invoice"]).text
+
+
+def test_a_skill_that_was_copied_over_with_its_old_time_is_announced(core, skill):
+    def told():
+        prompt = Prompt("hi", history=[{"role": "user", "content": "hello"}], conversation="c")
+        return SkillTurn(core, OWNER, prompt, Run(Surroundings(), listed)).context(prompt.history)
+
+    skill("tea", "Make tea")
+    listed = "<available_skills>\n    - tea: Make tea\n</available_skills>"
+    assert not told()
+    time.sleep(0.03)  # a file's clock lags by up to a tick
+    os.utime(skill("tea", "Make green tea"), (1, 1))
+    assert "- tea: Make green tea" in told()
+
+
 def test_a_skill_that_the_person_invoked_is_not_sent_twice_and_triggers_no_other(core, skill):
     skill("style", body="Be brief.", load_policy="always")
     skill("forms", body="Sign it.", load_policy="mandatory_if_triggered", triggers=["invoice"])
@@ -78,11 +99,12 @@ def test_only_the_repair_of_that_skill_gets_past_an_unloadable_one(core, skill):
     refused = [
         turn.rules("terminal"),
         turn.rules("mcp_new_tool"),
+        turn.rules("write_file", path="~no-such-user/notes"),
         turn.rules("skill_manage", name="other"),
         turn.rules("write_file", path=f"{path.parent}/../other/SKILL.md"),
         turn.rules("patch", path=str(path), patch=header.format("/elsewhere")),
     ]
-    assert (allowed, refused) == ([()] * 4, [("mandatory_skill",)] * 5)
+    assert (allowed, refused) == ([()] * 4, [("mandatory_skill",)] * 6)
     assert feature.check_tool_call(core, OWNER, ToolCall("terminal", {})) is None
 
 

@@ -101,7 +101,7 @@ def test_external_folders_count_and_a_local_skill_hides_one_of_its_name(skill, c
     write_skill(tmp_path / "team", "brew", "Make coffee")
     write_skill(tmp_path / "team", "steep", "Make tea")
     (tmp_path / "team" / "skills" / "loop").symlink_to(tmp_path / "team" / "skills")
-    configure(skills={"external_dirs": [str(tmp_path / "team" / "skills"), "missing"]})
+    configure(skills={"external_dirs": [str(tmp_path / "team" / "skills"), "missing", "~no-such-user/skills"]})
     assert (choose("coffee"), choose("tea")) == (["brew"], ["steep"])
     skill("brew", "Make beer")
     assert (choose("coffee"), choose("beer")) == ([], ["brew"])
