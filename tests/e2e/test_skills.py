@@ -11,9 +11,10 @@ from hermes_memory_os import Scope
 from hermes_memory_os.host.live.model import ScriptedModel
 from tests.rig.api_modes import API_MODES, mode_of, speak
 from tests.rig.compaction import steps_in_order, with_a_full_context
-from tests.rig.gateway import LIN, ZHOU, Gateway
+from tests.rig.gateway import LIN, TEAM, ZHOU, Gateway
 from tests.rig.hermes import Hermes
 from tests.rig.script import Script, call, graph
+from tests.rig.servers import EmbeddingServer
 from tests.rig.skills import fill, skills_text, write_raw, write_skill
 
 LONG = "Check the tax number first.\n" + "Then check the next line of the form.\n" * 500 + "Sign with a green pen."
@@ -33,7 +34,7 @@ def gateway(install, tmp_path_factory):
     with ScriptedModel(Script()) as model:
         profile = Hermes(install, tmp_path_factory.mktemp("skills"), model)
         home = profile.home
-        fill(home, 60)
+        fill(home, 110)  # so many that their changes are left to the kernel
         write_skill(home, "expenses", "Claim money back", LONG, load_policy="mandatory_if_triggered", triggers=["报销"])
         write_skill(home, "off-here", "Juggling lessons")
         write_skill(home, "needs-a-tool", "Juggling lessons", hermes={"requires_tools": ["no_such_tool"]})
@@ -115,6 +116,27 @@ def test_a_long_mandatory_skill_is_whole_in_the_first_request_while_the_reranker
     assert LONG in turn.user_text
     assert "skill_view:\n- kiln-audit" in turn.user_text
     assert "\n".join(gateway.direct(LIN, "and the taxi too").requests[0].texts("user")).count(LONG) == 1
+
+
+def test_in_a_shared_topic_a_mandatory_skill_is_still_there_for_the_follow_up(gateway):
+    assert LONG in gateway.group(TEAM, LIN, "报销这顿饭", topic=7, new_session=True).user_text
+    follow_up = gateway.group(TEAM, LIN, "还有停车费", topic=7)
+    assert follow_up.user_text.startswith("[Lin")
+    assert "\n".join(follow_up.requests[0].texts("user")).count(LONG) == 1
+
+
+@pytest.mark.newest_hermes
+def test_with_an_embedder_a_turn_gets_a_skill_that_shares_no_word_with_it(gateway):
+    def suggested():
+        return "- boats: Plan a regatta" in gateway.direct(LIN, "想玩帆船", new_session=True).user_text
+
+    write_skill(gateway.hermes.home, "boats", "Plan a regatta")
+    assert not suggested()
+    with EmbeddingServer() as server:
+        gateway.hermes.configure(memory_os={"embeddings": server.settings()})
+        found = any(suggested() for _ in range(10))  # a turn does not wait for the skills' vectors
+        gateway.hermes.configure(memory_os={"embeddings": {"provider": "off"}})
+    assert found
 
 
 def test_a_mandatory_skill_is_there_beside_an_image_and_after_a_compaction_within_the_turn(gateway):
