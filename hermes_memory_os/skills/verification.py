@@ -72,11 +72,17 @@ def _values(text: str) -> Iterator[tuple[str, tuple[str, ...]]]:
     """Each value as it is written, and in a form that is the same however it is written."""
     for found in _VALUE.finditer(_CHINESE_DATE.sub("-", unicodedata.normalize("NFKC", text))):
         if found.lastgroup == "number":
-            number = re.sub(r"\.0+$", "", _THOUSANDS.sub("", found[0]))
-            yield found[0], tuple(part.lstrip("0") for part in re.split(r"\D", number))
+            yield found[0], _parts(_THOUSANDS.sub("", found[0]))
         else:
             value = re.split(r"[\"'<>\\]", found[0])[0]
             yield value, (value.lower().rstrip("/"),)
+
+
+def _parts(number: str) -> tuple[str, ...]:
+    """A date or a time has several. A decimal has one, or `1.05` would equal `1.5` and `12.50` vouch for `50`."""
+    if re.fullmatch(r"\d+\.\d+", number):
+        return (number.strip("0").removesuffix("."),)
+    return tuple(part.lstrip("0") for part in re.split(r"\D", re.sub(r"\.0+$", "", number)))
 
 
 def _saved_facts_in(core: Core, scope: Scope, text: str) -> list[str]:

@@ -152,6 +152,8 @@ def test_turned_off_or_without_the_skill_tools_it_adds_nothing(core, skill, conf
     [
         ("It costs 1,200.00 on 3月5日 at 09:30", "price 1200, 2026-03-05T9:30:00", []),
         ("It costs 120", "price 1200", ["120"]),
+        ("Take 1.05 mg, and pay 50", "dose 1.5, price 12.50", ["1.05", "50"]),
+        ("It costs 1,200.50, or 100.0 and 0.50", "1200.5, 100, 0.5", []),
         ("Meet at １６:３０", "16:00 or 17:30", ["16:30"]),
         ("12. Bring 2 bags", "", []),
         ("See https://example.org/a, or ask Lin@example.org.", '"https://example.org/a/" lin@example.org', []),
