@@ -94,7 +94,19 @@ class Telegram(ThreadingHTTPServer):
         return {"message_id": next(self._ids), "date": int(time.time()), "chat": chat, "text": asked.get("text", "")}
 
 
-class _Handler(BaseHTTPRequestHandler):
+class PolledHandler(BaseHTTPRequestHandler):
+    def _send(self, body):
+        with suppress(ConnectionError):  # the gateway stopped during a poll
+            self.send_response(200)
+            self.send_header("Content-Length", str(len(body)))
+            self.end_headers()
+            self.wfile.write(body)
+
+    def log_message(self, *_):
+        pass
+
+
+class _Handler(PolledHandler):
     def do_GET(self):
         self._send(PIXEL)
 
@@ -114,13 +126,3 @@ class _Handler(BaseHTTPRequestHandler):
             part.get_param("name", header="Content-Disposition"): part.get_payload(decode=True).decode(errors="replace")
             for part in parts
         }
-
-    def _send(self, body):
-        with suppress(ConnectionError):  # the gateway stopped during a poll
-            self.send_response(200)
-            self.send_header("Content-Length", str(len(body)))
-            self.end_headers()
-            self.wfile.write(body)
-
-    def log_message(self, *_):
-        pass

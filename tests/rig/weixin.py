@@ -4,10 +4,11 @@ import json
 import queue
 import threading
 from contextlib import suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import ThreadingHTTPServer
 from itertools import count
 
 from tests.rig.script import Exchange
+from tests.rig.telegram import PolledHandler
 
 
 class Weixin(ThreadingHTTPServer):
@@ -55,7 +56,7 @@ class Weixin(ThreadingHTTPServer):
         return Exchange(hermes.model.requests[requests:], answer)
 
 
-class _Handler(BaseHTTPRequestHandler):
+class _Handler(PolledHandler):
     def do_POST(self):
         asked, answer = json.loads(self.rfile.read(int(self.headers["Content-Length"]))), {"ret": 0}
         if self.path.endswith("getupdates"):
@@ -63,12 +64,4 @@ class _Handler(BaseHTTPRequestHandler):
                 answer["msgs"] = [self.server.inbox.get(timeout=1)]
         elif self.path.endswith("sendmessage"):
             self.server.sent.append((asked["msg"]["to_user_id"], asked["msg"]["item_list"][0]["text_item"]["text"]))
-        body = json.dumps(answer).encode()
-        with suppress(ConnectionError):  # the gateway stopped during a poll
-            self.send_response(200)
-            self.send_header("Content-Length", str(len(body)))
-            self.end_headers()
-            self.wfile.write(body)
-
-    def log_message(self, *_):
-        pass
+        self._send(json.dumps(answer).encode())

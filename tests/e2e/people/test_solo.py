@@ -1,7 +1,5 @@
 """A home that one person has used for a while before `setup`."""
 
-import json
-
 import pytest
 
 from hermes_memory_os.host.live.model import Reply, ScriptedModel
@@ -43,6 +41,7 @@ def gateway(install, tmp_path_factory):
         report = hermes.command("setup", "--yes")
         assert (report["mode"], report["owner_accounts"]) == ("solo", ["telegram:41001"])
         hermes.chat("about the house", model_calls=[create(f"The boiler is {FACT}")])
+        gateway.set_variables(TELEGRAM_ALLOWED_USERS=f"{LIN.id},{ZHOU.id}")  # who has not written yet
         with gateway:
             yield gateway
 
@@ -93,8 +92,6 @@ def test_a_second_person_ends_solo_mode_and_the_owner_is_told_once(gateway):
         return turn
 
     assert lacks(as_kanban_worker()) == set()
-    pairing = next((path for path in gateway.hermes.home.glob("**/pairing")), gateway.hermes.home / "pairing")
-    (pairing / "telegram-approved.json").write_text(json.dumps({str(ZHOU.id): {"user_name": "Zhou"}}))
     newcomer = gateway.direct(ZHOU, f"my glacier is called snowdrop; {ASK}", model_calls=LOOK)
     assert lacks(newcomer) == what_it_has(newcomer).keys()
     assert "team mode" not in newcomer.reply
