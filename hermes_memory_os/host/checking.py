@@ -17,8 +17,8 @@ def as_health(error: MemoryOSError, language: Language) -> Health:
     if error.code not in ("store_unavailable", "outcome_unknown"):
         return Health("degraded", detail)
     fix = language.pick(
-        "SQLite: check the disk's free space and the folder's permissions, or put back a copy of memory.db. "
+        "SQLite: check the disk's free space and the folder's permissions, or run `hermes-memory-os restore`. "
         "PostgreSQL: start the server and check the database URL.",
-        "SQLite：检查磁盘空间和目录权限，或放回 memory.db 的副本。PostgreSQL：启动服务器并检查数据库 URL。",
+        "SQLite：检查磁盘空间和目录权限，或运行 `hermes-memory-os restore`。PostgreSQL：启动服务器并检查数据库 URL。",
     )
     return Health("degraded", detail, fix)
