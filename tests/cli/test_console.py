@@ -41,3 +41,11 @@ def test_service_install_writes_a_unit_that_restarts_this_profiles_console(cli, 
     assert shlex.split(unit["Service"]["ExecStart"])[:5] == [sys.executable, "-I", "-m", "hermes_memory_os", "serve"]
     cli("service", "uninstall")
     assert not path.exists()
+
+
+def test_a_command_that_hermes_started_gets_no_link(cli, plain_home, monkeypatch):
+    monkeypatch.setenv("HERMES_SESSION_ID", "started-by-hermes")
+    assert "Only a person signs in" in cli("signin", code=1)
+    assert not list(plain_home.rglob("link-*"))
+    monkeypatch.delenv("HERMES_SESSION_ID")
+    assert "/signin/" in cli("signin") and list(plain_home.rglob("link-*"))

@@ -204,3 +204,13 @@ def test_the_language_follows_the_browser_until_it_is_chosen(core):
     back = browser.get("/language/en?back=1", headers={"referer": "http://127.0.0.1:8900/search?q=a"})
     assert (str(back.url), "No fact matches" in back.text) == ("http://127.0.0.1:8900/search?q=a", True)
     assert browser.get("/language/en?back=1", headers={"referer": "http://a//other.example"}).url.host == "127.0.0.1"
+
+
+def test_a_folder_that_is_also_shared_is_listed_once_and_a_taken_name_is_explained(core, tool):
+    tool("create", LIN, parent_uri="core://home", title="wifi", content="Mine is upstairs")
+    tool("create", parent_uri="core://home", title="wifi", content="Ours is in the hall", shared=True)
+    browser = Browser(core, LIN)
+    assert browser.get("/fact?uri=core://").text.count(">home/</a>") == 1
+    assert "upstairs" in (page := browser.get("/fact?uri=core://home").text) and "in the hall" in page
+    taken = browser.submit("/fact/add", parent="core://home", title="wifi", text="Another")
+    assert "Edit that fact" in taken.text and "Another</textarea>" in taken.text

@@ -10,7 +10,7 @@ from hermes_memory_os.evidence import searching
 from hermes_memory_os.graph import browsing, undo
 from hermes_memory_os.graph.change import Change
 from hermes_memory_os.graph.dates import day
-from hermes_memory_os.graph.refusals import not_found
+from hermes_memory_os.graph.refusals import UriTaken, not_found
 from hermes_memory_os.graph.uri import DEFAULT_DOMAIN, RULES, Uri
 from hermes_memory_os.web.visits import Form, SignedIn, Visit, go_to
 
@@ -51,7 +51,8 @@ def fact(visit: SignedIn, uri: str, shared: bool = False, start: Number = 0, sav
         valid_until=day(version.valid_until, visit.graph.zone) if version and version.valid_until else "",
         editable=bool(version and version.namespace in visit.graph.writable),
         history=history,
-        children=children,
+        # A folder that is both the caller's and shared is one page, and is listed once.
+        children=list({(child.uri, child.version): child for child in children}.values()),
         later=start + PAGE if start + PAGE < total else 0,
         parent=str(name),
         saved=saved,
@@ -82,7 +83,14 @@ def _history(visit: Visit, uri: Uri, shared: bool) -> list[dict[str, object]]:
 @router.post("/fact/add")
 def add(visit: SignedIn, form: Form) -> Response:
     arguments = {"parent_uri": form["parent"], "title": form["title"], "content": form["text"]}
-    result = visit.core.run_tool("memory_graph_create", arguments, visit.scope)
+    try:
+        result = visit.core.run_tool("memory_graph_create", arguments, visit.scope)
+    except UriTaken as taken:  # whose own advice is for a model
+        raise MemoryOSError(
+            taken.code,
+            f"{taken.uri} already exists, so nothing was saved. Edit that fact, or choose another name.",
+            f"{taken.uri} 已存在，因此没有保存。请编辑那条事实，或换一个名字。",
+        ) from taken
     return go_to("/fact", uri=result["uri"], saved=True)
 
 
