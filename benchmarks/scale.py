@@ -69,6 +69,7 @@ def warm(home: Path, questions: list[str]) -> str:
 
         memory = system.memory(Scope.owner())
         memory.context_for(questions[0])
+        terms(" ".join(questions))  # the dictionary loads on demand, and both sides cut the questions with it
         search = [timed(memory.search_evidence, text, 10) for text in questions]
         context = [timed(memory.context_for, text) for text in questions]
         theirs, written = [], []

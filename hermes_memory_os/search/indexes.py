@@ -32,6 +32,7 @@ Reader = Callable[[Connection, Sequence[str], Sequence[str]], Mapping[str, T]]  
 _UNWRITTEN = Position("", 0)
 # More than this takes a good part of a second to take in. A record without terms costs as much as fifty with them.
 _MANY_RECORDS, _UNANALYSED = 15_000, 50
+_FEW_WRITES = 10
 
 
 class SearchSettings(Section):
@@ -114,15 +115,32 @@ class Indexes:
 
     def analyse(self, collection: feed.Collection, namespace: str, counter: int, zone: tzinfo | None = None) -> None:
         """Store the terms of the records that the committed write `counter` marked. Never fails that write."""
-        if entry := self._cache.get((namespace, collection.kind)):
+        with self._lock:
+            loaded = {kind: entry for (name, kind), entry in self._cache.items() if name == namespace}
+        for entry in loaded.values():
             entry.is_behind = True
         changed = partial(feed.since, namespace=namespace, collection=collection, counter=counter - 1)
         try:
             delta = self._database.read(changed, namespace)
+            self._save(collection, namespace, delta.analyse(zone))
+            if collection.kind in loaded and not _is_much(delta):
+                self._follow(collection, namespace, loaded[collection.kind], counter, zone)
         except MemoryOSError as error:
             log.warning("Search terms are left for the next search to work out: %s", error)
-        else:
-            self._save(collection, namespace, delta.analyse(zone))
+
+    def _follow(
+        self, collection: feed.Collection, namespace: str, entry: _Cached, counter: int, zone: tzinfo | None
+    ) -> None:
+        """Take a write into an index that is in use and nearly current, so that the next turn does not have to."""
+        if entry.lock.acquire(blocking=False):
+            try:
+                is_near = entry.position != _UNWRITTEN and 0 < counter - entry.position.counter <= _FEW_WRITES
+                if is_near and not entry.shelf.is_wasteful:
+                    self._catch_up(collection, {namespace: entry}, zone)
+                    entry.size = entry.shelf.size
+            finally:
+                entry.is_busy = False
+                entry.lock.release()
 
     def _entry(self, namespace: str, kind: str) -> _Cached:
         with self._lock:
