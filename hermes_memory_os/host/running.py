@@ -7,7 +7,6 @@ from typing import Any
 
 from hermes_memory_os.host import hermes
 from hermes_memory_os.host.recent import Recent
-from hermes_memory_os.host.said import Said, said_in
 from hermes_memory_os.scope import Scope
 from hermes_memory_os.turns import Prompt
 
@@ -31,6 +30,8 @@ def begin(
     **known: Any,
 ) -> Prompt:
     """`earlier` are the last user messages, and `known` the fields of `Prompt` that Hermes gives as they are."""
+    from hermes_memory_os.host.said import Said, said_in  # its patterns take too long to compile in `register()`
+
     if scope.run == "cron" and _CRON_NOTE_END in message:
         # Skills, Hermes' note on delivery and the output of scripts come before the job's own prompt.
         message = message.rpartition(_CRON_NOTE_END)[2].rpartition("\n```\n\n")[2]
