@@ -94,6 +94,8 @@ def select(graph: Graph, request: Request, is_in_context: Callable[[Row], bool],
 
     # By words first, so that indexes load while the model works, and there is a result if it never answers.
     facts_by = [steps.start(partial(find_facts, request.query), FACTS)]
+    if on_a_turn:
+        facts_by[0]()  # alone, since a thread that loads much evidence would slow it down many times
     turns_by = [steps.start(partial(find_turns, request.query), FACTS, TURNS)]
     if meaning := embedding.by(remote) if embedding else None:
         query = replace(request.query, meaning=meaning)
