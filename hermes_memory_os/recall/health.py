@@ -62,8 +62,8 @@ def check_embeddings(core: Core, language: Language) -> Health:
     near, far = model.meaning("my tooth hurts").closeness(model.passages(["I have a toothache", "The rent is due"]))
     started = time.monotonic()
     tag = model.meaning("Where is the spare key?").model
-    if (seconds := time.monotonic() - started) > WAIT_SECONDS:
-        return _too_slow(language, seconds)
+    if (seconds := time.monotonic() - started) > _wait(core):
+        return _too_slow(core, language, seconds)
     if near <= far:
         detail = language.pick(f"{tag} did not tell a paraphrase from an unrelated text", f"{tag} 分不清同义句和无关句")
         return Health("degraded", detail, "memory_os.embeddings.model")
@@ -94,8 +94,8 @@ def check_hindsight(core: Core, language: Language) -> Health:
     if not found:
         detail = language.pick("a retained text was not recalled", "存入的文本没有被找回")
         return Health("degraded", detail, language.pick("See Hindsight's log.", "请查看 Hindsight 的日志。"))
-    if seconds > WAIT_SECONDS:
-        return _too_slow(language, seconds)
+    if seconds > _wait(core):
+        return _too_slow(core, language, seconds)
     return Health("verified", language.pick("retained, recalled and deleted a text", "存入、找回并删除了一段文本"))
 
 
@@ -103,12 +103,19 @@ def _off(language: Language, fix: str) -> Health:
     return Health("off", language.pick("turned off in config.yaml", "已在 config.yaml 中关闭"), fix)
 
 
-def _too_slow(language: Language, seconds: float) -> Health:
+def _wait(core: Core) -> float:
+    return WAIT_SECONDS + core.config.section(RecallSettings).extra_wait_seconds
+
+
+def _too_slow(core: Core, language: Language, seconds: float) -> Health:
     return Health(
         "degraded",
         language.pick(
-            f"it works, but took {seconds:.1f} s and a turn waits {WAIT_SECONDS} s",
-            f"可以使用，但用了 {seconds:.1f} 秒，而每轮只等 {WAIT_SECONDS} 秒",
+            f"it works, but took {seconds:.1f} s and a turn waits {_wait(core):g} s",
+            f"可以使用，但用了 {seconds:.1f} 秒，而每轮只等 {_wait(core):g} 秒",
         ),
-        language.pick("Use a nearer server or a smaller model.", "请改用更近的服务或更小的模型。"),
+        language.pick(
+            "Use a faster one, or raise memory_os.recall.extra_wait_seconds.",
+            "请改用更快的服务或模型，或调大 memory_os.recall.extra_wait_seconds。",
+        ),
     )

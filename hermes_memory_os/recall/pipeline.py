@@ -47,9 +47,9 @@ class _Steps:
     It is not left behind for being late alone, or a slow machine would lose its recall on every first turn.
     """
 
-    def __init__(self, graph: Graph, *, on_a_turn: bool) -> None:
+    def __init__(self, graph: Graph, seconds: float, *, on_a_turn: bool) -> None:
         self._graph = graph
-        self._deadline = Deadline(WAIT_SECONDS + _LAST_SECONDS) if on_a_turn else None
+        self._deadline = Deadline(seconds + _LAST_SECONDS) if on_a_turn else None
 
     def start(self, work: Callable[[], T], *searched: Collection) -> Callable[[], T | None]:
         if self._deadline is None:
@@ -75,9 +75,10 @@ def select(graph: Graph, request: Request, is_in_context: Callable[[Row], bool],
     quotes = bool(settings.max_quotations) and graph.scope.run != "review"
 
     model = semantic.usable_model(core)
-    steps, remote = _Steps(graph, on_a_turn=on_a_turn), Deadline()
-    embedding = model.start(request.in_full) if model else None
-    asking = hindsight.start(core, graph.access.readable, request.in_full) if quotes else None
+    seconds = WAIT_SECONDS + settings.extra_wait_seconds
+    steps, remote = _Steps(graph, seconds, on_a_turn=on_a_turn), Deadline(seconds)
+    embedding = model.start(request.in_full, remote) if model else None
+    asking = hindsight.start(core, graph.access.readable, request.in_full, remote) if quotes else None
     cued = steps.start(partial(triggers.cued, graph, request), FACTS)
 
     def widened(query: Query) -> Query:

@@ -37,6 +37,7 @@ class Remote:
             )
         self.address = parts.netloc.rpartition("@")[2] + parts.path  # without a password
         self._is_local = parts.hostname in _LOOPBACK
+        self._is_plain = self._is_local and parts.scheme == "http"
         self._client: Any = None
         self._opening = threading.Lock()
 
@@ -80,5 +81,6 @@ class Remote:
                 self._client = httpx.Client(
                     headers={"Authorization": f"Bearer {self._key}"} if self._key else {},
                     trust_env=not self._is_local,  # a proxy cannot reach this machine's own servers
+                    verify=not self._is_plain,  # there is no TLS, and loading certificates would delay the first turn
                 )
             return self._client

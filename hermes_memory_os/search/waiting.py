@@ -61,9 +61,9 @@ class Breaker:
         self._running: set[Deadline] = set()
         self._lock = threading.Lock()
 
-    def start(self, work: Callable[[], T]) -> Pending[T | None] | None:
+    def start(self, work: Callable[[], T], due: Deadline | None = None) -> Pending[T | None] | None:
         """None while the breaker is open, or an earlier call is overdue. Work that fails gives None."""
-        due = Deadline()
+        due = Deadline(due.left) if due else Deadline()  # its own, since `_running` tells calls apart by it
         with self._lock:
             if time.monotonic() < self._again_at or any(not earlier.left for earlier in self._running):
                 return None

@@ -68,9 +68,9 @@ class Model:
             self._chance = float(np.clip(cosines.mean(), 0, 0.95))
         return Meaning(self.tag(vectors.shape[1]), vectors[0], self._chance)
 
-    def start(self, query: str) -> Pending[Meaning | None] | None:
+    def start(self, query: str, due: Deadline | None = None) -> Pending[Meaning | None] | None:
         """`meaning` for a turn. None if the model has lately been failing or late."""
-        return self._breaker.start(lambda: self.meaning(query))
+        return self._breaker.start(lambda: self.meaning(query), due)
 
     def closeness(self, query: str, texts: Sequence[str], deadline: Deadline | None = None) -> list[float] | None:
         """For reranking on a turn's path: about 0 for each unrelated text, and 1 for one that says the same.

@@ -36,15 +36,14 @@ def test_a_turn_recalls_through_each_server_and_goes_on_when_both_are_silent(her
         memory.record([Turn("1", "s", "", "The regatta needs a new sail"), Turn("2", "t", "", "My molar aches")])
         system.reindex()
         eventually(lambda: len(hindsight.texts) == 2)
-
-        def soon_recalls(message, text):
-            """On a loaded machine even a loopback answer can miss a turn's deadline."""
-            return any(text in hermes.once(message).block for _ in range(8))
-
+        # On a loaded machine even a loopback answer can miss the usual deadline.
+        hermes.configure(memory_os={"recall": {"extra_wait_seconds": 60, "timeout_seconds": 120}})
         hindsight.status = 503
-        assert soon_recalls("帆船", "is on Sunday")
+        assert "is on Sunday" in hermes.once("帆船").block
         embedder.status, hindsight.status = 503, 200
-        assert soon_recalls("牙", "My molar aches")
+        assert "My molar aches" in hermes.once("牙").block
+
+        hermes.configure(memory_os={"recall": {"extra_wait_seconds": 0, "timeout_seconds": 20}})
         embedder.silent = hindsight.silent = True
         exchange = hermes.once("What did I say about the regatta?")
         assert "is on Sunday" in exchange.block and "needs a new sail" in exchange.block

@@ -13,7 +13,7 @@ from hermes_memory_os.evidence import store
 from hermes_memory_os.evidence.hindsight import sync
 from hermes_memory_os.evidence.hindsight.client import Client, Result, client_of, is_on
 from hermes_memory_os.evidence.store import Row
-from hermes_memory_os.search.waiting import Pending
+from hermes_memory_os.search.waiting import Deadline, Pending
 
 log = logging.getLogger(__name__)
 
@@ -29,14 +29,14 @@ class Recalled(NamedTuple):
 Asking = Pending[list[Recalled] | None]
 
 
-def start(core: Core, namespaces: Sequence[str], text: str) -> Asking | None:
+def start(core: Core, namespaces: Sequence[str], text: str, due: Deadline | None = None) -> Asking | None:
     """None if Hindsight is off, or has lately been failing or late."""
     try:
         client = client_of(core) if is_on(core) else None
     except MemoryOSError as error:
         log.warning("Searching without Hindsight: %s", error)
         return None
-    return client.breaker.start(partial(recall, core, client, namespaces, text)) if client else None
+    return client.breaker.start(partial(recall, core, client, namespaces, text), due) if client else None
 
 
 def recall(core: Core, client: Client, namespaces: Sequence[str], text: str) -> list[Recalled]:
