@@ -36,6 +36,7 @@ class Details:
     proposal: Proposal
     diff: Diff
     obstacle: MemoryOSError | None  # why this caller cannot approve it now; None if it is eligible
+    can_edit: bool
     can_roll_back: bool
 
 
@@ -74,8 +75,9 @@ def details(core: Core, scope: Scope, number: int) -> Details:
     except MemoryOSError as error:
         obstacle = error
     after = "" if proposal.write.action in ("delete", "purge") else proposal.write.text
-    rights = proposal.namespace != SHARED or core.access(scope).writes_shared
-    return Details(proposal, diff(proposal.before, after), obstacle, rights and _is_reversible(proposal))
+    rights = _may_decide(core, scope, proposal)
+    can_edit = rights and proposal.status == "pending" and proposal.write.action in ("create", "update")
+    return Details(proposal, diff(proposal.before, after), obstacle, can_edit, rights and _is_reversible(proposal))
 
 
 def diff(before: str, after: str) -> Diff:
@@ -129,6 +131,13 @@ def edit(core: Core, scope: Scope, number: int, text: str, *, uri: str = "") -> 
     """Reword a waiting proposal, or with `uri` file a new fact elsewhere. It still has to be approved."""
     proposal = get(core, scope, number)
     _check_person(scope)
+    # Or the owner could approve, by its number, a text that they were never shown.
+    if not _may_decide(core, scope, proposal):
+        raise MemoryOSError(
+            "forbidden",
+            f"The owner may already have read proposal {number}, so it stays as it is. Withdraw it and share anew.",
+            f"所有者可能已看过第 {number} 条提议，因此不能修改。请撤回后重新共享。",
+        )
     write = proposal.write
     if write.action not in ("create", "update") or (uri and write.action != "create"):
         raise MemoryOSError(
@@ -193,6 +202,10 @@ def _visible(access: Access) -> ColumnElement[bool]:
     return own | (share if access.writes_shared else share & (proposals.c.proposer == access.namespace))
 
 
+def _may_decide(core: Core, scope: Scope, proposal: Proposal) -> bool:
+    return proposal.namespace != SHARED or core.access(scope).writes_shared
+
+
 def _is_reversible(proposal: Proposal) -> bool:
     changed = proposal.changeset is not None or notes.is_note(proposal.write)
     return proposal.status == "approved" and changed and proposal.write.action != "purge"
@@ -207,7 +220,7 @@ def _check_person(scope: Scope) -> None:
 
 def _check_rights(core: Core, scope: Scope, proposal: Proposal) -> None:
     _check_person(scope)
-    if proposal.namespace == SHARED and not core.access(scope).writes_shared:
+    if not _may_decide(core, scope, proposal):
         raise owner_only("approve or roll back a share")
 
 

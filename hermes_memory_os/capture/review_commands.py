@@ -19,7 +19,7 @@ def _review(chat: Chat, text: str) -> str:
         number, steps = details.proposal.id, [f"/mem rollback {details.proposal.id}"] * details.can_roll_back
         if details.proposal.status == "pending":
             steps = [f"/mem ok {number}"] * (not details.obstacle) + [f"/mem no {number}"]
-            steps += [f"/mem edit {number} ..."] * (details.proposal.write.action in ("create", "update"))
+            steps += [f"/mem edit {number} ..."] * details.can_edit
             if details.proposal.cause == "conflict" and details.proposal.write.action == "update":
                 steps.append(f"/mem ok {number} {chat.say('both', '都要')}")
         return "\n\n".join(filter(None, [chat.page.details(details), "  ".join(map(for_chat, steps))]))

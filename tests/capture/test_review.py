@@ -78,6 +78,8 @@ def test_a_members_share_waits_for_the_owner_and_no_other_member_sees_it(core, t
     assert [len(review.listing(core, scope)) for scope in (OWNER, LIN, ZHOU)] == [1, 1, 0]
     assert refusal(review.approve, core, LIN, number) == "forbidden"
     assert refusal(review.reject, core, ZHOU, number) == "not_found"
+    assert refusal(review.edit, core, LIN, number, "A text that the owner has not seen") == "forbidden"
+    assert [review.details(core, scope, number).can_edit for scope in (OWNER, LIN)] == [True, False]
     review.approve(core, OWNER, number)
     assert facts(ZHOU) == {"core://home/bins": "Bins go out on Monday"}
     assert provenance.why(core, ZHOU, "home/bins")[0].version.author == "telegram:1"
