@@ -12,7 +12,7 @@ from hermes_memory_os.graph import browsing, undo, writes
 from hermes_memory_os.graph.dates import day
 from hermes_memory_os.graph.origins import Origin
 from hermes_memory_os.graph.refusals import not_found
-from hermes_memory_os.graph.uri import Uri
+from hermes_memory_os.graph.uri import MADE_UP_NAME, Uri
 from hermes_memory_os.graph.versions import Version, clean_content
 from hermes_memory_os.graph.writes import Write
 from hermes_memory_os.text.quoting import for_chat
@@ -107,7 +107,7 @@ def _share(chat: Chat, text: str) -> str:
             raise not_found(for_chat(text))
         there, end = chat.graph.find(entry.uri, shared=True), fact.valid_until.isoformat() if fact.valid_until else ""
         # A name that was given by counting means another fact in shared memory.
-        name = "" if re.fullmatch(r"node-\d+", entry.uri.name) else entry.uri.name
+        name = "" if MADE_UP_NAME.fullmatch(entry.uri.name) else entry.uri.name
         write = Write("create", str(entry.uri.parent), fact.content, title=name)
         if name and there and there.version:
             write = Write("update", str(entry.uri), fact.content)

@@ -94,7 +94,7 @@ def health_checks(core: Core) -> list[Check]:
 @hookimpl
 def claims() -> list[Claim]:
     ours = [tables.proposals, tables.shadow_log, tables.marks, tables.pauses]
-    return [Claim(tables=ours, before_merge=_before_merge)]
+    return [Claim(tables=ours, before_merge=_before_merge, before_erase=proposals.drop_shares)]
 
 
 def _before_merge(connection: Connection, source: str, target: str) -> None:

@@ -105,12 +105,15 @@ def erase(core: Core, scope: Scope, planned: Plan) -> Outcome:
         # The facts go last: while they are there, a second try by URI still knows the words.
         traces = _elsewhere(graph, erasure, planned.facts)
         found = [core.database.write(partial(erase_graph, namespace=name), name) for name in erasure.namespaces]
+        caveats = _clean_file(core, erasure)
+        # Once more, for a copy that was made while the facts were still there, such as the daily backup.
+        gather("forget", core=core, erasure=erasure)
     except (MemoryOSError, OSError) as error:
         cause = str(error).replace(" Nothing was changed.", "")
         raise MemoryOSError(
             "partly_erased", f"Erasing stopped halfway; repeat it. {cause}", f"清除中途停止，请重试。{cause}"
         ) from error
-    caveats = [*_clean_file(core, erasure), *_await_hindsight(core, erasure), _BEYOND]
+    caveats += [*_await_hindsight(core, erasure), _BEYOND]
     return Outcome(_present([*_graph_traces(found), *traces, *_left_over(core, erasure)]), caveats)
 
 
@@ -196,7 +199,7 @@ def _proposals(connection: Connection, erasure: Erasure, uris: set[str]) -> int:
     ).all():
         this, origin = proposals.c.id == row.id, erasing.without(erasure, row.origin)
         said = [row.write["text"], row.write["title"], row.write["disclosure"], row.before, row.readback]
-        goes = row.uri in uris or erasure.matches([*said, row.uri.partition("://")[2]])
+        goes = row.uri in uris or erasure.matches([*said, _named(row.uri)])
         count += goes or origin != row.origin
         if goes and not erasure.preview:
             connection.execute(delete(proposals).where(this))
@@ -210,9 +213,7 @@ def _log(connection: Connection, erasure: Erasure, uris: set[str]) -> int:
     found = [
         row.id
         for row in rows
-        if row.uri in uris
-        or row.turn_id in erasure.turns
-        or erasure.matches([row.text, row.notice, row.uri.partition("://")[2]])
+        if row.uri in uris or row.turn_id in erasure.turns or erasure.matches([row.text, row.notice, _named(row.uri)])
     ]
     if not erasure.preview:
         for entry_id in found:
@@ -222,6 +223,10 @@ def _log(connection: Connection, erasure: Erasure, uris: set[str]) -> int:
             if erasure.matches(mark.source):
                 connection.execute(update(marks).where(marks.c.id == mark.id).values(source="?"))
     return len(found)
+
+
+def _named(uri: str) -> list[str]:
+    return [] if uri in notes.FILES.values() else erasing.named(uri)
 
 
 def _notes(core: Core, namespace: str, erasure: Erasure) -> int:

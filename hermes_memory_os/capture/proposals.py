@@ -164,3 +164,8 @@ def _expire(connection: Connection, namespace: str) -> None:
         proposals.c.decided_at < now() - KEEP_DECIDED
     )
     connection.execute(delete(proposals).where(proposals.c.namespace == namespace, old))
+
+
+def drop_shares(connection: Connection, proposer: str) -> None:
+    """They are filed under `shared`, but go with the person who proposed them."""
+    connection.execute(delete(proposals).where(proposals.c.namespace == SHARED, _from(proposer)))

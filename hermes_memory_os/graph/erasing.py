@@ -9,7 +9,7 @@ from sqlalchemy import Connection, delete, select, update
 from hermes_memory_os.graph.change import FORMER, KIND, Change, load_states
 from hermes_memory_os.graph.tables import changesets, glossary, nodes, paths, versions
 from hermes_memory_os.graph.tree import Place
-from hermes_memory_os.graph.uri import Uri
+from hermes_memory_os.graph.uri import MADE_UP_NAME, Uri
 from hermes_memory_os.search import feed
 from hermes_memory_os.storage.erasure import Erasure
 from hermes_memory_os.storage.schema import batches
@@ -37,14 +37,14 @@ def find(connection: Connection, namespace: str, erasure: Erasure, chosen: Colle
     """`chosen` are nodes that go whatever they say."""
     found = Found()
     rows = connection.execute(select(versions).where(versions.c.namespace == namespace).order_by(versions.c.id)).all()
-    matching = {row.id for row in rows if erasure.matches([row.content, row.disclosure, _named(row.uri)])}
+    matching = {row.id for row in rows if erasure.matches([row.content, row.disclosure, named(row.uri)])}
     for node_id, row in {row.node_id: row for row in rows}.items():
         if row.id in matching or node_id in chosen:
             found.facts[node_id] = row.uri, row.content
     for row in rows:
         if row.id in matching or row.node_id in found.facts:
             found.versions[row.id] = row.node_id
-            if (row.id in matching or row.node_id in chosen) and (turn := (row.origin or {}).get("turn")):
+            if turn := (row.origin or {}).get("turn"):
                 found.turns.add(turn)
         elif row.origin and (cleaned := without(erasure, row.origin)) != row.origin:
             found.origins[row.id] = cleaned
@@ -52,7 +52,7 @@ def find(connection: Connection, namespace: str, erasure: Erasure, chosen: Colle
     found.names = [
         place
         for place in map(Place._make, connection.execute(others))
-        if place.node_id not in found.facts and erasure.matches(_named(place.uri))
+        if place.node_id not in found.facts and erasure.matches(named(place.uri))
     ]
     words = connection.execute(select(glossary.c.node_id, glossary.c.keyword).where(glossary.c.namespace == namespace))
     found.keywords = [(node, word) for node, word in words if node not in found.facts and erasure.matches(word)]
@@ -94,9 +94,10 @@ def erase(change: Change, erasure: Erasure, chosen: Collection[str] = ()) -> Fou
     return found
 
 
-def _named(uri: str) -> list[str]:
-    """The path, also with its words apart. The domain is left out, or "core" would name everything."""
+def named(uri: str) -> list[str]:
+    """The path, also with its words apart. What we chose is left out, or "core" and "node" would name everything."""
     domain, _, path = uri.partition("://")
+    path = "/".join(name for name in path.split("/") if not MADE_UP_NAME.fullmatch(name))
     return [path, path.replace("-", " ").replace("_", " "), "" if domain in ("core", "rules", "cron") else domain]
 
 
@@ -114,19 +115,19 @@ def _clean_changesets(change: Change, erasure: Erasure, found: Found) -> None:
     def side(stored: dict[str, Any]) -> dict[str, Any]:
         kept = {
             node_id: state
-            | {"aliases": [name for name in state["aliases"] if not erasure.matches(_named(name))]}
+            | {"aliases": [name for name in state["aliases"] if not erasure.matches(named(name))]}
             | {"keywords": [word for word in state["keywords"] if not erasure.matches(word)]}
             for node_id, state in stored["nodes"].items()
             if node_id not in found.facts
         }
-        return {"nodes": kept, "folders": [name for name in stored["folders"] if not erasure.matches(_named(name))]}
+        return {"nodes": kept, "folders": [name for name in stored["folders"] if not erasure.matches(named(name))]}
 
     uris = {uri for uri, _ in found.facts.values()}
     for row in change.connection.execute(select(changesets).where(changesets.c.namespace == change.namespace)).all():
         this, before, after = changesets.c.id == row.id, side(row.before), side(row.after)
         reason = "" if erasure.matches(row.reason) else row.reason
         emptied = (before, after) != (row.before, row.after) and before["nodes"] == after["nodes"]
-        if emptied or erasure.matches(_named(row.uri)) or (row.uri in uris and not before["nodes"]):
+        if emptied or erasure.matches(named(row.uri)) or (row.uri in uris and not before["nodes"]):
             change.connection.execute(delete(changesets).where(this))
         elif (before, after, reason) != (row.before, row.after, row.reason):
             change.connection.execute(update(changesets).where(this).values(before=before, after=after, reason=reason))

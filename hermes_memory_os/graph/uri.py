@@ -14,6 +14,7 @@ SYSTEM = "system"
 MAX_DEPTH = 16
 MAX_URI_CHARS = 512
 
+MADE_UP_NAME = re.compile(r"node-\d+")  # of a fact that was given no title
 _DOMAIN = re.compile(r"[^\s/:\\]{1,64}")
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 

@@ -17,6 +17,9 @@ from hermes_memory_os.storage.database import Database
 from hermes_memory_os.text.normalise import fold
 
 _JSON_ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|([nrt])|([\"\\/]))")
+_DASH_IN_NUMBER = re.compile(r"(?<=\d)-(?=\d)")
+# A word this short is part of too many others: "Ann" of "planning", "Tom" of "tomorrow".
+_SHORT_WORD = re.compile(r"[a-z0-9]{1,5}")
 
 
 @dataclass(frozen=True)
@@ -36,13 +39,17 @@ class Erasure:
     preview: bool = False  # count, and change nothing
 
     @cached_property
-    def _needles(self) -> list[str]:
-        return [needle for needle in map(squeeze, self.phrases) if needle]
+    def _needles(self) -> dict[str, re.Pattern[str] | None]:
+        return {needle: _by_itself(needle) for needle in map(squeeze, self.phrases) if needle}
+
+    def _holds(self, text: str) -> bool:
+        form = squeeze(text)
+        return any(needle in form and (not word or word.search(fold(text))) for needle, word in self._needles.items())
 
     def matches(self, value: object) -> bool:
         """Whether a text, or any within a row, list or mapping, holds a phrase in any case, spacing or escaping."""
         if isinstance(value, str):
-            return any(needle in form for form in map(squeeze, _readings(value)) for needle in self._needles)
+            return any(map(self._holds, _readings(value)))
         if isinstance(value, Mapping):
             return self.matches(list(value.values()))
         return isinstance(value, list | tuple | Row) and any(map(self.matches, value))
@@ -93,7 +100,16 @@ class Erasure:
 
 
 def squeeze(text: str) -> str:
-    return "".join(fold(text).split())
+    return _DASH_IN_NUMBER.sub("", "".join(fold(text).split()))
+
+
+def _by_itself(needle: str) -> re.Pattern[str] | None:
+    """Finds a short word or number that is not inside a longer one. None for a phrase that counts anywhere."""
+    if not _SHORT_WORD.fullmatch(needle):
+        return None
+    before, after = (r"\d" if character.isdigit() else "[a-z]" for character in (needle[0], needle[-1]))
+    spelt = r"[\s-]*".join(needle)
+    return re.compile(f"(?<!{before}){spelt}s?(?!{after})")
 
 
 def _readings(text: str) -> set[str]:

@@ -4,18 +4,27 @@ from contextlib import closing
 from dataclasses import replace
 
 import pytest
+from sqlalchemy import select
 
 from hermes_memory_os import MemoryOS, MemoryOSError, Scope
 from hermes_memory_os.capture import forgetting, notes, pipeline, review
 from hermes_memory_os.core import gather
+from hermes_memory_os.extension import ToolCall, Verdict
 from hermes_memory_os.graph import edits
 from hermes_memory_os.graph.graph import Graph
 from hermes_memory_os.graph.uri import Uri
 from hermes_memory_os.graph.versions import Draft
 from hermes_memory_os.people.folders import make_folder
+from hermes_memory_os.preflight import log
+from hermes_memory_os.search import feed
+from hermes_memory_os.skills import uses
+from hermes_memory_os.skills.tables import skill_uses
 from hermes_memory_os.storage import claims, jobs, scrubbing
 from hermes_memory_os.storage.database import EVERYONE
 from hermes_memory_os.storage.runner import Runner
+from hermes_memory_os.transfer import upkeep
+from tests.rig.servers import EmbeddingServer, HindsightServer
+from tests.rig.waiting import be_patient, eventually
 
 OWNER, LIN = Scope.owner(), Scope.direct("telegram", "1")
 on_sqlite = pytest.mark.parametrize("database_url", [""])
@@ -135,3 +144,74 @@ def test_a_reader_that_holds_the_log_is_reported_and_the_file_is_cleaned_later(c
         assert "still in the database file" in forget(core, "zolpidem").caveats[0][0]
     assert core.service(Runner).drain([scrubbing.SCRUB]) == [] and not core.database.read(jobs.backlog, EVERYONE)
     assert files_holding(core.home, "zolpidem") == []
+
+
+@pytest.mark.parametrize(
+    ("words", "going", "staying"),
+    [
+        ("Ann", ["I see ANN on Fridays", "Ann's car", "周五见Ann"], ["Planning is at ten", "I can never eat fish"]),
+        ("cat", ["Two cats", "https://example.invalid/my%20cat"], ["The education fund"]),
+        ("2468", ["locker2468", "Locker 24 68"], ["Order 124689"]),
+        ("node", ["We run Node.js"], ["A fact with no title"]),
+        ("cancer", ["A precancerous spot"], ["Can see"]),
+        ("13800138000", ["Call 138-0013-8000", "+8613800138000"], ["Call 138-0013-8001"]),
+    ],
+)
+@on_sqlite
+def test_words_go_in_any_spelling_and_take_no_bystander(core, system, talk, tool, facts, words, going, staying):
+    for text in (*going, *staying):
+        tool("create", parent_uri="", content=text)
+        talk().say(text)
+    forget(core, words)
+    assert list(facts().values()) == staying
+    assert all("turns" in rows_holding(core, text) for text in staying)
+    assert not any(rows_holding(core, text) for text in going)
+
+
+def test_a_corrected_fact_takes_the_turn_of_its_old_value_along(core, system, talk):
+    talk().say("记住豆豆周四练琴")
+    talk().say("不对，豆豆练琴是周五，不是周四")
+    assert system.memory(OWNER).search_evidence("练琴")
+    forget(core, "豆豆周五练琴")
+    assert rows_holding(core, "练琴") == set()
+
+
+@on_sqlite
+def test_no_other_feature_keeps_a_copy(core, system, talk, configure, monkeypatch):
+    def column(selected):
+        return core.database.read(lambda connection: set(connection.scalars(select(selected))), EVERYONE)
+
+    be_patient(monkeypatch)
+    with EmbeddingServer() as embedder, HindsightServer() as hindsight:
+        configure(memory_os={"embeddings": embedder.settings(), "hindsight": {"url": hindsight.url}})
+        for text in ("my molar needs zolpidem", "the regatta is on Sunday"):
+            talk().say(f"Remember that {text}")
+            uses.learn(core, "owner", text, [text[-6:]])
+            log.record(core, OWNER, ToolCall("terminal", {"command": f"echo {text}"}), Verdict("block"), "refused")
+        memory = system.memory(OWNER)
+        eventually(lambda: memory.search("牙") and memory.search_evidence("牙") and "zolpidem" in str(hindsight.texts))
+        node = Graph(core, OWNER).search("zolpidem", 1)[0].version.node_id
+        assert node in column(feed.vectors.c.key)
+
+        erase_graph = forgetting.erasing.erase
+        plan, backup = forgetting.plan(core, OWNER, "zolpidem"), upkeep.daily_backup(core)
+        upkeep.run(core)
+        copy = backup.read_bytes()
+        # Another chat's turn has the backup made anew while the fact is still there.
+        monkeypatch.setattr(
+            forgetting.erasing, "erase", lambda *given: (backup.write_bytes(copy), erase_graph(*given))[1]
+        )
+        outcome = forgetting.erase(core, OWNER, plan)
+
+        assert len(outcome.caveats) == 1 and not backup.exists()
+        assert files_holding(core.home, "zolpidem") == [] and node not in column(feed.vectors.c.key)
+        assert "zolpidem" not in str(hindsight.texts) and "regatta" in str(hindsight.texts)
+        assert column(skill_uses.c.skill) == {"Sunday"} and len(log.recent(core, OWNER)) == 1
+        assert "molar" not in str([memory.search("牙"), memory.search_evidence("牙")]) and memory.search("regatta")
+
+
+def test_erasing_a_member_takes_their_waiting_shares(core, tool):
+    for scope in (LIN, Scope.direct("telegram", "2")):
+        tool("create", scope, parent_uri="", content=f"from {scope.speaker}", shared=True)
+    core.database.write(lambda c: claims.erase(c, gather("claims"), core.access(LIN).namespace), EVERYONE)
+    assert [proposal.write.text for proposal in review.listing(core, OWNER)] == ["from 2"]
