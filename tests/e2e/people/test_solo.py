@@ -68,6 +68,7 @@ def test_each_surface_keeps_what_stock_gave_it_and_recalls_a_fact_from_the_termi
         assert {"recall"} <= lacks(stock) <= {"recall", "jobs", "provider"}, name
         assert lacks(turn) == lacks(stock) - {"recall"}, name
         assert set(turn.requests[0].tool_names) >= set(stock.requests[0].tool_names), name
+        assert "memory_graph_create" in turn.requests[0].tool_names, name
     assert lacks(hermes.chat(ASK, model_calls=LOOK)) == set()
     assert lacks(gateway.services.api(ASK, LOOK)) == set()
     assert lacks(gateway.direct(LIN, ASK, model_calls=LOOK)) == set()
