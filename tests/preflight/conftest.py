@@ -1,3 +1,4 @@
+# audit: ignore-file[home-path]
 from contextlib import closing
 
 import pytest

@@ -1,3 +1,4 @@
+# audit: ignore-file[home-path]
 from pathlib import Path
 
 import pytest

@@ -1,3 +1,4 @@
+# audit: ignore-file[secret]
 """What the gate keeps for each person: their `/mem never` rules, and their log."""
 
 import pytest

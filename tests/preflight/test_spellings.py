@@ -1,3 +1,4 @@
+# audit: ignore-file[home-path]
 """One rule holds however the command is spelled, and leaves its mentions alone."""
 
 import shlex

@@ -1,3 +1,4 @@
+# audit: ignore-file[secret]
 """Learning, the embedder and the model that reranks."""
 
 import json

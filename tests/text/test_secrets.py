@@ -1,3 +1,4 @@
+# audit: ignore-file[secret]
 import pytest
 
 from hermes_memory_os.text.secrets import mask_secrets
