@@ -113,13 +113,14 @@ def first_turn(home: Path, question: str) -> str:
         try:
             core = Core(home)
             _ = core.database
-            started = time.perf_counter()
+            started, working = time.perf_counter(), time.process_time()
             context = compose(core, Scope.owner(), Prompt(question), on_a_turn=True)
-            seconds = time.perf_counter() - started
+            seconds, worked = time.perf_counter() - started, time.process_time() - working
         finally:
             (home / "config.yaml").unlink()
     assert context.selection
-    return f"a cold turn waited {seconds:.2f} s by the clock, and went without: {', '.join(context.selection.late)}"
+    late = ", ".join(context.selection.late)
+    return f"a cold turn waited {seconds:.2f} s by the clock ({worked:.2f} s of CPU), and went without: {late}"
 
 
 def main() -> None:
