@@ -12,6 +12,7 @@ from hermes_memory_os.profile import data_folder, make_data_folder
 FOLDER = "backups"
 # ... and so the daily copy of a PostgreSQL store, which it is meant to capture, lies beside it.
 LATEST = "postgres-copy.zip"
+DAILY = f"{FOLDER}/daily.zip"
 KEPT = 3
 
 
@@ -33,6 +34,12 @@ def listed(home: Path) -> list[Path]:
 def rotate(home: Path, kind: str, keep: int = KEPT) -> None:
     for old in [path for path in listed(home) if path.name.startswith(f"{kind}-")][keep:]:
         old.unlink(missing_ok=True)
+
+
+def outlast(home: Path, name: str) -> None:
+    """Before a store is created. A daily backup from before it is of one that was lost, and must not be renewed."""
+    if (daily := data_folder(home) / name).exists():
+        daily.rename(new_path(home, "set-aside"))
 
 
 def before_upgrade(connection: Connection, home: Path, revision: str) -> None:

@@ -64,6 +64,8 @@ def upgrade(connection: Connection, home: Path) -> None:
         return
     if revision := stored_revision(connection):
         backups.before_upgrade(connection, home, revision)
+    else:  # on PostgreSQL; a SQLite store starts as a draft
+        backups.outlast(home, backups.LATEST)
     if moved := is_moved(connection):
         set_moved(connection, False)
     apply(connection, "head")

@@ -15,7 +15,7 @@ from sqlalchemy import Connection, QueuePool, create_engine
 from sqlalchemy.exc import SQLAlchemyError
 
 from hermes_memory_os.profile import data_folder, make_data_folder
-from hermes_memory_os.storage import migrate
+from hermes_memory_os.storage import backups, migrate
 from hermes_memory_os.storage.database import Within
 from hermes_memory_os.storage.failures import unavailable
 
@@ -121,6 +121,7 @@ class SQLite:
 
     def _create(self) -> None:
         """The file appears whole or not at all, so one that is empty has been damaged."""
+        backups.outlast(self._home, backups.DAILY)
         with self.draft():
             pass
 

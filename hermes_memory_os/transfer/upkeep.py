@@ -25,7 +25,6 @@ DAY_SECONDS = 86400
 KEPT_CONFIGS = 20
 # Dropping them makes every process load the namespace's index again, which a few are not worth.
 MAX_TOMBSTONES = 1000
-_DAILY = "daily.zip"
 
 
 def schedule(core: Core) -> None:
@@ -61,13 +60,12 @@ def run(core: Core) -> Counter[str]:
 
 
 def daily_backup(core: Core) -> Path:
-    folder = data_folder(core.home)
-    return folder / backups.LATEST if database_url(core.config) else folder / backups.FOLDER / _DAILY
+    return data_folder(core.home) / (backups.LATEST if database_url(core.config) else backups.DAILY)
 
 
 def drop_daily_backup(core: Core) -> None:
     """The next turn has a new one made."""
-    found = [path for path in backups.listed(core.home) if path.name in (backups.LATEST, _DAILY)]
+    found = [path for name in (backups.LATEST, backups.DAILY) if (path := data_folder(core.home) / name).exists()]
     for path in found:
         path.unlink(missing_ok=True)
     if found:
