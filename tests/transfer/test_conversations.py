@@ -1,11 +1,15 @@
 """The shapes of ``state.db`` that are slow to get from real Hermes. tests/e2e/test_transfer.py imports a real one."""
 
 import json
+import os
 import sqlite3
 from contextlib import closing
 from datetime import UTC, datetime
 
+import pytest
+
 from hermes_memory_os import Scope, Turn
+from hermes_memory_os.people import conversations
 
 LIN, MEI, FAMILY = Scope.direct("telegram", "1"), Scope.direct("telegram", "2"), Scope.room("telegram", "-100")
 MAY = datetime(2026, 5, 1, tzinfo=UTC).timestamp()
@@ -70,3 +74,22 @@ def test_each_conversation_goes_to_its_person_or_room_and_holds_only_their_words
     assert "sk-abc" not in masked
     assert profile("import", "conversations", "--assume-direct")["counts"]["turns"]["new"] == 1
     assert "a kettle in some chat" in said(profile, MEI)
+
+
+@pytest.mark.parametrize("sign", ["setup", "another session"])
+def test_a_forgotten_first_turn_does_not_come_back(profile, sign):
+    texts = "kettle before the plugin", "ok", "kettle, forgotten", "ok", "hello"
+    write(profile.home, {"chat": ({"source": "telegram", "user_id": "1", "chat_type": "dm"}, *texts)})
+
+    def saw(scope, session, second):
+        conversations.record(profile.system._core, scope, session)
+        profile.system.memory(scope).record([Turn("live", session, "", "hi", datetime.fromtimestamp(second, UTC))])
+
+    saw(LIN, "chat", MAY + 4)
+    if sign == "setup":
+        (profile.data / "setup.json").write_text("{}")
+        os.utime(profile.data / "setup.json", (MAY + 1.5, MAY + 1.5))
+    else:
+        saw(MEI, "other", MAY + 1.5)
+    profile("import", "conversations")
+    assert said(profile, LIN) == ["kettle before the plugin"]

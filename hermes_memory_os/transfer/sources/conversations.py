@@ -18,6 +18,7 @@ from hermes_memory_os.evidence.tables import turns
 from hermes_memory_os.people import roster
 from hermes_memory_os.people.chats import scope_of_chat
 from hermes_memory_os.people.tables import conversations
+from hermes_memory_os.profile import data_folder
 from hermes_memory_os.scope import LOCAL_SURFACES, OWNER, Scope
 from hermes_memory_os.storage.database import EVERYONE
 from hermes_memory_os.text.quoting import clip
@@ -42,6 +43,7 @@ _NO_CHAT: Words = (
 )
 _OUR_NOTICE = re.compile(r"\n\n\[memory-os\] .*", re.DOTALL)
 _PREFIX = "import:"
+_EVER = datetime.min.replace(tzinfo=UTC)
 _CHARS, _MASKED_CHARS = 8000, 100_000  # as for a turn that is recorded when it happens
 
 
@@ -53,7 +55,7 @@ class Reader:
 
     def read(self, batch: Batch, file: Path, local: str = OWNER) -> None:
         """`local` gets what was said at the machine."""
-        origins, watched = _origins(file.parent), self.core.database.read(_watched_since, EVERYONE)
+        origins, watched = _origins(file.parent), self.core.database.read(self._watched_since, EVERYONE)
         roster.refresh(self.core)
         first_in: dict[tuple[str, str, str], str] = {}
         with reading(file) as connection:
@@ -77,6 +79,18 @@ class Reader:
                         batch.skipped["turns since this plugin was installed", "安装本插件之后的对话"] += 1
                     elif not is_copy:
                         batch.turns[local if scope.audience == "owner" else access.namespace].extend(rows)
+
+    def _watched_since(self, connection: Connection) -> dict[str, datetime]:
+        """From then on we saw the session ourselves. What we lack of it was paused or forgotten, and stays out."""
+        query = select(turns.c.session, func.min(turns.c.said_at)).where(~turns.c.turn_id.startswith(_PREFIX))
+        live: dict[str, datetime] = {row[0]: row[1] for row in connection.execute(query.group_by(turns.c.session))}
+        seen = set(connection.scalars(select(conversations.c.session)))
+        # A session's first turns may be the forgotten ones, so its own first record does not tell when we came.
+        signs = [live[name] for name in seen & live.keys()]
+        with suppress(OSError):
+            signs.append(datetime.fromtimestamp((data_folder(self.core.home) / "setup.json").stat().st_mtime, UTC))
+        installed = min(signs, default=_EVER)
+        return live | {name: installed if name in live else _EVER for name in seen}
 
     def _scope(self, line: list[Record]) -> Scope | Words:
         known = {key: value for session in reversed(line) for key, value in session.items()}
@@ -157,13 +171,6 @@ def _origins(home: Path) -> dict[str, Record]:
         return {}
     described = (entry for entry in entries if isinstance(entry, dict) and isinstance(entry.get("origin"), dict))
     return {entry.get("session_id", ""): _given(entry["origin"]) for entry in described}
-
-
-def _watched_since(connection: Connection) -> dict[str, datetime]:
-    """From then on we saw the session ourselves. What we lack of it was paused or forgotten, and stays out."""
-    live = select(turns.c.session, func.min(turns.c.said_at)).where(~turns.c.turn_id.startswith(_PREFIX))
-    always = dict.fromkeys(connection.scalars(select(conversations.c.session)), datetime.min.replace(tzinfo=UTC))
-    return always | {row[0]: row[1] for row in connection.execute(live.group_by(turns.c.session))}
 
 
 def _text(content: object) -> str:
