@@ -10,6 +10,7 @@ from sqlalchemy import Connection, Table, delete, insert, select
 from sqlalchemy.exc import IntegrityError
 
 from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.people.roster import unlinked
 from hermes_memory_os.profile import make_data_folder
 from hermes_memory_os.storage import archive, claims, migrate, rows
 from hermes_memory_os.storage.archive import Archive, Progress
@@ -25,6 +26,8 @@ Rename = Callable[[str], str]
 
 # A bank serves the one namespace that it was made for.
 _TIED_TO_NAME = ("hindsight_banks",)
+# Under another name, these would open memory that is already here to the export's accounts or room.
+_RIGHTS = ("accounts", "link_attempts", "trusted_rooms")
 
 
 def clear(connection: Connection, names: Sequence[str] | None = None) -> None:
@@ -41,7 +44,7 @@ def load(
         raise source.flaw(f"this store has no table {unknown[0]}; install the extension that it belongs to")
     numbered = any(rows.serial_of(table) is not None and rows.count(connection, table) for table in tables)
     shifts = rows.last_ids(connection, tables) if numbered else {}
-    is_empty = not taken
+    in_use = frozenset(taken)
     # A namespace that has a counter and nothing else is free.
     for unused in batches(sorted(set(connection.scalars(select(namespaces.c.namespace))) - taken)):
         connection.execute(delete(namespaces).where(namespaces.c.namespace.in_(unused)))
@@ -55,6 +58,11 @@ def load(
                 taken.add(landed[name])
             if table.name in _TIED_TO_NAME and landed[name] != name:
                 continue
+            if table.name in _RIGHTS and rename(name) != name:
+                continue
+            # Linking such an account would cut it off from the memory that it has here.
+            if table.name == "accounts" and name != unlinked(row["account"]) in in_use:
+                continue
             shift(row)
             row["namespace"] = landed[name]
             if row.get("proposer") == name:
@@ -66,7 +74,7 @@ def load(
     for table in tables:
         if table.name in source.manifest.rows:
             # A key that spans namespaces, such as an account, keeps the meaning that it has here.
-            _insert(connection, source, table, ready(table), progress, yielding=not is_empty)
+            _insert(connection, source, table, ready(table), progress, yielding=bool(in_use))
     last = {name: top + shifts.get(name, 0) for name, top in source.manifest.last_ids.items()}
     rows.reserve_ids(connection, tables, last)
     for name, place in landed.items():
@@ -74,6 +82,21 @@ def load(
             _drop_second_flags(connection, tables, place, rename(name))
             claims.merge(connection, claimed, place, rename(name))
     return set(landed)
+
+
+def check_holders(connection: Connection, source: Archive, rename: Rename = str) -> None:
+    """Raises if a fact of the export is here, and is somebody else's."""
+    nodes = next(table for table in rows.reflect(connection) if table.name == "nodes")
+    meant = {row["id"]: rename(row["namespace"]) for row in source.rows(nodes)}
+    held = connection.execute(select(nodes.c.id, nodes.c.namespace))
+    if others := {name for node, name in held if meant.get(node, name) != name}:
+        raise MemoryOSError(
+            "export_overlaps",
+            f"The memories in {source.path} are in this store already, and belong to {min(others)}. Nothing was "
+            "changed. To give another account the same memory, use `hermes-memory-os people link`.",
+            f"{source.path} 中的记忆已在当前记忆库里，且属于 {min(others)}。未做任何更改。"
+            "要让另一个账号使用同一份记忆，请用 `hermes-memory-os people link`。",
+        )
 
 
 def is_loaded(connection: Connection, source: Archive, rename: Rename = str) -> bool:
@@ -117,7 +140,7 @@ def upgraded(home: Path, source: Archive, progress: Progress) -> Iterator[Archiv
             scratch.start_anew(source.manifest.revision)
             scratch.bulk(upgrade, writes=True)
         with closing(Archive(path)) as current:
-            current.path = source.path
+            current.path, current.manifest.namespace = source.path, source.manifest.namespace
             yield current
     finally:
         scratch.close()

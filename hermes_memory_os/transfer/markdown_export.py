@@ -19,10 +19,12 @@ from hermes_memory_os.graph import versions
 from hermes_memory_os.graph.change import load_states
 from hermes_memory_os.graph.tables import nodes
 from hermes_memory_os.graph.uri import Uri
+from hermes_memory_os.scope import OWNER, SHARED, holder_of
 from hermes_memory_os.storage.archive import Progress, quietly
 from hermes_memory_os.transfer import exporting
 
 CONVERSATIONS = "conversations"  # also the `kind` in their front matter, by which `import` passes them over
+WHOSE = "memory_of"  # by which `import` refuses to give one person the facts of several
 
 # What a viewer would turn into a link, an image, HTML or a heading.
 _MARKUP = re.compile(r"[<\[`\\]|~~~|^\s*(#|---|===)", re.MULTILINE)
@@ -72,6 +74,7 @@ def _facts(connection: Connection, namespace: str, written: Written) -> Iterator
         uri, state, body = Uri.stored(fact.uri), states[fact.node_id], _literal(fact.content)
         details = {
             "uri": fact.uri,
+            WHOSE: OWNER if namespace == SHARED else holder_of(namespace),
             "time": fact.stated_at.isoformat(),
             "author": fact.author,
             "priority": fact.priority,

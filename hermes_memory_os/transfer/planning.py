@@ -30,6 +30,7 @@ class Plan:
     new: list[Placed] = field(default_factory=list)
     updated: list[Placed] = field(default_factory=list)  # changed at the source, and not here, since the last import
     known: list[Fact] = field(default_factory=list)
+    elsewhere: Counter[str] = field(default_factory=Counter)  # the known ones that another namespace holds
     renamed: list[tuple[Uri, Uri]] = field(default_factory=list)
 
 
@@ -90,13 +91,14 @@ class Texts:
         return bool(uris) if fact.unnamed else any(_is_like(uri, fact.uri) for uri in uris)
 
 
-def plan(connection: Connection, namespace: str, facts: Sequence[Fact]) -> Plan:
+def plan(connection: Connection, namespace: str, facts: Sequence[Fact], undone: set[str]) -> Plan:
     names, texts, made = Names(connection, namespace), Texts(connection, namespace), Plan()
-    undone = _undone(connection, namespace)
     ids = {fact: _node_id(fact, undone) for fact in facts}
     current: dict[str, int | None] = {}
     for some in batches(list(ids.values())):
-        current |= {row.id: row.version_id for row in connection.execute(select(nodes).where(nodes.c.id.in_(some)))}
+        found = connection.execute(select(nodes).where(nodes.c.id.in_(some))).all()
+        current |= {row.id: row.version_id for row in found}
+        made.elsewhere.update(row.namespace for row in found if row.namespace != namespace and row.version_id)
     for fact, node_id in ids.items():
         said = texts.of_node.get(node_id)
         if node_id in current and (not said or fact.draft.content in said or fact.retired or not current[node_id]):
@@ -151,9 +153,10 @@ def _node_id(fact: Fact, undone: set[str]) -> str:
     return node_id
 
 
-def _undone(connection: Connection, namespace: str) -> set[str]:
+def undone_nodes(connection: Connection) -> set[str]:
+    """Of every namespace, since an import is also undone in order to repeat it for somebody else."""
     imports = select(changesets.c.before, changesets.c.after).where(
-        changesets.c.namespace == namespace, changesets.c.action == "import", changesets.c.undone_by.is_not(None)
+        changesets.c.action == "import", changesets.c.undone_by.is_not(None)
     )
     return {
         node_id

@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from sqlalchemy import Connection
@@ -13,7 +14,7 @@ from sqlalchemy import Connection
 from hermes_memory_os.core import Core
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.people import roster
-from hermes_memory_os.people.folders import folder_of
+from hermes_memory_os.people.folders import FILES, folder_of
 from hermes_memory_os.profile import data_folder, make_data_folder
 from hermes_memory_os.scope import OWNER, SHARED, holder_of
 from hermes_memory_os.storage import backups, claims, migrate
@@ -30,6 +31,7 @@ class Loaded:
     manifest: Manifest
     known: bool = False  # the store had it all already
     previous: Path | None = None  # where what a restore replaced is kept
+    owner_accounts: tuple[str, ...] = ()  # that an import made the owner's
 
 
 class _Rehearsed(Exception):
@@ -41,13 +43,16 @@ def import_export(
 ) -> Loaded:
     """`holder` takes over the export of one person, such as the owner of another Hermes."""
     with _opened(core, path, progress) as (manifest, tables, staged):
-        rename = _renaming(tables, holder)
+        before = roster.refresh(core)
+        rename, owners = _renaming(tables, before, holder), list[str]()
 
         def add(connection: Connection) -> set[str] | None:
             migrate.check_writable(connection)
+            loading.check_holders(connection, tables, rename)
             if loading.is_loaded(connection, tables, rename):
                 return None
             names = loading.load(connection, tables, core.claims, progress, rename)
+            owners.extend(name for name in roster.load(connection).accounts_of(OWNER) if before.person(name) != OWNER)
             if dry_run:
                 raise _Rehearsed
             return names
@@ -57,7 +62,7 @@ def import_export(
                 return Loaded(manifest, known=True)
             _add_files(core, staged, {*names, *filter(None, [manifest.namespace])}, rename)
             roster.refresh(core)
-        return Loaded(manifest)
+        return Loaded(manifest, owner_accounts=tuple(owners))
 
 
 def restore(core: Core, path: Path, progress: Progress = quietly) -> Loaded:
@@ -66,12 +71,13 @@ def restore(core: Core, path: Path, progress: Progress = quietly) -> Loaded:
         holder, previous = manifest.namespace, backups.new_path(core.home, "before-restore")
 
         def replace(connection: Connection) -> None:
+            if holder and (person := _person(roster.load(connection), holder)) != holder:
+                raise tables.flaw(f"it is the export of {holder}, who is linked to {person} here; use `import`")
             # In the same transaction, so that no write falls between the copy and the restore.
             exporting.write(core, connection, previous, None, progress)
             loading.clear(connection, exporting.names_of(connection, holder) if holder else None)
-            if holder and loading.is_loaded(connection, tables):
-                raise tables.flaw("its memories now belong to another person, into whom this one was merged")
-            loading.load(connection, tables, core.claims, progress, _renaming(tables))
+            loading.check_holders(connection, tables)
+            loading.load(connection, tables, core.claims, progress, _renaming(tables, roster.Roster()))
             migrate.set_moved(connection, False)
 
         try:
@@ -87,7 +93,10 @@ def restore(core: Core, path: Path, progress: Progress = quietly) -> Loaded:
             previous = _rebuild(core, tables, progress)
         backups.rotate(core.home, "before-restore")
         for file in _files_in(staged):
-            _move(file, data_folder(core.home) / file.relative_to(staged))
+            target = data_folder(core.home) / file.relative_to(staged)
+            # Of a damaged store there is no export that holds the present files, which are sound and may be newer.
+            if previous.is_file() or not target.exists():
+                _move(file, target)
         roster.refresh(core)
         return Loaded(manifest, previous=previous)
 
@@ -108,18 +117,32 @@ def _opened(core: Core, path: Path, progress: Progress) -> Iterator[tuple[Manife
         tempfile.TemporaryDirectory(prefix="scratch-", dir=make_data_folder(core.home)) as staged,
     ):
         for name in source.manifest.files:
-            if not exporting.is_portable(core, name):
+            if not exporting.is_portable(core, name) or _is_anothers(core, name, source.manifest.namespace):
                 raise source.flaw(f"the file {name!r} has no place in an export")
             source.extract(name, Path(staged, name))
         yield source.manifest, tables, Path(staged)
 
 
-def _renaming(source: Archive, holder: str = "") -> Rename:
+def _is_anothers(core: Core, file: str, holder: str | None) -> bool:
+    if holder is None or not file.startswith(f"{FILES}/"):
+        return False
+    names = (OWNER, SHARED) if holder == OWNER else (holder,)
+    return not any((data_folder(core.home) / file).is_relative_to(folder_of(core.home, name)) for name in names)
+
+
+def _person(known: roster.Roster, name: str) -> str:
+    """Nobody reads the namespace that is named after an account once that is linked to another person."""
+    if not (holder := holder_of(name)).startswith("user:"):
+        return name
+    return name.removesuffix(holder) + known.person(holder.removeprefix("user:"))
+
+
+def _renaming(source: Archive, known: roster.Roster, holder: str = "") -> Rename:
     if (old := source.manifest.namespace) is None:
         if holder:
             raise source.flaw("it holds everybody's memory, so it cannot go to one person or room")
-        return str
-    new = holder or old
+        return partial(_person, known)
+    new = holder or _person(known, old)
 
     def rename(name: str) -> str:
         if holder_of(name) == old:
@@ -136,7 +159,8 @@ def _add_files(core: Core, staged: Path, names: Iterable[str], rename: Rename) -
     folder = data_folder(core.home)
     for name in sorted({holder_of(name) for name in names}):
         theirs, ours = staged / folder_of(core.home, name).relative_to(folder), folder_of(core.home, rename(name))
-        if theirs.is_dir() and ours.exists():
+        # A merge also knows that the owner's notes are not in the owner's folder.
+        if theirs.is_dir() and (ours.exists() or name != rename(name)):
             for file in _files_in(theirs):
                 if (twin := ours / file.relative_to(theirs)).is_file() and filecmp.cmp(file, twin, shallow=False):
                     file.unlink()

@@ -38,6 +38,7 @@ class Saved:
     # By kind (facts, versions, aliases, keywords, proposals, turns), then outcome (new, updated, known).
     counts: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     namespaces: Counter[str] = field(default_factory=Counter)  # how much is new in each
+    elsewhere: Counter[str] = field(default_factory=Counter)  # known facts that another namespace holds
     new: set[Fact] = field(default_factory=set)
     renamed: list[tuple[Uri, Uri]] = field(default_factory=list)
 
@@ -59,9 +60,9 @@ def save(core: Core, batch: Batch, *, dry_run: bool = False, progress: Progress 
 
     def transact(connection: Connection) -> list[tuple[feed.Collection, str, int]]:
         migrate.check_writable(connection)
-        written = []
+        written, undone = [], planning.undone_nodes(connection)
         for name, some in facts.items():
-            plan = planning.plan(connection, name, some)
+            plan = planning.plan(connection, name, some, undone)
             _count(saved, name, plan)
             if (plan.new or plan.updated) and not dry_run:
                 written.append((FACTS, name, _write_facts(connection, name, plan, batch.label, progress)))
@@ -92,6 +93,7 @@ def _count(saved: Saved, namespace: str, plan: Plan) -> None:
     if plan.updated:
         saved.counts["facts"]["updated"] += len(plan.updated)
     saved.new.update(new)
+    saved.elsewhere += plan.elsewhere
     saved.renamed += plan.renamed
 
 

@@ -8,9 +8,10 @@ import pytest
 
 from hermes_memory_os import MemoryOS, MemoryOSError, Scope
 from hermes_memory_os.cli import progress
+from hermes_memory_os.people.folders import notes_folder
 from hermes_memory_os.storage import backups, rows
 from hermes_memory_os.transfer import loading
-from tests.rig.stores import LIN, SCOPES, fill, members, view
+from tests.rig.stores import LIN, LINS, SCOPES, fill, members, view
 
 OWNER = Scope.owner()
 
@@ -93,13 +94,29 @@ def test_a_damaged_file_is_kept_and_a_backup_takes_its_place(profile, damage):
         damage
     ]
     store.write_bytes(broken)
+    (notes := notes_folder(profile.home, LINS) / "MEMORY.md").write_text("noted since the backup")
+    (report := profile.data / "files/owner/research/报告 1.bin").unlink()
     assert "The file is damaged" in profile("tree", code=1)["error"]
     assert "The file is damaged" in profile("backup", code=1)["error"]
     assert store.read_bytes() == broken
 
     profile("restore", backup, "--yes")
     assert profile.facts() == facts
+    assert (notes.read_text(), report.exists()) == ("noted since the backup", True)
     assert [path.read_bytes() for path in profile.data.glob("backups/set-aside-*.db")] == [broken] * bool(broken)
+
+
+def test_the_daily_backup_of_a_lost_store_is_not_replaced_by_one_of_the_empty_store(either):
+    with MemoryOS.open(either.home) as system:
+        system.memory(OWNER).create("", "kettle")
+    either("db", "upkeep")
+    (either.data / "memory.db").unlink(missing_ok=True)
+    either.configure(memory_os={"store": "made_anew"})
+    either("db", "upkeep")
+    assert either.facts() == {}
+    (kept,) = either.data.glob("backups/set-aside-*.zip")
+    either("restore", kept, "--yes")
+    assert list(either.facts().values()) == ["kettle"]
 
 
 def test_a_copy_put_back_as_hermes_import_does_is_not_mixed_with_the_old_log(profile, new_profile, tmp_path):

@@ -1,8 +1,11 @@
 import json
+import sqlite3
+from contextlib import closing
 
 import pytest
 
 from hermes_memory_os import Scope
+from hermes_memory_os.capture import review
 from hermes_memory_os.graph.versions import MAX_CONTENT_CHARS
 
 OWNER, LIN = Scope.owner(), Scope.direct("telegram", "41001")
@@ -146,3 +149,18 @@ def test_what_is_no_known_source_is_named(profile, tmp_path):
         assert cause in profile("import", tmp_path / name, code=1)["error"]
     assert "no Markdown file" in profile("import", profile.home, code=1)["error"]
     assert "memory_store.db" in profile("import", "holographic", code=1)["error"]
+
+
+def test_a_fact_that_holographic_distrusts_waits_for_review(profile):
+    with closing(sqlite3.connect(profile.home / "memory_store.db")) as store:
+        store.executescript("""
+            CREATE TABLE entities (entity_id, name, aliases);
+            CREATE TABLE fact_entities (fact_id, entity_id);
+            CREATE TABLE facts (fact_id, content, category, tags, trust_score, retrieval_count, created_at);
+            INSERT INTO facts VALUES (1, 'trusted', 'general', '', 0.3, 0, '2026-03-01 08:00:00'),
+                                     (2, 'doubted', 'general', '', 0.2, 0, '2026-03-01 08:00:00');
+        """)
+    for _ in range(2):
+        profile("import", "holographic")
+    assert list(profile.facts().values()) == ["trusted"]
+    assert [each.write.text for each in review.listing(profile.system._core, OWNER)] == ["doubted"]

@@ -236,3 +236,16 @@ def test_any_name_of_the_overlay_becomes_a_valid_uri(domain, path):
     uri = nearest_uri(domain, path)
     assert type(uri).parse(f"{uri}-100") and type(uri).parse(str(uri)) == uri
     assert uri.segments and uri.domain != "system"
+
+
+def test_facts_that_went_to_the_wrong_owner_are_named_and_can_be_moved(either, overlay):
+    overlay.node("", "core://mine", "my kettle")
+    overlay.save()
+    either("import", "overlay", "--url", overlay.url)
+    as_mine = "import", "overlay", "--url", overlay.url, "--map", "shared=owner"
+    assert "imported earlier for shared" in either.text(*as_mine)
+    assert found(either, STRANGER) == ["my kettle"]
+    either("undo", "--shared")
+    for _ in range(2):
+        assert either(*as_mine)["elsewhere"] == {}
+        assert (found(either, OWNER), found(either, STRANGER)) == (["my kettle"], [])

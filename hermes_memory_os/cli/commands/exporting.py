@@ -86,8 +86,10 @@ def _restore(shell: Shell, arguments: Namespace) -> Report:
     source = Archive(path := arguments.path.expanduser())
     source.close()
     whose, what = source.manifest.namespace, contents(shell, source.manifest)
+    also = shell.say(" and shared memory", "和共享记忆") if whose == OWNER else ""
     question = shell.say(
-        f"Replace the memory of {whose or 'everybody'} with {what}?", f"要用 {what} 替换{whose or '所有人'}的记忆吗？"
+        f"Replace the memory of {whose or 'everybody'}{also} with {what}?",
+        f"要用 {what} 替换{whose or '所有人'}的记忆{also}吗？",
     )
     _confirm(shell, arguments, question)
     with showing_progress() as progress:

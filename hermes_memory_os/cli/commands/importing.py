@@ -107,7 +107,10 @@ def _export(shell: Shell, arguments: Namespace, paths: list[Path]) -> tuple[dict
         done = import_export(shell.core, paths[0], holder=holder, dry_run=arguments.dry_run, progress=progress)
     whose = holder or done.manifest.namespace or shell.say("everybody", "所有人")
     known = shell.say(", all of them here already", "，均已存在") if done.known else ""
-    return {"known": done.known, **done.manifest.model_dump()}, [f"{whose}: {contents(shell, done.manifest)}{known}"]
+    lines = [f"{whose}: {contents(shell, done.manifest)}{known}"]
+    if names := ", ".join(done.owner_accounts):
+        lines.append(shell.say(f"These become accounts of the owner: {names}", f"这些账号将成为所有者的账号：{names}"))
+    return {"known": done.known, "owner_accounts": done.owner_accounts, **done.manifest.model_dump()}, lines
 
 
 def _overlay(shell: Shell, arguments: Namespace, _: list[Path]) -> tuple[dict[str, Any], list[str]]:
@@ -181,11 +184,21 @@ def _summary(shell: Shell, batch: Batch, saved: Saved) -> tuple[dict[str, Any], 
     lines += [shell.say(f"{old} is taken: {new}", f"{old} 已被占用，改为 {new}") for old, new in saved.renamed[:_SHOWN]]
     lines += [shell.say(f"left out: {n} {why[0]}", f"未导入：{why[1]}，{n} 项") for why, n in batch.skipped.items()]
     lines += [shell.say(*note) for note in batch.notes]
+    lines += [
+        shell.say(
+            f"{number} of the known facts were imported earlier for {name}, and stay there. To move them, take that "
+            "import back (`undo`, or `undo --shared`) and import again.",
+            f"已有的事实中有 {number} 条之前导入给了 {name}，仍留在那里。"
+            "要移动它们，请先撤销那次导入（`undo` 或 `undo --shared`）再重新导入。",
+        )
+        for name, number in saved.elsewhere.most_common(_SHOWN)
+    ]
     if saved.counts["proposals"]["new"]:
         lines.append(shell.say("Decide the proposals with /mem review.", "请用 /mem review 处理待审提议。"))
     data = {
         "counts": counts,
         "namespaces": saved.namespaces,
+        "elsewhere": saved.elsewhere,
         "renamed": [{"wanted": str(old), "uri": str(new)} for old, new in saved.renamed],
         "left_out": {why[0]: number for why, number in batch.skipped.items()},
         "notes": [note[0] for note in batch.notes],

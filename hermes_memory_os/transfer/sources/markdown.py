@@ -15,7 +15,7 @@ from hermes_memory_os.graph.versions import MAX_CONTENT_CHARS, Draft
 from hermes_memory_os.text.decoding import read_text
 from hermes_memory_os.text.normalise import tidy
 from hermes_memory_os.transfer.batch import NOTES, Batch, Fact, keywords_of, nearest_uri
-from hermes_memory_os.transfer.markdown_export import CONVERSATIONS
+from hermes_memory_os.transfer.markdown_export import CONVERSATIONS, WHOSE
 from hermes_memory_os.transfer.sources import hermes_files
 from hermes_memory_os.transfer.sources.fields import Fields, bad_line, plain_key
 
@@ -38,29 +38,37 @@ def read_folder(batch: Batch, folder: Path, namespace: str, zone: tzinfo | None)
         )
     if others := len(files) - len(notes):
         batch.skipped["files that are not Markdown", "不是 Markdown 的文件"] += others
+    holders: set[str] = set()
     for file in notes:
         if file.name.lower() in hermes_files.PARENTS and not has_front_matter(file):
             batch.facts += hermes_files.facts(file, namespace)
-        else:
-            read_note(batch, file, file.relative_to(folder), namespace, zone)
+        elif holder := read_note(batch, file, file.relative_to(folder), namespace, zone):
+            holders.add(holder)
+    if len(holders) > 1:
+        raise MemoryOSError(
+            "bad_import",
+            f"{folder} holds several people's memories. Nothing was imported; import each one's folder with --person.",
+            f"{folder} 里有多个人的记忆。未导入任何内容，请分别用 --person 导入各人的目录。",
+        )
 
 
 def has_front_matter(file: Path) -> bool:
     return _front_matter(read_text(file)) is not None
 
 
-def read_note(batch: Batch, file: Path, name: Path, namespace: str, zone: tzinfo | None) -> None:
+def read_note(batch: Batch, file: Path, name: Path, namespace: str, zone: tzinfo | None) -> str:
+    """Returns whose the note was, if it is from a Markdown export."""
     fields, body = _parse(file, zone)
     if fields.first("kind")[1] == CONVERSATIONS:
         batch.skipped["conversations of a Markdown export", "Markdown 导出中的对话"] += 1
-        return
+        return ""
     if str(fields.first("fenced")[1]).lower() == "true" and (fenced := _FENCED.match(body)):
         body = fenced[2]
     if (title := fields.text("title")) and title.casefold() not in f"{name.stem}\n{body}".casefold():
         body = tidy(f"{title}\n\n{body}")
     if not body:
         batch.skipped["empty notes", "空笔记"] += 1
-        return
+        return ""
     written, aliases = fields.text("uri"), fields.words("aliases")
     uri = fields.uri("uri", written) if written else _below(NOTES, name.with_suffix("").as_posix())
     # In other people's notes `priority` can be any word, such as "high".
@@ -85,6 +93,7 @@ def read_note(batch: Batch, file: Path, name: Path, namespace: str, zone: tzinfo
         batch.facts.append(
             Fact(namespace, _below(uri, f"part-{number}"), draft, key=f"{note.key} {number}", time=note.time)
         )
+    return fields.text(WHOSE)
 
 
 def _below(parent: Uri, path: str) -> Uri:
