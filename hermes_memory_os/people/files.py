@@ -13,7 +13,7 @@ from urllib.request import url2pathname
 from hermes_memory_os.extension import ToolCall, Verdict
 from hermes_memory_os.people.access import has_owners_files, namespace_of
 from hermes_memory_os.people.folders import folder_of
-from hermes_memory_os.people.roles import SHELLS
+from hermes_memory_os.people.roles import CRON_TOOLS, SHELLS
 from hermes_memory_os.profile import root_of
 from hermes_memory_os.scope import Scope
 
@@ -37,6 +37,8 @@ _CACHES = (
     *("cache/web", "cache/delegation", "image_cache", "audio_cache", "video_cache", "document_cache"),
     *("browser_screenshots", "web_cache", "delegation_cache"),
 )
+# The names that `export`, `backup` and `hermes backup` choose for what they write outside the home.
+_COPY = re.compile(r"(?:memory-os|hermes-backup)-\d{4}-?\d\d-?\d\d-\d{6}", re.IGNORECASE)
 _SYSTEM = (Path("/proc"), Path("/dev/fd"))  # other ways to Hermes' open files and its keys
 
 _FILE_TOOLS: dict[str, Use] = {"read_file": "read", "search_files": "walk", "write_file": "write", "patch": "write"}
@@ -50,9 +52,11 @@ class Paths(Protocol):
 
 
 def check(core: Core, scope: Scope, call: ToolCall) -> Verdict | None:
-    named = list(_paths_in(call))
-    if not named or scope.platform == "curator" or has_owners_files(core, scope):
+    named, climbing = list(_paths_in(call)), _climbing_skills(call)
+    if not (named or climbing) or scope.platform == "curator" or has_owners_files(core, scope):
         return None
+    if climbing:
+        return Verdict.of_rule("block", "private_files", climbing[0], "Name a skill as skills_list does.")
     for text, use in named:
         if not may_use(core, scope, core.port(Paths).resolve(text, call.turn), use):
             return Verdict.of_rule("block", "private_files", text, REFUSAL)
@@ -65,18 +69,36 @@ def may_use(core: Core, scope: Scope, path: Path, use: Use) -> bool:
     path, home = path.resolve(), core.home
     if use != "write" and (own := namespace_of(core, scope)) and _within(path, folder_of(home, own)):
         return True
+    if _holds_a_copy(path, use):
+        return False
     open_to_all = _WORKING if use == "write" else (*_WORKING, *_PUBLISHED)
     if any(_within(path, home / name) for name in open_to_all):
         return True
     if any(_within(path, folder) for pattern in _BOARDS for folder in root_of(home).glob(pattern)):
         return True  # all profiles share the boards
-    if use == "read" and not path.is_dir() and any(_within(path, home / name) for name in _CACHES):
+    # It must exist: for a missing file, `read_file` lists similar names in the folder, which are other people's.
+    if use == "read" and path.is_file() and any(_within(path, home / name) for name in _CACHES):
         return True
     # An entry of the home may be a link to elsewhere, as notes kept in a synced folder are.
     closed = [root_of(home), *_SYSTEM, *(entry for entry in _entries(home) if entry.name not in open_to_all)]
-    if use != "read":  # where Hermes leaves oversized tool results
-        closed.append(Path(tempfile.gettempdir()) / "hermes-results")
+    results = Path(tempfile.gettempdir()) / "hermes-results"  # where Hermes leaves oversized tool results
+    if use != "read" or (results.is_dir() and not path.is_file()):
+        closed.append(results)
     return not any(_within(path, folder) or (use == "walk" and _within(folder.resolve(), path)) for folder in closed)
+
+
+def _holds_a_copy(path: Path, use: Use) -> bool:
+    """A search is checked one level down only, since walking all that it would takes as long as the search."""
+    below = [entry.name for entry in path.glob("*")] if use == "walk" else []
+    return any(_COPY.match(name) for name in (*path.parts, *below))
+
+
+def _climbing_skills(call: ToolCall) -> list[str]:
+    """Hermes 0.16 joins a skill's name to the skills folder unchecked, and so opens any Markdown file."""
+    keys = ("name",) if call.name == "skill_view" else ("skill", "skills") if call.name in CRON_TOOLS else ()
+    given = (call.arguments.get(key) for key in keys)
+    names = (str(name) for value in given for name in (value if isinstance(value, list) else [value]))
+    return [name for name in names if ".." in re.split(r"[/\\:]", name.strip())]
 
 
 def _entries(home: Path) -> list[Path]:

@@ -126,6 +126,8 @@ def test_no_spelling_of_a_path_opens_hermes_data_for_a_member(core, tmp_path, re
 
 def test_a_member_reads_their_own_folder_skills_uploads_and_all_that_is_outside(core, tmp_path, refused):
     own, upload = folder_of(core.home, "user:telegram:2") / "results" / "a.txt", core.home / "cache/documents/a.pdf"
+    upload.parent.mkdir(parents=True)
+    upload.touch()
     (task := core.home / "kanban/boards/house/workspaces/t_1").mkdir(parents=True)
     assert refused(ZHOU, "read_file", path=str(core.home / "kanban/boards/house/kanban.db"))
     for path in (own, upload, task / "a.txt", core.home / "skills/a/SKILL.md", tmp_path / "project" / "a.py"):
@@ -133,6 +135,38 @@ def test_a_member_reads_their_own_folder_skills_uploads_and_all_that_is_outside(
     assert refused(ZHOU, "search_files", path=str(upload.parent))
     assert refused(ZHOU, "write_file", path=str(core.home / "skills/a/SKILL.md"))
     assert not refused(ZHOU, "write_file", path=str(tmp_path / "project" / "a.py"))
+
+
+def test_a_missing_file_among_everyones_uploads_or_results_is_refused(core, tmp_path, monkeypatch, refused):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    for folder in (core.home / "cache" / "documents", tmp_path / "hermes-results"):
+        folder.mkdir(parents=True)
+        (folder / "doc_1f_a.txt").touch()
+        assert [refused(ZHOU, "read_file", path=str(folder / name)) for name in ("doc_1f_a.txt", "a.txt")] == [
+            False,
+            True,
+        ]
+
+
+def test_a_skills_name_does_not_lead_a_member_out_of_the_skills(refused):
+    for name in ("../memories/MEMORY", "a:../../memories/USER", " ..\\memories\\USER", "writing/letters", "a..b"):
+        for tool, arguments in (("skill_view", {"name": name}), ("cronjob", {"skills": ["a", name]})):
+            assert refused(ZHOU, tool, **arguments) == ("memories" in name)
+            assert not refused(LIN, tool, **arguments)
+
+
+def test_exports_and_backups_outside_the_home_are_closed_under_their_default_names(core, tmp_path, refused):
+    (export := tmp_path / "papers" / "memory-os-20260105-093000").mkdir(parents=True)
+    for path in (
+        export / "owner" / "a.md",
+        export.with_suffix(".zip"),
+        tmp_path / "hermes-backup-2026-01-05-093000.zip",
+    ):
+        assert [files.may_use(core, scope, path, "read") for scope in (LIN, ZHOU)] == [True, False]
+    assert refused(ZHOU, "search_files", path=str(export.parent))
+    assert not refused(ZHOU, "read_file", path=str(export.parent / "memory-os-notes.md"))
+    export.rmdir()
+    assert not refused(ZHOU, "search_files", path=str(export.parent))
 
 
 def test_doctor_says_who_can_read_everything(core, configure):
