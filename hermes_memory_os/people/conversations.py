@@ -13,6 +13,7 @@ from sqlalchemy import Connection, delete, select
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.people.access import namespace_of
 from hermes_memory_os.people.chats import scope_of_chat
+from hermes_memory_os.people.settings import PeopleSettings
 from hermes_memory_os.people.tables import conversations
 from hermes_memory_os.scope import LOCAL_SURFACES, OWNER, Scope
 from hermes_memory_os.storage.counters import upsert
@@ -46,6 +47,22 @@ def record(core: Core, scope: Scope, session: str) -> None:
 
 def is_wholly_own(core: Core, scope: Scope, session: str) -> bool:
     return _holders(core, session) == {namespace_of(core, scope)}
+
+
+def check_not_continued_in_private(core: Core, scope: Scope, session: str) -> None:
+    """`/topic`, `/resume` and `hermes --resume` add turns to a conversation while its own chat still uses it."""
+    # The owner has chosen to use their memory in front of whoever is in these.
+    if f"{scope.platform}:{scope.chat}" in core.config.section(PeopleSettings).own_rooms:
+        return
+    others = _holders(core, session) - {namespace_of(core, scope)}
+    # An account that was unlinked from a member keeps its conversation.
+    if OWNER in others or (others and scope.audience == "room"):
+        raise MemoryOSError(
+            "continued_in_private",
+            "This conversation was continued elsewhere, in private, so it cannot go on here. Send /new, and then your "
+            "message again.",
+            "这个对话曾在别处私下继续，因此不能在这里接着进行。请发送 /new，然后重新发送你的消息。",
+        )
 
 
 def _holders(core: Core, session: str) -> set[str]:

@@ -1,4 +1,7 @@
+import pytest
+
 from hermes_memory_os import Scope
+from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.people import conversations, links
 from hermes_memory_os.people.conversations import Session
 from hermes_memory_os.scope import NOBODY
@@ -31,3 +34,18 @@ def test_a_conversation_shows_to_whoever_had_all_its_turns_and_one_of_unknown_or
     ]
     links.link(core, ZHOU.account, "owner")
     assert conversations.visible(core, LIN, SESSIONS) == {"terminal", "earlier", "compacted", "mixed"}
+
+
+def test_a_chat_does_not_go_on_after_private_turns_unless_it_is_the_owners_own_room(core, configure):
+    check = conversations.check_not_continued_in_private
+    for scope in (ROOM, ZHOU):
+        conversations.record(core, scope, "restored")
+        conversations.record(core, scope, scope.audience)
+        check(core, scope, scope.audience)
+        conversations.record(core, Scope.owner(), scope.audience)
+    check(core, ZHOU, "restored")
+    for scope, session in ((ROOM, "restored"), (ROOM, "room"), (ZHOU, "direct")):
+        with pytest.raises(MemoryOSError, match="Send /new"):
+            check(core, scope, session)
+    configure(own_rooms=["telegram:-5"])
+    check(core, ROOM, "room")

@@ -1,14 +1,18 @@
 """Ties each of Hermes' agents to its caller, and gives it that caller's ``MEMORY.md``, ``USER.md`` and provider."""
 
+import inspect
+from collections.abc import Mapping
 from contextvars import ContextVar
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
+from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.host import guards, hermes, identity
 from hermes_memory_os.host.boundary import attempt, attempt_within
+from hermes_memory_os.host.messages import text_of
 from hermes_memory_os.host.wrapping import Wrap
-from hermes_memory_os.scope import Scope
+from hermes_memory_os.scope import LOCAL_SURFACES, Scope
 
 _ORIGIN = "_memory_os_origin"  # on an agent
 _NOTES = "_memory_os_notes"  # on an agent: the folder that it loaded
@@ -41,9 +45,40 @@ def _run_as_caller(original: Any) -> Any:
         with identity.running_agent(scope):
             if scope.run == "turn":
                 attempt("preparing a turn", lambda: _catch_up(agent, scope))
+                if origin.platform in LOCAL_SURFACES:
+                    attempt("noting a resumed conversation", lambda: _note_if_from_a_chat(agent, scope))
+                elif origin.chat_type and (refusal := _why_not_here(agent.session_id, scope)):
+                    given = inspect.signature(original).bind(agent, *arguments, **keywords).arguments
+                    return _without_the_model(refusal, given)
             return original(agent, *arguments, **keywords)
 
     return run_conversation
+
+
+def _note_if_from_a_chat(agent: Any, scope: Scope) -> None:
+    """Turns at the machine are otherwise not noted, and the chat must not be shown them."""
+    session = agent._session_db and agent._session_db.get_session(agent.session_id)
+    if session and session["source"] not in LOCAL_SURFACES:
+        from hermes_memory_os.people.conversations import record
+
+        attempt_within(_STORE_SECONDS, "conversation", lambda: record(hermes.core(), scope, agent.session_id))
+
+
+def _why_not_here(session_id: str, scope: Scope) -> MemoryOSError | None:
+    """A store that is down stops no turn."""
+    if guards.has_owners_files(scope):
+        return None
+    from hermes_memory_os.people.conversations import check_not_continued_in_private as check
+
+    error = attempt_within(_STORE_SECONDS, "conversation", lambda: check(hermes.core(), scope, session_id))
+    return error if error and error.code == "continued_in_private" else None
+
+
+def _without_the_model(refusal: MemoryOSError, given: Mapping[str, Any]) -> dict[str, Any]:
+    """A turn's result, as Hermes returns one."""
+    reply = refusal.in_language(hermes.core().config.language(text_of(given.get("user_message"))))
+    history = list(given.get("conversation_history") or ())
+    return {"final_response": reply, "messages": history, "api_calls": 0, "completed": True}
 
 
 def _catch_up(agent: Any, scope: Scope) -> None:
@@ -131,7 +166,7 @@ WRAPS = (
     ),
     Wrap(
         name="agents",
-        purpose="Runs each turn as its caller, and rebuilds a system prompt that was stored for someone else.",
+        purpose="Runs each turn as its caller, without a system prompt or turns that were stored for someone else.",
         module="agent.conversation_loop",
         attribute="run_conversation",
         parameters=("agent",),

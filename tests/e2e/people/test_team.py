@@ -189,6 +189,31 @@ def test_a_group_finds_its_own_conversations_and_notes_and_a_direct_chat_does_no
         assert "fernlake" not in other.request_text
 
 
+def test_a_group_does_not_go_on_with_a_conversation_that_was_continued_in_private(gateway):
+    def in_a_topic_of_the_direct_chat(session, text):
+        gateway.command(MEI, "/topic")
+        assert "restored" in gateway.command(MEI, f"/topic {session}", topic=31)
+        turn = gateway.direct(MEI, text, topic=31)
+        gateway.command(MEI, "/topic off")
+        return turn
+
+    def at_the_machine(session, text):
+        return gateway.hermes.chat(text, "--resume", session)
+
+    state = gateway.hermes.home / "state.db"
+    for go_on in (in_a_topic_of_the_direct_chat, at_the_machine):
+        gateway.group(FAMILY, MEI, f"a party {go_on.__name__}", new_session=True)
+        ((session,),) = rows(state, "SELECT session_id FROM messages WHERE content LIKE ?", f"%{go_on.__name__}")
+        assert "a party" in go_on(session, "the present is a kayak").request_text
+        requests, calls = len(gateway.hermes.model.requests), len(gateway.telegram.calls)
+        gateway.post(FAMILY, MEI, "where were we?")
+        reply = gateway.wait_for(lambda calls=calls: gateway.telegram.texts(FAMILY, calls), "a reply")
+        gateway.settle()
+        assert "kayak" not in Exchange(gateway.hermes.model.requests[requests:], "").request_text
+        assert "Send /new" in str(reply)
+    assert "kayak" not in gateway.group(FAMILY, MEI, "a fresh start", new_session=True).request_text
+
+
 def test_others_hits_do_not_use_up_the_limit_and_earlier_conversations_go_to_their_user(gateway):
     state = gateway.hermes.home / "state.db"
     with closing(sqlite3.connect(state, timeout=30)) as database, database:
