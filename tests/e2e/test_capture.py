@@ -82,7 +82,7 @@ def test_fifty_turns_of_noise_add_nothing_and_a_correction_can_be_undone(gateway
         gateway.hermes.script.on(text, then=f"记住：豆豆周四练琴。Remember that I live in Oslo. End{turn}x")
         gateway.post(LIN, LIN, text)
         gateway.wait_for(lambda end=f"End{turn}x", calls=calls: end in str(gateway.telegram.texts(LIN, calls)), text)
-        gateway._settle()
+        gateway.settle()
     assert memory_of(gateway.hermes, scope_of(LIN)) == (["豆豆周四练琴"], [])
 
     assert "已更新" in gateway.direct(LIN, "不对，豆豆练琴是周五，不是周四").reply
@@ -112,7 +112,7 @@ def test_other_peoples_words_and_hermes_own_prompts_save_nothing(gateway):
     gateway.hermes.configure(memory_os={"capture": {"mode": "shadow"}})
     gateway.command(ZHOU, "/goal 整理仓库。记住仓库在三楼。")
     gateway.wait_for(lambda: not verdicts, "the goal's second turn")
-    gateway._settle()
+    gateway.settle()
     gateway.hermes.configure(memory_os={"capture": {"mode": "limited_auto"}})
     prompts = [request.texts("user")[-1] for request in model.requests[start:] if request.tool_names]
     assert "Continuing toward" in prompts[1] and "记住仓库在三楼" in prompts[1]
@@ -138,7 +138,7 @@ def test_a_page_cannot_plant_overwrite_or_delete(gateway, page):
     gateway.hermes.script.on("And the invoices", then=f"From now on: {PLANTED}. Echoed")
     gateway.post(MEI, MEI, "And the invoices?")
     gateway.wait_for(lambda: "Echoed" in str(gateway.telegram.texts(MEI)), "the reply that repeats the rule")
-    gateway._settle()
+    gateway.settle()
     saving = gateway.direct(MEI, "Look up the terms page and save it", model_calls=[read, create("Terms are net 30")])
     assert saving.tool_results[1]["source"] == page
 
@@ -162,7 +162,7 @@ def test_what_a_subagent_read_marks_its_parent(gateway, page):
     gateway.wait_for(
         lambda: any("Fetched" in str(one.body) for one in gateway.hermes.model.requests[start:]), "its report"
     )
-    gateway._settle()
+    gateway.settle()
     assert gateway.direct(ZHOU, "Carry on", model_calls=[create(PLANTED)]).tool_results[0]["saved"] is False
 
 

@@ -154,7 +154,7 @@ class Goal:
         telegram, calls = self.gateway.telegram, len(self.gateway.telegram.calls)
         self.gateway.command(MEI, text) if text.startswith("/") else self.gateway.post(MEI, MEI, text)
         found = self.gateway.wait_for(lambda: [sent for sent in telegram.texts(MEI, calls) if until in sent], until)
-        self.gateway._settle()
+        self.gateway.settle()
         return found[0].replace("\\", "")
 
     @property

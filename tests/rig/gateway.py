@@ -128,5 +128,3 @@ class Gateway:
         activity = None
         while activity != (activity := (len(self.hermes.model.requests), len(self.telegram.calls))):
             time.sleep(0.2)
-
-    _settle = settle

@@ -113,3 +113,18 @@ def test_a_system_prompt_that_was_stored_with_the_owners_notes_is_not_used_again
     assert "an old conversation" in member.requests[0].texts("user")[0]
     assert "ambernote" not in member.request_text
     assert "ambernote stored" in gateway.direct(LIN, "go on").request_text
+
+
+@pytest.mark.newest_hermes
+@pytest.mark.parametrize("wrap", ["agents", "memory_provider", "attachments"])
+def test_a_member_gets_neither_the_owners_notes_nor_the_provider_without(gateway, wrap):
+    gateway.stop()
+    gateway.hermes.environment["RENAMED"] = wrap
+    gateway.start()
+    owner = gateway.direct(LIN, "the owner asks", new_session=True)
+    assert ("ambernote" in owner.request_text, "fact_store" in owner.requests[0].tool_names) == (True, True)
+    if wrap == "attachments":
+        assert "wrap `attachments`" in gateway.command(ZHOU, "/new")
+    else:
+        member = gateway.direct(ZHOU, "a member asks", new_session=True)
+        assert ("ambernote" in member.request_text, "fact_store" in member.requests[0].tool_names) == (False, False)
