@@ -1,6 +1,5 @@
 """Finds facts by their words and, with an embedder, by their meaning."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
@@ -10,7 +9,7 @@ from sqlalchemy import Connection
 from hermes_memory_os.core import Core
 from hermes_memory_os.graph import tables, versions
 from hermes_memory_os.graph.change import FORMER, KIND, load_states
-from hermes_memory_os.graph.uri import DEFAULT_DOMAIN, Uri
+from hermes_memory_os.graph.uri import DEFAULT_DOMAIN, MADE_UP_NAME, Uri
 from hermes_memory_os.graph.versions import Version
 from hermes_memory_os.search.documents import Document
 from hermes_memory_os.search.feed import Collection
@@ -20,7 +19,6 @@ from hermes_memory_os.semantic import searching as semantic
 from hermes_memory_os.storage.schema import batches
 from hermes_memory_os.text.normalise import fold
 
-_MADE_UP_NAME = re.compile(r"node-\d+")
 _NEAR_DUPLICATE = 0.7
 _FORMER_VERSIONS = 10
 
@@ -45,7 +43,7 @@ def _former(connection: Connection, namespace: str, node_ids: Sequence[str]) -> 
 
 def _names(uris: Sequence[str]) -> list[str]:
     names = dict.fromkeys(name for uri in map(Uri.stored, uris) for name in (uri.domain, *uri.segments))
-    return [name for name in names if name != DEFAULT_DOMAIN and not _MADE_UP_NAME.fullmatch(name)]
+    return [name for name in names if name != DEFAULT_DOMAIN and not MADE_UP_NAME.fullmatch(name)]
 
 
 FACTS = Collection(KIND, _current)

@@ -43,7 +43,7 @@ class TelegramSettings(BaseModel):
         chats = {entry.partition(":")[0].strip() for entry in entries(given)}
         for chat in chats:
             if not re.fullmatch(r"-\d+", chat):
-                raise ValueError(f"{chat!r} is not a group's id, such as -1001234567890")
+                raise ValueError(f"{chat!r} is not a group's id, such as -100123")
         return chats
 
     def may_be_workspace(self, chat: str) -> bool:

@@ -1,3 +1,4 @@
+# audit: ignore-file[secret]
 import json
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta

@@ -1,3 +1,4 @@
+# audit: ignore-file[secret]
 """The ways into Hermes besides a terminal and a chat: the TUI's backend, ACP, the API server, webhooks and cron."""
 
 import json

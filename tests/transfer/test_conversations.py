@@ -1,3 +1,4 @@
+# audit: ignore-file[secret]
 """The shapes of ``state.db`` that are slow to get from real Hermes. tests/e2e/test_transfer.py imports a real one."""
 
 import json

@@ -5,8 +5,8 @@ from typing import Any
 
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.host import hermes, notices, running
+from hermes_memory_os.host.asking import ask_each, start_jobs
 from hermes_memory_os.host.boundary import attempt, attempt_within
-from hermes_memory_os.host.features import ask_each, start_jobs
 from hermes_memory_os.host.messages import after_prompt
 from hermes_memory_os.language import choose_language
 from hermes_memory_os.profile import lookup

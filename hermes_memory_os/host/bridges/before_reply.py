@@ -5,8 +5,8 @@ from typing import Any
 
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.host import hermes, notices, running
+from hermes_memory_os.host.asking import ask_each
 from hermes_memory_os.host.boundary import attempt, attempt_within
-from hermes_memory_os.host.features import ask_each
 from hermes_memory_os.host.recent import Recent
 from hermes_memory_os.turns import FinishedTurn
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.host import hermes, identity, notices, running
+from hermes_memory_os.host.asking import ask_each, start_jobs
 from hermes_memory_os.host.boundary import attempt, attempt_within
-from hermes_memory_os.host.features import ask_each, start_jobs
 from hermes_memory_os.host.messages import earlier_prompts, split_turn, text_of
 from hermes_memory_os.host.wraps.image_turns import dropped_context
 from hermes_memory_os.language import choose_language
