@@ -14,16 +14,19 @@ from pathlib import Path
 
 # Hermes' own loader runs, so we are charged for exactly the modules that it has not imported by then.
 PROBE = """
-import time
+import gc, time
 from hermes_cli.plugins import PluginManager, discover_plugins
 
 load = PluginManager._load_plugin
+sweeps = []  # the start and end of each garbage collection of the whole process
+gc.callbacks.append(lambda _, info: info["generation"] == 2 and sweeps.append(time.perf_counter()))
 
 def timed(manager, manifest):
     start = time.perf_counter()
+    sweeps.clear()
     load(manager, manifest)
     if manifest.name == "memory-os":
-        print((time.perf_counter() - start) * 1000)
+        print((time.perf_counter() - start) * 1000, (sum(sweeps[1::2]) - sum(sweeps[::2])) * 1000)
 
 PluginManager._load_plugin = timed
 start = time.perf_counter()
@@ -35,12 +38,11 @@ assert registry.get_entry("memory_graph_read"), "the plugin did not load"
 """
 
 
-def load_once(home: Path) -> tuple[float, float]:
-    """Milliseconds for this plugin, and for all of Hermes' plugins with it."""
+def load_once(home: Path) -> tuple[float, ...]:
+    """Milliseconds for this plugin, for full garbage collections within that, and for all plugins."""
     environment = os.environ | {"HERMES_HOME": str(home)}
     done = subprocess.run([sys.executable, "-I", "-c", PROBE], env=environment, stdout=subprocess.PIPE, check=True)
-    ours, everything = map(float, done.stdout.split())
-    return ours, everything
+    return tuple(map(float, done.stdout.split()))
 
 
 def main() -> None:
@@ -51,9 +53,10 @@ def main() -> None:
         home = Path(folder)
         (home / "config.yaml").write_text("plugins:\n  enabled: [memory-os]\n")
         load_once(home)  # writes the bytecode
-        ours, everything = zip(*(load_once(home) for _ in range(runs)), strict=True)
+        ours, sweeps, everything = zip(*(load_once(home) for _ in range(runs)), strict=True)
     print(f"Hermes {version('hermes-agent')}, {runs} processes")
     print(f"import and register(): median {statistics.median(ours):.1f} ms, slowest {max(ours):.1f} ms")
+    print(f"of which collecting all of Hermes' heap: median {statistics.median(sweeps):.1f} ms")
     print(f"share of Hermes' plugin loading: {sum(ours) / sum(everything):.0%}")
 
 

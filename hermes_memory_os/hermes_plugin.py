@@ -1,11 +1,15 @@
 """The entry point that Hermes loads. Every ``hermes`` command runs this, so it imports nothing heavy."""
 
-from argparse import ArgumentParser, Namespace
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
 
 from hermes_memory_os.discovery import modules_of
 from hermes_memory_os.host import identity, wrapping
 from hermes_memory_os.profile import PLUGIN_NAME
+
+if TYPE_CHECKING:
+    from argparse import ArgumentParser, Namespace
 
 registered = False  # `host/watch` reads this
 

@@ -1,9 +1,6 @@
 """The two languages that replies to people are written in."""
 
-import re
 from enum import StrEnum
-
-_HAN = re.compile("[\u4e00-\u9fff]")
 
 
 class Language(StrEnum):
@@ -18,4 +15,5 @@ def choose_language(setting: str, typed: str, locale: str) -> Language:
     """A fixed setting wins; under ``auto``, Chinese answers Chinese text or a Chinese locale."""
     if setting.lower() in tuple(Language):
         return Language(setting.lower())
-    return Language.ZH if _HAN.search(typed) or locale.lower().startswith("zh") else Language.EN
+    has_han = any("\u4e00" <= character <= "\u9fff" for character in typed)
+    return Language.ZH if has_han or locale.lower().startswith("zh") else Language.EN

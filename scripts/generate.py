@@ -63,6 +63,7 @@ def files():
     pages = {"tools": tools_page(), "settings": settings_page(), "wraps": wraps_page()}
     return {
         "hermes_memory_os/host/tools.json": json.dumps(describe_tools(), ensure_ascii=False, indent=1) + "\n",
+        "hermes_memory_os/host/wraps.json": json.dumps(wrapping.targets(), indent=1) + "\n",
         **{f"docs/reference/{name}.md": "\n\n".join([NOTICE, *parts]) + "\n" for name, parts in pages.items()},
     }
 

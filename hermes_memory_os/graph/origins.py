@@ -54,7 +54,7 @@ class Origin:
 
 def of_versions(connection: Connection, ids: Sequence[int]) -> dict[int, Origin]:
     """Pass only the ids of versions that the caller may read."""
-    # Imported here, because `calling_turn` is loaded with the plugin.
+    # Imported here, because `calling_turn` is needed before the store is.
     from sqlalchemy import select
 
     from hermes_memory_os.graph.tables import versions

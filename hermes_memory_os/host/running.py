@@ -1,14 +1,18 @@
 """The turns that are under way, for the hooks that Hermes tells less than ``pre_llm_call``."""
 
+from __future__ import annotations
+
 import uuid
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from hermes_memory_os.host import hermes
 from hermes_memory_os.host.recent import Recent
 from hermes_memory_os.scope import Scope
-from hermes_memory_os.turns import Prompt
+
+if TYPE_CHECKING:
+    from hermes_memory_os.turns import Prompt
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,7 @@ def begin(
 ) -> Prompt:
     """`earlier` are the last user messages, and `known` the fields of `Prompt` that Hermes gives as they are."""
     from hermes_memory_os.host.said import Said, said_in  # its patterns take too long to compile in `register()`
+    from hermes_memory_os.turns import Prompt
 
     if scope.run == "cron" and _CRON_NOTE_END in message:
         # Skills, Hermes' note on delivery and the output of scripts come before the job's own prompt.

@@ -2,11 +2,13 @@
 
 import functools
 import inspect
+import json
 import sys
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module
+from pathlib import Path
 from typing import Any, Literal
 
 from hermes_memory_os.discovery import modules_of
@@ -16,6 +18,8 @@ from hermes_memory_os.host.hermes import config_at_start
 from hermes_memory_os.profile import lookup
 
 _MARK = "_memory_os_wraps"
+# `targets()`, written by scripts/generate.py, so that loading us need not import the wraps.
+_TARGETS = Path(__file__).with_name("wraps.json")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,7 +30,9 @@ class Wrap:
     attribute: str  # "function" or "Class.method"
     parameters: tuple[str, ...]  # that the target must have
     build: Callable[[Any], Any]  # from the original to its replacement
-    needed: Callable[[], bool] = lambda: True  # false where Hermes does the job; runs in `register()`, so keep it cheap
+    needed: Callable[[], bool] = lambda: (
+        True
+    )  # false where Hermes does the job; runs as Hermes starts, so keep it cheap
     also_in: tuple[str, ...] = ()  # modules that may already have imported the function by name
 
 
@@ -46,13 +52,20 @@ def table() -> tuple[Wrap, ...]:
     return tuple(wrap for module in modules_of("hermes_memory_os.host.wraps") for wrap in module.WRAPS)
 
 
+def targets() -> dict[str, list[str]]:
+    """For each module of wraps, the modules of Hermes that it changes."""
+    modules = modules_of("hermes_memory_os.host.wraps")
+    return {module.__name__: sorted({wrap.module for wrap in module.WRAPS}) for module in modules}
+
+
 def register(ctx: Any) -> None:
-    """Each wrap goes in when Hermes imports its target, so loading us imports none of them."""
+    """Each wrap is loaded and goes in when Hermes imports its target."""
     from wrapt.importer import register_post_import_hook
 
-    for wrap in table():
-        if _decide(wrap).state == "waiting":
-            register_post_import_hook(functools.partial(_install, wrap), wrap.module)
+    _switches()  # as they are at start
+    for ours, theirs in json.loads(_TARGETS.read_bytes()).items():
+        for target in theirs:
+            register_post_import_hook(functools.partial(_install_from, ours, target), target)
     ctx.register_hook("on_session_start", _install_stragglers)
     ctx.register_hook("pre_llm_call", _install_stragglers)
 
@@ -88,6 +101,15 @@ def _switches() -> Any:
 def _is_needed(needed: Callable[[], bool]) -> bool | MemoryOSError:
     """Many wraps ask the same question, and each is decided while ``hermes`` starts."""
     return attempt("deciding on a wrap", needed)
+
+
+def _install_from(ours: str, target: str, module: Any) -> None:
+    def install() -> None:
+        for wrap in import_module(ours).WRAPS:
+            if wrap.module == target:
+                _install(wrap, module)
+
+    attempt(f"loading {ours}", install)  # inside Hermes' own import, which must not fail
 
 
 def _install_stragglers(**_: Any) -> None:

@@ -39,6 +39,9 @@ _MAY_MIGRATE = text("""
         has_database_privilege(current_database(), 'CREATE'))
 """)
 
+# What a forked child took over. Collecting it would take the parent's sockets out of the poller that the two share.
+_inherited: list[object] = []
+
 
 class Postgres:
     def __init__(self, url: str, schema: str, home: Path, settings: PostgresSettings) -> None:
@@ -149,7 +152,7 @@ class Postgres:
     def _run(self, work: Callable[[Connection], T], within: Within, *, writes: bool) -> T:
         with self._starting:
             if self._pid != os.getpid():  # a forked child has the pool's sockets but not the loop's thread
-                self._engine.sync_engine.dispose(close=False)
+                _inherited.append((self._engine, self._loop))
                 self._start()
         names = [within] if isinstance(within, str) else list(within)
         begun = committing = False

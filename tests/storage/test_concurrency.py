@@ -1,4 +1,5 @@
 import asyncio
+import gc
 import multiprocessing
 import os
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
@@ -58,7 +59,12 @@ def test_the_store_works_inside_a_running_event_loop(system):
 def test_a_forked_child_and_its_parent_both_go_on(system):
     memory = system.memory(Scope.owner())
     memory.create("", "fork before")
-    child = multiprocessing.get_context("fork").Process(target=lambda: memory.create("", f"fork {os.getpid()}"))
+
+    def in_child():
+        memory.create("", f"fork {os.getpid()}")
+        gc.collect()
+
+    child = multiprocessing.get_context("fork").Process(target=in_child)
     child.start()
     child.join(60)
     assert child.exitcode == 0

@@ -27,6 +27,7 @@ def _doctor(shell: Shell, arguments: Namespace) -> Report:
     from hermes_memory_os.core import gather
     from hermes_memory_os.extension import Check
     from hermes_memory_os.host import health
+    from hermes_memory_os.host.boundary import attempt
     from hermes_memory_os.host.checking import as_health, run_check
     from hermes_memory_os.host.install.interpreter import hermes_interpreter
     from hermes_memory_os.host.live import check as live
@@ -42,7 +43,11 @@ def _doctor(shell: Shell, arguments: Namespace) -> Report:
             raise SystemExit(subprocess.call([theirs.python, "-I", "-m", "hermes_memory_os", "doctor", *flags]))
         with_hermes = health.checks(shell.core) + (live.checks(shell.language) if arguments.live else [])
 
-    checks = [Check("config", partial(_config, shell)), *gather("health_checks", core=shell.core), *with_hermes]
+    # A missing dependency keeps the features from loading, and the other checks must still name it.
+    of_features = attempt("loading the features", lambda: gather("health_checks", core=shell.core))
+    if isinstance(of_features, MemoryOSError):
+        results["features"], of_features = as_health(of_features, shell.language), []
+    checks = [Check("config", partial(_config, shell)), *of_features, *with_hermes]
     results |= {check.name: run_check(check, shell.language) for check in checks}
     ok = all(result.state != "degraded" for result in results.values())
     data = {"ok": ok, "checks": [{"name": name, **asdict(result)} for name, result in results.items()]}

@@ -10,7 +10,6 @@ from hermes_memory_os.host.boundary import attempt, attempt_within
 from hermes_memory_os.host.messages import after_prompt
 from hermes_memory_os.language import choose_language
 from hermes_memory_os.profile import lookup
-from hermes_memory_os.turns import FinishedTurn
 
 _SECONDS = 10
 
@@ -28,6 +27,8 @@ def _finish(
     conversation_history: Sequence[Mapping[str, Any]] = (),
     **_: Any,
 ) -> None:
+    from hermes_memory_os.turns import FinishedTurn
+
     if (begun := running.end(task_id)) is None or begun.scope.audience == "nobody":
         return
     reply = str(assistant_response or "").partition("\n\n[memory-os] ")[0]

@@ -8,7 +8,6 @@ from hermes_memory_os.host import hermes, notices, running
 from hermes_memory_os.host.asking import ask_each
 from hermes_memory_os.host.boundary import attempt, attempt_within
 from hermes_memory_os.host.recent import Recent
-from hermes_memory_os.turns import FinishedTurn
 
 _SECONDS = 15
 
@@ -51,6 +50,8 @@ def _after_call(tool_name: str = "", args: Any = None, result: Any = "", task_id
 
 
 def _before_reply(response_text: str = "", session_id: str = "", **_: Any) -> None:
+    from hermes_memory_os.turns import FinishedTurn
+
     tasks = (*reversed(_tasks_here.get()), _task_of_session.get(session_id))
     begun = next(filter(None, map(running.turn_of_task, tasks)), None)
     # A line added to a cron job's "[SILENT]" would have it delivered.

@@ -1,8 +1,10 @@
 """``pre_llm_call``: adds each feature's context to the user message. Help fails open."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.host import hermes, identity, notices, running
@@ -13,7 +15,9 @@ from hermes_memory_os.host.wraps.image_turns import dropped_context
 from hermes_memory_os.language import choose_language
 from hermes_memory_os.profile import lookup
 from hermes_memory_os.scope import Scope
-from hermes_memory_os.turns import Prompt
+
+if TYPE_CHECKING:
+    from hermes_memory_os.turns import Prompt
 
 
 def register(ctx: Any) -> None:
