@@ -101,8 +101,9 @@ def first_search(home: Path, question: str) -> str:
 
 def first_turn(home: Path, question: str) -> str:
     """With a cold index, and an embedding server that takes the connection and never answers."""
+    loading = time.perf_counter()
     from hermes_memory_os import Scope
-    from hermes_memory_os.core import Core
+    from hermes_memory_os.core import Core, features
     from hermes_memory_os.recall.context import compose
     from hermes_memory_os.turns import Prompt
 
@@ -111,6 +112,7 @@ def first_turn(home: Path, question: str) -> str:
         settings = {"embeddings": {"provider": "openai", "url": url, "model": "silent"}}
         (home / "config.yaml").write_text(json.dumps({"memory_os": settings}))
         try:
+            features()  # as under Hermes, whose first turn loads our code whatever the store and the servers do
             core = Core(home)
             _ = core.database
             started, working = time.perf_counter(), time.process_time()
@@ -120,7 +122,10 @@ def first_turn(home: Path, question: str) -> str:
             (home / "config.yaml").unlink()
     assert context.selection
     late = ", ".join(context.selection.late)
-    return f"a cold turn waited {seconds:.2f} s by the clock ({worked:.2f} s of CPU), and went without: {late}"
+    return (
+        f"after {started - loading:.2f} s to load the code, a cold turn waited {seconds:.2f} s by the clock "
+        f"({worked:.2f} s of CPU), and went without: {late}"
+    )
 
 
 def main() -> None:

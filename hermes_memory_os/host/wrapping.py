@@ -30,9 +30,7 @@ class Wrap:
     attribute: str  # "function" or "Class.method"
     parameters: tuple[str, ...]  # that the target must have
     build: Callable[[Any], Any]  # from the original to its replacement
-    needed: Callable[[], bool] = lambda: (
-        True
-    )  # false where Hermes does the job; runs as Hermes starts, so keep it cheap
+    needed: Callable[[], bool] = lambda: True  # false where Hermes does the job; keep it cheap
     also_in: tuple[str, ...] = ()  # modules that may already have imported the function by name
 
 
