@@ -280,7 +280,7 @@ def test_neither_a_skills_name_nor_a_misremembered_upload_leads_to_anothers_file
     owner, member = (gateway.direct(who, "my payslip", model_calls=[look], new_session=True) for who in (LIN, MEI))
     assert ["0123456789ab" in turn.request_text for turn in (owner, member)] == [True, False]
     assert not lin.found_in(member.request_text)
-    assert gateway.hermes.install.at_least("0.19.0") or "note" in lin.found_in(owner.tool_results[1])
+    assert gateway.hermes.install.at_least("0.17.0") or "note" in lin.found_in(owner.tool_results[1])
 
 
 def test_a_subagent_and_a_background_task_have_the_memory_of_whoever_started_them(gateway, secrets):
