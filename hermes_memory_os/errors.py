@@ -3,6 +3,7 @@
 from hermes_memory_os.language import Language
 
 DOCTOR = "hermes-memory-os doctor"
+UPGRADE = ("Upgrade hermes-memory-os, or use Hermes 0.16 to 0.19.", "请升级插件，或使用 Hermes 0.16 至 0.19。")
 
 
 class MemoryOSError(Exception):

@@ -74,10 +74,13 @@ def details(core: Core, scope: Scope, number: int) -> Details:
         _check_eligible(core, scope, proposal)
     except MemoryOSError as error:
         obstacle = error
-    after = "" if proposal.write.action in ("delete", "purge") else proposal.write.text
     rights = _may_decide(core, scope, proposal)
     can_edit = rights and proposal.status == "pending" and proposal.write.action in ("create", "update")
-    return Details(proposal, diff(proposal.before, after), obstacle, can_edit, rights and _is_reversible(proposal))
+    return Details(proposal, diff_of(proposal), obstacle, can_edit, rights and _is_reversible(proposal))
+
+
+def diff_of(proposal: Proposal) -> Diff:
+    return diff(proposal.before, "" if proposal.write.action in ("delete", "purge") else proposal.write.text)
 
 
 def diff(before: str, after: str) -> Diff:

@@ -4,6 +4,7 @@ from functools import partial
 from importlib.metadata import version
 
 from hermes_memory_os.core import Core, all_tools
+from hermes_memory_os.errors import UPGRADE
 from hermes_memory_os.extension import Check, Health
 from hermes_memory_os.host import shim, surroundings, wrapping
 from hermes_memory_os.host.hermes import resolve
@@ -74,9 +75,7 @@ def _shim(language: Language) -> Health:
 def _wrap(parts: list[wrapping.Wrap], language: Language) -> Health:
     statuses = {status.state: status for status in map(wrapping.status, parts)}
     if failed := statuses.get("failed"):
-        fix = language.pick(
-            "Upgrade hermes-memory-os, or use Hermes 0.16 to 0.19.", "请升级插件，或使用 Hermes 0.16 至 0.19。"
-        )
+        fix = language.pick(*UPGRADE)
         return Health("degraded", language.pick("failed: ", "失败：") + failed.reason, fix)
     if "off" in statuses:
         return _turned_off(parts[0].name, language)

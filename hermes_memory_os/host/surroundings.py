@@ -12,6 +12,7 @@ from pathlib import Path
 from packaging.requirements import Requirement
 from packaging.version import Version
 
+from hermes_memory_os.errors import UPGRADE
 from hermes_memory_os.extension import Check, Health
 from hermes_memory_os.host.bridges.loaded import has_loaded_this_install
 from hermes_memory_os.host.install import interpreter, watch_plugin
@@ -37,9 +38,7 @@ def _hermes(language: Language) -> Health:
     detail = f"Hermes {found}, Python {platform.python_version()} ({sys.executable})"
     if _TESTED_HERMES[0] <= found < _TESTED_HERMES[1]:
         return Health("verified", detail)
-    fix = language.pick(
-        "Upgrade hermes-memory-os, or use Hermes 0.16 to 0.19.", "请升级插件，或使用 Hermes 0.16 至 0.19。"
-    )
+    fix = language.pick(*UPGRADE)
     return Health("degraded", detail + language.pick(": this Hermes is untested", "：此 Hermes 版本未经测试"), fix)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
-from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.errors import UPGRADE, MemoryOSError
 from hermes_memory_os.extension import Health, ToolCall
 from hermes_memory_os.language import Language
 from hermes_memory_os.people import files, roles, roster
@@ -18,8 +18,6 @@ from hermes_memory_os.scope import OWNER, Scope
 
 if TYPE_CHECKING:
     from hermes_memory_os.core import Core
-
-_UPGRADE = ("Upgrade hermes-memory-os, or use Hermes 0.16 to 0.19.", "请升级插件，或使用 Hermes 0.16 至 0.19。")
 
 
 class Probes(Protocol):
@@ -56,7 +54,7 @@ def check_isolation(core: Core, language: Language) -> Health:
             f"a member found the conversations of {found}, and got {notes}",
             f"成员找到了 {found} 的对话，并使用 {notes}",
         ),
-        language.pick(*_UPGRADE),
+        language.pick(*UPGRADE),
     )
 
 
@@ -133,5 +131,5 @@ def check_telegram(core: Core, language: Language) -> Health:
         return Health("off", language.pick("no context window or personal workspace", "未开启上下文窗口和个人工作区"))
     if missing := ", ".join(core.port(Probes).missing_in_telegram()):
         detail = language.pick(f"Hermes' Telegram adapter has no {missing}", f"Hermes 的 Telegram 适配器缺少 {missing}")
-        return Health("degraded", detail, language.pick(*_UPGRADE))
+        return Health("degraded", detail, language.pick(*UPGRADE))
     return Health("verified", language.pick(f"Hermes' adapter has all that is needed for: {on}", f"适配器支持：{on}"))

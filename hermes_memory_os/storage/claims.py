@@ -3,7 +3,6 @@
 A namespace's cron jobs have namespaces of their own, which move and go with it.
 """
 
-import shutil
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import product
@@ -71,15 +70,6 @@ def merge(connection: Connection, claims: Sequence[Claim], source: str, target: 
 def export_files(home: Path, claims: Sequence[Claim], namespace: str) -> list[Path]:
     """The files and folders that an export holds beside the rows."""
     return [path for claim in claims if claim.paths_of for path in claim.paths_of(home, namespace) if path.exists()]
-
-
-def erase_files(home: Path, claims: Sequence[Claim], namespace: str) -> None:
-    """Call it after `erase` has committed."""
-    for path in export_files(home, claims, namespace):
-        if path.is_dir():
-            shutil.rmtree(path)
-        else:
-            path.unlink()
 
 
 def merge_files(home: Path, claims: Sequence[Claim], source: str, target: str) -> None:

@@ -5,7 +5,7 @@ from typing import Literal
 from fastapi import APIRouter, Response
 
 from hermes_memory_os.capture import provenance, review
-from hermes_memory_os.capture.proposals import CAUSES, Proposal
+from hermes_memory_os.capture.proposals import CAUSES
 from hermes_memory_os.web.visits import Form, SignedIn, go_to
 
 router = APIRouter()
@@ -14,12 +14,8 @@ router = APIRouter()
 @router.get("/review")
 def listing(visit: SignedIn, decided: bool = False) -> Response:
     found = review.listing(visit.core, visit.scope, None if decided else "pending")
-    shown = [(one, review.diff(one.before, _after(one))) for one in found if (one.status != "pending") == decided]
+    shown = [(one, review.diff_of(one)) for one in found if (one.status != "pending") == decided]
     return visit.page("review", proposals=shown, decided=decided, causes=CAUSES)
-
-
-def _after(proposal: Proposal) -> str:
-    return "" if proposal.write.action in ("delete", "purge") else proposal.write.text
 
 
 @router.get("/review/{number}")
