@@ -17,8 +17,8 @@ from dotenv import dotenv_values
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.language import Language, choose_language
-from hermes_memory_os.profile import bad_config, lookup
+from hermes_memory_os.language import Language
+from hermes_memory_os.profile import bad_config, lookup, reply_language
 
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
 
@@ -101,9 +101,7 @@ class Config:
         return _VARIABLE.sub(fill, value)
 
     def language(self, typed: str = "") -> Language:
-        # Read without validation: errors about the settings need a language too.
-        locale = lookup(self.hermes, "display", "language") or os.environ.get("LC_ALL") or os.environ.get("LANG", "")
-        return choose_language(str(lookup(self.hermes, "memory_os", "language")), typed, str(locale))
+        return reply_language(self.hermes, typed)
 
     @cached_property
     def timezone(self) -> tzinfo | None:

@@ -46,6 +46,10 @@ def all_tools() -> dict[str, Tool]:
     return {tool.name: tool for tool in gather("tools")}
 
 
+def all_toolsets() -> list[str]:
+    return sorted({tool.toolset for tool in all_tools().values()})
+
+
 @cache
 def _adapters() -> dict[object, Callable[["Core"], Any]]:
     """Found like features are, so that a core has them whoever made it: Hermes, our command or a program."""

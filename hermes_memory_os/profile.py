@@ -11,6 +11,7 @@ from typing import Any
 import yaml
 
 from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.language import Language, choose_language
 
 PLUGIN_NAME = "memory-os"
 _PROFILE_NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
@@ -100,6 +101,20 @@ def _read_config(path: Path, _stamp: FileStamp) -> Mapping[str, Any]:
     if not isinstance(config, dict | None):
         raise bad_config(path, "its top level must be `key: value` lines", "顶层必须是 `键: 值`")
     return config or {}
+
+
+def config_or_empty(home: Path) -> Mapping[str, Any]:
+    """For the code that must go on with a broken file, and leaves it to others to report."""
+    try:
+        return read_config(home)
+    except MemoryOSError:
+        return _NO_CONFIG
+
+
+def reply_language(config: Mapping[str, Any], typed: str) -> Language:
+    """Read without validation: errors about the settings need a language too."""
+    locale = lookup(config, "display", "language") or os.environ.get("LC_ALL") or os.environ.get("LANG", "")
+    return choose_language(str(lookup(config, "memory_os", "language")), typed, str(locale))
 
 
 def bad_config(path: Path, cause: str, cause_zh: str = "") -> MemoryOSError:

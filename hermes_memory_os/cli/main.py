@@ -9,13 +9,12 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from contextlib import closing, suppress
 from importlib.metadata import version
-from pathlib import Path
 
 from hermes_memory_os.cli.shell import Commands, Report, Shell, add_common_options
 from hermes_memory_os.discovery import modules_of
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.language import Language
-from hermes_memory_os.profile import find_home, read_config
+from hermes_memory_os.profile import config_or_empty, find_home, reply_language
 from hermes_memory_os.text.normalise import unstorable
 from hermes_memory_os.text.quoting import for_terminal
 
@@ -42,10 +41,10 @@ def run(arguments: Namespace) -> int:
     for option, default in (("profile", None), ("json", False), ("yes", False)):
         vars(arguments).setdefault(option, default)
     typed = " ".join(value for value in vars(arguments).values() if isinstance(value, str))
-    language = _language(None, typed)
+    language = reply_language({}, typed)
     try:
         home = find_home(arguments.profile).absolute()
-        language = _language(home, typed)
+        language = reply_language(config_or_empty(home), typed)
         if flaw := unstorable(typed):
             raise MemoryOSError("bad_argument", f"An argument is not valid UTF-8 ({flaw}). Nothing was changed.")
         os.environ["HERMES_HOME"] = str(home)  # for the commands that load Hermes
@@ -68,15 +67,6 @@ def _fail(error: MemoryOSError, language: Language, *, as_json: bool) -> int:
     else:
         print(for_terminal(error.in_language(language)), file=sys.stderr)
     return 1
-
-
-def _language(home: Path | None, typed: str) -> Language:
-    from hermes_memory_os.config import Config
-
-    settings = {}
-    with suppress(MemoryOSError):  # the command itself reports a broken file
-        settings = dict(read_config(home)) if home else {}
-    return Config(home or Path(), settings).language(typed)
 
 
 def _printable(text: str) -> str:

@@ -1,4 +1,7 @@
-"""The agent's loop that runs in this context, for the wraps whose targets are told nothing about their turn."""
+"""The agent's loop that runs in this context, for the wraps and hooks that are told nothing about their turn.
+
+Hooks keep a turn's state here and not in context variables of their own: after 0.19 they run on a copy of the context.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from contextvars import ContextVar
@@ -10,6 +13,8 @@ from typing import Any
 class AgentLoop:
     agent: Any
     task_id: str = ""  # empty until `pre_llm_call`, so also during a compaction that precedes the turn
+    terminal_prompt: Any = None  # Hermes keeps it for each thread, and a hook may run on another
+    dropped: list[str] = field(default_factory=list)  # context that Hermes would leave out of a message with an image
     history_chars: int = 0
     result_chars: int = 0  # of the tool results so far that count towards the budget
     compacted: bool = False  # since the last request

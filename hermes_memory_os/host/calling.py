@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from hermes_memory_os.host import running
+from hermes_memory_os.host.identity import holding
 
 
 @contextmanager
@@ -13,8 +14,5 @@ def for_task(task_id: str | None) -> Iterator[None]:
     from hermes_memory_os.turns import Prompt
 
     turn = running.turn_of_task(task_id)
-    token = calling_turn.set(turn.prompt if turn else Prompt("", conversation=task_id or "-"))
-    try:
+    with holding(calling_turn, turn.prompt if turn else Prompt("", conversation=task_id or "-")):
         yield
-    finally:
-        calling_turn.reset(token)

@@ -6,7 +6,7 @@ from importlib.metadata import version
 from hermes_memory_os.core import Core, all_tools
 from hermes_memory_os.errors import UPGRADE
 from hermes_memory_os.extension import Check, Health
-from hermes_memory_os.host import shim, surroundings, wrapping
+from hermes_memory_os.host import approval, shim, surroundings, wrapping
 from hermes_memory_os.host.hermes import resolve
 from hermes_memory_os.language import Language
 from hermes_memory_os.profile import lookup
@@ -23,6 +23,7 @@ def checks(core: Core) -> list[Check]:
         Check("plugin", _plugin),
         Check("tools", partial(_tools, core)),
         Check("api_mode", partial(_api_mode, core)),
+        Check("approval", _approval),
         Check(f"wrap {shim.NAME}", _shim),
         *(Check(f"wrap {name}", partial(_wrap, wraps)) for name, wraps in parts.items()),
     ]
@@ -61,6 +62,14 @@ def _api_mode(core: Core, language: Language) -> Health:
     return Health(
         "verified", language.pick("config.yaml selects no unsupported mode", "config.yaml 没有选用不支持的模式")
     )
+
+
+def _approval(language: Language) -> Health:
+    if names := ", ".join(approval.missing()):
+        detail = f"a rule that asks will block instead: this Hermes has no {names}"
+        detail_zh = f"需要询问的规则会改为阻止：此 Hermes 没有 {names}"
+        return Health("degraded", language.pick(detail, detail_zh), language.pick(*UPGRADE))
+    return Health("verified", language.pick("Hermes has the prompt that rules ask with", "规则询问所用的确认提示可用"))
 
 
 def _shim(language: Language) -> Health:

@@ -12,7 +12,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.profile import read_config
+from hermes_memory_os.language import Language
+from hermes_memory_os.profile import config_or_empty, reply_language
 
 if TYPE_CHECKING:
     from hermes_memory_os.core import Core
@@ -26,6 +27,13 @@ def resolve(module: str, attribute: str) -> Any:
     return getattr(import_module(module), attribute)
 
 
+def has(module: str, attribute: str) -> bool:
+    try:
+        return hasattr(import_module(module), attribute)
+    except ImportError:
+        return False
+
+
 def home() -> Path:
     """Asked on each call, since one gateway can serve several profiles."""
     return Path(resolve("hermes_constants", "get_hermes_home")())
@@ -33,10 +41,12 @@ def home() -> Path:
 
 def config_at_start() -> Mapping[str, Any]:
     """For ``register()``, which must finish. A broken file is reported on the first turn."""
-    try:
-        return read_config(home())
-    except MemoryOSError:
-        return {}
+    return config_or_empty(home())
+
+
+def language(typed: str = "") -> Language:
+    """For the reply to `typed`, also when the rest of the product does not load."""
+    return reply_language(config_or_empty(home()), typed)
 
 
 def session_variable(name: str) -> str:

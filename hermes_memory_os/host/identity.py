@@ -64,6 +64,12 @@ def current() -> Scope:
     return _current.get() or (_unattended("gateway") if in_gateway.is_set() else scope_of_local_surface())
 
 
+def name_of_speaker(scope: Scope) -> str:
+    """The session's user name may be an earlier speaker's, so it counts only beside this turn's user id."""
+    named = scope.speaker and hermes.session_variable("USER_ID") == scope.speaker
+    return hermes.session_variable("USER_NAME") if named else ""
+
+
 def at_the_shell() -> bool:
     """True in a command such as ``hermes cron``, which no agent and no chat is running."""
     return _current.get() is None and not in_gateway.is_set()

@@ -8,6 +8,7 @@ from hermes_memory_os.host import hermes
 from hermes_memory_os.host.boundary import attempt
 from hermes_memory_os.host.recent import Recent
 
+_MARK = "\n\n[memory-os] "
 _waiting: Recent[list[str]] = Recent()
 _given: Recent[bool] = Recent()
 
@@ -30,9 +31,13 @@ def tell_once(session_id: str, topic: str, text: str) -> bool:
 def append_to_reply(response_text: str = "", session_id: str = "", **_: Any) -> str | None:
     if not (notices := _waiting.pop(session_id)):
         return None
-    addition = "".join(f"\n\n[memory-os] {text}" for text in dict.fromkeys(notices))
+    addition = "".join(_MARK + text for text in dict.fromkeys(notices))
     attempt("showing a notice", lambda: _add_to_stream(session_id, addition))
     return response_text + addition
+
+
+def without_notices(reply: str) -> str:
+    return reply.partition(_MARK)[0]
 
 
 def _add_to_stream(session_id: str, text: str) -> None:

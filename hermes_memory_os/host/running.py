@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-from hermes_memory_os.host import hermes
+from hermes_memory_os.host import identity
 from hermes_memory_os.host.recent import Recent
 from hermes_memory_os.scope import Scope
 
@@ -42,9 +42,7 @@ def begin(
         message = message.rpartition(_CRON_NOTE_END)[2].rpartition("\n```\n\n")[2]
     has_names = scope.audience == "room" or scope.in_workspace
     said = said_in(message, in_room=has_names) if scope.run == "turn" else Said("")
-    # The session's user name may be an earlier speaker's, so it counts only beside this turn's user id.
-    named = scope.speaker and hermes.session_variable("USER_ID") == scope.speaker
-    speaker = said.speaker or (hermes.session_variable("USER_NAME") if named else "")
+    speaker = said.speaker or identity.name_of_speaker(scope)
     previous = [text for old in earlier if (text := said_in(old, in_room=has_names).text)] if said.text else []
     prompt = Prompt(message, history=history, said=said.text, previous=previous, speaker=speaker, **known)
     prompt = prompt if prompt.turn_id else replace(prompt, turn_id=uuid.uuid4().hex)

@@ -23,6 +23,7 @@ def register(commands: Commands) -> None:
 
 
 def _setup(shell: Shell, arguments: Namespace) -> Report:
+    from hermes_memory_os.core import all_toolsets
     from hermes_memory_os.host.install import interpreter, people, switch
     from hermes_memory_os.people import mode, roster
     from hermes_memory_os.transfer.overlay import detection
@@ -33,7 +34,7 @@ def _setup(shell: Shell, arguments: Namespace) -> Report:
     plan = people.plan(shell.core, shell.language, ask, restricted=arguments.restricted)
     # First, so that no turn runs with the plugin on and the owner unknown.
     backup = people.carry_out(shell.core, plan)
-    outcome = switch.turn_on(shell.home, _toolsets())
+    outcome = switch.turn_on(shell.home, all_toolsets())
     outcome = replace(outcome, backup=backup or outcome.backup)
     settings = [f"memory_os.people.{'.'.join(keys)}: {value}" for keys, value in plan.settings.items()]
     lines = [
@@ -60,9 +61,10 @@ def _setup(shell: Shell, arguments: Namespace) -> Report:
 
 
 def _uninstall(shell: Shell, _: Namespace) -> Report:
+    from hermes_memory_os.core import all_toolsets
     from hermes_memory_os.host.install import switch
 
-    outcome = switch.turn_off(shell.home, _toolsets())
+    outcome = switch.turn_off(shell.home, all_toolsets())
     kept = data_folder(shell.home)
     lines = [
         shell.say(f"Memory is off for {shell.home}.", f"已为 {shell.home} 关闭记忆。"),
@@ -72,12 +74,6 @@ def _uninstall(shell: Shell, _: Namespace) -> Report:
         ),
     ]
     return _report(shell, outcome, lines)
-
-
-def _toolsets() -> list[str]:
-    from hermes_memory_os.core import all_tools
-
-    return sorted({tool.toolset for tool in all_tools().values()})
 
 
 def _report(

@@ -8,8 +8,6 @@ from hermes_memory_os.host import hermes, notices, running
 from hermes_memory_os.host.asking import ask_each, start_jobs
 from hermes_memory_os.host.boundary import attempt, attempt_within
 from hermes_memory_os.host.messages import after_prompt
-from hermes_memory_os.language import choose_language
-from hermes_memory_os.profile import lookup
 
 _SECONDS = 10
 
@@ -31,7 +29,7 @@ def _finish(
 
     if (begun := running.end(task_id)) is None or begun.scope.audience == "nobody":
         return
-    reply = str(assistant_response or "").partition("\n\n[memory-os] ")[0]
+    reply = notices.without_notices(str(assistant_response or ""))
     turn = FinishedTurn(begun.prompt, reply, after_prompt(conversation_history))
 
     def work() -> list[object]:
@@ -42,7 +40,6 @@ def _finish(
     outcomes = attempt_within(_SECONDS, "after-turn", work)
     for outcome in outcomes if isinstance(outcomes, list) else [outcomes]:
         if isinstance(outcome, MemoryOSError):
-            setting = lookup(hermes.config_at_start(), "memory_os", "language")
-            language = choose_language(str(setting), begun.prompt.message, "")
+            language = hermes.language(begun.prompt.message)
             text = language.pick("The previous turn may not have been recorded. ", "上一轮可能没有被记录。")
             notices.tell_once(session_id, outcome.code, text + outcome.in_language(language))

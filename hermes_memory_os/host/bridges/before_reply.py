@@ -1,18 +1,15 @@
 """Follows a turn's tool calls and subagents, and lets the features have their say before the reply goes out."""
 
-from contextvars import ContextVar
 from typing import Any
 
 from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.host import hermes, notices, running
+from hermes_memory_os.host import agent_loop, hermes, notices, running
 from hermes_memory_os.host.asking import ask_each
 from hermes_memory_os.host.boundary import attempt, attempt_within
 from hermes_memory_os.host.recent import Recent
 
 _SECONDS = 15
 
-# ``transform_llm_output`` names only the session, whose id a compaction changes and a background review shares.
-_tasks_here: ContextVar[tuple[str, ...]] = ContextVar("memory_os_tasks", default=())
 _task_of_session: Recent[str] = Recent()
 
 
@@ -25,7 +22,6 @@ def register(ctx: Any) -> None:
 
 
 def _begin(task_id: str = "", session_id: str = "", **_: Any) -> None:
-    _tasks_here.set((*filter(running.turn_of_task, _tasks_here.get()), task_id))
     _task_of_session.put(session_id, task_id)
 
 
@@ -52,8 +48,9 @@ def _after_call(tool_name: str = "", args: Any = None, result: Any = "", task_id
 def _before_reply(response_text: str = "", session_id: str = "", **_: Any) -> None:
     from hermes_memory_os.turns import FinishedTurn
 
-    tasks = (*reversed(_tasks_here.get()), _task_of_session.get(session_id))
-    begun = next(filter(None, map(running.turn_of_task, tasks)), None)
+    # The hook names only the session, whose id a compaction changes and a background review shares.
+    loop = agent_loop.current.get()
+    begun = running.turn_of_task(loop.task_id if loop else _task_of_session.get(session_id))
     # A line added to a cron job's "[SILENT]" would have it delivered.
     if begun is None or begun.scope.audience == "nobody" or response_text.strip().upper().startswith("[SILENT]"):
         return

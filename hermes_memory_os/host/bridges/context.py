@@ -11,9 +11,7 @@ from hermes_memory_os.host import hermes, identity, notices, running
 from hermes_memory_os.host.asking import ask_each, start_jobs
 from hermes_memory_os.host.boundary import attempt, attempt_within
 from hermes_memory_os.host.messages import earlier_prompts, split_turn, text_of
-from hermes_memory_os.host.wraps.image_turns import dropped_context
-from hermes_memory_os.language import choose_language
-from hermes_memory_os.profile import lookup
+from hermes_memory_os.host.wraps.image_turns import hand_over
 from hermes_memory_os.scope import Scope
 
 if TYPE_CHECKING:
@@ -45,9 +43,7 @@ def _add_context(
         for outcome in ([outcomes] if isinstance(outcomes, MemoryOSError) else outcomes)
     ]
     context = "\n\n".join(filter(None, pieces))
-    has_parts = isinstance(current.get("content"), list)
-    dropped_context.set(context if has_parts else "")
-    return None if has_parts else context or None
+    return hand_over(context, current)
 
 
 def context_again(task_id: str, history: Sequence[Mapping[str, Any]]) -> str:
@@ -76,8 +72,7 @@ def _ask_features(scope: Scope, prompt: Prompt) -> list[str | MemoryOSError | No
 
 
 def _report(session_id: str, message: str, error: MemoryOSError) -> str:
-    setting = lookup(hermes.config_at_start(), "memory_os", "language")
-    language = choose_language(str(setting), message, "")
+    language = hermes.language(message)
     text = language.pick("This turn went without memory. ", "这一轮没有用到记忆。") + error.in_language(language)
     if not notices.tell_once(session_id, error.code, text):
         return ""

@@ -2,12 +2,11 @@
 
 from typing import Any
 
+from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.host import guards, hermes, identity, notices
 from hermes_memory_os.host.adapter_calls import command_of, is_shared
 from hermes_memory_os.host.boundary import attempt, attempt_within
 from hermes_memory_os.host.messages import text_of
-from hermes_memory_os.language import Language, choose_language
-from hermes_memory_os.profile import lookup
 from hermes_memory_os.scope import LOCAL_SURFACES, OWNER, Scope
 
 _NOTES = ("MEMORY.md and USER.md", " MEMORY.md 和 USER.md")
@@ -28,18 +27,16 @@ def register(ctx: Any) -> None:
     ctx.register_hook("pre_tool_call", _before_call)
 
 
-def _language(typed: str) -> Language:
-    config = hermes.config_at_start()
-    return choose_language(
-        str(lookup(config, "memory_os", "language")), typed, str(lookup(config, "display", "language"))
-    )
-
-
 def _before_call(tool_name: str = "", task_id: str = "", **_: Any) -> dict[str, str] | None:
     def check() -> None:
         wrap, what = _GUARD_OF_TOOL[tool_name]
-        if not guards.has_owners_files(identity.scope_of_task(task_id)) and not guards.is_up(wrap):
+        if guards.has_owners_files(scope := identity.scope_of_task(task_id)):
+            return
+        if not guards.is_up(wrap):
             raise guards.withheld(what, wrap)
+        # The wraps go by the context, which only this one sets where hooks get a copy of it (Hermes after 0.19).
+        if identity.current() != scope:
+            raise guards.withheld(what, "agents")
 
     refusal = attempt("checking a tool call", check) if tool_name in _GUARD_OF_TOOL else None
     return {"action": "block", "message": str(refusal)} if refusal else None
@@ -49,7 +46,7 @@ def _before_message(event: Any = None, gateway: Any = None, **_: Any) -> dict[st
     refusal = attempt("checking a message", lambda: _check_message(event, gateway))
     if refusal is None:
         return None
-    attempt("refusing a message", lambda: _reply(event, gateway, refusal.in_language(_language(event.text or ""))))
+    attempt("refusing a message", lambda: _reply(event, gateway, refusal))
     return {"action": "skip", "reason": refusal.code}
 
 
@@ -79,10 +76,10 @@ def _adapter(event: Any, gateway: Any) -> Any:
     return by_profile(event.source) if by_profile else gateway.adapters[event.source.platform]
 
 
-def _reply(event: Any, gateway: Any, text: str) -> None:
+def _reply(event: Any, gateway: Any, refusal: MemoryOSError) -> None:
     import asyncio
 
-    source = event.source
+    source, text = event.source, refusal.in_language(hermes.language(event.text or ""))
     if gateway._is_user_authorized(source):  # Hermes asks only after this hook
         place = gateway._thread_metadata_for_source(source, event.message_id)
         task = asyncio.create_task(_adapter(event, gateway).send(source.chat_id, text, metadata=place))
@@ -104,9 +101,7 @@ def _before_turn(task_id: str = "", session_id: str = "", platform: str = "", us
 def _note(scope: Scope, session_id: str) -> None:
     from hermes_memory_os.people import conversations, mode
 
-    core = hermes.core()
-    named = scope.speaker and hermes.session_variable("USER_ID") == scope.speaker
-    name = hermes.session_variable("USER_NAME") if named else ""
+    core, name = hermes.core(), identity.name_of_speaker(scope)
     speaks = scope.run in ("turn", "background")
 
     def write() -> None:
@@ -123,7 +118,7 @@ def _tell(scope: Scope, session_id: str, typed: str) -> None:
     from hermes_memory_os.people import mode
     from hermes_memory_os.people.access import namespace_of
 
-    core, language = hermes.core(), _language(typed)
+    core, language = hermes.core(), hermes.language(typed)
     if namespace_of(core, scope) == OWNER:
         if news := mode.news(core, language):
             notices.tell_once(session_id, news, news)

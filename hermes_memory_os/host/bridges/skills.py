@@ -12,7 +12,7 @@ from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.host import agent_loop, hermes, notices, running
 from hermes_memory_os.host.boundary import attempt, attempt_within
 from hermes_memory_os.host.messages import split_turn
-from hermes_memory_os.host.wraps.image_turns import dropped_context
+from hermes_memory_os.host.wraps.image_turns import hand_over
 from hermes_memory_os.scope import OWNER
 
 if TYPE_CHECKING:
@@ -49,12 +49,9 @@ def _add_skills(task_id: str = "", platform: str = "", conversation_history: Any
     text = attempt("choosing skills", lambda: _choose(begun))
     if isinstance(text, MemoryOSError):
         if text.code != "bad_config":  # which recall has reported
-            notices.tell_once(begun.prompt.conversation, "skills", str(text))
+            notices.tell_once(begun.prompt.conversation, "skills", text.in_language(hermes.language(begun.prompt.said)))
         return None
-    if text and isinstance(split_turn(conversation_history)[1].get("content"), list):
-        dropped_context.set(f"{dropped_context.get()}\n\n{text}".strip())
-        return None
-    return text or None
+    return hand_over(text, split_turn(conversation_history)[1])
 
 
 def _choose(begun: running.Running) -> str:

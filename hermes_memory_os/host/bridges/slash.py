@@ -43,7 +43,7 @@ def _handle(text: str) -> str | Coroutine[Any, Any, str]:
 
 def _reply(text: str, event: Any) -> str:
     reply = attempt("/mem", lambda: _run(text, _sender(text, event)))
-    return str(reply)
+    return reply.in_language(hermes.language(text)) if isinstance(reply, MemoryOSError) else reply
 
 
 def _sender(text: str, event: Any) -> Scope:

@@ -11,6 +11,7 @@ from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.host import approval, hermes, identity, notices, running, tool_results
 from hermes_memory_os.host.boundary import attempt
 from hermes_memory_os.host.recent import Recent
+from hermes_memory_os.language import Language
 from hermes_memory_os.scope import OWNER, Scope
 
 if TYPE_CHECKING:
@@ -63,7 +64,7 @@ def _before_call(
         _scripts.pop(task_id)
     refusal = attempt("checking a tool call", lambda: _refusal(tool_name, args, step))
     if isinstance(refusal, MemoryOSError):
-        notices.tell_once((_turns.get(task_id) or ("",))[0], refusal.code, str(refusal))
+        notices.tell_once((_turns.get(task_id) or ("",))[0], refusal.code, refusal.in_language(_language(task_id)))
         refusal = f"The call was not run, because it could not be checked. {refusal}"
     if refusal and script:  # which may well drop the error
         tool_results.add_later(task_id, script.call_id, f"{tool_name}: {refusal}")
@@ -131,9 +132,12 @@ def _report_broken_policy(core: Core, scope: Scope, conversation: str, task_id: 
 
     policy = core.service(Policies).current()
     if policy.problem and scope.audience != "nobody" and core.access(scope).namespace == OWNER:
-        turn = running.turn_of_task(task_id)
-        language = core.config.language(turn.prompt.said if turn else "")
-        notices.tell_once(conversation, str(policy.problem), policy.complaint(language))
+        notices.tell_once(conversation, str(policy.problem), policy.complaint(_language(task_id)))
+
+
+def _language(task_id: str) -> Language:
+    turn = running.turn_of_task(task_id)
+    return hermes.language(turn.prompt.said if turn else "")
 
 
 def _folder(task_id: str) -> str:

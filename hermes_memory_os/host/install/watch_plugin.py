@@ -5,11 +5,13 @@ import shutil
 from importlib.resources import files
 from pathlib import Path
 
+import yaml
+
 from hermes_memory_os.host.install import config_file
 from hermes_memory_os.host.install.interpreter import requirement
 
 NAME = "memory-os-watch"
-_MANIFEST = f"name: {NAME}\ndescription: Says so when Hermes has lost hermes-memory-os, and how to repair it.\n"
+_DESCRIPTION = "Says so when Hermes has lost hermes-memory-os, and how to repair it."
 
 
 def put(home: Path) -> None:
@@ -33,8 +35,10 @@ def _folder(home: Path) -> Path:
 
 
 def _files() -> dict[str, bytes]:
+    # Hermes after 0.19 reinstalls a plugin's dependencies after an update. Up to 0.19 it ignores them here.
+    manifest = {"name": NAME, "description": _DESCRIPTION, "pip_dependencies": [requirement()]}
     return {
         "__init__.py": (files("hermes_memory_os.host") / "watch" / "__init__.py").read_bytes(),
         "source.json": json.dumps({"source": requirement()}).encode(),
-        "plugin.yaml": _MANIFEST.encode(),
+        "plugin.yaml": yaml.safe_dump(manifest, sort_keys=False).encode(),
     }

@@ -11,7 +11,7 @@ from typing import Any
 
 import yaml
 
-from hermes_memory_os.core import all_tools
+from hermes_memory_os.core import all_toolsets
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.host.install import switch
 from hermes_memory_os.host.live.model import MODEL, Handler, Reply, Request, ScriptedModel
@@ -110,7 +110,7 @@ def _furnish(home: Path, url: str) -> None:
     for path, text in files.items():
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text, encoding="utf-8")
-    switch.turn_on(home, sorted({tool.toolset for tool in all_tools().values()}))
+    switch.turn_on(home, all_toolsets())
 
 
 def _talk(

@@ -17,8 +17,6 @@ from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.host import hermes
 from hermes_memory_os.host.boundary import attempt, log
 from hermes_memory_os.host.providers import callers
-from hermes_memory_os.language import choose_language
-from hermes_memory_os.profile import lookup
 from hermes_memory_os.providers.addresses import Address
 from hermes_memory_os.providers.catalog import Provider
 from hermes_memory_os.providers.limits import Limit
@@ -89,11 +87,7 @@ class _Exchange:
 
 def _refusal(error: MemoryOSError) -> httpx.Response:
     """In the shape of a provider's own error, which Hermes shows and does not retry."""
-    config = hermes.config_at_start()
-    language = choose_language(
-        str(lookup(config, "memory_os", "language")), "", str(lookup(config, "display", "language"))
-    )
-    body = {"error": {"type": "invalid_request_error", "message": error.in_language(language)}}
+    body = {"error": {"type": "invalid_request_error", "message": error.in_language(hermes.language())}}
     stream = httpx.ByteStream(json.dumps(body, ensure_ascii=False).encode())
     return httpx.Response(400, headers={"Content-Type": "application/json"}, stream=stream)
 

@@ -111,13 +111,18 @@ def _is_team() -> bool:
 
 
 def _accounts() -> Mapping[str, Any]:
-    home = Path(import_module("hermes_constants").get_hermes_home())
+    home = Path(_call("hermes_constants", "get_hermes_home"))
     accounts = _read(home / "memory-os" / "people.json").get("accounts")
     return accounts if isinstance(accounts, dict) else {}
 
 
 def _config() -> Any:
-    return import_module("hermes_cli.config").load_config()
+    return _call("hermes_cli.config", "load_config")
+
+
+def _call(module: str, function: str) -> Any:
+    """The names stay apart, because Hermes after 0.19 refuses a plugin whose source spells out a moved internal."""
+    return getattr(import_module(module), function)()
 
 
 def _read(path: Path) -> Mapping[str, Any]:

@@ -2,17 +2,15 @@
 
 from typing import Any
 
-from hermes_memory_os.host import agent_loop
+from hermes_memory_os.host import agent_loop, approval
+from hermes_memory_os.host.identity import holding
 from hermes_memory_os.host.wrapping import Wrap
 
 
 def _note_agent(original: Any) -> Any:
     def run_conversation(agent: Any, *arguments: Any, **keywords: Any) -> Any:
-        token = agent_loop.current.set(agent_loop.AgentLoop(agent))
-        try:
+        with holding(agent_loop.current, agent_loop.AgentLoop(agent, terminal_prompt=approval.terminal_prompt())):
             return original(agent, *arguments, **keywords)
-        finally:
-            agent_loop.current.reset(token)
 
     return run_conversation
 
@@ -20,7 +18,7 @@ def _note_agent(original: Any) -> Any:
 WRAPS = (
     Wrap(
         name="agent_loop",
-        purpose="Notes which agent runs a turn. The wraps for skills, tool output, compaction and goals depend on it.",
+        purpose="Notes which agent runs a turn, for the wraps of images, skills, tool output, compaction and goals.",
         module="agent.conversation_loop",
         attribute="run_conversation",
         parameters=("agent",),

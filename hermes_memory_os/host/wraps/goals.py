@@ -8,19 +8,10 @@ from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.host import goal_ledger, hermes
 from hermes_memory_os.host.boundary import attempt
 from hermes_memory_os.host.wrapping import Wrap
-from hermes_memory_os.language import Language, choose_language
-from hermes_memory_os.profile import lookup
 
 # The reasons that Hermes gives for a "continue" that no judge decided.
 _NO_JUDGE = ("judge error", "auxiliary client unavailable", "no auxiliary client configured")
 _deliveries: set[Any] = set()  # the event loop holds a task only weakly
-
-
-def _language(typed: str) -> Language:
-    language = attempt("choosing a language", lambda: hermes.core().config.language(typed))
-    if isinstance(language, Language):
-        return language
-    return choose_language(str(lookup(hermes.config_at_start(), "memory_os", "language")), typed, "")
 
 
 def _start_afresh(manager: Any, budget: int | None) -> None:
@@ -32,7 +23,7 @@ def _start_afresh(manager: Any, budget: int | None) -> None:
 
 def _take_budget(original: Any) -> Any:
     def set_goal(self: Any, goal: str, **keywords: Any) -> Any:
-        language = _language(goal or "")
+        language = hermes.language(goal or "")
         from hermes_memory_os.harness.goals import split_budget
 
         try:
@@ -83,7 +74,7 @@ def _apply_limits(original: Any) -> Any:
         if not isinstance(limited, MemoryOSError):
             return limited
         # Limits that cannot be checked must not leave the loop running without any.
-        language = _language(self.state.goal)
+        language = hermes.language(self.state.goal)
         reason = limited.in_language(language)
         notice = language.pick("⏸ Goal paused; /goal resume goes on. ", "⏸ 目标已暂停，可用 /goal resume 继续。")
         return _pause(self, decision, reason, notice + reason)
@@ -99,7 +90,7 @@ def _limit(manager: Any, decision: dict[str, Any]) -> dict[str, Any]:
     goal_ledger.save(manager.state, progress)
     if not decision.get("should_continue"):  # it waits for a process
         return decision
-    settings, language = hermes.core().config.section(GoalSettings), _language(manager.state.goal)
+    settings, language = hermes.core().config.section(GoalSettings), hermes.language(manager.state.goal)
     judged = str(decision.get("reason"))
     if reason := goals.reason_to_pause(progress, settings, judged if judged.startswith(_NO_JUDGE) else "", language):
         return _pause(manager, decision, reason, goals.pause_notice(reason, language))

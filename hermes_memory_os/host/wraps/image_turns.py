@@ -1,18 +1,24 @@
 """Hermes drops a plugin's context when the user message is a list of parts, as it is with an image."""
 
-from contextvars import ContextVar
+from collections.abc import Mapping
 from typing import Any
 
+from hermes_memory_os.host import agent_loop
 from hermes_memory_os.host.wrapping import Wrap
 
-# Set at the start of every turn, on the thread that then builds the turn's requests.
-dropped_context: ContextVar[str] = ContextVar("memory_os_dropped_context", default="")
+
+def hand_over(context: str, message: Mapping[str, Any]) -> str | None:
+    """What ``pre_llm_call`` returns to have `context` added to the turn's user message, one way or the other."""
+    if context and isinstance(message.get("content"), list) and (loop := agent_loop.current.get()):
+        loop.dropped.append(context)
+        return None
+    return context or None
 
 
 def _add_dropped_context(original: Any) -> Any:
     def sanitize(*arguments: Any, **keywords: Any) -> Any:
         messages = original(*arguments, **keywords)
-        context = dropped_context.get()
+        context = "\n\n".join(loop.dropped) if (loop := agent_loop.current.get()) else ""
         users = [place for place, message in enumerate(messages) if message.get("role") == "user"]
         if not context or not users:
             return messages
