@@ -12,7 +12,10 @@ def files_under(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
     # A link is left to be read where its target is, which also keeps the audit inside `path`.
-    return sorted(file for file in _known_to_git(path) or _walked(path) if file.is_file() and not file.is_symlink())
+    found = [entry for entry in _known_to_git(path) or _walked(path) if not entry.is_symlink()]
+    # Git lists a submodule or a cloned plugin as one entry.
+    cloned = [file for entry in found if (entry / ".git").exists() for file in files_under(entry)]
+    return sorted([*filter(Path.is_file, found), *cloned])
 
 
 def _known_to_git(folder: Path) -> set[Path]:

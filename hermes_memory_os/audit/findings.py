@@ -11,7 +11,7 @@ import yaml
 
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.extras import install_command
-from hermes_memory_os.text.secrets import find_secrets, mask_secrets
+from hermes_memory_os.text.secrets import MASK, find_secrets, mask_secrets
 
 ADVICE = {
     "swallowed-exception": (
@@ -60,10 +60,16 @@ def findings_in(path: Path, text: str) -> list[Finding]:
         for rule in rules.split(",")
     }
     return [
-        Finding(str(path), number, rule, mask_secrets(lines[number - 1]).strip()[:160])
+        Finding(str(path), number, rule, _shown(lines[number - 1], rule))
         for number, rule in sorted({*_by_syntax(path, text), *_secrets(text)})
         if not ignored & {(0, rule), (number, rule)}
     ]
+
+
+def _shown(line: str, rule: str) -> str:
+    """Only the line before may tell that this one holds a secret."""
+    masked = mask_secrets(line)
+    return MASK if rule == "secret" and masked == line else masked.strip()[:160]
 
 
 def _by_syntax(path: Path, text: str) -> Iterator[tuple[int, str]]:

@@ -73,6 +73,19 @@ def test_it_warns_by_default_fails_on_request_and_never_prints_the_secret(cli, t
     cli("audit", script)
 
 
+def test_a_secret_is_masked_also_where_only_the_line_before_shows_it_to_be_one(cli, tmp_path):
+    (tmp_path / "a.md").write_text("Send it as Authorization: Bearer\nk3J9x0Qw7Lm2Zp")
+    printed = cli("audit", tmp_path / "a.md")
+    assert ("a.md:2: secret" in printed, "k3J9" in printed) == (True, False)
+
+
+def test_a_checkout_within_a_checkout_is_read(cli, tmp_path):
+    for folder in ("project", "project/plugins/cloned"):
+        subprocess.run(["git", "init", "-q", tmp_path / folder], check=True)
+        (tmp_path / folder / "a.py").write_text("x = '/home/lin'")
+    assert found(cli, tmp_path / "project") == [(1, "home-path")] * 2
+
+
 def test_a_folder_is_read_without_installed_ignored_and_binary_files(cli, tmp_path):
     project = tmp_path / "project"
     for name in ("src/a.py", "node_modules/b.js", "build/c.py"):
