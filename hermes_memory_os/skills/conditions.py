@@ -26,13 +26,16 @@ _FLAGS = {
     "autonomy_level==fully_autonomous_until_done": (f"{_AUTONOMOUS}|{_DO_NOT_STOP}",),
 }
 _DURATION = re.compile(r"duration_hours>=(\d{1,4}(?:\.\d+)?)")
+_ENGLISH = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
+_DIGITS = ("", *"一二三四五六七八九")
+_TENS = ("", "十", *(f"{digit}十" for digit in _DIGITS[2:]))
 _NUMBERS = {
-    **{word: number for number, word in enumerate("一二三四五六七八九十", 1)},
-    **{word: number for number, word in enumerate(("one", "two", "three", "four", "five", "six", "seven", "eight"), 1)},
-    **{"an": 1, "两": 2, "半": 0.5, "十一": 11, "十二": 12},
+    **{_TENS[number // 10] + _DIGITS[number % 10]: number for number in range(1, 100)},
+    **{word: number for number, word in enumerate(_ENGLISH, 1)},
+    **{"an": 1, "half an": 0.5, "两": 2, "半": 0.5},
 }
 _HOURS = re.compile(
-    rf"(?<![a-z\d.])(\d{{1,4}}(?:\.\d+)?|{'|'.join(_NUMBERS)})[ -]?(?:(?:hours?|hrs?|h)\b|个?(?:小时|钟头))"
+    rf"(?<![a-z\d.])(\d{{1,4}}(?:\.\d+)?|{'|'.join(_NUMBERS)})[ -]?(?:(?:hours?|hrs?|h)\b|个?(半)?(?:小时|钟头))"
 )
 LONG_TASK_TYPES = frozenset({"deep_work", "long_horizon", "long_horizon_execution", "autonomous_iteration"})
 
@@ -46,7 +49,8 @@ def holds(condition: str, message: str) -> bool:
     if patterns := _FLAGS.get(_plain(condition)):
         return all(re.search(pattern, message, re.ASCII) for pattern in patterns)
     if least := _DURATION.fullmatch(_plain(condition)):
-        return any(float(_NUMBERS.get(hours, hours)) >= float(least[1]) for hours in _HOURS.findall(message))
+        asked = (float(_NUMBERS.get(hours, hours)) + 0.5 * bool(half) for hours, half in _HOURS.findall(message))
+        return any(hours >= float(least[1]) for hours in asked)
     return False
 
 

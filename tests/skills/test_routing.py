@@ -51,6 +51,9 @@ def test_keys_count_at_every_depth(skill, choose):
         ("autonomy_level == fully_autonomous_until_done", "do it without asking", "ask first"),
         ("duration_hours >= 2", "连续跑两个小时", "work for 1.5 hours"),
         ("duration_hours >= 2", "take 3h on it", "take an hour, 12 hats"),
+        ("duration_hours >= 1", "跑一个半小时", "跑半个小时"),
+        ("duration_hours >= 1", "take ten hours", "take half an hour"),
+        ("duration_hours >= 15", "连续二十四小时", "连续十四个小时"),
     ],
 )
 def test_each_condition_in_required_when(skill, choose, condition, true, false):
