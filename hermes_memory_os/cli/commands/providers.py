@@ -52,8 +52,8 @@ def _target(shell: Shell, name: str, model: str) -> tuple[Provider, str]:
             f"config.yaml 中没有自定义提供方 '{name}'。"
             + (f"现有：{names}。" if names else "请在 custom_providers 下添加，写明 name 和 base_url。"),
         )
-    for problem in provider.problems:
-        raise problem
+    if provider.problems:
+        raise provider.problems[0]
     in_use = lookup(read_config(shell.home), "model", "default") if catalog.configured in provider.names else ""
     if not (model := model or provider.model or str(in_use or "")):
         raise MemoryOSError(

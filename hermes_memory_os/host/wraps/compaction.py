@@ -9,6 +9,7 @@ from hermes_memory_os.host import agent_loop, goal_ledger, hermes
 from hermes_memory_os.host.boundary import attempt
 from hermes_memory_os.host.messages import text_of
 from hermes_memory_os.host.wrapping import Wrap
+from hermes_memory_os.host.wraps.image_turns import with_text
 
 _compacting: ContextVar[str] = ContextVar("memory_os_compacting_session", default="")
 
@@ -57,16 +58,9 @@ def _restore_context(original: Any) -> Any:
         if not turn.restored:
             return messages
         # The same message in each later request, which keeps the cached prefix.
-        place = users[min(turn.restored_at, len(users) - 1)]
-        return [*messages[:place], _with_text(messages[place], turn.restored), *messages[place + 1 :]]
+        return with_text(messages, users[min(turn.restored_at, len(users) - 1)], turn.restored)
 
     return sanitize
-
-
-def _with_text(message: Mapping[str, Any], text: str) -> dict[str, Any]:
-    content = message.get("content") or ""
-    joined = [*content, {"type": "text", "text": text}] if isinstance(content, list) else f"{content}\n\n{text}"
-    return {**message, "content": joined}
 
 
 def _carry_corrections(original: Any) -> Any:

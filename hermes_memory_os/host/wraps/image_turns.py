@@ -15,6 +15,13 @@ def hand_over(context: str, message: Mapping[str, Any]) -> str | None:
     return context or None
 
 
+def with_text(messages: list[Any], place: int, text: str) -> list[Any]:
+    """A copy in which one message, be it text or a list of parts, ends in `text`."""
+    content = messages[place].get("content") or ""
+    joined = [*content, {"type": "text", "text": text}] if isinstance(content, list) else f"{content}\n\n{text}"
+    return [*messages[:place], {**messages[place], "content": joined}, *messages[place + 1 :]]
+
+
 def _add_dropped_context(original: Any) -> Any:
     def sanitize(*arguments: Any, **keywords: Any) -> Any:
         messages = original(*arguments, **keywords)
@@ -24,11 +31,7 @@ def _add_dropped_context(original: Any) -> Any:
             return messages
         # Later user messages in a turn are Hermes' own nudges, and are text.
         place = next((place for place in reversed(users) if isinstance(messages[place]["content"], list)), users[-1])
-        content = messages[place]["content"]
-        content = (
-            [*content, {"type": "text", "text": context}] if isinstance(content, list) else f"{content}\n\n{context}"
-        )
-        return [*messages[:place], {**messages[place], "content": content}, *messages[place + 1 :]]
+        return with_text(messages, place, context)
 
     return sanitize
 
