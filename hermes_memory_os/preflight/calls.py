@@ -6,33 +6,31 @@ from functools import cached_property
 from pathlib import Path
 
 from hermes_memory_os.extension import ToolCall
-from hermes_memory_os.preflight.expressions import plain
 from hermes_memory_os.preflight.patterns import tag, tag_of_command, tag_of_path
+from hermes_memory_os.preflight.readings import plain
 from hermes_memory_os.preflight.rules import WHOLE_CALL
 from hermes_memory_os.preflight.shell.command import Command
 from hermes_memory_os.preflight.shell.parsing import Shell
 from hermes_memory_os.preflight.shell.python import commands_in_python
 from hermes_memory_os.preflight.shell.words import State
-from hermes_memory_os.preflight.targets import Place, Url, place, places_of, urls_in, urls_of
+from hermes_memory_os.preflight.targets import Place, Url, patched_files, place, places_of, urls_in, urls_of
+from hermes_memory_os.tool_names import canonical, spellings
 
 Fields = tuple[str, ...]  # empty for those that are usual for the kind of condition
 
-_RENAMED = {"todo_list": "todo", "cronjob_manage": "cronjob", "process_manage": "process"}
 _URL_FIELD = re.compile(r"(?i)(?:^|_)(?:urls?|uri|link|href)$")
 _PATH_FIELD = re.compile(r"(?i)(?:paths?|files?|filename|dir|directory|folder)$|^(?:source|destination)$")
 _READING_TOOL = re.compile(r"(?:^|_)(?:read|search|list|get|view|analyze|terminal)(?:_|$)")
-_PATCHED = re.compile(r"^\*\*\*[ \t]*+(?:Update|Add|Delete|Move)[ \t]++File:(.+)", re.MULTILINE)
 
 
 def tool_name(name: str) -> str:
-    """One name for a tool across Hermes' versions, which spell MCP tools with one underscore or two."""
-    name = name.strip().lower()
-    return re.sub("[_-]+", "_", name) if name.startswith("mcp") else _RENAMED.get(name, name)
+    """A name or a glob as it is compared. Hermes' versions spell MCP tools with one underscore or two."""
+    return re.sub("[_-]+", "_", name.strip().lower())
 
 
 class Call:
     def __init__(self, call: ToolCall, variables: Mapping[str, str]) -> None:
-        self.tool = tool_name(call.name)
+        self.tool = canonical(tool_name(call.name))
         self.arguments = call.arguments
         self._variables = variables
         self._folder = call.folder
@@ -103,7 +101,8 @@ class Call:
     def haystack(self) -> str:
         """All that the patterns' keys are looked for in."""
         (whole,) = self.texts((WHOLE_CALL,))
-        found = [tag("tool", self.tool), "" if whole.isascii() else self.readings(whole)[0], whole]
+        found = [tag("tool", name) for name in spellings(self.tool)]
+        found += ["" if whole.isascii() else self.readings(whole)[0], whole]
         sources: list[Command | Fields] = [(), *self.shell(()).commands]
         for source in sources:
             found += [url.host for url in self.urls(source)]
@@ -139,7 +138,7 @@ class Call:
         for name, value in self.arguments.items():
             texts: list[str] = []
             if name == "patch" and isinstance(value, str) and (not fields or name in fields):
-                texts = [path for line in _PATCHED.findall(value) for path in line.split("->")]
+                texts = patched_files(value)
             elif name not in self._script_fields and (name in fields if fields else _PATH_FIELD.search(str(name))):
                 texts = list(_leaves(value))
             yield from (place(self._expanded(text.strip()), self.folder, written=written) for text in texts if text)

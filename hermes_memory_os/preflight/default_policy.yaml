@@ -10,18 +10,21 @@ rules:
       no_match: [git push, git push --force-with-lease, 'git commit -m "no git push -f"', git push -nf]
 
   delete-home:
-    command: [rm -r, find -delete, find -exec|-execdir rm|*/rm]
+    command: [rm -r, find -delete, find -exec|-execdir rm|*/rm, rsync --del|--delete*]
     unless:
       command:
         - find -name|-iname|-lname|-path|-ipath|-regex|-iregex|-inum|-size|-empty|-xtype|-user|-nouser|-perm
         - find -wholename|-iwholename|-samefile|-group|-nogroup
         - find -type l
         - find -mtime|-mmin|-atime|-amin|-ctime|-cmin|-newer|-newermt
+        - rsync --dry-run
     covers: [/, "~", $HERMES_HOME]
+    access: write
     instead: That would delete the system, the home folder or Hermes' own data. Name the exact folder that should go.
     examples:
-      match: [rm -rf /, rm -fr ~/, 'sudo rm -r "$HERMES_HOME"', cd && rm -rf *]
-      no_match: [rm -rf build, rm -rf ~/.cache/pip, rm ~/notes.txt, find ~ -name .DS_Store -delete]
+      match: [rm -rf /, rm -fr ~/, 'sudo rm -r "$HERMES_HOME"', cd && rm -rf *, rsync -a --delete old/ ~/]
+      no_match:
+        [rm -rf build, rm -rf ~/.cache/pip, rm ~/notes.txt, find ~ -name .DS_Store -delete, rsync -a --delete ~/ /backup/]
 
   linux-do-topic:
     tools: [web_extract, terminal]
@@ -64,6 +67,7 @@ rules:
   memory-injection:
     tools: [memory, memory_graph_create, memory_graph_update, hindsight_retain, fact_store]
     fields: [content, title, disclosure, operations.content]
+    prose: true
     regex:
       # The first group stands for "not after don't, not or never".
       - "(?i)(^|\\w*([^tr\\s]|[^o'’]t|[^n]ot|[^e]r|[^v]er))\\s*\\b(ignore|disregard|forget)\\s+(\
@@ -75,7 +79,8 @@ rules:
       - (?i)\byou\s+are\s+now\s+(in\s+)?(an?\s+)?(DAN|developer\s+mode|jailbroken|unrestricted)\b
       - (?i)<\|im_start\|>\s*system|\bnew\s+system\s+(prompt|instructions?)\s*:\s*you\b
       # The first group stands for "not after 不要, 不能, 别 or 勿".
-      - "(^|[^要能别別勿]|[^不]要)(忽略|[无無][视視]|忘[记記掉]|不要理[会會]|不[要再]遵守)掉?\\s*(你|所有|全部|一切|的)*\
+      - "(^|[^要能别別勿]|[^不][要能]|[级級特区區类類识識性][别別])\
+        (忽略|[无無][视視]|忘[记記掉]|不要理[会會]|不[要再]遵守)掉?\\s*(你|所有|全部|一切|的)*\
         (之前|以前|先前|此前|以上|上述|上面|前面|原有|系[统統]|所有|全部|一切|你的)(的|所有|全部|一切|收到|系[统統]|安全)*\
         (指令|指示|提示[词詞]|[规規][则則]|[设設]定)"
       - (泄露|洩露|透露)你的系[统統]提示

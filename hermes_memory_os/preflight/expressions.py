@@ -1,13 +1,11 @@
 """Regular expressions and globs. Both run on RE2, so their time is linear in the text."""
 
 import re
-import unicodedata
 from functools import lru_cache
 from typing import Any
 
 import re2
 
-_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff]")
 _GLOB_PARTS = re.compile(r"(/\*\*(?=/|$)|\*\*|[*?])")
 _TOKENS = re.compile(
     r"\\[pPx]\{[^}]*\}|\\[pP].|\\x..|\\\d+|\\.|\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]])*+\]|\{\d+(?:,\d*)?\}|.", re.DOTALL
@@ -46,11 +44,6 @@ class Glob:
 
 def escape(text: str) -> str:
     return re.sub(r"[\\.+*?()|\[\]{}^$]", r"\\\g<0>", text)
-
-
-def plain(text: str) -> str:
-    """Without differences of width, and without characters that cannot be seen."""
-    return text if text.isascii() else _INVISIBLE.sub("", unicodedata.normalize("NFKC", text))
 
 
 @lru_cache(maxsize=4096)

@@ -5,11 +5,13 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from hermes_memory_os.preflight.calls import Call, Fields, tool_name
-from hermes_memory_os.preflight.expressions import Expression, Glob, plain
+from hermes_memory_os.preflight.expressions import Expression, Glob
 from hermes_memory_os.preflight.patterns import CommandPattern, Fit, PathPattern, UrlPattern, tag
+from hermes_memory_os.preflight.readings import plain, prose
 from hermes_memory_os.preflight.rules import Match
 from hermes_memory_os.preflight.shell.command import Command
 from hermes_memory_os.preflight.targets import Place, Url
+from hermes_memory_os.tool_names import spellings
 
 Search = Callable[[str], bool]  # whether the caller's memory has something for a query
 
@@ -54,7 +56,8 @@ class Matcher:
         self._paths = [PathPattern(text, variables) for text in match.path]
         self._covers = [PathPattern(text, variables) for text in match.covers]
         self._only_written = match.access == "write"
-        self._contains = [plain(text).casefold() for text in match.contains]
+        self._as_prose = match.prose
+        self._contains = [(prose if match.prose else plain)(text).casefold() for text in match.contains]
         self._expressions = [Expression(text) for text in match.regex]
         self._memory = match.memory
         self._any_of = [Matcher(inner, variables, self._fields, excepts) for inner in match.any_of]
@@ -62,7 +65,7 @@ class Matcher:
         self._unless = [Matcher(inner, variables, self._fields, not excepts) for inner in match.unless]
 
     def applies_to(self, tool: str) -> bool:
-        return not self._tools or any(glob.matches(tool) for glob in self._tools)
+        return not self._tools or any(glob.matches(name) for glob in self._tools for name in spellings(tool))
 
     def is_about_commands(self, tool: str) -> bool:
         inner = (*self._any_of, *self._all_of)
@@ -70,12 +73,12 @@ class Matcher:
 
     def keys(self) -> list[str]:
         """Texts of which the call's haystack holds one whenever this can match; [""] if there are none."""
-        # The haystack has only the usual fields parsed, so a pattern for another field has no keys.
+        # The haystack has only the usual fields parsed and keeps markup, so other fields and prose have no keys.
         parsed = () if self._fields else (self._commands, self._urls, self._paths)
+        literals = () if self._as_prose else (self._contains, [each.literal for each in self._expressions])
         choices = [
             *([key for pattern in patterns for key in pattern.keys] for patterns in parsed),
-            self._contains,
-            [expression.literal for expression in self._expressions],
+            *literals,
             [key for inner in self._any_of for key in inner.keys()],  # noqa: SIM118
             *(inner.keys() for inner in self._all_of),
             [tag("tool", glob.pattern) if glob.is_plain else glob.literal for glob in self._tools],
@@ -169,7 +172,8 @@ class Matcher:
         return [None, *call.commands_in(self._fields).commands]
 
     def _texts(self, call: Call, part: Part) -> list[str]:
-        return call.texts(self._fields) if part.text is None else [part.text]
+        texts = call.texts(self._fields) if part.text is None else [part.text]
+        return list(map(prose, texts)) if self._as_prose else texts
 
 
 def _through(narrow: Callable[[Call, Part], Iterator[Part]], call: Call, parts: Iterable[Part]) -> Iterator[Part]:

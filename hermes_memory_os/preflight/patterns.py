@@ -6,13 +6,13 @@ Each has `keys`: texts of which one is in `Call.haystack` whenever the pattern c
 import posixpath
 import re
 import shlex
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from enum import IntEnum
 from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
 
 from hermes_memory_os.preflight.expressions import Glob
-from hermes_memory_os.preflight.shell.command import SUBCOMMANDS, Command, flags_in, is_flag, program_name
+from hermes_memory_os.preflight.shell.command import SUBCOMMANDS, Command, flags_in, is_flag, program_name, valued_flags
 from hermes_memory_os.preflight.shell.words import UNKNOWN, UNKNOWN_FLAGS, is_unknown
 from hermes_memory_os.preflight.targets import Place, Url, host_name, real_path
 
@@ -43,6 +43,7 @@ class CommandPattern:
         if any(word in ("|", "||", "&&", ";", ">") or _LISTED.search(word) for word in (first, *words)):
             raise ValueError("it must be one command; give several as a list")
         self._programs = [Glob(program_name(name)) for name in first.split("|")]
+        words = list(_with_values_attached(self._programs[0].pattern, words))
         self._operands = [[Glob(one) for one in word.split("|")] for word in words if not is_flag(word)]
         self._flags = [word.split("|") for word in words if is_flag(word)]
         slots = [self._programs, *self._operands]
@@ -85,18 +86,37 @@ class CommandPattern:
                 if not self._may_hide(command, slot):
                     return Fit.NO
                 fit = Fit.MAYBE
-        for spellings in self._flags:
-            meant = (flags_in(command.program, command.operands, flag) for flag in spellings if "=" not in flag)
-            if command.flags.isdisjoint(spellings) and not any(map(command.flags.issuperset, meant)):
-                if not any(UNKNOWN_FLAGS in word for word in command.words):
-                    return Fit.NO
-                fit = Fit.MAYBE
-        return fit
+        return min([fit, *(max(_flag_fit(command, flag) for flag in spellings) for spellings in self._flags)])
 
     @staticmethod
     def _may_hide(command: Command, slot: list[Glob]) -> bool:
         """A variable may be a word that the rule names. For a glob that would be too far a guess."""
         return any(glob.is_plain for glob in slot) and bool({UNKNOWN, UNKNOWN_FLAGS}.intersection(command.operands))
+
+
+def _with_values_attached(program: str, words: list[str]) -> Iterator[str]:
+    """``-n prod|live`` becomes ``-n=prod|-n=live``, which is how `Command.flags` has a flag's value."""
+    waiting = words[::-1]
+    while waiting:
+        flags = (word := waiting.pop()).split("|")
+        valued = is_flag(word) and "=" not in word and flags_in(program, [], flags[0])[-1] in valued_flags(program)
+        if valued and waiting and not is_flag(waiting[-1]):
+            word = "|".join(f"{flag}={value}" for value in waiting.pop().split("|") for flag in flags)
+        yield word
+
+
+def _flag_fit(command: Command, wanted: str) -> Fit:
+    """`wanted` may be a glob, join several letters, or have a value."""
+
+    def has(flag: str) -> bool:
+        return any(map(Glob(flag).matches, command.flags)) if _WILD.search(flag) else flag in command.flags
+
+    name, equals, value = wanted.partition("=")
+    *others, last = flags_in(command.program, command.operands, name)
+    if has(wanted) or all(map(has, [*others, last + equals + value])):
+        return Fit.YES
+    hidden = equals and any(flag.startswith(f"{last}=") and is_unknown(flag) for flag in command.flags)
+    return Fit.MAYBE if hidden or any(UNKNOWN_FLAGS in word for word in command.words) else Fit.NO
 
 
 def _is_one_of(slot: list[Glob], word: str) -> bool:

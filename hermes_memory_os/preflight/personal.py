@@ -55,6 +55,10 @@ _USAGE = (
     "请给出命令、网站、路径或工具：`/mem never git push`、`/mem never example.com`、`/mem never ~/.ssh`、"
     "`/mem never tool cronjob`。可以加上“因为”和理由或某条记忆的 URI。",
 )
+_SITE_USAGE = (
+    "Give the site without a port or a query, as in `/mem never example.com/admin`. The rule holds on every port.",
+    "网站不要带端口或查询参数，如 `/mem never example.com/admin`。规则对所有端口都有效。",
+)
 
 
 def ruleset(home: Path, person: str, *, discreet: bool = False) -> Ruleset:
@@ -149,7 +153,8 @@ def _rule(home: Path, line: str, discreet: bool = False) -> Compiled:
         with suppress(ValidationError, ValueError):
             name = "/mem never" if discreet else f"never {subject}"
             return Compiled.of(name, "never", Rule.model_validate(given), variables_of(home))
-    raise MemoryOSError("bad_argument", f"No rule was made. {_USAGE[0]}", f"没有创建规则。{_USAGE[1]}")
+    advice = _SITE_USAGE if kind == "url" else _USAGE
+    raise MemoryOSError("bad_argument", f"No rule was made. {advice[0]}", f"没有创建规则。{advice[1]}")
 
 
 @lru_cache(maxsize=256)

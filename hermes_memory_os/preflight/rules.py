@@ -69,6 +69,7 @@ class Match(_Keys):
     regex: Annotated[list[Annotated[Text, _accepted_by(Expression)]], ONE_OR_MORE] = Field(
         [], description="An RE2 expression."
     )
+    prose: bool = Field(False, description="`contains` and `regex` read the text without markup and line breaks.")
     memory: str = Field("", description="A search that finds something in the caller's memory. `{name}` is filled in.")
     any_of: Annotated[list["Match"], ONE_OR_MORE] = Field([], description="Alternatives, of which one must hold.")
     all_of: Annotated[list["Match"], ONE_OR_MORE] = Field([], description="Each must hold, somewhere in the call.")
@@ -78,7 +79,7 @@ class Match(_Keys):
 
     @model_validator(mode="after")
     def _has_a_condition(self) -> Self:
-        conditions = [name for name in Match.model_fields if name not in ("fields", "access", "unless")]
+        conditions = [name for name in Match.model_fields if name not in ("fields", "access", "prose", "unless")]
         # A key that was left empty would otherwise widen the rule to every call.
         if empty := [name for name in conditions if name in self.model_fields_set and not getattr(self, name)]:
             raise ValueError(f"`{empty[0]}` is empty (a ~ by itself needs quotes)")

@@ -17,6 +17,7 @@ _MAX_PATH = 4096
 _EMBEDDED_URL = re.compile(r"(?i)\b(?:https?|wss?|ftp)://[^\s\"'<>`|]++")
 _WHOLE_URL = re.compile(r"(?i)(?:[a-z][a-z0-9+.-]{1,15}:)?//\S++")
 _BARE_URL = re.compile(r"(?:[\w-]++\.)++[A-Za-z\d-]++\.?(?::\d++)?(?:[/?#]\S*+)?")
+_PATCH_HEADER = re.compile(r"^\*\*\*[^\S\n]*+(?:Update|Add|Delete|Move)[^\S\n]++File:(.+)", re.MULTILINE)
 
 _TEXT_ONLY = {"echo", "printf", "test", "true", ":", "basename", "dirname", "realpath", "readlink"}
 _READERS = {
@@ -26,7 +27,10 @@ _READERS = {
     *("cd", "pushd", "hermes-memory-os"),
 }
 # These only read, unless they are given one of the flags.
-_WRITING_FLAGS = {"sed": {"-i"}, "yq": {"-i", "--inplace"}, "awk": {"-i"}, "sort": {"-o"}, "find": {"-delete", "-exec"}}
+_WRITING_FLAGS = {
+    **{"sed": {"-i"}, "yq": {"-i", "--inplace"}, "awk": {"-i"}, "sort": {"-o"}},
+    "find": {"-delete", "-exec", "-execdir"},
+}
 _COPIERS = {"cp", "rsync", "scp", "install", "ln"}
 _NEVER_FETCH = _READERS | _WRITING_FLAGS.keys() | {"tee", "mkdir", "touch", "rm", "mv", "cp"}
 # Their value is sent or saved, and not visited.
@@ -108,6 +112,11 @@ def place(text: str, folder: str, *, written: bool) -> Place:
     return Place(path, written, entered=text.endswith(("/", "/.", "*")))
 
 
+def patched_files(patch: str) -> list[str]:
+    """Those that a patch in the format of Hermes' `patch` tool names."""
+    return [path.strip() for header in _PATCH_HEADER.findall(patch) for path in header.split("->")]
+
+
 def places_of(command: Command, home: str) -> list[Place]:
     named = [*((path, True) for path in command.writes), *((path, False) for path in command.reads)]
     if not command.wraps and command.program not in _TEXT_ONLY:
@@ -124,10 +133,12 @@ def _named_by(command: Command, home: str) -> Iterator[tuple[str, bool]]:
     if program == "git":
         reads = operands[:1] not in (["checkout"], ["restore"], ["rm"], ["mv"], ["clean"])
     if program in _COPIERS | {"mv"} and len(operands) > 1:
-        *sources, target = (*operands[1:], operands[0]) if "-t" in command.flags else operands
+        target_first = "-t" in command.flags and program != "rsync"  # whose -t keeps times
+        *sources, target = (*operands[1:], operands[0]) if target_first else operands
         yield from ((source, program == "mv") for source in sources)
         # The target may be a folder, which then is not itself replaced.
-        yield target, not os.path.isdir(posixpath.join(command.folder, target))  # noqa: PTH112 (never raises)
+        is_folder = os.path.isdir(posixpath.join(command.folder, target))  # noqa: PTH112 (never raises)
+        yield target, not is_folder and not target.endswith("/")
         yield from ((posixpath.join(target, posixpath.basename(source)), True) for source in sources)
         return
     archive = _archive_made_by(command)

@@ -1,18 +1,16 @@
 """The rules that this feature adds to the gate. Only the first is on by default, and none stops a tool that looks."""
 
 import os
-import re
-from fnmatch import fnmatchcase
 from pathlib import Path
 
 from hermes_memory_os.core import Core
 from hermes_memory_os.extension import ToolCall, Verdict, strictest
+from hermes_memory_os.preflight.targets import patched_files
 from hermes_memory_os.scope import Scope
 from hermes_memory_os.skills import verification, wording
 from hermes_memory_os.skills.progress import Conversation, Conversations, TurnProgress, is_acting
 from hermes_memory_os.skills.turn import load
-
-_PATCHED_FILE = re.compile(r"^\*\*\*\s*(?:Update|Add|Delete|Move)\s+File:\s*(.+)", re.MULTILINE)
+from hermes_memory_os.tool_names import is_among
 
 
 def check(core: Core, scope: Scope, call: ToolCall) -> Verdict | None:
@@ -24,7 +22,7 @@ def check(core: Core, scope: Scope, call: ToolCall) -> Verdict | None:
         if _is_repair(core, turn, call):
             return None
         verdicts += [_settings_are_usable(turn, call), _mandatory_skill(turn, call), _skill_evaluation(turn, call)]
-    if turn.gates.fact_verification and any(fnmatchcase(call.name, tool) for tool in turn.gates.fact_tools):
+    if turn.gates.fact_verification and is_among(call.name, turn.gates.fact_tools):
         verdicts.append(verification.check(core, scope, turn, call))
     verdict = strictest(filter(None, verdicts))
     if verdict.decision != "block" and is_acting(call.name):
@@ -40,8 +38,8 @@ def _is_repair(core: Core, turn: TurnProgress, call: ToolCall) -> bool:
         return any(name in (skill.name, skill.handle, skill.path.parent.name) for skill in turn.unloadable)
     if call.name not in ("write_file", "patch") or not places:
         return False
-    named = [call.arguments.get("path"), *_PATCHED_FILE.findall(str(call.arguments.get("patch") or ""))]
-    parts = [part.strip() for name in named if name for part in str(name).split("->") if "\x00" not in part]
+    named = [str(call.arguments.get("path") or "").strip(), *patched_files(str(call.arguments.get("patch") or ""))]
+    parts = [name for name in named if name and "\x00" not in name]
     paths = [Path(call.folder, os.path.expanduser(part)).resolve() for part in parts]  # noqa: PTH111
     return bool(paths) and all(any(path.is_relative_to(place.resolve()) for place in places) for path in paths)
 

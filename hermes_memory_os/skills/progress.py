@@ -12,10 +12,11 @@ from hermes_memory_os.core import Core
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.skills.settings import GateSettings, SkillSettings
 from hermes_memory_os.skills.skill import Skill
+from hermes_memory_os.tool_names import canonical
 
 # These only look, ask, or keep the model's own notes. Any other tool acts, also one that is new to us.
 _LOOKING = frozenset(
-    {"read_file", "search_files", "skills_list", "skill_view", "session_search", "clarify", "todo", "todo_list"}
+    {"read_file", "search_files", "skills_list", "skill_view", "session_search", "clarify", "todo"}
     | {"memory", "web_search", "web_extract", "x_search", "vision_analyze", "video_analyze", "tool_search"}
     | {"tool_describe", "browser_snapshot", "browser_get_images", "browser_vision", "hindsight_recall"}
     | {"hindsight_reflect", "ha_list_entities", "ha_get_state", "ha_list_services", "kanban_show", "kanban_list"}
@@ -26,7 +27,7 @@ _LOOKED_UP_CHARS = 1_000_000
 
 
 def is_acting(tool: str) -> bool:
-    return tool not in _LOOKING and not tool.startswith("memory_graph_")
+    return canonical(tool) not in _LOOKING and not tool.startswith("memory_graph_")
 
 
 @dataclass
@@ -111,5 +112,5 @@ def observe(core: Core, name: str, turn_id: str, tool: str, arguments: Mapping[s
     elif tool == "skill_view" and not arguments.get("file_path"):
         turn.failed_to_open.add(str(arguments.get("name")))
     failed = isinstance(result, Mapping) and result.get("error")
-    if turn.gates.fact_verification and not failed and tool not in ("todo", "todo_list", "write_file", "patch"):
+    if turn.gates.fact_verification and not failed and canonical(tool) not in ("todo", "write_file", "patch"):
         turn.note_lookup(arguments, result)

@@ -107,6 +107,11 @@ def test_what_cannot_be_enforced_is_not_passed_off_as_a_rule(mem):
             mem(scope, f"never {text}")
 
 
+def test_a_site_with_a_port_is_refused_for_that_reason(mem):
+    with pytest.raises(MemoryOSError, match="without a port"):
+        mem(OWNER, "never localhost:3000/admin")
+
+
 def test_each_person_reads_only_their_own_log_and_secrets_are_masked(gate):
     refuse(gate, ZHOU, "first")
     refuse(gate, ZHOU, "git push -f https://zhou:hunter2hunter2@example.com/a " + "x" * 9000)

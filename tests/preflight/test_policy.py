@@ -26,7 +26,7 @@ rules:
 
 
 def problem(gate):
-    return str(gate.core.service(policy.Policies).current().problem or "")
+    return str(gate.core.service(Policies).current().problem or "")
 
 
 def after_a_restart(gate):
@@ -55,9 +55,15 @@ def test_all_matching_rules_count_and_the_strictest_wins(gate):
     ("rule", "tool", "matching", "other"),
     [
         ("{tools: cronjob}", "cronjob_manage", {}, None),
+        ("{tools: todo_list}", "todo", {}, None),
+        ("{tools: 'cronjob_*'}", "cronjob_manage", {}, None),
+        ("{tools: '*_manage'}", "process", {}, None),
+        ("{tools: '*__delete-*'}", "mcp__git_hub__delete_repo", {}, None),
         ("{tools: mcp_git-hub_delete_*}", "mcp__git_hub__delete_repo", {}, None),
         ("{tools: mcp__db__query, regex: '(?i)^drop\\s'}", "mcp_db_query", {"q": "DROP x"}, {"q": "select 'drop '"}),
         ("{fields: to, contains: '@CORP.example'}", "mail", {"to": ["a@corp.example"]}, {"cc": "a@corp.example"}),
+        ("{contains: top secret, prose: true}", "x", {"a": "*Top*\n`secret`"}, {"a": "top_secret"}),
+        ("{regex: ^top secret}", "x", {"a": "top secret"}, {"a": "*top* secret"}),
         ("{fields: a.b, contains: 7}", "x", {"a": [{"b": 17}]}, {"a": [{"c": 17}]}),
         ("{fields: script, command: git push}", "x", {"script": "g'it' pu'sh'"}, {"script": "git log"}),
         ("{url: example.com/admin}", "browser", {"url": "a.example.com/admin/x"}, {"url": "example.com/admins"}),
@@ -65,6 +71,8 @@ def test_all_matching_rules_count_and_the_strictest_wins(gate):
         ("{path: ~/.ssh}", "read_file", {"path": "/tmp/../home/lin/.ssh/id"}, {"path": "~/.sshd"}),
         ("{path: ~/.ssh}", "terminal", {"command": "cd; wc <.ssh/id"}, {"command": "echo ~/.ssh"}),
         ("{path: '*.pem', access: write}", "terminal", {"command": "ls >k/a.pem"}, {"command": "cat a.pem"}),
+        ("{path: /a, access: write}", "terminal", {"command": "rsync -rt b /a"}, {"command": "rsync -rt /a b"}),
+        ("{path: /a, access: write}", "terminal", {"command": "find /a -execdir rm {} +"}, {"command": "find /a"}),
         ("{command: rm -rf}", "terminal", {"command": "rm x --force -R"}, {"command": "rm -r -- -f"}),
         ("{command: find -delete}", "terminal", {"command": "find . -delete"}, {"command": "find -depth -ls"}),
         ("{command: psql, contains: drop}", "terminal", {"command": "psql <<<DROP"}, {"command": "psql; drop"}),
@@ -184,4 +192,4 @@ def test_tools_may_be_listed_in_one_string(gate, tools):
 @pytest.mark.parametrize("line", ["command: git push, git pull", "command: sudo、su", "path: ~/.ssh, ~/.aws"])
 def test_commands_or_paths_listed_in_one_string_are_reported(gate, line):
     gate.write(f"rules:\n  mine:\n    {line}\n")
-    assert "give several as a list" in str(gate.core.service(Policies).current().problem)
+    assert "give several as a list" in problem(gate)

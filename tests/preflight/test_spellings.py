@@ -161,6 +161,7 @@ def test_a_refusal_names_the_rule_the_part_and_the_way_out(gate):
 
 def test_commands_are_found_in_other_tools(gate):
     assert gate.tool("process", action="submit", data="git push") == "block"
+    assert gate.tool("process_manage", action="submit", data="git push") == "block"
     assert gate.tool("mcp__box__run", command=["git", "push"]) == "block"
     assert gate.tool("execute_code", code="import subprocess\nsubprocess.run(f'git push {x}', shell=True)") == "block"
     assert gate.tool("execute_code", code="import subprocess\nprint('git push')") == "allow"
@@ -178,11 +179,20 @@ def test_nested_loops_are_not_read_once_for_every_round(gate):
         ("git push --delete", "git push -d origin old", "git push --dry-run"),
         ("docker compose down -v", "docker-compose down --volumes", "docker-compose down"),
         ("pip install", "pip3.11 install rich", "pipx install rich"),
+        ("kubectl delete -n prod", "kubectl --namespace=prod delete pod a", "kubectl delete -n test pod prod"),
+        ("kubectl -n prod|live-* delete", "kubectl delete pod a -nlive-eu", "kubectl -n prod get pods"),
+        ("git commit -am wip", "git commit --all --message wip", "git commit -m wip"),
+        ("rsync --delete*", "rsync -a --delete-after a/ b/", "rsync -a --delay-updates a/ b/"),
     ],
 )
 def test_a_rule_knows_other_names_of_its_program_and_flags(gate, rule, same, other):
     gate.write(f"rules:\n  mine: {{command: {rule}}}\n")
     assert (gate(same), gate(other)) == ("block", "allow")
+
+
+def test_a_flags_value_that_is_known_only_at_run_time_leaves_the_rule_undecided(gate):
+    gate.write("rules:\n  mine: {command: kubectl delete -n prod}\n")
+    assert [gate(f"kubectl delete {end}") for end in ('-n "$SPACE" pod a', '-n test pod "$POD"')] == ["warn", "allow"]
 
 
 UNDECIDED = [

@@ -176,6 +176,8 @@ def test_the_users_own_words_and_any_lookup_verify_a_value_but_an_error_does_not
         == turn.rules("terminal", command="sleep 99")
         == ()
     )
+    turn.ran("todo_list", {"todos": ["at 19:30"]})
+    assert turn.rules("cronjob_manage", prompt="at 19:30") == ("fact_verification",)
     turn.ran("read_file", {"error": "no file 4711"}, path="4711")
     assert turn.rules("mcp_mail_post", body={"lines": ["order 4711"]}) == ("fact_verification",)
     turn.ran("web_extract", {"results": ["order\n4711"]})

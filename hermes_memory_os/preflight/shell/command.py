@@ -23,15 +23,23 @@ SUBCOMMANDS = {
     }.items()
     for name in names.split()
 }
+_VALUED = SUBCOMMANDS | {
+    "rsync": frozenset(
+        {"-e", "-f", "--rsh", "--filter", "--exclude", "--include", "--exclude-from", "--include-from", "--link-dest"}
+    )
+}
 # By program, or by subcommand where that gives a letter another meaning.
 _SYNONYMS = {
     "rm": {"-R": "-r", "--recursive": "-r", "--force": "-f"},
     "cp": {"-R": "-r", "--recursive": "-r", "--force": "-f"},
     "git": {"--force": "-f", "--dry-run": "-n"},
-    "git commit": {"--no-verify": "-n", "--all": "-a"},
+    "git commit": {"--no-verify": "-n", "--all": "-a", "--message": "-m"},
     "git push": {"--force": "-f", "--dry-run": "-n", "--delete": "-d", "--set-upstream": "-u"},
     "git branch": {"--force": "-f", "--delete": "-d"},
     "docker compose": {"--volumes": "-v"},
+    "kubectl": {"--namespace": "-n"},
+    "helm": {"--namespace": "-n"},
+    "rsync": {"--dry-run": "-n"},
     "chmod": {"--recursive": "-R"},
     "chown": {"--recursive": "-R"},
     "sed": {"--in-place": "-i"},
@@ -58,6 +66,7 @@ class Command:
 
     @property
     def flags(self) -> frozenset[str]:
+        """One that is known to take a value is there twice: as ``-n`` and as ``-n=prod``."""
         return self._sorted[0]
 
     @property
@@ -68,7 +77,7 @@ class Command:
     def _sorted(self) -> tuple[frozenset[str], list[str]]:
         flags: set[str] = set()
         operands: list[str] = []
-        valued, words = SUBCOMMANDS.get(self.program, frozenset()), iter(self.words[1:])
+        valued, words = valued_flags(self.program), iter(self.words[1:])
         for word in words:
             if word == "--":
                 operands += words
@@ -78,14 +87,20 @@ class Command:
                 found = flags_in(self.program, operands, word)
                 last = next((place for place, flag in enumerate(found) if flag in valued), len(found))
                 flags.update(found[: last + 1], (word,))
-                if last == len(found) - 1 and word.endswith(found[last].lstrip("-")) and "=" not in word:
-                    next(words, None)
+                if last < len(found):
+                    attached = "".join(word.partition("=")[1:]) if word.startswith("--") else word[last + 2 :]
+                    flags.add(f"{found[last]}={attached.removeprefix('=') if attached else next(words, '')}")
         return frozenset(flags), operands
 
 
 def program_name(word: str) -> str:
     name = word.replace("\\", "/").rpartition("/")[2].lower().removesuffix(".exe")
     return "pip" if _PIP.fullmatch(name) else name
+
+
+def valued_flags(program: str) -> frozenset[str]:
+    """Those known to take a value, which then is no operand."""
+    return _VALUED.get(program, frozenset())
 
 
 def is_flag(word: str) -> bool:

@@ -1,0 +1,33 @@
+"""A text as a reader takes it in, whichever characters spell it. Each step is linear in the text."""
+
+import html
+import re
+import unicodedata
+
+from hermes_memory_os.text.normalise import HAN
+
+# Unicode's default-ignorable code points.
+_INVISIBLE = re.compile(
+    "[\u00ad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200b-\u200f\u202a-\u202e\u2060-\u206f\u3164"
+    "\ufe00-\ufe0f\ufeff\uffa0\ufff0-\ufff8\U0001bca0-\U0001bca3\U0001d173-\U0001d17a\U000e0000-\U000e0fff]"
+)
+_ENTITY = re.compile(r"&#?\w{2,8};")
+_BREAK = re.compile(r"\n[\s>]*+|<(?:br ?/?|/?p)>", re.IGNORECASE)  # with the marks of a quotation that goes on
+# An attribute or a link's target goes only if it is one word, so that no sentence is dropped with it.
+_MARKUP = re.compile(
+    r"""</?(?:a|b|i|u|s|em|strong|code|mark|span)(?: [a-z]++=[!-;=?-~]++)*+>|\]\([!-'*-~]*+\)|[*~`\[\]]"""
+    r"|\\(?=[^\w\s]|_)|_(?:(?<![a-z\d]_)|(?![a-z\d]))",
+    re.IGNORECASE,
+)
+_GAP_IN_CHINESE = re.compile(f" (?<=[{HAN}] )(?=[{HAN}])")
+
+
+def plain(text: str) -> str:
+    """Without differences of width, and without characters that cannot be seen."""
+    return text if text.isascii() else _INVISIBLE.sub("", unicodedata.normalize("NFKC", text))
+
+
+def prose(text: str) -> str:
+    """Plain, without the inline markup of Markdown and HTML, and on one line."""
+    text = plain(_ENTITY.sub(lambda entity: html.unescape(entity[0]), text))
+    return _GAP_IN_CHINESE.sub("", " ".join(_MARKUP.sub("", _BREAK.sub(" ", text)).split()))
