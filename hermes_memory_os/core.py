@@ -17,7 +17,8 @@ from hermes_memory_os.extension import Result, Tool, ToolCall, Verdict, strictes
 from hermes_memory_os.people.access import access_of
 from hermes_memory_os.profile import read_config
 from hermes_memory_os.scope import Access, Scope
-from hermes_memory_os.search.indexes import Indexes, SearchSettings
+from hermes_memory_os.search.indexes import Indexes
+from hermes_memory_os.search.settings import SearchSettings
 from hermes_memory_os.storage.claims import Claim
 from hermes_memory_os.storage.database import Database, open_database
 

@@ -67,6 +67,25 @@ def system(home):
 
 
 @pytest.fixture
+def plain(plain_home):
+    """`system` on SQLite alone, for behaviour that does not depend on the database."""
+    with MemoryOS.open(plain_home) as opened:
+        yield opened
+
+
+@pytest.fixture
+def configure(plain_home):
+    """Replace these sections of ``memory_os``, and all of Hermes' own keys."""
+
+    def write(hermes=(), **sections):
+        path = plain_home / "config.yaml"
+        ours = yaml.safe_load(path.read_text()).get("memory_os", {}) if path.exists() else {}
+        path.write_text(yaml.safe_dump({"memory_os": ours | sections, **dict(hermes)}))
+
+    return write
+
+
+@pytest.fixture
 def tool(system):
     """Call one of the 14 tools, by default as the owner."""
     return lambda name, scope=None, **arguments: system.call_tool(

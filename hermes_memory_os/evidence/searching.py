@@ -6,6 +6,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from hermes_memory_os.core import Core
+from hermes_memory_os.deadlines import Deadline
 from hermes_memory_os.evidence import retention, store
 from hermes_memory_os.evidence.hindsight import source
 from hermes_memory_os.evidence.store import Row
@@ -15,7 +16,7 @@ from hermes_memory_os.search.documents import Document, Trait
 from hermes_memory_os.search.feed import Collection
 from hermes_memory_os.search.query import Query
 from hermes_memory_os.search.scoring import Found, Match
-from hermes_memory_os.search.waiting import Deadline
+from hermes_memory_os.search.settings import answer_due
 from hermes_memory_os.semantic import searching as semantic
 from hermes_memory_os.turns import Quotation
 
@@ -62,7 +63,7 @@ def search(
     return _retained(core, hits), found
 
 
-def with_hindsight(core: Core, hits: list[Hit], asking: source.Asking | None, deadline: Deadline | None) -> list[Hit]:
+def with_hindsight(core: Core, hits: list[Hit], asking: source.Asking | None, deadline: Deadline) -> list[Hit]:
     """Our hits and Hindsight's in one order, each turn once."""
     if not (recalled := asking.by(deadline) if asking else None):
         return hits
@@ -77,10 +78,9 @@ def with_hindsight(core: Core, hits: list[Hit], asking: source.Asking | None, de
 def find(core: Core, scope: Scope, text: str, limit: int) -> list[Quotation]:
     """The turns for a query that somebody typed."""
     namespaces = core.access(scope).readable
-    asking = source.start(core, namespaces, text)
-    deadline = Deadline() if asking else None
+    asking = source.start(core, namespaces, text, due := answer_due(core.config))
     hits, _ = search(core, namespaces, semantic.ask(core, text), limit)
-    return [hit.quotation for hit in with_hindsight(core, hits, asking, deadline)[:limit]]
+    return [hit.quotation for hit in with_hindsight(core, hits, asking, due)[:limit]]
 
 
 def latest(core: Core, scope: Scope, limit: int) -> list[Row]:

@@ -1,11 +1,10 @@
 """The one place where any exception is caught, so that none reaches Hermes, a model or a person as a traceback."""
 
-import contextvars
 import logging
-import threading
 from collections.abc import Callable
 from typing import TypeVar
 
+from hermes_memory_os.deadlines import Deadline, Pending
 from hermes_memory_os.errors import DOCTOR, MemoryOSError
 
 log = logging.getLogger("hermes_memory_os")
@@ -22,34 +21,32 @@ def attempt(what: str, work: Callable[[], T]) -> T | MemoryOSError:
         return error
     except Exception as error:
         log.exception("%s failed", what)
-        # Only the type is named, because the text may quote somebody's data.
-        kind = type(error).__name__
-        return MemoryOSError(
-            "internal_error",
-            f"hermes-memory-os failed unexpectedly ({what}: {kind}); a change may or may not have been saved. "
-            f"The details are in Hermes' errors.log. Run `{DOCTOR}`.",
-            f"hermes-memory-os 意外出错（{what}：{kind}），更改不一定已保存。"
-            f"详情见 Hermes 的 errors.log。请运行 `{DOCTOR}`。",
-        )
+        return _unexpected(what, error)
 
 
 def attempt_within(seconds: float, what: str, work: Callable[[], T]) -> T | MemoryOSError:
     """`attempt` with a deadline. Late work runs on, so an index that is still loading will serve the next turn."""
-    outcome: list[T | MemoryOSError] = []
-    # Not an executor, whose threads would keep Hermes from exiting.
-    worker = threading.Thread(
-        target=contextvars.copy_context().run,
-        args=(lambda: outcome.append(attempt(what, work)),),
-        name=f"memory-os-{what}",
-        daemon=True,
-    )
-    worker.start()
-    worker.join(seconds)
-    if outcome:
-        return outcome[0]
+    pending = Pending(what, attempt, what, work)
+    if pending.ends_by(Deadline(seconds)):
+        if escaped := pending.exception():  # such as SystemExit, which would end Hermes if it were raised here
+            log.error("%s failed", what, exc_info=escaped)
+            return _unexpected(what, escaped)
+        return pending.result()
     log.warning("%s took over %g s", what, seconds)
     return MemoryOSError(
         "timed_out",
         f"Memory did not answer within {seconds:g} s ({what}). If that goes on, run `{DOCTOR}`.",
         f"记忆在 {seconds:g} 秒内没有响应（{what}）。如果持续如此，请运行 `{DOCTOR}`。",
+    )
+
+
+def _unexpected(what: str, error: BaseException) -> MemoryOSError:
+    # Only the type is named, because the text may quote somebody's data.
+    kind = type(error).__name__
+    return MemoryOSError(
+        "internal_error",
+        f"hermes-memory-os failed unexpectedly ({what}: {kind}); a change may or may not have been saved. "
+        f"The details are in Hermes' errors.log. Run `{DOCTOR}`.",
+        f"hermes-memory-os 意外出错（{what}：{kind}），更改不一定已保存。"
+        f"详情见 Hermes 的 errors.log。请运行 `{DOCTOR}`。",
     )

@@ -13,9 +13,9 @@ from hermes_memory_os.recall import block, corrections, pipeline
 from hermes_memory_os.recall.candidates import Candidate, FactCandidate, QuotationCandidate
 from hermes_memory_os.recall.pipeline import Selection
 from hermes_memory_os.recall.request import Request
-from hermes_memory_os.recall.settings import RecallSettings
 from hermes_memory_os.scope import OWNER, Scope
 from hermes_memory_os.search.policy import Strategy, recall_policy
+from hermes_memory_os.search.settings import RecallSettings
 from hermes_memory_os.text.quoting import clip, for_prompt, snippet
 from hermes_memory_os.turns import Prompt
 

@@ -10,8 +10,8 @@ from hermes_memory_os.language import Language
 from hermes_memory_os.recall import health
 from hermes_memory_os.recall.context import compose
 from hermes_memory_os.recall.explaining import explain
-from hermes_memory_os.recall.settings import RecallSettings
 from hermes_memory_os.scope import Scope
+from hermes_memory_os.search.settings import RecallSettings
 from hermes_memory_os.semantic.searching import Pace, embed_later
 from hermes_memory_os.text.quoting import for_chat
 from hermes_memory_os.turns import Prompt

@@ -14,10 +14,9 @@ from hermes_memory_os.graph.health import PROBE_FACT, outcome, probe
 from hermes_memory_os.graph.searching import FACTS
 from hermes_memory_os.language import Language
 from hermes_memory_os.recall.context import context_for
-from hermes_memory_os.recall.settings import RecallSettings
 from hermes_memory_os.scope import OWNER
 from hermes_memory_os.search.policy import recall_policy
-from hermes_memory_os.search.waiting import WAIT_SECONDS
+from hermes_memory_os.search.settings import RecallSettings
 from hermes_memory_os.semantic import vectors
 from hermes_memory_os.semantic.model import model_of
 from hermes_memory_os.turns import Prompt, Turn
@@ -104,7 +103,7 @@ def _off(language: Language, fix: str) -> Health:
 
 
 def _wait(core: Core) -> float:
-    return WAIT_SECONDS + core.config.section(RecallSettings).extra_wait_seconds
+    return core.config.section(RecallSettings).wait_seconds
 
 
 def _too_slow(core: Core, language: Language, seconds: float) -> Health:
@@ -115,7 +114,7 @@ def _too_slow(core: Core, language: Language, seconds: float) -> Health:
             f"可以使用，但用了 {seconds:.1f} 秒，而每轮只等 {_wait(core):g} 秒",
         ),
         language.pick(
-            "Use a faster one, or raise memory_os.recall.extra_wait_seconds.",
-            "请改用更快的服务或模型，或调大 memory_os.recall.extra_wait_seconds。",
+            "Use a faster one, or raise extra_wait_seconds and timeout_seconds under memory_os.recall.",
+            "请改用更快的服务或模型，或调大 memory_os.recall 下的 extra_wait_seconds 和 timeout_seconds。",
         ),
     )

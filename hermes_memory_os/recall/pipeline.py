@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from typing import TypeVar
 
+from hermes_memory_os.deadlines import Deadline, Pending
 from hermes_memory_os.evidence import searching as evidence
 from hermes_memory_os.evidence.hindsight import source as hindsight
 from hermes_memory_os.evidence.hindsight.client import is_on
@@ -15,12 +16,11 @@ from hermes_memory_os.graph.searching import FACTS, FORMER_FACTS
 from hermes_memory_os.recall import facts, quotations, superseded, triggers
 from hermes_memory_os.recall.candidates import FactCandidate, QuotationCandidate
 from hermes_memory_os.recall.request import Request
-from hermes_memory_os.recall.settings import RecallSettings
 from hermes_memory_os.search.feed import Collection
 from hermes_memory_os.search.policy import Strategy, recall_policy
 from hermes_memory_os.search.query import Query
 from hermes_memory_os.search.scoring import Found
-from hermes_memory_os.search.waiting import WAIT_SECONDS, Deadline, Pending
+from hermes_memory_os.search.settings import RecallSettings
 from hermes_memory_os.semantic import searching as semantic
 
 T = TypeVar("T")
@@ -75,8 +75,7 @@ def select(graph: Graph, request: Request, is_in_context: Callable[[Row], bool],
     quotes = bool(settings.max_quotations) and graph.scope.run != "review"
 
     model = semantic.usable_model(core)
-    seconds = WAIT_SECONDS + settings.extra_wait_seconds
-    steps, remote = _Steps(graph, seconds, on_a_turn=on_a_turn), Deadline(seconds)
+    steps, remote = _Steps(graph, settings.wait_seconds, on_a_turn=on_a_turn), Deadline(settings.wait_seconds)
     embedding = model.start(request.in_full, remote) if model else None
     asking = hindsight.start(core, graph.access.readable, request.in_full, remote) if quotes else None
     cued = steps.start(partial(triggers.cued, graph, request), FACTS)

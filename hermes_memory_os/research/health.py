@@ -40,11 +40,11 @@ def check(core: Core, language: Language) -> Health:
 
 
 def _round_trip() -> bool:
-    from hermes_memory_os.research.clock import Deadline
+    from hermes_memory_os.deadlines import Deadline
     from hermes_memory_os.research.fetching import Download
     from hermes_memory_os.research.reading import READER
     from hermes_memory_os.research.sandbox import run_plan
 
     page = Download("", "text/html; charset=gbk", f"<html><body><p>{_SENTENCE}</p></body></html>".encode("gbk"))
     text = READER.read(page, 30).text
-    return asyncio.run(run_plan(_PLAN, text, {}, Deadline.after(30))) == [_SENTENCE]
+    return asyncio.run(run_plan(_PLAN, text, {}, Deadline(30))) == [_SENTENCE]

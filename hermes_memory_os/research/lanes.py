@@ -2,16 +2,14 @@
 
 import asyncio
 import threading
-from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
 from typing import Any
 
 from hermes_memory_os.core import Core
+from hermes_memory_os.deadlines import Deadline, Pending
 from hermes_memory_os.ports import Models
-from hermes_memory_os.research import clock
 from hermes_memory_os.research.arguments import DeepResearch
 from hermes_memory_os.research.classic import run_classic
-from hermes_memory_os.research.clock import Deadline
 from hermes_memory_os.research.journal import Page
 from hermes_memory_os.research.planning import PlanLane, Planner
 from hermes_memory_os.research.retrieval import Retriever
@@ -43,7 +41,7 @@ def harvest(core: Core, retriever: Retriever, asked: DeepResearch, deadline: Dea
         lanes = asyncio.create_task(_run_lanes(core.port(Models), retriever, asked, result, deadline))
         try:
             # The lanes keep their deadline themselves; the extra second only lets them say how they ended.
-            last = Deadline(deadline.at + 1)
+            last = Deadline(deadline.left + 1)
             while last.left and not lanes.done() and not stop.is_set():
                 await asyncio.wait([lanes], timeout=_POLL_SECONDS)
             if lanes.cancel():
@@ -53,17 +51,17 @@ def harvest(core: Core, retriever: Retriever, asked: DeepResearch, deadline: Dea
         finally:
             await retriever.close()
 
-    running = clock.start(asyncio.run, supervise())
+    running = Pending("research", asyncio.run, supervise())
     result.interrupted = stopped_before(running, core.port(Web))
     stop.set()
     running.result()
     return result
 
 
-def stopped_before(running: "Future[Any]", web: Web) -> bool:
+def stopped_before(running: Pending[Any], web: Web) -> bool:
     """Waits for the work to end. True if the person stops the run first."""
     try:
-        while wait([running], _POLL_SECONDS).not_done:
+        while not running.ends_by(Deadline(_POLL_SECONDS)):
             if web.interrupted():
                 return True
     except KeyboardInterrupt:

@@ -6,12 +6,12 @@ import textwrap
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
+from hermes_memory_os.deadlines import Deadline, in_thread
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.ports import ModelRequest, Models
 from hermes_memory_os.research import sdk
 from hermes_memory_os.research.arguments import Budget
 from hermes_memory_os.research.classic import variants
-from hermes_memory_os.research.clock import Deadline, in_thread
 from hermes_memory_os.research.journal import visible
 from hermes_memory_os.research.retrieval import Retriever
 from hermes_memory_os.research.sandbox import MODULES, plan_failed, run_plan

@@ -6,11 +6,11 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 from hermes_memory_os.core import Core
+from hermes_memory_os.deadlines import Deadline, in_thread
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.extension import ToolCall
 from hermes_memory_os.research.addresses import GuardedTransport, parse
 from hermes_memory_os.research.arguments import DeepResearch
-from hermes_memory_os.research.clock import Deadline, in_thread
 from hermes_memory_os.research.fetching import Fetcher, timed_out
 from hermes_memory_os.research.journal import Journal, Page, secret_in_url, visible
 from hermes_memory_os.research.privacy import without_masks

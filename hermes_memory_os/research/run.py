@@ -5,12 +5,12 @@ from collections.abc import Callable
 from datetime import datetime
 
 from hermes_memory_os.core import Core
+from hermes_memory_os.deadlines import Deadline, Pending
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.extension import Result
 from hermes_memory_os.language import Language
-from hermes_memory_os.research import clock, review
+from hermes_memory_os.research import review
 from hermes_memory_os.research.arguments import MAX_BROWSER_URLS, DeepResearch
-from hermes_memory_os.research.clock import Deadline
 from hermes_memory_os.research.folder import RunFolder
 from hermes_memory_os.research.journal import Journal, visible
 from hermes_memory_os.research.lanes import harvest, stopped_before
@@ -27,12 +27,12 @@ MAX_QUESTION_CHARS = 2000
 
 def run(core: Core, scope: Scope, asked: DeepResearch, language: Language, progress: Callable[[str], None]) -> Result:
     # The last tenth is for saving, and for ranking that runs over.
-    end = Deadline.after(asked.timeout).share(0.9)
+    end = Deadline(0.9 * asked.timeout)
     namespace = core.access(scope).namespace
     abilities = core.port(Web).abilities()
     if not (abilities.search or asked.browser_urls or asked.plan):
         raise no_search_backend()
-    clock.start(READER.warm_up)
+    Pending("parser", READER.warm_up)
 
     # By now Hermes has put the profile's keys into the environment.
     journal = Journal(Scan(os.environ), language, progress)
@@ -55,7 +55,9 @@ def run(core: Core, scope: Scope, asked: DeepResearch, language: Language, progr
     if asked.wants_review:
         reviewer = review.not_reviewed(MemoryOSError("interrupted", "The run was stopped.", "研究已中止。"), journal)
         if not found.interrupted:
-            reviewing = clock.start(review.review, core, journal, asked.query, asked.claims, sources, max(end.left, 1))
+            reviewing = Pending(
+                "review", review.review, core, journal, asked.query, asked.claims, sources, max(end.left, 1)
+            )
             found.interrupted = stopped_before(reviewing, core.port(Web))
             reviewer = reviewer if found.interrupted else reviewing.result()
     return Report(asked, retriever, found, sources, reviewer, folder).save()

@@ -4,8 +4,8 @@ import json
 from collections.abc import Callable, Coroutine
 from typing import Any
 
+from hermes_memory_os.deadlines import Deadline
 from hermes_memory_os.research.arguments import Budget
-from hermes_memory_os.research.clock import Deadline
 from hermes_memory_os.research.journal import Page
 from hermes_memory_os.research.retrieval import Retriever
 from hermes_memory_os.research.urls import identity

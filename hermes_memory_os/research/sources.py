@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from hermes_memory_os.research.clock import Deadline
+from hermes_memory_os.deadlines import Deadline
 from hermes_memory_os.research.journal import Page
 from hermes_memory_os.research.passages import Span, passages, sentences
 from hermes_memory_os.research.urls import identity, looks_primary
@@ -67,7 +67,7 @@ def rank_sources(pages: Sequence[Page], question: str, searches: Iterable[str], 
     added = [term for term in query_terms(searched) if term not in asked]
     scores: dict[str, float] = {}
     for query, weight in ((asked, 1.0), (added, _WEIGHT_OF_SEARCHES)):
-        for match in rank({"pages": index}, query, max(len(records), 1)).matches:
+        for match in rank(index, query, max(len(records), 1)):
             scores[match.key] = scores.get(match.key, 0) + weight * match.score
 
     for key in sorted(found, key=lambda key: -scores.get(key, 0)):

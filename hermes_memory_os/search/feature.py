@@ -1,7 +1,7 @@
 from hermes_memory_os.config import Section
 from hermes_memory_os.hookspecs import hookimpl
 from hermes_memory_os.search import feed
-from hermes_memory_os.search.indexes import SearchSettings
+from hermes_memory_os.search.settings import SearchSettings
 from hermes_memory_os.storage.claims import Claim
 
 

@@ -10,16 +10,15 @@ from datetime import tzinfo
 from functools import partial
 from typing import TypeVar
 
-from pydantic import Field
 from sqlalchemy import Connection
 
-from hermes_memory_os.config import Section
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.search import feed
 from hermes_memory_os.search.direct import positions
 from hermes_memory_os.search.meaning import Meaning
 from hermes_memory_os.search.query import Query
 from hermes_memory_os.search.scoring import Found, find
+from hermes_memory_os.search.settings import SearchSettings
 from hermes_memory_os.search.shelf import Shelf
 from hermes_memory_os.storage.counters import Position
 from hermes_memory_os.storage.database import Database
@@ -33,14 +32,6 @@ _UNWRITTEN = Position("", 0)
 # More than this takes a good part of a second to take in. A record without terms costs as much as fifty with them.
 _MANY_RECORDS, _UNANALYSED = 15_000, 50
 _FEW_WRITES = 10
-
-
-class SearchSettings(Section):
-    key = "search"
-
-    memory_mb: int = Field(
-        256, ge=0, description="Above this total, the least recently used indexes leave memory. Read at start."
-    )
 
 
 @dataclass

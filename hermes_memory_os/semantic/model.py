@@ -2,22 +2,21 @@
 
 import threading
 import zlib
-from collections import OrderedDict
 from collections.abc import Sequence
 
 import numpy as np
 
 from hermes_memory_os.core import Core, features
+from hermes_memory_os.deadlines import Deadline, Pending
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.profile import bad_config
+from hermes_memory_os.search.breaker import Breaker
 from hermes_memory_os.search.embedder import Embedder, Vectors
 from hermes_memory_os.search.meaning import Meaning
-from hermes_memory_os.search.waiting import Breaker, Deadline, Pending
 from hermes_memory_os.semantic.settings import EmbeddingSettings
 from hermes_memory_os.text.secrets import mask_secrets
 
 _MAX_CHARS = 1000
-_REMEMBERED_TEXTS = 2048
 # One model gives unrelated texts a cosine near 0 and another near 0.8. These show which kind it is.
 _UNRELATED = (
     "The bridge was repainted last spring.",
@@ -37,8 +36,6 @@ class Model:
         self._chance: float | None = None
         self._dimensions = 0
         self._load_tried = False
-        self._remembered: OrderedDict[str, Vectors] = OrderedDict()
-        self._lock = threading.Lock()
 
     def tag(self, dimensions: int) -> str:
         """What its vectors are stored under. Their length tells if a server puts another model behind the name."""
@@ -68,36 +65,13 @@ class Model:
             self._chance = float(np.clip(cosines.mean(), 0, 0.95))
         return Meaning(self.tag(vectors.shape[1]), vectors[0], self._chance)
 
-    def start(self, query: str, due: Deadline | None = None) -> Pending[Meaning | None] | None:
-        """`meaning` for a turn. None if the model has lately been failing or late."""
+    def start(self, query: str, due: Deadline) -> Pending[Meaning | None] | None:
+        """`meaning`, for a caller that will not wait long. None if the model has lately been failing or late."""
         return self._breaker.start(lambda: self.meaning(query), due)
-
-    def closeness(self, query: str, texts: Sequence[str], deadline: Deadline | None = None) -> list[float] | None:
-        """For reranking on a turn's path: about 0 for each unrelated text, and 1 for one that says the same.
-
-        None if the model fails or is late; late work goes on and serves the next call. The texts' vectors are kept.
-        """
-        pending = self._breaker.start(lambda: self._closeness(query, texts)) if texts else None
-        return pending.by(deadline or Deadline()) if pending else None
 
     def close(self) -> None:
         if close := getattr(self.embedder, "close", None):
             close()
-
-    def _closeness(self, query: str, texts: Sequence[str]) -> list[float]:
-        meaning = self.meaning(query)
-        with self._lock:
-            kept = ((text, self._remembered.get(text)) for text in texts)
-            known = {text: vector for text, vector in kept if vector is not None and len(vector) == len(meaning.vector)}
-        if new := [text for text in dict.fromkeys(texts) if text not in known]:
-            known.update(zip(new, self.passages(new), strict=True))
-        with self._lock:
-            for text, vector in known.items():
-                self._remembered[text] = vector
-                self._remembered.move_to_end(text)
-            while len(self._remembered) > _REMEMBERED_TEXTS:
-                self._remembered.popitem(last=False)
-        return [float(value) for value in meaning.closeness(np.array([known[text] for text in texts]))]
 
     def _embed(self, texts: Sequence[str]) -> Vectors:
         # Masked before it is cut, and for every embedder, since another package's may be remote too.
@@ -145,12 +119,3 @@ class _Current:
 def model_of(core: Core) -> Model | None:
     """Loads nothing. Raises ``bad_config`` for a mistake under ``memory_os.embeddings``."""
     return core.service(_Current).get()
-
-
-def closeness(core: Core, query: str, texts: Sequence[str], deadline: Deadline | None = None) -> list[float] | None:
-    """`Model.closeness`, or None if no model is on or its settings are wrong, which ``doctor`` reports."""
-    try:
-        model = model_of(core)
-    except MemoryOSError:
-        return None
-    return model.closeness(query, texts, deadline) if model else None

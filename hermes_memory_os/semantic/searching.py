@@ -14,7 +14,7 @@ from hermes_memory_os.search.policy import recall_policy
 from hermes_memory_os.search.query import ALIKE, Query
 from hermes_memory_os.search.ranking import MAX_QUERY_CHARS
 from hermes_memory_os.search.scoring import Found
-from hermes_memory_os.search.waiting import Deadline
+from hermes_memory_os.search.settings import answer_due
 from hermes_memory_os.semantic.model import Model, model_of
 from hermes_memory_os.semantic.settings import EmbeddingSettings
 from hermes_memory_os.semantic.vectors import Background
@@ -32,19 +32,15 @@ class Pace:
         self.takes_turns = False
 
 
-def by_words(core: Core, text: str) -> Query:
+def ask(core: Core, text: str) -> Query:
+    """The query for what somebody typed. It has no meaning if no model is on, or it does not answer in time."""
     query = Query.parse(text, core.config.timezone)
     for expansion in recall_policy(core.home).expansions(fold(text[:MAX_QUERY_CHARS])):
         query = query.plus(expansion, ALIKE)
-    return query
-
-
-def with_meaning(core: Core, query: Query, text: str, deadline: Deadline | None = None) -> Query:
-    """The query as it is, if no model is on or it does not answer in time."""
     if not text.strip() or (model := usable_model(core)) is None:
         return query
-    pending = model.start(text)
-    return replace(query, meaning=pending.by(deadline or Deadline())) if pending else query
+    pending = model.start(text, due := answer_due(core.config))
+    return replace(query, meaning=pending.by(due)) if pending else query
 
 
 def usable_model(core: Core) -> Model | None:
@@ -56,11 +52,6 @@ def usable_model(core: Core) -> Model | None:
         log.warning("Searching without embeddings: %s", error)
         return None
     return model
-
-
-def ask(core: Core, text: str) -> Query:
-    """The query for what somebody typed."""
-    return with_meaning(core, by_words(core, text), text)
 
 
 def search(

@@ -10,7 +10,7 @@ from hermes_memory_os.core import Core
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.scope import Scope
 from hermes_memory_os.search.ranking import MAX_QUERY_CHARS, query_terms, rank
-from hermes_memory_os.search.waiting import Deadline
+from hermes_memory_os.search.settings import answer_due
 from hermes_memory_os.semantic.model import model_of
 from hermes_memory_os.skills import reranker, routing
 from hermes_memory_os.skills.library import Library
@@ -144,7 +144,7 @@ class Selection:
             self.failures.append(error)
 
     def _match(self, habits: Habits) -> None:
-        matches = rank({"": habits.index}, list(dict.fromkeys(self._terms + self._translations)), _DEPTH).matches
+        matches = rank(habits.index, list(dict.fromkeys(self._terms + self._translations)), _DEPTH)
         self._by_words = {match.key: (match.score / matches[0].score, match.terms) for match in matches}
         self._habits = habits
 
@@ -158,8 +158,8 @@ class Selection:
     def _compare_meanings(self, on_a_turn: bool) -> None:
         if not (model := model_of(self._core)):
             return
-        if deadline := Deadline() if on_a_turn else None:
-            meaning = pending.by(deadline) if (pending := model.start(self._message)) else None
+        if deadline := answer_due(self._core.config) if on_a_turn else None:
+            meaning = pending.by(deadline) if (pending := model.start(self._message, deadline)) else None
         else:
             meaning = model.meaning(self._message)
         if not meaning:

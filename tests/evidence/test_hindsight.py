@@ -3,7 +3,6 @@
 from datetime import UTC, datetime
 
 import pytest
-import yaml
 
 from hermes_memory_os import MemoryOS, Scope, Turn
 from hermes_memory_os.core import gather
@@ -13,7 +12,7 @@ from hermes_memory_os.evidence.retention import Retention
 from hermes_memory_os.language import Language
 from hermes_memory_os.recall.health import check_evidence, check_hindsight
 from hermes_memory_os.recall.reindexing import reindex
-from hermes_memory_os.search.waiting import Breaker
+from hermes_memory_os.search.breaker import Breaker
 from hermes_memory_os.storage import claims, jobs
 from hermes_memory_os.storage.database import EVERYONE
 from hermes_memory_os.storage.runner import Runner
@@ -22,11 +21,6 @@ from tests.rig.waiting import be_patient
 
 OWNER, LIN = Scope.owner(), Scope.direct("telegram", "1")
 MOLAR, REGATTA = "My molar aches", "The regatta is on Sunday"
-
-
-def configure(home, hermes=(), **sections):
-    config = yaml.safe_load((home / "config.yaml").read_text())
-    (home / "config.yaml").write_text(yaml.safe_dump({"memory_os": config["memory_os"] | sections, **dict(hermes)}))
 
 
 def say(system, scope, *texts):
@@ -39,11 +33,11 @@ def settle(system):
 
 
 @pytest.fixture
-def server(home, monkeypatch):
+def server(home, configure, monkeypatch):
     be_patient(monkeypatch)
     monkeypatch.setattr(Runner, "wake", lambda *_: None)
     with HindsightServer() as running:
-        configure(home, hindsight={"url": running.url})
+        configure(hindsight={"url": running.url})
         yield running
 
 
@@ -77,13 +71,13 @@ def test_an_outage_loses_nothing_and_is_soon_no_longer_waited_for(system, server
     assert server.texts == [MOLAR, REGATTA]
 
 
-def test_a_forgotten_or_aged_turn_stops_coming_back_at_once_and_its_copy_goes(system, server, home):
+def test_a_forgotten_or_aged_turn_stops_coming_back_at_once_and_its_copy_goes(system, server, configure):
     say(system, OWNER, MOLAR, REGATTA)
     system.memory(OWNER).record([Turn("old", "s", "", "long ago", datetime(2001, 1, 1, tzinfo=UTC))])
     settle(system)
     assert system._core.database.write(lambda c: forgetting.erase(c, "owner", ["MOLAR  aches"]), "owner") == 1
     assert MOLAR in server.texts and system.memory(OWNER).context_for("牙") == ""
-    configure(home, evidence={"retention_days": 30})
+    configure(evidence={"retention_days": 30})
     system._core.service(Retention).apply_if_due()
     assert settle(system) == [] and server.texts == [REGATTA]
 
@@ -102,13 +96,13 @@ def test_a_merge_moves_the_copies_and_an_erase_deletes_the_bank(system, server):
     assert server.banks == {}
 
 
-def test_beside_hermes_own_provider_nothing_is_sent_or_asked_until_it_is_off(system, server, home):
-    configure(home, {"memory": {"provider": "hindsight"}})
+def test_beside_hermes_own_provider_nothing_is_sent_or_asked_until_it_is_off(system, server, configure):
+    configure({"memory": {"provider": "hindsight"}})
     say(system, OWNER, MOLAR)
     assert settle(system) == [] and MOLAR in system.memory(OWNER).context_for("molar")
     assert check_hindsight(system._core, Language.EN).state == "off"
     assert server.requests == []
-    configure(home)
+    configure()
     assert reindex(system._core, hindsight=True).sent == 1 and server.texts == [MOLAR]
 
 

@@ -1,7 +1,6 @@
 from datetime import UTC, datetime, timedelta
 
 import pytest
-import yaml
 
 from hermes_memory_os import MemoryOSError, Scope, Turn
 from hermes_memory_os.core import features, gather
@@ -21,12 +20,6 @@ def finish(system, said, reply="OK", scope=LIN):
 
 def stored(system):
     return system._core.database.read(lambda c: claims.export(c, gather("claims"), "user:telegram:1"), EVERYONE)
-
-
-def configure(home, **evidence):
-    config = yaml.safe_load((home / "config.yaml").read_text())
-    config["memory_os"]["evidence"] = evidence
-    (home / "config.yaml").write_text(yaml.safe_dump(config))
 
 
 def test_a_turn_is_found_in_its_own_scope_only_and_can_be_replaced(system):
@@ -67,19 +60,19 @@ def test_a_finished_turn_waits_in_the_job_table_with_its_secrets_masked(system):
     ]
 
 
-def test_nothing_is_recorded_for_a_prompt_that_no_person_wrote_or_while_recording_is_off(system, home):
+def test_nothing_is_recorded_for_a_prompt_that_no_person_wrote_or_while_recording_is_off(system, configure):
     finish(system, "", "a reply to a goal continuation")
     finish(system, "a task", scope=Scope(audience="direct", platform="telegram", speaker="1", run="subagent"))
-    configure(home, enabled=False)
+    configure(evidence={"enabled": False})
     finish(system, "off the record")
     assert stored(system)["jobs"] == []
 
 
-def test_turns_past_their_retention_are_hidden_at_once_and_deleted_after_anybodys_turn(system, home):
+def test_turns_past_their_retention_are_hidden_at_once_and_deleted_after_anybodys_turn(system, configure):
     memory, now = system.memory(LIN), datetime.now(UTC)
     memory.record([Turn(str(days), "s", "", "kettle", now - timedelta(days=days)) for days in (40, 20)])
     assert len(memory.search_evidence("kettle")) == 2
-    configure(home, retention_days=30)
+    configure(evidence={"retention_days": 30})
     assert [hit.id for hit in memory.search_evidence("kettle")] == ["20"]
     finish(system, "hello", scope=Scope.owner())
     assert [row["turn_id"] for row in stored(system)["turns"]] == ["20"]

@@ -3,13 +3,12 @@ from itertools import count
 
 import pytest
 
-from hermes_memory_os import MemoryOS, Scope, Turn
+from hermes_memory_os import Scope, Turn
 
 
 @pytest.fixture
-def system(plain_home):
-    with MemoryOS.open(plain_home) as opened:
-        yield opened
+def system(plain):
+    return plain
 
 
 @pytest.fixture

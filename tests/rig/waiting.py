@@ -2,14 +2,11 @@
 
 import time
 
-from hermes_memory_os.recall import health, pipeline
-from hermes_memory_os.search.waiting import Deadline
+from hermes_memory_os.search import settings
 
 
 def be_patient(monkeypatch):
-    monkeypatch.setattr(Deadline.__init__, "__defaults__", (60,))
-    for module in (health, pipeline):
-        monkeypatch.setattr(module, "WAIT_SECONDS", 60)
+    monkeypatch.setattr(settings, "WAIT_SECONDS", 60)
 
 
 def eventually(condition):

@@ -30,10 +30,9 @@ def test_a_fact_is_found_among_a_thousand_however_the_query_is_written(system):
         *((query, []) for query in ('"', "'", "", "  ", "%", "the", "\x00", "\ud800")),
     ],
 )
-def test_odd_queries_raise_nothing_and_find_what_they_should(plain_home, query, expected):
-    with MemoryOS.open(plain_home) as system:
-        fill(system, Scope.owner(), ["I write C++ 🙂", "She writes C#", "run the a-b test at the Café"])
-        assert [hit.text for hit in system.memory(Scope.owner()).search(query)] == expected
+def test_odd_queries_raise_nothing_and_find_what_they_should(plain, query, expected):
+    fill(plain, Scope.owner(), ["I write C++ 🙂", "She writes C#", "run the a-b test at the Café"])
+    assert [hit.text for hit in plain.memory(Scope.owner()).search(query)] == expected
 
 
 def test_one_persons_words_never_affect_anothers_scores_but_shared_ones_do(system, tool):

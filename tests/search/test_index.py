@@ -26,22 +26,19 @@ def plain_bm25(records, query):
 
 @settings(max_examples=40)
 @given(st.lists(st.one_of(KEYS, st.dictionaries(KEYS, TEXTS, min_size=1)), min_size=20, max_size=60))
-def test_two_indexes_score_as_plain_bm25_over_all_records_through_any_edits_and_merges(edits):
-    indexes, records = {"low": Index(), "high": Index()}, {}
+def test_an_index_scores_as_plain_bm25_through_any_edits_and_merges(edits):
+    index, records = Index(), {}
     for edit in edits:
-        for name, index in indexes.items():
-            if isinstance(edit, str):
-                index.remove([edit])
-            else:
-                index.put(
-                    [(key, encode(" ".join(words))) for key, words in edit.items() if (key < "f") == (name == "low")]
-                )
+        if isinstance(edit, str):
+            index.remove([edit])
+        else:
+            index.put([(key, encode(" ".join(words))) for key, words in edit.items()])
         records = {key: words for key, words in records.items() if key not in edit} | (
             {} if isinstance(edit, str) else edit
         )
 
     query = WORDS[:2]
-    matches = rank(indexes, query, 99).matches
+    matches = rank(index, query, 99)
     assert {match.key: match.score for match in matches} == pytest.approx(plain_bm25(records, query), rel=1e-4)
     assert all(match.terms == set(query) & set(records[match.key]) for match in matches)
-    assert rank(indexes, query, 2).matches == matches[:2]
+    assert rank(index, query, 2) == matches[:2]

@@ -16,9 +16,8 @@ MAY = datetime(2023, 5, 8, 12, tzinfo=UTC)
 
 
 @pytest.fixture
-def memory(plain_home):
-    with MemoryOS.open(plain_home) as system:
-        yield system.memory(Scope.owner())
+def memory(plain):
+    return plain.memory(Scope.owner())
 
 
 def ids(memory, query):

@@ -1,7 +1,5 @@
 import pytest
-import yaml
 
-from hermes_memory_os import MemoryOS
 from tests.rig.servers import EmbeddingServer
 from tests.rig.waiting import be_patient
 
@@ -13,20 +11,8 @@ def server():
 
 
 @pytest.fixture
-def plain(plain_home):
-    with MemoryOS.open(plain_home) as opened:
-        yield opened
-
-
-@pytest.fixture
-def embed_with(plain_home):
-    def configure(**settings):
-        path = plain_home / "config.yaml"
-        config = yaml.safe_load(path.read_text()) if path.exists() else {"memory_os": {}}
-        config["memory_os"]["embeddings"] = settings
-        path.write_text(yaml.safe_dump(config))
-
-    return configure
+def embed_with(configure):
+    return lambda **settings: configure(embeddings=settings)
 
 
 @pytest.fixture

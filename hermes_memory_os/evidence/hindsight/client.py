@@ -10,8 +10,8 @@ from pydantic import Field
 
 from hermes_memory_os.config import Section
 from hermes_memory_os.profile import lookup
+from hermes_memory_os.search.breaker import Breaker
 from hermes_memory_os.search.remote import Remote, RemoteError
-from hermes_memory_os.search.waiting import Breaker
 from hermes_memory_os.text.secrets import mask_secrets
 
 if TYPE_CHECKING:

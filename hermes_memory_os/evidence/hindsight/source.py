@@ -8,12 +8,12 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from hermes_memory_os.core import Core
+from hermes_memory_os.deadlines import Deadline, Pending
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.evidence import store
 from hermes_memory_os.evidence.hindsight import sync
 from hermes_memory_os.evidence.hindsight.client import Client, Result, client_of, is_on
 from hermes_memory_os.evidence.store import Row
-from hermes_memory_os.search.waiting import Deadline, Pending
 
 log = logging.getLogger(__name__)
 
@@ -29,7 +29,7 @@ class Recalled(NamedTuple):
 Asking = Pending[list[Recalled] | None]
 
 
-def start(core: Core, namespaces: Sequence[str], text: str, due: Deadline | None = None) -> Asking | None:
+def start(core: Core, namespaces: Sequence[str], text: str, due: Deadline) -> Asking | None:
     """None if Hindsight is off, or has lately been failing or late."""
     try:
         client = client_of(core) if is_on(core) else None

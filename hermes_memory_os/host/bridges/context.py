@@ -57,7 +57,7 @@ def context_again(task_id: str, history: Sequence[Mapping[str, Any]]) -> str:
 
 
 def _ask_features(scope: Scope, prompt: Prompt) -> list[str | MemoryOSError | None]:
-    from hermes_memory_os.recall.settings import RecallSettings
+    from hermes_memory_os.search.settings import RecallSettings
 
     core = hermes.core()
 

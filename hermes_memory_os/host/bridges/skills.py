@@ -80,7 +80,7 @@ def _run(loop: agent_loop.AgentLoop | None) -> Run:
 
 
 def _refine(core: Core, turn: SkillTurn) -> None:
-    from hermes_memory_os.recall.settings import RecallSettings
+    from hermes_memory_os.search.settings import RecallSettings
 
     seconds = core.config.section(RecallSettings).timeout_seconds
     attempt_within(seconds, "skills", lambda: turn.selection.search(on_a_turn=True))
