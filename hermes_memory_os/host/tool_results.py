@@ -6,12 +6,13 @@ from typing import Any
 
 from hermes_memory_os.host.hermes import resolve
 from hermes_memory_os.host.recent import Recent
+from hermes_memory_os.tool_names import canonical
 
 HOOK = "transform_tool_result"
 _FIELD = "gate_warning"
 _MAX_WARNINGS = 10
 # Hermes runs these without the hook.
-_INLINE = {"memory", "session_search", "todo", "todo_list", "delegate_task", "clarify", "read_terminal"}
+_INLINE = {"memory", "session_search", "todo", "delegate_task", "clarify", "read_terminal"}
 # These may answer with an image, and the hook can return only text.
 _VISUAL = {"vision_analyze", "browser_vision", "computer_use"}
 _OBJECT_WITH_FIELDS = re.compile(r'\s*\{(?=\s*")')
@@ -20,7 +21,7 @@ _waiting: Recent[list[str]] = Recent()
 
 
 def can_amend(tool: str) -> bool:
-    if tool in _INLINE or tool in _VISUAL or resolve("tools.registry", "registry").get_entry(tool) is None:
+    if canonical(tool) in _INLINE | _VISUAL or resolve("tools.registry", "registry").get_entry(tool) is None:
         return False
     # Only the first plugin's answer counts, so beside another, either its change or ours would be lost.
     hooks = resolve("hermes_cli.plugins", "get_plugin_manager")()._hooks.get(HOOK, ())

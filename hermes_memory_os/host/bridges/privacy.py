@@ -8,13 +8,14 @@ from hermes_memory_os.host.adapter_calls import command_of, is_shared
 from hermes_memory_os.host.boundary import attempt, attempt_within
 from hermes_memory_os.host.messages import text_of
 from hermes_memory_os.scope import LOCAL_SURFACES, OWNER, Scope
+from hermes_memory_os.tool_names import canonical
 
 _NOTES = ("MEMORY.md and USER.md", " MEMORY.md 和 USER.md")
 _CHAT = ("this bot", "这个机器人")
 _GUARD_OF_TOOL = {
     "memory": ("memory_files", _NOTES),
     "session_search": ("session_search", ("past conversations", "历史对话")),
-    **dict.fromkeys(("cronjob", "cronjob_manage"), ("cron_jobs", ("cron jobs", "定时任务"))),
+    "cronjob": ("cron_jobs", ("cron jobs", "定时任务")),
 }
 _STORE_SECONDS = 5
 
@@ -29,7 +30,7 @@ def register(ctx: Any) -> None:
 
 def _before_call(tool_name: str = "", task_id: str = "", **_: Any) -> dict[str, str] | None:
     def check() -> None:
-        wrap, what = _GUARD_OF_TOOL[tool_name]
+        wrap, what = _GUARD_OF_TOOL[canonical(tool_name)]
         if guards.has_owners_files(scope := identity.scope_of_task(task_id)):
             return
         if not guards.is_up(wrap):
@@ -38,7 +39,7 @@ def _before_call(tool_name: str = "", task_id: str = "", **_: Any) -> dict[str, 
         if identity.current() != scope:
             raise guards.withheld(what, "agents")
 
-    refusal = attempt("checking a tool call", check) if tool_name in _GUARD_OF_TOOL else None
+    refusal = attempt("checking a tool call", check) if canonical(tool_name) in _GUARD_OF_TOOL else None
     return {"action": "block", "message": str(refusal)} if refusal else None
 
 

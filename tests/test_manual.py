@@ -1,0 +1,63 @@
+"""The manual names only what exists."""
+
+import re
+from argparse import ArgumentParser
+
+import pytest
+
+from hermes_memory_os.cli.main import add_commands
+from hermes_memory_os.core import gather
+from tests.rig.installs import ROOT
+
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+
+
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def dead_links(page, text):
+    def is_dead(link):
+        name, _, anchor = link.partition("#")
+        target = page.parent / name if name else page
+        return not target.exists() or (anchor and anchor not in anchors_of(target))
+
+    return [link for link in re.findall(r"\]\((?!https?:)([^)\s]+)\)", text) if is_dead(link)]
+
+
+def unknown_words(text):
+    """The subcommands and flags in a text that the command or /mem does not have."""
+    add_commands(root := ArgumentParser())
+    chat = {"help", *(command.name for command in gather("chat_commands"))}
+    unknown = [name for name in re.findall(r"`/mem ([a-z]+)", text) if name not in chat]
+    for line in re.findall(r"(?:^|[`/]|&& )hermes[- ]memory-os ([^`'#&\n]+)", text, re.MULTILINE):
+        parser = root
+        for word in re.findall(r"(?<![^\s\[])-*[a-z][a-z-]*(?![^\s\]])", line):
+            below = next((action.choices for action in parser._actions if isinstance(action.choices, dict)), {})
+            if word in below:
+                parser = below[word]
+            elif word not in parser._option_string_actions and (below or word.startswith("-")):
+                unknown.append(word)
+    return unknown
+
+
+def test_a_mistake_would_be_found():
+    assert dead_links(ROOT / "README.md", "[a](docs/no.md) [b](#nowhere) [c](#limits)") == ["docs/no.md", "#nowhere"]
+    text = "`/mem nap`, `hermes-memory-os gate nap`, `hermes memory-os doctor --live --nap`"
+    assert unknown_words(text) == ["nap", "nap", "--nap"]
+
+
+@each_page
+def test_links_and_commands_exist(page):
+    assert dead_links(page, page.read_text()) == []
+    assert unknown_words(page.read_text()) == []
+
+
+@pytest.mark.parametrize("readme", ["README.md", "README.zh.md"])
+def test_the_readmes_program_recalls_what_it_saved(readme, tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    [program] = re.findall(r"```python\n(.*?)```", (ROOT / readme).read_text(), re.DOTALL)
+    exec(program, {})
+    assert "core://family/piano" in capsys.readouterr().out
