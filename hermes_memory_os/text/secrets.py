@@ -5,6 +5,8 @@ import re
 MASK = "[REDACTED]"
 
 _NAME = r"(?:api[_ -]?key|access[_-]?key|private[_-]?key|secret(?:[_-]?key)?|token|passw(?:or)?d|passphrase|pwd)"
+_NAME_ZH = "密码|密碼|口令|密钥|密鑰|令牌"
+_IS_ZH = "是|为|為|改成了?|改为"
 
 # A pattern's group, where it has one, is the secret; the rest of the match is kept. Quantifiers are bounded, or
 # anchored at a word's start, so that the time stays linear in the text.
@@ -19,11 +21,13 @@ _PATTERNS = {
         "authorization": r"(?i)\b(?:bearer|authorization[\"']?\s{0,3}[:=]\s{0,3}[\"']?(?:basic|token|bearer))\s{1,3}"
         r"((?=[a-z]{0,40}[\d._~+/=-]|[a-z]{16})[\w.~+/=-]{8,})",
         "url_password": r"://[^\s/:@]{0,100}:([^\s/]{1,200})@",
-        "assignment": rf"(?i){_NAME}[\"']?[ \t]{{0,3}}[:=][ \t]{{0,3}}"
-        r"(\"[^\"\n]{1,200}\"|'[^'\n]{1,200}'|[!#-%(-+\--:<-~]{4,})",
+        # An ampersand ends the value where the next part of a URL or of a command follows.
+        "assignment": rf"(?i){_NAME}(?:[\"']|\*\*)?[ \t]{{0,3}}[:=：](?:\*\*(?= ))?[ \t]{{0,3}}"
+        r"(\"[^\"\n]{1,200}\"|'[^'\n]{1,200}'|(?:[!#-%(-+\--:<-~]|&(?![\w.-]{0,40}[=&;])){4,})",
         "flag": rf"(?i)--{_NAME}[ \t]{{1,3}}([!-,.-~][!-~]{{3,}})",
-        "statement": rf"(?i)(?:{_NAME} (?:is|was) |(?:密码|密碼|口令|密钥|密鑰|令牌)"
-        r"(?:是|为|為|改成了?|改为)?[:：= ]{0,3})"
+        "statement": rf"(?i)(?:{_NAME}(?: (?:for|to)(?: [\w'-]{{1,30}}){{1,3}})? (?:is|was):? "
+        rf"|{_NAME} ?(?:{_IS_ZH})[:： ]{{0,3}}"
+        rf"|(?:{_NAME_ZH})(?:{_IS_ZH})?(?:\*\*)?[:：= ]{{0,3}}(?:\*\* )?)[“‘「]?"
         r"((?=[a-z]{0,40}[\d!-+/@_])[!-+\--~]{4,})",
     }.items()
 }
