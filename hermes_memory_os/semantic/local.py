@@ -132,13 +132,18 @@ class LocalEmbedder:
     def _from_hub(self) -> Path:
         """The hub is asked only while its cache on this machine lacks the model."""
         from huggingface_hub import hf_hub_download, try_to_load_from_cache
-        from huggingface_hub.errors import EntryNotFoundError
+        from huggingface_hub.errors import EntryNotFoundError, LocalEntryNotFoundError
 
         def fetch(name: str) -> bool:
             try:
                 return bool(hf_hub_download(self._model, name))
+            except LocalEntryNotFoundError as error:
+                # A mirror's plain 404 comes as this, and so does an outage, which must not pass for a missing file.
+                if getattr(getattr(error.__cause__, "response", None), "status_code", None) != 404:
+                    raise
             except EntryNotFoundError:
-                return False
+                pass
+            return False
 
         if isinstance(cached := try_to_load_from_cache(self._model, _TOKENIZER), str):
             folder = Path(cached).parent

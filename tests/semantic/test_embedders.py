@@ -4,6 +4,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from huggingface_hub import hf_hub_download
+from huggingface_hub.errors import LocalEntryNotFoundError
 
 from hermes_memory_os import MemoryOSError
 from hermes_memory_os.core import features
@@ -44,6 +45,21 @@ def test_a_hub_model_and_a_copy_in_a_folder_tell_related_from_unrelated(plain, p
         shutil.copy(hf_hub_download(SMALL_MODEL, name), plain_home / "model" / Path(name).name)
     embed_with(provider="local", model="model")
     assert closeness(plain, "toothache", texts) == pytest.approx(from_hub, abs=0.02)
+
+
+def test_a_download_that_an_outage_cuts_short_is_not_taken_for_the_model(plain, embed_with, monkeypatch):
+    def download(model, name):
+        if name == "1_Pooling/config.json":
+            raise LocalEntryNotFoundError("Check your connection") from ConnectionError()
+        return hf_hub_download(model, name)
+
+    monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *_: None)
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", download)
+    embed_with(provider="local", model=SMALL_MODEL)
+    with pytest.raises(MemoryOSError, match="Check your connection"):
+        plain.reindex()
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", hf_hub_download)
+    assert closeness(plain, "a", ["a"]) == pytest.approx([1], abs=0.05)
 
 
 @pytest.mark.parametrize("files", [{}, {"tokenizer.json": "{", "model.onnx": "junk"}])
