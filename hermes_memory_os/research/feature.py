@@ -6,6 +6,7 @@ from hermes_memory_os.config import Section
 from hermes_memory_os.core import Core
 from hermes_memory_os.extension import Check, Tool
 from hermes_memory_os.hookspecs import hookimpl
+from hermes_memory_os.research.folder import expire_runs, forget_runs
 from hermes_memory_os.research.settings import ResearchSettings
 from hermes_memory_os.research.tool import TOOL
 from hermes_memory_os.storage.erasure import Erasure, Trace
@@ -22,6 +23,11 @@ def tools() -> list[Tool]:
 
 
 @hookimpl
+def after_turn(core: Core) -> None:
+    expire_runs(core)
+
+
+@hookimpl
 def health_checks(core: Core) -> list[Check]:
     from hermes_memory_os.research.health import check
 
@@ -30,6 +36,4 @@ def health_checks(core: Core) -> list[Check]:
 
 @hookimpl
 def forget(core: Core, erasure: Erasure) -> list[Trace]:
-    from hermes_memory_os.research.folder import forget_runs
-
     return [Trace(("research runs", "研究记录"), forget_runs(core.home, erasure))]

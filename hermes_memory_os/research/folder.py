@@ -1,22 +1,27 @@
-"""A run's folder. Everything that is written passes the privacy scan first."""
+"""A run's folder, from its making to its removal. Everything that is written passes the privacy scan first."""
 
 import json
 import re
 import shutil
 from collections.abc import Mapping
-from datetime import datetime
+from contextlib import suppress
+from datetime import datetime, timedelta
 from itertools import count
 from pathlib import Path
 from typing import Any
 
+from hermes_memory_os.core import Core
 from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.people.folders import folder_of, make_folder
+from hermes_memory_os.people.folders import FILES, folder_of, make_folder
+from hermes_memory_os.profile import data_folder
 from hermes_memory_os.research.privacy import Scan
+from hermes_memory_os.research.settings import ResearchSettings
 from hermes_memory_os.storage.erasure import Erasure
 from hermes_memory_os.text.normalise import fold_letters
 
 RUNS = "deep-research-runs"
 _SLUG_CHARS = 48
+_STAMP, _STAMPED = "%Y%m%d_%H%M%S", f"{'[0-9]' * 8}_{'[0-9]' * 6}_*/"
 
 
 class RunFolder:
@@ -24,7 +29,7 @@ class RunFolder:
         self._scan = scan
         slug = "-".join(re.findall("[a-z0-9]+", fold_letters(question)))[:_SLUG_CHARS].strip("-") or "research"
         try:
-            self.path = _new_folder(make_folder(home, namespace, RUNS), f"{now:%Y%m%d_%H%M%S}_{slug}")
+            self.path = _new_folder(make_folder(home, namespace, RUNS), f"{now:{_STAMP}}_{slug}")
         except OSError as error:
             raise _unwritable(error) from None
 
@@ -48,6 +53,16 @@ def forget_runs(home: Path, erasure: Erasure) -> int:
     for run in () if erasure.preview else found:
         shutil.rmtree(run)
     return len(found)
+
+
+def expire_runs(core: Core) -> None:
+    """In every namespace, by the time in a run's name, since a restore gives its files new ones."""
+    with suppress(MemoryOSError):  # a mistake in the settings, which `doctor` reports, deletes nothing
+        if days := core.config.section(ResearchSettings).retention_days:
+            oldest = f"{datetime.now(core.config.timezone) - timedelta(days):{_STAMP}}"
+            for run in list((data_folder(core.home) / FILES).glob(f"*/{RUNS}/{_STAMPED}")):
+                if run.name < oldest:
+                    shutil.rmtree(run, ignore_errors=True)  # another process may be at it too
 
 
 def _new_folder(parent: Path, name: str) -> Path:

@@ -11,7 +11,7 @@ from hermes_memory_os.extension import Result
 from hermes_memory_os.language import Language
 from hermes_memory_os.research import review
 from hermes_memory_os.research.arguments import MAX_BROWSER_URLS, DeepResearch
-from hermes_memory_os.research.folder import RunFolder
+from hermes_memory_os.research.folder import RunFolder, expire_runs
 from hermes_memory_os.research.journal import Journal, visible
 from hermes_memory_os.research.lanes import harvest, stopped_before
 from hermes_memory_os.research.privacy import Scan, without_masks
@@ -44,6 +44,7 @@ def run(core: Core, scope: Scope, asked: DeepResearch, language: Language, progr
             "Nothing is left of the question once its secrets are masked, so nothing was searched.",
             "遮盖密钥后问题已没有内容，因此没有进行搜索。",
         )
+    expire_runs(core)  # the command and the Python interface take no turns
     folder = RunFolder(core.home, namespace, question, datetime.now(core.config.timezone), journal.scan)
     retriever = Retriever(core, scope, asked, abilities, journal)
     found = harvest(core, retriever, asked, end.share(0.65 if asked.wants_review else 0.95))

@@ -12,3 +12,6 @@ class ResearchSettings(Section):
     reviewer_provider: str = Field(
         "", description="The reviewer's provider, as Hermes names it. Empty means that of the main model."
     )
+    retention_days: int = Field(
+        0, ge=0, le=36500, description="Delete saved runs after this many days. 0 keeps them, as quotations cite them."
+    )

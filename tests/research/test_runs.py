@@ -189,6 +189,20 @@ def test_forgetting_a_text_removes_the_callers_runs_that_hold_it(research, site,
         assert (trace.count, [Path(run["run_dir"]).exists() for run in runs]) == (1, left)
 
 
+@pytest.mark.parametrize("after", ["turn", "run"])
+def test_runs_stay_unless_a_retention_is_set_and_then_anybodys_old_ones_go(research, core, configure, after):
+    def left_after(**settings):
+        configure(research=settings)
+        feature.after_turn(core) if after == "turn" else research()
+        return [path.exists() for path in (old, recent, renamed)]
+
+    old, recent, renamed = (Path(research(scope=Scope.direct("telegram", "1"))["run_dir"]) for _ in range(3))
+    old = old.rename(old.with_name("20010101_120000_kettle"))
+    renamed = renamed.rename(renamed.with_name("2001 keep this"))
+    assert left_after() == left_after(retention_days="soon") == [True, True, True]
+    assert left_after(retention_days=30) == [False, True, True]
+
+
 def test_runs_overlap_and_may_start_inside_an_event_loop(research, site):
     stock_pages(site)
     results = []
