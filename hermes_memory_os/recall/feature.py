@@ -61,6 +61,8 @@ def _explain(core: Core, scope: Scope, text: str, language: Language) -> str:
         return language.pick("Give a message: /mem explain When is piano?", "请给出一条消息：/mem explain 哪天练琴")
     core.access(scope)  # a caller without memory gets that error, and not "recall is off"
     found = explain(core, scope, text, language)
+    if found.intent is None:
+        return found.notes[0]
     items = sorted(found.items, key=lambda item: item.outcome != "offered")[:_ITEMS_IN_CHAT]
     lines = [f"{for_chat(item.text)} ({item.date})\n{for_chat(f'{item.verdict}; {item.arithmetic}')}" for item in items]
     nothing = language.pick("Nothing in memory matches.", "记忆中没有匹配的内容。")

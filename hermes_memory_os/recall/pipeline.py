@@ -115,7 +115,7 @@ def select(graph: Graph, request: Request, is_in_context: Callable[[Row], bool],
 
     selection.quotations = quotations.judged(graph, request, hits, found, is_in_context)
     if request.intent != "history":
-        quotations.yield_to_facts(selection.quotations, selection.facts)
+        quotations.yield_to_facts(selection.quotations, selection.facts, settings.max_facts)
     followed = {one.trigger for one in selection.facts}
     unanswered = [lead for lead in leads if lead.trigger not in followed] if quotes and found_turns else []
     finish = partial(_finish, graph, selection, unanswered, is_in_context)

@@ -54,9 +54,10 @@ def judged(
     return candidates
 
 
-def yield_to_facts(quotations: Sequence[QuotationCandidate], facts: Sequence[FactCandidate]) -> None:
-    """Where a fact answers, evidence is only the fallback."""
-    answering = [one for one in facts if one.outcome in ("offered", "in_context") and one.match and one.cover]
+def yield_to_facts(quotations: Sequence[QuotationCandidate], facts: Sequence[FactCandidate], max_facts: int) -> None:
+    """Where a fact that the turn has room for answers, evidence is only the fallback."""
+    shown = [one for one in facts if one.outcome == "offered"][:max_facts]
+    answering = [one for one in shown if one.match and one.cover]
     if not answering:
         return
     cover = max(one.cover for one in answering)

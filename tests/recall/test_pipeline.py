@@ -63,6 +63,14 @@ def test_a_quotation_is_the_fallback_unless_it_is_newer_than_the_fact_or_the_pas
     assert context.index("shed") < context.index("Sam")
 
 
+def test_a_quotation_does_not_yield_to_a_fact_that_the_turn_has_no_room_for(memory, say, configure):
+    say("I keep the bike in the cellar")
+    memory.create("", "The bike is in the cellar")
+    assert "I keep" not in memory.context_for("Where is the bike?")
+    configure(recall={"max_facts": 0})
+    assert "I keep" in memory.context_for("Where is the bike?")
+
+
 def test_after_a_move_only_the_new_city_is_current_and_the_old_one_answers_about_the_past(memory, say, tool):
     say("我住在苏州，周末常去太湖")
     memory.create("core://user", "用户住在苏州", title="city")

@@ -112,7 +112,7 @@ def test_explain_shows_the_turns_text_and_accounts_for_each_score(memory, policy
     assert "would get nothing" in capsys.readouterr().out
 
 
-def test_explain_in_chat_shows_only_the_askers_own_memory(system, memory):
+def test_explain_in_chat_shows_only_the_askers_own_memory(system, memory, configure):
     memory.create("", "豆豆周四练琴")
     (command,) = (one for one in gather("chat_commands") if one.name == "explain")
     ours, theirs = (
@@ -121,3 +121,5 @@ def test_explain_in_chat_shows_only_the_askers_own_memory(system, memory):
     )
     assert "豆豆周四练琴" in ours and "已提供" in ours
     assert "豆豆" not in theirs and "没有匹配" in theirs
+    configure(recall={"enabled": False})
+    assert command.run(system._core, Scope.owner(), "哪天练琴", Language.EN) == "Recall is off here."

@@ -75,11 +75,11 @@ def _reindex(shell: Shell, arguments: Namespace) -> Report:
             "Stopped. What was done is kept; run `hermes-memory-os reindex` to go on.",
             "已停止。已完成的部分会保留；运行 `hermes-memory-os reindex` 可继续。",
         ) from None
-    lines = [shell.say(f"{done.records} records are indexed by their words.", f"{done.records} 条记录已按词语索引。")]
+    lines = [shell.say(f"Records indexed by their words: {done.records}", f"{done.records} 条记录已按词语索引。")]
     if done.model:
         lines.append(
-            shell.say(f"{done.vectors} new vectors of {done.model}.", f"新增 {done.vectors} 个向量（{done.model}）。")
+            shell.say(f"New vectors of {done.model}: {done.vectors}", f"新增 {done.vectors} 个向量（{done.model}）。")
         )
     if arguments.hindsight:
-        lines.append(shell.say(f"{done.sent} turns went to Hindsight.", f"{done.sent} 条原话已交给 Hindsight。"))
+        lines.append(shell.say(f"Turns handed to Hindsight: {done.sent}", f"{done.sent} 条原话已交给 Hindsight。"))
     return Report(asdict(done), "\n".join(lines))
