@@ -24,9 +24,16 @@ HANDED_OVER = pattern(
         |write~(?:me~)?an?~(?:\w+~)?(?:story|poem|scene|dialogue))\b
     | 假装|假设|扮演|比如说|打个比方|写[一个篇首段]{1,2}.{0,6}(?:故事|小说|诗|对话)"""
 )
-LIST_ITEM = pattern(r"^~*(?:[-*•·]~*|\(?\d\d?[.、)]~*(?!\d))")
 
 # Asking to remember.
+
+_BULLET = r"(?:[-*•·](?![\d*])|\(?\d\d?[.、)](?!\d))"
+LIST_ITEM = pattern(rf"^~*{_BULLET}~*")
+LIST = pattern(rf"(?:\n~*{_BULLET}.*(?:\n[^\S\n]+\S.*)*)+")
+FOLLOWING = pattern(
+    r"""(?:this|these|the~following|(?:a~few|some|two|three)~things)(?:~\w+)?(?:~(?:about|for)~(?:me|later))?[,:.!?]*$
+    | (?:以下|下面|如下|下列|这些|这?[两三几])?的?[两三几]?(?:点|条|件事|事情?|内容|信息)?[,:。!吗?]*$"""
+)
 
 _OPENING = r"""(?:(?:ok(?:ay)?|oh|hey|hi|hermes|also|and|btw|by~the~way|one~more~thing|just|so|please|pls|plz|kindly|now
     |(?:can|could|would|will)~you|i(?:'d~like|~want|~need)~you~to|you~(?:should|must|need~to)
@@ -39,8 +46,8 @@ REQUEST = pattern(
     rf"""(?:^|(?<=,))~*{_OPENING}(?:
     (?P<firm>(?:以后|今后)都?要?记[得住] | 记[好住]了(?=[,:](?!谢|多谢))
       | (?:just~)?so~you~remember | worth~remembering(?:~for~[^:,]{{1,12}})?
-      | {_SAVE_ZH}(?![了没吗不的过])(?:一下)?(?:这件事|这一?点|这个|这些|一件事|这?[两三几](?:件事|点|条)
-    |以下\S{{0,4}}?)?[啊哈哦呀喔]?
+      | {_SAVE_ZH}(?!来?[了没吗不的过])(?:一下)?(?:这件事|这一?点|这个|这些|一件事|这?[两三几](?:件事|点|条)
+    |以下[^:,~]{{1,4}}(?=:)|以下(?:[两三几](?:件事|点|条))?)?[啊哈哦呀喔]?
       | (?:remember|memori[sz]e)(?:~(?:this|these|the~following)(?:~\w+)?(?=~*[:,-]))?(?:~for~(?:me|later|next~time
     |the~future))?
         (?!,|~(?:to|when|how|what|why|where|who|if|me|us|that~time|the~time)\b)\b
@@ -53,7 +60,7 @@ REQUEST = pattern(
     )[,:~—-]*(?:that~)?"""
 )
 REQUEST_AFTER = pattern(
-    rf"""(?:^|[,—-][,~—-]*|~(?![a-z])|~(?:and|so)~|~(?=please)){_OPENING}(?:(?:这个|这点|这一点|这件事|这事|把这个
+    rf"""(?:^|[,—-][,~—-]{{0,4}}|~(?![a-z])|~(?:and|so)~|~(?=please)){_OPENING}(?:(?:这个|这点|这一点|这件事|这事|把这个
     |把它)?{_OPENING}{_SAVE_ZH}(?:一下|这个
     |这一?点|它|了(?=[哈啊哦]))?[啊哈哦吧呀]?
     | (?:remember|memori[sz]e|make~a~note~of|don't~forget)~(?:that|this|it)(?:~for~(?:me|later|next~time))?
@@ -64,7 +71,7 @@ LOOKING_UP = pattern(
     r"查|搜|找一?[下找]|看一?[下看]|读一?下|打开|\b(?:look|find|search|check|read|open|fetch|research|google|visit)\b"
 )
 POLITE_QUESTION = pattern(
-    r"^(?:\w+,?~)?(?:can|could|would|will)~you~(?:please~)?\w+~(?:that|this|a~note) | ^你?(?:能|可以).{0,4}帮我记"
+    r"^(?:\w+,?~)?(?:can|could|would|will)~you~(?:please~)?\w+~(?:that|this|these|the~following|a~note) | ^你?(?:能|可以).{0,4}帮我记"
 )
 TAG = pattern(r"[,~]*(?:好吗|好不好|行吗|可以吗|知道吗|好么|\b(?:ok(?:ay)?|alright|will~you|got~it))\?*~*$")
 # Where the statement ends and the next request begins.
@@ -83,7 +90,7 @@ POINTER = pattern(
 BARE_NOUN = pattern(
     r"""^[^是为在有叫:,\d]*(?:位置|方法|技巧|办法|内容|[的句]话|东西|名字|生日|地址|号码|电话|密码|结果|信息|偏好|设置
     |功能|选项|时间|日期|单词
-    |教训|样子|要点|重点|链接|状态|按钮)$ | ^(?:密码|我|单词|登录状态)(?:的|这个)?(?:功能|选项|按钮|复选框|勾选)"""
+    |教训|样子|要点|重点|链接|状态|按钮|[清名]单|列表)$ | ^(?:密码|我|单词|登录状态)(?:的|这个)?(?:功能|选项|按钮|复选框|勾选)"""
 )
 ENGLISH_VERB = pattern(
     r"""\b(?:is|are|am|was|were|has|have|had|does|do|will|can|must|should|need|go|use|like|prefer|always|never

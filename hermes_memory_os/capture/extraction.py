@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date
+from itertools import takewhile
+from textwrap import dedent
 from typing import Literal
 
 from hermes_memory_os.capture import cues, relative_dates, wording
@@ -13,7 +15,7 @@ from hermes_memory_os.text.normalise import tidy
 Kind = Literal["fact", "preference", "correction", "rule", "noise"]
 
 MAX_CANDIDATES = 12
-_MAX_CHARS = 8000
+MAX_CHARS = 8000
 _SENTENCE_CHARS = 600
 _PASSING_CHARS = 200
 # Further into a message than this, "remember that" is more likely part of a pasted text than a request.
@@ -32,17 +34,22 @@ class Candidate:
     new: str = ""  # and what it puts there
     until: str = ""  # the ISO date after which a plan is over
     why_noise: str = ""
+    declined: bool = False  # noise that was worded as a request, so the person must hear that nothing came of it
 
 
 def extract(said: str, today: date) -> list[Candidate]:
     """Noise is listed only where a cue was met and turned down, so small talk gives nothing at all."""
-    found = [_dated(candidate, today) for candidate in _candidates(own_words(said), today)]
-    return list({candidate.text: candidate for candidate in found}.values())[:MAX_CANDIDATES]
+    text = own_words(said)
+    found = list({one.text: one for one in (_dated(one, today) for one in _candidates(text, today))}.values())
+    if len(said) >= MAX_CHARS and found and found[-1].asked and text.endswith(found[-1].quote[-40:]):
+        found[-1] = _noise(found[-1].quote, "too_long", declined=True)  # its end was cut off
+    surplus = [_noise(one.quote, "too_many", declined=True) for one in found[MAX_CANDIDATES:] if one.asked]
+    return found[:MAX_CANDIDATES] + surplus[:1]
 
 
 def own_words(said: str) -> str:
     """Without code, logs, and a text that is handed over to be translated or summarised."""
-    text = cues.FENCED.sub("\n", tidy(said[:_MAX_CHARS]))
+    text = cues.FENCED.sub("\n", tidy(said[:MAX_CHARS]))
     masked = unquoted(text)
     if handed := cues.HANDED_OVER.search(masked):
         start = max(masked.rfind(mark, 0, handed.start()) for mark in (". ", "。", "\n", "!", "?")) + 1
@@ -60,53 +67,100 @@ def _is_machine_line(line: str) -> bool:
 
 def _candidates(text: str, today: date) -> Iterator[Candidate]:
     sentences = wording.sentences(text)
-    position, listing, correcting = 0, "", False
-    for place, sentence in enumerate(sentences):
-        near_start, position = position < _OWN_WORDS_CHARS, position + len(sentence)
-        if len(sentence) > _SENTENCE_CHARS:
+    end, done, correcting = 0, 0, False  # what stands before `done` belongs to an earlier request
+    for whole, following in zip(sentences, [*sentences[1:], ""], strict=False):
+        start = text.index(whole, end)
+        end = start + len(whole)
+        next_end = text.index(following, end) + len(following)
+        if start < done:
             continue
-        item, following = cues.LIST_ITEM.match(sentence), "".join(sentences[place + 1 : place + 2])
-        if listing and (item or listing == sentences[place - 1]):
-            yield _requested(sentence[item.end() if item else 0 :], f"{listing} {sentence}", today, firm=True)
-            continue
-        listing, masked = "", unquoted(sentence)
-        request = cues.REQUEST.search(masked) if near_start else None
-        after = cues.REQUEST_AFTER.search(masked) if near_start else None
-        if request and request["firm"] and not masked[request.end() :].strip(_MARKS) and masked.endswith(":"):
-            listing = sentence
+        sentence = _after(whole, cues.LIST_ITEM)
+        masked = unquoted(sentence)
+        request, after = cues.REQUEST.search(masked), cues.REQUEST_AFTER.search(masked)
+        body, firm = (sentence[request.end() :], bool(request["firm"])) if request else ("", False)
+        if start >= _OWN_WORDS_CHARS:
+            if (firm or after) and not wording.is_question(sentence):
+                yield _noise(sentence, "buried", declined=True)
+            else:
+                yield from _in_passing(sentence, today, correcting=correcting, may_correct=False)
         elif after and masked[: after.start()].strip(_MARKS):
             yield _requested(sentence[: after.start()], sentence, today, firm=True, backwards=True)
+        elif firm and (listed := _list_below(masked, body, text[end:])):
+            done = end + len(listed)
+            yield from _listed(sentence, body, listed, today)
         elif after:
-            continue
-        elif near_start and (cue := cues.REQUEST_AFTER.match(unquoted(following))) and not request:
-            yield _requested(sentence, f"{sentence} {following[: cue.end()]}", today, firm=True, backwards=True)
+            if not start:  # or it only stresses the request before it
+                yield _noise(sentence, "vague", declined=True)
         elif request:
-            yield _requested(sentence[request.end() :], sentence, today, firm=bool(request["firm"]))
+            yield _requested(body, sentence, today, firm=firm)
+        elif cues.REQUEST_AFTER.match(unquoted(following)) and not cues.LIST.match(plain(text), next_end):
+            done = next_end
+            yield _requested(sentence, f"{sentence} {following}", today, firm=True, backwards=True)
         else:
-            yield from _in_passing(sentence, today, correcting=correcting, may_correct=near_start)
+            yield from _in_passing(sentence, today, correcting=correcting, may_correct=True)
         correcting = cues.CORRECTING.fullmatch(masked) is not None
+
+
+def _list_below(heading: str, title: str, rest: str) -> str:
+    """The lines at the start of `rest` that a request is about, unless it says what to remember by itself."""
+    colon, asks = heading.endswith(":"), heading.endswith("?") and not _is_polite(heading)
+    if asks or not rest.startswith("\n") or not (colon or _points(title) or (_is_vague(title) and not _kind_of(title))):
+        return ""
+    if bullets := cues.LIST.match(plain(rest)):
+        return rest[: bullets.end()]
+    if not colon and not _points(title):
+        return ""
+    # Without bullets, it ends at a blank line or where the person turns to something else.
+    first, *others = rest.lstrip("\n").partition("\n\n")[0].split("\n")
+    lines = [first, *takewhile(lambda line: not wording.is_question(line) and not _is_errand(plain(line)), others)]
+    return rest[: rest.index(first) + len("\n".join(lines))]
+
+
+def _listed(heading: str, title: str, listed: str, today: date) -> Iterator[Candidate]:
+    """Under a title such as "my shopping list" the items mean little apart, and are one fact."""
+    if not _points(title):
+        yield _verbatim(title + listed, heading + listed)
+        return
+    # An indented line continues the item above it.
+    for item in re.split(r"\n+(?=\S)", dedent(listed).strip()):
+        yield _requested(_after(item, cues.LIST_ITEM), f"{heading} {item}", today, firm=True)
+
+
+def _points(title: str) -> bool:
+    """Whether it says no more than "the following"."""
+    return not title.strip(_MARKS) or cues.FOLLOWING.match(plain(title)) is not None
 
 
 def _requested(body: str, quote: str, today: date, *, firm: bool, backwards: bool = False) -> Candidate:
     """`firm` is a cue that asks for memory. The others, such as "don't forget", mostly go with the task at hand."""
-    polite = cues.POLITE_QUESTION.search(plain(quote)) is not None
+    if len(body) > _SENTENCE_CHARS:
+        return _verbatim(body, quote) if firm else _noise(quote, "task")
     body = _cut(_cut(_after(body, cues.ASIDE), cues.TAG), cues.TAIL)
-    if polite:
+    if _is_polite(quote):
         body = body.strip(_MARKS).removesuffix("吗").removesuffix("嗎")
     asks, body = wording.is_question(body), body.strip(_MARKS)
     shape, kind = plain(body), _kind_of(body)
     if asks:
-        return _noise(quote, "question")
+        return _noise(quote, "question", declined=firm and not plain(quote).rstrip("。.!").endswith(("?", "吗", "呢")))
     if cues.FOR_NOW.search(shape):
-        return _noise(quote, "temporary")
+        return _noise(quote, "temporary", declined=firm)
     if not kind and (not firm or _is_vague(body) or (backwards and _is_errand(shape))):
         plan = _plan(re.sub(r"(?i)^to ", "", body), quote, today)
-        return plan or _noise(quote, "vague" if firm else "task")
+        return plan or _noise(quote, "vague" if firm else "task", declined=firm)
     if kind == "rule" or (not kind and (wording.is_instruction(body) or cues.RULE.search(plain(quote)))):
         return Candidate("rule", re.sub(r"(?i)^to ", "", body), quote, asked=True)
     if correction := _correction(body, quote, cued=False):
         return replace(correction, asked=True, lasting=True, text=correction.text if correction.lasting else body)
     return Candidate(kind or "fact", body, quote, asked=True)
+
+
+def _verbatim(body: str, quote: str) -> Candidate:
+    """A long text or a list is kept whole: the cues for questions and corrections are made for one short sentence."""
+    return Candidate("rule" if _kind_of(body) == "rule" else "fact", body.strip(_MARKS), quote, asked=True)
+
+
+def _is_polite(request: str) -> bool:
+    return cues.POLITE_QUESTION.search(plain(request)) is not None
 
 
 def _is_errand(shape: str) -> bool:
@@ -126,6 +180,8 @@ def _is_vague(body: str) -> bool:
 
 
 def _in_passing(sentence: str, today: date, *, correcting: bool, may_correct: bool) -> Iterator[Candidate]:
+    if len(sentence) > _SENTENCE_CHARS:
+        return
     body = _after(sentence, cues.ASIDE)
     cued = correcting or bool(cues.CORRECTING.match(plain(body)) or cues.ADMITTING.search(plain(body)))
     body = _cut(_cut(_after(body, cues.CORRECTING), cues.ADMITTING), cues.TAIL)
@@ -183,13 +239,14 @@ def _dated(candidate: Candidate, today: date) -> Candidate:
     if candidate.kind in ("noise", "rule"):
         return candidate
     text, days = relative_dates.resolve(candidate.text, today)
-    ends = days and days[-1] > today and not cues.LASTING.search(plain(text)) and not _kind_of(candidate.text)
+    lasts = len(text) > _SENTENCE_CHARS or cues.LASTING.search(plain(text)) or _kind_of(candidate.text)
+    ends = days and days[-1] > today and not lasts
     old, new = (relative_dates.resolve(part, today).text for part in (candidate.old, candidate.new))
     return replace(candidate, text=text, old=old, new=new, until=days[-1].isoformat() if ends else "")
 
 
-def _noise(quote: str, why: str) -> Candidate:
-    return Candidate("noise", quote, quote, why_noise=why)
+def _noise(quote: str, why: str, *, declined: bool = False) -> Candidate:
+    return Candidate("noise", quote, quote, why_noise=why, declined=declined)
 
 
 def _after(text: str, cue: re.Pattern[str]) -> str:

@@ -1,11 +1,38 @@
 """What a reply says about memory. None of it quotes outside content, which would then be in the conversation twice."""
 
+from hermes_memory_os.capture.extraction import MAX_CANDIDATES, MAX_CHARS
 from hermes_memory_os.capture.proposals import CAUSES, Proposal
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.language import Language
 from hermes_memory_os.text.quoting import clip, for_chat
 
 _SHOWN_CHARS = 100
+_DECLINED = {  # by `Candidate.why_noise`
+    "vague": (
+        'I could not tell what to keep. Say it as one statement after "Remember that".',
+        "看不出要记的内容。请在“记住”后面用一句完整的话说出来。",
+    ),
+    "question": (
+        "It reads as a question. To keep it, reword it as a statement.",
+        "这句话像是提问。如要保存，请改成陈述句。",
+    ),
+    "temporary": (
+        "It seems to hold only for now. To keep it, say it without that.",
+        "这似乎只是暂时的。如要长期保存，请去掉“这次”“暂时”之类的词。",
+    ),
+    "buried": (
+        'A "remember" far into a long message may be part of a pasted text. If it is yours, send it by itself.',
+        "长消息靠后位置的“记住”可能是粘贴的文字。如果是你的要求，请单独发送。",
+    ),
+    "too_long": (
+        f"The request runs past {MAX_CHARS:,} characters. Send it in parts.",
+        f"内容超过 {MAX_CHARS} 个字符。请分几次发送。",
+    ),
+    "too_many": (
+        f"What follows the first {MAX_CANDIDATES} items. Send the rest in another message.",
+        f"第 {MAX_CANDIDATES} 条之后的内容。请另发一条消息。",
+    ),
+}
 
 
 def saved(text: str, language: Language, *, replaced: str = "") -> str:
@@ -34,6 +61,10 @@ def not_saved(error: MemoryOSError, language: Language) -> str:
     if error.code == "outcome_unknown":
         return language.pick("Perhaps not saved: ", "可能未保存：") + error.in_language(language)
     return language.pick("Not saved: ", "未保存：") + error.in_language(language)
+
+
+def declined(why: str, language: Language) -> str:
+    return not_saved(MemoryOSError(why, *_DECLINED[why]), language)
 
 
 def earlier_not_saved(cause: str, language: Language) -> str:

@@ -17,7 +17,7 @@ from hermes_memory_os.capture import (
     shadow,
 )
 from hermes_memory_os.capture.deciding import Ruling
-from hermes_memory_os.capture.extraction import Candidate
+from hermes_memory_os.capture.extraction import MAX_CHARS, Candidate
 from hermes_memory_os.capture.guard import QUOTE_CHARS
 from hermes_memory_os.capture.settings import CaptureSettings
 from hermes_memory_os.core import Core
@@ -34,7 +34,6 @@ from hermes_memory_os.text.quoting import clip
 from hermes_memory_os.text.secrets import mask_secrets
 from hermes_memory_os.turns import Prompt
 
-_MAX_CHARS = 8000
 _CONTEXT_CHARS = 200
 _PASSING = frozenset({"store_unavailable", "outcome_unknown", "bad_config"})  # worth another try
 
@@ -46,9 +45,9 @@ SECRET = MemoryOSError(
 
 
 def words_of(prompt: Prompt) -> str:
-    return mask_secrets(prompt.said[: 2 * _MAX_CHARS].replace("\x00", " ").encode(errors="replace").decode())[
-        :_MAX_CHARS
-    ]
+    """Cut only after masking, since half a secret would not be recognised."""
+    storable = prompt.said[: 2 * MAX_CHARS].replace("\x00", " ").encode(errors="replace").decode()
+    return mask_secrets(storable)[:MAX_CHARS]
 
 
 def day_of(core: Core, prompt: Prompt) -> date:

@@ -53,6 +53,7 @@ def lines_for_reply(core: Core, scope: Scope, prompt: Prompt) -> list[str]:
         if submit(core, scope, prompt):
             _run_now(core, scope, prompt)
         lines = shadow.take_notices(core, scope, conversation.id) + _failed_jobs(core, scope, language)
+        writes = core.config.section(CaptureSettings).mode == "limited_auto"
     except MemoryOSError as error:
         expected = asked or any(candidate.kind == "correction" and candidate.lasting for candidate in candidates)
         saved = any(not attempt.failure for attempt in conversation.attempts)
@@ -60,13 +61,14 @@ def lines_for_reply(core: Core, scope: Scope, prompt: Prompt) -> list[str]:
     # The pipeline has the last word on a request, whatever became of the model's own try.
     if not (asked and lines):
         lines += [notices.not_saved(failure, language) for failure in failures]
-    if len(lines) > _MAX_NOTICES:
-        more = len(lines) - _MAX_NOTICES
-        return [
-            *lines[:_MAX_NOTICES],
-            language.pick(f"And {more} more: /mem history, /mem review", f"另有 {more} 条：/mem history、/mem review"),
+    # A model that saved or proposed something has understood what the patterns could not.
+    answered = conversation.attempts or (lines and not asked)
+    reasons = dict.fromkeys(one.why_noise for one in candidates if one.declined and writes and not answered)
+    if (more := len(lines) - _MAX_NOTICES) > 0:
+        lines[_MAX_NOTICES:] = [
+            language.pick(f"And {more} more: /mem history, /mem review", f"另有 {more} 条：/mem history、/mem review")
         ]
-    return lines
+    return lines + [notices.declined(why, language) for why in reasons]
 
 
 def submit(core: Core, scope: Scope, prompt: Prompt) -> bool:

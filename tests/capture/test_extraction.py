@@ -31,6 +31,28 @@ def test_a_statement_is_classified_and_cut_out(said, kind, text, asked):
 
 
 @pytest.mark.parametrize(
+    ("said", "texts"),
+    [
+        ("Remember\n- Leo is six\n- Mia is nine", ["Leo is six", "Mia is nine"]),
+        ("Can you remember these?\n\n1. Leo is six. He swims\n2. Mia is nine", ["Leo is six. He swims", "Mia is nine"]),
+        ("Hi! Remember this\n  * Leo is six\n  * Mia is nine\nWhat is the time?", ["Leo is six", "Mia is nine"]),
+        ("Remember:\nLeo is six\nMia is nine\nBook me a taxi", ["Leo is six", "Mia is nine"]),
+        ("记住以下几点\n1、豆豆周四练琴\n2、车位是 B2", ["豆豆周四练琴", "车位是 B2"]),
+        ("请记住以下规则：\n- 以后都用中文回答\n- 一律用公制", ["以后都用中文回答", "一律用公制"]),
+        ("Remember my shopping list\n- milk\n- eggs", ["my shopping list\n- milk\n- eggs"]),
+        ("记住我的地址：\n人民路 12 号\n\n谢谢", ["我的地址：\n人民路 12 号"]),
+        ("- Remember that Leo is six", ["Leo is six"]),
+        ("Remember that I'm vegan\n- find a restaurant\n- book it", ["I'm vegan"]),
+        ("Leo is six, remember this\nThe taxi is late", ["Leo is six"]),
+        ("Remember this?\nThe old code is gone", []),
+        ("Remember to\n- add tests\n- run the linter", []),
+    ],
+)
+def test_a_request_covers_the_list_below_it_and_no_other(said, texts):
+    assert [one.text for one in extract(said, WEDNESDAY) if one.asked] == texts
+
+
+@pytest.mark.parametrize(
     "said",
     [
         "你记住豆豆周几练琴了吗？",

@@ -58,6 +58,42 @@ def test_a_request_outlives_a_failed_tool_call_and_an_interrupt(talk, facts):
     assert chat.say("Tidy up", create("a note", "system://x")).startswith("Not saved: `system:// holds read-only")
 
 
+def test_a_long_request_is_saved_whole_and_does_not_expire(talk, tool, facts):
+    text = "the deploy tomorrow goes through " + ", then ".join(f"stage {n} on the blue cluster" for n in range(25))
+    assert talk().say(f"Remember that {text}").startswith("Saved: ")
+    ((uri, saved),) = facts().items()
+    assert saved.endswith(text.partition("tomorrow")[2]) and "valid_until" not in tool("read", uri=uri)
+
+
+@pytest.mark.parametrize("database_url", [""])
+@pytest.mark.parametrize(
+    ("said", "cause", "kept"),
+    [
+        ("Remember my birthday", "could not tell what to keep", 0),
+        ("记住这个", "看不出要记的内容", 0),
+        ("Remember this:\n```\nls -la\n```", "could not tell what to keep", 0),
+        ("Remember:\n- Leo is six\n- milk", "could not tell what to keep", 1),
+        ("记住豆豆知道怎么去学校", "像是提问", 0),
+        ("Remember that I live in Berlin for now", "only for now", 0),
+        ("Filler words. " * 40 + "Remember that invoices go to Bob.", "send it by itself", 0),
+        ("Remember that the route is " + "left, right, " * 700, "past 8,000 characters", 0),
+        ("Remember:" + "".join(f"\n- Player{n} is in team{n}" for n in range(13)), "the first 12 items", 12),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_a_request_that_is_turned_down_is_answered_with_the_cause(talk, facts, said, cause, kept):
+    assert cause in talk().say(said).splitlines()[-1] and len(facts()) == kept
+
+
+def test_no_refusal_is_added_to_a_question_to_the_models_own_write_or_in_shadow_mode(talk, configure):
+    said = "Remember my birthday"
+    assert talk().say(said).startswith("Not saved")
+    assert talk().say(f"{said}?") == talk().say("Remember to add tests") == ""
+    assert talk().say(said, create("Born on 3 May")) == ""
+    configure(memory_os={"capture": {"mode": "shadow"}})
+    assert talk().say(said) == ""
+
+
 def test_a_correction_supersedes_and_undo_restores(talk, facts, mem, tool):
     tool("create", parent_uri="family", title="piano", content="豆豆周四下午练琴")
     assert "已更新" in talk().say("不对，豆豆练琴是周五，不是周四")
