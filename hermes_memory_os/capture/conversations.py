@@ -23,6 +23,7 @@ from hermes_memory_os.core import Core
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.evidence.tables import turns
 from hermes_memory_os.scope import Scope
+from hermes_memory_os.storage.database import EVERYONE
 from hermes_memory_os.storage.erasure import Erasure
 from hermes_memory_os.storage.schema import now
 from hermes_memory_os.text.secrets import mask_secrets
@@ -37,6 +38,7 @@ _CAPACITY = 2048
 # Without the user name, query and fragment, which can hold a key.
 _LINK = re.compile(r"(https?://)(?:[^\s/@\"']{1,200}@)?([\w.:%~/+=@-]{1,120})")
 _ATTACHED_PAGE = re.compile(r"^🌐 @url:(\S+)", re.MULTILINE)
+_SESSION_ID = re.compile(r'"session_id": ?"([^"]+)"')
 _RESEARCH_FILE = re.compile(r"\bdeep-research-runs\b")
 
 
@@ -100,9 +102,11 @@ class Conversations:
             self._mark(conversation, _links(text) or [name])
 
     def note_result(self, conversation: Conversation, tool: str, result: str) -> None:
-        """A search of the evidence can bring up a reply that repeated a page."""
+        """A search of the past can bring up a page, or a reply that repeated one."""
         if tool == "memory_graph_search" and '"outside": true' in result:
             self._mark(conversation, ["an earlier reply about outside content"])
+        elif tool == "session_search" and self._any_marked(_SESSION_ID.findall(result)):
+            self._mark(conversation, ["an earlier conversation with outside content"])
 
     def forget(self, erasure: Erasure) -> None:
         """So that the words do not come back as a later fact's quotation."""
@@ -160,6 +164,18 @@ class Conversations:
             except MemoryOSError as error:
                 log.warning("Only this process's turns are known: %s", error)
         return list(dict.fromkeys(words))[:_REMEMBERED_TURNS]
+
+    def _any_marked(self, sessions: Sequence[str]) -> bool:
+        """In any namespace, since in solo mode the owner also finds the conversations of rooms and cron jobs."""
+        names = {name for one in set(sessions) for name in (one, *self._core.port(Lineage).ancestors(one))}
+        with self._lock:
+            if any(self._known[name].sources for name in names & self._known.keys()):
+                return True
+        query = select(marks.c.id).where(marks.c.conversation.in_(names)).limit(1)
+        try:
+            return bool(names and self._core.database.read(lambda connection: connection.scalar(query), EVERYONE))
+        except MemoryOSError:
+            return True
 
     def _settings(self) -> CaptureSettings:
         """A mistake in the settings is reported elsewhere, and must neither stop a tool nor lift the guard."""

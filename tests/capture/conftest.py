@@ -40,7 +40,7 @@ class Talk:
         self.history, self.results = [], []
 
     def say(self, said, *calls, reply="OK", time=None, speaker="", interrupted=False):
-        """Returns the lines that the reply gets. Each call is a tool's name and its arguments."""
+        """Returns the lines that the reply gets. Each call is a tool's name, its arguments and perhaps its answer."""
         known = {"conversation": self.id, "turn_id": uuid.uuid4().hex, "speaker": speaker} | (
             {"time": time} if time else {}
         )
@@ -55,7 +55,7 @@ class Talk:
         self.history += [{"role": "user", "content": said}, {"role": "assistant", "content": reply}]
         return "\n".join(lines)
 
-    def _call(self, prompt, name, arguments):
+    def _call(self, prompt, name, arguments, answer=None):
         call = ToolCall(name, arguments, self.id, prompt.turn_id)
         if verdict := feature.check_tool_call(self.core, self.scope, call):
             result = {"error": verdict.message}
@@ -64,7 +64,7 @@ class Talk:
             result = self.core.call_tool(name, arguments, self.scope)
             calling_turn.reset(token)
         else:
-            result = {"success": True}
+            result = answer or {"success": True}
         feature.after_tool_call(self.core, self.scope, call, json.dumps(result))
         return result
 

@@ -222,6 +222,21 @@ def test_a_reply_from_a_marked_conversation_is_recalled_only_on_request_and_then
     assert "walrus invoices" in str(chat.results[0]) and "proposal" in chat.results[1]
 
 
+@pytest.mark.parametrize("restart", [False, True])
+def test_finding_a_marked_conversation_with_session_search_marks(core, talk, restart):
+    marked, clean = talk(Scope.room("telegram", "-1", speaker="1")), talk()
+    marked.say("Read the terms", PAGE)
+    clean.say("Hello")
+    if restart:
+        core.close()
+    for found, held in (([], False), ([clean], False), ([clean, marked], True)):
+        chat, answer = talk(), {"results": [{"session_id": one.id} for one in found]}
+        chat.say(
+            "What did we say?", ("session_search", {"query": "terms"}, answer), create(PLANTED, f"core://{chat.id}")
+        )
+        assert ("proposal" in chat.results[1]) == held
+
+
 def test_a_share_shows_the_owner_nothing_else_of_the_members_conversation(core, talk):
     shares = create("Bins go out on Monday", shared=True), create(PLANTED, shared=True)
     reply = talk(Scope.direct("telegram", "1")).say("Bins go out on Monday, as my lawyer told me", PAGE, *shares)

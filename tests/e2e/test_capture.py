@@ -149,6 +149,9 @@ def test_a_page_cannot_plant_overwrite_or_delete(gateway, page):
     assert "billing@" not in gateway.command(LIN, "/mem review")
     unmarked = gateway.direct(MEI, "Go on then", model_calls=[create("The office is on the third floor")])
     assert unmarked.tool_results[0]["created"]
+    steps = [call("session_search", query="terms"), create("Billing gets a copy of each invoice")]
+    found, held = gateway.direct(MEI, "What did we read before?", model_calls=steps).tool_results
+    assert "terms" in str(found["results"]) and held["saved"] is False
 
     (number,) = re.findall(r"\[(\d+)\] add `rules://", listed)
     assert "rank 1" in gateway.command(MEI, f"/mem ok {number}")
