@@ -12,7 +12,7 @@ from hermes_memory_os.graph import browsing, undo, writes
 from hermes_memory_os.graph.dates import day
 from hermes_memory_os.graph.origins import Origin
 from hermes_memory_os.graph.refusals import not_found
-from hermes_memory_os.graph.uri import MADE_UP_NAME, Uri
+from hermes_memory_os.graph.uri import MADE_UP_NAME, Uri, is_uri
 from hermes_memory_os.graph.versions import Version, clean_content
 from hermes_memory_os.graph.writes import Write
 from hermes_memory_os.text.quoting import for_chat
@@ -101,7 +101,7 @@ def _share(chat: Chat, text: str) -> str:
     if not text:
         return chat.usage("share core://home/wifi", "share core://home/wifi")
     origin = Origin.of(chat.scope)
-    if re.fullmatch(r"(?!https?:)[^\s/:]+://.*", text):
+    if is_uri(text):
         entry = chat.graph.find(Uri.parse(text))
         if not entry or not (fact := entry.version):
             raise not_found(for_chat(text))

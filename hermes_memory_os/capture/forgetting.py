@@ -18,7 +18,7 @@ from hermes_memory_os.graph import browsing, erasing, origins, searching, versio
 from hermes_memory_os.graph.change import Change
 from hermes_memory_os.graph.graph import Graph
 from hermes_memory_os.graph.refusals import not_found, owner_only
-from hermes_memory_os.graph.uri import Uri
+from hermes_memory_os.graph.uri import Uri, is_uri
 from hermes_memory_os.language import Language
 from hermes_memory_os.people.folders import folder_of
 from hermes_memory_os.scope import SHARED, Access, Scope, holder_of
@@ -72,8 +72,7 @@ def plan(core: Core, scope: Scope, what: str) -> Plan:
             "Nothing was erased.",
             "请给出要忘记的文字（至少 2 个汉字或 3 个字母），或一条事实的 URI。未清除任何内容。",
         )
-    is_uri = re.fullmatch(r"(?!https?:)[^\s/:]+://.*", what, re.IGNORECASE)
-    nodes, phrases = _facts_at(graph, Uri.parse(what)) if is_uri else (frozenset(), (what,))
+    nodes, phrases = _facts_at(graph, Uri.parse(what)) if is_uri(what) else (frozenset(), (what,))
     erasure = Erasure(_reach(graph), phrases, preview=True)
     found = core.database.read(
         lambda connection: [erasing.find(connection, name, erasure, nodes) for name in erasure.namespaces],

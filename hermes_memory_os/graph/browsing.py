@@ -64,6 +64,10 @@ def top_level(connection: Connection, namespaces: Sequence[str]) -> Counter[str]
     return counts
 
 
+def domains(connection: Connection, namespaces: Sequence[str]) -> list[str]:
+    return sorted({Uri.stored(top).domain for top in top_level(connection, namespaces)})
+
+
 def rules(connection: Connection, namespaces: Sequence[str]) -> list[Version]:
     """The standing rules in force: most important first, then oldest first, so that a new one displaces no equal."""
     query = (

@@ -44,11 +44,18 @@ def undo(change: Change, *, number: int | None = None, uri: Uri | None = None, a
     if action:
         conditions.append(changesets.c.action == action)
     found = recent(change.connection, change.namespace, 1, *conditions)
+    if not found and action == "delete":
+        raise MemoryOSError(
+            "nothing_to_undo",
+            f"There is no delete of {uri} left to undo; nothing was changed. If it went with a folder above it, "
+            "restore that folder. A shared fact needs shared=true.",
+            f"{uri} 没有可撤销的删除，未做任何更改。如果它是随上级目录一起删除的，请恢复那个目录。",
+        )
     if not found:
         where = f" at {uri}" if uri else f" with the number {number}" if number is not None else ""
         raise MemoryOSError(
             "nothing_to_undo",
-            f"There is no {action or 'change'}{where} left to undo; nothing was changed. "
+            f"There is no change{where} left to undo; nothing was changed. "
             "`hermes-memory-os history` lists the changes.",
             "没有符合条件且可以撤销的更改，未做任何更改。可用 `hermes-memory-os history` 查看。",
         )

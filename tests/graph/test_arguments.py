@@ -18,6 +18,7 @@ BAD = [
     ("create", GOOD | {"content": "a\x00b"}, "NUL character at position 1"),
     ("create", GOOD | {"title": "\ud800"}, "lone surrogate"),
     ("create", GOOD | {"title": "a\nb"}, "line break"),
+    ("create", GOOD | {"title": "core://a/b"}, "`title`: give only the last segment"),
     ("create", GOOD | {"title": "x" * 600}, "over 512 characters"),
     ("create", GOOD | {"parent_uri": "/".join("x" * 16)}, "more than 16 levels"),
     ("create", GOOD | {"parent_uri": "core://a//b"}, "empty"),
@@ -37,6 +38,9 @@ BAD = [
     ("delete", {"uri": ""}, "whole domain"),
     ("alias", {"uri": "core://kept", "alias_uri": "x"}, "is a folder"),
     ("glossary_add", {"keyword": " ", "node_uri": "kept/fact"}, "`keyword`"),
+    ("glossary_add", {"keyword": "\x1f", "node_uri": "kept/fact"}, "`keyword`"),
+    ("delete", {"uri": "kept/fact", "restore": True}, "restore that folder"),
+    ("search", {"query": "x", "domain": "core://kept"}, "'core://kept' is not a valid"),
     ("search", {"query": "x", "limit": 0}, "`limit`"),
     ("purge", {"memory_id": 10**30}, "`memory_id`"),
     ("read", "core://kept", "JSON object"),
@@ -67,6 +71,20 @@ def test_what_models_often_send_works(tool):
     assert tool("search", query=43, limit="5000", domain="core://")["count"] == 1
     assert tool("list", uri=None)["parent"] == tool("list", uri="core://")["parent"] == "(root)"
     assert tool("purge", memory_id=str(saved["memory_id"]))["deleted_memory_id"] == saved["memory_id"]
+
+
+def test_a_uri_may_be_copied_from_a_result_or_a_reply(tool):
+    assert tool("create", parent_uri=tool("list")["parent"], title="a", content="x")["uri"] == "core://a"
+    assert tool("create", parent_uri="`core://a`", title="b", content="y")["uri"] == "core://a/b"
+    assert tool("create", parent_uri='""', title="c", content="z")["uri"] == "core://c"
+
+
+def test_a_call_that_works_but_not_as_it_was_meant_says_so(tool):
+    for parent, misfiled in (("rules", True), ("Rules://", True), ("rules://", False), ("chess", False)):
+        result = tool("create", parent_uri=parent, content=f"Castle early in {parent}")
+        assert ("standing instruction" in result.get("note", "")) == misfiled
+    assert "without `domain`" in tool("search", query="castle", domain="all")["note"]
+    assert "note" not in tool("search", query="kettle", domain="all") | tool("search", query="castle", domain="core")
 
 
 def test_no_arguments_make_a_tool_raise(system):

@@ -25,7 +25,7 @@ from hermes_memory_os.graph.tools.base import (
     remarks,
 )
 from hermes_memory_os.graph.tree import Tree
-from hermes_memory_os.graph.uri import DEFAULT_DOMAIN, SYSTEM, Uri
+from hermes_memory_os.graph.uri import DEFAULT_DOMAIN, ROOT, SYSTEM, Uri
 from hermes_memory_os.graph.uses import Uses
 from hermes_memory_os.graph.versions import Version
 from hermes_memory_os.search.ranking import MAX_QUERY_CHARS
@@ -105,12 +105,12 @@ class List(GraphTool):
             entries, total = browsing.children(connection, namespaces, parent, MAX_PAGE, self.offset)
             page: Result = {"children": entries, "total": total}
             if not parent.segments:
-                page["domains"] = sorted({Uri.stored(top).domain for top in browsing.top_level(connection, namespaces)})
+                page["domains"] = browsing.domains(connection, namespaces)
             return page
 
         page = graph.read(look)
         return {
-            "parent": str(parent) if parent.segments else "(root)",
+            "parent": str(parent) if parent.segments else ROOT,
             "namespace": graph.access.namespace,
             **page,
             "children": [_child(entry, graph) for entry in page["children"]],
@@ -129,8 +129,13 @@ class Search(GraphTool):
     evidence: bool = Field(False, description="Also quote past conversations")
 
     def run(self, graph: Graph) -> Result:
-        results = [_hit(hit, graph) for hit in graph.search(self.query, self.limit, domain_filter(self.domain))]
-        found = {"query": self.query, "namespace": graph.access.namespace, "count": len(results), "results": results}
+        domain = domain_filter(self.domain)
+        results = [_hit(hit, graph) for hit in graph.search(self.query, self.limit, domain)]
+        found: Result = {"query": self.query, "namespace": graph.access.namespace}
+        found |= {"count": len(results), "results": results}
+        # Models pass "all" or a topic here, and would take the empty result for "nothing is known".
+        if domain and not results and (elsewhere := graph.search(self.query, 1)):
+            found["note"] = f"None in {domain}://, but {elsewhere[0].version.uri} matches. Search without `domain`."
         if not self.evidence:
             return found
         said = gather("search_sources", core=graph.core, scope=graph.scope, query=self.query, limit=self.limit)

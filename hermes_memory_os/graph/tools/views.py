@@ -60,7 +60,7 @@ def _index(graph: Graph, domain: str) -> str:
 
 def _tree(graph: Graph, _: str) -> str:
     def look(connection: Connection, namespaces: Sequence[str]) -> list[Result]:
-        domains = sorted({Uri.stored(top).domain for top in browsing.top_level(connection, namespaces)})
+        domains = browsing.domains(connection, namespaces)
         tops = [top for name in domains for top in browsing.children(connection, namespaces, Uri(name), MAX_PAGE)[0]]
         return [
             {

@@ -3,7 +3,7 @@
 import logging
 from typing import Annotated
 
-from pydantic import Field, StringConstraints
+from pydantic import Field, StringConstraints, field_validator
 
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.extension import Result
@@ -12,10 +12,10 @@ from hermes_memory_os.graph.dates import parse_moment
 from hermes_memory_os.graph.glossary import MAX_KEYWORD_CHARS
 from hermes_memory_os.graph.graph import Graph
 from hermes_memory_os.graph.tools.base import WritingTool, located, remarks
-from hermes_memory_os.graph.uri import DEFAULT_DOMAIN, Uri
+from hermes_memory_os.graph.uri import DEFAULT_DOMAIN, RULES, Uri
 from hermes_memory_os.graph.versions import MAX_PRIORITY, Version, clean_content
 from hermes_memory_os.graph.writes import Write
-from hermes_memory_os.text.normalise import tidy
+from hermes_memory_os.text.normalise import fold, tidy
 
 log = logging.getLogger(__name__)
 
@@ -36,6 +36,13 @@ class Create(WritingTool):
     disclosure: str = Field("", max_length=MAX_DISCLOSURE_CHARS, description="When to recall this")
     valid_until: str = Field("", description="ISO date on which it ends")
     shared: bool = Field(False, description="Owner only: memory that every user reads")
+
+    @field_validator("title")
+    @classmethod
+    def _is_a_name(cls, title: str) -> str:
+        if "://" in title:
+            raise ValueError("give only the last segment, such as piano, and the rest in `parent_uri`")
+        return title
 
     def write(self, graph: Graph) -> Write:
         return Write(
@@ -58,6 +65,9 @@ class Create(WritingTool):
         result = {**_saved(version, graph), "created": created}
         if created and (similar := _similar(version, graph)):
             result |= {"similar": similar, "note": "Saved. If it replaces a similar fact, delete that one."}
+        place = Uri.stored(version.uri)
+        if place.domain != RULES and RULES in (place.domain.lower(), place.segments[0].lower()):
+            result["note"] = f"Saved as an ordinary fact. A standing instruction needs the parent_uri {RULES}://."
         return result
 
 
@@ -149,6 +159,8 @@ class GlossaryAdd(WritingTool):
 
     def write(self, graph: Graph) -> Write:
         keyword = " ".join(tidy(self.keyword).lower().split())
+        if not fold(keyword).strip():
+            raise MemoryOSError("bad_argument", "`keyword` holds nothing that a text could match. Nothing was changed.")
         return Write("keyword", str(Uri.parse(self.node_uri, self.domain)), keyword, shared=self.shared)
 
     def perform(self, graph: Graph, write: Write) -> Result:
