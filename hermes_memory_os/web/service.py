@@ -15,7 +15,8 @@ def unit_path(home: Path) -> Path:
 
 
 def unit_text(home: Path) -> str:
-    # The profile is named, or a later `hermes profile use` would move the service to another.
+    # The profile is named, or a later `hermes profile use` would move the service to another. -P keeps the working
+    # folder off the import path; -I would also hide a package that was installed with `pip install --user`.
     profile = home.name if home.parent.name == "profiles" else "default"
     return f"""\
 [Unit]
@@ -24,7 +25,7 @@ StartLimitIntervalSec=0
 
 [Service]
 Environment={_quoted(f"HERMES_HOME={home}")}
-ExecStart={_quoted(sys.executable)} -I -m hermes_memory_os serve --profile {profile}
+ExecStart={_quoted(sys.executable)} -P -m hermes_memory_os serve --profile {profile}
 Restart=always
 RestartSec=5
 

@@ -38,7 +38,7 @@ def test_service_install_writes_a_unit_that_restarts_this_profiles_console(cli, 
     unit.read(path)
     assert unit["Service"]["Restart"] == "always"
     assert shlex.split(unit["Service"]["Environment"]) == [f"HERMES_HOME={tmp_path}/my 100% home"]
-    assert shlex.split(unit["Service"]["ExecStart"])[:5] == [sys.executable, "-I", "-m", "hermes_memory_os", "serve"]
+    assert shlex.split(unit["Service"]["ExecStart"])[:5] == [sys.executable, "-P", "-m", "hermes_memory_os", "serve"]
     cli("service", "uninstall")
     assert not path.exists()
 
