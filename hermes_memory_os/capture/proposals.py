@@ -23,6 +23,12 @@ from hermes_memory_os.storage.schema import now
 Cause = Literal["candidate", "conflict", "outside", "rule", "waiver", "share", "cron", "import"]
 Status = Literal["pending", "approved", "rejected", "rolled_back"]
 
+STATUSES: dict[Status, tuple[str, str]] = {
+    "pending": ("waiting", "待审"),
+    "approved": ("approved", "已批准"),
+    "rejected": ("rejected", "已拒绝"),
+    "rolled_back": ("rolled back", "已回滚"),
+}
 CAUSES: dict[Cause, tuple[str, str]] = {
     "candidate": ("it was said in passing, with no request to remember it", "这是顺口提到的，并没有要求记住"),
     "conflict": ("it may contradict a saved fact", "它可能与已保存的事实矛盾"),

@@ -8,7 +8,7 @@ from typing import Any, Literal
 from sqlalchemy import ColumnElement, Connection, func, select, update
 
 from hermes_memory_os.capture import notes, readback
-from hermes_memory_os.capture.proposals import Proposal, Status, fetch, stored, text_before
+from hermes_memory_os.capture.proposals import STATUSES, Proposal, Status, fetch, stored, text_before
 from hermes_memory_os.capture.readback import Readback
 from hermes_memory_os.capture.tables import proposals
 from hermes_memory_os.capture.wording import pieces
@@ -27,8 +27,6 @@ from hermes_memory_os.storage.schema import now
 from hermes_memory_os.text.normalise import unstorable
 
 Diff = list[tuple[Literal["same", "removed", "added"], str]]
-
-_STATUS_ZH = {"pending": "待审", "approved": "已批准", "rejected": "已拒绝", "rolled_back": "已回滚"}
 
 
 @dataclass(frozen=True)
@@ -99,15 +97,14 @@ def approve(core: Core, scope: Scope, number: int, *, keep_both: bool = False) -
     Raises ``readback_failed`` if search does not show it; the proposal then still waits, with that readback.
     """
     proposal = original = get(core, scope, number)
-    if keep_both and proposal.write.action == "update" and not notes.is_note(proposal.write):
-        beside = replace(proposal.write, action="create", uri=str(Uri.stored(proposal.write.uri).parent))
-        proposal = replace(proposal, write=beside, before="")
+    if keep_both:
+        proposal = _keeping_both(proposal)
     _check_eligible(core, scope, proposal)
     graph = Graph(core, scope)
     settle = partial(_move, number=number, to="approved", by=graph.access.author)
     if notes.is_note(proposal.write):
         notes.swap(core.home, proposal.namespace, proposal.write.uri, proposal.before, proposal.write.text)
-        core.database.write(settle, proposal.namespace)
+        core.database.write(partial(settle, before=proposal.before), proposal.namespace)
         return get(core, scope, number)
 
     def first(change: Change) -> None:
@@ -130,8 +127,8 @@ def approve(core: Core, scope: Scope, number: int, *, keep_both: bool = False) -
     return get(core, scope, number)
 
 
-def edit(core: Core, scope: Scope, number: int, text: str, *, uri: str = "") -> Proposal:
-    """Reword a waiting proposal, or with `uri` file a new fact elsewhere. It still has to be approved."""
+def edit(core: Core, scope: Scope, number: int, text: str) -> Proposal:
+    """Reword a waiting proposal. It still has to be approved."""
     proposal = get(core, scope, number)
     _check_person(scope)
     # Or the owner could approve, by its number, a text that they were never shown.
@@ -142,23 +139,18 @@ def edit(core: Core, scope: Scope, number: int, text: str, *, uri: str = "") -> 
             f"所有者可能已看过第 {number} 条提议，因此不能修改。请撤回后重新共享。",
         )
     write = proposal.write
-    if write.action not in ("create", "update") or (uri and write.action != "create"):
+    if write.action not in ("create", "update"):
         raise MemoryOSError(
             "bad_argument",
-            f"Proposal {number} ({write.action}) cannot be edited in that way. Approve it or reject it.",
-            f"第 {number} 条提议（{write.action}）不能这样修改。请批准或拒绝。",
+            f"Proposal {number} ({write.action}) has no text to reword. Approve it or reject it.",
+            f"第 {number} 条提议（{write.action}）没有可修改的内容。请批准或拒绝。",
         )
-    if flaw := unstorable(text + uri):
+    if flaw := unstorable(text):
         raise MemoryOSError("bad_argument", f"The text holds {flaw}. Nothing was changed.")
-    write = replace(write, text=clean_content(text))
-    if uri:
-        place = Uri.parse(uri)
-        folder = uri.rstrip().endswith("/")
-        write = replace(write, uri=str(place if folder else place.parent), title="" if folder else place.name)
-    values: dict[str, Any] = {"write": stored(write), "readback": None}
-    if not notes.is_note(write):
-        values["uri"] = str(write.target)
-    core.database.write(partial(_move, number=number, to="pending", by="", **values), proposal.namespace)
+    reworded = stored(replace(write, text=clean_content(text)))
+    core.database.write(
+        partial(_move, number=number, to="pending", by="", write=reworded, readback=None), proposal.namespace
+    )
     return get(core, scope, number)
 
 
@@ -180,7 +172,7 @@ def roll_back(core: Core, scope: Scope, number: int) -> Proposal:
         raise MemoryOSError(
             "nothing_to_undo",
             f"Proposal {number} ({proposal.status}) has no change that can be rolled back. Nothing was changed.",
-            f"第 {number} 条提议（{_STATUS_ZH[proposal.status]}）没有可回滚的更改。未做任何更改。",
+            f"第 {number} 条提议（{STATUSES[proposal.status][1]}）没有可回滚的更改。未做任何更改。",
         )
     settle = partial(_move, number=number, to="rolled_back", by=graph.access.author, must_be="approved")
 
@@ -198,6 +190,21 @@ def roll_back(core: Core, scope: Scope, number: int) -> Proposal:
 
 def was_rejected(core: Core, scope: Scope, write: Write) -> bool:
     return any(old.write.text == write.text for old in listing(core, scope, "rejected"))
+
+
+def _keeping_both(proposal: Proposal) -> Proposal:
+    write = proposal.write
+    if write.action in ("delete", "purge"):
+        raise MemoryOSError(
+            "bad_argument",
+            f"Proposal {proposal.id} only removes a text, so to keep that text, reject it. Nothing was changed.",
+            f"第 {proposal.id} 条提议只是删除内容，要保留该内容，请拒绝它。未做任何更改。",
+        )
+    if write.action != "update":
+        return proposal
+    if not notes.is_note(write):
+        write = replace(write, action="create", uri=str(Uri.stored(write.uri).parent))
+    return replace(proposal, write=write, before="")
 
 
 def _visible(access: Access) -> ColumnElement[bool]:
@@ -271,9 +278,9 @@ def _note_readback(core: Core, namespace: str, number: int, result: Readback) ->
     core.database.write(partial(_set, number=number, readback=asdict(result)), namespace)
 
 
-def _decided(number: int, status: str) -> MemoryOSError:
+def _decided(number: int, status: Status) -> MemoryOSError:
     return MemoryOSError(
         "already_decided",
-        f"Proposal {number} is already {status.replace('_', ' ')}. Nothing was changed.",
-        f"第 {number} 条提议{_STATUS_ZH[status]}。未做任何更改。",
+        f"Proposal {number} is already {STATUSES[status][0]}. Nothing was changed.",
+        f"第 {number} 条提议{STATUSES[status][1]}。未做任何更改。",
     )

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from datetime import tzinfo
+from datetime import datetime, tzinfo
 
 from hermes_memory_os.capture import provenance
-from hermes_memory_os.capture.proposals import CAUSES, Proposal
+from hermes_memory_os.capture.proposals import CAUSES, STATUSES, Proposal
 from hermes_memory_os.capture.provenance import Provenance
 from hermes_memory_os.capture.review import Details
 from hermes_memory_os.graph.dates import day
@@ -27,11 +27,6 @@ _ACTIONS = {
     "purge": ("purge a version of", "永久清除旧版本"),
     "undo": ("undo at", "撤销"),
     "import": ("import to", "导入"),
-}
-_STATES = {
-    "approved": ("approved", "已批准"),
-    "rejected": ("rejected", "已拒绝"),
-    "rolled_back": ("rolled back", "已回滚"),
 }
 
 
@@ -59,12 +54,7 @@ class Page:
         lines = [self._heading(proposal)]
         for sign, text in (("-", proposal.before), ("+", proposal.write.text)):
             lines += [f"{sign} {self.show(clip(text, _DETAIL_CHARS))}"] if text else []
-        for label, label_zh, value in (
-            ("Valid until", "有效期至", (proposal.write.valid_until or "")[:10]),
-            ("Recall when", "回忆时机", proposal.write.disclosure),
-            ("Priority", "优先级", proposal.write.priority),
-        ):
-            lines += [self._row(label, label_zh, self.show(str(value)))] if value else []
+        lines += [self._row(label, label, value) for label, value in self.options(proposal)]
         lines.append(self._cause(proposal))
         evidence = provenance.describe(
             proposal.origin, proposal.author, proposal.created_at, self.zone, self.language, self.show
@@ -76,6 +66,17 @@ class Page:
             )
             lines.append(self._row("Can be approved", "可否批准", eligible))
         return "\n".join([*lines, *filter(None, [self.readback(proposal)])])
+
+    def options(self, proposal: Proposal) -> list[tuple[str, str]]:
+        """What it would set beside the text. An end date alone can take a fact out of recall."""
+        write = proposal.write
+        rows = {
+            ("Valid until", "有效期至"): write.valid_until
+            and day(datetime.fromisoformat(write.valid_until), self.zone),
+            ("Recall when", "回忆时机"): write.disclosure,
+            ("Priority", "优先级"): write.priority,
+        }
+        return [(self.language.pick(*label), self.show(str(value))) for label, value in rows.items() if value]
 
     def readback(self, proposal: Proposal) -> str:
         if not (result := proposal.readback) or not result.query:
@@ -110,8 +111,8 @@ class Page:
         notes = [day(proposal.created_at, self.zone)]
         if proposal.namespace == SHARED:
             notes.append(self.language.pick("shared, from ", "共享，来自 ") + self.show(proposal.author or "?"))
-        if proposal.status in _STATES:
-            notes.append(self.language.pick(*_STATES[proposal.status]))
+        if proposal.status != "pending":
+            notes.append(self.language.pick(*STATUSES[proposal.status]))
         return f"[{proposal.id}] {self.action(proposal.write.action)} {self.show(proposal.uri)} ({', '.join(notes)})"
 
     def _cause(self, proposal: Proposal) -> str:

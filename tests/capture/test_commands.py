@@ -1,4 +1,5 @@
 import json
+from datetime import UTC, datetime
 
 import pytest
 
@@ -47,6 +48,12 @@ def test_a_proposal_is_reviewed_from_the_chat(talk, mem, facts):
     assert mem("ok 1，2").count("Readback: search finds it at rank 1") == 2
     assert mem("no all") == "Rejected: 1." and "is as it was" in mem("rollback 2")
     assert list(facts().values()) == ["I live in Porto"]
+
+
+def test_a_proposal_shows_its_end_date_in_the_profiles_time_zone(talk, mem, configure):
+    configure(timezone="America/Los_Angeles")
+    talk().say("The exam is tomorrow", time=datetime(2031, 3, 9, 20, tzinfo=UTC))
+    assert "Valid until: `2031-03-10`" in mem("review 1")
 
 
 @pytest.mark.parametrize(

@@ -102,6 +102,7 @@ def test_a_proposed_delete_shows_all_that_would_go(core, tool, facts):
     number = propose(core, OWNER, Write("delete", "core://kitchen"), "outside").id
     assert review.details(core, OWNER, number).diff == [("removed", "a kettle\na teapot")]
     assert refusal(review.edit, core, OWNER, number, "text") == "bad_argument"
+    assert refusal(review.approve, core, OWNER, number, keep_both=True) == "bad_argument" and len(facts()) == 2
     assert refusal(review.approve, core, replace(OWNER, run="subagent"), number) == "forbidden"
     review.approve(core, OWNER, number)
     assert facts() == {}
@@ -114,5 +115,11 @@ def test_a_change_to_hermes_own_notes_is_approved_and_rolled_back_in_the_file(co
     number = propose(core, OWNER, Write("update", "MEMORY.md", "Pays in cash"), "outside", before="Pays by card").id
     review.approve(core, OWNER, number)
     assert (core.home / "memories" / "MEMORY.md").read_text() == "Pays in cash\n§\nLikes tea"
+    review.roll_back(core, OWNER, number)
+    assert notes.entries(core.home, "owner", "MEMORY.md") == ["Pays by card", "Likes tea"]
+
+    number = propose(core, OWNER, Write("update", "MEMORY.md", "Pays in cash"), "outside", before="Pays by card").id
+    review.approve(core, OWNER, number, keep_both=True)
+    assert notes.entries(core.home, "owner", "MEMORY.md") == ["Pays by card", "Likes tea", "Pays in cash"]
     review.roll_back(core, OWNER, number)
     assert notes.entries(core.home, "owner", "MEMORY.md") == ["Pays by card", "Likes tea"]

@@ -187,6 +187,13 @@ def test_a_refused_edit_names_the_cause_and_gives_the_text_back(core, tool):
         assert browser.get(path).status_code in (400, 404), path
 
 
+def test_a_proposal_that_only_ends_a_fact_shows_the_date(core, tool):
+    tool("create", LIN, parent_uri="core://health", title="checkup", content="Scan on Friday")
+    write = Write("update", URI, "Scan on Friday", valid_until="2020-01-15T12:00:00+00:00")
+    number = proposals.propose(core, LIN, write, "outside").id
+    assert "<dt>Valid until</dt><dd>2020-01-1" in Browser(core, LIN).get(f"/review/{number}").text
+
+
 def test_a_member_reads_a_shared_fact_but_cannot_change_it(core, tool):
     tool("create", parent_uri="core://home", title="wifi", content="The router is in the hall", shared=True)
     browser = Browser(core, LIN)

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import os
-import sys
 from argparse import Namespace
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
+from hermes_memory_os.cli.questions import can_ask, confirm
 from hermes_memory_os.cli.shell import Commands, Report, Shell, positive
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.scope import Scope
-from hermes_memory_os.text.quoting import for_terminal, one_line
+from hermes_memory_os.text.quoting import one_line
 
 if TYPE_CHECKING:
     from hermes_memory_os.capture.proposals import Proposal
@@ -165,12 +165,10 @@ def _forget(shell: Shell, arguments: Namespace) -> Report:
 
 
 def _confirmed(shell: Shell, preview: str) -> bool:
-    if not sys.stdin.isatty():
+    if not can_ask():
         raise MemoryOSError(
             "needs_confirmation",
             "Erasing cannot be undone, so it needs --yes; --dry-run shows what would go. Nothing was erased.",
             "清除无法撤销，因此需要加上 --yes；--dry-run 可预览。未清除任何内容。",
         )
-    question = shell.say("It cannot be undone. Erase? [y/N] ", "清除后无法撤销。确定清除？[y/N] ")
-    print(f"{for_terminal(preview)}\n{question}", end="", file=sys.stderr, flush=True)
-    return sys.stdin.readline().strip().lower() in ("y", "yes", "是", "确认")
+    return confirm(preview + shell.say("\nIt cannot be undone. Erase?", "\n清除后无法撤销。确定清除？"))

@@ -6,6 +6,7 @@ from fastapi import APIRouter, Response
 
 from hermes_memory_os.capture import provenance, review
 from hermes_memory_os.capture.proposals import CAUSES
+from hermes_memory_os.capture.showing import Page
 from hermes_memory_os.web.visits import Form, SignedIn, go_to
 
 router = APIRouter()
@@ -23,7 +24,8 @@ def proposal(visit: SignedIn, number: int) -> Response:
     details = review.details(visit.core, visit.scope, number)
     one = details.proposal
     source = provenance.describe(one.origin, one.author, one.created_at, visit.graph.zone, visit.language)
-    return visit.page("proposal", details=details, proposal=one, source=source, causes=CAUSES)
+    options = Page(visit.language, visit.graph.zone, str).options(one)
+    return visit.page("proposal", details=details, proposal=one, options=options, source=source, causes=CAUSES)
 
 
 @router.post("/review/{number}/{decision}")
