@@ -71,7 +71,8 @@ LOOKING_UP = pattern(
     r"查|搜|找一?[下找]|看一?[下看]|读一?下|打开|\b(?:look|find|search|check|read|open|fetch|research|google|visit)\b"
 )
 POLITE_QUESTION = pattern(
-    r"^(?:\w+,?~)?(?:can|could|would|will)~you~(?:please~)?\w+~(?:that|this|these|the~following|a~note) | ^你?(?:能|可以).{0,4}帮我记"
+    r"""^(?:\w+,?~)?(?:can|could|would|will)~you~(?:please~)?\w+~(?:that|this|these|the~following|a~note)
+    | ^你?(?:能|可以).{0,4}帮我记"""
 )
 TAG = pattern(r"[,~]*(?:好吗|好不好|行吗|可以吗|知道吗|好么|\b(?:ok(?:ay)?|alright|will~you|got~it))\?*~*$")
 # Where the statement ends and the next request begins.
@@ -89,8 +90,8 @@ POINTER = pattern(
 # A thing that is named, with nothing said about it.
 BARE_NOUN = pattern(
     r"""^[^是为在有叫:,\d]*(?:位置|方法|技巧|办法|内容|[的句]话|东西|名字|生日|地址|号码|电话|密码|结果|信息|偏好|设置
-    |功能|选项|时间|日期|单词
-    |教训|样子|要点|重点|链接|状态|按钮|[清名]单|列表)$ | ^(?:密码|我|单词|登录状态)(?:的|这个)?(?:功能|选项|按钮|复选框|勾选)"""
+    |功能|选项|时间|日期|单词|教训|样子|要点|重点|链接|状态|按钮|[清名]单|列表)$
+    | ^(?:密码|我|单词|登录状态)(?:的|这个)?(?:功能|选项|按钮|复选框|勾选)"""
 )
 ENGLISH_VERB = pattern(
     r"""\b(?:is|are|am|was|were|has|have|had|does|do|will|can|must|should|need|go|use|like|prefer|always|never
