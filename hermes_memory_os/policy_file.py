@@ -1,5 +1,6 @@
 """``memory_policy.yaml`` as plain data with line numbers. The gate and recall each read their own keys from it."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -19,6 +20,7 @@ FILE_NAME = "memory_policy.yaml"
 RECALL_KEYS = ("query_expansion", "disclosure", "routing_preflight", "conversation_recall", "memory_index")
 _MAX_DEPTH = 20
 _MAX_VALUES = 500_000
+_STRAY_SPACE = re.compile(r" *\t| *(?:-|[\w-]+:)?[\xa0\u3000]")
 
 Place = tuple[str | int, ...]
 M = TypeVar("M", bound=BaseModel)
@@ -98,7 +100,7 @@ def parse_policy(path: Path, text: str) -> PolicyFile:
         # The error's own text quotes the line, which may hold a secret.
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         began = f" ({error.context} from line {error.context_mark.line + 1})" if error.context_mark else ""
-        raise _bad_policy(path, line, f"{error.problem}{began}") from None
+        raise _stray_space(path, text, line) or _bad_policy(path, line, f"{error.problem}{began}") from None
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, max(text.find(chr(error.character)), 0)) + 1
         raise _bad_policy(path, line, "it holds a control character", "含有控制字符") from None
@@ -107,6 +109,15 @@ def parse_policy(path: Path, text: str) -> PolicyFile:
     if not isinstance(data, dict | None):
         raise _bad_policy(path, 1, "the top level must be `key: value` lines", "顶层必须是 `键: 值`")
     return PolicyFile(path, text, data or {}, lines)
+
+
+def _stray_space(path: Path, text: str, line: int) -> MemoryOSError | None:
+    """Pasted text brings spaces that YAML takes for none. It often notices only on the next line."""
+    for number, content in list(enumerate(text.split("\n"), 1))[max(line - 2, 0) : line]:
+        if _STRAY_SPACE.match(content):
+            cause = "it has a tab, or a no-break or full-width space, where YAML needs plain spaces"
+            return _bad_policy(path, number, cause, "YAML 需要普通空格的地方用了制表符、不换行空格或全角空格")
+    return None
 
 
 def _lines(path: Path, root: yaml.Node | None) -> dict[Place, int]:

@@ -120,7 +120,8 @@ def test_a_policy_saved_another_way_gives_the_same_decisions(gate, saved):
         ("rules:\n  a: {decision: warn}", "line 2: .*needs at least one of"),
         ("rules:\n  - command: git push", "line 1: .*not a list"),
         ("rules:\n  a: git push", "line 2: .*must hold `key: value`"),
-        (POLICY.replace("    instead", "\tinstead"), "line 4"),
+        (POLICY.replace("    instead", "\tinstead"), "line 4: it has a tab"),
+        (POLICY.replace("command: ", "command:\xa0"), "line 3: .*no-break"),
         (POLICY.encode("utf-16-le"), "encoding"),
     ],
 )
