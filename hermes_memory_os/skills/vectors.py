@@ -56,10 +56,9 @@ class SkillVectors:
 def of_request(core: Core, text: str) -> tuple[str, bytes]:
     """The embedder's tag and the packed vector. Both are empty without one, and the request's words still count."""
     with suppress(MemoryOSError):
-        if model := model_of(core):
-            found = Pending("skill-use", lambda: model.passages([text])).by(Deadline(_LEARNING_SECONDS))
-            if found is not None:
-                return model.tag(found.shape[1]), found[0].astype("<f2").tobytes()
+        model, due = model_of(core), Deadline(_LEARNING_SECONDS)
+        if model and (pending := model.start(text, due)) and (meaning := pending.by(due)):
+            return meaning.model, meaning.vector.astype("<f2").tobytes()
     return "", b""
 
 

@@ -67,9 +67,9 @@ class Synonyms:
         pass
 
     def embed(self, texts):
+        self.texts += texts
         if self.broken:
             raise MemoryOSError("embedder_failed", "down")
-        self.texts += texts
         vectors = np.zeros((len(texts), 512), np.float32)
         for vector, text in zip(vectors, texts, strict=True):
             vector[:3] = [any(word in text for word in same) for same in self.SAME]
@@ -93,6 +93,15 @@ def test_the_embedder_finds_a_skill_by_meaning_and_its_failure_leaves_the_words(
     assert (choose("wasp"), choose("wasp", LIN)) == (["garage"], [])
     embedder.broken = True
     assert (choose("泡一壶乌龙"), choose("tea")) == ([], ["brew"])
+
+
+def test_learning_stops_asking_an_embedder_that_keeps_failing_and_goes_by_words(embedder, core, skill, choose):
+    skill("garage", "Service a car")
+    embedder.broken = True
+    for _ in range(10):
+        uses.learn(core, "owner", "a bee got in", ["garage"])
+    assert 0 < embedder.texts.count("a bee got in") < 10
+    assert choose("bee") == ["garage"]
 
 
 def test_a_new_process_embeds_only_the_skills_that_changed(embedder, skill, choose, plain_home):
