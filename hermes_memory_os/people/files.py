@@ -13,9 +13,10 @@ from urllib.request import url2pathname
 from hermes_memory_os.extension import ToolCall, Verdict
 from hermes_memory_os.people.access import has_owners_files, namespace_of
 from hermes_memory_os.people.folders import folder_of
-from hermes_memory_os.people.roles import CRON_TOOLS, SHELLS
+from hermes_memory_os.people.roles import SHELLS
 from hermes_memory_os.profile import root_of
 from hermes_memory_os.scope import Scope
+from hermes_memory_os.tool_names import canonical
 
 if TYPE_CHECKING:
     from hermes_memory_os.core import Core
@@ -95,7 +96,7 @@ def _holds_a_copy(path: Path, use: Use) -> bool:
 
 def _climbing_skills(call: ToolCall) -> list[str]:
     """Hermes 0.16 joins a skill's name to the skills folder unchecked, and so opens any Markdown file."""
-    keys = ("name",) if call.name == "skill_view" else ("skill", "skills") if call.name in CRON_TOOLS else ()
+    keys = {"skill_view": ("name",), "cronjob": ("skill", "skills")}.get(canonical(call.name), ())
     given = (call.arguments.get(key) for key in keys)
     names = (str(name) for value in given for name in (value if isinstance(value, list) else [value]))
     return [name for name in names if ".." in re.split(r"[/\\:]", name.strip())]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING
 
 from hermes_memory_os.errors import MemoryOSError
@@ -11,11 +10,11 @@ from hermes_memory_os.people import roster
 from hermes_memory_os.people.access import is_as_stock, namespace_of, person_of
 from hermes_memory_os.people.settings import PeopleSettings, Role
 from hermes_memory_os.scope import OWNER, Scope
+from hermes_memory_os.tool_names import canonical, is_among
 
 if TYPE_CHECKING:
     from hermes_memory_os.core import Core
 
-CRON_TOOLS = ("cronjob", "cronjob_manage")  # the second is its name after Hermes 0.19
 # Whoever has one of these runs code as Hermes, and no guard of ours stands between them and the files.
 SHELLS = ("terminal", "execute_code")
 # Hermes' commands that show everyone's activity, logs or pending notes, or redirect the owner's messages.
@@ -38,9 +37,7 @@ def roles_of(core: Core, account: str) -> list[str]:
 
 
 def permits(role: Role, tool: str) -> bool:
-    return any(fnmatchcase(tool, name) for name in role.allow) and not any(
-        fnmatchcase(tool, name) for name in role.deny
-    )
+    return is_among(tool, role.allow) and not is_among(tool, role.deny)
 
 
 def check(core: Core, scope: Scope, call: ToolCall) -> Verdict | None:
@@ -66,14 +63,14 @@ def _role_without(core: Core, scope: Scope, tool: str) -> str:
 
 def _tools_needed(call: ToolCall) -> dict[str, str]:
     """Each tool that a role must have for the call, with the part of the call that needs it."""
-    needed = {"cronjob" if call.name in CRON_TOOLS else call.name: call.name}
-    tasks = call.arguments.get("tasks")
+    tool, tasks = canonical(call.name), call.arguments.get("tasks")
+    needed = {tool: call.name}
     # The first reads from and types into everyone's background commands, and the second starts a worker with a shell.
-    if call.name in ("process", "kanban_create"):
+    if tool in ("process", "kanban_create"):
         needed["terminal"] = call.name
-    elif call.name in CRON_TOOLS and call.arguments.get("script"):
+    elif tool == "cronjob" and call.arguments.get("script"):
         needed["terminal"] = "script"
-    elif call.name == "delegate_task" and (call.arguments.get("acp_command") or "acp_command" in str(tasks)):
+    elif tool == "delegate_task" and (call.arguments.get("acp_command") or "acp_command" in str(tasks)):
         needed["terminal"] = "acp_command"
     return needed
 

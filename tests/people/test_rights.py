@@ -183,3 +183,11 @@ def test_a_mistyped_role_is_named_and_stops_members_but_not_the_owner(core, conf
     with pytest.raises(MemoryOSError):
         refused(ZHOU, "terminal")
     assert not refused(Scope.owner(), "read_file", path="a")
+
+
+def test_a_role_holds_for_the_names_that_tools_have_after_hermes_0_19(refused, configure):
+    member = Scope.direct("telegram", "2")
+    configure(default_role="restricted")
+    assert not refused(member, "todo_list") and not refused(member, "cronjob_manage")
+    configure(default_role="helper", roles={"helper": {"deny": ["terminal", "todo_list"]}})
+    assert refused(member, "process_manage") and refused(member, "todo") and not refused(member, "clarify")
