@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from sqlalchemy import Connection, delete, select
 
 from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.people import private_turns
 from hermes_memory_os.people.access import namespace_of
 from hermes_memory_os.people.chats import scope_of_chat
-from hermes_memory_os.people.settings import PeopleSettings
 from hermes_memory_os.people.tables import conversations
 from hermes_memory_os.scope import LOCAL_SURFACES, OWNER, Scope
 from hermes_memory_os.storage.counters import upsert
@@ -49,22 +49,6 @@ def is_wholly_own(core: Core, scope: Scope, session: str) -> bool:
     return _holders(core, session) == {namespace_of(core, scope)}
 
 
-def check_not_continued_in_private(core: Core, scope: Scope, session: str) -> None:
-    """`/topic`, `/resume` and `hermes --resume` add turns to a conversation while its own chat still uses it."""
-    # The owner has chosen to use their memory in front of whoever is in these.
-    if f"{scope.platform}:{scope.chat}" in core.config.section(PeopleSettings).own_rooms:
-        return
-    others = _holders(core, session) - {namespace_of(core, scope)}
-    # An account that was unlinked from a member keeps its conversation.
-    if OWNER in others or (others and scope.audience == "room"):
-        raise MemoryOSError(
-            "continued_in_private",
-            "This conversation was continued elsewhere, in private, so it cannot go on here. Send /new, and then your "
-            "message again.",
-            "这个对话曾在别处私下继续，因此不能在这里接着进行。请发送 /new，然后重新发送你的消息。",
-        )
-
-
 def _holders(core: Core, session: str) -> set[str]:
     query = select(conversations.c.namespace).where(conversations.c.session == session)
     return core.database.read(lambda connection: set(connection.scalars(query)), EVERYONE)
@@ -92,7 +76,12 @@ def visible(core: Core, scope: Scope, sessions: Sequence[Session]) -> set[str]:
         line = list(_lineage(session, by_id))
         return set().union(*(recorded[step.id] for step in line)) or {by_hermes_record(*line[-1][2:])}
 
-    return {session.id for session in sessions if whose(session) <= allowed}
+    found = {
+        session.id: {step.id for step in _lineage(session, by_id)} for session in sessions if whose(session) <= allowed
+    }
+    # A turn that was taken while the store was down has no row.
+    closed = private_turns.closed_to(core, scope, set().union(*found.values()))
+    return {name for name, line in found.items() if closed.isdisjoint(line)}
 
 
 def _lineage(session: Session | None, by_id: Mapping[str, Session]) -> Iterator[Session]:

@@ -6,7 +6,18 @@ from typing import TYPE_CHECKING
 from hermes_memory_os.config import Section
 from hermes_memory_os.extension import ChatCommand, Check, ToolCall, Verdict
 from hermes_memory_os.hookspecs import hookimpl
-from hermes_memory_os.people import commands, conversations, files, folders, health, mode, roles, roster, tables
+from hermes_memory_os.people import (
+    commands,
+    conversations,
+    files,
+    folders,
+    health,
+    mode,
+    private_turns,
+    roles,
+    roster,
+    tables,
+)
 from hermes_memory_os.people.settings import PeopleSettings
 from hermes_memory_os.scope import Scope
 from hermes_memory_os.storage.claims import Claim
@@ -46,9 +57,10 @@ def claims() -> list[Claim]:
     return [
         Claim(
             tables=[tables.accounts, tables.trusted_rooms, tables.link_attempts, tables.conversations],
-            files=[f"{roster.COPY}*", roster.LOCK, mode.NEWS, folders.FILES],
+            files=[folders.FILES],
             before_merge=conversations.drop_twins,
             paths_of=folders.folders_of,
             merge_files=folders.merge_folders,
-        )
+        ),
+        Claim(files=[f"{roster.COPY}*", roster.LOCK, mode.NEWS, private_turns.FOLDER]),
     ]

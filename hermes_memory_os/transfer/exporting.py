@@ -69,4 +69,4 @@ def is_portable(core: Core, name: str) -> bool:
     """Only a feature that keeps files for a namespace has any. Caches, locks and sign-ins belong to this machine."""
     top, _, rest = name.partition("/")
     personal = any(fnmatch(top, pattern) for claim in core.claims if claim.paths_of for pattern in claim.files)
-    return personal and not top.startswith("people.") and not rest.endswith((".md.lock", ".md.new"))
+    return personal and not rest.endswith((".md.lock", ".md.new"))

@@ -1,8 +1,12 @@
+import sqlite3
+from contextlib import closing
+
 import pytest
 
 from hermes_memory_os import Scope
 from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.people import conversations, links
+from hermes_memory_os.host.adapters.lineage import line_of
+from hermes_memory_os.people import conversations, links, private_turns
 from hermes_memory_os.people.conversations import Session
 from hermes_memory_os.scope import NOBODY
 
@@ -37,15 +41,45 @@ def test_a_conversation_shows_to_whoever_had_all_its_turns_and_one_of_unknown_or
 
 
 def test_a_chat_does_not_go_on_after_private_turns_unless_it_is_the_owners_own_room(core, configure):
-    check = conversations.check_not_continued_in_private
+    (core.home / "memory-os" / "memory.db").write_bytes(b"the store has no part in this")
     for scope in (ROOM, ZHOU):
-        conversations.record(core, scope, "restored")
-        conversations.record(core, scope, scope.audience)
-        check(core, scope, scope.audience)
-        conversations.record(core, Scope.owner(), scope.audience)
-    check(core, ZHOU, "restored")
+        private_turns.mark(core, scope, "restored")
+        private_turns.mark(core, scope, scope.audience)
+        private_turns.check(core, scope, [scope.audience])
+        private_turns.mark(core, Scope.owner(), scope.audience)
+    private_turns.check(core, ZHOU, ["restored"])
     for scope, session in ((ROOM, "restored"), (ROOM, "room"), (ZHOU, "direct")):
         with pytest.raises(MemoryOSError, match="Send /new"):
-            check(core, scope, session)
+            private_turns.check(core, scope, ["branch", session])
     configure(own_rooms=["telegram:-5"])
-    check(core, ROOM, "room")
+    private_turns.check(core, ROOM, ["room"])
+
+
+def test_a_private_turn_that_the_store_missed_hides_the_conversation_and_its_branch_from_the_room(core):
+    sessions = [Session("party"), Session("branch", parent="party")]
+    conversations.record(core, ROOM, "party")
+    assert conversations.visible(core, ROOM, sessions) == {"party", "branch"}
+    private_turns.mark(core, ZHOU, "party")
+    assert conversations.visible(core, ROOM, sessions) == set()
+
+
+def test_a_mark_that_cannot_be_written_still_holds_in_this_process(core):
+    (core.home / "memory-os" / private_turns.FOLDER).write_text("in the folder's way")
+    assert private_turns.closed_to(core, ROOM, ["party"]) == set()
+    with pytest.raises(MemoryOSError, match="Cannot write"):
+        private_turns.mark(core, ZHOU, "party")
+    assert private_turns.closed_to(core, ROOM, ["party"]) == {"party"}
+
+
+def test_a_conversation_continues_those_it_was_compacted_or_branched_from_but_none_that_was_reset(plain_home):
+    with closing(sqlite3.connect(plain_home / "state.db")) as state:
+        state.executescript("""
+            CREATE TABLE sessions (id, source, parent_session_id, end_reason, model_config);
+            INSERT INTO sessions VALUES
+                ('first', 'telegram', NULL, 'compression', NULL),
+                ('second', 'telegram', 'first', 'session_reset', NULL),
+                ('fresh', 'telegram', 'second', NULL, NULL),
+                ('branch', 'cli', 'second', NULL, '{"_branched_from": 1}');
+        """)
+    assert line_of(plain_home, "branch") == {"branch": "cli", "second": "telegram", "first": "telegram"}
+    assert line_of(plain_home, "fresh") == {"fresh": "telegram"}

@@ -3,34 +3,42 @@
 import logging
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 from hermes_memory_os.capture.conversations import Lineage
 from hermes_memory_os.core import Core
 
 log = logging.getLogger(__name__)
 
-_ANCESTORS = """
-WITH RECURSIVE line(id) AS (
-    SELECT ? UNION
-    SELECT parent.id FROM line
+# A session that follows a reset starts empty. A branch does not, however its parent ends later.
+_LINE = """
+WITH RECURSIVE line(id, source) AS (
+    SELECT id, source FROM sessions WHERE id = ? UNION
+    SELECT parent.id, parent.source FROM line
     JOIN sessions AS child ON child.id = line.id
     JOIN sessions AS parent ON parent.id = child.parent_session_id
     WHERE coalesce(parent.end_reason, '') NOT IN ('session_reset', 'new_session')
+       OR instr(child.model_config, '_branched_from')
 )
-SELECT id FROM line LIMIT 200 OFFSET 1
+SELECT id, source FROM line LIMIT 200
 """
+
+
+def line_of(home: Path, conversation: str) -> dict[str, str]:
+    """The conversation and those that it continues, each with the platform that it began on. Raises if unreadable."""
+    if not (path := home.absolute() / "state.db").exists():
+        return {}
+    with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True, timeout=2)) as sessions:
+        return dict(sessions.execute(_LINE, [conversation]))
 
 
 class HermesLineage:
     def __init__(self, core: Core) -> None:
-        self._path = core.home.absolute() / "state.db"
+        self._home = core.home
 
     def ancestors(self, conversation: str) -> list[str]:
-        if not self._path.exists():
-            return []
         try:
-            with closing(sqlite3.connect(f"{self._path.as_uri()}?mode=ro", uri=True, timeout=2)) as sessions:
-                return [row[0] for row in sessions.execute(_ANCESTORS, [conversation])]
+            return [name for name in line_of(self._home, conversation) if name != conversation]
         except sqlite3.Error as error:
             log.warning("Hermes' sessions could not be read: %s", error)
             return []

@@ -45,9 +45,7 @@ def _run_as_caller(original: Any) -> Any:
         with identity.running_agent(scope):
             if scope.run == "turn":
                 attempt("preparing a turn", lambda: _catch_up(agent, scope))
-                if origin.platform in LOCAL_SURFACES:
-                    attempt("noting a resumed conversation", lambda: _note_if_from_a_chat(agent, scope))
-                elif origin.chat_type and (refusal := _why_not_here(agent.session_id, scope)):
+                if refusal := attempt("checking the conversation", lambda: _check_conversation(agent, origin, scope)):
                     given = inspect.signature(original).bind(agent, *arguments, **keywords).arguments
                     return _without_the_model(refusal, given)
             return original(agent, *arguments, **keywords)
@@ -55,28 +53,38 @@ def _run_as_caller(original: Any) -> Any:
     return run_conversation
 
 
-def _note_if_from_a_chat(agent: Any, scope: Scope) -> None:
-    """Turns at the machine are otherwise not noted, and the chat must not be shown them."""
-    session = agent._session_db and agent._session_db.get_session(agent.session_id)
-    if session and session["source"] not in LOCAL_SURFACES:
-        from hermes_memory_os.people.conversations import record
+def _check_conversation(agent: Any, origin: identity.Origin, scope: Scope) -> None:
+    """Raises if the turn would be shown another chat's private turns, or could leave its own there unmarked."""
+    from hermes_memory_os.people import private_turns
 
-        attempt_within(_STORE_SECONDS, "conversation", lambda: record(hermes.core(), scope, agent.session_id))
+    if origin.platform in LOCAL_SURFACES:
+        # A conversation that began at the machine is not marked, so that /handoff can take it to a chat.
+        line = attempt("reading Hermes' sessions", lambda: _line_of(agent))
+        if isinstance(line, MemoryOSError) or set(line.values()) - LOCAL_SURFACES:
+            private_turns.mark(hermes.core(), scope, agent.session_id)
+            attempt_within(_STORE_SECONDS, "conversation", lambda: _record(agent.session_id, scope))
+    elif origin.chat_type:
+        if not guards.has_owners_files(scope):
+            private_turns.check(hermes.core(), scope, {agent.session_id, *_line_of(agent)})
+        # A full disk stops no chat: this gateway, which also serves the room, remembers the mark.
+        attempt("marking a private turn", lambda: private_turns.mark(hermes.core(), scope, agent.session_id))
 
 
-def _why_not_here(session_id: str, scope: Scope) -> MemoryOSError | None:
-    """A store that is down stops no turn."""
-    if guards.has_owners_files(scope):
-        return None
-    from hermes_memory_os.people.conversations import check_not_continued_in_private as check
+def _record(session_id: str, scope: Scope) -> None:
+    from hermes_memory_os.people.conversations import record
 
-    error = attempt_within(_STORE_SECONDS, "conversation", lambda: check(hermes.core(), scope, session_id))
-    return error if error and error.code == "continued_in_private" else None
+    record(hermes.core(), scope, session_id)
+
+
+def _line_of(agent: Any) -> dict[str, str]:
+    from hermes_memory_os.host.adapters.lineage import line_of
+
+    return line_of(hermes.home(), agent.session_id) if agent._session_db else {}
 
 
 def _without_the_model(refusal: MemoryOSError, given: Mapping[str, Any]) -> dict[str, Any]:
     """A turn's result, as Hermes returns one."""
-    reply = refusal.in_language(hermes.core().config.language(text_of(given.get("user_message"))))
+    reply = refusal.in_language(hermes.language(text_of(given.get("user_message"))))
     history = list(given.get("conversation_history") or ())
     return {"final_response": reply, "messages": history, "api_calls": 0, "completed": True}
 

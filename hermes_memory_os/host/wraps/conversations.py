@@ -80,7 +80,7 @@ def _list_own(original: Any) -> Any:
         store, scope = getattr(outer, "_db", outer), identity.scope_of_source(event.source)
         view = await asyncio.to_thread(attempt, "/resume", lambda: _view(scope, store, "resume"))
         if isinstance(view, MemoryOSError):
-            return view.in_language(hermes.core().config.language(event.text))
+            return view.in_language(hermes.language(event.text))
         if view is None:
             return await original(gateway, event, *arguments, **keywords)
         with closing(view):

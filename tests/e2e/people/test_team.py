@@ -200,8 +200,14 @@ def test_a_group_does_not_go_on_with_a_conversation_that_was_continued_in_privat
     def at_the_machine(session, text):
         return gateway.hermes.chat(text, "--resume", session)
 
-    state = gateway.hermes.home / "state.db"
-    for go_on in (in_a_topic_of_the_direct_chat, at_the_machine):
+    def while_the_store_is_down_and_then_branched(session, text):
+        store.rename(store.with_name("away"))
+        turn = in_a_topic_of_the_direct_chat(session, text)
+        assert "ranch" in gateway.command(MEI, "/branch", chat=FAMILY)
+        return turn
+
+    state, store = gateway.hermes.home / "state.db", gateway.hermes.home / "memory-os" / "memory.db"
+    for go_on in (in_a_topic_of_the_direct_chat, at_the_machine, while_the_store_is_down_and_then_branched):
         gateway.group(FAMILY, MEI, f"a party {go_on.__name__}", new_session=True)
         ((session,),) = rows(state, "SELECT session_id FROM messages WHERE content LIKE ?", f"%{go_on.__name__}")
         assert "a party" in go_on(session, "the present is a kayak").request_text
@@ -211,7 +217,9 @@ def test_a_group_does_not_go_on_with_a_conversation_that_was_continued_in_privat
         gateway.settle()
         assert "kayak" not in Exchange(gateway.hermes.model.requests[requests:], "").request_text
         assert "Send /new" in str(reply)
-    assert "kayak" not in gateway.group(FAMILY, MEI, "a fresh start", new_session=True).request_text
+    fresh = gateway.group(FAMILY, MEI, "a fresh start", new_session=True).request_text
+    store.with_name("away").rename(store)
+    assert "a fresh start" in fresh and "kayak" not in fresh
 
 
 def test_others_hits_do_not_use_up_the_limit_and_earlier_conversations_go_to_their_user(gateway):
