@@ -3,6 +3,7 @@
 from argparse import Namespace, _ActionsContainer
 
 from hermes_memory_os.cli.shell import Shell
+from hermes_memory_os.errors import MemoryOSError
 
 
 def add_options(parser: _ActionsContainer) -> None:
@@ -12,11 +13,29 @@ def add_options(parser: _ActionsContainer) -> None:
 
 def chosen(shell: Shell, arguments: Namespace) -> str:
     """The namespace; "" if neither option is given."""
-    from hermes_memory_os.people import roster
+    # An empty value, as from a variable that is not set, must not come to mean the owner.
+    if arguments.room is not None:
+        return room(arguments.room)
+    return "" if arguments.person is None else person(shell, arguments.person)
+
+
+def room(text: str) -> str:
+    """Also as reports name it, with ``room:`` in front."""
     from hermes_memory_os.people.access import room_namespace, scope_of_account
 
-    if arguments.room:
-        return room_namespace(scope_of_account(arguments.room).account)
-    if arguments.person:
-        return roster.refresh(shell.core).person(scope_of_account(arguments.person).account)
-    return ""
+    return room_namespace(scope_of_account(text.strip().removeprefix("room:")).account)
+
+
+def person(shell: Shell, text: str) -> str:
+    """Also as reports name it, with ``user:`` in front."""
+    from hermes_memory_os.people import roster
+    from hermes_memory_os.people.access import scope_of_account
+
+    account = scope_of_account(text.strip().removeprefix("user:")).account
+    if account.startswith(("room:", "telegram:-")):
+        raise MemoryOSError(
+            "bad_account",
+            f"{account} is a group chat and no person. Nothing was changed; name it as a room.",
+            f"{account} 是群聊而不是个人。未做任何更改，请把它指定为群（room）。",
+        )
+    return roster.refresh(shell.core).person(account)

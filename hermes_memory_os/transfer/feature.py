@@ -11,9 +11,10 @@ from hermes_memory_os.storage import backups
 from hermes_memory_os.storage.claims import Claim
 from hermes_memory_os.storage.erasure import Erasure, Trace
 from hermes_memory_os.storage.jobs import JobKind
-from hermes_memory_os.transfer import upkeep
+from hermes_memory_os.transfer import receipts, upkeep
 from hermes_memory_os.transfer.rates import WriteRate
 from hermes_memory_os.transfer.settings import LimitSettings, UpkeepSettings
+from hermes_memory_os.transfer.tables import import_receipts
 
 if TYPE_CHECKING:
     from hermes_memory_os.core import Core
@@ -58,4 +59,10 @@ def health_checks(core: Core) -> list[Check]:
 
 @hookimpl
 def claims() -> list[Claim]:
-    return [Claim(files=[upkeep.STAMP, backups.LATEST, "scratch-*"])]
+    return [
+        Claim(
+            tables=[import_receipts],
+            files=[upkeep.STAMP, backups.LATEST, "scratch-*"],
+            before_merge=receipts.drop_twins,
+        )
+    ]

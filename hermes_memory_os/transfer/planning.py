@@ -13,6 +13,7 @@ from hermes_memory_os.graph.tree import Place
 from hermes_memory_os.graph.uri import Uri
 from hermes_memory_os.storage.schema import batches
 from hermes_memory_os.transfer.batch import Fact
+from hermes_memory_os.transfer.receipts import Receipts
 
 _IDS = uuid.UUID("5f0c1c0e-6f0b-4a53-9a55-6d656d6f7279")  # stored ids depend on it
 
@@ -30,6 +31,7 @@ class Plan:
     new: list[Placed] = field(default_factory=list)
     updated: list[Placed] = field(default_factory=list)  # changed at the source, and not here, since the last import
     known: list[Fact] = field(default_factory=list)
+    forgotten: int = 0
     elsewhere: Counter[str] = field(default_factory=Counter)  # the known ones that another namespace holds
     renamed: list[tuple[Uri, Uri]] = field(default_factory=list)
 
@@ -77,9 +79,11 @@ class Texts:
 
     def __init__(self, connection: Connection, namespace: str) -> None:
         self.uris: defaultdict[str, list[str]] = defaultdict(list)
+        self.ever: set[str] = set()  # also of facts that were deleted or undone, which erases nothing
         self.of_node: defaultdict[str, set[str]] = defaultdict(set)
         self.imported: dict[str, str] = {}  # the URI of each node whose current version an import wrote
         for row in connection.execute(select(versions).where(versions.c.namespace == namespace)):
+            self.ever.add(row.content)
             self.of_node[row.node_id].add(row.content)
             if not row.retired_at or row.replaced_by:
                 self.uris[row.content].append(row.uri)
@@ -91,7 +95,7 @@ class Texts:
         return bool(uris) if fact.unnamed else any(_is_like(uri, fact.uri) for uri in uris)
 
 
-def plan(connection: Connection, namespace: str, facts: Sequence[Fact], undone: set[str]) -> Plan:
+def plan(connection: Connection, namespace: str, facts: Sequence[Fact], undone: set[str], receipts: Receipts) -> Plan:
     names, texts, made = Names(connection, namespace), Texts(connection, namespace), Plan()
     ids = {fact: _node_id(fact, undone) for fact in facts}
     current: dict[str, int | None] = {}
@@ -100,8 +104,13 @@ def plan(connection: Connection, namespace: str, facts: Sequence[Fact], undone: 
         current |= {row.id: row.version_id for row in found}
         made.elsewhere.update(row.namespace for row in found if row.namespace != namespace and row.version_id)
     for fact, node_id in ids.items():
-        said = texts.of_node.get(node_id)
-        if node_id in current and (not said or fact.draft.content in said or fact.retired or not current[node_id]):
+        said, text = texts.of_node.get(node_id), fact.draft.content
+        # A note that was edited since has another text, and most likely still holds the forgotten words.
+        if (text not in texts.ever and receipts.has("text", text)) or (
+            node_id not in current and receipts.has("node", node_id)
+        ):
+            made.forgotten += 1
+        elif node_id in current and (not said or text in said or fact.retired or not current[node_id]):
             made.known.append(fact)
         elif node_id in texts.imported:
             made.updated.append(Placed(fact, node_id, Uri.stored(texts.imported[node_id])))
@@ -111,8 +120,13 @@ def plan(connection: Connection, namespace: str, facts: Sequence[Fact], undone: 
             # If it has changed both here and at the source, both stay.
             node_id = str(uuid.uuid4()) if node_id in current else node_id
             made.new.append(Placed(fact, node_id, fact.uri))
-            texts.uris[fact.draft.content].append(str(fact.uri))
+            texts.uris[text].append(str(fact.uri))
             current[node_id] = None
+            if fact.key:
+                receipts.add("node", node_id)
+    written = {placed.fact.draft.content for placed in (*made.new, *made.updated)}
+    for text in written | texts.ever.intersection(fact.draft.content for fact in made.known):
+        receipts.add("text", text)
     _name(made, names)
     return made
 

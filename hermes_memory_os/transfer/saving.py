@@ -1,9 +1,9 @@
 """Saves a `Batch` in one transaction. Each namespace gets one change, which `undo` takes back."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
-from typing import Any
+from typing import Any, TypeVar
 
 from sqlalchemy import Connection, insert, select
 
@@ -29,8 +29,12 @@ from hermes_memory_os.storage.schema import batches
 from hermes_memory_os.transfer import planning
 from hermes_memory_os.transfer.batch import Batch, Earlier, Fact, Unsure
 from hermes_memory_os.transfer.planning import Placed, Plan
+from hermes_memory_os.transfer.receipts import Receipts
 
 _ORIGIN = Origin(via="import")
+
+T = TypeVar("T")
+Key = tuple[str, ...]
 
 
 @dataclass
@@ -39,6 +43,7 @@ class Saved:
     counts: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     namespaces: Counter[str] = field(default_factory=Counter)  # how much is new in each
     elsewhere: Counter[str] = field(default_factory=Counter)  # known facts that another namespace holds
+    forgotten: int = 0  # left out, since they were erased after an earlier import
     new: set[Fact] = field(default_factory=set)
     renamed: list[tuple[Uri, Uri]] = field(default_factory=list)
 
@@ -49,7 +54,9 @@ class Saved:
             self.namespaces[namespace] += new
 
 
-def save(core: Core, batch: Batch, *, dry_run: bool = False, progress: Progress = quietly) -> Saved:
+def save(
+    core: Core, batch: Batch, *, dry_run: bool = False, also_forgotten: bool = False, progress: Progress = quietly
+) -> Saved:
     saved = Saved()
     facts: defaultdict[str, list[Fact]] = defaultdict(list)
     unsure: defaultdict[str, list[Unsure]] = defaultdict(list)
@@ -61,21 +68,26 @@ def save(core: Core, batch: Batch, *, dry_run: bool = False, progress: Progress 
     def transact(connection: Connection) -> list[tuple[feed.Collection, str, int]]:
         migrate.check_writable(connection)
         written, undone = [], planning.undone_nodes(connection)
+        receipts = {
+            name: Receipts(connection, name, heeded=not also_forgotten) for name in {*facts, *unsure, *batch.turns}
+        }
         for name, some in facts.items():
-            plan = planning.plan(connection, name, some, undone)
+            plan = planning.plan(connection, name, some, undone, receipts[name])
             _count(saved, name, plan)
             if (plan.new or plan.updated) and not dry_run:
                 written.append((FACTS, name, _write_facts(connection, name, plan, batch.label, progress)))
         for name, doubts in unsure.items():
-            fresh = list(_not_yet_proposed(connection, name, doubts))
-            saved.count(name, "proposals", len(fresh), len(doubts) - len(fresh))
+            keyed = [((doubt.key,), doubt) for doubt in doubts]
+            fresh = _sift(saved, name, "proposals", keyed, _proposed(connection, name), receipts[name])
             if fresh and not dry_run:
                 _propose(connection, name, fresh)
         for name, said in batch.turns.items():
-            new = _not_yet_recorded(connection, name, said)
-            saved.count(name, "turns", len(new), len(said) - len(new))
+            named = [(row.name, row) for row in said]
+            new = _sift(saved, name, "turns", named, _recorded(connection, name), receipts[name])
             if new and not dry_run:
                 written.append((TURNS, name, _record(connection, name, new, progress)))
+        for each in () if dry_run else receipts.values():
+            each.save(connection)
         return written
 
     written = core.database.bulk(transact, writes=not dry_run)
@@ -83,6 +95,21 @@ def save(core: Core, batch: Batch, *, dry_run: bool = False, progress: Progress 
         progress("search", done, len(written))
         core.indexes.analyse(collection, name, counter, core.config.timezone)
     return saved
+
+
+def _sift(
+    saved: Saved, namespace: str, kind: str, items: Sequence[tuple[Key, T]], here: set[Key], receipts: Receipts
+) -> list[T]:
+    """Those that are neither here nor were erased from here, each once."""
+    absent: dict[Key, T] = {}
+    for key, item in items:
+        receipts.add(kind, *key)
+        if key not in here:
+            absent.setdefault(key, item)
+    new = [item for key, item in absent.items() if not receipts.has(kind, *key)]
+    saved.forgotten += len(absent) - len(new)
+    saved.count(namespace, kind, len(new), len(items) - len(absent))
+    return new
 
 
 def _count(saved: Saved, namespace: str, plan: Plan) -> None:
@@ -93,6 +120,7 @@ def _count(saved: Saved, namespace: str, plan: Plan) -> None:
     if plan.updated:
         saved.counts["facts"]["updated"] += len(plan.updated)
     saved.new.update(new)
+    saved.forgotten += plan.forgotten
     saved.elsewhere += plan.elsewhere
     saved.renamed += plan.renamed
 
@@ -157,16 +185,12 @@ def _node(change: Change, placed: Placed, history: Sequence[dict[str, Any]]) -> 
     }
 
 
-def _not_yet_proposed(connection: Connection, namespace: str, doubts: Sequence[Unsure]) -> Iterator[Unsure]:
+def _proposed(connection: Connection, namespace: str) -> set[Key]:
     """An approved proposal leaves its key in the fact, which outlasts it."""
     origins = (
         select(table.c.origin).where(table.c.namespace == namespace) for table in (proposals_table, tables.versions)
     )
-    keys = {origin.get("turn") for query in origins for origin in connection.scalars(query) if origin}
-    for doubt in doubts:
-        if doubt.key not in keys:
-            keys.add(doubt.key)
-            yield doubt
+    return {(origin.get("turn"),) for query in origins for origin in connection.scalars(query) if origin}
 
 
 def _propose(connection: Connection, namespace: str, doubts: Sequence[Unsure]) -> None:
@@ -187,12 +211,9 @@ def _propose(connection: Connection, namespace: str, doubts: Sequence[Unsure]) -
         proposals.add(connection, namespace, OWNER, write, "import")
 
 
-def _not_yet_recorded(connection: Connection, namespace: str, said: Sequence[store.Row]) -> list[store.Row]:
+def _recorded(connection: Connection, namespace: str) -> set[Key]:
     query = select(turns.c.session, turns.c.turn_id, turns.c.role).where(turns.c.namespace == namespace)
-    known = set(map(tuple, connection.execute(query)))
-    return [
-        row for name, row in {(row.session, row.turn_id, row.role): row for row in said}.items() if name not in known
-    ]
+    return set(map(tuple, connection.execute(query)))
 
 
 def _record(connection: Connection, namespace: str, said: Sequence[store.Row], progress: Progress) -> int:

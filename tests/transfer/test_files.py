@@ -164,3 +164,11 @@ def test_a_fact_that_holographic_distrusts_waits_for_review(profile):
         profile("import", "holographic")
     assert list(profile.facts().values()) == ["trusted"]
     assert [each.write.text for each in review.listing(profile.system._core, OWNER)] == ["doubted"]
+
+
+def test_whose_an_import_is_can_be_given_as_reports_name_it_and_is_never_guessed(profile, tmp_path):
+    (source := tmp_path / "facts.jsonl").write_text(LINES)
+    for option, name in (("--person", "user:telegram:41001"), ("--room", "room:telegram:-100")):
+        assert profile("import", source, option, "", code=1)["code"] == "bad_account"
+        assert list(profile("import", source, option, name)["namespaces"]) == [name]
+    assert profile.facts() == {}

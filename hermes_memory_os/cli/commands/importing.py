@@ -27,6 +27,10 @@ _KINDS = {
     "proposals": ("proposals for review", "待审提议"),
     "turns": ("turns", "对话"),
 }
+_FORGOTTEN = (
+    "erased since an earlier import (--also-forgotten takes them)",
+    "上次导入后已被清除的内容（可用 --also-forgotten 导入）",
+)
 _SHOWN = 20
 
 
@@ -40,6 +44,7 @@ def register(commands: Commands) -> None:
         "by default Hermes' MEMORY.md and USER.md",
     )
     parser.add_argument("--dry-run", action="store_true", help="show what would be saved, and save nothing")
+    parser.add_argument("--also-forgotten", action="store_true", help="also what was erased after an earlier import")
     holders.add_options(parser.add_mutually_exclusive_group())
     parser.add_argument("--assume-direct", action="store_true", help="conversations: a chat of unknown kind is direct")
     parser.add_argument("--url", default="", help="overlay: its database, if its settings do not name it; or none")
@@ -66,7 +71,7 @@ def _import(shell: Shell, arguments: Namespace) -> Report:
             "--url, --hindsight and --map are for `import overlay`.",
             "--url、--hindsight 和 --map 只用于 `import overlay`。",
         )
-    if is_overlay and (arguments.person or arguments.room):
+    if is_overlay and (arguments.person, arguments.room) != (None, None):
         raise _misused("The overlay has its own owners; change them with --map.", "overlay 自带归属，请用 --map 调整。")
     run = _overlay if is_overlay else _export if is_export else _sources
     data, lines = run(shell, arguments, paths)
@@ -87,7 +92,13 @@ def _sources(shell: Shell, arguments: Namespace, paths: list[Path]) -> tuple[dic
     )
     found = importing.read(shell.core, paths, holders.chosen(shell, arguments) or OWNER, past)
     with showing_progress() as progress:
-        saved = saving.save(shell.core, found.batch, dry_run=arguments.dry_run, progress=progress)
+        saved = saving.save(
+            shell.core,
+            found.batch,
+            dry_run=arguments.dry_run,
+            also_forgotten=arguments.also_forgotten,
+            progress=progress,
+        )
     files, lines = [], []
     for file, facts in found.entries.items():
         new, parent = [fact.draft.content for fact in facts if fact in saved.new], hermes_files.parent_for(file)
@@ -120,7 +131,13 @@ def _overlay(shell: Shell, arguments: Namespace, _: list[Path]) -> tuple[dict[st
     chosen = dict(_choice(shell, text) for text in arguments.map)
     with showing_progress() as progress:
         done = import_overlay(
-            shell.core, arguments.url, arguments.hindsight, chosen, dry_run=arguments.dry_run, progress=progress
+            shell.core,
+            arguments.url,
+            arguments.hindsight,
+            chosen,
+            dry_run=arguments.dry_run,
+            also_forgotten=arguments.also_forgotten,
+            progress=progress,
         )
     if not arguments.dry_run:
         _write_settings(shell, done.settings)
@@ -155,8 +172,7 @@ def _choice(shell: Shell, text: str) -> tuple[str, str]:
         )
     if whose.lower() in (OWNER, SHARED, "review"):
         return name, "" if whose.lower() == "review" else whose.lower()
-    room = whose.removeprefix("room:") if whose.startswith("room:") else None
-    return name, holders.chosen(shell, Namespace(room=room, person=whose.removeprefix("user:")))
+    return name, holders.room(whose) if whose.startswith("room:") else holders.person(shell, whose)
 
 
 def _write_settings(shell: Shell, converted: Converted) -> None:
@@ -178,6 +194,8 @@ def _write_settings(shell: Shell, converted: Converted) -> None:
 def _summary(shell: Shell, batch: Batch, saved: Saved) -> tuple[dict[str, Any], list[str]]:
     counts = {kind: saved.counts[kind] for kind in _KINDS if kind in saved.counts}
     lines = [f"{shell.say(*_KINDS[kind])}: {_counts(shell, numbers)}" for kind, numbers in counts.items()]
+    if saved.forgotten:
+        batch.skipped[_FORGOTTEN] = saved.forgotten
     lines = lines or [shell.say("Nothing was found to import.", "没有找到可导入的内容。")]
     if saved.namespaces.keys() - {OWNER}:
         lines += [f"  {name}: {number}" for name, number in saved.namespaces.most_common(_SHOWN)]

@@ -30,7 +30,14 @@ class Imported:
 
 
 def import_overlay(
-    core: Core, url: str, hindsight: str, chosen: Mapping[str, str], *, dry_run: bool, progress: Progress = quietly
+    core: Core,
+    url: str,
+    hindsight: str,
+    chosen: Mapping[str, str],
+    *,
+    dry_run: bool,
+    also_forgotten: bool = False,
+    progress: Progress = quietly,
 ) -> Imported:
     """An empty `url` or `hindsight` means the one that the overlay's settings name, and `NONE` leaves that part out."""
     config, batch = core.config, Batch("overlay")
@@ -59,7 +66,7 @@ def import_overlay(
     converted = settings.convert(batch, config)
     _advise(core, batch, owners)
 
-    saved = saving.save(core, batch, dry_run=dry_run, progress=progress)
+    saved = saving.save(core, batch, dry_run=dry_run, also_forgotten=also_forgotten, progress=progress)
     if not dry_run:
         if _is_unlinked(core, owners):
             links.link(core, owners.terminal_account, OWNER)

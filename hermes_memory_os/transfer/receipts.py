@@ -1,0 +1,37 @@
+"""Tells what is new from what was imported before and has been erased since, which must not come back."""
+
+import hashlib
+
+from sqlalchemy import Connection, delete, insert, select
+
+from hermes_memory_os.transfer.tables import import_receipts
+
+
+class Receipts:
+    """Of one namespace. A thing is named by its kind and whatever identifies it at its source."""
+
+    def __init__(self, connection: Connection, namespace: str, *, heeded: bool = True) -> None:
+        self._namespace, self._heeded = namespace, heeded
+        self._stored = set(connection.scalars(select(import_receipts.c.digest).filter_by(namespace=namespace)))
+        self._added: set[str] = set()
+
+    def has(self, *name: str) -> bool:
+        """Whether an earlier import brought it in."""
+        return self._heeded and bool(self._stored) and _digest(name) in self._stored
+
+    def add(self, *name: str) -> None:
+        self._added.add(_digest(name))
+
+    def save(self, connection: Connection) -> None:
+        if rows := [{"namespace": self._namespace, "digest": each} for each in sorted(self._added - self._stored)]:
+            connection.execute(insert(import_receipts), rows)
+
+
+def drop_twins(connection: Connection, source: str, target: str) -> None:
+    """Before a merge: what both sides have imported needs one receipt."""
+    theirs = select(import_receipts.c.digest).filter_by(namespace=target)
+    connection.execute(delete(import_receipts).filter_by(namespace=source).where(import_receipts.c.digest.in_(theirs)))
+
+
+def _digest(name: tuple[str, ...]) -> str:
+    return hashlib.sha256("\0".join(name).encode(errors="backslashreplace")).hexdigest()[:16]
