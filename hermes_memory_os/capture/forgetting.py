@@ -104,7 +104,7 @@ def erase(core: Core, scope: Scope, planned: Plan) -> Outcome:
         # The facts go last: while they are there, a second try by URI still knows the words.
         traces = _elsewhere(graph, erasure, planned.facts)
         found = [core.database.write(partial(erase_graph, namespace=name), name) for name in erasure.namespaces]
-        caveats = _clean_file(core, erasure)
+        caveats = scrubbing.scrub_or_queue(core, erasure.namespaces[0])
         # Once more, for a copy that was made while the facts were still there, such as the daily backup.
         gather("forget", core=core, erasure=erasure)
     except (MemoryOSError, OSError) as error:
@@ -238,29 +238,6 @@ def _notes(core: Core, namespace: str, erasure: Erasure) -> int:
             )
         count += found
     return count
-
-
-def _clean_file(core: Core, erasure: Erasure) -> list[tuple[str, str]]:
-    try:
-        if scrubbing.scrub(core):
-            return []
-    except MemoryOSError as error:
-        core.service(Runner).enqueue(scrubbing.SCRUB, erasure.namespaces[0], {})
-        core.service(Runner).wake([scrubbing.SCRUB])
-        return [
-            (
-                f"The text can no longer be found, but is still in the database file's free space. {error} "
-                "That is tried again by itself, or now with `hermes-memory-os jobs --run`.",
-                f"这段文字已搜不到，但仍留在数据库文件的空闲空间里。{error.in_language(Language.ZH)}"
-                "稍后会自动重试，也可运行 `hermes-memory-os jobs --run`。",
-            )
-        ]
-    return [
-        (
-            "PostgreSQL keeps deleted rows in its files and WAL until it reuses the space; `VACUUM FULL` hastens that.",
-            "PostgreSQL 在重用空间之前，仍会把已删除的行留在数据文件和 WAL 中；可运行 `VACUUM FULL`。",
-        )
-    ]
 
 
 def _await_hindsight(core: Core, erasure: Erasure) -> list[tuple[str, str]]:

@@ -2,6 +2,7 @@
 
 import sys
 
+from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.text.quoting import for_terminal
 
 
@@ -15,3 +16,13 @@ def confirm(question: str) -> bool:
         return False
     print(f"{for_terminal(question)} [y/N] ", end="", file=sys.stderr, flush=True)
     return sys.stdin.readline().strip().lower() in ("y", "yes", "是", "对", "好")
+
+
+def insist(question: str, *, yes: bool) -> None:
+    """Raises ``not_confirmed`` unless --yes was given, or a person says yes."""
+    if not yes and not confirm(question):
+        raise MemoryOSError(
+            "not_confirmed",
+            f"{question} Nothing was changed; add --yes to go on.",
+            f"{question}未做任何更改，加上 --yes 可继续。",
+        )

@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from sqlalchemy import Connection, delete, select
+from sqlalchemy import Connection, delete, select, update
 
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.people import private_turns
@@ -21,6 +21,9 @@ from hermes_memory_os.storage.database import EVERYONE
 
 if TYPE_CHECKING:
     from hermes_memory_os.core import Core
+
+# Has the conversations of those who were erased. No caller has this namespace.
+ERASED = "erased"
 
 
 class Session(NamedTuple):
@@ -98,3 +101,9 @@ def drop_twins(connection: Connection, source: str, target: str) -> None:
     connection.execute(
         delete(conversations).where(conversations.c.namespace == source, conversations.c.session.in_(theirs))
     )
+
+
+def disown(connection: Connection, namespace: str) -> None:
+    """Before an erase. Hermes keeps the conversations, and one without a row would go to whoever else spoke in it."""
+    drop_twins(connection, namespace, ERASED)
+    connection.execute(update(conversations).where(conversations.c.namespace == namespace).values(namespace=ERASED))

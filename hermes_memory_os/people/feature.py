@@ -59,6 +59,7 @@ def claims() -> list[Claim]:
             tables=[tables.accounts, tables.trusted_rooms, tables.link_attempts, tables.conversations],
             files=[folders.FILES],
             before_merge=conversations.drop_twins,
+            before_erase=conversations.disown,
             paths_of=folders.folders_of,
             merge_files=folders.merge_folders,
         ),

@@ -48,13 +48,17 @@ def register(core: Core, scope: Scope, name: str) -> None:
         roster.change(core, lambda connection: roster.enrol(connection, scope.account, name=name, chat=chat))
 
 
-def news(core: Core, language: Language) -> str:
-    """What the owner has yet to be told; "" if nothing."""
+def newcomer(core: Core) -> str:
+    """The account that ended solo mode, if the owner has yet to be told of it."""
     try:
-        account = (data_folder(core.home) / NEWS).read_text(encoding="utf-8", errors="replace")
+        return (data_folder(core.home) / NEWS).read_text(encoding="utf-8", errors="replace")
     except FileNotFoundError:
         return ""
-    if roster.current(core.home).person(account) == OWNER:
+
+
+def news(core: Core, language: Language) -> str:
+    """What the owner has yet to be told; "" if nothing."""
+    if not (account := newcomer(core)) or roster.current(core.home).person(account) == OWNER:
         return ""
     who = for_chat(account)
     return language.pick(

@@ -67,8 +67,8 @@ def merge(connection: Connection, claims: Sequence[Claim], source: str, target: 
         merge(connection, claims, job, job.removesuffix(source) + target)
 
 
-def export_files(home: Path, claims: Sequence[Claim], namespace: str) -> list[Path]:
-    """The files and folders that an export holds beside the rows."""
+def paths_of(home: Path, claims: Sequence[Claim], namespace: str) -> list[Path]:
+    """The files and folders that are exported and erased with the rows."""
     return [path for claim in claims if claim.paths_of for path in claim.paths_of(home, namespace) if path.exists()]
 
 

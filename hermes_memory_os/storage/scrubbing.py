@@ -7,8 +7,10 @@ from contextlib import closing
 from typing import TYPE_CHECKING
 
 from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.language import Language
 from hermes_memory_os.storage.failures import unavailable
 from hermes_memory_os.storage.jobs import JobKind
+from hermes_memory_os.storage.runner import Runner
 from hermes_memory_os.storage.sqlite import SQLite
 
 if TYPE_CHECKING:
@@ -37,6 +39,30 @@ def scrub(core: Core) -> bool:
             "另一个进程仍在读取记忆库，因此文件尚未清理。",
         )
     return True
+
+
+def scrub_or_queue(core: Core, namespace: str) -> list[tuple[str, str]]:
+    """What the person must be told of the bytes that are left, in English and Chinese. `namespace` gets the job."""
+    try:
+        if scrub(core):
+            return []
+    except MemoryOSError as error:
+        core.service(Runner).enqueue(SCRUB, namespace, {})
+        core.service(Runner).wake([SCRUB])
+        return [
+            (
+                f"The text can no longer be found, but is still in the database file's free space. {error} "
+                "That is tried again by itself, or now with `hermes-memory-os jobs --run`.",
+                f"这些文字已搜不到，但仍留在数据库文件的空闲空间里。{error.in_language(Language.ZH)}"
+                "稍后会自动重试，也可运行 `hermes-memory-os jobs --run`。",
+            )
+        ]
+    return [
+        (
+            "PostgreSQL keeps deleted rows in its files and WAL until it reuses the space; `VACUUM FULL` hastens that.",
+            "PostgreSQL 在重用空间之前，仍会把已删除的行留在数据文件和 WAL 中；可运行 `VACUUM FULL`。",
+        )
+    ]
 
 
 def _scrub_job(core: Core, _job: object) -> None:

@@ -158,7 +158,7 @@ class SQLite:
             if suffix == "-shm" or not path.stat().st_size:
                 path.unlink()
             else:
-                (folder := path.parent / "backups").mkdir(mode=0o700, exist_ok=True)
+                (folder := path.parent / backups.FOLDER).mkdir(mode=0o700, exist_ok=True)
                 # The store itself is copied, so that there is no moment without one, in which an empty one is made.
                 (shutil.move if suffix else shutil.copy2)(path, folder / f"set-aside-{stamp}.db{suffix}")
 

@@ -58,7 +58,7 @@ def files_of(core: Core, names: Iterable[str] | None) -> dict[str, Path]:
             path for claim in core.claims if claim.paths_of for pattern in claim.files for path in folder.glob(pattern)
         ]
     else:
-        tops = [path for name in names for path in claims.export_files(core.home, core.claims, name)]
+        tops = [path for name in names for path in claims.paths_of(core.home, core.claims, name)]
     found = (path for top in tops if not top.is_symlink() for path in (top, *(top.rglob("*") if top.is_dir() else ())))
     inside = (path for path in found if path.is_file() and not path.is_symlink() and path.is_relative_to(folder))
     named = {path.relative_to(folder).as_posix(): path for path in inside}

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from hermes_memory_os.cli import holders
 from hermes_memory_os.cli.progress import showing_progress
-from hermes_memory_os.cli.questions import confirm
+from hermes_memory_os.cli.questions import insist
 from hermes_memory_os.cli.shell import Commands, Report, Shell
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.scope import OWNER
@@ -91,7 +91,7 @@ def _restore(shell: Shell, arguments: Namespace) -> Report:
         f"Replace the memory of {whose or 'everybody'}{also} with {what}?",
         f"要用 {what} 替换{whose or '所有人'}的记忆{also}吗？",
     )
-    _confirm(shell, arguments, question)
+    insist(question, yes=arguments.yes)
     with showing_progress() as progress:
         done = restoring.restore(shell.core, path, progress)
     text = shell.say(
@@ -122,15 +122,5 @@ def _target(shell: Shell, arguments: Namespace, path: Path) -> Path:
             f"{path} 已存在且不是导出文件。未写入任何内容，请换一个文件名。",
         )
     if path.exists():
-        _confirm(shell, arguments, shell.say(f"Write over {path}?", f"要覆盖 {path} 吗？"))
+        insist(shell.say(f"Write over {path}?", f"要覆盖 {path} 吗？"), yes=arguments.yes)
     return path
-
-
-def _confirm(shell: Shell, arguments: Namespace, question: str) -> None:
-    if arguments.yes or confirm(question):
-        return
-    raise MemoryOSError(
-        "not_confirmed",
-        f"{question} Nothing was changed; add --yes to go on.",
-        f"{question}未做任何更改，加上 --yes 可继续。",
-    )

@@ -1,17 +1,30 @@
-"""``people``: accounts, links, trusted rooms and roles."""
+"""``people``: accounts, links, trusted rooms, roles, and erasing somebody."""
 
 from argparse import Namespace
+from dataclasses import asdict
 from functools import partial
 from typing import Any
 
-from hermes_memory_os.cli.questions import confirm
+from hermes_memory_os.cli import holders
+from hermes_memory_os.cli.questions import insist
 from hermes_memory_os.cli.shell import Commands, Report, Shell
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.scope import OWNER, Scope
 
+_OUT_OF_REACH = (
+    "Out of reach: Hermes' own conversations (`hermes sessions delete`), logs, uploads and cron jobs (`hermes cron`); "
+    "backups (`hermes-memory-os restore` lists them), exports and the sources of imports; what was said in other chats "
+    "or put into shared memory; the chat app and your model provider. Whoever Hermes still lets in starts afresh.",
+    "无法触及：Hermes 自己的对话（`hermes sessions delete`）、日志、上传的文件和定时任务（`hermes cron`）；"
+    "备份（`hermes-memory-os restore` 可列出）、导出文件和导入的来源；在其他聊天中说过或放入共享记忆的内容；"
+    "聊天软件和模型服务商。Hermes 仍然放行的人会从空白记忆开始。",
+)
+
 
 def register(commands: Commands) -> None:
-    people = commands.group("people", "list people, link accounts, trust rooms and set roles", default=_list)
+    people = commands.group(
+        "people", "list people, link accounts, trust rooms, set roles, or erase somebody", default=_list
+    )
     people.add("list", "show the mode, each person's accounts and role, and the trusted rooms", _list)
     link = people.add("link", "give two accounts one memory; without an account, print a code for /mem link", _link)
     link.add_argument("account", nargs="?", help="such as telegram:41001")
@@ -23,6 +36,8 @@ def register(commands: Commands) -> None:
     role = people.add("role", "set the role of an account", _role)
     role.add_argument("account")
     role.add_argument("role", help="member, restricted, or one under memory_os.people.roles")
+    erase = people.add("erase", "erase all that is stored for one person or room", _erase)
+    holders.add_options(erase.add_mutually_exclusive_group(required=True))
 
 
 def _list(shell: Shell, _: Namespace) -> Report:
@@ -65,10 +80,7 @@ def _link(shell: Shell, arguments: Namespace) -> Report:
         f"{account} and {other} will each read all that the other has saved, and that cannot be undone. Link?",
         f"{account} 和 {other} 将能读取对方保存的全部内容，解除关联也不会再分开。确定关联？",
     )
-    if not arguments.yes and not confirm(question):
-        raise MemoryOSError(
-            "not_confirmed", "Nothing was linked. Add --yes to link.", "没有关联任何账号。如需关联请加 --yes。"
-        )
+    insist(question, yes=arguments.yes)
     namespace = links.link(shell.core, account, other)
     accounts = roster.current(shell.home).accounts_of(namespace)
     text = shell.say(f"{namespace} now has: ", f"{namespace} 现在的账号：") + ", ".join(accounts)
@@ -119,3 +131,29 @@ def _role(shell: Shell, arguments: Namespace) -> Report:
     people.write_settings(shell.home, {("role_of", account): role})
     text = shell.say(f"{account} has the role {role}.", f"{account} 的角色是 {role}。")
     return Report({"account": account, "role": role}, text)
+
+
+def _erase(shell: Shell, arguments: Namespace) -> Report:
+    from hermes_memory_os.host.install import people
+    from hermes_memory_os.transfer import erasing
+    from hermes_memory_os.web import passes
+
+    found = erasing.holdings(shell.core, holders.chosen(shell, arguments))
+    whose = found.namespace + (f" ({', '.join(found.accounts)})" if found.accounts else "")
+    facts, turns, files = found.rows["nodes"], found.rows["turns"], len(found.files)
+    what = shell.say(f"{facts} facts, {turns} turns, {files} files", f"{facts} 条事实、{turns} 条对话、{files} 个文件")
+    question = shell.say(f"Erase all of {whose} for good: {what}?", f"要永久清除 {whose} 的全部内容（{what}）吗？")
+    insist(question, yes=arguments.yes)
+    lines = [shell.say(f"Erased {whose}: {what}.", f"已清除 {whose}：{what}。")]
+    if found.accounts:
+        # Solo mode would otherwise come back with the last member gone, and show the owner their conversations.
+        people.write_settings(shell.home, {("mode",): "team"})
+    left = erasing.erase(shell.core, found)
+    if found.accounts and passes.end_all(shell.home):
+        lines.append(shell.say("Everyone was signed out of the console.", "所有人都已退出控制台。"))
+    if found.sessions:
+        lines.append(
+            shell.say("Their conversations in Hermes: ", "他们在 Hermes 中的对话：") + " ".join(found.sessions)
+        )
+    lines += [shell.say(*words) for words in (*left, _OUT_OF_REACH)]
+    return Report({**asdict(found), "left": [words[0] for words in (*left, _OUT_OF_REACH)]}, "\n".join(lines))
