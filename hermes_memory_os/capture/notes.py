@@ -9,7 +9,8 @@ from hermes_memory_os.graph.writes import Write
 from hermes_memory_os.people.folders import notes_folder
 
 FILES = {"memory": "MEMORY.md", "user": "USER.md"}  # by the `target` of Hermes' tool
-_BETWEEN = re.compile(r"\r?\n§\r?\n")
+# Looser than Hermes, or after an edit by hand the whole file could count as one entry, and be forgotten as one.
+_BETWEEN = re.compile(r"[\r\n][ \t]*§[ \t]*[\r\n]")
 _LOCK_SECONDS = 10
 
 

@@ -168,6 +168,15 @@ def test_words_go_in_any_spelling_and_take_no_bystander(core, system, talk, tool
     assert not any(rows_holding(core, text) for text in going)
 
 
+@pytest.mark.parametrize("between", ["\r\n§\r\n", " \n§ \n", "\r§\r"])
+@on_sqlite
+def test_only_the_matching_entry_leaves_a_file_that_was_edited_by_hand(core, between):
+    (core.home / "memories").mkdir(exist_ok=True)
+    (core.home / "memories" / "USER.md").write_bytes(between.join(["Likes tea", "Takes zolpidem"]).encode())
+    forget(core, "zolpidem")
+    assert notes.entries(core.home, "owner", "USER.md") == ["Likes tea"]
+
+
 def test_a_corrected_fact_takes_the_turn_of_its_old_value_along(core, system, talk):
     talk().say("记住豆豆周四练琴")
     talk().say("不对，豆豆练琴是周五，不是周四")
