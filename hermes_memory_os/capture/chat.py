@@ -61,7 +61,10 @@ def command(name: str, usage: str, summary: str, summary_zh: str, answer: Callab
 
 def _last_words(core: Core, scope: Scope) -> str:
     """The commands are English words whatever a person speaks, so their last message shows their language."""
-    access = core.access(scope)
-    theirs = turns.c.namespace == access.namespace, turns.c.author == access.author, turns.c.role == "person"
-    query = select(turns.c.text).where(*theirs).order_by(turns.c.said_at.desc()).limit(1)
-    return core.database.read(lambda connection: connection.scalar(query), access.namespace) or ""
+    try:
+        access = core.access(scope)
+        theirs = turns.c.namespace == access.namespace, turns.c.author == access.author, turns.c.role == "person"
+        query = select(turns.c.text).where(*theirs).order_by(turns.c.said_at.desc()).limit(1)
+        return core.database.read(lambda connection: connection.scalar(query), access.namespace) or ""
+    except MemoryOSError:
+        return ""  # `/mem console` works while the store is down

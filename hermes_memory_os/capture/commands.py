@@ -15,7 +15,7 @@ from hermes_memory_os.graph.refusals import not_found
 from hermes_memory_os.graph.uri import MADE_UP_NAME, Uri, is_uri
 from hermes_memory_os.graph.versions import Version, clean_content
 from hermes_memory_os.graph.writes import Write
-from hermes_memory_os.text.quoting import for_chat
+from hermes_memory_os.text.quoting import for_chat, snippet
 
 _PAGE = 15
 _MAX_LISTED = 100_000
@@ -51,6 +51,13 @@ def _list(chat: Chat, text: str) -> str:
     if pausing.is_paused(chat.core, chat.scope):
         parts.append(chat.say("Recording is paused (/mem resume).", "记录已暂停（/mem resume）。"))
     return "\n\n".join(parts)
+
+
+def _search(chat: Chat, text: str) -> str:
+    if not text:
+        return chat.say("Say what to look for: /mem search piano", "请说明要找什么：/mem search 练琴")
+    found = [_fact(chat, hit.version, hit.terms) for hit in chat.graph.search(text, 8)]
+    return "\n\n".join(found) or chat.say("No saved fact matches.", "没有找到相关的事实。")
 
 
 def _why(chat: Chat, text: str) -> str:
@@ -165,10 +172,10 @@ def _resume(chat: Chat, _text: str) -> str:
     return chat.say("Recording is on.", "已恢复记录。")
 
 
-def _fact(chat: Chat, fact: Version) -> str:
+def _fact(chat: Chat, fact: Version, terms: frozenset[str] = frozenset()) -> str:
     notes = [day(fact.stated_at, chat.graph.zone)]
     notes += [chat.say("shared", "共享")] * fact.shared + [chat.say("expired", "已过期")] * fact.expired
-    return f"{for_chat(fact.uri)} ({', '.join(notes)})\n{chat.page.short(fact.content)}"
+    return f"{for_chat(fact.uri)} ({', '.join(notes)})\n{for_chat(snippet(fact.content, terms, 200))}"
 
 
 def _versions(chat: Chat, text: str, name: str) -> list[provenance.Provenance]:
@@ -190,6 +197,7 @@ COMMANDS = [
         "列出最近的事实，或某个 URI 之下的事实",
         _list,
     ),
+    command("search", "<words>", "find saved facts", "查找已保存的事实", _search),
     command("why", "[uri or words]", "who said a fact, where and when", "一条事实是谁、在哪里、何时说的", _why),
     command(
         "history",

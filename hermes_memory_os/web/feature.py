@@ -25,9 +25,12 @@ def claims() -> list[Claim]:
 
 @hookimpl
 def chat_commands() -> list[ChatCommand]:
-    return [
-        ChatCommand("console", "", ("get a link to your memory in a browser", "获取在浏览器中打开记忆的链接"), invite)
-    ]
+    from hermes_memory_os.capture.chat import Chat, command
+
+    def answer(chat: Chat, _text: str) -> str:
+        return invite(chat.core, chat.scope, chat.language)
+
+    return [command("console", "", "get a link to your memory in a browser", "获取在浏览器中打开记忆的链接", answer)]
 
 
 @hookimpl
@@ -35,7 +38,7 @@ def health_checks(core: Core) -> list[Check]:
     return [Check("console", partial(_check, core))]
 
 
-def invite(core: Core, scope: Scope, _: str, language: Language) -> str:
+def invite(core: Core, scope: Scope, language: Language) -> str:
     link, minutes = passes.link_for(core, scope), passes.SECONDS["link"] // 60
     return language.pick(
         f"This link signs you in once, within {minutes} minutes. Do not pass it on. "

@@ -24,7 +24,7 @@ def _serve(shell: Shell, _: Namespace) -> Report:
     import uvicorn
 
     from hermes_memory_os.web.app import console
-    from hermes_memory_os.web.feature import invite
+    from hermes_memory_os.web.passes import link_for
     from hermes_memory_os.web.settings import ConsoleSettings
 
     settings = shell.core.config.section(ConsoleSettings)
@@ -40,7 +40,7 @@ def _serve(shell: Shell, _: Namespace) -> Report:
         ) from error
     print(shell.say(f"The console is at {settings.local_url}", f"控制台地址：{settings.local_url}"), file=sys.stderr)
     if sys.stderr.isatty() and not _started_by_hermes():  # a link has no place in a service's log
-        print(invite(shell.core, Scope.owner(), "", shell.language).splitlines()[-1], file=sys.stderr)
+        print(link_for(shell.core, Scope.owner()), file=sys.stderr)
     # No access log, because addresses hold sign-in tokens and what people search for.
     config = uvicorn.Config(console(shell.core), access_log=False, log_level="warning", server_header=False)
     with listener, suppress(KeyboardInterrupt):
@@ -63,7 +63,7 @@ def _signin(shell: Shell, arguments: Namespace) -> Report:
             "Only a person signs in, and this command was started by Hermes. Send /mem console in a direct chat.",
             "只有人可以登录，而这条命令是由 Hermes 启动的。请在私聊中发送 /mem console。",
         )
-    text = invite(shell.core, Scope.owner(), "", shell.language)
+    text = invite(shell.core, Scope.owner(), shell.language)
     return Report({"link": text.splitlines()[-1]}, text)
 
 
