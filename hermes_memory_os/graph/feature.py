@@ -39,7 +39,7 @@ def health_checks(core: Core) -> list[Check]:
     return [
         Check("store", partial(health.check_store, core)),
         Check("search", partial(health.check_search, core)),
-        Check("isolation", partial(health.check_isolation, core)),
+        Check("namespaces", partial(health.check_isolation, core)),
     ]
 
 

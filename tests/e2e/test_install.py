@@ -1,4 +1,6 @@
 import json
+import re
+import shlex
 import subprocess
 import sys
 
@@ -31,12 +33,13 @@ def test_setup_gives_the_model_the_14_tools_and_uninstall_takes_them_away(stock)
     schemas = [tool for tool in exchange.requests[0].body["tools"] if tool["function"]["name"] in TOOLS]
     assert len(json.dumps(schemas)) <= 7000
 
-    stock.run("hermes", "memory-os", "uninstall", "--yes")
+    way_back = stock.run("hermes", "memory-os", "uninstall", "--yes").stdout.partition("To bring it back: ")[2]
     assert (stock.home / "config.yaml").read_bytes() == original
     after = stock.once("When was the boiler serviced?")
     assert ours(after) == set()
     assert "March" not in after.user_text
-    assert "March" in stock.setup().once("When was the boiler serviced?").block
+    stock.run(*shlex.split(way_back))
+    assert "March" in stock.once("When was the boiler serviced?").block
 
     altered, compared = stock.install.altered_files()
     assert altered == []
@@ -82,7 +85,17 @@ def test_two_profiles_share_nothing(install, model, tmp_path, database_url):
 def test_doctor_live_saves_and_recalls_without_touching_the_profile(hermes):
     report = hermes.command("doctor", "--live")
     checks = {check["name"]: check for check in report["checks"]}
-    for name in ("config", "store", "search", "isolation", "recall", "plugin", "tools", "wrap image_turns", "live"):
+    for name in (
+        "config",
+        "store",
+        "namespaces",
+        "isolation",
+        "recall",
+        "plugin",
+        "approval",
+        "wrap image_turns",
+        "live",
+    ):
         assert checks[name]["state"] == "verified", checks[name]
     assert [check["state"] for name, check in checks.items() if name.startswith("live ")] == ["verified"] * 9
     assert "core://family/piano" in checks["live"]["detail"]
@@ -145,5 +158,6 @@ def test_from_another_interpreter_setup_prints_a_command_that_works(stock, tmp_p
 
     repaired = shell(refused.stderr.splitlines()[-1])
     assert repaired.returncode == 0, repaired.stderr
+    assert shell(re.search("To see it work: (.*) --live", repaired.stdout)[1] + " --help").returncode == 0
     stock.install = installs.Install(stock.install.version, theirs)
     assert ours(stock.once("hello")) == TOOLS

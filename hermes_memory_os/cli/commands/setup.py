@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+import re
+import shutil
+import sys
 from argparse import Namespace
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hermes_memory_os.cli.questions import can_ask, confirm
@@ -51,6 +55,14 @@ def _setup(shell: Shell, arguments: Namespace) -> Report:
         )
         lines.append(found + "hermes-memory-os import overlay --dry-run")
     lines.append(shell.say("To see it work: ", "查看实际效果：") + "hermes-memory-os doctor --live")
+    if not shutil.which("hermes-memory-os"):  # Hermes' installer puts only `hermes` there
+        lines = [re.sub(r"(?<!/)hermes-memory-os ", "hermes memory-os ", line) for line in lines]
+        lines.append(
+            shell.say(
+                "`hermes-memory-os` is not on your PATH. Wherever it is named, type `hermes memory-os`.",
+                "`hermes-memory-os` 不在你的 PATH 中。凡是提到它的地方，请输入 `hermes memory-os`。",
+            )
+        )
     details = {
         "store": store,
         "overlay": bool(signs),
@@ -62,16 +74,17 @@ def _setup(shell: Shell, arguments: Namespace) -> Report:
 
 def _uninstall(shell: Shell, _: Namespace) -> Report:
     from hermes_memory_os.core import all_toolsets
-    from hermes_memory_os.host.install import switch
+    from hermes_memory_os.host.install import interpreter, switch
 
     outcome = switch.turn_off(shell.home, all_toolsets())
     kept = data_folder(shell.home)
     lines = [
         shell.say(f"Memory is off for {shell.home}.", f"已为 {shell.home} 关闭记忆。"),
         shell.say(
-            f"Your data is kept (in {kept}, or in your PostgreSQL), and `setup` brings it back.",
-            f"数据仍然保留（在 {kept} 或你的 PostgreSQL 中），运行 `setup` 即可恢复。",
-        ),
+            f"Your data is kept (in {kept}, or in your PostgreSQL). To bring it back: ",
+            f"数据仍然保留（在 {kept} 或你的 PostgreSQL 中）。恢复使用：",
+        )
+        + interpreter.setup_command(Path(sys.executable), shell.home),
     ]
     return _report(shell, outcome, lines)
 

@@ -48,8 +48,7 @@ def hermes_interpreter(home: Path) -> Interpreter:
             "请先安装 Hermes，或把 `hermes` 命令加入 PATH。",
         )
     if not theirs.has_plugin:
-        profile = ["--profile", home.name] if root_of(home) != home else []
-        command = f"{install_command(theirs)} && {_join(theirs.python, '-m', 'hermes_memory_os', 'setup', *profile)}"
+        command = f"{install_command(theirs)} && {setup_command(theirs.python, home)}"
         raise MemoryOSError(
             "wrong_interpreter",
             f"Hermes runs on {theirs.python}, which does not have this package. Nothing was changed. Run:\n{command}",
@@ -87,6 +86,12 @@ def _inspect(python: Path) -> Interpreter | None:
         return Interpreter(python, *json.loads(probe.stdout))
     except (OSError, subprocess.SubprocessError, ValueError):
         return None
+
+
+def setup_command(python: Path, home: Path) -> str:
+    """One that works while our command is not on PATH and the plugin is off."""
+    profile = ["--profile", home.name] if root_of(home) != home else []
+    return _join(python, "-m", "hermes_memory_os", "setup", *profile)
 
 
 def install_command(theirs: Interpreter) -> str:

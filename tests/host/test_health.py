@@ -1,0 +1,20 @@
+from collections import Counter
+
+from hermes_memory_os.core import Core, gather
+from hermes_memory_os.host import health
+from hermes_memory_os.language import Language
+
+
+def checks_of(home):
+    return [*gather("health_checks", core=Core(home)), *health.checks(Core(home))]
+
+
+def test_no_check_hides_another_by_sharing_its_name(plain_home):
+    assert Counter(check.name for check in checks_of(plain_home)).most_common(1)[0][1] == 1
+
+
+def test_a_hermes_without_the_approval_prompt_is_reported(plain_home):
+    """No Hermes is installed beside these tests."""
+    result = next(check for check in checks_of(plain_home) if check.name == "approval").run(Language.EN)
+    assert result.state == "degraded"
+    assert "_get_approval_callback" in result.detail
