@@ -9,7 +9,7 @@ from sqlalchemy import Connection, delete, select, update
 from hermes_memory_os.core import Core
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.evidence.hindsight import sync
-from hermes_memory_os.evidence.hindsight.client import is_on
+from hermes_memory_os.evidence.hindsight.client import client_of, is_on
 from hermes_memory_os.evidence.searching import TURNS
 from hermes_memory_os.graph.searching import FACTS, FORMER_FACTS
 from hermes_memory_os.search import feed
@@ -33,7 +33,7 @@ def reindex(
     core: Core, progress: Callable[[int, int], object] | None = None, *, anew: bool = False, hindsight: bool = False
 ) -> Reindexed:
     """`progress` is told how many vectors are made, of how many."""
-    if hindsight and not is_on(core):
+    if hindsight and not (is_on(core) and client_of(core)):  # which raises for bad settings before anything is queued
         raise MemoryOSError(
             "bad_config",
             "Nothing is sent to Hindsight unless memory_os.hindsight.url is set and Hermes' own Hindsight provider is "

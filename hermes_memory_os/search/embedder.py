@@ -1,16 +1,20 @@
 """What a model that turns text into vectors must offer. Another package supplies one through the ``embedder`` hook."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
+from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.text.secrets import mask_secrets
+
 Vectors = NDArray[np.float32]
 
 
 class Embedder(Protocol):
-    """Making one must be instant. Its methods may be called from several threads, and raise `MemoryOSError`."""
+    """Making one must be instant. Its methods may be called from several threads."""
 
     @property
     def name(self) -> str:
@@ -21,3 +25,20 @@ class Embedder(Protocol):
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """One row for each text, of any length."""
+
+
+@contextmanager
+def reporting(model: str) -> Iterator[None]:
+    """Gives any failure of a model as the one that a search goes on after."""
+    try:
+        yield
+    except MemoryOSError:
+        raise
+    except Exception as error:  # onnxruntime's, tokenizers' and other packages' errors have no narrower base
+        cause = mask_secrets(str(error).partition("\n")[0])[:300] or type(error).__name__
+        raise MemoryOSError(
+            "embedder_failed",
+            f"The embedding model {model} cannot be used ({cause}). Keyword search goes on; check "
+            "memory_os.embeddings.model.",
+            f"无法使用向量模型 {model}（{cause}）。关键词搜索不受影响；请检查 memory_os.embeddings.model。",
+        ) from error

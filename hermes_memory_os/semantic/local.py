@@ -6,8 +6,7 @@ import os
 import platform
 import threading
 import zlib
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
@@ -17,7 +16,7 @@ import numpy as np
 
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.extras import install_command
-from hermes_memory_os.search.embedder import Vectors
+from hermes_memory_os.search.embedder import Vectors, reporting
 
 _FOR_THIS_CPU = "qint8_arm64" if platform.machine().lower() in ("arm64", "aarch64") else "quint8_avx2"
 # Quantised weights come first: they are a quarter of the size, twice as fast, and rank alike.
@@ -85,7 +84,7 @@ class LocalEmbedder:
         if self._folder is None:
             return f"local:{self._model}"
         # By content, so that other weights in the same folder are another model, and a moved folder is not.
-        with self._reporting(), self._weights_in(self._folder).open("rb") as weights:
+        with reporting(self._model), self._weights_in(self._folder).open("rb") as weights:
             size = weights.seek(0, os.SEEK_END)
             weights.seek(size // 2)
             return f"local:{size}-{zlib.crc32(weights.read(2**20)):08x}"
@@ -95,7 +94,7 @@ class LocalEmbedder:
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         loaded = self._ready()
-        with self._reporting():
+        with reporting(self._model):
             with _native:
                 tokens = [_tokens(loaded, text) for text in texts]
             rows: dict[int, Vectors] = {}
@@ -117,7 +116,7 @@ class LocalEmbedder:
                         f"Local embeddings need `{install_command('semantic')}`. Keyword search goes on.",
                         f"本地向量模型需要 `{install_command('semantic')}`。关键词搜索不受影响。",
                     )
-                with self._reporting():
+                with reporting(self._model):
                     folder = self._folder or self._from_hub()
                     with _native:
                         self._loaded = _load(folder, self._weights_in(folder))
@@ -156,19 +155,6 @@ class LocalEmbedder:
         if not any(map(fetch, _WEIGHTS)):
             raise FileNotFoundError("the hub gave no ONNX weights for it")
         return folder
-
-    @contextmanager
-    def _reporting(self) -> Iterator[None]:
-        try:
-            yield
-        except Exception as error:  # onnxruntime's and tokenizers' errors have no narrower base
-            cause = str(error).partition("\n")[0][:300] or type(error).__name__
-            raise MemoryOSError(
-                "embedder_failed",
-                f"The embedding model {self._model} cannot be used ({cause}). Keyword search goes on; check "
-                "memory_os.embeddings.model.",
-                f"无法使用向量模型 {self._model}（{cause}）。关键词搜索不受影响；请检查 memory_os.embeddings.model。",
-            ) from error
 
 
 def _load(folder: Path, weights: Path) -> _Loaded:

@@ -11,7 +11,7 @@ from hermes_memory_os.deadlines import Deadline, Pending
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.profile import bad_config
 from hermes_memory_os.search.breaker import Breaker
-from hermes_memory_os.search.embedder import Embedder, Vectors
+from hermes_memory_os.search.embedder import Embedder, Vectors, reporting
 from hermes_memory_os.search.meaning import Meaning
 from hermes_memory_os.semantic.settings import EmbeddingSettings
 from hermes_memory_os.text.secrets import mask_secrets
@@ -46,7 +46,8 @@ class Model:
         """A load that failed is not waited for again."""
         if not self._load_tried:
             self._load_tried = True
-            self.embedder.load()
+            with reporting(self.settings.provider):
+                self.embedder.load()
 
     def current_tag(self) -> str:
         """Asks the model, unless it has answered before."""
@@ -76,7 +77,9 @@ class Model:
     def _embed(self, texts: Sequence[str]) -> Vectors:
         # Masked before it is cut, and for every embedder, since another package's may be remote too.
         cleaned = [mask_secrets(text[: 2 * _MAX_CHARS].encode(errors="replace").decode()) for text in texts]
-        vectors = np.asarray(self.embedder.embed([text[:_MAX_CHARS].strip() or "." for text in cleaned]), np.float32)
+        cleaned = [text[:_MAX_CHARS].strip() or "." for text in cleaned]
+        with reporting(self.settings.provider):
+            vectors = np.asarray(self.embedder.embed(cleaned), np.float32)
         if vectors.ndim != 2 or len(vectors) != len(texts) or not vectors.size or not np.isfinite(vectors).all():
             raise MemoryOSError(
                 "embedder_failed",

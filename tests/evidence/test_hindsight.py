@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from hermes_memory_os import MemoryOS, Scope, Turn
+from hermes_memory_os import MemoryOS, MemoryOSError, Scope, Turn
 from hermes_memory_os.core import gather
 from hermes_memory_os.evidence import forgetting
 from hermes_memory_os.evidence.hindsight import sync
@@ -104,6 +104,15 @@ def test_beside_hermes_own_provider_nothing_is_sent_or_asked_until_it_is_off(sys
     assert server.requests == []
     configure()
     assert reindex(system._core, hindsight=True).sent == 1 and server.texts == [MOLAR]
+
+
+def test_a_reindex_that_says_nothing_was_changed_queues_nothing(system, server, configure):
+    say(system, OWNER, MOLAR)
+    settle(system)
+    configure(hindsight={"url": server.url, "api_key": "${NOT_SET}"})
+    with pytest.raises(MemoryOSError, match=r"NOT_SET.*Nothing was changed"):
+        reindex(system._core, hindsight=True)
+    assert settle(system) == []
 
 
 def test_doctor_makes_a_round_trip_and_leaves_no_bank(system, server):

@@ -6,7 +6,7 @@ import pytest
 from huggingface_hub import hf_hub_download
 from huggingface_hub.errors import LocalEntryNotFoundError
 
-from hermes_memory_os import MemoryOSError
+from hermes_memory_os import MemoryOSError, Scope
 from hermes_memory_os.core import features
 from hermes_memory_os.deadlines import Deadline
 from hermes_memory_os.hookspecs import hookimpl
@@ -130,7 +130,7 @@ def test_the_wait_for_a_server_ends_before_the_turn_gives_up_on_recall():
     assert waits == pytest.approx([10.7, 4, 0.7])
 
 
-def test_another_package_can_supply_an_embedder(plain, embed_with):
+def test_another_package_can_supply_an_embedder_and_words_still_find_if_it_raises(plain, embed_with):
     class ByLength:
         name = "by-length"
 
@@ -149,6 +149,9 @@ def test_another_package_can_supply_an_embedder(plain, embed_with):
     features().register(plugin := Plugin())
     try:
         same, other = closeness(plain, "abc", ["xyz", "wxyz"])
+        plain.memory(Scope.owner()).create("", "The regatta is on Sunday")
+        ByLength.load = ByLength.embed = lambda *_: 1 / 0
+        assert all("Sunday" in plain.memory(Scope.owner()).context_for("regatta") for _ in ("loading", "embedding"))
     finally:
         features().unregister(plugin)
     assert same == pytest.approx(1) and other <= 0
