@@ -1,5 +1,6 @@
 """Recall's keys in ``memory_policy.yaml``: `query_expansion`, `disclosure` and `routing_preflight`."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -25,8 +26,14 @@ def _as_list(value: object) -> object:
     return [] if value is None else [value] if isinstance(value, str | int | float) else value
 
 
+def _split(phrases: tuple[str, ...]) -> tuple[str, ...]:
+    """To YAML, ``[出差，旅行]`` is one item, which no message would hold."""
+    return tuple(part.strip() for phrase in phrases for part in re.split("[，、]", phrase) if part.strip())
+
+
 Phrase = Annotated[str, AfterValidator(_not_blank)]
 Phrases = Annotated[tuple[Phrase, ...], BeforeValidator(_as_list)]
+Keywords = Annotated[Phrases, AfterValidator(_split)]
 
 
 class _Keys(BaseModel):
@@ -41,12 +48,12 @@ class _Keys(BaseModel):
 class _Expansion(_Keys):
     enabled: bool = True
     max_queries: int = 8  # the message itself is the first
-    expansions: dict[Phrase, Phrases] = {}
+    expansions: dict[Phrase, Keywords] = {}
 
 
 class Disclosure(_Keys):
     name: str = ""
-    patterns: Phrases
+    patterns: Keywords
     query: Phrase
     priority: int = 5
 
@@ -58,7 +65,7 @@ class _Disclosures(_Keys):
 
 class Strategy(_Keys):
     task_type: str = ""
-    trigger_patterns: Phrases
+    trigger_patterns: Keywords
     recall_queries: Phrases = ()
     preferred_method: str = ""
     avoid_methods: Phrases = ()
@@ -128,4 +135,5 @@ _folded = lru_cache(maxsize=8192)(fold)
 
 
 def _mentions(message: str, phrases: Iterable[str]) -> bool:
-    return any(holds_phrase(message, _folded(phrase)) for phrase in phrases)
+    message = message.replace("’", "'")  # as phones type it
+    return any(holds_phrase(message, _folded(phrase).replace("’", "'")) for phrase in phrases)

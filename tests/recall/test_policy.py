@@ -70,6 +70,12 @@ def test_expansions_serve_typed_searches_start_at_a_word_and_can_be_turned_off(m
     assert memory.search("发文件") == []
 
 
+@pytest.mark.parametrize("message", ["下周出差", "去旅行", "Let’s go", "I'm off"])
+def test_chinese_commas_separate_patterns_and_both_apostrophes_are_one(memory, policy, message):
+    policy.write_text(POLICY.replace("出差, itinerary", "出差，旅行、let's go, i’m off"))
+    assert FACTS[4] in memory.context_for(message)
+
+
 def test_a_rule_falls_back_on_evidence(memory, say, plain_home):
     (plain_home / "memory_policy.yaml").write_text(POLICY)
     say("My loyalty card number is 5512")
