@@ -4,17 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
-from sqlalchemy import select
-
 from hermes_memory_os.capture.showing import Page
 from hermes_memory_os.core import Core
 from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.evidence.tables import turns
 from hermes_memory_os.extension import ChatCommand
 from hermes_memory_os.graph.graph import Graph
 from hermes_memory_os.language import Language
 from hermes_memory_os.scope import Scope
-from hermes_memory_os.text.normalise import unstorable
 from hermes_memory_os.text.quoting import for_chat
 
 
@@ -48,23 +44,6 @@ class Chat:
 
 def command(name: str, usage: str, summary: str, summary_zh: str, answer: Callable[[Chat, str], str]) -> ChatCommand:
     def run(core: Core, scope: Scope, text: str, language: Language) -> str:
-        try:
-            if flaw := unstorable(text):
-                raise MemoryOSError("bad_argument", f"The text holds {flaw}. Nothing was changed.")
-            language = language if language is Language.ZH else core.config.language(_last_words(core, scope))
-            return answer(Chat(core, scope, language), text)
-        except MemoryOSError as error:
-            return error.in_language(language)
+        return answer(Chat(core, scope, language), text)
 
     return ChatCommand(name, usage, (summary, summary_zh), run)
-
-
-def _last_words(core: Core, scope: Scope) -> str:
-    """The commands are English words whatever a person speaks, so their last message shows their language."""
-    try:
-        access = core.access(scope)
-        theirs = turns.c.namespace == access.namespace, turns.c.author == access.author, turns.c.role == "person"
-        query = select(turns.c.text).where(*theirs).order_by(turns.c.said_at.desc()).limit(1)
-        return core.database.read(lambda connection: connection.scalar(query), access.namespace) or ""
-    except MemoryOSError:
-        return ""  # `/mem console` works while the store is down

@@ -40,7 +40,8 @@ def run(arguments: Namespace) -> int:
     """Returns the exit code."""
     for option, default in (("profile", None), ("json", False), ("yes", False)):
         vars(arguments).setdefault(option, default)
-    typed = " ".join(value for value in vars(arguments).values() if isinstance(value, str))
+    given = (value if isinstance(value, list) else [value] for value in vars(arguments).values())
+    typed = " ".join(word for words in given for word in words if isinstance(word, str))
     language = reply_language({}, typed)
     try:
         home = find_home(arguments.profile).absolute()

@@ -11,6 +11,7 @@ from hermes_memory_os.extension import ToolCall
 from hermes_memory_os.graph import browsing
 from hermes_memory_os.graph.graph import Graph
 from hermes_memory_os.graph.origins import calling_turn
+from hermes_memory_os.host.chat import answer
 from hermes_memory_os.storage.runner import Runner
 from hermes_memory_os.turns import FinishedTurn, Prompt
 from tests.rig.hermes import merged
@@ -78,13 +79,7 @@ def talk(core):
 @pytest.fixture
 def mem(core):
     """Type a /mem command."""
-
-    def run(line, scope=None):
-        name, _, text = line.partition(" ")
-        (command,) = [command for command in gather("chat_commands") if command.name == name]
-        return command.run(core, scope or Scope.owner(), text, core.config.language(line))
-
-    return run
+    return lambda line, scope=None: answer(core, scope or Scope.owner(), line)
 
 
 @pytest.fixture

@@ -39,6 +39,7 @@ def test_replies_follow_the_language_that_the_person_last_spoke(talk, mem):
     talk(LIN).say("你好")
     assert (mem("review", LIN), mem("review", ZHOU)) == ("没有待审的提议。", "Nothing waits for review.")
     assert mem("search NAS", LIN) == "没有找到相关的事实。" and "请勿转发" in mem("console", LIN)
+    assert "谁的记忆" in mem("help", LIN) and "whose memory" in mem("help", ZHOU)
 
 
 def test_the_owner_gets_a_link_to_the_console_while_the_store_is_down(core, home, mem):

@@ -20,3 +20,7 @@ def test_a_terminal_without_chinese_gets_escapes_and_no_crash(cli, monkeypatch, 
 def test_the_language_may_be_written_in_capitals(cli, plain_home):
     (plain_home / "config.yaml").write_text("memory_os:\n  language: ZH\n")
     assert cli("search", "dog") == "没有找到相关的事实。\n"
+
+
+def test_a_query_in_chinese_is_answered_in_chinese(cli):
+    assert (cli("search", "练琴"), cli("search", "piano").isascii()) == ("没有找到相关的事实。\n", True)

@@ -93,8 +93,9 @@ def test_a_subagent_has_the_memory_of_the_person_who_started_it(gateway):
 
 
 def test_mem_whoami_and_help(gateway):
+    gateway.direct(LIN, "good morning")
     assert "saves to `user:telegram:41001`" in gateway.command(LIN, "/mem whoami")
-    assert "saves to `room:telegram:-1001`" in gateway.command(LIN, "/mem whoami", chat=FAMILY)
+    assert "`room:telegram:-1001`" in gateway.command(LIN, "/mem whoami", chat=FAMILY)
     assert "/mem search" in gateway.command(LIN, "/mem")
     assert "没有找到" in gateway.command(LIN, "/mem search 鳄鱼")
 

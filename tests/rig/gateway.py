@@ -5,6 +5,8 @@ import time
 from contextlib import ExitStack
 from itertools import count
 
+import psutil
+
 from tests.rig.script import Exchange
 from tests.rig.telegram import BOT, TOKEN, Group, Person, Telegram
 
@@ -128,3 +130,5 @@ class Gateway:
         activity = None
         while activity != (activity := (len(self.hermes.model.requests), len(self.telegram.calls))):
             time.sleep(0.2)
+            # On a busy machine, a quiet gateway may only be waiting for a core.
+            self.wait_for(lambda: psutil.Process(self.process.pid).status() != psutil.STATUS_RUNNING, "an idle gateway")

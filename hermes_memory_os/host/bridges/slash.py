@@ -55,19 +55,10 @@ def _sender(text: str, event: Any) -> Scope:
 
 
 def _run(text: str, scope: Scope) -> str:
-    from hermes_memory_os.core import gather
+    core = hermes.core()
+    from hermes_memory_os.host.chat import answer
     from hermes_memory_os.people import mode
 
-    core = hermes.core()
-    language = core.config.language(text)
     mode.hear(core, scope)
     attempt("noting the speaker", lambda: mode.register(core, scope, ""))
-    name, rest = (*text.split(maxsplit=1), "", "")[:2]
-    commands = {command.name: command for command in gather("chat_commands")}
-    if name.lower() not in commands:
-        usages = {f"/mem {command.name} {command.usage}".strip(): command.summary for command in commands.values()}
-        return "\n".join(f"`{usage}` {language.pick(*summary)}" for usage, summary in sorted(usages.items()))
-    try:
-        return str(commands[name.lower()].run(core, scope, rest.strip(), language))
-    except MemoryOSError as error:
-        return error.in_language(language)
+    return answer(core, scope, text)

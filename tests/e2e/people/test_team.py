@@ -44,7 +44,10 @@ def gateway(install, tmp_path_factory):
                 "history_backfill": True,
                 "personal_workspace_chats": [DESK.id],
             },
-            memory_os={"people": {"role_of": {"telegram:41003": "restricted"}, "own_rooms": ["telegram:-1006"]}},
+            memory_os={
+                "language": "en",
+                "people": {"role_of": {"telegram:41003": "restricted"}, "own_rooms": ["telegram:-1006"]},
+            },
         )
         with Weixin(gateway, allowed=("41001", "wx_zhou")) as gateway.weixin:
             assert hermes.command("setup", "--yes")["mode"] == "team"
