@@ -45,6 +45,7 @@ def export(core: Core, folder: Path, holder: str | None, progress: Progress = qu
             f"{folder} exists and is not an empty folder. Nothing was written; name a new one.",
             f"{folder} 已存在且不是空目录。未写入任何内容，请换一个名称。",
         )
+    folder.parent.stat()  # so that the error names a missing folder, and not our draft inside it
     written, zone = Written(), core.config.timezone
 
     def write(connection: Connection, draft: Path) -> None:

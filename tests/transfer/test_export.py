@@ -197,3 +197,9 @@ def test_markdown_is_readable_inert_and_can_be_imported(new_profile, profile, tm
     (target := new_profile())("import", folder)
     assert target.facts() == {uri: text for uri, text in profile.facts().items() if "//house" not in uri}
     assert target.tool("read", OWNER, uri="family/piano")["priority"] == 2
+
+
+@pytest.mark.parametrize("options", [(), ("--markdown",)])
+def test_an_export_into_a_missing_folder_names_no_draft(profile, tmp_path, options):
+    error = profile("export", tmp_path / "gone" / "out", *options, code=1)["error"]
+    assert str(tmp_path / "gone") in error and ".out" not in error

@@ -13,11 +13,12 @@ from hermes_memory_os.scope import OWNER, Scope
 
 _OUT_OF_REACH = (
     "Out of reach: Hermes' own conversations (`hermes sessions delete`), logs, uploads and cron jobs (`hermes cron`); "
-    "backups (`hermes-memory-os restore` lists them), exports and the sources of imports; what was said in other chats "
-    "or put into shared memory; the chat app and your model provider. Whoever Hermes still lets in starts afresh.",
+    "backups (`hermes-memory-os restore` lists them), exports, a store that `migrate` left behind, and the sources of "
+    "imports; what was said in other chats or put into shared memory; the chat app and your model provider. Whoever "
+    "Hermes still lets in starts afresh.",
     "无法触及：Hermes 自己的对话（`hermes sessions delete`）、日志、上传的文件和定时任务（`hermes cron`）；"
-    "备份（`hermes-memory-os restore` 可列出）、导出文件和导入的来源；在其他聊天中说过或放入共享记忆的内容；"
-    "聊天软件和模型服务商。Hermes 仍然放行的人会从空白记忆开始。",
+    "备份（`hermes-memory-os restore` 可列出）、导出文件、`migrate` 留下的旧库和导入的来源；"
+    "在其他聊天中说过或放入共享记忆的内容；聊天软件和模型服务商。Hermes 仍然放行的人会从空白记忆开始。",
 )
 
 
