@@ -4,7 +4,7 @@ import pytest
 import yaml
 
 from hermes_memory_os import Scope
-from hermes_memory_os.capture import review
+from hermes_memory_os.capture import forgetting, review
 from hermes_memory_os.people.folders import notes_folder
 from hermes_memory_os.transfer.batch import nearest_uri
 from hermes_memory_os.transfer.overlay import banks, detection
@@ -249,3 +249,18 @@ def test_facts_that_went_to_the_wrong_owner_are_named_and_can_be_moved(either, o
     for _ in range(2):
         assert either(*as_mine)["elsewhere"] == {}
         assert (found(either, OWNER), found(either, STRANGER)) == (["my kettle"], [])
+
+
+def test_a_forgotten_fact_and_a_forgotten_proposal_stay_out_of_the_next_import(profile, overlay):
+    overlay.node("", "core://house/wifi", "everybody's kettle")
+    overlay.node(None, None, "a pathless kettle", name="lost")
+    overlay.save()
+    command = "import", "overlay", "--url", overlay.url, "--map", "shared=owner"
+    profile(*command)
+    assert (found(profile, OWNER), waiting(profile)) == (["everybody's kettle"], ["a pathless kettle"])
+    core = profile.system._core
+    forgetting.erase(core, OWNER, forgetting.plan(core, OWNER, "kettle"))
+    assert list(profile(*command)["left_out"].values()) == [2]
+    assert found(profile, OWNER) == waiting(profile) == []
+    profile(*command, "--also-forgotten")
+    assert (found(profile, OWNER), waiting(profile)) == (["everybody's kettle"], ["a pathless kettle"])
