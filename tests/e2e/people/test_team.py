@@ -193,10 +193,10 @@ def test_a_group_finds_its_own_conversations_and_notes_and_a_direct_chat_does_no
 
 
 def test_a_group_does_not_go_on_with_a_conversation_that_was_continued_in_private(gateway):
-    def in_a_topic_of_the_direct_chat(session, text):
+    def in_a_topic_of_the_direct_chat(session, text, topic=31):
         gateway.command(MEI, "/topic")
-        assert "restored" in gateway.command(MEI, f"/topic {session}", topic=31)
-        turn = gateway.direct(MEI, text, topic=31)
+        assert "restored" in gateway.command(MEI, f"/topic {session}", topic=topic)
+        turn = gateway.direct(MEI, text, topic=topic)
         gateway.command(MEI, "/topic off")
         return turn
 
@@ -205,8 +205,8 @@ def test_a_group_does_not_go_on_with_a_conversation_that_was_continued_in_privat
 
     def while_the_store_is_down_and_then_branched(session, text):
         store.rename(store.with_name("away"))
-        turn = in_a_topic_of_the_direct_chat(session, text)
-        assert "ranch" in gateway.command(MEI, "/branch", chat=FAMILY)
+        turn = in_a_topic_of_the_direct_chat(session, text, topic=32)  # 0.16 would reuse the other topic's agent
+        assert "Branched" in gateway.command(MEI, "/branch", chat=FAMILY)
         return turn
 
     state, store = gateway.hermes.home / "state.db", gateway.hermes.home / "memory-os" / "memory.db"
