@@ -14,7 +14,8 @@ class AgentLoop:
     agent: Any
     task_id: str = ""  # empty until `pre_llm_call`, so also during a compaction that precedes the turn
     terminal_prompt: Any = None  # Hermes keeps it for each thread, and a hook may run on another
-    dropped: list[str] = field(default_factory=list)  # context that Hermes would leave out of a message with an image
+    context: list[str] = field(default_factory=list)  # what we gave Hermes for the turn's user message
+    context_at: int | None = None  # that message, counted from the first user message
     history_chars: int = 0
     result_chars: int = 0  # of the tool results so far that count towards the budget
     compacted: bool = False  # since the last request

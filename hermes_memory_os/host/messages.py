@@ -11,12 +11,16 @@ def text_of(content: Any) -> str:
     return content if isinstance(content, str) else ""
 
 
-def split_turn(messages: Sequence[Mapping[str, Any]]) -> tuple[list[dict[str, Any]], Mapping[str, Any]]:
-    """The earlier messages as text, the way that they will be sent again, and this turn's user message."""
-    last = max((place for place, message in enumerate(messages) if message.get("role") == "user"), default=0)
-    # 0.19 keeps what it sent, with injected text, in `api_content`. Earlier versions send the message without it.
-    earlier = [{**old, "content": text_of(old.get("api_content") or old.get("content"))} for old in messages[:last]]
-    return earlier, messages[last] if messages else {}
+def before_prompt(messages: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
+    """What precedes the last user message, as text, the way that it will be sent again."""
+    users = {place for place, message in enumerate(messages) if message.get("role") == "user"}
+
+    def as_sent(place: int, old: Mapping[str, Any]) -> str:
+        # 0.19 keeps what it sent, with injected text, in `api_content`, until it joins two user messages in a row.
+        joined = place in users and not users.isdisjoint((place - 1, place + 1))
+        return text_of((not joined and old.get("api_content")) or old.get("content"))
+
+    return [{**old, "content": as_sent(place, old)} for place, old in enumerate(messages[: max(users, default=0)])]
 
 
 def earlier_prompts(messages: Sequence[Mapping[str, Any]], count: int = 3) -> list[str]:

@@ -1,12 +1,9 @@
 """The policy in real Hermes. Whatever a rule is meant to stop would only make a file in the test's own folder."""
 
-import threading
-
 import pytest
 
-from hermes_memory_os.host.live.model import Reply
 from tests.rig.gateway import LIN, Gateway
-from tests.rig.script import call, results_in
+from tests.rig.script import call, hand_in_hand, results_in
 
 POLICY = """
 rules:
@@ -44,17 +41,7 @@ def policy(stock):
 
 
 def test_a_blocked_call_leaves_nothing_whoever_makes_it(hermes, policy):
-    seen, finished = [], threading.Event()
-
-    def report(request):
-        seen.extend(results_in(request))
-        finished.set()
-        return Reply("done")
-
-    def wait_for_the_subagent(_request):  # on 0.19 it may run in the background
-        finished.wait(120)
-        return Reply("OK")
-
+    report, wait_for_the_subagent = hand_in_hand()
     hermes.script.on("errand", [*(call("terminal", command=text) for text in attempts("subagent")), report])
     script = f"from hermes_tools import terminal\nfor text in {attempts('script')}: terminal(text)"
     steps = [
@@ -67,7 +54,8 @@ def test_a_blocked_call_leaves_nothing_whoever_makes_it(hermes, policy):
         wait_for_the_subagent,
     ]
     exchange = hermes.once("go", model_calls=steps)
-    results = results_in([request for request in exchange.requests if "errand" not in request.texts("user")[0]][-1])
+    last = {"errand" in request.texts("user")[0]: request for request in exchange.requests}
+    results, seen = results_in(last[False]), results_in(last[True])
 
     assert made(hermes) == ["direct", "script", "subagent"]
     for blocked, warned in (results[:2], seen):

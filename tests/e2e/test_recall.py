@@ -1,7 +1,10 @@
+import sqlite3
+from contextlib import closing
+
 import pytest
 
 from hermes_memory_os import Scope
-from tests.rig.script import call, create, graph, results_in
+from tests.rig.script import call, create, graph, hand_in_hand, results_in
 from tests.rig.sentences import fill, sentences
 from tests.rig.telegram import PIXEL
 
@@ -60,10 +63,22 @@ def test_a_message_with_an_image_gets_its_recall_through_the_wrap(hermes):
     assert ask() == [0, 0]
 
 
+def test_recall_goes_on_after_a_message_that_got_no_reply(hermes):
+    """Hermes joins that message to the next one, and then loses its place in the conversation."""
+    hermes.command("add", "core://home/nas", FACT)
+    hermes.chat("备份是哪天？")
+    with closing(sqlite3.connect(hermes.home / "state.db")) as state, state:
+        state.execute("DELETE FROM messages WHERE role = 'assistant'")
+    exchange = hermes.chat("NAS 什么时候备份？", resume=True, model_calls=[graph("list")])
+    assert "备份是哪天？" in exchange.user_text
+    assert ["".join(request.texts("user")).count(FACT) for request in exchange.requests] == [1, 1]
+
+
 def test_a_subagent_recalls_and_writes_as_its_parent(hermes):
     hermes.command("add", "core://home/nas", FACT)
-    hermes.script.on("查一下备份时间", [create("子任务的结论", title="child")])
-    exchange = hermes.once("delegate", model_calls=[call("delegate_task", goal="查一下备份时间")])
+    report, wait = hand_in_hand()
+    hermes.script.on("查一下备份时间", [create("子任务的结论", title="child"), report])
+    exchange = hermes.once("delegate", model_calls=[call("delegate_task", goal="查一下备份时间"), wait])
     child = [request for request in exchange.requests if "查一下备份时间" in request.texts("user")[0]]
     assert FACT in child[0].texts("user")[0]
     assert results_in(child[-1])[0]["uri"] == "core://notes/child"

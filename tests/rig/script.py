@@ -2,6 +2,7 @@
 
 import json
 import re
+import threading
 from dataclasses import dataclass
 
 from hermes_memory_os.host.live.model import Reply
@@ -18,6 +19,13 @@ def graph(tool, **arguments):
 
 def create(content, parent_uri="core://notes", **arguments):
     return graph("create", parent_uri=parent_uri, content=content, **arguments)
+
+
+def hand_in_hand():
+    """The last steps of a subagent and of its parent. From 0.18 a subagent may run in the background, and the process
+    must not end before it has."""
+    finished = threading.Event()
+    return lambda _: finished.set() or Reply("done"), lambda _: finished.wait(120) and Reply("OK")
 
 
 class Script:

@@ -10,8 +10,8 @@ from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.host import hermes, identity, notices, running
 from hermes_memory_os.host.asking import ask_each, start_jobs
 from hermes_memory_os.host.boundary import attempt, attempt_within
-from hermes_memory_os.host.messages import earlier_prompts, split_turn, text_of
-from hermes_memory_os.host.wraps.image_turns import hand_over
+from hermes_memory_os.host.messages import before_prompt, earlier_prompts, text_of
+from hermes_memory_os.host.wraps.dropped_context import hand_over
 from hermes_memory_os.scope import Scope
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ def _add_context(
     **_: Any,
 ) -> str | None:
     message = text_of(user_message)
-    history, current = split_turn(conversation_history)
+    history = before_prompt(conversation_history)
     scope = identity.scope_of_task(task_id)
     known: dict[str, Any] = {"earlier": earlier_prompts(conversation_history)}
     known |= {"first_turn": bool(is_first_turn), "conversation": session_id or "", "turn_id": turn_id or ""}
@@ -42,8 +42,7 @@ def _add_context(
         _report(session_id, message, outcome) if isinstance(outcome, MemoryOSError) else outcome
         for outcome in ([outcomes] if isinstance(outcomes, MemoryOSError) else outcomes)
     ]
-    context = "\n\n".join(filter(None, pieces))
-    return hand_over(context, current)
+    return hand_over("\n\n".join(filter(None, pieces)))
 
 
 def context_again(task_id: str, history: Sequence[Mapping[str, Any]]) -> str:

@@ -11,8 +11,7 @@ from typing import TYPE_CHECKING, Any
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.host import agent_loop, hermes, notices, running
 from hermes_memory_os.host.boundary import attempt, attempt_within
-from hermes_memory_os.host.messages import split_turn
-from hermes_memory_os.host.wraps.image_turns import hand_over
+from hermes_memory_os.host.wraps.dropped_context import hand_over
 from hermes_memory_os.scope import OWNER
 
 if TYPE_CHECKING:
@@ -41,7 +40,7 @@ def surroundings(tools: Iterable[str] | None, toolsets: Iterable[str] | None) ->
     )
 
 
-def _add_skills(task_id: str = "", platform: str = "", conversation_history: Any = (), **_: Any) -> str | None:
+def _add_skills(task_id: str = "", platform: str = "", **_: Any) -> str | None:
     begun = running.turn_of_task(task_id)
     # A review and the curator work on the skills, not with them.
     if not begun or begun.scope.run == "review" or platform == "curator":
@@ -51,7 +50,7 @@ def _add_skills(task_id: str = "", platform: str = "", conversation_history: Any
         if text.code != "bad_config":  # which recall has reported
             notices.tell_once(begun.prompt.conversation, "skills", text.in_language(hermes.language(begun.prompt.said)))
         return None
-    return hand_over(text, split_turn(conversation_history)[1])
+    return hand_over(text)
 
 
 def _choose(begun: running.Running) -> str:

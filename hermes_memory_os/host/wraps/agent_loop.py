@@ -18,7 +18,7 @@ def _note_agent(original: Any) -> Any:
 WRAPS = (
     Wrap(
         name="agent_loop",
-        purpose="Notes which agent runs a turn, for the wraps of images, skills, tool output, compaction and goals.",
+        purpose="Notes which agent runs a turn, for the wraps of context, skills, tool output, compaction and goals.",
         module="agent.conversation_loop",
         attribute="run_conversation",
         parameters=("agent",),

@@ -9,7 +9,7 @@ from hermes_memory_os.host import agent_loop, goal_ledger, hermes
 from hermes_memory_os.host.boundary import attempt
 from hermes_memory_os.host.messages import text_of
 from hermes_memory_os.host.wrapping import Wrap
-from hermes_memory_os.host.wraps.image_turns import with_text
+from hermes_memory_os.host.wraps.dropped_context import with_text
 
 _compacting: ContextVar[str] = ContextVar("memory_os_compacting_session", default="")
 
@@ -37,7 +37,7 @@ def _note_compaction(original: Any) -> Any:
             attempt("moving a goal", lambda: goal_ledger.follow_compaction(session_id, agent.session_id))
         if (turn := agent_loop.current.get()) and turn.task_id and turn.agent is agent and outcome[0] is not messages:
             turn.compacted, turn.result_chars = True, 0
-            turn.dropped.clear()  # or it would be said twice
+            turn.context.clear()  # or it would be said twice
         return outcome
 
     return compress_context

@@ -47,7 +47,7 @@ def test_default_headers_are_sent_on_every_path(without, plugged, relay, api_mod
 
 
 def test_vision_finds_a_provider_that_is_only_named(install, without, plugged, other):
-    for resident, calls in ((without, int(install.at_least("0.19.0"))), (plugged, 1)):
+    for resident, calls in ((without, int(install.at_least("0.18.2"))), (plugged, 1)):
         resident.begin(entry("relay", other))
         resident.say()
         other.take()

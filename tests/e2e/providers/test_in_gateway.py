@@ -61,7 +61,7 @@ def visit(install, folder, serve, *, plugin):
 def test_stock_hermes_loses_the_header_and_the_limit_after_a_switch(install, tmp_path, serve):
     seen = visit(install, tmp_path, serve, plugin=False)
     assert {(hit.status, hit.limit) for hit in seen["relay"]} == {(403, None)}
-    assert ("blue-2" in {hit.key for hit in seen["pooled"]}) == install.at_least("0.19.0")
+    assert ("blue-2" in {hit.key for hit in seen["pooled"]}) == install.at_least("0.18.2")
     assert {hit.status for hit in seen["probe"]} == {200}  # needs no fix
 
 

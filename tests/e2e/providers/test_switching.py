@@ -67,7 +67,7 @@ def test_keys_rotate_after_a_switch(install, without, plugged, serve, urls):
         resident.say()
         return keys(blue)
 
-    assert ("blue-2" in used(without)) == (install.at_least("0.19.0") and urls == "two URLs")
+    assert ("blue-2" in used(without)) == (install.at_least("0.17.0") and urls == "two URLs")
     assert used(plugged) == ["blue-1", "blue-2"]
 
 

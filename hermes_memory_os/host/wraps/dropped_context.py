@@ -1,17 +1,22 @@
-"""Hermes drops a plugin's context when the user message is a list of parts, as it is with an image."""
+"""Hermes drops a plugin's context in two cases.
 
-from collections.abc import Mapping
+One is a user message that is a list of parts, as it is with an image. The other is a conversation with a message that
+got no reply: Hermes joins it to the next one, and then looks for this turn's message in the wrong place.
+"""
+
 from typing import Any
 
 from hermes_memory_os.host import agent_loop
+from hermes_memory_os.host.messages import text_of
 from hermes_memory_os.host.wrapping import Wrap
 
+_HEAD_CHARS = 80  # Hermes may cut a long text to a preview
 
-def hand_over(context: str, message: Mapping[str, Any]) -> str | None:
+
+def hand_over(context: str) -> str | None:
     """What ``pre_llm_call`` returns to have `context` added to the turn's user message, one way or the other."""
-    if context and isinstance(message.get("content"), list) and (loop := agent_loop.current.get()):
-        loop.dropped.append(context)
-        return None
+    if context and (loop := agent_loop.current.get()):
+        loop.context.append(context)
     return context or None
 
 
@@ -25,13 +30,16 @@ def with_text(messages: list[Any], place: int, text: str) -> list[Any]:
 def _add_dropped_context(original: Any) -> Any:
     def sanitize(*arguments: Any, **keywords: Any) -> Any:
         messages = original(*arguments, **keywords)
-        context = "\n\n".join(loop.dropped) if (loop := agent_loop.current.get()) else ""
+        loop = agent_loop.current.get()
         users = [place for place, message in enumerate(messages) if message.get("role") == "user"]
-        if not context or not users:
+        if not loop or not loop.context or not users:
             return messages
-        # Later user messages in a turn are Hermes' own nudges, and are text.
-        place = next((place for place in reversed(users) if isinstance(messages[place]["content"], list)), users[-1])
-        return with_text(messages, place, context)
+        if loop.context_at is None:  # user messages after the turn's first request are Hermes' own nudges
+            loop.context_at = len(users) - 1
+        place = users[min(loop.context_at, len(users) - 1)]
+        sent = text_of(messages[place].get("content"))
+        dropped = [text for text in loop.context if text.strip()[:_HEAD_CHARS] not in sent]
+        return with_text(messages, place, "\n\n".join(dropped)) if dropped else messages
 
     return sanitize
 
@@ -39,7 +47,7 @@ def _add_dropped_context(original: Any) -> Any:
 WRAPS = (
     Wrap(
         name="image_turns",
-        purpose="Adds recall to a message that has an image, where Hermes would drop it.",
+        purpose="Adds recall and skills where Hermes would drop them: with an image, or after an unanswered message.",
         module="agent.agent_runtime_helpers",
         attribute="sanitize_api_messages",
         parameters=("messages",),
