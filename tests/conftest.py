@@ -5,7 +5,7 @@ import yaml
 from hypothesis import HealthCheck, settings
 
 from hermes_memory_os import MemoryOS, Scope
-from tests.rig import postgres
+from tests.rig import postgres, releases
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck)
 settings.load_profile("seeded")
@@ -91,3 +91,9 @@ def tool(system):
     return lambda name, scope=None, **arguments: system.call_tool(
         f"memory_graph_{name}", arguments, scope or Scope.owner()
     )
+
+
+@pytest.fixture
+def next_release(tmp_path):
+    with releases.next_release(tmp_path) as add:
+        yield add

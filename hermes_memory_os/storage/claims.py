@@ -7,7 +7,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
-from typing import Any
 
 from sqlalchemy import Connection, Table, delete, select, update
 
@@ -40,12 +39,6 @@ def erase(connection: Connection, claims: Sequence[Claim], namespace: str) -> No
             claim.before_erase(connection, name)
     for table in (*reversed(_tables(claims)), namespaces):
         connection.execute(delete(table).where(table.c.namespace.in_(names)))
-
-
-def export(connection: Connection, claims: Sequence[Claim], namespace: str) -> dict[str, list[dict[str, Any]]]:
-    names = [namespace, *_jobs_of(connection, namespace)]
-    queries = {t.name: select(t).where(t.c.namespace.in_(names)).order_by(*t.primary_key) for t in _tables(claims)}
-    return {name: [dict(row) for row in connection.execute(query).mappings()] for name, query in queries.items()}
 
 
 def merge(connection: Connection, claims: Sequence[Claim], source: str, target: str) -> None:

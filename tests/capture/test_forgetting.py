@@ -24,6 +24,7 @@ from hermes_memory_os.storage.database import EVERYONE
 from hermes_memory_os.storage.runner import Runner
 from hermes_memory_os.transfer import upkeep
 from tests.rig.servers import EmbeddingServer, HindsightServer
+from tests.rig.stored import rows_of
 from tests.rig.waiting import be_patient, eventually
 
 OWNER, LIN = Scope.owner(), Scope.direct("telegram", "1")
@@ -37,7 +38,7 @@ def files_holding(home, text):
 
 
 def rows_holding(core, text):
-    rows = core.database.read(lambda connection: claims.export(connection, gather("claims"), "owner"), EVERYONE)
+    rows = rows_of(core)
     return {name for name, found in rows.items() if text in json.dumps(found, default=str, ensure_ascii=False)}
 
 

@@ -5,11 +5,9 @@ import pytest
 from hermes_memory_os import MemoryOSError, Scope
 from hermes_memory_os.capture import notes, provenance, review
 from hermes_memory_os.capture.proposals import propose
-from hermes_memory_os.core import gather
 from hermes_memory_os.graph.origins import Origin
 from hermes_memory_os.graph.writes import Write
-from hermes_memory_os.storage import claims
-from hermes_memory_os.storage.database import EVERYONE
+from tests.rig.stored import rows_of
 
 OWNER, LIN, ZHOU = Scope.owner(), Scope.direct("telegram", "1"), Scope.direct("telegram", "2")
 JOB = replace(LIN, run="cron", job="digest")
@@ -22,7 +20,7 @@ def refusal(action, *arguments, **options):
 
 
 def graph_rows(core):
-    rows = core.database.read(lambda connection: claims.export(connection, gather("claims"), "owner"), EVERYONE)
+    rows = rows_of(core)
     return {name: rows[name] for name in ("nodes", "versions", "paths", "changesets", "glossary")}
 
 

@@ -8,7 +8,7 @@ import pytest
 from hermes_memory_os import Scope
 from hermes_memory_os.harness.compaction import PREFIX
 from hermes_memory_os.host.live.model import ScriptedModel
-from tests.rig.compaction import steps_in_order, with_a_full_context
+from tests.rig.compaction import compress, steps_in_order, with_a_full_context
 from tests.rig.gateway import LIN, MEI, ZHOU, Gateway
 from tests.rig.hermes import Hermes
 from tests.rig.script import Script, call, create, graph, results_in
@@ -104,8 +104,7 @@ def test_rules_corrections_and_identity_outlast_compactions_and_a_restart(gatewa
     gateway.direct(ZHOU, "no, it was moved", model_calls=[correction])
     chatter("weather")
 
-    gateway.command(ZHOU, "/compress")
-    gateway.wait_for(lambda: any("ompressed" in text for text in gateway.telegram.texts(ZHOU, 0)), "the compaction")
+    compress(gateway, ZHOU)
     between = gateway.direct(ZHOU, "what next?", model_calls=[create("kettle descaled")])
     first = said_to(between.requests[0])
     assert PREFIX in first

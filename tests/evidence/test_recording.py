@@ -4,10 +4,9 @@ import pytest
 
 from hermes_memory_os import MemoryOSError, Scope, Turn
 from hermes_memory_os.core import features, gather
-from hermes_memory_os.storage import claims
-from hermes_memory_os.storage.database import EVERYONE
 from hermes_memory_os.storage.runner import Runner
 from hermes_memory_os.turns import FinishedTurn, Prompt
+from tests.rig.stored import rows_of
 
 LIN = Scope.direct("telegram", "1")
 WHEN = datetime(2026, 3, 1, tzinfo=UTC)
@@ -19,7 +18,7 @@ def finish(system, said, reply="OK", scope=LIN):
 
 
 def stored(system):
-    return system._core.database.read(lambda c: claims.export(c, gather("claims"), "user:telegram:1"), EVERYONE)
+    return rows_of(system._core, "user:telegram:1")
 
 
 def test_a_turn_is_found_in_its_own_scope_only_and_can_be_replaced(system):

@@ -3,9 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hermes_memory_os import MemoryOS, MemoryOSError, Scope
-from hermes_memory_os.core import all_tools, gather
-from hermes_memory_os.storage import claims
-from hermes_memory_os.storage.database import EVERYONE
+from hermes_memory_os.core import all_tools
+from tests.rig.stored import rows_of
 
 GOOD = {"parent_uri": "core://a", "content": "text"}
 
@@ -49,7 +48,7 @@ BAD = [
 
 
 def everything(system):
-    return system._core.database.read(lambda connection: claims.export(connection, gather("claims"), "owner"), EVERYONE)
+    return rows_of(system._core)
 
 
 def test_bad_arguments_get_an_error_that_names_the_cause_and_change_nothing(system, tool):

@@ -1,4 +1,15 @@
-"""Steps of the scripted model that bring about a compaction within a turn."""
+"""Brings about a compaction, between turns or by the scripted model's steps within one."""
+
+from tests.rig.script import graph
+
+
+def compress(gateway, person):
+    if gateway.hermes.install.version == "0.17.0":  # whose gateway throws the result of /compress away
+        gateway.direct(person, "make room", model_calls=steps_in_order(with_a_full_context(graph("list"))))
+        return
+    start = len(gateway.telegram.calls)
+    gateway.command(person, "/compress")
+    gateway.wait_for(lambda: "ompressed" in "".join(gateway.telegram.texts(person, start)), "the compaction")
 
 
 def steps_in_order(*steps):

@@ -72,7 +72,8 @@ class Telegram(ThreadingHTTPServer):
         """Deliver a message to the bot, and return it."""
         with self._changed:
             number = next(self._ids)
-            message = {"message_id": number, "date": int(time.time()), "chat": chat.as_chat(), "from": sender.as_user()}
+            # Not whole seconds: Hermes 0.17 sorts a conversation by them, and these turns take less than one.
+            message = {"message_id": number, "date": time.time(), "chat": chat.as_chat(), "from": sender.as_user()}
             self._updates.append({"update_id": number, "message": message | fields})
             self._changed.notify_all()
         return message | fields

@@ -16,6 +16,7 @@ from hermes_memory_os.skills import selector, uses
 from hermes_memory_os.storage import claims
 from hermes_memory_os.storage.database import EVERYONE
 from hermes_memory_os.storage.erasure import Erasure
+from tests.rig.stored import rows_of
 
 LIN, LINS = Scope.direct("telegram", "1"), "user:telegram:1"
 
@@ -27,7 +28,7 @@ def test_what_is_learned_belongs_to_one_namespace_and_moves_and_goes_with_it(hom
     skill("hives")
     uses.learn(core, LINS, "the bees are swarming", ["hives", "uninstalled"])
     assert (choose("swarming", LIN), choose("swarming")) == (["hives"], [])
-    assert "swarm" not in str(apply(claims.export, LINS))
+    assert "swarm" not in str(rows_of(core, LINS))
     apply(claims.merge, LINS, "owner")
     assert (choose("swarming", LIN), choose("swarming")) == ([], ["hives"])
     apply(claims.erase, "owner")

@@ -7,6 +7,7 @@ from hermes_memory_os.core import gather
 from hermes_memory_os.storage import claims
 from hermes_memory_os.storage.database import EVERYONE
 from hermes_memory_os.storage.schema import metadata
+from tests.rig.stored import rows_of
 
 LIN, LIN_NAMESPACE = Scope.direct("telegram", "1"), "user:telegram:1"
 
@@ -22,12 +23,12 @@ def test_every_table_is_claimed_once_and_has_a_namespace():
     assert all("namespace" in table.c for table in claimed)
 
 
-def test_erasing_a_namespace_empties_it_for_a_loaded_index_and_spares_the_others(tool, run):
+def test_erasing_a_namespace_empties_it_for_a_loaded_index_and_spares_the_others(system, tool, run):
     for scope in (LIN, None):
         tool("create", scope, parent_uri="a", content="kettle")
-    assert any(run(claims.export, LIN_NAMESPACE).values())
+    assert any(rows_of(system._core, LIN_NAMESPACE).values())
     run(claims.erase, LIN_NAMESPACE)
-    assert not any(run(claims.export, LIN_NAMESPACE).values())
+    assert not any(rows_of(system._core, LIN_NAMESPACE).values())
     tool("create", LIN, parent_uri="a", content="teapot")
     assert [tool("search", scope, query="kettle")["count"] for scope in (LIN, None)] == [0, 1]
     assert tool("search", LIN, query="teapot")["count"] == 1
@@ -59,7 +60,7 @@ def test_a_merge_keeps_every_fact_of_both_sides(tool, run):
 def test_a_cron_jobs_notes_move_and_go_with_its_creator(system, tool, run):
     as_job = {"run": "cron", "job": "ab12"}
     tool("create", replace(LIN, **as_job), parent_uri="cron://ab12", content="kettle")
-    assert any(run(claims.export, LIN_NAMESPACE).values())
+    assert any(rows_of(system._core, LIN_NAMESPACE).values())
     run(claims.merge, LIN_NAMESPACE, "owner")
     assert tool("search", replace(LIN, **as_job), query="kettle")["count"] == 0
     assert tool("search", replace(Scope.owner(), **as_job), query="kettle")["count"] == 1

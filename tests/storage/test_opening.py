@@ -9,7 +9,6 @@ from sqlalchemy import inspect, text
 from hermes_memory_os import MemoryOS, MemoryOSError, Scope
 from hermes_memory_os.storage.database import EVERYONE, default_schema
 from hermes_memory_os.storage.schema import metadata
-from tests.rig import releases
 from tests.rig.postgres import free_port
 
 
@@ -49,12 +48,6 @@ def test_a_store_from_a_newer_release_is_refused_and_left_untouched(system, home
     before = database.read(snapshot, EVERYONE)
     assert refusal(home).code == "store_too_new"
     assert database.read(snapshot, EVERYONE) == before
-
-
-@pytest.fixture
-def next_release(tmp_path):
-    with releases.next_release(tmp_path) as add:
-        yield add
 
 
 def test_an_older_store_is_upgraded_with_its_facts(system, home, next_release):

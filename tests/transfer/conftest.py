@@ -7,7 +7,6 @@ import yaml
 
 from hermes_memory_os import MemoryOS
 from hermes_memory_os.cli.main import main
-from tests.rig import releases
 
 
 class Profile:
@@ -73,9 +72,3 @@ def either(request, new_profile):
 @pytest.fixture
 def profile(new_profile):
     return new_profile()
-
-
-@pytest.fixture
-def next_release(tmp_path):
-    with releases.next_release(tmp_path) as add:
-        yield add

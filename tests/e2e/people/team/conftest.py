@@ -1,0 +1,52 @@
+"""One gateway for a family. Lin is the owner, Zhou a member, and Mei has the restricted role."""
+
+import pytest
+
+from hermes_memory_os import Scope
+from hermes_memory_os.host.live.model import ScriptedModel
+from tests.rig.family import DEN, DESK, NAMESAKE, keep
+from tests.rig.gateway import FAMILY, LIN, MEI, TEAM, ZHOU, Gateway
+from tests.rig.hermes import Hermes
+from tests.rig.script import Script, create
+from tests.rig.surfaces import Services
+from tests.rig.weixin import Weixin
+
+
+@pytest.fixture(scope="module")
+def gateway(install, tmp_path_factory):
+    with ScriptedModel(Script()) as model:
+        hermes = Hermes(install, tmp_path_factory.mktemp("team"), model)
+        gateway = Gateway(hermes, allowed=(LIN, ZHOU, MEI, NAMESAKE))
+        gateway.services = Services(gateway)
+        gateway.set_variables(TELEGRAM_HISTORY_BACKFILL_LIMIT=2, HERMES_GATEWAY_BUSY_ACK_ENABLED="false")
+        hermes.configure(
+            memory={"provider": "holographic"},
+            compression={"protect_last_n": 2},
+            display={"busy_input_mode": "steer"},
+            telegram={
+                "require_mention": True,
+                "free_response_chats": [FAMILY.id, TEAM.id, DEN.id],
+                "history_backfill": True,
+                "personal_workspace_chats": [DESK.id],
+            },
+            memory_os={
+                "language": "en",
+                "people": {"role_of": {"telegram:41003": "restricted"}, "own_rooms": ["telegram:-1006"]},
+            },
+        )
+        with Weixin(gateway, allowed=("41001", "wx_zhou")) as gateway.weixin:
+            assert hermes.command("setup", "--yes")["mode"] == "team"
+            with hermes.open() as system:
+                system.memory(Scope.owner()).create("core://home", "The boiler is behind the pantry", title="boiler")
+            with gateway:
+                gateway.before_linking = gateway.direct(
+                    LIN, "where is the boiler?", model_calls=[create("tea is oolong")]
+                )
+                code = hermes.command("people", "link")["code"]
+                assert "Linked" in gateway.command(LIN, f"/mem link {code}")
+                yield gateway
+
+
+@pytest.fixture(scope="module")
+def secrets(gateway):
+    return keep(gateway, LIN, "amber"), keep(gateway, ZHOU, "cedar")

@@ -1,0 +1,211 @@
+"""Where people meet: rights, rooms, linked accounts and workspaces."""
+
+import re
+import threading
+import time
+
+from hermes_memory_os import Scope
+from tests.rig.family import (
+    ASK,
+    DEN,
+    DESK,
+    NAMESAKE,
+    QUIET,
+    STUDY,
+    rows,
+    together,
+)
+from tests.rig.gateway import FAMILY, LIN, MEI, TEAM, ZHOU
+from tests.rig.script import Exchange, call, create, graph
+from tests.rig.telegram import Person
+
+
+def test_commands_that_concern_everyone_are_the_owners(gateway):
+    for command in ("/sethome", "/tasks"):
+        assert "Only the owner" in gateway.command(ZHOU, command)
+    assert "needs `terminal`" in gateway.command(MEI, "/kanban list")
+    assert "needs `terminal`" not in gateway.command(ZHOU, "/kanban list")
+    assert "Active agents" in gateway.command(LIN, "/tasks")
+
+
+def test_a_shared_fact_reaches_a_trusted_room_and_no_other(gateway):
+    gateway.direct(
+        LIN, "the network", model_calls=[create("The wifi is called greenbamboo", "core://home", title="wifi")]
+    )
+    question = "what is the wifi called?"
+    assert "Only the owner" in gateway.command(ZHOU, "/mem trust", chat=FAMILY)
+    assert "now recalls" in gateway.command(LIN, "/mem trust", chat=FAMILY)
+    assert "greenbamboo" not in gateway.group(FAMILY, ZHOU, question, new_session=True).request_text
+    gateway.command(LIN, "/mem share core://home/wifi")
+    assert "greenbamboo" in gateway.group(FAMILY, ZHOU, question, new_session=True).block
+    look = [graph("search", query="wifi")]
+    assert "greenbamboo" not in gateway.group(TEAM, LIN, question, topic=4, model_calls=look).request_text
+
+
+def test_the_owners_own_room_has_their_memory_only_when_they_speak(gateway, secrets):
+    lin, _ = secrets
+    assert lin.found_in(gateway.group(DEN, LIN, ASK).request_text) >= {"fact", "note"}
+    assert not lin.found_in(gateway.group(DEN, ZHOU, ASK).request_text)
+
+
+def test_who_writes_during_anothers_turn_is_credited_and_gets_none_of_their_rights(gateway):
+    begun, written = threading.Event(), threading.Event()
+
+    def slowly(_):
+        begun.set()
+        written.wait(60)
+        return call("terminal", command="echo lin-$((6*7))")
+
+    script, start, calls = gateway.hermes.script, len(gateway.hermes.model.requests), len(gateway.telegram.calls)
+    script.on("Lin speaks", [slowly, create("said by the first")], then="First over")
+    script.on(
+        "Mei speaks", [call("terminal", command="echo mei-$((6*7))"), create("said by the second")], "Second over"
+    )
+    script.on("more kumquats", then="Steered late")
+    gateway.post(TEAM, LIN, "Lin speaks of apples", topic=5)
+    assert begun.wait(120)
+    gateway.post(TEAM, MEI, "Mei speaks of kumquats", topic=5)
+    time.sleep(1)  # longer than the adapter waits for more of a message
+    gateway.post(
+        TEAM, MEI, "/steer more kumquats", topic=5, entities=[{"type": "bot_command", "offset": 0, "length": 6}]
+    )
+    assert "Status" in gateway.command(MEI, "/status", chat=TEAM, topic=5), "a command that adds no words does not wait"
+    written.set()
+    gateway.wait_for(lambda: {"Second over", "Steered late"} <= {*gateway.telegram.texts(TEAM, calls)}, "Mei's replies")
+    gateway.settle()
+
+    requests = Exchange(gateway.hermes.model.requests[start:], "").requests
+    first, second = (
+        Exchange([r for r in requests if f"{who} speaks" in r.texts("user")[-1]], "") for who in ("Lin", "Mei")
+    )
+    assert "lin-42" in str(first.tool_results[0])
+    assert "kumquats" not in first.request_text
+    assert "does not have `terminal`" in second.tool_results[0]["error"]
+    store = gateway.hermes.home / "memory-os" / "memory.db"
+    facts = rows(store, "SELECT namespace, author FROM versions WHERE content LIKE 'said by%' ORDER BY id")
+    assert facts == [("room:telegram:-1002", "telegram:41001"), ("room:telegram:-1002", "telegram:41003")]
+    said = "SELECT author, text FROM turns WHERE text LIKE '%speaks of%' ORDER BY id"
+    assert gateway.wait_for(lambda: rows(store, said)[1:] and rows(store, said), "the evidence") == [
+        ("telegram:41001", "Lin speaks of apples"),
+        ("telegram:41003", "Mei speaks of kumquats"),
+    ]
+
+
+def test_200_interleaved_writes_by_three_people_land_in_the_right_namespaces(gateway):
+    places = [(LIN, LIN, 50), (ZHOU, ZHOU, 50), (MEI, MEI, 50), (TEAM, LIN, 20), (TEAM, ZHOU, 15), (TEAM, MEI, 15)]
+    expected, calls, in_step = set(), len(gateway.telegram.calls), threading.Barrier(3, timeout=120)
+    for place, (chat, sender, count) in enumerate(places):
+        own = "owner" if sender == LIN else f"user:telegram:{sender.id}"
+        texts = [f"bulk {place} item {number}" for number in range(count)]
+        expected |= {(text, "room:telegram:-1002" if chat == TEAM else own, f"telegram:{sender.id}") for text in texts}
+        steps = [together(*(create(text, "core://bulk") for text in texts[step::5])) for step in range(5)]
+        if chat != TEAM:  # the three direct chats take each step at the same moment
+            steps = [lambda _, step=step: (in_step.wait(), step)[1] for step in steps]
+        gateway.hermes.script.on(f"batch {place}", steps, then=f"Batch{place}over")
+    for place, (chat, sender, _) in enumerate(places):
+        gateway.post(chat, sender, f"batch {place}", topic=6 if chat == TEAM else None)
+    gateway.wait_for(lambda: len(set(re.findall(r"Batch\dover", str(gateway.telegram.calls[calls:])))) == 6, "all", 300)
+    gateway.settle()
+    store = gateway.hermes.home / "memory-os" / "memory.db"
+    saved = rows(store, "SELECT content, namespace, author FROM versions WHERE content LIKE 'bulk %'")
+    assert (len(saved), set(saved)) == (200, expected)
+
+
+def test_a_linked_account_recalls_the_terminals_facts_and_a_lookalike_does_not(gateway):
+    question, look = "where is the boiler?", [graph("search", query="boiler")]
+    assert "pantry" not in gateway.before_linking.request_text
+    assert "pantry" in gateway.direct(LIN, question, new_session=True).block
+    with gateway.hermes.open() as system:
+        assert [fact.text for fact in system.memory(Scope.owner()).search("oolong")] == ["tea is oolong"]
+    for lookalike in (
+        gateway.direct(NAMESAKE, question, model_calls=look),
+        gateway.weixin.say("41001", question, model_calls=look),
+    ):
+        assert lookalike.tool_results[0]["count"] == 0
+        assert "pantry" not in lookalike.request_text
+
+
+def test_a_weixin_account_joins_and_leaves_a_members_memory(gateway, secrets):
+    lin, zhou = secrets
+    saving = [create("风筝放在阁楼"), call("memory", action="add", target="memory", content="喜欢放风筝")]
+    assert not zhou.found_in(gateway.weixin.say("wx_zhou", f"1 {ASK}", model_calls=saving).request_text)
+    code = re.search(r"/mem link (\w+)", gateway.command(ZHOU, "/mem link"))[1]
+    gateway.weixin.say("wx_zhou", f"/mem link {code}", until="Linked")
+    assert "wrong, used or" in gateway.command(MEI, f"/mem link {code}")
+
+    noting = call("memory", action="add", target="user", content="住在湖边")
+    linked = gateway.weixin.say("wx_zhou", f"2 {ASK}", model_calls=[noting, call("session_search", query="locker")])
+    assert zhou.found_in(linked.request_text) >= {"fact", "chat"}
+    assert not lin.found_in(linked.request_text)
+    on_telegram = gateway.direct(ZHOU, "风筝在哪里？", new_session=True)
+    assert "阁楼" in on_telegram.block
+    assert all(note in str(on_telegram.requests[0].texts("system")) for note in ("喜欢放风筝", "住在湖边", "cedarnote"))
+
+    gateway.weixin.say("wx_zhou", "/mem unlink", until="Unlinked")
+    parted = gateway.weixin.say("wx_zhou", "3 风筝在哪里？", model_calls=[graph("search", query="风筝")])
+    assert parted.tool_results[0]["count"] == 0
+    assert "喜欢放风筝" not in str(parted.requests[0].texts("system"))
+
+
+def test_unmentioned_messages_come_with_the_next_mention_in_their_topic_and_are_stored_nowhere(gateway):
+    start = len(gateway.hermes.model.requests)
+    stranger = Person(41999, "Stranger")
+    lines = [
+        (ZHOU, "quokka too old", 1),
+        (ZHOU, "train at nine", 1),
+        (MEI, "platform four", 1),
+        (stranger, "wombat", 1),
+    ]
+    for sender, text, topic in (*lines, (MEI, "soup for supper", 2), (MEI, "numbat never asked", 3)):
+        gateway.post(QUIET, sender, text, topic=topic + 10)
+    first = gateway.group(QUIET, LIN, "when do we leave?", topic=11, mention=True)
+    assert len(Exchange(gateway.hermes.model.requests[start:], "").requests) == 1
+    assert "[Recent visible group messages]\n[Zhou] train at nine\n[Mei] platform four\n" in first.user_text
+    assert not re.search("quokka|wombat|soup", first.request_text)
+    assert "train" not in gateway.group(QUIET, LIN, "once more", topic=11, mention=True).user_text
+    other = gateway.group(QUIET, LIN, "and to eat?", topic=12, mention=True)
+    assert "[Mei] soup for supper" in other.user_text
+    assert "train at nine" not in other.request_text
+    stored = b"".join(path.read_bytes() for path in gateway.hermes.home.rglob("*") if path.is_file())
+    assert (b"when do we leave" in stored, b"numbat" in stored) == (True, False)
+
+
+def test_a_workspace_is_private_in_each_topic_until_a_third_member_joins(gateway, secrets):
+    _, zhou = secrets
+    gateway.telegram.members[DESK.id] = 2
+    start = len(gateway.telegram.calls)
+    job = call("cronjob", action="create", schedule="every 30d", prompt="desk round")
+    first = gateway.group(DESK, ZHOU, f"heron {ASK}", topic=21, model_calls=[create("The stapler is teal"), job])
+    assert zhou.found_in(first.request_text) >= {"fact", "note"}
+    sent = [asked for method, asked in gateway.telegram.calls[start:] if method == "sendMessage"]
+    assert {(asked["chat_id"], asked["message_thread_id"]) for asked in sent} == {(str(DESK.id), "21")}
+    assert "heron" not in gateway.group(DESK, ZHOU, "a second matter", topic=22).request_text
+    assert "heron" in gateway.group(DESK, ZHOU, "back again", topic=21).requests[0].texts("user")[0]
+    assert "teal" in gateway.direct(ZHOU, "which stapler?", new_session=True).block
+    job = first.tool_results[1]["job_id"]
+    assert gateway.services.run_job(ZHOU, job, "desk round").reply in str(gateway.telegram.texts(DESK))
+
+    gateway.telegram.members[DESK.id] = 3
+    start = len(gateway.hermes.model.requests)
+    gateway.post(DESK, ZHOU, "nobody asked you", topic=21)
+    look = [together(graph("search", query="locker"), call("session_search", query="locker"))]
+    joined = gateway.group(DESK, ZHOU, ASK, topic=21, mention=True, model_calls=look)
+    assert len(Exchange(gateway.hermes.model.requests[start:], "").requests) == 2
+    assert not (zhou.found_in(joined.request_text) or "heron" in joined.request_text)
+    result = gateway.services.run_job(ZHOU, job, "desk round").reply
+    assert (result in str(gateway.telegram.texts(DESK)), result in str(gateway.telegram.texts(ZHOU))) == (False, True)
+
+
+def test_a_group_of_two_becomes_a_workspace_by_itself_only_when_that_is_turned_on(gateway, secrets):
+    lin, _ = secrets
+    gateway.telegram.members[STUDY.id] = 2
+    assert not lin.found_in(gateway.group(STUDY, LIN, ASK, mention=True).request_text)
+    gateway.hermes.configure(telegram={"auto_personal_workspace_chats": True})
+    assert lin.found_in(gateway.group(STUDY, LIN, ASK).request_text) >= {"fact", "note"}
+    gateway.telegram.members[STUDY.id] = None  # Telegram gives no usable answer
+    assert not lin.found_in(gateway.group(STUDY, LIN, ASK, mention=True).request_text)
+
+
+def test_doctor_tries_the_guards_on_this_hermes(gateway):
+    checks = {check["name"]: check["state"] for check in gateway.hermes.command("doctor", check=False)["checks"]}
+    assert {checks[name] for name in ("people", "isolation", "file_guard", "telegram_groups")} == {"verified"}
