@@ -178,9 +178,10 @@ def test_a_mark_outlasts_a_restart_and_a_compaction_but_not_a_reset(core, talk):
     first = talk()
     first.say("Read the terms", PAGE)
     with closing(sqlite3.connect(core.home / "state.db")) as state, state:
-        state.execute("CREATE TABLE sessions (id, parent_session_id, end_reason)")
+        state.execute("CREATE TABLE sessions (id, parent_session_id, end_reason, source, model_config)")
         state.executemany(
-            "INSERT INTO sessions VALUES (?, ?, ?)", [(first.id, None, "compression"), ("next", first.id, None)]
+            "INSERT INTO sessions VALUES (?, ?, ?, 'cli', NULL)",
+            [(first.id, None, "compression"), ("next", first.id, None)],
         )
     core.close()
     compacted, reset = talk(), talk()
