@@ -36,10 +36,11 @@ _QUOTES = "\"'`“”‘’「」"
 _OUR_ADDITIONS = re.compile(r"^\[[^\]\n]{1,100}\] |(?: \(source: \S+\)|（来源：\S+）)$")
 
 _BEYOND = (
-    "Out of reach: Hermes' own transcripts and logs (`hermes sessions delete`), the chat app, your model provider, and "
-    "earlier backups and exports. The open conversation still has the text: send /new.",
-    "无法触及：Hermes 自己的对话记录和日志（`hermes sessions delete`）、聊天软件、模型服务商，以及以前的备份和导出。"
-    "当前对话里仍有这段文字，请发送 /new。",
+    "Out of reach: Hermes' own transcripts and logs (`hermes sessions delete`), the chat app, your model provider, "
+    "earlier backups and exports, and a store that `migrate` left behind. "
+    "The open conversation still has the text: send /new.",
+    "无法触及：Hermes 自己的对话记录和日志（`hermes sessions delete`）、聊天软件、模型服务商、以前的备份和导出，"
+    "以及 `migrate` 留下的旧库。当前对话里仍有这段文字，请发送 /new。",
 )
 
 
