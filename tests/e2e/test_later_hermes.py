@@ -1,4 +1,4 @@
-"""What Hermes' source says of the releases after 0.19, imitated on the newest one that can be installed."""
+"""What is reported of Hermes after 0.19, imitated on the newest release that can be installed."""
 
 import ast
 import re
