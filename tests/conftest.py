@@ -12,7 +12,7 @@ settings.load_profile("seeded")
 
 
 def pytest_addoption(parser):
-    parser.addoption("--hermes", default="0.16.0,0.19.0", help="the Hermes versions to test, oldest first")
+    parser.addoption("--hermes", help="the Hermes versions to run everything on, oldest first")
     parser.addoption("--pythons", help="try every way to install on each of these, such as 3.11,3.13")
 
 

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from hermes_memory_os.host.live.model import ScriptedModel
@@ -6,14 +8,22 @@ from tests.rig.gateway import Gateway
 from tests.rig.hermes import Hermes
 from tests.rig.script import Script
 
+OLDEST, NEWEST = "0.16.0", "0.19.0"
+# Without --hermes, only these also run on the oldest version: they rest on wraps, or keep people apart.
+ON_OLDEST = {"people", "providers"} | {
+    f"test_{name}.py" for name in ("gate", "gateway", "harness", "recall", "skills", "tool_calls", "wraps")
+}
+
 
 def pytest_generate_tests(metafunc):
     if "install" in metafunc.fixturenames:
-        metafunc.parametrize("install", metafunc.config.getoption("hermes").split(","), indirect=True, scope="module")
+        place = metafunc.definition.path.relative_to(Path(__file__).parent).parts[0]
+        versions = metafunc.config.getoption("hermes") or (f"{OLDEST},{NEWEST}" if place in ON_OLDEST else NEWEST)
+        metafunc.parametrize("install", versions.split(","), indirect=True, scope="module")
 
 
 def pytest_collection_modifyitems(config, items):
-    newest = config.getoption("hermes").split(",")[-1]
+    newest = (config.getoption("hermes") or NEWEST).split(",")[-1]
     items[:] = [
         item
         for item in items

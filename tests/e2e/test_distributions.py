@@ -1,5 +1,6 @@
 """The README's first command, in a new venv outside the checkout, from each form in which the project is handed out."""
 
+import json
 import os
 import re
 import shlex
@@ -7,6 +8,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from urllib.parse import quote
 
 import pytest
 
@@ -36,9 +38,9 @@ def commands_in(readme):
 
 def source_as(form, folder):
     if form == "git":
-        return f"git+{installs.ROOT.as_uri()}"
+        return shlex.quote(f"git+{installs.ROOT.as_uri()}") + " 'hermes-agent<0.20'"
     installs.uv("build", f"--{form}", "--out-dir", folder)
-    return next(folder.glob("hermes_memory_os-*")).as_uri()
+    return shlex.quote(f"{next(folder.glob('hermes_memory_os-*'))}[hermes]")
 
 
 def test_both_readmes_give_the_same_commands():
@@ -52,13 +54,15 @@ def test_the_readmes_command_saves_a_fact_and_recalls_it(python, form, tmp_path)
     work.mkdir()
     command = commands_in("README.md")[0]
     assert command.count("'.[hermes]'") == 1
-    command = command.replace("'.[hermes]'", shlex.quote(f"hermes-memory-os[hermes] @ {source_as(form, tmp_path)}"))
+    command = command.replace("'.[hermes]'", source_as(form, tmp_path))
     environment = os.environ | {"PATH": f"{base / 'bin'}{os.pathsep}{os.environ['PATH']}"}
     done = subprocess.run(command, shell=True, cwd=work, env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     assert re.search(r"its model was given: .*core://family/piano.*Thursdays", done.stdout), done.stdout
 
-    # The repair that the watch plugin would give names the same source.
-    watch = (work / ".cache/try/plugins/memory-os-watch/plugin.yaml").read_text()
-    assert (installs.ROOT if form == "git" else tmp_path).as_uri() in watch
+    # The repair that the watch plugin would give installs from the same source.
+    source = json.loads((work / ".cache/try/plugins/memory-os-watch/source.json").read_text())["source"]
+    assert quote(str(installs.ROOT if form == "git" else tmp_path)) in source
+    repair = [work / ".venv/bin/pip", "install", "--force-reinstall", "--no-deps", source]
+    subprocess.run(repair, check=True, capture_output=True)
     shutil.rmtree(work)  # several hundred megabytes

@@ -1,10 +1,6 @@
 """The wrap machinery, inside real Hermes."""
 
-import pytest
-
 from tests.rig.telegram import PIXEL
-
-pytestmark = pytest.mark.newest_hermes
 
 LOAD = "from hermes_cli.plugins import discover_plugins; discover_plugins();"
 

@@ -111,7 +111,8 @@ def requirement() -> str:
     name = f"hermes-memory-os[{extras}]" if extras else "hermes-memory-os"
     origin = json.loads(distribution("hermes-memory-os").read_text("direct_url.json") or "{}")
     if vcs := origin.get("vcs_info"):
-        return f"{name} @ {vcs['vcs']}+{origin['url']}@{vcs['commit_id']}"
+        url = origin["url"].replace("file:///", "file://localhost/", 1)  # pip 23 refuses one without a host
+        return f"{name} @ {vcs['vcs']}+{url}@{vcs['commit_id']}"
     return f"{name} @ {origin['url']}" if origin else name
 
 
