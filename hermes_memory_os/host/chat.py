@@ -5,6 +5,7 @@ from sqlalchemy import select
 from hermes_memory_os.core import Core, gather
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.evidence.tables import turns
+from hermes_memory_os.language import Language
 from hermes_memory_os.scope import Scope
 from hermes_memory_os.text.normalise import unstorable
 
@@ -12,7 +13,8 @@ from hermes_memory_os.text.normalise import unstorable
 def answer(core: Core, scope: Scope, line: str) -> str:
     """`line` is what follows ``/mem``. A command that does not exist gets the list of those that do."""
     # The commands are English words whatever a person speaks, so their last message shows their language too.
-    language = core.config.language(line + _last_words(core, scope))
+    if (language := core.config.language(line)) is Language.EN:
+        language = core.config.language(_last_words(core, scope))
     name, rest = (*line.split(maxsplit=1), "", "")[:2]
     commands = {command.name: command for command in gather("chat_commands")}
     if name.lower() not in commands:

@@ -35,10 +35,11 @@ def _folder(home: Path) -> Path:
 
 
 def _files() -> dict[str, bytes]:
+    source = requirement()
     # Hermes after 0.19 reinstalls a plugin's dependencies after an update. Up to 0.19 it ignores them here.
-    manifest = {"name": NAME, "description": _DESCRIPTION, "pip_dependencies": [requirement()]}
+    manifest = {"name": NAME, "description": _DESCRIPTION, "pip_dependencies": [source]}
     return {
         "__init__.py": (files("hermes_memory_os.host") / "watch" / "__init__.py").read_bytes(),
-        "source.json": json.dumps({"source": requirement()}).encode(),
+        "source.json": json.dumps({"source": source}).encode(),
         "plugin.yaml": yaml.safe_dump(manifest, sort_keys=False).encode(),
     }

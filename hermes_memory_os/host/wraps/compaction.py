@@ -7,6 +7,7 @@ from typing import Any
 
 from hermes_memory_os.host import agent_loop, goal_ledger, hermes
 from hermes_memory_os.host.boundary import attempt
+from hermes_memory_os.host.identity import holding
 from hermes_memory_os.host.messages import text_of
 from hermes_memory_os.host.wrapping import Wrap
 from hermes_memory_os.host.wraps.dropped_context import with_text
@@ -28,11 +29,8 @@ def _as_text(messages: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
 def _note_compaction(original: Any) -> Any:
     def compress_context(agent: Any, messages: Any, *arguments: Any, **keywords: Any) -> Any:
         session_id = agent.session_id
-        token = _compacting.set(session_id)
-        try:
+        with holding(_compacting, session_id):
             outcome = original(agent, messages, *arguments, **keywords)
-        finally:
-            _compacting.reset(token)
         if agent.session_id != session_id:
             attempt("moving a goal", lambda: goal_ledger.follow_compaction(session_id, agent.session_id))
         if (turn := agent_loop.current.get()) and turn.task_id and turn.agent is agent and outcome[0] is not messages:
