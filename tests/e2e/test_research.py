@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from hermes_memory_os.people.folders import make_folder
+from hermes_memory_os.research.folder import RUNS
 from tests.rig.research import (
     ANSWER,
     KEY,
@@ -134,3 +136,13 @@ def test_stock_hermes_allows_no_private_address_and_has_no_extractor(stock):
         "print(found.private_addresses, found.extractor)"
     )
     assert stock.run("python", "-c", program).stdout.split() == ["False", "False"]
+
+
+@pytest.mark.newest_hermes
+def test_a_turn_deletes_the_runs_that_are_past_their_retention(hermes):
+    runs = make_folder(hermes.home, "owner", RUNS)
+    for name in ("20200101_000000_old", "29990101_000000_new"):
+        (runs / name).mkdir()
+    hermes.configure(memory_os={"research": {"retention_days": 30}})
+    hermes.once("hello")
+    assert [run.name for run in runs.iterdir()] == ["29990101_000000_new"]
