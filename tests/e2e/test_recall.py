@@ -103,3 +103,13 @@ def test_a_process_that_a_chat_started_is_not_the_owner(hermes):
     exchange = hermes.once("备份是哪天来着？", model_calls=[graph("search", query="备份")])
     assert exchange.tool_results[0]["code"] == "no_identity"
     assert FACT not in exchange.request_text
+
+
+@pytest.mark.newest_hermes
+def test_with_a_broken_dependency_the_owners_turn_goes_on(hermes):
+    (plugin := hermes.home / "plugins" / "breaker").mkdir()
+    (plugin / "plugin.yaml").write_text("name: breaker")
+    (plugin / "__init__.py").write_text("import sys\ndef register(ctx): sys.modules['sqlalchemy'] = None")
+    hermes.configure(plugins={"enabled": ["memory-os", "breaker"]})
+    reply = hermes.once("hello", then="Still here").reply
+    assert "Still here" in reply and "without memory" in reply

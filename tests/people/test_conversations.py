@@ -5,7 +5,7 @@ import pytest
 
 from hermes_memory_os import Scope
 from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.host.adapters.lineage import line_of
+from hermes_memory_os.host.session_line import line_of
 from hermes_memory_os.people import conversations, links, private_turns
 from hermes_memory_os.people.conversations import Session
 from hermes_memory_os.scope import NOBODY

@@ -2,34 +2,12 @@
 
 import logging
 import sqlite3
-from contextlib import closing
-from pathlib import Path
 
 from hermes_memory_os.capture.conversations import Lineage
 from hermes_memory_os.core import Core
+from hermes_memory_os.host.session_line import line_of
 
 log = logging.getLogger(__name__)
-
-# A session that follows a reset starts empty. A branch does not, however its parent ends later.
-_LINE = """
-WITH RECURSIVE line(id, source) AS (
-    SELECT id, source FROM sessions WHERE id = ? UNION
-    SELECT parent.id, parent.source FROM line
-    JOIN sessions AS child ON child.id = line.id
-    JOIN sessions AS parent ON parent.id = child.parent_session_id
-    WHERE coalesce(parent.end_reason, '') NOT IN ('session_reset', 'new_session')
-       OR instr(child.model_config, '_branched_from')
-)
-SELECT id, source FROM line LIMIT 200
-"""
-
-
-def line_of(home: Path, conversation: str) -> dict[str, str]:
-    """The conversation and those that it continues, each with the platform that it began on. Raises if unreadable."""
-    if not (path := home.absolute() / "state.db").exists():
-        return {}
-    with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True, timeout=2)) as sessions:
-        return dict(sessions.execute(_LINE, [conversation]))
 
 
 class HermesLineage:

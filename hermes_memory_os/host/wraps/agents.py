@@ -11,6 +11,7 @@ from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.host import guards, hermes, identity
 from hermes_memory_os.host.boundary import attempt, attempt_within
 from hermes_memory_os.host.messages import text_of
+from hermes_memory_os.host.session_line import line_of
 from hermes_memory_os.host.wrapping import Wrap
 from hermes_memory_os.scope import LOCAL_SURFACES, Scope
 
@@ -55,19 +56,26 @@ def _run_as_caller(original: Any) -> Any:
 
 def _check_conversation(agent: Any, origin: identity.Origin, scope: Scope) -> None:
     """Raises if the turn would be shown another chat's private turns, or could leave its own there unmarked."""
-    from hermes_memory_os.people import private_turns
-
     if origin.platform in LOCAL_SURFACES:
         # A conversation that began at the machine is not marked, so that /handoff can take it to a chat.
         line = attempt("reading Hermes' sessions", lambda: _line_of(agent))
         if isinstance(line, MemoryOSError) or set(line.values()) - LOCAL_SURFACES:
-            private_turns.mark(hermes.core(), scope, agent.session_id)
+            _mark(agent.session_id, scope)
             attempt_within(_STORE_SECONDS, "conversation", lambda: _record(agent.session_id, scope))
     elif origin.chat_type:
         if not guards.has_owners_files(scope):
-            private_turns.check(hermes.core(), scope, {agent.session_id, *_line_of(agent)})
+            from hermes_memory_os.people.private_turns import check
+
+            check(hermes.core(), scope, {agent.session_id, *_line_of(agent)})
         # A full disk stops no chat: this gateway, which also serves the room, remembers the mark.
-        attempt("marking a private turn", lambda: private_turns.mark(hermes.core(), scope, agent.session_id))
+        attempt("marking a private turn", lambda: _mark(agent.session_id, scope))
+
+
+def _mark(session_id: str, scope: Scope) -> None:
+    core = hermes.core()
+    from hermes_memory_os.people.private_turns import mark
+
+    mark(core, scope, session_id)
 
 
 def _record(session_id: str, scope: Scope) -> None:
@@ -77,8 +85,6 @@ def _record(session_id: str, scope: Scope) -> None:
 
 
 def _line_of(agent: Any) -> dict[str, str]:
-    from hermes_memory_os.host.adapters.lineage import line_of
-
     return line_of(hermes.home(), agent.session_id) if agent._session_db else {}
 
 
