@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
 
-from sqlalchemy import Connection, Table, delete, select, update
+from sqlalchemy import Connection, Table, delete, select, union, update
 
 from hermes_memory_os.scope import holder_of
 from hermes_memory_os.storage import counters
@@ -33,7 +33,7 @@ class Claim:
 
 def erase(connection: Connection, claims: Sequence[Claim], namespace: str) -> None:
     counters.advance(connection, namespace)
-    names = [namespace, *_jobs_of(connection, namespace)]
+    names = [namespace, *_jobs_of(connection, claims, namespace)]
     for claim, name in product(claims, names):
         if claim.before_erase:
             claim.before_erase(connection, name)
@@ -56,7 +56,7 @@ def merge(connection: Connection, claims: Sequence[Claim], source: str, target: 
     # The moved rows carry the source's counter values, and later writes must come after them.
     connection.execute(update(namespaces).where(namespaces.c.namespace == target).values(counter=counter))
     counters.new_epoch(connection, target)
-    for job in _jobs_of(connection, source):
+    for job in _jobs_of(connection, claims, source):
         merge(connection, claims, job, job.removesuffix(source) + target)
 
 
@@ -72,9 +72,12 @@ def merge_files(home: Path, claims: Sequence[Claim], source: str, target: str) -
             claim.merge_files(home, source, target)
 
 
-def _jobs_of(connection: Connection, holder: str) -> list[str]:
-    names = connection.scalars(select(namespaces.c.namespace).where(namespaces.c.namespace.endswith(f":{holder}")))
-    return [name for name in names if holder_of(name) == holder]
+def _jobs_of(connection: Connection, claims: Sequence[Claim], holder: str) -> list[str]:
+    """By the rows themselves, since a cron job that has only queued work has no counter yet."""
+    columns = [table.c.namespace for table in (namespaces, *_tables(claims))]
+    # A range, which an index serves on both databases, as it would not a LIKE.
+    of_jobs = union(*(select(column).where(column > "cron:", column < "cron;") for column in columns))
+    return sorted(name for name in connection.scalars(of_jobs) if name != holder == holder_of(name))
 
 
 def _tables(claims: Sequence[Claim]) -> list[Table]:

@@ -61,7 +61,7 @@ def erase(core: Core, found: Holdings) -> list[Words]:
     _erase_files(core, found.namespace)
     if mode.newcomer(core) in found.accounts:
         mode.news_told(core)
-    erase_rows = partial(_erase_rows, core=core, holder=found.namespace)
+    erase_rows = partial(claims.erase, claims=core.claims, namespace=found.namespace)
     roster.change(core, erase_rows)
     # Again, for what a running turn saved meanwhile.
     core.database.write(erase_rows, EVERYONE)
@@ -69,12 +69,6 @@ def erase(core: Core, found: Holdings) -> list[Words]:
     upkeep.drop_daily_backup(core)
     left = _erase_banks(core) if found.rows["hindsight_banks"] else []
     return left + scrubbing.scrub_or_queue(core, OWNER)
-
-
-def _erase_rows(connection: Connection, core: Core, holder: str) -> None:
-    # By the rows themselves, since a cron job that has only queued work has no counter for `claims` to find it by.
-    for name in exporting.names_of(connection, holder):
-        claims.erase(connection, core.claims, name)
 
 
 def _paths(core: Core, holder: str) -> list[Path]:

@@ -1,12 +1,14 @@
 from dataclasses import replace
 
 import pytest
+from sqlalchemy import select
 
 from hermes_memory_os import Scope
 from hermes_memory_os.core import gather
-from hermes_memory_os.storage import claims
+from hermes_memory_os.storage import claims, jobs
 from hermes_memory_os.storage.database import EVERYONE
 from hermes_memory_os.storage.schema import metadata
+from hermes_memory_os.storage.scrubbing import SCRUB
 from tests.rig.stored import rows_of
 
 LIN, LIN_NAMESPACE = Scope.direct("telegram", "1"), "user:telegram:1"
@@ -70,3 +72,17 @@ def test_a_cron_jobs_notes_move_and_go_with_its_creator(system, tool, run):
     system._core.database.write(lambda connection: claims.erase(connection, listening, "owner"), EVERYONE)
     assert erased == ["owner", "cron:ab12:owner"]
     assert tool("search", replace(Scope.owner(), **as_job), query="kettle")["count"] == 0
+
+
+def test_a_cron_job_that_has_only_queued_work_moves_and_goes_too(system, run):
+    database, queued = system._core.database, f"cron:ab12:{LIN_NAMESPACE}"
+    for name in (queued, "cron:ab12:user:telegram:11"):
+        database.write(lambda connection, name=name: jobs.enqueue(connection, SCRUB, name, {}), name)
+
+    def holders():
+        return database.read(lambda connection: set(connection.scalars(select(jobs.jobs.c.namespace))), EVERYONE)
+
+    run(claims.merge, LIN_NAMESPACE, "owner")
+    assert holders() == {"cron:ab12:owner", "cron:ab12:user:telegram:11"}
+    run(claims.erase, "owner")
+    assert holders() == {"cron:ab12:user:telegram:11"}
