@@ -15,7 +15,7 @@ def confirm(question: str) -> bool:
     if not can_ask():
         return False
     print(f"{for_terminal(question)} [y/N] ", end="", file=sys.stderr, flush=True)
-    return sys.stdin.readline().strip().lower() in ("y", "yes", "是", "对", "好")
+    return sys.stdin.readline().strip().lower() in ("y", "yes", "是", "对", "好", "确认", "確認")
 
 
 def insist(question: str, *, yes: bool) -> None:
