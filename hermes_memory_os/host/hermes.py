@@ -39,14 +39,14 @@ def home() -> Path:
     return Path(resolve("hermes_constants", "get_hermes_home")())
 
 
-def config_at_start() -> Mapping[str, Any]:
-    """For ``register()``, which must finish. A broken file is reported on the first turn."""
+def raw_config() -> Mapping[str, Any]:
+    """Read without loading the product, as ``register()`` must. A broken file is empty here, and a turn reports it."""
     return config_or_empty(home())
 
 
 def language(typed: str = "") -> Language:
     """For the reply to `typed`, also when the rest of the product does not load."""
-    return reply_language(config_or_empty(home()), typed)
+    return reply_language(raw_config(), typed)
 
 
 def session_variable(name: str) -> str:

@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping
 
-from hermes_memory_os.host.hermes import config_at_start, resolve
+from hermes_memory_os.host.hermes import raw_config, resolve
 from hermes_memory_os.profile import listed, lookup
 
 NAME = "core_toolset"
 
 
 def is_wanted() -> bool:
-    return lookup(config_at_start(), "memory_os", "wraps", NAME) is not False
+    return lookup(raw_config(), "memory_os", "wraps", NAME) is not False
 
 
 def core_tools() -> list[str]:
@@ -19,7 +19,7 @@ def core_tools() -> list[str]:
 
 def install(toolset_of: Mapping[str, str]) -> None:
     """Hermes still leaves out a toolset that is off for a platform, since it picks toolsets before it picks tools."""
-    disabled = listed(config_at_start(), "agent", "disabled_toolsets")
+    disabled = listed(raw_config(), "agent", "disabled_toolsets")
     if is_wanted():
         # An editor's agent gets this one toolset, and none of any plugin's.
         for tools in (core_tools(), resolve("toolsets", "TOOLSETS")["hermes-acp"]["tools"]):

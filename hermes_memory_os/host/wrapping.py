@@ -14,7 +14,7 @@ from typing import Any, Literal
 from hermes_memory_os.discovery import modules_of
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.host.boundary import attempt
-from hermes_memory_os.host.hermes import config_at_start
+from hermes_memory_os.host.hermes import raw_config
 from hermes_memory_os.profile import lookup
 
 _MARK = "_memory_os_wraps"
@@ -92,7 +92,7 @@ def _decide(wrap: Wrap) -> Status:
 
 @functools.cache
 def _switches() -> Any:
-    return lookup(config_at_start(), "memory_os", "wraps")
+    return lookup(raw_config(), "memory_os", "wraps")
 
 
 @functools.cache

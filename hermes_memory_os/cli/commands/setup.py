@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import shutil
 import sys
 from argparse import Namespace
@@ -41,22 +40,23 @@ def _setup(shell: Shell, arguments: Namespace) -> Report:
     outcome = switch.turn_on(shell.home, all_toolsets())
     outcome = replace(outcome, backup=backup or outcome.backup)
     settings = [f"memory_os.people.{'.'.join(keys)}: {value}" for keys, value in plan.settings.items()]
+    on_path = shutil.which("hermes-memory-os")  # Hermes' installer puts only `hermes` there
+    program = "hermes-memory-os" if on_path else "hermes memory-os"
     lines = [
         shell.say(f"Memory is on for {shell.home}.", f"已为 {shell.home} 开启记忆。"),
         shell.say(f"Store: {store}", f"记忆库：{store}"),
-        *people.summary(shell.core, shell.language),
+        *people.summary(shell.core, shell.language, program),
     ]
     if any((shell.home / "memories" / name).is_file() for name in ("MEMORY.md", "USER.md")):
-        lines.append(shell.say("To bring in Hermes' notes: ", "导入 Hermes 已有的笔记：") + "hermes-memory-os import")
+        lines.append(shell.say("To bring in Hermes' notes: ", "导入 Hermes 已有的笔记：") + f"{program} import")
     if signs := ", ".join(detection.signs(shell.core.config)):
         found = shell.say(
             f"The hermes-patches overlay was used here ({signs}). To bring in its memory: ",
             f"这里用过 hermes-patches（{signs}）。导入它的记忆：",
         )
-        lines.append(found + "hermes-memory-os import overlay --dry-run")
-    lines.append(shell.say("To see it work: ", "查看实际效果：") + "hermes-memory-os doctor --live")
-    if not shutil.which("hermes-memory-os"):  # Hermes' installer puts only `hermes` there
-        lines = [re.sub(r"(?<!/)hermes-memory-os ", "hermes memory-os ", line) for line in lines]
+        lines.append(f"{found}{program} import overlay --dry-run")
+    lines.append(shell.say("To see it work: ", "查看实际效果：") + f"{program} doctor --live")
+    if not on_path:
         lines.append(
             shell.say(
                 "`hermes-memory-os` is not on your PATH. Wherever it is named, type `hermes memory-os`.",

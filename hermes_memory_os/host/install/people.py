@@ -73,8 +73,8 @@ def write_settings(home: Path, settings: Mapping[tuple[str, ...], str]) -> Path 
     return config_file.edit(home, change)
 
 
-def summary(core: Core, language: Language) -> list[str]:
-    """What `setup` says of it afterwards."""
+def summary(core: Core, language: Language, program: str) -> list[str]:
+    """What `setup` says of it afterwards. `program` is our command, as this person can type it."""
     found, solo = admitted(core.config), mode.is_solo(core)
     owners = ", ".join(roster.current(core.home).accounts_of(OWNER))
     if solo:
@@ -92,8 +92,8 @@ def summary(core: Core, language: Language) -> list[str]:
         lines.append(language.pick(f"Your accounts: {owners}", f"你的账号：{owners}"))
     elif found.accounts or found.vague or found.open_to:
         how = language.pick("To use your own memory in a chat, link it: ", "要在聊天中使用你自己的记忆，请关联账号：")
-        lines.append(how + "hermes-memory-os people link")
+        lines.append(f"{how}{program} people link")
     if not solo and core.config.section(PeopleSettings).default_role == "member":
         how = language.pick("To keep others from running commands: ", "要禁止其他人执行命令：")
-        lines.append(how + "hermes-memory-os setup --restricted")
+        lines.append(f"{how}{program} setup --restricted")
     return lines

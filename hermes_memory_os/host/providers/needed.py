@@ -13,7 +13,7 @@ from hermes_memory_os.providers.entries import entries, unnamed_entry
 
 def has_providers() -> bool:
     """In this profile, or in another that this gateway serves."""
-    config = hermes.config_at_start()
+    config = hermes.raw_config()
     if _has_any(config):
         return True
     switches = (config.get("multiplex_profiles"), lookup(config, "gateway", "multiplex_profiles"))

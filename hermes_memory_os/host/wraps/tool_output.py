@@ -87,7 +87,7 @@ def _limit_batches(original: Any) -> Any:
 
 def _keep_whole_output(original: Any) -> Any:
     def get_max_bytes() -> Any:
-        chosen = lookup(hermes.config_at_start(), "tool_output", "max_bytes")
+        chosen = lookup(hermes.raw_config(), "tool_output", "max_bytes")
         # Hermes writes its defaults into config.yaml, so only another value is the user's choice.
         untouched = chosen in (None, hermes.resolve("tools.tool_output_limits", "DEFAULT_MAX_BYTES"))
         return _MAX_COMMAND_CHARS if untouched and _turn_with_a_folder() else original()
