@@ -6,12 +6,12 @@ HINDSIGHT_URL=http://127.0.0.1:8888 scripts/test tests/hindsight/real_server.py
 import os
 
 import httpx
-import yaml
 
 from hermes_memory_os import MemoryOS, Scope, Turn
 from hermes_memory_os.core import gather
 from hermes_memory_os.evidence import forgetting
 from hermes_memory_os.evidence.hindsight import sync
+from hermes_memory_os.evidence.hindsight.client import client_of
 from hermes_memory_os.language import Language
 from hermes_memory_os.recall.health import check_hindsight
 from hermes_memory_os.storage import claims, jobs
@@ -20,11 +20,12 @@ from hermes_memory_os.storage.runner import Runner
 from tests.rig.waiting import be_patient
 
 MOLAR, INVOICE = "My molar has been aching for days", "The invoice is due in March"
+TOOTH = "My tooth has been hurting"
 
 
-def test_retain_recall_isolation_forgetting_and_erasure(plain_home, monkeypatch):
+def test_retain_recall_isolation_forgetting_and_erasure(plain_home, configure, monkeypatch):
     url = os.environ["HINDSIGHT_URL"]
-    (plain_home / "config.yaml").write_text(yaml.safe_dump({"memory_os": {"hindsight": {"url": url}}}))
+    configure(hindsight={"url": url})
     be_patient(monkeypatch)
     monkeypatch.setattr(Runner, "wake", lambda *_: None)
 
@@ -48,8 +49,12 @@ def test_retain_recall_isolation_forgetting_and_erasure(plain_home, monkeypatch)
 
         best = owner.search_evidence("toothache")[0]
         assert (best.text, best.source) == (MOLAR, "hindsight")
-        assert MOLAR in owner.context_for("My tooth has been hurting")
-        assert owner.context_for("Write a quicksort") == lin.context_for("My tooth has been hurting") == ""
+        score = client_of(core).recall(banks["owner"], TOOTH)[0].score  # it depends on the server's model
+        configure(hindsight={"url": url, "min_score": score * 1.02})
+        assert owner.context_for(TOOTH) == ""
+        configure(hindsight={"url": url, "min_score": score * 0.98})
+        assert MOLAR in owner.context_for(TOOTH)
+        assert owner.context_for("Write a quicksort") == lin.context_for(TOOTH) == ""
         assert check_hindsight(core, Language.EN).state == "verified"
 
         assert "molar" in get(f"/{banks['owner']}/memories/list")
