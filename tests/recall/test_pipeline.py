@@ -71,6 +71,14 @@ def test_a_quotation_does_not_yield_to_a_fact_that_the_turn_has_no_room_for(memo
     assert "I keep" in memory.context_for("Where is the bike?")
 
 
+def test_with_no_room_for_quotations_a_turn_is_still_found_by_a_search(memory, say, configure):
+    say("I keep the bike in the cellar")
+    assert "cellar" in memory.context_for("Where is the bike?")
+    configure(recall={"max_quotations": 0})
+    assert memory.context_for("Where is the bike?") == ""
+    assert "cellar" in memory.search_evidence("bike")[0].text
+
+
 def test_after_a_move_only_the_new_city_is_current_and_the_old_one_answers_about_the_past(memory, say, tool):
     say("我住在苏州，周末常去太湖")
     memory.create("core://user", "用户住在苏州", title="city")

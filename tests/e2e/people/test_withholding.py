@@ -128,3 +128,15 @@ def test_a_member_gets_neither_the_owners_notes_nor_the_provider_without(gateway
     else:
         member = gateway.direct(ZHOU, "a member asks", new_session=True)
         assert ("ambernote" in member.request_text, "fact_store" in member.requests[0].tool_names) == (False, False)
+
+
+@pytest.mark.newest_hermes
+def test_the_provider_serves_a_member_once_the_owner_says_so(gateway):
+    gateway.stop()
+    gateway.hermes.environment["RENAMED"] = ""
+    gateway.start()
+    for whom in ("owner", "everyone"):
+        gateway.hermes.configure(memory_os={"people": {"provider_serves": whom}})
+        member = gateway.direct(ZHOU, "who is served?", new_session=True)
+        assert ("fact_store" in member.requests[0].tool_names) == (whom == "everyone")
+        assert "ambernote" not in member.request_text
