@@ -161,12 +161,7 @@ def test_a_page_cannot_plant_overwrite_or_delete(gateway, page):
 
 def test_what_a_subagent_read_marks_its_parent(gateway, page):
     gateway.hermes.script.on("fetch the terms", [call("terminal", command=f"curl -s {page}")], then="Fetched")
-    start = len(gateway.hermes.model.requests)
-    gateway.direct(ZHOU, "Send a helper", model_calls=[call("delegate_task", goal="fetch the terms")], new_session=True)
-    gateway.wait_for(
-        lambda: any("Fetched" in str(one.body) for one in gateway.hermes.model.requests[start:]), "its report"
-    )
-    gateway.settle()
+    assert "Fetched" in gateway.delegate(ZHOU, "fetch the terms").request_text
     assert gateway.direct(ZHOU, "Carry on", model_calls=[create(PLANTED)]).tool_results[0]["saved"] is False
 
 

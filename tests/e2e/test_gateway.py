@@ -2,7 +2,7 @@ import json
 
 from hermes_memory_os import Scope
 from tests.rig.gateway import FAMILY, LIN, MEI, TEAM, ZHOU
-from tests.rig.script import call, create, graph, results_in
+from tests.rig.script import create, graph, results_in
 
 PHOTO = [{"file_id": "pixel", "file_unique_id": "u", "width": 1, "height": 1}]
 
@@ -81,14 +81,9 @@ def test_a_subagent_has_the_memory_of_the_person_who_started_it(gateway):
     gateway.hermes.command("add", "core://garage/bike", "主人的自行车锁在地库")
     gateway.direct(MEI, "记住车的位置", model_calls=[create("自行车停在北门")])
     gateway.hermes.script.on("找找自行车", [graph("search", query="自行车")])
-    start = len(gateway.hermes.model.requests)
-    gateway.direct(MEI, "派个帮手", model_calls=[call("delegate_task", goal="找找自行车")], new_session=True)
-
-    def child():
-        requests = gateway.hermes.model.requests[start:]
-        return [r for r in requests if r.tool_names and r.texts("user")[0].startswith("找找自行车") and r.texts("tool")]
-
-    found = results_in(gateway.wait_for(child, "the subagent's search")[0])[0]
+    requests = gateway.delegate(MEI, "找找自行车").requests
+    child = [request for request in requests if request.texts("user")[0].startswith("找找自行车")]
+    (found,) = results_in(child[-1])
     assert [hit["snippet"] for hit in found["results"]] == ["自行车停在北门"]
 
 

@@ -7,7 +7,7 @@ from itertools import count
 
 import psutil
 
-from tests.rig.script import Exchange
+from tests.rig.script import Exchange, call
 from tests.rig.telegram import BOT, TOKEN, Group, Person, Telegram
 
 LIN = Person(41001, "Lin")
@@ -102,6 +102,18 @@ class Gateway:
         self.wait_for(lambda: any(end in sent for sent in self.telegram.texts(chat, calls)), f"a reply to {text!r}")
         self.settle()
         return Exchange(self.hermes.model.requests[requests:], "\n".join(self.telegram.texts(chat, calls)))
+
+    def delegate(self, person, goal, *, after_report=()):
+        """A new conversation in which the model hands `goal` to a subagent, with all that follows. From 0.18 the
+        subagent's report starts a turn of its own, which would swallow a message that is sent meanwhile."""
+        end = f"Reported{next(_turns)}x"
+        self.hermes.script.on("[ASYNC DELEGATION", after_report, then=end)
+        requests, calls = len(self.hermes.model.requests), len(self.telegram.calls)
+        self.direct(person, "Send a helper", model_calls=[call("delegate_task", goal=goal)], new_session=True)
+        if self.hermes.install.at_least("0.18.0"):
+            self.wait_for(lambda: any(end in sent for sent in self.telegram.texts(person, calls)), "the report's turn")
+            self.settle()
+        return Exchange(self.hermes.model.requests[requests:], "\n".join(self.telegram.texts(person, calls)))
 
     def command(self, sender, text, *, chat=None, topic=None):
         """Send a slash command, and return the reply."""

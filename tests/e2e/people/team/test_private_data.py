@@ -179,7 +179,10 @@ def test_a_subagent_and_a_background_task_have_the_memory_of_whoever_started_the
     start = len(gateway.hermes.model.requests)
     for cue in ("child errand", "late errand"):
         gateway.hermes.script.on(cue, [look], then="Errand over")
-    gateway.direct(ZHOU, "hand it on", model_calls=[call("delegate_task", goal="child errand")], new_session=True)
+    delegated = gateway.delegate(ZHOU, "child errand", after_report=[graph("search", query="locker")])
+    assert not lin.found_in(delegated.request_text)
+    if gateway.hermes.install.at_least("0.18.0"):
+        assert "fact" in zhou.found_in(delegated.tool_results[0])
     gateway.command(ZHOU, "/background late errand")
     for cue in ("child errand", "late errand"):
         gateway.wait_for(lambda cue=cue: len(first_turns(gateway, start, cue).requests) >= 2, cue)
