@@ -174,6 +174,14 @@ def test_the_list_of_outside_tools_is_configurable(talk, configure):
     assert ["proposal" in result for result in chat.results[1::2]] == [False, True]
 
 
+def test_the_list_of_outside_commands_is_configurable(talk, configure):
+    configure(memory_os={"capture": {"outside_commands": ["xh"]}})
+    curl, xh = (("terminal", {"command": f"{program} example.org"}) for program in ("curl", "xh"))
+    chat = talk()
+    chat.say("Go", curl, create("one"), xh, create("two"))
+    assert ["proposal" in result for result in chat.results[1::2]] == [False, True]
+
+
 def test_a_mark_outlasts_a_restart_and_a_compaction_but_not_a_reset(core, talk):
     first = talk()
     first.say("Read the terms", PAGE)

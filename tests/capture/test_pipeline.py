@@ -176,6 +176,16 @@ def test_the_log_is_rotated_by_age_and_by_count(core, monkeypatch):
     assert [entry.text for entry in shadow.entries(core, OWNER)] == ["4", "3", "2"]
 
 
+def test_a_shorter_life_for_the_log_applies_to_what_it_already_holds(core, talk, configure):
+    talk().say("Remember that the bins go out on Tuesday")
+    (entry,) = shadow.entries(core, OWNER)
+    shadow.add(core, OWNER, [replace(entry, text="last week", created_at=entry.created_at - timedelta(days=7))])
+    assert shadow.summary(core, OWNER).total == 2
+    configure(memory_os={"capture": {"log_days": 6}})
+    shadow.add(core, OWNER, [replace(entry, text="today")])
+    assert {kept.text for kept in shadow.entries(core, OWNER)} == {entry.text, "today"}
+
+
 def test_a_write_that_fails_is_told_once_and_tried_again(core, talk, facts, monkeypatch):
     def full(*_, **__):
         raise MemoryOSError("store_unavailable", "The disk is full.")

@@ -7,6 +7,7 @@ import pytest
 
 from hermes_memory_os import Scope
 from hermes_memory_os.harness.compaction import PREFIX
+from hermes_memory_os.harness.settings import OutputSettings
 from hermes_memory_os.host.live.model import ScriptedModel
 from tests.rig.compaction import compress, steps_in_order, with_a_full_context
 from tests.rig.gateway import LIN, MEI, ZHOU, Gateway
@@ -72,6 +73,16 @@ def test_results_are_whole_until_the_turns_budget_is_spent_and_again_in_the_next
     turn = gateway.direct(LIN, "five reports", model_calls=steps, new_session=True)
     assert [MARKER in result for result in turn.tool_results] == [True] * 4 + [False]
     assert MARKER in gateway.direct(LIN, "one more", model_calls=steps[:1]).tool_results[0]
+
+
+@pytest.mark.newest_hermes
+def test_a_smaller_turn_budget_and_preview_apply_without_a_restart(gateway):
+    gateway.hermes.configure(memory_os={"tool_output": {"turn_chars": 15_000, "preview_chars": 400}})
+    steps = [call("report", size=size) for size in (10_000, 10_004)]
+    whole, preview = gateway.direct(LIN, "two reports", model_calls=steps, new_session=True).tool_results
+    gateway.hermes.configure(memory_os={"tool_output": OutputSettings().model_dump()})
+    assert (MARKER in whole, MARKER in preview) == (True, False)
+    assert 50 < preview.count("row;") <= 100
 
 
 RULE = "Quote every price in 人民币, never in dollars."

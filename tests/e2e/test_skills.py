@@ -238,3 +238,13 @@ def test_with_a_few_skills_hermes_list_stays_and_a_mandatory_skill_still_comes(h
     assert "    - kiln-survey: Prepare" in turn.requests[0].texts("system")[0]
     assert "Write in short sentences." in turn.user_text
     assert "<memory-os-skills>" not in turn.user_text
+
+
+@pytest.mark.newest_hermes
+def test_with_compact_above_lowered_a_few_skills_are_listed_by_name_too(hermes):
+    fill(hermes.home, 5)
+    hermes.configure(memory_os={"skills": {"compact_above": 4}})
+    turn = hermes.once("plan the kiln survey")
+    system = turn.requests[0].texts("system")[0]
+    assert ("kiln-survey" in system, "kiln-survey: Prepare" in system) == (True, False)
+    assert "- kiln-survey: Prepare" in turn.user_text

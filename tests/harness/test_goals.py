@@ -39,6 +39,12 @@ def test_wrap_up_starts_at_90_percent_and_the_pause_at_100_unless_the_goal_has_i
     assert state(Progress(0, 10**9)) == state(Progress(5000, 1000)) == (False, False)
 
 
+def test_wrap_up_can_start_earlier():
+    early = GoalSettings(token_budget=1000, wrap_up_percent=50)
+    assert wrap_up(Progress(tokens=499), early) == ""
+    assert "used 50%" in wrap_up(Progress(tokens=500), early)
+
+
 def test_a_tool_call_or_a_persons_message_ends_a_row_of_idle_turns():
     idle = Progress(idle_turns=2)
     turns = (Work(automatic=True), Work(automatic=True, tool_calls=1), Work())

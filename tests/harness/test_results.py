@@ -56,7 +56,9 @@ def test_a_result_is_private_shows_its_exit_code_and_stays_text(plain_home):
     assert save(plain_home, "a\x00b\ud800")[1].read_text() == "a\\x00b\\ud800\n"
 
 
-@pytest.mark.parametrize(("limits", "age_days"), [(LIMITS, 8), (OutputSettings(keep_mb=0.1), 1)])
+@pytest.mark.parametrize(
+    ("limits", "age_days"), [(LIMITS, 8), (OutputSettings(keep_days=0.5), 1), (OutputSettings(keep_mb=0.1), 1)]
+)
 def test_old_results_go_and_the_newest_stays(plain_home, limits, age_days):
     _, old = save(plain_home, "x" * 80_000, limits)
     then = old.stat().st_mtime - age_days * 86_400

@@ -79,6 +79,20 @@ def test_with_no_room_for_quotations_a_turn_is_still_found_by_a_search(memory, s
     assert "cellar" in memory.search_evidence("bike")[0].text
 
 
+@pytest.mark.parametrize(("setting", "mark"), [("facts_chars", "- "), ("quotations_chars", "> ")])
+def test_a_smaller_budget_holds_for_facts_and_for_quotations(memory, say, configure, setting, mark):
+    def spent():
+        lines = memory.context_for("What did I say about the bike?").splitlines()
+        return sum(len(line) for line in lines if line.startswith(mark))
+
+    for part in ("chain", "saddle", "bell", "basket"):
+        memory.create("", f"The {part} of the bike came from the shop by the old harbour")
+        say(f"Last spring I had the {part} on my bike changed at the market")
+    assert spent() > 200
+    configure(recall={setting: 200})
+    assert 0 < spent() <= 200
+
+
 def test_after_a_move_only_the_new_city_is_current_and_the_old_one_answers_about_the_past(memory, say, tool):
     say("我住在苏州，周末常去太湖")
     memory.create("core://user", "用户住在苏州", title="city")

@@ -165,6 +165,12 @@ def test_without_a_confident_answer_the_first_two_layers_stand(reranker, choose,
     assert len(reranker.requests) == 1
 
 
+def test_a_lower_bar_lets_a_less_confident_answer_count(reranker, choose, configure):
+    configure(memory_os={"skill_reranker": {"enabled": True, "min_confidence": 0.6}})
+    reranker.answer = '{"selected_skills": ["c"], "confidence": 0.6}'
+    assert choose("tea")[:2] == ["rules!", "c"]
+
+
 def test_the_overlays_keys_decide_what_is_sent_and_where(reranker, choose, configure, monkeypatch):
     message = "tea for lin@example.org, password: hunter2secret"
     monkeypatch.setenv("RERANK_KEY", "k")

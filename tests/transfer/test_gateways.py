@@ -170,6 +170,13 @@ def test_the_pool_is_bounded_and_a_slow_statement_ends_with_a_certain_outcome(ne
             assert failed.value.code == code
 
 
+def test_a_server_that_takes_longer_than_connect_seconds_counts_as_unreachable(new_profile):
+    (profile := new_profile("postgres")).configure(memory_os={"postgres": {"connect_seconds": 0.000001}})
+    assert profile("tree", code=1)["code"] == "store_unavailable"
+    profile.configure(memory_os={"postgres": {"connect_seconds": 5}})
+    assert "error" not in profile("tree")
+
+
 def test_tls_and_a_crash_of_the_server(profile):
     with Server() as server:
         profile.configure(memory_os={"database_url": server.url, "postgres": {"tls": "require"}})
