@@ -1,6 +1,5 @@
 """A scripted model behind a relay that has rules of its own, and that records every request, refused or not."""
 
-import json
 from dataclasses import dataclass, field
 
 from hermes_memory_os.host.live.model import CONTEXT_LENGTH, MODEL, Request, ScriptedModel
@@ -89,7 +88,7 @@ class _Handler(AnyMode):
         refusal = self.server.rule(Hit(request, 0))
         self.server.hits.append(hit := Hit(request, refusal.status if refusal else 200))
         if refusal:
-            self._refuse(refusal)
+            self.send_json({"error": {"message": refusal.message}}, refusal.status, **refusal.headers)
         elif hit.is_model_call:
             self.server.requests.append(request)
             self.send_completion(request, self.server.script(request))
@@ -98,11 +97,3 @@ class _Handler(AnyMode):
             self.send_json({"object": "list", "data": models})
         else:
             self.send_json({"error": {"message": "not found"}}, 404)
-
-    def _refuse(self, refusal):
-        body = json.dumps({"error": {"message": refusal.message}}).encode()
-        self.send_response(refusal.status)
-        for name, value in {"Content-Type": "application/json", "Content-Length": len(body), **refusal.headers}.items():
-            self.send_header(name, str(value))
-        self.end_headers()
-        self.wfile.write(body)

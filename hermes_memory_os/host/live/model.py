@@ -101,14 +101,14 @@ class Handler(BaseHTTPRequestHandler):
         else:
             self.send_json({**head, "object": "chat.completion", "choices": [{**choice, "message": message}]})
 
-    def send_json(self, value: object, status: int = 200) -> None:
-        self.send_body(json.dumps(value), "application/json", status)
+    def send_json(self, value: object, status: int = 200, **headers: str) -> None:
+        self.send_body(json.dumps(value), "application/json", status, **headers)
 
-    def send_body(self, text: str, content_type: str, status: int = 200) -> None:
+    def send_body(self, text: str, content_type: str, status: int = 200, **headers: str) -> None:
         body = text.encode()
         self.send_response(status)
-        self.send_header("Content-Type", content_type)
-        self.send_header("Content-Length", str(len(body)))
+        for name, value in {"Content-Type": content_type, "Content-Length": str(len(body)), **headers}.items():
+            self.send_header(name, value)
         with suppress(ConnectionError):  # Hermes stopped waiting, or has exited
             self.end_headers()
             self.wfile.write(body)
