@@ -117,9 +117,10 @@ def _strip_our_prefix(original: Any) -> Any:
 
 
 def _know_the_overlays_prefix(original: Any) -> Any:
-    def is_summary(content: Any) -> bool:
+    def is_summary(*arguments: Any, **keywords: Any) -> bool:
+        content = keywords["content"] if "content" in keywords else arguments[-1]  # after `cls`, from Hermes 0.20
         ours = attempt("a summary's prefix", lambda: text_of(content).lstrip().startswith(_wording().OVERLAY_TAG))
-        return ours is True or bool(original(content))
+        return ours is True or bool(original(*arguments, **keywords))
 
     return is_summary
 
