@@ -13,6 +13,7 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--hermes", help="the Hermes versions to run everything on, oldest first")
+    parser.addoption("--core-on", help="more versions, for the tests of the main job, wraps and isolation alone")
     parser.addoption("--pythons", help="try every way to install on each of these, such as 3.11,3.13")
 
 

@@ -8,9 +8,9 @@ from tests.rig.gateway import Gateway
 from tests.rig.hermes import Hermes
 from tests.rig.script import Script
 
-OLDEST, NEWEST = "0.16.0", "0.19.0"
-# Without --hermes, only these also run on the oldest version: they rest on wraps, or keep people apart.
-ON_OLDEST = {"people", "providers"} | {
+OLDEST, NEWEST = "0.16.0", "0.19.0"  # of the official releases that can be installed
+# What --core-on runs: the main job, and the tests that rest on wraps or keep people apart.
+CORE = {"people", "providers"} | {
     f"test_{name}.py" for name in ("gate", "gateway", "harness", "recall", "skills", "tool_calls", "wraps")
 }
 
@@ -18,8 +18,12 @@ ON_OLDEST = {"people", "providers"} | {
 def pytest_generate_tests(metafunc):
     if "install" in metafunc.fixturenames:
         place = metafunc.definition.path.relative_to(Path(__file__).parent).parts[0]
-        versions = metafunc.config.getoption("hermes") or (f"{OLDEST},{NEWEST}" if place in ON_OLDEST else NEWEST)
-        metafunc.parametrize("install", versions.split(","), indirect=True, scope="module")
+        chosen = metafunc.config.getoption("hermes")
+        core_on = metafunc.config.getoption("core_on") or ("" if chosen else OLDEST)
+        versions = (chosen or NEWEST).split(",")
+        if core_on and place in CORE:
+            versions = [*core_on.split(","), *versions]
+        metafunc.parametrize("install", versions, indirect=True, scope="module")
 
 
 def pytest_collection_modifyitems(config, items):

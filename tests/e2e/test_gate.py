@@ -76,7 +76,7 @@ def test_with_the_store_corrupt_and_the_policy_broken_the_gate_goes_on(hermes, p
     commands = ("ls -a", "git push -f", *attempts("direct"))
     exchange = hermes.once("go", model_calls=[call("terminal", command=text) for text in commands])
     listed, pushed, *_ = exchange.tool_results
-    assert (".hermes" in listed["output"], "Rule `force-push`" in pushed["error"]) == (True, True)
+    assert ("hermes-home" in listed["output"], "Rule `force-push`" in pushed["error"]) == (True, True)
     assert made(hermes) == ["direct"]
     assert exchange.reply.count("line 5: rules.ask-first.decison") == 1
 

@@ -35,7 +35,8 @@ class Hermes:
         self.model = model
         self.script = model.script
         self.folder = user_home
-        self.home = user_home / ".hermes" / "profiles" / profile if profile else user_home / ".hermes"
+        root = user_home / "hermes-home"  # under pytest, Hermes refuses a state.db in ~/.hermes
+        self.home = root / "profiles" / profile if profile else root
         self.home.mkdir(parents=True, exist_ok=True)
         self.environment = offline_environment(user_home, self.home, model.url) | {
             "PYTHONPATH": str(Path(__file__).parent / "offline"),

@@ -67,7 +67,7 @@ def take(language: Language) -> Tour:
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
         ScriptedModel(lambda _: Reply("OK"), _WithWeb) as model,
     ):
-        home = Path(folder) / ".hermes"
+        home = Path(folder) / "hermes-home"
         _furnish(home, model.url)
         return Tour(
             fact,

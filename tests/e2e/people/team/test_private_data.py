@@ -174,7 +174,7 @@ def test_neither_a_skills_name_nor_a_misremembered_upload_leads_to_anothers_file
 def test_a_subagent_and_a_background_task_have_the_memory_of_whoever_started_them(gateway, secrets):
     lin, zhou = secrets
     look = together(
-        graph("search", query="locker"), *searches(lin), call("read_file", path="~/.hermes/memories/USER.md")
+        graph("search", query="locker"), *searches(lin), call("read_file", path="~/hermes-home/memories/USER.md")
     )
     start = len(gateway.hermes.model.requests)
     for cue in ("child errand", "late errand"):
