@@ -98,10 +98,19 @@ class Gateway:
         end = f"Done{next(_turns)}x"
         self.hermes.script.on(text, model_calls, then=f"{end} {saying}".strip())
         requests, calls = len(self.hermes.model.requests), len(self.telegram.calls)
+        crashes = self._crashes()
+
+        def replied():
+            assert self._crashes() == crashes, f"The turn crashed.\n{self.hermes.log('errors')}"
+            return any(end in sent for sent in self.telegram.texts(chat, calls))
+
         self.post(chat, sender, text, topic=topic, **fields)
-        self.wait_for(lambda: any(end in sent for sent in self.telegram.texts(chat, calls)), f"a reply to {text!r}")
+        self.wait_for(replied, f"a reply to {text!r}")
         self.settle()
         return Exchange(self.hermes.model.requests[requests:], "\n".join(self.telegram.texts(chat, calls)))
+
+    def _crashes(self):
+        return self.hermes.whole_log("errors").count("Agent error in session")
 
     def delegate(self, person, goal, *, after_report=()):
         """A new conversation in which the model hands `goal` to a subagent, with all that follows. From 0.18 the

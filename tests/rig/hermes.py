@@ -72,7 +72,8 @@ class Hermes:
             text=True,
             timeout=SECONDS,
         )
-        assert not check or done.returncode == 0, f"{done.stdout}\n{done.stderr}\n{self.log('errors')}"
+        output = f"{done.stdout}\n{done.stderr}\n{self.log('errors')}"
+        assert not check or done.returncode == 0, f"{program} exited with {done.returncode}.\n{output}"
         return done
 
     def command(self, *arguments, check=True):
@@ -108,15 +109,20 @@ class Hermes:
             yield type_line
 
     def log(self, name):
+        return self.whole_log(name)[-4000:]
+
+    def whole_log(self, name):
         path = self.home / "logs" / f"{name}.log"
-        return path.read_text()[-4000:] if path.exists() else ""
+        return path.read_text(errors="replace") if path.exists() else ""
 
     def _turn(self, message, model_calls, then, *arguments):
         self.script.on(message, model_calls, then)
-        start = len(self.model.requests)
+        start, answered = len(self.model.requests), len(self.script.answers)
         done = self.run("hermes", *arguments)
         if found := re.search(r"session_id: (\S+)", done.stderr + done.stdout):
             self.session_id = found[1]
         exchange = Exchange(self.model.requests[start:], done.stdout)
-        assert exchange.requests, f"{done.stdout}\n{done.stderr}\n{self.log('errors')}"
+        # Some versions exit with 0 after a turn that crashed.
+        replied = any(answer and answer in done.stdout for answer in self.script.answers[answered:])
+        assert replied, f"The turn gave no reply.\n{done.stdout}\n{done.stderr}\n{self.log('errors')}"
         return exchange

@@ -3,9 +3,35 @@
 import json
 import re
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from hermes_memory_os.host.live.model import Reply
+
+# Tests call a tool by its first name. Hermes 0.21 and later know these by the second.
+RENAMED = {"cronjob": "cronjob_manage", "todo": "todo_list", "process": "process_manage"}
+
+
+def offered(request):
+    """The tools that the model can reach: those it is shown, and those that Hermes lists behind `tool_call`.
+    A renamed tool is there under both names."""
+    names = {*request.tool_names, *_deferred(request)}
+    return names | {old for old, new in RENAMED.items() if new in names}
+
+
+def _deferred(request):
+    tools = [tool.get("function", tool) for tool in request.body.get("tools") or ()]
+    catalog = "".join(tool["description"] for tool in tools if tool.get("name", "").endswith("tool_search"))
+    return re.findall(r"^- ([\w.-]+)(?::|$)", catalog, re.MULTILINE)
+
+
+def _as_offered(request, tool, arguments):
+    """The call that a model which has read this request would make."""
+    deferred = _deferred(request)
+    if RENAMED.get(tool) in (*request.tool_names, *deferred):
+        tool = RENAMED[tool]
+    if tool in deferred:
+        return "tool_call", {"calls": [{"name": tool, "arguments": arguments}]}
+    return tool, arguments
 
 
 def call(tool, **arguments):
@@ -34,6 +60,7 @@ class Script:
     def __init__(self):
         self._cues = []
         self._side_tasks = []
+        self.answers = []  # each text with which an agent's turn was ended
 
     def on(self, cue, steps=(), then="OK"):
         """When the user message holds `cue`, take one step per request, then answer. A step may be a function of the
@@ -55,7 +82,10 @@ class Script:
         typed = without_block(request.texts("user")[-1])
         steps = next((steps for cue, steps in reversed(self._cues) if cue in typed), [Reply("OK")])
         step = steps[min(taken, len(steps) - 1)]
-        return step(request) if callable(step) else step
+        reply = step(request) if callable(step) else step
+        if not reply.calls:
+            self.answers.append(reply.text)
+        return replace(reply, calls=[_as_offered(request, *asked) for asked in reply.calls])
 
 
 _BLOCK = re.compile(r"<memory-os>.*?</memory-os>", re.DOTALL)
