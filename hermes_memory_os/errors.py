@@ -1,8 +1,9 @@
 """The one error that callers see."""
 
+from hermes_memory_os.installation import Command
 from hermes_memory_os.language import Language
 
-DOCTOR = "hermes-memory-os doctor"
+DOCTOR = Command("doctor")
 UPGRADE = ("Upgrade hermes-memory-os, or use Hermes 0.16 to 0.19.", "请升级插件，或使用 Hermes 0.16 至 0.19。")
 
 

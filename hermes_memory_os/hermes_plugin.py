@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from hermes_memory_os import installation
 from hermes_memory_os.discovery import modules_of
-from hermes_memory_os.host import identity, wrapping
+from hermes_memory_os.host import hermes, identity, wrapping
 from hermes_memory_os.profile import PLUGIN_NAME
 
 if TYPE_CHECKING:
@@ -16,6 +17,7 @@ registered = False  # `host/watch` reads this
 
 def register(ctx: Any) -> None:
     global registered
+    installation.served_home = hermes.home
     # First, since Hermes calls hooks in order and the others ask whose turn it is.
     identity.register(ctx)
     for bridge in modules_of("hermes_memory_os.host.bridges"):

@@ -11,9 +11,9 @@ from typing import Any
 import yaml
 
 from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.installation import PLUGIN_NAME as PLUGIN_NAME
 from hermes_memory_os.language import Language, choose_language
 
-PLUGIN_NAME = "memory-os"
 _PROFILE_NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
 
 FileStamp = tuple[int, int, int] | None

@@ -52,6 +52,16 @@ def test_a_mistake_would_be_found():
     assert unknown_words(text) == ["nap", "nap", "--nap"]
 
 
+def test_no_message_spells_the_command_itself():
+    """Its spelling depends on the install and the profile, so messages take it from `installation.Command`."""
+    add_commands(root := ArgumentParser())
+    names = next(action.choices for action in root._actions if isinstance(action.choices, dict))
+    spelled = re.compile(rf"""(?<!`)[`">]hermes-memory-os ({"|".join(names)})\b""")
+    assert spelled.search("Run `hermes-memory-os doctor`.")
+    sources = [path for pattern in ("*.py", "*.html") for path in (ROOT / "hermes_memory_os").rglob(pattern)]
+    assert [path.name for path in sources if spelled.search(path.read_text())] == []
+
+
 @each_page
 def test_links_and_commands_exist(page):
     assert dead_links(page, page.read_text()) == []

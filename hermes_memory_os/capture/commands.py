@@ -15,6 +15,7 @@ from hermes_memory_os.graph.refusals import not_found
 from hermes_memory_os.graph.uri import MADE_UP_NAME, Uri, is_uri
 from hermes_memory_os.graph.versions import Version, clean_content
 from hermes_memory_os.graph.writes import Write
+from hermes_memory_os.installation import Command
 from hermes_memory_os.text.quoting import for_chat, snippet
 
 _PAGE = 15
@@ -95,7 +96,7 @@ def _undo(chat: Chat, text: str) -> str:
     try:
         undone = chat.graph.change(lambda change: undo.undo(change, number=number, uri=uri), shared=shared)
     except MemoryOSError as error:
-        return error.in_language(chat.language).replace("`hermes-memory-os history`", "/mem history")
+        return error.in_language(chat.language).replace(f"`{Command('history')}`", "/mem history")
     what = f"{chat.page.action(undone.action)} {for_chat(undone.uri)}"
     lines = [chat.say(f"Undid change {undone.id}: {what}", f"已撤销更改 {undone.id}：{what}")]
     entry = chat.graph.find(Uri.stored(undone.uri), shared=shared)

@@ -19,6 +19,7 @@ from hermes_memory_os.graph.change import Change
 from hermes_memory_os.graph.graph import Graph
 from hermes_memory_os.graph.refusals import not_found, owner_only
 from hermes_memory_os.graph.uri import Uri, is_uri
+from hermes_memory_os.installation import Command
 from hermes_memory_os.language import Language
 from hermes_memory_os.people.folders import folder_of
 from hermes_memory_os.scope import SHARED, Access, Scope, holder_of
@@ -252,8 +253,8 @@ def _await_hindsight(core: Core, erasure: Erasure) -> list[tuple[str, str]]:
             return [
                 (
                     "Hindsight has not yet confirmed that its copy is gone. The request is kept and tried again; "
-                    "`hermes-memory-os jobs` shows it.",
-                    "Hindsight 尚未确认删除其副本。请求已保留并会重试，可用 `hermes-memory-os jobs` 查看。",
+                    f"`{Command('jobs')}` shows it.",
+                    f"Hindsight 尚未确认删除其副本。请求已保留并会重试，可用 `{Command('jobs')}` 查看。",
                 )
             ]
         time.sleep(0.1)

@@ -14,6 +14,7 @@ from hermes_memory_os.graph.refusals import UriTaken
 from hermes_memory_os.graph.tables import changesets
 from hermes_memory_os.graph.tree import Place
 from hermes_memory_os.graph.uri import Uri
+from hermes_memory_os.installation import Command
 from hermes_memory_os.search import feed
 
 
@@ -55,9 +56,8 @@ def undo(change: Change, *, number: int | None = None, uri: Uri | None = None, a
         where = f" at {uri}" if uri else f" with the number {number}" if number is not None else ""
         raise MemoryOSError(
             "nothing_to_undo",
-            f"There is no change{where} left to undo; nothing was changed. "
-            "`hermes-memory-os history` lists the changes.",
-            "没有符合条件且可以撤销的更改，未做任何更改。可用 `hermes-memory-os history` 查看。",
+            f"There is no change{where} left to undo; nothing was changed. `{Command('history')}` lists the changes.",
+            f"没有符合条件且可以撤销的更改，未做任何更改。可用 `{Command('history')}` 查看。",
         )
     target = found[0]
     sides = select(changesets.c.before, changesets.c.after).where(changesets.c.id == target.id)

@@ -3,6 +3,7 @@
 from hermes_memory_os.errors import DOCTOR, MemoryOSError
 from hermes_memory_os.extension import Check, Health
 from hermes_memory_os.host.boundary import attempt
+from hermes_memory_os.installation import Command
 from hermes_memory_os.language import Language
 
 
@@ -17,8 +18,8 @@ def as_health(error: MemoryOSError, language: Language) -> Health:
     if error.code not in ("store_unavailable", "outcome_unknown"):
         return Health("degraded", detail)
     fix = language.pick(
-        "SQLite: check the disk's free space and the folder's permissions, or run `hermes-memory-os restore`. "
+        f"SQLite: check the disk's free space and the folder's permissions, or run `{Command('restore')}`. "
         "PostgreSQL: start the server and check the database URL.",
-        "SQLite：检查磁盘空间和目录权限，或运行 `hermes-memory-os restore`。PostgreSQL：启动服务器并检查数据库 URL。",
+        f"SQLite：检查磁盘空间和目录权限，或运行 `{Command('restore')}`。PostgreSQL：启动服务器并检查数据库 URL。",
     )
     return Health("degraded", detail, fix)

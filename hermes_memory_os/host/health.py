@@ -8,10 +8,11 @@ from hermes_memory_os.errors import UPGRADE
 from hermes_memory_os.extension import Check, Health
 from hermes_memory_os.host import approval, shim, surroundings, wrapping
 from hermes_memory_os.host.hermes import resolve
+from hermes_memory_os.installation import Command
 from hermes_memory_os.language import Language
 from hermes_memory_os.profile import lookup
 
-_SETUP = "hermes-memory-os setup"
+_SETUP = Command("setup")
 
 
 def checks(core: Core) -> list[Check]:
@@ -39,7 +40,9 @@ def _plugin(language: Language) -> Health:
     hermes = f"Hermes {version('hermes-agent')}"
     if len(_registered()) == len(all_tools()):
         return Health("verified", language.pick(f"{hermes} loads the plugin", f"{hermes} 已加载插件"))
-    return Health("degraded", language.pick(f"{hermes} does not load the plugin", f"{hermes} 没有加载插件"), _SETUP)
+    return Health(
+        "degraded", language.pick(f"{hermes} does not load the plugin", f"{hermes} 没有加载插件"), str(_SETUP)
+    )
 
 
 def _tools(core: Core, language: Language) -> Health:
@@ -47,7 +50,7 @@ def _tools(core: Core, language: Language) -> Health:
     toolsets = resolve("hermes_cli.tools_config", "_get_platform_tools")(dict(core.config.hermes), "cli")
     offered = sum(all_tools()[name].toolset in toolsets for name in registered)
     detail = language.pick(f"{offered} offered to the model in the terminal", f"终端中向模型提供 {offered} 个工具")
-    return Health("verified", detail) if offered else Health("off", detail, _SETUP)
+    return Health("verified", detail) if offered else Health("off", detail, str(_SETUP))
 
 
 def _api_mode(core: Core, language: Language) -> Health:
@@ -78,7 +81,7 @@ def _shim(language: Language) -> Health:
     registered = _registered()
     if set(registered) & set(shim.core_tools()):
         return Health("verified", language.pick("active", "已生效"))
-    return Health("off", language.pick("no tool of ours is turned on", "没有启用任何本插件的工具"), _SETUP)
+    return Health("off", language.pick("no tool of ours is turned on", "没有启用任何本插件的工具"), str(_SETUP))
 
 
 def _wrap(parts: list[wrapping.Wrap], language: Language) -> Health:

@@ -17,6 +17,7 @@ from hermes_memory_os.extension import Check, Health
 from hermes_memory_os.host.bridges.loaded import has_loaded_this_install
 from hermes_memory_os.host.install import interpreter, watch_plugin
 from hermes_memory_os.host.install.gateway import running_pid
+from hermes_memory_os.installation import Command
 from hermes_memory_os.language import Language
 from hermes_memory_os.profile import data_folder, listed, read_config
 
@@ -62,7 +63,7 @@ def _unmet() -> Iterator[str]:
 def _permissions(home: Path, language: Language) -> Health:
     folder = data_folder(home)
     if not folder.is_dir():
-        return Health("off", language.pick(f"{folder} does not exist", f"{folder} 不存在"), "hermes-memory-os setup")
+        return Health("off", language.pick(f"{folder} does not exist", f"{folder} 不存在"), str(Command("setup")))
     if locked := [path for path in (folder, *folder.iterdir()) if not os.access(path, os.R_OK | os.W_OK)]:
         detail = language.pick(f"this user cannot write to {locked[0]}", f"当前用户无法写入 {locked[0]}")
         quoted = shlex.quote(str(folder))
@@ -80,7 +81,7 @@ def _watch(home: Path, language: Language) -> Health:
             language.pick("an update that removes the package will be noticed", "更新若移除本插件，将会提示"),
         )
     detail = language.pick(f"{watch_plugin.NAME} is off, missing or old", f"{watch_plugin.NAME} 已关闭、缺失或过旧")
-    return Health("degraded", detail, "hermes-memory-os setup")
+    return Health("degraded", detail, str(Command("setup")))
 
 
 def _gateway(home: Path, language: Language) -> Health:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Protocol
 
 from hermes_memory_os.errors import UPGRADE, MemoryOSError
 from hermes_memory_os.extension import Health, ToolCall
+from hermes_memory_os.installation import Command
 from hermes_memory_os.language import Language
 from hermes_memory_os.people import files, roles, roster
 from hermes_memory_os.people.folders import folder_of, notes_folder
@@ -69,7 +70,7 @@ def check_people(core: Core, language: Language) -> Health:
     if owners:
         return Health("verified", detail + language.pick(f"; the owner is {owners}", f"；所有者是 {owners}"))
     unlinked = language.pick("; no chat account is linked to the owner", "；所有者还没有关联聊天账号")
-    return Health("verified", detail + unlinked, "" if is_solo(core) else "hermes-memory-os people link")
+    return Health("verified", detail + unlinked, "" if is_solo(core) else str(Command("people link")))
 
 
 def check_file_guard(core: Core, language: Language) -> Health:
@@ -111,7 +112,7 @@ def check_roles(core: Core, language: Language) -> Health:
             f"{', '.join(armed)} can use {tools}, and so can read everything, including other people's memories",
             f"{'、'.join(armed)} 可以使用 {tools}，因此能读取所有内容，包括其他人的记忆",
         ),
-        "hermes-memory-os setup --restricted",
+        str(Command("setup --restricted")),
     )
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from hermes_memory_os.installation import Command
 from hermes_memory_os.language import Language
 from hermes_memory_os.people import roster
 from hermes_memory_os.people.settings import PeopleSettings
@@ -64,9 +65,9 @@ def news(core: Core, language: Language) -> str:
     return language.pick(
         f"{who} has written to this bot, so it is now in team mode: each person has their own memory, and the API "
         "server and kanban workers have none until you map them. If that account is yours, link it with /mem link. "
-        "Run `hermes-memory-os doctor` to see what others can reach.",
+        f"Run `{Command('doctor')}` to see what others can reach.",
         f"{who} 给这个机器人发了消息，因此现在是团队模式：每个人各有自己的记忆，API 服务和看板任务在你指定之前"
-        "没有记忆。如果那是你的账号，请用 /mem link 关联。运行 `hermes-memory-os doctor` 可查看其他人能访问什么。",
+        f"没有记忆。如果那是你的账号，请用 /mem link 关联。运行 `{Command('doctor')}` 可查看其他人能访问什么。",
     )
 
 
@@ -75,9 +76,9 @@ def welcome(core: Core, scope: Scope, language: Language) -> str:
     if roster.current(core.home).accounts or not scope.account or core.config.section(PeopleSettings).mode == "team":
         return ""
     return language.pick(
-        "This account has a memory of its own. If you are the owner, run `hermes-memory-os people link` on the machine "
+        f"This account has a memory of its own. If you are the owner, run `{Command('people link')}` on the machine "
         "to have the same memory and notes here.",
-        "这个账号有独立的记忆。如果你是所有者，请在本机运行 `hermes-memory-os people link`，"
+        f"这个账号有独立的记忆。如果你是所有者，请在本机运行 `{Command('people link')}`，"
         "这里就能使用同一份记忆和笔记。",
     )
 

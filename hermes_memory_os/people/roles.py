@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.extension import ToolCall, Verdict
+from hermes_memory_os.installation import Command
 from hermes_memory_os.people import roster
 from hermes_memory_os.people.access import is_as_stock, namespace_of, person_of
 from hermes_memory_os.people.settings import PeopleSettings, Role
@@ -89,7 +90,7 @@ def check_command(core: Core, scope: Scope, command: str) -> None:
         raise MemoryOSError(
             "forbidden",
             f"Only the owner can use /{command}, because it concerns everyone who uses this bot. If that is you, run "
-            "`hermes-memory-os people link` on the machine.",
+            f"`{Command('people link')}` on the machine.",
             f"/{command} 涉及使用这个机器人的所有人，只有所有者可以使用。"
-            "如果你是所有者，请在本机运行 `hermes-memory-os people link`。",
+            f"如果你是所有者，请在本机运行 `{Command('people link')}`。",
         )

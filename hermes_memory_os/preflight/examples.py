@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from hermes_memory_os.core import Core
 from hermes_memory_os.extension import Health, ToolCall
+from hermes_memory_os.installation import Command
 from hermes_memory_os.language import Language
 from hermes_memory_os.preflight.calls import Call
 from hermes_memory_os.preflight.judging import find
@@ -50,7 +51,7 @@ def check_gate(core: Core, language: Language) -> Health:
     flaws = [remark.in_language(language) for remark in policy.remarks]
     flaws += [trial.describe(language) for trial in trials if not trial.passed]
     if flaws:
-        return Health("degraded", "\n".join(flaws[:10]), "hermes-memory-os gate test")
+        return Health("degraded", "\n".join(flaws[:10]), str(Command("gate test")))
     count = sum(each.rule.enabled for each in policy.rules.rules)
     detail = (f"{count} rules; their {len(trials)} examples hold", f"{count} 条规则，{len(trials)} 个示例全部通过")
     return Health("verified", language.pick(*detail))

@@ -5,6 +5,7 @@ from typing import Literal
 
 from hermes_memory_os.core import Core
 from hermes_memory_os.graph.dates import day
+from hermes_memory_os.installation import Command
 from hermes_memory_os.language import Language
 from hermes_memory_os.recall.candidates import Candidate, FactCandidate, Outcome, Route
 from hermes_memory_os.recall.context import compose
@@ -114,8 +115,8 @@ def _notes(selection: Selection, language: Language) -> list[str]:
     for part in selection.late:
         notes.append(
             language.pick(
-                f"Without {part}, which failed or was late; `hermes-memory-os doctor` says why.",
-                f"未使用{_IN_CHINESE[part]}（出错或超时）；原因见 `hermes-memory-os doctor`。",
+                f"Without {part}, which failed or was late; `{Command('doctor')}` says why.",
+                f"未使用{_IN_CHINESE[part]}（出错或超时）；原因见 `{Command('doctor')}`。",
             )
         )
     return notes

@@ -12,6 +12,7 @@ from hermes_memory_os.evidence.settings import EvidenceSettings
 from hermes_memory_os.extension import Health
 from hermes_memory_os.graph.health import PROBE_FACT, outcome, probe
 from hermes_memory_os.graph.searching import FACTS
+from hermes_memory_os.installation import Command
 from hermes_memory_os.language import Language
 from hermes_memory_os.recall.context import context_for
 from hermes_memory_os.scope import OWNER
@@ -72,7 +73,7 @@ def check_embeddings(core: Core, language: Language) -> Health:
         f"{tag} told a paraphrase from an unrelated text; {waiting} of the owner's records still lack a vector",
         f"{tag} 能区分同义句和无关句；主人还有 {waiting} 条记录没有向量",
     )
-    return Health("verified", detail, "hermes-memory-os reindex" if waiting else "")
+    return Health("verified", detail, str(Command("reindex")) if waiting else "")
 
 
 def check_hindsight(core: Core, language: Language) -> Health:

@@ -29,7 +29,7 @@ def check_skills(core: Core, language: Language) -> Health:
     if errors := [found for found in lint.findings(skills, settings) if found[1].level != "warning"]:
         skill, problem = errors[0]
         more = language.pick(f" (errors in all: {len(errors)})", f"（共 {len(errors)} 处错误）")
-        return Health("degraded", f"{skill.path}: {problem.text(language)}{more}", LINT)
+        return Health("degraded", f"{skill.path}: {problem.text(language)}{more}", str(LINT))
     if not (sample := next((skill for skill in skills if skill.description and skill.priority >= 0), None)):
         return Health("off", language.pick("no skill is installed", "没有安装技能"), "hermes skills browse")
     selection = Selection(core, Scope.owner(), Shelf(skills), f"{sample.name} {sample.description}")

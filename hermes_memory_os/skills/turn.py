@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from hermes_memory_os.config import Section
 from hermes_memory_os.core import Core
 from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.installation import Command
 from hermes_memory_os.language import Language
 from hermes_memory_os.scope import Scope
 from hermes_memory_os.skills import front_matter, routing, wording
@@ -26,7 +27,7 @@ History = Sequence[Mapping[str, Any]]
 
 # How Hermes starts the text of a skill that a person or a cron job asked for by name.
 _INVOKED = re.compile(r'\[IMPORTANT: The user (?:has invoked|launched this CLI session with) the "([^"\n]+)" skill')
-LINT = "hermes-memory-os skills lint"
+LINT = Command("skills lint")
 _DESCRIBED_NEWS = 10
 # A task outlasts the message that started it, and Hermes before 0.19 forgets injected text after one turn.
 _CARRIED_TURNS = 2

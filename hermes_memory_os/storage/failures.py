@@ -3,9 +3,9 @@
 import re
 
 from hermes_memory_os.errors import DOCTOR, MemoryOSError
+from hermes_memory_os.installation import Command
 from hermes_memory_os.text.secrets import mask_secrets
 
-_RESTORE = "`hermes-memory-os restore`"
 _DAMAGE = "malformed|not a database"
 # What the system or the driver says, and what that means. The first that fits counts.
 _MEANINGS = (
@@ -22,8 +22,8 @@ _MEANINGS = (
     ),
     (
         _DAMAGE,
-        f"The file is damaged, and was left as it is. {_RESTORE} lists the backups.",
-        f"文件已损坏，已原样保留。可用 {_RESTORE} 查看备份。",
+        "The file is damaged, and was left as it is. `{restore}` lists the backups.",
+        "文件已损坏，已原样保留。可用 `{restore}` 查看备份。",
     ),
     (
         "database is locked|another write took|lock timeout",
@@ -54,6 +54,7 @@ def cause_of(error: BaseException) -> str:
 def unavailable(where: str, error: BaseException) -> MemoryOSError:
     cause = cause_of(error)
     meaning, meaning_zh = next(((f"{en} ", zh) for said, en, zh in _MEANINGS if re.search(said, cause)), ("", ""))
+    meaning, meaning_zh = (text.format(restore=Command("restore")) for text in (meaning, meaning_zh))
     return MemoryOSError(
         "store_unavailable",
         f"The memory store ({where}) failed: {cause}. {meaning}Nothing was changed. Run `{DOCTOR}`.",

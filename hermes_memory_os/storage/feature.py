@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from hermes_memory_os.extension import Check, Health
 from hermes_memory_os.hookspecs import hookimpl
+from hermes_memory_os.installation import Command
 from hermes_memory_os.language import Language
 from hermes_memory_os.storage import jobs
 from hermes_memory_os.storage.claims import Claim
@@ -36,7 +37,7 @@ def _check_jobs(core: Core, language: Language) -> Health:
     backlog = core.database.read(jobs.backlog, EVERYONE)
     if stuck := [kind for kind in backlog if kind.error]:
         detail = "; ".join(f"{kind.kind} ({kind.waiting + kind.failed}): {kind.error}" for kind in stuck)
-        return Health("degraded", detail, "hermes-memory-os jobs --run")
+        return Health("degraded", detail, str(Command("jobs --run")))
     waiting = sum(kind.waiting for kind in backlog)
     return Health(
         "verified", language.pick(f"none has failed, {waiting} waiting", f"没有失败的任务，{waiting} 个待处理")

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from sqlalchemy import Connection, delete, select, text
 
 from hermes_memory_os.extension import Health
+from hermes_memory_os.installation import Command
 from hermes_memory_os.language import Language
 from hermes_memory_os.profile import data_folder
 from hermes_memory_os.storage import counters, isolation
@@ -20,7 +21,7 @@ from hermes_memory_os.storage.sqlite import check_integrity
 if TYPE_CHECKING:
     from hermes_memory_os.core import Core
 
-_INIT = "hermes-memory-os db init --admin-url URL"
+_INIT = Command("db init --admin-url URL")
 _LOW_BYTES = 50 * 2**20
 _LINK = text("SELECT ssl, host(inet_client_addr()) FROM pg_stat_ssl WHERE pid = pg_backend_pid()")
 
@@ -42,14 +43,16 @@ def _check_postgres(core: Core, language: Language) -> Health:
     database = core.database
     if tables := ", ".join(database.read(isolation.unguarded, ())):
         return Health(
-            "degraded", language.pick(f"no row-level security on {tables}", f"{tables} 未启用行级安全"), _INIT
+            "degraded", language.pick(f"no row-level security on {tables}", f"{tables} 未启用行级安全"), str(_INIT)
         )
     if database.read(isolation.is_bypassed, ()):
         why = "this role bypasses row-level security, as every superuser does"
-        return Health("off", language.pick(why, "当前角色（如超级用户）不受行级安全约束"), _INIT)
+        return Health("off", language.pick(why, "当前角色（如超级用户）不受行级安全约束"), str(_INIT))
     if not _hides_rows(core):
         why = "a query without a filter saw another namespace: look for a second policy"
-        return Health("degraded", language.pick(why, "不带条件的查询看到了其他命名空间，请检查是否另有策略"), _INIT)
+        return Health(
+            "degraded", language.pick(why, "不带条件的查询看到了其他命名空间，请检查是否另有策略"), str(_INIT)
+        )
     encrypted, client = database.read(lambda connection: connection.execute(_LINK).one(), ())
     held = language.pick("a query without a filter saw only its own namespace", "不带条件的查询只看到自己的命名空间")
     if encrypted or client is None or ip_address(client).is_loopback:

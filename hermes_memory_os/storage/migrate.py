@@ -7,6 +7,7 @@ from pathlib import Path
 from sqlalchemy import Connection, inspect, text
 
 from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.installation import Command
 
 # Alembic keeps the running migration in module globals. Take this outside any transaction.
 ONE_AT_A_TIME = threading.Lock()
@@ -92,9 +93,9 @@ def _check(revision: str) -> None:
             "store_moved",
             "This memory store has moved to another database, so nothing was changed. Restart Hermes. If that does "
             "not help, set MEMORY_OS_DATABASE_URL to the new one, or bring this one back with "
-            "`hermes-memory-os restore`.",
+            f"`{Command('restore')}`.",
             "这个记忆库已迁移到另一个数据库，未做任何更改。请重启 Hermes。若仍不行，请把 MEMORY_OS_DATABASE_URL "
-            "设为新的数据库，或用 `hermes-memory-os restore` 恢复这一个。",
+            f"设为新的数据库，或用 `{Command('restore')}` 恢复这一个。",
         )
     if revision not in revisions():
         raise MemoryOSError(

@@ -18,6 +18,7 @@ from sqlalchemy.ext.asyncio import create_async_engine
 from sqlalchemy.schema import CreateSchema
 
 from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.installation import Command
 from hermes_memory_os.storage import isolation, migrate
 from hermes_memory_os.storage.addresses import address, dsn_of
 from hermes_memory_os.storage.database import EVERYONE, Within
@@ -139,9 +140,9 @@ class Postgres:
             raise MemoryOSError(
                 "needs_db_init",
                 f"The memory store ({self.description}) must be created or upgraded, which this database role may not "
-                "do. Nothing was changed. Run `hermes-memory-os db init --admin-url URL`.",
+                f"do. Nothing was changed. Run `{Command('db init --admin-url URL')}`.",
                 f"记忆库（{self.description}）需要创建或升级，但当前数据库角色没有这个权限。未做任何更改。"
-                "请运行 `hermes-memory-os db init --admin-url URL`。",
+                f"请运行 `{Command('db init --admin-url URL')}`。",
             )
         # CREATE SCHEMA IF NOT EXISTS needs a right that the owner of an existing schema may lack.
         if not inspect(connection).has_schema(self.schema):

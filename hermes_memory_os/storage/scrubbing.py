@@ -7,6 +7,7 @@ from contextlib import closing
 from typing import TYPE_CHECKING
 
 from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.installation import Command
 from hermes_memory_os.language import Language
 from hermes_memory_os.storage.failures import unavailable
 from hermes_memory_os.storage.jobs import JobKind
@@ -52,9 +53,9 @@ def scrub_or_queue(core: Core, namespace: str) -> list[tuple[str, str]]:
         return [
             (
                 f"The text can no longer be found, but is still in the database file's free space. {error} "
-                "That is tried again by itself, or now with `hermes-memory-os jobs --run`.",
+                f"That is tried again by itself, or now with `{Command('jobs --run')}`.",
                 f"这些文字已搜不到，但仍留在数据库文件的空闲空间里。{error.in_language(Language.ZH)}"
-                "稍后会自动重试，也可运行 `hermes-memory-os jobs --run`。",
+                f"稍后会自动重试，也可运行 `{Command('jobs --run')}`。",
             )
         ]
     return [

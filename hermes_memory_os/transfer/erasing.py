@@ -10,6 +10,7 @@ from sqlalchemy import Connection, select
 from hermes_memory_os.core import Core
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.evidence.hindsight import sync
+from hermes_memory_os.installation import Command
 from hermes_memory_os.people import mode, roster
 from hermes_memory_os.people.tables import conversations
 from hermes_memory_os.scope import OWNER
@@ -89,7 +90,7 @@ def _erase_banks(core: Core) -> list[Words]:
         return []
     return [
         (
-            "Hindsight has not confirmed that its copy is gone. `hermes-memory-os jobs --run` asks it again.",
-            "Hindsight 尚未确认删除其副本。可用 `hermes-memory-os jobs --run` 重试。",
+            f"Hindsight has not confirmed that its copy is gone. `{Command('jobs --run')}` asks it again.",
+            f"Hindsight 尚未确认删除其副本。可用 `{Command('jobs --run')}` 重试。",
         )
     ]

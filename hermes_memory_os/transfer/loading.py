@@ -10,6 +10,7 @@ from sqlalchemy import Connection, Table, delete, insert, select
 from sqlalchemy.exc import IntegrityError
 
 from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.installation import Command
 from hermes_memory_os.people.roster import unlinked
 from hermes_memory_os.profile import make_data_folder
 from hermes_memory_os.storage import archive, claims, migrate, rows
@@ -93,9 +94,9 @@ def check_holders(connection: Connection, source: Archive, rename: Rename = str)
         raise MemoryOSError(
             "export_overlaps",
             f"The memories in {source.path} are in this store already, and belong to {min(others)}. Nothing was "
-            "changed. To give another account the same memory, use `hermes-memory-os people link`.",
+            f"changed. To give another account the same memory, use `{Command('people link')}`.",
             f"{source.path} 中的记忆已在当前记忆库里，且属于 {min(others)}。未做任何更改。"
-            "要让另一个账号使用同一份记忆，请用 `hermes-memory-os people link`。",
+            f"要让另一个账号使用同一份记忆，请用 `{Command('people link')}`。",
         )
 
 
@@ -115,9 +116,9 @@ def is_loaded(connection: Connection, source: Archive, rename: Rename = str) -> 
     raise MemoryOSError(
         "export_overlaps",
         f"{source.path} and this store hold some of the same memories, which have since gone different ways. "
-        "Nothing was changed. `hermes-memory-os restore` puts the export in the place of what is here.",
+        f"Nothing was changed. `{Command('restore')}` puts the export in the place of what is here.",
         f"{source.path} 与当前记忆库有部分相同的记忆，之后各有变化。未做任何更改。"
-        "可用 `hermes-memory-os restore` 以导出文件替换现有内容。",
+        f"可用 `{Command('restore')}` 以导出文件替换现有内容。",
     )
 
 

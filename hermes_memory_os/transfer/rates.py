@@ -6,6 +6,7 @@ from collections import Counter
 
 from hermes_memory_os.core import Core
 from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.installation import Command
 from hermes_memory_os.transfer.settings import LimitSettings
 
 WINDOW_SECONDS = 60
@@ -29,7 +30,7 @@ class WriteRate:
         raise MemoryOSError(
             "too_many_writes",
             f"That is over {limit} changes to memory in a minute, so this one was not made. Wait a minute. "
-            "For many facts at once, the owner can run `hermes-memory-os import`.",
+            f"For many facts at once, the owner can run `{Command('import')}`.",
             f"一分钟内对记忆的更改超过 {limit} 次，这一次未执行。请稍等一分钟。"
-            "大量内容可由所有者用 `hermes-memory-os import` 导入。",
+            f"大量内容可由所有者用 `{Command('import')}` 导入。",
         )

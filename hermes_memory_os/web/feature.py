@@ -4,6 +4,7 @@ from hermes_memory_os.config import Section
 from hermes_memory_os.core import Core
 from hermes_memory_os.extension import ChatCommand, Check, Health
 from hermes_memory_os.hookspecs import hookimpl
+from hermes_memory_os.installation import Command
 from hermes_memory_os.language import Language
 from hermes_memory_os.scope import Scope
 from hermes_memory_os.storage.claims import Claim
@@ -42,8 +43,8 @@ def invite(core: Core, scope: Scope, language: Language) -> str:
     link, minutes = passes.link_for(core, scope), passes.SECONDS["link"] // 60
     return language.pick(
         f"This link signs you in once, within {minutes} minutes. Do not pass it on. "
-        f"It needs `hermes-memory-os serve` to be running.\n{link}",
-        f"此链接在 {minutes} 分钟内可登录一次，请勿转发。需要 `hermes-memory-os serve` 正在运行。\n{link}",
+        f"It needs `{Command('serve')}` to be running.\n{link}",
+        f"此链接在 {minutes} 分钟内可登录一次，请勿转发。需要 `{Command('serve')}` 正在运行。\n{link}",
     )
 
 
@@ -57,4 +58,4 @@ def _check(core: Core, language: Language) -> Health:
         answers = False
     if answers:
         return Health("verified", language.pick(f"answers at {url}", f"正在 {url} 运行"))
-    return Health("off", language.pick(f"not running at {url}", f"没有在 {url} 运行"), "hermes-memory-os serve")
+    return Health("off", language.pick(f"not running at {url}", f"没有在 {url} 运行"), str(Command("serve")))

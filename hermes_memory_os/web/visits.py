@@ -16,6 +16,7 @@ from hermes_memory_os.config import General
 from hermes_memory_os.core import Core
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.graph.graph import Graph
+from hermes_memory_os.installation import Command
 from hermes_memory_os.language import Language, choose_language
 from hermes_memory_os.scope import Scope
 from hermes_memory_os.text.normalise import unstorable
@@ -84,7 +85,7 @@ class Visit:
         return choose_language(setting, "", self.request.headers.get("accept-language", ""))
 
     def page(self, template: str, status: int = 200, **values: Any) -> HTMLResponse:
-        tools = {"visit": self, "t": self.language.pick, "address": address, "when": self._when}
+        tools = {"visit": self, "t": self.language.pick, "address": address, "when": self._when, "command": Command}
         return HTMLResponse(_templates.get_template(f"{template}.html").render(**tools, **values), status)
 
     def _when(self, moment: datetime | None) -> str:

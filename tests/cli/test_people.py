@@ -21,7 +21,7 @@ def set_up(plain_home):
         with MemoryOS.open(plain_home) as system:
             core, ask = system._core, (lambda _: next(replies)) if answers else None
             people.carry_out(core, people.plan(core, Language.EN, ask, restricted=False))
-            said = "\n".join(people.summary(core, Language.EN, "hermes-memory-os"))
+            said = "\n".join(people.summary(core, Language.EN))
             return "solo" if mode.is_solo(core) else "team", roster.current(plain_home).accounts_of("owner"), said
 
     return run

@@ -8,6 +8,7 @@ from contextlib import suppress
 
 from hermes_memory_os.cli.shell import Commands, Report, Shell
 from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.installation import Command
 from hermes_memory_os.scope import Scope
 
 
@@ -34,8 +35,8 @@ def _serve(shell: Shell, _: Namespace) -> Report:
         raise MemoryOSError(
             "port_taken",
             f"Cannot listen at {settings.local_url}: {error.strerror}. If the console is already running, "
-            "`hermes-memory-os signin` prints a link. Otherwise set memory_os.console.port.",
-            f"无法监听 {settings.local_url}：{error.strerror}。如果控制台已在运行，可用 `hermes-memory-os signin` "
+            f"`{Command('signin')}` prints a link. Otherwise set memory_os.console.port.",
+            f"无法监听 {settings.local_url}：{error.strerror}。如果控制台已在运行，可用 `{Command('signin')}` "
             "获取链接；否则请设置 memory_os.console.port。",
         ) from error
     print(shell.say(f"The console is at {settings.local_url}", f"控制台地址：{settings.local_url}"), file=sys.stderr)
@@ -78,8 +79,8 @@ def _install(shell: Shell, _: Namespace) -> Report:
     if sys.platform != "linux":
         raise MemoryOSError(
             "no_systemd",
-            "This system has no systemd. Have its own service manager run `hermes-memory-os serve`.",
-            "此系统没有 systemd。请用系统自带的服务管理器运行 `hermes-memory-os serve`。",
+            f"This system has no systemd. Have its own service manager run `{Command('serve')}`.",
+            f"此系统没有 systemd。请用系统自带的服务管理器运行 `{Command('serve')}`。",
         )
     path = unit_path(shell.home)
     path.parent.mkdir(parents=True, exist_ok=True)

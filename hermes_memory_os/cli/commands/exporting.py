@@ -12,6 +12,7 @@ from hermes_memory_os.cli.progress import showing_progress
 from hermes_memory_os.cli.questions import insist
 from hermes_memory_os.cli.shell import Commands, Report, Shell
 from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.installation import Command
 from hermes_memory_os.scope import OWNER
 
 if TYPE_CHECKING:
@@ -80,7 +81,7 @@ def _restore(shell: Shell, arguments: Namespace) -> Report:
     if arguments.path is None:
         found = backups.listed(shell.home)
         lines = [f"{time.strftime('%Y-%m-%d %H:%M', time.localtime(path.stat().st_mtime))}  {path}" for path in found]
-        hint = shell.say("Restore one with: hermes-memory-os restore FILE", "恢复方法：hermes-memory-os restore 文件")
+        hint = shell.say(f"Restore one with: {Command('restore')} FILE", f"恢复方法：{Command('restore')} 文件")
         none = shell.say("There is no backup in this profile.", "这个配置档中没有备份。")
         return Report({"backups": found}, "\n".join([*lines, hint]) if found else none)
     source = Archive(path := arguments.path.expanduser())

@@ -9,15 +9,16 @@ from hermes_memory_os.cli import holders
 from hermes_memory_os.cli.questions import insist
 from hermes_memory_os.cli.shell import Commands, Report, Shell
 from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.installation import Command
 from hermes_memory_os.scope import OWNER, Scope
 
 _OUT_OF_REACH = (
     "Out of reach: Hermes' own conversations (`hermes sessions delete`), logs, uploads and cron jobs (`hermes cron`); "
-    "backups (`hermes-memory-os restore` lists them), exports, a store that `migrate` left behind, and the sources of "
+    "backups (`{restore}` lists them), exports, a store that `migrate` left behind, and the sources of "
     "imports; what was said in other chats or put into shared memory; the chat app and your model provider. Whoever "
     "Hermes still lets in starts afresh.",
     "无法触及：Hermes 自己的对话（`hermes sessions delete`）、日志、上传的文件和定时任务（`hermes cron`）；"
-    "备份（`hermes-memory-os restore` 可列出）、导出文件、`migrate` 留下的旧库和导入的来源；"
+    "备份（`{restore}` 可列出）、导出文件、`migrate` 留下的旧库和导入的来源；"
     "在其他聊天中说过或放入共享记忆的内容；聊天软件和模型服务商。Hermes 仍然放行的人会从空白记忆开始。",
 )
 
@@ -156,5 +157,7 @@ def _erase(shell: Shell, arguments: Namespace) -> Report:
         lines.append(
             shell.say("Their conversations in Hermes: ", "他们在 Hermes 中的对话：") + " ".join(found.sessions)
         )
-    lines += [shell.say(*words) for words in (*left, _OUT_OF_REACH)]
-    return Report({**asdict(found), "left": [words[0] for words in (*left, _OUT_OF_REACH)]}, "\n".join(lines))
+    english, chinese = (text.format(restore=Command("restore")) for text in _OUT_OF_REACH)
+    remarks = [*left, (english, chinese)]
+    lines += [shell.say(*words) for words in remarks]
+    return Report({**asdict(found), "left": [words[0] for words in remarks]}, "\n".join(lines))

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from hermes_memory_os.cli.shell import Commands, Report, Shell
 from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.installation import Command
 
 if TYPE_CHECKING:
     from hermes_memory_os.host.providers.check import Outcome
@@ -65,7 +66,7 @@ def _target(shell: Shell, name: str, model: str) -> tuple[Provider, str]:
 
 
 def _describe(shell: Shell, outcome: Outcome) -> str:
-    fix = shell.say("(run `hermes-memory-os doctor`)", "（请运行 `hermes-memory-os doctor`）")
+    fix = shell.say(f"(run `{Command('doctor')}`)", f"（请运行 `{Command('doctor')}`）")
     rows = [
         (shell.say("provider: ", "提供方："), f"{outcome.provider} ({outcome.api_mode}, {outcome.model})"),
         (shell.say("request: ", "请求："), outcome.url),

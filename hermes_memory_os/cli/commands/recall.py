@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from hermes_memory_os.cli.shell import Commands, Report, Shell
 from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.installation import Command
 from hermes_memory_os.scope import Scope
 from hermes_memory_os.text.quoting import one_line
 
@@ -72,8 +73,8 @@ def _reindex(shell: Shell, arguments: Namespace) -> Report:
     except KeyboardInterrupt:
         raise MemoryOSError(
             "interrupted",
-            "Stopped. What was done is kept; run `hermes-memory-os reindex` to go on.",
-            "已停止。已完成的部分会保留；运行 `hermes-memory-os reindex` 可继续。",
+            f"Stopped. What was done is kept; run `{Command('reindex')}` to go on.",
+            f"已停止。已完成的部分会保留；运行 `{Command('reindex')}` 可继续。",
         ) from None
     lines = [shell.say(f"Records indexed by their words: {done.records}", f"{done.records} 条记录已按词语索引。")]
     if done.model:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shutil
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
@@ -12,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from hermes_memory_os.cli.questions import can_ask, confirm
 from hermes_memory_os.cli.shell import Commands, Report, Shell
+from hermes_memory_os.installation import Command
 from hermes_memory_os.profile import data_folder
 from hermes_memory_os.scope import OWNER
 
@@ -40,29 +40,20 @@ def _setup(shell: Shell, arguments: Namespace) -> Report:
     outcome = switch.turn_on(shell.home, all_toolsets())
     outcome = replace(outcome, backup=backup or outcome.backup)
     settings = [f"memory_os.people.{'.'.join(keys)}: {value}" for keys, value in plan.settings.items()]
-    on_path = shutil.which("hermes-memory-os")  # Hermes' installer puts only `hermes` there
-    program = "hermes-memory-os" if on_path else "hermes memory-os"
     lines = [
         shell.say(f"Memory is on for {shell.home}.", f"已为 {shell.home} 开启记忆。"),
         shell.say(f"Store: {store}", f"记忆库：{store}"),
-        *people.summary(shell.core, shell.language, program),
+        *people.summary(shell.core, shell.language),
     ]
     if any((shell.home / "memories" / name).is_file() for name in ("MEMORY.md", "USER.md")):
-        lines.append(shell.say("To bring in Hermes' notes: ", "导入 Hermes 已有的笔记：") + f"{program} import")
+        lines.append(shell.say("To bring in Hermes' notes: ", "导入 Hermes 已有的笔记：") + str(Command("import")))
     if signs := ", ".join(detection.signs(shell.core.config)):
         found = shell.say(
             f"The hermes-patches overlay was used here ({signs}). To bring in its memory: ",
             f"这里用过 hermes-patches（{signs}）。导入它的记忆：",
         )
-        lines.append(f"{found}{program} import overlay --dry-run")
-    lines.append(shell.say("To see it work: ", "查看实际效果：") + f"{program} doctor --live")
-    if not on_path:
-        lines.append(
-            shell.say(
-                "`hermes-memory-os` is not on your PATH. Wherever it is named, type `hermes memory-os`.",
-                "`hermes-memory-os` 不在你的 PATH 中。凡是提到它的地方，请输入 `hermes memory-os`。",
-            )
-        )
+        lines.append(f"{found}{Command('import overlay --dry-run')}")
+    lines.append(shell.say("To see it work: ", "查看实际效果：") + str(Command("doctor --live")))
     details = {
         "store": store,
         "overlay": bool(signs),

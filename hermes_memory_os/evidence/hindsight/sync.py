@@ -17,6 +17,7 @@ from hermes_memory_os.evidence import store
 from hermes_memory_os.evidence.hindsight.client import Client, client_of, is_on
 from hermes_memory_os.evidence.store import Name, Row
 from hermes_memory_os.evidence.tables import banks, turns
+from hermes_memory_os.installation import Command
 from hermes_memory_os.search.remote import RemoteError
 from hermes_memory_os.storage import jobs
 from hermes_memory_os.storage.counters import upsert
@@ -92,9 +93,8 @@ def _run(core: Core, job: jobs.Job) -> None:
         raise MemoryOSError(
             "hindsight_failed",
             "Copies in Hindsight are still to be deleted, but memory_os.hindsight.url is not set. Set it, then run "
-            "`hermes-memory-os jobs --run`.",
-            "Hindsight 中还有待删除的副本，但未设置 memory_os.hindsight.url。"
-            "请设置后运行 `hermes-memory-os jobs --run`。",
+            f"`{Command('jobs --run')}`.",
+            f"Hindsight 中还有待删除的副本，但未设置 memory_os.hindsight.url。请设置后运行 `{Command('jobs --run')}`。",
         )
     if "delete" in job.payload:
         for document in job.payload["delete"]:

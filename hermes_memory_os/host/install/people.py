@@ -7,6 +7,7 @@ from typing import Any
 
 from hermes_memory_os.core import Core
 from hermes_memory_os.host.install import config_file
+from hermes_memory_os.installation import Command
 from hermes_memory_os.language import Language
 from hermes_memory_os.people import links, mode, roster
 from hermes_memory_os.people.admitted import admitted
@@ -73,8 +74,8 @@ def write_settings(home: Path, settings: Mapping[tuple[str, ...], str]) -> Path 
     return config_file.edit(home, change)
 
 
-def summary(core: Core, language: Language, program: str) -> list[str]:
-    """What `setup` says of it afterwards. `program` is our command, as this person can type it."""
+def summary(core: Core, language: Language) -> list[str]:
+    """What `setup` says of it afterwards."""
     found, solo = admitted(core.config), mode.is_solo(core)
     owners = ", ".join(roster.current(core.home).accounts_of(OWNER))
     if solo:
@@ -92,8 +93,8 @@ def summary(core: Core, language: Language, program: str) -> list[str]:
         lines.append(language.pick(f"Your accounts: {owners}", f"你的账号：{owners}"))
     elif found.accounts or found.vague or found.open_to:
         how = language.pick("To use your own memory in a chat, link it: ", "要在聊天中使用你自己的记忆，请关联账号：")
-        lines.append(f"{how}{program} people link")
+        lines.append(f"{how}{Command('people link')}")
     if not solo and core.config.section(PeopleSettings).default_role == "member":
         how = language.pick("To keep others from running commands: ", "要禁止其他人执行命令：")
-        lines.append(f"{how}{program} setup --restricted")
+        lines.append(f"{how}{Command('setup --restricted')}")
     return lines
