@@ -51,7 +51,7 @@ class General(Section):
         description="The language of commands' replies. `auto` follows what was typed, then Hermes' "
         "`display.language`, then the locale.",
     )
-    wraps: dict[str, bool] = Field({}, description="`<name>: false` turns a wrap off. Read at start.")
+    wraps: dict[str, bool] = Field({}, description="`<name>: false` turns a wrap off.")
 
     @field_validator("language", mode="before")
     @classmethod

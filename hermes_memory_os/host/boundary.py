@@ -21,7 +21,7 @@ def attempt(what: str, work: Callable[[], T]) -> T | MemoryOSError:
         return error
     except Exception as error:
         log.exception("%s failed", what)
-        return _unexpected(what, error)
+        return unexpected(what, error)
 
 
 def attempt_within(seconds: float, what: str, work: Callable[[], T]) -> T | MemoryOSError:
@@ -30,7 +30,7 @@ def attempt_within(seconds: float, what: str, work: Callable[[], T]) -> T | Memo
     if pending.ends_by(Deadline(seconds)):
         if escaped := pending.exception():  # such as SystemExit, which would end Hermes if it were raised here
             log.error("%s failed", what, exc_info=escaped)
-            return _unexpected(what, escaped)
+            return unexpected(what, escaped)
         return pending.result()
     log.warning("%s took over %g s", what, seconds)
     return MemoryOSError(
@@ -40,7 +40,7 @@ def attempt_within(seconds: float, what: str, work: Callable[[], T]) -> T | Memo
     )
 
 
-def _unexpected(what: str, error: BaseException) -> MemoryOSError:
+def unexpected(what: str, error: BaseException) -> MemoryOSError:
     # Only the type is named, because the text may quote somebody's data.
     kind = type(error).__name__
     return MemoryOSError(

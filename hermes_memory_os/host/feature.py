@@ -1,8 +1,9 @@
 from hermes_memory_os.hookspecs import hookimpl
+from hermes_memory_os.host import wrap_record
 from hermes_memory_os.host.bridges import loaded
 from hermes_memory_os.storage.claims import Claim
 
 
 @hookimpl
 def claims() -> list[Claim]:
-    return [Claim(files=["setup.json", "config-backups", loaded.FOLDER])]
+    return [Claim(files=["setup.json", "config-backups", loaded.FOLDER, wrap_record.FOLDER])]

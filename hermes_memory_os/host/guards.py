@@ -1,16 +1,22 @@
-"""The wraps that keep people apart. What one of them cannot guard is withheld from everyone but the owner."""
+"""The wraps that keep people apart. What one of them cannot guard is withheld."""
+
+import json
+from collections.abc import Callable
+from typing import Any, NoReturn
 
 from hermes_memory_os.errors import DOCTOR, MemoryOSError
-from hermes_memory_os.host import hermes, wrapping
+from hermes_memory_os.host import hermes, identity, wrapping
 from hermes_memory_os.host.boundary import attempt
+from hermes_memory_os.host.wrap import Call, Guard, Wrap
 from hermes_memory_os.scope import Scope
 
 
-def is_up(name: str) -> bool:
-    """A wrap that is turned off counts as broken: no setting opens one person's data to another."""
-    return all(
-        wrapping.status(wrap).state in ("active", "not needed") for wrap in wrapping.table() if wrap.name == name
-    )
+def _raise(reason: MemoryOSError) -> NoReturn:
+    raise reason
+
+
+def as_tool_result(reason: MemoryOSError) -> str:
+    return json.dumps({"success": False, **reason.as_result()})
 
 
 def has_owners_files(scope: Scope) -> bool:
@@ -20,6 +26,49 @@ def has_owners_files(scope: Scope) -> bool:
     from hermes_memory_os.people import access
 
     return attempt("identity", lambda: access.has_owners_files(hermes.core(), scope)) is True
+
+
+def is_sole_user(scope: Scope) -> bool:
+    """Whether Hermes' conversations and jobs are all this caller's. False if that cannot be told."""
+
+    def ask() -> bool:
+        core = hermes.core()
+        from hermes_memory_os.people import access
+
+        return access.is_as_stock(core, scope)
+
+    return attempt("identity", ask) is True
+
+
+def guard(
+    open_to: Callable[[Scope], bool] = has_owners_files,
+    *,
+    whose: Callable[[Call], Scope] = lambda _: identity.current(),
+    withhold: Callable[[MemoryOSError], Any] = _raise,
+) -> Guard:
+    """For a wrap that withholds each call in which it fails. `withhold` says no in the target's own way."""
+
+    def lets_through(call: Call) -> bool:
+        scope = attempt("identity", lambda: whose(call))
+        return open_to(identity.current() if isinstance(scope, MemoryOSError) else scope)
+
+    return Guard(lets_through, withhold)
+
+
+# For a wrap whose target cannot say no. Once it has failed it is no longer up, and our hooks withhold what it guards.
+BY_OUR_HOOKS = Guard(lambda _: True, _raise)
+
+
+def is_up(name: str) -> bool:
+    """A wrap that is turned off counts as broken: no setting opens one person's data to another."""
+    return all(_holds(wrap) for wrap in wrapping.table() if wrap.name == name)
+
+
+def _holds(wrap: Wrap) -> bool:
+    status = wrapping.status(wrap)
+    if status.stand_in and status.stand_in.failure and wrap.guard is BY_OUR_HOOKS:
+        return False
+    return status.state in ("active", "not needed")
 
 
 def withheld(what: tuple[str, str], wrap: str) -> MemoryOSError:

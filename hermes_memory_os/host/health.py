@@ -8,6 +8,7 @@ from hermes_memory_os.errors import UPGRADE
 from hermes_memory_os.extension import Check, Health
 from hermes_memory_os.host import approval, shim, surroundings, wrapping
 from hermes_memory_os.host.hermes import resolve
+from hermes_memory_os.host.wrap import Wrap
 from hermes_memory_os.installation import Command
 from hermes_memory_os.language import Language
 from hermes_memory_os.profile import lookup
@@ -16,7 +17,7 @@ _SETUP = Command("setup")
 
 
 def checks(core: Core) -> list[Check]:
-    parts: dict[str, list[wrapping.Wrap]] = {}
+    parts: dict[str, list[Wrap]] = {}
     for wrap in wrapping.table():
         parts.setdefault(wrap.name, []).append(wrap)
     return [
@@ -84,7 +85,7 @@ def _shim(language: Language) -> Health:
     return Health("off", language.pick("no tool of ours is turned on", "没有启用任何本插件的工具"), str(_SETUP))
 
 
-def _wrap(parts: list[wrapping.Wrap], language: Language) -> Health:
+def _wrap(parts: list[Wrap], language: Language) -> Health:
     statuses = {status.state: status for status in map(wrapping.status, parts)}
     if failed := statuses.get("failed"):
         fix = language.pick(*UPGRADE)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -9,6 +10,7 @@ from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
+from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from hermes_memory_os.errors import MemoryOSError
@@ -22,16 +24,47 @@ _cores: dict[Path, Core] = {}
 _loading = threading.Lock()
 
 
-def resolve(module: str, attribute: str) -> Any:
-    """The names stay apart, because Hermes after 0.19 refuses a plugin whose source spells out a moved internal."""
-    return getattr(import_module(module), attribute)
+def names_of(name: str) -> tuple[str, str]:
+    """The two names of one of Hermes' modules. Upstream is moving them all into one package."""
+    return name, f"hermes_agent.{name}"
 
 
-def has(module: str, attribute: str) -> bool:
+def module(name: str) -> ModuleType:
+    old, new = names_of(name)
     try:
-        return hasattr(import_module(module), attribute)
+        return import_module(old)
+    except ModuleNotFoundError:
+        if find_spec("hermes_agent") is None:
+            raise
+    return import_module(new)
+
+
+def resolve(name: str, attribute: str) -> Any:
+    """The names stay apart, because Hermes 0.21 refuses a plugin whose source spells out a moved internal."""
+    return getattr(module(name), attribute)
+
+
+def has(name: str, attribute: str) -> bool:
+    try:
+        return hasattr(module(name), attribute)
     except ImportError:
         return False
+
+
+@cache
+def version() -> str:
+    """Such as "0.22.2", or "unknown". After 0.19 the package's own version may be 0.0.0, and this may run git."""
+    if has("hermes_cli.version_info", "get_version_info"):
+        return str(resolve("hermes_cli.version_info", "get_version_info")().base_version)
+    return str(resolve("hermes_cli", "__version__"))
+
+
+@cache
+def at_least(major: int, minor: int) -> bool:
+    """A Hermes that does not know its version is a late one."""
+    stated = str(resolve("hermes_cli", "__version__"))
+    numbers = re.match(r"(\d+)\.(\d+)", version() if stated == "0.0.0" else stated)
+    return not numbers or numbers[0] == "0.0" or (int(numbers[1]), int(numbers[2])) >= (major, minor)
 
 
 def home() -> Path:

@@ -1,43 +1,37 @@
-"""Installs wraps: where Hermes has no hook, one of its functions is replaced in the running process."""
+"""Installs wraps: where Hermes has no hook, one of its functions is replaced in the running process.
+
+`wrap` declares one, and `wrap_safety` builds the replacement.
+"""
 
 import functools
 import inspect
 import json
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Iterator
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from typing import Any, Literal
 
 from hermes_memory_os.discovery import modules_of
 from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.host import hermes, profiles
 from hermes_memory_os.host.boundary import attempt
-from hermes_memory_os.host.hermes import raw_config
-from hermes_memory_os.profile import lookup
+from hermes_memory_os.host.wrap import Target, Wrap
+from hermes_memory_os.host.wrap_safety import StandIn
 
-_MARK = "_memory_os_wraps"
+_MARK = "_memory_os_wraps"  # on a replacement: the wraps that it holds
 # `targets()`, written by scripts/generate.py, so that loading us need not import the wraps.
 _TARGETS = Path(__file__).with_name("wraps.json")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Wrap:
-    name: str  # `memory_os.wraps.<name>: false` turns it off; the parts of one wrap may share it
-    purpose: str
-    module: str
-    attribute: str  # "function" or "Class.method"
-    parameters: tuple[str, ...]  # that the target must have
-    build: Callable[[Any], Any]  # from the original to its replacement
-    needed: Callable[[], bool] = lambda: True  # false where Hermes does the job; keep it cheap
-    also_in: tuple[str, ...] = ()  # modules that may already have imported the function by name
-
-
 @dataclass(frozen=True)
 class Status:
-    state: Literal["waiting", "active", "not needed", "off", "failed"]
+    state: Literal["active", "not needed", "off", "failed"]
     reason: str = ""
+    stand_in: StandIn | None = None  # of an active wrap
 
 
 _statuses: dict[Wrap, Status] = {}
@@ -57,48 +51,37 @@ def targets() -> dict[str, list[str]]:
 
 
 def register(ctx: Any) -> None:
-    """Each wrap is loaded and goes in when Hermes imports its target."""
-    from wrapt.importer import register_post_import_hook
-
-    _switches()  # as they are at start
-    for ours, theirs in json.loads(_TARGETS.read_bytes()).items():
-        for target in theirs:
-            register_post_import_hook(functools.partial(_install_from, ours, target), target)
+    profiles.register(ctx)
+    _await_imports()
     ctx.register_hook("on_session_start", _install_stragglers)
     ctx.register_hook("pre_llm_call", _install_stragglers)
 
 
 def status(wrap: Wrap) -> Status:
-    """The final state, for which the target is imported if need be."""
-    if _decide(wrap).state == "waiting":
-        module = attempt(f"importing {wrap.module}", lambda: import_module(wrap.module))
+    """For the current profile. The target is imported if need be."""
+    if profiles.turns_off(hermes.home(), wrap.name):
+        return Status("off")
+    if wrap not in _statuses and _is_wanted(wrap):
+        module = attempt(f"importing {wrap.module}", lambda: hermes.module(wrap.module))
         if isinstance(module, MemoryOSError):
             _statuses[wrap] = Status("failed", f"Hermes' module {wrap.module} is missing or does not load")
         else:
             _install(wrap, module)
-    return _statuses[wrap]
-
-
-def _decide(wrap: Wrap) -> Status:
-    if wrap not in _statuses:
-        if lookup(_switches(), wrap.name) is False:
-            _statuses[wrap] = Status("off")
-        elif isinstance(needed := _is_needed(wrap.needed), MemoryOSError):
-            _statuses[wrap] = Status("failed", str(needed))
-        else:
-            _statuses[wrap] = Status("waiting" if needed else "not needed")
-    return _statuses[wrap]
+    found = _statuses.get(wrap) or Status("failed", f"Hermes' module {wrap.module} is still loading")
+    if found.state == "active" and wrap.guard and (name := _unwrapped_copy(wrap, len(sys.modules))):
+        return Status("failed", f"Hermes loaded {wrap.module} under another name, {name}")
+    return found
 
 
 @functools.cache
-def _switches() -> Any:
-    return lookup(raw_config(), "memory_os", "wraps")
+def _await_imports() -> None:
+    """Each wrap is loaded and goes in when Hermes imports its target."""
+    from wrapt.importer import register_post_import_hook
 
-
-@functools.cache
-def _is_needed(needed: Callable[[], bool]) -> bool | MemoryOSError:
-    """Many wraps ask the same question, and each is decided while ``hermes`` starts."""
-    return attempt("deciding on a wrap", needed)
+    for ours, theirs in json.loads(_TARGETS.read_bytes()).items():
+        for target in theirs:
+            for name in hermes.names_of(target):
+                register_post_import_hook(functools.partial(_install_from, ours, target), name)
 
 
 def _install_from(ours: str, target: str, module: Any) -> None:
@@ -113,39 +96,105 @@ def _install_from(ours: str, target: str, module: Any) -> None:
 def _install_stragglers(**_: Any) -> None:
     """Under ``import run_agent``, we are loaded while some targets are only half imported."""
     for wrap in table():
-        if module := sys.modules.get(wrap.module):
-            _install(wrap, module)
+        for name in hermes.names_of(wrap.module):
+            if wrap not in _statuses and (module := sys.modules.get(name)):
+                _install(wrap, module)
+
+
+def _is_wanted(wrap: Wrap) -> bool:
+    """Otherwise its status is settled."""
+    needed = _ask_once(wrap.needed)
+    if isinstance(needed, MemoryOSError):
+        _statuses[wrap] = Status("failed", str(needed))
+        return False
+    if not needed:
+        _statuses[wrap] = Status("not needed")
+    return needed
+
+
+@functools.cache
+def _ask_once(needed: Any) -> bool | MemoryOSError:
+    """Many wraps ask the same question, and each is decided while ``hermes`` starts."""
+    return attempt("deciding on a wrap", needed)
 
 
 def _install(wrap: Wrap, module: Any) -> None:
+    """A module with two names comes here twice. It is enough that one of them has the target."""
+    if not _is_wanted(wrap) or (_declared(wrap, module) is None and _half_imported(module)):
+        return
     with _lock:
-        if _decide(wrap).state != "waiting":
-            return
-        if not hasattr(module, wrap.attribute.partition(".")[0]) and _half_imported(module):
+        if wrap in getattr(_function_of(_declared(wrap, module)), _MARK, ()):
             return
         outcome = attempt(f"wrap {wrap.name}", lambda: _replace(wrap, module))
-        _statuses[wrap] = Status("failed", str(outcome)) if isinstance(outcome, MemoryOSError) else Status("active")
+        if isinstance(outcome, MemoryOSError):
+            _statuses.setdefault(wrap, Status("failed", str(outcome)))
+        else:
+            _statuses[wrap] = Status("active", stand_in=outcome)
 
 
 def _half_imported(module: Any) -> bool:
     return bool(getattr(module.__spec__, "_initializing", False))
 
 
-def _replace(wrap: Wrap, module: Any) -> None:
-    *classes, name = wrap.attribute.split(".")
-    owner = functools.reduce(lambda parent, child: getattr(parent, child, None), classes, module)
-    declared = inspect.getattr_static(owner, name, None)
-    kind = type(declared) if isinstance(declared, staticmethod | classmethod) else None
-    original = declared.__func__ if isinstance(declared, staticmethod | classmethod) else declared
-    if not callable(original):
-        raise MemoryOSError("wrap_failed", f"this Hermes has no {wrap.attribute} in {wrap.module}")
-    if wrap.name in (applied := getattr(original, _MARK, ())):
-        return
-    if missing := [name for name in wrap.parameters if name not in inspect.signature(original).parameters]:
-        raise MemoryOSError("wrap_failed", f"{wrap.attribute} in {wrap.module} no longer takes {', '.join(missing)}")
-    replacement = functools.wraps(original)(wrap.build(original))
-    setattr(replacement, _MARK, (*applied, wrap.name))
-    setattr(owner, name, kind(replacement) if kind else replacement)
-    for importer in wrap.also_in:
-        if getattr(sys.modules.get(importer), name, None) is original:
-            setattr(sys.modules[importer], name, replacement)
+def _replace(wrap: Wrap, module: Any) -> StandIn:
+    owner, name = _place(wrap, module)
+    declared = _declared(wrap, module)
+    original = _function_of(declared)
+    stand_in = StandIn(wrap, _checked(wrap, original))
+    replacement = stand_in.as_function()
+    setattr(replacement, _MARK, (*getattr(original, _MARK, ()), wrap))
+    if owner is not module:
+        setattr(owner, name, replacement if declared is original else type(declared)(replacement))
+        return stand_in
+    # The function may live in another module, or have been imported by name.
+    for holder in (module, *(loaded for _, loaded in _loaded_modules())):
+        if vars(holder).get(name) is original:
+            setattr(holder, name, replacement)
+    return stand_in
+
+
+def _checked(wrap: Wrap, original: Any) -> Target:
+    """Raises unless our part can stand in for this function."""
+    where = f"{wrap.attribute} in {wrap.module}"
+    if original is None:
+        raise MemoryOSError("wrap_failed", f"this Hermes has no {where}")
+    is_plain = inspect.isfunction(original) or (inspect.ismethod(original) and "." not in wrap.attribute)
+    is_generator = inspect.isgeneratorfunction(original) or inspect.isasyncgenfunction(original)
+    waits_alike = inspect.iscoroutinefunction(original) == inspect.iscoroutinefunction(wrap.around)
+    if not is_plain or is_generator or not waits_alike:
+        raise MemoryOSError("wrap_failed", f"{where} has become another kind of function")
+    target = Target(original)
+    if missing := [name for name in wrap.parameters if name not in target.parameters]:
+        raise MemoryOSError("wrap_failed", f"{where} no longer takes {', '.join(missing)}")
+    return target
+
+
+def _place(wrap: Wrap, module: Any) -> tuple[Any, str]:
+    """The module or class that holds the target, and the target's name there."""
+    class_name, _, name = wrap.attribute.rpartition(".")
+    return getattr(module, class_name, None) if class_name else module, name
+
+
+def _declared(wrap: Wrap, module: Any) -> Any:
+    return inspect.getattr_static(*_place(wrap, module), None)
+
+
+def _function_of(declared: Any) -> Any:
+    return declared.__func__ if isinstance(declared, staticmethod | classmethod) else declared
+
+
+@functools.lru_cache(maxsize=64)
+def _unwrapped_copy(wrap: Wrap, _modules_loaded: int) -> str:
+    """The name of a second copy of the target's module, in which Hermes could call it past us; "" if there is none."""
+    files = {getattr(sys.modules.get(name), "__file__", None) for name in hermes.names_of(wrap.module)} - {None}
+    for name, module in _loaded_modules():
+        if name.endswith(f".{wrap.module}") or vars(module).get("__file__") in files:
+            function = _function_of(_declared(wrap, module))
+            if function and wrap not in getattr(function, _MARK, ()):
+                return name
+    return ""
+
+
+def _loaded_modules() -> Iterator[tuple[str, ModuleType]]:
+    """Plain ones only, since a look at a lazy module would load it."""
+    return ((name, module) for name, module in sys.modules.copy().items() if type(module) is ModuleType)

@@ -7,7 +7,7 @@ LOAD = "from hermes_cli.plugins import discover_plugins; discover_plugins();"
 
 def test_a_wrap_goes_in_once_whether_its_target_loads_before_or_after_us(hermes):
     target = "import agent.agent_runtime_helpers as helpers;"
-    show = "print(helpers.sanitize_api_messages._memory_os_wraps.count('image_turns'))"
+    show = "print([it.name for it in helpers.sanitize_api_messages._memory_os_wraps].count('compaction'))"
     for program in (LOAD + target, target + LOAD, LOAD + target + "discover_plugins(force=True);"):
         assert hermes.run("python", "-c", program + show).stdout.strip() == "1"
 

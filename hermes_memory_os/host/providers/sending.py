@@ -17,6 +17,7 @@ from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.host import hermes
 from hermes_memory_os.host.boundary import attempt, log
 from hermes_memory_os.host.providers import callers
+from hermes_memory_os.host.wrap import Refusal
 from hermes_memory_os.providers.addresses import Address
 from hermes_memory_os.providers.catalog import Provider
 from hermes_memory_os.providers.limits import Limit
@@ -120,7 +121,7 @@ def through_requests(send: Callable[[Any], Any], request: Any) -> Any:
     if (route := _route(request.url, request.headers)) is None:
         return send(request)
     if isinstance(route, MemoryOSError):
-        raise OSError(str(route))
+        raise Refusal(OSError(str(route)))
     outgoing = request.copy()
     outgoing.headers.update(route.headers)
     response = send(outgoing)
@@ -133,7 +134,7 @@ def through_urllib(send: Callable[[Any], Any], request: Any) -> Any:
     if route is None and not request.has_header(callers.MARK.capitalize()):
         return send(request)
     if isinstance(route, MemoryOSError):
-        raise URLError(str(route))
+        raise Refusal(URLError(str(route)))
     outgoing = copy.copy(request)
     outgoing.headers, outgoing.unredirected_hdrs = dict(request.headers), dict(request.unredirected_hdrs)
     outgoing.remove_header(callers.MARK.capitalize())

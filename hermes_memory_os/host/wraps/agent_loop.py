@@ -4,15 +4,12 @@ from typing import Any
 
 from hermes_memory_os.host import agent_loop, approval
 from hermes_memory_os.host.identity import holding
-from hermes_memory_os.host.wrapping import Wrap
+from hermes_memory_os.host.wrap import Call, Wrap
 
 
-def _note_agent(original: Any) -> Any:
-    def run_conversation(agent: Any, *arguments: Any, **keywords: Any) -> Any:
-        with holding(agent_loop.current, agent_loop.AgentLoop(agent, terminal_prompt=approval.terminal_prompt())):
-            return original(agent, *arguments, **keywords)
-
-    return run_conversation
+def _note_agent(call: Call) -> Any:
+    with holding(agent_loop.current, agent_loop.AgentLoop(call["agent"], terminal_prompt=approval.terminal_prompt())):
+        return call.proceed()
 
 
 WRAPS = (
@@ -22,6 +19,6 @@ WRAPS = (
         module="agent.conversation_loop",
         attribute="run_conversation",
         parameters=("agent",),
-        build=_note_agent,
+        around=_note_agent,
     ),
 )

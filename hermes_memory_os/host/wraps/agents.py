@@ -1,6 +1,5 @@
 """Ties each of Hermes' agents to its caller, and gives it that caller's ``MEMORY.md``, ``USER.md`` and provider."""
 
-import inspect
 from collections.abc import Mapping
 from contextvars import ContextVar
 from dataclasses import fields, replace
@@ -12,7 +11,7 @@ from hermes_memory_os.host import guards, hermes, identity
 from hermes_memory_os.host.boundary import attempt, attempt_within
 from hermes_memory_os.host.messages import text_of
 from hermes_memory_os.host.session_line import line_of
-from hermes_memory_os.host.wrapping import Wrap
+from hermes_memory_os.host.wrap import Call, Wrap
 from hermes_memory_os.scope import LOCAL_SURFACES, Scope
 
 _ORIGIN = "_memory_os_origin"  # on an agent
@@ -23,35 +22,40 @@ _STORE_SECONDS = 5
 _review: ContextVar[Scope | None] = ContextVar("memory_os_review", default=None)
 
 
-def _init_as_caller(original: Any) -> Any:
-    def init_agent(agent: Any, *arguments: Any, **keywords: Any) -> Any:
-        origin = identity.Origin(**{key.name: str(keywords.get(key.name) or "") for key in fields(identity.Origin)})
-        scope = _review.get() or identity.scope_of_agent(origin)
-        if not keywords.get("skip_memory") and not guards.has_owners_files(scope):
-            keywords["skip_memory"] = not (guards.is_up("memory_files") and guards.is_up("memory_provider"))
-        with identity.acting_as(scope):
-            result = original(agent, *arguments, **keywords)
-        setattr(agent, _ORIGIN, replace(origin, session_id=str(getattr(agent, "session_id", ""))))
-        setattr(agent, _NOTES, _notes_of(scope))
-        return result
-
-    return init_agent
+def _origin_of_new(call: Call) -> identity.Origin:
+    return identity.Origin(**{key.name: str(call[key.name] or "") for key in fields(identity.Origin)})
 
 
-def _run_as_caller(original: Any) -> Any:
-    def run_conversation(agent: Any, *arguments: Any, **keywords: Any) -> Any:
-        if (origin := getattr(agent, _ORIGIN, None)) is None:
-            return original(agent, *arguments, **keywords)
-        scope = _review.get() or identity.scope_of_agent(origin)
-        with identity.running_agent(scope):
-            if scope.run == "turn":
-                attempt("preparing a turn", lambda: _catch_up(agent, scope))
-                if refusal := attempt("checking the conversation", lambda: _check_conversation(agent, origin, scope)):
-                    given = inspect.signature(original).bind(agent, *arguments, **keywords).arguments
-                    return _without_the_model(refusal, given)
-            return original(agent, *arguments, **keywords)
+def _scope_of_new(call: Call) -> Scope:
+    return _review.get() or identity.scope_of_agent(_origin_of_new(call))
 
-    return run_conversation
+
+def _scope_of_running(call: Call) -> Scope:
+    return _review.get() or identity.scope_of_agent(getattr(call["agent"], _ORIGIN))
+
+
+def _init_as_caller(call: Call) -> Any:
+    agent, scope, skip_memory = call["agent"], _scope_of_new(call), call["skip_memory"]
+    if not skip_memory and not guards.has_owners_files(scope):
+        skip_memory = not (guards.is_up("memory_files") and guards.is_up("memory_provider"))
+    with identity.acting_as(scope):
+        result = call.proceed(skip_memory=skip_memory)
+    setattr(agent, _ORIGIN, replace(_origin_of_new(call), session_id=str(getattr(agent, "session_id", ""))))
+    setattr(agent, _NOTES, _notes_of(scope))
+    return result
+
+
+def _run_as_caller(call: Call) -> Any:
+    agent = call["agent"]
+    if (origin := getattr(agent, _ORIGIN, None)) is None:
+        return call.proceed()
+    scope = _scope_of_running(call)
+    with identity.running_agent(scope):
+        if scope.run == "turn":
+            _catch_up(agent, scope)
+            if refusal := attempt("checking the conversation", lambda: _check_conversation(agent, origin, scope)):
+                return _without_the_model(refusal, call.given)
+        return call.proceed()
 
 
 def _check_conversation(agent: Any, origin: identity.Origin, scope: Scope) -> None:
@@ -120,19 +124,16 @@ def _is_wholly_own(session_id: str, scope: Scope) -> bool:
     return attempt_within(_STORE_SECONDS, "conversation", lambda: is_wholly_own(core, scope, session_id)) is True
 
 
-def _review_as_caller(original: Any) -> Any:
-    def spawn(*arguments: Any, **keywords: Any) -> Any:
-        work, *rest = original(*arguments, **keywords)
-        # Taken now: in a shared topic, someone else's turn may have begun by the time the review does.
-        scope = replace(identity.current(), run="review")
+def _review_as_caller(call: Call) -> Any:
+    work, *rest = call.proceed()
+    # Taken now: in a shared topic, someone else's turn may have begun by the time the review does.
+    scope = replace(identity.current(), run="review")
 
-        def review() -> Any:
-            with identity.holding(_review, scope):
-                return work()
+    def review(*arguments: Any, **keywords: Any) -> Any:
+        with identity.holding(_review, scope):
+            return work(*arguments, **keywords)
 
-        return (review, *rest)
-
-    return spawn
+    return (review, *rest)
 
 
 def _notes_of(scope: Scope) -> Path | None:
@@ -147,11 +148,8 @@ def _notes_of(scope: Scope) -> Path | None:
     return notes_folder(hermes.home(), namespace if namespace and isinstance(namespace, str) else "nobody")
 
 
-def _callers_notes(original: Any) -> Any:
-    def get_memory_dir(*arguments: Any, **keywords: Any) -> Any:
-        return _notes_of(identity.current()) or original(*arguments, **keywords)
-
-    return get_memory_dir
+def _callers_notes(call: Call) -> Any:
+    return _notes_of(identity.current()) or call.proceed()
 
 
 def _provider_serves(scope: Scope) -> bool:
@@ -162,11 +160,8 @@ def _provider_serves(scope: Scope) -> bool:
     return attempt("settings", lambda: hermes.core().config.section(PeopleSettings).provider_serves) == "everyone"
 
 
-def _provider_if_served(original: Any) -> Any:
-    def load_memory_provider(*arguments: Any, **keywords: Any) -> Any:
-        return original(*arguments, **keywords) if _provider_serves(identity.current()) else None
-
-    return load_memory_provider
+def _provider_if_served(call: Call) -> Any:
+    return call.proceed() if _provider_serves(identity.current()) else None
 
 
 WRAPS = (
@@ -176,7 +171,8 @@ WRAPS = (
         module="agent.agent_init",
         attribute="init_agent",
         parameters=("agent", "skip_memory", *(key.name for key in fields(identity.Origin))),
-        build=_init_as_caller,
+        around=_init_as_caller,
+        guard=guards.guard(whose=_scope_of_new),
     ),
     Wrap(
         name="agents",
@@ -184,15 +180,16 @@ WRAPS = (
         module="agent.conversation_loop",
         attribute="run_conversation",
         parameters=("agent",),
-        build=_run_as_caller,
+        around=_run_as_caller,
+        guard=guards.guard(whose=_scope_of_running),
     ),
     Wrap(
-        name="agents",
+        name="reviews",
         purpose="Runs a background review as the person whose turn started it.",
         module="agent.background_review",
         attribute="spawn_background_review_thread",
         parameters=("agent",),
-        build=_review_as_caller,
+        around=_review_as_caller,
     ),
     Wrap(
         name="memory_files",
@@ -200,7 +197,8 @@ WRAPS = (
         module="tools.memory_tool",
         attribute="get_memory_dir",
         parameters=(),
-        build=_callers_notes,
+        around=_callers_notes,
+        guard=guards.guard(),
     ),
     Wrap(
         name="memory_provider",
@@ -208,6 +206,7 @@ WRAPS = (
         module="plugins.memory",
         attribute="load_memory_provider",
         parameters=("name",),
-        build=_provider_if_served,
+        around=_provider_if_served,
+        guard=guards.guard(withhold=lambda _: None),
     ),
 )

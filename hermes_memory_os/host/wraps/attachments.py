@@ -4,8 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from hermes_memory_os.host import guards, hermes, identity
-from hermes_memory_os.host.boundary import attempt
-from hermes_memory_os.host.wrapping import Wrap
+from hermes_memory_os.host.wrap import Call, Refusal, Wrap
 
 
 def _may_open(path: Path) -> bool:
@@ -13,27 +12,18 @@ def _may_open(path: Path) -> bool:
         return True
     from hermes_memory_os.people.files import may_use
 
-    def check() -> bool:
-        return may_use(hermes.core(), scope, path, "walk" if path.is_dir() else "read")
-
-    return attempt("checking a file", check) is True
+    return may_use(hermes.core(), scope, path, "walk" if path.is_dir() else "read")
 
 
-def _attach_if_open(original: Any) -> Any:
-    def validate(*arguments: Any, **keywords: Any) -> Any:
-        resolved = original(*arguments, **keywords)
-        return resolved if resolved and _may_open(Path(resolved)) else None
-
-    return validate
+def _attach_if_open(call: Call) -> Any:
+    resolved = call.proceed()
+    return resolved if resolved and _may_open(Path(resolved)) else None
 
 
-def _expand_if_open(original: Any) -> Any:
-    def ensure_allowed(path: Path, *arguments: Any, **keywords: Any) -> Any:
-        if not _may_open(path):
-            raise ValueError("path holds Hermes' private data, which only the owner's own chats can attach")
-        return original(path, *arguments, **keywords)
-
-    return ensure_allowed
+def _expand_if_open(call: Call) -> Any:
+    if not _may_open(call["path"]):
+        raise Refusal(ValueError("path holds Hermes' private data, which only the owner's own chats can attach"))
+    return call.proceed()
 
 
 WRAPS = (
@@ -43,7 +33,8 @@ WRAPS = (
         module="gateway.platforms.base",
         attribute="validate_media_delivery_path",
         parameters=("path",),
-        build=_attach_if_open,
+        around=_attach_if_open,
+        guard=guards.guard(withhold=lambda _: None),
     ),
     Wrap(
         name="references",
@@ -51,6 +42,7 @@ WRAPS = (
         module="agent.context_references",
         attribute="_ensure_reference_path_allowed",
         parameters=("path",),
-        build=_expand_if_open,
+        around=_expand_if_open,
+        guard=guards.guard(),
     ),
 )

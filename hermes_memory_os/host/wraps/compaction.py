@@ -9,7 +9,7 @@ from hermes_memory_os.host import agent_loop, goal_ledger, hermes
 from hermes_memory_os.host.boundary import attempt
 from hermes_memory_os.host.identity import holding
 from hermes_memory_os.host.messages import text_of
-from hermes_memory_os.host.wrapping import Wrap
+from hermes_memory_os.host.wrap import Call, Wrap
 from hermes_memory_os.host.wraps.dropped_context import with_text
 
 _compacting: ContextVar[str] = ContextVar("memory_os_compacting_session", default="")
@@ -26,48 +26,39 @@ def _as_text(messages: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
     return [{**old, "content": text_of(old.get("api_content") or old.get("content"))} for old in messages]
 
 
-def _note_compaction(original: Any) -> Any:
-    def compress_context(agent: Any, messages: Any, *arguments: Any, **keywords: Any) -> Any:
-        session_id = agent.session_id
-        with holding(_compacting, session_id):
-            outcome = original(agent, messages, *arguments, **keywords)
-        if agent.session_id != session_id:
-            attempt("moving a goal", lambda: goal_ledger.follow_compaction(session_id, agent.session_id))
-        if (turn := agent_loop.current.get()) and turn.task_id and turn.agent is agent and outcome[0] is not messages:
-            turn.compacted, turn.result_chars = True, 0
-            turn.context.clear()  # or it would be said twice
-        return outcome
-
-    return compress_context
+def _note_compaction(call: Call) -> Any:
+    agent, messages = call["agent"], call["messages"]
+    session_id = agent.session_id
+    with holding(_compacting, session_id):
+        outcome = call.proceed()
+    if (turn := agent_loop.current.get()) and turn.task_id and turn.agent is agent and outcome[0] is not messages:
+        turn.compacted, turn.result_chars = True, 0
+        turn.context.clear()  # or it would be said twice
+    if agent.session_id != session_id:
+        goal_ledger.follow_compaction(session_id, agent.session_id)
+    return outcome
 
 
-def _restore_context(original: Any) -> Any:
-    def sanitize(*arguments: Any, **keywords: Any) -> Any:
-        messages = original(*arguments, **keywords)
-        turn = agent_loop.current.get()
-        users = [place for place, message in enumerate(messages) if message.get("role") == "user"]
-        if not turn or not users:
-            return messages
-        if turn.compacted:
-            # Worked out from what is really about to be sent, so that what survived is not repeated.
-            texts = [attempt("recall after a compaction", partial(tell, _as_text(messages))) for tell in turn.retellers]
-            turn.restored = "\n\n".join(text for text in texts if text and isinstance(text, str))
-            turn.compacted, turn.restored_at = False, len(users) - 1
-        if not turn.restored:
-            return messages
-        # The same message in each later request, which keeps the cached prefix.
-        return with_text(messages, users[min(turn.restored_at, len(users) - 1)], turn.restored)
-
-    return sanitize
+def _restore_context(call: Call) -> Any:
+    messages = call.proceed()
+    turn = agent_loop.current.get()
+    users = [place for place, message in enumerate(messages) if message.get("role") == "user"]
+    if not turn or not users:
+        return messages
+    if turn.compacted:
+        # Worked out from what is really about to be sent, so that what survived is not repeated.
+        texts = [attempt("recall after a compaction", partial(tell, _as_text(messages))) for tell in turn.retellers]
+        turn.restored = "\n\n".join(text for text in texts if text and isinstance(text, str))
+        turn.compacted, turn.restored_at = False, len(users) - 1
+    if not turn.restored:
+        return messages
+    # The same message in each later request, which keeps the cached prefix.
+    return with_text(messages, users[min(turn.restored_at, len(users) - 1)], turn.restored)
 
 
-def _carry_corrections(original: Any) -> Any:
-    def compress(self: Any, messages: Any, *arguments: Any, **keywords: Any) -> Any:
-        compacted = original(self, messages, *arguments, **keywords)
-        amended = attempt("carrying corrections", lambda: _amend_summary(messages, compacted))
-        return amended if isinstance(amended, list) else compacted
-
-    return compress
+def _carry_corrections(call: Call) -> Any:
+    compacted = call.proceed()
+    return _amend_summary(call["messages"], compacted) or compacted
 
 
 def _amend_summary(before: list[Any], after: list[Any]) -> list[Any] | None:
@@ -100,39 +91,26 @@ def _with_tool_calls(messages: list[Any]) -> list[Any]:
     return [*goal_ledger.sessions().get_messages_as_conversation(_compacting.get()), *messages]
 
 
-def _use_our_prefix(original: Any) -> Any:
-    def with_summary_prefix(cls: Any, summary: str) -> Any:
-        ours = attempt("a summary's prefix", lambda: _wording().with_prefix(cls._strip_summary_prefix(summary)))
-        return ours if isinstance(ours, str) else original(cls, summary)
-
-    return with_summary_prefix
+def _use_our_prefix(call: Call) -> Any:
+    return _wording().with_prefix(call.receiver._strip_summary_prefix(call["summary"]))
 
 
-def _strip_our_prefix(original: Any) -> Any:
-    def strip_summary_prefix(summary: str) -> Any:
-        body = attempt("a summary's prefix", lambda: _wording().body_of(original(summary)))
-        return body if isinstance(body, str) else original(summary)
-
-    return strip_summary_prefix
+def _strip_our_prefix(call: Call) -> Any:
+    return _wording().body_of(call.proceed())
 
 
-def _know_the_overlays_prefix(original: Any) -> Any:
-    def is_summary(*arguments: Any, **keywords: Any) -> bool:
-        content = keywords["content"] if "content" in keywords else arguments[-1]  # after `cls`, from Hermes 0.20
-        ours = attempt("a summary's prefix", lambda: text_of(content).lstrip().startswith(_wording().OVERLAY_TAG))
-        return ours is True or bool(original(*arguments, **keywords))
-
-    return is_summary
+def _know_the_overlays_prefix(call: Call) -> Any:
+    return call.proceed() or text_of(call["content"]).lstrip().startswith(_wording().OVERLAY_TAG)
 
 
-def _on_compressor(method: str, parameter: str, build: Callable[[Any], Any], purpose: str) -> Wrap:
+def _on_compressor(method: str, parameter: str, around: Callable[[Call], Any], purpose: str) -> Wrap:
     return Wrap(
         name="compaction",
         purpose=purpose,
         module="agent.context_compressor",
         attribute=f"ContextCompressor.{method}",
         parameters=(parameter,),
-        build=build,
+        around=around,
     )
 
 
@@ -143,7 +121,7 @@ WRAPS = (
         module="agent.conversation_compression",
         attribute="compress_context",
         parameters=("agent", "messages"),
-        build=_note_compaction,
+        around=_note_compaction,
     ),
     Wrap(
         name="compaction",
@@ -151,7 +129,7 @@ WRAPS = (
         module="agent.agent_runtime_helpers",
         attribute="sanitize_api_messages",
         parameters=("messages",),
-        build=_restore_context,
+        around=_restore_context,
     ),
     _on_compressor("compress", "messages", _carry_corrections, "Lists the corrected facts in the summary."),
     _on_compressor("_with_summary_prefix", "summary", _use_our_prefix, "Starts a summary by saying that rules bind."),

@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-import inspect
-import json
 from contextlib import closing
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.host import hermes, identity
-from hermes_memory_os.host.boundary import attempt
-from hermes_memory_os.host.wrapping import Wrap
+from hermes_memory_os.host import guards, hermes, identity
+from hermes_memory_os.host.wrap import Call, Wrap
 from hermes_memory_os.scope import Scope
 
 if TYPE_CHECKING:
@@ -32,20 +29,14 @@ def _view(scope: Scope, store: Any, wrap: str) -> View | None:
     return open_view(core, scope, store, wrap)
 
 
-def _search_own(original: Any) -> Any:
-    def search(given: dict[str, Any]) -> Any:
-        if (view := _view(identity.current(), given.get("db"), "session_search")) is None:
-            return original(**given)
+def _search_own(call: Call) -> Any:
+    try:
+        if (view := _view(identity.current(), call["db"], "session_search")) is None:
+            return call.proceed()
         with closing(view):
-            session = _own_session(given, view.visible)
-            return original(**given | {"db": view.store, "session_id": session, "profile": None})
-
-    def session_search(*arguments: Any, **keywords: Any) -> Any:
-        given = dict(inspect.signature(original).bind(*arguments, **keywords).arguments)
-        result = attempt("session_search", lambda: search(given))
-        return json.dumps({"success": False, **result.as_result()}) if isinstance(result, MemoryOSError) else result
-
-    return session_search
+            return call.proceed(db=view.store, session_id=_own_session(call.given, view.visible), profile=None)
+    except MemoryOSError as refusal:
+        return guards.as_tool_result(refusal)
 
 
 def _own_session(given: dict[str, Any], visible: set[str]) -> str | None:
@@ -71,25 +62,28 @@ class _WithStore:
         return getattr(self._gateway, name)
 
 
-def _list_own(original: Any) -> Any:
-    async def handle(gateway: Any, event: Any, *arguments: Any, **keywords: Any) -> Any:
-        import asyncio
+def _sender(call: Call) -> Scope:
+    return identity.scope_of_source(call["event"].source)
 
-        if not (outer := gateway._session_db):
-            return await original(gateway, event, *arguments, **keywords)
-        store, scope = getattr(outer, "_db", outer), identity.scope_of_source(event.source)
-        view = await asyncio.to_thread(attempt, "/resume", lambda: _view(scope, store, "resume"))
-        if isinstance(view, MemoryOSError):
-            return view.in_language(hermes.language(event.text))
-        if view is None:
-            return await original(gateway, event, *arguments, **keywords)
-        with closing(view):
-            limited = view.store
-            if outer is not store:  # 0.19 has it inside an object that makes its calls asynchronous
-                limited = type(outer)(view.store)
-            return await original(_WithStore(gateway, limited), event, *arguments, **keywords)
 
-    return handle
+async def _list_own(call: Call) -> Any:
+    import asyncio
+
+    gateway = call["self"]
+    if not (outer := gateway._session_db):
+        return await call.proceed_async()
+    store = getattr(outer, "_db", outer)
+    try:
+        view = await asyncio.to_thread(_view, _sender(call), store, "resume")
+    except MemoryOSError as refusal:
+        return refusal.in_language(hermes.language(call["event"].text))
+    if view is None:
+        return await call.proceed_async()
+    with closing(view):
+        limited = view.store
+        if outer is not store:  # 0.19 has it inside an object that makes its calls asynchronous
+            limited = type(outer)(view.store)
+        return await call.proceed_async(self=_WithStore(gateway, limited))
 
 
 WRAPS = (
@@ -99,23 +93,26 @@ WRAPS = (
         module="tools.session_search_tool",
         attribute="session_search",
         parameters=("db", "session_id", "profile"),
-        build=_search_own,
+        around=_search_own,
+        guard=guards.guard(guards.is_sole_user, withhold=guards.as_tool_result),
     ),
     Wrap(
         name="resume",
         purpose="Limits `/resume` to the caller's own conversations.",
         module="gateway.run",
         attribute="GatewayRunner._handle_resume_command",
-        parameters=("event",),
-        build=_list_own,
+        parameters=("self", "event"),
+        around=_list_own,
+        guard=guards.guard(guards.is_sole_user, whose=_sender, withhold=str),
     ),
     Wrap(
         name="resume",
         purpose="The same for `/sessions`, where the gateway has it.",
         module="gateway.run",
         attribute="GatewayRunner._handle_sessions_command",
-        parameters=("event",),
-        build=_list_own,
+        parameters=("self", "event"),
+        around=_list_own,
+        guard=guards.guard(guards.is_sole_user, whose=_sender, withhold=str),
         needed=lambda: find_spec("hermes_cli.session_listing") is not None,
     ),
 )

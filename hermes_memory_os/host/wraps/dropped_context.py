@@ -8,7 +8,7 @@ from typing import Any
 
 from hermes_memory_os.host import agent_loop
 from hermes_memory_os.host.messages import text_of
-from hermes_memory_os.host.wrapping import Wrap
+from hermes_memory_os.host.wrap import Call, Wrap
 
 _HEAD_CHARS = 80  # Hermes may cut a long text to a preview
 
@@ -27,21 +27,18 @@ def with_text(messages: list[Any], place: int, text: str) -> list[Any]:
     return [*messages[:place], {**messages[place], "content": joined}, *messages[place + 1 :]]
 
 
-def _add_dropped_context(original: Any) -> Any:
-    def sanitize(*arguments: Any, **keywords: Any) -> Any:
-        messages = original(*arguments, **keywords)
-        loop = agent_loop.current.get()
-        users = [place for place, message in enumerate(messages) if message.get("role") == "user"]
-        if not loop or not loop.context or not users:
-            return messages
-        if loop.context_at is None:  # user messages after the turn's first request are Hermes' own nudges
-            loop.context_at = len(users) - 1
-        place = users[min(loop.context_at, len(users) - 1)]
-        sent = text_of(messages[place].get("content"))
-        dropped = [text for text in loop.context if text.strip()[:_HEAD_CHARS] not in sent]
-        return with_text(messages, place, "\n\n".join(dropped)) if dropped else messages
-
-    return sanitize
+def _add_dropped_context(call: Call) -> Any:
+    messages = call.proceed()
+    loop = agent_loop.current.get()
+    users = [place for place, message in enumerate(messages) if message.get("role") == "user"]
+    if not loop or not loop.context or not users:
+        return messages
+    if loop.context_at is None:  # user messages after the turn's first request are Hermes' own nudges
+        loop.context_at = len(users) - 1
+    place = users[min(loop.context_at, len(users) - 1)]
+    sent = text_of(messages[place].get("content"))
+    dropped = [text for text in loop.context if text.strip()[:_HEAD_CHARS] not in sent]
+    return with_text(messages, place, "\n\n".join(dropped)) if dropped else messages
 
 
 WRAPS = (
@@ -51,6 +48,6 @@ WRAPS = (
         module="agent.agent_runtime_helpers",
         attribute="sanitize_api_messages",
         parameters=("messages",),
-        build=_add_dropped_context,
+        around=_add_dropped_context,
     ),
 )

@@ -7,7 +7,7 @@ from typing import Any
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.host import goal_ledger, hermes
 from hermes_memory_os.host.boundary import attempt
-from hermes_memory_os.host.wrapping import Wrap
+from hermes_memory_os.host.wrap import Call, Refusal, Wrap
 
 # The reasons that Hermes gives for a "continue" that no judge decided.
 _NO_JUDGE = ("judge error", "auxiliary client unavailable", "no auxiliary client configured")
@@ -21,39 +21,29 @@ def _start_afresh(manager: Any, budget: int | None) -> None:
     goal_ledger.save(manager.state, Progress(budget))
 
 
-def _take_budget(original: Any) -> Any:
-    def set_goal(self: Any, goal: str, **keywords: Any) -> Any:
-        language = hermes.language(goal or "")
-        from hermes_memory_os.harness.goals import split_budget
+def _take_budget(call: Call) -> Any:
+    from hermes_memory_os.harness.goals import split_budget
 
-        try:
-            budget, text = split_budget(goal or "")
-        except MemoryOSError as error:
-            raise ValueError(error.in_language(language)) from None  # which Hermes shows to the person
-        state = original(self, text, **keywords)
-        attempt("setting a goal's budget", lambda: _start_afresh(self, budget))
-        return state
-
-    return set_goal
+    goal = call["goal"] or ""
+    try:
+        budget, text = split_budget(goal)
+    except MemoryOSError as error:
+        raise Refusal(ValueError(error.in_language(hermes.language(goal)))) from None  # Hermes shows it to the person
+    state = call.proceed(goal=text)
+    _start_afresh(call.receiver, budget)
+    return state
 
 
-def _renew_budget(original: Any) -> Any:
-    def resume(self: Any, *arguments: Any, **keywords: Any) -> Any:
-        state = original(self, *arguments, **keywords)
-        if state and keywords.get("reset_budget", True):
-            attempt("renewing a goal's budget", lambda: _start_afresh(self, goal_ledger.load(state).budget))
-        return state
-
-    return resume
+def _renew_budget(call: Call) -> Any:
+    state = call.proceed()
+    if state and call["reset_budget"]:
+        _start_afresh(call.receiver, goal_ledger.load(state).budget)
+    return state
 
 
-def _show_tokens(original: Any) -> Any:
-    def status_line(self: Any) -> Any:
-        line = original(self)
-        usage = attempt("a goal's status", lambda: _usage(self.state)) if self.has_goal() else None
-        return f"{line}\n{usage}" if isinstance(usage, str) else line
-
-    return status_line
+def _show_tokens(call: Call) -> Any:
+    line, manager = call.proceed(), call.receiver
+    return f"{line}\n{_usage(manager.state)}" if manager.has_goal() else line
 
 
 def _usage(state: Any) -> str:
@@ -64,22 +54,19 @@ def _usage(state: Any) -> str:
     return goals.usage(goal_ledger.load(state), config.section(GoalSettings), config.language(state.goal))
 
 
-def _apply_limits(original: Any) -> Any:
-    def evaluate_after_turn(self: Any, *arguments: Any, **keywords: Any) -> Any:
-        # The judge speaks first, so that a goal met on its last turn ends as done and not as paused.
-        decision = original(self, *arguments, **keywords)
-        if decision.get("status") != "active":
-            return decision
-        limited = attempt("a goal's limits", lambda: _limit(self, decision))
-        if not isinstance(limited, MemoryOSError):
-            return limited
-        # Limits that cannot be checked must not leave the loop running without any.
-        language = hermes.language(self.state.goal)
-        reason = limited.in_language(language)
-        notice = language.pick("⏸ Goal paused; /goal resume goes on. ", "⏸ 目标已暂停，可用 /goal resume 继续。")
-        return _pause(self, decision, reason, notice + reason)
-
-    return evaluate_after_turn
+def _apply_limits(call: Call) -> Any:
+    # The judge speaks first, so that a goal met on its last turn ends as done and not as paused.
+    decision, manager = call.proceed(), call.receiver
+    if decision.get("status") != "active":
+        return decision
+    limited = attempt("a goal's limits", lambda: _limit(manager, decision))
+    if not isinstance(limited, MemoryOSError):
+        return limited
+    # Limits that cannot be checked must not leave the loop running without any.
+    language = hermes.language(manager.state.goal)
+    reason = limited.in_language(language)
+    notice = language.pick("⏸ Goal paused; /goal resume goes on. ", "⏸ 目标已暂停，可用 /goal resume 继续。")
+    return _pause(manager, decision, reason, notice + reason)
 
 
 def _limit(manager: Any, decision: dict[str, Any]) -> dict[str, Any]:
@@ -103,12 +90,9 @@ def _pause(manager: Any, decision: dict[str, Any], reason: str, notice: str) -> 
     return decision | {"status": "paused", "should_continue": False, "continuation_prompt": None, "message": notice}
 
 
-def _run_coroutines(original: Any) -> Any:
-    def register_post_delivery_callback(self: Any, session_key: str, callback: Any, **keywords: Any) -> Any:
-        is_async = inspect.iscoroutinefunction(callback)
-        return original(self, session_key, _as_task(callback) if is_async else callback, **keywords)
-
-    return register_post_delivery_callback
+def _run_coroutines(call: Call) -> Any:
+    callback = call["callback"]
+    return call.proceed(callback=_as_task(callback) if inspect.iscoroutinefunction(callback) else callback)
 
 
 def _as_task(callback: Any) -> Callable[[], Any]:
@@ -125,13 +109,17 @@ def _as_task(callback: Any) -> Callable[[], Any]:
 
 
 def _loses_notices() -> bool:
-    return [int(part) for part in hermes.resolve("hermes_cli", "__version__").split(".")[:2]] < [0, 19]
+    return not hermes.at_least(0, 19)
 
 
-def _on_manager(method: str, parameters: tuple[str, ...], build: Callable[[Any], Any], purpose: str) -> Wrap:
-    attribute = f"GoalManager.{method}"
+def _on_manager(method: str, parameters: tuple[str, ...], around: Callable[[Call], Any], purpose: str) -> Wrap:
     return Wrap(
-        name="goals", purpose=purpose, module=goal_ledger.GOALS, attribute=attribute, parameters=parameters, build=build
+        name="goals",
+        purpose=purpose,
+        module=goal_ledger.GOALS,
+        attribute=f"GoalManager.{method}",
+        parameters=parameters,
+        around=around,
     )
 
 
@@ -151,7 +139,7 @@ WRAPS = (
         module="gateway.platforms.base",
         attribute="BasePlatformAdapter.register_post_delivery_callback",
         parameters=("session_key", "callback"),
-        build=_run_coroutines,
+        around=_run_coroutines,
         needed=_loses_notices,
     ),
 )

@@ -2,41 +2,31 @@
 
 from typing import Any
 
-from hermes_memory_os.host.boundary import attempt
 from hermes_memory_os.host.providers.needed import has_providers
-from hermes_memory_os.host.wrapping import Wrap
+from hermes_memory_os.host.wrap import Call, Wrap
 
 
-def _note_the_name(original: Any) -> Any:
-    def resolve_runtime(**keywords: Any) -> Any:
-        from hermes_memory_os.host.providers import callers
+def _note_the_name(call: Call) -> Any:
+    from hermes_memory_os.host.providers import callers
 
-        callers.chosen.set(str(keywords.get("requested_provider") or ""))
-        return original(**keywords)
-
-    return resolve_runtime
+    callers.chosen.set(str(call["requested_provider"] or ""))
+    return call.proceed()
 
 
-def _name_the_agent(original: Any) -> Any:
-    def init_agent(agent: Any, *arguments: Any, **keywords: Any) -> Any:
-        from hermes_memory_os.host.providers import callers
+def _name_the_agent(call: Call) -> Any:
+    from hermes_memory_os.host.providers import callers
 
-        attempt("providers", lambda: callers.before_start(agent, str(keywords.get("parent_session_id") or "")))
-        result = original(agent, *arguments, **keywords)
-        attempt("providers", lambda: callers.remember_start(agent))
-        return result
-
-    return init_agent
+    callers.before_start(call["agent"], str(call["parent_session_id"] or ""))
+    result = call.proceed()
+    callers.remember_start(call["agent"])
+    return result
 
 
-def _name_the_title(original: Any) -> Any:
-    def auto_title_session(session_db: Any, session_id: Any, *arguments: Any, **keywords: Any) -> Any:
-        from hermes_memory_os.host.providers import callers
+def _name_the_title(call: Call) -> Any:
+    from hermes_memory_os.host.providers import callers
 
-        callers.resume(str(session_id))
-        return original(session_db, session_id, *arguments, **keywords)
-
-    return auto_title_session
+    callers.resume(str(call["session_id"]))
+    return call.proceed()
 
 
 WRAPS = (
@@ -46,7 +36,7 @@ WRAPS = (
         module="hermes_cli.runtime_provider",
         attribute="_resolve_named_custom_runtime",
         parameters=("requested_provider",),
-        build=_note_the_name,
+        around=_note_the_name,
         needed=has_providers,
     ),
     Wrap(
@@ -55,7 +45,7 @@ WRAPS = (
         module="agent.agent_init",
         attribute="init_agent",
         parameters=("agent", "parent_session_id"),
-        build=_name_the_agent,
+        around=_name_the_agent,
         needed=has_providers,
     ),
     Wrap(
@@ -63,8 +53,8 @@ WRAPS = (
         purpose="Tells the thread that makes a title which profile and provider it works for.",
         module="agent.title_generator",
         attribute="auto_title_session",
-        parameters=("session_db", "session_id"),
-        build=_name_the_title,
+        parameters=("session_id",),
+        around=_name_the_title,
         needed=has_providers,
     ),
 )

@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from hermes_memory_os.host.boundary import attempt
 from hermes_memory_os.host.hermes import resolve
 from hermes_memory_os.host.providers.needed import has_providers
-from hermes_memory_os.host.wrapping import Wrap
+from hermes_memory_os.host.wrap import Call, Wrap
 
 
 def _attach_own_pool(agent: Any) -> bool:
@@ -25,35 +24,26 @@ def _attach_own_pool(agent: Any) -> bool:
     return provider is not None
 
 
-def _rotate_in_own_pool(original: Any) -> Any:
-    def recover(agent: Any, *arguments: Any, **keywords: Any) -> Any:
-        if attempt("providers", lambda: _attach_own_pool(agent)) is not True or agent._credential_pool is None:
-            return original(agent, *arguments, **keywords)
-        # Hermes rotates only when the agent and the pool go by the same name.
-        name, agent.provider = agent.provider, agent._credential_pool.provider
-        try:
-            return original(agent, *arguments, **keywords)
-        finally:
-            agent.provider = name
-
-    return recover
+def _rotate_in_own_pool(call: Call) -> Any:
+    agent = call["agent"]
+    if not _attach_own_pool(agent) or agent._credential_pool is None:
+        return call.proceed()
+    # Hermes rotates only when the agent and the pool go by the same name.
+    name, agent.provider = agent.provider, agent._credential_pool.provider
+    try:
+        return call.proceed()
+    finally:
+        agent.provider = name
 
 
-def _give_child_its_pool(original: Any) -> Any:
-    def build_child(*arguments: Any, **keywords: Any) -> Any:
-        child = original(*arguments, **keywords)
-        attempt("providers", lambda: _attach_own_pool(child))
-        return child
-
-    return build_child
+def _give_child_its_pool(call: Call) -> Any:
+    child = call.proceed()
+    _attach_own_pool(child)
+    return child
 
 
-def _prefer_configured(original: Any) -> Any:
-    def pool_key(base_url: Any, provider_name: Any = None) -> Any:
-        name = provider_name or attempt("providers", lambda: _configured_at(str(base_url or "")))
-        return original(base_url, name if isinstance(name, str) else None)
-
-    return pool_key
+def _prefer_configured(call: Call) -> Any:
+    return call.proceed(provider_name=call["provider_name"] or _configured_at(str(call["base_url"] or "")))
 
 
 def _configured_at(base_url: str) -> str | None:
@@ -74,7 +64,7 @@ WRAPS = (
         module="agent.agent_runtime_helpers",
         attribute="recover_with_credential_pool",
         parameters=("agent",),
-        build=_rotate_in_own_pool,
+        around=_rotate_in_own_pool,
         needed=has_providers,
     ),
     Wrap(
@@ -83,7 +73,7 @@ WRAPS = (
         module="tools.delegate_tool",
         attribute="_build_child_agent",
         parameters=("parent_agent",),
-        build=_give_child_its_pool,
+        around=_give_child_its_pool,
         needed=has_providers,
     ),
     Wrap(
@@ -92,8 +82,7 @@ WRAPS = (
         module="agent.credential_pool",
         attribute="get_custom_provider_pool_key",
         parameters=("base_url", "provider_name"),
-        build=_prefer_configured,
+        around=_prefer_configured,
         needed=has_providers,
-        also_in=("hermes_cli.runtime_provider",),
     ),
 )

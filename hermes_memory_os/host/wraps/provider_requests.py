@@ -10,73 +10,58 @@ from functools import partial
 from importlib import import_module
 from typing import Any
 
-from hermes_memory_os.host.boundary import attempt
 from hermes_memory_os.host.providers.needed import has_providers
-from hermes_memory_os.host.wrapping import Wrap
+from hermes_memory_os.host.wrap import Call, Wrap
 
 _HTTP_MODES = ("chat_completions", "anthropic_messages", "codex_responses")
 _UNKNOWN_TO_HERMES = ("default_headers", "extra_headers", "anthropic_beta", "max_tokens", "max_output_tokens")
 
 
-def _httpx(original: Any) -> Any:
-    def handle_request(self: Any, request: Any) -> Any:
-        from hermes_memory_os.host.providers.sending import through_httpx
-
-        return through_httpx(partial(original, self), request)
-
-    return handle_request
+def _told_by_the_request(_: Call) -> None:
+    """Requests are sent on bare threads, which do not know their profile."""
 
 
-def _async_httpx(original: Any) -> Any:
-    async def handle_async_request(self: Any, request: Any) -> Any:
-        from hermes_memory_os.host.providers.sending import through_async_httpx
+def _httpx(call: Call) -> Any:
+    from hermes_memory_os.host.providers.sending import through_httpx
 
-        return await through_async_httpx(partial(original, self), request)
-
-    return handle_async_request
+    return through_httpx(lambda outgoing: call.proceed(request=outgoing), call["request"])
 
 
-def _requests(original: Any) -> Any:
-    def send(self: Any, request: Any, *arguments: Any, **keywords: Any) -> Any:
-        from hermes_memory_os.host.providers.sending import through_requests
+async def _async_httpx(call: Call) -> Any:
+    from hermes_memory_os.host.providers.sending import through_async_httpx
 
-        return through_requests(lambda outgoing: original(self, outgoing, *arguments, **keywords), request)
-
-    return send
+    return await through_async_httpx(lambda outgoing: call.proceed_async(request=outgoing), call["request"])
 
 
-def _urllib(original: Any) -> Any:
-    def do_open(self: Any, http_class: Any, req: Any, **keywords: Any) -> Any:
-        from hermes_memory_os.host.providers.sending import through_urllib
+def _requests(call: Call) -> Any:
+    from hermes_memory_os.host.providers.sending import through_requests
 
-        return through_urllib(partial(original, self, http_class, **keywords), req)
-
-    return do_open
+    return through_requests(lambda outgoing: call.proceed(request=outgoing), call["request"])
 
 
-def _mark_agent_calls(original: Any) -> Any:
-    def build_api_kwargs(agent: Any, *arguments: Any, **keywords: Any) -> Any:
-        from hermes_memory_os.host.providers import callers
-        from hermes_memory_os.providers.catalog import Provider
+def _urllib(call: Call) -> Any:
+    from hermes_memory_os.host.providers.sending import through_urllib
 
-        def identify() -> Provider | None:
-            callers.remember_use(agent, found := callers.provider_of_agent(agent))
-            return found
+    return through_urllib(lambda outgoing: call.proceed(req=outgoing), call["req"])
 
-        provider = attempt("providers", identify)
-        if not isinstance(provider, Provider) or agent.api_mode not in _HTTP_MODES:
-            return original(agent, *arguments, **keywords)
-        # Set here as well as on the way out, because Hermes would otherwise fill in a guess of its own.
-        own = agent.max_tokens
-        agent.max_tokens = own or _limit_unless_set(agent, provider.max_tokens)
-        try:
-            built = original(agent, *arguments, **keywords)
-        finally:
-            agent.max_tokens = own
-        marked = {**(built.get("extra_headers") or {}), **callers.mark(callers.home_of(agent), provider.name)}
-        return {**built, "extra_headers": marked}
 
-    return build_api_kwargs
+def _mark_agent_calls(call: Call) -> Any:
+    from hermes_memory_os.host.providers import callers
+
+    agent = call["agent"]
+    provider = callers.provider_of_agent(agent)
+    callers.remember_use(agent, provider)
+    if provider is None or agent.api_mode not in _HTTP_MODES:
+        return call.proceed()
+    # Set here as well as on the way out, because Hermes would otherwise fill in a guess of its own.
+    own = agent.max_tokens
+    agent.max_tokens = own or _limit_unless_set(agent, provider.max_tokens)
+    try:
+        built = call.proceed()
+    finally:
+        agent.max_tokens = own
+    marked = {**(built.get("extra_headers") or {}), **callers.mark(callers.home_of(agent), provider.name)}
+    return {**built, "extra_headers": marked}
 
 
 def _limit_unless_set(agent: Any, limit: int | None) -> int | None:
@@ -90,19 +75,16 @@ def _limit_unless_set(agent: Any, limit: int | None) -> int | None:
     return positive(os.environ.get("HERMES_MAX_TOKENS", "")) or limit
 
 
-def _mark_named_clients(original: Any) -> Any:
-    def resolve_provider_client(provider: Any, *arguments: Any, **keywords: Any) -> Any:
-        from hermes_memory_os.host.providers import callers
+def _mark_named_clients(call: Call) -> Any:
+    from hermes_memory_os.host.providers import callers
 
-        # Hermes 0.16 asks for a named provider's vision client in this way, and ends up at OpenRouter.
-        if provider == "custom" and keywords.get("is_vision") and not keywords.get("explicit_base_url"):
-            meant = attempt("providers", callers.meant_by_plain_custom)
-            provider = meant if isinstance(meant, str) else provider
-        client, model = original(provider, *arguments, **keywords)
-        attempt("providers", lambda: _mark_client(getattr(client, "_real_client", client), str(provider or "")))
-        return client, model
-
-    return resolve_provider_client
+    provider, given = call["provider"], call.given
+    # Hermes 0.16 asks for a named provider's vision client in this way, and ends up at OpenRouter.
+    if provider == "custom" and given.get("is_vision") and not given.get("explicit_base_url"):
+        provider = callers.meant_by_plain_custom()
+    client, model = call.proceed(provider=provider)
+    _mark_client(getattr(client, "_real_client", client), str(provider or ""))
+    return client, model
 
 
 def _mark_client(client: Any, name: str) -> None:
@@ -115,47 +97,38 @@ def _mark_client(client: Any, name: str) -> None:
         client._custom_headers = {**client._custom_headers, **callers.mark(None, provider.name)}
 
 
-def _keep_the_mark(original: Any) -> Any:
-    def to_async_client(sync_client: Any, *arguments: Any, **keywords: Any) -> Any:
-        from hermes_memory_os.host.providers.callers import MARK
+def _keep_the_mark(call: Call) -> Any:
+    from hermes_memory_os.host.providers.callers import MARK
 
-        client, model = original(sync_client, *arguments, **keywords)
-        if (token := getattr(sync_client, "_custom_headers", {}).get(MARK)) and hasattr(client, "_custom_headers"):
-            client._custom_headers = {**client._custom_headers, MARK: token}
-        return client, model
-
-    return to_async_client
+    client, model = call.proceed()
+    token = getattr(call["sync_client"], "_custom_headers", {}).get(MARK)
+    if token and hasattr(client, "_custom_headers"):
+        client._custom_headers = {**client._custom_headers, MARK: token}
+    return client, model
 
 
-def _leave_headers_to_us(_: Any) -> Any:
-    return lambda *arguments, **keywords: {}
+def _leave_headers_to_us(_: Call) -> Any:
+    return {}
 
 
-def _mark_listings(original: Any) -> Any:
-    def headers_of(entry: Any) -> Any:
-        from hermes_memory_os.host.providers import callers
+def _mark_listings(call: Call) -> Any:
+    from hermes_memory_os.host.providers import callers
 
-        marked = attempt("providers", lambda: callers.mark_of_entry(entry))
-        return marked if isinstance(marked, dict) else original(entry)
-
-    return headers_of
+    return callers.mark_of_entry(call["entry"]) or call.proceed()
 
 
 def _hermes_sends_headers() -> bool:
     return has_providers() and hasattr(import_module("hermes_cli.config"), "get_custom_provider_extra_headers")
 
 
-def _accept_our_keys(original: Any) -> Any:
-    def normalize(entry: Any, **keywords: Any) -> Any:
-        if not isinstance(entry, dict):
-            return original(entry, **keywords)
-        kept = ("extra_headers",) if hasattr(import_module("hermes_cli.config"), "normalize_extra_headers") else ()
-        known = {key: value for key, value in entry.items() if key in kept or key not in _UNKNOWN_TO_HERMES}
-        normalized = original(known, **keywords)
-        entry.update(known)  # Hermes adds the usual spelling of some keys in place
-        return normalized
-
-    return normalize
+def _accept_our_keys(call: Call) -> Any:
+    if not isinstance(entry := call["entry"], dict):
+        return call.proceed()
+    kept = ("extra_headers",) if hasattr(import_module("hermes_cli.config"), "normalize_extra_headers") else ()
+    known = {key: value for key, value in entry.items() if key in kept or key not in _UNKNOWN_TO_HERMES}
+    normalized = call.proceed(entry=known)
+    entry.update(known)  # Hermes adds the usual spelling of some keys in place
+    return normalized
 
 
 _wrap = partial(Wrap, name="provider_requests", needed=has_providers)
@@ -166,56 +139,60 @@ WRAPS = (
         module="httpx",
         attribute="HTTPTransport.handle_request",
         parameters=("request",),
-        build=_httpx,
+        around=_httpx,
+        profile=_told_by_the_request,
     ),
     _wrap(
         purpose="The same for asynchronous calls, such as vision.",
         module="httpx",
         attribute="AsyncHTTPTransport.handle_async_request",
         parameters=("request",),
-        build=_async_httpx,
+        around=_async_httpx,
+        profile=_told_by_the_request,
     ),
     _wrap(
         purpose="Adds the headers to look-ups of a model's context length.",
         module="requests.adapters",
         attribute="HTTPAdapter.send",
         parameters=("request",),
-        build=_requests,
+        around=_requests,
+        profile=_told_by_the_request,
     ),
     _wrap(
         purpose="Adds the headers to the model listings of `/model`.",
         module="urllib.request",
         attribute="AbstractHTTPHandler.do_open",
-        parameters=("http_class", "req"),
-        build=_urllib,
+        parameters=("req",),
+        around=_urllib,
+        profile=_told_by_the_request,
     ),
     _wrap(
         purpose="Marks an agent's call with its profile and provider, and gives it the provider's limit.",
         module="agent.chat_completion_helpers",
         attribute="build_api_kwargs",
         parameters=("agent",),
-        build=_mark_agent_calls,
+        around=_mark_agent_calls,
     ),
     _wrap(
         purpose="Marks the calls of a side task that names its provider, and gives vision the provider's name.",
         module="agent.auxiliary_client",
         attribute="resolve_provider_client",
         parameters=("provider",),
-        build=_mark_named_clients,
+        around=_mark_named_clients,
     ),
     _wrap(
         purpose="Keeps that mark when the side task is asynchronous.",
         module="agent.auxiliary_client",
         attribute="_to_async_client",
         parameters=("sync_client",),
-        build=_keep_the_mark,
+        around=_keep_the_mark,
     ),
     _wrap(
         purpose="Stops Hermes' own `extra_headers`, which reach other providers on the URL and follow redirects.",
         module="hermes_cli.config",
         attribute="get_custom_provider_extra_headers",
         parameters=("base_url",),
-        build=_leave_headers_to_us,
+        around=_leave_headers_to_us,
         needed=_hermes_sends_headers,
     ),
     _wrap(
@@ -223,7 +200,7 @@ WRAPS = (
         module="hermes_cli.model_switch",
         attribute="_extra_headers_from_config",
         parameters=("entry",),
-        build=_mark_listings,
+        around=_mark_listings,
         needed=_hermes_sends_headers,
     ),
     _wrap(
@@ -231,6 +208,6 @@ WRAPS = (
         module="hermes_cli.config",
         attribute="_normalize_custom_provider_entry",
         parameters=("entry",),
-        build=_accept_our_keys,
+        around=_accept_our_keys,
     ),
 )

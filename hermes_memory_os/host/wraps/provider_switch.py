@@ -1,27 +1,25 @@
 """``/model`` takes ``custom:<name>`` for a model, and loses track of the custom provider that it is on."""
 
-import inspect
 from typing import Any
 
-from hermes_memory_os.host.boundary import attempt
 from hermes_memory_os.host.providers.needed import has_providers
-from hermes_memory_os.host.wrapping import Wrap
+from hermes_memory_os.host.wrap import Call, Wrap
 
 
-def _corrections(given: dict[str, Any]) -> dict[str, str]:
+def _corrections(call: Call) -> dict[str, str]:
     from hermes_memory_os.host.providers import callers
     from hermes_memory_os.providers.addresses import Address
     from hermes_memory_os.providers.switching import read_switch
 
     catalog = callers.catalog()
-    model, provider = read_switch(catalog, given["raw_input"], given["explicit_provider"])
-    current, url, key = given["current_provider"], given["current_base_url"], given["current_api_key"]
+    model, provider = read_switch(catalog, call["raw_input"], call["explicit_provider"])
+    current, url, key = call["current_provider"], call["current_base_url"], call["current_api_key"]
     if not key and url and Address.of(url) == catalog.main_address:  # the gateway passes no key
         key = catalog.main_key
     if current == "custom" and (found := callers.provider_of_client(url, key, current)):
         current = found.pool
     # Hermes wants an entry of `providers` by its bare key.
-    if (target := catalog.named(provider)) and target.name in (given["user_providers"] or {}):
+    if (target := catalog.named(provider)) and target.name in (call["user_providers"] or {}):
         provider = target.name
     return {"raw_input": model, "explicit_provider": provider, "current_provider": current}
 
@@ -35,17 +33,10 @@ def _save_provider_too(result: Any) -> None:
         result.provider_changed = True
 
 
-def _understand_custom_providers(original: Any) -> Any:
-    def switch_model(*arguments: Any, **keywords: Any) -> Any:
-        bound = inspect.signature(original).bind(*arguments, **keywords)
-        bound.apply_defaults()
-        if isinstance(corrections := attempt("providers", lambda: _corrections(bound.arguments)), dict):
-            bound.arguments.update(corrections)
-        result = original(*bound.args, **bound.kwargs)
-        attempt("providers", lambda: _save_provider_too(result))
-        return result
-
-    return switch_model
+def _understand_custom_providers(call: Call) -> Any:
+    result = call.proceed(**_corrections(call))
+    _save_provider_too(result)
+    return result
 
 
 WRAPS = (
@@ -62,7 +53,7 @@ WRAPS = (
             "explicit_provider",
             "user_providers",
         ),
-        build=_understand_custom_providers,
+        around=_understand_custom_providers,
         needed=has_providers,
     ),
 )

@@ -3,28 +3,18 @@
 from importlib.util import find_spec
 from typing import Any
 
-from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.host import hermes
 from hermes_memory_os.host.boundary import attempt
 from hermes_memory_os.host.bridges.skills import surroundings
-from hermes_memory_os.host.wrapping import Wrap
+from hermes_memory_os.host.wrap import Call, Wrap
 
 
-def _list_names(original: Any) -> Any:
-    def build_skills_system_prompt(
-        available_tools: Any = None, available_toolsets: Any = None, *more: Any, **keywords: Any
-    ) -> Any:
-        def stock() -> Any:
-            return original(available_tools, available_toolsets, *more, **keywords)
-
-        ours = attempt("listing skills", lambda: _names(available_tools, available_toolsets))
-        if isinstance(ours, MemoryOSError) or ours is None:
-            return stock()
-        names, is_few = ours
-        # One malformed condition makes Hermes' own list raise, which would end every turn.
-        return listed if is_few and isinstance(listed := attempt("Hermes' list of skills", stock), str) else names
-
-    return build_skills_system_prompt
+def _list_names(call: Call) -> Any:
+    if (ours := _names(call["available_tools"], call["available_toolsets"])) is None:
+        return call.proceed()
+    names, is_few = ours
+    # One malformed condition makes Hermes' own list raise, which would end every turn.
+    return listed if is_few and isinstance(listed := attempt("Hermes' list of skills", call.proceed), str) else names
 
 
 def _names(tools: Any, toolsets: Any) -> tuple[str, bool] | None:
@@ -40,12 +30,9 @@ def _names(tools: Any, toolsets: Any) -> tuple[str, bool] | None:
     return wording.names_list(skills.values()), len(skills) <= core.config.section(SkillSettings).compact_above
 
 
-def _keep_ours_whole(original: Any) -> Any:
-    def spill_if_oversized(text: Any, *arguments: Any, **keywords: Any) -> Any:
-        ours = isinstance(text, str) and text.startswith("<memory-os-skill")
-        return text if ours else original(text, *arguments, **keywords)
-
-    return spill_if_oversized
+def _keep_ours_whole(call: Call) -> Any:
+    text = call["text"]
+    return text if isinstance(text, str) and text.startswith("<memory-os-skill") else call.proceed()
 
 
 WRAPS = (
@@ -55,8 +42,7 @@ WRAPS = (
         module="agent.prompt_builder",
         attribute="build_skills_system_prompt",
         parameters=("available_tools", "available_toolsets"),
-        build=_list_names,
-        also_in=("run_agent",),
+        around=_list_names,
     ),
     Wrap(
         name="long_skills",
@@ -64,7 +50,7 @@ WRAPS = (
         module="tools.hook_output_spill",
         attribute="spill_if_oversized",
         parameters=("text",),
-        build=_keep_ours_whole,
+        around=_keep_ours_whole,
         needed=lambda: find_spec("tools.hook_output_spill") is not None,
     ),
 )

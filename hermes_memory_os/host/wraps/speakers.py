@@ -9,10 +9,10 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from hermes_memory_os.host import hermes, identity
+from hermes_memory_os.host import guards, hermes, identity
 from hermes_memory_os.host.adapter_calls import command_of, conversation_key, is_authorised, is_shared, without_sender
 from hermes_memory_os.host.boundary import attempt
-from hermes_memory_os.host.wrapping import Wrap
+from hermes_memory_os.host.wrap import Call, Wrap
 from hermes_memory_os.scope import Scope
 
 _BASE = "gateway.platforms.base"
@@ -80,30 +80,28 @@ def _floor(adapter: Any, key: str) -> _Floor:
     return floors.setdefault(key, _Floor(is_running))
 
 
-def _one_at_a_time(original: Any) -> Any:
-    async def handle_message(adapter: Any, event: Any) -> None:
+async def _one_at_a_time(call: Call) -> None:
+    adapter, event = call.receiver, call["event"]
+    scope = identity.scope_of_source(event.source)
+    shared = scope.audience == "room" and is_shared(adapter, event.source)
+    if shared and event.internal:
+        # Hermes puts the result of anyone's background work under the name of the conversation's first speaker.
+        event.source = without_sender(event.source)
         scope = identity.scope_of_source(event.source)
-        shared = scope.audience == "room" and is_shared(adapter, event.source)
-        if shared and event.internal:
-            # Hermes puts the result of anyone's background work under the name of the conversation's first speaker.
-            event.source = without_sender(event.source)
-            scope = identity.scope_of_source(event.source)
 
-        async def enter() -> None:
-            with identity.acting_as(scope):
-                await original(adapter, event)
+    async def enter() -> None:
+        with identity.acting_as(scope):
+            await call.proceed_async()
 
-        if not shared:
-            return await enter()
-        floor = _floor(adapter, conversation_key(adapter, event.source))
-        if floor.is_running() and _cannot_wait(event, scope):
-            return await enter()
-        # A stranger's message goes nowhere, and must not fill the queue.
-        if event.internal or not floor.is_busy() or is_authorised(adapter, event.source):
-            await floor.ask(scope.speaker, enter)
-        return None
-
-    return handle_message
+    if not shared:
+        return await enter()
+    floor = _floor(adapter, conversation_key(adapter, event.source))
+    if floor.is_running() and _cannot_wait(event, scope):
+        return await enter()
+    # A stranger's message goes nowhere, and must not fill the queue.
+    if event.internal or not floor.is_busy() or is_authorised(adapter, event.source):
+        await floor.ask(scope.speaker, enter)
+    return None
 
 
 def _cannot_wait(event: Any, scope: Scope) -> bool:
@@ -114,18 +112,16 @@ def _cannot_wait(event: Any, scope: Scope) -> bool:
     return command in _AT_ONCE
 
 
-def _batch_by_speaker(original: Any) -> Any:
+def _batch_by_speaker(call: Call) -> Any:
     def with_speaker(key_of: Any) -> Any:
         return lambda event, *rest, **keywords: f"{key_of(event, *rest, **keywords)}:{event.source.user_id}"
 
-    def set_message_handler(adapter: Any, *arguments: Any, **keywords: Any) -> Any:
-        identity.in_gateway.set()
-        for name in _BATCH_KEYS:
-            if hasattr(adapter, name) and name not in vars(adapter):
-                setattr(adapter, name, with_speaker(getattr(adapter, name)))
-        return original(adapter, *arguments, **keywords)
-
-    return set_message_handler
+    identity.in_gateway.set()
+    adapter = call.receiver
+    for name in _BATCH_KEYS:
+        if hasattr(adapter, name) and name not in vars(adapter):
+            setattr(adapter, name, with_speaker(getattr(adapter, name)))
+    return call.proceed()
 
 
 WRAPS = (
@@ -135,7 +131,8 @@ WRAPS = (
         module=_BASE,
         attribute="BasePlatformAdapter.handle_message",
         parameters=("event",),
-        build=_one_at_a_time,
+        around=_one_at_a_time,
+        guard=guards.BY_OUR_HOOKS,
     ),
     Wrap(
         name="speakers",
@@ -143,6 +140,7 @@ WRAPS = (
         module=_BASE,
         attribute="BasePlatformAdapter.set_message_handler",
         parameters=("handler",),
-        build=_batch_by_speaker,
+        around=_batch_by_speaker,
+        guard=guards.BY_OUR_HOOKS,
     ),
 )

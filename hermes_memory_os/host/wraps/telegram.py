@@ -3,8 +3,7 @@
 from typing import Any
 
 from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.host.boundary import attempt
-from hermes_memory_os.host.wrapping import Wrap
+from hermes_memory_os.host.wrap import Call, Wrap
 
 
 def _extend(adapter: Any) -> None:
@@ -15,13 +14,11 @@ def _extend(adapter: Any) -> None:
     Groups(adapter).install()
 
 
-def _extend_telegram(original: Any) -> Any:
-    def set_message_handler(adapter: Any, *arguments: Any, **keywords: Any) -> Any:
-        if adapter.platform.value == "telegram" and "handle_message" not in vars(adapter):
-            attempt("Telegram groups", lambda: _extend(adapter))
-        return original(adapter, *arguments, **keywords)
-
-    return set_message_handler
+def _extend_telegram(call: Call) -> Any:
+    adapter = call.receiver
+    if adapter.platform.value == "telegram" and "handle_message" not in vars(adapter):
+        _extend(adapter)
+    return call.proceed()
 
 
 WRAPS = (
@@ -31,6 +28,6 @@ WRAPS = (
         module="gateway.platforms.base",
         attribute="BasePlatformAdapter.set_message_handler",
         parameters=("handler",),
-        build=_extend_telegram,
+        around=_extend_telegram,
     ),
 )

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import inspect
 import json
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hermes_memory_os.host import agent_loop, hermes, identity
-from hermes_memory_os.host.boundary import attempt
-from hermes_memory_os.host.wrapping import Wrap
+from hermes_memory_os.host.wrap import Call, Wrap
 from hermes_memory_os.profile import lookup
 from hermes_memory_os.scope import Scope
 
@@ -42,21 +40,12 @@ def _limits(given: Any) -> OutputSettings:
     return ours.model_copy(update=lowered)
 
 
-def _arguments(function: Any, *arguments: Any, **keywords: Any) -> dict[str, Any]:
-    bound = inspect.signature(function).bind(*arguments, **keywords)
-    bound.apply_defaults()
-    return dict(bound.arguments)
+def _save_long_results(call: Call) -> Any:
+    shown = _shorten(call["content"], call["tool_name"], call["config"], call["threshold"])
+    return call.proceed() if shown is None else shown
 
 
-def _save_long_results(original: Any) -> Any:
-    def maybe_persist_tool_result(*arguments: Any, **keywords: Any) -> Any:
-        shown = attempt("the tool output budget", lambda: _shorten(**_arguments(original, *arguments, **keywords)))
-        return shown if isinstance(shown, str) else original(*arguments, **keywords)
-
-    return maybe_persist_tool_result
-
-
-def _shorten(content: Any, tool_name: str, config: Any, threshold: float | None, **_: Any) -> str | None:
+def _shorten(content: Any, tool_name: str, config: Any, threshold: float | None) -> str | None:
     from hermes_memory_os.harness import results
 
     if not isinstance(content, str) or not (found := _turn_with_a_folder()):
@@ -73,37 +62,24 @@ def _shorten(content: Any, tool_name: str, config: Any, threshold: float | None,
     return str(content)
 
 
-def _limit_batches(original: Any) -> Any:
-    def enforce_turn_budget(*arguments: Any, **keywords: Any) -> Any:
-        given = _arguments(original, *arguments, **keywords)
-        if _turn_with_a_folder():
-            budget = attempt("the tool output budget", lambda: _limits(given["config"]).turn_chars)
-            if isinstance(budget, int):
-                given["config"] = replace(given["config"], turn_budget=budget)
-        return original(**given)
-
-    return enforce_turn_budget
+def _limit_batches(call: Call) -> Any:
+    if not _turn_with_a_folder():
+        return call.proceed()
+    return call.proceed(config=replace(call["config"], turn_budget=_limits(call["config"]).turn_chars))
 
 
-def _keep_whole_output(original: Any) -> Any:
-    def get_max_bytes() -> Any:
-        chosen = lookup(hermes.raw_config(), "tool_output", "max_bytes")
-        # Hermes writes its defaults into config.yaml, so only another value is the user's choice.
-        untouched = chosen in (None, hermes.resolve("tools.tool_output_limits", "DEFAULT_MAX_BYTES"))
-        return _MAX_COMMAND_CHARS if untouched and _turn_with_a_folder() else original()
-
-    return get_max_bytes
+def _keep_whole_output(call: Call) -> Any:
+    chosen = lookup(hermes.raw_config(), "tool_output", "max_bytes")
+    # Hermes writes its defaults into config.yaml, so only another value is the user's choice.
+    untouched = chosen in (None, hermes.resolve("tools.tool_output_limits", "DEFAULT_MAX_BYTES"))
+    return _MAX_COMMAND_CHARS if untouched and _turn_with_a_folder() else call.proceed()
 
 
-def _read_saved_results(original: Any) -> Any:
-    def read_file_tool(*arguments: Any, **keywords: Any) -> Any:
-        page = attempt("reading a saved result", lambda: _page(**_arguments(original, *arguments, **keywords)))
-        return page if isinstance(page, str) else original(*arguments, **keywords)
-
-    return read_file_tool
+def _read_saved_results(call: Call) -> Any:
+    return _page(call["path"], call["offset"], call["limit"]) or call.proceed()
 
 
-def _page(path: Any, offset: Any, limit: Any, **_: Any) -> str | None:
+def _page(path: Any, offset: Any, limit: Any) -> str | None:
     from hermes_memory_os.harness import results
 
     if results.KIND not in str(path) or not (found := _turn_with_a_folder()):
@@ -123,8 +99,7 @@ WRAPS = (
         module=_STORAGE,
         attribute="maybe_persist_tool_result",
         parameters=("content", "tool_name", "config", "threshold"),
-        build=_save_long_results,
-        also_in=("agent.tool_executor",),
+        around=_save_long_results,
     ),
     Wrap(
         name="tool_output",
@@ -132,8 +107,7 @@ WRAPS = (
         module=_STORAGE,
         attribute="enforce_turn_budget",
         parameters=("config",),
-        build=_limit_batches,
-        also_in=("agent.tool_executor",),
+        around=_limit_batches,
     ),
     Wrap(
         name="tool_output",
@@ -141,7 +115,7 @@ WRAPS = (
         module="tools.tool_output_limits",
         attribute="get_max_bytes",
         parameters=(),
-        build=_keep_whole_output,
+        around=_keep_whole_output,
     ),
     Wrap(
         name="tool_output",
@@ -149,6 +123,6 @@ WRAPS = (
         module="tools.file_tools",
         attribute="read_file_tool",
         parameters=("path", "offset", "limit"),
-        build=_read_saved_results,
+        around=_read_saved_results,
     ),
 )
