@@ -1,4 +1,4 @@
-"""Tries each rule on its own examples, for ``gate test`` and ``doctor``."""
+"""Tries the rules on calls whose verdict is known, for ``gate test`` and ``doctor``. No call is ever run."""
 
 from dataclasses import dataclass
 
@@ -10,7 +10,28 @@ from hermes_memory_os.preflight.calls import Call
 from hermes_memory_os.preflight.judging import find
 from hermes_memory_os.preflight.log import summary
 from hermes_memory_os.preflight.policy import Policies
+from hermes_memory_os.preflight.rules import Examples
 from hermes_memory_os.scope import Scope
+
+# One default rule for each way in which a call is read: as a command, a URL, a path and text.
+_SELF_TEST = {
+    "force-push": Examples.model_validate({"match": "cd site && git push -f", "no_match": "git push"}),
+    "linux-do-topic": Examples.model_validate(
+        {
+            "match": {"tool": "web_extract", "arguments": {"urls": ["https://linux.do/t/1"]}},
+            "no_match": {"tool": "web_extract", "arguments": {"urls": ["https://linux.do/t/1.json"]}},
+        }
+    ),
+    "policy-edit": Examples.model_validate(
+        {"match": "touch $HERMES_HOME/memory_policy.yaml", "no_match": "cat $HERMES_HOME/memory_policy.yaml"}
+    ),
+    "media-in-message": Examples.model_validate(
+        {
+            "match": {"tool": "send_message", "arguments": {"message": "MEDIA:a.pdf"}},
+            "no_match": {"tool": "send_message", "arguments": {"message": "a.pdf"}},
+        }
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -31,7 +52,9 @@ def try_examples(core: Core) -> list[Trial]:
     policies = core.service(Policies)
     rules, trials = policies.current().rules, []
     for each in rules.rules:
-        for must_match, examples in ((True, each.rule.examples.match), (False, each.rule.examples.no_match)):
+        # What the user has changed may rightly give another verdict, so it is tried on their examples alone.
+        known = _SELF_TEST.get(each.name, Examples()) if each.source == "default" else each.rule.examples
+        for must_match, examples in ((True, known.match), (False, known.no_match)):
             for example in examples if each.rule.enabled else ():
                 given = ToolCall(example.tool, example.arguments, folder="/example/project")
                 call = Call(given, policies.variables)
@@ -53,5 +76,5 @@ def check_gate(core: Core, language: Language) -> Health:
     if flaws:
         return Health("degraded", "\n".join(flaws[:10]), str(Command("gate test")))
     count = sum(each.rule.enabled for each in policy.rules.rules)
-    detail = (f"{count} rules; their {len(trials)} examples hold", f"{count} 条规则，{len(trials)} 个示例全部通过")
+    detail = (f"{count} rules; {len(trials)} examples hold", f"{count} 条规则，{len(trials)} 个示例全部通过")
     return Health("verified", language.pick(*detail))

@@ -51,8 +51,8 @@ _KINDS = {
 }
 _USAGE = (
     "Give a command, a site, a path or a tool: `/mem never git push`, `/mem never example.com`, "
-    "`/mem never ~/.ssh`, `/mem never tool cronjob`. Add `because` and a reason or a memory's URI.",
-    "请给出命令、网站、路径或工具：`/mem never git push`、`/mem never example.com`、`/mem never ~/.ssh`、"
+    "`/mem never ~/photos`, `/mem never tool cronjob`. Add `because` and a reason or a memory's URI.",
+    "请给出命令、网站、路径或工具：`/mem never git push`、`/mem never example.com`、`/mem never ~/photos`、"
     "`/mem never tool cronjob`。可以加上“因为”和理由或某条记忆的 URI。",
 )
 _SITE_USAGE = (

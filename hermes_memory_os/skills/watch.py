@@ -8,7 +8,6 @@ import time
 import weakref
 from collections.abc import Mapping
 from contextlib import suppress
-from pathlib import Path
 from typing import NamedTuple
 
 # A file's time moves in ticks, so a second change within one could leave its stamp as it was.
@@ -17,7 +16,6 @@ _TICK_NS = 20_000_000
 _FEW = 200
 # On any other, such as NFS or a folder shared with a virtual machine, a file can change without this kernel knowing.
 _LOCAL = frozenset({"ext2", "ext3", "ext4", "xfs", "btrfs", "zfs", "f2fs", "tmpfs"})
-_MOUNTS = Path("/proc/self/mountinfo")
 # From <sys/inotify.h>: MODIFY, ATTRIB, CLOSE_WRITE, MOVED_FROM, MOVED_TO, CREATE, DELETE, DELETE_SELF and MOVE_SELF.
 _CHANGES = 0x2 | 0x4 | 0x8 | 0x40 | 0x80 | 0x100 | 0x200 | 0x400 | 0x800
 
@@ -80,10 +78,11 @@ class Watch:
 
 
 def _local_devices() -> set[int]:
-    devices = set()
+    import psutil
+
     with suppress(OSError):
-        for line in _MOUNTS.read_text(encoding="utf-8", errors="replace").split("\n"):
-            mount, _, kind = line.partition(" - ")
-            if kind.partition(" ")[0] in _LOCAL:
-                devices.add(os.makedev(*map(int, mount.split(" ")[2].split(":"))))
-    return devices
+        # A later mount hides an earlier one at the same place, or below it.
+        kinds = {mount.mountpoint: mount.fstype for mount in psutil.disk_partitions(all=True)}
+        places = [place for place, kind in kinds.items() if kind in _LOCAL and os.path.ismount(place)]
+        return {stamp.device for place in places if (stamp := stamp_of(place))}
+    return set()

@@ -1,5 +1,8 @@
+import pytest
+
 from hermes_memory_os.core import Core
 from hermes_memory_os.language import Language
+from hermes_memory_os.preflight import policy
 from hermes_memory_os.preflight.examples import check_gate
 
 
@@ -12,15 +15,26 @@ def test_check_judges_a_command_or_any_call_and_leaves_no_trace(cli):
 
 
 def test_a_failing_example_fails_the_test_and_doctor(cli, plain_home):
-    assert cli("gate", "test", "--json")["examples"] > 20
+    assert cli("gate", "test", "--json")["examples"] == 8
     assert check_gate(Core(plain_home), Language.EN).state == "verified"
-    policy = "rules: {mine: {command: git push, examples: {match: [git pull, git push], no_match: sudo git push}}}"
-    (plain_home / "memory_policy.yaml").write_text(policy)
+    mine = "rules: {mine: {command: git push, examples: {match: [git pull, git push], no_match: sudo git push}}}"
+    (plain_home / "memory_policy.yaml").write_text(mine)
     assert cli("gate", "test", code=1).splitlines()[:2] == [
         "mine: should match terminal: git pull",
         "mine: should not match terminal: sudo git push",
     ]
     assert check_gate(Core(plain_home), Language.EN).state == "degraded"
+
+
+@pytest.mark.parametrize("rule", ["force-push", "linux-do-topic", "policy-edit", "media-in-message"])
+def test_doctor_fails_on_a_default_rule_that_matches_nothing_unless_the_user_made_it_so(plain_home, monkeypatch, rule):
+    damaged = policy._defaults() | {rule: {"tools": "no_such_tool"}}
+    monkeypatch.setattr(policy, "_defaults", lambda: damaged)
+    health = check_gate(Core(plain_home), Language.EN)
+    assert (health.state, health.detail.partition(": should match")[0]) == ("degraded", rule)
+
+    (plain_home / "memory_policy.yaml").write_text(f"rules: {{{rule}: {{tools: another_tool}}}}")
+    assert check_gate(Core(plain_home), Language.EN).state == "verified"
 
 
 def test_rules_lists_each_with_its_state_and_reports_a_broken_file(cli, plain_home):

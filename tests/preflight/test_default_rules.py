@@ -5,6 +5,7 @@ import pytest
 
 from hermes_memory_os import Scope
 from hermes_memory_os.preflight.examples import try_examples
+from hermes_memory_os.preflight.policy import Policies
 
 MEMBER = Scope.direct("telegram", "2")
 
@@ -14,9 +15,13 @@ def wrong(gate, decision, commands):
 
 
 def test_every_default_rule_has_examples_of_both_kinds_and_they_hold(gate):
+    gate.write(Path(__file__).with_name("default_examples.yaml").read_bytes())
     trials = try_examples(gate.core)
     assert [trial for trial in trials if not trial.passed] == []
-    assert len({(trial.rule, trial.must_match) for trial in trials}) == 7 * 2
+    assert (
+        len({(trial.rule, trial.must_match) for trial in trials})
+        == len(gate.core.service(Policies).current().rules.rules) * 2
+    )
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,9 @@ import os
 import shutil
 import sys
 import time
+from types import SimpleNamespace
 
+import psutil
 import pytest
 
 from hermes_memory_os.skills import library, watch
@@ -102,9 +104,9 @@ def test_only_files_on_a_local_disk_are_left_to_the_kernel(tmp_path, monkeypatch
     paths = [tmp_path / str(number) for number in range(201)]
     for path in paths:
         path.touch()
-    device, mounts = tmp_path.stat().st_dev, tmp_path / "mounts"
-    mounts.write_text(f"29 1 {os.major(device)}:{os.minor(device)} / / rw shared:1 - {kind} /dev/disk rw\n")
-    monkeypatch.setattr(watch, "_MOUNTS", mounts)
+    place = next(str(folder) for folder in (tmp_path, *tmp_path.parents) if folder.is_mount())
+    mounts = [SimpleNamespace(mountpoint=place, fstype=fstype) for fstype in ("xfs", kind)]  # the last is on top
+    monkeypatch.setattr(psutil, "disk_partitions", lambda all: mounts)
     stamp_of, looks = watch.stamp_of, []
     watching = watch.Watch({str(path): stamp_of(str(path)) for path in paths})
     monkeypatch.setattr(watch, "stamp_of", lambda path: looks.append(path) or stamp_of(path))
