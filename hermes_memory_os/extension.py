@@ -143,7 +143,7 @@ def strictest(verdicts: Iterable[Verdict]) -> Verdict:
 
 @dataclass(frozen=True)
 class Health:
-    state: Literal["verified", "degraded", "off"]
+    state: Literal["verified", "untried", "degraded", "off"]  # `untried` is in place, and has had no occasion to work
     detail: str
     fix: str = ""
 

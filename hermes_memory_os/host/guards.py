@@ -55,10 +55,6 @@ def guard(
     return Guard(lets_through, withhold)
 
 
-# For a wrap whose target cannot say no. Once it has failed it is no longer up, and our hooks withhold what it guards.
-BY_OUR_HOOKS = Guard(lambda _: True, _raise)
-
-
 def is_up(name: str) -> bool:
     """A wrap that is turned off counts as broken: no setting opens one person's data to another."""
     return all(_holds(wrap) for wrap in wrapping.table() if wrap.name == name)
@@ -66,9 +62,20 @@ def is_up(name: str) -> bool:
 
 def _holds(wrap: Wrap) -> bool:
     status = wrapping.status(wrap)
-    if status.stand_in and status.stand_in.failure and wrap.guard is BY_OUR_HOOKS:
+    if status.stand_in and status.stand_in.failures and wrap.guard and wrap.guard.stays_down:
         return False
     return status.state in ("active", "not needed")
+
+
+def withheld_from_all(what: tuple[str, str], wrap: str) -> MemoryOSError:
+    """For what holds everyone's words, which the owner may not read either."""
+    return MemoryOSError(
+        "withheld",
+        f"Nobody can use {what[0]} for now, because the part that keeps people apart there (wrap `{wrap}`) is not "
+        f"working. Nothing was read or changed. The owner can run `{DOCTOR}`.",
+        f"目前任何人都无法使用{what[1]}，因为隔离各人内容的部分（`{wrap}`）没有生效。"
+        f"未读取或更改任何内容。所有者可以运行 `{DOCTOR}`。",
+    )
 
 
 def withheld(what: tuple[str, str], wrap: str) -> MemoryOSError:

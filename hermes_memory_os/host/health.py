@@ -1,14 +1,13 @@
 """The checks of ``doctor`` that need Hermes itself. They load plugins as any ``hermes`` command does."""
 
 from functools import partial
-from importlib.metadata import version
 
 from hermes_memory_os.core import Core, all_tools
 from hermes_memory_os.errors import UPGRADE
 from hermes_memory_os.extension import Check, Health
-from hermes_memory_os.host import approval, shim, surroundings, wrapping
-from hermes_memory_os.host.hermes import resolve
-from hermes_memory_os.host.wrap import Wrap
+from hermes_memory_os.host import approval, surroundings, wrap_health
+from hermes_memory_os.host.hermes import resolve, version
+from hermes_memory_os.host.wrap_record import Notes
 from hermes_memory_os.installation import Command
 from hermes_memory_os.language import Language
 from hermes_memory_os.profile import lookup
@@ -16,18 +15,15 @@ from hermes_memory_os.profile import lookup
 _SETUP = Command("setup")
 
 
-def checks(core: Core) -> list[Check]:
-    parts: dict[str, list[Wrap]] = {}
-    for wrap in wrapping.table():
-        parts.setdefault(wrap.name, []).append(wrap)
+def checks(core: Core, toured: Notes | None = None) -> list[Check]:
+    """`toured` is how the wraps did under ``doctor --live``."""
     return [
         *surroundings.checks(core.home),
         Check("plugin", _plugin),
         Check("tools", partial(_tools, core)),
         Check("api_mode", partial(_api_mode, core)),
         Check("approval", _approval),
-        Check(f"wrap {shim.NAME}", _shim),
-        *(Check(f"wrap {name}", partial(_wrap, wraps)) for name, wraps in parts.items()),
+        *wrap_health.checks(core.home, toured),
     ]
 
 
@@ -38,7 +34,7 @@ def _registered() -> list[str]:
 
 
 def _plugin(language: Language) -> Health:
-    hermes = f"Hermes {version('hermes-agent')}"
+    hermes = f"Hermes {version()}"
     if len(_registered()) == len(all_tools()):
         return Health("verified", language.pick(f"{hermes} loads the plugin", f"{hermes} 已加载插件"))
     return Health(
@@ -74,29 +70,3 @@ def _approval(language: Language) -> Health:
         detail_zh = f"需要询问的规则会改为阻止：此 Hermes 没有 {names}"
         return Health("degraded", language.pick(detail, detail_zh), language.pick(*UPGRADE))
     return Health("verified", language.pick("Hermes has the prompt that rules ask with", "规则询问所用的确认提示可用"))
-
-
-def _shim(language: Language) -> Health:
-    if not shim.is_wanted():
-        return _turned_off(shim.NAME, language)
-    registered = _registered()
-    if set(registered) & set(shim.core_tools()):
-        return Health("verified", language.pick("active", "已生效"))
-    return Health("off", language.pick("no tool of ours is turned on", "没有启用任何本插件的工具"), str(_SETUP))
-
-
-def _wrap(parts: list[Wrap], language: Language) -> Health:
-    statuses = {status.state: status for status in map(wrapping.status, parts)}
-    if failed := statuses.get("failed"):
-        fix = language.pick(*UPGRADE)
-        return Health("degraded", language.pick("failed: ", "失败：") + failed.reason, fix)
-    if "off" in statuses:
-        return _turned_off(parts[0].name, language)
-    if "active" in statuses:
-        return Health("verified", language.pick("active", "已生效"))
-    return Health("off", language.pick("not needed", "不需要"))
-
-
-def _turned_off(name: str, language: Language) -> Health:
-    detail = language.pick("turned off in config.yaml", "已在 config.yaml 中关闭")
-    return Health("off", detail, f"memory_os.wraps.{name}: true")

@@ -107,10 +107,16 @@ def serving(core: Core) -> Iterator[None]:
             "This needs Hermes Agent, which is not installed in this Python. Run it as `hermes memory-os ...`.",
             "此功能需要 Hermes Agent，但当前 Python 中没有安装。请改用 `hermes memory-os ...` 运行。",
         )
-    token = resolve("hermes_constants", "set_hermes_home_override")(core.home)
-    try:
+    with in_profile(core.home):
         if not _cores:  # a running Hermes has done this itself
             _start_up(core.home)
+        yield
+
+
+@contextmanager
+def in_profile(profile: Path) -> Iterator[None]:
+    token = resolve("hermes_constants", "set_hermes_home_override")(profile)
+    try:
         yield
     finally:
         resolve("hermes_constants", "reset_hermes_home_override")(token)

@@ -26,5 +26,9 @@ def enables_us(home: Path) -> bool:
     return bool(_loaded_for) and not hermes.at_least(0, 20)
 
 
+def wants(home: Path, wrap: str) -> bool:
+    return enables_us(home) and not turns_off(home, wrap)
+
+
 def turns_off(home: Path, wrap: str) -> bool:
     return lookup(config_or_empty(home), "memory_os", "wraps", wrap) is False

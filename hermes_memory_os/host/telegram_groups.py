@@ -4,17 +4,18 @@ The adapter's class is in another module in each Hermes version, so the methods 
 """
 
 import asyncio
+from collections.abc import Callable
 from contextvars import ContextVar
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from hermes_memory_os.core import Core
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.host import hermes
-from hermes_memory_os.host.adapter_calls import conversation_key, is_authorised
+from hermes_memory_os.host.adapter_calls import changed, conversation_key, is_authorised, profile_of
 from hermes_memory_os.host.boundary import attempt, log
 from hermes_memory_os.host.identity import holding
+from hermes_memory_os.host.wrap import Call, Guard
 from hermes_memory_os.people.chats import workspace_type, workspace_user
 from hermes_memory_os.people.telegram import TelegramSettings, Window, telegram_settings
 
@@ -28,7 +29,8 @@ _SECONDS = 5
 _no_mention_needed: ContextVar[bool] = ContextVar("memory_os_no_mention_needed", default=False)
 _private: ContextVar[bool] = ContextVar("memory_os_in_workspace", default=False)
 
-_extended: dict[Path, "Groups"] = {}  # the latest of each profile
+# The latest adapter of each profile that has a bot, by the home and the name under which Hermes made it.
+_extended: dict[tuple[Path, str | None], "Groups"] = {}
 
 
 def missing_from(adapter: Any) -> list[str]:
@@ -38,37 +40,72 @@ def missing_from(adapter: Any) -> list[str]:
 
 def is_still_private(core: Core, chat: str) -> bool:
     """For another thread than the gateway's. False where no gateway runs to ask."""
-    if (groups := _extended.get(core.home)) is None or not groups.loop.is_running():
+    groups = next((groups for groups in list(_extended.values()) if groups.profile_of(chat) == core.home), None)
+    if groups is None or not groups.loop.is_running():
         return False
-    asked = asyncio.run_coroutine_threadsafe(groups.holds_one_person(chat), groups.loop)
+    asked = asyncio.run_coroutine_threadsafe(groups.holds_one_person(chat, _settings(core.home)), groups.loop)
     return attempt("counting a group's members", lambda: asked.result(2 * _SECONDS)) is True
+
+
+def _settings(home: Path) -> TelegramSettings:
+    with hermes.in_profile(home):
+        found = attempt("Telegram settings", lambda: telegram_settings(hermes.core().config))
+    return TelegramSettings() if isinstance(found, MemoryOSError) else found
+
+
+def _unless_no_mention_needed(call: Call) -> Any:
+    return not _no_mention_needed.get() and call.proceed()
+
+
+def _mark_workspace(call: Call) -> Any:
+    event = call.proceed()
+    if _private.get():
+        event.source.chat_type = workspace_type(event.source.user_id)
+    return event
+
+
+def _is_safe_anywhere(call: Call) -> bool:
+    """A workspace may have gained members since it asked for the background work that this event reports."""
+    return not (call["event"].internal and workspace_user(call["event"].source.chat_type))
 
 
 class Groups:
     def __init__(self, adapter: Any) -> None:
-        self.core = hermes.core()
+        if missing := missing_from(adapter):
+            raise AttributeError(f"this Hermes' Telegram adapter has no {', '.join(missing)}")
         self.loop = asyncio.get_running_loop()
+        self._home = hermes.home()
         self._adapter = adapter
-        self._stock = {name: getattr(adapter, name) for name in _METHODS}
         self._window = Window()
         self._were_private: set[str] = set()
 
-    def install(self) -> None:
-        for name in _HANDLERS:
-            setattr(self._adapter, name, self._handler(self._stock[name]))
+    def install(self, extend: Callable[..., None]) -> None:
+        """`extend` wraps one of the adapter's methods. Chats become workspaces only once the last is in."""
+        guard = Guard(_is_safe_anywhere, withhold=lambda _: None)
+        extend("handle_message", around=self._handle_event, parameters=("event",), profile=self._of_event, guard=guard)
+        extend("_build_message_event", around=_mark_workspace, parameters=())
         for name in _SWITCHES:
-            setattr(self._adapter, name, lambda stock=self._stock[name]: not _no_mention_needed.get() and stock())
-        self._adapter._build_message_event = self._build_event
-        self._adapter.handle_message = self._handle_event
-        _extended[self.core.home] = self
+            extend(name, around=_unless_no_mention_needed, parameters=())
+        for name in _HANDLERS:
+            extend(name, around=self._handle_update, parameters=("update",), profile=self._of_update)
+        _extended[self._home, getattr(self._adapter, "_owner_profile", None)] = self
 
-    def _settings(self) -> TelegramSettings:
-        found = attempt("Telegram settings", lambda: telegram_settings(self.core.config))
-        return TelegramSettings() if isinstance(found, MemoryOSError) else found
+    def profile_of(self, chat: str, user: str | None = None, topic: str | None = None) -> Path:
+        source = self._adapter.build_source(chat_id=chat, chat_type="group", user_id=user, thread_id=topic)
+        return profile_of(self._adapter, source) or self._home
 
-    async def holds_one_person(self, chat: str) -> bool | None:
+    def _of_event(self, call: Call) -> Path:
+        return profile_of(self._adapter, call["event"].source) or self._home
+
+    def _of_update(self, call: Call) -> Path:
+        if not (message := call["update"].effective_message) or not message.from_user:
+            return self._home
+        topic = str(message.message_thread_id) if message.is_topic_message else None
+        return self.profile_of(str(message.chat.id), str(message.from_user.id), topic)
+
+    async def holds_one_person(self, chat: str, settings: TelegramSettings) -> bool | None:
         """Asked of Telegram every time; None if it does not say."""
-        if not self._settings().may_be_workspace(chat):
+        if not settings.may_be_workspace(chat):
             return False
         asking = asyncio.wait_for(self._adapter._bot.get_chat_member_count(int(chat)), _SECONDS)
         (count,) = await asyncio.gather(asking, return_exceptions=True)
@@ -77,27 +114,24 @@ class Groups:
             return None
         return bool(count == 2)
 
-    def _handler(self, stock: Any) -> Any:
-        async def handle(update: Any, context: Any) -> Any:
-            message = update.effective_message
-            if not (message and message.from_user and message.chat.type in ("group", "supergroup")):
-                return await stock(update, context)
-            chat, settings = str(message.chat.id), self._settings()
-            # Anyone can read a group that has a public name, without joining it.
-            may_be = settings.may_be_workspace(chat) and not message.chat.username and self._allowed(message, "dm")
-            private = await self.holds_one_person(chat) if may_be else False
-            if private:
-                self._were_private.add(chat)
-            elif may_be and private is False:
-                self._were_private.discard(chat)
-            # When Telegram does not answer, the person is still heard, but as in a room.
-            heard = private is not False and chat in self._were_private
-            with holding(_private, bool(private)), holding(_no_mention_needed, heard):
-                if settings.history_backfill:
-                    attempt("context window", lambda: self._overhear(message, settings))
-                return await stock(update, context)
-
-        return handle
+    async def _handle_update(self, call: Call) -> Any:
+        message = call["update"].effective_message
+        if not (message and message.from_user and message.chat.type in ("group", "supergroup")):
+            return await call.proceed_async()
+        chat, settings = str(message.chat.id), _settings(self._of_update(call))
+        # Anyone can read a group that has a public name, without joining it.
+        may_be = settings.may_be_workspace(chat) and not message.chat.username and self._allowed(message, "dm")
+        private = await self.holds_one_person(chat, settings) if may_be else False
+        if private:
+            self._were_private.add(chat)
+        elif may_be and private is False:
+            self._were_private.discard(chat)
+        # When Telegram does not answer, the person is still heard, but as in a room.
+        heard = private is not False and chat in self._were_private
+        with holding(_private, bool(private)), holding(_no_mention_needed, heard):
+            if settings.history_backfill:
+                attempt("context window", lambda: self._overhear(message, settings))
+            return await call.proceed_async()
 
     def _allowed(self, message: Any, chat_type: str) -> bool:
         user = str(message.from_user.id)
@@ -115,25 +149,20 @@ class Groups:
         if self._allowed(message, "group") and not self._adapter._should_observe_unmentioned_group_message(message):
             self._window.add(_place_of(message), message.from_user.full_name, text, keep=settings.context_cache_limit)
 
-    def _build_event(self, *arguments: Any, **keywords: Any) -> Any:
-        event = self._stock["_build_message_event"](*arguments, **keywords)
-        if _private.get():
-            event.source.chat_type = workspace_type(event.source.user_id)
-        return event
-
-    async def _handle_event(self, event: Any) -> None:
+    async def _handle_event(self, call: Call) -> Any:
+        event, settings = call["event"], _settings(self._of_event(call))
         source = event.source
         if user := workspace_user(source.chat_type):
             # The result of background work, which may come long after the message that asked for it.
-            if event.internal and not await self.holds_one_person(source.chat_id):
-                event.source = replace(source, chat_type="dm", chat_id=user, user_id=user, thread_id=None)
+            if event.internal and not await self.holds_one_person(source.chat_id, settings):
+                event.source = changed(source, chat_type="dm", chat_id=user, user_id=user, thread_id=None)
                 event.message_id = None
         elif source.chat_type == "group" and event.raw_message and not event.is_command():
-            attempt("context window", lambda: self._add_window(event))
-        await self._stock["handle_message"](event)
+            self._add_window(event, settings)
+        return await call.proceed_async()
 
-    def _add_window(self, event: Any) -> None:
-        if (settings := self._settings()).history_backfill and is_authorised(self._adapter, event.source):
+    def _add_window(self, event: Any, settings: TelegramSettings) -> None:
+        if settings.history_backfill and is_authorised(self._adapter, event.source):
             conversation = conversation_key(self._adapter, event.source)
             lines = self._window.take(_place_of(event.raw_message), conversation, limit=settings.history_backfill_limit)
             event.channel_context = "\n\n".join(filter(None, (event.channel_context, lines))) or None

@@ -40,7 +40,8 @@ class Call:
     @property
     def receiver(self) -> Any:
         """The object or class whose method this is."""
-        return self._arguments[0]
+        function = self._target.function
+        return function.__self__ if inspect.ismethod(function) else self._arguments[0]
 
     def takes(self, name: str) -> bool:
         return name in self._target.parameters
@@ -102,10 +103,16 @@ class Guard:
 
     lets_through: Callable[[Call], bool]  # whether this caller may have Hermes' function as it is
     withhold: Callable[[MemoryOSError], Any]  # from the reason to what anyone else gets; it may raise
+    # For a target that cannot say no to a person. After one failure, our hooks withhold what it guards.
+    stays_down: bool = False
 
 
 def current_profile(_: Call) -> Path | None:
     return hermes.home()
+
+
+def any_profile(_: Call) -> None:
+    """For a call that is made outside every profile, such as on a bare thread."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -118,5 +125,5 @@ class Wrap:
     around: Callable[[Call], Any]  # our part; a coroutine function exactly if the target is one
     guard: Guard | None = None
     needed: Callable[[], bool] = lambda: True  # false where Hermes does the job; asked once, and to be kept cheap
-    # The home of the profile that a call is for. None if only our part can tell, which must then ask `profiles`.
+    # The home of the profile that a call is for. If that gives None, our part runs and must ask `profiles` itself.
     profile: Callable[[Call], Path | None] = current_profile

@@ -3,6 +3,7 @@
 import functools
 import inspect
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +11,23 @@ from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.host import hermes, profiles, wrap_record
 from hermes_memory_os.host.boundary import attempt, log, unexpected
 from hermes_memory_os.host.wrap import Call, Refusal, Target, Wrap
-from hermes_memory_os.profile import file_stamp
 
 _RUN_THE_ORIGINAL = object()
+
+
+def checked_target(wrap: Wrap, original: Any, where: str) -> Target:
+    """Raises unless our part can stand in for this function."""
+    if original is None:
+        raise MemoryOSError("wrap_failed", f"this Hermes has no {where}")
+    is_plain = inspect.isfunction(original) or inspect.ismethod(original)
+    is_generator = inspect.isgeneratorfunction(original) or inspect.isasyncgenfunction(original)
+    waits_alike = inspect.iscoroutinefunction(original) == inspect.iscoroutinefunction(wrap.around)
+    if not is_plain or is_generator or not waits_alike:
+        raise MemoryOSError("wrap_failed", f"{where} has become another kind of function")
+    target = Target(original)
+    if missing := [name for name in wrap.parameters if name not in target.parameters]:
+        raise MemoryOSError("wrap_failed", f"{where} no longer takes {', '.join(missing)}")
+    return target
 
 
 class StandIn:
@@ -21,11 +36,16 @@ class StandIn:
     def __init__(self, wrap: Wrap, target: Target) -> None:
         self.wrap = wrap
         self.target = target
-        self.failure = ""  # of the first call in which our part failed unexpectedly
-        # Changes when either file does, which voids what was noted of earlier calls.
-        files = (inspect.getfile(inspect.unwrap(function)) for function in (wrap.around, target.function))
-        self.code = repr([file_stamp(Path(file)) for file in files])
+        self.code = wrap_record.code_of(wrap, target)
+        self.failures: list[str] = []  # one for each kind of exception that our part has raised
         self._logged: set[str] = set()
+
+    def extend(self, instance: Any, method: str, **changes: Any) -> None:
+        """Wrap a method of one object just as safely, as a part of this wrap. `changes` are fields of `Wrap`."""
+        wrap = replace(self.wrap, **changes)
+        part = StandIn(wrap, checked_target(wrap, getattr(instance, method, None), f"{method} in its adapter"))
+        part.code, part.failures = self.code, self.failures
+        setattr(instance, method, part.as_function())
 
     def as_function(self) -> Callable[..., Any]:
         def run(*arguments: Any, **keywords: Any) -> Any:
@@ -53,12 +73,9 @@ class StandIn:
 
     def _acts_for(self, call: Call) -> Path | None:
         """The profile's home; None if the call is left to Hermes."""
-        home = self.wrap.profile(call)
-        if home is None:
-            home = hermes.home()
-        elif not profiles.enables_us(home):
-            return None
-        return None if profiles.turns_off(home, self.wrap.name) else home
+        if (home := self.wrap.profile(call)) is None:
+            return hermes.home()
+        return home if profiles.wants(home, self.wrap.name) else None
 
     def _behaved(self, home: Path, answer: Any) -> Any:
         if profiles.enables_us(home):
@@ -86,12 +103,14 @@ class StandIn:
         if reason.code not in self._logged:
             self._logged.add(reason.code)
             if reason is error:
-                log.warning("%s on %s failed: %s", what, self.wrap.attribute, error)
+                log.warning("%s on %s failed: %s", what, self.target.function.__name__, error)
             else:
-                log.error("%s on %s failed", what, self.wrap.attribute, exc_info=error)
+                log.error("%s on %s failed", what, self.target.function.__name__, exc_info=error)
         if reason is not error:
             # Only the type is named, because the text may quote somebody's data.
-            self.failure = self.failure or f"our part of {self.wrap.attribute} raised {type(error).__name__}"
-            if home and profiles.enables_us(home):
-                wrap_record.note(home, self.wrap, self.code, self.failure)
+            failure = f"our part of {self.target.function.__name__} raised {type(error).__name__}"
+            if failure not in self.failures:
+                self.failures.append(failure)
+            if profiles.enables_us(home := home or hermes.home()):
+                wrap_record.note(home, self.wrap, self.code, failure)
         return reason

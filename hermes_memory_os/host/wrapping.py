@@ -19,8 +19,8 @@ from hermes_memory_os.discovery import modules_of
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.host import hermes, profiles
 from hermes_memory_os.host.boundary import attempt
-from hermes_memory_os.host.wrap import Target, Wrap
-from hermes_memory_os.host.wrap_safety import StandIn
+from hermes_memory_os.host.wrap import Wrap
+from hermes_memory_os.host.wrap_safety import StandIn, checked_target
 
 _MARK = "_memory_os_wraps"  # on a replacement: the wraps that it holds
 # `targets()`, written by scripts/generate.py, so that loading us need not import the wraps.
@@ -71,6 +71,12 @@ def status(wrap: Wrap) -> Status:
     if found.state == "active" and wrap.guard and (name := _unwrapped_copy(wrap, len(sys.modules))):
         return Status("failed", f"Hermes loaded {wrap.module} under another name, {name}")
     return found
+
+
+def extend(wrap: Wrap, instance: Any, method: str, **changes: Any) -> None:
+    """For an active wrap that finds objects whose class cannot be named. See `StandIn.extend`."""
+    if stand_in := _statuses[wrap].stand_in:
+        stand_in.extend(instance, method, **changes)
 
 
 @functools.cache
@@ -140,10 +146,12 @@ def _replace(wrap: Wrap, module: Any) -> StandIn:
     owner, name = _place(wrap, module)
     declared = _declared(wrap, module)
     original = _function_of(declared)
-    stand_in = StandIn(wrap, _checked(wrap, original))
+    stand_in = StandIn(wrap, checked_target(wrap, original, f"{wrap.attribute} in {wrap.module}"))
     replacement = stand_in.as_function()
     setattr(replacement, _MARK, (*getattr(original, _MARK, ()), wrap))
     if owner is not module:
+        if inspect.ismethod(original):  # of another object, so it must not be given this one
+            declared = staticmethod(original)
         setattr(owner, name, replacement if declared is original else type(declared)(replacement))
         return stand_in
     # The function may live in another module, or have been imported by name.
@@ -151,22 +159,6 @@ def _replace(wrap: Wrap, module: Any) -> StandIn:
         if vars(holder).get(name) is original:
             setattr(holder, name, replacement)
     return stand_in
-
-
-def _checked(wrap: Wrap, original: Any) -> Target:
-    """Raises unless our part can stand in for this function."""
-    where = f"{wrap.attribute} in {wrap.module}"
-    if original is None:
-        raise MemoryOSError("wrap_failed", f"this Hermes has no {where}")
-    is_plain = inspect.isfunction(original) or (inspect.ismethod(original) and "." not in wrap.attribute)
-    is_generator = inspect.isgeneratorfunction(original) or inspect.isasyncgenfunction(original)
-    waits_alike = inspect.iscoroutinefunction(original) == inspect.iscoroutinefunction(wrap.around)
-    if not is_plain or is_generator or not waits_alike:
-        raise MemoryOSError("wrap_failed", f"{where} has become another kind of function")
-    target = Target(original)
-    if missing := [name for name in wrap.parameters if name not in target.parameters]:
-        raise MemoryOSError("wrap_failed", f"{where} no longer takes {', '.join(missing)}")
-    return target
 
 
 def _place(wrap: Wrap, module: Any) -> tuple[Any, str]:

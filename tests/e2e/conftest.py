@@ -28,11 +28,14 @@ def pytest_generate_tests(metafunc):
 
 def pytest_collection_modifyitems(config, items):
     newest = (config.getoption("hermes") or NEWEST).split(",")[-1]
-    items[:] = [
-        item
-        for item in items
-        if not item.get_closest_marker("newest_hermes") or item.callspec.params["install"] == newest
-    ]
+
+    def applies(item):
+        if item.get_closest_marker("newest_hermes") and item.callspec.params["install"] != newest:
+            return False
+        since = item.get_closest_marker("since_hermes")
+        return not since or installs.Install(item.callspec.params["install"], None).at_least(since.args[0])
+
+    items[:] = filter(applies, items)
 
 
 @pytest.fixture(scope="module")

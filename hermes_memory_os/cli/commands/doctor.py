@@ -15,7 +15,7 @@ from hermes_memory_os.language import Language
 if TYPE_CHECKING:
     from hermes_memory_os.extension import Health
 
-_STATES_ZH = {"verified": "已验证", "degraded": "有问题", "off": "已关闭"}
+_STATES_ZH = {"verified": "已验证", "untried": "未试用", "degraded": "有问题", "off": "已关闭"}
 
 
 def register(commands: Commands) -> None:

@@ -4,7 +4,7 @@ from typing import Any
 
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.host import guards, hermes, identity, notices
-from hermes_memory_os.host.adapter_calls import command_of, is_shared
+from hermes_memory_os.host.adapter_calls import adapter_of, admits, command_of, is_shared
 from hermes_memory_os.host.boundary import attempt, attempt_within
 from hermes_memory_os.host.messages import text_of
 from hermes_memory_os.scope import LOCAL_SURFACES, OWNER, Scope
@@ -29,18 +29,25 @@ def register(ctx: Any) -> None:
 
 
 def _before_call(tool_name: str = "", task_id: str = "", **_: Any) -> dict[str, str] | None:
-    def check() -> None:
-        wrap, what = _GUARD_OF_TOOL[canonical(tool_name)]
-        if guards.has_owners_files(scope := identity.scope_of_task(task_id)):
-            return
-        if not guards.is_up(wrap):
-            raise guards.withheld(what, wrap)
-        # The wraps go by the context, which only this one sets where hooks get a copy of it (Hermes after 0.19).
-        if identity.current() != scope:
-            raise guards.withheld(what, "agents")
-
-    refusal = attempt("checking a tool call", check) if canonical(tool_name) in _GUARD_OF_TOOL else None
+    tool = canonical(tool_name)
+    refusal = attempt("checking a tool call", lambda: _check_call(tool, task_id)) if tool in _GUARD_OF_TOOL else None
     return {"action": "block", "message": str(refusal)} if refusal else None
+
+
+def _check_call(tool: str, task_id: str) -> None:
+    wrap, what = _GUARD_OF_TOOL[tool]
+    scope = identity.scope_of_task(task_id)
+    if tool == "memory":
+        is_open_to, withheld = guards.has_owners_files, guards.withheld
+    else:  # it holds everyone's words
+        is_open_to, withheld = guards.is_sole_user, guards.withheld_from_all
+    if is_open_to(scope):
+        return
+    if not guards.is_up(wrap):
+        raise withheld(what, wrap)
+    # The wraps go by the context, which only this one sets where hooks get a copy of it (Hermes after 0.19).
+    if identity.current() != scope:
+        raise withheld(what, "agents")
 
 
 def _before_message(event: Any = None, gateway: Any = None, **_: Any) -> dict[str, str] | None:
@@ -52,38 +59,33 @@ def _before_message(event: Any = None, gateway: Any = None, **_: Any) -> dict[st
 
 
 def _check_message(event: Any, gateway: Any) -> None:
-    if guards.has_owners_files(scope := identity.current()):
+    scope, command = identity.current(), command_of(event)
+    if command in ("resume", "sessions") and not guards.is_sole_user(scope) and not guards.is_up("resume"):
+        raise guards.withheld_from_all((f"/{command}", f" /{command}"), "resume")
+    if guards.has_owners_files(scope):
         return
     from hermes_memory_os.people.files import REFERENCE
     from hermes_memory_os.people.roles import check_command
 
-    check_command(hermes.core(), scope, command := command_of(event))
-    needed = {"attachments": _CHAT}
-    if command in ("resume", "sessions"):
-        needed["resume"] = (f"/{command}", f" /{command}")
+    check_command(hermes.core(), scope, command)
+    needed = {"attachments": _CHAT, "agents": _CHAT}
     if REFERENCE.search(event.text or ""):
         needed["references"] = ("@ references", " @ 引用")
-    if not guards.is_up("agents"):  # nothing else can keep the owner's notes out of a new agent
-        needed |= dict.fromkeys(("memory_files", "memory_provider"), _CHAT)
-    if scope.audience == "room" and not guards.is_up("speakers") and is_shared(_adapter(event, gateway), event.source):
+    in_unguarded_room = scope.audience == "room" and not guards.is_up("speakers")
+    if in_unguarded_room and is_shared(adapter_of(gateway, event.source), event.source):
         needed["speakers"] = ("a conversation that several people share", "多人共用的对话")
     for wrap, what in needed.items():
         if not guards.is_up(wrap):
             raise guards.withheld(what, wrap)
 
 
-def _adapter(event: Any, gateway: Any) -> Any:
-    by_profile = getattr(gateway, "_adapter_for_source", None)
-    return by_profile(event.source) if by_profile else gateway.adapters[event.source.platform]
-
-
 def _reply(event: Any, gateway: Any, refusal: MemoryOSError) -> None:
     import asyncio
 
     source, text = event.source, refusal.in_language(hermes.language(event.text or ""))
-    if gateway._is_user_authorized(source):  # Hermes asks only after this hook
+    if admits(gateway, source):  # Hermes asks only after this hook
         place = gateway._thread_metadata_for_source(source, event.message_id)
-        task = asyncio.create_task(_adapter(event, gateway).send(source.chat_id, text, metadata=place))
+        task = asyncio.create_task(adapter_of(gateway, event.source).send(source.chat_id, text, metadata=place))
         _replies.add(task)
         task.add_done_callback(_replies.discard)
 

@@ -9,10 +9,17 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from hermes_memory_os.host import guards, hermes, identity
-from hermes_memory_os.host.adapter_calls import command_of, conversation_key, is_authorised, is_shared, without_sender
+from hermes_memory_os.host import guards, hermes, identity, wrapping
+from hermes_memory_os.host.adapter_calls import (
+    command_of,
+    conversation_key,
+    is_authorised,
+    is_shared,
+    profile_of_event,
+    without_sender,
+)
 from hermes_memory_os.host.boundary import attempt
-from hermes_memory_os.host.wrap import Call, Wrap
+from hermes_memory_os.host.wrap import Call, Guard, Wrap, any_profile
 from hermes_memory_os.scope import Scope
 
 _BASE = "gateway.platforms.base"
@@ -82,12 +89,12 @@ def _floor(adapter: Any, key: str) -> _Floor:
 
 async def _one_at_a_time(call: Call) -> None:
     adapter, event = call.receiver, call["event"]
-    scope = identity.scope_of_source(event.source)
+    scope = _sender(call)
     shared = scope.audience == "room" and is_shared(adapter, event.source)
     if shared and event.internal:
         # Hermes puts the result of anyone's background work under the name of the conversation's first speaker.
         event.source = without_sender(event.source)
-        scope = identity.scope_of_source(event.source)
+        scope = _sender(call)
 
     async def enter() -> None:
         with identity.acting_as(scope):
@@ -96,7 +103,7 @@ async def _one_at_a_time(call: Call) -> None:
     if not shared:
         return await enter()
     floor = _floor(adapter, conversation_key(adapter, event.source))
-    if floor.is_running() and _cannot_wait(event, scope):
+    if floor.is_running() and _cannot_wait(call, scope):
         return await enter()
     # A stranger's message goes nowhere, and must not fill the queue.
     if event.internal or not floor.is_busy() or is_authorised(adapter, event.source):
@@ -104,43 +111,59 @@ async def _one_at_a_time(call: Call) -> None:
     return None
 
 
-def _cannot_wait(event: Any, scope: Scope) -> bool:
+def _cannot_wait(call: Call, scope: Scope) -> bool:
     from hermes_memory_os.people.roles import has_owners_rights
 
-    if (command := command_of(event)) == "approve":
-        return attempt("identity", lambda: has_owners_rights(hermes.core(), scope)) is True
+    if (command := command_of(call["event"])) == "approve":
+        with hermes.in_profile(profile_of_event(call)):
+            return attempt("identity", lambda: has_owners_rights(hermes.core(), scope)) is True
     return command in _AT_ONCE
 
 
-def _batch_by_speaker(call: Call) -> Any:
-    def with_speaker(key_of: Any) -> Any:
-        return lambda event, *rest, **keywords: f"{key_of(event, *rest, **keywords)}:{event.source.user_id}"
+def _disturbs_nobody(call: Call) -> bool:
+    """Such a message reaches our hooks, which withhold a shared conversation. Any other might join a running turn."""
+    source = call["event"].source
+    return source.chat_type == "dm" or not call.receiver._active_sessions or guards.has_owners_files(_sender(call))
 
+
+def _sender(call: Call) -> Scope:
+    with hermes.in_profile(profile_of_event(call)):
+        return identity.scope_of_source(call["event"].source)
+
+
+def _batch_by_speaker(call: Call) -> Any:
     identity.in_gateway.set()
     adapter = call.receiver
     for name in _BATCH_KEYS:
         if hasattr(adapter, name) and name not in vars(adapter):
-            setattr(adapter, name, with_speaker(getattr(adapter, name)))
+            wrapping.extend(
+                _BATCHES, adapter, name, around=_with_speaker, parameters=("event",), profile=profile_of_event
+            )
     return call.proceed()
 
 
-WRAPS = (
-    Wrap(
-        name="speakers",
-        purpose="In a shared topic, holds one person's message until another's turn has ended.",
-        module=_BASE,
-        attribute="BasePlatformAdapter.handle_message",
-        parameters=("event",),
-        around=_one_at_a_time,
-        guard=guards.BY_OUR_HOOKS,
-    ),
-    Wrap(
-        name="speakers",
-        purpose="Keeps each adapter from joining two people's messages that arrive together.",
-        module=_BASE,
-        attribute="BasePlatformAdapter.set_message_handler",
-        parameters=("handler",),
-        around=_batch_by_speaker,
-        guard=guards.BY_OUR_HOOKS,
-    ),
+def _with_speaker(call: Call) -> str:
+    return f"{call.proceed()}:{call['event'].source.user_id}"
+
+
+_TURNS = Wrap(
+    name="speakers",
+    purpose="In a shared topic, holds one person's message until another's turn has ended.",
+    module=_BASE,
+    attribute="BasePlatformAdapter.handle_message",
+    parameters=("event",),
+    around=_one_at_a_time,
+    guard=Guard(_disturbs_nobody, withhold=lambda _: None, stays_down=True),
+    profile=profile_of_event,
 )
+_BATCHES = Wrap(
+    name="speakers",
+    purpose="Keeps each adapter from joining two people's messages that arrive together.",
+    module=_BASE,
+    attribute="BasePlatformAdapter.set_message_handler",
+    parameters=("handler",),
+    around=_batch_by_speaker,
+    guard=Guard(lambda _: True, withhold=lambda _: None, stays_down=True),
+    profile=any_profile,
+)
+WRAPS = (_TURNS, _BATCHES)

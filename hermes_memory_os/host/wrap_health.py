@@ -1,0 +1,60 @@
+"""What ``doctor`` says of each wrap. One is verified only if Hermes has called all its parts, and they behaved."""
+
+from functools import partial
+from pathlib import Path
+
+from hermes_memory_os.errors import UPGRADE
+from hermes_memory_os.extension import Check, Health
+from hermes_memory_os.host import hermes, shim, wrap_record, wrapping
+from hermes_memory_os.host.wrap_record import BEHAVED, Notes
+from hermes_memory_os.installation import Command
+from hermes_memory_os.language import Language
+
+
+def checks(home: Path, toured: Notes | None = None) -> list[Check]:
+    names = dict.fromkeys(wrap.name for wrap in wrapping.table())
+    return [
+        Check(f"wrap {shim.NAME}", _shim),
+        *(Check(f"wrap {name}", partial(_wrap, name, home, toured or {})) for name in names),
+    ]
+
+
+def _shim(language: Language) -> Health:
+    if not shim.is_wanted():
+        return _turned_off(shim.NAME, language)
+    hermes.resolve("hermes_cli.plugins", "discover_plugins")()
+    from hermes_memory_os.core import all_tools
+
+    if all_tools().keys() & set(hermes.resolve("toolsets", "resolve_toolset")("hermes-acp")) & set(shim.core_tools()):
+        return Health(
+            "verified", language.pick("Hermes counts our tools as its own", "Hermes 已把本插件的工具算作自带工具")
+        )
+    detail = language.pick("no tool of ours is turned on", "没有启用任何本插件的工具")
+    return Health("off", detail, str(Command("setup")))
+
+
+def _wrap(name: str, home: Path, toured: Notes, language: Language) -> Health:
+    statuses = {wrap: wrapping.status(wrap) for wrap in wrapping.table() if wrap.name == name}
+    if any(status.state == "off" for status in statuses.values()):
+        return _turned_off(name, language)
+    failures = [status.reason for status in statuses.values() if status.state == "failed"]
+    active = {wrap: status.stand_in for wrap, status in statuses.items() if status.stand_in}
+    records, uncalled = (wrap_record.read(home), toured), []
+    for wrap, stand_in in active.items():
+        outcomes = {wrap_record.outcome_in(notes, wrap, stand_in.code) for notes in records} - {""}
+        failures += sorted(outcomes - {BEHAVED})
+        if not outcomes:
+            uncalled.append(wrap.attribute.rpartition(".")[2])
+    if failures:
+        return Health("degraded", language.pick("failed: ", "失败：") + "; ".join(failures), language.pick(*UPGRADE))
+    if not active:
+        return Health("off", language.pick("not needed", "不需要"))
+    if names := ", ".join(uncalled):
+        detail = f"in place; Hermes has not yet called {names}"
+        return Health("untried", language.pick(detail, f"已就位；Hermes 尚未调用 {names}"))
+    return Health("verified", language.pick("Hermes has called it, and it behaved", "Hermes 已调用，表现正常"))
+
+
+def _turned_off(name: str, language: Language) -> Health:
+    detail = language.pick("turned off in config.yaml", "已在 config.yaml 中关闭")
+    return Health("off", detail, f"memory_os.wraps.{name}: true")
