@@ -98,10 +98,11 @@ class Gateway:
         end = f"Done{next(_turns)}x"
         self.hermes.script.on(text, model_calls, then=f"{end} {saying}".strip())
         requests, calls = len(self.hermes.model.requests), len(self.telegram.calls)
-        crashes = self._crashes()
+        crashes, failures = self._crashes(), len(self.hermes.script.failures)
 
         def replied():
             assert self._crashes() == crashes, f"The turn crashed.\n{self.hermes.log('errors')}"
+            assert not self.hermes.script.failures[failures:], "A step of the script raised."
             return any(end in sent for sent in self.telegram.texts(chat, calls))
 
         self.post(chat, sender, text, topic=topic, **fields)

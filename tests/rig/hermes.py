@@ -90,11 +90,11 @@ class Hermes:
         return self._turn(message, model_calls, then, "chat", "--quiet", "--query", message, *flags)
 
     @contextmanager
-    def terminal(self):
+    def terminal(self, *flags):
         """Interactive `hermes`. Yields a function that types a line and waits for some text."""
         program = str(self.install.program("hermes"))
         options = {"encoding": "utf-8", "timeout": 90, "dimensions": (50, 200)}
-        with pexpect.spawn(program, ["chat"], env=self.environment, cwd=self.folder, **options) as screen:
+        with pexpect.spawn(program, ["chat", *flags], env=self.environment, cwd=self.folder, **options) as screen:
             screen.ptyproc.delayafterterminate = 2  # a busy machine needs longer to end it
 
             def type_line(line, until):
@@ -105,7 +105,9 @@ class Hermes:
                 screen.expect_exact(until)
                 return screen.before + until
 
-            screen.expect_exact("❯")
+            if screen.expect_exact(["❯", "Choice [default"]):  # at its first start, Hermes asks about usage metrics
+                screen.sendline()  # the default is no
+                screen.expect_exact("❯")
             yield type_line
 
     def log(self, name):

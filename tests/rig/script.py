@@ -61,6 +61,7 @@ class Script:
         self._cues = []
         self._side_tasks = []
         self.answers = []  # each text with which an agent's turn was ended
+        self.failures = []  # of steps that are functions; a wait for the reply would be in vain
 
     def on(self, cue, steps=(), then="OK"):
         """When the user message holds `cue`, take one step per request, then answer. A step may be a function of the
@@ -82,7 +83,11 @@ class Script:
         typed = without_block(request.texts("user")[-1])
         steps = next((steps for cue, steps in reversed(self._cues) if cue in typed), [Reply("OK")])
         step = steps[min(taken, len(steps) - 1)]
-        reply = step(request) if callable(step) else step
+        try:
+            reply = step(request) if callable(step) else step
+        except Exception as error:
+            self.failures.append(error)
+            raise
         if not reply.calls:
             self.answers.append(reply.text)
         return replace(reply, calls=[_as_offered(request, *asked) for asked in reply.calls])

@@ -126,11 +126,13 @@ class Rpc:
 
     def call(self, method, **parameters):
         number = next(_ids)
-        asked = {"jsonrpc": "2.0", "id": number, "method": method, "params": parameters}
-        print(json.dumps(asked), file=self._process.stdin, flush=True)
+        self.send(id=number, method=method, params=parameters)
         answer = self.until(lambda message: message.get("id") == number and "method" not in message)
         assert "error" not in answer, answer
         return answer["result"]
+
+    def send(self, **message):
+        print(json.dumps({"jsonrpc": "2.0", **message}), file=self._process.stdin, flush=True)
 
     def until(self, wanted):
         return next(message for line in self._process.stdout if wanted(message := json.loads(line)))
