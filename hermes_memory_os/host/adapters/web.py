@@ -63,7 +63,7 @@ class HermesWeb:
         if "browser" in listed(self._core.config.hermes, "agent", "disabled_toolsets"):
             return False
         return bool(
-            self._in_hermes("finding a browser", lambda: hermes.resolve(_BROWSER, "check_browser_requirements")())
+            self._in_hermes("finding a browser", lambda: _browser_part("install", "check_browser_requirements")())
         )
 
     def browse(self, url: str) -> Document:
@@ -104,7 +104,12 @@ def _visit(url: str) -> Document:
         # Some browsers run no script of ours, and give only an outline of the page.
         return Document(*_texts(opened, "url", "title", "snapshot"))
     finally:
-        hermes.resolve(_BROWSER, "cleanup_browser")(task)
+        _browser_part("lifecycle", "cleanup_browser")(task)
+
+
+def _browser_part(part: str, name: str) -> Any:
+    """Later versions of Hermes have split the browser's module into parts."""
+    return hermes.resolve(_BROWSER if hermes.has(_BROWSER, name) else f"{_BROWSER}_{part}", name)
 
 
 def _answer(service: str, text: str) -> dict[str, Any]:
