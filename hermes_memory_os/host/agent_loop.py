@@ -13,7 +13,6 @@ from typing import Any
 class AgentLoop:
     agent: Any
     task_id: str = ""  # empty until `pre_llm_call`, so also during a compaction that precedes the turn
-    terminal_prompt: Any = None  # Hermes keeps it for each thread, and a hook may run on another
     context: list[str] = field(default_factory=list)  # what we gave Hermes for the turn's user message
     context_at: int | None = None  # that message, counted from the first user message
     history_chars: int = 0

@@ -4,47 +4,52 @@ Hermes' ``approve`` directive is not used: 0.16 ignores it, and later versions g
 ``-z``. Either way the call would run with nobody asked.
 """
 
-from typing import Any, Literal
+from typing import Literal
 
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.host import agent_loop
-from hermes_memory_os.host.boundary import attempt
 from hermes_memory_os.host.hermes import has, resolve
-from hermes_memory_os.scope import Scope
+from hermes_memory_os.scope import NOBODY, Scope
 
 Answer = Literal["once", "conversation", "no", "nobody"]
 
-_SESSION = "tools.approval", "_approval_session_key"
+_SESSION_KEY = "_approval_session_key"
 _CHATS = "tools.approval", "_gateway_notify_cbs"
-_WAIT = "tools.approval", "_await_gateway_decision"
+_ASK_IN_CHAT = "tools.approval", "_await_gateway_decision"
 _PROMPT = "tools.terminal_tool", "_get_approval_callback"
+_ASK_AT_PROMPT = "tools.approval", "prompt_dangerous_approval"
+_SINGLE_QUERY = "tools.approval_context", "_is_single_query_approval_context"
 # "Always" is not kept past the conversation: the place for that is the policy file.
 _ANSWERS: dict[object, Answer] = {"once": "once", "session": "conversation", "always": "conversation"}
 
 
 def ask(scope: Scope, what: str, why: str) -> Answer:
     """Waits for as long as Hermes' own approvals do. Silence is a no."""
-    if scope.job or scope.run in ("cron", "review", "kanban"):
+    if _is_unattended(scope):
         return "nobody"
     # Not `get_current_session_key`, which falls back to the environment, where another chat's key may be.
-    chat = resolve(*_SESSION).get()
+    chat = resolve(*_session_key()).get()
     if notify := resolve(*_CHATS).get(chat):
         request = {"command": what, "description": why, "pattern_key": "memory-os", "allow_permanent": False}
-        return _ANSWERS.get(resolve(*_WAIT)(chat, notify, request).get("choice"), "no")
-    loop = agent_loop.current.get()
-    prompt = terminal_prompt() or (loop.terminal_prompt if loop else None)
-    # A subagent's prompt answers by itself.
-    if prompt is None or scope.run != "turn":
+        return _ANSWERS.get(resolve(*_ASK_IN_CHAT)(chat, notify, request).get("choice"), "no")
+    prompt = resolve(*_PROMPT)()
+    # A subagent's prompt answers by itself, and a run that we could not identify may be a subagent.
+    if prompt is None or scope.run != "turn" or scope == NOBODY:
         return "nobody"
-    return _ANSWERS.get(prompt(what, why, allow_permanent=False), "no")
-
-
-def terminal_prompt() -> Any:
-    """This thread's, or None."""
-    found = attempt("finding the approval prompt", lambda: resolve(*_PROMPT)())
-    return None if isinstance(found, MemoryOSError) else found
+    return _ANSWERS.get(resolve(*_ASK_AT_PROMPT)(what, why, allow_permanent=False, approval_callback=prompt), "no")
 
 
 def missing() -> list[str]:
     """What `ask` uses and this Hermes lacks."""
-    return [name for module, name in (_SESSION, _CHATS, _WAIT, _PROMPT) if not has(module, name)]
+    used = (_session_key(), _CHATS, _ASK_IN_CHAT, _PROMPT, _ASK_AT_PROMPT)
+    return [name for module, name in used if not has(module, name)]
+
+
+def _is_unattended(scope: Scope) -> bool:
+    """Hermes sets up a prompt for a webhook and for ``hermes chat -q`` too, but nobody sees it."""
+    if scope.job or scope.run in ("cron", "review", "kanban") or scope.platform.endswith("webhook"):
+        return True
+    return has(*_SINGLE_QUERY) and bool(resolve(*_SINGLE_QUERY)())
+
+
+def _session_key() -> tuple[str, str]:
+    moved = has("tools.approval_context", _SESSION_KEY)
+    return "tools.approval_context" if moved else "tools.approval", _SESSION_KEY

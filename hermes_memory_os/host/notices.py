@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Iterable
-from typing import Any
 
 from hermes_memory_os.host import hermes
 from hermes_memory_os.host.boundary import attempt
@@ -28,7 +27,7 @@ def tell_once(session_id: str, topic: str, text: str) -> bool:
     return True
 
 
-def append_to_reply(response_text: str = "", session_id: str = "", **_: Any) -> str | None:
+def append_to_reply(response_text: str, session_id: str) -> str | None:
     if not (notices := _waiting.pop(session_id)):
         return None
     addition = "".join(_MARK + text for text in dict.fromkeys(notices))

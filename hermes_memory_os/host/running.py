@@ -21,7 +21,7 @@ class Running:
     prompt: Prompt
 
 
-_CRON_NOTE_END = "[SILENT] and nothing more.]\n\n"
+_CRON_NOTE = "[IMPORTANT: You are running as a scheduled cron job."
 _by_task: Recent[Running] = Recent(512)
 
 
@@ -31,17 +31,19 @@ def begin(
     message: str,
     history: Sequence[Mapping[str, Any]],
     earlier: Sequence[str] = (),
+    *,
+    by_hermes: bool = False,
     **known: Any,
 ) -> Prompt:
     """`earlier` are the last user messages, and `known` the fields of `Prompt` that Hermes gives as they are."""
     from hermes_memory_os.host.said import Said, said_in  # its patterns take too long to compile in `register()`
     from hermes_memory_os.turns import Prompt
 
-    if scope.run == "cron" and _CRON_NOTE_END in message:
+    if scope.run == "cron" and _CRON_NOTE in message:
         # Skills, Hermes' note on delivery and the output of scripts come before the job's own prompt.
-        message = message.rpartition(_CRON_NOTE_END)[2].rpartition("\n```\n\n")[2]
+        message = message.rpartition(_CRON_NOTE)[2].partition("]\n\n")[2].rpartition("\n```\n\n")[2]
     has_names = scope.audience == "room" or scope.in_workspace
-    said = said_in(message, in_room=has_names) if scope.run == "turn" else Said("")
+    said = said_in(message, in_room=has_names) if scope.run == "turn" and not by_hermes else Said("")
     speaker = said.speaker or identity.name_of_speaker(scope)
     previous = [text for old in earlier if (text := said_in(old, in_room=has_names).text)] if said.text else []
     prompt = Prompt(message, history=history, said=said.text, previous=previous, speaker=speaker, **known)

@@ -15,21 +15,30 @@ _BUNDLE_REQUEST = re.compile(r"\nUser instruction: (.*?)(?:\n\n\[Loaded as part 
 # Whole prompts that Hermes writes, and a document's text, which has no mark at its end.
 _NOT_SPOKEN = re.compile(
     r"\[(?:Continuing toward |IMPORTANT: |SYSTEM: |ASYNC DELEGATION |Background process |CONTEXT (?:COMPACTION|SUMMARY)"
-    r"|Session was just handed off|Content of [^\n]*\]:\n|The user shared a location pin)"
+    r"|Session was just handed off|Content of [^\n]*\]:\n|The user shared a location pin|Attached file: "
+    r"|Goal set\]|The work looks complete, but |/(?:loop wakeup |plan — |learn\]|init\])|Heartbeat — |PRIOR CONTEXT"
+    r"|Cron delivery: |Cronjob \"|Delivered from |Your active task list |Planning state preserved|SYSTEM NOTICE"
+    r"|Context from the interrupted |Image attachment\]|Replying to[^:\n]{0,30}: \")"
+    r"|Message from 🤖 |Cronjob Response:"
     r"|Review the conversation above and |\(The user sent a message with no text content\)"
     r"|What do you see in this image\?(?:\n\n\[Image|\Z)"
 )
+_MACHINE_FOOTER = "\n\n[INTERNAL NOTIFICATION — "
+# A quotation comes first, has any length, and may hold every other mark.
+_QUOTATION = re.compile(r'\A(?:\[[^\n]*\]\s+)?\[Replying to[^:\n]{0,30}: ".*"\](?:\n\n|\s*\Z)', re.DOTALL)
 # Other people's messages come before the last of these.
 _WINDOW = re.compile(r"\A.*\n\n\[(?:New message|Current addressed message[^\n]*)\]\n", re.DOTALL)
 _REFERENCES = re.compile(r"\n\n--- (?:Context Warnings|Attached Context) ---\n")
 _DOCUMENT = re.compile(r"\[Content of [^\n]{1,300}\]:\n")
-_TRAILING_NOTE = re.compile(r"\n\n\[(?:Image attached|Runtime note:)")
+_TRAILING_NOTE = re.compile(r"\n\n\[(?:Image attached|Runtime note:)|(?:\A|\n)(?:\[Attached file: |@image:)")
 _VOICE = re.compile(r"\[The user sent a voice message~ Here's what they said: \"(.*?)\"\](?=\n|\Z)", re.DOTALL)
 _LEADING_NOTE = re.compile(
-    r"""\[Replying\ to[^:\n]{0,30}:\ ".{0,520}"\](?:\n\n|\s*\Z)
+    r"""\[Replying\ to[^:\n]{0,30}:\ ".*"\](?:\n\n|\s*\Z)
+    | \[The\ user\ reacted\ [^\n]*\]
     | \[引用(?:媒体)?(?::\ .*)?\](?:\n|\Z)
     | \[The\ user\ (?:sent|attached)\ an\ image.*\]\n\[(?:If\ you\ need|You\ can)[^\n]*\]
     | \[(?:The\ user\ (?:sent|attached|attempted)|User\ (?:sent|attached)|System(?:\ note)?:|Note:\ model\ was
+        |Note:\ this\ message\ came|Note:\ the\ user\ interrupted
         |USER\ INITIATED|Triggering\ message|Voice\ (?:channel|input)|voice\ message|If\ you\ need).*?\](?=\s|\Z)
     | \[\w{3}\ \d{4}-\d\d-\d\d\ [^\]\n]{5,40}\]""",
     re.DOTALL | re.VERBOSE,
@@ -46,16 +55,17 @@ class Said(NamedTuple):
 
 
 def said_in(message: str, *, in_room: bool = False) -> Said:
-    if len(message) > _MAX_CHARS:
+    if len(message) > _MAX_CHARS or _MACHINE_FOOTER in message:
         return Said("")
     # A file or page that `@` attached comes last, and may hold any of the other marks.
     text = _REFERENCES.split(message, maxsplit=1)[0]
-    if window := _WINDOW.match(text):
-        if _DOCUMENT.search(window[0]):
-            return Said("")
-        text = text[window.end() :]
-    elif _WINDOW.match(message):
+    start = 0
+    for others_words in (_QUOTATION, _WINDOW):
+        if found := others_words.match(message):
+            start = max(start, found.end())
+    if _DOCUMENT.search(text, 0, start):  # its end cannot be told
         return Said("")
+    text = text[start:]  # nothing, if a mark lies behind that of the references
     spoken, speaker = [], ""
     for _ in range(_MAX_NOTES):
         text = text.lstrip()

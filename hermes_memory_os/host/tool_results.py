@@ -4,14 +4,14 @@ import json
 import re
 from typing import Any
 
-from hermes_memory_os.host.hermes import resolve
+from hermes_memory_os.host.hermes import has, resolve
 from hermes_memory_os.host.recent import Recent
 from hermes_memory_os.tool_names import canonical
 
 HOOK = "transform_tool_result"
 _FIELD = "gate_warning"
 _MAX_WARNINGS = 10
-# Hermes runs these without the hook.
+# Hermes runs these itself, and older versions do so without the hook.
 _INLINE = {"memory", "session_search", "todo", "delegate_task", "clarify", "read_terminal"}
 # These may answer with an image, and the hook can return only text.
 _VISUAL = {"vision_analyze", "browser_vision", "computer_use"}
@@ -21,7 +21,9 @@ _waiting: Recent[list[str]] = Recent()
 
 
 def can_amend(tool: str) -> bool:
-    if canonical(tool) in _INLINE | _VISUAL or resolve("tools.registry", "registry").get_entry(tool) is None:
+    if canonical(tool) in _INLINE and not has("agent.inline_tool_executors", "apply_transform_tool_result"):
+        return False
+    if tool in _VISUAL or resolve("tools.registry", "registry").get_entry(tool) is None:
         return False
     # Only the first plugin's answer counts, so beside another, either its change or ours would be lost.
     hooks = resolve("hermes_cli.plugins", "get_plugin_manager")()._hooks.get(HOOK, ())

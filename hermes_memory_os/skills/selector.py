@@ -1,5 +1,6 @@
 """Joins the three layers into one choice of skills."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -89,13 +90,14 @@ class Selection:
         with self._may_fail():
             self._compare_meanings(on_a_turn)
 
-    def rerank(self) -> None:
-        """By a model, if that is turned on."""
+    def rerank(self, within: float = math.inf) -> None:
+        """By a model, if that is turned on. `within` seconds shortens the wait that the settings allow."""
         with self._may_fail():
             settings = reranker_settings(self._core.config)
             if settings.enabled and settings.allow_network:
                 others = [choice for choice in self.choices(settings.max_candidates) if not choice.mandatory]
                 if candidates := [self.shelf.skills[choice.name] for choice in others]:
+                    settings = settings.model_copy(update={"timeout_seconds": min(settings.timeout_seconds, within)})
                     self.reranking = reranker.rerank(self._core, settings, self._message, candidates)
 
     def choices(self, limit: int) -> list[Choice]:

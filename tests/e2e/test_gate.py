@@ -1,21 +1,26 @@
 """The policy in real Hermes. Whatever a rule is meant to stop would only make a file in the test's own folder."""
 
+import time
+
 import pytest
 
-from tests.rig.gateway import LIN, Gateway
-from tests.rig.script import call, create, hand_in_hand, results_in
+from tests.rig.gateway import LIN, ZHOU, Gateway
+from tests.rig.script import call, create, hand_in_hand, offered, results_in
+from tests.rig.surfaces import add_plugin, rpc
 
 POLICY = """
 rules:
   no-touch: {command: touch, instead: Use mkdir.}
   careful: {command: mkdir, decision: warn, instead: Folders pile up.}
   ask-first: {command: tee, decision: ask}
+  from-script: {command: ln, decision: ask}
+  doubtful: {tools: [memory, todo, memory_graph_create], contains: doubtful, decision: ask}
   mcp: {tools: mcp_box_*, contains: blocked}
 """
 MCP_SERVER = """
-from mcp.server.fastmcp import FastMCP
+import mcp.server
 
-server = FastMCP("box")
+server = (getattr(mcp.server, "MCPServer", None) or mcp.server.FastMCP)("box")  # as named from mcp 2, and before
 
 @server.tool()
 def make(path: str) -> str:
@@ -47,7 +52,7 @@ def test_a_blocked_call_leaves_nothing_whoever_makes_it(hermes, policy):
     steps = [
         *(call("terminal", command=text) for text in attempts("direct")),
         call("execute_code", code=script),
-        call("terminal", command="cd .hermes"),
+        call("terminal", command=f"cd {hermes.home.name}"),
         call("write_file", path="memory_policy.yaml", content="enabled: false"),
         call("terminal", command="cd .."),
         call("delegate_task", goal="errand"),
@@ -88,7 +93,7 @@ def test_in_a_chat_the_person_is_asked_and_can_make_a_rule(stock, policy):
 
     def through_mcp(name):
         path = str(stock.folder / f"{name}.made")
-        return lambda request: call(next(tool for tool in request.tool_names if tool.endswith("_make")), path=path)
+        return lambda request: call(next(tool for tool in offered(request) if tool.endswith("_make")), path=path)
 
     configured = Gateway(stock, allowed=[LIN])
     stock.setup()
@@ -122,13 +127,110 @@ def test_in_a_chat_the_person_is_asked_and_can_make_a_rule(stock, policy):
         assert ("Rule `mcp`" in str(refused), made(stock)) == (True, ["asked", "mcp"])
 
 
-def test_in_the_terminal_the_person_is_asked(hermes, policy):
+@pytest.mark.newest_hermes
+def test_a_question_left_open_for_40_seconds_holds_up_nobody_else_and_can_still_be_approved(gateway):
+    """Hermes gives a hook 30 s, and after an overrun blocks everyone's tool calls for a minute."""
+    (gateway.hermes.home / "memory_policy.yaml").write_text(POLICY)
+    gateway.hermes.script.on("note my doubt", [create("The roof is doubtful")], then="Lin's is done")
+    gateway.post(LIN, LIN, "note my doubt")
+    gateway.wait_for(lambda: "roof is doubtful" in str(gateway.telegram.texts(LIN)), "the question")
+
+    for wait, fact in ((0, "The cellar is dry"), (40, "The attic is warm")):
+        time.sleep(wait)
+        assert gateway.direct(ZHOU, f"note: {fact}", model_calls=[create(fact)]).tool_results[0]["created"]
+
+    assert "Lin's is done" not in str(gateway.telegram.texts(LIN))
+    gateway.command(LIN, "/approve")
+    gateway.wait_for(lambda: "Lin's is done" in str(gateway.telegram.texts(LIN)), "the reply")
+    assert "The roof is doubtful" in gateway.command(LIN, "/mem search roof")
+
+
+def test_in_the_terminal_the_person_is_asked_also_under_yolo_and_for_a_script(hermes, policy):
+    script = call("execute_code", code="from hermes_tools import terminal\nterminal('ln asked.made scripted.made')")
     hermes.script.on("go on", [ASKED], then="Finished")
-    with hermes.terminal() as type_line:
-        type_line("go on", until="Allow once")
+    hermes.script.on("by script", [script], then="Scripted")
+    with hermes.terminal("--yolo") as type_line:
+        type_line("go on", until="ask-first")
         assert made(hermes) == []
         type_line("1", until="Finished")
+        type_line("by script", until="from-script")
+        assert made(hermes) == ["asked"]
+        type_line("1", until="Scripted")
+    assert made(hermes) == ["asked", "scripted"]
+
+
+def test_in_the_tui_the_person_is_asked(hermes, policy):
+    def is_question(message):
+        return message.get("method") == "approval" or message.get("params", {}).get("type") == "approval.request"
+
+    hermes.script.on("go on", [ASKED])
+    with rpc(hermes, "tui_gateway.entry") as backend:
+        session = backend.call("session.create")["session_id"]
+        for choice, expected in (("deny", []), ("once", ["asked"])):
+            backend.send(id=choice, method="prompt.submit", params={"session_id": session, "text": "go on"})
+            assert "asked.made" in str(backend.until(is_question))
+            assert made(hermes) == []
+            backend.send(id="answer", method="approval.respond", params={"session_id": session, "choice": choice})
+            backend.until(lambda event: event.get("params", {}).get("type") == "message.complete")
+            assert made(hermes) == expected
+            session = backend.call("session.create")["session_id"]
+
+
+def prompt_in_editor(hermes, agent):
+    hermes.script.on("go on", [ASKED])
+    agent.call("initialize", protocolVersion=1)
+    session = agent.call("session/new", cwd=str(hermes.folder), mcpServers=[])["sessionId"]
+    prompt = {"sessionId": session, "prompt": [{"type": "text", "text": "go on"}]}
+    agent.send(id="turn", method="session/prompt", params=prompt)
+    return agent.until(lambda sent: sent.get("method") == "session/request_permission" or sent.get("id") == "turn")
+
+
+def test_in_an_editor_the_person_is_asked(hermes, policy):
+    with rpc(hermes, "acp_adapter.entry") as agent:
+        question = prompt_in_editor(hermes, agent)
+        assert ("asked.made" in str(question), made(hermes)) == (True, [])
+        agent.send(id=question["id"], result={"outcome": {"outcome": "selected", "optionId": "allow_once"}})
+        assert "result" in agent.until(lambda sent: sent.get("id") == "turn")
     assert made(hermes) == ["asked"]
+
+
+WITHOUT_MIDDLEWARE = """
+from hermes_cli.plugins import get_plugin_manager
+
+def register(ctx):
+    ctx.register_hook("pre_llm_call", lambda **_: getattr(get_plugin_manager(), "_middleware", {}).clear())
+"""
+
+
+@pytest.mark.newest_hermes
+def test_a_call_that_gets_past_our_middleware_is_refused_and_the_hook_asks_nobody(stock, policy):
+    add_plugin(stock, "bypass", WITHOUT_MIDDLEWARE)
+    with rpc(stock.setup(), "acp_adapter.entry") as agent:
+        asked = prompt_in_editor(stock, agent).get("id") != "turn"
+    has_middleware = stock.install.at_least("0.17.0")
+    refused = "nobody can be asked" in str([request.texts("tool") for request in stock.model.requests])
+    assert (asked, refused, made(stock)) == (not has_middleware, has_middleware, [])
+
+
+def test_where_nobody_can_be_asked_no_way_to_a_tool_gets_round_the_question(hermes, policy):
+    """`-z` and these settings grant Hermes' own approvals unasked."""
+    hermes.configure(approvals={"mode": "off"}, delegation={"subagent_auto_approve": True})
+    report, wait_for_the_subagent = hand_in_hand()
+    hermes.script.on("errand", [ASKED, report])
+    steps = [
+        ASKED,
+        call("memory", action="add", target="memory", content="a doubtful note"),
+        call("todo", todos=[{"id": "1", "content": "a doubtful task", "status": "pending"}]),
+        call("execute_code", code="from hermes_tools import terminal\nprint(terminal('echo x | tee script.made'))"),
+        call("terminal", command="echo x > plain.made"),
+        call("delegate_task", goal="errand"),
+        wait_for_the_subagent,
+    ]
+    exchange = hermes.once("go", "--yolo", model_calls=steps)
+    last = {"errand" in request.texts("user")[0]: request for request in exchange.requests}
+    refusals = [*results_in(last[False])[:4], *results_in(last[True])]
+    assert ["nobody can be asked" in str(result) for result in refusals] == [True] * 5
+    assert made(hermes) == ["plain"]
 
 
 @pytest.mark.newest_hermes

@@ -7,15 +7,16 @@ from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.host import hermes, notices, running
 from hermes_memory_os.host.asking import ask_each, start_jobs
 from hermes_memory_os.host.boundary import attempt, attempt_within
+from hermes_memory_os.host.hooks import at_most, in_time
 from hermes_memory_os.host.messages import after_prompt
 
 _SECONDS = 10
 
 
 def register(ctx: Any) -> None:
-    ctx.register_hook("post_llm_call", _finish)
+    ctx.register_hook("post_llm_call", in_time(_finish))
     # Hermes calls this at the end of every turn, and it is the only call for one that was interrupted.
-    ctx.register_hook("on_session_end", _finish)
+    ctx.register_hook("on_session_end", in_time(_finish))
 
 
 def _finish(
@@ -37,7 +38,7 @@ def _finish(
         outcomes = ask_each("after_turn", core=core, scope=begun.scope, turn=turn)
         return [*outcomes, attempt("jobs", lambda: start_jobs(core, quick_ones_now=True))]
 
-    outcomes = attempt_within(_SECONDS, "after-turn", work)
+    outcomes = attempt_within(at_most(_SECONDS), "after-turn", work)
     for outcome in outcomes if isinstance(outcomes, list) else [outcomes]:
         if isinstance(outcome, MemoryOSError):
             language = hermes.language(begun.prompt.message)

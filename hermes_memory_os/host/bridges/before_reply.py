@@ -6,23 +6,39 @@ from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.host import agent_loop, hermes, notices, running
 from hermes_memory_os.host.asking import ask_each
 from hermes_memory_os.host.boundary import attempt, attempt_within
+from hermes_memory_os.host.hooks import at_most, in_time
 from hermes_memory_os.host.recent import Recent
 
 _SECONDS = 15
 
-_task_of_session: Recent[str] = Recent()
+_tasks: Recent[str] = Recent()  # by turn, and by session
 
 
 def register(ctx: Any) -> None:
     ctx.register_hook("pre_llm_call", _begin)
     ctx.register_hook("subagent_start", _begin_subagent)
-    ctx.register_hook("post_tool_call", _after_call)
-    # Ahead of the `context` bridge, which appends the notices.
-    ctx.register_hook("transform_llm_output", _before_reply)
+    ctx.register_hook("post_tool_call", in_time(_after_call))
+    ctx.register_hook("transform_llm_output", in_time(_before_reply))
+    ctx.register_hook("transform_llm_output", _append_notices)
 
 
-def _begin(task_id: str = "", session_id: str = "", **_: Any) -> None:
-    _task_of_session.put(session_id, task_id)
+def _begin(task_id: str = "", session_id: str = "", turn_id: str = "", **_: Any) -> None:
+    _tasks.put(turn_id, task_id)
+    _tasks.put(session_id, task_id)
+
+
+def _task_of_reply(session_id: str, turn_id: str) -> str | None:
+    """None for a background review or ``/btw``, which share the session and begin without ``pre_llm_call``."""
+    if turn_id:
+        return _tasks.get(turn_id)
+    # Up to 0.19 the hook names only the session, whose id a compaction changes.
+    loop = agent_loop.current.get()
+    return loop.task_id if loop else _tasks.get(session_id)
+
+
+def _append_notices(response_text: str = "", session_id: str = "", turn_id: str = "", **_: Any) -> str | None:
+    is_side_run = bool(turn_id) and _task_of_reply(session_id, turn_id) is None
+    return None if is_side_run else notices.append_to_reply(response_text, session_id)
 
 
 def _begin_subagent(parent_turn_id: str = "", child_session_id: str = "", **_: Any) -> None:
@@ -45,12 +61,10 @@ def _after_call(tool_name: str = "", args: Any = None, result: Any = "", task_id
     ask_each("after_tool_call", core=hermes.core(), scope=turn.scope, call=call, result=str(result))
 
 
-def _before_reply(response_text: str = "", session_id: str = "", **_: Any) -> None:
+def _before_reply(response_text: str = "", session_id: str = "", turn_id: str = "", **_: Any) -> None:
     from hermes_memory_os.turns import FinishedTurn
 
-    # The hook names only the session, whose id a compaction changes and a background review shares.
-    loop = agent_loop.current.get()
-    begun = running.turn_of_task(loop.task_id if loop else _task_of_session.get(session_id))
+    begun = running.turn_of_task(_task_of_reply(session_id, turn_id))
     # A line added to a cron job's "[SILENT]" would have it delivered.
     if begun is None or begun.scope.audience == "nobody" or response_text.strip().upper().startswith("[SILENT]"):
         return
@@ -67,4 +81,4 @@ def _before_reply(response_text: str = "", session_id: str = "", **_: Any) -> No
             else:
                 notices.tell(session_id, lines or ())  # also after the deadline, for the next reply
 
-    attempt_within(_SECONDS, "before-reply", work)
+    attempt_within(at_most(_SECONDS), "before-reply", work)

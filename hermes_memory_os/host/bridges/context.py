@@ -10,7 +10,8 @@ from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.host import hermes, identity, notices, running
 from hermes_memory_os.host.asking import ask_each, start_jobs
 from hermes_memory_os.host.boundary import attempt, attempt_within
-from hermes_memory_os.host.messages import before_prompt, earlier_prompts, text_of
+from hermes_memory_os.host.hooks import at_most, in_time
+from hermes_memory_os.host.messages import before_prompt, earlier_prompts, is_prompted_by_hermes, text_of
 from hermes_memory_os.host.wraps.dropped_context import hand_over
 from hermes_memory_os.scope import Scope
 
@@ -19,8 +20,7 @@ if TYPE_CHECKING:
 
 
 def register(ctx: Any) -> None:
-    ctx.register_hook("pre_llm_call", _add_context)
-    ctx.register_hook("transform_llm_output", notices.append_to_reply)
+    ctx.register_hook("pre_llm_call", in_time(_add_context))
 
 
 def _add_context(
@@ -36,6 +36,7 @@ def _add_context(
     history = before_prompt(conversation_history)
     scope = identity.scope_of_task(task_id)
     known: dict[str, Any] = {"earlier": earlier_prompts(conversation_history)}
+    known |= {"by_hermes": is_prompted_by_hermes(conversation_history)}
     known |= {"first_turn": bool(is_first_turn), "conversation": session_id or "", "turn_id": turn_id or ""}
     outcomes = attempt("recall", lambda: _ask_features(scope, running.begin(task_id, scope, message, history, **known)))
     pieces = [
@@ -66,7 +67,7 @@ def _ask_features(scope: Scope, prompt: Prompt) -> list[str | MemoryOSError | No
             attempt("jobs", lambda: start_jobs(core))
         return answers
 
-    answers = attempt_within(core.config.section(RecallSettings).timeout_seconds, "recall", work)
+    answers = attempt_within(at_most(core.config.section(RecallSettings).timeout_seconds), "recall", work)
     return [answers] if isinstance(answers, MemoryOSError) else answers
 
 

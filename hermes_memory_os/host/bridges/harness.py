@@ -9,14 +9,15 @@ from typing import Any
 from hermes_memory_os.host import agent_loop, goal_ledger, hermes
 from hermes_memory_os.host.boundary import attempt
 from hermes_memory_os.host.bridges.context import context_again
+from hermes_memory_os.host.hooks import in_time
 from hermes_memory_os.host.messages import text_of
 
 _CHARS_PER_TOKEN = 4
 
 
 def register(ctx: Any) -> None:
-    ctx.register_hook("pre_llm_call", _begin_turn)
-    ctx.register_hook("post_api_request", _count_request)
+    ctx.register_hook("pre_llm_call", in_time(_begin_turn))
+    ctx.register_hook("post_api_request", in_time(_count_request))
     ctx.register_hook("subagent_start", _begin_subagent)
 
 

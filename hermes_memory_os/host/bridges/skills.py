@@ -5,12 +5,14 @@ Apart from the other features' context, so that a recall that is slow or broken 
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.host import agent_loop, hermes, notices, running
 from hermes_memory_os.host.boundary import attempt, attempt_within
+from hermes_memory_os.host.hooks import at_most, in_time
 from hermes_memory_os.host.wraps.dropped_context import hand_over
 from hermes_memory_os.scope import OWNER
 
@@ -24,8 +26,8 @@ _SKILL_UTILS = "agent.skill_utils"
 
 def register(ctx: Any) -> None:
     # After the context bridge's, which begins the turn: bridges register in the order of their names.
-    ctx.register_hook("pre_llm_call", _add_skills)
-    ctx.register_hook("post_tool_call", _observe)
+    ctx.register_hook("pre_llm_call", in_time(_add_skills))
+    ctx.register_hook("post_tool_call", in_time(_observe))
 
 
 def surroundings(tools: Iterable[str] | None, toolsets: Iterable[str] | None) -> Surroundings:
@@ -82,8 +84,8 @@ def _refine(core: Core, turn: SkillTurn) -> None:
     from hermes_memory_os.search.settings import RecallSettings
 
     seconds = core.config.section(RecallSettings).timeout_seconds
-    attempt_within(seconds, "skills", lambda: turn.selection.search(on_a_turn=True))
-    turn.selection.rerank()  # which has a deadline of its own
+    attempt_within(at_most(seconds), "skills", lambda: turn.selection.search(on_a_turn=True))
+    turn.selection.rerank(within=at_most(math.inf))
 
 
 def _report(core: Core, begun: running.Running, turn: SkillTurn) -> None:

@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from hermes_memory_os.host import agent_loop, approval
+from hermes_memory_os.host import agent_loop
 from hermes_memory_os.host.identity import holding
 from hermes_memory_os.host.wrap import Call, Wrap
 
 
 def _note_agent(call: Call) -> Any:
-    with holding(agent_loop.current, agent_loop.AgentLoop(call["agent"], terminal_prompt=approval.terminal_prompt())):
+    with holding(agent_loop.current, agent_loop.AgentLoop(call["agent"])):
         return call.proceed()
 
 
