@@ -2,9 +2,13 @@
 
 The names in ``__all__`` are the public interface; every submodule is internal. They load on first use, because each
 ``hermes`` command imports this package.
+
+This folder is also what ``hermes plugins install`` copies, and then Hermes calls `register`.
 """
 
+import sys
 from importlib import import_module
+from importlib.util import module_from_spec, spec_from_file_location
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -25,6 +29,20 @@ _MODULES = {
 }
 
 __all__ = list(_MODULES)
+
+
+def register(ctx: Any) -> None:
+    """Hermes imports the folder under a name of its choosing, so it is first loaded under its own.
+
+    Each profile has a copy, and the first that a process loads serves them all.
+    """
+    if "hermes_memory_os" not in sys.modules:
+        spec = spec_from_file_location("hermes_memory_os", __file__)
+        assert spec and spec.loader
+        package = module_from_spec(spec)
+        spec.loader.exec_module(package)
+        sys.modules.setdefault(spec.name, package)  # two profiles may be loading at once
+    import_module("hermes_memory_os.folder_plugin").register(ctx)
 
 
 def __getattr__(name: str) -> Any:

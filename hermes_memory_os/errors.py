@@ -1,10 +1,13 @@
 """The one error that callers see."""
 
-from hermes_memory_os.installation import Command
+from hermes_memory_os.installation import Command, upgrade_advice
 from hermes_memory_os.language import Language
 
 DOCTOR = Command("doctor")
-UPGRADE = ("Upgrade hermes-memory-os, or use Hermes 0.16 to 0.19.", "请升级插件，或使用 Hermes 0.16 至 0.19。")
+UPGRADE = (
+    f"{upgrade_advice()[0]} If that does not help, use Hermes 0.16 to 0.22.",
+    f"{upgrade_advice()[1]}若仍不行，请使用 Hermes 0.16 至 0.22。",
+)
 
 
 class MemoryOSError(Exception):

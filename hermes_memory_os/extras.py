@@ -1,15 +1,30 @@
-"""Says how to install an extra."""
+"""The optional packages: whether they are here, and how to get them."""
 
-import sys
 from importlib.util import find_spec
+
+from hermes_memory_os import installation, release
+
+MODULES = {
+    "audit": ("ast_grep_py",),
+    "research": ("pydantic_monty", "trafilatura", "pypdf"),
+    "semantic": ("onnxruntime", "tokenizers", "huggingface_hub"),
+}
+# Hermes installs no extras of a plugin. Research comes with ours, and each other extra is a plugin in `addons/`.
+ADDONS = ("audit", "semantic")
+
+
+def is_installed(extra: str) -> bool:
+    return all(map(find_spec, MODULES[extra]))
+
+
+def research_has_wheels() -> bool:
+    from packaging.markers import Marker
+
+    return Marker(release.RESEARCH_PLATFORMS).evaluate()
 
 
 def install_command(extra: str) -> str:
-    """For this Python. Names the extra's packages and not ours, which may come from a clone that no index knows."""
-    from importlib.metadata import requires
-
-    declared = (line.partition(";") for line in requires("hermes-memory-os") or ())
-    packages = " ".join(f'"{package.strip()}"' for package, _, marker in declared if extra in marker)
-    # Hermes' installer makes its environment with uv, and then there is no pip in it.
-    installer = f'"{sys.executable}" -m pip install' if find_spec("pip") else f'uv pip install -p "{sys.executable}"'
-    return f"{installer} {packages}"
+    """Names the extra's packages and not ours, which may come from a clone that no index knows."""
+    if installation.is_managed() and extra in ADDONS:
+        return installation.plugins_command("install", f"{installation.repository()}#addons/{extra}", "--enable")
+    return installation.repair_command(release.EXTRAS[extra])

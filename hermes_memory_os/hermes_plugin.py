@@ -36,4 +36,4 @@ def _add_arguments(parser: ArgumentParser) -> None:
 def _run(arguments: Namespace) -> None:
     from hermes_memory_os.cli.main import run
 
-    raise SystemExit(run(arguments))  # Hermes ignores a returned code
+    raise SystemExit(run(arguments, through_hermes=True))  # Hermes ignores a returned code

@@ -1,16 +1,30 @@
 """Writes the files that are derived from the code. With --check, only names those that are out of date."""
 
+import inspect
 import json
+import re
 import sys
+import tomllib
+from operator import attrgetter
 from pathlib import Path
+
+import yaml
+from packaging.markers import Marker
+from packaging.requirements import Requirement
 
 from hermes_memory_os.config import General
 from hermes_memory_os.core import gather
-from hermes_memory_os.host import shim, wrapping
+from hermes_memory_os.discovery import modules_of
+from hermes_memory_os.extras import ADDONS, MODULES
+from hermes_memory_os.host import identity, shim, wrapping
 from hermes_memory_os.host.bridges.tools import describe_tools
+from hermes_memory_os.installation import PLUGIN_NAME
 
 ROOT = Path(__file__).resolve().parent.parent
 NOTICE = "<!-- Written by scripts/generate.py; change the code instead. -->"
+PYPROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
+PROJECT = PYPROJECT["project"]
+RESEARCH_PLATFORMS = PYPROJECT["tool"]["hermes-memory-os"]["research-platforms"]
 
 
 def table(header, rows):
@@ -59,9 +73,59 @@ def wraps_page():
     return intro, table(["Name", "Target", "Purpose"], rows)
 
 
+def release():
+    extras = {name: lines for name, lines in PROJECT["optional-dependencies"].items() if name in MODULES}
+    declared = {key: PROJECT[key] for key in ("version", "dependencies")}
+    return json.dumps(declared | {"extras": extras, "research_platforms": RESEARCH_PLATFORMS}, indent=1) + "\n"
+
+
+def registered(kind):
+    """The hooks or middleware that the source names. Running `register` would take a Hermes."""
+    names = set()
+    for module in (identity, wrapping, *modules_of("hermes_memory_os.host.bridges")):
+        for literal, constant in re.findall(rf'\.register_{kind}\(\s*(?:"(\w+)"|([\w.]+))', inspect.getsource(module)):
+            names.add(literal or attrgetter(constant)(module))
+    return sorted(names)
+
+
+def manifest(name, description, requirements, **provided):
+    fields = {"name": name, "version": PROJECT["version"], "description": description, "license": PROJECT["license"]}
+    fields |= provided
+    # Hermes installs both lists. At each start it warns of what is absent from the first, whatever the marker says.
+    fields["python_dependencies"] = [line for line in requirements if ";" not in line]
+    fields["pip_dependencies"] = [line for line in requirements if ";" in line]
+    text = yaml.safe_dump({key: value for key, value in fields.items() if value}, sort_keys=False, width=1000)
+    return f"# Written from pyproject.toml by scripts/generate.py.\n{text}"
+
+
+def plugin_manifest():
+    research = [Requirement(line) for line in PROJECT["optional-dependencies"]["research"]]
+    for requirement in research:
+        own = f" and ({requirement.marker})" if requirement.marker else ""
+        requirement.marker = Marker(RESEARCH_PLATFORMS + own)
+    return manifest(
+        PLUGIN_NAME,
+        PROJECT["description"],
+        [*PROJECT["dependencies"], *map(str, research)],
+        provides_tools=[tool["schema"]["name"] for tool in describe_tools()],
+        provides_hooks=registered("hook"),
+        provides_middleware=registered("middleware"),
+    )
+
+
+def addon_files():
+    for extra in ADDONS:
+        description = f"Has Hermes install and keep the packages of {PLUGIN_NAME}'s `{extra}` extra."
+        requirements = PROJECT["optional-dependencies"][extra]
+        yield f"addons/{extra}/plugin.yaml", manifest(f"{PLUGIN_NAME}-{extra}", description, requirements)
+
+
 def files():
     pages = {"tools": tools_page(), "settings": settings_page(), "wraps": wraps_page()}
     return {
+        "hermes_memory_os/release.json": release(),
+        "hermes_memory_os/plugin.yaml": plugin_manifest(),
+        **dict(addon_files()),
         "hermes_memory_os/host/tools.json": json.dumps(describe_tools(), ensure_ascii=False, indent=1) + "\n",
         "hermes_memory_os/host/wraps.json": json.dumps(wrapping.targets(), indent=1) + "\n",
         **{f"docs/reference/{name}.md": "\n\n".join([NOTICE, *parts]) + "\n" for name, parts in pages.items()},

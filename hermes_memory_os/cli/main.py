@@ -8,13 +8,13 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from contextlib import closing, suppress
-from importlib.metadata import version
 
 from hermes_memory_os.cli.shell import Commands, Report, Shell, add_common_options
 from hermes_memory_os.discovery import modules_of
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.language import Language
 from hermes_memory_os.profile import config_or_empty, find_home, reply_language
+from hermes_memory_os.release import VERSION
 from hermes_memory_os.text.normalise import unstorable
 from hermes_memory_os.text.quoting import for_terminal
 
@@ -29,16 +29,16 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def add_commands(parser: ArgumentParser) -> None:
-    parser.add_argument("--version", action="version", version=f"hermes-memory-os {version('hermes-memory-os')}")
+    parser.add_argument("--version", action="version", version=f"hermes-memory-os {VERSION}")
     add_common_options(parser)
     commands = Commands(parser)
     for module in modules_of("hermes_memory_os.cli.commands"):
         module.register(commands)
 
 
-def run(arguments: Namespace) -> int:
+def run(arguments: Namespace, *, through_hermes: bool = False) -> int:
     """Returns the exit code."""
-    for option, default in (("profile", None), ("json", False), ("yes", False)):
+    for option, default in (("profile", None), ("json", False), ("yes", False), ("changes_setup", False)):
         vars(arguments).setdefault(option, default)
     given = (value if isinstance(value, list) else [value] for value in vars(arguments).values())
     typed = " ".join(word for words in given for word in words if isinstance(word, str))
@@ -50,6 +50,8 @@ def run(arguments: Namespace) -> int:
             raise MemoryOSError("bad_argument", f"An argument is not valid UTF-8 ({flaw}). Nothing was changed.")
         os.environ["HERMES_HOME"] = str(home)  # for the commands that load Hermes
         with closing(Shell(home, language)) as shell:
+            if through_hermes and not arguments.changes_setup:
+                _first_run(shell)
             report: Report = arguments.memory_os_run(shell, arguments)
     except MemoryOSError as error:
         return _fail(error, language, as_json=arguments.json)
@@ -60,6 +62,15 @@ def run(arguments: Namespace) -> int:
     with suppress(BrokenPipeError):
         print(_json(report.data) if arguments.json else _printable(report.text), flush=True)
     return 0 if report.ok else 1
+
+
+def _first_run(shell: Shell) -> None:
+    """This command may be the first use of the plugin. The news goes to stderr, so that --json stays clean."""
+    from hermes_memory_os.host.install import first_run
+
+    first_run.set_up_if_new(shell.core)
+    if first_run.has_news(shell.home) and (news := first_run.take_news(shell.core, shell.language)):
+        print(for_terminal(news), end="\n\n", file=sys.stderr)
 
 
 def _fail(error: MemoryOSError, language: Language, *, as_json: bool) -> int:

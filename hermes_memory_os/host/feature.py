@@ -6,4 +6,4 @@ from hermes_memory_os.storage.claims import Claim
 
 @hookimpl
 def claims() -> list[Claim]:
-    return [Claim(files=["setup.json", "config-backups", loaded.FOLDER, wrap_record.FOLDER])]
+    return [Claim(files=["setup.*", "config-backups", loaded.FOLDER, wrap_record.FOLDER])]

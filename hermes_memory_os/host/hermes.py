@@ -92,9 +92,13 @@ def core() -> Core:
     with _loading:
         if profile not in _cores:
             from hermes_memory_os.core import Core, features
+            from hermes_memory_os.host.install import first_run
 
             features()
-            _cores[profile] = Core(profile)
+            loaded = Core(profile)
+            # Here, because no chat, job or API call gets an identity without a core.
+            first_run.set_up_if_new(loaded)
+            _cores[profile] = loaded
         return _cores[profile]
 
 

@@ -1,33 +1,33 @@
 """The checks of ``doctor`` on what we run in: Python, Hermes, dependencies, permissions and the gateway."""
 
+import getpass
 import os
 import platform
 import shlex
 import sys
 from collections.abc import Iterator
 from functools import partial
-from importlib.metadata import PackageNotFoundError, requires, version
+from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
 from packaging.requirements import Requirement
-from packaging.version import Version
 
+from hermes_memory_os import installation, release
 from hermes_memory_os.errors import UPGRADE
 from hermes_memory_os.extension import Check, Health
-from hermes_memory_os.host.bridges.loaded import has_loaded_this_install
-from hermes_memory_os.host.install import interpreter, watch_plugin
+from hermes_memory_os.host import hermes
+from hermes_memory_os.host.bridges.loaded import unchanged_copy
+from hermes_memory_os.host.install import watch_plugin
 from hermes_memory_os.host.install.gateway import running_pid
 from hermes_memory_os.installation import Command
 from hermes_memory_os.language import Language
 from hermes_memory_os.profile import data_folder, listed, read_config
 
-_TESTED_HERMES = Version("0.16"), Version("0.20")
-
 
 def checks(home: Path) -> list[Check]:
     return [
         Check("hermes", _hermes),
-        Check("dependencies", partial(_dependencies, home)),
+        Check("dependencies", _dependencies),
         Check("permissions", partial(_permissions, home)),
         Check("watch", partial(_watch, home)),
         Check("gateway", partial(_gateway, home)),
@@ -35,29 +35,33 @@ def checks(home: Path) -> list[Check]:
 
 
 def _hermes(language: Language) -> Health:
-    found = Version(version("hermes-agent"))
+    found = hermes.version()
     detail = f"Hermes {found}, Python {platform.python_version()} ({sys.executable})"
-    if _TESTED_HERMES[0] <= found < _TESTED_HERMES[1]:
+    if hermes.at_least(0, 16) and not hermes.at_least(0, 23):
         return Health("verified", detail)
     fix = language.pick(*UPGRADE)
     return Health("degraded", detail + language.pick(": this Hermes is untested", "：此 Hermes 版本未经测试"), fix)
 
 
-def _dependencies(home: Path, language: Language) -> Health:
-    if unmet := ", ".join(_unmet()):
-        fix = interpreter.install_command(interpreter.hermes_interpreter(home))
-        return Health("degraded", language.pick("missing or too old: ", "缺失或版本过旧：") + unmet, fix)
+def _dependencies(language: Language) -> Health:
+    if unmet := list(_unmet()):
+        detail = language.pick("missing or too old: ", "缺失或版本过旧：") + ", ".join(unmet)
+        return Health("degraded", detail, installation.repair_command(unmet))
     return Health("verified", language.pick("all are installed", "均已安装"))
 
 
 def _unmet() -> Iterator[str]:
-    for needed in map(Requirement, requires("hermes-memory-os") or ()):
-        if needed.marker is None or needed.marker.evaluate({"extra": ""}):
-            try:
-                if not needed.specifier.contains(version(needed.name), prereleases=True):
-                    yield f"{needed.name}{needed.specifier}"
-            except PackageNotFoundError:
-                yield needed.name
+    for needed in map(Requirement, release.DEPENDENCIES):
+        if (needed.marker is None or needed.marker.evaluate()) and not _is_met(needed):
+            needed.marker = None
+            yield str(needed)
+
+
+def _is_met(needed: Requirement) -> bool:
+    try:
+        return needed.specifier.contains(version(needed.name), prereleases=True)
+    except PackageNotFoundError:
+        return False
 
 
 def _permissions(home: Path, language: Language) -> Health:
@@ -67,7 +71,8 @@ def _permissions(home: Path, language: Language) -> Health:
     if locked := [path for path in (folder, *folder.iterdir()) if not os.access(path, os.R_OK | os.W_OK)]:
         detail = language.pick(f"this user cannot write to {locked[0]}", f"当前用户无法写入 {locked[0]}")
         quoted = shlex.quote(str(folder))
-        return Health("degraded", detail, f'sudo chown -R "$USER" {quoted} && chmod -R u+rw {quoted}')
+        command = f"chown -R {shlex.quote(getpass.getuser())} {quoted} && chmod -R u+rw {quoted}"
+        return Health("degraded", detail, language.pick("as root: ", "以 root 身份运行：") + command)
     if os.name == "posix" and folder.stat().st_mode & 0o077:
         detail = language.pick(f"other users of this machine can open {folder}", f"本机其他用户可以打开 {folder}")
         return Health("degraded", detail, f"chmod 700 {shlex.quote(str(folder))}")
@@ -87,9 +92,18 @@ def _watch(home: Path, language: Language) -> Health:
 def _gateway(home: Path, language: Language) -> Health:
     if (pid := running_pid(home)) is None:
         return Health("off", language.pick("none is running", "没有正在运行的网关"))
-    if has_loaded_this_install(home, pid):
+    if (loaded := unchanged_copy(home, pid)) is None:
+        detail = language.pick(
+            "it runs without the plugin, or with an earlier install", "网关没有加载本插件，或加载的是旧版本"
+        )
+        return Health("degraded", detail, "hermes gateway restart")
+    if loaded == installation.FOLDER or _code_in(loaded) == _code_in(installation.FOLDER):
         return Health("verified", language.pick("it has loaded this version", "已加载当前版本"))
-    detail = language.pick(
-        "it runs without the plugin, or with an earlier install", "网关没有加载本插件，或加载的是旧版本"
-    )
-    return Health("degraded", detail, "hermes gateway restart")
+    detail = language.pick(f"it runs another version, from {loaded}", f"网关运行的是另一个版本，位于 {loaded}")
+    copies = [folder for folder in (loaded, installation.FOLDER) if folder.parent.name == "plugins"]
+    updates = [installation.hermes_command(folder.parent.parent, "plugins", "update", folder.name) for folder in copies]
+    return Health("degraded", detail, " && ".join([*updates, "hermes gateway restart"]))
+
+
+def _code_in(folder: Path) -> dict[Path, bytes]:
+    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*.py")}

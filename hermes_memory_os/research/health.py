@@ -8,7 +8,7 @@ from hermes_memory_os.extension import Health
 from hermes_memory_os.extras import install_command
 from hermes_memory_os.language import Language
 from hermes_memory_os.research.settings import ResearchSettings
-from hermes_memory_os.research.tool import has_extra
+from hermes_memory_os.research.tool import missing_packages
 from hermes_memory_os.research.web import Web
 
 _SENTENCE = "保修期为十八个月。"
@@ -16,9 +16,9 @@ _PLAN = "async def plan(sdk):\n    return [sdk.question]"
 
 
 def check(core: Core, language: Language) -> Health:
-    say, install = language.pick, install_command("research")
-    if not has_extra():
-        return Health("off", say("the `research` extra is not installed", "未安装 `research` 扩展"), install)
+    say = language.pick
+    if missing := missing_packages(language):
+        return Health("off", *missing)
     reviewer = core.config.section(ResearchSettings).reviewer_model
     try:
         can_search = core.port(Web).abilities().search
@@ -29,7 +29,7 @@ def check(core: Core, language: Language) -> Health:
     if not can_search:
         return Health("off", say("Hermes has no web search set up", "Hermes 尚未配置网页搜索"), "hermes tools")
     if not _round_trip():
-        return Health("degraded", say("a sample page was misread", "示例页面读取有误"), install)
+        return Health("degraded", say("a sample page was misread", "示例页面读取有误"), install_command("research"))
     return Health(
         "verified",
         say(

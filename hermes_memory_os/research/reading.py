@@ -1,13 +1,16 @@
 """Parses pages in a process of its own, where one that crashes or stalls the parser costs Hermes nothing."""
 
 import json
+import os
 import subprocess
 import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.installation import is_managed, join, python_path
 from hermes_memory_os.research.fetching import Download, is_pdf
 from hermes_memory_os.research.web import Document
 
@@ -59,16 +62,19 @@ class Reader:
 
     def _start(self) -> "subprocess.Popen[bytes]":
         self._stop()
-        # -P, so that no file in the working directory can pass for a module.
-        command, pipe = [sys.executable, "-P", "-m", f"{__package__}.parsing"], subprocess.PIPE
+        # By its path, since no other process can import a plugin folder. With -P, no file nearby can pass for a module.
+        command, pipe = [sys.executable, "-P", str(Path(__file__).with_name("parsing.py"))], subprocess.PIPE
+        environment = os.environ | {"PYTHONPATH": python_path()}
         with suppress(OSError):
-            process = self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
+            process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=environment)
+            self._process = process
             if self._exchange(process, b"", _START_SECONDS):
                 return process
+        by_hand = join("env", f"PYTHONPATH={python_path()}", *command) if is_managed() else join(*command)
         raise MemoryOSError(
             "parser_failed",
-            f"The page parser did not start. To see why, run: {' '.join(command)}",
-            f"页面解析程序未能启动。查看原因请运行：{' '.join(command)}",
+            f"The page parser did not start. To see why, run: {by_hand}",
+            f"页面解析程序未能启动。查看原因请运行：{by_hand}",
         )
 
     def _exchange(self, process: "subprocess.Popen[bytes]", request: bytes, seconds: float) -> bytes:

@@ -1,21 +1,28 @@
 """The entry to research, which works without the ``research`` extra for long enough to ask for it."""
 
+import platform
+import sys
 from collections.abc import Callable
-from importlib.util import find_spec
 
+from hermes_memory_os import extras
 from hermes_memory_os.core import Core
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.extension import Result, Tool
-from hermes_memory_os.extras import install_command
 from hermes_memory_os.language import Language
 from hermes_memory_os.research.arguments import DeepResearch
 from hermes_memory_os.scope import Scope
 
-_EXTRA = ("pydantic_monty", "trafilatura", "pypdf")
 
-
-def has_extra() -> bool:
-    return all(map(find_spec, _EXTRA))
+def missing_packages(language: Language) -> tuple[str, str] | None:
+    """If research's packages are not installed: why, and the command that installs them, or "" where none would."""
+    if extras.is_installed("research"):
+        return None
+    if extras.research_has_wheels():
+        why = language.pick("research's packages are not installed", "研究功能所需的软件包没有安装")
+        return why, extras.install_command("research")
+    here = f"{sys.platform} {platform.machine()}, Python {platform.python_version()}"
+    why = language.pick(f"research's packages have no wheels for {here}", f"研究功能所需的软件包不支持 {here}")
+    return why, ""
 
 
 def research(
@@ -25,12 +32,11 @@ def research(
         raise MemoryOSError(
             "empty_query", "`query` is required: give the question to research.", "请给出要研究的问题。"
         )
-    if not has_extra():
-        install = install_command("research")
+    if missing := missing_packages(language):
+        why, install = missing
+        advice = language.pick(f" Run: {install}", f"请运行：{install}") if install else ""
         raise MemoryOSError(
-            "needs_extra",
-            f"Research needs packages that are not installed, so nothing was searched. Run: {install}",
-            f"研究功能所需的软件包尚未安装，因此没有进行搜索。请运行：{install}",
+            "needs_extra", f"Nothing was searched, because {why}.{advice}", f"没有进行搜索，因为{why}。{advice}"
         )
     from hermes_memory_os.research.run import run
 

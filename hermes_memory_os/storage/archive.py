@@ -20,6 +20,7 @@ from pydantic import BaseModel, NonNegativeInt, ValidationError
 from sqlalchemy import Connection, Table
 
 from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.installation import upgrade_advice
 from hermes_memory_os.storage import migrate, rows
 
 VERSION = 1
@@ -171,8 +172,8 @@ class Archive:
         if manifest is None:
             raise MemoryOSError(
                 "export_too_new",
-                f"{self.path} is from a newer release. Nothing was changed; upgrade hermes-memory-os.",
-                f"{self.path} 来自更新的版本。未做任何更改，请升级 hermes-memory-os。",
+                f"{self.path} is from a newer release. Nothing was changed. {upgrade_advice()[0]}",
+                f"{self.path} 来自更新的版本。未做任何更改。{upgrade_advice()[1]}",
             )
         if manifest.revision not in migrate.revisions():
             raise self.flaw(f"no release has had the revision {manifest.revision!r}")

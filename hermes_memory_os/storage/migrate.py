@@ -7,7 +7,7 @@ from pathlib import Path
 from sqlalchemy import Connection, inspect, text
 
 from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.installation import Command
+from hermes_memory_os.installation import Command, upgrade_advice
 
 # Alembic keeps the running migration in module globals. Take this outside any transaction.
 ONE_AT_A_TIME = threading.Lock()
@@ -17,9 +17,8 @@ _MOVED = "-moved"  # after the revision of a store that ``migrate`` has left beh
 
 
 def scripts_folder() -> Path:
-    package = Path(__file__).parent.parent
-    in_wheel = package / "_migrations"
-    return in_wheel if in_wheel.is_dir() else package.parent / "migrations"
+    """The top-level ``migrations`` of a clone is a link to this."""
+    return Path(__file__).with_name("migrations")
 
 
 @cache
@@ -101,7 +100,7 @@ def _check(revision: str) -> None:
         raise MemoryOSError(
             "store_too_new",
             f"The memory store has format {revision}, from a newer release; this one reads up to {revisions()[-1]}. "
-            "It was left untouched. Upgrade hermes-memory-os.",
+            f"It was left untouched. {upgrade_advice()[0]}",
             f"记忆库的格式 {revision} 来自更新的版本，当前版本最高支持 {revisions()[-1]}。"
-            "记忆库未被改动，请升级 hermes-memory-os。",
+            f"记忆库未被改动。{upgrade_advice()[1]}",
         )

@@ -2,9 +2,11 @@
 
 import hashlib
 import os
+import shutil
 import sys
 from pathlib import Path
 
+from hermes_memory_os.installation import IS_PLUGIN_FOLDER, PLUGIN_NAME
 from hermes_memory_os.profile import default_home
 
 
@@ -15,8 +17,7 @@ def unit_path(home: Path) -> Path:
 
 
 def unit_text(home: Path) -> str:
-    # The profile is named, or a later `hermes profile use` would move the service to another. -P keeps the working
-    # folder off the import path; -I would also hide a package that was installed with `pip install --user`.
+    # The profile is named, or a later `hermes profile use` would move the service to another.
     profile = home.name if home.parent.name == "profiles" else "default"
     return f"""\
 [Unit]
@@ -25,13 +26,22 @@ StartLimitIntervalSec=0
 
 [Service]
 Environment={_quoted(f"HERMES_HOME={home}")}
-ExecStart={_quoted(sys.executable)} -P -m hermes_memory_os serve --profile {profile}
+ExecStart={_program()} serve --profile {profile}
 Restart=always
 RestartSec=5
 
 [Install]
 WantedBy=default.target
 """
+
+
+def _program() -> str:
+    # -P keeps the working folder off the import path; -I would also hide a package from `pip install --user`.
+    python = f"{_quoted(sys.executable)} -P -m"
+    if not IS_PLUGIN_FOLDER:
+        return f"{python} hermes_memory_os"
+    launcher = shutil.which("hermes")  # it outlasts an update, which a managed Hermes' Python may not
+    return f"{_quoted(launcher)} {PLUGIN_NAME}" if launcher else f"{python} hermes_cli.main {PLUGIN_NAME}"
 
 
 def _quoted(word: str) -> str:

@@ -1,4 +1,4 @@
-"""The README's first command, in a new venv outside the checkout, from each form in which the project is handed out."""
+"""The README's try-it command, in a new venv outside the checkout, from each form of the project."""
 
 import json
 import os
@@ -9,10 +9,11 @@ import subprocess
 import sys
 from pathlib import Path
 from urllib.parse import quote
+from zipfile import ZipFile
 
 import pytest
 
-from tests.rig import installs
+from tests.rig import installs, managed
 
 
 def pytest_generate_tests(metafunc):
@@ -48,21 +49,34 @@ def test_both_readmes_give_the_same_commands():
     assert commands_in("README.zh.md") == commands_in("README.md")
 
 
+def test_a_checkout_without_symbolic_links_builds_a_wheel_with_every_revision(tmp_path):
+    """As git makes one on Windows, where `migrations` is then a text file."""
+    url = managed.publish(tmp_path / "repository")
+    subprocess.run(["git", "clone", "--quiet", "--config", "core.symlinks=false", url, tmp_path / "clone"], check=True)
+    assert (tmp_path / "clone/migrations").is_file()
+    installs.uv("build", "--out-dir", tmp_path, tmp_path / "clone")  # an sdist, and from that a wheel
+    with ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        packed = [Path(name).name for name in wheel.namelist() if "migrations/versions/" in name]
+    written = sorted(path.name for path in installs.ROOT.glob("migrations/versions/*.py"))
+    assert sorted(packed) == written and len(written) >= 7
+
+
 def test_the_readmes_command_saves_a_fact_and_recalls_it(python, form, tmp_path):
     base, work = tmp_path / "python", tmp_path / "work"
     installs.uv("venv", "--python", python, base)
     work.mkdir()
-    command = commands_in("README.md")[0]
-    assert command.count("'.[hermes]'") == 1
+    [command] = [command for command in commands_in("README.md") if "'.[hermes]'" in command]
     command = command.replace("'.[hermes]'", source_as(form, tmp_path))
     environment = os.environ | {"PATH": f"{base / 'bin'}{os.pathsep}{os.environ['PATH']}"}
     done = subprocess.run(command, shell=True, cwd=work, env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     assert re.search(r"its model was given: .*core://family/piano.*Thursdays", done.stdout), done.stdout
 
+    assert not (work / ".venv").exists()  # that one is the tests', and must stay without Hermes
+
     # The repair that the watch plugin would give installs from the same source.
     source = json.loads((work / ".cache/try/plugins/memory-os-watch/source.json").read_text())["source"]
     assert quote(str(installs.ROOT if form == "git" else tmp_path)) in source
-    repair = [work / ".venv/bin/pip", "install", "--force-reinstall", "--no-deps", source]
+    repair = [work / ".cache/try-venv/bin/pip", "install", "--force-reinstall", "--no-deps", source]
     subprocess.run(repair, check=True, capture_output=True)
     shutil.rmtree(work)  # several hundred megabytes

@@ -30,6 +30,8 @@ def test_setup_gives_the_model_the_14_tools_and_uninstall_takes_them_away(stock)
     stock.setup()
     exchange = stock.once("hello", model_calls=[create("The boiler was serviced in March", title="boiler")])
     assert ours(exchange) == TOOLS
+    assert "deep_research" in exchange.requests[0].tool_names
+    assert "set itself up" not in exchange.reply
     schemas = [tool for tool in exchange.requests[0].body["tools"] if tool["function"]["name"] in TOOLS]
     assert len(json.dumps(schemas)) <= 7000
 
@@ -142,8 +144,7 @@ def test_loading_the_plugin_imports_nothing_heavy_and_opens_no_store(hermes):
 def test_from_another_interpreter_setup_prints_a_command_that_works(stock, tmp_path):
     """Hermes sits in a venv without pip, behind a shell launcher, and we were installed elsewhere."""
     theirs, launchers = tmp_path / "hermes venv", tmp_path / "bin"
-    installs.uv("venv", "--python", sys.executable, theirs)
-    installs.uv("pip", "install", "--python", theirs / "bin/python", f"hermes-agent=={stock.install.version}")
+    installs.put_hermes(stock.install.version, theirs)
     launchers.mkdir()
     (launchers / "hermes").write_text(f'#!/bin/sh\nexec "{theirs}/bin/hermes" "$@"\n')
     (launchers / "hermes").chmod(0o755)

@@ -46,6 +46,12 @@ def test_uninstall_keeps_what_was_edited_after_setup(config):
     assert config.read_text() == CONFIG + "platform_toolsets:\n  cli: [web]\n"
 
 
+def test_uninstall_does_not_leave_the_toolset_looking_turned_off(config):
+    config.write_text("platform_toolsets: {cli: [web, memory_graph]}\nknown_plugin_toolsets: {cli: [memory_graph]}\n")
+    switch.turn_off(config.parent, TOOLSETS)
+    assert yaml.safe_load(config.read_text())["known_plugin_toolsets"] == {"cli": []}
+
+
 @pytest.mark.parametrize("text", [None, "", "# only a comment\n", "plugins:\n", "plugins: {disabled: [memory-os]}\n"])
 def test_setup_copes_with_a_config_that_has_little_in_it(config, text):
     if text is not None:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from hermes_memory_os import Scope
+from hermes_memory_os import Scope, extras
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.language import Language
 from hermes_memory_os.people.folders import folder_of
@@ -242,7 +242,7 @@ def test_what_is_missing_is_named(research, core, web, monkeypatch):
     assert "hermes tools" in research()["error"]
     assert (health.check(core, Language.EN).state, health.check(core, Language.EN).fix) == ("off", "hermes tools")
 
-    monkeypatch.setattr(tool, "_EXTRA", ("a_package_that_is_not_installed",))
+    monkeypatch.setitem(extras.MODULES, "research", ("a_package_that_is_not_installed",))
     assert research()["overall_status"] == "Degraded"
     fix = health.check(core, Language.EN).fix
     assert fix in research()["error"] and "pydantic-monty" in fix

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from hermes_memory_os.cli.questions import can_ask, confirm
 from hermes_memory_os.cli.shell import Commands, Report, Shell
-from hermes_memory_os.installation import Command
+from hermes_memory_os.installation import PLUGIN_NAME, hermes_command, is_managed
 from hermes_memory_os.profile import data_folder
 from hermes_memory_os.scope import OWNER
 
@@ -22,12 +22,14 @@ if TYPE_CHECKING:
 def register(commands: Commands) -> None:
     setup = commands.add("setup", "turn the plugin on for a profile and create its store", _setup)
     setup.add_argument("--restricted", action="store_true", help="give others no terminal, code or file writing")
-    commands.add("uninstall", "turn the plugin off for a profile and keep its data", _uninstall)
+    uninstall = commands.add("uninstall", "turn the plugin off for a profile and keep its data", _uninstall)
+    for parser in (setup, uninstall):
+        parser.set_defaults(changes_setup=True)
 
 
 def _setup(shell: Shell, arguments: Namespace) -> Report:
     from hermes_memory_os.core import all_toolsets
-    from hermes_memory_os.host.install import interpreter, people, switch
+    from hermes_memory_os.host.install import interpreter, people, setting_up, switch
     from hermes_memory_os.people import mode, roster
     from hermes_memory_os.transfer.overlay import detection
 
@@ -35,28 +37,20 @@ def _setup(shell: Shell, arguments: Namespace) -> Report:
     store = shell.core.database.description  # before the config, so that a store that fails enables nothing
     ask = confirm if can_ask() and not arguments.yes else None
     plan = people.plan(shell.core, shell.language, ask, restricted=arguments.restricted)
-    # First, so that no turn runs with the plugin on and the owner unknown.
-    backup = people.carry_out(shell.core, plan)
-    outcome = switch.turn_on(shell.home, all_toolsets())
+    with setting_up.alone(shell.home):
+        # First, so that no turn runs with the plugin on and the owner unknown.
+        backup = people.carry_out(shell.core, plan)
+        outcome = switch.turn_on(shell.home, all_toolsets())
     outcome = replace(outcome, backup=backup or outcome.backup)
     settings = [f"memory_os.people.{'.'.join(keys)}: {value}" for keys, value in plan.settings.items()]
     lines = [
         shell.say(f"Memory is on for {shell.home}.", f"已为 {shell.home} 开启记忆。"),
         shell.say(f"Store: {store}", f"记忆库：{store}"),
-        *people.summary(shell.core, shell.language),
+        *setting_up.summary(shell.core, shell.language),
     ]
-    if any((shell.home / "memories" / name).is_file() for name in ("MEMORY.md", "USER.md")):
-        lines.append(shell.say("To bring in Hermes' notes: ", "导入 Hermes 已有的笔记：") + str(Command("import")))
-    if signs := ", ".join(detection.signs(shell.core.config)):
-        found = shell.say(
-            f"The hermes-patches overlay was used here ({signs}). To bring in its memory: ",
-            f"这里用过 hermes-patches（{signs}）。导入它的记忆：",
-        )
-        lines.append(f"{found}{Command('import overlay --dry-run')}")
-    lines.append(shell.say("To see it work: ", "查看实际效果：") + str(Command("doctor --live")))
     details = {
         "store": store,
-        "overlay": bool(signs),
+        "overlay": bool(detection.signs(shell.core.config)),
         "mode": "solo" if mode.is_solo(shell.core) else "team",
         "owner_accounts": roster.current(shell.home).accounts_of(OWNER),
     }
@@ -65,18 +59,27 @@ def _setup(shell: Shell, arguments: Namespace) -> Report:
 
 def _uninstall(shell: Shell, _: Namespace) -> Report:
     from hermes_memory_os.core import all_toolsets
+    from hermes_memory_os.host import hermes
+    from hermes_memory_os.host.boundary import attempt
     from hermes_memory_os.host.install import interpreter, switch
 
     outcome = switch.turn_off(shell.home, all_toolsets())
+    if is_managed():
+        # Otherwise Hermes would take the changed list of plugins for an unfinished update, at its next start.
+        attempt("removing our packages", lambda: hermes.resolve("pm", "sync_venv")(explicit=True))
     kept = data_folder(shell.home)
+    is_folder = (shell.home / "plugins" / PLUGIN_NAME).is_dir()
+    enable, remove = (hermes_command(shell.home, "plugins", verb, PLUGIN_NAME) for verb in ("enable", "remove"))
     lines = [
         shell.say(f"Memory is off for {shell.home}.", f"已为 {shell.home} 关闭记忆。"),
         shell.say(
             f"Your data is kept (in {kept}, or in your PostgreSQL). To bring it back: ",
             f"数据仍然保留（在 {kept} 或你的 PostgreSQL 中）。恢复使用：",
         )
-        + interpreter.setup_command(Path(sys.executable), shell.home),
+        + (enable if is_folder else interpreter.setup_command(Path(sys.executable), shell.home)),
     ]
+    if is_folder:
+        lines.append(shell.say("To delete the plugin's files as well: ", "同时删除插件的文件：") + remove)
     return _report(shell, outcome, lines)
 
 

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable, Sequence
-from importlib.metadata import version as installed_version
 
 from sqlalchemy import Connection
 
@@ -16,6 +15,7 @@ from hermes_memory_os.graph.tools.tending import Diagnostics, Random
 from hermes_memory_os.graph.tree import Tree
 from hermes_memory_os.graph.uri import DEFAULT_DOMAIN, Uri
 from hermes_memory_os.graph.versions import Version
+from hermes_memory_os.release import VERSION
 from hermes_memory_os.text.quoting import clip, one_line
 
 _HELP = (
@@ -107,5 +107,5 @@ _VIEWS: dict[str, Callable[[Graph, str], str]] = {
     "stats": lambda graph, _: _json(graph.read(upkeep.counts)),
     "diagnostic": lambda graph, domain: _json(Diagnostics(domain=domain or DEFAULT_DOMAIN).run(graph)),
     "random": lambda graph, domain: _json(Random(domain=domain).run(graph)),
-    "version": lambda graph, _: f"hermes-memory-os {installed_version('hermes-memory-os')}",
+    "version": lambda graph, _: f"hermes-memory-os {VERSION}",
 }

@@ -1,9 +1,11 @@
 """A gateway notes which install of ours it loaded, so that ``doctor`` can tell when it needs a restart."""
 
+import json
 import os
 from pathlib import Path
 from typing import Any
 
+from hermes_memory_os import installation
 from hermes_memory_os.host import hermes
 from hermes_memory_os.host.boundary import attempt
 from hermes_memory_os.profile import data_folder, file_stamp, make_data_folder
@@ -17,9 +19,14 @@ def register(_ctx: Any) -> None:
     register_post_import_hook(lambda _module: attempt("noting the gateway's version", _note), "gateway.run")
 
 
-def has_loaded_this_install(home: Path, pid: int) -> bool:
-    note = data_folder(home) / FOLDER / str(pid)
-    return note.is_file() and note.read_text(encoding="utf-8") == _install()
+def unchanged_copy(home: Path, pid: int) -> Path | None:
+    """The folder of the copy that this gateway runs. None if it runs none, or that folder was replaced since."""
+    try:
+        note = json.loads((data_folder(home) / FOLDER / str(pid)).read_bytes())
+        folder = Path(note["folder"])
+        return folder if note["stamp"] == _stamp(folder) else None
+    except (OSError, ValueError, KeyError, TypeError):
+        return None
 
 
 def _note() -> None:
@@ -30,11 +37,10 @@ def _note() -> None:
     for note in folder.iterdir():
         if not (note.name.isdecimal() and psutil.pid_exists(int(note.name))):
             note.unlink(missing_ok=True)
-    (folder / str(os.getpid())).write_text(_install(), encoding="utf-8")
+    ours = {"folder": str(installation.FOLDER), "stamp": _stamp(installation.FOLDER)}
+    (folder / str(os.getpid())).write_text(json.dumps(ours), encoding="utf-8")
 
 
-def _install() -> str:
-    """The file's stamp too, since two installs from a clone can share a version number."""
-    from importlib.metadata import version
-
-    return f"{version('hermes-memory-os')} {file_stamp(Path(__file__))}"
+def _stamp(folder: Path) -> str:
+    """Not the version, which two installs from a clone can share."""
+    return str(file_stamp(folder / "release.json"))

@@ -6,6 +6,7 @@ from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any
 
+from hermes_memory_os import extras
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.host import calling, hermes, identity, shim
 from hermes_memory_os.host.boundary import attempt
@@ -28,7 +29,8 @@ def register(ctx: Any) -> None:
         tools = tools if isinstance(extended, MemoryOSError) else extended
     for tool in tools:
         name = tool["schema"]["name"]
-        ctx.register_tool(name, tool["toolset"], tool["schema"], partial(_run, name), emoji="🧠")
+        is_usable = partial(extras.is_installed, "research") if name == "deep_research" else None
+        ctx.register_tool(name, tool["toolset"], tool["schema"], partial(_run, name), check_fn=is_usable, emoji="🧠")
     attempt("toolset shim", lambda: shim.install({tool["schema"]["name"]: tool["toolset"] for tool in tools}))
 
 

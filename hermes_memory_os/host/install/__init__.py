@@ -1,1 +1,1 @@
-"""What ``setup`` and ``uninstall`` need to know about a Hermes installation, from outside its process."""
+"""``setup``, ``uninstall`` and the first run, and what they need to know about a Hermes installation."""

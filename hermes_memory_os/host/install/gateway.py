@@ -5,8 +5,22 @@ from pathlib import Path
 
 import psutil
 
+from hermes_memory_os.profile import root_of
+
 
 def running_pid(home: Path) -> int | None:
+    """Of the profile's own gateway, or of the default profile's if that serves it too."""
+    return _own_pid(home) or (_own_pid(root_of(home)) if home.name in _served_profiles(root_of(home)) else None)
+
+
+def _served_profiles(root: Path) -> list[str]:
+    try:
+        return list(json.loads((root / "gateway_state.json").read_bytes())["served_profiles"])
+    except (OSError, ValueError, TypeError, KeyError):
+        return []
+
+
+def _own_pid(home: Path) -> int | None:
     try:
         record = json.loads((home / "gateway.pid").read_bytes())
         pid = int(record["pid"] if isinstance(record, dict) else record)

@@ -2,23 +2,25 @@
 
 import json
 import re
-import shlex
 import shutil
 import subprocess
 import sys
+from collections.abc import Iterable
 from dataclasses import dataclass
-from importlib.metadata import distribution
+from importlib.metadata import distributions
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
+from hermes_memory_os import extras, installation
 from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.installation import PLUGIN_NAME, hermes_command, join
 from hermes_memory_os.profile import root_of
 
 _PROBE = (
     "import importlib.util as u, json, sys;"
     "print(json.dumps([sys.prefix, *(u.find_spec(m) is not None for m in ('hermes_cli', 'hermes_memory_os', 'pip'))]))"
 )
-_EXTRAS = {"audit": "ast_grep_py", "research": "pydantic_monty", "semantic": "onnxruntime"}
 # A launcher names its Python on the first line, or hands over to another launcher further down.
 _LAUNCHED = re.compile(r"""["'](/[^"'\n]*/(?:python[\d.]*|hermes))["']|(/[^\s"']*/(?:python[\d.]*|hermes))(?!\S)""")
 
@@ -38,7 +40,13 @@ class Interpreter:
 
 def hermes_interpreter(home: Path) -> Interpreter:
     """The Python that has both Hermes and us. Otherwise the error gives the command that makes it so."""
-    theirs = next((found for python in _candidates(home) if (found := _inspect(python)) and found.has_hermes), None)
+    if "hermes_cli" in sys.modules:  # a managed Hermes' Python is bare, and gets its packages as Hermes starts
+        return Interpreter(Path(sys.executable), sys.prefix, True, True, find_spec("pip") is not None)
+    launcher = shutil.which("hermes")
+    theirs = _first_with_hermes([Path(sys.executable), *(_behind(Path(launcher)) if launcher else [])])
+    if theirs is None and any(root_of(home).glob("installs/*/facts.json")):
+        raise _managed(home)
+    theirs = theirs or _first_with_hermes(_installers_venvs(home))
     if theirs is None:
         raise MemoryOSError(
             "hermes_not_found",
@@ -47,6 +55,8 @@ def hermes_interpreter(home: Path) -> Interpreter:
             "在当前 Python 和 PATH 中都没有找到 Hermes Agent，未做任何更改。"
             "请先安装 Hermes，或把 `hermes` 命令加入 PATH。",
         )
+    if not theirs.has_plugin and _has_plugin_folder(home):
+        raise _only_through_hermes(home)
     if not theirs.has_plugin:
         command = f"{install_command(theirs)} && {setup_command(theirs.python, home)}"
         raise MemoryOSError(
@@ -57,12 +67,42 @@ def hermes_interpreter(home: Path) -> Interpreter:
     return theirs
 
 
-def _candidates(home: Path) -> list[Path]:
-    """Ours, then that of the `hermes` on PATH, then where Hermes' own installer puts its venv."""
-    launcher = shutil.which("hermes")
+def _has_plugin_folder(home: Path) -> bool:
+    return (home / "plugins" / PLUGIN_NAME).is_dir()
+
+
+def _only_through_hermes(home: Path) -> MemoryOSError:
+    steps = (("plugins", "enable", PLUGIN_NAME), (PLUGIN_NAME, "doctor"))
+    command = " && ".join(hermes_command(home, *words) for words in steps)
+    return MemoryOSError(
+        "wrong_interpreter",
+        f"This profile has its own copy of the plugin, which runs inside Hermes. Nothing was changed. Run:\n{command}",
+        f"这个配置档有自己的插件副本，需要通过 Hermes 运行。未做任何更改。请运行：\n{command}",
+    )
+
+
+def _managed(home: Path) -> MemoryOSError:
+    if _has_plugin_folder(home):
+        return _only_through_hermes(home)
+    origin = _origin()
+    is_repository = "vcs_info" in origin or "dir_info" in origin  # and not a wheel or an sdist
+    repository = origin["url"] if is_repository else installation.UNKNOWN_REPOSITORY
+    command = hermes_command(home, "plugins", "install", f"{repository}#hermes_memory_os", "--enable")
+    return MemoryOSError(
+        "wrong_interpreter",
+        f"This Hermes manages its own packages, and installs plugins itself. Nothing was changed. Run:\n{command}",
+        f"此 Hermes 自行管理软件包，插件也由它来安装。未做任何更改。请运行：\n{command}",
+    )
+
+
+def _first_with_hermes(pythons: Iterable[Path]) -> Interpreter | None:
+    return next((found for python in pythons if (found := _inspect(python)) and found.has_hermes), None)
+
+
+def _installers_venvs(home: Path) -> list[Path]:
+    """Where Hermes' own installer put its Python, before it had a package manager."""
     checkout = root_of(home) / "hermes-agent"
-    venvs = [checkout / venv / python for venv in ("venv", ".venv") for python in ("bin/python", "Scripts/python.exe")]
-    return [Path(sys.executable), *(_behind(Path(launcher)) if launcher else []), *venvs]
+    return [checkout / venv / python for venv in ("venv", ".venv") for python in ("bin/python", "Scripts/python.exe")]
 
 
 def _behind(launcher: Path, hops: int = 3) -> list[Path]:
@@ -91,31 +131,34 @@ def _inspect(python: Path) -> Interpreter | None:
 def setup_command(python: Path, home: Path) -> str:
     """One that works while our command is not on PATH and the plugin is off."""
     profile = ["--profile", home.name] if root_of(home) != home else []
-    return _join(python, "-m", "hermes_memory_os", "setup", *profile)
+    return join(python, "-m", "hermes_memory_os", "setup", *profile)
 
 
 def install_command(theirs: Interpreter) -> str:
     install = ("install", requirement())
     if theirs.has_pip:
-        return _join(theirs.python, "-m", "pip", *install)
+        return join(theirs.python, "-m", "pip", *install)
     if uv := shutil.which("uv"):
-        return _join(uv, "pip", *install, "--python", theirs.python)
+        return join(uv, "pip", *install, "--python", theirs.python)
     if find_spec("pip"):
-        return _join(sys.executable, "-m", "pip", "--python", theirs.python, *install)
-    return f"{_join(theirs.python, '-m', 'ensurepip')} && {_join(theirs.python, '-m', 'pip', *install)}"
+        return join(sys.executable, "-m", "pip", "--python", theirs.python, *install)
+    return f"{join(theirs.python, '-m', 'ensurepip')} && {join(theirs.python, '-m', 'pip', *install)}"
 
 
 def requirement() -> str:
-    """What installs this copy again: its extras, and where it came from (PEP 610), which an index does not record."""
-    extras = ",".join(extra for extra, module in _EXTRAS.items() if find_spec(module))
-    name = f"hermes-memory-os[{extras}]" if extras else "hermes-memory-os"
-    origin = json.loads(distribution("hermes-memory-os").read_text("direct_url.json") or "{}")
+    """What pip installs this copy from again, with its extras."""
+    installed = ",".join(filter(extras.is_installed, extras.MODULES))
+    name = f"hermes-memory-os[{installed}]" if installed else "hermes-memory-os"
+    if installation.IS_PLUGIN_FOLDER:
+        return f"{name} @ git+{installation.repository()}"
+    origin = _origin()
     if vcs := origin.get("vcs_info"):
         url = origin["url"].replace("file:///", "file://localhost/", 1)  # pip 23 refuses one without a host
         return f"{name} @ {vcs['vcs']}+{url}@{vcs['commit_id']}"
     return f"{name} @ {origin['url']}" if origin else name
 
 
-def _join(*words: object) -> str:
-    join = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
-    return join([str(word) for word in words])
+def _origin() -> dict[str, Any]:
+    """Where pip took this copy from (PEP 610). Empty if it came from an index, or not through pip."""
+    records = (found.read_text("direct_url.json") for found in distributions(name="hermes-memory-os"))
+    return dict(json.loads(next(records, None) or "{}"))

@@ -41,6 +41,25 @@ def turn_on(home: Path, toolsets: Sequence[str]) -> Outcome:
                 wanted.append(Edit(("platform_toolsets", platform), toolset, True))
             else:
                 wanted.append(Edit(("known_plugin_toolsets", platform), toolset, False))
+    return _finish_turning_on(home, wanted)
+
+
+def add_watch(home: Path) -> Outcome:
+    """For a profile in which the plugin is already enabled. Unlike `turn_on`, it leaves off whatever is turned off."""
+    is_unwanted = watch_plugin.NAME in listed(read_config(home), "plugins", "disabled")
+    return _finish_turning_on(home, [] if is_unwanted else [Edit(("plugins", "enabled"), watch_plugin.NAME, True)])
+
+
+def has_watch(home: Path) -> bool:
+    return (home / "plugins" / watch_plugin.NAME).is_dir()
+
+
+def was_turned_on(home: Path) -> bool:
+    """True from `turn_on` or `add_watch` until `turn_off`. There is no receipt if config.yaml needed no change."""
+    return has_watch(home) or (data_folder(home) / "setup.json").exists()
+
+
+def _finish_turning_on(home: Path, wanted: Sequence[Edit]) -> Outcome:
     outcome = _apply(home, wanted)
     watch_plugin.put(home)
     if outcome.edits:
@@ -54,10 +73,9 @@ def turn_off(home: Path, toolsets: Sequence[str]) -> Outcome:
     config = read_config(home)
     wanted = [Edit(("plugins", "enabled"), name, False) for name in _PLUGINS]
     for toolset in toolsets:  # Hermes warns of a toolset that it does not know
-        wanted += [
-            Edit(("platform_toolsets", name), toolset, False)
-            for name in _platforms(config, "platform_toolsets", toolset)
-        ]
+        for platform in _platforms(config, "platform_toolsets", toolset):
+            # Known and not listed, it would count as turned off when the plugin is enabled again.
+            wanted += [Edit((key, platform), toolset, False) for key in ("platform_toolsets", "known_plugin_toolsets")]
     before_setup = _before_setup(home)
     outcome = _apply(home, wanted)
     if before_setup and outcome.edits:

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 from functools import partial
-from importlib.util import find_spec
 
+from hermes_memory_os import extras
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.extension import Check, Health
 from hermes_memory_os.graph.health import outcome
@@ -79,8 +79,8 @@ def _claim(seen: Tour, name: str, language: Language) -> Health:
 
 
 def _research(seen: Tour, language: Language) -> Health:
-    if not find_spec("pydantic_monty"):
-        return Health("off", language.pick("it needs the `research` extra", "需要 `research` 附加依赖"))
+    if not extras.is_installed("research"):
+        return Health("off", language.pick("its packages are not installed", "所需的软件包没有安装"))
     quoted = tour.PAGE_TEXT in seen.asking.results["research"]
     return outcome(
         quoted, language, "deep_research quoted a page that it had found", "deep_research 引用了它找到的网页"

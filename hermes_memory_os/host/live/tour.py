@@ -1,6 +1,7 @@
 """What ``doctor --live`` has real Hermes do: three short conversations, in a temporary home, that use the features."""
 
 import secrets
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -11,6 +12,7 @@ from typing import Any
 
 import yaml
 
+from hermes_memory_os import installation
 from hermes_memory_os.core import all_toolsets
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.host.install import switch
@@ -110,7 +112,18 @@ def _furnish(home: Path, url: str) -> None:
     for path, text in files.items():
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text, encoding="utf-8")
+    if installation.IS_PLUGIN_FOLDER:
+        shutil.copytree(installation.FOLDER, home / "plugins" / installation.PLUGIN_NAME)
     switch.turn_on(home, all_toolsets())
+
+
+def _same_packages(home: Path) -> dict[str, str]:
+    """For a new home, a managed Hermes would install its packages again. With these it uses this process' own."""
+    return {
+        "PYTHONPATH": installation.python_path(),
+        "HERMES_DISABLE_LAZY_INSTALLS": "1",
+        "HERMES_RUNTIME_DIR": str(home / "tools"),  # a Python from its own store would refuse to start without them
+    }
 
 
 def _talk(
@@ -123,7 +136,7 @@ def _talk(
     try:
         subprocess.run(
             [sys.executable, "-m", "hermes_cli.main", "-z", message],
-            env=offline_environment(home.parent, home, model.url) | environment,
+            env=offline_environment(home.parent, home, model.url) | _same_packages(home) | environment,
             cwd=home.parent,
             stdin=subprocess.DEVNULL,
             capture_output=True,
