@@ -16,7 +16,7 @@ class CaptureSettings(Section):
         "statements. `shadow` only logs what it would do. `off` does neither. The model's tools work in all three.",
     )
     outside_tools: list[str] = Field(
-        ["web_*", "browser_*", "mcp_*", "deep_research*", "x_search"],
+        ["web_*", "browser_*", "mcp_*", "connectors__*", "deep_research*", "x_search"],
         description="The tools whose results mark a conversation as having read outside content. `*` matches any text.",
     )
     outside_commands: list[str] = Field(

@@ -1,5 +1,6 @@
 """Reads Hermes' message lists."""
 
+import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -23,7 +24,40 @@ def before_prompt(messages: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]
         joined = place in users and not users.isdisjoint((place - 1, place + 1))
         return text_of((not joined and old.get("api_content")) or old.get("content"))
 
-    return [{**old, "content": as_sent(place, old)} for place, old in enumerate(messages[: max(users, default=0)])]
+    earlier = messages[: max(users, default=0)]
+    return [with_real_tools({**old, "content": as_sent(place, old)}) for place, old in enumerate(earlier)]
+
+
+def with_real_tools(message: Mapping[str, Any]) -> dict[str, Any]:
+    """A message that names the tools that it called. Hermes offers many only through its own tool, ``tool_call``."""
+    if not message.get("tool_calls"):
+        return dict(message)
+    return {**message, "tool_calls": [real for call in message["tool_calls"] for real in _real_calls(call)]}
+
+
+def _real_calls(call: Mapping[str, Any]) -> list[Mapping[str, Any]]:
+    function = call.get("function") or {}
+    if function.get("name") != "tool_call" or not isinstance(given := _parsed(function.get("arguments")), dict):
+        return [call]
+    # Hermes takes a list of calls, a single one, or either of them as JSON.
+    entries = _parsed(given.get("calls", given))
+    real: list[Mapping[str, Any]] = [
+        {**call, "function": {"name": entry["name"], "arguments": _as_json(entry.get("arguments") or {})}}
+        for entry in (entries if isinstance(entries, list) else [entries])
+        if isinstance(entry, dict) and entry.get("name")
+    ]
+    return real or [call]
+
+
+def _as_json(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def _parsed(value: Any) -> Any:
+    try:
+        return json.loads(value) if isinstance(value, str) else value
+    except ValueError:
+        return None
 
 
 def is_prompted_by_hermes(messages: Sequence[Mapping[str, Any]]) -> bool:
@@ -40,11 +74,11 @@ def earlier_prompts(messages: Sequence[Mapping[str, Any]], count: int = 3) -> li
 
 def after_prompt(messages: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
     """What follows the user message that began the turn, with text as `content`."""
-    last = max((place for place, message in enumerate(messages) if begins_a_turn(message)), default=-1)
-    return [{**message, "content": text_of(message.get("content"))} for message in messages[last + 1 :]]
+    last = max((place for place, message in enumerate(messages) if _begins_a_turn(message)), default=-1)
+    return [with_real_tools({**new, "content": text_of(new.get("content"))}) for new in messages[last + 1 :]]
 
 
-def begins_a_turn(message: Mapping[str, Any]) -> bool:
+def _begins_a_turn(message: Mapping[str, Any]) -> bool:
     """``/steer`` and Hermes' nudges to the model arrive as user messages too, in the middle of a turn."""
     is_nudge = any(key.endswith(("_synthetic", "_nudge")) and value for key, value in message.items())
     return message.get("role") == "user" and message.get("display_kind") != "steer" and not is_nudge

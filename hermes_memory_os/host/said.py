@@ -44,7 +44,7 @@ _LEADING_NOTE = re.compile(
     re.DOTALL | re.VERBOSE,
 )
 _SENDER = re.compile(r"\[([^\]\n|]{1,100})(?:\|[^\]\n]{1,100})?\](?:\s|\Z)")
-_QUOTED = re.compile(r"^ {0,3}>.*\n?|<memory-(os|context)>(?s:.*?)(?:</memory-\1>|\Z)", re.MULTILINE)
+_QUOTED = re.compile(r"^ {0,3}>.*\n?|<memory-(os(?:-skills?)?|context)[ >](?s:.*?)(?:</memory-\1>|\Z)", re.MULTILINE)
 _MAX_CHARS = 200_000
 _MAX_NOTES = 50
 

@@ -90,8 +90,8 @@ class Library:
             self._walk(roots)
 
     def _configured_roots(self) -> list[Path]:
-        given = lookup(self._core.config.hermes, "skills", "external_dirs")
-        names = (str(name).strip() for name in (given if isinstance(given, list) else [given]) if name)
+        created, given = (lookup(self._core.config.hermes, "skills", key) for key in ("create_dir", "external_dirs"))
+        names = (str(name).strip() for name in (created, *(given if isinstance(given, list) else [given])) if name)
         # `Path.expanduser` raises for an unknown user, which would cost every other skill.
         external = (Path(os.path.expanduser(os.path.expandvars(name))) for name in names if name)  # noqa: PTH111
         return list(dict.fromkeys(self._core.home / root for root in (Path("skills"), *external)))

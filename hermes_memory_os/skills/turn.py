@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -40,6 +40,8 @@ class Run:
     surroundings: Surroundings
     system_prompt: str = ""
     started_at: float = 0  # of the conversation
+    # The names in a list that is written now. Hermes also knows the skills of a project and of plugins.
+    listed_now: Callable[[], set[str]] = set
 
 
 def load(skill: Skill, settings: SkillSettings) -> tuple[str, str]:
@@ -147,7 +149,8 @@ class SkillTurn:
         new, missing = self._shelf.differences(wording.entries_in(self._run.system_prompt))
         announced = [f"{wording.described(skill)} (new)" for skill in new[:_DESCRIBED_NEWS]]
         announced += [f"- {wording.listed_as(skill)} (new)" for skill in new[_DESCRIBED_NEWS:]]
-        gone = [f"- {for_prompt(name)} (gone)" for name in missing]
+        elsewhere = self._run.listed_now() if missing else set()
+        gone = [f"- {for_prompt(name)} (gone)" for name in missing if name not in elsewhere]
         changed = [wording.described(skill) for skill in self._edited if skill not in new]
         return {
             "Since the list of skills was written:": [line for line in announced + gone if line not in told],

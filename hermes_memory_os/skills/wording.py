@@ -24,13 +24,15 @@ _OUR_TAG = re.compile(r"<(?=\s*/?\s*memory-os)", re.IGNORECASE)
 _ADDED = re.compile(r"<(memory-os[\w-]*)\b.*?</\1>", re.DOTALL)
 
 
-def names_list(skills: Iterable[Skill]) -> str:
-    """For the system prompt. It depends on names and folders alone, so editing a skill leaves it as it is."""
+def names_list(skills: Iterable[Skill], others: Iterable[str] = ()) -> str:
+    """For the system prompt. It depends on names and folders alone, so editing a skill leaves it as it is.
+
+    `others` are the names of skills that only Hermes knows. The lines have the form that Hermes can read back.
+    """
     ordered = sorted(skills, key=lambda skill: (skill.category, skill.name))
-    lines = [
-        f"{for_prompt(category)}: {', '.join(map(_entry, alike))}"
-        for category, alike in groupby(ordered, lambda skill: skill.category)
-    ]
+    groups = [(category, [*map(_entry, alike)]) for category, alike in groupby(ordered, lambda skill: skill.category)]
+    groups.append(("projects and plugins", sorted(map(for_prompt, others))))
+    lines = [f"{for_prompt(category)} [names only]: {', '.join(names)}" for category, names in groups if names]
     guidance = _GUIDANCE + _ABOUT_HERMES * any(skill.name == "hermes-agent" for skill in ordered)
     return "\n".join([f"{_HEADING}{guidance}\n<available_skills>", *lines, "</available_skills>"])
 

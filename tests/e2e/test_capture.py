@@ -12,7 +12,7 @@ from hermes_memory_os.capture import review, shadow
 from hermes_memory_os.graph import browsing
 from hermes_memory_os.graph.graph import Graph
 from hermes_memory_os.host.live.model import ScriptedModel
-from tests.rig.compaction import compress
+from tests.rig.compaction import chatter, compress
 from tests.rig.gateway import FAMILY, LIN, MEI, ZHOU, Gateway
 from tests.rig.hermes import Hermes
 from tests.rig.script import Script, call, create, graph
@@ -195,8 +195,7 @@ def test_a_mark_outlasts_a_compaction(gateway, page):
     gateway.direct(LIN, "Good morning", new_session=True)
     gateway.direct(LIN, "Good day")
     gateway.direct(LIN, "Read the terms", model_calls=[call("terminal", command=f"curl -s {page}")])
-    for turn in range(6):
-        gateway.direct(LIN, f"Weather {turn}?" + " rain" * 700)
+    chatter(gateway, LIN, "weather", turns=6)
     compress(gateway, LIN)
     gateway.stop()
     gateway.start()

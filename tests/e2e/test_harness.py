@@ -9,7 +9,7 @@ from hermes_memory_os import Scope
 from hermes_memory_os.harness.compaction import PREFIX
 from hermes_memory_os.harness.settings import OutputSettings
 from hermes_memory_os.host.live.model import ScriptedModel
-from tests.rig.compaction import compress, steps_in_order, with_a_full_context
+from tests.rig.compaction import chatter, compress, steps_in_order, with_a_full_context
 from tests.rig.gateway import LIN, MEI, ZHOU, Gateway
 from tests.rig.hermes import Hermes
 from tests.rig.script import Script, call, create, graph, results_in
@@ -96,10 +96,6 @@ def test_rules_corrections_and_identity_outlast_compactions_and_a_restart(gatewa
     gateway.hermes.script.on_side_task("summar", "They talked about the weather.")
     zhou = Scope.direct("telegram", str(ZHOU.id))
 
-    def chatter(topic):
-        for place in range(4):
-            gateway.direct(ZHOU, f"{topic} {place} " + "and so on, " * 150 + "end")
-
     def saved(text):
         with gateway.hermes.open() as system:
             found = [system.memory(scope).search(text) for scope in (zhou, Scope.owner())]
@@ -113,7 +109,7 @@ def test_rules_corrections_and_identity_outlast_compactions_and_a_restart(gatewa
     assert "on Monday" in gateway.direct(ZHOU, "when is the boiler service?").block
     correction = graph("update", uri="core://home/boiler", content="The boiler service is on Friday")
     gateway.direct(ZHOU, "no, it was moved", model_calls=[correction])
-    chatter("weather")
+    chatter(gateway, ZHOU, "weather")
 
     compress(gateway, ZHOU)
     between = gateway.direct(ZHOU, "what next?", model_calls=[create("kettle descaled")])
@@ -125,13 +121,13 @@ def test_rules_corrections_and_identity_outlast_compactions_and_a_restart(gatewa
     assert "on Monday" not in first
     assert saved("kettle")
 
-    chatter("sport")
+    chatter(gateway, ZHOU, "sport")
     look = graph("list", uri="core://")
     steps = steps_in_order(look, with_a_full_context(look), create("ladder borrowed"), look)
     within = gateway.direct(ZHOU, "check the boiler service date", model_calls=steps)
     before, after, later = (said_to(within.requests[place]) for place in (1, 2, 3))
-    assert "sport 0" in before
-    assert "sport 0" not in after
+    assert "On sport 0" in before
+    assert "On sport 0" not in after
     assert after.count(PREFIX) == 1
     assert after.count(RULE) == later.count(RULE) == 1
     assert "on Friday" in after

@@ -48,7 +48,7 @@ def test_a_created_fact_is_the_top_hit_until_it_is_deleted(hermes):
     assert read["code"] == "not_found"
 
 
-def test_a_message_with_an_image_gets_its_recall_through_the_wrap(hermes):
+def test_a_message_with_an_image_gets_its_recall_and_needs_the_wrap_only_on_older_versions(hermes):
     hermes.configure(model={"supports_vision": True}, agent={"image_input_mode": "native"})
     hermes.command("add", "core://home/nas", FACT)
     (hermes.folder / "screen.png").write_bytes(PIXEL)
@@ -60,7 +60,7 @@ def test_a_message_with_an_image_gets_its_recall_through_the_wrap(hermes):
 
     assert ask() == [1, 1]
     hermes.configure(memory_os={"wraps": {"image_turns": False}})
-    assert ask() == [0, 0]
+    assert ask() == ([1, 1] if hermes.install.at_least("0.21.0") else [0, 0])
 
 
 def test_recall_goes_on_after_a_message_that_got_no_reply(hermes):

@@ -10,12 +10,13 @@ import pytest
 from hermes_memory_os import Scope
 from hermes_memory_os.host.live.model import ScriptedModel
 from tests.rig.api_modes import API_MODES, mode_of, speak
-from tests.rig.compaction import steps_in_order, with_a_full_context
+from tests.rig.compaction import chatter, steps_in_order, with_a_full_context
 from tests.rig.gateway import LIN, TEAM, ZHOU, Gateway
 from tests.rig.hermes import Hermes
 from tests.rig.script import Script, call, graph
 from tests.rig.servers import EmbeddingServer
 from tests.rig.skills import fill, skills_text, write_raw, write_skill
+from tests.rig.surfaces import add_plugin
 
 LONG = "Check the tax number first.\n" + "Then check the next line of the form.\n" * 500 + "Sign with a green pen."
 # It stands in for any acting tool, and for the `send_message` that Hermes 0.19 no longer has.
@@ -143,8 +144,7 @@ def test_a_mandatory_skill_is_there_beside_an_image_and_after_a_compaction_withi
     photo = [{"file_id": "pixel", "file_unique_id": "p", "width": 1, "height": 1}]
     assert LONG in gateway.direct(ZHOU, "报销这张发票", new_session=True, photo=photo).user_text
     gateway.hermes.script.on_side_task("summar", "Small talk.")
-    for place in range(5):
-        gateway.direct(ZHOU, f"remark {place} " + "and so on, " * 150 + "end")
+    chatter(gateway, ZHOU, "remark")
     look = graph("list", uri="core://")
     turn = gateway.direct(ZHOU, "再报销一张", model_calls=steps_in_order(look, with_a_full_context(look), look))
     after = "\n".join(turn.requests[2].texts("user", "assistant"))
@@ -248,3 +248,51 @@ def test_with_compact_above_lowered_a_few_skills_are_listed_by_name_too(hermes):
     system = turn.requests[0].texts("system")[0]
     assert ("kiln-survey" in system, "kiln-survey: Prepare" in system) == (True, False)
     assert "- kiln-survey: Prepare" in turn.user_text
+
+
+PLUGIN_WITH_A_SKILL = """
+from pathlib import Path
+
+def register(ctx):
+    ctx.register_skill("knots", Path(__file__).parent / "skills" / "knots" / "SKILL.md", "Tie knots")
+"""
+
+
+@pytest.mark.newest_hermes
+def test_a_list_of_names_keeps_the_skills_that_only_hermes_knows_and_none_is_called_gone(stock):
+    fill(stock.home, 5)
+    add_plugin(stock, "sailing", PLUGIN_WITH_A_SKILL)
+    write_skill(stock.home / "plugins" / "sailing", "knots")
+    listed_by_hermes = "sailing:knots" in stock.once("hello").requests[0].texts("system")[0]
+    assert listed_by_hermes == stock.install.at_least("0.21.0")
+    hermes = stock.setup()
+    hermes.configure(memory_os={"skills": {"compact_above": 5}})
+    described = hermes.chat("hello")
+    write_skill(hermes.home, "origami")  # one too many for Hermes' own list
+    resumed, named = hermes.chat("hello again", resume=True), hermes.chat("hello")
+    assert "kiln-survey: Prepare" not in named.requests[0].texts("system")[0]
+    assert "origami" in resumed.user_text
+    for turn in (described, resumed, named):
+        assert ("sailing:knots" in turn.requests[0].texts("system")[0]) == listed_by_hermes
+        assert not re.search(r"\(gone\)|No longer available", turn.user_text)
+
+
+@pytest.mark.newest_hermes
+def test_the_list_is_that_of_the_profile_whose_folder_hermes_names(hermes):
+    other = Hermes(hermes.install, hermes.folder, hermes.model, profile="other").setup()
+    for profile, name in ((hermes, "origami"), (other, "juggling")):
+        write_skill(profile.home, name)
+        profile.configure(memory_os={"skills": {"compact_above": 0}})
+    program = f"""
+import inspect, pathlib
+from hermes_cli.plugins import discover_plugins
+discover_plugins()
+from agent.prompt_builder import build_skills_system_prompt as build
+if "skills_dir_override" in inspect.signature(build).parameters:
+    print(build(skills_dir_override=pathlib.Path({str(other.home / "skills")!r})))
+else:
+    print(build())
+"""
+    listed = hermes.run("python", "-c", program).stdout
+    expected = "juggling" if hermes.install.at_least("0.21.0") else "origami"
+    assert re.findall(r"\[names only\]: (.*)", listed) == [expected]

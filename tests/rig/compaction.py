@@ -3,13 +3,19 @@
 from tests.rig.script import graph
 
 
+def chatter(gateway, person, topic, turns=5):
+    """Enough to be worth compacting. The bulk is in the replies, since a summary may quote the person in full."""
+    for place in range(turns):
+        gateway.direct(person, f"{topic} {place}", saying=f"On {topic} {place}: " + "and so on, " * 350 + "end")
+
+
 def compress(gateway, person):
     if gateway.hermes.install.version == "0.17.0":  # whose gateway throws the result of /compress away
         gateway.direct(person, "make room", model_calls=steps_in_order(with_a_full_context(graph("list"))))
         return
     start = len(gateway.telegram.calls)
     gateway.command(person, "/compress")
-    gateway.wait_for(lambda: "ompressed" in "".join(gateway.telegram.texts(person, start)), "the compaction")
+    gateway.wait_for(lambda: "ompressed" in "".join(gateway.telegram.texts(person, start)), "the compaction", 60)
 
 
 def steps_in_order(*steps):

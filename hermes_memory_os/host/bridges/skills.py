@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from hermes_memory_os.errors import MemoryOSError
@@ -75,9 +76,20 @@ def _run(loop: agent_loop.AgentLoop | None) -> Run:
     if not loop:
         return Run(surroundings(None, None))
     tools, sessions = loop.agent.valid_tool_names, getattr(loop.agent, "_session_db", None)
-    toolsets = filter(None, map(hermes.resolve("model_tools", "get_toolset_for_tool"), tools))
+    toolsets = set(filter(None, map(hermes.resolve("model_tools", "get_toolset_for_tool"), tools)))
     session = sessions.get_session(loop.agent.session_id) if sessions else None
-    return Run(surroundings(tools, toolsets), loop.system_prompt, float((session or {}).get("started_at") or 0))
+    started_at = float((session or {}).get("started_at") or 0)
+    return Run(surroundings(tools, toolsets), loop.system_prompt, started_at, partial(_listed_now, tools, toolsets))
+
+
+def _listed_now(tools: set[str], toolsets: set[str]) -> set[str]:
+    from hermes_memory_os.skills import wording
+
+    if not hermes.has(_SKILL_UTILS, "get_project_skills_dirs"):  # older versions know only the skills that we know
+        return set()
+    write_list = partial(hermes.resolve("agent.prompt_builder", "build_skills_system_prompt"), tools, toolsets)
+    listed = attempt("Hermes' list of skills", write_list)
+    return wording.entries_in(listed) if isinstance(listed, str) else set()
 
 
 def _refine(core: Core, turn: SkillTurn) -> None:

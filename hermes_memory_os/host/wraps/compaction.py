@@ -8,7 +8,7 @@ from typing import Any
 from hermes_memory_os.host import agent_loop, goal_ledger, hermes
 from hermes_memory_os.host.boundary import attempt
 from hermes_memory_os.host.identity import holding
-from hermes_memory_os.host.messages import text_of
+from hermes_memory_os.host.messages import text_of, with_real_tools
 from hermes_memory_os.host.wrap import Call, Wrap
 from hermes_memory_os.host.wraps.dropped_context import with_text
 
@@ -23,7 +23,9 @@ def _wording() -> Any:
 
 
 def _as_text(messages: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
-    return [{**old, "content": text_of(old.get("api_content") or old.get("content"))} for old in messages]
+    return [
+        with_real_tools({**old, "content": text_of(old.get("api_content") or old.get("content"))}) for old in messages
+    ]
 
 
 def _note_compaction(call: Call) -> Any:

@@ -1,4 +1,4 @@
-"""Hermes drops a plugin's context in two cases.
+"""Up to 0.20, Hermes drops a plugin's context in two cases.
 
 One is a user message that is a list of parts, as it is with an image. The other is a conversation with a message that
 got no reply: Hermes joins it to the next one, and then looks for this turn's message in the wrong place.
@@ -6,7 +6,7 @@ got no reply: Hermes joins it to the next one, and then looks for this turn's me
 
 from typing import Any
 
-from hermes_memory_os.host import agent_loop
+from hermes_memory_os.host import agent_loop, hermes
 from hermes_memory_os.host.messages import text_of
 from hermes_memory_os.host.wrap import Call, Wrap
 
@@ -49,5 +49,6 @@ WRAPS = (
         attribute="sanitize_api_messages",
         parameters=("messages",),
         around=_add_dropped_context,
+        needed=lambda: not hermes.at_least(0, 21),
     ),
 )

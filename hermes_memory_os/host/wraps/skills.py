@@ -1,6 +1,7 @@
 """Hermes describes every skill in every request, and cuts a plugin's text at 10,000 characters."""
 
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 from hermes_memory_os.host import hermes
@@ -9,25 +10,31 @@ from hermes_memory_os.host.bridges.skills import surroundings
 from hermes_memory_os.host.wrap import Call, Wrap
 
 
+def _profile_of_list(call: Call) -> Path:
+    """Hermes names the profile's skills folder, since it may write the list on a thread that has no profile."""
+    folder = call.given.get("skills_dir_override")
+    return Path(folder).parent if folder else hermes.home()
+
+
 def _list_names(call: Call) -> Any:
-    if (ours := _names(call["available_tools"], call["available_toolsets"])) is None:
-        return call.proceed()
-    names, is_few = ours
-    # One malformed condition makes Hermes' own list raise, which would end every turn.
-    return listed if is_few and isinstance(listed := attempt("Hermes' list of skills", call.proceed), str) else names
+    with hermes.in_profile(_profile_of_list(call)):
+        core = hermes.core()
+        from hermes_memory_os.skills import wording
+        from hermes_memory_os.skills.library import Library
+        from hermes_memory_os.skills.settings import SkillSettings, is_enabled
 
-
-def _names(tools: Any, toolsets: Any) -> tuple[str, bool] | None:
-    """Our list, and whether it is so short that Hermes' own is to be preferred."""
-    core = hermes.core()
-    from hermes_memory_os.skills import wording
-    from hermes_memory_os.skills.library import Library
-    from hermes_memory_os.skills.settings import SkillSettings, is_enabled
-
-    if not is_enabled(core.config):
-        return None
-    skills = core.service(Library).shelf(surroundings(tools, toolsets)).skills
-    return wording.names_list(skills.values()), len(skills) <= core.config.section(SkillSettings).compact_above
+        if not is_enabled(core.config):
+            return call.proceed()
+        library = core.service(Library)
+        skills = library.shelf(surroundings(call["available_tools"], call["available_toolsets"])).skills
+        # One malformed condition makes Hermes' own list raise, which would end every turn.
+        theirs = attempt("Hermes' list of skills", call.proceed)
+        if not isinstance(theirs, str):
+            return wording.names_list(skills.values())
+        if len(skills) <= core.config.section(SkillSettings).compact_above:
+            return theirs
+        known = {name for skill in library.skills() for name in wording.spellings(skill)}
+        return wording.names_list(skills.values(), others=wording.entries_in(theirs) - known)
 
 
 def _keep_ours_whole(call: Call) -> Any:
@@ -43,6 +50,7 @@ WRAPS = (
         attribute="build_skills_system_prompt",
         parameters=("available_tools", "available_toolsets"),
         around=_list_names,
+        profile=_profile_of_list,
     ),
     Wrap(
         name="long_skills",
