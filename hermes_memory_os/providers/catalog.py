@@ -24,7 +24,8 @@ LIMIT_KEYS = ("max_output_tokens", "max_tokens")
 class Provider:
     name: str
     names: frozenset[str]  # the slugs that select it
-    pool: str  # Hermes' name for its credential pool
+    pool: str  # `custom:<name>`, which selects it in Hermes and names its credential pool
+    pools: tuple[str, ...]  # before that one, later Hermes looks for a pool under the key of an entry of `providers`
     address: Address | None
     keys: frozenset[str] = field(repr=False)
     model: str
@@ -39,6 +40,7 @@ class Catalog:
     configured: str  # the slug in `model.provider`
     main_address: Address | None  # `model.base_url`
     main_key: str = field(repr=False)  # `model.api_key`
+    main_limit: int | None  # `HERMES_MAX_TOKENS` or `model.max_tokens`
 
     def named(self, name: str) -> Provider | None:
         return next((provider for provider in self.providers if slug(name) in provider.names), None)
@@ -55,7 +57,7 @@ def read_catalog(home: Path, *, inherit: bool = True) -> Catalog:
     main = section if isinstance(section := config.get("model"), Mapping) else {}
     providers = [_provider(home, config, name, entry, variable) for name, entry in entries(config)]
     if entry := unnamed_entry(config):
-        unnamed = replace(_provider(home, config, UNNAMED, entry, variable), pool=UNNAMED)
+        unnamed = replace(_provider(home, config, UNNAMED, entry, variable), pool=UNNAMED, pools=(UNNAMED,))
         # At the URL of a named provider, the `model` section is only another way to choose that one.
         if all(provider.address != unnamed.address for provider in providers):
             providers.append(unnamed)
@@ -64,6 +66,7 @@ def read_catalog(home: Path, *, inherit: bool = True) -> Catalog:
         slug(main.get("provider")),
         Address.of(_expand(first_text(main, "base_url"), variable)),
         real_key(_expand(first_text(main, "api_key"), variable)),
+        positive(variable("HERMES_MAX_TOKENS")) or positive(_expand(str(main.get("max_tokens")), variable)),
     )
 
 
@@ -72,6 +75,7 @@ def _provider(
 ) -> Provider:
     shown = first_text(entry, "name") or name
     names, pool = frozenset({slug(name), slug(shown)}), f"custom:{slug(shown)}"
+    pools = (slug(name), pool) if lookup(config, "providers", name) is entry else (pool,)
     problems = []
 
     if (address := Address.of(_expand(url_in(entry), variable))) is None:
@@ -90,7 +94,7 @@ def _provider(
         if limit is None:
             problems.append(bad_provider(name, key, "must be a whole number from 1", "必须是正整数"))
 
-    keys = {*_keys_in(entry, variable), *_pooled_keys(home, pool)}
+    keys = _keys_in(entry, variable).union(*(_pooled_keys(home, it) for it in pools))
     for section in _sections_with_a_provider(config):
         at = Address.of(_expand(first_text(section, "base_url"), variable))
         if slug(section.get("provider")) in names or (
@@ -99,7 +103,7 @@ def _provider(
             keys.update(_keys_in(section, variable))
 
     model = _expand(first_text(entry, "model", "default_model", "defaultModel") or _first_model(entry), variable)
-    return Provider(name, names, pool, address, frozenset(filter(None, keys)), model, limit, headers, tuple(problems))
+    return Provider(name, names, pool, pools, address, frozenset(keys - {""}), model, limit, headers, tuple(problems))
 
 
 def positive(text: str) -> int | None:

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import inspect
 import io
 import json
 import logging
@@ -56,7 +57,7 @@ def command(text):
 def title():
     from agent.title_generator import generate_title
 
-    return generate_title("hello", "OK", main_runtime=terminal.agent._current_main_runtime())
+    return generate_title(*_opening(generate_title), main_runtime=terminal.agent._current_main_runtime())
 
 
 def compression():
@@ -158,13 +159,21 @@ def agent_turn():
     runtime = resolve_runtime_provider()
     given = {key: runtime.get(key) for key in ("provider", "base_url", "api_key", "api_mode", "credential_pool")}
     agent = AIAgent(model="scripted", enabled_toolsets=["memory"], quiet_mode=True, **given)
-    reply = agent.run_conversation("hello")["final_response"]
+    assert agent.run_conversation("hello")["final_response"]
     sessions = SessionDB()
     sessions.create_session(agent.session_id, "cli")
-    maybe_auto_title(sessions, agent.session_id, "hello", reply, [], main_runtime=agent._current_main_runtime())
+    opening, runtime = _opening(maybe_auto_title), agent._current_main_runtime()
+    held_back = maybe_auto_title(sessions, agent.session_id, *opening, [], main_runtime=runtime)
+    if held_back and held_back.ident is None:  # later Hermes starts it when the turn's own call has ended
+        held_back.start()
     _join("auto-title")
     agent._spawn_background_review(messages_snapshot=_TALK, review_memory=True)
     _join("bg-review")
+
+
+def _opening(make_title):
+    """Later Hermes makes a title from the first message alone."""
+    return ["hello", "OK"] if "assistant_response" in inspect.signature(make_title).parameters else ["hello"]
 
 
 def _unless_refused(call):

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.host import hermes
+from hermes_memory_os.host import hermes, profiles
 from hermes_memory_os.host.recent import Recent
 from hermes_memory_os.profile import default_home
 from hermes_memory_os.providers.addresses import Address
@@ -84,9 +84,11 @@ def home_of(agent: Any) -> Path:
 def provider_of_agent(agent: Any) -> Provider | None:
     name = str(agent.provider or "custom")
     called = partial(provider_of_client, agent.base_url, agent.api_key, home=home_of(agent))
-    started_with = getattr(agent, "_memory_os_provider", "")
-    if name == "custom" and started_with and (found := called(started_with)):
-        return found
+    if name == "custom":
+        # Later Hermes keeps the name that was asked for, though not for every agent.
+        for started_with in (getattr(agent, "requested_provider", ""), getattr(agent, "_memory_os_provider", "")):
+            if started_with and started_with != "custom" and (found := called(started_with)):
+                return found
     return called(name)
 
 
@@ -97,9 +99,11 @@ def before_start(agent: Any, parent_session_id: str) -> None:
 
 
 def remember_start(agent: Any) -> None:
-    """While the name that was resolved for this agent is still known."""
+    """While the name that was resolved for this agent is still known. A title may be made before its first call."""
     if provider := provider_of_agent(agent):
         agent._memory_os_provider = provider.name
+        if _sessions.get(session_id := str(agent.session_id or "")) is None:
+            _sessions.put(session_id, (home_of(agent), provider.name))
 
 
 def remember_use(agent: Any, provider: Provider | None) -> None:
@@ -127,7 +131,7 @@ def provider_of_request(call: Address, api_key: str, token: str) -> Provider | N
     key = real_key(api_key)
     home, named = _marks.get(token, (None, ""))
     users = _users.get(_user(call.site_of_call, key)) or {}
-    if (home := home or _profile_among(users)) is None:
+    if (home := home or _profile_among(users)) is None or not profiles.wants(home, "provider_requests"):
         return None
     if not named and users.get(home) == "":
         return None

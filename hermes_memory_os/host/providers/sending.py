@@ -118,12 +118,14 @@ async def through_async_httpx(
 
 
 def through_requests(send: Callable[[Any], Any], request: Any) -> Any:
-    if (route := _route(request.url, request.headers)) is None:
+    route = _route(request.url, request.headers)
+    if route is None and callers.MARK not in request.headers:
         return send(request)
     if isinstance(route, MemoryOSError):
         raise Refusal(OSError(str(route)))
     outgoing = request.copy()
-    outgoing.headers.update(route.headers)
+    outgoing.headers.pop(callers.MARK, None)
+    outgoing.headers.update(route.headers if route else {})
     response = send(outgoing)
     response.request = request
     return response

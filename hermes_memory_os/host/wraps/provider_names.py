@@ -2,8 +2,9 @@
 
 from typing import Any
 
+from hermes_memory_os.host import profiles
 from hermes_memory_os.host.providers.needed import has_providers
-from hermes_memory_os.host.wrap import Call, Wrap
+from hermes_memory_os.host.wrap import Call, Wrap, any_profile
 
 
 def _note_the_name(call: Call) -> Any:
@@ -16,9 +17,12 @@ def _note_the_name(call: Call) -> Any:
 def _name_the_agent(call: Call) -> Any:
     from hermes_memory_os.host.providers import callers
 
-    callers.before_start(call["agent"], str(call["parent_session_id"] or ""))
+    agent = call["agent"]
+    # Also in a profile without us, so that its calls are not taken for another profile's.
+    callers.before_start(agent, str(call["parent_session_id"] or ""))
     result = call.proceed()
-    callers.remember_start(call["agent"])
+    if profiles.wants(callers.home_of(agent), "provider_names"):
+        callers.remember_start(agent)
     return result
 
 
@@ -47,6 +51,7 @@ WRAPS = (
         parameters=("agent", "parent_session_id"),
         around=_name_the_agent,
         needed=has_providers,
+        profile=any_profile,
     ),
     Wrap(
         name="provider_names",
@@ -56,5 +61,6 @@ WRAPS = (
         parameters=("session_id",),
         around=_name_the_title,
         needed=has_providers,
+        profile=any_profile,
     ),
 )

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from hermes_memory_os.host.hermes import resolve
-from hermes_memory_os.host.providers.needed import has_providers
+from hermes_memory_os.host import hermes
+from hermes_memory_os.host.providers.needed import before_0_21, has_providers
 from hermes_memory_os.host.wrap import Call, Wrap
 
 
@@ -12,16 +12,21 @@ def _attach_own_pool(agent: Any) -> bool:
     from hermes_memory_os.host.providers import callers
 
     provider = callers.provider_of_agent(agent)
-    name = provider.pool if provider else str(agent.provider or "custom")
-    if name == "custom":
+    names = provider.pools if provider else (str(agent.provider or "custom"),)
+    if names == ("custom",):
         return False
-    if getattr(agent._credential_pool, "provider", None) != name:
-        pool = resolve("agent.credential_pool", "load_pool")(name)
-        used = next((entry for entry in pool.entries() if entry.runtime_api_key == agent.api_key), None)
-        if used:
-            pool._current_id = used.id  # or the failure would be charged to another key
-        agent._credential_pool = pool if used else None
+    if getattr(agent._credential_pool, "provider", None) not in names:
+        agent._credential_pool = _pool_with(agent.api_key, names)
     return provider is not None
+
+
+def _pool_with(api_key: object, names: tuple[str, ...]) -> Any:
+    for name in names:
+        pool = hermes.resolve("agent.credential_pool", "load_pool")(name)
+        if used := next((entry for entry in pool.entries() if entry.runtime_api_key == api_key), None):
+            pool._current_id = used.id  # or the failure would be charged to another key
+            return pool
+    return None
 
 
 def _rotate_in_own_pool(call: Call) -> Any:
@@ -57,6 +62,14 @@ def _configured_at(base_url: str) -> str | None:
     return meant[0].pool.removeprefix("custom:") if meant else None
 
 
+def _has_several_pools_for_a_provider() -> bool:
+    return has_providers() and hermes.has("agent.credential_pool", "custom_provider_pool_key_candidates")
+
+
+def _has_one_pool_for_a_provider() -> bool:
+    return has_providers() and not _has_several_pools_for_a_provider()
+
+
 WRAPS = (
     Wrap(
         name="provider_pools",
@@ -74,7 +87,7 @@ WRAPS = (
         attribute="_build_child_agent",
         parameters=("parent_agent",),
         around=_give_child_its_pool,
-        needed=has_providers,
+        needed=before_0_21,
     ),
     Wrap(
         name="provider_pools",
@@ -83,6 +96,15 @@ WRAPS = (
         attribute="get_custom_provider_pool_key",
         parameters=("base_url", "provider_name"),
         around=_prefer_configured,
-        needed=has_providers,
+        needed=_has_one_pool_for_a_provider,
+    ),
+    Wrap(
+        name="provider_pools",
+        purpose="The same where Hermes looks for a provider's pool under several names.",
+        module="agent.credential_pool",
+        attribute="custom_provider_pool_key_candidates",
+        parameters=("base_url", "provider_name"),
+        around=_prefer_configured,
+        needed=_has_several_pools_for_a_provider,
     ),
 )

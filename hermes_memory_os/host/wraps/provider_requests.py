@@ -4,21 +4,20 @@ Hermes builds clients in dozens of places, on three HTTP libraries. The one poin
 pass again for each redirect, is where a library hands a single request to the network.
 """
 
-import os
+import inspect
+import sys
 from collections.abc import Mapping
 from functools import partial
-from importlib import import_module
 from typing import Any
 
-from hermes_memory_os.host.providers.needed import has_providers
-from hermes_memory_os.host.wrap import Call, Wrap
+from hermes_memory_os.host import hermes, profiles, wrapping
+from hermes_memory_os.host.providers.needed import before_0_21, has_providers
+from hermes_memory_os.host.wrap import Call, Wrap, any_profile
 
+_NAME = "provider_requests"
+_SDKS = ("openai", "anthropic")
 _HTTP_MODES = ("chat_completions", "anthropic_messages", "codex_responses")
 _UNKNOWN_TO_HERMES = ("default_headers", "extra_headers", "anthropic_beta", "max_tokens", "max_output_tokens")
-
-
-def _told_by_the_request(_: Call) -> None:
-    """Requests are sent on bare threads, which do not know their profile."""
 
 
 def _httpx(call: Call) -> Any:
@@ -45,102 +44,142 @@ def _urllib(call: Call) -> Any:
     return through_urllib(lambda outgoing: call.proceed(req=outgoing), call["req"])
 
 
+def _we_see_every_request() -> bool:
+    """Otherwise a mark could reach a server, and headers that we keep Hermes from adding would be lost."""
+    import httpx
+
+    sdks = [sdk for name in _SDKS if hasattr(sdk := sys.modules.get(name), "DefaultHttpxClient")]
+    use_httpx = all(issubclass(sdk.DefaultHttpxClient, httpx.Client) for sdk in sdks if sdk)
+    return use_httpx and all(wrapping.status(wrap).state != "failed" for wrap in _SENDERS)
+
+
 def _mark_agent_calls(call: Call) -> Any:
     from hermes_memory_os.host.providers import callers
 
     agent = call["agent"]
-    provider = callers.provider_of_agent(agent)
+    home = callers.home_of(agent)
+    provider = callers.provider_of_agent(agent) if profiles.wants(home, _NAME) else None
+    # Also in a profile without us, so that its calls are not taken for another profile's.
     callers.remember_use(agent, provider)
     if provider is None or agent.api_mode not in _HTTP_MODES:
         return call.proceed()
     # Set here as well as on the way out, because Hermes would otherwise fill in a guess of its own.
     own = agent.max_tokens
-    agent.max_tokens = own or _limit_unless_set(agent, provider.max_tokens)
+    if not own and not _overrides_the_limit(agent):
+        # Hermes 0.21 no longer reads the user's own limit, and earlier gateways forget it after /model.
+        agent.max_tokens = callers.catalog(home).main_limit or provider.max_tokens
     try:
         built = call.proceed()
     finally:
         agent.max_tokens = own
-    marked = {**(built.get("extra_headers") or {}), **callers.mark(callers.home_of(agent), provider.name)}
-    return {**built, "extra_headers": marked}
+    if not _we_see_every_request():
+        return built
+    return {**built, "extra_headers": {**(built.get("extra_headers") or {}), **callers.mark(home, provider.name)}}
 
 
-def _limit_unless_set(agent: Any, limit: int | None) -> int | None:
-    from hermes_memory_os.providers.catalog import positive
+def _overrides_the_limit(agent: Any) -> bool:
     from hermes_memory_os.providers.limits import FIELDS
 
     overrides = agent.request_overrides or {}
-    if any(field in overrides or field in (overrides.get("extra_body") or {}) for field in FIELDS):
-        return None
-    # The gateway forgets this variable after /model.
-    return positive(os.environ.get("HERMES_MAX_TOKENS", "")) or limit
+    return any(field in overrides or field in (overrides.get("extra_body") or {}) for field in FIELDS)
 
 
 def _mark_named_clients(call: Call) -> Any:
-    from hermes_memory_os.host.providers import callers
-
-    provider, given = call["provider"], call.given
-    # Hermes 0.16 asks for a named provider's vision client in this way, and ends up at OpenRouter.
-    if provider == "custom" and given.get("is_vision") and not given.get("explicit_base_url"):
-        provider = callers.meant_by_plain_custom()
-    client, model = call.proceed(provider=provider)
-    _mark_client(getattr(client, "_real_client", client), str(provider or ""))
+    changes = _vision_corrections(call) if call.given.get("is_vision") else {}
+    client, model = call.proceed(**changes)
+    _mark_client(_held_by(client, "_real_client") or client, str(changes.get("provider") or call["provider"] or ""))
     return client, model
+
+
+def _vision_corrections(call: Call) -> dict[str, Any]:
+    """Two ways in which Hermes would send a named provider's picture to OpenRouter or another endpoint."""
+    from hermes_memory_os.host.providers import callers
+    from hermes_memory_os.providers.addresses import Address
+
+    name, url = str(call["provider"] or ""), str(call.given.get("explicit_base_url") or "")
+    if name == "custom" and not url:  # 0.16 drops the name
+        return {"provider": callers.meant_by_plain_custom()}
+    # Outside a turn, Hermes keeps the name and adds the URL and key that plain `custom` would have.
+    is_in_turn = bool((call.given.get("main_runtime") or {}).get("base_url"))
+    if name.startswith("custom:") and hermes.at_least(0, 21) and not is_in_turn:
+        provider, given = callers.catalog().named(name), Address.of(url)
+        if provider and provider.address and given and given.site != provider.address.site:
+            return {"explicit_base_url": None, "explicit_api_key": None, "api_mode": None}
+    return {}
+
+
+def _held_by(client: Any, attribute: str) -> Any:
+    """When Hermes only asks whether there is a client, it makes one that raises on any unknown attribute."""
+    return inspect.getattr_static(client, attribute, None)
 
 
 def _mark_client(client: Any, name: str) -> None:
     from hermes_memory_os.host.providers import callers
 
-    if name == "custom" or not isinstance(getattr(client, "_custom_headers", None), Mapping):
+    if not isinstance(_held_by(client, "_custom_headers"), Mapping):
         return
-    if provider := callers.provider_of_client(client.base_url, client.api_key, name):
-        # Without the profile, because Hermes caches the client for the whole process.
-        client._custom_headers = {**client._custom_headers, **callers.mark(None, provider.name)}
+    if (provider := callers.provider_of_client(client.base_url, client.api_key, name)) is None:
+        return
+    # Hermes keeps the client for later calls: at first for the whole process, and now for the profile.
+    home = hermes.home() if hermes.has("agent.auxiliary_client", "hermes_home_key") else None
+    named = "" if name == "custom" else provider.name
+    if (home or named) and _we_see_every_request():
+        client._custom_headers = {**client._custom_headers, **callers.mark(home, named)}
 
 
 def _keep_the_mark(call: Call) -> Any:
     from hermes_memory_os.host.providers.callers import MARK
 
     client, model = call.proceed()
-    token = getattr(call["sync_client"], "_custom_headers", {}).get(MARK)
-    if token and hasattr(client, "_custom_headers"):
+    token = (_held_by(call["sync_client"], "_custom_headers") or {}).get(MARK)
+    if token and _held_by(client, "_custom_headers") is not None:
         client._custom_headers = {**client._custom_headers, MARK: token}
     return client, model
 
 
-def _leave_headers_to_us(_: Call) -> Any:
-    return {}
+def _leave_headers_to_us(call: Call) -> Any:
+    return {} if _we_see_every_request() else call.proceed()
+
+
+def _leave_them_out_of_the_runtime(call: Call) -> Any:
+    return None if _we_see_every_request() else call.proceed()
 
 
 def _mark_listings(call: Call) -> Any:
     from hermes_memory_os.host.providers import callers
 
-    return callers.mark_of_entry(call["entry"]) or call.proceed()
+    return (_we_see_every_request() and callers.mark_of_entry(call["entry"])) or call.proceed()
 
 
 def _hermes_sends_headers() -> bool:
-    return has_providers() and hasattr(import_module("hermes_cli.config"), "get_custom_provider_extra_headers")
+    return has_providers() and hermes.has("hermes_cli.config", "get_custom_provider_extra_headers")
+
+
+def _side_tasks_send_headers() -> bool:
+    return has_providers() and hermes.at_least(0, 20)
 
 
 def _accept_our_keys(call: Call) -> Any:
     if not isinstance(entry := call["entry"], dict):
         return call.proceed()
-    kept = ("extra_headers",) if hasattr(import_module("hermes_cli.config"), "normalize_extra_headers") else ()
+    kept = ("extra_headers",) if hermes.has("hermes_cli.config", "normalize_extra_headers") else ()
     known = {key: value for key, value in entry.items() if key in kept or key not in _UNKNOWN_TO_HERMES}
     normalized = call.proceed(entry=known)
     entry.update(known)  # Hermes adds the usual spelling of some keys in place
     return normalized
 
 
-_wrap = partial(Wrap, name="provider_requests", needed=has_providers)
+_wrap = partial(Wrap, name=_NAME, needed=has_providers)
 
-WRAPS = (
+# Requests are sent on bare threads too, so each one's profile is told from the request.
+_SENDERS = (
     _wrap(
         purpose="Adds a custom provider's headers and output limit to each call to it.",
         module="httpx",
         attribute="HTTPTransport.handle_request",
         parameters=("request",),
         around=_httpx,
-        profile=_told_by_the_request,
+        profile=any_profile,
     ),
     _wrap(
         purpose="The same for asynchronous calls, such as vision.",
@@ -148,7 +187,7 @@ WRAPS = (
         attribute="AsyncHTTPTransport.handle_async_request",
         parameters=("request",),
         around=_async_httpx,
-        profile=_told_by_the_request,
+        profile=any_profile,
     ),
     _wrap(
         purpose="Adds the headers to look-ups of a model's context length.",
@@ -156,7 +195,7 @@ WRAPS = (
         attribute="HTTPAdapter.send",
         parameters=("request",),
         around=_requests,
-        profile=_told_by_the_request,
+        profile=any_profile,
     ),
     _wrap(
         purpose="Adds the headers to the model listings of `/model`.",
@@ -164,14 +203,19 @@ WRAPS = (
         attribute="AbstractHTTPHandler.do_open",
         parameters=("req",),
         around=_urllib,
-        profile=_told_by_the_request,
+        profile=any_profile,
     ),
+)
+
+WRAPS = (
+    *_SENDERS,
     _wrap(
         purpose="Marks an agent's call with its profile and provider, and gives it the provider's limit.",
         module="agent.chat_completion_helpers",
         attribute="build_api_kwargs",
         parameters=("agent",),
         around=_mark_agent_calls,
+        profile=any_profile,
     ),
     _wrap(
         purpose="Marks the calls of a side task that names its provider, and gives vision the provider's name.",
@@ -186,6 +230,7 @@ WRAPS = (
         attribute="_to_async_client",
         parameters=("sync_client",),
         around=_keep_the_mark,
+        needed=before_0_21,
     ),
     _wrap(
         purpose="Stops Hermes' own `extra_headers`, which reach other providers on the URL and follow redirects.",
@@ -194,6 +239,14 @@ WRAPS = (
         parameters=("base_url",),
         around=_leave_headers_to_us,
         needed=_hermes_sends_headers,
+    ),
+    _wrap(
+        purpose="The same for the clients of side tasks, and for the check that `/model` makes.",
+        module="hermes_cli.runtime_provider",
+        attribute="_lift_extra_headers",
+        parameters=("entry",),
+        around=_leave_them_out_of_the_runtime,
+        needed=_side_tasks_send_headers,
     ),
     _wrap(
         purpose="Marks the listing of each provider in the `/model` picker.",

@@ -51,7 +51,7 @@ def test_a_subagent_keeps_to_its_parents_pool(install, without, plugged, other):
         resident.do("delegation")
         return {hit.key.partition("-")[0] for hit in other.take_calls()}
 
-    assert used(without) == {"red" if install.at_least("0.19.0") else "blue"}
+    assert used(without) == {"red" if install.at_least("0.19.0") and not install.at_least("0.21.5") else "blue"}
     assert used(plugged) == {"blue"}
 
 
