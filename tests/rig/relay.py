@@ -69,6 +69,7 @@ class Relay(ScriptedModel):
         super().__init__(Script(), _Handler)
         self.rule = rule
         self.hits = []
+        self.header_names = set()  # of all hits, taken or not
 
     def take(self):
         """The hits since the last call."""
@@ -85,6 +86,7 @@ class _Handler(AnyMode):
 
     def do_POST(self):
         request = self.read_request()
+        self.server.header_names.update(request.headers)
         refusal = self.server.rule(Hit(request, 0))
         self.server.hits.append(hit := Hit(request, refusal.status if refusal else 200))
         if refusal:

@@ -48,6 +48,12 @@ class Resident:
         self.reconfigure(model=model, custom_providers=list(providers), **changes)
         self.do("start")
 
+    def add_profile(self, name, *providers, **changes):
+        """A named profile on the first of these custom providers. Returns its home."""
+        home, model = self.hermes.home / "profiles" / name, {"provider": f"custom:{providers[0]['name']}"}
+        self.reconfigure(home, model=model, custom_providers=list(providers), **changes)
+        return home
+
     def say(self):
         return self.do("say")
 

@@ -10,6 +10,7 @@ import os
 import sys
 import threading
 import traceback
+from concurrent.futures import ThreadPoolExecutor
 
 terminal = None
 _everything = logging.StreamHandler()
@@ -70,6 +71,12 @@ def vision():
     from tools.vision_tools import vision_analyze_tool
 
     return asyncio.run(vision_analyze_tool(os.path.abspath("pixel.png"), "what is this?"))  # noqa: PTH100
+
+
+def vision_is_offered():
+    from tools.vision_tools import check_vision_requirements
+
+    return check_vision_requirements()
 
 
 def goal_judge():
@@ -149,16 +156,42 @@ def in_profile(home, steps):
         reset_hermes_home_override(token)
 
 
+def load_plugins():
+    from hermes_cli.plugins import discover_plugins
+
+    discover_plugins()
+
+
+def calls_on_bare_threads():
+    """An agent's call and a side task's, each prepared in the profile and sent from a thread that knows none."""
+    from agent.auxiliary_client import get_text_auxiliary_client
+    from hermes_cli.runtime_provider import resolve_runtime_provider
+
+    agent = _agent_for(resolve_runtime_provider())
+    side_client, model = get_text_auxiliary_client("title_generation", main_runtime=agent._current_main_runtime())
+    calls = [(agent.client, agent._build_api_kwargs(_TALK[:1])), (side_client, {"model": model, "messages": _TALK[:1]})]
+    for client, request in calls:
+        with ThreadPoolExecutor(1) as thread:
+            thread.submit(client.chat.completions.create, **request).result()
+
+
+def turn_on(provider, resolved_meanwhile):
+    """As a gateway makes an agent from what it resolved for the conversation some time ago."""
+    from hermes_cli.runtime_provider import resolve_runtime_provider
+
+    runtime = resolve_runtime_provider(requested=provider)
+    resolve_runtime_provider(requested=resolved_meanwhile)
+    agent = _agent_for(runtime, requested_provider=runtime["requested_provider"])
+    return agent.run_conversation("hello")["final_response"]
+
+
 def agent_turn():
     """A turn, its title and its review. Without the terminal, which keeps to the profile that it started in."""
     from agent.title_generator import maybe_auto_title
     from hermes_cli.runtime_provider import resolve_runtime_provider
     from hermes_state import SessionDB
-    from run_agent import AIAgent
 
-    runtime = resolve_runtime_provider()
-    given = {key: runtime.get(key) for key in ("provider", "base_url", "api_key", "api_mode", "credential_pool")}
-    agent = AIAgent(model="scripted", enabled_toolsets=["memory"], quiet_mode=True, **given)
+    agent = _agent_for(resolve_runtime_provider())
     assert agent.run_conversation("hello")["final_response"]
     sessions = SessionDB()
     sessions.create_session(agent.session_id, "cli")
@@ -169,6 +202,13 @@ def agent_turn():
     _join("auto-title")
     agent._spawn_background_review(messages_snapshot=_TALK, review_memory=True)
     _join("bg-review")
+
+
+def _agent_for(runtime, **more):
+    from run_agent import AIAgent
+
+    given = {key: runtime.get(key) for key in ("provider", "base_url", "api_key", "api_mode", "credential_pool")}
+    return AIAgent(model="scripted", enabled_toolsets=["memory"], quiet_mode=True, **given, **more)
 
 
 def _opening(make_title):
@@ -196,9 +236,8 @@ def main():
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     import cli  # noqa: F401
-    from hermes_cli.plugins import discover_plugins
 
-    discover_plugins()
+    load_plugins()
     for line in orders:
         action, arguments = json.loads(line)
         try:

@@ -1,3 +1,4 @@
+import re
 from contextlib import ExitStack, contextmanager
 
 import pytest
@@ -46,13 +47,33 @@ def without(install, residents):
 
 @pytest.fixture
 def plugged(install, residents):
-    return residents(install, plugin=True)
+    """A wrap that fails leaves the call to Hermes, which a test might not notice."""
+    resident = residents(install, plugin=True)
+    before = len(resident.hermes.whole_log("errors"))
+    yield resident
+    logged = resident.hermes.whole_log("errors")[before:]
+    assert not re.search(r"(wrap `provider_\w+` on \w+|providers) failed", logged), logged
+
+
+@pytest.fixture
+def unshared(install, tmp_path):
+    """Stock Hermes, for a test that changes the process for good."""
+    with _resident(install, tmp_path, plugin=False) as running:
+        yield running
 
 
 @pytest.fixture
 def serve():
+    """Starts relays. In no test may one of them see the header that marks a call inside the process."""
+    relays = []
     with ExitStack() as stack:
-        yield lambda *rule: stack.enter_context(Relay(*rule))
+
+        def start(*rule):
+            relays.append(stack.enter_context(Relay(*rule)))
+            return relays[-1]
+
+        yield start
+    assert not [name for relay in relays for name in relay.header_names if "memory-os" in name]
 
 
 @pytest.fixture

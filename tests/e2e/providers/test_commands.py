@@ -18,6 +18,14 @@ print(sum(hasattr(sender, "_memory_os_wraps") for sender in senders))
 from hermes_memory_os.cli.main import main
 main(["doctor", "--json"])
 """
+# Something else has taken the place of the function that sends requests, in a form that cannot be wrapped.
+UNWRAPPABLE = """
+import functools, sys, httpx
+httpx.HTTPTransport.handle_request = functools.partialmethod(httpx.HTTPTransport.handle_request)
+from hermes_cli.main import main
+sys.argv = ["hermes", "-z", "hello"]
+main()
+"""
 OWN_CALL = """
 from hermes_memory_os.core import Core
 from hermes_memory_os.host.adapters.models import HermesModels
@@ -72,11 +80,20 @@ def test_the_wraps_go_in_only_with_a_custom_provider(hermes, relay):
     assert states() == ("4", dict.fromkeys(WRAPS, "active"))
 
 
+@pytest.mark.since_hermes("0.19.0", lacking="`extra_headers` of its own")
+def test_where_requests_pass_us_by_none_is_marked_and_hermes_sends_its_own_headers(hermes, relay):
+    model = {"provider": "custom:relay", "base_url": "", "api_key": ""}
+    hermes.configure(model=model, custom_providers=[entry("relay", relay, extra_headers={HEADER: SECRET})])
+    assert "OK" in hermes.run("python", "-c", UNWRAPPABLE).stdout
+    assert {hit.token for hit in relay.take_calls() if hit.request.tool_names} == {SECRET}
+
+
 def test_a_command_from_the_shell_carries_the_header_from_its_first_request(hermes, relay):
     model = {"provider": "custom:relay", "base_url": "", "api_key": ""}
     hermes.configure(model=model, custom_providers=[with_token("relay", relay)])
     assert "OK" in hermes.run("hermes", "-z", "hello").stdout
     assert {hit.token for hit in relay.take()} == {SECRET}
+    assert "unknown config keys" not in hermes.whole_log("agent")
     assert hermes.command("providers", "check", "relay")["ok"]
     assert {hit.token for hit in relay.take()} == {SECRET}
     hermes.run("python", "-c", OWN_CALL)  # our own call, with no Hermes to load the plugin

@@ -42,17 +42,21 @@ def test_default_headers_are_sent_on_every_path(without, plugged, relay, api_mod
     seen = walk(plugged, relay)
     assert tokens_by_path(seen) == {path: {SECRET} for path in CALLS + LISTINGS}
     assert api_mode in {mode_of(hit.request) for hit in seen["say"]}
-    assert not [name for hits in seen.values() for hit in hits for name in hit.request.headers if "memory-os" in name]
     assert "OK" in plugged.say()
 
 
 def test_vision_finds_a_provider_that_is_only_named(install, without, plugged, other):
-    for resident, calls in ((without, int(install.at_least("0.18.2"))), (plugged, 1)):
+    """Between turns, as for a picture pasted into the terminal. The rig's own model stands in for OpenRouter."""
+    stock_finds_it = install.at_least("0.18.2") and not install.at_least("0.21.5")
+    for resident, finds_it in ((without, stock_finds_it), (plugged, True)):
         resident.begin(entry("relay", other))
         resident.say()
         other.take()
+        router = resident.hermes.model.requests
+        router.clear()
         resident.do("vision")
-        assert len(other.take_calls()) == calls
+        assert (len(other.take_calls()), len(router)) == ((1, 0) if finds_it else (0, 1))
+    assert plugged.do("vision_is_offered")
 
 
 def test_extra_headers_reach_side_tasks(without, plugged, relay):
@@ -142,6 +146,13 @@ def test_a_redirect_to_another_origin_drops_the_headers(plugged, serve, other, a
     assert tokens(other.take()) == {None}
 
 
+@pytest.mark.since_hermes("0.19.0", lacking="`extra_headers` of its own")
+def test_stock_hermes_lets_extra_headers_follow_a_redirect(without, serve, other):
+    without.begin(entry("relay", serve(redirects_to(other.url)), extra_headers={HEADER: "${RELAY_TOKEN}"}))
+    without.say()
+    assert SECRET in tokens(other.take_calls())
+
+
 @pytest.mark.newest_hermes
 def test_a_redirect_within_the_provider_keeps_them(plugged, serve):
     moved = serve(lambda hit: None if "?" in hit.request.path else Refusal(307, headers={"Location": "?moved"}))
@@ -176,26 +187,17 @@ def test_a_side_task_that_names_another_provider_with_the_same_url_and_key_gets_
     assert {path: tokens(hit for hit in hits if hit.is_model_call) for path, hits in seen.items()} == expected
 
 
+@pytest.mark.since_hermes("0.21.5", lacking="agents that are told which provider was asked for")
+def test_an_agent_keeps_the_provider_that_it_was_made_for(plugged, other):
+    plugged.begin(*(entry(name, other, extra_headers={HEADER: name}, api_key="same-key") for name in ("red", "blue")))
+    assert plugged.do("turn_on", provider="custom:blue", resolved_meanwhile="custom:red") == "OK"
+    assert tokens(other.take_calls()) == {"blue"}
+
+
 def test_the_picker_lists_each_provider_on_a_url_with_its_own_headers(plugged, other):
     plugged.begin(*(entry(name, other, extra_headers={HEADER: name}) for name in ("red", "blue")))
     plugged.do("model_picker")
     assert {(hit.key, hit.token) for hit in other.take()} == {("key-of-red", "red"), ("key-of-blue", "blue")}
-
-
-def test_each_profile_in_one_process_keeps_to_its_own(plugged, other):
-    plugged.begin(with_token("relay", other))
-    profiles = plugged.hermes.home / "profiles"
-    for name, provider in (("work", with_token("relay", other)), ("bare", entry("relay", other))):
-        plugged.reconfigure(profiles / name, model={"provider": "custom:relay"}, custom_providers=[provider])
-    (profiles / "work" / ".env").write_text("RELAY_TOKEN=of-work\n")
-
-    assert tokens(walk(plugged, other, ["say"])["say"]) == {SECRET}
-    for name, expected in (("work", "of-work"), ("bare", None)):
-        plugged.do("in_profile", home=str(profiles / name), steps=["agent_turn", "plugin_call", "async_plugin_call"])
-        hits = other.take()
-        assert tokens(hits) == {expected}
-        assert sum(hit.is_model_call for hit in hits) == 5
-    assert tokens_by_path(walk(plugged, other, CALLS)) == {path: {SECRET} for path in CALLS}
 
 
 def test_no_log_or_request_dump_holds_a_value(plugged, serve):
@@ -209,6 +211,12 @@ def test_no_log_or_request_dump_holds_a_value(plugged, serve):
     assert SECRET not in logs
     assert "team-secret-55" not in logs
     assert "unknown config keys" not in logs
+
+
+def test_stock_hermes_warns_of_our_keys(without, other):
+    without.begin(with_token("relay", other))
+    without.say()
+    assert "unknown config keys ignored: default_headers" in without.logs()
 
 
 @pytest.mark.newest_hermes

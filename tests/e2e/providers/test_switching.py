@@ -130,6 +130,18 @@ def test_an_entry_of_providers_works_like_one_of_custom_providers(plugged, relay
     assert {(hit.token, hit.key) for hit in relay.take_calls()} == {(SECRET, "key-of-Office Relay")}
 
 
+@pytest.mark.since_hermes("0.21.5", lacking="pools under the key of an entry of `providers`")
+def test_an_entry_of_providers_rotates_in_the_pool_under_its_key(plugged, serve):
+    shared = serve(first_keys_are_spent)
+    providers = {name: with_token(f"The {name} one", shared, api_key="") for name in POOLS}
+    plugged.begin(model={"provider": "custom:blue"}, providers=providers, pools=POOLS)
+    stored = plugged.hermes.home / "auth.json"
+    stored.write_text(stored.read_text().replace("custom:", ""))
+    assert "OK" in plugged.say()
+    calls = [(hit.key, hit.token) for hit in shared.take_calls() if hit.request.tool_names]
+    assert calls == [("blue-1", SECRET), ("blue-2", SECRET)]
+
+
 def test_a_base_url_that_is_only_in_dotenv_needs_no_fix(stock, other):
     stock.configure(model={"provider": "deepseek", "base_url": "", "api_key": ""})
     (stock.home / ".env").write_text(f"DEEPSEEK_BASE_URL={other.url}/v1\nDEEPSEEK_API_KEY=key-in-dotenv\n")
