@@ -97,3 +97,12 @@ def test_the_model_section_is_a_provider_if_it_has_a_key_and_a_url_of_its_own(ca
 def test_what_a_switch_means(catalog, typed, meant):
     known = catalog({"model": "own", "models": ["not this"]}, {"name": "My Relay", "models": {"listed": {}}})
     assert read_switch(known, *typed) == meant
+
+
+def test_the_users_own_limit_comes_from_the_variable_then_from_the_model_section(catalog, plain_home, monkeypatch):
+    monkeypatch.delenv("HERMES_MAX_TOKENS", raising=False)
+    assert catalog({}).main_limit is None
+    assert catalog({}, model={"max_tokens": 9000}).main_limit == 9000
+    monkeypatch.setenv("HERMES_MAX_TOKENS", "500")
+    assert read_catalog(plain_home).main_limit == 500
+    assert read_catalog(plain_home, inherit=False).main_limit == 9000

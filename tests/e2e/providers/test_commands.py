@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.rig.api_modes import API_MODES
+from tests.rig.hermes import Hermes
 from tests.rig.relay import HEADER, SECRET, Refusal, entry, with_token
 
 WRAPS = {"wrap provider_names", "wrap provider_pools", "wrap provider_requests", "wrap provider_switch"}
@@ -73,11 +74,12 @@ def test_check_calls_an_endpoint_without_a_name_custom(plugged, other):
 def test_the_wraps_go_in_only_with_a_custom_provider(hermes, relay):
     def states():
         senders, _, report = hermes.run("python", "-c", WRAPPED, check=False).stdout.partition("\n")
-        return senders, {it["name"]: it["detail"] for it in json.loads(report)["checks"] if it["name"] in WRAPS}
+        return senders, {it["name"]: it["state"] for it in json.loads(report)["checks"] if it["name"] in WRAPS}
 
-    assert states() == ("0", dict.fromkeys(WRAPS, "not needed"))
-    hermes.configure(custom_providers=[entry("relay", relay)])
-    assert states() == ("4", dict.fromkeys(WRAPS, "active"))
+    assert states() == ("0", dict.fromkeys(WRAPS, "off"))
+    # In any profile, since this one's gateway may serve it.
+    Hermes(hermes.install, hermes.folder, hermes.model, "work").configure(custom_providers=[entry("relay", relay)])
+    assert states() == ("4", dict.fromkeys(WRAPS, "untried"))
 
 
 @pytest.mark.since_hermes("0.19.0", lacking="`extra_headers` of its own")

@@ -146,9 +146,10 @@ def test_a_redirect_to_another_origin_drops_the_headers(plugged, serve, other, a
     assert tokens(other.take()) == {None}
 
 
-@pytest.mark.since_hermes("0.19.0", lacking="`extra_headers` of its own")
+@pytest.mark.since_hermes("0.21.5", lacking="`extra_headers` on the client that follows redirects")
 def test_stock_hermes_lets_extra_headers_follow_a_redirect(without, serve, other):
-    without.begin(entry("relay", serve(redirects_to(other.url)), extra_headers={HEADER: "${RELAY_TOKEN}"}))
+    moved = serve(redirects_to(other.url))
+    without.begin(entry("relay", moved, "anthropic_messages", extra_headers={HEADER: "${RELAY_TOKEN}"}))
     without.say()
     assert SECRET in tokens(other.take_calls())
 

@@ -83,6 +83,16 @@ def test_a_limit_that_the_user_set_is_never_replaced(plugged, other):
     assert limits(other) == [77]
 
 
+def test_the_users_limit_is_sent_to_a_provider_that_has_none(install, without, plugged, other):
+    def sent(resident):
+        resident.begin(entry("relay", other), model={"provider": "custom:relay", "max_tokens": 9000})
+        resident.say()
+        return limits(other)
+
+    assert sent(without) == [None if install.at_least("0.21.5") else 9000]
+    assert sent(plugged) == [9000]
+
+
 def test_an_endpoint_without_a_name_gets_the_default_too(without, plugged, serve):
     strict = serve(needs_limit)
     model = {"provider": "custom", "base_url": f"{strict.url}/v1", "api_key": "key-of-model"}
