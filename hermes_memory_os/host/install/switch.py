@@ -62,6 +62,8 @@ def was_turned_on(home: Path) -> bool:
 def _finish_turning_on(home: Path, wanted: Sequence[Edit]) -> Outcome:
     outcome = _apply(home, wanted)
     watch_plugin.put(home)
+    # Hermes after 0.19 starts a terminal with the toolsets that it found last time, which would leave ours out once.
+    (home / "cache" / "plugin_toolset_keys.json").unlink(missing_ok=True)
     if outcome.edits:
         receipt = {"backup": outcome.backup and outcome.backup.name, "digest": _digest(home)}
         config_file.replace(make_data_folder(home) / "setup.json", json.dumps(receipt).encode())
