@@ -8,8 +8,8 @@ from hermes_memory_os.errors import MemoryOSError
 
 OWNER = "owner"
 SHARED = "shared"
-# The platforms that Hermes names for a person at the machine.
-LOCAL_SURFACES = frozenset({"cli", "tui", "desktop", "acp"})
+# The platforms that Hermes names for a person at the machine. After 0.19 it stores a single query as `oneshot`.
+LOCAL_SURFACES = frozenset({"cli", "oneshot", "tui", "desktop", "acp"})
 
 Audience = Literal["owner", "direct", "room", "nobody"]
 # Only in a `turn` did a person write the prompt. Hermes or a model wrote the others.

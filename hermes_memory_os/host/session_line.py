@@ -4,14 +4,19 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+# Hermes after 0.19 notes in a session, here named `child`, that it began empty when its parent was reset.
+STARTED_AFRESH = """coalesce(
+    CASE WHEN json_valid(child.model_config) THEN json_extract(child.model_config, '$._reset_from') END
+    = child.parent_session_id, FALSE
+)"""
 # A session that follows a reset starts empty. A branch does not, however its parent ends later.
-_LINE = """
+_LINE = f"""
 WITH RECURSIVE line(id, source) AS (
     SELECT id, source FROM sessions WHERE id = ? UNION
     SELECT parent.id, parent.source FROM line
     JOIN sessions AS child ON child.id = line.id
     JOIN sessions AS parent ON parent.id = child.parent_session_id
-    WHERE coalesce(parent.end_reason, '') NOT IN ('session_reset', 'new_session')
+    WHERE (coalesce(parent.end_reason, '') NOT IN ('session_reset', 'new_session') AND NOT {STARTED_AFRESH})
        OR instr(child.model_config, '_branched_from')
 )
 SELECT id, source FROM line LIMIT 200

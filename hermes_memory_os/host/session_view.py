@@ -1,62 +1,110 @@
 """Hermes' store of conversations, as one caller may see it.
 
-Temporary views hide its two tables on a connection of our own, so each of Hermes' queries, whichever index it uses,
-filters before its limit.
+Temporary views hide its tables on a read-only connection of our own, so each of Hermes' queries filters before its
+limit. A table that is not described here looks empty.
 """
 
-import copy
+import re
 import sqlite3
-import threading
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from hermes_memory_os.core import Core
+from hermes_memory_os.host import hermes
 from hermes_memory_os.host.guards import withheld
+from hermes_memory_os.host.session_line import STARTED_AFRESH
 from hermes_memory_os.people import conversations
 from hermes_memory_os.scope import Scope
 
-_ORIGIN_COLUMNS = ("id", "parent_session_id", "source", "user_id", "chat_type", "chat_id")  # 0.16 lacks the last two
-_VIEWS = """
-CREATE TEMP VIEW sessions AS SELECT * FROM main.sessions WHERE id IN temp.visible;
-CREATE TEMP VIEW messages AS SELECT * FROM main.messages WHERE +session_id IN temp.visible;
-"""
+# The rows that stay in sight. Any other table with a `session_id` shows those of the visible conversations.
+_ROWS = {
+    "sessions": "id IN temp.visible",
+    "state_meta": "key LIKE 'fts%'",  # the state of the search indexes; the rest is conversations' goals and the like
+    "schema_version": "TRUE",
+    "telegram_dm_topic_mode": "TRUE",
+}
+# The columns of `sessions` that name a row of `system_prompts`, which holds people's notes.
+_STORED_PROMPTS = ("system_prompt_hash", "tool_names")
+_INDEX_HINT = re.compile(r"\bINDEXED BY \w+")
+# Hermes before 0.21 finds these out only when it opens a store for writing.
+_SEARCH_ABILITIES = ("_fts_enabled", "_trigram_available")
 
 
 @dataclass(frozen=True)
 class View:
-    store: Any  # stands in for Hermes' SessionDB
+    store: Any  # a SessionDB
     visible: set[str]
-    connection: sqlite3.Connection
 
     def close(self) -> None:
-        self.connection.close()
+        self.store.close()
+
+
+class _WithoutIndexHints:
+    """A connection. A view has no indexes for a query to name, though SQLite still uses those of its table."""
+
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._connection = connection
+
+    def execute(self, query: str, *parameters: Any) -> sqlite3.Cursor:
+        return self._connection.execute(_INDEX_HINT.sub("", query), *parameters)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._connection, name)
 
 
 def open_view(core: Core, scope: Scope, store: Any, wrap: str) -> View:
     """`store` is Hermes' SessionDB. Raises ``withheld`` if this Hermes reads past the view."""
-    address = f"{Path(store.db_path).absolute().as_uri()}?mode=ro"
     with ExitStack() as on_failure:
-        connection = sqlite3.connect(address, uri=True, check_same_thread=False, timeout=10, isolation_level=None)
-        on_failure.callback(connection.close)
-        connection.row_factory = sqlite3.Row
+        # One that is read-only has a single connection. The others read through a pool.
+        limited = hermes.resolve("hermes_state", "SessionDB")(db_path=Path(store.db_path), read_only=True)
+        on_failure.callback(limited.close)
+        for ability in _SEARCH_ABILITIES:
+            setattr(limited, ability, getattr(store, ability, False))
+        connection = limited._conn
+        connection.execute("PRAGMA busy_timeout = 10000")
         sessions = _sessions(connection)
         visible = conversations.visible(core, scope, sessions)
-        connection.execute("CREATE TEMP TABLE visible (id TEXT PRIMARY KEY)")
-        connection.executemany("INSERT INTO temp.visible VALUES (?)", ((session,) for session in visible))
-        connection.executescript(_VIEWS)
+        _hide_all_but(connection, visible)
+        limited._conn = _WithoutIndexHints(connection)
 
-        limited = copy.copy(store)
-        limited._conn, limited._lock = connection, threading.Lock()
         hidden = next((session.id for session in reversed(sessions) if session.id not in visible), None)
         if hidden and (limited.get_session(hidden) or limited.get_messages(hidden)):
             raise withheld(("past conversations", "历史对话"), wrap)
         on_failure.pop_all()
-    return View(limited, visible, connection)
+    return View(limited, visible)
 
 
 def _sessions(connection: sqlite3.Connection) -> list[conversations.Session]:
-    present = {column["name"] for column in connection.execute("PRAGMA table_info(sessions)")}
-    columns = ", ".join(f"coalesce({name}, '')" if name in present else "''" for name in _ORIGIN_COLUMNS)
-    return [conversations.Session(*map(str, row)) for row in connection.execute(f"SELECT {columns} FROM sessions")]
+    present = _columns(connection, "sessions")
+    chat = ", ".join(name if name in present else "NULL" for name in ("chat_type", "chat_id"))  # 0.16 lacks them
+    parent = f"CASE WHEN NOT {STARTED_AFRESH} THEN parent_session_id END"
+    rows = connection.execute(f"SELECT id, {parent}, source, user_id, {chat} FROM sessions AS child")
+    return [conversations.Session(*(str(value or "") for value in row)) for row in rows]
+
+
+def _hide_all_but(connection: sqlite3.Connection, visible: set[str]) -> None:
+    connection.execute("CREATE TEMP TABLE visible (id TEXT PRIMARY KEY)")
+    connection.executemany("INSERT INTO temp.visible VALUES (?)", ((session,) for session in visible))
+    schema = dict(connection.execute("SELECT name, sql FROM main.sqlite_master WHERE type IN ('table', 'view')"))
+    # A view of a search index could not be searched. Hermes joins each hit to `messages`, which drops the others'.
+    indexes = {name for name, sql in schema.items() if sql.startswith("CREATE VIRTUAL TABLE")}
+    for name in schema.keys() - indexes:
+        if not name.startswith("sqlite_"):
+            rows = _rows_in_sight(connection, name)
+            connection.execute(f'CREATE TEMP VIEW "{name}" AS SELECT * FROM main."{name}" WHERE {rows}')
+
+
+def _rows_in_sight(connection: sqlite3.Connection, table: str) -> str:
+    if table in _ROWS:
+        return _ROWS[table]
+    if table == "system_prompts":
+        columns = _columns(connection, "sessions").intersection(_STORED_PROMPTS)
+        return " OR ".join(f"hash IN (SELECT {column} FROM temp.sessions)" for column in columns) or "FALSE"
+    # The plus keeps SQLite from walking all of the caller's conversations where a query has a better index.
+    return "+session_id IN temp.visible" if "session_id" in _columns(connection, table) else "FALSE"
+
+
+def _columns(connection: sqlite3.Connection, table: str) -> set[str]:
+    return {name for (name,) in connection.execute("SELECT name FROM pragma_table_info(?, 'main')", [table])}

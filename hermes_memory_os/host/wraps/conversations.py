@@ -1,4 +1,7 @@
-"""Limits ``session_search``, ``/resume`` and ``/sessions`` to the caller's own conversations."""
+"""Limits ``session_search``, ``/resume`` and ``/sessions`` to the caller's own conversations.
+
+Later versions of Hermes check ``/resume`` themselves, but let admins, and on Matrix anyone, past that check.
+"""
 
 from __future__ import annotations
 
@@ -51,15 +54,12 @@ def _own_session(given: dict[str, Any], visible: set[str]) -> str | None:
     return session or None
 
 
-class _WithStore:
-    """The gateway, with another store of conversations."""
-
-    def __init__(self, gateway: Any, store: Any) -> None:
-        self._gateway = gateway
-        self._session_db = store
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._gateway, name)
+def _with_store(gateway: Any, store: Any) -> Any:
+    """The gateway's own state and methods, with another store of conversations for each method that a command calls."""
+    kind = type("GatewayWithView", (type(gateway),), {"_session_db": property(lambda _: store)})
+    twin: Any = object.__new__(kind)
+    twin.__dict__ = vars(gateway)
+    return twin
 
 
 def _sender(call: Call) -> Scope:
@@ -81,9 +81,9 @@ async def _list_own(call: Call) -> Any:
         return await call.proceed_async()
     with closing(view):
         limited = view.store
-        if outer is not store:  # 0.19 has it inside an object that makes its calls asynchronous
+        if outer is not store:  # from 0.19 it is inside an object that makes its calls asynchronous
             limited = type(outer)(view.store)
-        return await call.proceed_async(self=_WithStore(gateway, limited))
+        return await call.proceed_async(self=_with_store(gateway, limited))
 
 
 WRAPS = (
