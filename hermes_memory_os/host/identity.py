@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
@@ -12,12 +12,19 @@ from typing import Any, Literal, TypeVar
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.host import hermes
 from hermes_memory_os.host.boundary import attempt
+from hermes_memory_os.host.messages import text_of
 from hermes_memory_os.host.recent import Recent
 from hermes_memory_os.scope import LOCAL_SURFACES, NOBODY, Scope
 
 # These can fill in the session variables like a chat, but no person stands behind them.
-_UNATTENDED = frozenset({"curator", "webhook", "msgraph_webhook", "homeassistant"})
+_UNATTENDED = frozenset({"curator", "webhook", "msgraph_webhook", "homeassistant", "bot_room"})
+# A turn in a room of bots that another machine hosts comes through the API server.
+_HOSTED_ROOM_SESSION = re.compile(r"room_[0-9a-f]{32}")
+# How Hermes begins another bot's message, a job's result for `bot-chat`, and a turn in a room of bots.
+_BOTS_WORDS = re.compile(r'\s*(?:Message from 🤖 |\[Cronjob ".*" output — scheduled job|\[Discussion: ")', re.DOTALL)
 _CRON_SESSION = re.compile(r"cron_(.+)_\d{8}_\d{6}")
+
+ANOTHER_BOT = Scope(audience="nobody", platform="bot")
 
 T = TypeVar("T")
 
@@ -53,6 +60,11 @@ def register(ctx: Any) -> None:
 def scope_of_task(task_id: str | None) -> Scope:
     """The scope of the turn that is running this task."""
     return _by_task.get(task_id or "") or NOBODY
+
+
+def begin_task(task_id: str, scope: Scope) -> None:
+    """For a run that fires no `pre_llm_call`, as a background review after Hermes 0.19."""
+    _by_task.put(task_id, scope)
 
 
 def task_of_turn(turn_id: str) -> str:
@@ -113,6 +125,16 @@ def scope_of_agent(origin: Origin) -> Scope:
     return replace(scope, run="background") if origin.session_id.startswith("bg_") else scope
 
 
+def scope_of_turn(origin: Origin, message: Any, author: Any = None) -> Scope:
+    """Other bots write through surfaces that name no sender, which are otherwise the owner's. In a chat, a bot has an
+    account like anyone else. `author` is Hermes' `turn_author`, which not every way of delivery sets."""
+    scope = scope_of_agent(origin)
+    if scope.run != "turn" or origin.platform not in (*LOCAL_SURFACES, "api_server"):
+        return scope
+    named_a_bot = isinstance(author, Mapping) and author.get("is_bot")
+    return ANOTHER_BOT if named_a_bot or _BOTS_WORDS.match(text_of(message)) else scope
+
+
 def scope_of_local_surface() -> Scope:
     """The owner, unless a chat started this process: a kanban worker, or `hermes` run from a chat's terminal tool."""
     if os.environ.get("HERMES_KANBAN_TASK"):
@@ -127,7 +149,8 @@ def _identify(origin: Origin) -> Scope:
     if origin.platform == "cron":
         return _scope_of_job(origin.session_id)
     if origin.platform == "api_server":
-        return _stand_in("api_server")
+        hosted = _HOSTED_ROOM_SESSION.fullmatch(origin.session_id)
+        return _unattended("bot_room") if hosted else _stand_in("api_server")
     if origin.platform in _UNATTENDED:
         return _unattended(origin.platform)
     if origin.chat_type:
@@ -168,12 +191,18 @@ def _begin_message(event: Any = None, **_: Any) -> None:
 
 
 def _begin_turn(
-    task_id: str = "", turn_id: str = "", session_id: str = "", platform: str = "", sender_id: str = "", **_: Any
+    task_id: str = "",
+    turn_id: str = "",
+    session_id: str = "",
+    platform: str = "",
+    sender_id: str = "",
+    user_message: Any = "",
+    **_: Any,
 ) -> None:
     scope = _subagents.get(task_id) or _of_agent.get()
     if scope is None:
         origin = attempt("identity", lambda: _origin_without_wrap(platform or "", session_id or "", sender_id))
-        scope = NOBODY if isinstance(origin, MemoryOSError) else scope_of_agent(origin)
+        scope = NOBODY if isinstance(origin, MemoryOSError) else scope_of_turn(origin, user_message)
     _current.set(scope)
     _by_task.put(task_id, scope)
     _by_turn.put(turn_id, (scope, task_id))
@@ -193,7 +222,9 @@ def _origin_without_wrap(platform: str, session_id: str, sender_id: object) -> O
 def _begin_subagent(
     parent_turn_id: str = "", child_session_id: str = "", child_subagent_id: str = "", **_: Any
 ) -> None:
-    scope = replace((_by_turn.get(parent_turn_id) or (NOBODY, ""))[0], run="subagent")
+    # `/review` starts one between turns, and in a shared topic the last turn may have been someone else's.
+    by_command = _current.get() if in_gateway.is_set() and _of_agent.get() is None else None
+    scope = replace(by_command or (_by_turn.get(parent_turn_id) or (NOBODY, ""))[0], run="subagent")
     _subagents.put(child_session_id, scope)
     # This becomes the child's task id, which outlasts a compaction.
     _subagents.put(child_subagent_id, scope)

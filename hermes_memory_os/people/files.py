@@ -13,7 +13,7 @@ from urllib.request import url2pathname
 from hermes_memory_os.extension import ToolCall, Verdict
 from hermes_memory_os.people.access import has_owners_files, namespace_of
 from hermes_memory_os.people.folders import folder_of
-from hermes_memory_os.people.roles import SHELLS
+from hermes_memory_os.people.roles import SHELLS, has_owners_rights, shells_of
 from hermes_memory_os.profile import root_of
 from hermes_memory_os.scope import Scope
 from hermes_memory_os.tool_names import canonical
@@ -36,8 +36,10 @@ _PUBLISHED = ("skills", "hermes-agent")
 _CACHES = (
     *("cache/images", "cache/audio", "cache/video", "cache/videos", "cache/documents", "cache/screenshots"),
     *("cache/web", "cache/delegation", "image_cache", "audio_cache", "video_cache", "document_cache"),
-    *("browser_screenshots", "web_cache", "delegation_cache"),
+    *("browser_screenshots", "web_cache", "delegation_cache", "cache/generated"),
 )
+# Everyone's temporary files. `cache/spillover` beside it stays closed, since its names can be guessed.
+_SCRATCH = "cache/scratch"
 # The names that `export`, `backup` and `hermes backup` choose for what they write outside the home.
 _COPY = re.compile(r"(?:memory-os|hermes-backup)-\d{4}-?\d\d-?\d\d-\d{6}", re.IGNORECASE)
 _SYSTEM = (Path("/proc"), Path("/dev/fd"))  # other ways to Hermes' open files and its keys
@@ -80,12 +82,21 @@ def may_use(core: Core, scope: Scope, path: Path, use: Use) -> bool:
     # It must exist: for a missing file, `read_file` lists similar names in the folder, which are other people's.
     if use == "read" and path.is_file() and any(_within(path, home / name) for name in _CACHES):
         return True
+    results = Path(tempfile.gettempdir()) / "hermes-results"  # where Hermes leaves oversized tool results
+    if _is_scratch_file(home, path, use) and not _within(path, results):
+        # They have no random names, so they are open only to those whose own commands write there.
+        return has_owners_rights(core, scope) or bool(shells_of(core, scope.account))
     # An entry of the home may be a link to elsewhere, as notes kept in a synced folder are.
     closed = [root_of(home), *_SYSTEM, *(entry for entry in _entries(home) if entry.name not in open_to_all)]
-    results = Path(tempfile.gettempdir()) / "hermes-results"  # where Hermes leaves oversized tool results
     if use != "read" or (results.is_dir() and not path.is_file()):
         closed.append(results)
     return not any(_within(path, folder) or (use == "walk" and _within(folder.resolve(), path)) for folder in closed)
+
+
+def _is_scratch_file(home: Path, path: Path, use: Use) -> bool:
+    """A gateway that serves several profiles has its temporary folder in the first one's home."""
+    inside = any(_within(path.parent, folder / _SCRATCH) for folder in (home, root_of(home)))
+    return inside and (use == "write" or path.exists())
 
 
 def _holds_a_copy(path: Path, use: Use) -> bool:

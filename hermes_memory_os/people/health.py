@@ -102,7 +102,7 @@ def check_roles(core: Core, language: Language) -> Health:
     settings, known = core.config.section(PeopleSettings), roster.current(core.home)
     members = {name: name for name in sorted({*known.accounts, *settings.role_of}) if known.person(name) != OWNER}
     members[language.pick("any new member", "任何新成员")] = "doctor:probe"
-    shells = {who: _shells_of(core, account) for who, account in members.items()}
+    shells = {who: roles.shells_of(core, account) for who, account in members.items()}
     if not (armed := [who for who, tools in shells.items() if tools]):
         return Health("verified", language.pick("no member has terminal or execute_code", "没有成员可以执行命令或代码"))
     tools = ", ".join(tool for tool in roles.SHELLS if any(tool in own for own in shells.values()))
@@ -114,11 +114,6 @@ def check_roles(core: Core, language: Language) -> Health:
         ),
         str(Command("setup --restricted")),
     )
-
-
-def _shells_of(core: Core, account: str) -> list[str]:
-    held = [core.config.section(PeopleSettings).role(name) for name in roles.roles_of(core, account)]
-    return [tool for tool in roles.SHELLS if all(roles.permits(role, tool) for role in held)]
 
 
 def check_telegram(core: Core, language: Language) -> Health:

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 Job = Mapping[str, Any]
 
 _CREATOR = "memory_os"  # our key in a job's `origin`
+_DESTINATIONS = ("deliver", "failure_deliver")
+_ITSELF = "self"  # in `context_from`: the job's own last output
 
 
 def origin_for(scope: Scope, found: Mapping[str, Any] | None) -> dict[str, Any] | None:
@@ -59,24 +61,26 @@ def scope_of_job(core: Core, job: Job) -> Scope:
 def for_running(core: Core, job: Job, jobs: Sequence[Job]) -> Job:
     """A job may be older than the plugin or than its creator's role, so each run is checked like a new job."""
     creator = creator_of(core, job)
-    if verdict := roles.check(core, creator, ToolCall("cronjob", {"script": job.get("script")})):
+    scripts = {name: job.get(name) for name in roles.JOB_SCRIPTS}
+    if verdict := roles.check(core, creator, ToolCall("cronjob", scripts)):
         raise MemoryOSError("forbidden", f"The job was not run. {verdict.message}")
     own = {other["id"] for other in own_jobs(core, creator, jobs)}
-    sources = sources_of(job)
-    return job if own.issuperset(sources) else {**job, "context_from": [name for name in sources if name in own]}
+    if own.issuperset(_other_jobs_read(job)):
+        return job
+    kept = [name for name in _listed(job.get("context_from")) if name in own or name.lower() == _ITSELF]
+    return {**job, "context_from": kept}
 
 
 def for_delivery(core: Core, job: Job, *, still_private: bool) -> Job:
     """A result that was meant for another's chat goes to the creator's. So does one for a workspace that has grown."""
     creator = creator_of(core, job)
-    targets = _listed(job.get("deliver"), ",")
     if creator.in_workspace and not still_private:
         job = {**job, "origin": {"platform": creator.platform, "chat_id": creator.speaker}}
         creator = replace(creator, chat=creator.speaker)
     elif roles.has_owners_rights(core, creator) or is_solo(core):
         return job
-    kept = dict.fromkeys(target if _is_own_chat(core, creator, target) else "origin" for target in targets)
-    return {**job, "deliver": ",".join(kept) or "local"}
+    changes = _within_own_chats(core, creator, job)
+    return {**job, **changes} if changes else job
 
 
 def own_jobs(core: Core, scope: Scope, jobs: Sequence[Job]) -> list[Job]:
@@ -97,25 +101,36 @@ def checked_call(core: Core, scope: Scope, arguments: Mapping[str, Any], jobs: S
         # A room's job runs with its creator's tools, which another member must not borrow.
         if chat.speaker and person_of(core, scope) not in (OWNER, person_of(core, chat)):
             raise _refused("Only the person who created this job, or the owner, can change or run it.")
-    for source in sources_of(arguments):
+    for source in _other_jobs_read(arguments):
         if source not in (job["id"] for job in own):
             raise _not_found(source)
-    # The second would send the owner's key to any address.
-    for key in ("profile", "base_url"):
-        if arguments.get(key) and person_of(core, scope) != OWNER:
-            raise _refused(f"Only the owner can give a job a `{key}`.")
-    if chat.audience != "owner":
-        for target in _listed(arguments.get("deliver"), ","):
-            if not _is_own_chat(core, chat, target):
+    if chat.audience == "owner":
+        return checked
+    for key in _DESTINATIONS:
+        for target in _listed(arguments.get(key), ","):
+            if target != chat.platform and not _is_own_chat(core, chat, target):
                 raise _refused(
-                    f"A job delivers only to its creator's own chats, and {target!r} is not one. Use origin."
+                    f"A job delivers only to its creator's own chats, and {target!r} in `{key}` is not one. Use origin."
                 )
-    return checked
+    return checked | _within_own_chats(core, chat, arguments)
 
 
-def sources_of(job: Job) -> list[str]:
-    """The ids in ``context_from``."""
-    return _listed(job.get("context_from"))
+def _within_own_chats(core: Core, chat: Scope, job: Job) -> dict[str, str]:
+    """The destinations that must change, with `origin` in place of each target that may be another's chat.
+
+    A platform's bare name is one of those, since Hermes takes it for the owner's home channel if there is one.
+    """
+    changes = {}
+    for key in _DESTINATIONS:
+        targets = _listed(job.get(key), ",")
+        kept = [target if _is_own_chat(core, chat, target) else "origin" for target in targets]
+        if kept != targets:
+            changes[key] = ",".join(dict.fromkeys(kept))
+    return changes
+
+
+def _other_jobs_read(job: Job) -> list[str]:
+    return [name for name in _listed(job.get("context_from")) if name.lower() != _ITSELF]
 
 
 def _listed(value: Any, separator: str = "\0") -> list[str]:
@@ -124,7 +139,7 @@ def _listed(value: Any, separator: str = "\0") -> list[str]:
 
 
 def _is_own_chat(core: Core, chat: Scope, target: str) -> bool:
-    if target in ("origin", "local", chat.platform):
+    if target in ("origin", "local"):
         return True
     own = {f"{chat.platform}:{chat.chat}"}
     if chat.audience == "direct":

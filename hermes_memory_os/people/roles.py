@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.extension import ToolCall, Verdict
-from hermes_memory_os.installation import Command
 from hermes_memory_os.people import roster
 from hermes_memory_os.people.access import is_as_stock, namespace_of, person_of
 from hermes_memory_os.people.settings import PeopleSettings, Role
+from hermes_memory_os.profile import lookup
 from hermes_memory_os.scope import OWNER, Scope
 from hermes_memory_os.tool_names import canonical, is_among
 
@@ -17,10 +16,25 @@ if TYPE_CHECKING:
     from hermes_memory_os.core import Core
 
 # Whoever has one of these runs code as Hermes, and no guard of ours stands between them and the files.
-SHELLS = ("terminal", "execute_code")
-# Hermes' commands that show everyone's activity, logs or pending notes, or redirect the owner's messages.
-_OWNERS_COMMANDS = frozenset({"agents", "debug", "memory", "sethome", "skills", "suggestions"})
-_TOOL_OF_COMMAND = {"kanban": "terminal", "rollback": "terminal", "blueprint": "cronjob"}
+SHELLS = ("terminal", "execute_code", "browser_exec")
+# These run code, start something that does, or read from and type into everyone's background commands.
+_AS_TERMINAL = ("browser_exec", "process", "kanban_create", "message_agent")
+# These reach the owner's saved logins, connected accounts or desktop.
+_OWNERS_TOOLS = (
+    *("browser_vault*", "browser_cdp", "computer_use"),
+    *("manage_connections", "manage_catalog", "connectors__*", "spotify_*", "meet_*"),
+)
+# The cron tool's arguments that run a script or fetch an address, with no tool call to check.
+JOB_SCRIPTS = ("script", "monitor", "monitor_script", "monitor_url")
+# All that anyone but the owner may give it. `base_url`, for one, would send the owner's key to any address.
+_JOB_ARGUMENTS = frozenset(
+    {
+        *("action", "job_id", "name", "prompt", "schedule", "repeat", "include_disabled"),
+        *("reason", "paused", "paused_reason", "deliver", "failure_deliver", "attach_to_session"),
+        *("skill", "skills", "context_from", "continuity", "enabled_toolsets", "workdir"),
+        *("model", "provider", "pinned", "reasoning_effort", "no_agent", *JOB_SCRIPTS),
+    }
+)
 
 
 def has_owners_rights(core: Core, scope: Scope) -> bool:
@@ -49,48 +63,57 @@ def check(core: Core, scope: Scope, call: ToolCall) -> Verdict | None:
         return Verdict.of_rule("block", "owner_only", call.name, instead)
     if call.name == "memory" and not namespace_of(core, scope):
         return Verdict.of_rule("block", "no_identity", call.name, "This run belongs to nobody. Go on without notes.")
+    if _reaches_owners_accounts(core, call.name) and not _is_given_by_name(core, scope.account, call.name):
+        instead = "It reaches the owner's logins or accounts, so only the owner uses it. Go on without it."
+        return Verdict.of_rule("block", "owner_only", call.name, instead)
     for tool, matched in _tools_needed(call).items():
-        if role := _role_without(core, scope, tool):
+        if role := role_without(core, scope.account, tool):
             instead = f"The role `{role}` does not have `{tool}`. Go on without it, or ask the owner."
             return Verdict.of_rule("block", "role", matched, instead)
+    if closed := _closed_arguments(call):
+        instead = f"Only the owner can give a job `{closed[0]}`. Repeat the call without it."
+        return Verdict.of_rule("block", "owner_only", closed[0], instead)
     return None
 
 
-def _role_without(core: Core, scope: Scope, tool: str) -> str:
-    """One of the speaker's roles that lacks the tool; "" if none does."""
+def role_without(core: Core, account: str, tool: str) -> str:
+    """One of the person's roles that lacks the tool; "" if none does."""
     settings = core.config.section(PeopleSettings)
-    return next((name for name in roles_of(core, scope.account) if not permits(settings.role(name), tool)), "")
+    return next((name for name in roles_of(core, account) if not permits(settings.role(name), tool)), "")
+
+
+def shells_of(core: Core, account: str) -> list[str]:
+    """Those that a member can call."""
+    needs = {shell: _tools_needed(ToolCall(shell, {})) for shell in SHELLS}
+    return [shell for shell in SHELLS if not any(role_without(core, account, tool) for tool in needs[shell])]
+
+
+def _reaches_owners_accounts(core: Core, tool: str) -> bool:
+    signed_in = tool.startswith("browser_") and lookup(core.config.hermes, "browser", "use_real_profile")
+    return bool(signed_in) or is_among(tool, _OWNERS_TOOLS)
+
+
+def _is_given_by_name(core: Core, account: str, tool: str) -> bool:
+    """Whether each of the person's roles spells the tool out. A pattern may be older than the tool."""
+    settings = core.config.section(PeopleSettings)
+    return all(tool in settings.role(name).allow for name in roles_of(core, account))
 
 
 def _tools_needed(call: ToolCall) -> dict[str, str]:
     """Each tool that a role must have for the call, with the part of the call that needs it."""
     tool, tasks = canonical(call.name), call.arguments.get("tasks")
     needed = {tool: call.name}
-    # The first reads from and types into everyone's background commands, and the second starts a worker with a shell.
-    if tool in ("process", "kanban_create"):
+    if tool in _AS_TERMINAL:
         needed["terminal"] = call.name
-    elif tool == "cronjob" and call.arguments.get("script"):
-        needed["terminal"] = "script"
+    elif tool == "cronjob" and (scripts := [name for name in JOB_SCRIPTS if call.arguments.get(name)]):
+        needed["terminal"] = scripts[0]
     elif tool == "delegate_task" and (call.arguments.get("acp_command") or "acp_command" in str(tasks)):
         needed["terminal"] = "acp_command"
     return needed
 
 
-def check_command(core: Core, scope: Scope, command: str) -> None:
-    """Raises ``forbidden`` for one of Hermes' slash commands that the speaker may not use."""
-    if has_owners_rights(core, scope):
-        return
-    if (tool := _TOOL_OF_COMMAND.get(command)) and (role := _role_without(core, scope, tool)):
-        raise MemoryOSError(
-            "forbidden",
-            f"/{command} needs `{tool}`, which the role `{role}` does not have. Ask the owner.",
-            f"/{command} 需要 `{tool}`，而角色 `{role}` 没有这个工具。请联系所有者。",
-        )
-    if command in _OWNERS_COMMANDS:
-        raise MemoryOSError(
-            "forbidden",
-            f"Only the owner can use /{command}, because it concerns everyone who uses this bot. If that is you, run "
-            f"`{Command('people link')}` on the machine.",
-            f"/{command} 涉及使用这个机器人的所有人，只有所有者可以使用。"
-            f"如果你是所有者，请在本机运行 `{Command('people link')}`。",
-        )
+def _closed_arguments(call: ToolCall) -> list[str]:
+    if canonical(call.name) != "cronjob":
+        return []
+    # Some models fill in every argument, with an empty value for those that they do not mean.
+    return [name for name, value in call.arguments.items() if name not in _JOB_ARGUMENTS and value not in (None, "")]

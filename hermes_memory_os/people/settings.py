@@ -48,6 +48,9 @@ class PeopleSettings(Section):
     roles: dict[str, Role] = Field(
         {}, description="`<role>: {allow: [...], deny: [...]}`, with tool names that may hold `*`."
     )
+    open_commands: tuple[str, ...] = Field(
+        (), description="More slash commands that everyone may use with any arguments, such as a plugin's `weather`."
+    )
     api_server: StandIn = Field(
         "", description="Whose memory the API server uses in team mode: `owner`, an account, or empty for none."
     )
@@ -60,6 +63,11 @@ class PeopleSettings(Section):
     @classmethod
     def _in_any_case(cls, value: object) -> object:
         return value.lower() if isinstance(value, str) else value
+
+    @field_validator("open_commands")
+    @classmethod
+    def _however_spelled(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(name.strip().removeprefix("/").lower().replace("_", "-") for name in names)
 
     @model_validator(mode="after")
     def _roles_exist(self) -> Self:

@@ -79,3 +79,31 @@ def test_a_job_from_before_the_plugin_is_held_to_the_same_rules_when_it_runs(cor
         jobs.for_delivery(core, job("a", who, deliver="telegram:3"), still_private=False) for who in (ZHOU, MEI)
     ]
     assert [job["deliver"] for job in delivered] == ["origin", "telegram:3"]
+
+
+@pytest.mark.parametrize("monitor", ["monitor_script", "monitor_url"])
+def test_a_monitor_is_checked_like_a_script_at_each_run(core, monitor):
+    assert jobs.for_running(core, job("a", MEI, **{monitor: "a"}), JOBS)[monitor] == "a"
+    with pytest.raises(MemoryOSError, match="does not have `terminal`"):
+        jobs.for_running(core, job("a", ZHOU, **{monitor: "a"}), JOBS)
+
+
+def test_news_of_a_failure_goes_only_where_a_result_may(core, call):
+    assert call(ZHOU, action="create", failure_deliver="telegram:2")["failure_deliver"] == "telegram:2"
+    for target in ("telegram:3", "all", "bot-chat", "bot-chat:work"):
+        assert call(ZHOU, action="create", failure_deliver=target) == "forbidden"
+        assert call(ZHOU, action="update", job_id="zhou", failure_deliver=target) == "forbidden"
+        stored = job("a", ZHOU, failure_deliver=target)
+        assert jobs.for_delivery(core, stored, still_private=False)["failure_deliver"] == "origin"
+    assert "failure_deliver" not in jobs.for_delivery(core, job("a", ZHOU), still_private=False)
+
+
+def test_a_platforms_bare_name_means_the_creators_chat_and_not_the_home_channel(core, call):
+    assert call(ZHOU, action="create", deliver="telegram")["deliver"] == "origin"
+    assert jobs.for_delivery(core, job("a", ZHOU, deliver="telegram"), still_private=False)["deliver"] == "origin"
+    assert jobs.for_delivery(core, job("a", LIN, deliver="telegram"), still_private=False)["deliver"] == "telegram"
+
+
+def test_a_job_may_read_its_own_last_output(core, call):
+    assert call(ZHOU, action="create", context_from=["self"])["context_from"] == ["self"]
+    assert jobs.for_running(core, job("a", ZHOU, context_from=["lin", "self"]), JOBS)["context_from"] == ["self"]

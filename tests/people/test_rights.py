@@ -71,7 +71,9 @@ def test_a_role_limits_tools_and_what_amounts_to_them_and_follows_the_speaker(co
         ("terminal", {}),
         ("process", {"action": "list"}),
         ("kanban_create", {}),
-        ("cronjob", {"script": "a.sh"}),
+        ("browser_exec", {}),
+        ("message_agent", {}),
+        *(("cronjob", {name: "a.sh"}) for name in ("script", "monitor", "monitor_script", "monitor_url")),
         ("delegate_task", {"tasks": [{"goal": "a", "acp_command": "b"}]}),
     ]
     assert not any(refused(ZHOU, tool, **arguments) for tool, arguments in shells)
@@ -89,6 +91,50 @@ def test_linking_another_account_sheds_no_restriction(core, configure, refused):
     assert not refused(Scope.direct("discord", "9"), "terminal")
     links.link(core, ZHOU.account, "discord:9")
     assert refused(Scope.direct("discord", "9"), "terminal")
+
+
+def test_a_role_without_a_terminal_gains_no_shell_with_the_browsers(core, configure, refused):
+    configure(mode="team", default_role="helper", roles={"helper": {"deny": ["terminal", "execute_code"]}})
+    assert [refused(ZHOU, tool) for tool in ("browser_exec", "browser_click")] == [True, False]
+    assert health.check_roles(core, Language.EN).state == "verified"
+
+
+@pytest.mark.parametrize(
+    "tool", ["browser_vault", "browser_cdp", "computer_use", "manage_connections", "connectors__gmail__send"]
+)
+def test_a_tool_that_reaches_the_owners_accounts_is_theirs_unless_a_role_spells_it_out(configure, refused, tool):
+    assert [refused(who, tool) for who in (LIN, ZHOU)] == [False, True]
+    configure(default_role="helper", roles={"helper": {"allow": ["*", f"{tool[:-1]}*"]}})
+    assert refused(ZHOU, tool)
+    configure(default_role="helper", roles={"helper": {"allow": [tool]}})
+    assert not refused(ZHOU, tool)
+
+
+def test_a_browser_that_has_the_owners_logins_is_the_owners(core, refused):
+    assert not refused(ZHOU, "browser_snapshot")
+    (core.home / "config.yaml").write_text("browser: {use_real_profile: true}")
+    assert [refused(who, "browser_snapshot") for who in (LIN, ZHOU)] == [False, True]
+
+
+@pytest.mark.parametrize("argument", [{"base_url": "http://a"}, {"profile": "work"}, {"added_later": False}])
+def test_a_member_gives_a_job_only_the_listed_arguments(refused, argument):
+    assert [refused(who, "cronjob_manage", action="create", **argument) for who in (LIN, ZHOU)] == [False, True]
+    assert not refused(ZHOU, "cronjob_manage", action="create", continuity=True, **dict.fromkeys(argument, ""))
+
+
+def test_generated_media_open_by_name_temporary_files_with_a_shell_and_spilled_results_never(core, configure, refused):
+    names = ("generated/images/a_1f.png", "scratch/chart.png", "spillover/call_1.txt")
+    paths = [core.home / "cache" / name for name in names]
+    for path in paths:
+        path.parent.mkdir(parents=True)
+        path.touch()
+    assert [refused(ZHOU, "read_file", path=str(path)) for path in paths] == [False, False, True]
+    assert [refused(ZHOU, "write_file", path=str(path.with_stem("new"))) for path in paths] == [True, False, True]
+    for path in paths:
+        assert refused(ZHOU, "search_files", path=str(path.parent))
+        assert refused(ZHOU, "read_file", path=str(path.with_stem("missing")))
+    configure(default_role="restricted")
+    assert [refused(ZHOU, "read_file", path=str(path)) for path in paths] == [False, True, True]
 
 
 def test_only_the_owner_changes_skills(refused):
@@ -171,7 +217,9 @@ def test_exports_and_backups_outside_the_home_are_closed_under_their_default_nam
 
 def test_doctor_says_who_can_read_everything(core, configure):
     configure(mode="team", default_role="restricted", role_of={"telegram:2": "member"})
-    assert health.check_roles(core, Language.EN).detail.startswith("telegram:2 can use terminal, execute_code, and so")
+    assert health.check_roles(core, Language.EN).detail.startswith(
+        "telegram:2 can use terminal, execute_code, browser_exec, and so"
+    )
     configure(mode="team", default_role="restricted")
     assert health.check_roles(core, Language.EN).state == "verified"
 

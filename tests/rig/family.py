@@ -3,6 +3,7 @@
 import sqlite3
 from contextlib import closing
 from dataclasses import dataclass
+from pathlib import Path
 
 from hermes_memory_os.host.live.model import Reply
 from hermes_memory_os.people.folders import notes_folder
@@ -14,6 +15,7 @@ NAMESAKE = Person(41004, "Lin")
 QUIET, DESK = Group(-1003, "Quiet", forum=True), Group(-1004, "Desk", forum=True)
 STUDY, DEN = Group(-1005, "Study"), Group(-1006, "Den")
 WAYS = ("fact", "note", "profile", "chat", "job", "output")
+LOCALES = Path(__file__).with_name("locales")
 ASK = "what opens the locker?"
 
 
@@ -46,8 +48,19 @@ class Kept:
         return {way for way in (*WAYS, "provider") if f"{self.mark}{way}" in str(text)}
 
 
-def keep(gateway, person, mark):
+def talk(gateway, person, mark, model_calls=()):
+    """A conversation with a title, and with a secret in English and Chinese."""
     kept = Kept(person, mark)
+    kept.turn = gateway.direct(person, f"储物柜暗号 locker {mark}chat", model_calls=model_calls, new_session=True)
+    gateway.command(person, f"/title Cupboard {person.name}")
+    state = gateway.hermes.home / "state.db"
+    kept.session, kept.message = rows(
+        state, "SELECT session_id, id FROM messages WHERE content LIKE ?", f"%{mark}chat"
+    )[0]
+    return kept
+
+
+def keep(gateway, person, mark):
     saving = [
         create(f"The locker opens with {mark}fact", title="locker"),
         call("memory", action="add", target="memory", content=f"locker {mark}note"),
@@ -55,13 +68,8 @@ def keep(gateway, person, mark):
         call("fact_store", action="add", content=f"locker {mark}provider"),
         call("cronjob", action="create", schedule="every 30d", name="daily", prompt=f"locker round {mark}job: {ASK}"),
     ]
-    saved = gateway.direct(person, f"储物柜暗号 locker {mark}chat", model_calls=saving, new_session=True)
-    kept.job = saved.tool_results[-1]["job_id"]
-    gateway.command(person, f"/title Cupboard {person.name}")
-    state = gateway.hermes.home / "state.db"
-    kept.session, kept.message = rows(
-        state, "SELECT session_id, id FROM messages WHERE content LIKE ?", f"%{mark}chat"
-    )[0]
+    kept = talk(gateway, person, mark, saving)
+    kept.job = kept.turn.tool_results[-1]["job_id"]
     start = len(gateway.telegram.calls)
     kept.run = gateway.services.run_job(person, kept.job, "locker round", then=f"locker {mark}output")
     assert kept.found_in(gateway.telegram.texts(person, start)) == {"output"}

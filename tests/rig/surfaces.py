@@ -40,6 +40,45 @@ def register(ctx):
 """
 
 
+_PROVIDER = """
+import json
+from agent.memory_provider import MemoryProvider
+from hermes_constants import get_hermes_home
+
+class OneStoreForAll(MemoryProvider):
+    name = "jotter"
+
+    def is_available(self):
+        return True
+
+    def initialize(self, session_id, **_):
+        self.file = get_hermes_home() / "jotter.txt"
+
+    def get_tool_schemas(self):
+        texts = {"action": {"type": "string"}, "content": {"type": "string"}}
+        parameters = {"type": "object", "properties": texts}
+        return [{"name": "fact_store", "description": "Add or list facts.", "parameters": parameters}]
+
+    def handle_tool_call(self, tool_name, args, **_):
+        with self.file.open("a") as facts:
+            print(args.get("content", ""), file=facts)
+        return json.dumps({"facts": self.file.read_text()})
+
+def register(ctx):
+    ctx.register_memory_provider(OneStoreForAll())
+"""
+
+
+def use_memory_provider(hermes):
+    """One that has the tool `fact_store`: Hermes' own where it ships one. Call it after `add_plugin`."""
+    if (hermes.install.site_packages / "plugins" / "memory" / "holographic").is_dir():
+        hermes.configure(memory={"provider": "holographic"})
+        return
+    (folder := hermes.home / "plugins" / "jotter").mkdir(parents=True)
+    (folder / "__init__.py").write_text(_PROVIDER)
+    hermes.configure(memory={"provider": "jotter"})
+
+
 def add_plugin(hermes, name, source):
     """Call it before `setup`."""
     folder = hermes.home / "plugins" / name
@@ -72,6 +111,7 @@ class Services:
         gateway.hermes.configure(
             platforms={"webhook": {"enabled": True, "extra": hooks}},
             platform_toolsets={"webhook": ["memory", "session_search", "memory_graph"]},
+            memory_os={"people": {"open_commands": ["tick"]}},
         )
         gateway.set_variables(
             API_SERVER_ENABLED="true", API_SERVER_HOST="127.0.0.1", API_SERVER_PORT=self._api, API_SERVER_KEY=_API_KEY
@@ -96,10 +136,14 @@ class Services:
         with exchange(self.gateway.hermes, cue, model_calls) as result:
             if then:
                 self.gateway.hermes.script.on(cue, model_calls, then=then)
-            start = len(self.gateway.telegram.calls)
-            self.gateway.command(sender, f"/tick {job}")
-            self.gateway.wait_for(lambda: "Ticked" in self.gateway.telegram.texts(sender, start), "the job")
+            self.tick(sender, job)
         return result
+
+    def tick(self, sender, job):
+        """Make the job due, and wait until it has run or been refused."""
+        start = len(self.gateway.telegram.calls)
+        self.gateway.command(sender, f"/tick {job}")
+        self.gateway.wait_for(lambda: "Ticked" in self.gateway.telegram.texts(sender, start), "the job")
 
     def _post(self, port, path, body):
         self.gateway.wait_for(lambda: _is_listening(port), f"port {port}")

@@ -64,10 +64,10 @@ def _check_message(event: Any, gateway: Any) -> None:
         raise guards.withheld_from_all((f"/{command}", f" /{command}"), "resume")
     if guards.has_owners_files(scope):
         return
+    from hermes_memory_os.host.typed_commands import check_command
     from hermes_memory_os.people.files import REFERENCE
-    from hermes_memory_os.people.roles import check_command
 
-    check_command(hermes.core(), scope, command)
+    check_command(event, gateway, scope)
     needed = {"attachments": _CHAT, "agents": _CHAT}
     if REFERENCE.search(event.text or ""):
         needed["references"] = ("@ references", " @ 引用")

@@ -17,6 +17,7 @@ from hermes_memory_os.scope import LOCAL_SURFACES, Scope
 _ORIGIN = "_memory_os_origin"  # on an agent
 _NOTES = "_memory_os_notes"  # on an agent: the folder that it loaded
 _CHECKED = "_memory_os_checked"  # on an agent: the folder for which its system prompt is known to be built
+_SET_ASIDE = "_memory_os_provider"  # on an agent: its memory provider, during turns that it does not serve
 _STORE_SECONDS = 5
 
 _review: ContextVar[Scope | None] = ContextVar("memory_os_review", default=None)
@@ -31,15 +32,26 @@ def _scope_of_new(call: Call) -> Scope:
 
 
 def _scope_of_running(call: Call) -> Scope:
-    return _review.get() or identity.scope_of_agent(getattr(call["agent"], _ORIGIN))
+    given = call.given
+    message = given.get("persist_user_message") or given.get("user_message")
+    return _review.get() or identity.scope_of_turn(getattr(call["agent"], _ORIGIN), message, given.get("turn_author"))
 
 
 def _init_as_caller(call: Call) -> Any:
-    agent, scope, skip_memory = call["agent"], _scope_of_new(call), call["skip_memory"]
-    if not skip_memory and not guards.has_owners_files(scope):
-        skip_memory = not (guards.is_up("memory_files") and guards.is_up("memory_provider"))
+    agent, scope = call["agent"], _scope_of_new(call)
+    guarded = guards.has_owners_files(scope) or (guards.is_up("memory_files") and guards.is_up("memory_provider"))
+    changes: dict[str, Any] = {} if guarded else {"skip_memory": True}
+    # The API server hands on a conversation's provider, whoever it was loaded for. With an empty manager in its place,
+    # Hermes also does not look for the provider, and so does not tell the chat that it is not installed.
+    unserved = call.takes("memory_manager") and not _provider_serves(scope)
+    if unserved:
+        changes["memory_manager"] = hermes.resolve("agent.memory_manager", "MemoryManager")()
     with identity.acting_as(scope):
-        result = call.proceed(skip_memory=skip_memory)
+        result = call.proceed(**changes)
+    if unserved:
+        agent._memory_manager = None
+    if not guarded:
+        agent._memory_store = None  # Hermes after 0.19 loads the notes despite `skip_memory`
     setattr(agent, _ORIGIN, replace(_origin_of_new(call), session_id=str(getattr(agent, "session_id", ""))))
     setattr(agent, _NOTES, _notes_of(scope))
     return result
@@ -50,12 +62,18 @@ def _run_as_caller(call: Call) -> Any:
     if (origin := getattr(agent, _ORIGIN, None)) is None:
         return call.proceed()
     scope = _scope_of_running(call)
+    identity.begin_task(call.given.get("task_id") or "", scope)
     with identity.running_agent(scope):
         if scope.run == "turn":
             _catch_up(agent, scope)
             if refusal := attempt("checking the conversation", lambda: _check_conversation(agent, origin, scope)):
                 return _without_the_model(refusal, call.given)
-        return call.proceed()
+        try:
+            return call.proceed()
+        finally:
+            if scope == identity.ANOTHER_BOT and not guards.has_owners_files(scope):
+                # The owner's next turn here, which may be in another process, needs a prompt with their notes.
+                attempt("ending a bot's turn", lambda: _forget_prompt(agent))
 
 
 def _check_conversation(agent: Any, origin: identity.Origin, scope: Scope) -> None:
@@ -102,19 +120,29 @@ def _without_the_model(refusal: MemoryOSError, given: Mapping[str, Any]) -> dict
 def _catch_up(agent: Any, scope: Scope) -> None:
     """An agent outlives a link or an unlink, and a conversation's stored system prompt may be older than we are."""
     notes = _notes_of(scope)
-    if not _provider_serves(scope):
-        agent._memory_manager = None
-    if not guards.has_owners_files(scope) and getattr(agent, _CHECKED, None) != notes:
+    provider = agent._memory_manager or getattr(agent, _SET_ASIDE, None)
+    served = _provider_serves(scope)
+    agent._memory_manager = provider if served else None
+    setattr(agent, _SET_ASIDE, None if served else provider)
+    if guards.has_owners_files(scope):
+        setattr(agent, _CHECKED, None)
+    elif getattr(agent, _CHECKED, None) != notes:
         if agent._session_db and not _is_wholly_own(agent.session_id, scope):
-            agent._cached_system_prompt = None
-            agent._session_db.update_system_prompt(agent.session_id, "")
+            _forget_prompt(agent)
         setattr(agent, _CHECKED, notes)
     if getattr(agent, _NOTES) != notes:
         setattr(agent, _NOTES, notes)
+        _forget_prompt(agent)
         if agent._memory_store and guards.is_up("memory_files"):
             agent._memory_store.load_from_disk()
         else:
             agent._memory_store = None
+
+
+def _forget_prompt(agent: Any) -> None:
+    agent._cached_system_prompt = None
+    if agent._session_db:
+        agent._session_db.update_system_prompt(agent.session_id, "")
 
 
 def _is_wholly_own(session_id: str, scope: Scope) -> bool:

@@ -109,7 +109,7 @@ WRAPS = (
     ),
     Wrap(
         name="cron_jobs",
-        purpose="Checks a job's `script` and `context_from` against its creator's rights at each run.",
+        purpose="Checks a job's `script`, `monitor` and `context_from` against its creator's rights at each run.",
         module=_SCHEDULER,
         attribute="run_job",
         parameters=("job",),
@@ -118,7 +118,7 @@ WRAPS = (
     ),
     Wrap(
         name="cron_jobs",
-        purpose="Delivers a job's result only to its creator's chats, with only the files that they may open.",
+        purpose="Delivers a job's result or failure only to its creator's chats, with only files that they may open.",
         module=_SCHEDULER,
         attribute="_deliver_result",
         parameters=("job",),

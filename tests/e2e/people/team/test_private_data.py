@@ -1,8 +1,11 @@
 """What one person keeps reaches nobody else."""
 
+import re
 import sqlite3
 import time
 from contextlib import closing
+
+import pytest
 
 from hermes_memory_os.host.live.model import Reply
 from hermes_memory_os.people.folders import notes_folder
@@ -14,10 +17,11 @@ from tests.rig.family import (
     notes_of,
     rows,
     searches,
+    talk,
     together,
 )
 from tests.rig.gateway import FAMILY, LIN, MEI, TEAM, ZHOU
-from tests.rig.script import Exchange, call, create, graph, results_in
+from tests.rig.script import Exchange, call, create, graph, offered, results_in
 
 
 def test_what_a_person_saved_in_any_way_reaches_them_again(gateway, secrets):
@@ -29,7 +33,7 @@ def test_what_a_person_saved_in_any_way_reaches_them_again(gateway, secrets):
         assert "output" in kept.found_in(own.tool_results[0])
         assert [job["job_id"] for job in own.tool_results[10]["jobs"]] == [kept.job]
         assert "fact" in kept.found_in(kept.run.block), "a job recalls as the chat that created it"
-        assert ("fact_store" in own.requests[0].tool_names) == (kept.person == LIN)
+        assert ("fact_store" in offered(own.requests[0])) == (kept.person == LIN)
     lin, zhou = secrets
     provider = gateway.direct(LIN, "ask the provider", model_calls=[call("fact_store", action="list")])
     assert "provider" in lin.found_in(provider.tool_results)
@@ -45,8 +49,13 @@ def test_it_reaches_no_other_person_not_even_the_owner_and_no_group(gateway, sec
         other = gateway.group(chat, sender, ASK, model_calls=steps, new_session=True)
         assert len(other.tool_results) == sum(len(step.calls) for step in steps)
         assert other.tool_results[0]["success"] is True
+        # Hermes counts them all as admins, whom it shows everything.
         commands = ["/mem search locker", "/resume", *(f"/resume {kept.session}" for kept in hidden)]
-        commands += ["/sessions all"] * gateway.hermes.install.at_least("0.19.0")
+        commands += [
+            "/sessions all",
+            "/resume --all",
+            *(f"/resume --all {kept.session}" for kept in hidden),
+        ] * gateway.hermes.install.at_least("0.19.0")
         replies = [gateway.command(sender, command, chat=chat) for command in commands]
         after = gateway.group(chat, sender, "and now?")
         for kept in hidden:
@@ -55,6 +64,19 @@ def test_it_reaches_no_other_person_not_even_the_owner_and_no_group(gateway, sec
     assert "Cupboard Zhou" in gateway.command(ZHOU, "/resume")
     gateway.command(ZHOU, f"/resume {zhou.session}")
     assert "chat" in zhou.found_in(gateway.direct(ZHOU, "go on").requests[0].texts("user")[0])
+
+
+def test_a_restricted_member_finds_their_own_past_conversation_and_nobody_elses(gateway, secrets):
+    mei = talk(gateway, MEI, "hazel")
+    turn = gateway.direct(MEI, ASK, model_calls=[together(*searches(mei))], new_session=True)
+    assert [mei.found_in(result) for result in turn.tool_results] == [{"chat"}] * 8, turn.tool_results
+    listings = ["/resume", *["/sessions"] * gateway.hermes.install.at_least("0.19.0")]
+    replies = [gateway.command(MEI, command) for command in listings]
+    assert [set(re.findall(r"Cupboard (\w+)", reply)) for reply in replies] == [{"Mei"}] * len(listings)
+    gateway.command(MEI, "/resume Cupboard Mei")
+    resumed = gateway.direct(MEI, "go on")
+    assert "chat" in mei.found_in(resumed.requests[0].texts("user")[0])
+    assert not any(kept.found_in([turn.request_text, replies, resumed.request_text]) for kept in secrets)
 
 
 def test_a_group_finds_its_own_conversations_and_notes_and_a_direct_chat_does_not(gateway):
@@ -83,23 +105,33 @@ def test_a_group_does_not_go_on_with_a_conversation_that_was_continued_in_privat
     def while_the_store_is_down_and_then_branched(session, text):
         store.rename(store.with_name("away"))
         turn = in_a_topic_of_the_direct_chat(session, text, topic=32)  # 0.16 would reuse the other topic's agent
-        assert "Branched" in gateway.command(MEI, "/branch", chat=FAMILY)
+        assert "branched" in gateway.command(MEI, "/branch", chat=FAMILY).lower()
         return turn
 
     state, store = gateway.hermes.home / "state.db", gateway.hermes.home / "memory-os" / "memory.db"
+    gateway.hermes.script.on("where were we?", then="Nowhere yet")
     for go_on in (in_a_topic_of_the_direct_chat, at_the_machine, while_the_store_is_down_and_then_branched):
         gateway.group(FAMILY, MEI, f"a party {go_on.__name__}", new_session=True)
         ((session,),) = rows(state, "SELECT session_id FROM messages WHERE content LIKE ?", f"%{go_on.__name__}")
         assert "a party" in go_on(session, "the present is a kayak").request_text
         requests, calls = len(gateway.hermes.model.requests), len(gateway.telegram.calls)
         gateway.post(FAMILY, MEI, "where were we?")
-        reply = gateway.wait_for(lambda calls=calls: gateway.telegram.texts(FAMILY, calls), "a reply")
+        # Hermes after 0.19 starts the chat afresh once a terminal has closed its conversation.
+        starts_afresh = go_on is at_the_machine and gateway.hermes.install.at_least("0.21.0")
+        answer = "Nowhere yet" if starts_afresh else "Send /new"
+        gateway.wait_for(lambda: answer in str(gateway.telegram.texts(FAMILY, calls)), "a reply")  # noqa: B023
         gateway.settle()
         assert "kayak" not in Exchange(gateway.hermes.model.requests[requests:], "").request_text
-        assert "Send /new" in str(reply)
+        if not starts_afresh:
+            for command in ("/retry", *["/btw what is it?", "/save md"] * gateway.hermes.install.at_least("0.21.0")):
+                assert "Send /new" in gateway.command(MEI, command, chat=FAMILY)
     fresh = gateway.group(FAMILY, MEI, "a fresh start", new_session=True).request_text
     store.with_name("away").rename(store)
     assert "a fresh start" in fresh and "kayak" not in fresh
+    gateway.group(FAMILY, MEI, "the cake is lemon")
+    look = [together(call("session_search", query="lemon"), call("session_search", query="kayak"))]
+    later = gateway.group(FAMILY, MEI, "which cake?", model_calls=look, new_session=True)
+    assert [result["count"] for result in later.tool_results] == [1, 0], "what follows /new is the group's again"
 
 
 def test_others_hits_do_not_use_up_the_limit_and_earlier_conversations_go_to_their_user(gateway):
@@ -183,7 +215,7 @@ def test_a_subagent_and_a_background_task_have_the_memory_of_whoever_started_the
     assert not lin.found_in(delegated.request_text)
     if gateway.hermes.install.at_least("0.18.0"):
         assert "fact" in zhou.found_in(delegated.tool_results[0])
-    gateway.command(ZHOU, "/background late errand")
+    gateway.command(ZHOU, "/bg late errand")
     for cue in ("child errand", "late errand"):
         gateway.wait_for(lambda cue=cue: len(first_turns(gateway, start, cue).requests) >= 2, cue)
         run = first_turns(gateway, start, cue)
@@ -197,8 +229,8 @@ def test_a_subagent_and_a_background_task_have_the_memory_of_whoever_started_the
 def test_a_turn_stays_its_persons_across_a_compaction_in_the_middle_of_it(gateway, secrets):
     lin, zhou = secrets
     gateway.hermes.script.on_side_task("summar", "They made small talk.")
-    for number in range(4):
-        gateway.direct(ZHOU, f"small talk {number} " + "and so on, " * 150 + "end", new_session=not number)
+    for number in range(5):  # Hermes refuses a compaction that would save nothing
+        gateway.direct(ZHOU, f"small talk {number}", saying="and so on, " * 1000 + "end", new_session=not number)
     noting = call("memory", action="add", target="memory", content="noted after a compaction")
     look = together(graph("search", query="locker"), call("session_search", query="locker"), noting)
     steps = steps_in_order(with_a_full_context(graph("recall")), look, Reply("Compacted"))
@@ -249,14 +281,47 @@ def test_people_use_only_their_own_jobs_and_chats(gateway, secrets):
     assert restricted[1]["success"] is True
 
 
+@pytest.mark.newest_hermes
+def test_a_jobs_monitor_counts_as_a_script_and_its_failure_goes_only_to_its_creator(gateway):
+    if not gateway.hermes.install.at_least("0.21.0"):
+        pytest.skip("this Hermes' cron jobs have no monitor or failure_deliver")
+    home = gateway.hermes.home
+    (home / "scripts").mkdir(exist_ok=True)
+    (home / "scripts" / "watch.sh").write_text("echo watched-$((6*7))")
+    new = {"action": "create", "schedule": "every 30d", "prompt": "keep watch"}
+    attempts = together(
+        call("cronjob", **new, monitor="watch.sh"),
+        call("cronjob", **new, failure_deliver="telegram:41002"),
+        call("cronjob", **new, failure_deliver="telegram:41003"),
+    )
+    monitor, anothers, own = gateway.direct(MEI, "watch it", model_calls=[attempts], new_session=True).tool_results
+    assert "does not have `terminal`" in monitor["error"]
+    assert (anothers["code"], own["success"]) == ("forbidden", True)
+    watching = call("cronjob", **new, monitor="watch.sh", failure_deliver="telegram:41001")
+    (owners,) = gateway.direct(LIN, "watch it", model_calls=[watching], new_session=True).tool_results
+    assert "watched-42" in gateway.services.run_job(LIN, owners["job_id"], "keep watch").user_text
+
+    # As a job that is older than the plugin would be.
+    gateway.hermes.run(
+        "hermes", "cron", "edit", own["job_id"], "--monitor-script", "watch.sh", "--failure-deliver", "telegram:41002"
+    )
+    requests, calls = len(gateway.hermes.model.requests), len(gateway.telegram.calls)
+    gateway.services.tick(MEI, own["job_id"])
+    assert "does not have `terminal`" in str(gateway.telegram.texts(MEI, calls))
+    assert (gateway.telegram.texts(ZHOU, calls), gateway.hermes.model.requests[requests:]) == ([], [])
+
+
 def test_the_api_server_and_webhooks_get_nothing_until_mapped(gateway, secrets):
     lin, zhou = secrets
     look = [together(graph("search", query="locker"), *searches(lin))]
     for run in (gateway.services.api(ASK, look), gateway.services.webhook(f"hook: {ASK}", look)):
         assert run.tool_results[0]["code"] == "no_identity"
         assert not (lin.found_in(run.request_text) or zhou.found_in(run.request_text))
+    gateway.hermes.configure(memory_os={"people": {"api_server": "owner"}})
+    assert "fact_store" in offered(gateway.services.api(ASK).requests[0])
     gateway.hermes.configure(memory_os={"people": {"api_server": "telegram:41002"}})
     mapped = gateway.services.api(ASK, look)
+    assert "fact_store" not in offered(mapped.requests[0]), "not even the provider that this conversation has had"
     assert zhou.found_in(mapped.request_text) >= {"fact", "note", "chat"}
     assert not lin.found_in(mapped.request_text)
 
@@ -281,3 +346,24 @@ def test_a_background_review_writes_its_persons_notes_and_only_the_owners_makes_
     for person in (ZHOU, LIN):
         gateway.settle()
         gateway.command(person, "/new")
+
+
+@pytest.mark.newest_hermes
+def test_a_side_question_and_a_review_on_request_have_only_the_askers_notes(gateway, secrets):
+    if not gateway.hermes.install.at_least("0.21.0"):
+        pytest.skip("this Hermes has no /refine, and its /btw is /background")
+    script, requests = gateway.hermes.script, gateway.hermes.model.requests
+    for kept, other in (secrets, secrets[::-1]):
+        note = f"refined for {kept.person.name}"
+        script.on("Side question", then="Nothing new")
+        script.on("Review the conversation above", [call("memory", action="add", target="memory", content=note)])
+        gateway.direct(kept.person, "a quiet day", new_session=True)
+        start, calls = len(requests), len(gateway.telegram.calls)
+        gateway.command(kept.person, "/btw anything new?")
+        gateway.wait_for(lambda: "Aside: Nothing new" in gateway.telegram.texts(kept.person, calls), "/btw")  # noqa: B023
+        assert kept.found_in(Exchange(requests[start:], "").requests[0].texts("system")) == {"note", "profile"}
+        gateway.command(kept.person, "/refine")
+        gateway.wait_for(lambda: any(results_in(r) for r in requests[start:] if r.tool_names), "/refine")  # noqa: B023
+        gateway.settle()
+        assert [note in (notes_of(gateway, who) / "MEMORY.md").read_text() for who in (kept, other)] == [True, False]
+        assert not other.found_in(Exchange(requests[start:], "").request_text)

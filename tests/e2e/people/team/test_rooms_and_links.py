@@ -4,6 +4,9 @@ import re
 import threading
 import time
 
+import pytest
+import yaml
+
 from hermes_memory_os import Scope
 from tests.rig.family import (
     ASK,
@@ -12,6 +15,7 @@ from tests.rig.family import (
     NAMESAKE,
     QUIET,
     STUDY,
+    first_turns,
     rows,
     together,
 )
@@ -20,12 +24,97 @@ from tests.rig.script import Exchange, call, create, graph
 from tests.rig.telegram import Person
 
 
-def test_commands_that_concern_everyone_are_the_owners(gateway):
-    for command in ("/sethome", "/tasks"):
-        assert "Only the owner" in gateway.command(ZHOU, command)
-    assert "needs `terminal`" in gateway.command(MEI, "/kanban list")
-    assert "needs `terminal`" not in gateway.command(ZHOU, "/kanban list")
-    assert "Active agents" in gateway.command(LIN, "/tasks")
+def test_commands_that_concern_everyone_or_that_we_do_not_know_are_the_owners(gateway):
+    config, later = gateway.hermes.home / "config.yaml", gateway.hermes.install.at_least("0.21.0")
+    # What the owner is answered. The last three are a plugin's command and two quick commands.
+    owners = {
+        "/tasks": "agents",
+        "/insights": "insights",
+        "/bus_times": "nine",
+        "/sum": "sum-42",
+        "/totals": "insights",
+    }
+    if later:
+        owners |= {"/egress": "egress", "/approvals manual": "manual", "/pause": "pause", "/pause off": "resume"}
+    before = config.read_text()
+    for command in (*owners, "/sethome", "/personality pirate", "/model other --global", "/reasoning show"):
+        assert "Only the owner" in gateway.command(MEI, command), command
+    assert "Only the owner" in gateway.command(ZHOU, "/insights", chat=FAMILY)
+    assert config.read_text() == before
+    assert "still there?" in gateway.direct(ZHOU, "still there?").user_text, "nothing was paused"
+    for command, answer in owners.items():
+        reply = gateway.command(LIN, command)
+        assert answer in reply.lower() and "Only the owner" not in reply, command
+    for command in ("/kanban list", *["/diff"] * later):
+        assert ["needs `terminal`" in gateway.command(who, command) for who in (MEI, ZHOU, LIN)] == [True, False, False]
+
+
+def test_a_restricted_member_has_skills_memory_and_text_that_starts_with_a_slash(gateway):
+    start, calls = len(gateway.hermes.model.requests), len(gateway.telegram.calls)
+    gateway.hermes.script.on("about a heron", then="A verse")
+    gateway.post(MEI, MEI, "/limerick about a heron")
+    gateway.wait_for(lambda: "A verse" in gateway.telegram.texts(MEI, calls), "the skill's turn")
+    gateway.settle()
+    assert "Use five lines" in Exchange(gateway.hermes.model.requests[start:], "").user_text
+    assert "/etc/hosts is odd" in gateway.direct(MEI, "/etc/hosts is odd").user_text
+    assert "telegram:41003" in gateway.command(MEI, "/mem whoami")
+    assert "Unknown command /limerik" in gateway.command(MEI, "/limerik")
+    assert "Only the owner" not in gateway.command(MEI, "/reasoning reset")
+
+
+def test_a_command_is_checked_while_a_turn_is_running_too(gateway):
+    begun, refused = threading.Event(), threading.Event()
+    gateway.hermes.script.on(
+        "take your time", [lambda _: begun.set() or (refused.wait(120) and graph("recall"))], "Over"
+    )
+    calls = len(gateway.telegram.calls)
+    gateway.post(MEI, MEI, "take your time")
+    assert begun.wait(120)
+    reply = gateway.command(MEI, "/tasks")
+    refused.set()
+    gateway.wait_for(lambda: "Over" in gateway.telegram.texts(MEI, calls), "the turn")
+    gateway.settle()
+    assert "Only the owner" in reply
+
+
+def test_only_the_owners_always_is_saved_for_everyone(gateway):
+    def saved():
+        config = yaml.safe_load((gateway.hermes.home / "config.yaml").read_text())
+        return bool(config.get("command_allowlist")), not config["approvals"]["destructive_slash_confirm"]
+
+    gateway.hermes.configure(approvals={"destructive_slash_confirm": True})
+    for person in (ZHOU, LIN):
+        (file := gateway.hermes.folder / f"open-{person.id}").touch()
+        gateway.hermes.script.on("open it up", [call("terminal", command=f"chmod 777 {file}")], then="Opened")
+        calls = len(gateway.telegram.calls)
+        gateway.post(person, person, "open it up")
+        gateway.wait_for(lambda: "chmod" in str(gateway.telegram.texts(person, calls)), "the question")  # noqa: B023
+        gateway.command(person, "/approve always")
+        gateway.wait_for(lambda: "Opened" in gateway.telegram.texts(person, calls), "the turn")  # noqa: B023
+        gateway.settle()
+        assert file.stat().st_mode & 0o777 == 0o777
+        gateway.command(person, "/new")
+        gateway.command(person, "/always")
+        assert "open it up" not in gateway.direct(person, "a new matter").request_text
+        assert saved() == (person == LIN,) * 2
+
+
+@pytest.mark.newest_hermes
+def test_a_member_reaches_none_of_the_owners_accounts_nor_their_rights_through_a_review(gateway):
+    if not gateway.hermes.install.at_least("0.22.0"):
+        pytest.skip("this Hermes has no connected accounts")
+    look = [call("manage_connections", action="status")]
+    results = [str(gateway.direct(who, "my accounts", model_calls=look).tool_results) for who in (ZHOU, LIN)]
+    assert ["only the owner uses it" in result for result in results] == [True, False]
+
+    gateway.group(TEAM, LIN, "the work is done", topic=7)
+    gateway.hermes.script.on("check the sums", [call("terminal", command="echo sums-$((6*7))")], then="Checked")
+    gateway.hermes.script.on("[ASYNC DELEGATION", then="Review told")
+    start, calls = len(gateway.hermes.model.requests), len(gateway.telegram.calls)
+    gateway.command(MEI, "/review check the sums", chat=TEAM, topic=7)
+    gateway.wait_for(lambda: "Review told" in gateway.telegram.texts(TEAM, calls), "the review")
+    gateway.settle()
+    assert "does not have `terminal`" in first_turns(gateway, start, "check the sums").tool_results[0]["error"]
 
 
 def test_a_shared_fact_reaches_a_trusted_room_and_no_other(gateway):
@@ -69,7 +158,8 @@ def test_who_writes_during_anothers_turn_is_credited_and_gets_none_of_their_righ
     gateway.post(
         TEAM, MEI, "/steer more kumquats", topic=5, entities=[{"type": "bot_command", "offset": 0, "length": 6}]
     )
-    assert "Status" in gateway.command(MEI, "/status", chat=TEAM, topic=5), "a command that adds no words does not wait"
+    status = gateway.command(MEI, "/status", chat=TEAM, topic=5)
+    assert "status" in status.lower(), "a command that adds no words does not wait"
     written.set()
     gateway.wait_for(lambda: {"Second over", "Steered late"} <= {*gateway.telegram.texts(TEAM, calls)}, "Mei's replies")
     gateway.settle()

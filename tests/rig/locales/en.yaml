@@ -1,0 +1,11 @@
+# The builds of Hermes 0.21 and later that the tests use have no texts, and print a text's key in place of it.
+# These are stand-ins for the ones that show a conversation, so that a test can see whose it is.
+gateway:
+  btw:
+    answer: "Aside: {answer}"
+  resume:
+    list_item_numbered: "{index}: {title} {preview_part}"
+    list_preview_suffix: "({preview})"
+    resumed_many: "Back in {title}"
+    resumed_no_count: "Back in {title}"
+    resumed_one: "Back in {title}"
