@@ -63,7 +63,7 @@ def visit(bot):
 
 def _without_ids(text):
     """Times, ports and random names differ between any two runs."""
-    return re.sub(r"\b[AP]M\b|[0-9a-f]{6,}|\d+", "0", text)
+    return re.sub(r"\b[AP]M\b|out-[\w-]+|[0-9a-f]{6,}|\d+", "0", text)
 
 
 @pytest.fixture(scope="module", params=["shop", "default"])
@@ -138,4 +138,5 @@ def test_the_profile_without_us_has_the_files_and_requests_of_stock_hermes(runni
     seen = visit(running[without])
     assert "jasmine tea" in seen["notes"] and "Prefers jasmine tea" in seen["requests"]
     for part, stock in as_stock.items():
-        assert "\n".join(unified_diff(stock.splitlines(), seen[part].splitlines(), n=1)) == "", part
+        if difference := "\n".join(unified_diff(stock.splitlines(), seen[part].splitlines(), n=1)):
+            pytest.fail(f"The {part} differ:\n{difference}")

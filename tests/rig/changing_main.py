@@ -1,0 +1,215 @@
+"""A Hermes plugin, for changing.py: changes one wrapped function of a running gateway, as a later Hermes might."""
+
+import asyncio
+import functools
+import inspect
+import os
+import shutil
+import threading
+import traceback
+from multiprocessing.connection import Listener
+
+from hermes_memory_os.host import hermes, wrap_health, wrap_record, wrapping
+from hermes_memory_os.language import Language
+
+ADDED = "added by a later Hermes"
+gateway = loop = None
+undo = []
+calls = []  # of the changed function, or of our raising part
+
+
+def put(wrap, function):
+    """Make this the target, wherever Hermes has it."""
+    module = hermes.module(wrap.module)
+    owner, name = wrapping._place(wrap, module)
+    old = inspect.getattr_static(owner, name)
+    holders = [it for _, it in wrapping._loaded_modules() if vars(it).get(name) is old] if owner is module else [owner]
+    for holder in holders:
+        setattr(holder, name, function)
+
+
+def declared(wrap):
+    return wrapping._declared(wrap, hermes.module(wrap.module))
+
+
+def like(old, function):
+    """As a static or class method, if the old one was."""
+    return type(old)(function) if isinstance(old, staticmethod | classmethod) else function
+
+
+def passing_on(stock, change):
+    """A function of the same kind, which calls `stock` with the arguments that `change` makes of its own."""
+
+    def run(*arguments, **keywords):
+        arguments, keywords = change(arguments, keywords)
+        return stock(*arguments, **keywords)
+
+    async def run_async(*arguments, **keywords):
+        return await run(*arguments, **keywords)
+
+    return functools.wraps(stock)(run_async if inspect.iscoroutinefunction(stock) else run)
+
+
+def with_parameters(stock, change, place, *, leading, trailing=()):
+    changed = passing_on(stock, change)
+    parameters = list(inspect.signature(stock).parameters.values())
+    parameters.insert(place, inspect.Parameter(leading, inspect.Parameter.POSITIONAL_OR_KEYWORD))
+    parameters += [inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY) for name in trailing]
+    changed.__signature__ = inspect.Signature(sorted(parameters, key=lambda parameter: parameter.kind))
+    return changed
+
+
+def install_again(siblings):
+    for wrap in siblings:
+        wrapping._statuses.pop(wrap, None)
+    for wrap in siblings:
+        wrapping.status(wrap)
+
+
+def more_parameters(wrap, siblings, old, stock):
+    """One before the others and one after them, which every caller passes."""
+    place = int("." in wrap.attribute and not isinstance(old, staticmethod))
+
+    def take(arguments, keywords):
+        assert (arguments[place], keywords.pop("last")) == (ADDED, ADDED)
+        calls.append(1)
+        return arguments[:place] + arguments[place + 1 :], keywords
+
+    def give(arguments, keywords):
+        return (*arguments[:place], ADDED, *arguments[place:]), keywords | {"last": ADDED}
+
+    put(wrap, like(old, with_parameters(stock, take, place, leading="first", trailing=["last"])))
+    install_again(siblings)
+    put(wrap, like(old, passing_on(wrapping._function_of(declared(wrap)), give)))
+
+
+def class_method(wrap, siblings, old, stock):
+    def take(arguments, keywords):
+        assert isinstance(arguments[0], type)
+        calls.append(1)
+        return arguments[1:], keywords
+
+    changed = classmethod(with_parameters(stock, take, 0, leading="its_class"))
+    owner, name = wrapping._place(wrap, hermes.module(wrap.module))
+    if not isinstance(owner, type):
+        put(wrap, getattr(type("Holder", (), {name: changed}), name))
+        install_again(siblings)
+        return
+    put(wrap, changed)
+    install_again(siblings)
+    put(wrap, like(old, passing_on(getattr(owner, name), lambda *given: given)))
+
+
+def moved_away(wrap, siblings, old, stock):
+    """It is gone while we look for it, and Hermes goes on calling it."""
+    module = hermes.module(wrap.module)
+    put(wrap, like(old, passing_on(stock, lambda *given: calls.append(1) or given)))
+    owner, name = wrapping._place(wrap, module)
+    moved = inspect.getattr_static(owner, name)
+    setattr(owner, name, None)
+    install_again(siblings)
+    setattr(owner, name, moved)
+
+
+def our_part_raising(wrap, siblings, old, stock):
+    def fail(_):
+        calls.append(1)
+        raise ZeroDivisionError
+
+    async def fail_async(call):
+        fail(call)
+
+    undo.append(functools.partial(object.__setattr__, wrap, "around", wrap.around))
+    object.__setattr__(wrap, "around", fail_async if inspect.iscoroutinefunction(wrap.around) else fail)
+    put(wrap, like(old, stock))
+    install_again(siblings)
+
+
+def change(number, how):
+    wrap = wrapping.table()[number]
+    siblings = [it for it in wrapping.table() if (it.module, it.attribute) == (wrap.module, wrap.attribute)]
+    wrapping.status(wrap)
+    old = declared(wrap)
+    stock = wrapping._function_of(old)
+    while hasattr(stock, wrapping._MARK):
+        stock = stock.__wrapped__
+    undo.extend([lambda: put(wrap, like(old, stock)), lambda: install_again(siblings)])
+    calls.clear()
+    wrap_record._noted.clear()
+    shutil.rmtree(hermes.home() / "memory-os" / wrap_record.FOLDER, ignore_errors=True)
+    globals()[how](wrap, siblings, old, stock)
+    wrapping._unwrapped_copy.cache_clear()
+
+
+def change_back():
+    while undo:
+        undo.pop(0)()
+
+
+def is_needed(number):
+    return wrapping.status(wrapping.table()[number]).state != "not needed"
+
+
+def was_called():
+    return bool(calls)
+
+
+def doctor(name):
+    check = next(check for check in wrap_health.checks(hermes.home()) if check.name == f"wrap {name}")
+    return vars(check.run(Language.EN))
+
+
+def wire_again():
+    """As Hermes does for an adapter that it has made."""
+
+    async def wire():
+        for adapter in gateway.adapters.values():
+            for name in [name for name, value in vars(adapter).items() if hasattr(value, "__wrapped__")]:
+                if hasattr(type(adapter), name):
+                    delattr(adapter, name)
+            adapter.set_message_handler(adapter._message_handler)
+
+    asyncio.run_coroutine_threadsafe(wire(), loop).result()
+
+
+def run_job(job):
+    from cron import jobs, scheduler
+
+    jobs.trigger_job(job)
+    scheduler.tick(False, gateway.adapters, loop)
+
+
+def probe(url):
+    """The look-ups that Hermes makes beside a turn, and then keeps for a long time."""
+    from agent.model_metadata import fetch_endpoint_model_metadata
+    from hermes_cli.models import fetch_api_models
+
+    assert fetch_api_models("none", url)
+    assert fetch_endpoint_model_metadata(url, "none", force_refresh=True)
+
+
+def forget_clients():
+    from agent import auxiliary_client
+
+    auxiliary_client._client_cache.clear()
+
+
+def serve(listener):
+    with listener.accept() as orders:
+        while order := orders.recv():
+            try:
+                orders.send({"result": globals()[order[0]](*order[1:])})
+            except Exception:  # noqa: BLE001
+                orders.send({"crash": traceback.format_exc()})
+
+
+def note_gateway(**given):
+    global gateway, loop
+    if gateway is None:
+        listener = Listener(("127.0.0.1", int(os.environ["CHANGING_PORT"])))
+        threading.Thread(target=serve, args=[listener], daemon=True).start()
+    gateway, loop = given["gateway"], asyncio.get_running_loop()
+
+
+def register(ctx):
+    ctx.register_hook("pre_gateway_dispatch", note_gateway)
