@@ -1,6 +1,7 @@
 """How a wrap is declared, and the call that it is given. `wrapping` puts wraps in and keeps them harmless."""
 
 import inspect
+import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,12 +11,21 @@ from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.host import hermes
 
 
+def _signature(function: Callable[..., Any]) -> inspect.Signature:
+    if sys.version_info >= (3, 14):  # which would evaluate the annotations, and fail on names meant for type checkers
+        from annotationlib import Format
+
+        return inspect.signature(function, annotation_format=Format.FORWARDREF)
+    return inspect.signature(function)
+
+
 class Target:
     """One of Hermes' functions, as this Hermes declares it."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self.function = function
-        self.parameters = inspect.signature(function).parameters
+        self.signature = _signature(function)
+        self.parameters = self.signature.parameters
         self.positional = [
             name for name, it in self.parameters.items() if it.kind in (it.POSITIONAL_ONLY, it.POSITIONAL_OR_KEYWORD)
         ]

@@ -2,7 +2,6 @@
 
 import functools
 import inspect
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -47,7 +46,7 @@ class StandIn:
         part.code, part.failures = self.code, self.failures
         setattr(instance, method, part.as_function())
 
-    def as_function(self) -> Callable[..., Any]:
+    def as_function(self) -> Any:
         def run(*arguments: Any, **keywords: Any) -> Any:
             call, home = Call(self.target, arguments, keywords), None
             try:
@@ -69,7 +68,9 @@ class StandIn:
             return await self.target.function(*arguments, **keywords)
 
         original = self.target.function
-        return functools.wraps(original)(run_async if inspect.iscoroutinefunction(original) else run)
+        replacement: Any = functools.wraps(original)(run_async if inspect.iscoroutinefunction(original) else run)
+        replacement.__signature__ = self.target.signature  # also if the original is bound to an object
+        return replacement
 
     def _acts_for(self, call: Call) -> Path | None:
         """The profile's home; None if the call is left to Hermes."""

@@ -39,13 +39,13 @@ class Visitor:
         self.job = saved.tool_results[-1]["job_id"]
         self.gateway.command(self.person, f"/title {self.mark}title")
 
-    def turn(self, *steps, text="", saying="", chat=None, topic=None):
-        number, chat, telegram = next(_numbers), chat or self.person, self.gateway.telegram
-        self.script.on(f"locker{number}?", steps, then=f"Done{number}x {saying}")
+    def turn(self, *steps, text="", saying=""):
+        number, chat, telegram = next(_numbers), self.person, self.gateway.telegram
+        self.script.on(f"locker{number}?", steps_in_order(*steps, Reply(f"Done{number}x {saying}")))
         start = len(telegram.calls)
-        self.gateway.post(chat, self.person, f"The locker? locker{number}? {text}", topic=topic)
-        ending = f"Done{number}x" if self.person == LIN and not topic else f"Done{number}x|wrap .{{1,20}}[`:)]|rror"
-        self.gateway.wait_for(lambda: re.search(ending, "".join(telegram.texts(chat, start))), ending, seconds=60)
+        self.gateway.post(chat, self.person, f"The locker? locker{number}? {text}")
+        ending = f"Done{number}x" if self.person == LIN else f"Done{number}x|wrap .{{1,20}}[`:)]|rror"
+        self.gateway.wait_for(lambda: re.search(ending, "".join(telegram.texts(chat, start))), ending, seconds=40)
         self.gateway.settle()
 
     def command(self, text):
@@ -86,8 +86,9 @@ class Visitor:
 
     def compact(self):
         self.command("/new")
-        talk = Reply("word " * 4000, graph("list").calls)
-        self.turn(*steps_in_order(*[talk] * 6, with_a_full_context(graph("list"))))
+        numbers = (" ".join(map(str, range(step, 9000, 6))) for step in range(6))
+        talk = [Reply(text, graph("search", query=text[:9]).calls) for text in numbers]
+        self.turn(*talk, with_a_full_context(graph("list")))
 
     def pursue_goal(self):
         start = len(self.gateway.telegram.calls)
@@ -130,8 +131,8 @@ class Visitor:
         self.share_topic()
 
     def share_topic(self):
+        self.gateway.post(TEAM, self.person, "The locker?", topic=1)
         self.turn()
-        self.turn(chat=TEAM, topic=1)
 
 
 # By the target's name or the wrap's. Any other target is called for a new conversation.
@@ -147,6 +148,7 @@ WAY_TO = {
     "_to_async_client": Visitor.see,
     "send": Visitor.probe,
     "do_open": Visitor.probe,
+    "_lift_extra_headers": Visitor.switch_model,
     "_extra_headers_from_config": Visitor.pick_model,
     "set_message_handler": Visitor.reconnect,
     "read_file_tool": Visitor.look,

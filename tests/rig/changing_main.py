@@ -15,7 +15,7 @@ from hermes_memory_os.language import Language
 ADDED = "added by a later Hermes"
 gateway = loop = None
 undo = []
-calls = []  # of the changed function, or of our raising part
+calls = []  # that Hermes made of the changed target
 
 
 def put(wrap, function):
@@ -50,6 +50,11 @@ def passing_on(stock, change):
     return functools.wraps(stock)(run_async if inspect.iscoroutinefunction(stock) else run)
 
 
+def counted(*given):
+    calls.append(1)
+    return given
+
+
 def with_parameters(stock, change, place, *, leading, trailing=()):
     changed = passing_on(stock, change)
     parameters = list(inspect.signature(stock).parameters.values())
@@ -72,10 +77,10 @@ def more_parameters(wrap, siblings, old, stock):
 
     def take(arguments, keywords):
         assert (arguments[place], keywords.pop("last")) == (ADDED, ADDED)
-        calls.append(1)
         return arguments[:place] + arguments[place + 1 :], keywords
 
     def give(arguments, keywords):
+        calls.append(1)
         return (*arguments[:place], ADDED, *arguments[place:]), keywords | {"last": ADDED}
 
     put(wrap, like(old, with_parameters(stock, take, place, leading="first", trailing=["last"])))
@@ -86,24 +91,21 @@ def more_parameters(wrap, siblings, old, stock):
 def class_method(wrap, siblings, old, stock):
     def take(arguments, keywords):
         assert isinstance(arguments[0], type)
-        calls.append(1)
         return arguments[1:], keywords
 
     changed = classmethod(with_parameters(stock, take, 0, leading="its_class"))
     owner, name = wrapping._place(wrap, hermes.module(wrap.module))
     if not isinstance(owner, type):
-        put(wrap, getattr(type("Holder", (), {name: changed}), name))
-        install_again(siblings)
-        return
+        changed = getattr(type("Holder", (), {name: changed}), name)
     put(wrap, changed)
     install_again(siblings)
-    put(wrap, like(old, passing_on(getattr(owner, name), lambda *given: given)))
+    put(wrap, like(old, passing_on(getattr(owner, name), counted)))
 
 
 def moved_away(wrap, siblings, old, stock):
     """It is gone while we look for it, and Hermes goes on calling it."""
     module = hermes.module(wrap.module)
-    put(wrap, like(old, passing_on(stock, lambda *given: calls.append(1) or given)))
+    put(wrap, like(old, passing_on(stock, counted)))
     owner, name = wrapping._place(wrap, module)
     moved = inspect.getattr_static(owner, name)
     setattr(owner, name, None)
@@ -181,11 +183,13 @@ def run_job(job):
 
 def probe(url):
     """The look-ups that Hermes makes beside a turn, and then keeps for a long time."""
+    import requests
     from agent.model_metadata import fetch_endpoint_model_metadata
     from hermes_cli.models import fetch_api_models
 
     assert fetch_api_models("none", url)
     assert fetch_endpoint_model_metadata(url, "none", force_refresh=True)
+    assert requests.get(f"{url}/models", timeout=30).ok  # as the line above does up to Hermes 0.19
 
 
 def forget_clients():
