@@ -17,7 +17,7 @@ from hermes_memory_os.scope import LOCAL_SURFACES, Scope
 _ORIGIN = "_memory_os_origin"  # on an agent
 _NOTES = "_memory_os_notes"  # on an agent: the folder that it loaded
 _CHECKED = "_memory_os_checked"  # on an agent: the folder for which its system prompt is known to be built
-_SET_ASIDE = "_memory_os_provider"  # on an agent: its memory provider, during turns that it does not serve
+_SET_ASIDE = "_memory_os_set_aside"  # on an agent: its memory provider, during turns that it does not serve
 _STORE_SECONDS = 5
 
 _review: ContextVar[Scope | None] = ContextVar("memory_os_review", default=None)
