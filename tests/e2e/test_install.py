@@ -85,6 +85,8 @@ def test_two_profiles_share_nothing(install, model, tmp_path, database_url):
 
 
 def test_doctor_live_saves_and_recalls_without_touching_the_profile(hermes):
+    before = {check["name"]: check["state"] for check in hermes.command("doctor")["checks"]}
+    assert before["wrap agents"] == "untried"
     report = hermes.command("doctor", "--live")
     checks = {check["name"]: check for check in report["checks"]}
     for name in (
@@ -95,7 +97,7 @@ def test_doctor_live_saves_and_recalls_without_touching_the_profile(hermes):
         "recall",
         "plugin",
         "approval",
-        "wrap image_turns",
+        "wrap agents",
         "live",
     ):
         assert checks[name]["state"] == "verified", checks[name]

@@ -87,6 +87,7 @@ def test_doctor_live_verifies_every_feature(default):
     assert [check for check in checks.values() if check["state"] == "degraded"] == []
     assert [check["state"] for name, check in checks.items() if name.startswith("live")] == ["verified"] * 10
     assert f"Hermes {managed.VERSION}," in checks["hermes"]["detail"]
+    assert checks["wrap agents"]["state"] == "verified"
     assert checks["console"]["fix"] == "hermes memory-os serve"
 
 

@@ -41,7 +41,7 @@ def _doctor(shell: Shell, arguments: Namespace) -> Report:
         if not theirs.is_ours:  # the copy that matters is the one that Hermes loads
             flags = [f"--{flag}" for flag in ("live", "json") if getattr(arguments, flag)]
             raise SystemExit(subprocess.call([theirs.python, "-I", "-m", "hermes_memory_os", "doctor", *flags]))
-        with_hermes = health.checks(shell.core) + (live.checks(shell.language) if arguments.live else [])
+        with_hermes = live.checks(shell.core, shell.language) if arguments.live else health.checks(shell.core)
 
     # A missing dependency keeps the features from loading, and the other checks must still name it.
     of_features = attempt("loading the features", lambda: gather("health_checks", core=shell.core))

@@ -15,6 +15,7 @@ import yaml
 from hermes_memory_os import installation
 from hermes_memory_os.core import all_toolsets
 from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.host import wrap_record
 from hermes_memory_os.host.install import switch
 from hermes_memory_os.host.live.model import MODEL, Handler, Reply, Request, ScriptedModel
 from hermes_memory_os.host.live.sandbox import offline_config, offline_environment
@@ -48,6 +49,7 @@ class Tour:
     saving: Conversation
     asking: Conversation
     stranger: Conversation
+    wraps: wrap_record.Notes  # how those did that Hermes called
 
 
 def take(language: Language) -> Tour:
@@ -77,6 +79,7 @@ def take(language: Language) -> Tour:
             _talk(home, model, question, steps),
             # In team mode a kanban worker is not the owner, so it stands in for another person without a gateway.
             _talk(home, model, question, search, HERMES_KANBAN_TASK="probe"),
+            wrap_record.read(home),
         )
 
 
