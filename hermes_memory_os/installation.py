@@ -2,9 +2,9 @@
 
 import json
 import os
+import re
 import shlex
 import shutil
-import subprocess
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -44,8 +44,10 @@ def hermes_command(home: Path, *words: str) -> str:
 
 def join(*words: object) -> str:
     """A command line for this system's shell."""
-    quote = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
-    return quote([str(word) for word in words])
+    if sys.platform != "win32":
+        return shlex.join(map(str, words))
+    # subprocess.list2cmdline would leave the > of a requirement bare, for the shell to take as a redirection.
+    return " ".join(f'"{word}"' if re.search(r"[\s<>|&;,()^]", word) else word for word in map(str, words))
 
 
 def _profile_option(home: Path) -> list[str]:

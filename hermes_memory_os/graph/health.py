@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from hermes_memory_os.core import Core, gather
+from hermes_memory_os.errors import UPGRADE
 from hermes_memory_os.extension import Health, Result
 from hermes_memory_os.language import Language
 from hermes_memory_os.scope import Scope
@@ -67,7 +68,7 @@ def outcome(held: bool, language: Language, claim: str, claim_zh: str) -> Health
     return Health(
         "degraded",
         language.pick(f"expected, but did not see: {claim}", f"未达到预期：{claim_zh}"),
-        language.pick("Reinstall hermes-memory-os; your data is kept.", "请重新安装 hermes-memory-os，数据会保留。"),
+        language.pick(*UPGRADE),
     )
 
 

@@ -6,6 +6,7 @@ from hermes_memory_os.core import Core, all_tools
 from hermes_memory_os.errors import UPGRADE
 from hermes_memory_os.extension import Check, Health
 from hermes_memory_os.host import approval, surroundings, wrap_health
+from hermes_memory_os.host.bridges.tools import is_usable
 from hermes_memory_os.host.hermes import resolve, version
 from hermes_memory_os.host.wrap_record import Notes
 from hermes_memory_os.installation import Command
@@ -45,7 +46,7 @@ def _plugin(language: Language) -> Health:
 def _tools(core: Core, language: Language) -> Health:
     registered = _registered()
     toolsets = resolve("hermes_cli.tools_config", "_get_platform_tools")(dict(core.config.hermes), "cli")
-    offered = sum(all_tools()[name].toolset in toolsets for name in registered)
+    offered = sum(all_tools()[name].toolset in toolsets for name in filter(is_usable, registered))
     detail = language.pick(f"{offered} offered to the model in the terminal", f"终端中向模型提供 {offered} 个工具")
     return Health("verified", detail) if offered else Health("off", detail, str(_SETUP))
 

@@ -18,7 +18,7 @@ from hermes_memory_os.extension import Check, Health
 from hermes_memory_os.host import hermes
 from hermes_memory_os.host.bridges.loaded import unchanged_copy
 from hermes_memory_os.host.install import watch_plugin
-from hermes_memory_os.host.install.gateway import running_pid
+from hermes_memory_os.host.install.gateway import restart_command, running_pid
 from hermes_memory_os.installation import Command
 from hermes_memory_os.language import Language
 from hermes_memory_os.profile import data_folder, listed, read_config
@@ -96,13 +96,13 @@ def _gateway(home: Path, language: Language) -> Health:
         detail = language.pick(
             "it runs without the plugin, or with an earlier install", "网关没有加载本插件，或加载的是旧版本"
         )
-        return Health("degraded", detail, "hermes gateway restart")
+        return Health("degraded", detail, restart_command(home))
     if loaded == installation.FOLDER or _code_in(loaded) == _code_in(installation.FOLDER):
         return Health("verified", language.pick("it has loaded this version", "已加载当前版本"))
     detail = language.pick(f"it runs another version, from {loaded}", f"网关运行的是另一个版本，位于 {loaded}")
     copies = [folder for folder in (loaded, installation.FOLDER) if folder.parent.name == "plugins"]
     updates = [installation.hermes_command(folder.parent.parent, "plugins", "update", folder.name) for folder in copies]
-    return Health("degraded", detail, " && ".join([*updates, "hermes gateway restart"]))
+    return Health("degraded", detail, " && ".join([*updates, restart_command(home)]))
 
 
 def _code_in(folder: Path) -> dict[Path, bytes]:

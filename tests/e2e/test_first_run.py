@@ -76,6 +76,10 @@ def test_a_folder_without_its_packages_says_how_to_install_them(install, model, 
     managed.copy_plugin(hermes.home)
 
     assert "Memory is off" in hermes.once("hello").reply
+    with Gateway(hermes, allowed=[LIN]) as gateway:
+        told, again = (gateway.direct(LIN, words).reply for words in ("good morning", "good night"))
+    assert "Memory is off" in told and tmp_path.name not in told.replace("\\", "")
+    assert "Memory is off" not in again
     refused = hermes.run("hermes", "memory-os", "doctor", "--live", check=False)
     assert refused.returncode == 1
     subprocess.run(re.search("`(.*)`", refused.stderr)[1], shell=True, check=True, capture_output=True, env=os.environ)

@@ -86,7 +86,7 @@ def _uninstall(shell: Shell, _: Namespace) -> Report:
 def _report(
     shell: Shell, outcome: Outcome, lines: list[str], settings: Sequence[str] = (), **details: object
 ) -> Report:
-    from hermes_memory_os.host.install.gateway import running_pid
+    from hermes_memory_os.host.install.gateway import restart_command, running_pid
 
     edits = [*map(str, outcome.edits), *settings]
     changes = [f"config.yaml: {edit}" for edit in edits]
@@ -96,7 +96,7 @@ def _report(
     restart = bool(outcome.edits and running_pid(shell.home))
     if restart:
         lines.append(
-            shell.say("A gateway is running; restart it: ", "网关正在运行，请重启：") + "hermes gateway restart"
+            shell.say("A gateway is running; restart it: ", "网关正在运行，请重启：") + restart_command(shell.home)
         )
     data = {
         "home": shell.home,

@@ -21,6 +21,11 @@ def describe_tools() -> list[dict[str, Any]]:
     return [{"toolset": tool.toolset, "schema": tool.schema()} for tool in all_tools().values()]
 
 
+def is_usable(name: str) -> bool:
+    """Hermes offers the model only the tools for which this holds."""
+    return name != "deep_research" or extras.is_installed("research")
+
+
 def register(ctx: Any) -> None:
     tools = json.loads(MANIFEST.read_text(encoding="utf-8"))
     # Only another distribution's tools make it worth loading the whole product now.
@@ -29,8 +34,8 @@ def register(ctx: Any) -> None:
         tools = tools if isinstance(extended, MemoryOSError) else extended
     for tool in tools:
         name = tool["schema"]["name"]
-        is_usable = partial(extras.is_installed, "research") if name == "deep_research" else None
-        ctx.register_tool(name, tool["toolset"], tool["schema"], partial(_run, name), check_fn=is_usable, emoji="🧠")
+        check = partial(is_usable, name)
+        ctx.register_tool(name, tool["toolset"], tool["schema"], partial(_run, name), check_fn=check, emoji="🧠")
     attempt("toolset shim", lambda: shim.install({tool["schema"]["name"]: tool["toolset"] for tool in tools}))
 
 

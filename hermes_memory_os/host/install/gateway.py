@@ -5,12 +5,17 @@ from pathlib import Path
 
 import psutil
 
+from hermes_memory_os.installation import hermes_command
 from hermes_memory_os.profile import root_of
 
 
 def running_pid(home: Path) -> int | None:
     """Of the profile's own gateway, or of the default profile's if that serves it too."""
     return _own_pid(home) or (_own_pid(root_of(home)) if home.name in _served_profiles(root_of(home)) else None)
+
+
+def restart_command(home: Path) -> str:
+    return hermes_command(home if _own_pid(home) else root_of(home), "gateway", "restart")
 
 
 def _served_profiles(root: Path) -> list[str]:

@@ -1,0 +1,37 @@
+import sys
+
+import pytest
+
+from hermes_memory_os import installation
+from hermes_memory_os.installation import Command
+
+
+@pytest.mark.parametrize(
+    ("is_folder", "on_path", "in_hermes", "program"),
+    [
+        (True, True, True, "hermes -p work memory-os"),
+        (False, True, True, "hermes-memory-os -p work"),
+        (False, False, True, "hermes -p work memory-os"),
+        (False, False, False, f"{sys.executable} -m hermes_memory_os -p work"),
+    ],
+)
+def test_a_command_is_spelled_for_the_install(monkeypatch, tmp_path, is_folder, on_path, in_hermes, program):
+    home = tmp_path / "profiles" / "work"
+    monkeypatch.setenv("HERMES_HOME", str(tmp_path if in_hermes else home))
+    monkeypatch.setattr(installation, "IS_PLUGIN_FOLDER", is_folder)
+    monkeypatch.setattr(installation, "served_home", (lambda: home) if in_hermes else None)
+    monkeypatch.setattr(installation.shutil, "which", lambda _: on_path)
+    assert f"{Command('doctor')}" == f"{program} doctor"
+
+
+def test_the_default_profile_is_named_only_when_another_is_the_active_one(tmp_path):
+    assert installation.hermes_command(tmp_path, "tools") == "hermes tools"
+    (tmp_path / "active_profile").write_text("work")
+    assert installation.hermes_command(tmp_path, "tools") == "hermes -p default tools"
+
+
+def test_on_windows_a_requirement_is_not_taken_for_a_redirection(monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "platform", "win32")
+        line = installation.join(r"C:\My Python\python.exe", "-m", "pip", "install", "alembic>=1.13")
+    assert line == r'"C:\My Python\python.exe" -m pip install "alembic>=1.13"'
