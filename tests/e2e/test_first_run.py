@@ -38,6 +38,18 @@ def test_processes_that_start_together_set_up_once_and_leave_a_toolset_off(enabl
     assert len(list((enabled.home / "memory-os/config-backups").iterdir())) == 1
 
 
+@pytest.mark.newest_hermes
+@pytest.mark.parametrize(("flags", "has_ours"), [((), True), (("--toolsets", "file"), False)])
+def test_the_first_terminal_session_in_a_home_that_was_used_before_has_our_tools(stock, flags, has_ours):
+    """Hermes after 0.19 picks toolsets from the last start's list while plugins load. Here they load slowly."""
+    stock.chat("hello")
+    (slow := stock.home / "plugins/a-slow-one").mkdir(parents=True)
+    (slow / "plugin.yaml").write_text("name: a-slow-one\n")
+    (slow / "__init__.py").write_text("import time\ndef register(ctx):\n    time.sleep(4)\n")
+    stock.configure(plugins={"enabled": ["a-slow-one", "memory-os"]})
+    assert ("memory_graph_create" in stock.chat("hello", *flags).requests[0].tool_names) == has_ours
+
+
 def test_a_sole_users_first_message_to_the_gateway_is_already_the_owners(enabled):
     (enabled.home / "memories").mkdir()
     (enabled.home / "memories/USER.md").write_text("Lin keeps bees")

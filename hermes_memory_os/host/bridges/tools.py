@@ -10,6 +10,7 @@ from hermes_memory_os import extras
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.host import calling, hermes, identity, shim
 from hermes_memory_os.host.boundary import attempt
+from hermes_memory_os.host.wraps.new_toolsets import note_unlisted
 
 # Generated from the tools' models by scripts/generate.py: building them takes far longer than loading may.
 MANIFEST = Path(__file__).parent.parent / "tools.json"
@@ -36,6 +37,7 @@ def register(ctx: Any) -> None:
         name = tool["schema"]["name"]
         check = partial(is_usable, name)
         ctx.register_tool(name, tool["toolset"], tool["schema"], partial(_run, name), check_fn=check, emoji="🧠")
+    attempt("noting new toolsets", lambda: note_unlisted(tool["toolset"] for tool in tools))
     attempt("toolset shim", lambda: shim.install({tool["schema"]["name"]: tool["toolset"] for tool in tools}))
 
 
