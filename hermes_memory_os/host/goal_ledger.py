@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from hermes_memory_os.harness.goals import Progress, Work
 
 GOALS = "hermes_cli.goals"
-_CONTINUATION = "[Continuing toward your standing goal]"
+_CONTINUATION = "[Continuing toward your standing goal"
 
 
 @dataclass

@@ -31,6 +31,9 @@ def gateway(install, tmp_path_factory):
         plugin.mkdir(parents=True)
         (plugin / "plugin.yaml").write_text("name: reports\n")
         (plugin / "__init__.py").write_text(REPORTS)
+        # The Hermes 0.22 of these tests lacks the texts of its messages, and would print this one's key.
+        (profile.home / "locales").mkdir()
+        (profile.home / "locales" / "en.yaml").write_text("gateway: {goal: {invalid: 'Invalid goal: {error}'}}")
         profile.configure(plugins={"enabled": ["reports"]}, compression={"protect_last_n": 2})
         configured = Gateway(profile)
         profile.setup()

@@ -129,13 +129,35 @@ def test_doctor_exercises_research(hermes, site):
     assert (checks["research"]["state"], site.requests) == ("verified", [])
 
 
-def test_stock_hermes_allows_no_private_address_and_has_no_extractor(stock):
+def ask_the_web_port(hermes, expression):
     program = (
         "import os, pathlib; from hermes_memory_os.core import Core; from hermes_memory_os.research.web import Web;"
-        "found = Core(pathlib.Path(os.environ['HERMES_HOME'])).port(Web).abilities();"
-        "print(found.private_addresses, found.extractor)"
+        f"web = Core(pathlib.Path(os.environ['HERMES_HOME'])).port(Web); print({expression})"
     )
-    assert stock.run("python", "-c", program).stdout.split() == ["False", "False"]
+    return hermes.run("python", "-c", program).stdout.strip()
+
+
+def test_stock_hermes_allows_no_private_address_and_has_an_extractor_only_by_its_keyless_fallback(stock):
+    abilities = "web.abilities().private_addresses, web.abilities().extractor"
+    assert ask_the_web_port(stock, abilities) == f"False {stock.install.at_least('0.21.0')}"
+    stock.configure(web={"keyless_fallback": False})
+    assert ask_the_web_port(stock, abilities) == "False False"
+
+
+# Stands in for the program through which Hermes drives Chromium. It has one answer to every command.
+AGENT_BROWSER = """#!/bin/sh
+echo '{"success": true, "data": {"url": "URL", "title": "Shop", "snapshot": "An outline of the kettle"}}'
+"""
+
+
+def test_a_page_is_rendered_by_hermes_default_browser_once_that_is_installed(hermes, site):
+    assert ask_the_web_port(hermes, "web.has_browser()") == "False"
+    (program := hermes.folder / "bin" / "agent-browser").parent.mkdir()
+    program.write_text(AGENT_BROWSER.replace("URL", site.url))
+    program.chmod(0o755)
+    hermes.environment["PATH"] = f"{program.parent}:{hermes.environment['PATH']}"
+    hermes.environment["AGENT_BROWSER_EXECUTABLE_PATH"] = str(program)
+    assert ask_the_web_port(hermes, f"web.browse({site.url!r}).text") == "An outline of the kettle"
 
 
 @pytest.mark.newest_hermes

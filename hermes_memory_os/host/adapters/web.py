@@ -18,6 +18,7 @@ T = TypeVar("T")
 
 _WEB = "tools.web_tools"
 _BROWSER = "tools.browser_tool"
+_BROWSER_EXEC, _USES_EXEC = "tools.browser_use_cli", "is_browser_use_cli_mode"
 _PROVIDERS = "agent.web_search_registry"
 _VISIBLE_TEXT = "JSON.stringify({url: location.href, title: document.title, text: document.body.innerText})"
 # Evidence is the page's own words: 0.16 would have a model summarise a long page, and 0.19 would cut it short.
@@ -62,9 +63,7 @@ class HermesWeb:
     def has_browser(self) -> bool:
         if "browser" in listed(self._core.config.hermes, "agent", "disabled_toolsets"):
             return False
-        return bool(
-            self._in_hermes("finding a browser", lambda: _browser_part("install", "check_browser_requirements")())
-        )
+        return self._in_hermes("finding a browser", _finds_browser)
 
     def browse(self, url: str) -> Document:
         # Asked first, because Hermes would otherwise set about installing one.
@@ -91,6 +90,23 @@ class HermesWeb:
         if isinstance(outcome, MemoryOSError):
             raise outcome
         return outcome
+
+
+def _finds_browser() -> bool:
+    if _browser_part("install", "check_browser_requirements")():
+        return True
+    # That says no whenever `browser_exec` replaces the agent's other browser tools, as it does by default from 0.21.
+    # Both kinds of tool drive the same browser, so it is looked for part by part.
+    if not (hermes.has(_BROWSER_EXEC, _USES_EXEC) and hermes.resolve(_BROWSER_EXEC, _USES_EXEC)()):
+        return False
+    if _browser_part("cdp", "_get_cdp_override_raw")():
+        return True
+    try:
+        _browser_part("install", "_find_agent_browser")(validate=False)
+    except FileNotFoundError:
+        return False
+    cloud = _browser_part("cloud", "_get_cloud_provider")()
+    return bool(cloud.is_available() if cloud else _browser_part("install", "_chromium_installed")())
 
 
 def _visit(url: str) -> Document:

@@ -10,7 +10,12 @@ from hermes_memory_os.host.boundary import attempt
 from hermes_memory_os.host.wrap import Call, Refusal, Wrap
 
 # The reasons that Hermes gives for a "continue" that no judge decided.
-_NO_JUDGE = ("judge error", "auxiliary client unavailable", "no auxiliary client configured")
+_NO_JUDGE = (
+    "judge error",
+    "goal_judge auxiliary client unavailable",
+    "auxiliary client unavailable",
+    "no auxiliary client configured",
+)
 _deliveries: set[Any] = set()  # the event loop holds a task only weakly
 
 
