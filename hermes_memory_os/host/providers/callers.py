@@ -15,15 +15,13 @@ from typing import Any
 
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.host import hermes, profiles
+from hermes_memory_os.host.providers import MARK
 from hermes_memory_os.host.recent import Recent
 from hermes_memory_os.profile import default_home
 from hermes_memory_os.providers.addresses import Address
 from hermes_memory_os.providers.catalog import Catalog, Provider, read_catalog
 from hermes_memory_os.providers.entries import first_text, real_key
 from hermes_memory_os.providers.matching import provider_at, provider_of_call
-
-# Carries a caller from where a request is built to where it is sent, and is removed there.
-MARK = "x-memory-os-caller"
 
 # The provider that Hermes last resolved in this context, which may be a subagent's.
 chosen: ContextVar[str] = ContextVar("memory_os_chosen_provider", default="")

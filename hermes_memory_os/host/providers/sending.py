@@ -16,7 +16,7 @@ import httpx
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.host import hermes
 from hermes_memory_os.host.boundary import attempt, log
-from hermes_memory_os.host.providers import callers
+from hermes_memory_os.host.providers import MARK, callers
 from hermes_memory_os.host.wrap import Refusal
 from hermes_memory_os.providers.addresses import Address
 from hermes_memory_os.providers.catalog import Provider
@@ -38,7 +38,7 @@ def _route(url: str, headers: Mapping[str, str]) -> _Route | MemoryOSError | Non
         return None
     present = {name.lower(): value for name, value in headers.items() if isinstance(value, str)}
     key = present.get("x-api-key") or present.get("authorization", "").removeprefix("Bearer")
-    provider = attempt("providers", lambda: callers.provider_of_request(call, key, present.get(callers.MARK, "")))
+    provider = attempt("providers", lambda: callers.provider_of_request(call, key, present.get(MARK, "")))
     if not isinstance(provider, Provider):
         return None
     if isinstance(provider.headers, MemoryOSError):
@@ -60,12 +60,12 @@ class _Exchange:
             self._limit = Limit.for_request(self._route.provider, self._route.call, b"".join(request.stream))
 
     def outgoing(self) -> httpx.Request:
-        if self._route is None and callers.MARK not in self._request.headers:
+        if self._route is None and MARK not in self._request.headers:
             return self._request
         request = copy.copy(self._request)
         request.extensions, request.stream = self._request.extensions, self._request.stream  # copy() leaves them out
         request.headers = self._request.headers.copy()
-        request.headers.pop(callers.MARK, None)
+        request.headers.pop(MARK, None)
         request.headers.update(self._route.headers if self._route else {})
         if self._limit and (content := self._limit.content()):
             request.stream = httpx.ByteStream(content)
@@ -119,12 +119,12 @@ async def through_async_httpx(
 
 def through_requests(send: Callable[[Any], Any], request: Any) -> Any:
     route = _route(request.url, request.headers)
-    if route is None and callers.MARK not in request.headers:
+    if route is None and MARK not in request.headers:
         return send(request)
     if isinstance(route, MemoryOSError):
         raise Refusal(OSError(str(route)))
     outgoing = request.copy()
-    outgoing.headers.pop(callers.MARK, None)
+    outgoing.headers.pop(MARK, None)
     outgoing.headers.update(route.headers if route else {})
     response = send(outgoing)
     response.request = request
@@ -133,13 +133,13 @@ def through_requests(send: Callable[[Any], Any], request: Any) -> Any:
 
 def through_urllib(send: Callable[[Any], Any], request: Any) -> Any:
     route = _route(request.full_url, dict(request.header_items()))
-    if route is None and not request.has_header(callers.MARK.capitalize()):
+    if route is None and not request.has_header(MARK.capitalize()):
         return send(request)
     if isinstance(route, MemoryOSError):
         raise Refusal(URLError(str(route)))
     outgoing = copy.copy(request)
     outgoing.headers, outgoing.unredirected_hdrs = dict(request.headers), dict(request.unredirected_hdrs)
-    outgoing.remove_header(callers.MARK.capitalize())
+    outgoing.remove_header(MARK.capitalize())
     for name, value in route.headers.items() if route else ():
         outgoing.add_unredirected_header(name, value)
     return send(outgoing)

@@ -6,11 +6,13 @@ pass again for each redirect, is where a library hands a single request to the n
 
 import inspect
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, MutableMapping
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
 from hermes_memory_os.host import hermes, profiles, wrapping
+from hermes_memory_os.host.providers import MARK
 from hermes_memory_os.host.providers.needed import before_0_21, has_providers
 from hermes_memory_os.host.wrap import Call, Wrap, any_profile
 
@@ -20,28 +22,43 @@ _HTTP_MODES = ("chat_completions", "anthropic_messages", "codex_responses")
 _UNKNOWN_TO_HERMES = ("default_headers", "extra_headers", "anthropic_beta", "max_tokens", "max_output_tokens")
 
 
-def _httpx(call: Call) -> Any:
-    from hermes_memory_os.host.providers.sending import through_httpx
+@contextmanager
+def _unmarked_on_failure(headers: MutableMapping[str, str]) -> Iterator[None]:
+    """If our part fails, Hermes' own request is sent in place of our copy."""
+    try:
+        yield
+    except Exception:
+        for name in [name for name in headers if name.lower() == MARK]:
+            del headers[name]
+        raise
 
-    return through_httpx(lambda outgoing: call.proceed(request=outgoing), call["request"])
+
+def _httpx(call: Call) -> Any:
+    with _unmarked_on_failure(call["request"].headers):
+        from hermes_memory_os.host.providers.sending import through_httpx
+
+        return through_httpx(lambda outgoing: call.proceed(request=outgoing), call["request"])
 
 
 async def _async_httpx(call: Call) -> Any:
-    from hermes_memory_os.host.providers.sending import through_async_httpx
+    with _unmarked_on_failure(call["request"].headers):
+        from hermes_memory_os.host.providers.sending import through_async_httpx
 
-    return await through_async_httpx(lambda outgoing: call.proceed_async(request=outgoing), call["request"])
+        return await through_async_httpx(lambda outgoing: call.proceed_async(request=outgoing), call["request"])
 
 
 def _requests(call: Call) -> Any:
-    from hermes_memory_os.host.providers.sending import through_requests
+    with _unmarked_on_failure(call["request"].headers):
+        from hermes_memory_os.host.providers.sending import through_requests
 
-    return through_requests(lambda outgoing: call.proceed(request=outgoing), call["request"])
+        return through_requests(lambda outgoing: call.proceed(request=outgoing), call["request"])
 
 
 def _urllib(call: Call) -> Any:
-    from hermes_memory_os.host.providers.sending import through_urllib
+    with _unmarked_on_failure(call["req"].headers):
+        from hermes_memory_os.host.providers.sending import through_urllib
 
-    return through_urllib(lambda outgoing: call.proceed(req=outgoing), call["req"])
+        return through_urllib(lambda outgoing: call.proceed(req=outgoing), call["req"])
 
 
 def _we_see_every_request() -> bool:
@@ -128,8 +145,6 @@ def _mark_client(client: Any, name: str) -> None:
 
 
 def _keep_the_mark(call: Call) -> Any:
-    from hermes_memory_os.host.providers.callers import MARK
-
     client, model = call.proceed()
     token = (_held_by(call["sync_client"], "_custom_headers") or {}).get(MARK)
     if token and _held_by(client, "_custom_headers") is not None:

@@ -4,6 +4,7 @@ from contextlib import ExitStack, contextmanager
 import pytest
 
 from hermes_memory_os.host.live.model import ScriptedModel
+from hermes_memory_os.host.providers import MARK
 from tests.rig.hermes import Hermes
 from tests.rig.relay import SECRET, Relay, entry, lets_all_in
 from tests.rig.resident import Resident
@@ -73,7 +74,7 @@ def serve():
             return relays[-1]
 
         yield start
-    assert not [name for relay in relays for name in relay.header_names if "memory-os" in name]
+    assert not any(MARK in relay.header_names for relay in relays)
 
 
 @pytest.fixture

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from hermes_memory_os.host.providers import MARK
 from tests.rig.api_modes import API_MODES
 from tests.rig.hermes import Hermes
 from tests.rig.relay import HEADER, SECRET, Refusal, entry, with_token
@@ -21,10 +22,17 @@ main(["doctor", "--json"])
 """
 # Something else has taken the place of the function that sends requests, in a form that cannot be wrapped.
 UNWRAPPABLE = """
-import functools, sys, httpx
+import functools, httpx
 httpx.HTTPTransport.handle_request = functools.partialmethod(httpx.HTTPTransport.handle_request)
+"""
+BROKEN_SENDER = """
+from hermes_memory_os.host.providers import sending
+del sending.through_httpx
+"""
+ONE_TURN = """
+import sys
 from hermes_cli.main import main
-sys.argv = ["hermes", "-z", "hello"]
+sys.argv = ["hermes", "chat", "--quiet", "--query", "hello"]
 main()
 """
 OWN_CALL = """
@@ -86,8 +94,30 @@ def test_the_wraps_go_in_only_with_a_custom_provider(hermes, relay):
 def test_where_requests_pass_us_by_none_is_marked_and_hermes_sends_its_own_headers(hermes, relay):
     model = {"provider": "custom:relay", "base_url": "", "api_key": ""}
     hermes.configure(model=model, custom_providers=[entry("relay", relay, extra_headers={HEADER: SECRET})])
-    assert "OK" in hermes.run("python", "-c", UNWRAPPABLE).stdout
+    assert "OK" in hermes.run("python", "-c", UNWRAPPABLE + ONE_TURN).stdout
     assert {hit.token for hit in relay.take_calls() if hit.request.tool_names} == {SECRET}
+
+
+@pytest.mark.newest_hermes
+def test_when_our_part_of_sending_fails_the_request_leaves_without_the_mark(hermes, other):
+    model = {"provider": "custom:relay", "base_url": "", "api_key": ""}
+    hermes.configure(model=model, custom_providers=[entry("relay", other)])
+    assert "OK" in hermes.run("python", "-c", BROKEN_SENDER + ONE_TURN).stdout
+    assert "wrap `provider_requests` on handle_request failed" in hermes.whole_log("errors")
+    assert MARK not in other.header_names
+
+
+@pytest.mark.newest_hermes
+def test_hermes_starts_without_calling_our_keys_unknown(stock, other):
+    def warnings():
+        printed = stock.run("hermes", "chat", "--quiet", "--query", "hello").stderr
+        return (printed + stock.whole_log("errors")).count("unknown config keys ignored: default_headers")
+
+    stock.configure(custom_providers=[entry("relay", other, default_headers={HEADER: SECRET})])
+    assert warnings()
+    stock.setup()
+    (stock.home / "logs" / "errors.log").write_text("")
+    assert not warnings()
 
 
 def test_a_command_from_the_shell_carries_the_header_from_its_first_request(hermes, relay):
@@ -95,7 +125,6 @@ def test_a_command_from_the_shell_carries_the_header_from_its_first_request(herm
     hermes.configure(model=model, custom_providers=[with_token("relay", relay)])
     assert "OK" in hermes.run("hermes", "-z", "hello").stdout
     assert {hit.token for hit in relay.take()} == {SECRET}
-    assert "unknown config keys" not in hermes.whole_log("agent")
     assert hermes.command("providers", "check", "relay")["ok"]
     assert {hit.token for hit in relay.take()} == {SECRET}
     hermes.run("python", "-c", OWN_CALL)  # our own call, with no Hermes to load the plugin

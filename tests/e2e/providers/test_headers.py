@@ -214,12 +214,6 @@ def test_no_log_or_request_dump_holds_a_value(plugged, serve):
     assert "unknown config keys" not in logs
 
 
-def test_stock_hermes_warns_of_our_keys(without, other):
-    without.begin(with_token("relay", other))
-    without.say()
-    assert "unknown config keys ignored: default_headers" in without.logs()
-
-
 @pytest.mark.newest_hermes
 @pytest.mark.parametrize(
     ("value", "cause"), [("a\nb", "line break"), (7731, "not text"), ("${NO_SUCH_TOKEN}", "NO_SUCH_TOKEN")]
