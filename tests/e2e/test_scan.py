@@ -16,9 +16,8 @@ print(json.dumps([[finding.severity, finding.pattern_id, finding.file] for findi
 
 
 @pytest.mark.newest_hermes
+@pytest.mark.since_hermes("0.21.5", lacking="a scan of plugins")
 def test_the_scan_finds_nothing_critical_and_asks_only_about_sudo(stock):
-    if not stock.install.at_least("0.20"):
-        pytest.skip("this Hermes does not scan plugins")
     findings = json.loads(stock.run("python", "-c", SCAN, ROOT / "hermes_memory_os").stdout)
     serious = [finding for finding in findings if finding[0] in ("critical", "high")]
     # The gate has to know that word, to see the command behind it.

@@ -1,22 +1,27 @@
 """Puts ``host/watch`` into a profile's ``plugins`` folder, where a rebuilt venv cannot take it away."""
 
 import json
+import re
 import shutil
-from importlib.resources import files
 from pathlib import Path
 
 import yaml
 
 from hermes_memory_os.host.install import config_file
 from hermes_memory_os.host.install.interpreter import requirement
+from hermes_memory_os.profile import PLUGIN_NAME
 
 NAME = "memory-os-watch"
 _DESCRIPTION = "Says so when Hermes has lost hermes-memory-os, and how to repair it."
+_CODE = Path(__file__).parents[1] / "watch"
 
 
 def put(home: Path) -> None:
+    """It declares no dependency, so no update of Hermes has a reason to disable it."""
+    manifest = yaml.safe_dump({"name": NAME, "description": _DESCRIPTION}, sort_keys=False)
     _folder(home).mkdir(parents=True, exist_ok=True)
-    for name, content in _files().items():
+    files = {"source.json": json.dumps(_origin(home)).encode(), **_code(), "plugin.yaml": manifest.encode()}
+    for name, content in files.items():
         config_file.replace(_folder(home) / name, content)
 
 
@@ -26,20 +31,28 @@ def remove(home: Path) -> None:
 
 
 def is_current(home: Path) -> bool:
-    code = _folder(home) / "__init__.py"
-    return code.is_file() and code.read_bytes() == _files()[code.name]
+    copies = {_folder(home) / name: content for name, content in _code().items()}
+    return all(path.is_file() and path.read_bytes() == content for path, content in copies.items())
 
 
 def _folder(home: Path) -> Path:
     return home / "plugins" / NAME
 
 
-def _files() -> dict[str, bytes]:
+def _code() -> dict[str, bytes]:
+    """``__init__.py`` comes last, for a Hermes that starts while the others are being written."""
+    return {path.name: path.read_bytes() for path in sorted(_CODE.glob("*.py"), reverse=True)}
+
+
+def _origin(home: Path) -> dict[str, object]:
+    """From where the plugin can be installed again: `source` is for pip, and `repository` for Hermes."""
     source = requirement()
-    # Hermes after 0.19 reinstalls a plugin's dependencies after an update. Up to 0.19 it ignores them here.
-    manifest = {"name": NAME, "description": _DESCRIPTION, "pip_dependencies": [source]}
-    return {
-        "__init__.py": (files("hermes_memory_os.host") / "watch" / "__init__.py").read_bytes(),
-        "source.json": json.dumps({"source": source}).encode(),
-        "plugin.yaml": yaml.safe_dump(manifest, sort_keys=False).encode(),
-    }
+    return {"source": source, "repository": _repository(source), "is_folder": (home / "plugins" / PLUGIN_NAME).is_dir()}
+
+
+def _repository(source: str) -> str:
+    """The URL of the clone or git repository in a pip requirement; "" for a wheel, an sdist or a bare name."""
+    url = source.partition(" @ ")[2]
+    if url.endswith((".whl", ".tar.gz", ".zip")):
+        return ""
+    return re.sub(r"^git\+|@[0-9a-f]{40}$", "", url)
