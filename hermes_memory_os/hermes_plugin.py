@@ -6,17 +6,21 @@ from typing import TYPE_CHECKING, Any
 
 from hermes_memory_os import installation
 from hermes_memory_os.discovery import modules_of
-from hermes_memory_os.host import hermes, identity, wrapping
+from hermes_memory_os.host import hermes, identity, watch, wrapping
 from hermes_memory_os.profile import PLUGIN_NAME
 
 if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
 
-registered = False  # `host/watch` reads this
+registered = False  # the watch plugin of 0.1.0 reads this, and a profile has that copy until it is set up again
 
 
 def register(ctx: Any) -> None:
     global registered
+    if watch.faults.is_isolated():
+        # Nothing of ours works from there. The profile may have no copy of the watch yet, so this one says so.
+        watch.register(ctx)
+        return
     installation.served_home = hermes.home
     # First, since Hermes calls hooks in order and the others ask whose turn it is.
     identity.register(ctx)

@@ -7,9 +7,9 @@ from hermes_memory_os.errors import UPGRADE
 from hermes_memory_os.extension import Check, Health
 from hermes_memory_os.host import approval, surroundings, wrap_health
 from hermes_memory_os.host.bridges.tools import is_usable
-from hermes_memory_os.host.hermes import resolve, version
+from hermes_memory_os.host.hermes import has, resolve, version
 from hermes_memory_os.host.wrap_record import Notes
-from hermes_memory_os.installation import Command
+from hermes_memory_os.installation import Command, hermes_command
 from hermes_memory_os.language import Language
 from hermes_memory_os.profile import lookup
 
@@ -20,7 +20,7 @@ def checks(core: Core, toured: Notes | None = None) -> list[Check]:
     """`toured` is how the wraps did under ``doctor --live``."""
     return [
         *surroundings.checks(core.home),
-        Check("plugin", _plugin),
+        Check("plugin", partial(_plugin, core)),
         Check("tools", partial(_tools, core)),
         Check("api_mode", partial(_api_mode, core)),
         Check("approval", _approval),
@@ -34,7 +34,14 @@ def _registered() -> list[str]:
     return [name for name in all_tools() if registry.get_entry(name)]
 
 
-def _plugin(language: Language) -> Health:
+def _plugin(core: Core, language: Language) -> Health:
+    isolation = ("hermes_cli.plugin_isolation", "isolation_mode")
+    if has(*isolation) and resolve(*isolation)() == "host":
+        detail = language.pick(
+            "it cannot work under `plugins.isolation: host`, so memory is off and other people are refused",
+            "本插件无法在 `plugins.isolation: host` 下工作，因此记忆已停止，其他人的消息会被拒绝",
+        )
+        return Health("degraded", detail, hermes_command(core.home, "config", "set", "plugins.isolation", "in_process"))
     hermes = f"Hermes {version()}"
     if len(_registered()) == len(all_tools()):
         return Health("verified", language.pick(f"{hermes} loads the plugin", f"{hermes} 已加载插件"))
