@@ -1,53 +1,81 @@
 """Nobody needs a compiler to install us. These tests ask the package index, so a new release can fail them."""
 
-import os
 import subprocess
 import tomllib
+from itertools import product
+from urllib.parse import unquote
 
-import pytest
+from packaging import tags
+from packaging.markers import Marker
+from packaging.utils import parse_wheel_filename
 from uv import find_uv_bin
 
 from tests.rig.installs import ROOT
 
-PYTHONS = ["3.11", "3.12", "3.13", "3.14"]
-PLATFORMS = [
-    "x86_64-manylinux_2_28",
-    "aarch64-manylinux_2_28",
-    "x86_64-apple-darwin",
-    "aarch64-apple-darwin",
-    "x86_64-pc-windows-msvc",
-]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-ONLY_WHEELS = ["--only-binary", ":all:", "--no-binary", "jieba"]  # jieba has no wheel, and is pure Python
+PYTHONS = [(3, 11), (3, 12), (3, 13), (3, 14)]
 
 
-def resolve(requirements, platform, python, *flags):
-    command = [find_uv_bin(), "pip", "compile", "-", "--quiet", "--no-header", "--no-annotate", *flags]
-    command += ["--python-platform", platform, "--python-version", python]
-    environment = os.environ | {"MACOSX_DEPLOYMENT_TARGET": "13.0"}
-    done = subprocess.run(command, input="\n".join(requirements), env=environment, capture_output=True, text=True)
+def manylinux(machine):
+    """Up to glibc 2.28, which Debian 10 and RHEL 8 have."""
+    return [f"manylinux{glibc}_{machine}" for glibc in ("1", "2010", "2014", *(f"_2_{n}" for n in range(5, 29)))]
+
+
+# The tags of the wheels that each takes, by its `sys_platform`, `platform_system` and `platform_machine`.
+SYSTEMS = {
+    ("linux", "Linux", "x86_64"): manylinux("x86_64"),
+    ("linux", "Linux", "aarch64"): manylinux("aarch64"),
+    ("darwin", "Darwin", "x86_64"): list(tags.mac_platforms((13, 0), "x86_64")),
+    ("darwin", "Darwin", "arm64"): list(tags.mac_platforms((13, 0), "arm64")),
+    ("win32", "Windows", "AMD64"): ["win_amd64"],
+}
+
+
+def resolve(requirements, *flags):
+    """For all systems at once, as Hermes does. Like pip, it takes the newest release, with a wheel or without."""
+    command = [find_uv_bin(), "pip", "compile", "-", "--universal", "--python-version", "3.11", *flags]
+    done = subprocess.run(
+        [*command, "--format", "pylock.toml"], input="\n".join(requirements), capture_output=True, text=True
+    )
     assert done.returncode == 0, done.stderr
-    return set(done.stdout.splitlines())
+    return [package for package in tomllib.loads(done.stdout)["packages"] if package["name"] != "jieba"]  # pure Python
 
 
-def built_from_source(requirements, platform, python, *flags):
-    """An installer takes the newest release even if it has no wheel, while an older one has."""
-    chosen = resolve(requirements, platform, python, *flags)
-    return chosen - resolve(requirements, platform, python, *flags, *ONLY_WHEELS)
+def without_a_wheel(packages, systems=SYSTEMS, pythons=PYTHONS):
+    found = []
+    for system, python in product(systems, pythons):
+        version = "{}.{}".format(*python)
+        variables = dict(zip(("sys_platform", "platform_system", "platform_machine"), system, strict=True))
+        variables |= {"python_version": version, "python_full_version": f"{version}.0"}
+        usable = {
+            *tags.cpython_tags(python, ["cp{}{}".format(*python)], SYSTEMS[system]),
+            *tags.compatible_tags(python, platforms=SYSTEMS[system]),
+        }
+        found += [
+            f"{package['name']} {package['version']} on {system[1]} {system[2]}, Python {version}"
+            for package in packages
+            if ("marker" not in package or Marker(package["marker"]).evaluate(variables))
+            and not any(usable & tags_of(wheel) for wheel in package.get("wheels", ()))
+        ]
+    return found
 
 
-@pytest.mark.parametrize("python", PYTHONS)
-@pytest.mark.parametrize("platform", PLATFORMS)
-def test_every_hard_dependency_resolves_to_a_wheel(platform, python):
-    assert built_from_source(PROJECT["dependencies"], platform, python) == set()
+def tags_of(wheel):
+    return parse_wheel_filename(unquote(wheel["url"].rpartition("/")[2]))[3]
+
+
+def test_every_hard_dependency_resolves_to_a_wheel():
+    assert without_a_wheel(resolve(PROJECT["dependencies"])) == []
 
 
 def test_the_lower_bounds_fit_together_and_have_wheels():
     extras = [line for name in ("audit", "research", "semantic") for line in PROJECT["optional-dependencies"][name]]
-    lowest = ["--resolution", "lowest-direct"]
-    assert built_from_source([*PROJECT["dependencies"], *extras], PLATFORMS[0], PYTHONS[0], *lowest) == set()
+    lowest = resolve([*PROJECT["dependencies"], *extras], "--resolution", "lowest-direct")
+    assert without_a_wheel(lowest, [("linux", "Linux", "x86_64")], [(3, 11)]) == []
 
 
-def test_a_release_without_a_wheel_is_noticed():
-    [release] = built_from_source(["google-re2<=1.1.20261208"], "aarch64-apple-darwin", "3.14")
-    assert release == "google-re2==1.1.20261208"  # its wheels need macOS 15
+def test_a_release_whose_wheels_need_a_later_macos_is_noticed():
+    assert without_a_wheel(resolve(["google-re2==1.1.20261208"]), pythons=[(3, 14)]) == [
+        "google-re2 1.1.20261208 on Darwin x86_64, Python 3.14",
+        "google-re2 1.1.20261208 on Darwin arm64, Python 3.14",
+    ]
