@@ -48,7 +48,7 @@ python_dependencies:
 - pluggy>=1.4
 - psutil>=5.9.4
 - pyahocorasick>=2.0
-- pydantic>=2.10
+- pydantic>=2.10.6
 - PyStemmer>=2.2.0.2
 - python-dotenv>=1.0
 - PyYAML>=6.0

@@ -1,20 +1,31 @@
 import os
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 import yaml
 from hypothesis import HealthCheck, settings
 
 from hermes_memory_os import MemoryOS, Scope
-from tests.rig import postgres, releases
+from tests.rig import environment, postgres, releases
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck)
 settings.load_profile("seeded")
 
 
 def pytest_addoption(parser):
-    parser.addoption("--hermes", help="the Hermes versions to run everything on, oldest first")
+    parser.addoption(
+        "--hermes", help="what to run everything on, oldest first: versions of Hermes, or paths of installs"
+    )
     parser.addoption("--core-on", help="more versions, for the tests of the main job, wraps and isolation alone")
     parser.addoption("--pythons", help="try every way to install on each of these, such as 3.11,3.13")
+
+
+def pytest_configure(config):
+    home = TemporaryDirectory(prefix="home-")
+    config.add_cleanup(home.cleanup)
+    environment.scrub(Path(home.name))
+    environment.hide_hermes()
 
 
 @pytest.hookimpl(wrapper=True)
@@ -30,8 +41,6 @@ def pytest_runtest_makereport():
 def _away_from_the_real_profile(monkeypatch, tmp_path):
     monkeypatch.setenv("HERMES_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("LC_ALL", "C.UTF-8")
-    for name in ("MEMORY_OS_DATABASE_URL", "HERMES_TIMEZONE"):
-        monkeypatch.delenv(name, raising=False)
 
 
 @pytest.fixture(scope="session")

@@ -5,6 +5,7 @@ import tomllib
 from itertools import product
 from urllib.parse import unquote
 
+import yaml
 from packaging import tags
 from packaging.markers import Marker
 from packaging.utils import parse_wheel_filename
@@ -66,6 +67,14 @@ def tags_of(wheel):
 
 def test_every_hard_dependency_resolves_to_a_wheel():
     assert without_a_wheel(resolve(PROJECT["dependencies"])) == []
+
+
+def test_so_does_all_that_hermes_installs_for_the_plugin_folder():
+    """One package that fails to build would make Hermes refuse the plugin, or disable it at an update."""
+    manifest = yaml.safe_load((ROOT / "hermes_memory_os/plugin.yaml").read_text())
+    packages = resolve([*manifest["python_dependencies"], *manifest["pip_dependencies"]])
+    assert "trafilatura" in {package["name"] for package in packages}
+    assert without_a_wheel(packages) == []
 
 
 def test_the_lower_bounds_fit_together_and_have_wheels():

@@ -1,9 +1,10 @@
+from functools import cache
 from pathlib import Path
 
 import pytest
 
 from hermes_memory_os.host.live.model import ScriptedModel
-from tests.rig import installs
+from tests.rig import installs, managed
 from tests.rig.gateway import Gateway
 from tests.rig.hermes import Hermes
 from tests.rig.script import Script
@@ -15,6 +16,14 @@ CORE = {"people", "providers"} | {
 }
 
 
+@cache
+def version_of(choice):
+    try:
+        return installs.version_of(choice)
+    except ValueError as error:
+        raise pytest.UsageError(f"--hermes: {error}") from None
+
+
 def pytest_generate_tests(metafunc):
     if "install" in metafunc.fixturenames:
         place = metafunc.definition.path.relative_to(Path(__file__).parent).parts[0]
@@ -23,7 +32,7 @@ def pytest_generate_tests(metafunc):
         versions = (chosen or NEWEST).split(",")
         if core_on and place in CORE:
             versions = [*core_on.split(","), *versions]
-        metafunc.parametrize("install", versions, indirect=True, scope="module")
+        metafunc.parametrize("install", versions, indirect=True, scope="module", ids=version_of)
 
 
 def pytest_collection_modifyitems(config, items):
@@ -32,8 +41,10 @@ def pytest_collection_modifyitems(config, items):
     def applies(item):
         if item.get_closest_marker("newest_hermes") and item.callspec.params["install"] != newest:
             return False
+        if item.path.name == "test_managed.py" and item.callspec.params["install"] != managed.VERSION:
+            return False  # it would install that release, unasked
         since = item.get_closest_marker("since_hermes")
-        return not since or installs.Install(item.callspec.params["install"], None).at_least(since.args[0])
+        return not since or installs.Install(version_of(item.callspec.params["install"]), None).at_least(since.args[0])
 
     items[:] = filter(applies, items)
 

@@ -81,7 +81,7 @@ def test_with_the_folder_and_the_pip_package_one_of_them_loads(hermes):
 @pytest.mark.newest_hermes
 def test_a_folder_without_its_packages_says_how_to_install_them(install, model, tmp_path):
     """As on Hermes up to 0.19. The printed command leaves out research, so that tool is then not offered."""
-    installs.put_hermes(install.version, tmp_path / "venv")
+    installs.put_hermes(install.choice, tmp_path / "venv")
     hermes = Hermes(installs.Install(install.version, tmp_path / "venv"), tmp_path, model)
     hermes.environment["PATH"] += f":{installs.ROOT / '.venv/bin'}"  # for uv, since this venv has no pip
     hermes.configure(plugins={"enabled": ["memory-os"]})

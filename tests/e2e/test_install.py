@@ -2,7 +2,6 @@ import json
 import re
 import shlex
 import subprocess
-import sys
 
 import pytest
 
@@ -146,7 +145,7 @@ def test_loading_the_plugin_imports_nothing_heavy_and_opens_no_store(hermes):
 def test_from_another_interpreter_setup_prints_a_command_that_works(stock, tmp_path):
     """Hermes sits in a venv without pip, behind a shell launcher, and we were installed elsewhere."""
     theirs, launchers = tmp_path / "hermes venv", tmp_path / "bin"
-    installs.put_hermes(stock.install.version, theirs)
+    installs.put_hermes(stock.install.choice, theirs)
     launchers.mkdir()
     (launchers / "hermes").write_text(f'#!/bin/sh\nexec "{theirs}/bin/hermes" "$@"\n')
     (launchers / "hermes").chmod(0o755)
@@ -155,7 +154,7 @@ def test_from_another_interpreter_setup_prints_a_command_that_works(stock, tmp_p
         exports = f'export PATH="{launchers}:$PATH" HERMES_HOME="{stock.home}"'
         return subprocess.run(f"{exports}; {command}", shell=True, cwd=tmp_path, capture_output=True, text=True)
 
-    refused = shell(f"{sys.executable} -m hermes_memory_os setup")
+    refused = shell(f"{installs.python_without_hermes()} -m hermes_memory_os setup")
     assert refused.returncode == 1
     assert "memory-os" not in (stock.home / "config.yaml").read_text()
 

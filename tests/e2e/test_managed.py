@@ -3,7 +3,7 @@
 import json
 import re
 import shlex
-import sys
+import shutil
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from tests.rig.gateway import LIN, ZHOU, Gateway
 from tests.rig.managed import ManagedHermes
 from tests.rig.research import ANSWER, QUESTION, searching_plan, stock_pages
 from tests.rig.script import Script, call, create
+from tests.rig.watch import EVICT, NOTICE, commands_in
 from tests.rig.web import Site
 
 pytestmark = [pytest.mark.since_hermes("0.22"), pytest.mark.newest_hermes]
@@ -114,7 +115,7 @@ def test_the_consoles_service_starts_through_hermes_launcher(default):
 
 def test_setup_from_another_python_prints_the_one_command(default):
     spare = ManagedHermes(default.model, "spare")
-    refused = spare.run(sys.executable, "-m", "hermes_memory_os", "setup", check=False)
+    refused = spare.run(installs.python_without_hermes(), "-m", "hermes_memory_os", "setup", check=False)
     assert refused.returncode == 1
     expected = ["hermes", "-p", "spare", "plugins", "install", f"{installs.ROOT.as_uri()}#hermes_memory_os", "--enable"]
     assert shlex.split(refused.stderr.splitlines()[-1]) == expected
@@ -164,3 +165,37 @@ def test_uninstall_turns_one_profile_off_until_the_printed_command_is_run(defaul
     work.shell(re.search("To bring it back: (.*)", said)[1])
     back = work.once(CLUSTER)
     assert "heron" in back.block and NEWS in back.reply
+
+
+def test_after_an_eviction_the_owner_may_bring_the_plugin_back_or_go_on_without_it(work):
+    update = f"import pm\n{EVICT}\npm.sync_venv(explicit=True)"
+    variables = [f"HERMES_HOME={work.home}", f"PYTHONPATH={managed.CHECKOUT}"]
+    work.shell(shlex.join(["env", *variables, f"{managed.generation()}/bin/python", "-c", update]))
+    evicted = work.once(CLUSTER)
+    assert "`plugins.disabled`" in evicted.reply and "heron" not in evicted.request_text
+    repair, go_on = commands_in(evicted.reply)
+
+    work.shell(go_on)
+    assert NOTICE not in work.once(CLUSTER).reply
+    work.shell(repair)
+    assert "heron" in work.once(CLUSTER).block
+
+
+def test_while_a_package_is_lost_others_are_refused_until_the_printed_command_is_run(default, work):
+    installs.uv("pip", "uninstall", "--python", managed.generation() / "bin/python", "tree-sitter-bash")
+    work.configure(platforms={"telegram": {"enabled": False}})
+    gateway = Gateway(default, allowed=[LIN, ZHOU])
+    gateway.set_variables(TELEGRAM_BOT_TOKEN="111111:loopback")  # Hermes knows the first bot's message numbers
+    with gateway:
+        assert "not loaded" in gateway.command(ZHOU, "/sessions")
+        assert "hermes pm repair" in gateway.direct(LIN, "hello").reply
+    default.shell("hermes pm repair")
+    assert "March" in default.once(BOILER).block
+
+
+def test_a_lost_folder_comes_back_by_the_printed_command(work):
+    shutil.rmtree(work.home / "plugins/memory-os")
+    told = work.once(CLUSTER).reply
+    assert "no longer installed" in told
+    work.shell(commands_in(told)[0] + " --force --yes-deps")  # these answer its two questions
+    assert "heron" in work.once(CLUSTER).block

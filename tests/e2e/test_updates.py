@@ -1,12 +1,12 @@
 import json
-import os
-import re
+import shutil
 import subprocess
-import sys
+from pathlib import Path
 
 import pytest
+from uv import find_uv_bin
 
-from tests.rig import installs
+from tests.rig import installs, watch
 from tests.rig.gateway import FAMILY, LIN, ZHOU, Gateway
 from tests.rig.hermes import Hermes
 from tests.rig.script import create
@@ -21,24 +21,22 @@ def doctor(hermes, python):
 
 @pytest.mark.newest_hermes
 def test_memory_outlasts_an_upgrade_and_a_lost_package_is_noticed(install, model, tmp_path):
-    venv = tmp_path / "venv"
-
-    def pip(command, *packages):
-        installs.uv("pip", command, "--python", venv / "bin/python", *packages)
-
-    installs.uv("venv", "--python", sys.executable, venv)
-    pip("install", "hermes-agent[messaging]==0.16.0", installs.wheel())
-    hermes = Hermes(installs.Install(install.version, venv), tmp_path, model)
-    hermes.environment["PATH"] += f":{installs.ROOT / '.venv/bin'}"  # for uv, since this venv has no pip
+    hermes = Hermes(installs.install("0.16.0"), tmp_path, model)
     Gateway(hermes, allowed=[LIN])
     hermes.setup().once("note this", model_calls=[create("The boiler was serviced in March")])
 
-    pip("install", f"hermes-agent[messaging]=={install.version}")
+    hermes = Hermes(install, tmp_path, model)
     upgraded = hermes.once(QUESTION)
     assert "March" in upgraded.block
     assert "[memory-os]" not in upgraded.reply
 
-    pip("uninstall", "hermes-memory-os")
+    # An update has rebuilt the venv, without us.
+    hermes = Hermes(installs.copy_hermes(install.venv, tmp_path / "venv"), tmp_path, model)
+    hermes.environment["PATH"] += f":{Path(find_uv_bin()).parent}"  # since this venv has no pip
+
+    def pip(command, *packages):
+        installs.uv("pip", command, "--python", hermes.install.program("python"), *packages)
+
     lost = hermes.once(QUESTION)
     assert lost.block == ""
     assert "running without hermes-memory-os" in lost.reply
@@ -54,9 +52,9 @@ def test_memory_outlasts_an_upgrade_and_a_lost_package_is_noticed(install, model
 
         assert doctor(hermes, python=install.program("python"))["gateway"]["fix"] == "hermes gateway restart"
 
-    repair = re.search("`(.*)`", lost.reply)[1]
-    subprocess.run(repair, shell=True, check=True, capture_output=True, env=os.environ)
-    with Gateway(hermes, allowed=[LIN, ZHOU]) as gateway:
+        gateway.stop()
+        subprocess.run(watch.commands_in(lost.reply)[0], shell=True, check=True, capture_output=True)
+        gateway.start()
         assert "March" in gateway.direct(LIN, QUESTION, new_session=True).block
         assert doctor(hermes, "python")["gateway"]["state"] == "verified"
 
@@ -67,6 +65,7 @@ def test_memory_outlasts_an_upgrade_and_a_lost_package_is_noticed(install, model
         checks = doctor(hermes, "python")
     assert {checks[name]["state"] for name in ("gateway", "dependencies", "permissions", "watch")} == {"degraded"}
     assert "tree-sitter-bash" in checks["dependencies"]["detail"]
+    shutil.rmtree(hermes.install.venv)  # several hundred megabytes
 
 
 def test_after_uninstall_the_requests_are_those_of_stock_hermes(stock):

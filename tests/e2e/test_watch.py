@@ -1,6 +1,5 @@
 """One gateway with a profile for each way in which Hermes can leave the plugin out, and one in which it runs."""
 
-import re
 import shlex
 import shutil
 from contextlib import ExitStack
@@ -11,10 +10,10 @@ from hermes_memory_os.host.live.model import ScriptedModel
 from tests.rig.gateway import FAMILY, LIN, ZHOU, Gateway
 from tests.rig.hermes import Hermes
 from tests.rig.script import Script, call
+from tests.rig.watch import EVICT, NOTICE, commands_in
 
 pytestmark = pytest.mark.since_hermes("0.22.0", lacking="a package manager, and plugins in another process")
 
-NOTICE = "running without hermes-memory-os"
 OWNERS_NOTE = "Lin's safe opens with 7314"
 CAUSES = {
     "slow": "took longer to load",
@@ -23,16 +22,6 @@ CAUSES = {
     "never-set-up": "`plugins.isolation: host`",
 }
 
-# What `hermes update` does to a plugin that no longer resolves.
-EVICT = """
-from hermes_constants import get_hermes_home
-from pm.plugin_eviction import PluginEviction
-
-plugins = get_hermes_home() / "plugins"
-folder = (plugins / "memory-os").resolve()
-[(config, _before, after)] = PluginEviction([(plugins, "memory-os", folder)], {folder: "a conflict"}).edits
-config.write_bytes(after)
-"""
 # Holds up the last step of our `register`, in its own profile alone.
 BRAKE = """
 import time
@@ -141,6 +130,6 @@ def test_the_command_in_the_notice_brings_the_plugin_back(bots, name):
     hermes = bots[name].hermes
     told = hermes.once("hello").reply
     assert CAUSES[name] in told
-    hermes.run(*shlex.split(re.search("^`(.*)`$", told, re.MULTILINE)[1]))
+    hermes.run(*shlex.split(commands_in(told)[0]))
     after = hermes.once("hello")
     assert NOTICE not in after.reply and "memory_graph_read" in after.requests[0].tool_names

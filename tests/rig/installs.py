@@ -2,7 +2,9 @@
 
 import base64
 import csv
+import getpass
 import hashlib
+import re
 import shutil
 import subprocess
 import sys
@@ -14,6 +16,8 @@ from pathlib import Path
 import certifi
 from filelock import FileLock
 from uv import find_uv_bin
+
+from tests.rig.existing import Existing
 
 ROOT = Path(__file__).resolve().parents[2]
 CACHE = ROOT / ".cache"
@@ -31,12 +35,19 @@ FORK_PYTHON = "3.14"
 class Install:
     version: str
     venv: Path
+    copied_from: Path | None = None
+
+    @property
+    def choice(self):
+        """As --hermes names it."""
+        return str(self.copied_from or self.version)
 
     def program(self, name):
         return self.venv / "bin" / name
 
     def at_least(self, version):
-        return [*map(int, self.version.split("."))] >= [*map(int, version.split("."))]
+        """A Hermes that does not know its version is a late one."""
+        return self.version == "0.0.0" or [*map(int, self.version.split("."))] >= [*map(int, version.split("."))]
 
     @property
     def site_packages(self):
@@ -85,33 +96,101 @@ def one_root():
     return str(path)
 
 
-def put_hermes(version, venv, extras=HERMES_EXTRAS):
-    """Make the venv if there is none, and install this Hermes in it."""
+def put_hermes(choice, venv):
+    """Make a venv that has this Hermes, and not our package."""
+    if _is_version(choice):
+        _put_release(choice, venv)
+    else:
+        copy_hermes(_path(choice), venv)
+
+
+def _put_release(version, venv):
     if not venv.exists():
         uv("venv", "--python", FORK_PYTHON if version in FORK_RELEASES else sys.executable, venv)
     install = ("pip", "install", "--python", venv / "bin" / "python")
     if version not in FORK_RELEASES:
-        uv(*install, f"hermes-agent[{extras}]=={version}")
+        uv(*install, f"hermes-agent[{HERMES_EXTRAS}]=={version}")
         return
     release, digest = FORK_RELEASES[version]
     (pinned := venv / "hermes.txt").write_text(f"{FORK}=={release} --hash=sha256:{digest}\n")
     uv(*install, "--no-deps", "--require-hashes", "--only-binary", ":all:", "--requirement", pinned)
-    uv(*install, f"{FORK}[{extras}]=={release}")
+    uv(*install, f"{FORK}[{HERMES_EXTRAS}]=={release}")
+
+
+def copy_hermes(path, venv):
+    """Make a venv with the code and packages of the Hermes at `path`, but without our package."""
+    original = Existing.at(path)
+    uv("venv", "--clear", "--python", original.python, venv)
+    original.copy_to(venv)
+    if original.checkout:  # no wheel has recorded its files
+        packages = Install(original.version, venv).site_packages
+        files = (path for name in original.code_names() for path in packages.glob(f"{name}/**/*.py"))
+        with (next(packages.glob("hermes_agent*.dist-info")) / "RECORD").open("w", newline="") as record:
+            csv.writer(record).writerows([path.relative_to(packages), _record_hash(path), ""] for path in files)
+    return Install(original.version, venv)
+
+
+def version_of(choice):
+    """`choice` is one of those that --hermes names: a version, or the path of an install."""
+    return choice if _is_version(choice) else Existing.at(_path(choice)).version
 
 
 @cache
-def install(version):
-    venv = CACHE / "hermes" / version
-    stamp = venv / "installed"
+def install(choice):
+    return _install_release(choice) if _is_version(choice) else _install_copy(_path(choice))
+
+
+@cache
+def python_without_hermes():
+    """One that has our package. The Python that runs the tests may have Hermes too."""
+    python = CACHE / "without-hermes" / "bin" / "python"
+    with FileLock(CACHE / "without-hermes.lock"):
+        if not python.exists():
+            uv("venv", "--clear", "--python", sys.executable, python.parents[1])
+        uv("pip", "install", "--python", python, "--editable", ROOT)
+    return python
+
+
+def _is_version(choice):
+    return re.fullmatch(r"\d+\.\d+\.\d+", choice)
+
+
+def _path(choice):
+    """`~` is the person's own home folder, which the tests otherwise never see."""
+    return Path(re.sub(r"^~(?=/|$)", f"~{getpass.getuser()}", choice)).expanduser().resolve()
+
+
+def _ours():
     extras = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["optional-dependencies"]
-    ours = f"hermes-memory-os[{','.join(sorted(extras.keys() - {'dev', 'hermes'}))}] @ {wheel().as_uri()}"
+    return f"hermes-memory-os[{','.join(sorted(extras.keys() - {'dev', 'hermes'}))}] @ {wheel().as_uri()}"
+
+
+def _install_release(version):
+    venv = CACHE / "hermes" / version
     # Named again beside ours, so that Hermes' pins hold.
     theirs = f"{FORK if version in FORK_RELEASES else 'hermes-agent'}[{HERMES_EXTRAS}]"
-    wanted = [f"{theirs}=={FORK_RELEASES[version][0] if version in FORK_RELEASES else version}", ours]
+    wanted = [f"{theirs}=={FORK_RELEASES[version][0] if version in FORK_RELEASES else version}", _ours()]
     with FileLock(CACHE / f"hermes-{version}.lock"):
-        if not stamp.exists():
-            put_hermes(version, venv)
-        if not stamp.exists() or stamp.read_text() != str(wanted):
-            uv("pip", "install", "--python", venv / "bin" / "python", "--compile-bytecode", *wanted)
-            stamp.write_text(str(wanted))
+        if not (venv / "installed").exists():
+            _put_release(version, venv)
+        _add_once(venv, wanted)
     return Install(version, venv)
+
+
+def _install_copy(path):
+    original, name = Existing.at(path), f"copy-{hashlib.sha256(bytes(path)).hexdigest()[:8]}"
+    venv, fingerprint = CACHE / "hermes" / name, original.fingerprint()
+    stamp, wanted = venv / "copied", [*original.requirements(HERMES_EXTRAS.split(",")), _ours()]
+    with FileLock(CACHE / f"hermes-{name}.lock"):
+        if not stamp.exists() or stamp.read_text() != fingerprint:
+            copy_hermes(path, venv)
+            stamp.write_text(fingerprint)
+        _add_once(venv, wanted)
+    return Install(original.version, venv, path)
+
+
+def _add_once(venv, wanted):
+    stamp = venv / "installed"
+    if not stamp.exists() or stamp.read_text() != str(wanted):
+        uv("pip", "install", "--python", venv / "bin" / "python", "--compile-bytecode", *wanted)
+        stamp.write_text(str(wanted))
