@@ -16,6 +16,7 @@ from tests.rig.hermes import Hermes
 from tests.rig.relay import Refusal, Relay, entry, lets_all_in
 from tests.rig.resident import write_pools
 from tests.rig.script import call, create, graph
+from tests.rig.surfaces import use_memory_provider
 from tests.rig.telegram import PIXEL
 
 _numbers = count(1)
@@ -94,8 +95,30 @@ class Visitor:
         start = len(self.gateway.telegram.calls)
         self.command("/goal tidy up")
         self.gateway.wait_for(lambda: "achieved" in str(self.gateway.telegram.texts(self.person, start)), "the goal")
-        for words in ("status", "resume", "clear"):
-            self.command(f"/goal {words}")
+        self.command("/goal clear")
+        self.turn()
+
+    def ask_about_goal(self):
+        self.command("/goal status")
+        self.command("/goal resume")
+        self.turn()
+
+    def answer_a_question(self):
+        """Hermes takes this command for dangerous. It is harmless: the file does not exist."""
+        number, telegram = next(_numbers), self.gateway.telegram
+        self.script.on(f"open up {number}", [call("terminal", command="chmod 777 no-such-file")], f"Done{number}x")
+        start = len(telegram.calls)
+        self.gateway.post(self.person, self.person, f"open up {number}")
+        self.gateway.wait_for(lambda: "chmod" in str(telegram.texts(self.person, start)), "the question")
+        self.command("/deny")
+        self.gateway.wait_for(lambda: f"Done{number}x" in str(telegram.texts(self.person, start)), "the reply")
+        self.gateway.settle()
+
+    def confirm_new_conversation(self):
+        self.gateway.hermes.configure(approvals={"destructive_slash_confirm": True})
+        self.command("/new")
+        self.command("/approve")
+        self.gateway.hermes.configure(approvals={"destructive_slash_confirm": False})
         self.turn()
 
     def spend_a_key(self):
@@ -152,6 +175,10 @@ WAY_TO = {
     "_extra_headers_from_config": Visitor.pick_model,
     "set_message_handler": Visitor.reconnect,
     "read_file_tool": Visitor.look,
+    "_await_gateway_decision": Visitor.answer_a_question,
+    "_request_slash_confirm": Visitor.confirm_new_conversation,
+    "GoalManager.resume": Visitor.ask_about_goal,
+    "GoalManager.status_line": Visitor.ask_about_goal,
     "reviews": Visitor.review,
     "attachments": Visitor.attach,
     "references": Visitor.refer,
@@ -173,7 +200,6 @@ def gateway(install, tmp_path_factory):
         hermes.configure(
             model={"provider": "custom:relay"},
             custom_providers=[entry("relay", relay, default_headers={"X-Team": "blue"})],
-            memory={"provider": "holographic"},
             compression={"protect_last_n": 2},
             terminal={"cwd": str(hermes.folder)},
         )
@@ -182,6 +208,7 @@ def gateway(install, tmp_path_factory):
         gateway = Gateway(hermes, allowed=(LIN, ZHOU))
         gateway.set_variables(TELEGRAM_HOME_CHANNEL=LIN.id)
         gateway.changing = Changing(hermes)
+        use_memory_provider(hermes)
         hermes.setup().command("people", "link", "telegram:41001", "--yes")
         with gateway:
             gateway.owner, gateway.member = Visitor(gateway, LIN, "amber"), Visitor(gateway, ZHOU, "cedar")
@@ -214,7 +241,7 @@ def test_the_owners_turn_completes_nothing_crosses_and_doctor_names_the_wrap(gat
     if not do("is_needed", number):
         assert target not in do("doctor", wrap.name)["detail"]
         return
-    way = WAY_TO.get(target) or WAY_TO.get(wrap.name, Visitor.new_conversation)
+    way = WAY_TO.get(wrap.attribute) or WAY_TO.get(target) or WAY_TO.get(wrap.name, Visitor.new_conversation)
     for how in ("more_parameters", "class_method", "moved_away", "our_part_raising"):
         try:
             do("change", number, how)

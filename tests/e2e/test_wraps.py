@@ -1,8 +1,22 @@
 """The wrap machinery, inside real Hermes."""
 
-from tests.rig.telegram import PIXEL
+import ast
+import re
+
+import pytest
+
+from tests.rig import installs
+from tests.rig.surfaces import add_plugin
 
 LOAD = "from hermes_cli.plugins import discover_plugins; discover_plugins();"
+RENAMES_A_PARAMETER = """
+import agent.agent_runtime_helpers as helpers
+
+original = helpers.sanitize_api_messages
+
+def register(ctx):
+    helpers.sanitize_api_messages = lambda renamed: original(renamed)
+"""
 
 
 def test_a_wrap_goes_in_once_whether_its_target_loads_before_or_after_us(hermes):
@@ -13,22 +27,34 @@ def test_a_wrap_goes_in_once_whether_its_target_loads_before_or_after_us(hermes)
 
 
 def test_when_a_targets_signature_changes_doctor_fails_and_the_turn_goes_on(hermes):
-    plugin = hermes.home / "plugins" / "a-later-hermes"
-    plugin.mkdir(parents=True)
-    (plugin / "plugin.yaml").write_text("name: a-later-hermes\n")
-    (plugin / "__init__.py").write_text(
-        "import agent.agent_runtime_helpers as helpers\n"
-        "original = helpers.sanitize_api_messages\n"
-        "def register(ctx):\n"
-        "    helpers.sanitize_api_messages = lambda renamed: original(renamed)\n"
-    )
-    hermes.configure(plugins={"enabled": ["a-later-hermes", "memory-os"]}, model={"supports_vision": True})
+    add_plugin(hermes, "a-later-hermes", RENAMES_A_PARAMETER)
+    hermes.configure(plugins={"enabled": ["a-later-hermes", "memory-os"]})  # in this order
     report = hermes.command("doctor", check=False)
-    (check,) = [check for check in report["checks"] if check["name"] == "wrap image_turns"]
+    (check,) = [check for check in report["checks"] if check["name"] == "wrap compaction"]
     assert (report["ok"], check["state"]) == (False, "degraded")
     assert "no longer takes messages" in check["detail"]
-    (hermes.folder / "screen.png").write_bytes(PIXEL)
-    assert "a pixel" in hermes.chat("what is this?", "--image", "screen.png", then="a pixel").reply
+    assert "still here" in hermes.chat("hello", then="still here").reply
+
+
+@pytest.mark.newest_hermes
+def test_no_string_in_the_source_spells_out_an_attribute_of_hermes(install):
+    """Hermes 0.21 refuses to load a plugin that names a moved internal, even in a dotted string."""
+
+    def spells_attribute(text):
+        module, _, name = text.rpartition(".")
+        source = install.site_packages / f"{module.replace('.', '/')}.py"
+        return source.is_file() and re.search(rf"^(?:(?:async )?def |class )?{name}\b", source.read_text(), re.M)
+
+    assert spells_attribute("tools.registry.ToolRegistry") and not spells_attribute("tools.registry")
+    strings = {
+        node.value
+        for path in installs.ROOT.glob("hermes_memory_os/**/*.py")
+        for node in ast.walk(ast.parse(path.read_text()))
+        if isinstance(node, ast.Constant) and isinstance(node.value, str)
+    }
+    dotted = {name for text in strings for name in re.findall(r"\b[a-z_]+(?:\.\w+)+", text)}
+    assert "tools.approval" in dotted
+    assert sorted(filter(spells_attribute, dotted)) == []
 
 
 def test_the_rig_stops_a_connection_that_would_leave_loopback(hermes):

@@ -63,8 +63,10 @@ def _run_within_rights(call: Call) -> Any:
     core = hermes.core()
     from hermes_memory_os.people import jobs
 
-    if not guards.has_owners_files(_creator(call)) and not guards.is_up("attachments"):
-        return _failed_run(guards.withheld(("cron jobs", "定时任务"), "attachments"))
+    if not guards.has_owners_files(_creator(call)):
+        for wrap in ("agents", "attachments"):
+            if not guards.is_up(wrap):
+                return _failed_run(guards.withheld(("cron jobs", "定时任务"), wrap))
     try:
         allowed = jobs.for_running(core, job, _all_jobs())
     except MemoryOSError as refusal:
