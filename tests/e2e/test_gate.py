@@ -142,6 +142,7 @@ def test_a_question_left_open_for_40_seconds_holds_up_nobody_else_and_can_still_
     assert "Lin's is done" not in str(gateway.telegram.texts(LIN))
     gateway.command(LIN, "/approve")
     gateway.wait_for(lambda: "Lin's is done" in str(gateway.telegram.texts(LIN)), "the reply")
+    gateway.settle()
     assert "The roof is doubtful" in gateway.command(LIN, "/mem search roof")
 
 

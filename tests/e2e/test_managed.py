@@ -185,7 +185,8 @@ def test_while_a_package_is_lost_others_are_refused_until_the_printed_command_is
     installs.uv("pip", "uninstall", "--python", managed.generation() / "bin/python", "tree-sitter-bash")
     work.configure(platforms={"telegram": {"enabled": False}})
     gateway = Gateway(default, allowed=[LIN, ZHOU])
-    gateway.set_variables(TELEGRAM_BOT_TOKEN="111111:loopback")  # Hermes knows the first bot's message numbers
+    for receipts in default.home.glob("telegram_update_receipts_*"):  # this Telegram numbers its updates from 1 again
+        receipts.unlink()
     with gateway:
         assert "not loaded" in gateway.command(ZHOU, "/sessions")
         assert "hermes pm repair" in gateway.direct(LIN, "hello").reply
