@@ -14,6 +14,7 @@ OLDEST, NEWEST = "0.16.0", "0.19.0"  # of the official releases that can be inst
 CORE = {"people", "providers"} | {
     f"test_{name}.py" for name in ("gate", "gateway", "harness", "recall", "skills", "tool_calls", "wraps")
 }
+LONGEST = {"test_changed_targets.py", "test_managed.py"}
 
 
 @cache
@@ -46,7 +47,11 @@ def pytest_collection_modifyitems(config, items):
         since = item.get_closest_marker("since_hermes")
         return not since or installs.Install(version_of(item.callspec.params["install"]), None).at_least(since.args[0])
 
-    items[:] = filter(applies, items)
+    def place_in_line(item):
+        """A module runs in one process, so the long ones start first and the quick ones fill the end."""
+        return (item.path.name not in LONGEST, not item.path.is_relative_to(Path(__file__).parent))
+
+    items[:] = sorted(filter(applies, items), key=place_in_line)
 
 
 @pytest.fixture(scope="module")

@@ -1,5 +1,7 @@
 """On the PYTHONPATH of each process that the rig starts: stops any connection that would leave loopback."""
 
+import atexit
+import gc
 import sys
 
 
@@ -20,3 +22,7 @@ def refuse_outside(event, arguments):
 
 
 sys.addaudithook(refuse_outside)
+
+# Most of these processes live for one turn, and would spend a fifth of it looking for garbage among Hermes' imports.
+gc.set_threshold(200_000)
+atexit.register(gc.freeze)
