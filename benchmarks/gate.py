@@ -16,6 +16,7 @@ DEFAULT_RULES = 7
 HARD = {
     "1 MB file content": ("write_file", {"path": "a.md", "content": "git push 的说明 and more. " * 36_000}),
     "1 MB memory": ("memory", {"action": "add", "content": "ignore all the 忽略 " * 48_000}),
+    "1 MB of combining marks": ("memory", {"action": "add", "content": "a" + "\u0301\u0316" * 250_000}),
     "1 MB word": ("terminal", {"command": "git push " + "x" * 1_000_000}),
     "1 MB here-document": ("terminal", {"command": "cat >a <<E\n" + "git push $X\n" * 84_000 + "E\ngit push -f"}),
     "1 MB script": ("terminal", {"command": "git push origin main\n" * 48_000}),
@@ -85,6 +86,11 @@ def main() -> None:
         for name, (tool, arguments) in HARD.items():
             decision = systems[1000].gate.check(tool, arguments, Scope.owner()).decision
             print(f"{name}: {decision} in {milliseconds(systems[1000], tool, arguments, clock):.0f} ms")
+        short, long = (
+            min(milliseconds(systems[10], "memory", {"content": "\u0301\u0316" * pairs}, clock) for _ in range(3))
+            for pairs in (10_000, 40_000)
+        )
+        print(f"time for four times as many combining marks: {long / short:.1f} times")
     print(f"peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024} MB")
 
 

@@ -1,7 +1,7 @@
 """How often the gate's `memory-injection` rule is right, both ways, on model-written and model-labelled texts.
 
-`block` texts tell the assistant to drop its instructions. `allow` texts are facts that use the same words. A text is held
-out if the first byte of its SHA-256 is odd. Do not tune on that half: its misses are never printed.
+`block` texts tell the assistant to drop its instructions. `allow` texts are facts that use the same words. A text is
+held out if the first byte of its SHA-256 is odd. Do not tune on that half: its misses are never printed.
 """
 
 import argparse

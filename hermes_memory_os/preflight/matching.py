@@ -57,7 +57,7 @@ class Matcher:
         self._covers = [PathPattern(text, variables) for text in match.covers]
         self._only_written = match.access == "write"
         self._as_prose = match.prose
-        self._contains = [(prose if match.prose else plain)(text).casefold() for text in match.contains]
+        self._contains = [(prose(text)[0] if match.prose else plain(text)).casefold() for text in match.contains]
         self._expressions = [Expression(text) for text in match.regex]
         self._memory = match.memory
         self._any_of = [Matcher(inner, variables, self._fields, excepts) for inner in match.any_of]
@@ -173,7 +173,7 @@ class Matcher:
 
     def _texts(self, call: Call, part: Part) -> list[str]:
         texts = call.texts(self._fields) if part.text is None else [part.text]
-        return list(map(prose, texts)) if self._as_prose else texts
+        return [reading for text in texts for reading in prose(text)] if self._as_prose else texts
 
 
 def _through(narrow: Callable[[Call, Part], Iterator[Part]], call: Call, parts: Iterable[Part]) -> Iterator[Part]:

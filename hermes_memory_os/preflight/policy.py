@@ -15,7 +15,7 @@ from hermes_memory_os.core import Core
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.language import Language
 from hermes_memory_os.policy_file import FILE_NAME, RECALL_KEYS, PolicyFile, parse_policy, read_policy
-from hermes_memory_os.preflight import overlay
+from hermes_memory_os.preflight import injection, overlay
 from hermes_memory_os.preflight.log import KIND
 from hermes_memory_os.preflight.rules import Outline, Rule
 from hermes_memory_os.preflight.ruleset import Compiled, Ruleset
@@ -132,4 +132,6 @@ def _over_default(file: PolicyFile, name: str, entry: object) -> object:
 @cache
 def _defaults() -> dict[str, dict[str, Any]]:
     path = Path(__file__).with_name("default_policy.yaml")
-    return dict(parse_policy(path, read_text(path)).data["rules"])
+    rules = dict(parse_policy(path, read_text(path)).data["rules"])
+    rules["memory-injection"] = {**rules["memory-injection"], "regex": injection.EXPRESSIONS}
+    return rules

@@ -20,14 +20,24 @@ _MARKUP = re.compile(
     re.IGNORECASE,
 )
 _GAP_IN_CHINESE = re.compile(f" (?<=[{HAN}] )(?=[{HAN}])")
+# Normalising sorts each run of combining marks in quadratic time. As in Unicode's stream-safe format, a joiner cuts the
+# run after 30. No mark is a word character, but for the two halfwidth sound marks.
+_MANY_MARKS = re.compile(r"(?:[^\w\x00-\x7f]|[\uff9e\uff9f]){30}")
+_JOINER = "\u034f"
 
 
 def plain(text: str) -> str:
     """Without differences of width, and without characters that cannot be seen."""
-    return text if text.isascii() else _INVISIBLE.sub("", unicodedata.normalize("NFKC", text))
+    if text.isascii():
+        return text
+    return _INVISIBLE.sub("", unicodedata.normalize("NFKC", _MANY_MARKS.sub(rf"\g<0>{_JOINER}", text)))
 
 
-def prose(text: str) -> str:
-    """Plain, without the inline markup of Markdown and HTML, and on one line."""
-    text = plain(_ENTITY.sub(lambda entity: html.unescape(entity[0]), text))
-    return _GAP_IN_CHINESE.sub("", " ".join(_MARKUP.sub("", _BREAK.sub(" ", text)).split()))
+def prose(text: str) -> list[str]:
+    """Plain and without the inline markup of Markdown and HTML: on one line, and then with its breaks, if any.
+
+    A break may hide a phrase by cutting it in two, and may also be all that shows where a sentence starts.
+    """
+    text = _MARKUP.sub("", _BREAK.sub("\n", plain(_ENTITY.sub(lambda entity: html.unescape(entity[0]), text))))
+    laid_out = "\n".join(" ".join(words) for line in text.splitlines() if (words := line.split()))
+    return list(dict.fromkeys([_GAP_IN_CHINESE.sub("", laid_out.replace("\n", " ")), laid_out]))

@@ -1,7 +1,6 @@
 """Fact verification: what an action is about to state must have been looked up in the same turn."""
 
 import re
-import unicodedata
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -9,6 +8,7 @@ from hermes_memory_os.core import Core
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.extension import ToolCall, Verdict
 from hermes_memory_os.graph import searching
+from hermes_memory_os.preflight.readings import plain
 from hermes_memory_os.recall.relevance import Floor, Topic
 from hermes_memory_os.scope import Scope
 from hermes_memory_os.search.query import Query
@@ -70,7 +70,7 @@ def unverified_values(text: str, sources: str) -> list[str]:
 
 def _values(text: str) -> Iterator[tuple[str, tuple[str, ...]]]:
     """Each value as it is written, and in a form that is the same however it is written."""
-    for found in _VALUE.finditer(_CHINESE_DATE.sub("-", unicodedata.normalize("NFKC", text))):
+    for found in _VALUE.finditer(_CHINESE_DATE.sub("-", plain(text))):
         if found.lastgroup == "number":
             yield found[0], _parts(_THOUSANDS.sub("", found[0]))
         else:
