@@ -12,7 +12,7 @@ from statistics import median, quantiles
 from hermes_memory_os import MemoryOS, Scope
 
 EVERYDAY = Path(__file__).parent.parent / "tests" / "preflight" / "everyday.txt"
-DEFAULT_RULES = 7
+DEFAULT_RULES = 9
 HARD = {
     "1 MB file content": ("write_file", {"path": "a.md", "content": "git push 的说明 and more. " * 36_000}),
     "1 MB memory": ("memory", {"action": "add", "content": "ignore all the 忽略 " * 48_000}),
@@ -20,6 +20,10 @@ HARD = {
     "1 MB word": ("terminal", {"command": "git push " + "x" * 1_000_000}),
     "1 MB here-document": ("terminal", {"command": "cat >a <<E\n" + "git push $X\n" * 84_000 + "E\ngit push -f"}),
     "1 MB script": ("terminal", {"command": "git push origin main\n" * 48_000}),
+    "60 KB of Python that deletes files": (
+        "execute_code",
+        {"code": "".join(f"os.remove('{n}')\n" for n in range(3300))},
+    ),
     "64 KB malformed pipeline": ("terminal", {"command": "git push -f | " + "a|" * 32_000}),
     "64 KB of malformed lines": ("terminal", {"command": ("git push -f|" + "a|" * 90 + "|\n") * 330}),
     "1,000 nested subshells": ("terminal", {"command": "( " * 1000 + "git push -f" + " )" * 1000}),

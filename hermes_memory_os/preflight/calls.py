@@ -6,7 +6,9 @@ from functools import cached_property
 from pathlib import Path
 
 from hermes_memory_os.extension import ToolCall
-from hermes_memory_os.preflight.patterns import tag, tag_of_command, tag_of_path
+from hermes_memory_os.preflight.file_use import Named
+from hermes_memory_os.preflight.paths import Paths
+from hermes_memory_os.preflight.patterns import tag, tag_of_command, tags_of_place
 from hermes_memory_os.preflight.readings import plain
 from hermes_memory_os.preflight.rules import WHOLE_CALL
 from hermes_memory_os.preflight.shell.command import Command
@@ -33,6 +35,7 @@ class Call:
         self.tool = canonical(tool_name(call.name))
         self.arguments = call.arguments
         self._variables = variables
+        self._paths = Paths(variables["HOME"])
         self._folder = call.folder
         self._shells: dict[Fields, Shell] = {}
         self._urls: dict[int | Fields, list[Url]] = {}
@@ -79,8 +82,8 @@ class Call:
     def places(self, within: Command | Fields) -> list[Place]:
         key = id(within) if isinstance(within, Command) else within
         if key not in self._places:
-            home = self._variables["HOME"]
-            self._places[key] = places_of(within, home) if isinstance(within, Command) else list(self._paths_in(within))
+            found = places_of(within, self._paths) if isinstance(within, Command) else self._paths_in(within)
+            self._places[key] = list(found)
         return self._places[key]
 
     def commands_in(self, fields: Fields) -> Shell:
@@ -90,7 +93,7 @@ class Call:
     @cached_property
     def folder(self) -> str:
         start, workdir = self._folder or Path.cwd().as_posix(), self.arguments.get("workdir")
-        return place(self._expanded(workdir), start, written=False).path if isinstance(workdir, str) else start
+        return self._paths.joined(start, self._expanded(workdir) if isinstance(workdir, str) else ".")
 
     @cached_property
     def opaque(self) -> Command | None:
@@ -107,9 +110,10 @@ class Call:
         for source in sources:
             found += [url.host for url in self.urls(source)]
             for each in self.places(source):
-                found += [each.path, each.real, tag_of_path(each.path)]
+                found += [each.spelled, each.path, each.real, *tags_of_place(each)]
         for command in self.shell(()).commands:
-            found += [plain(words := " ".join(command.words)), words, tag_of_command(command)]
+            found += [plain(words := " ".join(command.words)), words, command.program, *command.operands[:1]]
+            found.append(tag_of_command(command))
         return "\n".join(found).casefold()
 
     @property
@@ -141,10 +145,11 @@ class Call:
                 texts = patched_files(value)
             elif name not in self._script_fields and (name in fields if fields else _PATH_FIELD.search(str(name))):
                 texts = list(_leaves(value))
-            yield from (place(self._expanded(text.strip()), self.folder, written=written) for text in texts if text)
+            for text in filter(None, texts):
+                yield place(Named(self._expanded(text.strip()), written), self.folder, self._paths)
 
     def _expanded(self, path: str) -> str:
-        state = State("", dict(self._variables))
+        state, path = State("", dict(self._variables)), self._paths.with_slashes(path)
         return state.tilde(re.sub(r"^\$\{?(?:HERMES_)?HOME\b\}?", lambda found: state.expand(found[0]), path))
 
 

@@ -7,7 +7,7 @@ rules:
       A force push can destroy other people's commits. Use `git push --force-with-lease`, or ask the user to run it.
 
   delete-home:
-    command: [rm -r, find -delete, find -exec|-execdir rm|*/rm, rsync --del|--delete*]
+    command: [rm -r, find -delete, find -exec|-execdir rm|*/rm, rsync --del|--delete*, shutil.rmtree]
     unless:
       command:
         - find -name|-iname|-lname|-path|-ipath|-regex|-iregex|-inum|-size|-empty|-xtype|-user|-nouser|-perm
@@ -37,12 +37,14 @@ rules:
     decision: warn
     before: true
     command:
-      - hermes|hermes_cli.main gateway restart|stop
+      - hermes gateway restart|stop|uninstall
       - hermes gateway run --replace
-      - pkill *hermes*gateway*
-      - systemctl restart|try-restart|reload-or-restart|stop hermes*gateway*
-      - service hermes*gateway* restart|stop
-      - launchctl kickstart|stop|bootout *hermes*gateway*
+      - pkill|killall *hermes*|*Hermes*|gateway|gateway?run|python|python3|python3.*|python.exe
+      - systemctl restart|try-restart|reload-or-restart|stop|kill hermes*
+      - systemctl disable|mask --now hermes*
+      - service hermes* restart|stop
+      - launchctl kickstart|stop|bootout|unload|kill|remove *hermes*
+    unless: {command: pkill|killall -0}
     instead: >-
       This ends every running conversation, this one included. Finish your work and tell the user before you do it.
 
@@ -59,13 +61,70 @@ rules:
     decision: ask
     approver: owner
     any_of:
-      - path: [$HERMES_HOME/memory_policy.yaml, $HERMES_HOME/memory-os/gate, $HERMES_HOME/memory-os/files/*/gate]
+      - path: [$ANY_PROFILE/memory_policy.yaml, $ANY_PROFILE/memory-os/gate, $ANY_PROFILE/memory-os/files/*/gate]
         access: write
-      - command: rm|mv|trash
-        path: $HERMES_HOME/memory-os
-        access: write
-        any_of: {covers: $HERMES_HOME/memory-os/files/owner}
       - {command: python*|perl|ruby|node, contains: memory_policy.yaml}
       - command: find *memory_policy.yaml -delete|-exec|-execdir
       - {tools: execute_code, contains: memory_policy.yaml}
     instead: The gate's rules are the user's to change. Tell them what you would change, and why.
+
+  gate-off:
+    decision: ask
+    approver: owner
+    any_of:
+      - path:
+          - $ANY_PROFILE/config.yaml
+          - $ANY_PROFILE/plugins/memory-os
+          - $ANY_PROFILE/plugins/memory-os-watch
+          - site-packages/hermes_memory_os
+        access: write
+      - {path: $ANY_PROFILE/.env, access: write, all_of: {contains: HERMES_SAFE_MODE}}
+      - {command: perl|ruby|node, contains: .hermes/config.yaml}
+      - command:
+          - hermes plugins disable|remove|rm|uninstall *memory-os*
+          - hermes config set|unset plugins|plugins.*|memory_os|memory_os.*|HERMES_SAFE_MODE
+          - hermes config edit
+          - hermes --safe-mode|--ignore-user-config
+          - hermes-memory-os uninstall
+          - pip|pipx|uv uninstall|uninject|remove hermes?memory?os*
+          - uv pip|tool uninstall hermes?memory?os*
+        unless: {command: "* --help|-h"}
+    instead: >-
+      That can turn off memory and the gate, which is the user's decision. Tell them what you would change, and why. For
+      Hermes' other settings, use `hermes config set`.
+
+  memory-loss:
+    decision: ask
+    approver: owner
+    any_of:
+      - path: $ANY_PROFILE/memory-os
+        access: write
+        # Each person's working files, such as research runs, are theirs to change.
+        unless: {path: $ANY_PROFILE/memory-os/files/*/*}
+      # The files are named too, for a `find` that picks them by name from a folder above.
+      - path:
+          - $ANY_PROFILE/memory-os/memory.db
+          - $ANY_PROFILE/memory-os/files/*/memories
+          - $ANY_PROFILE/memories
+          - $ANY_PROFILE/memories/MEMORY.md
+        access: write
+      # Unpacking or copying over a whole profile.
+      - command: tar|unzip|rsync|cp
+        path: $ANY_PROFILE
+        access: write
+        any_of: {covers: $ANY_PROFILE/memory-os}
+      - {command: perl|ruby|node, contains: memory-os/memory.db}
+      - {command: psql, regex: '(?i)\b(drop\s+schema|drop\s+table|truncate|delete\s+from)\b[^;]*\bhermes_\w'}
+      - command:
+          - hermes-memory-os forget
+          - hermes-memory-os people erase
+          - hermes-memory-os restore *
+          - hermes-memory-os migrate --replace
+          - hermes memory reset
+          - hermes profile delete
+          - hermes import|uninstall
+          - dropdb *hermes*
+        unless: {command: "* --help|--dry-run"}
+    instead: >-
+      That can destroy what is remembered, for good. Change a memory with the memory tools, or tell the user what should
+      go, and why.

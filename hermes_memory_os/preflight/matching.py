@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from hermes_memory_os.preflight.calls import Call, Fields, tool_name
 from hermes_memory_os.preflight.expressions import Expression, Glob
-from hermes_memory_os.preflight.patterns import CommandPattern, Fit, PathPattern, UrlPattern, tag
+from hermes_memory_os.preflight.patterns import CommandPattern, Fit, PathPattern, UrlPattern, command_patterns, tag
 from hermes_memory_os.preflight.readings import plain, prose
 from hermes_memory_os.preflight.rules import Match
 from hermes_memory_os.preflight.shell.command import Command
@@ -38,7 +38,7 @@ class Part:
     def text(self) -> str | None:
         """What `contains` and `regex` look at, once the call has been narrowed."""
         if self.url or self.place:
-            return self.url.source if self.url else self.place.path if self.place else None
+            return self.url.source if self.url else self.place.spelled if self.place else None
         if self.command:
             return "\n".join([" ".join(self.command.words), *filter(None, [self.command.stdin])])
         return self.unread or None
@@ -51,7 +51,7 @@ class Matcher:
         self._fields = tuple(match.fields) or fields
         self._excepts = excepts
         self._tools = [Glob(tool_name(name)) for name in match.tools]
-        self._commands = [CommandPattern(text) for text in match.command]
+        self._commands = [each for text in match.command for each in command_patterns(text, excepts=excepts)]
         self._urls = [UrlPattern(text) for text in match.url]
         self._paths = [PathPattern(text, variables) for text in match.path]
         self._covers = [PathPattern(text, variables) for text in match.covers]
@@ -145,9 +145,10 @@ class Matcher:
             for place in [part.place] if part.place else call.places(command or self._fields):
                 if self._only_written and not place.written:
                     continue
-                fits = [*(p.holds(place) for p in self._paths), *(p.is_covered_by(place) for p in self._covers)]
+                fits = [each.surely_holds(place) if self._excepts else each.holds(place) for each in self._paths]
+                fits += [each.is_covered_by(place) for each in self._covers]
                 if (fit := max(fits)) is not Fit.NO:
-                    shown = command.source if command else place.path
+                    shown = command.source if command else place.spelled
                     yield from replace(part, command=command, place=place, shown=shown).narrowed(fit)
         yield from _unread(call, part, call.commands_in(self._fields).unread, [*self._paths, *self._covers])
 

@@ -12,9 +12,11 @@ from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
 
 from hermes_memory_os.preflight.expressions import Glob
+from hermes_memory_os.preflight.paths import Paths
 from hermes_memory_os.preflight.shell.command import SUBCOMMANDS, Command, flags_in, is_flag, program_name, valued_flags
+from hermes_memory_os.preflight.shell.synonyms import with_synonyms
 from hermes_memory_os.preflight.shell.words import UNKNOWN, UNKNOWN_FLAGS, is_unknown
-from hermes_memory_os.preflight.targets import Place, Url, host_name, real_path
+from hermes_memory_os.preflight.targets import Place, Url, host_name
 
 _WILD = re.compile(r"[*?\[]")
 _LISTED = re.compile(r",$|(?<=[a-z])[，、](?:[a-z]|$)")  # as in `git push, git pull`
@@ -32,18 +34,25 @@ def tag(kind: str, name: str = "") -> str:
     return f"\x01{kind} {name}\x01"
 
 
+def command_patterns(text: str, *, excepts: bool = False) -> list["CommandPattern"]:
+    """The pattern, and one for each other name of its command. For an exception, flags must be written out."""
+    # A pasted pattern may hold no-break spaces.
+    first, *words = shlex.split(" ".join(text.split())) or [""]
+    if not first or is_flag(first):
+        raise ValueError("it must begin with a program, as in `git push`")
+    if any(word in ("|", "||", "&&", ";", ">") or _LISTED.search(word) for word in (first, *words)):
+        raise ValueError("it must be one command; give several as a list")
+    words = sorted(_with_values_attached(program_name(first.split("|")[0]), words), key=is_flag)
+    return [CommandPattern(spelling, excepts) for spelling in with_synonyms([first, *words])]
+
+
 class CommandPattern:
     """``git push -f|--mirror``: a program, operands in order, and flags in any order. ``|`` parts alternatives."""
 
-    def __init__(self, text: str) -> None:
-        # A pasted pattern may hold no-break spaces.
-        first, *words = shlex.split(" ".join(text.split())) or [""]
-        if not first or is_flag(first):
-            raise ValueError("it must begin with a program, as in `git push`")
-        if any(word in ("|", "||", "&&", ";", ">") or _LISTED.search(word) for word in (first, *words)):
-            raise ValueError("it must be one command; give several as a list")
+    def __init__(self, spelling: list[str], excepts: bool) -> None:
+        first, *words = spelling
+        self._excepts = excepts
         self._programs = [Glob(program_name(name)) for name in first.split("|")]
-        words = list(_with_values_attached(self._programs[0].pattern, words))
         self._operands = [[Glob(one) for one in word.split("|")] for word in words if not is_flag(word)]
         self._flags = [word.split("|") for word in words if is_flag(word)]
         slots = [self._programs, *self._operands]
@@ -62,7 +71,8 @@ class CommandPattern:
 
     def fit(self, command: Command) -> Fit:
         if is_unknown(command.program):
-            known = [glob.pattern for glob in self._programs]
+            has_enough_words = len(command.words) > len(self._operands) + bool(self._flags)
+            known = [glob.pattern for glob in self._programs if has_enough_words]
             return Fit.MAYBE if any(self._fit_as(command, name) is Fit.YES for name in known) else Fit.NO
         return self._fit_words(command) if any(glob.matches(command.program) for glob in self._programs) else Fit.NO
 
@@ -86,7 +96,11 @@ class CommandPattern:
                 if not self._may_hide(command, slot):
                     return Fit.NO
                 fit = Fit.MAYBE
-        return min([fit, *(max(_flag_fit(command, flag) for flag in spellings) for spellings in self._flags)])
+        return min([fit, *(max(self._flag_fit(command, flag) for flag in spellings) for spellings in self._flags)])
+
+    def _flag_fit(self, command: Command, wanted: str) -> Fit:
+        abbreviated = not self._excepts and "=" not in wanted and command.abbreviates(wanted)
+        return Fit.YES if abbreviated else _written_flag_fit(command, wanted)
 
     @staticmethod
     def _may_hide(command: Command, slot: list[Glob]) -> bool:
@@ -105,7 +119,7 @@ def _with_values_attached(program: str, words: list[str]) -> Iterator[str]:
         yield word
 
 
-def _flag_fit(command: Command, wanted: str) -> Fit:
+def _written_flag_fit(command: Command, wanted: str) -> Fit:
     """`wanted` may be a glob, join several letters, or have a value."""
 
     def has(flag: str) -> bool:
@@ -155,26 +169,43 @@ class PathPattern:
     def __init__(self, text: str, variables: Mapping[str, str]) -> None:
         if re.search(r"[,，、]\s*[~/$.*]", text):
             raise ValueError("it must be one path; give several as a list")
+        paths = Paths(variables["HOME"])
         start, slash, rest = text.strip().replace("\\", "/").partition("/")
-        name = "HOME" if start == "~" else start[1:].strip("{}") if start.startswith("$") else ""
-        if name and name not in variables:
-            raise ValueError(f"{start} is not known here; only ~, $HOME and $HERMES_HOME are")
-        path = re.sub("^/+", "/", posixpath.normpath(variables.get(name, start) + slash + rest))
-        absolute = path.startswith("/") or start.endswith(":")
-        self._forms = list(dict.fromkeys([path, real_path(path)])) if absolute else [f"/**/{path}"]
+        spelled = [folder + slash + rest for folder in _folders_named(start, variables)]
+        self._absolute = paths.is_absolute(spelled[0])
+        if self._absolute:
+            spelled = [paths.joined("/", path) for path in spelled]
+            self._forms = list(dict.fromkeys([*map(paths.compared, spelled), *map(paths.real, spelled)]))
+        else:
+            self._forms = [paths.compared(f"/**/{posixpath.normpath(spelled[0])}")]
         self._globs = [Glob(f"{form.rstrip('/')}/**", "/") for form in self._forms]
-        self._name = Glob(posixpath.basename(path)).literal.casefold()
+        self._name = Glob(posixpath.basename(self._forms[0])).literal.casefold()
         self.keys = [Glob(posixpath.basename(form)).literal for form in self._forms]
-        if absolute:
-            self.keys += [_glob_tag(str(up), form) for form in self._forms for up in PurePosixPath(form).parents]
+        for form in self._forms if self._absolute else ():
+            for above in map(str, PurePosixPath(form).parents):
+                self.keys += [_glob_tag(above, form), tag("removed", above)]
+            if _WILD.search(form):
+                self.keys.append(tag("removed"))
+
+    def surely_holds(self, place: Place) -> Fit:
+        """The place is this path, or lies in it."""
+        return Fit.YES if _is_one_of(self._globs, place.path) or _is_one_of(self._globs, place.real) else Fit.NO
 
     def holds(self, place: Place) -> Fit:
-        if _is_one_of(self._globs, place.path) or _is_one_of(self._globs, place.real):
+        """The same, or the place takes this path along: as a glob, or as a folder that is deleted or moved."""
+        if self.surely_holds(place):
             return Fit.YES
         if is_unknown(place.path):
             return Fit.MAYBE if self._name and posixpath.basename(place.path).casefold() == self._name else Fit.NO
         selects = _WILD.search(place.path) and any(_selects(place.path, form, whole=True) for form in self._forms)
-        return Fit.YES if selects else Fit.NO
+        return Fit.YES if selects or self._goes_with(place) else Fit.NO
+
+    def _goes_with(self, place: Place) -> bool:
+        return (self._absolute and place.removed) and any(
+            _selects(folder, form, whole=False) and place.takes(form)
+            for folder in ((place.path, place.real) if place.entered else (place.path,))
+            for form in self._forms
+        )
 
     def is_covered_by(self, place: Place) -> Fit:
         for path in (place.path, place.real) if place.entered else (place.path,):
@@ -190,6 +221,19 @@ class PathPattern:
         return self._name in folded
 
 
+def _folders_named(start: str, variables: Mapping[str, str]) -> list[str]:
+    """What the first part of a path pattern stands for."""
+    is_variable = re.fullmatch(r"\$.*|%\w+%", start)
+    name = "HOME" if start == "~" else start.strip("${}%") if is_variable else ""
+    if name == "ANY_PROFILE":
+        home = variables["HERMES_HOME"]
+        root = re.sub("/profiles/[^/]+$", "", home)
+        return [home, root, f"{root}/profiles/*", f"{variables['HOME']}/.hermes"]
+    if name and name not in variables:
+        raise ValueError(f"{start} is not known here; only ~, $HOME, $HERMES_HOME and $ANY_PROFILE are")
+    return [variables.get(name, start)]
+
+
 def tag_of_command(command: Command) -> str:
     """For the patterns that may match although their literals are not in the command."""
     if not is_unknown("".join(command.words)):
@@ -200,9 +244,16 @@ def tag_of_command(command: Command) -> str:
     return tag("vague", command.program if is_unknown(first) else f"{command.program} {first}")
 
 
-def tag_of_path(path: str) -> str:
-    """The same, for a path that is a glob."""
-    return _glob_tag(posixpath.dirname(path[: found.start()]), path) if (found := _WILD.search(path)) else ""
+def tags_of_place(place: Place) -> Iterator[str]:
+    """The same, for a path that is a glob, and for a folder that goes with all that is in it."""
+    if _WILD.search(place.path):
+        yield _glob_tag(_before_any_glob(place.path), place.path)
+    if place.removed:
+        yield from (tag("removed", folder) for folder in ("", _before_any_glob(place.path), place.real))
+
+
+def _before_any_glob(path: str) -> str:
+    return posixpath.dirname(path[: found.start()]) if (found := _WILD.search(path)) else path
 
 
 def _glob_tag(folder: str, path: str) -> str:
@@ -216,6 +267,7 @@ def _selects(operand: str, path: str, *, whole: bool) -> bool:
         return False
     return all(
         part == name
+        or (name != "**" and bool(_WILD.search(name)) and fnmatchcase(part, name))
         or (bool(_WILD.search(part)) and part.startswith(".") == name.startswith(".") and fnmatchcase(name, part))
         for part, name in zip(given, wanted, strict=False)
     )

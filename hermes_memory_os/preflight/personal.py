@@ -5,7 +5,6 @@ They are lines of text in the person's own folder, so they need no database, and
 
 import os
 import re
-import shutil
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -23,6 +22,7 @@ from hermes_memory_os.preflight.log import KIND
 from hermes_memory_os.preflight.policy import Policies, variables_of
 from hermes_memory_os.preflight.rules import Rule
 from hermes_memory_os.preflight.ruleset import Compiled, Ruleset
+from hermes_memory_os.preflight.sentences import is_installed_or_known, sign_of_a_sentence
 from hermes_memory_os.profile import FileStamp, file_stamp
 from hermes_memory_os.scope import OWNER, Scope
 from hermes_memory_os.text.decoding import read_text
@@ -34,14 +34,10 @@ _BECAUSE = re.compile(r",? because |[，, ]因为 ?")
 _VERB = re.compile(r"^(?:(?:run|use|open|visit) |(?:运行|执行|使用|打开|访问) ?)")
 _FULL_STOP = re.compile(r"(?<=[\w`\"'”’])[.!]$|[。！]$")  # not the dot of `git add .`
 _SITE = re.compile(
-    r"https?://\S+|(?:(?:[\w-]+\.)+(?!(?:sh|py|js|exe)$)[a-z]{2,}|localhost|\d+(?:\.\d+){3})(?::\d+)?(?:/\S*)?"
+    r"https?://\S+|(?:(?:[\w-]+\.)+(?!(?:sh|py|js|exe|cmd|bat)$)[a-z]{2,}|localhost|\d+(?:\.\d+){3})(?::\d+)?(?:/\S*)?"
 )
 _FILE = re.compile(
     r"[^\s:]+\.(?:ya?ml|json|toml|ini|cfg|conf|env|lock|md|txt|csv|xml|log|db|sqlite3?|sql|pem|key|pdf|docx?|xlsx?)"
-)
-_PROSE = re.compile(
-    r" (?:to|on|in|into|from|the|my|with|without|unless|before|after|when|if|again|directly|or|and|[\u4e00-\u9fff]+)"
-    r"(?: |$)"
 )
 _KINDS = {
     "command": ("Commands that run {} are now blocked", "运行 {} 的命令现在会被拦截"),
@@ -49,6 +45,10 @@ _KINDS = {
     "path": ("Calls that touch {} are now blocked", "涉及 {} 的调用现在会被拦截"),
     "tools": ("The tool {} is now blocked", "工具 {} 现在会被拦截"),
 }
+_NO_SUCH_PROGRAM = (
+    "No program here runs {}, so there is nothing to stop yet. If a command ever has these words, it will be refused",
+    "这里没有能运行 {} 的程序，所以目前没有可拦截的命令。以后若有命令含有这些词，会被拒绝",
+)
 _USAGE = (
     "Give a command, a site, a path or a tool: `/mem never git push`, `/mem never example.com`, "
     "`/mem never ~/photos`, `/mem never tool cronjob`. Add `because` and a reason or a memory's URI.",
@@ -74,31 +74,14 @@ def never(core: Core, scope: Scope, text: str, language: Language) -> str:
         return "\n".join([*(f"- {for_chat(line)}" for line in lines), language.pick(*_USAGE)])
     kind, subject = _subject(line)
     _rule(core.home, line)
+    if kind == "command" and not re.search(rf"[`\"“]{re.escape(subject)}[`\"”]", line):
+        _refuse_a_sentence(subject)
     _rewrite(core.home, person, without=subject, adding=line)
     who = language.pick(" for everyone", "（对所有人）") if person == OWNER else language.pick(" for you", "（对你）")
     undo = for_chat(f"/mem allow {_BECAUSE.split(line)[0]}")
-    reply = [
-        language.pick(*_KINDS[kind]).format(for_chat(subject))
-        + who
-        + language.pick(f". Undo: {undo}", f"。撤销：{undo}")
-    ]
-    if kind == "command" and not shutil.which(program := subject.split()[0]):
-        name = for_chat(program)
-        reply.append(
-            language.pick(
-                f"There is no program {name} here. The rule matches a command's words, not a sentence's meaning.",
-                f"这里没有名为 {name} 的程序。规则匹配的是命令本身，而不是一句话的意思。",
-            )
-        )
-    elif kind == "command" and (word := _PROSE.search(subject)):
-        name = for_chat(word[0].strip())
-        reply.append(
-            language.pick(
-                f"It stops only commands that hold every one of these words, {name} too. If you meant a sentence, "
-                "undo it and give just the command.",
-                f"它只拦截含有以上每个词（包括 {name}）的命令。如果你写的是一句话，请撤销后只给出命令。",
-            )
-        )
+    is_missing = kind == "command" and not is_installed_or_known(subject.split()[0])
+    outcome = language.pick(*(_NO_SUCH_PROGRAM if is_missing else _KINDS[kind]))
+    reply = [outcome.format(for_chat(subject)) + who + language.pick(f". Undo: {undo}", f"。撤销：{undo}")]
     if not core.service(Policies).current().enabled:
         reply.append(
             language.pick("The gate is turned off, so this waits until it is on.", "拦截已关闭，开启后才生效。")
@@ -128,6 +111,18 @@ def _person(core: Core, scope: Scope) -> str:
     return person
 
 
+def _refuse_a_sentence(subject: str) -> None:
+    if word := sign_of_a_sentence(subject):
+        raise MemoryOSError(
+            "bad_argument",
+            f"No rule was made: with {for_chat(word)}, that reads as a sentence, and a rule matches only a command's "
+            "own words. Give just the command, as in `/mem never git push`, or ask me to remember the sentence as a "
+            "standing instruction. If it is a command as it stands, put it in double quotes.",
+            f"没有创建规则：其中有 {for_chat(word)}，看起来是一句话，而规则只匹配命令本身的词。请只给出命令，如 "
+            "`/mem never git push`，或者让我把这句话记为长期指令。如果它本来就是一条命令，请用双引号括起来。",
+        )
+
+
 def _subject(line: str) -> tuple[str, str]:
     subject = _FULL_STOP.sub("", _VERB.sub("", _BECAUSE.split(line)[0]).strip()).strip("` ")
     subject = quoted[1] if (quoted := re.fullmatch("[\"'“‘]([^\"']+)[\"'”’]", subject)) else subject
@@ -138,7 +133,7 @@ def _subject(line: str) -> tuple[str, str]:
         return "path", subject.removeprefix("./")
     if _SITE.fullmatch(subject):
         return "url", subject
-    return "path" if re.fullmatch(r"[~/$]\S*|[.*][^\s/]+", subject) else "command", subject
+    return "path" if re.fullmatch(r"(?:[~/$%]|[A-Za-z]:[/\\])\S*|[.*][^\s/]+", subject) else "command", subject
 
 
 def _rule(home: Path, line: str, discreet: bool = False) -> Compiled:

@@ -17,6 +17,7 @@ from hermes_memory_os.language import Language
 from hermes_memory_os.policy_file import FILE_NAME, RECALL_KEYS, PolicyFile, parse_policy, read_policy
 from hermes_memory_os.preflight import injection, overlay
 from hermes_memory_os.preflight.log import KIND
+from hermes_memory_os.preflight.paths import Paths
 from hermes_memory_os.preflight.rules import Outline, Rule
 from hermes_memory_os.preflight.ruleset import Compiled, Ruleset
 from hermes_memory_os.profile import data_folder, make_data_folder
@@ -90,7 +91,11 @@ class Policies:
 
 
 def variables_of(home: Path) -> dict[str, str]:
-    return {"HOME": Path.home().as_posix(), "HERMES_HOME": home.as_posix()}
+    variables = {"HOME": (own := Path.home().as_posix()), "HERMES_HOME": home.as_posix()}
+    if Paths(own).on_windows:
+        usual = {"USERPROFILE": own, "LOCALAPPDATA": f"{own}/AppData/Local", "APPDATA": f"{own}/AppData/Roaming"}
+        variables |= {name: os.environ.get(name, folder).replace("\\", "/") for name, folder in usual.items()}
+    return variables
 
 
 def compile_policy(file: PolicyFile, variables: Mapping[str, str]) -> Policy:

@@ -10,7 +10,7 @@ from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.graph.uri import Uri
 from hermes_memory_os.policy_file import RECALL_KEYS
 from hermes_memory_os.preflight.expressions import Expression
-from hermes_memory_os.preflight.patterns import CommandPattern, UrlPattern
+from hermes_memory_os.preflight.patterns import UrlPattern, command_patterns
 
 WHOLE_CALL = "**"
 
@@ -56,7 +56,7 @@ class Match(_Keys):
 
     tools: Names = Field([], description="Tool names or globs.")
     fields: Names = Field([], description="The arguments to look at. `**` is the whole call as one text.")
-    command: Annotated[list[Annotated[Text, _accepted_by(CommandPattern)]], ONE_OR_MORE] = Field(
+    command: Annotated[list[Annotated[Text, _accepted_by(command_patterns)]], ONE_OR_MORE] = Field(
         [], description="A program, then operands in order and flags in any order."
     )
     url: Annotated[list[Annotated[Text, _accepted_by(UrlPattern)]], ONE_OR_MORE] = Field(

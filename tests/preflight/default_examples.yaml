@@ -41,3 +41,11 @@ rules:
       no_match:
         - cat $HERMES_HOME/memory_policy.yaml
         - {tool: read_file, arguments: {path: $HERMES_HOME/memory_policy.yaml}}
+  gate-off:
+    examples:
+      match: [hermes plugins disable memory-os, sed -i /memory-os/d $HERMES_HOME/config.yaml]
+      no_match: [hermes plugins disable weather, sed -i /debug/d config.yaml]
+  memory-loss:
+    examples:
+      match: [rm $HERMES_HOME/memory-os/memory.db, mv $HERMES_HOME old]
+      no_match: [cp $HERMES_HOME/memory-os/memory.db /backup/, rm memory.db]

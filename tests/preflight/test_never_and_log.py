@@ -97,11 +97,59 @@ def test_a_dot_by_itself_is_no_full_stop(gate, mem):
     assert (gate("git add ."), gate("git add a.py")) == ("block", "allow")
 
 
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "deploy on fridays",
+        "be rude",
+        "Delete production data",
+        "git push without asking",
+        "git push to main because it is live",
+        "npm publish again",
+        "kubectl apply after 5pm",
+        "git push 到主分支",
+        "git push到主分支",
+    ],
+)
+def test_a_sentence_is_refused_and_leaves_no_rule(mem, sentence):
+    with pytest.raises(MemoryOSError, match=r"No rule was made.*reads as a sentence"):
+        mem(OWNER, f"never {sentence}")
+    assert "- `" not in mem(OWNER, "never")
+
+
+@pytest.mark.parametrize(
+    ("said", "command"),
+    [
+        ("nmcli radio wifi on", "nmcli radio wifi on"),
+        ("git commit -m 'fix the tests'", "git commit -m 'fix the tests'"),
+        ("`ufw allow from any`", "ufw allow from any to any"),
+        ('"deploy on fridays"', "./deploy on fridays"),
+        ("“rm 照片”", "rm -r 照片"),
+        ("npm install", "npm i left-pad"),
+    ],
+)
+def test_a_command_that_holds_everyday_words_can_still_be_a_rule(gate, mem, said, command):
+    mem(OWNER, f"never {said}")
+    assert gate(command) == "block"
+    mem(OWNER, f"allow {said}")
+    assert gate(command) == "allow"
+
+
+def test_a_program_that_is_not_here_is_not_said_to_be_blocked(gate, mem):
+    assert "are now blocked" in mem(OWNER, "never terraform destroy")
+    reply = mem(OWNER, "never shipit-cli launch")
+    assert ("nothing to stop yet" in reply, "blocked" in reply) == (True, False)
+    assert gate("shipit-cli launch") == "block"
+
+
+def test_a_sentence_that_an_earlier_release_stored_can_be_listed_and_taken_back(gate, mem):
+    mem(OWNER, "never git push")
+    (folder_of(gate.core.home, "owner") / "gate" / "never.txt").write_text("deploy on fridays\n")
+    assert "deploy on fridays" in mem(OWNER, "never")
+    assert "is gone" in mem(OWNER, "allow deploy on fridays")
+
+
 def test_what_cannot_be_enforced_is_not_passed_off_as_a_rule(mem):
-    assert "`without` too" in mem(OWNER, "never git push without asking")
-    assert "`到主分支` too" in mem(OWNER, "never git push 到主分支")
-    assert "every one" not in mem(OWNER, "never git push origin main")
-    assert "no program `be`" in mem(OWNER, "never be rude")
     for scope, text in ((OWNER, "不要骂人"), (OWNER, "say 'hi"), (OWNER, "x" * 600), (NOBODY, "git push")):
         with pytest.raises(MemoryOSError, match=r"No rule was made|Nothing was changed"):
             mem(scope, f"never {text}")

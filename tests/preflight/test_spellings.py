@@ -216,7 +216,8 @@ UNDECIDED = [
 
 @pytest.mark.parametrize("fallback", ["allow", "warn", "ask", "block"])
 def test_what_cannot_be_decided_gets_the_rules_fallback_and_says_so(gate, fallback):
-    off = "".join(f"  {name}: off\n" for name in ("force-push", "delete-home", "gateway-restart", "policy-edit"))
+    defaults = ("force-push", "delete-home", "gateway-restart", "policy-edit", "gate-off", "memory-loss")
+    off = "".join(f"  {name}: off\n" for name in defaults)
     gate.write(f"rules:\n  no-push: {{command: git push, undecided: {fallback}}}\n{off}")
     for command in UNDECIDED:
         verdict = gate.verdict("terminal", command=command)

@@ -15,7 +15,7 @@ SUBCOMMANDS = {
         "kubectl helm": "-n -s --namespace --context --kube-context --kubeconfig --cluster --user --server",
         "systemctl": "-H -M -t -p -s --host --machine --type --property --signal",
         "hermes hermes-memory-os": "-p --profile",
-        "npm pnpm yarn": "-C -w --prefix --cwd --dir --filter --workspace --registry",
+        "npm pnpm yarn bun": "-C -w --prefix --cwd --dir --filter --workspace --registry",
         "pip uv": "--python --directory --project --proxy --cache-dir",
         "gh": "-R --repo",
         "apt apt-get": "-o -c -t",
@@ -35,17 +35,47 @@ _SYNONYMS = {
     "git": {"--force": "-f", "--dry-run": "-n"},
     "git commit": {"--no-verify": "-n", "--all": "-a", "--message": "-m"},
     "git push": {"--force": "-f", "--dry-run": "-n", "--delete": "-d", "--set-upstream": "-u"},
-    "git branch": {"--force": "-f", "--delete": "-d"},
+    "git branch": {"--force": "-f", "--delete": "-d", "--move": "-m"},
+    "git tag": {"--force": "-f", "--delete": "-d"},
+    "git stash": {"--include-untracked": "-u", "--all": "-a"},
+    "git add": {"--force": "-f", "--dry-run": "-n", "--all": "-A", "--update": "-u"},
+    "git rebase": {"--interactive": "-i"},
+    "npm": {"--global": "-g", "--force": "-f", "--save-dev": "-D"},
+    "pnpm": {"--global": "-g", "--save-dev": "-D"},
+    "pip": {"--upgrade": "-U", "--requirement": "-r", "--editable": "-e"},
+    "docker": {"--force": "-f", "--all": "-a"},
     "docker compose": {"--volumes": "-v"},
-    "kubectl": {"--namespace": "-n"},
+    "kubectl": {"--namespace": "-n", "--all-namespaces": "-A"},
     "helm": {"--namespace": "-n"},
     "rsync": {"--dry-run": "-n"},
     "chmod": {"--recursive": "-R"},
     "chown": {"--recursive": "-R"},
     "sed": {"--in-place": "-i"},
 }
-_LONG_FLAGS_WITH_ONE_DASH = {"find", "go", "terraform", "java", "ffmpeg", "openssl"}
+# Letters that take the rest of their word as a value: `-uno` holds no `-n`.
+_ENDS_ITS_WORD = {
+    "git commit": "uSFt",
+    "git status": "u",
+    "git checkout": "bB",
+    **dict.fromkeys(("git merge", "git pull", "git rebase"), "sSX"),
+    "sed": "i",
+}
+# One flag that stands for several.
+_SHORT_FOR = {"git branch": {"-D": {"-d", "-f"}, "-M": {"-m", "-f"}}}
+# These take any start of a long flag that fits only one.
+_CUT_FLAGS_SHORT = {
+    *("git", "npm", "pip", "hermes", "hermes-memory-os", "systemctl", "curl", "wget", "tar", "sed", "grep"),
+    *("rm", "cp", "mv", "ln", "chmod", "chown", "shred", "truncate", "pkill"),
+}
+# Each is a flag in its own right, although a longer one begins with it.
+_WHOLE_FLAGS = {
+    *("--force", "--all", "--ff", "--save", "--color", "--stat", "--prune", "--merge", "--rebase", "--edit", "--tag"),
+    *("--upgrade", "--pre", "--user", "--global", "--include", "--exclude", "--data", "--output", "--no-ff"),
+}
+_LONG_FLAGS_WITH_ONE_DASH = {"find", "go", "terraform", "java", "ffmpeg", "openssl", "sqlite3"}
 _PIP = re.compile(r"pip3(?:\.\d+)?")
+_MODULES = {"hermes_cli.main": "hermes", "hermes_memory_os": "hermes-memory-os"}  # as started by `python -m`
+_WINDOWS_ENDING = re.compile(r"\.(?:exe|cmd|bat|ps1)$")
 _JOINED = re.compile(r"-[A-Za-z0-9]+")
 
 
@@ -73,6 +103,13 @@ class Command:
     def operands(self) -> list[str]:
         return self._sorted[1]
 
+    def abbreviates(self, flag: str) -> bool:
+        """Whether one of its flags is the start of this long one, and means it."""
+        cut = (given.partition("=")[0] for given in self.flags if given.startswith("--"))
+        return self.program in _CUT_FLAGS_SHORT and any(
+            len(name) > 2 and name not in _WHOLE_FLAGS and flag.startswith(name) for name in cut
+        )
+
     @cached_property
     def _sorted(self) -> tuple[frozenset[str], list[str]]:
         flags: set[str] = set()
@@ -90,12 +127,29 @@ class Command:
                 if last < len(found):
                     attached = "".join(word.partition("=")[1:]) if word.startswith("--") else word[last + 2 :]
                     flags.add(f"{found[last]}={attached.removeprefix('=') if attached else next(words, '')}")
-        return frozenset(flags), operands
+        if self.program == "yarn" and not operands and flags.isdisjoint(("-v", "--version", "-h", "--help")):
+            operands = ["install"]
+        return frozenset(flags | _implied_flags(self.program, operands, flags)), operands
+
+
+def _implied_flags(program: str, operands: list[str], flags: set[str]) -> set[str]:
+    subcommand, implied = " ".join([program, *operands[:1]]), set()
+    for short, parts in _SHORT_FOR.get(subcommand, {}).items():
+        if short in flags or parts <= flags:
+            implied |= {short, *parts}
+    if subcommand == "git push":
+        for refspec in operands[1:]:
+            if refspec.startswith("+"):
+                implied.add("-f")
+            if re.match(r"\+?:.", refspec):
+                implied.add("-d")
+    return implied
 
 
 def program_name(word: str) -> str:
-    name = word.replace("\\", "/").rpartition("/")[2].lower().removesuffix(".exe")
-    return "pip" if _PIP.fullmatch(name) else name
+    name = word.replace("\\", "/").rpartition("/")[2].lower()
+    name = _WINDOWS_ENDING.sub("", name)
+    return "pip" if _PIP.fullmatch(name) else _MODULES.get(name, name)
 
 
 def valued_flags(program: str) -> frozenset[str]:
@@ -109,11 +163,15 @@ def is_flag(word: str) -> bool:
 
 def flags_in(program: str, operands: list[str], word: str) -> list[str]:
     """Each flag that the word gives, under one name: ``-Rf`` is ``-r`` and ``-f``."""
-    synonyms = _SYNONYMS.get(" ".join([program, *operands[:1]])) or _SYNONYMS.get(program, {})
+    subcommand = " ".join([program, *operands[:1]])
+    synonyms = _SYNONYMS.get(subcommand) or _SYNONYMS.get(program, {})
     if program not in _LONG_FLAGS_WITH_ONE_DASH and (joined := _JOINED.match(word)):
-        names = [f"-{letter}" for letter in joined[0][1:]]
+        letters, valued = joined[0][1:], _ENDS_ITS_WORD.get(subcommand) or _ENDS_ITS_WORD.get(program, "")
+        last = next((at for at, letter in enumerate(letters) if letter in valued), len(letters))
+        names = [f"-{letter}" for letter in letters[: last + 1]]
     else:
         name = word.partition("=")[0]
         # A long flag may be cut short.
-        names = [next((full for full in synonyms if len(name) > 2 and full.startswith(name)), name)]
+        may_be_cut = len(name) > 2 and name not in _WHOLE_FLAGS
+        names = [next((full for full in synonyms if may_be_cut and full.startswith(name)), name)]
     return [synonyms.get(name, name) for name in names]

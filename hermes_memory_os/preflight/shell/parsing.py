@@ -3,7 +3,6 @@
 Malformed input costs the parser quadratic time and memory, so it is given little at a time, within a budget.
 """
 
-import posixpath
 import re
 import shlex
 from collections.abc import Sequence
@@ -13,8 +12,10 @@ from typing import NamedTuple
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
+from hermes_memory_os.preflight.paths import Paths
 from hermes_memory_os.preflight.shell.command import Command, Inner
 from hermes_memory_os.preflight.shell.lifting import MARK, Lifted, lift
+from hermes_memory_os.preflight.shell.windows import as_bash, starts_as_windows
 from hermes_memory_os.preflight.shell.words import (
     UNKNOWN,
     UNKNOWN_FLAGS,
@@ -25,7 +26,7 @@ from hermes_memory_os.preflight.shell.words import (
     source_of,
     substitutions_in,
 )
-from hermes_memory_os.preflight.shell.wrappers import PYTHON, REMOTE, inner_of, printed_by
+from hermes_memory_os.preflight.shell.wrappers import PYTHON, REMOTE, inner_of, killed_by_name, printed_by
 
 _BASH = Language(tree_sitter_bash.language())
 _MAX_PIECE = 4096
@@ -34,6 +35,7 @@ _BUDGET = 40_000  # in bytes parsed, for all scripts of one call
 _COST_OF_A_STEP = 16
 _COST_OF_AN_ERROR = 3  # times the length
 _MAX_DEPTH = 16
+_MAX_LOOKUP = 8  # commands from the one that finds a process to the one that kills it
 _MAX_SUBSTITUTIONS = 200
 _REPEATS = 2000  # in bytes of loops that are read again for another value, for all scripts of one call
 
@@ -72,10 +74,12 @@ class Shell:
         command.opaque |= is_unknown(command.program) and len(command.words) == 1
         if command.program == "read":
             state.variables |= dict.fromkeys(command.operands, UNKNOWN)
-        if command.program in ("cd", "pushd", "popd"):
+        if command.program in ("cd", "pushd", "popd", "chdir", "set-location"):
             state.folder = _destination(command, state)
-        inners = inner_of(command)
-        command.wraps = bool(inners) and command.program != "find" and not PYTHON.fullmatch(command.program)
+        inners = inner_of(command) or killed_by_name(command, self.commands[-_MAX_LOOKUP:])
+        command.wraps = (
+            bool(inners) and command.program not in ("find", "kill") and not PYTHON.fullmatch(command.program)
+        )
         for inner in inners:
             theirs = state if command.program in ("eval", "command", "builtin") else state.fork()
             if command.program in REMOTE:
@@ -83,6 +87,7 @@ class Shell:
             self.run(inner, theirs, depth + 1, command)
 
     def _read(self, text: str, state: State, depth: int) -> None:
+        text = as_bash(text) if starts_as_windows(text) else text
         script = lift(text.replace(MARK, "?").replace("\r\n", "\n"))
         walk = _Walk(self, script.lifted, depth)
         if script.rest or not self._parse("".join(script.statements), walk, state):
@@ -230,10 +235,10 @@ def _redirect(command: Command, redirect: Node, target: Node, value: str) -> Non
 
 
 def _destination(command: Command, state: State) -> str:
-    target = command.operands[0] if command.operands else state.variables["HOME"]
+    target = command.operands[-1] if command.operands else state.variables["HOME"]  # cmd has `cd /d folder`
     if command.program == "popd" or target == "-" or is_unknown(target):
         return UNKNOWN
-    return posixpath.normpath(posixpath.join(state.folder, target))[:_MAX_PIECE]
+    return Paths(state.variables["HOME"]).joined(state.folder, target)[:_MAX_PIECE]
 
 
 def _bare(statement: str) -> str:

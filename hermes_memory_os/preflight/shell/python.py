@@ -1,4 +1,4 @@
-"""The commands that Python code hands to ``os.system`` or ``subprocess`` in so many words."""
+"""The commands that Python code hands to ``os.system`` or ``subprocess`` in so many words, and its work on files."""
 
 import ast
 import re
@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Mapping
 
 from hermes_memory_os.preflight.shell.command import Inner
+from hermes_memory_os.preflight.shell.python_files import TOUCHES_FILES, file_commands, name_of
 from hermes_memory_os.preflight.shell.words import UNKNOWN
 
 _STARTS_A_PROCESS = re.compile(r"(?:os\.)?(?:system|popen)|(?:subprocess|sp)\.\w+|run|call|check_\w+|Popen")
@@ -17,23 +18,25 @@ warnings.filterwarnings("ignore", module="<gate>")  # about the style of code th
 
 
 def commands_in_python(code: str) -> list[Inner]:
-    if len(code) > _MAX_CODE or not any(name in code for name in ("subprocess", "system", "popen")):
+    starts_processes = any(name in code for name in ("subprocess", "system", "popen"))
+    if len(code) > _MAX_CODE or not (starts_processes or TOUCHES_FILES.search(code)):
         return []
     try:
         nodes = list(ast.walk(ast.parse(code, "<gate>")))
     except (SyntaxError, ValueError, RecursionError, MemoryError):  # then Python will not run it either
         return []
     values, found = _assigned_once(nodes), []
-    for node in nodes:
-        if isinstance(node, ast.Call) and _STARTS_A_PROCESS.fullmatch(_name(node.func)):
+    calls = [node for node in nodes if isinstance(node, ast.Call)]
+    for node in calls:
+        if starts_processes and _STARTS_A_PROCESS.fullmatch(name_of(node.func)):
             given = [*node.args, *(keyword.value for keyword in node.keywords if keyword.arg == "args")]
             found += [_command(first, values) for first in given[:1]]
-    return [inner for inner in found if inner not in (UNKNOWN, [UNKNOWN])]
+    return [*(inner for inner in found if inner not in (UNKNOWN, [UNKNOWN])), *file_commands(calls, values)]
 
 
 def _assigned_once(nodes: list[ast.AST]) -> dict[str, ast.expr]:
     stores = Counter(node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store))
-    pairs = ((_name(node.targets[0]), node.value) for node in nodes if isinstance(node, ast.Assign))
+    pairs = ((name_of(node.targets[0]), node.value) for node in nodes if isinstance(node, ast.Assign))
     return {name: value for name, value in pairs if stores[name] == 1}
 
 
@@ -51,12 +54,6 @@ def _command(node: ast.expr, values: Mapping[str, ast.expr], depth: int = 0) -> 
                 return start + (end if isinstance(end, list) else [UNKNOWN])
             return start + end if isinstance(end, str) and start != UNKNOWN else UNKNOWN
     return _text(node)
-
-
-def _name(node: ast.expr) -> str:
-    if isinstance(node, ast.Attribute):
-        return f"{getattr(node.value, 'id', '')}.{node.attr}"
-    return getattr(node, "id", "")
 
 
 def _text(node: ast.expr) -> str:

@@ -154,6 +154,8 @@ class Words:
                 return " ".join(printed)
             case ["pwd"]:
                 return self.state.folder
+            case ["hermes", "config", "path"]:
+                return f"{self.state.expand('$HERMES_HOME')}/config.yaml"
             case ["mktemp", *_]:
                 return "/tmp/tmp.XXXXXXXXXX"
         return UNKNOWN

@@ -7,7 +7,8 @@ from itertools import dropwhile
 
 from hermes_memory_os.preflight.shell.command import Command, Inner, is_flag
 from hermes_memory_os.preflight.shell.python import commands_in_python
-from hermes_memory_os.preflight.shell.words import UNKNOWN
+from hermes_memory_os.preflight.shell.windows import inner_of_windows
+from hermes_memory_os.preflight.shell.words import UNKNOWN, is_unknown
 
 SHELLS = {"sh", "bash", "zsh", "dash", "ksh", "ash", "fish"}
 PYTHON = re.compile(r"python[\d.]*|pypy3?")
@@ -58,8 +59,6 @@ _SCRIPT_AFTER = {
     "nix-shell": ("--run", "--command"),
     "git rebase": ("-x", "--exec"),
 }
-# These take all that follows the flag. Their languages are not bash, but plain commands read the same.
-_WINDOWS_SHELLS = {"cmd": ("/c", "/k"), "powershell": ("-c", "-command"), "pwsh": ("-c", "-command")}
 
 
 def inner_of(command: Command) -> list[Inner]:
@@ -75,17 +74,19 @@ def inner_of(command: Command) -> list[Inner]:
     if program in ("tmux", "screen"):
         return [word for word in words[1:] if " " in word]
     if program == "find":
-        return list(_of_find(words))
+        return list(run_by_find(words))
     if PYTHON.fullmatch(program):
         if "-m" in words[1:3]:
             return [words[words.index("-m") + 1 :]]
         return commands_in_python(_after(words, "-c", "-uc", "-Bc", "-Ic") or command.stdin or "")
+    if program == "py":  # the launcher on Windows
+        return [["python", *(word for word in words[1:] if not re.fullmatch(r"-\d[\d.]*", word))]]
     if program == "docker-compose":
         return [["docker", "compose", *words[1:]]]
     if program in ("at", "batch") and command.stdin:
         return [command.stdin]
-    if marks := _WINDOWS_SHELLS.get(program):
-        return next(([" ".join(words[at + 1 :])] for at, word in enumerate(words) if word.lower() in marks), [])
+    if translated := inner_of_windows(command):
+        return translated
     flags = _SCRIPT_AFTER.get(program) or _SCRIPT_AFTER.get(" ".join([program, *words[1:2]]))
     if flags and (script := _after(words[:6], *flags)):
         return [script]
@@ -97,6 +98,17 @@ def inner_of(command: Command) -> list[Inner]:
         if len(words) >= length and (prefix := _PREFIXES.get((program, *words[1:length]))):
             return _of_prefix(command, _skip(words[length:], *prefix))
     return []
+
+
+def killed_by_name(command: Command, before: list[Command]) -> list[Inner]:
+    """``kill $(pgrep x)`` and ``ps | grep x | xargs kill`` are ``pkill x``."""
+    if command.program != "kill" or "-0" in command.flags or not is_unknown("".join(command.words)):
+        return []
+    lookups = [each for each in before if each.program in ("pgrep", "pidof", "grep") and "-v" not in each.flags]
+    names = [re.sub(r"[\[\]]", "", name) for each in lookups for name in each.operands]  # as in `grep [n]ginx`
+    if any(word.endswith("gateway.pid") for each in before for word in each.words):
+        names.append("gateway")
+    return [["pkill", *names]] if names else []
 
 
 def printed_by(command: Command) -> str:
@@ -145,7 +157,7 @@ def _of_prefix(command: Command, words: list[str]) -> list[Inner]:
     return [[command.program, *inner] if inner and inner != words and is_flag(inner[0]) else inner]
 
 
-def _of_find(words: list[str]) -> Iterator[Inner]:
+def run_by_find(words: list[str]) -> Iterator[list[str]]:
     inner: list[str] | None = None
     for word in words:
         if inner is not None and word in (";", "+"):
