@@ -27,7 +27,7 @@ import pytest
         ("git checkout -f", ["git checkout -fb a"], ["git checkout -bfix"]),
         ("git merge --ff-only", ["git merge --ff-o a"], ["git merge --ff a"]),
         ("pip install --break-system-packages", ["pip install --break-system x"], ["pip install x"]),
-        ("docker run --rm-all", ["docker run --rm-all a"], ["docker run --rm a"]),
+        ("docker run --network-alias", ["docker run --network-alias b a"], ["docker run --network b a"]),
     ],
 )
 def test_a_rule_holds_for_what_means_the_same(gate, rule, same, other):
