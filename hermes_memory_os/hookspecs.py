@@ -92,7 +92,7 @@ def before_write(core: Core, scope: Scope, write: Write) -> Write | Held | None:
 
 
 @hookspec
-def forget(core: Core, erasure: Erasure) -> Sequence[Trace]:
+def forget(core: Core, scope: Scope, erasure: Erasure) -> Sequence[Trace]:
     """Erase a text from what this feature stores, or under `erasure.preview` only count where it is.
 
     The files in a namespace's own folder, and waiting jobs, are seen to afterwards without this. It is called once

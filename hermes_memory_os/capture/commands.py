@@ -21,6 +21,7 @@ from hermes_memory_os.text.quoting import for_chat, snippet
 _PAGE = 15
 _MAX_LISTED = 100_000
 _CONFIRM_SECONDS = 600
+_PREVIEWED = 10
 _YES = ("yes", "confirm", "确认", "確認")
 _NO = ("no", "cancel", "取消")
 _SHARED = ("shared", "共享")
@@ -143,16 +144,12 @@ def _forget(chat: Chat, text: str) -> str:
                 "Nothing waits to be confirmed, so nothing was erased. Start with /mem forget <words>.",
                 "没有待确认的内容，未清除任何内容。请先发送 /mem forget <文字>。",
             )
-        outcome = forgetting.erase(chat.core, chat.scope, plan)
-        report = chat.page.erasure(chat.say("Erased:", "已清除："), outcome.traces)
-        return "\n\n".join([report, *outcome.caveats_in(chat.language)])
+        return chat.page.erased(plan, forgetting.erase(chat.core, chat.scope, plan), _PREVIEWED)
     plan = forgetting.plan(chat.core, chat.scope, text)
-    if not any(trace.reached for trace in plan.traces):
-        return chat.page.erasure(
-            chat.say("This chat's memory does not hold that.", "这个对话的记忆里没有这段内容。"), plan.traces
-        )
+    preview = chat.page.preview(plan, _PREVIEWED)
+    if not plan.erases_something:
+        return preview
     plans[access.namespace, access.author] = time.monotonic(), plan
-    preview = chat.page.erasure(chat.say("This would erase:", "将清除："), plan.traces, plan.facts)
     return preview + chat.say(
         "\n\nIt cannot be undone. To go ahead, send /mem forget yes within 10 minutes.",
         "\n\n清除后无法撤销。如要继续，请在 10 分钟内发送 /mem forget 确认",

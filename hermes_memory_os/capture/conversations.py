@@ -112,10 +112,11 @@ class Conversations:
         """So that the words do not come back as a later fact's quotation."""
         with self._lock:
             for conversation in self._known.values():
-                for said in [
-                    one for one in conversation.said if one[0] in erasure.namespaces and erasure.matches(one[1])
-                ]:
-                    conversation.said.remove(said)
+                came_from = [source.words for source in erasure.sources if source.conversation == conversation.id]
+                is_source = Erasure((), tuple(came_from)).matches
+                for namespace, words in list(conversation.said):
+                    if namespace in erasure.namespaces and (erasure.matches(words) or is_source(words)):
+                        conversation.said.remove((namespace, words))
 
     def sources(self, scope: Scope, conversation: Conversation) -> tuple[str, ...]:
         """The latest of what it has read, oldest first. Empty means that it is not marked."""

@@ -1,21 +1,32 @@
 """Proposals, provenance and erasures as text, for a chat or a terminal."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
 
 from hermes_memory_os.capture import provenance
+from hermes_memory_os.capture.forgetting import Listing, Outcome, Plan
 from hermes_memory_os.capture.proposals import CAUSES, STATUSES, Proposal
 from hermes_memory_os.capture.provenance import Provenance
 from hermes_memory_os.capture.review import Details
+from hermes_memory_os.evidence.store import Row
 from hermes_memory_os.graph.dates import day
 from hermes_memory_os.language import Language
 from hermes_memory_os.scope import SHARED
 from hermes_memory_os.storage.erasure import Trace
-from hermes_memory_os.text.quoting import clip
+from hermes_memory_os.text.quoting import clip, snippet
 
 _LINE_CHARS = 160
 _DETAIL_CHARS = 1500
+_OTHER_MENTIONS = (
+    "These mention it too, and stay. To erase them, forget the words:",
+    "以下内容也提到了它，会保留。如要清除，请按文字忘记：",
+)
+_LONGER_WORDS = (
+    "These have it only as part of another word, and stay. To erase them, forget that word:",
+    "以下内容里它只是其他词的一部分，会保留。如要清除，请忘记那个词：",
+)
 _ACTIONS = {
     "create": ("add", "新增"),
     "update": ("replace", "替换"),
@@ -96,16 +107,46 @@ class Page:
         heading = [self.show(version.uri) + gone, self.show(clip(version.content, _DETAIL_CHARS))]
         return "\n".join([*heading, *(self._row(label, label, value) for label, value in rows)])
 
-    def traces(self, traces: Sequence[Trace], *, reached: bool = True) -> list[str]:
+    def preview(self, plan: Plan, most: int | None) -> str:
+        """`most` facts and as many turns are shown of what goes, and of what stays."""
+        heading = self.language.pick("This would erase:", "将清除：")
+        if not plan.erases_something:
+            heading = self.language.pick("This memory does not hold that.", "这份记忆里没有这段内容。")
+        return "\n".join([heading, *self._listing(plan.going, most), *self._staying(plan, plan.going.traces, most)])
+
+    def erased(self, plan: Plan, outcome: Outcome, most: int | None) -> str:
+        heading = self.language.pick("Erased:", "已清除：")
+        report = [heading, *self._traces(outcome.traces), *self._staying(plan, outcome.traces, most)]
+        return "\n\n".join(["\n".join(report), *outcome.caveats_in(self.language)])
+
+    def _traces(self, traces: Sequence[Trace], *, reached: bool = True) -> list[str]:
         return [f"- {self._row(*trace.what, str(trace.count))}" for trace in traces if trace.reached == reached]
 
-    def erasure(self, heading: str, traces: Sequence[Trace], facts: Sequence[tuple[str, str]] = ()) -> str:
-        lines = [heading, *self.traces(traces), *(f"{self.show(uri)} {self.short(text)}" for uri, text in facts[:10])]
-        if len(facts) > 10:
-            lines.append(self.language.pick(f"and {len(facts) - 10} more facts", f"另有 {len(facts) - 10} 条事实"))
-        if staying := self.traces(traces, reached=False):
-            lines += [self.language.pick("It stays in:", "仍会留在："), *staying]
-        return "\n".join(lines)
+    def _listing(self, listing: Listing, most: int | None) -> list[str]:
+        facts, turns = listing.facts[:most], listing.turns[:most]
+        lines = [*self._traces(listing.traces), *(f"{self.show(uri)} {self.short(text)}" for uri, text in facts)]
+        if more := len(listing.facts) - len(facts):
+            lines.append(self.language.pick(f"and {more} more facts", f"另有 {more} 条事实"))
+        lines += [self._turn(row, phrase) for row, phrase in turns]
+        if more := len(listing.turns) - len(turns):
+            lines.append(self.language.pick(f"and {more} earlier messages", f"另有 {more} 条更早的对话记录"))
+        return lines
+
+    def _turn(self, row: Row, phrase: str) -> str:
+        who = self.show(row.speaker) if row.speaker else self.language.pick("said", "原话")
+        if row.role == "assistant":
+            who = self.language.pick("reply", "回复")
+        around = snippet(row.text, frozenset([phrase, *re.findall(r"\w+", phrase)]), _LINE_CHARS)
+        return f"{day(row.said_at, self.zone)} {self._row(who, who, self.show(around))}"
+
+    def _staying(self, plan: Plan, traces: Sequence[Trace], most: int | None) -> list[str]:
+        lines = []
+        if unreached := self._traces(traces, reached=False):
+            lines += [self.language.pick("It stays in:", "仍会留在："), *unreached]
+        if plan.staying.traces:
+            lines += ["", self.language.pick(*(_OTHER_MENTIONS if plan.nodes else _LONGER_WORDS))]
+            lines += self._listing(plan.staying, most)
+        return lines
 
     def _heading(self, proposal: Proposal) -> str:
         notes = [day(proposal.created_at, self.zone)]

@@ -1,43 +1,65 @@
-"""Finds and erases recorded turns by their text, with every copy: terms, vectors, waiting jobs and Hindsight's."""
+"""Finds and erases recorded turns by their text, with every copy: terms, vectors and Hindsight's."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 
-from sqlalchemy import ColumnElement, Connection, delete, select
+from sqlalchemy import ColumnElement, Connection, select
 
 from hermes_memory_os.evidence import store
 from hermes_memory_os.evidence.hindsight import sync
 from hermes_memory_os.evidence.store import Row
-from hermes_memory_os.evidence.tables import RECORD_JOB, turns
-from hermes_memory_os.storage.counters import advance
+from hermes_memory_os.evidence.tables import turns
+from hermes_memory_os.storage.database import Database
 from hermes_memory_os.storage.erasure import Erasure
-from hermes_memory_os.storage.jobs import jobs
 from hermes_memory_os.storage.schema import batches
 
-
-def mentions(
-    connection: Connection, namespace: str, phrases: Sequence[str], turn_ids: Iterable[str] = ()
-) -> dict[str, Row]:
-    """The turns that hold a phrase or have one of the ids, by key. A question and its reply go together."""
-    erasure, named = Erasure((namespace,), tuple(phrases)), set(turn_ids)
-    every = select(turns.c.session, turns.c.turn_id, turns.c.text).where(turns.c.namespace == namespace)
-    found = {row[:2] for row in connection.execute(every) if row.turn_id in named or erasure.matches(row.text)}
-    rows = store.by_turn_id(connection, namespace, list({turn_id for _, turn_id in found}))
-    return {key: row for key, row in rows.items() if (row.session, row.turn_id) in found}
+_PAGE = 5000
 
 
-def erase(connection: Connection, namespace: str, phrases: Sequence[str], turn_ids: Iterable[str] = ()) -> int:
-    """Delete what `mentions` finds, and return how many turns went. Hindsight's copies go when `sync.SYNC` runs."""
-    advance(connection, namespace)
-    erasure, named = Erasure((namespace,), tuple(phrases)), set(turn_ids)
-    waiting = select(jobs.c.id, jobs.c.payload).where(jobs.c.namespace == namespace, jobs.c.kind == RECORD_JOB)
-    for job_id, turn in connection.execute(waiting).all():
-        if turn["turn_id"] in named or erasure.matches([turn["said"], turn["reply"]]):
-            connection.execute(delete(jobs).where(jobs.c.id == job_id))
-    ids = list(map(int, mentions(connection, namespace, phrases, named)))
-    return sum(remove(connection, namespace, turns.c.id.in_(some)) for some in batches(ids))
+def mentions(database: Database, namespace: str, erasure: Erasure) -> dict[str, Row]:
+    """The turns that hold a phrase or that a fact came from, by key. A question and its reply go together."""
+    every = _texts(database, namespace) if erasure.phrases else ()
+    found = {(session, turn_id) for session, turn_id, text in every if erasure.matches(text)}
+    rows = with_ids(database, namespace, [*erasure.turns, *{turn_id for _, turn_id in found}])
+    return {key: row for key, row in rows.items() if row.turn_id in erasure.turns or row.name[:2] in found}
+
+
+def with_ids(database: Database, namespace: str, turn_ids: Sequence[str]) -> dict[str, Row]:
+    return database.read(lambda connection: store.by_turn_id(connection, namespace, turn_ids), namespace)
+
+
+def said_in(database: Database, namespace: str, sessions: Sequence[str]) -> list[Row]:
+    """What people said in these sessions."""
+    spoken = select(*(turns.c[name] for name in Row._fields)).filter_by(namespace=namespace, role="person")
+    queries = [spoken.where(turns.c.session.in_(some)) for some in batches(sessions)]
+    return database.read(lambda c: [Row(*row) for query in queries for row in c.execute(query)], namespace)
+
+
+def erase(database: Database, namespace: str, erasure: Erasure) -> int:
+    """Delete what `mentions` finds, and return how many turns went. Hindsight's copies go when `sync.SYNC` runs.
+
+    Drop the jobs that wait to record a turn first. The store is locked only while one batch is deleted.
+    """
+    ids = list(map(int, mentions(database, namespace, erasure)))
+    removals = (partial(remove, namespace=namespace, condition=turns.c.id.in_(some)) for some in batches(ids))
+    return sum(database.write(removal, namespace) for removal in removals)
 
 
 def remove(connection: Connection, namespace: str, condition: ColumnElement[bool]) -> int:
     names = store.remove(connection, namespace, condition)
     sync.queue_delete(connection, namespace, names)
     return len(names)
+
+
+def _texts(database: Database, namespace: str) -> Iterator[tuple[str, str, str]]:
+    """Each turn's session, id and text. A page at a time, so that the caller works outside any transaction."""
+    ours = select(turns.c.id).where(turns.c.namespace == namespace)
+    ids = sorted(database.read(lambda connection: list(connection.scalars(ours)), namespace))
+
+    def read(connection: Connection, page: Sequence[int]) -> list[tuple[str, str, str]]:
+        # By id alone, or the database may walk the whole namespace for each page.
+        columns = select(turns.c.namespace, turns.c.session, turns.c.turn_id, turns.c.text)
+        return [row[1:] for row in connection.execute(columns.where(turns.c.id.in_(page))) if row[0] == namespace]
+
+    for page in batches(ids, _PAGE):
+        yield from database.read(partial(read, page=page), namespace)

@@ -1,18 +1,30 @@
 """Takes a text out of the graph for good: versions, names, keywords, provenance and changesets. Nothing is recorded."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, delete, select, update
+from sqlalchemy import Connection, Row, delete, select, update
 
 from hermes_memory_os.graph.change import FORMER, KIND, Change, load_states
+from hermes_memory_os.graph.origins import Origin
 from hermes_memory_os.graph.tables import changesets, glossary, nodes, paths, versions
 from hermes_memory_os.graph.tree import Place
 from hermes_memory_os.graph.uri import MADE_UP_NAME, Uri
 from hermes_memory_os.search import feed
+from hermes_memory_os.storage import counters
 from hermes_memory_os.storage.erasure import Erasure
 from hermes_memory_os.storage.schema import batches
+
+
+class Snapshot(NamedTuple):
+    """All that one namespace's graph holds in words, to be searched outside any transaction."""
+
+    position: counters.Position | None
+    versions: Sequence[Row[Any]]
+    places: list[Place]
+    keywords: list[tuple[str, str]]  # node, keyword
+    changesets: Sequence[Row[Any]]
 
 
 @dataclass
@@ -21,10 +33,11 @@ class Found:
 
     facts: dict[str, tuple[str, str]] = field(default_factory=dict)  # by node: the URI and the latest text
     versions: dict[int, str] = field(default_factory=dict)  # all that go, each with its node
-    turns: set[str] = field(default_factory=set)  # that they came from
+    came_from: set[Origin] = field(default_factory=set)  # of those
     origins: dict[int, dict[str, Any]] = field(default_factory=dict)  # of versions that stay, cleaned
     names: list[Place] = field(default_factory=list)  # aliases and folders
     keywords: list[tuple[str, str]] = field(default_factory=list)  # node, keyword
+    changesets: dict[int, dict[str, Any] | None] = field(default_factory=dict)  # cleaned, or None for one that goes
 
     @property
     def mentions(self) -> int:
@@ -33,10 +46,22 @@ class Found:
         return earlier + len(self.origins) + len(self.names) + len(self.keywords)
 
 
-def find(connection: Connection, namespace: str, erasure: Erasure, chosen: Collection[str] = ()) -> Found:
+def snapshot(connection: Connection, namespace: str) -> Snapshot:
+    texts = select(*(versions.c[name] for name in ("id", "node_id", "uri", "content", "disclosure", "origin")))
+    places = select(paths.c.uri, paths.c.node_id, paths.c.is_alias).filter_by(namespace=namespace)
+    keywords = select(glossary.c.node_id, glossary.c.keyword).filter_by(namespace=namespace)
+    return Snapshot(
+        counters.positions(connection, [namespace]).get(namespace),
+        connection.execute(texts.filter_by(namespace=namespace).order_by(versions.c.id)).all(),
+        list(map(Place._make, connection.execute(places))),
+        [(node, word) for node, word in connection.execute(keywords)],
+        connection.execute(select(changesets).filter_by(namespace=namespace)).all(),
+    )
+
+
+def find(graph: Snapshot, erasure: Erasure, chosen: Collection[str] = ()) -> Found:
     """`chosen` are nodes that go whatever they say."""
-    found = Found()
-    rows = connection.execute(select(versions).where(versions.c.namespace == namespace).order_by(versions.c.id)).all()
+    found, rows = Found(), graph.versions
     matching = {row.id for row in rows if erasure.matches([row.content, row.disclosure, named(row.uri)])}
     for node_id, row in {row.node_id: row for row in rows}.items():
         if row.id in matching or node_id in chosen:
@@ -44,32 +69,32 @@ def find(connection: Connection, namespace: str, erasure: Erasure, chosen: Colle
     for row in rows:
         if row.id in matching or row.node_id in found.facts:
             found.versions[row.id] = row.node_id
-            if turn := (row.origin or {}).get("turn"):
-                found.turns.add(turn)
+            found.came_from.add(Origin.load(row.origin))
         elif row.origin and (cleaned := without(erasure, row.origin)) != row.origin:
             found.origins[row.id] = cleaned
-    others = select(paths.c.uri, paths.c.node_id, paths.c.is_alias).where(paths.c.namespace == namespace)
     found.names = [
-        place
-        for place in map(Place._make, connection.execute(others))
-        if place.node_id not in found.facts and erasure.matches(named(place.uri))
+        place for place in graph.places if place.node_id not in found.facts and erasure.matches(named(place.uri))
     ]
-    words = connection.execute(select(glossary.c.node_id, glossary.c.keyword).where(glossary.c.namespace == namespace))
-    found.keywords = [(node, word) for node, word in words if node not in found.facts and erasure.matches(word)]
+    found.keywords = [
+        (node, word) for node, word in graph.keywords if node not in found.facts and erasure.matches(word)
+    ]
+    found.changesets = _cleaned_changesets(graph, erasure, found)
     return found
 
 
 def without(erasure: Erasure, origin: dict[str, Any]) -> dict[str, Any]:
-    """A stored `Origin` that neither quotes the text nor names a source by it."""
-    cleaned = {key: value for key, value in origin.items() if key != "quote" or not erasure.matches(value)}
+    """A stored `Origin` that quotes neither the text nor a turn that goes, and names no source by the text."""
+    cleaned = dict(origin)
+    if origin.get("turn") in erasure.turns or erasure.matches(origin.get("quote")):
+        cleaned.pop("quote", None)
     if "outside" in origin:
         cleaned["outside"] = ["?" if erasure.matches(source) else source for source in origin["outside"]]
     return cleaned
 
 
-def erase(change: Change, erasure: Erasure, chosen: Collection[str] = ()) -> Found:
+def erase(change: Change, found: Found) -> None:
+    """`found` must be of the graph as it is now."""
     connection, namespace = change.connection, change.namespace
-    found = find(connection, namespace, erasure, chosen)
     states = load_states(connection, found.facts)
     places = {*found.names, *(place for node_id, state in states.items() for place in state.places(node_id))}
     change.vacate(places)
@@ -85,20 +110,23 @@ def erase(change: Change, erasure: Erasure, chosen: Collection[str] = ()) -> Fou
         connection.execute(update(versions).where(ours, versions.c.replaced_by.in_(ids)).values(replaced_by=None))
     for node_ids in batches(list(found.facts)):
         connection.execute(delete(nodes).where(nodes.c.id.in_(node_ids)))
-    _clean_changesets(change, erasure, found)
+    for ids in batches([number for number, cleaned in found.changesets.items() if cleaned is None]):
+        connection.execute(delete(changesets).where(changesets.c.id.in_(ids)))
+    for number, cleaned in found.changesets.items():
+        if cleaned is not None:
+            connection.execute(update(changesets).where(changesets.c.id == number).values(cleaned))
 
     renamed = {place.node_id for place in found.names if place.node_id} | {node for node, _ in found.keywords}
     gone = dict.fromkeys(found.facts, False)
     feed.mark(connection, namespace, KIND, change.counter, dict.fromkeys(renamed, True) | gone)
     feed.mark(connection, namespace, FORMER, change.counter, dict.fromkeys(found.versions.values(), True) | gone)
-    return found
 
 
 def named(uri: str) -> list[str]:
-    """The path, also with its words apart. What we chose is left out, or "core" and "node" would name everything."""
+    """Its path and domain. What we chose is left out, or "core" and "node" would name everything."""
     domain, _, path = uri.partition("://")
     path = "/".join(name for name in path.split("/") if not MADE_UP_NAME.fullmatch(name))
-    return [path, path.replace("-", " ").replace("_", " "), "" if domain in ("core", "rules", "cron") else domain]
+    return [path, "" if domain in ("core", "rules", "cron") else domain]
 
 
 def _drop_empty_folders(change: Change, parents: Collection[Uri]) -> None:
@@ -109,7 +137,7 @@ def _drop_empty_folders(change: Change, parents: Collection[Uri]) -> None:
             change.vacate([place])
 
 
-def _clean_changesets(change: Change, erasure: Erasure, found: Found) -> None:
+def _cleaned_changesets(graph: Snapshot, erasure: Erasure, found: Found) -> dict[int, dict[str, Any] | None]:
     """One that is about other facts too, such as an import, stays and can still be undone for those."""
 
     def side(stored: dict[str, Any]) -> dict[str, Any]:
@@ -123,11 +151,13 @@ def _clean_changesets(change: Change, erasure: Erasure, found: Found) -> None:
         return {"nodes": kept, "folders": [name for name in stored["folders"] if not erasure.matches(named(name))]}
 
     uris = {uri for uri, _ in found.facts.values()}
-    for row in change.connection.execute(select(changesets).where(changesets.c.namespace == change.namespace)).all():
-        this, before, after = changesets.c.id == row.id, side(row.before), side(row.after)
+    cleaned: dict[int, dict[str, Any] | None] = {}
+    for row in graph.changesets:
+        before, after = side(row.before), side(row.after)
         reason = "" if erasure.matches(row.reason) else row.reason
         emptied = (before, after) != (row.before, row.after) and before["nodes"] == after["nodes"]
         if emptied or erasure.matches(named(row.uri)) or (row.uri in uris and not before["nodes"]):
-            change.connection.execute(delete(changesets).where(this))
+            cleaned[row.id] = None
         elif (before, after, reason) != (row.before, row.after, row.reason):
-            change.connection.execute(update(changesets).where(this).values(before=before, after=after, reason=reason))
+            cleaned[row.id] = {"before": before, "after": after, "reason": reason}
+    return cleaned

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any, NoReturn
 
 from hermes_memory_os.errors import DOCTOR, MemoryOSError
-from hermes_memory_os.host import hermes, identity, wrapping
+from hermes_memory_os.host import hermes, identity, transcripts, wrapping
 from hermes_memory_os.host.boundary import attempt
 from hermes_memory_os.host.wrap import Call, Guard, Wrap
 from hermes_memory_os.scope import Scope
@@ -38,6 +38,11 @@ def is_sole_user(scope: Scope) -> bool:
         return access.is_as_stock(core, scope)
 
     return attempt("identity", ask) is True
+
+
+def may_search_everything(scope: Scope) -> bool:
+    """Whether ``session_search`` has nothing to leave out: no other person's words, and none that were forgotten."""
+    return is_sole_user(scope) and not any(map(transcripts.has_marks, transcripts.homes_beside(hermes.home())))
 
 
 def guard(
@@ -75,6 +80,16 @@ def withheld_from_all(what: tuple[str, str], wrap: str) -> MemoryOSError:
         f"working. Nothing was read or changed. The owner can run `{DOCTOR}`.",
         f"目前任何人都无法使用{what[1]}，因为隔离各人内容的部分（`{wrap}`）没有生效。"
         f"未读取或更改任何内容。所有者可以运行 `{DOCTOR}`。",
+    )
+
+
+def withheld_as_forgotten(what: tuple[str, str], wrap: str) -> MemoryOSError:
+    return MemoryOSError(
+        "withheld",
+        f"You cannot use {what[0]} for now, because the part that leaves out what was forgotten (wrap `{wrap}`) is "
+        f"not working. Nothing was read or changed. Run `{DOCTOR}`.",
+        f"目前无法使用{what[1]}，因为排除已忘记内容的部分（`{wrap}`）没有生效。"
+        f"未读取或更改任何内容。请运行 `{DOCTOR}`。",
     )
 
 

@@ -10,14 +10,17 @@ STARTED_AFRESH = """coalesce(
     = child.parent_session_id, FALSE
 )"""
 # A session that follows a reset starts empty. A branch does not, however its parent ends later.
+_CONTINUES = f"""
+    (coalesce(parent.end_reason, '') NOT IN ('session_reset', 'new_session') AND NOT {STARTED_AFRESH})
+    OR instr(child.model_config, '_branched_from')
+"""
 _LINE = f"""
 WITH RECURSIVE line(id, source) AS (
     SELECT id, source FROM sessions WHERE id = ? UNION
     SELECT parent.id, parent.source FROM line
     JOIN sessions AS child ON child.id = line.id
     JOIN sessions AS parent ON parent.id = child.parent_session_id
-    WHERE (coalesce(parent.end_reason, '') NOT IN ('session_reset', 'new_session') AND NOT {STARTED_AFRESH})
-       OR instr(child.model_config, '_branched_from')
+    WHERE {_CONTINUES}
 )
 SELECT id, source FROM line LIMIT 200
 """
@@ -29,3 +32,9 @@ def line_of(home: Path, conversation: str) -> dict[str, str]:
         return {}
     with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True, timeout=2)) as sessions:
         return dict(sessions.execute(_LINE, [conversation]))
+
+
+def parents_in(connection: sqlite3.Connection) -> dict[str, str]:
+    """For each conversation that continues another, that one."""
+    pairs = "main.sessions AS child JOIN main.sessions AS parent ON parent.id = child.parent_session_id"
+    return dict(map(tuple, connection.execute(f"SELECT child.id, parent.id FROM {pairs} WHERE {_CONTINUES}")))

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from hermes_memory_os.core import Core
-from hermes_memory_os.host import hermes
+from hermes_memory_os.host import hermes, transcripts
 from hermes_memory_os.host.guards import withheld
 from hermes_memory_os.host.session_line import STARTED_AFRESH
 from hermes_memory_os.people import conversations
@@ -21,6 +21,7 @@ from hermes_memory_os.scope import Scope
 # The rows that stay in sight. Any other table with a `session_id` shows those of the visible conversations.
 _ROWS = {
     "sessions": "id IN temp.visible",
+    "messages": "+session_id IN temp.visible AND id NOT IN temp.forgotten",
     "state_meta": "key LIKE 'fts%'",  # the state of the search indexes; the rest is conversations' goals and the like
     "schema_version": "TRUE",
     "telegram_dm_topic_mode": "TRUE",
@@ -54,8 +55,11 @@ class _WithoutIndexHints:
         return getattr(self._connection, name)
 
 
-def open_view(core: Core, scope: Scope, store: Any, wrap: str) -> View:
-    """`store` is Hermes' SessionDB. Raises ``withheld`` if this Hermes reads past the view."""
+def open_view(core: Core, scope: Scope | None, store: Any, wrap: str, marks: transcripts.Marks) -> View:
+    """`store` is Hermes' SessionDB. Raises ``withheld`` if this Hermes reads past the view.
+
+    Without a `scope` every conversation is in it. What `marks` name is left out, with those conversations' titles.
+    """
     with ExitStack() as on_failure:
         # One that is read-only has a single connection. The others read through a pool.
         limited = hermes.resolve("hermes_state", "SessionDB")(db_path=Path(store.db_path), read_only=True)
@@ -64,24 +68,43 @@ def open_view(core: Core, scope: Scope, store: Any, wrap: str) -> View:
             setattr(limited, ability, getattr(store, ability, False))
         connection = limited._conn
         connection.execute("PRAGMA busy_timeout = 10000")
-        sessions = _sessions(connection)
-        visible = conversations.visible(core, scope, sessions)
+        sessions = sessions_in(connection)
+        visible = conversations.visible(core, scope, sessions) if scope else {session.id for session in sessions}
+        forgotten = _note_forgotten(connection, visible, marks)
         _hide_all_but(connection, visible)
         limited._conn = _WithoutIndexHints(connection)
 
         hidden = next((session.id for session in reversed(sessions) if session.id not in visible), None)
-        if hidden and (limited.get_session(hidden) or limited.get_messages(hidden)):
+        shows_others = hidden and (limited.get_session(hidden) or limited.get_messages(hidden))
+        if shows_others or _shows_forgotten(limited, forgotten):
             raise withheld(("past conversations", "历史对话"), wrap)
         on_failure.pop_all()
     return View(limited, visible)
 
 
-def _sessions(connection: sqlite3.Connection) -> list[conversations.Session]:
+def sessions_in(connection: sqlite3.Connection) -> list[conversations.Session]:
     present = _columns(connection, "sessions")
     chat = ", ".join(name if name in present else "NULL" for name in ("chat_type", "chat_id"))  # 0.16 lacks them
     parent = f"CASE WHEN NOT {STARTED_AFRESH} THEN parent_session_id END"
     rows = connection.execute(f"SELECT id, {parent}, source, user_id, {chat} FROM sessions AS child")
     return [conversations.Session(*(str(value or "") for value in row)) for row in rows]
+
+
+def _note_forgotten(connection: sqlite3.Connection, visible: set[str], marks: transcripts.Marks) -> dict[str, set[int]]:
+    """The messages to hide, by conversation."""
+    forgotten = {name: ids for name, ids in transcripts.hidden_in(connection, marks).items() if name in visible}
+    connection.execute("CREATE TEMP TABLE untitled (id TEXT PRIMARY KEY)")
+    connection.executemany("INSERT INTO temp.untitled VALUES (?)", ((session,) for session in forgotten))
+    connection.execute("CREATE TEMP TABLE forgotten (id INTEGER PRIMARY KEY)")
+    messages = ((message,) for messages in forgotten.values() for message in messages)
+    connection.executemany("INSERT INTO temp.forgotten VALUES (?)", messages)
+    return forgotten
+
+
+def _shows_forgotten(store: Any, forgotten: dict[str, set[int]]) -> bool:
+    """Tried on one conversation."""
+    session = next((session for session, messages in forgotten.items() if messages), None)
+    return session is not None and any(message["id"] in forgotten[session] for message in store.get_messages(session))
 
 
 def _hide_all_but(connection: sqlite3.Connection, visible: set[str]) -> None:
@@ -92,8 +115,15 @@ def _hide_all_but(connection: sqlite3.Connection, visible: set[str]) -> None:
     indexes = {name for name, sql in schema.items() if sql.startswith("CREATE VIRTUAL TABLE")}
     for name in schema.keys() - indexes:
         if not name.startswith("sqlite_"):
+            columns = _session_columns(connection) if name == "sessions" else "*"
             rows = _rows_in_sight(connection, name)
-            connection.execute(f'CREATE TEMP VIEW "{name}" AS SELECT * FROM main."{name}" WHERE {rows}')
+            connection.execute(f'CREATE TEMP VIEW "{name}" AS SELECT {columns} FROM main."{name}" WHERE {rows}')
+
+
+def _session_columns(connection: sqlite3.Connection) -> str:
+    """A model wrote the title from the conversation, so it may say a forgotten thing in other words."""
+    title = "CASE WHEN id NOT IN temp.untitled THEN title END AS title"
+    return ", ".join(title if name == "title" else f'"{name}"' for name in sorted(_columns(connection, "sessions")))
 
 
 def _rows_in_sight(connection: sqlite3.Connection, table: str) -> str:

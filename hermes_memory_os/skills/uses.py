@@ -62,11 +62,12 @@ def learn(core: Core, namespace: str, request: str, skills: Collection[str]) -> 
 
 
 def forget(core: Core, erasure: Erasure) -> int:
-    """Delete the uses that have every term of a forgotten phrase, and return how many there are."""
-    phrases = [terms for phrase in erasure.phrases if (terms := _term_set(encode(phrase)))]
+    """Delete the uses that have every term of a forgotten phrase or turn, and return how many there are."""
+    texts = (*erasure.phrases, *(source.words for source in erasure.sources))
+    phrases = [terms for phrase in texts if (terms := _term_set(encode(phrase)))]
     query = select(skill_uses.c.id, skill_uses.c.terms).where(skill_uses.c.namespace.in_(erasure.namespaces))
     rows = core.database.read(lambda connection: connection.execute(query).all(), erasure.namespaces)
-    found = [row.id for row in rows if any(phrase <= _term_set(row.terms) for phrase in phrases)]
+    found = [row.id for row in rows if any(map(_term_set(row.terms).issuperset, phrases))]
 
     def remove(connection: Connection) -> None:
         for some in batches(found):

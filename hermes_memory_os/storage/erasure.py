@@ -4,22 +4,22 @@ from __future__ import annotations
 
 import html
 import re
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from sqlalchemy import ColumnElement, Connection, Row, Table, bindparam, delete, select
 
 from hermes_memory_os.storage.database import Database
 from hermes_memory_os.text.normalise import fold
+from hermes_memory_os.text.phrases import Phrases
 
 _JSON_ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|([nrt])|([\"\\/]))")
 _DASH_IN_NUMBER = re.compile(r"(?<=\d)-(?=\d)")
-# A word this short is part of too many others: "Ann" of "planning", "Tom" of "tomorrow".
-_SHORT_WORD = re.compile(r"[a-z0-9]{1,5}")
+_TERMINAL_COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 
 
 @dataclass(frozen=True)
@@ -31,25 +31,50 @@ class Trace:
     reached: bool = True  # False for a copy that stays, which the person is then told of
 
 
+class Source(NamedTuple):
+    """A turn that a forgotten fact came from."""
+
+    conversation: str
+    turn: str
+    words: str = ""  # the person's, as far as they are known
+
+
 @dataclass(frozen=True)
 class Erasure:
     namespaces: tuple[str, ...]  # the caller's own first, then its cron jobs', and `shared` for the owner
-    phrases: tuple[str, ...]
-    turns: frozenset[str] = frozenset()  # the ids of the turns that the forgotten facts came from
+    phrases: tuple[str, ...]  # none where a URI was given: then only its facts and their sources go
+    sources: frozenset[Source] = frozenset()
+    uris: frozenset[str] = frozenset()  # of the facts that go
     preview: bool = False  # count, and change nothing
+    whole_words: bool = True  # False only to count the longer words that stay
+    # By a text's hash, whether it holds a phrase. `replace` hands this on, so that no text is searched twice.
+    _verdicts: dict[int, bool] = field(default_factory=dict, compare=False, repr=False)
 
     @cached_property
-    def _needles(self) -> dict[str, re.Pattern[str] | None]:
-        return {needle: _by_itself(needle) for needle in map(squeeze, self.phrases) if needle}
+    def turns(self) -> frozenset[str]:
+        """The ids of the turns that the forgotten facts came from."""
+        return frozenset(source.turn for source in self.sources)
 
-    def _holds(self, text: str) -> bool:
-        form = squeeze(text)
-        return any(needle in form and (not word or word.search(fold(text))) for needle, word in self._needles.items())
+    @cached_property
+    def _phrases(self) -> Phrases:
+        return Phrases(self.phrases, whole=self.whole_words)
+
+    @cached_property
+    def _question(self) -> int:
+        return hash((self.phrases, self.whole_words))
+
+    def phrases_in(self, text: str) -> Iterator[str]:
+        """Perhaps with repeats."""
+        return (phrase for reading in _readings(text) for phrase in self._phrases.found_in(reading))
 
     def matches(self, value: object) -> bool:
-        """Whether a text, or any within a row, list or mapping, holds a phrase in any case, spacing or escaping."""
+        """Whether a text, or any within a row, list or mapping, holds a phrase in any spelling or escaping."""
+        if not self.phrases:
+            return False
         if isinstance(value, str):
-            return any(map(self._holds, _readings(value)))
+            if (key := hash((self._question, value))) not in self._verdicts:
+                self._verdicts[key] = any(self.phrases_in(value))
+            return self._verdicts[key]
         if isinstance(value, Mapping):
             return self.matches(list(value.values()))
         return isinstance(value, list | tuple | Row) and any(map(self.matches, value))
@@ -89,7 +114,9 @@ class Erasure:
         return len(lines) - len(kept)
 
     def is_in_file(self, path: Path) -> bool:
-        return path.is_file() and (self.matches(path.name) or self.matches(path.read_bytes().decode(errors="replace")))
+        if not self.phrases or not path.is_file():
+            return False
+        return self.matches(path.name) or self.matches(path.read_bytes().decode(errors="replace"))
 
     def files(self, paths: Iterable[Path]) -> int:
         """Delete those of the files that match in name or content, and return how many there are."""
@@ -103,19 +130,14 @@ def squeeze(text: str) -> str:
     return _DASH_IN_NUMBER.sub("", "".join(fold(text).split()))
 
 
-def _by_itself(needle: str) -> re.Pattern[str] | None:
-    """Finds a short word or number that is not inside a longer one. None for a phrase that counts anywhere."""
-    if not _SHORT_WORD.fullmatch(needle):
-        return None
-    before, after = (r"\d" if character.isdigit() else "[a-z]" for character in (needle[0], needle[-1]))
-    spelt = r"[\s-]*".join(needle)
-    return re.compile(f"(?<!{before}){spelt}s?(?!{after})")
-
-
 def _readings(text: str) -> set[str]:
-    """The text as it stands, and with the escapes of JSON, URLs and HTML undone."""
-    unescaped = _JSON_ESCAPE.sub(_unescape, text).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    return {text, html.unescape(unquote(unescaped))}
+    """The text as it stands, and with the escapes of JSON, URLs, HTML and terminals undone."""
+    unescaped = text
+    if "\\" in text:
+        # Twice, since a tool call's arguments are JSON within JSON.
+        unescaped = _JSON_ESCAPE.sub(_unescape, _JSON_ESCAPE.sub(_unescape, text))
+        unescaped = unescaped.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return {text, _TERMINAL_COLOUR.sub("", html.unescape(unquote(unescaped)))}
 
 
 def _unescape(found: re.Match[Any]) -> str:

@@ -71,8 +71,8 @@ def weight_alone(character: str) -> float:
     return rarity if character in dictionary.nouns else 0.6 * rarity
 
 
-def cut(run: str) -> Iterator[str]:
-    """The likeliest words of a run of Chinese characters, each long one after the shorter words inside it."""
+def word_ends(run: str) -> Iterator[int]:
+    """Where each of the likeliest words of a run of Chinese characters ends."""
     odds = _dictionary().covering(run)
     size = len(run)
     best, ends = [0.0] * (size + 1), list(range(1, size + 2))
@@ -85,7 +85,14 @@ def cut(run: str) -> Iterator[str]:
         best[start] = best[start + 1] - _LOG_TOTAL if top is None else top
     start = 0
     while start < size:
-        word, start = run[start : ends[start]], ends[start]
+        yield (start := ends[start])
+
+
+def cut(run: str) -> Iterator[str]:
+    """The likeliest words of a run of Chinese characters, each long one after the shorter words inside it."""
+    odds, start = _dictionary().odds, 0
+    for end in word_ends(run):
+        word, start = run[start:end], end
         for length in (2, 3):
             if len(word) > length:
                 parts = (word[at : at + length] for at in range(len(word) - length + 1))

@@ -17,11 +17,11 @@ from hermes_memory_os.text.stopwords import STOPWORDS
 ANALYSER = 3
 
 _HAN = re.compile(f"[{HAN}]")
-_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\uac00-\ud7af"  # Thai, kana, Hangul
+UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\uac00-\ud7af"  # Thai, kana, Hangul
 _PICTURES = "\u2600-\u27bf\U0001f300-\U0001faff"
 _TOKEN = re.compile(
-    f"(?P<han>[{HAN}]+)|(?P<unspaced>[{_UNSPACED}]+)|(?P<picture>[{_PICTURES}])"
-    f"|(?P<word>[^\\W_{HAN}{_UNSPACED}]+(?:(?<=[a-z])(?:\\+\\+|#)(?![a-z0-9]))?)"
+    f"(?P<han>[{HAN}]+)|(?P<unspaced>[{UNSPACED}]+)|(?P<picture>[{_PICTURES}])"
+    f"|(?P<word>[^\\W_{HAN}{UNSPACED}]+(?:(?<=[a-z])(?:\\+\\+|#)(?![a-z0-9]))?)"
 )
 
 _stemmers = threading.local()  # a Stemmer must stay on one thread

@@ -154,7 +154,9 @@ def test_a_reader_that_holds_the_log_is_reported_and_the_file_is_cleaned_later(c
         ("cat", ["Two cats", "https://example.invalid/my%20cat"], ["The education fund"]),
         ("2468", ["locker2468", "Locker 24 68"], ["Order 124689"]),
         ("node", ["We run Node.js"], ["A fact with no title"]),
-        ("cancer", ["A precancerous spot"], ["Can see"]),
+        ("cancer", ["A cancer-free year"], ["Can see", "A precancerous spot"]),
+        ("Andrea", ["Ask ANDRÉA"], ["Leo likes swimming and reading", "Andreas has the keys"]),
+        ("WV-48213", ["Claim wv 48213", "理赔号ＷＶ４８２１３"], ["Claim WV-482130"]),
         ("13800138000", ["Call 138-0013-8000", "+8613800138000"], ["Call 138-0013-8001"]),
     ],
 )

@@ -1,5 +1,8 @@
 from hermes_memory_os import Scope
+from hermes_memory_os.capture import copies
 from hermes_memory_os.evidence import forgetting, recording
+from hermes_memory_os.graph.graph import Graph
+from hermes_memory_os.storage.erasure import Erasure, Source
 from hermes_memory_os.storage.runner import Runner
 from hermes_memory_os.turns import FinishedTurn, Prompt
 
@@ -17,9 +20,12 @@ def test_a_turn_goes_with_its_reply_whether_recorded_or_waiting_and_others_stay(
     finish("复查甲状腺", "hers", lin)
     core.service(Runner).drain([recording.RECORD])
     finish("再说一次：复查甲状腺", "waiting")
+    finish("the source of another", "late")
 
-    assert len(core.database.read(lambda c: forgetting.mentions(c, "owner", ["复查甲状腺", " "]), "owner")) == 2
-    assert core.database.write(lambda c: forgetting.erase(c, "owner", ["复查甲状腺"], ["source"]), "owner") == 4
+    assert len(forgetting.mentions(core.database, "owner", Erasure(("owner",), ("复查甲状腺", " ")))) == 2
+    erasure = Erasure(("owner",), ("复查甲状腺",), frozenset([Source("", "source"), Source("", "late")]))
+    copies.erase(Graph(core, Scope.owner()), erasure)
+    assert forgetting.erase(core.database, "owner", erasure) == 4
     core.service(Runner).drain([recording.RECORD])
     assert {hit.id for hit in system.memory(Scope.owner()).search_evidence("noted 甲状腺")} == {"kept"}
     assert system.memory(lin).search_evidence("甲状腺")

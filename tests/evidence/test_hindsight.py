@@ -15,6 +15,7 @@ from hermes_memory_os.recall.reindexing import reindex
 from hermes_memory_os.search.breaker import Breaker
 from hermes_memory_os.storage import claims, jobs
 from hermes_memory_os.storage.database import EVERYONE
+from hermes_memory_os.storage.erasure import Erasure
 from hermes_memory_os.storage.runner import Runner
 from tests.rig.servers import HindsightServer
 from tests.rig.waiting import be_patient
@@ -75,7 +76,7 @@ def test_a_forgotten_or_aged_turn_stops_coming_back_at_once_and_its_copy_goes(sy
     say(system, OWNER, MOLAR, REGATTA)
     system.memory(OWNER).record([Turn("old", "s", "", "long ago", datetime(2001, 1, 1, tzinfo=UTC))])
     settle(system)
-    assert system._core.database.write(lambda c: forgetting.erase(c, "owner", ["MOLAR  aches"]), "owner") == 1
+    assert forgetting.erase(system._core.database, "owner", Erasure(("owner",), ("MOLAR  aches",))) == 1
     assert MOLAR in server.texts and system.memory(OWNER).context_for("牙") == ""
     configure(evidence={"retention_days": 30})
     system._core.service(Retention).apply_if_due()

@@ -16,6 +16,7 @@ from hermes_memory_os.language import Language
 from hermes_memory_os.recall.health import check_hindsight
 from hermes_memory_os.storage import claims, jobs
 from hermes_memory_os.storage.database import EVERYONE
+from hermes_memory_os.storage.erasure import Erasure
 from hermes_memory_os.storage.runner import Runner
 from tests.rig.waiting import be_patient
 
@@ -58,7 +59,8 @@ def test_retain_recall_isolation_forgetting_and_erasure(plain_home, configure, m
         assert check_hindsight(core, Language.EN).state == "verified"
 
         assert "molar" in get(f"/{banks['owner']}/memories/list")
-        write(lambda connection: forgetting.erase(connection, "owner", ["molar"]))
+        forgetting.erase(core.database, "owner", Erasure(("owner",), ("molar",)))
+        assert core.service(Runner).drain([sync.SYNC]) == []
         left = get(f"/{banks['owner']}/memories/list")
         assert "molar" not in left and "invoice" in left
         for name in banks:

@@ -13,6 +13,7 @@ from hermes_memory_os.recall.reindexing import reindex
 from hermes_memory_os.search import feed
 from hermes_memory_os.semantic import vectors
 from hermes_memory_os.semantic.model import model_of
+from hermes_memory_os.storage.erasure import Erasure
 from tests.rig.sentences import fill
 from tests.rig.waiting import eventually
 
@@ -45,7 +46,7 @@ def test_vectors_come_in_the_background_serve_other_processes_and_go_with_their_
     tool("update", uri="race", content="Nothing is planned")
     assert memory.search("帆船") == []
     eventually(lambda: len(models(system)) == 3)
-    system._core.database.write(lambda connection: forgetting.erase(connection, "owner", ["molar"]), "owner")
+    forgetting.erase(system._core.database, "owner", Erasure(("owner",), ("molar",)))
     assert memory.search_evidence("牙") == [] and len(models(system)) == 2
 
 

@@ -77,6 +77,18 @@ def test_each_conversation_goes_to_its_person_or_room_and_holds_only_their_words
     assert "a kettle in some chat" in said(profile, MEI)
 
 
+def test_words_that_were_forgotten_before_the_first_import_stay_out(profile):
+    write(profile.home, {"cli": ({"source": "cli"}, "Andrea's kettle", "her kettle", "my kettle", "ok")})
+    with closing(sqlite3.connect(profile.home / "state.db")) as state:
+        for column in ("title", "end_reason", "model_config"):
+            state.execute(f"ALTER TABLE sessions ADD COLUMN {column}")
+    assert profile("forget", "Andrea", "--yes")["erased"]
+    profile("import", "conversations")
+    assert said(profile, Scope.owner()) == ["my kettle"]
+    profile("import", "conversations", "--also-forgotten")
+    assert "Andrea's kettle" in said(profile, Scope.owner())
+
+
 @pytest.mark.parametrize("sign", ["setup", "another session"])
 def test_a_forgotten_first_turn_does_not_come_back(profile, sign):
     texts = "kettle before the plugin", "ok", "kettle, forgotten", "ok", "hello"

@@ -83,12 +83,17 @@ def _import(shell: Shell, arguments: Namespace) -> Report:
 
 
 def _sources(shell: Shell, arguments: Namespace, paths: list[Path]) -> tuple[dict[str, Any], list[str]]:
+    from hermes_memory_os.host import transcripts
     from hermes_memory_os.host.said import said_in
     from hermes_memory_os.transfer import importing, saving
     from hermes_memory_os.transfer.sources import conversations, hermes_files
 
+    marks = {} if arguments.also_forgotten else transcripts.read_marks(shell.core.home)
     past = conversations.Reader(
-        shell.core, lambda text, in_room: said_in(text, in_room=in_room), arguments.assume_direct
+        shell.core,
+        lambda text, in_room: said_in(text, in_room=in_room),
+        arguments.assume_direct,
+        lambda file: transcripts.hidden_in_file(file, marks),
     )
     found = importing.read(shell.core, paths, holders.chosen(shell, arguments) or OWNER, past)
     with showing_progress() as progress:

@@ -14,8 +14,10 @@ from hermes_memory_os.scope import Scope
 from hermes_memory_os.text.quoting import one_line
 
 if TYPE_CHECKING:
+    from hermes_memory_os.capture.forgetting import Listing
     from hermes_memory_os.capture.proposals import Proposal
     from hermes_memory_os.capture.showing import Page
+    from hermes_memory_os.storage.erasure import Trace
 
 _OWNER = Scope.owner()
 
@@ -148,20 +150,25 @@ def _forget(shell: Shell, arguments: Namespace) -> Report:
     from hermes_memory_os.capture import forgetting
 
     plan, page = forgetting.plan(shell.core, _OWNER, " ".join(arguments.words)), _page(shell)
-    traces, caveats, erased = plan.traces, [], False
-    text = page.erasure(shell.say("This would erase:", "将清除："), plan.traces, plan.facts)
-    if not plan.traces:
-        text = shell.say("Your memory does not hold that.", "你的记忆里没有这段内容。")
-    elif not arguments.dry_run:
+    traces, caveats, erased = plan.going.traces, [], False
+    text = page.preview(plan, most=None)
+    if plan.erases_something and not arguments.dry_run:
         if not arguments.yes and not _confirmed(shell, text):
             return Report({"erased": False}, shell.say("Nothing was erased.", "未清除任何内容。"), ok=False)
         outcome = forgetting.erase(shell.core, _OWNER, plan)
         traces, caveats, erased = outcome.traces, outcome.caveats_in(shell.language), True
-        text = "\n\n".join([page.erasure(shell.say("Erased:", "已清除："), traces), *caveats])
-    places = [{"what": trace.what[0], "count": trace.count, "reached": trace.reached} for trace in traces]
-    return Report(
-        {"erased": erased, "facts": [uri for uri, _ in plan.facts], "places": places, "caveats": caveats}, text
-    )
+        text = page.erased(plan, outcome, most=None)
+    data = {"erased": erased, **_listed(plan.going, traces), "caveats": caveats}
+    return Report(data | {"staying": _listed(plan.staying, plan.staying.traces)}, text)
+
+
+def _listed(listing: Listing, traces: list[Trace]) -> dict[str, Any]:
+    fields = ("session", "turn_id", "role", "speaker", "said_at", "text")
+    return {
+        "facts": [uri for uri, _ in listing.facts],
+        "turns": [{name: getattr(row, name) for name in fields} for row, _ in listing.turns],
+        "places": [{"what": trace.what[0], "count": trace.count, "reached": trace.reached} for trace in traces],
+    }
 
 
 def _confirmed(shell: Shell, preview: str) -> bool:

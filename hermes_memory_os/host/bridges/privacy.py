@@ -39,6 +39,8 @@ def _check_call(tool: str, task_id: str) -> None:
     scope = identity.scope_of_task(task_id)
     if tool == "memory":
         is_open_to, withheld = guards.has_owners_files, guards.withheld
+    elif tool == "session_search" and guards.is_sole_user(scope):
+        is_open_to, withheld = guards.may_search_everything, guards.withheld_as_forgotten
     else:  # it holds everyone's words
         is_open_to, withheld = guards.is_sole_user, guards.withheld_from_all
     if is_open_to(scope):
@@ -46,7 +48,7 @@ def _check_call(tool: str, task_id: str) -> None:
     if not guards.is_up(wrap):
         raise withheld(what, wrap)
     # The wraps go by the context, which only this one sets where hooks get a copy of it (Hermes after 0.19).
-    if identity.current() != scope:
+    if identity.current() != scope and not guards.is_sole_user(scope):
         raise withheld(what, "agents")
 
 

@@ -1,16 +1,21 @@
 """Limits ``session_search``, ``/resume`` and ``/sessions`` to the caller's own conversations.
 
+``session_search`` also leaves out what was forgotten, for a sole user too. No hook can do that: 0.16 has none that
+sees its result, and on later versions that result is already cut to snippets, and another plugin may pre-empt ours.
+
 Later versions of Hermes check ``/resume`` themselves, but let admins, and on Matrix anyone, past that check.
 """
 
 from __future__ import annotations
 
-from contextlib import closing
+from contextlib import ExitStack, closing
 from importlib.util import find_spec
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.host import guards, hermes, identity
+from hermes_memory_os.host import guards, hermes, identity, transcripts
+from hermes_memory_os.host.session_line import line_of
 from hermes_memory_os.host.wrap import Call, Wrap
 from hermes_memory_os.scope import Scope
 
@@ -18,35 +23,71 @@ if TYPE_CHECKING:
     from hermes_memory_os.host.session_view import View
 
 
-def _view(scope: Scope, store: Any, wrap: str) -> View | None:
-    """None where the caller has Hermes' whole store."""
+def _view(scope: Scope | None, store: Any, wrap: str, marks: transcripts.Marks) -> View:
     from hermes_memory_os.host.session_view import open_view
-    from hermes_memory_os.people.access import is_as_stock
 
-    core = hermes.core()
-    if is_as_stock(core, scope):
-        return None
     if store is None:
         with closing(hermes.resolve("hermes_state", "SessionDB")(hermes.home() / "state.db")) as opened:
-            return open_view(core, scope, opened, wrap)
-    return open_view(core, scope, store, wrap)
+            return open_view(hermes.core(), scope, opened, wrap, marks)
+    return open_view(hermes.core(), scope, store, wrap, marks)
+
+
+def _has_whole_store(scope: Scope) -> bool:
+    from hermes_memory_os.people.access import is_as_stock
+
+    return is_as_stock(hermes.core(), scope)
 
 
 def _search_own(call: Call) -> Any:
     try:
-        if (view := _view(identity.current(), call["db"], "session_search")) is None:
-            return call.proceed()
-        with closing(view):
+        if _has_whole_store(scope := identity.current()):
+            return _search_all(call)
+        with closing(_view(scope, call["db"], "session_search", transcripts.read_marks(hermes.home()))) as view:
             return call.proceed(db=view.store, session_id=_own_session(call.given, view.visible), profile=None)
     except MemoryOSError as refusal:
         return guards.as_tool_result(refusal)
 
 
+def _search_all(call: Call) -> Any:
+    """A sole user may read any profile, without what was forgotten there."""
+    profile, session = _asked_for(call.given)
+    if (home := _marked_home(profile, session)) is None:
+        return call.proceed()
+    with ExitStack() as opened:
+        store = call["db"]
+        if home != hermes.home():
+            store = hermes.resolve("hermes_state", "SessionDB")(db_path=home / "state.db", read_only=True)
+            opened.callback(store.close)
+        view = opened.enter_context(closing(_view(None, store, "session_search", transcripts.read_marks(home))))
+        opened.enter_context(hermes.in_profile(home))  # which the links in the result name
+        return call.proceed(db=view.store, session_id=session or None, profile=None)
+
+
+def _marked_home(profile: str, session: str) -> Path | None:
+    """The home whose conversations Hermes is going to read, if anything was forgotten there."""
+    homes = transcripts.homes_beside(hermes.home())
+    if not any(map(transcripts.has_marks, homes)):
+        return None
+    read = [home for home in homes if _profile_of(home) == (profile or _profile_of(hermes.home()))]
+    if session and not hermes.at_least(0, 22):  # which looks for an id that it does not find in every other profile
+        read = [home for home in (*read, *homes) if line_of(home, session)]
+    return read[0] if read and transcripts.has_marks(read[0]) else None
+
+
+def _profile_of(home: Path) -> str:
+    return home.name if home.parent.name == "profiles" else "default"
+
+
+def _asked_for(given: dict[str, Any]) -> tuple[str, str]:
+    """The profile and the conversation. A link names both, as ``work/20260101_abc``."""
+    prefix, _, session = str(given.get("session_id") or "").strip().rpartition("/")
+    return (str(given.get("profile") or "").strip() or prefix.strip()).lower(), session.strip()
+
+
 def _own_session(given: dict[str, Any], visible: set[str]) -> str | None:
     """Checked beforehand, since Hermes looks for an id that it does not find in every other profile."""
     prefix, _, session = str(given.get("session_id") or "").strip().rpartition("/")
-    home = hermes.home()
-    own = home.name if home.parent.name == "profiles" else "default"
+    own = _profile_of(hermes.home())
     if {prefix.lower(), str(given.get("profile") or "").strip().lower()} - {"", own}:
         raise MemoryOSError("forbidden", "Other profiles' conversations are closed here. Search without a profile.")
     if session and session not in visible:
@@ -73,8 +114,9 @@ async def _list_own(call: Call) -> Any:
     if not (outer := gateway._session_db):
         return await call.proceed_async()
     store = getattr(outer, "_db", outer)
+    scope = _sender(call)
     try:
-        view = await asyncio.to_thread(_view, _sender(call), store, "resume")
+        view = await asyncio.to_thread(lambda: None if _has_whole_store(scope) else _view(scope, store, "resume", {}))
     except MemoryOSError as refusal:
         return refusal.in_language(hermes.language(call["event"].text))
     if view is None:
@@ -89,12 +131,13 @@ async def _list_own(call: Call) -> Any:
 WRAPS = (
     Wrap(
         name="session_search",
-        purpose="Limits searching, browsing and reading past conversations to the caller's own.",
+        purpose="Limits searching, browsing and reading past conversations to the caller's own, without what was "
+        "forgotten.",
         module="tools.session_search_tool",
         attribute="session_search",
         parameters=("db", "session_id", "profile"),
         around=_search_own,
-        guard=guards.guard(guards.is_sole_user, withhold=guards.as_tool_result),
+        guard=guards.guard(guards.may_search_everything, withhold=guards.as_tool_result),
     ),
     Wrap(
         name="resume",

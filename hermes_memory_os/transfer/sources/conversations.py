@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -52,6 +52,7 @@ class Reader:
     core: Core
     said: Said
     assume_direct: bool = False
+    forgotten: Callable[[Path], Container[int]] = lambda _: ()  # the ids of the messages to leave out of a file
 
     def read(self, batch: Batch, file: Path, local: str = OWNER) -> None:
         """`local` gets what was said at the machine."""
@@ -59,6 +60,7 @@ class Reader:
         roster.refresh(self.core)
         first_in: dict[tuple[str, str, str], str] = {}
         with reading(file) as connection:
+            forgotten = self.forgotten(file)
             sessions = {row["id"]: row for row in connection.execute("SELECT * FROM sessions ORDER BY started_at, id")}
             for name in sessions:
                 line = _lineage(sessions, name)
@@ -71,7 +73,8 @@ class Reader:
                     batch.skipped[scope] += 1
                     continue
                 access = self.core.access(scope)
-                messages = connection.execute("SELECT * FROM messages WHERE session_id = ? ORDER BY id", [name])
+                every = connection.execute("SELECT * FROM messages WHERE session_id = ? ORDER BY id", [name])
+                messages = (message for message in every if message["id"] not in forgotten)
                 for rows in self._turns(messages, name, access.author, in_room=scope.audience == "room"):
                     # A compaction or a branch copies the last turns into the session that follows.
                     is_copy = first_in.setdefault((line[-1]["id"], rows[0].text, rows[-1].text), name) != name
