@@ -144,6 +144,12 @@ class Report:
             "primary_like": sum(looks_primary(page.url) for page in pages),
         }
 
+    def _status_of(self, urls: Sequence[str]) -> str:
+        """Of a lane that read these pages."""
+        read = {page.url for page in self.retriever.pages(urls)}
+        sources = [source for source in self.sources if read & {source.page.url, *source.mirrors}]
+        return status.VERIFIED if status.any_matches(self.asked.query, self.journal, sources) else status.PARTIAL
+
     def _plan_lane(self, files: Mapping[str, str]) -> dict[str, Any]:
         if (lane := self.harvest.plan) is None:
             return {"skipped": True, "reason": "mode is classic"}
@@ -157,7 +163,7 @@ class Report:
             "attempts": attempts,
             "query": self.asked.query,
             "run_dir": str(self.folder.path),
-            "overall_status": status.VERIFIED if ok else status.DEGRADED,
+            "overall_status": self._status_of(lane.urls) if ok else status.DEGRADED,
             "source_count": count,
             "source_health": health,
             **self.journal.scan.report(),
@@ -187,7 +193,7 @@ class Report:
         ok = bool(health["with_content"])
         return {
             "ok": ok,
-            "status": status.VERIFIED if ok else status.PARTIAL if urls else status.DEGRADED,
+            "status": self._status_of(urls) if ok else status.PARTIAL if urls else status.DEGRADED,
             "budget": self.asked.budget,
             "error_type": None if ok else "no_pages" if urls else "no_hits",
             "source_health": health,

@@ -15,6 +15,7 @@ from hermes_memory_os.research.fetching import Fetcher, timed_out
 from hermes_memory_os.research.journal import Journal, Page, secret_in_url, visible
 from hermes_memory_os.research.privacy import without_masks
 from hermes_memory_os.research.reading import READER
+from hermes_memory_os.research.substance import check_no_bot_check
 from hermes_memory_os.research.urls import identity
 from hermes_memory_os.research.web import Abilities, Document, Hit, Network, Web
 from hermes_memory_os.scope import Scope
@@ -28,7 +29,7 @@ _HITS = 12
 _SEARCHES_AT_ONCE = 3
 # Failures that another reader may get past. A refusal of ours is never among them.
 _WORTH_ANOTHER_TRY = (
-    *("no_text", "unreadable", "parser_failed", "timeout", "connection_failed"),
+    *("no_text", "bot_check", "unreadable", "parser_failed", "timeout", "connection_failed"),
     *("http_401", "http_403", "http_406", "http_412", "http_429", "http_5"),
 )
 
@@ -37,6 +38,7 @@ class Retriever:
     def __init__(self, core: Core, scope: Scope, asked: DeepResearch, abilities: Abilities, journal: Journal) -> None:
         self.journal = journal
         self._core, self._scope, self._abilities = core, scope, abilities
+        self._question = asked.query
         self._web = core.port(Web)
         self._seconds = min(asked.timeout / 5, 30)
         self._guard = GuardedTransport(core.port(Network), allow_private=abilities.private_addresses)
@@ -133,6 +135,7 @@ class Retriever:
         try:
             document = await (self._fetch(url) if via == "fetch" else self._ask_hermes(via, url))
             page = self.journal.page(url, document, via)
+            check_no_bot_check(page.title, page.text, self._question)
         except MemoryOSError as error:
             self.journal.failed(via, url, error)
             return error

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from hermes_memory_os.deadlines import Deadline
 from hermes_memory_os.research.journal import Page
 from hermes_memory_os.research.passages import Span, passages, sentences
+from hermes_memory_os.research.substance import is_statement
 from hermes_memory_os.research.urls import identity, looks_primary
 from hermes_memory_os.search.index import Index, encode
 from hermes_memory_os.search.ranking import query_terms, rank
@@ -79,15 +81,26 @@ def rank_sources(pages: Sequence[Page], question: str, searches: Iterable[str], 
 
 def bears_on(source: Source, query: str) -> bool:
     """One shared word is chance ("How long is the warranty?", "This won't take long"), unless the query has hardly
-    more. A title alone is not enough either, since a page behind a login keeps its title."""
+    more. A title alone is not enough either, since a page behind a login keeps its title. A passage counts only
+    if it states something."""
     stems = _stems(query)
 
     def held(text: str) -> set[str]:
         folded = fold(text)
         return {word for word in stems if re.search("(?<![a-z])" * word.isascii() + re.escape(word), folded)}
 
-    quoted = held("\n".join(quotation.text for quotation in source.quotations))
-    return bool(quoted) and len(quoted | held(source.page.title)) >= (2 if len(stems) > 2 else 1)
+    def is_answered(quotation: Quotation) -> bool:
+        lines = [quotation.text[start:end] for start, end in sentences(quotation.text)]
+        for before, line in pairwise(["", *lines]):
+            # In a list of questions, "18 months" stands below the words that it is about.
+            is_reply = before.endswith(("?", "？")) and len(held(before)) >= needed
+            if (held(line) or is_reply) and is_statement(line, query):
+                return True
+        return False
+
+    needed = 2 if len(stems) > 2 else 1
+    quoted = held("\n".join(quotation.text for quotation in source.quotations if is_answered(quotation)))
+    return bool(quoted) and len(quoted | held(source.page.title)) >= needed
 
 
 def _stems(text: str) -> set[str]:

@@ -14,14 +14,18 @@ PARTIAL = "Partially verified"
 DEGRADED = "Degraded"
 
 
+def any_matches(question: str, journal: Journal, sources: Sequence[Source]) -> bool:
+    # A plan's searches may put the question into a page's language. Our variants only add words such as "latest".
+    wordings = {without_masks(question), *journal.searches.keys() - variants(question)}
+    return any(bears_on(source, wording) for source in sources for wording in wordings)
+
+
 def judge(
     question: str, journal: Journal, harvest: Harvest, sources: Sequence[Source], reviewer: Mapping[str, Any]
 ) -> tuple[str, list[str]]:
     """The status, and each reason why it is not the best one."""
     search_failed = any(failure["source"] == "search" for failure in journal.failures)
     attempts = harvest.plan.attempts if harvest.plan else []
-    # A plan's searches may put the question into a page's language. Our variants only add words such as "latest".
-    wordings = {without_masks(question), *journal.searches.keys() - variants(question)}
     shortfalls = [
         (harvest.interrupted, "The run was stopped early.", "研究被提前中止。"),
         (
@@ -36,7 +40,7 @@ def judge(
         ),
         (not sources, "No page was read.", "没有读到任何页面。"),
         (
-            bool(sources) and not any(bears_on(source, wording) for source in sources for wording in wordings),
+            bool(sources) and not any_matches(question, journal, sources),
             "No passage matches the question.",
             "没有段落与问题相关。",
         ),

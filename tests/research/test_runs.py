@@ -89,7 +89,7 @@ def test_hits_that_cannot_be_read_are_no_evidence(research, site):
     ("title", "text"),
     [
         ("Bees", "Bees dance to show where flowers are."),
-        ("Just a moment", "Checking your browser. This will not take long."),
+        ("Just a moment", "This will not take long."),
         ("Bees", "The official documentation on bees is long."),
         ("Kestrel X200 kettle warranty", "Please sign in."),
     ],
