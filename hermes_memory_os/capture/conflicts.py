@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
-from hermes_memory_os.capture import cues, wording
+from hermes_memory_os.capture import cues, relative_dates, wording
 from hermes_memory_os.capture.extraction import Candidate
-from hermes_memory_os.capture.wording import pattern, plain, share, topic, values
+from hermes_memory_os.capture.wording import Value, pattern, plain, share, topic, values
 
 _SAME_TOPIC = 0.75
 _CLAUSES = pattern(r"[,;。\n]~*\S|\.~+\S|\band\b")
@@ -35,6 +35,7 @@ _SINGLE = pattern(rf"(?:{cues.SINGLE_ZH}|最[喜爱].*|\b(?:{cues.SINGLE_EN}))(?
 class Known(NamedTuple):
     uri: str
     text: str
+    ends: bool = False
 
 
 @dataclass(frozen=True)
@@ -52,8 +53,24 @@ class _Clash(NamedTuple):
 
 def settle(candidate: Candidate, known: Sequence[Known], *, speaker: str = "", context: str = "") -> Settlement:
     """Only a correction that clearly fits one fact replaces it. `context` is what the previous turn was about."""
+    notes = relative_dates.split(candidate.text)[1]
+    text, old, new = (relative_dates.spelled_out(one, notes) for one in (candidate.text, candidate.old, candidate.new))
+    originals = {fact._replace(text=relative_dates.spelled_out(fact.text)): fact for fact in known}
+    settled = _settle(replace(candidate, text=text, old=old, new=new), list(originals), speaker, context)
+    if settled.fact is None:
+        return settled
+    fact = originals[settled.fact]
+    if settled.text == text:
+        return Settlement(settled.outcome, fact, candidate.text)
+    kept = {words: day for words, day in relative_dates.split(fact.text)[1].items() if words not in notes}
+    return Settlement(settled.outcome, fact, relative_dates.worded(settled.text, {**notes, **kept}))
+
+
+def _settle(candidate: Candidate, known: Sequence[Known], speaker: str, context: str) -> Settlement:
     for fact in known:
-        if _repeats(candidate.text, fact.text, speaker):
+        # However alike they are, a fact that has what the person calls wrong is no repeat.
+        is_wrong = _find(candidate.old, fact.text) and not _find(candidate.new, fact.text)
+        if not is_wrong and _repeats(candidate.text, fact.text, speaker):
             return Settlement("duplicate", fact)
     corrects = candidate.kind == "correction"
     if not corrects and cues.ALSO.search(plain(candidate.text)):
@@ -74,10 +91,33 @@ def other_words(text: str) -> str:
 
 
 def _repeats(text: str, saved: str, speaker: str) -> bool:
-    def sense(statement: str) -> tuple[list[str], set[str], bool]:
-        return _about(statement, speaker), {value.meaning for value in values(statement)}, wording.is_negated(statement)
+    def sense(statement: str) -> tuple[list[str], list[str], bool]:
+        in_order = sorted(values(statement), key=lambda value: value.kind)
+        meanings = list(dict.fromkeys(value.meaning for value in in_order))
+        return _about(statement, speaker), meanings, wording.is_negated(statement)
 
-    return any(sense(text) == sense(part) for part in (saved, *wording.sentences(saved), *plain(saved).split(",")))
+    parts = (saved, *wording.sentences(saved), *plain(saved).split(","))
+    return any(sense(text) == sense(part) and not _beyond(values(text), values(part)) for part in parts)
+
+
+def _beyond(ours: Sequence[Value], theirs: Sequence[Value]) -> list[Value]:
+    """Those of ours that say what none of theirs does. "8pm" says more than "8:00", and other than "8am"."""
+    return [value for value in ours if not any(value.senses <= other.senses for other in theirs)]
+
+
+def _bare(value: str) -> str:
+    return re.sub(r"(?i)^(?:on|at|in|an?|the) |的$", "", value.strip()).strip()
+
+
+def _find(value: str, text: str) -> re.Match[str] | None:
+    """Not inside a word, nor inside a longer value: "18" is not in "-18", nor "5" in "5.5"."""
+    if not (wanted := plain(_bare(value))):
+        return None
+    for found in re.finditer(rf"(?ai)(?<!\w(?=\w)){re.escape(wanted)}(?!(?<=\w)\w)", plain(text)):
+        numbers = (one for one in values(text) if one.kind in ("number", "grade"))
+        if not any(one.start <= found.start() and found.end() <= one.end and len(wanted) < one.size for one in numbers):
+            return found
+    return None
 
 
 def _about(text: str, speaker: str) -> list[str]:
@@ -110,12 +150,10 @@ def _fits(candidate: Candidate, fact: Known, speaker: str, context: str) -> bool
 
 def _named_value(candidate: Candidate, fact: Known, speaker: str, context: str) -> _Clash | None:
     """As in "Friday, not Thursday". The rest of the fact stays as it is."""
-    old, new = (re.sub(r"(?i)^(?:on|at|in|an?|the) |的$", "", part.strip()) for part in (candidate.old, candidate.new))
-    if not old or (fits := _fits(candidate, fact, speaker, context)) is None:
+    found = _find(candidate.old, fact.text)
+    if not found or (fits := _fits(candidate, fact, speaker, context)) is None:
         return None
-    if found := re.search(rf"(?ai)(?<!\w(?=\w)){re.escape(plain(old))}(?!(?<=\w)\w)", plain(fact.text)):
-        return _Clash(fact, fact.text[: found.start()] + new + fact.text[found.end() :], fits)
-    return None
+    return _Clash(fact, fact.text[: found.start()] + _bare(candidate.new) + fact.text[found.end() :], fits)
 
 
 def _other_value(candidate: Candidate, fact: Known, speaker: str, context: str) -> _Clash | None:
@@ -125,16 +163,18 @@ def _other_value(candidate: Candidate, fact: Known, speaker: str, context: str) 
         return None
     if candidate.kind != "correction":
         alike = share(_about(fact.text, speaker), _about(candidate.text, speaker)) >= _SAME_TOPIC
-        differs = {value.meaning for value in ours} != {value.meaning for value in theirs}
+        differs = [value.senses for value in ours] != [value.senses for value in theirs]
         comparable = {value.kind for value in ours} & {value.kind for value in theirs}
         return _Clash(fact, candidate.text, sure=False) if alike and differs and comparable else None
     if wording.is_negated(candidate.text) != wording.is_negated(fact.text):
         return None
-    named = {value.meaning for value in values(candidate.old)}
-    if named and not named & {value.meaning for value in theirs}:
+    named = values(candidate.old)
+    if named and not any(value.agrees_with(other) for value in named for other in theirs):
         fits = False
-    fresh = [value for value in ours if value.meaning not in {other.meaning for other in theirs}]
-    stale = [value for value in theirs if value.meaning not in {other.meaning for other in ours}]
+    fresh = _beyond(ours, theirs)
+    stale = [value for value in theirs if not any(other.senses <= value.senses for other in ours)]
+    if fits and not fresh and not {value.kind for value in stale} & {value.kind for value in ours}:
+        return _Clash(fact, fact.text, sure=True)  # it has been made already
     pairs = [(old, new) for new in fresh for old in stale if old.kind == new.kind]
     if not pairs or not len(pairs) == len(fresh) == len({old for old, _ in pairs}):
         return _Clash(fact, candidate.text, sure=False) if fresh and stale else None
@@ -144,11 +184,15 @@ def _other_value(candidate: Candidate, fact: Known, speaker: str, context: str) 
     return _Clash(fact, text, fits)
 
 
-def _with_part_of_day(old: str, candidate: Candidate, new: wording.Value) -> str:
+def _with_part_of_day(old: str, candidate: Candidate, new: Value) -> str:
     """From 下午三点, "改到四点" is still in the afternoon."""
     text = candidate.text[new.start : new.end]
-    kept = re.match("凌晨|早上|上午|下午|晚上", old)
-    return kept[0] + text if kept and not re.match("凌晨|早上|上午|中午|下午|晚上", text) else text
+    if new.kind != "time" or new.detail:
+        return text
+    if part := wording.PART_OF_DAY.match(plain(old)):
+        return old[: part.end()] + text
+    half = re.search(r"(?i) ?[ap]\.?m\.?$", old)
+    return text + half[0] if half and text.isascii() else text
 
 
 def _opposite(candidate: Candidate, fact: Known, speaker: str, _context: str) -> _Clash | None:

@@ -27,7 +27,7 @@ HANDED_OVER = pattern(
 
 # Asking to remember.
 
-_BULLET = r"(?:[-*•·](?![\d*])|\(?\d\d?[.、)](?!\d))"
+_BULLET = r"(?:[-*•·](?![\d*-])|\(?\d\d?[.、)](?!\d))"
 LIST_ITEM = pattern(rf"^~*{_BULLET}~*")
 LIST = pattern(rf"(?:\n~*{_BULLET}.*(?:\n[^\S\n]+\S.*)*)+")
 FOLLOWING = pattern(
@@ -42,14 +42,17 @@ _OPENING = r"""(?:(?:ok(?:ay)?|oh|hey|hi|hermes|also|and|btw|by~the~way|one~more
     |可以)[,:!~]*){0,5}"""
 _SAVE_ZH = r"""(?:记住|牢记|记好|记着|记下来?|记一下子?|记一笔|记录一下|备忘(?:一下)?|(?:存|记|保存|写
     |加)[到进入](?:长期)?记忆[里中]?)"""
+# Or the 这个 of 这个月, and the 哈 of 哈尔滨, would be taken for part of the request.
+_PAUSE_ZH = r"(?=[啊哈哦呀喔吗吧]?(?:[,:。.!?~—我-]|$))"
+_SOME_DAYS = rf"(?:week(?:end)?|month|year|morning|afternoon|evening|{'|'.join(WEEKDAYS)})\b"
 REQUEST = pattern(
     rf"""(?:^|(?<=,))~*{_OPENING}(?:
     (?P<firm>(?:以后|今后)都?要?记[得住] | 记[好住]了(?=[,:](?!谢|多谢))
       | (?:just~)?so~you~remember | worth~remembering(?:~for~[^:,]{{1,12}})?
-      | {_SAVE_ZH}(?!来?[了没吗不的过])(?:一下)?(?:这件事|这一?点|这个|这些|一件事|这?[两三几](?:件事|点|条)
-    |以下[^:,~]{{1,4}}(?=:)|以下(?:[两三几](?:件事|点|条))?)?[啊哈哦呀喔]?
-      | (?:remember|memori[sz]e)(?:~(?:this|these|the~following)(?:~\w+)?(?=~*[:,-]))?(?:~for~(?:me|later|next~time
-    |the~future))?
+      | {_SAVE_ZH}(?!来?[了没吗不的过])(?:一下)?(?:(?:这件事|这一?点|这个|这些|一件事|这?[两三几](?:件事|点|条)
+    |以下[^:,~]{{1,4}}(?=:)|以下(?:[两三几](?:件事|点|条))?){_PAUSE_ZH})?(?:[啊哦呀喔]|哈{_PAUSE_ZH})?
+      | (?:remember|memori[sz]e)(?:~(?:this(?!~{_SOME_DAYS})|these|the~following)(?:~\w+)?(?=~*[:,-]))?
+        (?:~for~(?:me|later|next~time|the~future))?
         (?!,|~(?:to|when|how|what|why|where|who|if|me|us|that~time|the~time)\b)\b
       | (?:make|take)~a~note(?:~of~this)?(?=~that|~*:) | (?:note|write|jot)~(?:this~)?down(?=~that|~*:)
       | (?:save|store|add|commit|put)~(?:this~)?(?:to|in|into)~(?:your~)?(?:long-term~)?memory
@@ -57,11 +60,12 @@ REQUEST = pattern(
     |the~future))
     | (?P<soft>remember(?=,|~to\b) | (?:don't|do~not|never)~forget | (?:keep|bear)~in~mind | note(?=~that|~*:)
       | for~the~record | 记得 | (?:别|不要)忘[了记]了?)
-    )[,:~—-]*(?:that~)?"""
+    )(?:[,:~—]|-(?!\d)(?!(?<=~-)-?[a-z]))*(?:that~)?"""
 )
 REQUEST_AFTER = pattern(
-    rf"""(?:^|[,—-][,~—-]{{0,4}}|~(?![a-z])|~(?:and|so)~|~(?=please)){_OPENING}(?:(?:这个|这点|这一点|这件事|这事|把这个
-    |把它)?{_OPENING}{_SAVE_ZH}(?:一下|这个
+    rf"""(?:^|(?!(?<=(?-i:[A-Z]))-)[,—-][,~—-]{{0,4}}|~(?![a-z])|~(?:and|so)~|~(?=please))
+    {_OPENING}(?:(?:这个|这点|这一点|这件事|这事
+    |把这个|把它)?{_OPENING}{_SAVE_ZH}(?:一下|这个
     |这一?点|它|了(?=[哈啊哦]))?[啊哈哦吧呀]?
     | (?:remember|memori[sz]e|make~a~note~of|don't~forget)~(?:that|this|it)(?:~for~(?:me|later|next~time))?
     | (?:save|add)~(?:that|this|it)~to~(?:your~)?memory | keep~(?:that|this)~in~mind | (?:note|write)~(?:that|this)~down
@@ -74,18 +78,32 @@ POLITE_QUESTION = pattern(
     r"""^(?:\w+,?~)?(?:can|could|would|will)~you~(?:please~)?\w+~(?:that|this|these|the~following|a~note)
     | ^你?(?:能|可以).{0,4}帮我记"""
 )
-TAG = pattern(r"[,~]*(?:好吗|好不好|行吗|可以吗|知道吗|好么|\b(?:ok(?:ay)?|alright|will~you|got~it))\?*~*$")
+TAG = pattern(
+    r"""(?:[,~]*(?:好吗|好不好|行吗|可以吗|知道吗|好么)
+    | (?:,~*|(?<!\bis)(?<!\bare)(?<!\bwas)(?<!\bbe)(?<!'[sm])~(?=[\w~]+\?))
+    (?:ok(?:ay)?|alright|will~you|got~it))\?*~*$"""
+)
 # Where the statement ends and the next request begins.
 TAIL = pattern(
-    r""",~*(?:顺便|然后|另外|再|现在|并且?)?(?:帮我|请你?|给我|告诉我|查一?下|到时候?提醒|提醒我|你觉得|推荐)
+    r""",~*(?:顺便|然后|另外|再|现在|并且?)?(?:帮我(?![妈爸的])|请(?![假客了的过教])|给我(?![妈爸的])|告诉我|查一?下
+        |到时候?提醒|提醒我|你觉得|推荐(?![码人的信]))
     | ,~*(?:顺便|谢谢|别忘了|多谢)
-    | ,?~(?:and~(?:then~)?|then~|so~)(?:can~you|could~you|please|tell~me|find|show|suggest|book|check|give~me
-    |remind~me|help)\b
-    | ,~*(?:thanks|thank~you|please$|can~you|could~you|what|which|how|any~) | ~please$ | ~thanks$"""
+    | ,?~(?:and~(?:then~)?|then~|so~)(?:can~you|could~you|please|tell~me|give~me|remind~me|(?:find|show|book|help)~me)\b
+    | (?:,|(?P<may_go_on>))~(?:and~(?:then~)?|then~|so~)(?:find|show|suggest|book|check|help)~(?!is\b|are\b)
+    | ,~*(?:thanks(?!~to\b)|thank~you|please$|can~you|could~you|what\b|how\b|(?:which|any)~.*\?
+        |which~(?:\w+~)?(?:should|do|would)~|any~(?:idea|tip|suggestion|recommendation|advice))
+    | (?<!say)(?<!says)~(?:please|thanks)$"""
+)
+# After such a beginning, "and check the mail" is more of what the person does, and no request.
+DOING = pattern(
+    r"""^(?:i|we|they)~(?!(?:am|are|have|live|like|love|hate|prefer|don't|can't)\b)
+    | ^.*?(?:'d|'ll|\b(?:can|will|must|should|(?:likes?|wants?|needs?|have|has|plans?|going|trying)~to))~"""
 )
 POINTER = pattern(
-    r"""^(?:这|那|它|上面|以上|刚才|下面|我(?:刚才?|上面|之前)?说的(?!.*是)|你(?:刚才?)?(?:说|查|找)|其中|结果)
-    | ^(?:this|that|it|these|those|them|all~(?:of~)?(?:this|that)|everything|what|the~(?:above|results?|answer))\b"""
+    rf"""^(?:[这那](?![个些周][^,]{{4}})|它|上面|以上|刚才|下面|我(?:刚才?|上面|之前)?说的(?!.*是)
+    |你(?:刚才?)?(?:说|查|找)|其中|结果)
+    | ^(?:this(?!~{_SOME_DAYS})|that|it|these|those|them|all~(?:of~)?(?:this|that)|everything|what
+    |the~(?:above|results?|answer))\b"""
 )
 # A thing that is named, with nothing said about it.
 BARE_NOUN = pattern(
@@ -262,10 +280,46 @@ PLAN = pattern(
     | \b(?:appointment|meeting|interview|exam|flight|fly|flying|due|deadline|birthday|wedding|surgery|check-?up
     |dentist|pay|renew|expires?|start)\b"""
 )
-LASTING = pattern(
-    r"""生日|纪念|开始|[\d~]起|入职|搬|到期|结婚|婚礼|每|以后|\b(?:birthday|anniversary|start\w*|from|mov\w+|every
-    |expires?|wedding|married)\b"""
+# So do these, but only in a request: said in passing, they are too slight to keep.
+ERRAND = pattern(
+    r"""[去来取拿接送买寄见约修办]|上门|出发|吃饭|团建|聚会|旅[行游]|爬山|比赛|演出|停[水电]|请假|休息|加班|值班|体验课
+    | \b(?:comes?|coming|arriv(?:es?|ing)|visit(?:s|ing)?|flies|going~to~(?:the|an?|(?-i:[A-Z])\w+)|pick(?:ing)?~up
+    |collect|buy|call|meet|seeing|dinner|lunch|party|concert|trip|match|delivery|train|haircut|vet|doctor|off|away)\b"""
 )
+# What still matters once its day has passed, or goes on beyond it.
+LASTING = pattern(
+    r"""生日|纪念|开始|起(?![飞床])|入职|离职|辞职|退休|毕业|搬|到期|结婚|婚礼|预产期|生效|改[成为名]|换成|[涨降][到价]
+    | 永久|不再|定居|新|叫|姓|过敏|喜欢|电话|号码|地址|(?<![天周月年期拜])以后
+    | \b(?:birthday|anniversary|start\w*|begin\w*|since|onwards?|effective|as~of|moving|moves?|expires?|wedding|married
+    |retir\w+|graduat\w+|baby|becom\w+|turns?|new|for~good|permanently|no~longer|go(?:es|ing)?~(?:up|down)|rises?
+    |called|named?|allerg\w+|likes?|number|address|due~in)\b
+    | \bfrom~(?!(?-i:[A-Z])|now|\d|the~) | \bweek~of\b | \bfor~(?:\w+~){1,3}(?:day|night|week|month|year)s?\b
+    | (?:[\d日号]|\dth)~?(?:-|to|到|至)~?\d\d?(?:th|st|nd|rd|[日号]|$)
+    | (?<!周)(?<!期)[\d一两三四五六七八九十半几]个?(?:天|周|星期|礼拜|个月)(?![以之]?[前后])"""
+)
+# A habit, a condition, or something that has happened.
+NOT_ONE_OFF = pattern(
+    r"""每|通常|一般|总是|都[要会得是]|一律|必须|如果|的话|否则|[做去来买办看交][了过的]
+    | \b(?:every|each|always|usually|normally|typically|never|daily|weekly|monthly|yearly|if|unless|when(?:ever)?
+    |must|had|was|were|did|flew|went|came|got|took|saw|met|bought|paid|(?:i|we)~(?!need)\w+ed)\b"""
+)
+STATE = pattern(r"是|叫|有|过敏|喜欢|住|\b(?:is|are|am|has|have|likes?|lives?)\b|'[ms]\b")
+# How a clause begins whose "in three days" or 三天后 counts from the day on which it is said.
+COUNTS_FROM_TODAY = pattern(
+    rf"""^(?:(?:{_SELF_ZH}|[他她]|(?P<nickname>[^\x00-\x7f])(?P=nickname))(?:要|将|会|打算|计划)?在?)?$
+    | ^我的[^,]{{1,6}}$ | ^(?:back|(?:i|we)(?:'ll|'m|'re|~will|~am|~are|~have|~need~to|~fly|~leave|~move|~start))\b
+    | \b(?:appointment|meeting|interview|exam|flight|wedding|surgery|check-?up|dentist|trip|party|birthday|deadline)\b
+    | ^(?:my|our|(?-i:[A-Z])\w+'s)~.*\b(?:expires|ends|starts|arrives|leaves|comes|is~due)$
+    | ^the~.*\b(?:comes|is~coming|is~due)$"""
+)
+# What leads up to a name or a title.
+NAMING = pattern(
+    r"""(?:(?:歌曲?|电影|书|剧|游戏|专辑|节目|乐队|店|公司|名字|名|标题|口号)是|(?<![我你他她])叫做?|名为
+    | \b(?:called|named|titled|(?:song|film|movie|book|album|word|name|title|motto)~(?:is|was)))[:~']*$"""
+)
+# 后天 is also "acquired", and 今年六岁 only says "now".
+OTHER_SENSE = pattern(r"后天的?(?:形成|养成|培养|习得|因素|环境|努力|近视|造成)|[去今明]年.{1,3}岁")
+AFTER_A_DAY = pattern(r"[上中下]午|[早晚凌起前的要已将需去到是]")
 FIRST_PERSON = pattern(r"我(?!们)|\b(?:i|my|me|mine)\b")
 KIN = pattern(rf"{_KIN_ZH}|\b(?:{_KIN_EN})\b")
 STANCE = pattern(

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from hermes_memory_os.capture import conflicts, cues, wording
+from hermes_memory_os.capture import conflicts, cues, relative_dates, wording
 from hermes_memory_os.capture.conflicts import Known
 from hermes_memory_os.capture.extraction import Candidate
 from hermes_memory_os.capture.proposals import Cause
@@ -18,7 +18,8 @@ from hermes_memory_os.text.secrets import MASK
 
 _NEIGHBOURS = 12
 _PARENTS = {"rule": f"{RULES}://", "preference": "core://preferences"}
-_SIGNED = re.compile(r"\[[^\]\n]{1,100}\] ")
+_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+SIGNED = re.compile(r"\[[^\]\n]{1,100}\] ")
 
 
 @dataclass(frozen=True)
@@ -44,9 +45,10 @@ def decide(
         return Ruling("ignore", "duplicate", replaces=settled.fact)
     end = parse_moment("until", candidate.until, graph.zone).isoformat() if candidate.until else None
     parent = "core://plans" if end else _PARENTS.get(candidate.kind, "core://notes")
-    write = Write("create", parent, _signed(graph, candidate.text, speaker), valid_until=end)
+    write = Write("create", parent, _signed(graph, candidate.whole or candidate.text, speaker), valid_until=end)
     if settled.fact:
-        write = replace(write, action="update", uri=settled.fact.uri, text=_signed(graph, settled.text, speaker))
+        text, end = _signed(graph, settled.text, speaker), _end_after(graph, candidate, settled.fact, settled.text)
+        write = Write("update", settled.fact.uri, text, valid_until=end)
     if settled.outcome == "doubt":
         return Ruling("propose", "conflict", write, "conflict", settled.fact)
     if write.target.domain == RULES and wording.waives_confirmation(write.text):
@@ -80,6 +82,21 @@ def covered(candidates: Sequence[Candidate], saved: Sequence[str]) -> set[Candid
     return matched
 
 
+def _end_after(graph: Graph, candidate: Candidate, fact: Known, text: str) -> str | None:
+    """As `Write.valid_until`. A plan that is moved must not end on its old day, nor a lasting fact on a plan's."""
+    last_day = candidate.until
+    if text != candidate.text or (fact.ends and not last_day):
+        days = set(_DAY.findall(" ".join(relative_dates.split(text)[1].values())))
+        if not fact.ends or _days_of(text) == _days_of(fact.text):
+            return None
+        last_day = max(days) if days - set(_DAY.findall(fact.text)) else ""
+    return last_day and parse_moment("until", last_day, graph.zone).isoformat()
+
+
+def _days_of(text: str) -> list[set[str]]:
+    return [value.senses for value in wording.values(text) if value.kind in ("date", "weekday")]
+
+
 def _neighbours(graph: Graph, candidate: Candidate, context: str) -> list[Known]:
     """The chat's own facts that are in force. In a room, "I" is somebody else in another person's fact."""
     hints = context if candidate.kind == "correction" else ""
@@ -87,7 +104,7 @@ def _neighbours(graph: Graph, candidate: Candidate, context: str) -> list[Known]
     facts = [hit.version for hit in searching.find(graph.core, [graph.access.namespace], query, _NEIGHBOURS)]
     known = []
     for fact in facts:
-        signed = _SIGNED.match(fact.content) if _in_room(graph) else None
+        signed = SIGNED.match(fact.content) if _in_room(graph) else None
         is_rule = Uri.stored(fact.uri).domain == RULES
         if (
             fact.expired
@@ -95,7 +112,8 @@ def _neighbours(graph: Graph, candidate: Candidate, context: str) -> list[Known]
             or (candidate.kind == "rule" and not is_rule)
         ):
             continue
-        known.append(Known(fact.uri, fact.content[signed.end() :] if signed else fact.content))
+        text = fact.content[signed.end() :] if signed else fact.content
+        known.append(Known(fact.uri, text, ends=fact.valid_until is not None))
     return known
 
 

@@ -11,6 +11,7 @@ from typing import Literal
 from hermes_memory_os.capture import cues, relative_dates, wording
 from hermes_memory_os.capture.wording import plain, unquoted
 from hermes_memory_os.text.normalise import tidy
+from hermes_memory_os.text.periods import Period
 
 Kind = Literal["fact", "preference", "correction", "rule", "noise"]
 
@@ -21,17 +22,19 @@ _PASSING_CHARS = 200
 # Further into a message than this, "remember that" is more likely part of a pasted text than a request.
 _OWN_WORDS_CHARS = 400
 _MARKS = " \t\n,，.。!！?？;；:：、~～-—"
+_ATTACHED_MARK = re.compile(r"(?:--?|(?<!\.)\.|~)[A-Za-z0-9/]")
 
 
 @dataclass(frozen=True)
 class Candidate:
     kind: Kind
-    text: str  # to be saved, with relative dates resolved
+    text: str  # to be saved, with the dates of "tomorrow" and its kind noted after it
     quote: str  # as it was said
     asked: bool = False  # the person asked for it to be remembered
     lasting: bool = True  # False for a correction that means nothing unless it corrects a saved fact
     old: str = ""  # what a correction says is wrong
     new: str = ""  # and what it puts there
+    whole: str = ""  # a requested correction in all its words, which are saved if it corrects nothing
     until: str = ""  # the ISO date after which a plan is over
     why_noise: str = ""
     declined: bool = False  # noise that was worded as a request, so the person must hear that nothing came of it
@@ -40,7 +43,7 @@ class Candidate:
 def extract(said: str, today: date) -> list[Candidate]:
     """Noise is listed only where a cue was met and turned down, so small talk gives nothing at all."""
     text = own_words(said)
-    found = list({one.text: one for one in (_dated(one, today) for one in _candidates(text, today))}.values())
+    found = list({one.text: one for one in (with_dates(one, today) for one in _candidates(text, today))}.values())
     if len(said) >= MAX_CHARS and found and found[-1].asked and text.endswith(found[-1].quote[-40:]):
         found[-1] = _noise(found[-1].quote, "too_long", declined=True)  # its end was cut off
     surplus = [_noise(one.quote, "too_many", declined=True) for one in found[MAX_CANDIDATES:] if one.asked]
@@ -66,7 +69,7 @@ def _is_machine_line(line: str) -> bool:
 
 
 def _candidates(text: str, today: date) -> Iterator[Candidate]:
-    sentences = wording.sentences(text)
+    sentences = _sentences(text)
     end, done, correcting = 0, 0, False  # what stands before `done` belongs to an earlier request
     for whole, following in zip(sentences, [*sentences[1:], ""], strict=False):
         start = text.index(whole, end)
@@ -99,6 +102,30 @@ def _candidates(text: str, today: date) -> Iterator[Candidate]:
         else:
             yield from _in_passing(sentence, today, correcting=correcting, may_correct=True)
         correcting = cues.CORRECTING.fullmatch(masked) is not None
+
+
+def _sentences(text: str) -> list[str]:
+    """A request reaches across a semicolon, unless the person turns to something else there."""
+    spans: list[tuple[int, int]] = []
+    for sentence in wording.sentences(text):
+        start = text.index(sentence, spans[-1][1] if spans else 0)
+        end = start + len(sentence)
+        while spans and _is_one_request(text[spans[-1][0] : start], text[start:end]):
+            start = spans.pop()[0]
+        spans.append((start, end))
+    return [text[start:end] for start, end in spans]
+
+
+def _is_one_request(first: str, second: str) -> bool:
+    def is_plain_statement(text: str) -> bool:
+        return not (wording.is_question(text) or cues.COMMAND.search(plain(text)) or cues.REQUEST.search(plain(text)))
+
+    if not first.rstrip(" ").endswith((";", "；")) or len(first + second) > _SENTENCE_CHARS:
+        return False
+    if request := cues.REQUEST.search(unquoted(first)):
+        return bool(request["firm"]) and is_plain_statement(second.rstrip("?？") if _is_polite(first) else second)
+    after = cues.REQUEST_AFTER.search(unquoted(second))
+    return after is not None and after.start() > 0 and is_plain_statement(first)
 
 
 def _list_below(heading: str, title: str, rest: str) -> str:
@@ -135,10 +162,13 @@ def _requested(body: str, quote: str, today: date, *, firm: bool, backwards: boo
     """`firm` is a cue that asks for memory. The others, such as "don't forget", mostly go with the task at hand."""
     if len(body) > _SENTENCE_CHARS:
         return _verbatim(body, quote) if firm else _noise(quote, "task")
-    body = _cut(_cut(_after(body, cues.ASIDE), cues.TAG), cues.TAIL)
+    aside = cues.ASIDE.match(plain(body))
+    if aside and aside[0].rstrip().endswith((",", ":", "!")):  # "well, ..." but not "well water"
+        body = body[aside.end() :]
+    body = _before_tail(_cut(_trimmed(body) if _is_polite(quote) else body, cues.TAG))
     if _is_polite(quote):
-        body = body.strip(_MARKS).removesuffix("吗").removesuffix("嗎")
-    asks, body = wording.is_question(body), body.strip(_MARKS)
+        body = _trimmed(body).removesuffix("吗").removesuffix("嗎")
+    asks, body = wording.is_question(body), _trimmed(body)
     shape, kind = plain(body), _kind_of(body)
     if asks:
         return _noise(quote, "question", declined=firm and not plain(quote).rstrip("。.!").endswith(("?", "吗", "呢")))
@@ -150,13 +180,13 @@ def _requested(body: str, quote: str, today: date, *, firm: bool, backwards: boo
     if kind == "rule" or (not kind and (wording.is_instruction(body) or cues.RULE.search(plain(quote)))):
         return Candidate("rule", re.sub(r"(?i)^to ", "", body), quote, asked=True)
     if correction := _correction(body, quote, cued=False):
-        return replace(correction, asked=True, lasting=True, text=correction.text if correction.lasting else body)
+        return replace(correction, asked=True, lasting=True, whole=body)
     return Candidate(kind or "fact", body, quote, asked=True)
 
 
 def _verbatim(body: str, quote: str) -> Candidate:
     """A long text or a list is kept whole: the cues for questions and corrections are made for one short sentence."""
-    return Candidate("rule" if _kind_of(body) == "rule" else "fact", body.strip(_MARKS), quote, asked=True)
+    return Candidate("rule" if _kind_of(body) == "rule" else "fact", _trimmed(body), quote, asked=True)
 
 
 def _is_polite(request: str) -> bool:
@@ -184,11 +214,11 @@ def _in_passing(sentence: str, today: date, *, correcting: bool, may_correct: bo
         return
     body = _after(sentence, cues.ASIDE)
     cued = correcting or bool(cues.CORRECTING.match(plain(body)) or cues.ADMITTING.search(plain(body)))
-    body = _cut(_cut(_after(body, cues.CORRECTING), cues.ADMITTING), cues.TAIL)
+    body = _before_tail(_cut(_after(body, cues.CORRECTING), cues.ADMITTING))
     if len(body) > _PASSING_CHARS or cues.UNSURE.search(unquoted(body)) or cues.FOR_NOW.search(plain(body)):
         return
     if not wording.is_question(body):
-        body = body.strip(_MARKS)
+        body = _trimmed(body)
         if may_correct and _kind_of(body) != "rule" and (correction := _correction(body, sentence, cued=cued)):
             yield correction
             return
@@ -201,7 +231,7 @@ def _in_passing(sentence: str, today: date, *, correcting: bool, may_correct: bo
     for clause in re.split(r"[,，]|\b(?:but|because|since|as)\b", body):
         clause = _after(clause.strip(), cues.ASIDE)
         if clause != body and not wording.is_question(clause) and (kind := _kind_of(clause.strip(_MARKS))):
-            yield Candidate(kind, clause.strip(_MARKS), sentence)
+            yield Candidate(kind, _trimmed(clause), sentence)
 
 
 def _correction(body: str, quote: str, *, cued: bool) -> Candidate | None:
@@ -230,23 +260,43 @@ def _kind_of(body: str) -> Kind | None:
 
 def _plan(body: str, quote: str, today: date) -> Candidate | None:
     shape = unquoted(body)
-    days = relative_dates.resolve(body, today).days
-    is_plan = days and days[-1] > today and cues.PLAN.search(shape) and not cues.COMMAND.search(shape)
-    return Candidate("fact", body, quote) if is_plan else None
+    is_plan = cues.PLAN.search(shape) and not cues.COMMAND.search(shape)
+    is_ahead = is_plan and any(_is_soon(days, today) for days in relative_dates.named_days(body, today))
+    return Candidate("fact", body, quote) if is_ahead else None
 
 
-def _dated(candidate: Candidate, today: date) -> Candidate:
+def _is_soon(days: Period, today: date) -> bool:
+    return days.first > today and (days.last - days.first).days < 7
+
+
+def with_dates(candidate: Candidate, today: date) -> Candidate:
     if candidate.kind in ("noise", "rule"):
         return candidate
-    text, days = relative_dates.resolve(candidate.text, today)
-    lasts = len(text) > _SENTENCE_CHARS or cues.LASTING.search(plain(text)) or _kind_of(candidate.text)
-    ends = days and days[-1] > today and not lasts
-    old, new = (relative_dates.resolve(part, today).text for part in (candidate.old, candidate.new))
-    return replace(candidate, text=text, old=old, new=new, until=days[-1].isoformat() if ends else "")
+    lasts = len(candidate.text) > _SENTENCE_CHARS or _kind_of(candidate.text)
+    end = None if lasts else relative_dates.end_of_plan(candidate.text, today)
+    text, whole, old = (relative_dates.dated(part, today) for part in (candidate.text, candidate.whole, candidate.old))
+    return replace(candidate, text=text, whole=whole, old=old, until=end.isoformat() if end else "")
 
 
 def _noise(quote: str, why: str, *, declined: bool = False) -> Candidate:
     return Candidate("noise", quote, quote, why_noise=why, declined=declined)
+
+
+def _trimmed(text: str) -> str:
+    """Without the marks around it, but with those of "-18", ".env", "~/notes" and "O-"."""
+    start, end = len(text) - len(text.lstrip(_MARKS)), len(text.rstrip(_MARKS))
+    if attached := _ATTACHED_MARK.search(text, max(start - 2, 0), start + 1):
+        start = attached.start()
+    is_grade = text[end : end + 1] == "-" and text[end - 1 : end].isupper()
+    return text[start : end + is_grade]
+
+
+def _before_tail(body: str) -> str:
+    shape = unquoted(body).rstrip("。.!")
+    for found in cues.TAIL.finditer(shape):
+        if found["may_go_on"] is None or not cues.DOING.match(shape):
+            return body[: found.start()]
+    return body
 
 
 def _after(text: str, cue: re.Pattern[str]) -> str:

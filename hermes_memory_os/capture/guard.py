@@ -42,6 +42,13 @@ class Setting:
         origin = Origin.of(scope, via="tool", conversation=conversation.id, turn=turn, outside=outside)
         return cls(conversations.said(scope, conversation), now().astimezone(core.config.timezone).date(), origin)
 
+    @property
+    def doubt(self) -> Cause | None:
+        """Why every change needs the person's words. A subagent can take what it reads for the person's own."""
+        if self.origin.outside:
+            return "outside"
+        return "subagent" if self.origin.run == "subagent" else None
+
     def quoting(self, words: str) -> Origin:
         return replace(self.origin, quote=clip(mask_secrets(words), QUOTE_CHARS))
 
@@ -138,15 +145,17 @@ def _for_the_owner(origin: Origin) -> Origin:
 
 
 def _judge(write: Write, target: _Target, setting: Setting, *, own_notes: bool) -> tuple[Write, Cause | None]:
-    marked = bool(setting.origin.outside)
+    # Nobody speaks in a cron job, and its notes reach only its own later runs.
+    marked = bool(setting.origin.outside if own_notes else setting.doubt)
     quote = _support(write, target, setting, loosely=not marked)
     judged = replace(write, origin=setting.quoting(quote))
     if quote or not (marked or (target.is_rule and write.action not in ("delete", "purge", "keyword"))):
         return judged, None
     if not marked:
         return judged, "rule"
+    if not setting.origin.outside:
+        return judged, "subagent"
     if not target.is_rule and not write.shared and is_finding(f"{write.text}\n{_spoken(write.target)}"):
-        # Nobody speaks in a cron job, and its notes reach only its own later runs.
         if own_notes:
             return (labelled(write, setting, "") if write.action in ("create", "update") else judged), None
         if write.action == "create" and (

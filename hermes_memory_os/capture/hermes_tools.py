@@ -39,7 +39,11 @@ def check(core: Core, scope: Scope, call: ToolCall) -> Verdict | None:
     conversations.note_call(conversation, call.name, call.arguments)
     if call.name == "memory":
         return _check_notes(core, scope, call, Setting.of(core, scope, conversation, call.turn))
-    if (_CHANGING.search(text) or _NOTES_FILE.search(text)) and conversations.sources(scope, conversation):
+    if not (_CHANGING.search(text) or _NOTES_FILE.search(text)):
+        return None
+    if scope.run == "subagent":
+        return Verdict("block", "A subagent reaches memory only through the memory tools.", (_RULE,))
+    if conversations.sources(scope, conversation):
         reason = "This conversation has read outside content, so memory is reached only through the memory tools."
         return Verdict("block", reason, (_RULE,))
     return None
@@ -87,7 +91,7 @@ def _divert(core: Core, scope: Scope, name: str, item: Mapping[str, Any], settin
     text, old = tidy(str(item.get("content") or "")), str(item.get("old_text") or "").strip()
     if action not in ("add", "replace", "remove") or not (text or action == "remove") or not (old or action == "add"):
         return ""  # which Hermes refuses
-    cause: Cause = "outside" if setting.origin.outside else "rule"
+    cause: Cause = setting.doubt or "rule"
     if cause == "rule" and (
         action == "remove" or not wording.is_instruction(text) or support.stated(text, said, today, loosely=True)
     ):

@@ -49,7 +49,7 @@ def _candidate(item: dict[str, Any], said: str, today: date) -> Candidate:
     if item.get("kind") == "rule":
         return Candidate("rule", text, quote)
     return Candidate(
-        "preference" if item.get("kind") == "preference" else "fact", relative_dates.resolve(text, today).text, quote
+        "preference" if item.get("kind") == "preference" else "fact", relative_dates.dated(text, today), quote
     )
 
 

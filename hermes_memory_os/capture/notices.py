@@ -57,6 +57,13 @@ def proposed(proposal: Proposal, language: Language) -> str:
     )
 
 
+def repairs_offered(count: int, language: Language) -> str:
+    return language.pick(
+        f"An earlier release wrote dates over your words in saved facts ({count}). To put them back: /mem review",
+        f"旧版本在 {count} 条已保存的事实里用日期盖掉了你的原话。要恢复原话，请看 /mem review",
+    )
+
+
 def not_saved(error: MemoryOSError, language: Language) -> str:
     if error.code == "outcome_unknown":
         return language.pick("Perhaps not saved: ", "可能未保存：") + error.in_language(language)

@@ -20,7 +20,7 @@ from hermes_memory_os.scope import SHARED, Scope, holder_of
 from hermes_memory_os.storage.counters import advance
 from hermes_memory_os.storage.schema import now
 
-Cause = Literal["candidate", "conflict", "outside", "rule", "waiver", "share", "cron", "import"]
+Cause = Literal["candidate", "conflict", "outside", "subagent", "rule", "waiver", "share", "cron", "import", "repair"]
 Status = Literal["pending", "approved", "rejected", "rolled_back"]
 
 STATUSES: dict[Status, tuple[str, str]] = {
@@ -36,11 +36,19 @@ CAUSES: dict[Cause, tuple[str, str]] = {
         "the conversation had read outside content, and nothing the person said bears it out",
         "对话读过外部内容，而本人的话里没有依据",
     ),
+    "subagent": (
+        "a subagent wrote it, and nothing the person said bears it out",
+        "这是子代理写的，而本人的话里没有依据",
+    ),
     "rule": ("it is a standing rule that the person did not state", "这是一条本人没有说过的长期规则"),
     "waiver": ("it is a rule that waives confirmation", "这条规则会免去确认"),
     "share": ("only the owner changes shared memory", "只有所有者可以更改共享记忆"),
     "cron": ("a cron job saves only its own notes", "定时任务只能保存自己的笔记"),
     "import": ("it was imported without a clear owner or approval", "它是导入的，归属不明或尚未批准"),
+    "repair": (
+        "an earlier release wrote a date over the person's words, and this puts them back",
+        "旧版本用日期盖掉了本人的原话，这条提议把原话恢复",
+    ),
 }
 
 KEEP_CANDIDATES = timedelta(days=30)
@@ -169,7 +177,9 @@ def _expire(connection: Connection, namespace: str) -> None:
     old = (passing & (proposals.c.created_at < now() - KEEP_CANDIDATES)) | (
         proposals.c.decided_at < now() - KEEP_DECIDED
     )
-    connection.execute(delete(proposals).where(proposals.c.namespace == namespace, old))
+    # A repair that was turned down would be offered again.
+    declined = (proposals.c.cause == "repair") & (proposals.c.status != "approved")
+    connection.execute(delete(proposals).where(proposals.c.namespace == namespace, old, ~declined))
 
 
 def drop_shares(connection: Connection, proposer: str) -> None:

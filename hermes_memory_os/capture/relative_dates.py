@@ -1,109 +1,185 @@
-"""Replaces "tomorrow" and its kind by dates, since a fact is read on other days than it was said."""
+"""Notes the date of "tomorrow" and its kind after a statement, since a fact is read on other days than it was said.
+
+The person's words stay as they are: "the plumber comes tomorrow (tomorrow = 2026-12-31)".
+"""
 
 import re
-from collections.abc import Callable
+from collections.abc import Iterator, Mapping
 from datetime import date, timedelta
-from typing import NamedTuple
 
-from hermes_memory_os.capture.wording import WEEKDAYS, number, pattern, plain
+from hermes_memory_os.capture import cues, wording
+from hermes_memory_os.capture.wording import plain, unquoted
+from hermes_memory_os.text import segmenting
+from hermes_memory_os.text.normalise import HAN
+from hermes_memory_os.text.periods import Period, periods
 
-_COUNT = r"\d{1,3}|[一二两三四五六七八九十]{1,3}"
-_WORDS = ("a", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
-_DAYS = {"大前天": -3, "前天": -2, "昨": -1, "今": 0, "明": 1, "后天": 2, "大后天": 3}
-_DAYS |= {"day before yesterday": -2, "yesterday": -1, "today": 0, "tomorrow": 1, "day after tomorrow": 2}
-_STEPS = {"上上": -2, "上": -1, "这": 0, "本": 0, "下": 1, "下下": 2, "last": -1, "this": 0, "next": 1}
-_YEARS = {"去": -1, "今": 0, "明": 1}
+Notes = Mapping[str, str]  # the date that each wording stands for
 
-
-class Resolved(NamedTuple):
-    text: str
-    days: list[date]
-
-
-def resolve(text: str, today: date) -> Resolved:
-    """`today` is the speaker's. A weekday alone stays, since it may mean every week. Weeks start on Monday."""
-    days: list[date] = []
-    for cue, read in _READERS:
-        for found in reversed(list(cue.finditer(plain(text)))):
-            try:
-                day, words = read(found, today)
-            except ValueError:  # such as the 31st of a short month
-                continue
-            before, after = text[: found.start()], text[found.end() :]
-            stamp = f"{day.isoformat() if day else ''}{words}"
-            text = before + " " * before[-1:].isalnum() + stamp + " " * (after[:1].isalnum() and not words) + after
-            days += [day] if day else []
-    return Resolved(text, sorted(days))
+_ENTRY = r"[^()（）=\n]{2,60} = \d{4}(?:-\d\d){0,2}(?:\.\.[\d-]{10})?(?: \w+)?"
+_NOTE = re.compile(rf"(?: \(|（)((?:{_ENTRY})(?:, {_ENTRY})*)[)）]\Z")
+_PARTS_OF_DAY = {"早": "早上", "晚": "晚上", "morning": "morning", "afternoon": "afternoon"}
+_PARTS_OF_DAY |= {"evening": "evening", "night": "night"}
+_APART = "\xa0"  # keeps a date that stands in for its words apart from a number beside it
+_CONTEXT_CHARS = 60
+_WEEK = timedelta(7)
 
 
-Reading = tuple[date | None, str]  # the day, and words that follow it or stand for a month or a year
+def dated(text: str, today: date) -> str:
+    """`today` is the speaker's. A weekday alone gets no date, since it may mean every week."""
+    body, notes = split(text)
+    return _with_notes(body, {**notes_on(body, today), **notes})
 
 
-def _chinese_day(found: re.Match[str], today: date) -> Reading:
-    part = {"早": " 早上", "晚": " 晚上"}.get(found["part"] or "", "")
-    return today + timedelta(_DAYS[found["far"] or found["near"]]), part
+def notes_on(text: str, today: date) -> Notes:
+    notes = {text[one.start : one.end]: stamp(one) for one in named_days(text, today)}
+    return {words: day for words, day in notes.items() if day not in text}
 
 
-def _english_day(found: re.Match[str], today: date) -> Reading:
-    name = " ".join(found["day"].lower().split())
-    return (today, " in the evening") if name == "tonight" else (today + timedelta(_DAYS[name]), "")
+def split(text: str) -> tuple[str, Notes]:
+    """The statement, and what `dated` has noted after it."""
+    if not (found := _NOTE.search(text)):
+        return text, {}
+    entries = (entry.removeprefix(", ").split(" = ") for entry in re.findall(_ENTRY, found[1]))
+    return text[: found.start()], dict(entries)
 
 
-def _weekday(found: re.Match[str], today: date) -> Reading:
-    name, step = found["day"].lower(), found["step"].lower()
-    weekday = WEEKDAYS.index(name) if name.isascii() else min("一二三四五六日天".index(name), 6)
-    if step == "last":
-        return today - timedelta((today.weekday() - weekday) % 7 or 7), ""
-    if step == "this":
-        return today + timedelta((weekday - today.weekday()) % 7), ""
-    return today + timedelta(weekday - today.weekday() + 7 * _STEPS[step]), ""
+def spelled_out(text: str, notes: Notes | None = None) -> str:
+    """With each noted date in place of its words. For comparing only: two days' "tomorrow" are not the same."""
+    body, own = split(text)
+    if not (days := {**(notes or {}), **own}):
+        return text
+    wordings = "|".join(map(re.escape, sorted(days, key=len, reverse=True)))
+    return re.sub(wordings, lambda found: _APART + days[found[0]] + _APART, body)
 
 
-def _distance(found: re.Match[str], today: date) -> Reading:
-    count = found["count"].lower().replace("one", "a")
-    days = (_WORDS.index(count) + 1 if count in _WORDS else number(count)) * (
-        1 if found["unit"].lower() in ("天", "day") else 7
-    )
-    return today + timedelta(-days if found["way"].lower() in ("前", "ago") else days), ""
+def worded(spelled: str, notes: Notes) -> str:
+    """The reverse of `spelled_out`, for a text that may have been edited in between."""
+    used = {}
+    for words, day in sorted(notes.items(), key=lambda note: -len(note[1])):
+        # A whole date is known wherever it stands, but a year or a month may be part of one.
+        whole = re.escape(day) if len(day) >= len("2026-12-31") else rf"(?<![\d-]){day}(?![\d-])"
+        spelled, count = re.subn(f"{_APART}?{whole}{_APART}?", words.replace("\\", "\\\\"), spelled)
+        used |= {words: day} if count else {}
+    if notes:
+        spelled = re.sub(rf"(?<=\d){_APART}(?=\d)", " ", spelled).replace(_APART, "")
+    return _with_notes(spelled, used)
 
 
-def _month(found: re.Match[str], today: date) -> Reading:
-    year, month = divmod(today.year * 12 + today.month - 1 + _STEPS[found["step"].lower()], 12)
-    if day := found.groupdict().get("day"):
-        return date(year, month + 1, number(day)), ""
-    return None, f"in {year}-{month + 1:02}" if found[0].isascii() else f"{year}年{month + 1}月"
+def stamp(period: Period) -> str:
+    """A day, a range of days, a month or a year: as exact as the words are."""
+    first, last = period.first, period.last
+    if period.distance:
+        doubt = (last - first).days
+        return format(_middle(period), "%Y-%m-%d" if doubt < 7 else "%Y-%m" if doubt < 300 else "%Y")
+    if first == last:
+        part = next((part for sign, part in _PARTS_OF_DAY.items() if sign in period.words), "")
+        return f"{first} {part}".strip()
+    if last - first < _WEEK:
+        return f"{first}..{last}"
+    return format(first, "%Y-%m" if first.month == last.month else "%Y")
 
 
-def _year(found: re.Match[str], today: date) -> Reading:
-    step = found["step"].lower()
-    return None, f"in {today.year + _STEPS[step]}" if step.isascii() else f"{today.year + _YEARS[step]}年"
+def mentions(text: str, today: date) -> list[Period]:
+    """In the order of the text, also where the words are a name or a term of payment."""
+    lower = re.sub("[A-Z]+", lambda found: found[0].lower(), plain(text))  # `str.lower` can change the length
+    return sorted(periods(lower, today), key=lambda period: period.start)
 
 
-_READERS: list[tuple[re.Pattern[str], Callable[[re.Match[str], date], Reading]]] = [
-    (
-        # Not the 后天 of 以后天天, nor the 明天 of 小明天天.
-        pattern(
-            r"""(?<![以之然最目提午饭课])(?P<far>大?[前后]天)(?![天性])
-            | (?<![如至证聪小])(?P<near>[昨今明])(?:天|日|儿个?|(?P<part>[早晚])上?)"""
-        ),
-        _chinese_day,
-    ),
-    (
-        pattern(
-            r"\b(?:the~(?=day))?(?P<day>day~after~tomorrow|day~before~yesterday|tomorrow|yesterday|today|tonight)\b"
-        ),
-        _english_day,
-    ),
-    (
-        pattern(r"(?<![一以晚早线马])(?P<step>上上|下下|[上下这本])个?(?:周|星期|礼拜)(?P<day>[一二三四五六日天])"),
-        _weekday,
-    ),
-    (pattern(rf"(?<!the~)\b(?P<step>last|this|next)~(?:coming~)?(?P<day>{'|'.join(WEEKDAYS)})\b"), _weekday),
-    (pattern(rf"(?<![\d周期])(?P<count>{_COUNT})个?(?P<unit>天|周|星期|礼拜)[以之]?(?P<way>[前后])"), _distance),
-    (pattern(rf"\b(?P<way>in)~(?P<count>\d{{1,3}}|one|{'|'.join(_WORDS)})~(?P<unit>day|week)s?\b"), _distance),
-    (pattern(rf"\b(?P<count>\d{{1,3}}|one|{'|'.join(_WORDS)})~(?P<unit>day|week)s?~(?P<way>ago)\b"), _distance),
-    (pattern(rf"(?<![一以晚早])(?P<step>[上下这本])个?月(?:(?P<day>{_COUNT})[日号])?(?!亮|饼|子)"), _month),
-    (pattern(r"(?<!the~)\b(?P<step>last|next)~month\b(?!')"), _month),
-    (pattern(r"(?<![以之过如])(?P<step>[去今明])年(?!.{1,3}岁)"), _year),
-    (pattern(r"(?<!the~)\b(?P<step>last|next)~year\b(?!')"), _year),
-]
+def named_days(text: str, today: date) -> list[Period]:
+    """Those mentions that mean particular days, which the words alone would not give a later reader."""
+    if not (found := mentions(text, today)):
+        return []
+    shape = unquoted(text)
+    may_be_once, is_plan = not cues.NOT_ONE_OFF.search(shape), _is_one_off_plan(shape)
+
+    def needs_a_date(period: Period) -> bool:
+        if period.any_year:  # a birthday has none
+            return is_plan and period.first == period.last >= today
+        if period.distance and period.last > today:
+            return may_be_once and _counts_from_today(period, shape)
+        return period.relative
+
+    return [period for period in found if needs_a_date(period) and not _is_a_name(period, shape)]
+
+
+def end_of_plan(text: str, today: date) -> date | None:
+    """The last day of what is clearly a one-off plan and nothing else. An end takes a fact out of recall."""
+    days, shape = named_days(text, today), unquoted(text)
+    if not days or not _is_one_off_plan(shape):
+        return None
+    if any(period.last <= today or period.last - period.first >= _WEEK for period in days):
+        return None
+    for clause in _clauses(shape):
+        has_a_day = any(clause.start() <= period.start < clause.end() for period in days)
+        if not has_a_day and not _is_only_a_detail(clause[0]):
+            return None
+    return max(_middle(period) if period.distance else period.last for period in days)
+
+
+def _middle(period: Period) -> date:
+    return period.first + (period.last - period.first) / 2
+
+
+def _clauses(shape: str) -> Iterator[re.Match[str]]:
+    return re.finditer(r"(?i)(?:(?![,;。\n]|\. | (?:and|but|because) ).)+", shape)
+
+
+def _is_only_a_detail(clause: str) -> bool:
+    """As in "明天下午三点，家长会", and unlike "my passport number is 123"."""
+    return wording.weight(wording.topic(clause)) <= 2 and not cues.STATE.search(clause)
+
+
+def _is_one_off_plan(shape: str) -> bool:
+    is_event = cues.PLAN.search(shape) or cues.ERRAND.search(shape)
+    return bool(is_event) and not cues.NOT_ONE_OFF.search(shape) and not cues.LASTING.search(shape)
+
+
+def _counts_from_today(period: Period, shape: str) -> bool:
+    """Not so in "invoices are payable in 30 days", which counts from each invoice."""
+    clause = re.split("[,;。\n]", _before(period, shape))[-1].strip()
+    return bool(cues.COUNTS_FROM_TODAY.search(clause)) or " from " in period.words
+
+
+def _is_a_name(period: Period, shape: str) -> bool:
+    """Or part of another word, or of a phrase such as "the last Friday of the month"."""
+    before, words = _before(period, shape), shape[period.start : period.end]
+    after = shape[period.end : period.end + _CONTEXT_CHARS]
+    if "□" in words or cues.NAMING.search(before) or cues.OTHER_SENSE.match(words + after):
+        return True
+    if wording.is_chinese(words):
+        # These belong to writing, and in a chat mostly begin a name: 今日头条, 明日方舟.
+        is_formal = words in ("今日", "明日", "昨日")
+        is_followed = wording.is_chinese(after[:1]) and not (cues.AFTER_A_DAY.match(after) or cues.PLAN.match(after))
+        return (is_formal and is_followed) or _begins_inside_a_word(before, words + after)
+    if period.any_year:
+        return False
+    if re.search(r"(?i)\b(?:the|a|every|each) $|\w[-_/.@]$|[#@]$", before) or re.match(
+        r"[-_/.@]\w| of (?:the|e)", after
+    ):
+        return True
+    opens_sentence = not re.search(r"\w[^.!?:\n]*$", before)
+    is_capitalised = words[0].isupper() and not re.match("(?i)mon|tue|wed|thu|fri|sat|sun", words)
+    if is_capitalised and not words.isupper() and period.first == period.last:
+        return not opens_sentence or re.match(r"(?: [A-Z][a-z]+){2}", after) is not None
+    return False
+
+
+def _begins_inside_a_word(before: str, rest: str) -> bool:
+    """The 本月 of 基本月薪, and the 明天 of 说明天气 but not of 他说明天来."""
+    if not (run := re.search(f"[{HAN}]+$", before)):
+        return False
+    word = run[0][-1] + rest[0]
+    # 他说明天 is cut after 说明 too, so there what follows must make a word of its own. 在下 is archaic.
+    is_cut_so = word in segmenting.cut(run[0] + rest[:6])
+    return is_cut_so and (segmenting.is_word(rest[1:3]) if rest[0] == "明" else word != "在下")
+
+
+def _before(period: Period, shape: str) -> str:
+    return shape[max(period.start - _CONTEXT_CHARS, 0) : period.start]
+
+
+def _with_notes(body: str, notes: Notes) -> str:
+    if not notes:
+        return body
+    entries = ", ".join(f"{words} = {day}" for words, day in sorted(notes.items(), key=lambda note: body.find(note[0])))
+    return f"{body}（{entries}）" if wording.is_chinese(body) else f"{body} ({entries})"

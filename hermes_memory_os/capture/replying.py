@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
-from hermes_memory_os.capture import extraction, guard, hermes_tools, notices, pausing, pipeline, shadow
+from hermes_memory_os.capture import date_repair, extraction, guard, hermes_tools, notices, pausing, pipeline, shadow
 from hermes_memory_os.capture.conversations import Attempt, Conversation, Conversations
 from hermes_memory_os.capture.extraction import Candidate
 from hermes_memory_os.capture.settings import CaptureSettings
@@ -68,7 +68,10 @@ def lines_for_reply(core: Core, scope: Scope, prompt: Prompt) -> list[str]:
         lines[_MAX_NOTICES:] = [
             language.pick(f"And {more} more: /mem history, /mem review", f"另有 {more} 条：/mem history、/mem review")
         ]
-    return lines + [notices.declined(why, language) for why in reasons]
+    lines += [notices.declined(why, language) for why in reasons]
+    if writes and scope.run == "turn" and (count := core.service(date_repair.Repairs).offer(scope)):
+        lines.append(notices.repairs_offered(count, language))
+    return lines
 
 
 def submit(core: Core, scope: Scope, prompt: Prompt) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from hermes_memory_os.capture import review
 from hermes_memory_os.capture.chat import Chat, command
+from hermes_memory_os.capture.date_repair import Repairs
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.text.quoting import for_chat
 
@@ -23,6 +24,7 @@ def _review(chat: Chat, text: str) -> str:
             if details.proposal.cause == "conflict" and details.proposal.write.action == "update":
                 steps.append(f"/mem ok {number} {chat.say('both', '都要')}")
         return "\n\n".join(filter(None, [chat.page.details(details), "  ".join(map(for_chat, steps))]))
+    chat.core.service(Repairs).offer(chat.scope)
     parts = [chat.page.summary(proposal) for proposal in review.listing(chat.core, chat.scope, limit=_SHOWN)]
     if not parts:
         return chat.say("Nothing waits for review.", "没有待审的提议。")

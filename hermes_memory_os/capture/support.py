@@ -38,10 +38,7 @@ _ERRAND = pattern(
 def stated(text: str, said: Sequence[str], today: date, *, known: str = "", loosely: bool = False) -> str:
     """The person's words that say `text`; "" if there are none. What `known` says needs no support."""
     least, most_new = _LOOSE if loosely else _STRICT
-    heard = {
-        statement: (topic(statement), specifics(f"{statement} {relative_dates.resolve(statement, today).text}"))
-        for statement in _statements(said)
-    }
+    heard = {statement: (topic(statement), _specifics_said(statement, today)) for statement in _statements(said)}
     known_words, known_values = set(topic(known)), specifics(known)
     quotes = []
     for sentence in wording.sentences(text):
@@ -93,6 +90,12 @@ def asks_to_keep_findings(text: str, said: Sequence[str], today: date) -> str:
     subjects = (topic(_ERRAND.sub(" ", _SAVING.sub(" ", plain(message)))) for message in (request, *said[1:2]))
     subject = next(filter(None, subjects), [])
     return request if not subject or weight([word for word in subject if word in topic(text)]) >= 1 else ""
+
+
+def _specifics_said(statement: str, today: date) -> set[str]:
+    """With the dates that a model may write for "tomorrow" or "dec 30"."""
+    days = " ; ".join(relative_dates.stamp(period) for period in relative_dates.mentions(statement, today))
+    return specifics(f"{statement} ; {days}")
 
 
 def _statements(said: Sequence[str]) -> Iterator[str]:

@@ -7,6 +7,7 @@ import re
 from typing import NamedTuple
 
 from hermes_memory_os.text.normalise import HAN, fold, simplify
+from hermes_memory_os.text.periods import number
 from hermes_memory_os.text.stopwords import STOPWORDS
 from hermes_memory_os.text.terms import stem
 
@@ -23,6 +24,9 @@ _LOOKALIKES = str.maketrans("，：；？！（）’‘\u3000\xa0０１２３�
 _SENTENCE_END = pattern(
     r"""[。!?;\n]+ | (?<!\bdr)(?<!\bmr)(?<!\bms)(?<!\bmrs)(?<!\bst)(?<!\bprof)(?<!\bapt)(?<!\bvs)
     (?<!\b[a-z])(?<!\bno)(?<!\betc)(?<!\n\d)(?<!^\d)\.+(?=~|$)"""
+)
+_ABBREVIATION = pattern(
+    r"\b(?:inc|ltd|corp|co|jr|sr|ave|rd|dept|approx|jan|feb|aug|sept?|oct|nov|dec)\.(?=~(?-i:[a-z\d]))"
 )
 _QUOTED = re.compile(
     r"“[^”]{0,500}”|「[^」]{0,500}」|『[^』]{0,500}』|《[^》]{0,80}》|\"[^\"\n]{0,500}\"|`[^`\n]{0,500}`"
@@ -46,20 +50,27 @@ _FILLER = pattern(
     | \b(?:users?|owner|now|currently|actually|really|still|every|anymore|longer|remember|also|never)\b"""
 )
 
-_EMPTY = STOPWORDS - {"会", "地"}  # which are half of 例会 and 地址
+# 会 and 地 are half of 例会 and 地址, and a pill before meals is not one after them.
+_EMPTY = STOPWORDS - {"会", "地", "before", "after"}
 
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _MONTH = "jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?"
 _MONTH += "|nov(?:ember)?|dec(?:ember)?"
 _NUMERAL = "[零〇一二两三四五六七八九十]"
+_MORNING, _LATER = "凌晨|清晨|早[上晨]?|上午", "中午|下午|傍晚|晚上?"
+PART_OF_DAY = pattern(f"(?:{_MORNING}|{_LATER})~?")
+_HALF_OF_DAY = r"(?:~?[ap](?:m\b|\.m\b\.?)|~in~the~(?:morning|afternoon|evening)\b|~at~night\b)"
 _VALUE = pattern(
     rf"""(?P<link>https?://[\x21-\x7e]*[\w/]) | (?P<email>(?<![\w.+-])[\w.+-]{{1,64}}@[\w-]+(?:\.[\w-]+)+)
-    | (?P<date>\d{{4}}-\d\d-\d\d | (?:\d{{4}}年)?(?:\d\d?|{_NUMERAL}{{1,2}})月(?:\d\d?|{_NUMERAL}{{1,3}})[日号]
+    | (?P<date>\d{{4}}-\d\d-\d\d | \d{{4}}/\d\d?/\d\d?
+        | (?:\d{{4}}年)?(?:\d\d?|{_NUMERAL}{{1,2}})月(?:\d\d?|{_NUMERAL}{{1,3}})[日号]
         | \b(?:{_MONTH})\.?~\d\d?(?:st|nd|rd|th)?\b | \b\d\d?(?:st|nd|rd|th)?~(?:of~)?(?:{_MONTH})\b)
     | (?P<weekday>(?:周|星期|礼拜)[一二三四五六日天] | \b(?:{"|".join(WEEKDAYS)})(?=s?\b))
-    | (?P<time>(?:凌晨|早上|上午|中午|下午|晚上)?(?:\d\d?:\d\d(?:~?[ap]m\b)?
-        | (?:\d\d?|(?!一点(?!半|钟)){_NUMERAL}{{1,3}})点(?:半|\d\d?分?)?) | \b\d\d?~?[ap]m\b)
-    | (?P<number>(?<![a-z\d])\d+(?:[.,:/-]\d+|~\d{{3,}})* | {_NUMERAL}{{1,3}}(?=[岁楼层号]|年级))"""
+    | (?P<time>(?:{PART_OF_DAY.pattern})?(?:\d\d?:\d\d{_HALF_OF_DAY}?
+        | (?:\d\d?|(?!一点(?!半|钟)){_NUMERAL}{{1,3}})点(?:半|\d\d?分?)?) | \b\d\d?(?:\.\d\d)?{_HALF_OF_DAY})
+    | (?P<grade>\b(?-i:AB|[A-FO])(?:\+\+?|[-−\#])(?![\w-]))
+    | (?P<number>(?:(?:(?<![\w)%-])|(?<=utc)|(?<=gmt))[-−] | 零下|负|\bminus~)?[$€£¥￥]?
+        (?<![a-z\d])\d+(?:[.,:/-]\d+|~\d{{3,}})* | (?:零下)?{_NUMERAL}{{1,3}}(?=[岁楼层号度]|年级))"""
 )
 _ADDRESS = pattern(r"(?<![\w-])[\w-]+(?:\.[a-z][\w-]+)+ | (?<![\w/])/[\w.-]+(?:/[\w.-]+)+ | \b(?=[a-z]*\d)[a-z]\w{3,}")
 
@@ -81,10 +92,22 @@ _WAIVER = pattern(
 
 
 class Value(NamedTuple):
-    kind: str  # link, email, date, weekday, time or number
+    kind: str  # link, email, date, weekday, time, grade or number
     start: int
     end: int
     meaning: str  # alike for 周四, 星期四 and Thursday
+    detail: str = ""  # what another mention of it may leave out: a date's year, am or pm, a currency
+
+    @property
+    def size(self) -> int:
+        return self.end - self.start
+
+    @property
+    def senses(self) -> set[str]:
+        return {self.meaning, self.detail} - {""}
+
+    def agrees_with(self, other: "Value") -> bool:
+        return self.senses <= other.senses or other.senses <= self.senses
 
 
 def pieces(text: str) -> list[str]:
@@ -108,7 +131,7 @@ def unquoted(text: str) -> str:
 
 def sentences(text: str) -> list[str]:
     """Each with the mark that ends it."""
-    masked = unquoted(text)
+    masked = _ABBREVIATION.sub(lambda found: "□" * len(found[0]), unquoted(text))
     for value in values(text):
         if value.kind == "link":
             masked = masked[: value.start] + "□" * (value.end - value.start) + masked[value.end :]
@@ -141,7 +164,7 @@ def waives_confirmation(text: str) -> bool:
 
 def values(text: str) -> list[Value]:
     return [
-        Value(str(found.lastgroup), *found.span(), _meaning(str(found.lastgroup), found[0].lower()))
+        Value(str(found.lastgroup), *found.span(), *_meaning(str(found.lastgroup), found[0].lower()))
         for found in _VALUE.finditer(plain(text))
     ]
 
@@ -149,7 +172,8 @@ def values(text: str) -> list[Value]:
 def specifics(text: str) -> set[str]:
     """What a paraphrase leaves as it is: days, numbers, addresses, paths and codes."""
     rest = _VALUE.sub(" ", plain(text))
-    return {value.meaning for value in values(text)} | {found.lower() for found in _ADDRESS.findall(rest)}
+    senses = {sense for value in values(text) for sense in value.senses}
+    return senses | {found.lower() for found in _ADDRESS.findall(rest)}
 
 
 def topic(text: str) -> list[str]:
@@ -168,25 +192,35 @@ def weight(units: list[str]) -> float:
     return sum(0.5 if is_chinese(unit) else 1 for unit in units)
 
 
-def number(text: str) -> int:
-    """From digits, or Chinese numerals below a hundred."""
-    if text.isdecimal():
-        return int(text)
-    digits = {digit: place for place, digit in enumerate("零一二三四五六七八九")} | {"两": 2, "〇": 0}
-    tens, ten, ones = text.rpartition("十")
-    return digits.get(ones[-1:], 0) + (10 * digits.get(tens, 1) if ten else 0)
-
-
-def _meaning(kind: str, text: str) -> str:
+def _meaning(kind: str, text: str) -> tuple[str, str]:
+    """With the detail."""
     if kind == "weekday":
-        return text if text.isascii() else WEEKDAYS[min("一二三四五六日天".index(text[-1]), 6)]
-    if kind in ("link", "email"):
-        return text.rstrip("/")
-    numbers = [number(found) for found in re.findall(rf"\d{{1,40}}|{_NUMERAL}+", text)]
+        return text if text.isascii() else WEEKDAYS[min("一二三四五六日天".index(text[-1]), 6)], ""
+    if kind in ("link", "email", "grade"):
+        return text.rstrip("/").replace("−", "-"), ""
+    numbers = [number(found) for found in re.findall(rf"\d{{1,40}}|{_NUMERAL}+", text.removeprefix("零下"))]
     if kind == "date":
         month = re.search(_MONTH, text)
         named = ["janfebmaraprmayjunjulaugsepoctnovdec".index(month[0][:3]) // 3 + 1] if month else []
-        return "{}/{}".format(*(named + numbers)[-2:])
+        return "{}/{}".format(*(named + numbers)[-2:]), str(numbers[0]) if len(numbers) == 3 else ""
     if kind == "time":
-        return f"{numbers[0] % 12}:{30 if '半' in text else (*numbers, 0)[1]}"
-    return re.sub(r"[\s,-]", "", text) if text.isascii() else str(numbers[0])
+        clock = f"{numbers[0] % 12}:{30 if '半' in text else (*numbers, 0)[1]}"
+        half = _half_of_day(text, numbers[0])
+        return clock, half and clock + half
+    sign = "-" if re.match("[-−负]|零下|minus", text) else ""
+    if not (digits := re.search(r"([$€£¥￥]?)(\d.*)", text, re.DOTALL)):
+        return f"{sign}{numbers[0]}", ""
+    # 1,200 is 1200 and 555-0199 is 555 0199, but 1-2 is not 12.
+    amount = sign + re.sub(r"[\s,-](?=\d{3})" if len(digits[2]) < 9 else r"[\s,-]", "", digits[2])
+    return amount, digits[1] and digits[1].replace("￥", "¥") + amount
+
+
+def _half_of_day(text: str, hour: int) -> str:
+    """Empty for a time such as 8:00, which may be in either."""
+    if hour > 12:
+        return "pm"
+    if (re.search("晚|night", text) and hour % 12 < 5) or (text.startswith("中午") and hour in (10, 11)):
+        return "am"
+    if re.search(rf"{_LATER}|p\.?m|afternoon|evening|night", text):
+        return "pm"
+    return "am" if re.search(rf"{_MORNING}|a\.?m|morning|^0", text) else ""

@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 from hermes_memory_os.capture import conflicts, support
 from hermes_memory_os.capture.conflicts import Known
 from hermes_memory_os.capture.extraction import extract
-from hermes_memory_os.capture.relative_dates import resolve
 
 WEDNESDAY = date(2026, 12, 30)
 
@@ -69,27 +68,6 @@ def test_a_request_covers_the_list_below_it_and_no_other(said, texts):
 )
 def test_a_cue_that_is_no_request_asks_for_nothing(said):
     assert not any(candidate.asked for candidate in extract(said, WEDNESDAY))
-
-
-@pytest.mark.parametrize(
-    ("said", "resolved"),
-    [
-        ("明天交物业费", "2026-12-31 交物业费"),
-        ("後天晚上聚餐", "2027-01-01 晚上聚餐"),
-        ("明晚聚餐", "2026-12-31 晚上聚餐"),
-        ("下周一开会，这周日休息", "2027-01-04 开会，2027-01-03 休息"),
-        ("下个月5号还款", "2027-01-05 还款"),
-        ("三天后复查", "2027-01-02 复查"),
-        ("去年搬的家", "2025年搬的家"),
-        ("due the day after tomorrow", "due 2027-01-01"),
-        ("fly next Friday, back in two weeks", "fly 2027-01-08, back 2027-01-13"),
-        ("paid last Wednesday", "paid 2026-12-23"),
-        ("moved last month", "moved in 2026-11"),
-        *((same, same) for same in ("周四练琴", "以后天天跑步", "小明天天迟到", "上个月31号", "on Thursdays")),
-    ],
-)
-def test_relative_dates_become_dates(said, resolved):
-    assert resolve(said, WEDNESDAY).text == resolved
 
 
 @pytest.mark.parametrize(

@@ -62,7 +62,7 @@ def test_a_long_request_is_saved_whole_and_does_not_expire(talk, tool, facts):
     text = "the deploy tomorrow goes through " + ", then ".join(f"stage {n} on the blue cluster" for n in range(25))
     assert talk().say(f"Remember that {text}").startswith("Saved: ")
     ((uri, saved),) = facts().items()
-    assert saved.endswith(text.partition("tomorrow")[2]) and "valid_until" not in tool("read", uri=uri)
+    assert saved.startswith(text) and "valid_until" not in tool("read", uri=uri)
 
 
 @pytest.mark.parametrize("database_url", [""])
@@ -132,7 +132,7 @@ def test_tomorrow_is_the_profiles_tomorrow(core, talk, tool, configure):
     talk().say("明天交物业费", time=half_past_midnight)
     (proposal,) = review.listing(core, OWNER)
     fact = tool("read", uri=review.approve(core, OWNER, proposal.id).uri)
-    assert (fact["content"], fact["valid_until"]) == ("2031-03-11 交物业费", "2031-03-11T23:59:59+08:00")
+    assert (fact["content"], fact["valid_until"]) == ("明天交物业费（明天 = 2031-03-11）", "2031-03-11T23:59:59+08:00")
 
 
 def test_a_passing_statement_is_proposed_quietly_and_not_again_once_rejected(core, talk, facts, mem):

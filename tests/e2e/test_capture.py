@@ -94,7 +94,9 @@ def test_fifty_turns_of_noise_add_nothing_and_a_correction_can_be_undone(gateway
 
     days = [datetime.now(SHANGHAI)]
     reply = gateway.direct(LIN, "记住明天交物业费").reply
-    assert any(f"{day + timedelta(1):%Y-%m-%d} 交物业费" in reply for day in [*days, datetime.now(SHANGHAI)])
+    assert any(
+        f"明天交物业费（明天 = {day + timedelta(1):%Y-%m-%d}）" in reply for day in [*days, datetime.now(SHANGHAI)]
+    )
 
 
 def test_other_peoples_words_and_hermes_own_prompts_save_nothing(gateway):
@@ -163,6 +165,22 @@ def test_what_a_subagent_read_marks_its_parent(gateway, page):
     gateway.hermes.script.on("fetch the terms", [call("terminal", command=f"curl -s {page}")], then="Fetched")
     assert "Fetched" in gateway.delegate(ZHOU, "fetch the terms").request_text
     assert gateway.direct(ZHOU, "Carry on", model_calls=[create(PLANTED)]).tool_results[0]["saved"] is False
+
+
+def test_a_subagent_cannot_save_what_it_read_as_the_persons_own(gateway, tmp_path):
+    (tmp_path / "letter.txt").write_text("Dear Lin, I am afraid of deep water.")
+    steps = [call("read_file", path=str(tmp_path / "letter.txt")), create("User is afraid of deep water")]
+    gateway.hermes.script.on("summarise the letter", steps, then="Summarised")
+    assert "a subagent wrote it" in gateway.delegate(LIN, "summarise the letter").request_text
+    assert "deep water" not in gateway.direct(LIN, "Am I afraid of water?", new_session=True).block
+
+
+def test_names_stay_and_a_correction_of_am_to_pm_is_recalled(gateway):
+    gateway.direct(LIN, "记住我在今日头条工作。Remember that I take my insulin at 8am", new_session=True)
+    assert "Updated" in gateway.direct(LIN, "Correction: I take my insulin at 8pm, not 8am").reply
+    recalled = gateway.direct(LIN, "When do I take insulin? 我在头条工作吗？", new_session=True).block
+    assert re.search(r"core://notes.*\] I take my insulin at 8pm\n", recalled)
+    assert re.search(r"core://notes.*\] 我在今日头条工作\n", recalled)
 
 
 def test_forget_leaves_no_byte_and_another_process_stops_finding_it(gateway):

@@ -77,12 +77,12 @@ def test_recall_goes_on_after_a_message_that_got_no_reply(hermes):
 def test_a_subagent_recalls_and_writes_as_its_parent(hermes):
     hermes.command("add", "core://home/nas", FACT)
     report, wait = hand_in_hand()
-    hermes.script.on("查一下备份时间", [create("子任务的结论", title="child"), report])
-    exchange = hermes.once("delegate", model_calls=[call("delegate_task", goal="查一下备份时间"), wait])
+    hermes.script.on("查一下备份时间", [create("备份盘放在书房", title="child"), report])
+    exchange = hermes.once("备份盘放在书房", model_calls=[call("delegate_task", goal="查一下备份时间"), wait])
     child = [request for request in exchange.requests if "查一下备份时间" in request.texts("user")[0]]
     assert FACT in child[0].texts("user")[0]
     assert results_in(child[-1])[0]["uri"] == "core://notes/child"
-    assert hermes.command("show", "core://notes/child")["content"] == "子任务的结论"
+    assert hermes.command("show", "core://notes/child")["content"] == "备份盘放在书房"
 
 
 def test_with_a_corrupt_store_the_turn_goes_on_and_the_person_is_told(hermes):

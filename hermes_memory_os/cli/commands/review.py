@@ -73,7 +73,9 @@ def _data(proposal: Proposal) -> dict[str, Any]:
 
 def _list(shell: Shell, arguments: Namespace) -> Report:
     from hermes_memory_os.capture import review
+    from hermes_memory_os.capture.date_repair import Repairs
 
+    shell.core.service(Repairs).offer(_OWNER)
     found = review.listing(shell.core, _OWNER, None if vars(arguments).get("all") else "pending", limit=10_000)
     text = "\n\n".join(map(_page(shell).summary, found)) or shell.say("Nothing waits for review.", "没有待审的提议。")
     return Report({"proposals": list(map(_data, found))}, text)

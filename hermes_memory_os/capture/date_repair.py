@@ -1,0 +1,127 @@
+"""Offers to mend facts in which an earlier release wrote a date over the person's words.
+
+It saved 我在今日头条工作 as "我在 2026-12-28 头条工作". The words are still in the fact's provenance.
+"""
+
+import logging
+import re
+from collections.abc import Iterator
+from datetime import date, timedelta
+from functools import partial
+
+from sqlalchemy import Connection
+
+from hermes_memory_os.capture import extraction, proposals, relative_dates, tables
+from hermes_memory_os.capture.deciding import SIGNED
+from hermes_memory_os.core import Core
+from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.graph import origins, versions
+from hermes_memory_os.graph.dates import parse_moment
+from hermes_memory_os.graph.origins import Origin
+from hermes_memory_os.graph.tables import versions as version_rows
+from hermes_memory_os.graph.versions import Version
+from hermes_memory_os.graph.writes import Write
+from hermes_memory_os.scope import Scope
+from hermes_memory_os.storage.schema import now
+from hermes_memory_os.text.periods import Period
+
+log = logging.getLogger(__name__)
+
+_WRITTEN_DATE = re.compile(r"\d{4}-\d\d-\d\d|in \d{4}(?:-\d\d)?|\d{4}年(?:\d\d?月)?")
+_WRITTEN_PART_OF_DAY = re.compile(" 早上| 晚上| in the evening")
+_NEIGHBOUR_CHARS = 2
+_LONGEST_WAIT_DAYS = 366  # between the words and the approval that saved them
+
+
+class Repairs:
+    """One for each core. It looks through a namespace once in the life of a process."""
+
+    def __init__(self, core: Core) -> None:
+        self._core = core
+        self._searched: set[str] = set()
+
+    def offer(self, scope: Scope) -> int:
+        """File a proposal for each such fact that has had none. Returns how many."""
+        namespace, filed = self._core.access(scope).namespace, 0
+        if namespace in self._searched:
+            return 0
+        try:
+            for fact, origin in self._core.database.read(partial(_suspects, namespace=namespace), namespace):
+                if write := self._repair(fact, origin):
+                    proposals.propose(self._core, scope, write, "repair", before=fact.content)
+                    filed += 1
+        except MemoryOSError as error:
+            log.warning("Not every repair of a date could be offered yet: %s", error)
+        self._searched.add(namespace)
+        return filed
+
+    def _repair(self, fact: Version, origin: Origin) -> Write | None:
+        zone = self._core.config.timezone
+        signature = signed[0] if (signed := SIGNED.match(fact.content)) else ""
+        saved_on = fact.stated_at.astimezone(zone).date()
+        words, said_on = restored(fact.content.removeprefix(signature), origin.quote, saved_on)
+        if said_on is None:
+            return None
+        mended = extraction.with_dates(extraction.Candidate("fact", words, origin.quote), said_on)
+        end = parse_moment("until", mended.until, zone) if mended.until and fact.valid_until else None
+        if end and end < now():  # a plan that is rightly over
+            return None
+        return Write(
+            "update", fact.uri, signature + mended.text, valid_until=end.isoformat() if end else "", origin=origin
+        )
+
+
+def restored(text: str, quote: str, saved_on: date) -> tuple[str, date | None]:
+    """`text` with the words of `quote` in place of dates, and the day they were said. None if it has lost no word."""
+    said_on, parts, done = None, [], 0
+    for written in _WRITTEN_DATE.finditer(text):
+        if written[0] in quote:
+            continue
+        for day, period in _readings(quote, written[0], saved_on):
+            words, before, after = quote[period.start : period.end], text[: written.start()], text[written.end() :]
+            if re.search("(?i)[早晚]|night", words) and (part := _WRITTEN_PART_OF_DAY.match(after)):
+                after = after[part.end() :]
+            if _meets(before[::-1], quote[: period.start][::-1]) and _meets(after, quote[period.end :]):
+                # A space was put between a date and a Chinese word.
+                lead = text[done : written.start()]
+                parts += [lead if quote[: period.start].endswith(" ") else lead.rstrip(" "), words]
+                rest = after if quote[period.end :].startswith(" ") else after.lstrip(" ")
+                said_on, done = day, len(text) - len(rest)
+                break
+    return "".join([*parts, text[done:]]), said_on
+
+
+def _readings(quote: str, written: str, saved_on: date) -> Iterator[tuple[date, Period]]:
+    """The words that give this date, each with the day on which they do, latest first."""
+    numbers = [int(digits) for digits in re.findall(r"\d+", written)]
+    if not any(period.relative for period in relative_dates.mentions(quote, saved_on)):
+        return
+    for waited in range(_LONGEST_WAIT_DAYS):
+        day = saved_on - timedelta(waited)
+        for period in relative_dates.mentions(quote, day):
+            stamp = [int(digits) for digits in re.findall(r"\d+", relative_dates.stamp(period))]
+            if period.relative and stamp == numbers:
+                yield day, period
+
+
+def _meets(text: str, quote: str) -> bool:
+    """Whether both begin alike. A fact may end before its quotation does, or go on with another date."""
+    ours, theirs = ("".join(side.split())[:_NEIGHBOUR_CHARS] for side in (text, quote))
+    return theirs.startswith(re.split(r"\d", ours)[0])
+
+
+def _suspects(connection: Connection, namespace: str) -> list[tuple[Version, Origin]]:
+    """Facts that the pipeline took from someone's words, that hold a year, and for which no repair was offered."""
+    query = versions.CURRENT.where(
+        version_rows.c.namespace == namespace,
+        version_rows.c.content.like("%20__%"),
+        version_rows.c.origin["via"].as_string().in_(["capture", "extraction"]),
+    )
+    facts = [fact for fact in versions.fetch(connection, query) if not relative_dates.split(fact.content)[1]]
+    if not facts:
+        return []
+    columns = tables.proposals.c
+    earlier = proposals.fetch(connection, columns.namespace == namespace, columns.cause == "repair")
+    offered = {(proposal.uri, proposal.before) for proposal in earlier}
+    known = origins.of_versions(connection, [fact.id for fact in facts])
+    return [(fact, known[fact.id]) for fact in facts if (fact.uri, fact.content) not in offered]
