@@ -12,7 +12,7 @@ from hermes_memory_os.capture.wording import Value, pattern, plain, share, topic
 _SAME_TOPIC = 0.75
 _CLAUSES = pattern(r"[,;。\n]~*\S|\.~+\S|\band\b")
 _SAYS_NOTHING = pattern(
-    r"^(?:it|that|this|they|he|she)\b|应该|时间|改|换|\b(?:time|day|date|should|new)\b|^(?:on|at|in)~"
+    r"^(?:it|that|this|they|he|she)\b|应该|时间|改|换|~年|\b(?:time|day|date|should|new)\b|^(?:on|at|in)~"
 )
 # Of each of these a person has one at a time. Allergies, likes and children are not among them.
 _SLOTS = {
@@ -150,10 +150,26 @@ def _fits(candidate: Candidate, fact: Known, speaker: str, context: str) -> bool
 
 def _named_value(candidate: Candidate, fact: Known, speaker: str, context: str) -> _Clash | None:
     """As in "Friday, not Thursday". The rest of the fact stays as it is."""
+    candidate = _narrowed(candidate, fact)
     found = _find(candidate.old, fact.text)
-    if not found or (fits := _fits(candidate, fact, speaker, context)) is None:
+    if not found or not candidate.new or (fits := _fits(candidate, fact, speaker, context)) is None:
         return None
     return _Clash(fact, fact.text[: found.start()] + _bare(candidate.new) + fact.text[found.end() :], fits)
+
+
+def _narrowed(candidate: Candidate, fact: Known) -> Candidate:
+    """In "3 May 2035, not 2030", only the year takes the place of 2030, if the fact has the rest already."""
+    old = values(candidate.old)
+    if len(old) != 1 or wording.weight(topic(candidate.old)) >= 1:
+        return candidate
+    for value in values(candidate.new):
+        rest = f"{candidate.new[: value.start]} {candidate.new[value.end :]}"
+        new_words = set(topic(rest)) - {*topic(fact.text), *topic(candidate.old)}
+        is_known = not new_words and not _beyond(values(rest), values(fact.text))
+        if value.kind == old[0].kind and is_known and (topic(rest) or values(rest)):
+            wrong, right = candidate.old[old[0].start : old[0].end], candidate.new[value.start : value.end]
+            return replace(candidate, old=wrong, new=right)
+    return candidate
 
 
 def _other_value(candidate: Candidate, fact: Known, speaker: str, context: str) -> _Clash | None:

@@ -177,6 +177,7 @@ CONTRASTS = (
         (?:~now)?(?:,~*not|~instead~of)~(?P<old>[^,]{1,40})(?P<rest>)$"""
     ),
 )
+DENIAL = pattern(r"(?:,?~not~|,?而?不是)(?P<old>[^,]{1,40})$")
 CHANGED = pattern(
     r"""(?:改|换|调|变|挪|涨|降|调整|推迟|提前)[到成为在]了? | 搬(?:家)?[到去]了? | 搬家了 | (?<=.)其实 | 现在的
     | 跳槽[到去]了? | 改名叫?
@@ -307,18 +308,25 @@ STATE = pattern(r"是|叫|有|过敏|喜欢|住|\b(?:is|are|am|has|have|likes?|l
 # How a clause begins whose "in three days" or 三天后 counts from the day on which it is said.
 COUNTS_FROM_TODAY = pattern(
     rf"""^(?:(?:{_SELF_ZH}|[他她]|(?P<nickname>[^\x00-\x7f])(?P=nickname))(?:要|将|会|打算|计划)?在?)?$
-    | ^我的[^,]{{1,6}}$ | ^(?:back|(?:i|we)(?:'ll|'m|'re|~will|~am|~are|~have|~need~to|~fly|~leave|~move|~start))\b
-    | \b(?:appointment|meeting|interview|exam|flight|wedding|surgery|check-?up|dentist|trip|party|birthday|deadline)\b
+    | ^我的[^,]{{1,6}}$ | ^back$ | ^i(?:'ll|'m|~will|~am)~ | ^(?:i|we)~(?:fly|leave|move|start|have~an?)\b
+    | ^i~(?:have|need)~to~\w+~(?:the|my)~
+    | \b(?:appointment|meeting|interview|exam|flight|wedding|surgery|check-?up|dentist|trip|party|birthday|deadline)
+        (?:~(?:with|to|at)~\w+)?(?:~is|'s)?$
     | ^(?:my|our|(?-i:[A-Z])\w+'s)~.*\b(?:expires|ends|starts|arrives|leaves|comes|is~due)$
     | ^the~.*\b(?:comes|is~coming|is~due)$"""
 )
 # What leads up to a name or a title.
 NAMING = pattern(
     r"""(?:(?:歌曲?|电影|书|剧|游戏|专辑|节目|乐队|店|公司|名字|名|标题|口号)是|(?<![我你他她])叫做?|名为
+    | (?:喜欢|爱)[听看玩]|[看听玩读]过(?:电影|小说|游戏)
     | \b(?:called|named|titled|(?:song|film|movie|book|album|word|name|title|motto)~(?:is|was)))[:~']*$"""
 )
-# 后天 is also "acquired", and 今年六岁 only says "now".
-OTHER_SENSE = pattern(r"后天的?(?:形成|养成|培养|习得|因素|环境|努力|近视|造成)|[去今明]年.{1,3}岁")
+# 后天 is also "acquired", 今年六岁 only says "now", and a title may come before what it names.
+OTHER_SENSE = pattern(
+    r"""后天的?(?:形成|养成|培养|习得|因素|环境|努力|近视|造成) | [去今明]年.{1,3}岁
+    | ..(?:集团|科技|控股|公司)(?:上班|工作)
+    | [\w~]+~is~[\w'~]+~favou?rite~(?:song|film|movie|book|album|show)"""
+)
 AFTER_A_DAY = pattern(r"[上中下]午|[早晚凌起前的要已将需去到是]")
 FIRST_PERSON = pattern(r"我(?!们)|\b(?:i|my|me|mine)\b")
 KIN = pattern(rf"{_KIN_ZH}|\b(?:{_KIN_EN})\b")

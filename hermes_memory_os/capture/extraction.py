@@ -244,6 +244,11 @@ def _correction(body: str, quote: str, *, cued: bool) -> Candidate | None:
             moved = " to" if link.strip().lower() in ("moved", "changed", "switched", "went up") else ""
             text = f"{head}{link}{moved}{'' if wording.is_chinese(head + link) else ' '}{new}{rest}"
             return Candidate("correction", text, quote, lasting=bool(_kind_of(text)), old=old, new=new)
+    if denial := cues.DENIAL.search(shape):  # "I take it at 8pm not 8am"
+        text, old = body[: denial.start()], body[denial.start("old") :]
+        kinds = {value.kind for value in wording.values(old)}
+        if cued and not wording.topic(old) and kinds & {value.kind for value in wording.values(text)}:
+            return Candidate("correction", text, quote, lasting=bool(_kind_of(text)), old=old)
     if cued or cues.CHANGED.search(shape):
         return Candidate("correction", body, quote, lasting=bool(_kind_of(body))) if body else None
     return None

@@ -54,7 +54,7 @@ def spelled_out(text: str, notes: Notes | None = None) -> str:
 
 def worded(spelled: str, notes: Notes) -> str:
     """The reverse of `spelled_out`, for a text that may have been edited in between."""
-    used = {}
+    used: dict[str, str] = {}
     for words, day in sorted(notes.items(), key=lambda note: -len(note[1])):
         # A whole date is known wherever it stands, but a year or a month may be part of one.
         whole = re.escape(day) if len(day) >= len("2026-12-31") else rf"(?<![\d-]){day}(?![\d-])"
@@ -153,15 +153,17 @@ def _is_a_name(period: Period, shape: str) -> bool:
         return (is_formal and is_followed) or _begins_inside_a_word(before, words + after)
     if period.any_year:
         return False
-    if re.search(r"(?i)\b(?:the|a|every|each) $|\w[-_/.@]$|[#@]$", before) or re.match(
-        r"[-_/.@]\w| of (?:the|e)", after
-    ):
-        return True
+    is_in_a_path = re.search(r"\w[-_/.@]$|[#@]$", before) or re.match(r"[-_/.@]\w", after)
+    recurs = re.search(r"(?i)\b(?:the|a|every|each) $", before) or re.match(r" of (?:the|each|every)\b", after)
+    return bool(is_in_a_path or recurs) or _is_a_title(before, words, after)
+
+
+def _is_a_title(before: str, words: str, after: str) -> bool:
+    """By its capitals: "USA Today", "Last Week Tonight", "Tomorrow Never Dies"."""
+    if not words[0].isupper() or words.isupper() or not re.match("Yesterday|To|This|The|Last|Next", words):
+        return False
     opens_sentence = not re.search(r"\w[^.!?:\n]*$", before)
-    is_capitalised = words[0].isupper() and not re.match("(?i)mon|tue|wed|thu|fri|sat|sun", words)
-    if is_capitalised and not words.isupper() and period.first == period.last:
-        return not opens_sentence or re.match(r"(?: [A-Z][a-z]+){2}", after) is not None
-    return False
+    return not opens_sentence or re.match(r"(?: [A-Z][a-z]+){2}", after) is not None
 
 
 def _begins_inside_a_word(before: str, rest: str) -> bool:

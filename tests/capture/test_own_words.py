@@ -14,6 +14,12 @@ from hermes_memory_os.text.periods import periods
 WEDNESDAY = date(2026, 12, 30)
 
 
+@pytest.fixture
+def database_url():
+    """Wording does not depend on the database."""
+    return ""
+
+
 def saved(said):
     (candidate,) = extract(said, WEDNESDAY)
     assert candidate.asked
@@ -33,6 +39,7 @@ def request(statement):
         *("my favourite song is Yesterday", "my favourite song is yesterday", "I read USA Today"),
         *("Tomorrow Never Dies is Leo's favourite film", "the list is in notes/today.md", "my birthday is Jan 2"),
         *("invoices are payable in 30 days", "tokens expire in 7 days", "I always pay in 10 days"),
+        *("we have to pay invoices in 30 days", "the meeting notes are deleted in 30 days", "I love Last Week Tonight"),
         *("refunds arrive in two weeks", "payday is the last Friday of the month"),
     ],
 )
