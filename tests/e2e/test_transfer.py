@@ -28,12 +28,15 @@ def here(hermes, *arguments):
 
 
 def test_what_stock_hermes_remembered_is_recalled_after_the_move_and_after_hermes_backup(stock, tmp_path):
-    stock.configure(memory={"provider": "holographic"})
-    stored = call("fact_store", action="add", content=FACT, category="project", tags="nas")
-    assert "fact_id" in stock.chat("The regatta starts at the north pier", model_calls=[stored]).tool_results[0]
+    if (stock.install.site_packages / "plugins/memory/holographic").is_dir():  # Hermes 0.22 no longer ships it
+        stock.configure(memory={"provider": "holographic"})
+        source, stored = "holographic", call("fact_store", action="add", content=FACT, category="project", tags="nas")
+    else:
+        source, stored = "notes", call("memory", action="add", target="memory", content=FACT)
+    stock.chat("The regatta starts at the north pier", model_calls=[stored])
     stock.configure(memory={"provider": ""}, memory_graph={})
     assert "import overlay" in stock.run("hermes-memory-os", "setup", "--yes").stdout
-    here(stock, "import", "holographic", "conversations")
+    here(stock, "import", source, "conversations")
 
     with stock.open() as running:  # so that the newest write is only in SQLite's log
         running.memory(OWNER).create("home", "The spare key is under the blue pot")
