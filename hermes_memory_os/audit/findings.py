@@ -38,7 +38,8 @@ _LANGUAGES = {
     "bash": (".sh", ".bash"),
 }
 _IGNORE = re.compile(r"audit: ignore(-file)?\[([\w ,-]+)\]")
-# These have a form of their own. The other kinds go by a nearby word, which in code mostly names a variable.
+# These have a form of their own. The other kinds go by a nearby word, which in code mostly names a variable,
+# or by randomness, which in code is mostly a hash or test data.
 _SURE_SECRETS = {"private_key", "api_key", "bot_token", "jwt"}
 _RANDOM_LOOKING = re.compile(r"""["']?(?=.*\d)(?=.*[A-Za-z])[\w+/=@#!-]{12,}["']?""", re.ASCII)
 
@@ -102,5 +103,5 @@ def _rules() -> list[dict[str, Any]]:
 
 def _secrets(text: str) -> Iterator[tuple[int, str]]:
     for kind, start, end in find_secrets(text):
-        if kind in _SURE_SECRETS or _RANDOM_LOOKING.fullmatch(text, start, end):
+        if kind in _SURE_SECRETS or (kind != "random" and _RANDOM_LOOKING.fullmatch(text, start, end)):
             yield text.count("\n", 0, start) + 1, "secret"

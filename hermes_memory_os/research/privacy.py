@@ -59,8 +59,8 @@ class Scan:
             return [self.outgoing(item, where) for item in value]
         if not isinstance(value, str):
             return value
-        # What merely follows a word such as "password" is masked to be safe, but is too often harmless to fail on.
-        self.failed |= any(kind != "statement" for kind, _, _ in self._secrets(value))
+        # What merely looks random, or follows a word such as "password", is too often harmless to fail on.
+        self.failed |= any(kind not in ("statement", "random") for kind, _, _ in self._secrets(value))
         return self.incoming(value, where)
 
     def report(self) -> dict[str, Any]:

@@ -1,57 +1,63 @@
-"""Finds keys, tokens and passwords, so that they stay out of logs and recorded text."""
+"""Finds keys, tokens and passwords, so that they stay out of memory, logs and what a model is told."""
 
 import re
+from collections.abc import Collection
+
+from hermes_memory_os.text import secret_labels, secret_shapes
 
 MASK = "[REDACTED]"
 
-_NAME = r"(?:api[_ -]?key|access[_-]?key|private[_-]?key|secret(?:[_-]?key)?|token|passw(?:or)?d|passphrase|pwd)"
-_NAME_ZH = "密码|密碼|口令|密钥|密鑰|令牌"
-_IS_ZH = "是|为|為|改成了?|改为"
-
-# A pattern's group, where it has one, is the secret; the rest of the match is kept. Quantifiers are bounded, or
-# anchored at a word's start, so that the time stays linear in the text.
-_PATTERNS = {
-    kind: re.compile(pattern, re.ASCII)
-    for kind, pattern in {
-        "private_key": r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY-----[\s\S]*?(?:-----END [A-Z ]{0,30}KEY-----|\Z)",
-        "api_key": r"\b(?:sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|xai-|gsk_|hf_|AIza)"
-        r"[\w-]{16,}|\b(?:AKIA|ASIA)[A-Z0-9]{16}\b",
-        "bot_token": r"(?<!\d)\d{8,12}:[\w-]{34,}",
-        "jwt": r"(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}",
-        "authorization": r"(?i)\b(?:bearer|authorization[\"']?\s{0,3}[:=]\s{0,3}[\"']?(?:basic|token|bearer))\s{1,3}"
-        r"((?=[a-z]{0,40}[\d._~+/=-]|[a-z]{16})[\w.~+/=-]{8,})",
-        "url_password": r"://[^\s/:@]{0,100}:([^\s/]{1,200})@",
-        # An ampersand ends the value where the next part of a URL or of a command follows.
-        "assignment": rf"(?i){_NAME}(?:[\"']|\*\*)?[ \t]{{0,3}}[:=：](?:\*\*(?= ))?[ \t]{{0,3}}"
-        r"(\"[^\"\n]{1,200}\"|'[^'\n]{1,200}'|(?:[!#-%(-+\--:<-~]|&(?![\w.-]{0,40}[=&;])){4,})",
-        "flag": rf"(?i)--{_NAME}[ \t]{{1,3}}([!-,.-~][!-~]{{3,}})",
-        "statement": rf"(?i)(?:{_NAME}(?: (?:for|to)(?: [\w'-]{{1,30}}){{1,3}})? (?:is|was):? "
-        rf"|{_NAME} ?(?:{_IS_ZH})[:： ]{{0,3}}"
-        rf"|(?:{_NAME_ZH})(?:{_IS_ZH})?(?:\*\*)?[:：= ]{{0,3}}(?:\*\* )?)[“‘「]?"
-        r"((?=[a-z]{0,40}[\d!-+/@_])[!-+\--~]{4,})",
-    }.items()
-}
+_QUOTES = "\"'`"
+# Each costs a pass over the text, and a pasted list of keys can hold thousands.
+_MAX_KNOWN = 100
+# Placeholders and defaults, which mean something else wherever no label marks them.
+_TOO_COMMON = frozenset(["admin", "guest", "pass", "password", "postgres", "pwd", "root", "secret", "test", "user"])
 
 
-def find_secrets(text: str) -> list[tuple[str, int, int]]:
-    """The kind, start and end of each secret, in order and without overlaps."""
-    spans = sorted(
-        (*found.span(found.lastindex or 0), kind)
-        for kind, pattern in _PATTERNS.items()
-        for found in pattern.finditer(text)
-    )
+def find_secrets(text: str, known: Collection[str] = ()) -> list[tuple[str, int, int]]:
+    """The kind, start and end of each secret, in order and without overlaps.
+
+    `known` are secrets from `secrets_in`, which are then found whatever stands around them.
+    """
+    spans = [*secret_shapes.find(text), *secret_labels.find(text)]
+    for secret in sorted(set(known) - _TOO_COMMON, key=len)[:_MAX_KNOWN]:
+        spans += [("repeated", *found.span()) for found in _whole(secret).finditer(text)]
     secrets: list[tuple[str, int, int]] = []
-    for start, end, kind in spans:
+    # Of two that start together, the earlier in the list names the kind.
+    for kind, start, end in sorted(spans, key=lambda span: span[1]):
         if secrets and start < secrets[-1][2]:
             secrets[-1] = (*secrets[-1][:2], max(end, secrets[-1][2]))
-        elif not text.startswith(MASK, start):
+        elif not text[start:end].lstrip(_QUOTES).startswith(MASK[:-1]):
             secrets.append((kind, start, end))
     return secrets
 
 
-def mask_secrets(text: str) -> str:
+def mask_secrets(text: str, known: Collection[str] = ()) -> str:
     pieces, position = [], 0
-    for _, start, end in find_secrets(text):
+    for _, start, end in find_secrets(text, known):
         pieces += [text[position:start], MASK]
         position = end
     return "".join(pieces) + text[position:]
+
+
+def secrets_in(*texts: str, known: Collection[str] = ()) -> set[str]:
+    """The secrets themselves. A reply or a paraphrase may repeat one without the words that marked it."""
+    found = (text[start:end].strip(_QUOTES) for text in texts for _, start, end in find_secrets(text, known))
+    return {secret for secret in found if len(secret.strip()) > 1}
+
+
+def answered_secret(question: str, answer: str) -> set[str]:
+    """A lone word that answers "What is the password?"."""
+    word = answer.strip()
+    return {word} if secret_labels.answers(question, word) else set()
+
+
+def named_secret(name: str, text: str) -> set[str]:
+    """A lone word that is saved under a name such as ``wifi-password``."""
+    if len(text.split(maxsplit=1)) != 1:
+        return set()
+    return {text} if any(start > len(name) for _, start, _ in secret_labels.find(f"{name}: {text}")) else set()
+
+
+def _whole(secret: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<![A-Za-z0-9]){re.escape(secret)}(?![A-Za-z0-9])")

@@ -58,7 +58,7 @@ def test_a_url_with_a_secret_is_not_requested(research, site, models):
     ("source", "where"),
     [
         (searching_plan(f"kettle {KEY}"), {"query", "plan.py"}),
-        (searching_plan(f"kettle {KEY}").replace("sk-", "s' + 'k-"), {"query"}),
+        (searching_plan(f"kettle {KEY}").replace(KEY, "' + '".join(KEY)), {"query"}),
     ],
     ids=["written", "assembled"],
 )

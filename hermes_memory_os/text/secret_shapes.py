@@ -1,0 +1,107 @@
+"""Knows a secret by its own form: a format, its place in a URL or a command, or its randomness."""
+
+import re
+from collections.abc import Iterator
+
+# A pattern's group, where it has one, is the secret; the rest of the match is kept. Quantifiers are bounded, or
+# anchored at a word's start, so that the time stays linear in the text.
+_FORMATS = [
+    (kind, re.compile(pattern, re.ASCII))
+    for kind, pattern in (
+        ("private_key", r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,6}-----[\s\S]*?(?:-----END [A-Z ]{0,40}-----|\Z)"),
+        (
+            "api_key",
+            r"\b(?:sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|xai-|gsk_|hf_|AIza)"
+            r"(?![a-z]+[_-][a-z]+(?:[_-][a-z]+)*(?![\w-]))[\w-]{16,}"
+            r"|\b(?:AKIA|ASIA)[A-Z0-9]{16}\b|\b(?:npm_|LTAI)[A-Za-z0-9]{16,}\b",
+        ),
+        ("bot_token", r"(?<!\d)\d{8,12}:[\w-]{34,}"),
+        ("jwt", r"(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}"),
+        (
+            "authorization",
+            r"(?i)\b(?:bearer|authorization[\"']?\s{0,3}[:=]\s{0,3}[\"']?(?:basic|token|bearer))\s{1,3}"
+            r"((?=[a-z]{0,40}[\d._~+/=-]|[a-z]{16})[\w.~+/=-]{8,})",
+        ),
+        ("url_password", r"://[^\s/:@]{0,100}:(?!\$[{A-Z]|<|\*+@)([^\s/]{1,200})@"),
+        ("webhook", r"(?:://hooks\.[\w.]{1,40}/\w{1,20}|/api/webhooks|/bot/v\d/hook)/((?=[\w/-]{0,80}\d)[\w/-]{20,})"),
+        ("url_key", r"(?i)[?&](?:key|ak|auth|sig|signature|x-amz-signature)=((?=[a-z]{0,40}\d)[\w%+/=-]{16,})"),
+        ("flag", r"\b(?:mysql\w{0,5}|mariadb)\b[^\n|;&]{0,200}? -p(?!\$)([!-~]{4,})"),
+        ("flag", r"\b(?:sshpass -p|redis-cli\b[^\n|;&]{0,200}? -a) ?(?!\$)([!-~]{4,})"),
+        ("flag", r"\bcurl\b[^\n|;&]{0,200}? (?:-u|--user) ?[\"']?[\w.@-]{1,100}:(?!\$)([!#-&(-~]{4,})"),
+    )
+]
+
+# A run that starts with a slash, a dot or a tilde is a path, and is matched so that it can be passed over whole.
+_RUN = re.compile(r"(?P<url>\b[a-z]{2,10}://[!-~]+)|[\w+/.~\\-]{16,}={0,2}", re.ASCII)
+_PATH_OR_FILE = re.compile(r"^[.~\\]|^/[a-z]+/|^/Users/|\\|\.[a-z][a-z0-9]{1,4}$")
+_STRETCH = re.compile("[A-Za-z0-9]+")
+_HEX = re.compile("(?P<prefix>0x|[A-Z]{2})?(?P<digits>[0-9a-f]{16,}|[0-9A-F]{16,})")
+_UUID = re.compile("[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
+_WORD = re.compile("[A-Z]?[a-z]{3,}|[A-Z]{4,}(?![a-z])")
+_UNSPEAKABLE = re.compile("^[^aeiouy]*$|[^aeiouy]{5}|q[^ul]|[jvx][^aeiouyptc]|[^aeioun]x|[^aeioubdn]j", re.IGNORECASE)
+
+_CONTEXT_CHARS = 40
+_CUE = re.compile(
+    r"(?P<secret>(?<![a-z])(?:sk|ak|auth|seed|cookie|session_?id)(?![a-z])"
+    r"|(?<!public )(?<!primary )(?<!host )key(?![a-z])|token(?![a-z])|secret|credential|[密秘私][钥鑰]|令牌|凭[证据])"
+    r"|(?<![a-z])(?:[gu]?u?id|ids|sha-?\d*(?:sum)?|md5(?:sum)?|hash|checksum|digest|commit|rev|revision|etag|trace"
+    r"|fingerprint|integrity|order|tracking|serial|invoice|iban|address|wallet|public key|ssh-\w+|ecdsa-[\w-]+|base64)"
+    r"(?![a-z])|(?-i:[a-z]I[dD])(?![a-z])|(?:open|union|app)id|[单單编編账帳列]号|[订訂][单單]|地址|哈希|校验|提交|公[钥鑰]|指纹",
+    re.IGNORECASE,
+)
+# What services put before the ids of chats, people, calls and payments.
+_ID_PREFIX = re.compile(
+    r"(?:o[ucmn]|wxid|call|toolu|msg|req|resp|run|thread|asst|file|org|chatcmpl|cus|sub|price|prod|pi|ch|evt|acct"
+    r"|sha\d+|md5)[_-]|bc1|AAAA[BCE]"
+)
+_MIN_CHARS, _MIN_CHARS_AFTER_CUE = 24, 16
+
+
+def find(text: str) -> Iterator[tuple[str, int, int]]:
+    for kind, pattern in _FORMATS:
+        for found in pattern.finditer(text):
+            yield kind, *found.span(found.lastindex or 0)
+    for found in _RUN.finditer(text):
+        run = found[0].rstrip(".")
+        if not found["url"] and _is_key(run, text[max(found.start() - _CONTEXT_CHARS, 0) : found.start()]):
+            yield "random", found.start(), found.start() + len(run)
+
+
+def _is_key(run: str, before: str) -> bool:
+    """Hashes and ids are random too. The last word before the run that names either tells them apart."""
+    if _PATH_OR_FILE.search(run) or _ID_PREFIX.match(run):
+        return False
+    cues = list(_CUE.finditer(before.rpartition("\n")[2]))
+    if cues and not cues[-1]["secret"]:
+        return False
+    if _UUID.search(run):
+        return bool(cues) and _UUID.fullmatch(run) is not None
+    stretches = _STRETCH.findall(run)
+    longest = max(stretches, key=len, default="")
+    if longest.isdigit():
+        return False
+    if hexadecimal := _HEX.fullmatch(longest):
+        return "/" not in run and (bool(cues) or _is_hex_key(run, hexadecimal["digits"]))
+    if cues:
+        return len(longest) >= 8 and _is_random(stretches)
+    one_case = longest.isupper() or longest.islower()
+    return len(run) >= _MIN_CHARS and len(longest) >= (_MIN_CHARS if one_case else 12) and _is_random(stretches)
+
+
+def _is_hex_key(run: str, digits: str) -> bool:
+    """By themselves, 40 or 64 digits are a commit or a checksum, and after 0x an account or a transaction."""
+    if len(digits) < 32 or run.startswith("0x"):
+        return False
+    return run != digits or len(digits) not in (40, 64)
+
+
+def _is_random(stretches: list[str]) -> bool:
+    """Names in code and of products are mostly words that can be spoken, with digits in a few places."""
+    joined = "".join(stretches)
+    words = (word for stretch in stretches for word in _WORD.findall(stretch))
+    in_words = sum(len(word) for word in words if not _UNSPEAKABLE.search(word))
+    digit_groups = len(re.findall(r"\d+", max(stretches, key=len)))
+    digits = sum(map(str.isdigit, joined))
+    if not digits and (joined.islower() or joined.isupper()):
+        return False
+    return in_words < (0.75 if digit_groups > 2 else 0.5) * (len(joined) - digits) and digits < 0.6 * len(joined)
