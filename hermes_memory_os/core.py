@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from contextvars import ContextVar
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -23,6 +24,9 @@ from hermes_memory_os.storage.claims import Claim
 from hermes_memory_os.storage.database import Database, open_database
 
 T = TypeVar("T")
+
+# True while a tool runs for a model, in Hermes or through a program. False for the command and the console.
+model_is_calling: ContextVar[bool] = ContextVar("memory_os_model_is_calling", default=False)
 
 
 @cache
@@ -117,11 +121,14 @@ class Core:
         return tool.run(self, scope, tool.parse(arguments))
 
     def call_tool(self, name: str, arguments: object, scope: Scope) -> Result:
-        """`run_tool`, with an error as the result that a model gets."""
+        """`run_tool` for a model, which gets an error as a result."""
+        token = model_is_calling.set(True)
         try:
             return self.run_tool(name, arguments, scope)
         except MemoryOSError as error:
             return error.as_result()
+        finally:
+            model_is_calling.reset(token)
 
     def check_tool_call(self, call: ToolCall, scope: Scope) -> Verdict:
         return strictest(features().hook.check_tool_call(core=self, scope=scope, call=call))

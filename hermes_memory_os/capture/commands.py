@@ -17,6 +17,7 @@ from hermes_memory_os.graph.versions import Version, clean_content
 from hermes_memory_os.graph.writes import Write
 from hermes_memory_os.installation import Command
 from hermes_memory_os.text.quoting import for_chat, snippet
+from hermes_memory_os.text.secrets import find_secrets
 
 _PAGE = 15
 _MAX_LISTED = 100_000
@@ -103,6 +104,35 @@ def _undo(chat: Chat, text: str) -> str:
     entry = chat.graph.find(Uri.stored(undone.uri), shared=shared)
     if entry and entry.version and entry.shared == shared:
         lines.append(chat.say("It now says ", "现在的内容：") + chat.page.short(entry.version.content))
+    return "\n".join(lines)
+
+
+def _add(chat: Chat, text: str) -> str:
+    """Word for word, past the pipeline, and so also a password."""
+    if not text:
+        return chat.say("Say what to keep: /mem add Leo is six", "请说明要保存什么：/mem add 豆豆周四练琴")
+    saved = chat.core.run_tool("memory_graph_create", {"parent_uri": "core://notes", "content": text}, chat.scope)
+    uri = for_chat(saved["uri"])
+    if not saved["created"]:
+        return chat.say(f"Already saved at {uri}.", f"之前已保存在 {uri}。")
+    lines = [chat.say(f"Saved at {uri}.", f"已保存在 {uri}。")]
+    if find_secrets(text):
+        erase = for_chat(f"/mem forget {saved['uri']}")
+        lines.append(
+            chat.say(
+                f"The secret is kept as you typed it, unencrypted, and is recalled like any fact. {erase} erases it.",
+                f"其中的密码或密钥按原样保存，没有加密，会像其他事实一样被回忆。{erase} 可将其清除。",
+            )
+        )
+        if chat.scope.audience == "room":
+            lines.append(chat.say("Everyone in this chat can ask for it.", "这个群里的所有人都能问到它。"))
+    if similar := ", ".join(map(for_chat, saved.get("similar", ()))):
+        lines.append(
+            chat.say(
+                f"Similar: {similar}. If that is out of date, erase it with /mem forget.",
+                f"相似：{similar}。如果那条已过时，请用 /mem forget 清除。",
+            )
+        )
     return "\n".join(lines)
 
 
@@ -195,6 +225,7 @@ COMMANDS = [
         "列出最近的事实，或某个 URI 之下的事实",
         _list,
     ),
+    command("add", "<text>", "save a fact word for word, even a password", "原样保存一条事实，密码也可以", _add),
     command("search", "<words>", "find saved facts", "查找已保存的事实", _search),
     command("why", "[uri or words]", "who said a fact, where and when", "一条事实是谁、在哪里、何时说的", _why),
     command(

@@ -38,7 +38,7 @@ def decide(
     if candidate.kind == "noise":
         return Ruling("ignore", candidate.why_noise)
     if MASK in candidate.text:
-        return Ruling("fail" if candidate.asked else "ignore", "secret")
+        return Ruling("fail" if candidate.asked or candidate.kind == "correction" else "ignore", "secret")
     known = [fact for fact in _neighbours(graph, candidate, context) if fact.text not in apart]
     settled = conflicts.settle(candidate, known, speaker=speaker, context=context)
     if settled.outcome == "duplicate":

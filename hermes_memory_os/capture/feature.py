@@ -11,6 +11,7 @@ from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.extension import ChatCommand, Check, ToolCall, Verdict
 from hermes_memory_os.graph.writes import Held, Write
 from hermes_memory_os.hookspecs import hookimpl
+from hermes_memory_os.known_secrets import KnownSecrets
 from hermes_memory_os.scope import Scope
 from hermes_memory_os.storage.claims import Claim
 from hermes_memory_os.storage.jobs import JobKind
@@ -34,6 +35,7 @@ def chat_commands() -> list[ChatCommand]:
 def turn_context(core: Core, scope: Scope, prompt: Prompt) -> None:
     if scope.audience != "nobody" and prompt.conversation:
         core.service(Conversations).begin(scope, prompt)
+        core.service(KnownSecrets).hear(core.access(scope).namespace, prompt)
 
 
 @hookimpl

@@ -5,11 +5,11 @@ from datetime import date
 
 from sqlalchemy import Connection
 
-from hermes_memory_os.capture import notices, pausing, proposals, readback, shadow, support, wording
+from hermes_memory_os.capture import notices, pausing, proposals, readback, secret_guard, shadow, support, wording
 from hermes_memory_os.capture.conversations import Conversation, Conversations
 from hermes_memory_os.capture.proposals import CAUSES, Cause
 from hermes_memory_os.capture.settings import CaptureSettings
-from hermes_memory_os.core import Core
+from hermes_memory_os.core import Core, model_is_calling
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.extension import Result
 from hermes_memory_os.graph import versions
@@ -63,6 +63,8 @@ def before_write(core: Core, scope: Scope, write: Write) -> Write | Held:
     access, prompt = core.access(scope), calling_turn.get()
     if write.shared and not access.writes_shared and write.action != "create":
         return write  # which the graph refuses
+    if model_is_calling.get():
+        secret_guard.check(core, scope, write)
     cause = _lack_of_rights(access, write)
     if prompt is not None:
         if write.action in ("create", "update") and pausing.is_paused(core, scope):

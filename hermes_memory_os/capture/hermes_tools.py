@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from hermes_memory_os.capture import guard, notes, pausing, support, wording
+from hermes_memory_os.capture import guard, notes, pausing, secret_guard, support, wording
 from hermes_memory_os.capture.conversations import Conversations
 from hermes_memory_os.capture.guard import Setting
 from hermes_memory_os.capture.proposals import Cause
@@ -25,6 +25,8 @@ _RULE = "memory-review"
 _OUR_COMMAND = r"memory[-_]os\b(?![/\\])[^\n;|&]{0,200}?"
 _DECIDING = re.compile(rf"{_OUR_COMMAND}\b(?:review\W+(?:ok|no|edit|rollback)|signin)\b")
 _CHANGING = re.compile(rf"{_OUR_COMMAND}[\s\"'](?:add|undo|import|forget|restore)\b")
+_ADDING = re.compile(rf"{_OUR_COMMAND}[\s\"']add\b")
+_WRITTEN = ("command", "code", "content", "new_string", "patch")  # the arguments that hold what a call would write
 _NOTES_FILE = re.compile(r"memories[/\\]+(?:MEMORY|USER)\.md", re.IGNORECASE)
 
 
@@ -39,6 +41,10 @@ def check(core: Core, scope: Scope, call: ToolCall) -> Verdict | None:
     conversations.note_call(conversation, call.name, call.arguments)
     if call.name == "memory":
         return _check_notes(core, scope, call, Setting.of(core, scope, conversation, call.turn))
+    if _ADDING.search(text) or _NOTES_FILE.search(text):
+        written = [str(call.arguments.get(name) or "") for name in _WRITTEN]
+        if secret_guard.any_holds_one(core, scope, written):
+            return Verdict("block", secret_guard.FOR_THE_MODEL, (_RULE,))
     if not (_CHANGING.search(text) or _NOTES_FILE.search(text)):
         return None
     if scope.run == "subagent":
@@ -70,6 +76,8 @@ def _check_notes(core: Core, scope: Scope, call: ToolCall, setting: Setting) -> 
     wanted = operations(call.arguments)
     if any(item.get("action") in ("add", "replace") for item in wanted) and _is_paused(core, scope):
         return Verdict("block", str(pausing.refusal()), (_RULE,))
+    if secret_guard.any_holds_one(core, scope, [str(item.get("content") or "") for item in wanted]):
+        return Verdict("block", secret_guard.FOR_THE_MODEL, (_RULE,))
     answers = [answer for item in wanted if (answer := _divert(core, scope, name, item, setting))]
     if not answers:
         return None

@@ -5,6 +5,7 @@ from hermes_memory_os.capture.proposals import CAUSES, Proposal
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.language import Language
 from hermes_memory_os.text.quoting import clip, for_chat
+from hermes_memory_os.text.secrets import mask_secrets
 
 _SHOWN_CHARS = 100
 _DECLINED = {  # by `Candidate.why_noise`
@@ -36,7 +37,7 @@ _DECLINED = {  # by `Candidate.why_noise`
 
 
 def saved(text: str, language: Language, *, replaced: str = "") -> str:
-    new, old = (for_chat(clip(part, _SHOWN_CHARS)) for part in (text, replaced))
+    new, old = (for_chat(clip(mask_secrets(part), _SHOWN_CHARS)) for part in (text, replaced))
     if replaced:
         return language.pick(
             f"Updated: {new} (was {old}). /mem undo takes it back.", f"已更新：{new}（原为 {old}）。/mem undo 可撤销。"

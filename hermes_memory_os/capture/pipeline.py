@@ -14,6 +14,7 @@ from hermes_memory_os.capture import (
     proposals,
     readback,
     review,
+    secret_guard,
     shadow,
 )
 from hermes_memory_os.capture.deciding import Ruling
@@ -31,17 +32,11 @@ from hermes_memory_os.scope import Scope
 from hermes_memory_os.storage import jobs
 from hermes_memory_os.storage.runner import Runner
 from hermes_memory_os.text.quoting import clip
-from hermes_memory_os.text.secrets import mask_secrets
+from hermes_memory_os.text.secrets import MASK, mask_secrets
 from hermes_memory_os.turns import Prompt
 
 _CONTEXT_CHARS = 200
 _PASSING = frozenset({"store_unavailable", "outcome_unknown", "bad_config"})  # worth another try
-
-SECRET = MemoryOSError(
-    "secret",
-    "It holds a password or a key, and memory keeps none. Use a password manager.",
-    "其中含有密码或密钥，记忆不保存这类内容。请使用密码管理器。",
-)
 
 
 def words_of(prompt: Prompt) -> str:
@@ -123,7 +118,7 @@ def _settle(core: Core, job: jobs.Job, candidates: Sequence[Candidate], origin: 
         return
     by_model = deciding.covered(candidates, turn["saved"])
     for candidate in candidates:
-        if candidate in by_model:
+        if candidate in by_model and MASK not in candidate.text:
             ruling = _beside_the_model(graph, candidate, turn)
         else:
             ruling = deciding.decide(graph, candidate, speaker=turn["speaker"], context=turn["context"])
@@ -166,7 +161,8 @@ def _carry_out(
         or (candidate.kind == "correction" and ruling.reason != "in_passing")
     )
     if ruling.write is None:
-        return replace(entry, notice=notices.not_saved(SECRET, language)) if ruling.decision == "fail" else entry
+        refusal = notices.not_saved(secret_guard.FOR_THE_PERSON, language)
+        return replace(entry, notice=refusal) if ruling.decision == "fail" else entry
     write = replace(ruling.write, origin=origin)
     try:
         if ruling.decision == "propose":

@@ -6,7 +6,17 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
-from hermes_memory_os.capture import date_repair, extraction, guard, hermes_tools, notices, pausing, pipeline, shadow
+from hermes_memory_os.capture import (
+    date_repair,
+    extraction,
+    guard,
+    hermes_tools,
+    notices,
+    pausing,
+    pipeline,
+    secret_guard,
+    shadow,
+)
 from hermes_memory_os.capture.conversations import Attempt, Conversation, Conversations
 from hermes_memory_os.capture.extraction import Candidate
 from hermes_memory_os.capture.settings import CaptureSettings
@@ -34,7 +44,9 @@ def note_attempt(core: Core, scope: Scope, call: ToolCall, result: str) -> None:
     # Our own answers to a diverted call of Hermes' tool arrive as its error.
     if "proposal" in answer or guard.HELD in error:
         return
-    if error and hermes_tools.REROUTED not in error:
+    if secret_guard.FOR_THE_MODEL in error:
+        failure = secret_guard.FOR_THE_PERSON
+    elif error and hermes_tools.REROUTED not in error:
         failure = MemoryOSError(str(answer.get("code") or "refused"), for_chat(clip(error, 200)))
     attempts = core.service(Conversations).get(call.conversation).attempts
     for item in hermes_tools.operations(call.arguments):
@@ -60,7 +72,7 @@ def lines_for_reply(core: Core, scope: Scope, prompt: Prompt) -> list[str]:
         return [notices.not_saved(error, language)] if (expected and not saved) or failures else []
     # The pipeline has the last word on a request, whatever became of the model's own try.
     if not (asked and lines):
-        lines += [notices.not_saved(failure, language) for failure in failures]
+        lines += [line for failure in failures if (line := notices.not_saved(failure, language)) not in lines]
     # A model that saved or proposed something has understood what the patterns could not.
     answered = conversation.attempts or (lines and not asked)
     reasons = dict.fromkeys(one.why_noise for one in candidates if one.declined and writes and not answered)

@@ -25,6 +25,7 @@ from hermes_memory_os.graph.writes import Write
 from hermes_memory_os.scope import SHARED, Access, Scope
 from hermes_memory_os.storage.schema import now
 from hermes_memory_os.text.normalise import unstorable
+from hermes_memory_os.text.secrets import find_secrets
 
 Diff = list[tuple[Literal["same", "removed", "added"], str]]
 
@@ -148,8 +149,10 @@ def edit(core: Core, scope: Scope, number: int, text: str) -> Proposal:
     if flaw := unstorable(text):
         raise MemoryOSError("bad_argument", f"The text holds {flaw}. Nothing was changed.")
     reworded = stored(replace(write, text=clean_content(text)))
+    origin = replace(proposal.origin, secrets_kept=bool(find_secrets(text))).stored()  # the person typed them
     core.database.write(
-        partial(_move, number=number, to="pending", by="", write=reworded, readback=None), proposal.namespace
+        partial(_move, number=number, to="pending", by="", write=reworded, origin=origin, readback=None),
+        proposal.namespace,
     )
     return get(core, scope, number)
 

@@ -1,6 +1,6 @@
 """Turns what was said into rows: from a finished turn, through a job, or from a caller of the public interface."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from datetime import UTC, datetime, tzinfo
 
 from sqlalchemy import Connection
@@ -14,6 +14,7 @@ from hermes_memory_os.evidence.searching import TURNS
 from hermes_memory_os.evidence.settings import EvidenceSettings
 from hermes_memory_os.evidence.store import Row
 from hermes_memory_os.evidence.tables import RECORD_JOB
+from hermes_memory_os.known_secrets import KnownSecrets
 from hermes_memory_os.scope import Scope
 from hermes_memory_os.semantic.searching import embed_later
 from hermes_memory_os.storage import jobs
@@ -52,14 +53,16 @@ def enqueue(core: Core, scope: Scope, turn: FinishedTurn) -> None:
     if "skip" in limits or not core.config.section(EvidenceSettings).enabled:
         return
     access = core.access(scope)
+    core.service(KnownSecrets).hear(access.namespace, prompt)
+    known = core.service(KnownSecrets).of(access.namespace)
     payload = {
         "session": prompt.conversation,
         "turn_id": prompt.turn_id,
         "speaker": _storable(prompt.speaker),
         "author": access.author,
         "time": prompt.time.isoformat(),
-        "said": _storable(prompt.said),
-        "reply": _storable(turn.reply),
+        "said": _storable(prompt.said, known),
+        "reply": _storable(turn.reply, known),
         "outside": "outside" in limits,
     }
     core.service(Runner).enqueue(RECORD, access.namespace, payload)
@@ -90,10 +93,10 @@ def _save(core: Core, namespace: str, rows: Sequence[Row], copied: bool, job: jo
 RECORD = jobs.JobKind(RECORD_JOB, _record_job)
 
 
-def _storable(text: str) -> str:
+def _storable(text: str, known: Collection[str] = ()) -> str:
     """Masked before it is cut, so that no secret is left half there and unrecognised."""
     valid = text[:MAX_TEXT_CHARS].replace("\x00", " ").encode(errors="replace").decode()
-    return clip(mask_secrets(tidy(valid)), _CHAT_CHARS)
+    return clip(mask_secrets(tidy(valid), known), _CHAT_CHARS)
 
 
 def _checked(turn: Turn, place: int, author: str, zone: tzinfo | None) -> Row:

@@ -18,6 +18,7 @@ from hermes_memory_os.search.query import Query
 from hermes_memory_os.search.scoring import Found, Match
 from hermes_memory_os.search.settings import answer_due
 from hermes_memory_os.semantic import searching as semantic
+from hermes_memory_os.text.secrets import mask_secrets
 from hermes_memory_os.turns import Quotation
 
 # What Hindsight's first result gains, as a share of our best score. Later ones gain less.
@@ -50,7 +51,7 @@ class Hit(NamedTuple):
     @property
     def quotation(self) -> Quotation:
         row = self.row
-        said = row.turn_id, row.session, row.speaker, row.text, row.said_at
+        said = row.turn_id, row.session, row.speaker, mask_secrets(row.text), row.said_at
         return Quotation(*said, self.score, row.role, "store" if self.match else "hindsight", row.outside)
 
 

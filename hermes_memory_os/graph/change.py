@@ -2,12 +2,12 @@
 
 import uuid
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
 
-from hermes_memory_os.graph import origins
+from hermes_memory_os.graph import kept_secrets, origins
 from hermes_memory_os.graph.origins import Origin
 from hermes_memory_os.graph.tables import changesets, glossary, nodes, paths, versions
 from hermes_memory_os.graph.tree import Place, Tree
@@ -99,7 +99,10 @@ class Change:
             "stated_at": restated.stated_at if restated else self.time,
             "copy_of": None,
         }
-        version_id = self._succeed({node_id: row | {"origin": self.origin.stored()}})[node_id]
+        origin = self.origin
+        if previous and not origin.allows_secrets and kept_secrets.carries_on(self.connection, previous, draft):
+            origin = replace(origin, secrets_kept=True)
+        version_id = self._succeed({node_id: row | {"origin": origin.stored()}})[node_id]
         return Version(
             version_id, self.namespace, node_id, created_at=self.time, retired_at=None, replaced_by=None, **row
         )

@@ -1,6 +1,7 @@
 """The graph as one caller may use it. This is where rights are checked."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from datetime import datetime, tzinfo
 from typing import TypeVar
 
@@ -8,7 +9,7 @@ from sqlalchemy import Connection
 
 from hermes_memory_os.core import Core
 from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.graph import searching, versions
+from hermes_memory_os.graph import kept_secrets, searching, versions
 from hermes_memory_os.graph.browsing import Entry
 from hermes_memory_os.graph.change import Change
 from hermes_memory_os.graph.origins import Origin
@@ -16,6 +17,7 @@ from hermes_memory_os.graph.refusals import not_found, owner_only
 from hermes_memory_os.graph.tree import Tree
 from hermes_memory_os.graph.uri import Uri
 from hermes_memory_os.graph.versions import Version
+from hermes_memory_os.known_secrets import KnownSecrets
 from hermes_memory_os.scope import SHARED, Scope
 
 T = TypeVar("T")
@@ -110,6 +112,16 @@ class Graph:
 
     def search(self, query: str, limit: int, domain: str = "") -> list[searching.Hit]:
         return searching.find(self.core, self.access.readable, query, limit, domain)
+
+    def for_model(self, version: Version) -> Version:
+        """With its secrets masked, unless a person saved them on purpose. Call it before the text is cut short."""
+        if not kept_secrets.secrets_of(version.uri, version.draft):
+            return version
+        if kept := self.read(lambda connection, _: kept_secrets.kept_in(connection, version)):
+            self.core.service(KnownSecrets).note(self.access.namespace, kept)
+            return version
+        draft = kept_secrets.masked(version.uri, version.draft)
+        return replace(version, content=draft.content, disclosure=draft.disclosure)
 
     def _ever_at(self, namespace: str, uri: Uri) -> list[Version]:
         return self.core.database.read(lambda connection: versions.ever_at(connection, namespace, uri), namespace)

@@ -34,6 +34,11 @@ class Origin:
     outside: tuple[str, ...] = ()  # what the conversation had read by then
     proposal: int = 0
     approver: str = ""
+    secrets_kept: bool = False  # its secrets are a person's choice, though no command of theirs wrote this version
+
+    @property
+    def allows_secrets(self) -> bool:
+        return self.via == "direct" or self.secrets_kept
 
     @classmethod
     def of(cls, scope: Scope, **known: Any) -> Origin:

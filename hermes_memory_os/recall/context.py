@@ -17,6 +17,7 @@ from hermes_memory_os.scope import OWNER, Scope
 from hermes_memory_os.search.policy import Strategy, recall_policy
 from hermes_memory_os.search.settings import RecallSettings
 from hermes_memory_os.text.quoting import clip, for_prompt, snippet
+from hermes_memory_os.text.secrets import MASK, mask_secrets
 from hermes_memory_os.turns import Prompt
 
 C = TypeVar("C", bound=Candidate)
@@ -27,6 +28,7 @@ _FORMER_CHARS = 600
 _STRATEGY_CHARS = 600
 _INDEX_CHARS = 500
 _CORRECTIONS_CHARS = 1000
+_ABOUT_MASKS = "(A secret is masked. The user sees what is stored with /mem search, and gives you one with /mem add.)"
 
 
 @dataclass(frozen=True)
@@ -73,14 +75,18 @@ def compose(core: Core, scope: Scope, prompt: Prompt, *, on_a_turn: bool = False
         return _line(graph, one.version, one.terms)
 
     def former_line(one: FactCandidate) -> str:
-        return block.former_line(one.version, snippet(one.version.content, one.terms, _FACT_CHARS // 2), graph.zone)
+        text = snippet(graph.for_model(one.version).content, one.terms, _FACT_CHARS // 2)
+        return block.former_line(one.version, text, graph.zone)
 
     def quotation_line(one: QuotationCandidate) -> str:
-        text = snippet(one.row.text, one.terms, _QUOTATION_CHARS)
+        text = snippet(mask_secrets(one.row.text), one.terms, _QUOTATION_CHARS)
         return block.quotation_line(one.row, text, graph.zone, outdated=one.outdated)
 
     job = graph.access.job if prompt.first_turn else ""
     quoted = _offer(selection.quotations, quotation_line, settings.max_quotations, settings.quotations_chars, seen)
+    facts = _offer(selection.facts, fact_line, settings.max_facts, settings.facts_chars)
+    if any(MASK in line for line in facts):
+        facts.append(_ABOUT_MASKS)
     text = block.wrap(
         {
             "This is a cron job:": [f"It can save only under cron://{for_prompt(job)}, for its own later runs."]
@@ -91,9 +97,7 @@ def compose(core: Core, scope: Scope, prompt: Prompt, *, on_a_turn: bool = False
             "How the owner wants this kind of task done:": [
                 line for line in _strategy(selection.strategy) if line not in seen
             ],
-            "Facts that may bear on this message:": _offer(
-                selection.facts, fact_line, settings.max_facts, settings.facts_chars
-            ),
+            "Facts that may bear on this message:": facts,
             "No longer true; what facts said before:": _offer(
                 selection.former, former_line, settings.max_facts, _FORMER_CHARS, seen
             ),
@@ -149,7 +153,7 @@ def _strategy(strategy: Strategy | None) -> list[str]:
 def _rules(graph: Graph, budget: int) -> tuple[dict[Version, str], int]:
     """The rules that fit, each whole, and how many do not."""
     rules = graph.read(browsing.rules)
-    lines = {block.fact_line(rule, rule.content, graph.zone): rule for rule in rules}
+    lines = {block.fact_line(rule, graph.for_model(rule).content, graph.zone): rule for rule in rules}
     fitting = {lines[line]: line for line in _fitting(lines, budget)}
     return fitting, len(rules) - len(fitting)
 
@@ -162,7 +166,7 @@ def _index(graph: Graph) -> list[str]:
 
 
 def _line(graph: Graph, version: Version, terms: frozenset[str] = frozenset()) -> str:
-    return block.fact_line(version, snippet(version.content, terms, _FACT_CHARS), graph.zone)
+    return block.fact_line(version, snippet(graph.for_model(version).content, terms, _FACT_CHARS), graph.zone)
 
 
 def _within(lines: Sequence[str], budget: int) -> list[str]:

@@ -41,6 +41,8 @@ class Fact:
     retired: bool = False  # its source holds no current version
     accessed_at: datetime | None = None
     access_count: int = 0
+    keeps_secrets: bool = False  # its source says that they were saved on purpose
+    unmasked: str = ""  # its text at the source, if a secret was masked in it
 
 
 @dataclass(frozen=True)

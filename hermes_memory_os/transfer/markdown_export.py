@@ -15,7 +15,7 @@ from sqlalchemy import Connection, select
 from hermes_memory_os.core import Core
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.evidence.tables import turns
-from hermes_memory_os.graph import versions
+from hermes_memory_os.graph import kept_secrets, versions
 from hermes_memory_os.graph.change import load_states
 from hermes_memory_os.graph.tables import nodes
 from hermes_memory_os.graph.uri import Uri
@@ -83,6 +83,7 @@ def _facts(connection: Connection, namespace: str, written: Written) -> Iterator
             "valid_until": fact.valid_until and fact.valid_until.isoformat(),
             "aliases": state.aliases,
             "keywords": state.keywords,
+            "keep_secrets": bool(kept_secrets.kept_in(connection, fact)),
             "fenced": body != fact.content,
         }
         written.facts += 1

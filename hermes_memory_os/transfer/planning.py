@@ -105,8 +105,12 @@ def plan(connection: Connection, namespace: str, facts: Sequence[Fact], undone: 
         made.elsewhere.update(row.namespace for row in found if row.namespace != namespace and row.version_id)
     for fact, node_id in ids.items():
         said, text = texts.of_node.get(node_id), fact.draft.content
+        # An import that did not mask may have brought it in with its secret.
+        whole = fact.unmasked
+        if whole and (whole in texts.uris or whole in (said or ())):
+            made.known.append(fact)
         # A note that was edited since has another text, and most likely still holds the forgotten words.
-        if (text not in texts.ever and receipts.has("text", text)) or (
+        elif any(one and one not in texts.ever and receipts.has("text", one) for one in (text, whole)) or (
             node_id not in current and receipts.has("node", node_id)
         ):
             made.forgotten += 1

@@ -26,7 +26,7 @@ from hermes_memory_os.storage import migrate, rows
 from hermes_memory_os.storage.archive import Progress, quietly
 from hermes_memory_os.storage.counters import advance
 from hermes_memory_os.storage.schema import batches
-from hermes_memory_os.transfer import planning
+from hermes_memory_os.transfer import masking, planning
 from hermes_memory_os.transfer.batch import Batch, Earlier, Fact, Unsure
 from hermes_memory_os.transfer.planning import Placed, Plan
 from hermes_memory_os.transfer.receipts import Receipts
@@ -57,6 +57,7 @@ class Saved:
 def save(
     core: Core, batch: Batch, *, dry_run: bool = False, also_forgotten: bool = False, progress: Progress = quietly
 ) -> Saved:
+    masking.mask(batch)
     saved = Saved()
     facts: defaultdict[str, list[Fact]] = defaultdict(list)
     unsure: defaultdict[str, list[Unsure]] = defaultdict(list)
@@ -149,6 +150,7 @@ def _write_facts(connection: Connection, namespace: str, plan: Plan, label: str,
     keywords = {placed.node_id: placed.fact.keywords for placed in living if placed.fact.keywords}
     for placed in plan.updated:
         previous = versions.current(connection, [namespace], [placed.node_id])[placed.node_id]
+        change.origin = replace(_ORIGIN, secrets_kept=placed.fact.keeps_secrets)
         change.write(placed.node_id, previous.uri, placed.fact.draft, previous)
         keywords[placed.node_id] = sorted({*planning.keywords_now(connection, placed.node_id), *placed.fact.keywords})
     change.set_keywords(keywords)
@@ -161,10 +163,11 @@ def _write_facts(connection: Connection, namespace: str, plan: Plan, label: str,
 
 def _versions(change: Change, placed: Placed, first_id: int) -> list[dict[str, Any]]:
     fact, history = placed.fact, []
+    origin = replace(_ORIGIN, secrets_kept=fact.keeps_secrets).stored()
     for number, (text, time) in enumerate([*fact.history, Earlier(fact.draft.content, fact.time)], first_id):
         row = asdict(replace(fact.draft, content=text)) | {"id": number, "digest": versions.digest(text)}
         row |= {"namespace": change.namespace, "node_id": placed.node_id, "uri": str(placed.uri)}
-        row |= {"author": change.author, "origin": _ORIGIN.stored(), "stated_at": time or change.time}
+        row |= {"author": change.author, "origin": origin, "stated_at": time or change.time}
         row |= {"created_at": min(row["stated_at"], change.time), "retired_at": None, "replaced_by": None}
         history.append(row)
         if len(history) > 1:

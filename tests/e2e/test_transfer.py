@@ -32,7 +32,10 @@ def test_what_stock_hermes_remembered_is_recalled_after_the_move_and_after_herme
         stock.configure(memory={"provider": "holographic"})
         source, stored = "holographic", call("fact_store", action="add", content=FACT, category="project", tags="nas")
     else:
-        source, stored = "notes", call("memory", action="add", target="memory", content=FACT)
+        source, stored = (
+            stock.home / "memories" / "MEMORY.md",
+            call("memory", action="add", target="memory", content=FACT),
+        )
     stock.chat("The regatta starts at the north pier", model_calls=[stored])
     stock.configure(memory={"provider": ""}, memory_graph={})
     assert "import overlay" in stock.run("hermes-memory-os", "setup", "--yes").stdout

@@ -6,6 +6,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
+from hermes_memory_os.core import model_is_calling
 from hermes_memory_os.extension import Result, ToolArguments
 from hermes_memory_os.graph import writes
 from hermes_memory_os.graph.browsing import Entry
@@ -53,6 +54,11 @@ def located(uri: Uri) -> Result:
 def node_uuid(entry: Entry) -> str:
     """A folder has no node, and gets an id that stays the same."""
     return entry.version.node_id if entry.version else str(uuid.uuid5(uuid.NAMESPACE_URL, f"{entry.uri}"))
+
+
+def shown(version: Version, graph: Graph) -> Version:
+    """A person's own command shows what is stored, so that they can find a stray secret and erase it."""
+    return graph.for_model(version) if model_is_calling.get() else version
 
 
 def remarks(version: Version, graph: Graph) -> Result:

@@ -23,6 +23,7 @@ from hermes_memory_os.graph.tools.base import (
     located,
     node_uuid,
     remarks,
+    shown,
 )
 from hermes_memory_os.graph.tree import Tree
 from hermes_memory_os.graph.uri import DEFAULT_DOMAIN, ROOT, SYSTEM, Uri
@@ -166,6 +167,7 @@ class GlossaryScan(GraphTool):
 
 
 def _described(version: Version, graph: Graph) -> Result:
+    version = shown(version, graph)
     retired = {"retired_at": stamp(version.retired_at, graph.zone), "migrated_to": version.replaced_by}
     return {
         "memory_id": version.id,
@@ -180,7 +182,7 @@ def _described(version: Version, graph: Graph) -> Result:
 
 
 def _child(entry: Entry, graph: Graph) -> Result:
-    version = entry.version
+    version = entry.version and shown(entry.version, graph)
     return {
         "node_uuid": node_uuid(entry),
         **located(entry.uri),
@@ -202,7 +204,7 @@ def _quoted(said: Quotation, terms: frozenset[str], graph: Graph) -> Result:
 
 
 def _hit(hit: Hit, graph: Graph) -> Result:
-    version = hit.version
+    version = shown(hit.version, graph)
     return {
         **located(Uri.stored(version.uri)),
         "snippet": snippet(version.content, hit.terms, _SNIPPET_CHARS),

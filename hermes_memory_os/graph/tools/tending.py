@@ -10,14 +10,15 @@ from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.extension import Result
 from hermes_memory_os.graph import upkeep, versions
 from hermes_memory_os.graph.browsing import Entry
-from hermes_memory_os.graph.change import load_states
+from hermes_memory_os.graph.change import State, load_states
 from hermes_memory_os.graph.dates import stamp
 from hermes_memory_os.graph.graph import Graph
-from hermes_memory_os.graph.tools.base import GraphTool, Limit, Offset, WritingTool, domain_filter, node_uuid
+from hermes_memory_os.graph.tools.base import GraphTool, Limit, Offset, WritingTool, domain_filter, node_uuid, shown
 from hermes_memory_os.graph.tree import Tree
 from hermes_memory_os.graph.upkeep import Usage
 from hermes_memory_os.graph.uri import DEFAULT_DOMAIN, Uri
 from hermes_memory_os.graph.uses import Uses
+from hermes_memory_os.graph.versions import Version
 from hermes_memory_os.graph.writes import Write
 from hermes_memory_os.storage.schema import now
 from hermes_memory_os.text.quoting import clip
@@ -42,7 +43,7 @@ class Recall(GraphTool):
                 "node_uuid": use.node_id,
                 "name": Uri.stored(use.uri).name,
                 "uri": use.uri,
-                "content_snippet": clip(texts[use.node_id].content, 150),
+                "content_snippet": clip(shown(texts[use.node_id], graph).content, 150),
                 "priority": use.priority,
                 "stale_days": int(use.idle_days),
                 "weight": use.weight,
@@ -109,26 +110,28 @@ class Orphans(GraphTool):
     offset: Offset = 0
 
     def run(self, graph: Graph) -> Result:
-        def look(connection: Connection, _: Sequence[str]) -> tuple[list[versions.Version], int, dict[int, Result]]:
+        def look(
+            connection: Connection, _: Sequence[str]
+        ) -> tuple[list[Version], int, list[Version], dict[str, State]]:
             page, total = upkeep.retired(connection, graph.writable, _PAGE, self.offset)
             later = versions.by_id(connection, graph.writable, [old.replaced_by for old in page if old.replaced_by])
             states = load_states(connection, {version.node_id for version in later.values()})
-            targets = {
-                version.id: {
-                    "id": version.id,
-                    "paths": sorted(place.uri for place in states[version.node_id].places(version.node_id)),
-                    "content_snippet": clip(version.content, 200),
-                }
-                for version in later.values()
-            }
-            return page, total, targets
+            return page, total, list(later.values()), states
 
-        page, total, targets = graph.read(look)
+        page, total, later, states = graph.read(look)
+        targets = {
+            version.id: {
+                "id": version.id,
+                "paths": sorted(place.uri for place in states[version.node_id].places(version.node_id)),
+                "content_snippet": clip(shown(version, graph).content, 200),
+            }
+            for version in later
+        }
         orphans = [
             {
                 "id": old.id,
                 "uri": old.uri,
-                "content_snippet": clip(old.content, 200),
+                "content_snippet": clip(shown(old, graph).content, 200),
                 "created_at": stamp(old.created_at, graph.zone),
                 "deprecated": True,
                 "migrated_to": old.replaced_by,

@@ -10,7 +10,7 @@ from hermes_memory_os.graph import browsing, glossary, upkeep
 from hermes_memory_os.graph.browsing import Entry
 from hermes_memory_os.graph.dates import day
 from hermes_memory_os.graph.graph import Graph
-from hermes_memory_os.graph.tools.base import MAX_PAGE, domain_filter
+from hermes_memory_os.graph.tools.base import MAX_PAGE, domain_filter, shown
 from hermes_memory_os.graph.tools.tending import Diagnostics, Random
 from hermes_memory_os.graph.tree import Tree
 from hermes_memory_os.graph.uri import DEFAULT_DOMAIN, Uri
@@ -37,12 +37,12 @@ def _boot(graph: Graph, _: str) -> str:
         "Important": graph.read(lambda connection, namespaces: browsing.latest(connection, namespaces, 20, 1)),
         "Recent": graph.read(lambda connection, namespaces: browsing.latest(connection, namespaces, 10)),
     }
-    shown: set[Version] = set()
+    listed: set[Version] = set()
     parts = []
     for title, facts in sections.items():
-        if fresh := [fact for fact in facts if fact not in shown]:
+        if fresh := [fact for fact in facts if fact not in listed]:
             parts.append(f"{title}:\n{_lines(graph, sorted(fresh, key=lambda fact: -fact.priority))}")
-            shown.update(fresh)
+            listed.update(fresh)
     return "\n\n".join(parts) or "Memory is empty."
 
 
@@ -54,25 +54,22 @@ def _recent(graph: Graph, argument: str) -> str:
 def _index(graph: Graph, domain: str) -> str:
     top = Uri(domain_filter(domain)) if domain else None
     entries = graph.read(lambda connection, namespaces: browsing.descendants(connection, namespaces, top, MAX_PAGE + 1))
-    lines = [f"- {entry.uri}" + (f": {_snippet(entry)}" if entry.version else "/") for entry in entries]
+    lines = [f"- {entry.uri}" + (f": {_snippet(graph, entry)}" if entry.version else "/") for entry in entries]
     return _page(lines)
 
 
 def _tree(graph: Graph, _: str) -> str:
-    def look(connection: Connection, namespaces: Sequence[str]) -> list[Result]:
+    def look(connection: Connection, namespaces: Sequence[str]) -> list[tuple[Entry, int]]:
         domains = browsing.domains(connection, namespaces)
         tops = [top for name in domains for top in browsing.children(connection, namespaces, Uri(name), MAX_PAGE)[0]]
-        return [
-            {
-                "name": top.uri.name,
-                "uri": str(top.uri),
-                "snippet": _snippet(top),
-                "children_count": Tree(connection, top.namespace).count_children(top.uri),
-            }
-            for top in tops[:MAX_PAGE]
-        ]
+        return [(top, Tree(connection, top.namespace).count_children(top.uri)) for top in tops[:MAX_PAGE]]
 
-    return _json(graph.read(look))
+    return _json(
+        [
+            {"name": top.uri.name, "uri": str(top.uri), "snippet": _snippet(graph, top), "children_count": children}
+            for top, children in graph.read(look)
+        ]
+    )
 
 
 def _glossary(graph: Graph, _: str) -> str:
@@ -80,6 +77,7 @@ def _glossary(graph: Graph, _: str) -> str:
 
 
 def _lines(graph: Graph, facts: Sequence[Version]) -> str:
+    facts = [shown(fact, graph) for fact in facts]
     return _page(
         [f"- {fact.uri} [{day(fact.stated_at, graph.zone)}] {clip(one_line(fact.content), 200)}" for fact in facts]
     )
@@ -90,8 +88,8 @@ def _page(lines: Sequence[str]) -> str:
     return "\n".join([*lines[:MAX_PAGE], *more]) or "(none)"
 
 
-def _snippet(entry: Entry) -> str:
-    return clip(one_line(entry.version.content), 80) if entry.version else ""
+def _snippet(graph: Graph, entry: Entry) -> str:
+    return clip(one_line(shown(entry.version, graph).content), 80) if entry.version else ""
 
 
 def _json(value: object) -> str:

@@ -84,6 +84,12 @@ def _asked_for(given: dict[str, Any]) -> tuple[str, str]:
     return (str(given.get("profile") or "").strip() or prefix.strip()).lower(), session.strip()
 
 
+def _search_without_secrets(call: Call) -> Any:
+    from hermes_memory_os.host.transcript_secrets import without_secrets
+
+    return without_secrets(_search_own(call))
+
+
 def _own_session(given: dict[str, Any], visible: set[str]) -> str | None:
     """Checked beforehand, since Hermes looks for an id that it does not find in every other profile."""
     prefix, _, session = str(given.get("session_id") or "").strip().rpartition("/")
@@ -131,12 +137,12 @@ async def _list_own(call: Call) -> Any:
 WRAPS = (
     Wrap(
         name="session_search",
-        purpose="Limits searching, browsing and reading past conversations to the caller's own, without what was "
-        "forgotten.",
+        purpose="Limits searching, browsing and reading past conversations to the caller's own, with secrets masked and "
+        "without what was forgotten.",
         module="tools.session_search_tool",
         attribute="session_search",
         parameters=("db", "session_id", "profile"),
-        around=_search_own,
+        around=_search_without_secrets,
         guard=guards.guard(guards.may_search_everything, withhold=guards.as_tool_result),
     ),
     Wrap(

@@ -57,6 +57,9 @@ class Fields:
     def has(self, *names: str) -> bool:
         return any(plain_key(name) in self._values for name in names)
 
+    def flag(self, name: str) -> bool:
+        return str(self.first(name)[1]).lower() == "true"
+
     def first(self, *names: str) -> tuple[str, Any]:
         """The first of these keys that has a value."""
         for name in names:

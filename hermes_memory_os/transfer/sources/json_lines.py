@@ -115,6 +115,7 @@ def _fact(fields: Fields, namespace: str) -> Fact:
         time=fields.moment(*_TIME),
         aliases=[fields.uri("aliases", alias) for alias in fields.words("aliases")],
         keywords=fields.keywords(),
+        keeps_secrets=fields.flag("keep_secrets"),
     )
 
 

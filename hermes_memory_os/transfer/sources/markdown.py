@@ -86,13 +86,13 @@ def read_note(batch: Batch, file: Path, name: Path, namespace: str, zone: tzinfo
         aliases=[fields.uri("aliases", alias) for alias in aliases if "://" in alias],
         # To Obsidian an alias is another name for the subject.
         keywords=keywords_of([*fields.keywords(), *(alias for alias in aliases if "://" not in alias)]),
+        keeps_secrets=fields.flag("keep_secrets"),
     )
     batch.facts.append(note)
     for number, part in enumerate(rest, 2):
         draft: Draft = replace(note.draft, content=part)
-        batch.facts.append(
-            Fact(namespace, _below(uri, f"part-{number}"), draft, key=f"{note.key} {number}", time=note.time)
-        )
+        place, key = _below(uri, f"part-{number}"), f"{note.key} {number}"
+        batch.facts.append(Fact(namespace, place, draft, key=key, time=note.time, keeps_secrets=note.keeps_secrets))
     return fields.text(WHOSE)
 
 

@@ -1,0 +1,34 @@
+"""A secret that a person saved by their own command is recalled whole. Any other that a fact holds is masked."""
+
+from dataclasses import replace
+
+from sqlalchemy import Connection
+
+from hermes_memory_os.graph import origins
+from hermes_memory_os.graph.uri import Uri
+from hermes_memory_os.graph.versions import Draft, Version
+from hermes_memory_os.text.secrets import mask_secrets, named_secret, secrets_in
+
+
+def secrets_of(uri: str, draft: Draft) -> set[str]:
+    return secrets_in(draft.content, draft.disclosure) | named_secret(Uri.stored(uri).name, draft.content)
+
+
+def masked(uri: str, draft: Draft) -> Draft:
+    if not (known := secrets_of(uri, draft)):
+        return draft
+    return replace(draft, content=mask_secrets(draft.content, known), disclosure=mask_secrets(draft.disclosure, known))
+
+
+def kept_in(connection: Connection, version: Version) -> set[str]:
+    """The version's secrets, if they were saved on purpose."""
+    if not (secrets := secrets_of(version.uri, version.draft)):
+        return set()
+    origin = origins.of_versions(connection, [version.id]).get(version.id)
+    return secrets if origin and origin.allows_secrets else set()
+
+
+def carries_on(connection: Connection, previous: Version, draft: Draft) -> bool:
+    """Whether a new text holds secrets, and only those that the person had saved in this fact."""
+    secrets = secrets_of(previous.uri, draft)
+    return bool(secrets) and secrets <= kept_in(connection, previous)
