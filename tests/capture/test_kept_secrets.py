@@ -147,6 +147,7 @@ def test_a_secret_typed_into_a_proposal_is_the_persons_choice(core, system, mem)
     assert "cabin wifi password is [REDACTED]" in system.memory(OWNER).context_for("cabin wifi password?")
 
 
+@on_sqlite
 @pytest.mark.parametrize("via", ["tool", "capture", "import"])
 def test_a_stray_secret_is_masked_for_the_model_and_shown_to_the_person(core, system, mem, tool, via):
     uri = stray(core, Write("create", "core://", "The wifi password is moonlight", title="wifi"), via)
