@@ -137,8 +137,8 @@ async def _list_own(call: Call) -> Any:
 WRAPS = (
     Wrap(
         name="session_search",
-        purpose="Limits searching, browsing and reading past conversations to the caller's own, with secrets masked and "
-        "without what was forgotten.",
+        purpose="Limits searching, browsing and reading past conversations to the caller's own, with secrets masked "
+        "and without what was forgotten.",
         module="tools.session_search_tool",
         attribute="session_search",
         parameters=("db", "session_id", "profile"),
