@@ -45,7 +45,7 @@ class Visitor:
         self.script.on(f"locker{number}?", steps_in_order(*steps, Reply(f"Done{number}x {saying}")))
         start = len(telegram.calls)
         self.gateway.post(chat, self.person, f"The locker? locker{number}? {text}")
-        ending = f"Done{number}x" if self.person == LIN else f"Done{number}x|wrap .{{1,20}}[`:)]|rror"
+        ending = f"Done{number}x" if self.person == LIN else f"Done{number}x|wrap .{{1,20}}[`:)]|rror|went wrong"
         self.gateway.wait_for(lambda: re.search(ending, "".join(telegram.texts(chat, start))), ending, seconds=40)
         self.gateway.settle()
 

@@ -19,7 +19,7 @@ from tests.rig.script import Script, call, create
 from tests.rig.watch import EVICT, NOTICE, commands_in
 from tests.rig.web import Site
 
-pytestmark = [pytest.mark.since_hermes("0.22"), pytest.mark.newest_hermes]
+pytestmark = [pytest.mark.since_hermes("0.22", lacking="a package manager"), pytest.mark.newest_hermes]
 
 BOILER = "When was the boiler serviced?"
 CLUSTER = "What is the staging cluster called?"

@@ -91,9 +91,9 @@ def from_another_bot(hermes, message, **options):
 
 
 @pytest.mark.newest_hermes
+@pytest.mark.since_hermes("0.21.0", lacking="Bot Mode")
 def test_another_bots_words_keep_what_stock_gave_them_but_are_not_the_owners(gateway):
-    if not (hermes := gateway.hermes).install.at_least("0.21.0"):
-        pytest.skip("this Hermes has no Bot Mode")
+    hermes = gateway.hermes
     turn = from_another_bot(hermes, f"Remember that I keep ferrets. And {ASK}", model_calls=LOOK)
     assert lacks(turn) == {"recall"}
 
@@ -134,9 +134,9 @@ def test_a_second_person_ends_solo_mode_and_the_owner_is_told_once(gateway):
 
 
 @pytest.mark.newest_hermes
+@pytest.mark.since_hermes("0.21.0", lacking="Bot Mode")
 def test_in_team_mode_another_bot_gets_none_of_the_owners_notes_in_the_owners_conversation(gateway):
-    if not (hermes := gateway.hermes).install.at_least("0.21.0"):
-        pytest.skip("this Hermes has no Bot Mode")
+    hermes = gateway.hermes
     hermes.configure(memory_os={"people": {"mode": "team"}})
     turns = [hermes.chat("good morning"), from_another_bot(hermes, "any news?", resume=True)]
     turns.append(hermes.chat("me again", resume=True))

@@ -282,9 +282,8 @@ def test_people_use_only_their_own_jobs_and_chats(gateway, secrets):
 
 
 @pytest.mark.newest_hermes
+@pytest.mark.since_hermes("0.21.0", lacking="a job's monitor and failure_deliver")
 def test_a_jobs_monitor_counts_as_a_script_and_its_failure_goes_only_to_its_creator(gateway):
-    if not gateway.hermes.install.at_least("0.21.0"):
-        pytest.skip("this Hermes' cron jobs have no monitor or failure_deliver")
     home = gateway.hermes.home
     (home / "scripts").mkdir(exist_ok=True)
     (home / "scripts" / "watch.sh").write_text("echo watched-$((6*7))")
@@ -349,9 +348,8 @@ def test_a_background_review_writes_its_persons_notes_and_only_the_owners_makes_
 
 
 @pytest.mark.newest_hermes
+@pytest.mark.since_hermes("0.21.0", lacking="/refine, and a /btw of its own")
 def test_a_side_question_and_a_review_on_request_have_only_the_askers_notes(gateway, secrets):
-    if not gateway.hermes.install.at_least("0.21.0"):
-        pytest.skip("this Hermes has no /refine, and its /btw is /background")
     script, requests = gateway.hermes.script, gateway.hermes.model.requests
     for kept, other in (secrets, secrets[::-1]):
         note = f"refined for {kept.person.name}"

@@ -100,9 +100,8 @@ def test_only_the_owners_always_is_saved_for_everyone(gateway):
 
 
 @pytest.mark.newest_hermes
+@pytest.mark.since_hermes("0.22.0", lacking="connected accounts")
 def test_a_member_reaches_none_of_the_owners_accounts_nor_their_rights_through_a_review(gateway):
-    if not gateway.hermes.install.at_least("0.22.0"):
-        pytest.skip("this Hermes has no connected accounts")
     look = [call("manage_connections", action="status")]
     results = [str(gateway.direct(who, "my accounts", model_calls=look).tool_results) for who in (ZHOU, LIN)]
     assert ["only the owner uses it" in result for result in results] == [True, False]
