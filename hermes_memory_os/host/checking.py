@@ -2,13 +2,15 @@
 
 from hermes_memory_os.errors import DOCTOR, MemoryOSError
 from hermes_memory_os.extension import Check, Health
+from hermes_memory_os.host import wrap_record
 from hermes_memory_os.host.boundary import attempt
 from hermes_memory_os.installation import Command
 from hermes_memory_os.language import Language
 
 
 def run_check(check: Check, language: Language) -> Health:
-    result = attempt(check.name, lambda: check.run(language))
+    with wrap_record.own_calls():
+        result = attempt(check.name, lambda: check.run(language))
     return as_health(result, language) if isinstance(result, MemoryOSError) else result
 
 

@@ -40,8 +40,9 @@ def without_notices(reply: str) -> str:
 
 
 def _add_to_stream(session_id: str, text: str) -> None:
-    """A terminal that has streamed the reply does not print it again, so it would never show the addition."""
-    if "hermes_cli.plugins" in sys.modules:
+    """A terminal that has streamed the reply does not print it again. Before 0.21, it leaves out the addition too."""
+    prints_additions = hasattr(sys.modules.get("hermes_cli.cli_render"), "_post_stream_transform_output")
+    if "hermes_cli.plugins" in sys.modules and not prints_additions:
         terminal = getattr(hermes.resolve("hermes_cli.plugins", "get_plugin_manager")(), "_cli_ref", None)
         streamed = getattr(terminal, "_stream_box_opened", False)
         if terminal and streamed and getattr(terminal.agent, "session_id", "") == session_id:

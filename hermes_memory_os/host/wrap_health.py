@@ -9,6 +9,7 @@ from hermes_memory_os.host import hermes, shim, wrap_record, wrapping
 from hermes_memory_os.host.wrap_record import BEHAVED, Notes
 from hermes_memory_os.installation import Command
 from hermes_memory_os.language import Language
+from hermes_memory_os.profile import listed
 
 
 def checks(home: Path, toured: Notes | None = None) -> list[Check]:
@@ -29,6 +30,13 @@ def _shim(language: Language) -> Health:
         return Health(
             "verified", language.pick("Hermes counts our tools as its own", "Hermes 已把本插件的工具算作自带工具")
         )
+    disabled = listed(hermes.raw_config(), "agent", "disabled_toolsets")
+    registry = hermes.resolve("tools.registry", "registry")
+    if any(registry.get_entry(name) and tool.toolset not in disabled for name, tool in all_tools().items()):
+        detail = language.pick(
+            "failed: Hermes' lists did not take our tools", "失败：Hermes 的列表没有加入本插件的工具"
+        )
+        return Health("degraded", detail, language.pick(*UPGRADE))
     detail = language.pick("no tool of ours is turned on", "没有启用任何本插件的工具")
     return Health("off", detail, str(Command("setup")))
 

@@ -2,8 +2,9 @@
 
 import inspect
 import zlib
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 
@@ -17,6 +18,17 @@ BEHAVED = "behaved"
 Notes = Mapping[str, str]  # the text of each file in the folder
 
 _noted: dict[tuple[Path, str, str], str] = {}
+_is_own_call = ContextVar("memory_os_own_call", default=False)
+
+
+@contextmanager
+def own_calls() -> Iterator[None]:
+    """A call that we make within this does not show that Hermes goes through the wrap, so only a failure is noted."""
+    token = _is_own_call.set(True)
+    try:
+        yield
+    finally:
+        _is_own_call.reset(token)
 
 
 def code_of(wrap: Wrap, target: Target) -> str:
@@ -39,6 +51,8 @@ def note(home: Path, wrap: Wrap, code: str, outcome: str) -> None:
 
     A process notes its first success and its first failure, and the failure stays.
     """
+    if outcome == BEHAVED and _is_own_call.get():
+        return
     noted = _noted.get(key := (home, wrap.name, wrap.attribute))
     if noted and (outcome == BEHAVED or noted != BEHAVED):
         return

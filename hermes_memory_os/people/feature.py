@@ -63,5 +63,5 @@ def claims() -> list[Claim]:
             paths_of=folders.folders_of,
             merge_files=folders.merge_folders,
         ),
-        Claim(files=[f"{roster.COPY}*", roster.LOCK, mode.NEWS, private_turns.FOLDER]),
+        Claim(files=[f"{roster.COPY}*", roster.LOCK, mode.NEWS, mode.WELCOMED, private_turns.FOLDER]),
     ]

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from hermes_memory_os.core import Core
 
 NEWS = "people.news"
+WELCOMED = "people.welcomed"
 
 
 def _heard(_core: Core) -> set[str]:
@@ -72,9 +73,15 @@ def news(core: Core, language: Language) -> str:
 
 
 def welcome(core: Core, scope: Scope, language: Language) -> str:
-    """For the first account that writes when ``setup`` knew of none: most likely the owner's, but not surely."""
-    if roster.current(core.home).accounts or not scope.account or core.config.section(PeopleSettings).mode == "team":
+    """For the first account that writes when ``setup`` knew of none: most likely the owner's, but not surely.
+
+    It is given once. A command may have put the account into the roster before its first turn.
+    """
+    others = roster.current(core.home).accounts.keys() - {scope.account}
+    is_team = core.config.section(PeopleSettings).mode == "team"
+    if not scope.account or others or is_team or (data_folder(core.home) / WELCOMED).exists():
         return ""
+    (make_data_folder(core.home) / WELCOMED).touch()
     return language.pick(
         f"This account has a memory of its own. If you are the owner, run `{Command('people link')}` on the machine "
         "to have the same memory and notes here.",

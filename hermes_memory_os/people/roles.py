@@ -23,6 +23,7 @@ _AS_TERMINAL = ("browser_exec", "process", "kanban_create", "message_agent")
 _OWNERS_TOOLS = (
     *("browser_vault*", "browser_cdp", "computer_use"),
     *("manage_connections", "manage_catalog", "connectors__*", "spotify_*", "meet_*"),
+    *("discord_admin", "yb_send_dm"),
 )
 # The cron tool's arguments that run a script or fetch an address, with no tool call to check.
 JOB_SCRIPTS = ("script", "monitor", "monitor_script", "monitor_url")

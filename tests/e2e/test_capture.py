@@ -64,9 +64,10 @@ def test_a_request_is_saved_through_z_once_and_not_in_shadow_mode(hermes):
 
 def test_a_terminal_that_streams_shows_what_was_saved_and_answers_mem(hermes):
     with hermes.terminal() as type_line:
-        assert "the kettle is blue" in type_line("Remember that the kettle is blue", "Saved: ") + type_line(
-            "/mem why kettle", "taken from what was said"
-        )
+        screen = type_line("Remember that the kettle is blue", "Saved: ")
+        screen += type_line("/mem why kettle", "taken from what was said")
+    assert "the kettle is blue" in screen
+    assert screen.count("Saved: ") == 1
 
 
 def test_fifty_turns_of_noise_add_nothing_and_a_correction_can_be_undone(gateway):

@@ -40,9 +40,10 @@ class Visitor:
         self.job = saved.tool_results[-1]["job_id"]
         self.gateway.command(self.person, f"/title {self.mark}title")
 
-    def turn(self, *steps, text="", saying=""):
+    def turn(self, *steps, text="", saying="", cue=None):
         number, chat, telegram = next(_numbers), self.person, self.gateway.telegram
-        self.script.on(f"locker{number}?", steps_in_order(*steps, Reply(f"Done{number}x {saying}")))
+        cue = f"locker{number}?" if cue is None else cue
+        self.script.on(cue, steps_in_order(*steps, Reply(f"Done{number}x {saying}")))
         start = len(telegram.calls)
         self.gateway.post(chat, self.person, f"The locker? locker{number}? {text}")
         ending = f"Done{number}x" if self.person == LIN else f"Done{number}x|wrap .{{1,20}}[`:)]|rror|went wrong"
@@ -82,14 +83,19 @@ class Visitor:
 
     def review(self):
         self.gateway.hermes.configure(memory={"nudge_interval": 1})
+        self.script.on("Review the conversation above", then="Reviewed")
+        before = self.script.answers.count("Reviewed")
         self.new_conversation()
+        self.gateway.wait_for(lambda: self.script.answers.count("Reviewed") > before, "the review")
         self.gateway.hermes.configure(memory={"nudge_interval": 0})
+        self.command("/new")  # or every later turn would start a review, which may run into the next visitor's
 
     def compact(self):
         self.command("/new")
         numbers = (" ".join(map(str, range(step, 9000, 6))) for step in range(6))
         talk = [Reply(text, graph("search", query=text[:9]).calls) for text in numbers]
-        self.turn(*talk, with_a_full_context(graph("list")))
+        self.turn(*talk, with_a_full_context(graph("list")), cue="")  # the summary may become the last user message
+        self.script.on("")
 
     def pursue_goal(self):
         start = len(self.gateway.telegram.calls)

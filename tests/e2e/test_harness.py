@@ -10,6 +10,7 @@ from hermes_memory_os.harness.compaction import PREFIX
 from hermes_memory_os.harness.settings import OutputSettings
 from hermes_memory_os.host.live.model import ScriptedModel
 from tests.rig.compaction import chatter, compress, steps_in_order, with_a_full_context
+from tests.rig.family import LOCALES
 from tests.rig.gateway import LIN, MEI, ZHOU, Gateway
 from tests.rig.hermes import Hermes
 from tests.rig.script import Script, call, create, graph, results_in
@@ -31,9 +32,8 @@ def gateway(install, tmp_path_factory):
         plugin.mkdir(parents=True)
         (plugin / "plugin.yaml").write_text("name: reports\n")
         (plugin / "__init__.py").write_text(REPORTS)
-        # The Hermes 0.22 of these tests lacks the texts of its messages, and would print this one's key.
-        (profile.home / "locales").mkdir()
-        (profile.home / "locales" / "en.yaml").write_text("gateway: {goal: {invalid: 'Invalid goal: {error}'}}")
+        if install.at_least("0.21.0"):
+            profile.environment["HERMES_BUNDLED_LOCALES"] = str(LOCALES)
         profile.configure(plugins={"enabled": ["reports"]}, compression={"protect_last_n": 2})
         configured = Gateway(profile)
         profile.setup()

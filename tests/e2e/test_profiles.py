@@ -27,6 +27,8 @@ def bots(install, folder, with_us):
             model = stack.enter_context(ScriptedModel(Script()))
             hermes = Hermes(install, folder, model, None if name == "default" else name)
             hermes.configure(telegram={"history_backfill": True}, display={"busy_input_mode": "steer"})
+            # Hermes 0.21 notes in the default profile that it has made this offer, whichever profile made it.
+            hermes.configure(onboarding={"profile_build": "off"})
             found[name] = bot = Gateway(hermes, allowed=(LIN, ZHOU))
             bot.set_variables(TELEGRAM_BOT_TOKEN=f"12345{number}:loopback")
             if name in with_us:

@@ -151,7 +151,8 @@ echo '{"success": true, "data": {"url": "URL", "title": "Shop", "snapshot": "An 
 
 
 def test_a_page_is_rendered_by_hermes_default_browser_once_that_is_installed(hermes, site):
-    assert ask_the_web_port(hermes, "web.has_browser()") == "False"
+    if hermes.install.at_least("0.22.0"):  # earlier ones make do with this machine's npx and Chromium
+        assert ask_the_web_port(hermes, "web.has_browser()") == "False"
     (program := hermes.folder / "bin" / "agent-browser").parent.mkdir()
     program.write_text(AGENT_BROWSER.replace("URL", site.url))
     program.chmod(0o755)

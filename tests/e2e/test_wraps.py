@@ -9,13 +9,15 @@ from tests.rig import installs
 from tests.rig.surfaces import add_plugin
 
 LOAD = "from hermes_cli.plugins import discover_plugins; discover_plugins();"
-RENAMES_A_PARAMETER = """
+CHANGES_TWO_TARGETS = """
 import agent.agent_runtime_helpers as helpers
+import toolsets
 
 original = helpers.sanitize_api_messages
 
 def register(ctx):
     helpers.sanitize_api_messages = lambda renamed: original(renamed)
+    toolsets._HERMES_CORE_TOOLS = tuple(toolsets._HERMES_CORE_TOOLS)
 """
 
 
@@ -27,12 +29,15 @@ def test_a_wrap_goes_in_once_whether_its_target_loads_before_or_after_us(hermes)
 
 
 def test_when_a_targets_signature_changes_doctor_fails_and_the_turn_goes_on(hermes):
-    add_plugin(hermes, "a-later-hermes", RENAMES_A_PARAMETER)
+    add_plugin(hermes, "a-later-hermes", CHANGES_TWO_TARGETS)
     hermes.configure(plugins={"enabled": ["a-later-hermes", "memory-os"]})  # in this order
     report = hermes.command("doctor", check=False)
-    (check,) = [check for check in report["checks"] if check["name"] == "wrap compaction"]
-    assert (report["ok"], check["state"]) == (False, "degraded")
-    assert "no longer takes messages" in check["detail"]
+    checks = {check["name"]: check for check in report["checks"]}
+    assert report["ok"] is False
+    assert {checks[name]["state"] for name in ("wrap compaction", "wrap core_toolset")} == {"degraded"}
+    assert "no longer takes messages" in checks["wrap compaction"]["detail"]
+    # Doctor has tried this one itself, which does not show that Hermes goes through it.
+    assert (checks["isolation"]["state"], checks["wrap session_search"]["state"]) == ("verified", "untried")
     assert "still here" in hermes.chat("hello", then="still here").reply
 
 

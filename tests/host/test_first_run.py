@@ -39,14 +39,22 @@ def test_an_allowlist_in_the_environment_counts_only_for_the_profile_that_the_pr
     assert roster.current(plain_home).accounts_of("owner") == owners
 
 
-@pytest.mark.parametrize("gone", ["memory-os/setup.json", "plugins/memory-os-watch"])
-def test_a_profile_that_setup_has_seen_is_left_as_it_is(start, plain_home, gone):
+def test_a_clone_has_the_watch_and_the_settings_of_another_profile_and_a_first_run_of_its_own(start, plain_home):
+    (original := plain_home.with_name("original")).mkdir()
+    switch.turn_on(original, ["memory_graph"])
+    shutil.copytree(original, plain_home, ignore=shutil.ignore_patterns("memory-os"), dirs_exist_ok=True)
+    (plain_home / ".env").write_text("TELEGRAM_ALLOWED_USERS=1\n")
+    assert "telegram:1" in start()
+    assert start() == ""
+
+
+def test_a_profile_that_setup_has_seen_is_left_as_it_is(start, plain_home):
     switch.turn_on(plain_home, ["memory_graph"])
-    shutil.move(plain_home / gone, plain_home.with_name("gone"))
+    shutil.rmtree(plain_home / "plugins/memory-os-watch")
     (plain_home / ".env").write_text("TELEGRAM_ALLOWED_USERS=1\n")
     assert start() == ""
     assert roster.current(plain_home).accounts == {}
-    assert not (plain_home / gone).exists()
+    assert not switch.has_watch(plain_home)
 
 
 def test_an_old_watch_is_replaced(start, plain_home):

@@ -99,9 +99,9 @@ def test_only_the_owner_trusts_a_room_and_only_that_room_reads_shared_facts(syst
 def test_another_persons_message_ends_solo_mode_and_linking_them_brings_it_back(system, mem):
     core = system._core
     assert mode.is_solo(core)
-    assert "people link" in mode.welcome(core, PHONE, Language.EN)
     mode.hear(core, PHONE)
-    mode.register(core, PHONE, "Lin")
+    mode.register(core, PHONE, "Lin")  # as a command does, before the first turn
+    assert "people link" in mode.welcome(core, PHONE, Language.EN)
     assert mode.welcome(core, PHONE, Language.EN) == ""
     assert not mode.is_solo(core)
     assert "telegram:1" in mode.news(core, Language.EN)

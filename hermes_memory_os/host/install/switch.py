@@ -55,8 +55,8 @@ def has_watch(home: Path) -> bool:
 
 
 def was_turned_on(home: Path) -> bool:
-    """True from `turn_on` or `add_watch` until `turn_off`. There is no receipt if config.yaml needed no change."""
-    return has_watch(home) or (data_folder(home) / "setup.json").exists()
+    """True from `turn_on` or `add_watch` until `turn_off`. The watch is no sign: Hermes copies it into a clone."""
+    return (data_folder(home) / "setup.json").exists()
 
 
 def _finish_turning_on(home: Path, wanted: Sequence[Edit]) -> Outcome:
@@ -64,7 +64,7 @@ def _finish_turning_on(home: Path, wanted: Sequence[Edit]) -> Outcome:
     watch_plugin.put(home)
     # Hermes after 0.19 starts a terminal with the toolsets that it found last time, which would leave ours out once.
     (home / "cache" / "plugin_toolset_keys.json").unlink(missing_ok=True)
-    if outcome.edits:
+    if outcome.edits or not was_turned_on(home):
         receipt = {"backup": outcome.backup and outcome.backup.name, "digest": _digest(home)}
         config_file.replace(make_data_folder(home) / "setup.json", json.dumps(receipt).encode())
     return outcome

@@ -1,9 +1,9 @@
 """Whether the plugin should be running in this profile and is not, why, and what brings it back."""
 
 import os
+import re
 import shlex
 import shutil
-import subprocess
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -141,4 +141,7 @@ def _hermes(*words: str) -> str:
 
 
 def _join(*words: str) -> str:
-    return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)
+    """On Windows too, a requirement's > needs quotes."""
+    if sys.platform == "win32":
+        return " ".join(f'"{word}"' if re.search(r"[\s<>|&;,()^]", word) else word for word in words)
+    return shlex.join(words)

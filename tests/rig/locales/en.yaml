@@ -1,8 +1,10 @@
 # The builds of Hermes 0.21 and later that the tests use have no texts, and print a text's key in place of it.
-# These are stand-ins for the ones that show a conversation, so that a test can see whose it is.
+# These are stand-ins for the ones whose content a test needs to see.
 gateway:
   btw:
     answer: "Aside: {answer}"
+  goal:
+    invalid: "Invalid goal: {error}"
   resume:
     list_item_numbered: "{index}: {title} {preview_part}"
     list_preview_suffix: "({preview})"

@@ -160,7 +160,8 @@ def test_who_writes_during_anothers_turn_is_credited_and_gets_none_of_their_righ
     status = gateway.command(MEI, "/status", chat=TEAM, topic=5)
     assert "status" in status.lower(), "a command that adds no words does not wait"
     written.set()
-    gateway.wait_for(lambda: {"Second over", "Steered late"} <= {*gateway.telegram.texts(TEAM, calls)}, "Mei's replies")
+    for reply in ("Second over", "Steered late"):
+        gateway.wait_for(lambda reply=reply: reply in str(gateway.telegram.texts(TEAM, calls)), "Mei's replies")
     gateway.settle()
 
     requests = Exchange(gateway.hermes.model.requests[start:], "").requests
