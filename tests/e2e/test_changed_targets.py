@@ -179,7 +179,7 @@ WAY_TO = {
     "do_open": Visitor.probe,
     "_lift_extra_headers": Visitor.switch_model,
     "_extra_headers_from_config": Visitor.pick_model,
-    "set_message_handler": Visitor.reconnect,
+    "telegram_groups": Visitor.reconnect,
     "read_file_tool": Visitor.look,
     "_await_gateway_decision": Visitor.answer_a_question,
     "_request_slash_confirm": Visitor.confirm_new_conversation,
@@ -194,7 +194,7 @@ WAY_TO = {
     "cron_jobs": Visitor.look,
     "goals": Visitor.pursue_goal,
     "provider_switch": Visitor.switch_model,
-    "speakers": Visitor.share_topic,
+    "speakers": Visitor.reconnect,
     "tool_output": Visitor.print_much,
 }
 

@@ -264,7 +264,7 @@ def test_a_list_of_names_keeps_the_skills_that_only_hermes_knows_and_none_is_cal
     add_plugin(stock, "sailing", PLUGIN_WITH_A_SKILL)
     write_skill(stock.home / "plugins" / "sailing", "knots")
     listed_by_hermes = "sailing:knots" in stock.once("hello").requests[0].texts("system")[0]
-    assert listed_by_hermes == stock.install.at_least("0.21.0")
+    assert listed_by_hermes == stock.install.at_least("0.22.0")
     hermes = stock.setup()
     hermes.configure(memory_os={"skills": {"compact_above": 5}})
     described = hermes.chat("hello")

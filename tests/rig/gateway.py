@@ -59,6 +59,7 @@ class Gateway:
 
     def start(self):
         self.telegram.polled.clear()
+        starts = self._starts()
         with (self.hermes.folder / "gateway.out").open("a") as output:
             self.process = subprocess.Popen(
                 [self.hermes.install.program("hermes"), "gateway", "run"],
@@ -69,6 +70,11 @@ class Gateway:
                 stderr=output,
             )
         self.wait_for(self.telegram.polled.is_set, "the gateway to poll")
+        if not self.hermes.install.at_least("0.21.0"):  # which can lose a message that comes while it is starting
+            self.wait_for(lambda: self._starts() > starts, "the gateway to finish starting")
+
+    def _starts(self):
+        return self.hermes.whole_log("gateway").count("Press Ctrl+C to stop")
 
     def stop(self):
         self.process.terminate()
