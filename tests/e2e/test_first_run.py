@@ -54,6 +54,8 @@ def test_a_sole_users_first_message_to_the_gateway_is_already_the_owners(enabled
     (enabled.home / "memories").mkdir()
     (enabled.home / "memories/USER.md").write_text("Lin keeps bees")
     with Gateway(enabled, allowed=[LIN]) as gateway:
+        if not enabled.install.at_least("0.20.0"):
+            assert (enabled.home / "memory-os/setup.json").exists(), "it loads before any message can arrive"
         first = gateway.direct(LIN, "note this", model_calls=[create("The boiler was serviced in March")])
     assert "Lin keeps bees" in first.request_text
     assert NEWS in first.reply

@@ -16,6 +16,8 @@ from tests.rig.script import Script, call, create
 pytestmark = pytest.mark.since_hermes("0.21.5", lacking="plugins that each profile enables for itself")
 
 NOTE = call("memory", action="add", target="user", content="Prefers jasmine tea")
+# Other profiles, and what the gateway's timers make and remove while a test runs.
+NOT_COMPARED = r"^profiles|^kanban|\.(lock|tmp)$|-(wal|shm)$"
 
 
 @contextmanager
@@ -52,7 +54,7 @@ def visit(bot):
     ]
     home = bot.hermes.home
     paths = (path.relative_to(home) for path in home.rglob("*"))
-    files = {_without_ids(str(path)) for path in paths if path.parts[0] != "profiles"}
+    files = {_without_ids(str(path)) for path in paths if not re.search(NOT_COMPARED, str(path))}
     requests = [
         _without_ids(json.dumps([sorted(request.headers), request.body], indent=1).replace("\\n", "\n"))
         for turn in turns

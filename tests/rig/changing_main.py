@@ -50,6 +50,12 @@ def passing_on(stock, change):
     return functools.wraps(stock)(run_async if inspect.iscoroutinefunction(stock) else run)
 
 
+def declared_as(stock, function):
+    """For the function that stands for Hermes' callers, which still pass the old arguments."""
+    function.__signature__ = inspect.signature(stock)
+    return function
+
+
 def counted(*given):
     calls.append(1)
     return given
@@ -85,7 +91,7 @@ def more_parameters(wrap, siblings, old, stock):
 
     put(wrap, like(old, with_parameters(stock, take, place, leading="first", trailing=["last"])))
     install_again(siblings)
-    put(wrap, like(old, passing_on(wrapping._function_of(declared(wrap)), give)))
+    put(wrap, like(old, declared_as(stock, passing_on(wrapping._function_of(declared(wrap)), give))))
 
 
 def class_method(wrap, siblings, old, stock):
@@ -99,7 +105,7 @@ def class_method(wrap, siblings, old, stock):
         changed = getattr(type("Holder", (), {name: changed}), name)
     put(wrap, changed)
     install_again(siblings)
-    put(wrap, like(old, passing_on(getattr(owner, name), counted)))
+    put(wrap, like(old, declared_as(stock, passing_on(getattr(owner, name), counted))))
 
 
 def moved_away(wrap, siblings, old, stock):

@@ -133,6 +133,9 @@ def _sender(call: Call) -> Scope:
 
 def _batch_by_speaker(call: Call) -> Any:
     identity.in_gateway.set()
+    if not hermes.at_least(0, 20):
+        # That gateway loses a message whose handling is slow enough to run into the end of its start.
+        attempt("loading before the first message", hermes.core)
     adapter = call.receiver
     for name in _BATCH_KEYS:
         if hasattr(adapter, name) and name not in vars(adapter):
