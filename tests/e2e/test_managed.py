@@ -182,6 +182,7 @@ def test_after_an_eviction_the_owner_may_bring_the_plugin_back_or_go_on_without_
 
 
 def test_while_a_package_is_lost_others_are_refused_until_the_printed_command_is_run(default, work):
+    default.command("people", "link", "telegram:41001", "--yes")
     installs.uv("pip", "uninstall", "--python", managed.generation() / "bin/python", "tree-sitter-bash")
     work.configure(platforms={"telegram": {"enabled": False}})
     gateway = Gateway(default, allowed=[LIN, ZHOU])

@@ -2,7 +2,7 @@
 
 import subprocess
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from itertools import count
 
 import psutil
@@ -17,6 +17,8 @@ FAMILY = Group(-1001, "Family")
 TEAM = Group(-1002, "Team", forum=True)
 
 _turns = count(1)
+# What Hermes says first to a message that comes just before it has freed the conversation.
+_STILL_BUSY = ("⚡ Interrupting current task", "gateway.busy.ack")
 
 
 class Gateway:
@@ -136,9 +138,13 @@ class Gateway:
         chat, calls = chat or sender, len(self.telegram.calls)
         entities = [{"type": "bot_command", "offset": 0, "length": len(text.split()[0])}]
         self.post(chat, sender, text, topic=topic, entities=entities)
-        self.wait_for(lambda: self.telegram.texts(chat, calls), f"a reply to {text!r}")
+
+        def replies():
+            return [sent for sent in self.telegram.texts(chat, calls) if not sent.startswith(_STILL_BUSY)]
+
+        self.wait_for(replies, f"a reply to {text!r}")
         self.settle()
-        return "\n".join(self.telegram.texts(chat, calls))
+        return "\n".join(replies())
 
     def documents(self, start):
         """The contents of the files that the bot has sent since `telegram.calls[start]`."""
@@ -158,5 +164,14 @@ class Gateway:
         activity = None
         while activity != (activity := (len(self.hermes.model.requests), len(self.telegram.calls))):
             time.sleep(0.2)
-            # On a busy machine, a quiet gateway may only be waiting for a core.
-            self.wait_for(lambda: psutil.Process(self.process.pid).status() != psutil.STATUS_RUNNING, "an idle gateway")
+            if self._is_working():
+                self.wait_for(lambda: not self._is_working(), "an idle gateway")
+                activity = None
+
+    def _is_working(self):
+        """On a busy machine, a quiet gateway may only be waiting for a core or the disk."""
+        for thread in psutil.Process(self.process.pid).threads():
+            with suppress(psutil.NoSuchProcess):
+                if psutil.Process(thread.id).status() in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP):
+                    return True
+        return False
