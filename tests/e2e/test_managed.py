@@ -190,8 +190,9 @@ def test_while_a_package_is_lost_others_are_refused_until_the_printed_command_is
         receipts.unlink()
     with gateway:
         assert "not loaded" in gateway.command(ZHOU, "/sessions")
-        assert "hermes pm repair" in gateway.direct(LIN, "hello").reply
-    default.shell("hermes pm repair")
+        assert "run `hermes memory-os doctor`" in gateway.direct(LIN, "hello").reply
+    refused = default.run("hermes", "memory-os", "doctor", check=False)
+    default.shell(re.findall("`(.*)`", refused.stderr)[-1])
     assert "March" in default.once(BOILER).block
 
 

@@ -277,6 +277,33 @@ def test_a_list_of_names_keeps_the_skills_that_only_hermes_knows_and_none_is_cal
         assert not re.search(r"\(gone\)|No longer available", turn.user_text)
 
 
+LOADED_DURING_AN_IMPORT = """
+import sys
+from hermes_cli.plugins import discover_plugins
+
+def load_plugins(frame, event, _):
+    if frame.f_globals.get("__name__") == "agent.prompt_builder":
+        sys.setprofile(None)
+        discover_plugins()
+
+assert "agent.prompt_builder" not in sys.modules
+sys.setprofile(load_plugins)
+import agent.prompt_builder
+from run_agent import AIAgent
+print(AIAgent(base_url=sys.argv[1], api_key="none", model="scripted", platform="cli", quiet_mode=True).chat("hello"))
+"""
+
+
+@pytest.mark.newest_hermes
+@pytest.mark.since_hermes("0.21.0", lacking="plugins that load while Hermes' start goes on")
+def test_the_first_prompt_has_our_list_also_if_we_load_while_hermes_imports_its_own(hermes):
+    fill(hermes.home, 5)
+    hermes.configure(memory_os={"skills": {"compact_above": 0}})
+    assert "OK" in hermes.run("python", "-c", LOADED_DURING_AN_IMPORT, f"{hermes.model.url}/v1").stdout
+    prompt = next(request for request in hermes.model.requests if request.tool_names).texts("system")[0]
+    assert "kiln-survey" in prompt and "kiln-survey: Prepare" not in prompt
+
+
 @pytest.mark.newest_hermes
 def test_the_list_is_that_of_the_profile_whose_folder_hermes_names(hermes):
     other = Hermes(hermes.install, hermes.folder, hermes.model, profile="other").setup()

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.host import guards, hermes, identity
+from hermes_memory_os.host import guards, hermes, identity, wrapping
 from hermes_memory_os.host.boundary import attempt, attempt_within
 from hermes_memory_os.host.messages import text_of
 from hermes_memory_os.host.session_line import line_of
@@ -58,6 +58,7 @@ def _init_as_caller(call: Call) -> Any:
 
 
 def _run_as_caller(call: Call) -> Any:
+    wrapping.install_stragglers()  # Hermes writes the system prompt before it calls any hook
     agent = call["agent"]
     if (origin := getattr(agent, _ORIGIN, None)) is None:
         return call.proceed()
