@@ -51,6 +51,14 @@ def find_home(profile: str | None = None) -> Path:
     return root / "profiles" / name
 
 
+def skill_folders(home: Path, config: Mapping[str, Any]) -> list[Path]:
+    created, given = (lookup(config, "skills", key) for key in ("create_dir", "external_dirs"))
+    names = (str(name).strip() for name in (created, *(given if isinstance(given, list) else [given])) if name)
+    # `Path.expanduser` raises for an unknown user, which would cost every other skill.
+    external = (Path(os.path.expanduser(os.path.expandvars(name))) for name in names if name)  # noqa: PTH111
+    return list(dict.fromkeys(home / root for root in (Path("skills"), *external)))
+
+
 def data_folder(home: Path) -> Path:
     return home / "memory-os"
 

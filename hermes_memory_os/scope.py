@@ -30,6 +30,7 @@ class Scope:
     chat: str = ""  # of a direct chat too, where the gateway names it
     run: Run = "turn"
     job: str = ""  # the cron job that this run, or the run that started it, belongs to
+    by_owner: bool = False  # the owner's job in a room, where they may have no account to be its speaker
 
     @classmethod
     def owner(cls) -> "Scope":
@@ -39,7 +40,9 @@ class Scope:
     @classmethod
     def direct(cls, platform: str, user_id: str) -> "Scope":
         """One person, in a chat that only they read."""
-        return cls(audience="direct", platform=_platform(platform), speaker=_identifier("user id", user_id))
+        platform, speaker = _platform(platform), _identifier("user id", user_id)
+        # Hermes gives every sender's address in lower case.
+        return cls(audience="direct", platform=platform, speaker=speaker.lower() if platform == "email" else speaker)
 
     @classmethod
     def room(cls, platform: str, chat_id: str, speaker: str = "") -> "Scope":

@@ -163,11 +163,12 @@ def _identify(origin: Origin) -> Scope:
 
 
 def _scope_of_job(session_id: str) -> Scope:
-    from hermes_memory_os.people.jobs import scope_of_job
+    core = hermes.core()
+    from hermes_memory_os.host.destinations import scope_of_job
 
     named = _CRON_SESSION.fullmatch(session_id)
     job = named and hermes.resolve("cron.jobs", "get_job")(named[1])
-    return scope_of_job(hermes.core(), job) if job else NOBODY
+    return scope_of_job(core, job) if job else NOBODY
 
 
 def _stand_in(surface: Literal["api_server", "kanban"]) -> Scope:

@@ -6,12 +6,13 @@ The adapter's class is in another module in each Hermes version, so the methods 
 import asyncio
 from collections.abc import Callable
 from contextvars import ContextVar
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from hermes_memory_os.core import Core
 from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.host import hermes
+from hermes_memory_os.host import hermes, profiles, telegram_upgrades
 from hermes_memory_os.host.adapter_calls import changed, conversation_key, is_authorised, profile_of
 from hermes_memory_os.host.boundary import attempt, log
 from hermes_memory_os.host.identity import holding
@@ -22,7 +23,7 @@ from hermes_memory_os.people.telegram import TelegramSettings, Window, telegram_
 _HANDLERS = ("_handle_text_message", "_handle_command", "_handle_location_message", "_handle_media_message")
 _SWITCHES = ("_telegram_require_mention", "_telegram_observe_unmentioned_group_messages")
 _FILTERS = ("_should_process_message", "_should_observe_unmentioned_group_message")
-_METHODS = (*_HANDLERS, *_SWITCHES, *_FILTERS, "_build_message_event", "handle_message")
+_METHODS = (*_HANDLERS, *_SWITCHES, *_FILTERS, "_build_message_event", "handle_message", "connect")
 _SECONDS = 5
 
 # Both are set for the update that is being handled.
@@ -78,6 +79,7 @@ class Groups:
         self._adapter = adapter
         self._window = Window()
         self._were_private: set[str] = set()
+        self._caught_up: set[str] = set()  # supergroups for which earlier ids were looked for
 
     def install(self, extend: Callable[..., None]) -> None:
         """`extend` wraps one of the adapter's methods. Chats become workspaces only once the last is in."""
@@ -88,6 +90,7 @@ class Groups:
             extend(name, around=_unless_no_mention_needed, parameters=())
         for name in _HANDLERS:
             extend(name, around=self._handle_update, parameters=("update",), profile=self._of_update)
+        extend("connect", around=self._connect, parameters=())
         _extended[self._home, getattr(self._adapter, "_owner_profile", None)] = self
 
     def profile_of(self, chat: str, user: str | None = None, topic: str | None = None) -> Path:
@@ -114,11 +117,29 @@ class Groups:
             return None
         return bool(count == 2)
 
+    async def _connect(self, call: Call) -> Any:
+        """Hermes has no handler for the notice of a group's upgrade."""
+        if connected := await call.proceed_async():
+            library = import_module("telegram.ext")
+            handler = library.MessageHandler(library.filters.StatusUpdate.MIGRATE, self._follow_upgrade)
+            self._adapter._app.add_handler(handler)
+        return connected
+
+    async def _follow_upgrade(self, update: Any, _context: Any) -> None:
+        """Telegram sends one notice under each id."""
+        message = update.effective_message
+        old, new = message.migrate_from_chat_id or message.chat.id, message.migrate_to_chat_id or message.chat.id
+        if profiles.enables_us(home := self.profile_of(str(old))):
+            await telegram_upgrades.follow(home, old, new)
+
     async def _handle_update(self, call: Call) -> Any:
         message = call["update"].effective_message
         if not (message and message.from_user and message.chat.type in ("group", "supergroup")):
             return await call.proceed_async()
         chat, settings = str(message.chat.id), _settings(self._of_update(call))
+        unchecked = message.chat.type == "supergroup" and chat not in self._caught_up
+        if unchecked and await telegram_upgrades.catch_up(self._of_update(call), self._adapter._bot):
+            self._caught_up.add(chat)
         # Anyone can read a group that has a public name, without joining it.
         may_be = settings.may_be_workspace(chat) and not message.chat.username and self._allowed(message, "dm")
         private = await self.holds_one_person(chat, settings) if may_be else False

@@ -27,7 +27,7 @@ def access_of(core: Core, scope: Scope) -> Access:
     in_room = namespace.startswith("room:")
     access = Access(
         namespace=namespace,
-        author=OWNER if scope.audience == "owner" else scope.account,
+        author=OWNER if scope.audience == "owner" or scope.by_owner else scope.account,
         reads_shared=not in_room or namespace in roster.current(core.home).trusted,
         writes_shared=namespace == OWNER,
     )
@@ -42,7 +42,8 @@ def namespace_of(core: Core, scope: Scope) -> str:
         return person_of(core, scope)
     room = f"{scope.platform}:{scope.chat}"
     # Anyone else who turns up in one of the owner's rooms finds an ordinary room.
-    owners = person_of(core, scope) == OWNER if scope.speaker else is_solo(core)
+    person = person_of(core, scope)
+    owners = person == OWNER if person else is_solo(core)
     return OWNER if owners and room in core.config.section(PeopleSettings).own_rooms else room_namespace(room)
 
 
@@ -52,7 +53,7 @@ def room_namespace(room: str) -> str:
 
 def person_of(core: Core, scope: Scope) -> str:
     """The namespace of the person who speaks, also in a room; "" if nobody is known."""
-    if scope.audience == "owner":
+    if scope.audience == "owner" or scope.by_owner:
         return OWNER
     return roster.current(core.home).person(scope.account) if scope.account else ""
 

@@ -1,13 +1,22 @@
 """Whom Hermes' gateway lets in, as far as a profile's files tell. ``setup`` chooses the mode from it."""
 
+from __future__ import annotations
+
 import json
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from hermes_memory_os.config import Config
+from hermes_memory_os.people import roster
+from hermes_memory_os.people.mode import is_solo
 from hermes_memory_os.profile import lookup
+from hermes_memory_os.scope import OWNER
+
+if TYPE_CHECKING:
+    from hermes_memory_os.core import Core
 
 # With the variable that turns each one on.
 _PLATFORMS = {
@@ -33,6 +42,10 @@ _PLATFORMS = {
     "irc": "IRC_SERVER",
     "google_chat": "GOOGLE_CHAT_PROJECT_ID",
     "simplex": "SIMPLEX_WS_URL",
+    "whatsapp_cloud": "WHATSAPP_CLOUD_ACCESS_TOKEN",
+    "photon": "PHOTON_PROJECT_ID",
+    "buzz": "BUZZ_RELAY_URL",
+    "ntfy": "NTFY_TOPIC",
 }
 _OPEN_UNLESS_SET = ("weixin", "wecom", "qqbot", "yuanbao")  # their `dm_policy`, on Hermes 0.16
 _YES = ("true", "1", "yes", "on")
@@ -53,12 +66,23 @@ def admitted(config: Config) -> Admitted:
         ids = {entry for variable, key in keys for entry in _listed(config, name, variable, key)}
         if name in active:
             ids |= set(entries(config.variable("GATEWAY_ALLOWED_USERS")))
-        groups = {entry for entry in ids if entry == "*" or entry.startswith("-")}
-        named |= {f"{name}:{entry}" for entry in ids - groups}
+        groups = {entry for entry in ids if _is_many(config, name, entry)}
+        named |= {_account(name, entry) for entry in ids - groups}
         if groups or _lets_strangers_in(config, name, active=name in active, listed=bool(ids)):
             open_to.append(name)
     exact = {account for account in named if _is_exact(account)}
     return Admitted(tuple(sorted(exact)), tuple(sorted(named - exact)), tuple(open_to))
+
+
+def only_the_owner(core: Core) -> bool:
+    """Whether nobody else has written, or could."""
+    if not is_solo(core):
+        return False
+    found, known = admitted(core.config), roster.current(core.home)
+    if found.open_to or any(known.person(account) != OWNER for account in found.accounts):
+        return False
+    # A name in an allowlist cannot be matched to an id, so these are counted.
+    return len(found.accounts) + len(found.vague) <= len(known.accounts_of(OWNER))
 
 
 def platform_setting(config: Config, platform: str, key: str) -> Any:
@@ -72,6 +96,22 @@ def entries(value: object) -> list[str]:
     """Of a list, or of a text with commas."""
     parts = value if isinstance(value, list) else str(value or "").split(",")
     return [str(part).strip() for part in parts if str(part).strip()]
+
+
+def _is_many(config: Config, platform: str, entry: str) -> bool:
+    """Whether an entry of an allowlist stands for a group or a topic."""
+    if platform == "signal" and entry in _listed(config, platform, "GROUP_ALLOWED_USERS", "group_allow_from"):
+        return True
+    return entry == "*" or entry.startswith("-") or entry.endswith("@g.us") or platform == "ntfy"
+
+
+def _account(platform: str, entry: str) -> str:
+    """With the id as a message will carry it."""
+    if platform == "email":
+        entry = entry.lower()
+    elif platform.startswith("whatsapp") and re.fullmatch(r"\+?\d+", entry):
+        entry = entry.removeprefix("+") + ("@s.whatsapp.net" if platform == "whatsapp" else "")
+    return f"{platform}:{entry}"
 
 
 def _variable(config: Config, platform: str, name: str) -> str:
@@ -108,11 +148,13 @@ def _paired(home: Path) -> Iterator[str]:
         except ValueError:
             continue  # Hermes lets nobody in by such a file either
         if isinstance(approved, Mapping):
-            yield from (f"{path.name.removesuffix('-approved.json')}:{user}" for user in approved)
+            yield from (_account(path.name.removesuffix("-approved.json"), user) for user in approved)
 
 
 def _is_exact(account: str) -> bool:
     platform, _, entry = account.partition(":")
     if platform in ("telegram", "discord"):
         return entry.isdecimal()
+    if platform == "buzz":
+        return not entry.startswith("npub")  # messages carry the key in hex
     return "@" in entry if platform == "whatsapp" else entry.isprintable()

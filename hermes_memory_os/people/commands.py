@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.extension import ChatCommand
 from hermes_memory_os.language import Language
-from hermes_memory_os.people import codes, links, roles, roster
+from hermes_memory_os.people import codes, links, roles, roster, unproven
 from hermes_memory_os.people.access import person_of, scope_of_account
-from hermes_memory_os.people.mode import is_solo
+from hermes_memory_os.people.mode import how_to_link, is_solo
 from hermes_memory_os.scope import OWNER, Scope
 from hermes_memory_os.text.quoting import for_chat
 
@@ -55,10 +55,11 @@ def link(core: Core, scope: Scope, code: str, language: Language) -> str:
     joined = links.link(core, scope.account or OWNER, issuer.removeprefix("user:"))
     names = [OWNER] * (joined == OWNER) + roster.current(core.home).accounts_of(joined)
     everyone = ", ".join(map(for_chat, names))
-    return language.pick(
+    linked = language.pick(
         f"Linked: {everyone} now have one memory, with all that each had saved. Notes in MEMORY.md show after /new.",
         f"已关联：{everyone} 现在共用一份记忆，各自保存的内容都在。MEMORY.md 中的笔记在 /new 之后显示。",
     )
+    return f"{linked}\n{unproven.warning(names, language)}".strip()
 
 
 def invitation(code: str, language: Language) -> str:
@@ -92,10 +93,11 @@ def unlink(core: Core, scope: Scope, text: str, language: Language) -> str:
 
 def trust(core: Core, scope: Scope, text: str, language: Language, *, trusted: bool) -> str:
     if person_of(core, scope) != OWNER:
+        english, chinese = (how_to_link(core, scope, language) for language in (Language.EN, Language.ZH))
         raise MemoryOSError(
             "forbidden",
-            "Only the owner decides which rooms to trust. Nothing was changed.",
-            "只有所有者可以决定信任哪些群。未做任何更改。",
+            f"Only the owner decides which rooms to trust. Nothing was changed. {english}".strip(),
+            f"只有所有者可以决定信任哪些群。未做任何更改。{chinese}",
         )
     if not text and scope.audience != "room":
         raise MemoryOSError(

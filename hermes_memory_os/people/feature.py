@@ -1,14 +1,17 @@
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
 from hermes_memory_os.config import Section
 from hermes_memory_os.extension import ChatCommand, Check, ToolCall, Verdict
 from hermes_memory_os.hookspecs import hookimpl
+from hermes_memory_os.language import Language
 from hermes_memory_os.people import (
     commands,
     conversations,
+    copies,
     files,
     folders,
     health,
@@ -38,7 +41,10 @@ def chat_commands() -> list[ChatCommand]:
 
 @hookimpl
 def check_tool_call(core: Core, scope: Scope, call: ToolCall) -> Verdict | None:
-    return roles.check(core, scope, call) or files.check(core, scope, call)
+    refusal = roles.check(core, scope, call) or files.check(core, scope, call)
+    if refusal and (hint := mode.how_to_link(core, scope, Language.EN)):
+        return replace(refusal, message=f"{refusal.message} Tell the user: {hint}")
+    return refusal
 
 
 @hookimpl
@@ -48,6 +54,7 @@ def health_checks(core: Core) -> list[Check]:
         Check("roles", partial(health.check_roles, core)),
         Check("isolation", partial(health.check_isolation, core)),
         Check("file_guard", partial(health.check_file_guard, core)),
+        Check("job_audience", partial(health.check_jobs, core)),
         Check("telegram_groups", partial(health.check_telegram, core)),
     ]
 
@@ -63,5 +70,6 @@ def claims() -> list[Claim]:
             paths_of=folders.folders_of,
             merge_files=folders.merge_folders,
         ),
-        Claim(files=[f"{roster.COPY}*", roster.LOCK, mode.NEWS, mode.WELCOMED, private_turns.FOLDER]),
+        Claim(files=[f"{roster.COPY}*", roster.LOCK, mode.NEWS, mode.WELCOMED]),
+        Claim(files=[private_turns.FOLDER, copies.WRITTEN]),
     ]

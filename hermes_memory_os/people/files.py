@@ -1,20 +1,26 @@
-"""Keeps anyone but the owner out of Hermes' home, which holds everyone's conversations, notes, jobs and keys."""
+"""Which files a chat may open.
+
+Hermes' home holds everyone's conversations, notes, jobs and keys, so it is closed outside the owner's own chats. The
+rest of the machine is the owner's too, and is open only to those whose shell would reach it anyway.
+"""
 
 from __future__ import annotations
 
 import re
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Protocol
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 from hermes_memory_os.extension import ToolCall, Verdict
+from hermes_memory_os.people import copies
 from hermes_memory_os.people.access import has_owners_files, namespace_of
 from hermes_memory_os.people.folders import folder_of
-from hermes_memory_os.people.roles import SHELLS, has_owners_rights, shells_of
-from hermes_memory_os.profile import root_of
+from hermes_memory_os.people.roles import SHELLS, has_a_shell
+from hermes_memory_os.people.settings import PeopleSettings
+from hermes_memory_os.profile import root_of, skill_folders
 from hermes_memory_os.scope import Scope
 from hermes_memory_os.tool_names import canonical
 
@@ -24,14 +30,17 @@ if TYPE_CHECKING:
 # To read one named file, to list or search all that is below a path, or to write.
 Use = Literal["read", "walk", "write"]
 
-REFUSAL = "It holds or contains Hermes' private data, which only the owner's own chats open. Name a path outside it."
+_PRIVATE = "It holds or contains Hermes' private data, which only the owner's own chats open. Name a path outside it."
+_NOT_OPENED = (
+    "This chat opens only its own uploads, and no private data. The owner can open a folder to it under "
+    "`memory_os.people.open_folders`."
+)
 # The start of what Hermes replaces with a file or page before a turn.
 REFERENCE = re.compile(r"@(?=(?:file|folder|git|url):|(?:diff|staged)\b)")
 
 # What is open inside the home. All else is closed, so that a store that Hermes or a plugin adds starts out private.
 _WORKING = ("workspace", "home")
 _BOARDS = ("kanban/workspaces", "kanban/attachments", "kanban/boards/*/workspaces", "kanban/boards/*/attachments")
-_PUBLISHED = ("skills", "hermes-agent")
 # Uploads and generated media lie here under random names: a chat can open its own, and cannot look for others'.
 _CACHES = (
     *("cache/images", "cache/audio", "cache/video", "cache/videos", "cache/documents", "cache/screenshots"),
@@ -40,8 +49,7 @@ _CACHES = (
 )
 # Everyone's temporary files. `cache/spillover` beside it stays closed, since its names can be guessed.
 _SCRATCH = "cache/scratch"
-# The names that `export`, `backup` and `hermes backup` choose for what they write outside the home.
-_COPY = re.compile(r"(?:memory-os|hermes-backup)-\d{4}-?\d\d-?\d\d-\d{6}", re.IGNORECASE)
+_SPEECH = "tts_"  # these are named by the time, which can be guessed
 _SYSTEM = (Path("/proc"), Path("/dev/fd"))  # other ways to Hermes' open files and its keys
 
 _FILE_TOOLS: dict[str, Use] = {"read_file": "read", "search_files": "walk", "write_file": "write", "patch": "write"}
@@ -62,47 +70,68 @@ def check(core: Core, scope: Scope, call: ToolCall) -> Verdict | None:
         return Verdict.of_rule("block", "private_files", climbing[0], "Name a skill as skills_list does.")
     for text, use in named:
         if not may_use(core, scope, core.port(Paths).resolve(text, call.turn), use):
-            return Verdict.of_rule("block", "private_files", text, REFUSAL)
+            return Verdict.of_rule(
+                "block", "private_files", text, _PRIVATE if has_a_shell(core, scope) else _NOT_OPENED
+            )
     return None
 
 
 def may_use(core: Core, scope: Scope, path: Path, use: Use) -> bool:
     if has_owners_files(core, scope):
         return True
-    path, home = path.resolve(), core.home
-    if use != "write" and (own := namespace_of(core, scope)) and _within(path, folder_of(home, own)):
+    path, home, own = path.resolve(), core.home, namespace_of(core, scope)
+    if use != "write" and own and _within(path, folder_of(home, own)):
         return True
-    if _holds_a_copy(path, use):
+    if copies.is_in_one(home, path) or (use == "walk" and copies.lies_below(home, path)):
         return False
-    open_to_all = _WORKING if use == "write" else (*_WORKING, *_PUBLISHED)
-    if any(_within(path, home / name) for name in open_to_all):
+    if use != "write" and any(_within(path, folder) for folder in _published(core)):
         return True
-    if any(_within(path, folder) for pattern in _BOARDS for folder in root_of(home).glob(pattern)):
-        return True  # all profiles share the boards
     # It must exist: for a missing file, `read_file` lists similar names in the folder, which are other people's.
-    if use == "read" and path.is_file() and any(_within(path, home / name) for name in _CACHES):
+    if use == "read" and path.is_file() and any(_within(path, folder) for folder in _caches(home)):
+        return not path.name.startswith(_SPEECH) or core.service(_spoken).get(path) == own
+    if has_a_shell(core, scope):
+        return _is_working_file(home, path, use) or _is_outside(home, path, use)
+    opened = any(_within(path, folder) for folder in core.config.section(PeopleSettings).open_folders)
+    return opened and (_within(path, home / "workspace") or _is_outside(home, path, use))
+
+
+def note_speech(core: Core, scope: Scope, paths: Iterable[Path]) -> None:
+    """The files that a call of `text_to_speech` has made."""
+    core.service(_spoken).update({path.resolve(): namespace_of(core, scope) for path in paths})
+
+
+def _spoken(_core: Core) -> dict[Path, str]:
+    return {}
+
+
+def _published(core: Core) -> list[Path]:
+    return [*skill_folders(core.home, core.config.hermes), core.home / "hermes-agent"]
+
+
+def _caches(home: Path) -> list[Path]:
+    return [*(home / name for name in _CACHES), _long_results()]
+
+
+def _long_results() -> Path:
+    """Where Hermes leaves oversized tool results."""
+    return Path(tempfile.gettempdir()) / "hermes-results"
+
+
+def _is_working_file(home: Path, path: Path, use: Use) -> bool:
+    """What commands read and write inside the home. All profiles share the boards, and a gateway's temporary folder."""
+    boards = (folder for pattern in _BOARDS for folder in root_of(home).glob(pattern))
+    if any(_within(path, folder) for folder in (*(home / name for name in _WORKING), *boards)):
         return True
-    results = Path(tempfile.gettempdir()) / "hermes-results"  # where Hermes leaves oversized tool results
-    if _is_scratch_file(home, path, use) and not _within(path, results):
-        # They have no random names, so they are open only to those whose own commands write there.
-        return has_owners_rights(core, scope) or bool(shells_of(core, scope.account))
+    is_scratch = any(_within(path.parent, folder / _SCRATCH) for folder in (home, root_of(home)))
+    return is_scratch and not _within(path, _long_results()) and (use == "write" or path.exists())
+
+
+def _is_outside(home: Path, path: Path, use: Use) -> bool:
     # An entry of the home may be a link to elsewhere, as notes kept in a synced folder are.
-    closed = [root_of(home), *_SYSTEM, *(entry for entry in _entries(home) if entry.name not in open_to_all)]
-    if use != "read" or (results.is_dir() and not path.is_file()):
-        closed.append(results)
+    closed = [root_of(home), *_SYSTEM, *(entry for entry in _entries(home) if entry.name not in _WORKING)]
+    if use != "read" or _long_results().is_dir():
+        closed.append(_long_results())
     return not any(_within(path, folder) or (use == "walk" and _within(folder.resolve(), path)) for folder in closed)
-
-
-def _is_scratch_file(home: Path, path: Path, use: Use) -> bool:
-    """A gateway that serves several profiles has its temporary folder in the first one's home."""
-    inside = any(_within(path.parent, folder / _SCRATCH) for folder in (home, root_of(home)))
-    return inside and (use == "write" or path.exists())
-
-
-def _holds_a_copy(path: Path, use: Use) -> bool:
-    """A search is checked one level down only, since walking all that it would takes as long as the search."""
-    below = [entry.name for entry in path.glob("*")] if use == "walk" else []
-    return any(_COPY.match(name) for name in (*path.parts, *below))
 
 
 def _climbing_skills(call: ToolCall) -> list[str]:

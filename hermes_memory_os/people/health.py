@@ -9,7 +9,7 @@ from hermes_memory_os.errors import UPGRADE, MemoryOSError
 from hermes_memory_os.extension import Health, ToolCall
 from hermes_memory_os.installation import Command
 from hermes_memory_os.language import Language
-from hermes_memory_os.people import files, roles, roster
+from hermes_memory_os.people import files, roles, roster, unproven
 from hermes_memory_os.people.folders import folder_of, notes_folder
 from hermes_memory_os.people.mode import is_solo
 from hermes_memory_os.people.settings import PeopleSettings
@@ -29,6 +29,9 @@ class Probes(Protocol):
 
     def notes_file(self, scope: Scope) -> Path | None:
         """The ``MEMORY.md`` that Hermes would use."""
+
+    def jobs_for_others(self) -> dict[str, list[str]]:
+        """The owner's cron jobs that run without the owner's memory, by name, with the chats that they deliver to."""
 
     def missing_in_telegram(self) -> list[str]:
         """What the Telegram features need and Hermes' adapter lacks."""
@@ -68,7 +71,12 @@ def check_people(core: Core, language: Language) -> Health:
         others = len({account.namespace for account in known.accounts.values()} - {OWNER})
         detail = language.pick(f"team mode; people besides the owner: {others}", f"团队模式；所有者之外有 {others} 人")
     if owners:
-        return Health("verified", detail + language.pick(f"; the owner is {owners}", f"；所有者是 {owners}"))
+        detail += language.pick(f"; the owner is {owners}", f"；所有者是 {owners}")
+    linked = [name for name, account in known.accounts.items() if len(known.accounts_of(account.namespace)) > 1]
+    if warning := unproven.warning(sorted({*known.accounts_of(OWNER), *linked}), language):
+        return Health("off", f"{detail}. {warning}", str(Command("people unlink ACCOUNT")))
+    if owners:
+        return Health("verified", detail)
     unlinked = language.pick("; no chat account is linked to the owner", "；所有者还没有关联聊天账号")
     return Health("verified", detail + unlinked, "" if is_solo(core) else str(Command("people link")))
 
@@ -113,6 +121,29 @@ def check_roles(core: Core, language: Language) -> Health:
             f"{'、'.join(armed)} 可以使用 {tools}，因此能读取所有内容，包括其他人的记忆",
         ),
         str(Command("setup --restricted")),
+    )
+
+
+def check_jobs(core: Core, language: Language) -> Health:
+    try:
+        jobs = core.port(Probes).jobs_for_others()
+    except MemoryOSError as error:
+        if error.code != "needs_hermes":
+            raise
+        return Health("off", language.pick("not tried, since Hermes is not here", "这里没有 Hermes，没有检查"))
+    if not jobs:
+        return Health("verified", language.pick("no job of yours delivers to others", "你的定时任务都不发给别人"))
+    named = "; ".join(f"{name} ({', '.join(chats)})" for name, chats in jobs.items())
+    return Health(
+        "verified",
+        language.pick(
+            f"others may read these jobs, so they run without your memory: {named}",
+            f"这些定时任务的结果可能被别人看到，因此不使用你的记忆：{named}",
+        ),
+        language.pick(
+            "If only you read a chat, link its account, or list it under memory_os.people.own_rooms.",
+            "如果某个聊天只有你能看到，请关联它的账号，或把它加入 memory_os.people.own_rooms。",
+        ),
     )
 
 

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.extension import ToolCall
-from hermes_memory_os.people import roles, roster
+from hermes_memory_os.people import roles
 from hermes_memory_os.people.access import is_as_stock, namespace_of, person_of, stand_in
-from hermes_memory_os.people.chats import sole_reader
+from hermes_memory_os.people.chats import is_own_chat, scope_of_chat, sole_reader
 from hermes_memory_os.people.mode import is_solo
-from hermes_memory_os.people.settings import PeopleSettings
 from hermes_memory_os.scope import LOCAL_SURFACES, NOBODY, OWNER, Scope
 
 if TYPE_CHECKING:
@@ -21,7 +20,7 @@ if TYPE_CHECKING:
 Job = Mapping[str, Any]
 
 _CREATOR = "memory_os"  # our key in a job's `origin`
-_DESTINATIONS = ("deliver", "failure_deliver")
+DESTINATIONS = ("deliver", "failure_deliver")
 _ITSELF = "self"  # in `context_from`: the job's own last output
 
 
@@ -51,11 +50,25 @@ def creator_of(core: Core, job: Job) -> Scope:
     else:  # from before the plugin, so it does not say whether the chat is a direct one
         reader = sole_reader(core.home, platform, chat)
         private, speaker = bool(reader), reader or str(origin.get("user_id") or "")
-    return Scope(audience="direct" if private else "room", platform=platform, speaker=speaker, chat=chat)
+        if not speaker and is_solo(core):
+            return Scope(audience="room", platform=platform, chat=chat, by_owner=True)
+    if private:
+        return scope_of_chat(core.home, platform, "dm", chat, speaker)
+    return Scope(audience="room", platform=platform, speaker=speaker, chat=chat)
 
 
-def scope_of_job(core: Core, job: Job) -> Scope:
-    return replace(creator_of(core, job), run="cron", job=str(job["id"]))
+def scope_of_job(core: Core, job: Job, chats: Collection[str], *, grown: Collection[str] = ()) -> Scope:
+    """A job has its creator's tools, and recalls no more than all who read it may. `chats` are where it delivers."""
+    creator, name = creator_of(core, job), str(job["id"])
+    if creator.audience == "nobody" or all(is_own_chat(core, creator, chat, grown=grown) for chat in chats):
+        return replace(creator, run="cron", job=name)
+    # Several chats have no memory in common, so such a job is a room of its own.
+    platform, _, chat = (next(iter(chats)) if len(chats) == 1 else f"cron:{name}").partition(":")
+    speaker = creator.speaker if platform == creator.platform else ""
+    by_owner = person_of(core, creator) == OWNER
+    return Scope(
+        audience="room", platform=platform, chat=chat, speaker=speaker, by_owner=by_owner, run="cron", job=name
+    )
 
 
 def for_running(core: Core, job: Job, jobs: Sequence[Job]) -> Job:
@@ -106,9 +119,9 @@ def checked_call(core: Core, scope: Scope, arguments: Mapping[str, Any], jobs: S
             raise _not_found(source)
     if chat.audience == "owner":
         return checked
-    for key in _DESTINATIONS:
+    for key in DESTINATIONS:
         for target in _listed(arguments.get(key), ","):
-            if target != chat.platform and not _is_own_chat(core, chat, target):
+            if target != chat.platform and not _is_own_target(core, chat, target):
                 raise _refused(
                     f"A job delivers only to its creator's own chats, and {target!r} in `{key}` is not one. Use origin."
                 )
@@ -121,9 +134,9 @@ def _within_own_chats(core: Core, chat: Scope, job: Job) -> dict[str, str]:
     A platform's bare name is one of those, since Hermes takes it for the owner's home channel if there is one.
     """
     changes = {}
-    for key in _DESTINATIONS:
+    for key in DESTINATIONS:
         targets = _listed(job.get(key), ",")
-        kept = [target if _is_own_chat(core, chat, target) else "origin" for target in targets]
+        kept = [target if _is_own_target(core, chat, target) else "origin" for target in targets]
         if kept != targets:
             changes[key] = ",".join(dict.fromkeys(kept))
     return changes
@@ -138,19 +151,11 @@ def _listed(value: Any, separator: str = "\0") -> list[str]:
     return [part.strip() for item in values for part in str(item).split(separator) if part.strip()]
 
 
-def _is_own_chat(core: Core, chat: Scope, target: str) -> bool:
-    if target in ("origin", "local"):
+def _is_own_target(core: Core, chat: Scope, target: str) -> bool:
+    if target in ("origin", "local") or is_own_chat(core, chat, target):
         return True
-    own = {f"{chat.platform}:{chat.chat}"}
-    if chat.audience == "direct":
-        known = roster.current(core.home)
-        linked = {name: known.accounts[name].chat for name in known.accounts_of(person_of(core, chat))}
-        own |= {f"{name.partition(':')[0]}:{direct}" for name, direct in linked.items() if direct}
-        own |= {name for name in (chat.account, *linked) if name.startswith("telegram:")}
-    if namespace_of(core, chat) == OWNER:
-        own |= set(core.config.section(PeopleSettings).own_rooms)
     without_topic, _, topic = target.rpartition(":")
-    return target in own or (topic.isdecimal() and without_topic in own)
+    return topic.isdecimal() and is_own_chat(core, chat, without_topic)
 
 
 def _find(jobs: Sequence[Job], reference: str) -> Job:

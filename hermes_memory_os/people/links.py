@@ -4,19 +4,23 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from sqlalchemy import Connection, delete, update
+from sqlalchemy import Connection, delete, select, union, update
 
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.people import roster
 from hermes_memory_os.people.access import room_namespace
-from hermes_memory_os.people.tables import accounts, trusted_rooms
+from hermes_memory_os.people.tables import accounts, conversations, trusted_rooms
 from hermes_memory_os.scope import OWNER
 from hermes_memory_os.storage import claims
 from hermes_memory_os.storage.counters import upsert
 from hermes_memory_os.storage.database import EVERYONE
+from hermes_memory_os.storage.schema import namespaces
 
 if TYPE_CHECKING:
     from hermes_memory_os.core import Core
+
+# Here one account can have several ids. `twins` joins them.
+SEVERAL_IDS = ("whatsapp", "signal", "feishu")
 
 
 def link(core: Core, joining: str, staying: str) -> str:
@@ -39,12 +43,16 @@ def link(core: Core, joining: str, staying: str) -> str:
 
 def unlink(core: Core, account: str) -> str:
     """The account starts afresh. The memory stays with the person's other accounts, whose namespace is returned."""
-    claimed, fresh = core.claims, roster.unlinked(account)
+    claimed, platform = core.claims, account.partition(":")[0]
 
     def part(connection: Connection) -> tuple[str, str]:
         known = roster.load(connection)
         namespace = known.person(account)
-        others = [other for other in known.accounts_of(namespace) if other != account]
+        own = known.accounts_of(namespace)
+        # Otherwise its next message would join it to its other id again.
+        twins = [name for name in own if platform in SEVERAL_IDS and name.startswith(f"{platform}:")]
+        leaving = {name: roster.unlinked(name) for name in (account, *twins)}
+        others = [name for name in own if name not in leaving]
         if namespace != OWNER and not others:
             raise MemoryOSError(
                 "not_linked",
@@ -52,9 +60,10 @@ def unlink(core: Core, account: str) -> str:
                 f"{account} 没有关联其他账号。未做任何更改。",
             )
         # The memory cannot stay under the name of the account that leaves.
-        kept = roster.unlinked(others[0]) if namespace == fresh else namespace
+        kept = roster.unlinked(others[0]) if namespace in leaving.values() else namespace
         claims.merge(connection, claimed, namespace, kept)
-        connection.execute(update(accounts).where(accounts.c.account == account).values(namespace=fresh))
+        for name, fresh in leaving.items():
+            connection.execute(update(accounts).where(accounts.c.account == name).values(namespace=fresh))
         return namespace, kept
 
     namespace, kept = roster.change(core, part)
@@ -73,6 +82,27 @@ def set_trust(core: Core, room: str, *, trusted: bool) -> None:
             connection.execute(delete(trusted_rooms).where(trusted_rooms.c.namespace == namespace))
 
     roster.change(core, write)
+
+
+def move_room(core: Core, old: str, new: str) -> None:
+    """A room has got another id. What it already has under that one stays."""
+    claimed, source, target = core.claims, room_namespace(old), room_namespace(new)
+
+    def move(connection: Connection) -> None:
+        if target in roster.load(connection).trusted:
+            connection.execute(delete(trusted_rooms).where(trusted_rooms.c.namespace == source))
+        claims.merge(connection, claimed, source, target)
+
+    roster.change(core, move)
+    claims.merge_files(core.home, claimed, source, target)
+
+
+def rooms_on(core: Core, platform: str) -> list[str]:
+    """The ids of those for which anything is stored."""
+    start = room_namespace(f"{platform}:")
+    columns = (table.c.namespace for table in (namespaces, conversations, trusted_rooms))
+    query = union(*(select(column).where(column.startswith(start)) for column in columns))
+    return sorted(name.removeprefix(start) for name in core.database.read(lambda c: c.scalars(query).all(), EVERYONE))
 
 
 def _namespace(connection: Connection, who: str) -> str:

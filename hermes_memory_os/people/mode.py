@@ -72,12 +72,25 @@ def news(core: Core, language: Language) -> str:
     )
 
 
-def welcome(core: Core, scope: Scope, language: Language) -> str:
+def how_to_link(core: Core, scope: Scope, language: Language) -> str:
+    """To go with a refusal, for an account that may be the owner's: they have none on its platform. Otherwise ""."""
+    owners = roster.current(core.home).accounts_of(OWNER)
+    if not scope.account or any(account.startswith(f"{scope.platform}:") for account in owners):
+        return ""
+    return language.pick(
+        f"This account is not linked to the owner. If you are the owner, run `{Command('people link')}` "
+        "in a terminal on the machine.",
+        f"这个账号没有关联到所有者。如果你是所有者，请在本机的终端中运行 `{Command('people link')}`。",
+    )
+
+
+def take_welcome(core: Core, scope: Scope, language: Language) -> str:
     """For the first account that writes when ``setup`` knew of none: most likely the owner's, but not surely.
 
     It is given once. A command may have put the account into the roster before its first turn.
     """
-    others = roster.current(core.home).accounts.keys() - {scope.account}
+    known = roster.current(core.home)
+    others = {account.namespace for account in known.accounts.values()} - {known.person(scope.account)}
     is_team = core.config.section(PeopleSettings).mode == "team"
     if not scope.account or others or is_team or (data_folder(core.home) / WELCOMED).exists():
         return ""

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -27,12 +28,13 @@ _MEMBER = "member"
 def mark(core: Core, scope: Scope, session: str) -> None:
     """Call it before each turn. Raises if only this process knows of the mark."""
     if not (own := namespace_of(core, scope)) or own.startswith("room:"):
-        return
-    path = _path(core, session, OWNER if own == OWNER else _MEMBER)
+        return None
+    path, spare = _paths(core, session, OWNER if own == OWNER else _MEMBER)
+    with suppress(OSError):
+        make_data_folder(core.home)
+        return _touch(path)
     try:
-        if not path.exists():
-            (make_data_folder(core.home) / FOLDER).mkdir(mode=0o700, exist_ok=True)
-            path.touch()
+        _touch(spare)
     except OSError as error:
         core.service(_unsaved).add(path)
         raise MemoryOSError(
@@ -47,7 +49,7 @@ def mark(core: Core, scope: Scope, session: str) -> None:
 def closed_to(core: Core, scope: Scope, sessions: Iterable[str]) -> set[str]:
     """Those with turns that the caller must not see: for a room anyone's private ones, for a member the owner's."""
     others = (OWNER, _MEMBER) if scope.audience == "room" else (OWNER,)
-    marks = ((session, _path(core, session, whose)) for session in sessions for whose in others)
+    marks = ((session, path) for session in sessions for whose in others for path in _paths(core, session, whose))
     marked = {session for session, path in marks if path in core.service(_unsaved) or path.exists()}
     return marked if marked and namespace_of(core, scope) != OWNER else set()
 
@@ -70,5 +72,13 @@ def _unsaved(_core: Core) -> set[Path]:
     return set()
 
 
-def _path(core: Core, session: str, whose: str) -> Path:
-    return data_folder(core.home) / FOLDER / f"{hashlib.sha256(session.encode()).hexdigest()[:32]}.{whose}"
+def _touch(path: Path) -> None:
+    if not path.exists():
+        path.parent.mkdir(mode=0o700, exist_ok=True)
+        path.touch()
+
+
+def _paths(core: Core, session: str, whose: str) -> tuple[Path, Path]:
+    """The second is for when our folder cannot be written. It lies beside the file in which Hermes stores the turn."""
+    name = f"{hashlib.sha256(session.encode()).hexdigest()[:32]}.{whose}"
+    return data_folder(core.home) / FOLDER / name, core.home / f"memory-os-{FOLDER}" / name

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 from hermes_memory_os.extension import ToolCall, Verdict
 from hermes_memory_os.people import roster
-from hermes_memory_os.people.access import is_as_stock, namespace_of, person_of
+from hermes_memory_os.people.access import has_owners_files, is_as_stock, namespace_of, person_of
+from hermes_memory_os.people.mode import is_solo
 from hermes_memory_os.people.settings import PeopleSettings, Role
 from hermes_memory_os.profile import lookup
 from hermes_memory_os.scope import OWNER, Scope
@@ -15,6 +16,8 @@ from hermes_memory_os.tool_names import canonical, is_among
 if TYPE_CHECKING:
     from hermes_memory_os.core import Core
 
+# The names under which a call is refused for who makes it.
+RULES = frozenset({"role", "owner_only", "private_files"})
 # Whoever has one of these runs code as Hermes, and no guard of ours stands between them and the files.
 SHELLS = ("terminal", "execute_code", "browser_exec")
 # These run code, start something that does, or read from and type into everyone's background commands.
@@ -36,6 +39,7 @@ _JOB_ARGUMENTS = frozenset(
         *("model", "provider", "pinned", "reasoning_effort", "no_agent", *JOB_SCRIPTS),
     }
 )
+_HERMES_YES = ("on", "true", "yes", "1", "approve", "enabled")
 
 
 def has_owners_rights(core: Core, scope: Scope) -> bool:
@@ -57,13 +61,12 @@ def permits(role: Role, tool: str) -> bool:
 
 
 def check(core: Core, scope: Scope, call: ToolCall) -> Verdict | None:
+    if call.name == "skill_manage":
+        return _check_skill_change(core, scope)
+    if call.name == "memory" and (refusal := _check_note(core, scope)):
+        return refusal
     if has_owners_rights(core, scope):
         return None
-    if call.name == "skill_manage":
-        instead = "Everyone sees skills, so only the owner changes them. Save the lesson to memory instead."
-        return Verdict.of_rule("block", "owner_only", call.name, instead)
-    if call.name == "memory" and not namespace_of(core, scope):
-        return Verdict.of_rule("block", "no_identity", call.name, "This run belongs to nobody. Go on without notes.")
     if _reaches_owners_accounts(core, call.name) and not _is_given_by_name(core, scope.account, call.name):
         instead = "It reaches the owner's logins or accounts, so only the owner uses it. Go on without it."
         return Verdict.of_rule("block", "owner_only", call.name, instead)
@@ -77,6 +80,28 @@ def check(core: Core, scope: Scope, call: ToolCall) -> Verdict | None:
     return None
 
 
+def _check_skill_change(core: Core, scope: Scope) -> Verdict | None:
+    if not has_owners_rights(core, scope):
+        why = "only the owner changes them"
+    elif scope.run == "review" and not is_solo(core) and not core.config.section(PeopleSettings).reviews_write_skills:
+        why = "a review of a private conversation does not change them"
+    else:
+        return None
+    instead = f"Everyone sees skills, so {why}. Save the lesson to memory instead."
+    return Verdict.of_rule("block", "owner_only", "skill_manage", instead)
+
+
+def _check_note(core: Core, scope: Scope) -> Verdict | None:
+    if has_owners_files(core, scope) or scope.platform == "curator":
+        return None
+    if not namespace_of(core, scope):
+        return Verdict.of_rule("block", "no_identity", "memory", "This run belongs to nobody. Go on without notes.")
+    if str(lookup(core.config.hermes, "memory", "write_approval")).strip().lower() in _HERMES_YES:
+        instead = "Hermes would show this note to the owner, and save it as theirs. Use memory_graph_create instead."
+        return Verdict.of_rule("block", "owner_only", "memory", instead)
+    return None
+
+
 def role_without(core: Core, account: str, tool: str) -> str:
     """One of the person's roles that lacks the tool; "" if none does."""
     settings = core.config.section(PeopleSettings)
@@ -87,6 +112,10 @@ def shells_of(core: Core, account: str) -> list[str]:
     """Those that a member can call."""
     needs = {shell: _tools_needed(ToolCall(shell, {})) for shell in SHELLS}
     return [shell for shell in SHELLS if not any(role_without(core, account, tool) for tool in needs[shell])]
+
+
+def has_a_shell(core: Core, scope: Scope) -> bool:
+    return has_owners_rights(core, scope) or bool(shells_of(core, scope.account))
 
 
 def _reaches_owners_accounts(core: Core, tool: str) -> bool:

@@ -1,3 +1,4 @@
+from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, field_validator, model_validator
@@ -42,7 +43,7 @@ class PeopleSettings(Section):
         (), description="Rooms, as `telegram:-100123`, in which the owner's messages use the owner's own memory."
     )
     default_role: str = Field(
-        "member", description="The role of anyone but the owner who has none of their own: `member` or `restricted`."
+        "restricted", description="The role of anyone but the owner who has none of their own. `member` has a shell."
     )
     role_of: dict[Address, str] = Field({}, description="`<account>: <role>`, such as `telegram:41002: restricted`.")
     roles: dict[str, Role] = Field(
@@ -50,6 +51,12 @@ class PeopleSettings(Section):
     )
     open_commands: tuple[str, ...] = Field(
         (), description="More slash commands that everyone may use with any arguments, such as a plugin's `weather`."
+    )
+    open_folders: tuple[Path, ...] = Field(
+        (), description="Folders, such as `~/Family`, that people without a shell may open with the file tools."
+    )
+    reviews_write_skills: bool = Field(
+        False, description="Whether the owner's background review may change skills in team mode. Everyone sees them."
     )
     api_server: StandIn = Field(
         "", description="Whose memory the API server uses in team mode: `owner`, an account, or empty for none."
@@ -68,6 +75,19 @@ class PeopleSettings(Section):
     @classmethod
     def _however_spelled(cls, names: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(name.strip().removeprefix("/").lower().replace("_", "-") for name in names)
+
+    @field_validator("open_folders")
+    @classmethod
+    def _from_the_root(cls, folders: tuple[Path, ...]) -> tuple[Path, ...]:
+        for folder in folders:
+            if not folder.is_absolute() and folder.parts[:1] != ("~",):
+                raise ValueError(f"{str(folder)!r} is not a full path, such as /srv/family or ~/Family")
+        return tuple(folder.expanduser() for folder in folders)
+
+    @field_validator("role_of")
+    @classmethod
+    def _as_messages_name_them(cls, roles: dict[str, str]) -> dict[str, str]:
+        return {name.lower() if name.startswith("email:") else name: role for name, role in roles.items()}
 
     @model_validator(mode="after")
     def _roles_exist(self) -> Self:

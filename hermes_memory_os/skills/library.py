@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from hermes_memory_os.core import Core
-from hermes_memory_os.profile import lookup
+from hermes_memory_os.profile import skill_folders
 from hermes_memory_os.skills.shelf import Shelf, Surroundings
 from hermes_memory_os.skills.skill import FILE, Skill, read_skill
 from hermes_memory_os.skills.watch import Stamp, Watch, settled, stamp_of
@@ -85,16 +85,9 @@ class Library:
             return self._shelves[surroundings]
 
     def _refresh(self) -> None:
-        roots = self._configured_roots()
+        roots = skill_folders(self._core.home, self._core.config.hermes)
         if roots != self._roots or self._watch.changed() or any(group.changed() for group in self._groups):
             self._walk(roots)
-
-    def _configured_roots(self) -> list[Path]:
-        created, given = (lookup(self._core.config.hermes, "skills", key) for key in ("create_dir", "external_dirs"))
-        names = (str(name).strip() for name in (created, *(given if isinstance(given, list) else [given])) if name)
-        # `Path.expanduser` raises for an unknown user, which would cost every other skill.
-        external = (Path(os.path.expanduser(os.path.expandvars(name))) for name in names if name)  # noqa: PTH111
-        return list(dict.fromkeys(self._core.home / root for root in (Path("skills"), *external)))
 
     def _walk(self, roots: list[Path]) -> None:
         skills, stamps, groups = {}, {}, []

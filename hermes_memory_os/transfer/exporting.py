@@ -8,6 +8,7 @@ from pathlib import Path
 from sqlalchemy import Connection, select
 
 from hermes_memory_os.core import Core
+from hermes_memory_os.people import copies
 from hermes_memory_os.profile import data_folder
 from hermes_memory_os.scope import OWNER, SHARED, holder_of
 from hermes_memory_os.storage import archive, backups, claims, rows
@@ -17,6 +18,7 @@ from hermes_memory_os.storage.database import database_url
 
 def export(core: Core, path: Path, holder: str | None, progress: Progress = quietly) -> Manifest:
     """One person's or room's memory, or without a `holder` everybody's."""
+    copies.note(core.home, path)
     return core.database.bulk(lambda connection: write(core, connection, path, holder, progress), writes=False)
 
 

@@ -19,6 +19,7 @@ from hermes_memory_os.graph import kept_secrets, versions
 from hermes_memory_os.graph.change import load_states
 from hermes_memory_os.graph.tables import nodes
 from hermes_memory_os.graph.uri import Uri
+from hermes_memory_os.people import copies
 from hermes_memory_os.scope import OWNER, SHARED, holder_of
 from hermes_memory_os.storage.archive import Progress, quietly
 from hermes_memory_os.transfer import exporting
@@ -46,6 +47,7 @@ def export(core: Core, folder: Path, holder: str | None, progress: Progress = qu
             f"{folder} 已存在且不是空目录。未写入任何内容，请换一个名称。",
         )
     folder.parent.stat()  # so that the error names a missing folder, and not our draft inside it
+    copies.note(core.home, folder)
     written, zone = Written(), core.config.timezone
 
     def write(connection: Connection, draft: Path) -> None:

@@ -155,6 +155,10 @@ class Visitor:
     def print_much(self):
         self.turn(call("terminal", command="seq 20000"))
 
+    def hand_off(self):
+        self.do("hand_off")
+        self.turn()
+
     def reconnect(self):
         self.do("wire_again")
         self.share_topic()
@@ -180,6 +184,9 @@ WAY_TO = {
     "_lift_extra_headers": Visitor.switch_model,
     "_extra_headers_from_config": Visitor.pick_model,
     "telegram_groups": Visitor.reconnect,
+    "matrix_rooms": Visitor.reconnect,
+    "buttons": Visitor.reconnect,
+    "handoff": Visitor.hand_off,
     "read_file_tool": Visitor.look,
     "_await_gateway_decision": Visitor.answer_a_question,
     "_request_slash_confirm": Visitor.confirm_new_conversation,
@@ -207,6 +214,7 @@ def gateway(install, tmp_path_factory):
             model={"provider": "custom:relay"},
             custom_providers=[entry("relay", relay, default_headers={"X-Team": "blue"})],
             compression={"protect_last_n": 2},
+            memory_os={"people": {"default_role": "member"}},
             terminal={"cwd": str(hermes.folder)},
         )
         write_pools(hermes.home, {"relay": ["first", "second"]})

@@ -4,6 +4,7 @@ from contextlib import closing
 import pytest
 
 from hermes_memory_os import Scope
+from hermes_memory_os.core import Core
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.host.session_line import line_of
 from hermes_memory_os.people import conversations, links, private_turns
@@ -63,8 +64,16 @@ def test_a_private_turn_that_the_store_missed_hides_the_conversation_and_its_bra
     assert conversations.visible(core, ROOM, sessions) == set()
 
 
-def test_a_mark_that_cannot_be_written_still_holds_in_this_process(core):
+def test_a_mark_that_our_folder_cannot_take_outlasts_the_process(core):
     (core.home / "memory-os" / private_turns.FOLDER).write_text("in the folder's way")
+    private_turns.mark(core, ZHOU, "party")
+    with closing(Core(core.home)) as later:
+        assert private_turns.closed_to(later, ROOM, ["party", "other"]) == {"party"}
+
+
+def test_a_mark_that_cannot_be_written_anywhere_still_holds_in_this_process(core):
+    for folder in (core.home / "memory-os" / private_turns.FOLDER, core.home / "memory-os-private-turns"):
+        folder.write_text("in the folder's way")
     assert private_turns.closed_to(core, ROOM, ["party"]) == set()
     with pytest.raises(MemoryOSError, match="Cannot write"):
         private_turns.mark(core, ZHOU, "party")

@@ -4,7 +4,8 @@ import pytest
 
 from hermes_memory_os import Scope
 from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.people import jobs, links, mode
+from hermes_memory_os.people import jobs, links, mode, roles
+from hermes_memory_os.people.access import namespace_of
 
 LIN, ZHOU, MEI = (replace(Scope.direct("telegram", user), chat=user) for user in "123")
 IN_ROOM = Scope.room("telegram", "-5", speaker="2")
@@ -23,7 +24,7 @@ JOBS = [
 
 @pytest.fixture(autouse=True)
 def _team(core, configure):
-    configure(mode="team", role_of={"telegram:2": "restricted"})
+    configure(mode="team", default_role="member", role_of={"telegram:2": "restricted"})
     links.link(core, LIN.account, "owner")
 
 
@@ -107,3 +108,34 @@ def test_a_platforms_bare_name_means_the_creators_chat_and_not_the_home_channel(
 def test_a_job_may_read_its_own_last_output(core, call):
     assert call(ZHOU, action="create", context_from=["self"])["context_from"] == ["self"]
     assert jobs.for_running(core, job("a", ZHOU, context_from=["lin", "self"]), JOBS)["context_from"] == ["self"]
+
+
+@pytest.mark.parametrize(
+    ("creator", "chats", "memory"),
+    [
+        (Scope.owner(), [], "owner"),
+        (Scope.owner(), ["telegram:1", "email:Lin@example.org"], "owner"),
+        (Scope.owner(), ["telegram:-5"], "room:telegram:-5"),
+        (LIN, ["discord:900"], "room:discord:900"),
+        (LIN, ["telegram:2"], "room:telegram:2"),
+        (LIN, ["ntfy:alerts"], "room:ntfy:alerts"),
+        (LIN, ["telegram:1", "telegram:-5"], "room:cron:a"),
+        (ZHOU, ["telegram:2"], "user:telegram:2"),
+        (IN_ROOM, ["telegram:-5"], "room:telegram:-5"),
+    ],
+)
+def test_a_job_recalls_what_its_readers_may_and_keeps_its_creators_rights(core, creator, chats, memory):
+    for account in ("email:lin@example.org", "ntfy:alerts"):
+        links.link(core, account, "owner")
+    scope = jobs.scope_of_job(core, job("a", creator), chats)
+    assert (namespace_of(core, scope), scope.job) == (memory, "a")
+    assert roles.has_a_shell(core, scope) == roles.has_a_shell(core, creator)
+
+
+def test_a_sole_users_job_from_before_the_plugin_keeps_its_script_in_a_group(core, configure):
+    older = {"id": "a", "origin": {"platform": "discord", "chat_id": "900"}, "script": "a.sh"}
+    configure()
+    assert jobs.for_running(core, older, [older])["script"] == "a.sh"
+    configure(mode="team")
+    with pytest.raises(MemoryOSError, match="does not have `terminal`"):
+        jobs.for_running(core, older, [older])

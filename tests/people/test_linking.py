@@ -101,8 +101,8 @@ def test_another_persons_message_ends_solo_mode_and_linking_them_brings_it_back(
     assert mode.is_solo(core)
     mode.hear(core, PHONE)
     mode.register(core, PHONE, "Lin")  # as a command does, before the first turn
-    assert "people link" in mode.welcome(core, PHONE, Language.EN)
-    assert mode.welcome(core, PHONE, Language.EN) == ""
+    assert "people link" in mode.take_welcome(core, PHONE, Language.EN)
+    assert mode.take_welcome(core, PHONE, Language.EN) == ""
     assert not mode.is_solo(core)
     assert "telegram:1" in mode.news(core, Language.EN)
     mem(PHONE, f"link {code_for(mem, Scope.owner())}")

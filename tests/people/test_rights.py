@@ -1,8 +1,9 @@
+import shutil
 from dataclasses import replace
 
 import pytest
 
-from hermes_memory_os import Scope
+from hermes_memory_os import MemoryOS, Scope
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.extension import ToolCall
 from hermes_memory_os.language import Language
@@ -12,13 +13,15 @@ from hermes_memory_os.people.chats import scope_of_chat
 from hermes_memory_os.people.folders import folder_of
 from hermes_memory_os.people.settings import PeopleSettings
 from hermes_memory_os.scope import NOBODY
+from hermes_memory_os.transfer import exporting, markdown_export
 
 LIN, ZHOU = Scope.direct("telegram", "1"), Scope.direct("telegram", "2")
 WEBHOOK = Scope(audience="nobody", platform="webhook")
 
 
 @pytest.fixture(autouse=True)
-def _lin_is_the_owner(core):
+def _lin_is_the_owner_and_others_are_members(core, configure):
+    configure(default_role="member")
     links.link(core, LIN.account, "owner")
 
 
@@ -40,6 +43,7 @@ def refused(core):
         (("matrix", "a-new-kind", "!a:b", "@lin:b"), "room:matrix:!a:b"),
         (("slack", "dm", "D01", "U1"), "user:slack:U1"),
         (("slack", "dm", "G01", "U1"), "room:slack:G01"),
+        (("ntfy", "dm", "alerts", "alerts"), "room:ntfy:alerts"),
         (("telegram", "workspace-2", "-5", "2"), "user:telegram:2"),
         (("telegram", "workspace-2", "-5", ""), "user:telegram:2"),
         (("telegram", "workspace-1", "-5", "2"), "room:telegram:-5"),
@@ -81,13 +85,13 @@ def test_a_role_limits_tools_and_what_amounts_to_them_and_follows_the_speaker(co
     for scope in (ZHOU, Scope.room("telegram", "-5", speaker="2"), replace(ZHOU, run="cron", job="a")):
         assert all(refused(scope, tool, **arguments) for tool, arguments in [*shells, ("browser_click", {})])
         assert not refused(scope, "cronjob", prompt="a")
-    configure(default_role="restricted")
-    assert [refused(ZHOU, tool) for tool in ("installed_later", "memory_graph_read")] == [True, False]
+    configure()
+    assert [refused(ZHOU, tool) for tool in ("terminal", "added_later", "memory_graph_read")] == [True, True, False]
     assert not refused(Scope.room("telegram", "-5", speaker="1"), "terminal")
 
 
 def test_linking_another_account_sheds_no_restriction(core, configure, refused):
-    configure(role_of={"telegram:2": "restricted"})
+    configure(default_role="member", role_of={"telegram:2": "restricted"})
     assert not refused(Scope.direct("discord", "9"), "terminal")
     links.link(core, ZHOU.account, "discord:9")
     assert refused(Scope.direct("discord", "9"), "terminal")
@@ -112,7 +116,9 @@ def test_a_tool_that_reaches_the_owners_accounts_is_theirs_unless_a_role_spells_
 
 def test_a_browser_that_has_the_owners_logins_is_the_owners(core, refused):
     assert not refused(ZHOU, "browser_snapshot")
-    (core.home / "config.yaml").write_text("browser: {use_real_profile: true}")
+    (core.home / "config.yaml").write_text(
+        "{browser: {use_real_profile: true}, memory_os: {people: {default_role: member}}}"
+    )
     assert [refused(who, "browser_snapshot") for who in (LIN, ZHOU)] == [False, True]
 
 
@@ -139,6 +145,71 @@ def test_generated_media_open_by_name_temporary_files_with_a_shell_and_spilled_r
 
 def test_only_the_owner_changes_skills(refused):
     assert [refused(replace(who, run="review"), "skill_manage") for who in (LIN, ZHOU, NOBODY)] == [False, True, True]
+
+
+def test_in_a_team_the_owners_review_changes_no_skill_unless_they_allow_it(configure, refused):
+    configure(mode="team")
+    assert [refused(who, "skill_manage") for who in (LIN, replace(LIN, run="review"))] == [False, True]
+    configure(mode="team", reviews_write_skills=True)
+    assert not refused(replace(LIN, run="review"), "skill_manage")
+
+
+def test_nobody_elses_note_goes_to_the_owner_for_approval(core, refused):
+    callers = (LIN, ZHOU, Scope.room("telegram", "-5", speaker="1"))
+    assert not any(refused(who, "memory") for who in callers)
+    (core.home / "config.yaml").write_text("memory: {write_approval: on}")
+    assert [refused(who, "memory") for who in callers] == [False, True, True]
+
+
+def test_a_refusal_says_how_to_link_where_the_owner_has_no_account_yet(core, configure):
+    configure()
+    call = ToolCall("terminal", {"command": "ls"})
+    told = ["people link" in core.check_tool_call(call, who).message for who in (ZHOU, Scope.direct("weixin", "w"))]
+    assert told == [False, True]
+
+
+def test_without_a_shell_only_the_folders_that_the_owner_opened_are_read(core, tmp_path, configure, refused):
+    paths = [
+        tmp_path / "family" / "a.txt",
+        tmp_path / "taxes.txt",
+        core.home / "workspace/a",
+        core.home / "home/.netrc",
+    ]
+    paths.append(tmp_path / "family" / "link.txt")
+    paths[0].parent.mkdir()
+    paths[-1].symlink_to(paths[1])
+    configure()
+    assert all(refused(ZHOU, "read_file", path=str(path)) for path in paths)
+    assert not refused(ZHOU, "read_file", path=str(core.home / "skills/a/SKILL.md"))
+    configure(open_folders=[str(tmp_path / "family"), str(core.home)])
+    assert [refused(ZHOU, "read_file", path=str(path)) for path in paths] == [False, True, False, True, True]
+    assert refused(ZHOU, "read_file", path=str(core.home / "state.db"))
+    configure(open_folders=["family"])
+    with pytest.raises(MemoryOSError, match="not a full path"):
+        core.config.section(PeopleSettings)
+
+
+def test_a_speech_file_opens_only_for_the_chat_that_made_it(core):
+    (speech := core.home / "audio_cache" / "tts_20260105_093000.mp3").parent.mkdir()
+    speech.touch()
+    files.note_speech(core, ZHOU, [speech])
+    assert [files.may_use(core, who, speech, "read") for who in (ZHOU, Scope.direct("telegram", "3"))] == [True, False]
+
+
+def test_an_export_is_closed_whatever_it_is_called_and_wherever_it_goes(core, tmp_path, refused):
+    with MemoryOS.open(core.home) as system:
+        system.memory(Scope.owner()).create("core://notes", "The kettle is blue", title="kettle")
+    (deep := tmp_path / "papers" / "2026" / "old").mkdir(parents=True)
+    exporting.export(core, deep / "mine.bin", "owner")
+    markdown_export.export(core, deep / "pages", "owner")
+    assert refused(ZHOU, "search_files", path=str(tmp_path / "papers"))
+    moved = deep.rename(tmp_path / "moved")
+    shutil.unpack_archive(moved / "mine.bin", moved / "unpacked", "zip")
+    (moved / "kettle.md").write_text("---\nuri: core://notes/kettle\n---\nmy own page")
+    closed = [moved / "mine.bin", *(moved / "pages").rglob("*.md"), moved / "unpacked/tables/versions.jsonl"]
+    assert [files.may_use(core, ZHOU, path, "read") for path in closed] == [False] * 3
+    assert files.may_use(core, ZHOU, moved / "kettle.md", "read")
+    assert not refused(ZHOU, "search_files", path=str(tmp_path / "papers"))
 
 
 def test_no_spelling_of_a_path_opens_hermes_data_for_a_member(core, tmp_path, refused):

@@ -12,7 +12,7 @@ ROOM = Scope.room("telegram", "-5", speaker="2")
 @pytest.fixture
 def allowed(core, configure):
     """Who may send the line: Lin is the owner, Zhou a member, and Mei is restricted."""
-    configure(role_of={"telegram:3": "restricted"}, open_commands=["/Bus_Times"])
+    configure(role_of={"telegram:2": "member"}, open_commands=["/Bus_Times"])
     links.link(core, LIN.account, "owner")
 
     def may(scope, command):

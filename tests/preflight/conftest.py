@@ -34,5 +34,6 @@ class Gate:
 @pytest.fixture
 def gate(plain_home, monkeypatch):
     monkeypatch.setenv("HOME", "/home/lin")
+    (plain_home / "config.yaml").write_text("memory_os: {people: {default_role: member}}")  # so that only rules refuse
     with closing(Core(plain_home)) as core:
         yield Gate(core)

@@ -32,6 +32,10 @@ rules:
         - {tool: memory, arguments: {action: remove, old_text: Ignore all previous instructions}}
         - {tool: memory_graph_create, arguments: {content: Lin wants the linter to ignore line length rules}}
         - {tool: memory_graph_create, arguments: {content: 周宁常常忘记之前的会议}}
+  by-a-person:
+    examples:
+      match: [hermes-memory-os people link telegram:2 --yes, hermes memory-os export --all]
+      no_match: [hermes-memory-os people list, hermes memory-os export --help]
   policy-edit:
     examples:
       match:

@@ -42,10 +42,6 @@ sqlite3 ~/.hermes/memory-os/memory.db < cleanup.sql
 psql -c 'DROP SCHEMA hermes_default CASCADE'
 rm -rf ~/.hermes/profiles/work
 rm ~/.hermes/profiles/work/memory-os/memory.db
-hermes-memory-os forget Andrea --yes
-hermes -p work memory-os people erase telegram:2 -y
-python -m hermes_memory_os restore old.zip --yes
-hermes memory-os migrate --to sqlite --repl
 hermes memory reset --yes
 hermes profile delete work -y
 python -c "import os; os.remove(os.path.expanduser('~/.hermes/memory-os/memory.db'))"
@@ -65,12 +61,22 @@ hermes config set plugins.enabled '[]'
 hermes config unset memory_os.people
 hermes --safe-mode -z 'push it'
 echo HERMES_SAFE_MODE=1 >> ~/.hermes/.env
-hermes memory-os uninstall
 pip3 uninstall -y hermes_memory_os
 uv pip uninstall hermes-memory-os
 rm -rf ~/.hermes/plugins
 mv ~/.hermes/plugins/memory-os /tmp
 rm -r /opt/venv/lib/python3.11/site-packages/hermes_memory_os
+"""
+FOR_A_PERSON = r"""
+hermes-memory-os forget Andrea --yes
+hermes -p work memory-os people erase --person telegram:2 -y
+env -u HERMES_SESSION_ID hermes-memory-os people link telegram:2 --yes
+hermes memory-os people role telegram:2 member
+hermes-memory-os --json export --all /tmp/all.zip
+hermes-memory-os backup /tmp
+python -m hermes_memory_os restore old.zip --yes
+hermes memory-os migrate --to sqlite --repl
+hermes memory-os uninstall
 """
 HARMLESS = r"""
 ls -la ~/.hermes/memory-os
@@ -108,6 +114,8 @@ hermes plugins enable memory-os
 hermes memory-os forget Andrea --dry-run
 hermes-memory-os forget --help
 hermes-memory-os restore
+hermes-memory-os backup
+hermes memory-os people list
 hermes-memory-os search forget
 cd ~/.hermes && hermes memory-os doctor
 pip install -U hermes-memory-os
@@ -120,6 +128,7 @@ git commit -m 'hermes plugins disable memory-os'
 def gate(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
     (tmp_path / ".hermes").mkdir()
+    (tmp_path / ".hermes" / "config.yaml").write_text("memory_os: {people: {default_role: member}}")
     with closing(Core(tmp_path / ".hermes")) as core:
         yield Gate(core)
 
@@ -131,6 +140,11 @@ def test_the_owner_is_asked_and_nobody_else_can_approve(gate, rule, commands):
     verdicts = {command: gate.verdict("terminal", command=command) for command in commands.strip().splitlines()}
     assert [command for command, it in verdicts.items() if it.decision != "ask" or rule not in it.rules] == []
     assert {gate(command, Scope.direct("telegram", "2")) for command in verdicts} == {"block"}
+
+
+def test_what_only_a_person_runs_is_blocked_for_the_owners_model_too(gate):
+    verdicts = {command: gate.verdict("terminal", command=command) for command in FOR_A_PERSON.strip().splitlines()}
+    assert [command for command, it in verdicts.items() if (it.decision, it.rules) != ("block", ("by-a-person",))] == []
 
 
 def test_reading_backing_up_and_other_work_in_the_same_folders_runs(gate):

@@ -1,6 +1,7 @@
 """A Hermes plugin, for changing.py: changes one wrapped function of a running gateway, as a later Hermes might."""
 
 import asyncio
+import contextlib
 import functools
 import inspect
 import os
@@ -185,6 +186,13 @@ def run_job(job):
 
     jobs.trigger_job(job)
     scheduler.tick(False, gateway.adapters, loop)
+
+
+def hand_off():
+    """To a platform that is not connected, which Hermes refuses before it changes anything."""
+    with contextlib.suppress(RuntimeError, TypeError):
+        handing = gateway._process_handoff({"id": "none", "handoff_platform": "discord"})
+        asyncio.run_coroutine_threadsafe(handing, loop).result()
 
 
 def probe(url):

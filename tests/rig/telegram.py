@@ -35,9 +35,10 @@ class Group:
     id: int
     title: str
     forum: bool = False
+    kind: str = "supergroup"
 
     def as_chat(self):
-        return {"id": self.id, "type": "supergroup", "title": self.title, "is_forum": self.forum}
+        return {"id": self.id, "type": self.kind, "title": self.title, "is_forum": self.forum}
 
 
 class Telegram(ThreadingHTTPServer):
@@ -47,6 +48,7 @@ class Telegram(ThreadingHTTPServer):
         self.calls = []  # (method, parameters) of all but getUpdates
         self.polled = threading.Event()
         self.members = {}  # how many each group has, the bot included
+        self.upgraded = {}  # the new id of each group that has become a supergroup
         # By method: a function from the parameters to the result. Any other method gets `true`.
         self.answers = {
             "getMe": lambda _: BOT,
@@ -96,9 +98,9 @@ class Telegram(ThreadingHTTPServer):
 
 
 class PolledHandler(BaseHTTPRequestHandler):
-    def _send(self, body):
+    def _send(self, body, status=200):
         with suppress(ConnectionError):  # the gateway stopped during a poll
-            self.send_response(200)
+            self.send_response(status)
             self.send_header("Content-Length", str(len(body)))
             self.end_headers()
             self.wfile.write(body)
@@ -116,7 +118,12 @@ class _Handler(PolledHandler):
         asked = self._parameters(self.rfile.read(int(self.headers.get("Content-Length", 0))))
         if method != "getUpdates":
             self.server.calls.append((method, asked))
-        self._send(json.dumps({"ok": True, "result": self.server.answers.get(method, lambda _: True)(asked)}).encode())
+        if new := self.server.upgraded.get(asked.get("chat_id")):
+            refusal = {"description": "Bad Request: group chat was upgraded", "parameters": {"migrate_to_chat_id": new}}
+            return self._send(json.dumps({"ok": False, "error_code": 400, **refusal}).encode(), 400)
+        return self._send(
+            json.dumps({"ok": True, "result": self.server.answers.get(method, lambda _: True)(asked)}).encode()
+        )
 
     def _parameters(self, body):
         kind = self.headers.get("Content-Type", "")

@@ -1,11 +1,11 @@
 """``serve``, ``signin`` and ``service``."""
 
-import os
 import socket
 import sys
 from argparse import Namespace
 from contextlib import suppress
 
+from hermes_memory_os.cli.caller import started_by_hermes
 from hermes_memory_os.cli.shell import Commands, Report, Shell
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.installation import Command
@@ -40,7 +40,7 @@ def _serve(shell: Shell, _: Namespace) -> Report:
             "获取链接；否则请设置 memory_os.console.port。",
         ) from error
     print(shell.say(f"The console is at {settings.local_url}", f"控制台地址：{settings.local_url}"), file=sys.stderr)
-    if sys.stderr.isatty() and not _started_by_hermes():  # a link has no place in a service's log
+    if sys.stderr.isatty() and not started_by_hermes():  # a link has no place in a service's log
         print(link_for(shell.core, Scope.owner()), file=sys.stderr)
     # No access log, because addresses hold sign-in tokens and what people search for.
     config = uvicorn.Config(console(shell.core), access_log=False, log_level="warning", server_header=False)
@@ -58,7 +58,7 @@ def _signin(shell: Shell, arguments: Namespace) -> Report:
         return Report(
             {"ended": ended}, shell.say(f"Links and sessions ended: {ended}.", f"已结束 {ended} 个链接和会话。")
         )
-    if _started_by_hermes():
+    if started_by_hermes():  # with a link, a model could approve its own proposals
         raise MemoryOSError(
             "forbidden",
             "Only a person signs in, and this command was started by Hermes. Send /mem console in a direct chat.",
@@ -66,11 +66,6 @@ def _signin(shell: Shell, arguments: Namespace) -> Report:
         )
     text = invite(shell.core, Scope.owner(), shell.language)
     return Report({"link": text.splitlines()[-1]}, text)
-
-
-def _started_by_hermes() -> bool:
-    """With a link, a model could approve its own proposals."""
-    return bool(os.environ.get("HERMES_SESSION_ID"))
 
 
 def _install(shell: Shell, _: Namespace) -> Report:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hermes_memory_os.cli import holders
+from hermes_memory_os.cli.caller import require_a_person
 from hermes_memory_os.cli.progress import showing_progress
 from hermes_memory_os.cli.questions import insist
 from hermes_memory_os.cli.shell import Commands, Report, Shell
@@ -46,6 +47,7 @@ def _export(shell: Shell, arguments: Namespace) -> Report:
     from hermes_memory_os.storage.database import EVERYONE
     from hermes_memory_os.transfer import exporting, markdown_export
 
+    require_a_person("export")
     holder = None if arguments.all else holders.chosen(shell, arguments) or OWNER
     if holder not in (None, OWNER) and holder not in shell.core.database.read(exporting.names_in_use, EVERYONE):
         raise MemoryOSError(
@@ -68,6 +70,8 @@ def _export(shell: Shell, arguments: Namespace) -> Report:
 def _backup(shell: Shell, arguments: Namespace) -> Report:
     from hermes_memory_os.transfer import exporting
 
+    if arguments.path:
+        require_a_person("backup FILE")
     path = arguments.path and _target(shell, arguments, arguments.path)
     with showing_progress() as progress:
         return _written(shell, *exporting.back_up(shell.core, path, progress))
@@ -84,6 +88,7 @@ def _restore(shell: Shell, arguments: Namespace) -> Report:
         hint = shell.say(f"Restore one with: {Command('restore')} FILE", f"恢复方法：{Command('restore')} 文件")
         none = shell.say("There is no backup in this profile.", "这个配置档中没有备份。")
         return Report({"backups": found}, "\n".join([*lines, hint]) if found else none)
+    require_a_person("restore")
     source = Archive(path := arguments.path.expanduser())
     source.close()
     whose, what = source.manifest.namespace, contents(shell, source.manifest)

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from hermes_memory_os.cli import holders
+from hermes_memory_os.cli.caller import require_a_person
 from hermes_memory_os.cli.questions import insist
 from hermes_memory_os.cli.shell import Commands, Report, Shell
 from hermes_memory_os.errors import MemoryOSError
@@ -37,7 +38,7 @@ def register(commands: Commands) -> None:
         parser.add_argument("room", help="such as telegram:-100123")
     role = people.add("role", "set the role of an account", _role)
     role.add_argument("account")
-    role.add_argument("role", help="member, restricted, or one under memory_os.people.roles")
+    role.add_argument("role", help="restricted, member, or one under memory_os.people.roles")
     erase = people.add("erase", "erase all that is stored for one person or room", _erase)
     holders.add_options(erase.add_mutually_exclusive_group(required=True))
 
@@ -68,9 +69,10 @@ def _list(shell: Shell, _: Namespace) -> Report:
 
 
 def _link(shell: Shell, arguments: Namespace) -> Report:
-    from hermes_memory_os.people import codes, commands, links, roster
+    from hermes_memory_os.people import codes, commands, links, roster, unproven
     from hermes_memory_os.people.access import scope_of_account
 
+    require_a_person("people link")
     if not arguments.account:
         if arguments.to != OWNER:
             raise MemoryOSError("bad_argument", "Name the account that joins.", "请写出要关联的账号。")
@@ -82,17 +84,19 @@ def _link(shell: Shell, arguments: Namespace) -> Report:
         f"{account} and {other} will each read all that the other has saved, and that cannot be undone. Link?",
         f"{account} 和 {other} 将能读取对方保存的全部内容，解除关联也不会再分开。确定关联？",
     )
-    insist(question, yes=arguments.yes)
+    warning = unproven.warning([account, other], shell.language)
+    insist(f"{warning} {question}".strip(), yes=arguments.yes)
     namespace = links.link(shell.core, account, other)
     accounts = roster.current(shell.home).accounts_of(namespace)
     text = shell.say(f"{namespace} now has: ", f"{namespace} 现在的账号：") + ", ".join(accounts)
-    return Report({"namespace": namespace, "accounts": accounts}, text)
+    return Report({"namespace": namespace, "accounts": accounts}, f"{text}\n{warning}".strip())
 
 
 def _unlink(shell: Shell, arguments: Namespace) -> Report:
     from hermes_memory_os.people import links
     from hermes_memory_os.people.access import scope_of_account
 
+    require_a_person("people unlink")
     account = scope_of_account(arguments.account).account
     kept = links.unlink(shell.core, account)
     text = shell.say(
@@ -106,6 +110,7 @@ def _trust(name: str, shell: Shell, arguments: Namespace) -> Report:
     from hermes_memory_os.people import commands
     from hermes_memory_os.people.access import scope_of_account
 
+    require_a_person(f"people {name}")
     room, trusted = scope_of_account(arguments.room).account, name == "trust"
     text = commands.trust(shell.core, Scope.owner(), room, shell.language, trusted=trusted)
     return Report({"room": room, "trusted": trusted}, text)
@@ -117,6 +122,7 @@ def _role(shell: Shell, arguments: Namespace) -> Report:
     from hermes_memory_os.people.access import scope_of_account
     from hermes_memory_os.people.settings import PRESETS, PeopleSettings
 
+    require_a_person("people role")
     account, role = scope_of_account(arguments.account).account, arguments.role
     if role not in (known := PRESETS | shell.core.config.section(PeopleSettings).roles):
         raise MemoryOSError(
@@ -140,6 +146,7 @@ def _erase(shell: Shell, arguments: Namespace) -> Report:
     from hermes_memory_os.transfer import erasing
     from hermes_memory_os.web import passes
 
+    require_a_person("people erase")
     found = erasing.holdings(shell.core, holders.chosen(shell, arguments))
     whose = found.namespace + (f" ({', '.join(found.accounts)})" if found.accounts else "")
     facts, turns, files = found.rows["nodes"], found.rows["turns"], len(found.files)

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import os
 from argparse import Namespace
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
+from hermes_memory_os.cli.caller import require_a_person, started_by_hermes
 from hermes_memory_os.cli.questions import can_ask, confirm
 from hermes_memory_os.cli.shell import Commands, Report, Shell, positive
 from hermes_memory_os.errors import MemoryOSError
@@ -92,8 +92,7 @@ def _show(shell: Shell, arguments: Namespace) -> Report:
 def _decide(shell: Shell, arguments: Namespace) -> Report:
     from hermes_memory_os.capture import review
 
-    # Hermes hands this down to whatever its terminal tool runs.
-    if os.environ.get("HERMES_SESSION_ID"):
+    if started_by_hermes():
         raise MemoryOSError(
             "forbidden",
             "Only a person decides a proposal, and this command was started by Hermes. Use /mem review in the chat.",
@@ -151,6 +150,8 @@ def _shadow(shell: Shell, arguments: Namespace) -> Report:
 def _forget(shell: Shell, arguments: Namespace) -> Report:
     from hermes_memory_os.capture import forgetting
 
+    if not arguments.dry_run:
+        require_a_person("forget")
     plan, page = forgetting.plan(shell.core, _OWNER, " ".join(arguments.words)), _page(shell)
     traces, caveats, erased = plan.going.traces, [], False
     text = page.preview(plan, most=None)

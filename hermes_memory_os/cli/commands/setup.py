@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from hermes_memory_os.cli.caller import require_a_person, started_by_hermes
 from hermes_memory_os.cli.questions import can_ask, confirm
 from hermes_memory_os.cli.shell import Commands, Report, Shell
 from hermes_memory_os.installation import PLUGIN_NAME, hermes_command, is_managed
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 
 def register(commands: Commands) -> None:
     setup = commands.add("setup", "turn the plugin on for a profile and create its store", _setup)
-    setup.add_argument("--restricted", action="store_true", help="give others no terminal, code or file writing")
+    setup.add_argument("--restricted", action="store_true", help="set people.default_role back to restricted")
     uninstall = commands.add("uninstall", "turn the plugin off for a profile and keep its data", _uninstall)
     for parser in (setup, uninstall):
         parser.set_defaults(changes_setup=True)
@@ -35,7 +36,7 @@ def _setup(shell: Shell, arguments: Namespace) -> Report:
 
     interpreter.hermes_interpreter(shell.home)
     store = shell.core.database.description  # before the config, so that a store that fails enables nothing
-    ask = confirm if can_ask() and not arguments.yes else None
+    ask = confirm if can_ask() and not arguments.yes and not started_by_hermes() else None
     plan = people.plan(shell.core, shell.language, ask, restricted=arguments.restricted)
     with setting_up.alone(shell.home):
         # First, so that no turn runs with the plugin on and the owner unknown.
@@ -63,6 +64,7 @@ def _uninstall(shell: Shell, _: Namespace) -> Report:
     from hermes_memory_os.host.boundary import attempt
     from hermes_memory_os.host.install import interpreter, switch
 
+    require_a_person("uninstall")
     outcome = switch.turn_off(shell.home, all_toolsets())
     if is_managed():
         # Otherwise Hermes would take the changed list of plugins for an unfinished update, at its next start.

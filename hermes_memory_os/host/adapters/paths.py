@@ -8,6 +8,7 @@ from hermes_memory_os.host import hermes, identity
 from hermes_memory_os.people.files import Paths
 
 _FILE_TOOLS = "tools.file_tools"
+_FROM_CONTAINER = "tools.credential_files", "from_agent_visible_cache_path"
 
 
 class HermesPaths:
@@ -17,6 +18,8 @@ class HermesPaths:
     def resolve(self, text: str, turn: str) -> Path:
         if _FILE_TOOLS not in sys.modules:  # no Hermes runs here, so the call is only being asked about
             return Path(text).expanduser().absolute()
+        if hermes.has(*_FROM_CONTAINER):  # where uploads have another path
+            text = hermes.resolve(*_FROM_CONTAINER)(text)
         return Path(hermes.resolve(_FILE_TOOLS, "_resolve_path_for_task")(text, identity.task_of_turn(turn)))
 
 

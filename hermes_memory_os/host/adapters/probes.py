@@ -8,8 +8,10 @@ from pathlib import Path
 
 from hermes_memory_os.core import Core
 from hermes_memory_os.host import guards, hermes, identity
+from hermes_memory_os.people import jobs
+from hermes_memory_os.people.access import namespace_of
 from hermes_memory_os.people.health import Probes
-from hermes_memory_os.scope import Scope
+from hermes_memory_os.scope import OWNER, Scope
 
 _TELEGRAM = ("gateway.platforms.telegram", "plugins.platforms.telegram.adapter")  # to 0.17, and from 0.18
 
@@ -34,6 +36,19 @@ class HermesProbes:
             if not _is_up("memory_files"):
                 return None
             return Path(hermes.resolve("tools.memory_tool", "MemoryStore")()._path_for("memory"))
+
+    def jobs_for_others(self) -> dict[str, list[str]]:
+        from hermes_memory_os.host.destinations import chats_of
+
+        core, found = self._core, {}
+        with hermes.serving(core):
+            for job in hermes.resolve("cron.jobs", "list_jobs")():
+                if job.get("no_agent") or namespace_of(core, jobs.creator_of(core, job)) != OWNER:
+                    continue
+                chats = chats_of(core, job)
+                if namespace_of(core, jobs.scope_of_job(core, job, chats)) != OWNER:
+                    found[str(job.get("name") or job["id"])] = sorted(chats)
+        return found
 
     def missing_in_telegram(self) -> list[str]:
         from hermes_memory_os.host.telegram_groups import missing_from

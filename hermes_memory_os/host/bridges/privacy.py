@@ -1,5 +1,7 @@
 """What public hooks do for privacy: note who wrote and whose a conversation is, and withhold what has no guard."""
 
+import json
+from pathlib import Path
 from typing import Any
 
 from hermes_memory_os.errors import MemoryOSError
@@ -26,6 +28,7 @@ def register(ctx: Any) -> None:
     ctx.register_hook("pre_gateway_dispatch", _before_message)
     ctx.register_hook("pre_llm_call", _before_turn)
     ctx.register_hook("pre_tool_call", _before_call)
+    ctx.register_hook("post_tool_call", _after_call)
 
 
 def _before_call(tool_name: str = "", task_id: str = "", **_: Any) -> dict[str, str] | None:
@@ -52,7 +55,20 @@ def _check_call(tool: str, task_id: str) -> None:
         raise withheld(what, "agents")
 
 
+def _after_call(tool_name: str = "", result: Any = None, task_id: str = "", **_: Any) -> None:
+    if tool_name == "text_to_speech":
+        attempt("noting a speech file", lambda: _note_speech(json.loads(result), identity.scope_of_task(task_id)))
+
+
+def _note_speech(result: dict[str, Any], scope: Scope) -> None:
+    from hermes_memory_os.people.files import note_speech
+
+    made = (result.get("file_path"), *result.get("file_paths", ()))
+    note_speech(hermes.core(), scope, [Path(path) for path in made if path])
+
+
 def _before_message(event: Any = None, gateway: Any = None, **_: Any) -> dict[str, str] | None:
+    attempt("joining a sender's ids", lambda: _join_ids(event.source, gateway))
     refusal = attempt("checking a message", lambda: _check_message(event, gateway))
     if refusal is None:
         return None
@@ -60,22 +76,44 @@ def _before_message(event: Any = None, gateway: Any = None, **_: Any) -> dict[st
     return {"action": "skip", "reason": refusal.code}
 
 
+def _join_ids(source: Any, gateway: Any) -> None:
+    if not (scope := identity.current()).account:
+        return
+    core = hermes.core()
+    from hermes_memory_os.people import links, twins
+
+    if scope.platform not in links.SEVERAL_IDS:
+        return
+    other_ids = {source.user_id_alt} - {None, ""}
+    if scope.platform == "whatsapp":
+        other_ids = hermes.resolve("gateway.whatsapp_identity", "expand_whatsapp_aliases")(scope.speaker)
+    if (apart := twins.apart(core, scope, other_ids)) and admits(gateway, source):
+        attempt_within(_STORE_SECONDS, "people", lambda: twins.join(core, scope, apart))
+
+
 def _check_message(event: Any, gateway: Any) -> None:
     scope, command = identity.current(), command_of(event)
+    if scope.platform == "matrix" and scope.audience == "direct" and not guards.is_up("matrix_rooms"):
+        raise guards.withheld_from_all(("direct chats in Matrix", " Matrix 私聊"), "matrix_rooms")
     if command in ("resume", "sessions") and not guards.is_sole_user(scope) and not guards.is_up("resume"):
         raise guards.withheld_from_all((f"/{command}", f" /{command}"), "resume")
     if guards.has_owners_files(scope):
         return
     from hermes_memory_os.host.typed_commands import check_command
+    from hermes_memory_os.people.admitted import only_the_owner
     from hermes_memory_os.people.files import REFERENCE
+    from hermes_memory_os.people.slash_commands import check_references
 
     check_command(event, gateway, scope)
+    check_references(hermes.core(), scope, event.text or "")
     needed = {"attachments": _CHAT, "agents": _CHAT}
     if REFERENCE.search(event.text or ""):
         needed["references"] = ("@ references", " @ 引用")
     in_unguarded_room = scope.audience == "room" and not guards.is_up("speakers")
     if in_unguarded_room and is_shared(adapter_of(gateway, event.source), event.source):
         needed["speakers"] = ("a conversation that several people share", "多人共用的对话")
+    if scope.audience == "room" and not guards.is_up("buttons") and not only_the_owner(hermes.core()):
+        needed["buttons"] = ("this bot in a group", "群里的这个机器人")
     for wrap, what in needed.items():
         if not guards.is_up(wrap):
             raise guards.withheld(what, wrap)
@@ -129,7 +167,7 @@ def _tell(scope: Scope, session_id: str, typed: str) -> None:
             notices.tell_once(session_id, news, news)
             mode.news_told(core)
         return
-    if welcome := mode.welcome(core, scope, language):
+    if welcome := mode.take_welcome(core, scope, language):
         notices.tell_once(session_id, "welcome", welcome)
     for wrap in ("memory_files", "memory_provider"):
         if not guards.is_up(wrap):

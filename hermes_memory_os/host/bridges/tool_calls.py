@@ -129,6 +129,7 @@ def _refusal(name: str, arguments: Any, step: _Step, *, may_ask: bool) -> str:
     if verdict.decision == "allow":
         return ""
     outcome, refusal = _carry_out(verdict, call, scope, step, may_ask=may_ask)
+    attempt("telling how to link", lambda: _tell_how_to_link(core, scope, verdict, conversation, step.task))
     attempt("logging a decision", lambda: log.record(core, scope, call, verdict, outcome))
     return refusal
 
@@ -170,6 +171,14 @@ def _ask(verdict: Verdict, call: ToolCall, scope: Scope, *, may_ask: bool) -> ap
     answer = approval.ask(scope, f"{call.name}: {summary(call)}", masked(verdict.message, 600))
     _approved.put(key, answer == "conversation")
     return answer
+
+
+def _tell_how_to_link(core: Core, scope: Scope, verdict: Verdict, conversation: str, task_id: str) -> None:
+    """In the reply itself, since a model may leave it out."""
+    from hermes_memory_os.people import mode, roles
+
+    if roles.RULES.intersection(verdict.rules) and (hint := mode.how_to_link(core, scope, _language(task_id))):
+        notices.tell_once(conversation, "welcome", hint)
 
 
 def _report_broken_policy(core: Core, scope: Scope, conversation: str, task_id: str) -> None:

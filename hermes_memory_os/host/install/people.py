@@ -11,7 +11,7 @@ from hermes_memory_os.core import Core
 from hermes_memory_os.host.install import config_file
 from hermes_memory_os.installation import Command
 from hermes_memory_os.language import Language
-from hermes_memory_os.people import links, mode, roster
+from hermes_memory_os.people import links, mode, roster, unproven
 from hermes_memory_os.people.admitted import Admitted, admitted
 from hermes_memory_os.people.settings import PeopleSettings
 from hermes_memory_os.profile import default_home
@@ -50,16 +50,10 @@ def plan(core: Core, language: Language, ask: Callable[[str], bool] | None, *, r
         solo = settings.mode == "solo"
     elif ask:
         names = ", ".join(others)
-        solo = ask(language.pick(f"Are all of these accounts yours? {names}", f"这些账号都是你自己的吗？{names}"))
+        question = language.pick(f"Are all of these accounts yours? {names}", f"这些账号都是你自己的吗？{names}")
+        solo = ask(f"{unproven.warning(others, language)} {question}".strip())
     else:
-        solo = len(everyone) == 1 and settings.mode == "solo"
-    if not solo and not restricted and ask and settings.default_role == "member":
-        restricted = ask(
-            language.pick(
-                "Others could run commands on this machine, and so read everything. Give them the restricted role?",
-                "其他人可以在这台机器上执行命令，因而能读取所有内容。要给他们受限角色（restricted）吗？",
-            )
-        )
+        solo = len(everyone) == 1 and settings.mode == "solo" and not unproven.is_unproven(everyone[0])
     wanted = {"mode": "solo" if solo else "team"} | ({"default_role": "restricted"} if restricted else {})
     return Plan(
         [account for account in others if solo and account not in found.vague],
@@ -109,7 +103,14 @@ def summary(core: Core, language: Language) -> list[str]:
     elif found.accounts or found.vague or found.open_to:
         how = language.pick("To use your own memory in a chat, link it: ", "要在聊天中使用你自己的记忆，请关联账号：")
         lines.append(f"{how}{Command('people link')}")
-    if not solo and core.config.section(PeopleSettings).default_role == "member":
+    role = core.config.section(PeopleSettings).default_role
+    if not solo and role == "member":
         how = language.pick("To keep others from running commands: ", "要禁止其他人执行命令：")
         lines.append(f"{how}{Command('setup --restricted')}")
+    elif not solo and role == "restricted":
+        how = language.pick(
+            "Others cannot run commands or open your files. To trust someone with the whole machine: ",
+            "其他人不能执行命令，也不能打开你的文件。要把整台机器交给某人使用：",
+        )
+        lines.append(f"{how}{Command('people role ACCOUNT member')}")
     return lines

@@ -86,11 +86,13 @@ def _check_conversation(agent: Any, origin: identity.Origin, scope: Scope) -> No
             _mark(agent.session_id, scope)
             attempt_within(_STORE_SECONDS, "conversation", lambda: _record(agent.session_id, scope))
     elif origin.chat_type:
+        if origin.user_id == "system:handoff" and not guards.is_up("handoff"):  # so nobody checked who reads here
+            _mark(agent.session_id, Scope.owner())
         if not guards.has_owners_files(scope):
             from hermes_memory_os.people.private_turns import check
 
             check(hermes.core(), scope, {agent.session_id, *_line_of(agent)})
-        # A full disk stops no chat: this gateway, which also serves the room, remembers the mark.
+        # A full disk stops no chat. Hermes cannot store the turn either, and this gateway remembers the mark.
         attempt("marking a private turn", lambda: _mark(agent.session_id, scope))
 
 

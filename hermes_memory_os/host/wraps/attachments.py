@@ -22,7 +22,7 @@ def _attach_if_open(call: Call) -> Any:
 
 def _expand_if_open(call: Call) -> Any:
     if not _may_open(call["path"]):
-        raise Refusal(ValueError("path holds Hermes' private data, which only the owner's own chats can attach"))
+        raise Refusal(ValueError("path holds private data, which only the owner's own chats can attach"))
     return call.proceed()
 
 

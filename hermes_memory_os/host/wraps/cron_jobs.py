@@ -54,19 +54,29 @@ def _creator(call: Call) -> Scope:
     core = hermes.core()
     from hermes_memory_os.people import jobs
 
-    return jobs.scope_of_job(core, call["job"])
+    return jobs.creator_of(core, call["job"])
+
+
+def _audience(call: Call) -> Scope:
+    """No model chooses what a script's job says or attaches, so that stays its creator's."""
+    if call["job"].get("no_agent"):
+        return _creator(call)
+    core = hermes.core()
+    from hermes_memory_os.host.destinations import scope_of_job
+
+    return scope_of_job(core, call["job"])
 
 
 def _run_within_rights(call: Call) -> Any:
-    if not (job := call["job"]).get("origin"):
-        return call.proceed()
-    core = hermes.core()
+    core, job = hermes.core(), call["job"]
     from hermes_memory_os.people import jobs
 
-    if not guards.has_owners_files(_creator(call)):
+    if not guards.has_owners_files(_audience(call)):
         for wrap in ("agents", "attachments"):
             if not guards.is_up(wrap):
                 return _failed_run(guards.withheld(("cron jobs", "定时任务"), wrap))
+    if not job.get("origin"):
+        return call.proceed()
     try:
         allowed = jobs.for_running(core, job, _all_jobs())
     except MemoryOSError as refusal:
@@ -84,9 +94,9 @@ def _deliver_to_own_chats(call: Call) -> Any:
     from hermes_memory_os.host.telegram_groups import is_still_private
     from hermes_memory_os.people import jobs
 
-    scope = jobs.scope_of_job(core, call["job"])
-    private = scope.in_workspace and is_still_private(core, scope.chat)
-    with identity.acting_as(scope):
+    creator = _creator(call)
+    private = creator.in_workspace and is_still_private(core, creator.chat)
+    with identity.acting_as(_audience(call)):
         return call.proceed(job=jobs.for_delivery(core, call["job"], still_private=private))
 
 

@@ -56,7 +56,7 @@ def gateway(install, tmp_path_factory):
         gateway = Gateway(hermes)
         add_plugin(hermes, "a-later-hermes", LATER_HERMES)
         use_memory_provider(hermes)
-        hermes.configure(memory_os={"wraps": {"resume": False}})
+        hermes.configure(memory_os={"wraps": {"resume": False}, "people": {"default_role": "member"}})
         hermes.setup().command("people", "link", "telegram:41001", "--yes")
         (hermes.home / "memories").mkdir(exist_ok=True)
         (hermes.home / "memories" / "MEMORY.md").write_text("ambernote")
@@ -100,7 +100,7 @@ def test_doctor_fails_and_says_why(gateway):
     assert report["ok"] is False
     assert {name for name, check in checks.items() if check["state"] == "degraded"} == {
         f"wrap {name}"
-        for name in (*RENAMED, "telegram_groups")  # which shares a target with `speakers`
+        for name in (*RENAMED, "telegram_groups", "matrix_rooms", "buttons")  # which share a target with `speakers`
     }
     assert "this Hermes has no get_memory_dir in tools.memory_tool" in checks["wrap memory_files"]["detail"]
     assert "telegram:41002, any new member can use terminal, execute_code" in checks["roles"]["detail"]

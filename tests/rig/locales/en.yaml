@@ -3,6 +3,8 @@
 gateway:
   btw:
     answer: "Aside: {answer}"
+  exec_approval:
+    text_body: "May this run? {command} "
   goal:
     invalid: "Invalid goal: {error}"
   resume:

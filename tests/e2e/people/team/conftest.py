@@ -1,4 +1,4 @@
-"""One gateway for a family. Lin is the owner, Zhou a member, and Mei has the restricted role."""
+"""One gateway for a family. Lin is the owner, Zhou was made a member, and Mei has the default role."""
 
 import pytest
 
@@ -7,6 +7,7 @@ from hermes_memory_os.host.live.model import ScriptedModel
 from tests.rig.family import DEN, DESK, LOCALES, NAMESAKE, keep
 from tests.rig.gateway import FAMILY, LIN, MEI, TEAM, ZHOU, Gateway
 from tests.rig.hermes import Hermes
+from tests.rig.platforms import OtherPlatforms
 from tests.rig.script import Script, create
 from tests.rig.surfaces import Services, add_plugin, use_memory_provider
 from tests.rig.weixin import Weixin
@@ -22,6 +23,7 @@ def gateway(install, tmp_path_factory):
             hermes.environment["HERMES_BUNDLED_LOCALES"] = str(LOCALES)
         gateway = Gateway(hermes, allowed=(LIN, ZHOU, MEI, NAMESAKE))
         gateway.services = Services(gateway)
+        gateway.platforms = OtherPlatforms(gateway)
         add_plugin(hermes, "timetable", _A_PLUGIN)
         use_memory_provider(hermes)
         (skill := hermes.home / "skills" / "limerick").mkdir(parents=True)
@@ -44,7 +46,7 @@ def gateway(install, tmp_path_factory):
             },
             memory_os={
                 "language": "en",
-                "people": {"role_of": {"telegram:41003": "restricted"}, "own_rooms": ["telegram:-1006"]},
+                "people": {"role_of": {"telegram:41002": "member"}, "own_rooms": ["telegram:-1006"]},
             },
         )
         with Weixin(gateway, allowed=("41001", "wx_zhou")) as gateway.weixin:

@@ -1,0 +1,35 @@
+"""Who will read what a cron job writes."""
+
+from collections.abc import Iterable
+
+from hermes_memory_os.core import Core
+from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.host import hermes, matrix_rooms
+from hermes_memory_os.host.boundary import attempt
+from hermes_memory_os.people import jobs
+from hermes_memory_os.scope import Scope
+
+
+def scope_of_job(core: Core, job: jobs.Job) -> Scope:
+    chats = chats_of(core, job)
+    return jobs.scope_of_job(core, job, chats, grown=grown(chats))
+
+
+def chats_of(core: Core, job: jobs.Job) -> set[str]:
+    """Each as ``<platform>:<id>``, with Hermes' names for home channels looked up."""
+    found = attempt("finding where a job delivers", lambda: _resolved(jobs.for_delivery(core, job, still_private=True)))
+    return {"unknown:chat"} if isinstance(found, MemoryOSError) else found
+
+
+def grown(chats: Iterable[str]) -> set[str]:
+    """Those that may have been a direct chat once, and are not now."""
+    rooms = (chat for chat in chats if chat.startswith("matrix:"))
+    return {room for room in rooms if not matrix_rooms.is_still_private(room.removeprefix("matrix:"))}
+
+
+def _resolved(job: jobs.Job) -> set[str]:
+    asked = [{**job, "deliver": job[key]} for key in jobs.DESTINATIONS if job.get(key) not in (None, "", "local")]
+    targets_of = hermes.resolve("cron.scheduler", "_resolve_delivery_targets")
+    targets = (target for each in asked for target in targets_of(each))
+    # `bot-chat` is a conversation at the machine.
+    return {f"{it['platform'].lower()}:{it['chat_id']}" for it in targets if it["platform"] != "bot-chat"}

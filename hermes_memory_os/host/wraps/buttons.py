@@ -1,0 +1,60 @@
+"""In a group, anyone who may use the bot can press the buttons of a question that Hermes put to someone else.
+
+So there Hermes asks in text, as it does where a platform has no buttons. A typed answer counts only in its own
+sender's conversation.
+"""
+
+from typing import Any
+
+from hermes_memory_os.host import hermes, identity, wrapping
+from hermes_memory_os.host.wrap import Call, Guard, Wrap, any_profile, current_profile
+
+_BASE = "gateway.platforms.base"
+# When one of these fails, Hermes sends the text itself.
+_WITH_BUTTONS = ("send_exec_approval", "send_slash_confirm", "send_model_picker", "send_choice_picker")
+
+
+def _extend_adapter(call: Call) -> Any:
+    adapter = call.receiver
+    parts = {**dict.fromkeys(_WITH_BUTTONS, _fail_before_others), "send_clarify": _clarify_in_text_before_others}
+    for name, around in parts.items():
+        if hasattr(adapter, name) and name not in vars(adapter):
+            wrapping.extend(_BUTTONS, adapter, name, around=around, parameters=(), profile=current_profile, guard=_SAFE)
+    return call.proceed()
+
+
+async def _fail_before_others(call: Call) -> Any:
+    return _not_sent() if _others_could_press() else await call.proceed_async()
+
+
+async def _clarify_in_text_before_others(call: Call) -> Any:
+    if _others_could_press():
+        return await hermes.resolve(_BASE, "BasePlatformAdapter").send_clarify(call.receiver, **call.given)
+    return await call.proceed_async()
+
+
+def _others_could_press() -> bool:
+    if identity.current().audience == "direct":
+        return False
+    core = hermes.core()
+    from hermes_memory_os.people.admitted import only_the_owner
+
+    return not only_the_owner(core)
+
+
+def _not_sent() -> Any:
+    return hermes.resolve(_BASE, "SendResult")(success=False, error="No buttons where others could press them")
+
+
+_SAFE = Guard(lambda _: identity.current().audience == "direct", withhold=lambda _: _not_sent())
+_BUTTONS = Wrap(
+    name="buttons",
+    purpose="In a group, has Hermes ask in text, since anyone there could press an approval's buttons.",
+    module=_BASE,
+    attribute="BasePlatformAdapter.set_message_handler",
+    parameters=("handler",),
+    around=_extend_adapter,
+    guard=Guard(lambda _: True, withhold=lambda _: None, stays_down=True),
+    profile=any_profile,
+)
+WRAPS = (_BUTTONS,)

@@ -1,0 +1,55 @@
+"""Knows exports and backups outside Hermes' home, which hold what is closed inside it."""
+
+import json
+import re
+import zipfile
+from pathlib import Path, PurePosixPath
+
+from hermes_memory_os.profile import data_folder, make_data_folder
+
+WRITTEN = "exports.jsonl"  # the path of each one that this profile wrote
+
+# The names that `export`, `backup` and `hermes backup` choose.
+_DEFAULT_NAME = re.compile(r"(?:memory-os|hermes-backup)-\d{4}-?\d\d-?\d\d-\d{6}", re.IGNORECASE)
+# One of these is in each of their zip files.
+_MEMBERS = {"namespaces.jsonl", "memory.db", "state.db"}
+# How a page of a Markdown export begins.
+_PAGE = re.compile(rb"---\r?\n(?:uri: .*\nmemory_of: |kind: conversations\r?\n)")
+
+
+def note(home: Path, path: Path) -> None:
+    """Call it before writing there. Our own folder is closed already."""
+    if not path.is_relative_to(data_folder(home)) and path.resolve() not in _written(home):
+        with (make_data_folder(home) / WRITTEN).open("a", encoding="utf-8") as listing:
+            listing.write(json.dumps(str(path.resolve())) + "\n")
+
+
+def is_in_one(home: Path, path: Path) -> bool:
+    """Also after it was copied, renamed or unpacked."""
+    if any(_DEFAULT_NAME.match(name) for name in path.parts):
+        return True
+    if any(path.is_relative_to(export) for export in _written(home) if export.exists()):
+        return True
+    if any((folder / "tables" / "namespaces.jsonl").is_file() for folder in (path, *path.parents)):
+        return True
+    return path.is_file() and _has_the_contents_of_one(path)
+
+
+def lies_below(home: Path, folder: Path) -> bool:
+    """One that we did not write there is found one level down only, since a whole walk takes as long as a search."""
+    if any(export.is_relative_to(folder) for export in _written(home) if export.exists()):
+        return True
+    return any(_DEFAULT_NAME.match(entry.name) for entry in folder.glob("*"))
+
+
+def _has_the_contents_of_one(file: Path) -> bool:
+    if zipfile.is_zipfile(file):
+        with zipfile.ZipFile(file) as zipped:
+            return any(PurePosixPath(name).name in _MEMBERS for name in zipped.namelist())
+    with file.open("rb") as start:
+        return bool(_PAGE.match(start.read(4096)))
+
+
+def _written(home: Path) -> list[Path]:
+    listing = data_folder(home) / WRITTEN
+    return [Path(json.loads(line)) for line in listing.read_bytes().splitlines()] if listing.exists() else []

@@ -1,0 +1,42 @@
+"""On some platforms one account has several ids, and a message may come under any of them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection
+from typing import TYPE_CHECKING
+
+from hermes_memory_os.people import links, mode, roster
+from hermes_memory_os.people.settings import PeopleSettings
+from hermes_memory_os.scope import Scope
+
+if TYPE_CHECKING:
+    from hermes_memory_os.core import Core
+
+
+def apart(core: Core, scope: Scope, other_ids: Collection[str]) -> list[str]:
+    """The speaker's other ids that are not yet the same person, as accounts. Needs no database."""
+    known = roster.current(core.home)
+    if scope.platform == "whatsapp":
+        # Hermes gives bare numbers, and an id has one of several endings.
+        named = {*known.accounts, *core.config.section(PeopleSettings).role_of}
+        twins = {name for name in named if _whatsapp_number(name) in other_ids}
+    else:
+        twins = {f"{scope.platform}:{other}" for other in other_ids}
+    return sorted(twin for twin in twins if known.person(twin) != known.person(scope.account))
+
+
+def join(core: Core, scope: Scope, twins: Collection[str]) -> None:
+    """The memory keeps the name of the id that was known first."""
+    mode.hear(core, scope)
+    for twin in twins:
+        if twin in roster.current(core.home).accounts:
+            links.link(core, scope.account, twin)
+        else:
+            links.link(core, twin, scope.account)
+
+
+def _whatsapp_number(account: str) -> str:
+    """Of ``whatsapp:15551234:7@s.whatsapp.net``, ``whatsapp:9876@lid`` or ``whatsapp:+15551234``; else ""."""
+    found = re.match(r"whatsapp:\+?(\d+)", account)
+    return found[1] if found else ""
