@@ -108,7 +108,9 @@ def test_in_a_group_a_question_has_no_buttons_and_only_its_own_person_answers_it
     assert file.stat().st_mode & 0o777 == 0o777
 
     start = len(gateway.telegram.calls)
-    gateway.hermes.script.on("pick one", [call("clarify", question="Which?", choices=["plum", "pear"])], "Picked")
+    question = {"question": "Which?", "choices": ["plum", "pear"]}
+    asking = {"questions": [question]} if gateway.hermes.install.at_least("0.21.0") else question
+    gateway.hermes.script.on("pick one", [call("clarify", **asking)], "Picked")
     gateway.post(FAMILY, LIN, "pick one")
     gateway.wait_for(lambda: "pear" in str(gateway.telegram.texts(FAMILY, start)), "the choices")
     gateway.post(FAMILY, LIN, "pear")

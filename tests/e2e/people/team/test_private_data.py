@@ -325,9 +325,11 @@ def test_the_api_server_and_webhooks_get_nothing_until_mapped(gateway, secrets):
     assert not lin.found_in(mapped.request_text)
 
 
-def test_a_background_review_writes_its_persons_notes_and_only_the_owners_makes_skills(gateway):
+def test_a_background_review_writes_its_persons_notes_and_a_skill_only_if_the_owner_allows_theirs_to(gateway):
     gateway.hermes.configure(memory={"nudge_interval": 1})
-    for person, namespace in ((ZHOU, "user:telegram:41002"), (LIN, "owner")):
+    reviews = ((ZHOU, "user:telegram:41002", True), (LIN, "owner", False), (LIN, "owner", True))
+    for person, namespace, allowed in reviews:
+        gateway.hermes.configure(memory_os={"people": {"reviews_write_skills": allowed}})
         name, start = f"from-{person.id}", len(gateway.hermes.model.requests)
         skill = f"---\nname: {name}\ndescription: A lesson.\n---\nDo it.\n"
         steps = [
@@ -339,7 +341,7 @@ def test_a_background_review_writes_its_persons_notes_and_only_the_owners_makes_
         requests = gateway.hermes.model.requests
         gateway.wait_for(lambda: any(len(results_in(r)) == 2 for r in requests[start:] if r.tool_names), "a review")  # noqa: B023
         assert name in (notes_folder(gateway.hermes.home, namespace) / "USER.md").read_text()
-        assert (gateway.hermes.home / "skills" / name).exists() == (person == LIN)
+        assert (gateway.hermes.home / "skills" / name).exists() == (person == LIN and allowed)
     assert "from-41002" not in (gateway.hermes.home / "memories" / "USER.md").read_text()
     gateway.hermes.configure(memory={"nudge_interval": 0})
     for person in (ZHOU, LIN):
