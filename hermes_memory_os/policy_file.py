@@ -1,6 +1,5 @@
 """``memory_policy.yaml`` as plain data with line numbers. The gate and recall each read their own keys from it."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -14,15 +13,14 @@ from hermes_memory_os.config import unknown_key
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.profile import FileStamp, file_stamp, lookup
 from hermes_memory_os.text.decoding import read_text
+from hermes_memory_os.yaml_mistakes import Place, pasting_mistake, repeats_in
 
 FILE_NAME = "memory_policy.yaml"
 # Read by recall, or by the overlay alone. The gate lets them be.
 RECALL_KEYS = ("query_expansion", "disclosure", "routing_preflight", "conversation_recall", "memory_index")
 _MAX_DEPTH = 20
 _MAX_VALUES = 500_000
-_STRAY_SPACE = re.compile(r" *\t| *(?:-|[\w-]+:)?[\xa0\u3000]")
 
-Place = tuple[str | int, ...]
 M = TypeVar("M", bound=BaseModel)
 
 
@@ -95,12 +93,14 @@ def parse_policy(path: Path, text: str) -> PolicyFile:
     try:
         root = loader.get_single_node()
         lines = _lines(path, root)
+        if repeats := repeats_in(root):
+            raise _bad_policy(path, repeats[0].line, *repeats[0].cause())
         data = loader.construct_document(root) if root else None
     except yaml.MarkedYAMLError as error:
         # The error's own text quotes the line, which may hold a secret.
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         began = f" ({error.context} from line {error.context_mark.line + 1})" if error.context_mark else ""
-        raise _stray_space(path, text, line) or _bad_policy(path, line, f"{error.problem}{began}") from None
+        raise _bad_policy(path, *(pasting_mistake(text, line) or (line, f"{error.problem}{began}", ""))) from None
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, max(text.find(chr(error.character)), 0)) + 1
         raise _bad_policy(path, line, "it holds a control character", "含有控制字符") from None
@@ -109,15 +109,6 @@ def parse_policy(path: Path, text: str) -> PolicyFile:
     if not isinstance(data, dict | None):
         raise _bad_policy(path, 1, "the top level must be `key: value` lines", "顶层必须是 `键: 值`")
     return PolicyFile(path, text, data or {}, lines)
-
-
-def _stray_space(path: Path, text: str, line: int) -> MemoryOSError | None:
-    """Pasted text brings spaces that YAML takes for none. It often notices only on the next line."""
-    for number, content in list(enumerate(text.split("\n"), 1))[max(line - 2, 0) : line]:
-        if _STRAY_SPACE.match(content):
-            cause = "it has a tab, or a no-break or full-width space, where YAML needs plain spaces"
-            return _bad_policy(path, number, cause, "YAML 需要普通空格的地方用了制表符、不换行空格或全角空格")
-    return None
 
 
 def _lines(path: Path, root: yaml.Node | None) -> dict[Place, int]:
@@ -132,13 +123,7 @@ def _lines(path: Path, root: yaml.Node | None) -> dict[Place, int]:
         for index, entry in enumerate(node.value):
             head, value = entry if isinstance(node, yaml.MappingNode) else (entry, entry)
             step = str(head.value) if isinstance(node, yaml.MappingNode) else index
-            line = head.start_mark.line + 1
-            # YAML would keep only the last, and the rules under the first would silently go.
-            if (first := lines.get((*place, step))) and step != "<<":
-                raise _bad_policy(
-                    path, line, f"`{step}` is already given on line {first}", f"`{step}` 已在第 {first} 行出现"
-                )
-            lines[(*place, step)] = line
+            lines[(*place, step)] = head.start_mark.line + 1
             waiting.append(((*place, step), value))
     return lines
 

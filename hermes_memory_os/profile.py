@@ -4,15 +4,18 @@ import os
 import re
 import sys
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 
+from hermes_memory_os import dropped_settings
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.installation import PLUGIN_NAME as PLUGIN_NAME
 from hermes_memory_os.language import Language, choose_language
+from hermes_memory_os.yaml_mistakes import ODD_SPACE, Repeat, pasting_mistake, repeats_in
 
 _PROFILE_NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
 
@@ -78,11 +81,32 @@ def file_stamp(path: Path) -> FileStamp:
     return status.st_mtime_ns, status.st_size, status.st_ino
 
 
+def config_backups(home: Path) -> Path:
+    return data_folder(home) / "config-backups"
+
+
 def read_config(home: Path) -> Mapping[str, Any]:
-    """All of ``config.yaml``. The result is shared between callers until the file changes: do not alter it."""
+    """All of ``config.yaml``. The result is shared between callers until the file changes: do not alter it.
+
+    Raises if a repeated key hides one of our settings, since that may be the one that limits someone.
+    """
     path = _config_path(home)
     stamp = file_stamp(path)
-    return _read_config(path, stamp) if stamp else _NO_CONFIG
+    return _with_all_settings(path, stamp) if stamp else _NO_CONFIG
+
+
+def read_hermes_keys(home: Path) -> Mapping[str, Any]:
+    """For Hermes' own keys, which go on working. ``memory_os`` is left out while a key in it is repeated."""
+    path = _config_path(home)
+    stamp = file_stamp(path)
+    return _parse(path, stamp).config if stamp else _NO_CONFIG
+
+
+def check_no_key_is_repeated(home: Path) -> None:
+    """Among Hermes' own keys too."""
+    path = _config_path(home)
+    if (stamp := file_stamp(path)) and (repeats := repeats_in(yaml.compose(_parse(path, stamp).text, _LOADER))):
+        raise _repeated(path, repeats[0])
 
 
 @lru_cache(maxsize=32)
@@ -92,29 +116,79 @@ def _config_path(home: Path) -> Path:
 
 
 _NO_CONFIG: Mapping[str, Any] = {}
+_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+
+
+class _Reading(NamedTuple):
+    text: str
+    config: Mapping[str, Any]
+    repeats: list[Repeat]  # among our settings
 
 
 @lru_cache(maxsize=32)
-def _read_config(path: Path, _stamp: FileStamp) -> Mapping[str, Any]:
+def _with_all_settings(path: Path, stamp: FileStamp) -> Mapping[str, Any]:
+    reading = _parse(path, stamp)
+    if reading.repeats:
+        raise _repeated(path, reading.repeats[0])
+    _check_our_key(path, reading)
+    if dropped := dropped_settings.find(config_backups(path.parent), reading.config):
+        copy, names = dropped[0], ", ".join(dropped[1])
+        raise bad_config(
+            path,
+            f"it had a repeated key, and what the first one set is now gone: {names}. "
+            f"Put that back from {copy}, or delete that copy to go on without it",
+            f"其中曾有重复的键，前一处的设置现已丢失：{names}。请从 {copy} 补回；如果不再需要，删除该副本即可",
+        )
+    return reading.config
+
+
+def _check_our_key(path: Path, reading: _Reading) -> None:
+    """These mistakes leave valid YAML, in which our settings belong to a key that nobody reads."""
+    for key in map(str, reading.config):
+        is_misspelt = key != dropped_settings.OURS and re.sub(r"[\W_]", "", key).lower() == "memoryos"
+        if is_misspelt or (key[:1].isspace() and dropped_settings.OURS in reading.config):
+            line = reading.text.count("\n", 0, max(f"\n{reading.text}".find(f"\n{key}"), 0)) + 1
+            cause = ("the key must be spelled `memory_os`", "这个键应写作 `memory_os`") if is_misspelt else ODD_SPACE
+            raise _at_line(path, line, *cause)
+
+
+def _at_line(path: Path, line: int, cause: str, cause_zh: str) -> MemoryOSError:
+    return bad_config(path, f"line {line}: {cause}", f"第 {line} 行：{cause_zh}")
+
+
+def _repeated(path: Path, repeat: Repeat) -> MemoryOSError:
+    return _at_line(path, repeat.line, *repeat.cause())
+
+
+@lru_cache(maxsize=32)
+def _parse(path: Path, _stamp: FileStamp) -> _Reading:
     try:
-        config = yaml.load(path.read_text(encoding="utf-8-sig"), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+        loader = _LOADER(text := path.read_text(encoding="utf-8-sig"))
+        root = loader.get_single_node()
+        repeats = repeats_in(root, under=dropped_settings.OURS)
+        config = loader.construct_document(root) if root else None
     except UnicodeDecodeError as error:
         raise bad_config(path, "it is not UTF-8, the only encoding that Hermes reads", "编码不是 UTF-8") from error
     except yaml.MarkedYAMLError as error:
         # The error's own text quotes the line, which may hold a key.
-        line = error.problem_mark.line + 1 if error.problem_mark else "?"
-        raise bad_config(path, f"line {line}: {error.problem}", f"第 {line} 行：{error.problem}") from None
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise _at_line(path, *(pasting_mistake(text, line) or (line, str(error.problem), str(error.problem)))) from None
     except (OSError, ValueError, yaml.YAMLError) as error:
         raise bad_config(path, str(error)) from error
     if not isinstance(config, dict | None):
         raise bad_config(path, "its top level must be `key: value` lines", "顶层必须是 `键: 值`")
-    return config or {}
+    if config and repeats:
+        config.pop(dropped_settings.OURS, None)
+        with suppress(OSError):  # then Hermes can hardly rewrite the file either
+            make_data_folder(path.parent)
+            dropped_settings.keep_copy(config_backups(path.parent), text)
+    return _Reading(text, config or {}, repeats)
 
 
 def config_or_empty(home: Path) -> Mapping[str, Any]:
     """For the code that must go on with a broken file, and leaves it to others to report."""
     try:
-        return read_config(home)
+        return read_hermes_keys(home)
     except MemoryOSError:
         return _NO_CONFIG
 

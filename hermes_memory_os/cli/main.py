@@ -17,7 +17,7 @@ from hermes_memory_os.language import Language
 from hermes_memory_os.profile import config_or_empty, find_home, reply_language
 from hermes_memory_os.release import VERSION
 from hermes_memory_os.text.normalise import unstorable
-from hermes_memory_os.text.quoting import for_terminal
+from hermes_memory_os.text.quoting import for_quoted_string, for_terminal
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -91,4 +91,4 @@ def _printable(text: str) -> str:
 
 def _json(value: object) -> str:
     is_utf8 = codecs.lookup(sys.stdout.encoding or "utf-8").name == "utf-8"
-    return json.dumps(value, ensure_ascii=not is_utf8, indent=2, default=str)
+    return for_quoted_string(json.dumps(value, ensure_ascii=not is_utf8, indent=2, default=str))

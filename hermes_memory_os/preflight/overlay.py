@@ -7,9 +7,10 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
 
 from hermes_memory_os.config import unknown_key
 from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.policy_file import Place, PolicyFile
+from hermes_memory_os.policy_file import PolicyFile
 from hermes_memory_os.preflight.expressions import escape
 from hermes_memory_os.preflight.rules import ONE_OR_MORE, WHOLE_CALL, Rule
+from hermes_memory_os.yaml_mistakes import Place
 
 KEY = "preflight"
 _MEMORY_CHECKS = ("memory", "memory_recall", "identity", "method", "safety")

@@ -12,7 +12,7 @@ from typing import Any
 from dotenv import dotenv_values
 
 from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.profile import FileStamp, file_stamp, listed, lookup, read_config, root_of
+from hermes_memory_os.profile import FileStamp, file_stamp, listed, lookup, read_hermes_keys, root_of
 from hermes_memory_os.providers.addresses import Address
 from hermes_memory_os.providers.entries import UNNAMED, entries, first_text, real_key, slug, unnamed_entry, url_in
 from hermes_memory_os.providers.headers import VARIABLE, Headers, bad_provider, read_headers
@@ -48,7 +48,7 @@ class Catalog:
 
 def read_catalog(home: Path, *, inherit: bool = True) -> Catalog:
     """Without `inherit` the process' environment is ignored: it holds the secrets of the profile that started it."""
-    config = read_config(home)
+    config = read_hermes_keys(home)
     dotenv = _dotenv(home / ".env", file_stamp(home / ".env"))
 
     def variable(name: str) -> str:

@@ -14,6 +14,7 @@ import yaml
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.language import Language
 from hermes_memory_os.text.decoding import read_text
+from hermes_memory_os.yaml_mistakes import repeats_in
 
 _OPENING = re.compile(r"\s*---[ \t]*\n")
 _CLOSING = re.compile(r"^---[ \t]*$", re.MULTILINE)
@@ -92,7 +93,9 @@ def _keys(lines: list[str], offset: int, problems: list[Problem]) -> dict[str, A
             problems.append(Problem("error", en, f"第 {number} 行用了全角冒号，Hermes 无法识别"))
     for _ in range(_MAX_REPAIRS):
         try:
-            keys = yaml.load("\n".join(lines), _LOADER)
+            loader = _LOADER("\n".join(lines))
+            root = loader.get_single_node()
+            keys = root and loader.construct_document(root)
         except yaml.MarkedYAMLError as error:
             place = _line_at_fault(error, lines)
             lines[place] = _repaired(lines[place], place + offset + 1, str(error.problem), problems)
@@ -100,6 +103,9 @@ def _keys(lines: list[str], offset: int, problems: list[Problem]) -> dict[str, A
             break
         else:
             if isinstance(keys, dict | None):
+                for repeat in repeats_in(root):
+                    number, (en, zh) = repeat.line + offset, repeat.cause(offset)
+                    problems.append(Problem("error", f"line {number}: {en}", f"第 {number} 行：{zh}"))
                 return keys or {}
             break
     problems.append(Problem("error", "the front matter is not `key: value` lines", "前置信息不是 `键: 值` 的形式"))

@@ -3,7 +3,7 @@
 import re
 
 # Terminal controls, and the marks that reorder text on screen.
-_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 # Our block's tags, and the <memory-context> of Hermes' own provider.
 _OUR_TAG = re.compile(r"<(?=\s*/?\s*memory-)", re.IGNORECASE)
 
@@ -21,7 +21,12 @@ def snippet(text: str, terms: frozenset[str], limit: int) -> str:
 
 
 def for_terminal(text: str) -> str:
-    return _CONTROLS.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+    return CONTROLS.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def for_quoted_string(dumped: str) -> str:
+    """For JSON, or YAML's double quotes. Both leave some controls raw, and read these escapes as the same text."""
+    return CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", dumped)
 
 
 def one_line(text: str) -> str:

@@ -22,14 +22,13 @@ from hermes_memory_os.graph.uri import Uri
 from hermes_memory_os.people import copies
 from hermes_memory_os.scope import OWNER, SHARED, holder_of
 from hermes_memory_os.storage.archive import Progress, quietly
-from hermes_memory_os.transfer import exporting
+from hermes_memory_os.text.quoting import CONTROLS, for_quoted_string
+from hermes_memory_os.transfer import exporting, markdown_text
 
 CONVERSATIONS = "conversations"  # also the `kind` in their front matter, by which `import` passes them over
 WHOSE = "memory_of"  # by which `import` refuses to give one person the facts of several
 
-# What a viewer would turn into a link, an image, HTML or a heading.
-_MARKUP = re.compile(r"[<\[`\\]|~~~|^\s*(#|---|===)", re.MULTILINE)
-_UNSAFE = re.compile(r'[<>:"/\\|?*]|^\.|[. ]$')
+_UNSAFE = re.compile(r'[<>:"/\\|?*]|^\.|[. ]$|' + CONTROLS.pattern)
 _RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
 
 
@@ -74,7 +73,7 @@ def _facts(connection: Connection, namespace: str, written: Written) -> Iterator
     facts = versions.fetch(connection, versions.CURRENT.where(nodes.c.namespace == namespace))
     states = load_states(connection, [fact.node_id for fact in facts])
     for fact in sorted(facts, key=lambda fact: fact.uri):
-        uri, state, body = Uri.stored(fact.uri), states[fact.node_id], _literal(fact.content)
+        uri, state, body = Uri.stored(fact.uri), states[fact.node_id], markdown_text.literal(fact.content)
         details = {
             "uri": fact.uri,
             WHOSE: OWNER if namespace == SHARED else holder_of(namespace),
@@ -87,6 +86,7 @@ def _facts(connection: Connection, namespace: str, written: Written) -> Iterator
             "keywords": state.keywords,
             "keep_secrets": bool(kept_secrets.kept_in(connection, fact)),
             "fenced": body != fact.content,
+            "escaped": markdown_text.needs_escapes(fact.content),
         }
         written.facts += 1
         yield [uri.domain, *uri.segments], _page(details, body)
@@ -100,21 +100,22 @@ def _months(
         parts = []
         for turn in some:
             who = re.sub(r"[^\w .:@-]", " ", turn.speaker or ("Hermes" if turn.role == "assistant" else turn.author))
-            parts.append(f"## {turn.said_at.astimezone(zone):%Y-%m-%d %H:%M} {who}\n\n{_literal(turn.text)}")
+            heading = f"## {turn.said_at.astimezone(zone):%Y-%m-%d %H:%M} " + who.replace("_", r"\_")
+            parts.append(f"{heading}\n\n{markdown_text.literal(turn.text)}")
         written.turns += len(parts)
         yield [CONVERSATIONS, month], _page({"kind": CONVERSATIONS}, "\n\n".join(parts))
 
 
 def _page(details: dict[str, Any], body: str) -> str:
     given = {key: value for key, value in details.items() if value}
-    return f"---\n{yaml.safe_dump(given, allow_unicode=True, sort_keys=False, width=2**20)}---\n\n{body}\n"
+    head = yaml.dump(given, Dumper=_Dumper, allow_unicode=True, sort_keys=False, width=2**20)
+    return f"---\n{for_quoted_string(head)}---\n\n{body}\n"
 
 
-def _literal(text: str) -> str:
-    if not _MARKUP.search(text):
-        return text
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return f"{fence}text\n{text}\n{fence}"
+class _Dumper(yaml.SafeDumper):
+    def represent_scalar(self, tag: str, value: Any, style: str | None = None) -> yaml.ScalarNode:
+        """Only double quotes can hold an escape."""
+        return super().represent_scalar(tag, value, '"' if CONTROLS.search(value) else style)
 
 
 def _unused(top: Path, segments: list[str], suffix: str, used: set[str]) -> Path:

@@ -90,7 +90,7 @@ def _sweep(folder: Path) -> int:
     """Old copies of ``config.yaml``, and what a killed export or import left behind."""
     drafts = [path for pattern in ("scratch-*", ".*.zip.*", f"{backups.FOLDER}/.*") for path in folder.glob(pattern)]
     doomed = [path for path in drafts if time.time() - path.stat().st_mtime > DAY_SECONDS]
-    doomed += sorted(folder.glob("config-backups/*.yaml"))[:-KEPT_CONFIGS]
+    doomed += sorted(folder.glob("config-backups/config-*.yaml"))[:-KEPT_CONFIGS]
     for path in doomed:
         if path.is_dir():
             shutil.rmtree(path)

@@ -76,7 +76,7 @@ def test_a_linked_config_stays_a_link(config, tmp_path):
     [
         (b"a: 1\napi_key: hunter2: x\n", "line 2"),
         (b"plugins:\n  enabled: other\n", "`plugins.enabled` must be a list"),
-        (b"key: hunter2\nkey: hunter2\n", 'duplicate key "key"'),
+        (b"key: hunter2\nkey: hunter2\n", "line 2: `key` is already given on line 1"),
         (b"- a\n", "top level"),
         ("a: 1\n".encode("utf-16"), "not UTF-8"),
     ],

@@ -16,12 +16,13 @@ from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap
 from ruamel.yaml.error import YAMLError
 
-from hermes_memory_os.profile import bad_config, make_data_folder, read_config
+from hermes_memory_os.profile import bad_config, check_no_key_is_repeated, config_backups, make_data_folder, read_config
 
 
 def edit(home: Path, change: Callable[[Any], None]) -> Path | None:
     """Apply `change` to the file's top-level map. Returns the backup, if there was a file to back up."""
     read_config(home)  # its errors name the line
+    check_no_key_is_repeated(home)
     path = home / "config.yaml"
     original = path.read_bytes() if path.exists() else b""
     text = original.decode("utf-8-sig").replace("\r\n", "\n")
@@ -45,7 +46,8 @@ def edit(home: Path, change: Callable[[Any], None]) -> Path | None:
 
 def back_up(home: Path) -> Path:
     """The copy goes into our private folder, because the file may hold keys."""
-    folder = make_data_folder(home) / "config-backups"
+    make_data_folder(home)
+    folder = config_backups(home)
     folder.mkdir(exist_ok=True)
     names = (folder / f"config-{time.strftime('%Y%m%d-%H%M%S')}-{number}.yaml" for number in count(1))
     return Path(shutil.copy2(home / "config.yaml", next(name for name in names if not name.exists())))

@@ -9,7 +9,7 @@ from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.host.boundary import attempt
 from hermes_memory_os.installation import PLUGIN_NAME, Command
 from hermes_memory_os.language import Language
-from hermes_memory_os.profile import data_folder, listed, read_config
+from hermes_memory_os.profile import data_folder, listed, read_hermes_keys
 
 if TYPE_CHECKING:
     from hermes_memory_os.core import Core
@@ -70,5 +70,5 @@ def _set_up_if_new(core: Core) -> None:
 
 
 def _is_enabled(home: Path) -> bool:
-    enabled, disabled = (listed(read_config(home), "plugins", key) for key in ("enabled", "disabled"))
+    enabled, disabled = (listed(read_hermes_keys(home), "plugins", key) for key in ("enabled", "disabled"))
     return PLUGIN_NAME in enabled and PLUGIN_NAME not in disabled

@@ -14,16 +14,17 @@ from hermes_memory_os.graph.uri import Uri
 from hermes_memory_os.graph.versions import MAX_CONTENT_CHARS, Draft
 from hermes_memory_os.text.decoding import read_text
 from hermes_memory_os.text.normalise import tidy
+from hermes_memory_os.transfer import markdown_text
 from hermes_memory_os.transfer.batch import NOTES, Batch, Fact, keywords_of, nearest_uri
 from hermes_memory_os.transfer.markdown_export import CONVERSATIONS, WHOSE
 from hermes_memory_os.transfer.sources import hermes_files
 from hermes_memory_os.transfer.sources.fields import Fields, bad_line, plain_key
+from hermes_memory_os.yaml_mistakes import repeats_in
 
 SUFFIXES = (".md", ".markdown", ".txt")
 
 _FRONT_MATTER = re.compile(r"\A(\s*)---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
 _FIRST_KEY = re.compile(r"^[\w -]+[ \t]*:(\s|$)", re.MULTILINE)
-_FENCED = re.compile(r"\A(`{3,})text\n(.*)\n\1\Z", re.DOTALL)
 
 
 def read_folder(batch: Batch, folder: Path, namespace: str, zone: tzinfo | None) -> None:
@@ -62,8 +63,10 @@ def read_note(batch: Batch, file: Path, name: Path, namespace: str, zone: tzinfo
     if fields.first("kind")[1] == CONVERSATIONS:
         batch.skipped["conversations of a Markdown export", "Markdown 导出中的对话"] += 1
         return ""
-    if str(fields.first("fenced")[1]).lower() == "true" and (fenced := _FENCED.match(body)):
-        body = fenced[2]
+    if fields.flag("fenced"):
+        body = markdown_text.without_fence(body)
+    if fields.flag("escaped"):
+        body = markdown_text.without_escapes(body)
     if (title := fields.text("title")) and title.casefold() not in f"{name.stem}\n{body}".casefold():
         body = tidy(f"{title}\n\n{body}")
     if not body:
@@ -117,13 +120,19 @@ def _parse(file: Path, zone: tzinfo | None) -> tuple[Fields, str]:
     first_line = found[1].count("\n") + 2
     try:
         # Every value as it was typed: `title: No` is a word, and a date is read by our rules.
-        values: Any = yaml.load(re.sub(r"(?m)^\t+", lambda tabs: "  " * len(tabs[0]), found[2]), yaml.BaseLoader) or {}
+        loader = yaml.BaseLoader(re.sub(r"(?m)^\t+", lambda tabs: "  " * len(tabs[0]), found[2]))
+        root = loader.get_single_node()
+        values: Any = (root and loader.construct_document(root)) or {}
     except yaml.YAMLError as error:
         mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", "") or "a control character"
         cause = f"the front matter is not valid YAML ({problem})", f"头部信息不是有效的 YAML（{problem}）"
         raise bad_line(file, first_line + (mark.line if mark else 0), *cause) from None
     if not isinstance(values, dict):
         raise bad_line(file, first_line, "the front matter must be `key: value` lines", "头部信息应是 `键: 值`")
+    for repeat in repeats_in(root):
+        # Editors and their plugins often write a line twice, and that loses nothing.
+        if len(repeat.place) == 1 and loader.construct_document(repeat.dropped) not in ("", values[repeat.place[0]]):
+            raise bad_line(file, first_line - 1 + repeat.line, *repeat.cause(first_line - 1))
     lines = {plain_key(line.partition(":")[0]): number for number, line in enumerate(found[2].split("\n"), first_line)}
     given = {key: value for key, value in values.items() if value not in ("null", "~")}
     return Fields(given, file, first_line, zone, lines), tidy(text[found.end() :])
