@@ -58,5 +58,8 @@ class Address:
         return call.origin == self.origin and bool(re.fullmatch(pattern, call.path))
 
     def may_serve(self, call: "Address") -> bool:
-        """Hermes also tries a URL with and without ``/v1``, and moves side tasks from ``/anthropic`` to ``/v1``."""
-        return call.is_call and call.site_of_call == self.site
+        """Hermes also tries a URL with and without ``/v1``, and moves side tasks from ``/anthropic`` to ``/v1``.
+
+        From 0.19 it asks a server on ``localhost`` about its models at 127.0.0.1.
+        """
+        return call.is_call and call.site_of_call in (self.site, self.site.replace("://localhost:", "://127.0.0.1:", 1))

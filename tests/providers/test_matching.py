@@ -45,6 +45,14 @@ def test_a_url_that_only_starts_alike_is_not_even_if_the_caller_names_the_provid
     assert name_for(catalog({"api_key": "k"}), url, "k", named="relay") is None
 
 
+def test_a_server_on_localhost_is_also_asked_at_its_number(catalog):
+    known = catalog({"base_url": "http://localhost:8080/v1", "api_key": "k"})
+    assert name_for(known, "http://127.0.0.1:8080/api/tags") == "relay"
+    assert name_for(known, "http://127.0.0.1:8080/v1/models/small", "k") == "relay"
+    assert name_for(known, "http://127.0.0.1:8080/v1/chat/completions", "a stranger's key") is None
+    assert name_for(known, "http://127.0.0.1:8081/api/tags") is None
+
+
 def test_the_deeper_of_two_base_urls_has_its_own_calls(catalog):
     known = catalog({"base_url": "https://relay.example"}, {"name": "team", "base_url": "https://relay.example/team"})
     assert name_for(known, "https://relay.example/team/chat/completions") == "team"

@@ -31,7 +31,9 @@ def _doctor(shell: Shell, arguments: Namespace) -> Report:
     from hermes_memory_os.host.checking import as_health, run_check
     from hermes_memory_os.host.install.interpreter import hermes_interpreter
     from hermes_memory_os.host.live import check as live
+    from hermes_memory_os.host.providers import migration
 
+    migration.keep_keys(shell.home)
     results = {}
     try:
         theirs = hermes_interpreter(shell.home)
@@ -59,10 +61,11 @@ def _config(shell: Shell, language: Language) -> Health:
     from hermes_memory_os.core import gather
     from hermes_memory_os.extension import Health
     from hermes_memory_os.host import shim, wrapping
-    from hermes_memory_os.profile import bad_config
+    from hermes_memory_os.profile import bad_config, check_no_key_is_repeated
 
     path = shell.home / "config.yaml"
     shell.core.config.check(gather("settings"))
+    check_no_key_is_repeated(shell.home)
     wraps = {shim.NAME, *(wrap.name for wrap in wrapping.table())}
     for name in shell.core.config.section(General).wraps.keys() - wraps:
         raise bad_config(path, f"memory_os.wraps.{name} {unknown_key(name, wraps)}")

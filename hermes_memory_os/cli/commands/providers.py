@@ -40,18 +40,20 @@ def _check(shell: Shell, arguments: Namespace) -> Report:
 
 
 def _target(shell: Shell, name: str, model: str) -> tuple[Provider, str]:
+    from hermes_memory_os.host.providers import migration
     from hermes_memory_os.profile import lookup, read_config
     from hermes_memory_os.providers.catalog import read_catalog
 
+    migration.keep_keys(shell.home)
     catalog = read_catalog(shell.home)
     if (provider := catalog.named(name)) is None:
         names = ", ".join(provider.name for provider in catalog.providers)
         raise MemoryOSError(
             "no_such_provider",
             f"config.yaml has no custom provider '{name}'. "
-            + (f"It has: {names}." if names else "Add one with a name and a base_url under custom_providers."),
+            + (f"It has: {names}." if names else "Add one with a base_url under providers."),
             f"config.yaml 中没有自定义提供方 '{name}'。"
-            + (f"现有：{names}。" if names else "请在 custom_providers 下添加，写明 name 和 base_url。"),
+            + (f"现有：{names}。" if names else "请在 providers 下添加，并写明 base_url。"),
         )
     if provider.problems:
         raise provider.problems[0]

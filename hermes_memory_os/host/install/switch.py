@@ -8,7 +8,17 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from hermes_memory_os.host.install import config_file, watch_plugin
-from hermes_memory_os.profile import PLUGIN_NAME, bad_config, data_folder, listed, lookup, make_data_folder, read_config
+from hermes_memory_os.host.providers import migration
+from hermes_memory_os.profile import (
+    PLUGIN_NAME,
+    bad_config,
+    config_backups,
+    data_folder,
+    listed,
+    lookup,
+    make_data_folder,
+    read_config,
+)
 
 _PLUGINS = (PLUGIN_NAME, watch_plugin.NAME)
 
@@ -60,6 +70,7 @@ def was_turned_on(home: Path) -> bool:
 
 
 def _finish_turning_on(home: Path, wanted: Sequence[Edit]) -> Outcome:
+    migration.keep_keys(home)
     outcome = _apply(home, wanted)
     watch_plugin.put(home)
     # Hermes after 0.19 starts a terminal with the toolsets that it found last time, which would leave ours out once.
@@ -91,7 +102,7 @@ def turn_off(home: Path, toolsets: Sequence[str]) -> Outcome:
 def _before_setup(home: Path) -> Path | None:
     try:
         receipt = json.loads((data_folder(home) / "setup.json").read_bytes())
-        backup = data_folder(home) / "config-backups" / str(receipt["backup"])
+        backup = config_backups(home) / str(receipt["backup"])
         return backup if backup.is_file() and receipt["digest"] == _digest(home) else None
     except (OSError, ValueError, KeyError):
         return None

@@ -15,7 +15,7 @@ from typing import Any
 
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.host import hermes, profiles
-from hermes_memory_os.host.providers import MARK
+from hermes_memory_os.host.providers import MARK, migration
 from hermes_memory_os.host.recent import Recent
 from hermes_memory_os.profile import default_home
 from hermes_memory_os.providers.addresses import Address
@@ -39,6 +39,8 @@ def catalog(home: Path | None = None) -> Catalog:
     """While ``config.yaml`` is broken, as in the middle of an edit, Hermes goes on with the providers that it has."""
     home = home or hermes.home()
     own = Path(os.environ.get("HERMES_HOME", "").strip() or default_home())
+    if profiles.enables_us(home):
+        migration.keep_keys(home)
     try:
         _last_read[home] = read_catalog(home, inherit=home == own)
     except MemoryOSError:
