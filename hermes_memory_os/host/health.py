@@ -5,23 +5,25 @@ from functools import partial
 from hermes_memory_os.core import Core, all_tools
 from hermes_memory_os.errors import UPGRADE
 from hermes_memory_os.extension import Check, Health
-from hermes_memory_os.host import approval, surroundings, wrap_health
+from hermes_memory_os.host import approval, hermes_memory, surroundings, wrap_health
 from hermes_memory_os.host.bridges.tools import is_usable
 from hermes_memory_os.host.hermes import has, resolve, version
 from hermes_memory_os.host.wrap_record import Notes
 from hermes_memory_os.installation import Command, hermes_command
 from hermes_memory_os.language import Language
-from hermes_memory_os.profile import lookup
+from hermes_memory_os.profile import config_or_empty, lookup
 
 _SETUP = Command("setup")
 
 
 def checks(core: Core, toured: Notes | None = None) -> list[Check]:
     """`toured` is how the wraps did under ``doctor --live``."""
+    config = config_or_empty(core.home)
     return [
         *surroundings.checks(core.home),
         Check("plugin", partial(_plugin, core)),
         Check("tools", partial(_tools, core)),
+        *([Check("hermes_memory", partial(_hermes_memory, core))] if hermes_memory.turned_off_by(config) else []),
         Check("api_mode", partial(_api_mode, core)),
         Check("approval", _approval),
         *wrap_health.checks(core.home, toured),
@@ -56,6 +58,11 @@ def _tools(core: Core, language: Language) -> Health:
     offered = sum(all_tools()[name].toolset in toolsets for name in filter(is_usable, registered))
     detail = language.pick(f"{offered} offered to the model in the terminal", f"终端中向模型提供 {offered} 个工具")
     return Health("verified", detail) if offered else Health("off", detail, str(_SETUP))
+
+
+def _hermes_memory(core: Core, language: Language) -> Health:
+    nothing = language.pick("neither Hermes nor this plugin keeps anything unasked", "Hermes 和本插件都不会自动记录")
+    return hermes_memory.what_goes_on(core, language) or Health("off", nothing)
 
 
 def _api_mode(core: Core, language: Language) -> Health:

@@ -8,6 +8,7 @@ from filelock import FileLock, Timeout
 
 from hermes_memory_os.core import Core
 from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.host import hermes_memory
 from hermes_memory_os.host.install import people
 from hermes_memory_os.installation import Command
 from hermes_memory_os.language import Language
@@ -34,6 +35,8 @@ def summary(core: Core, language: Language) -> list[str]:
     from hermes_memory_os.transfer.overlay import detection
 
     say, lines = language.pick, people.summary(core, language)
+    if still_kept := hermes_memory.what_goes_on(core, language):
+        lines += [still_kept.detail, still_kept.fix]
     if any((core.home / "memories" / name).is_file() for name in ("MEMORY.md", "USER.md")):
         lines.append(say("To bring in Hermes' notes: ", "导入 Hermes 已有的笔记：") + str(Command("import")))
     if signs := ", ".join(detection.signs(core.config)):
