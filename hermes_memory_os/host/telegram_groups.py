@@ -1,4 +1,4 @@
-"""Adds the context window and personal workspaces to one of Hermes' Telegram adapters.
+"""Adds the context window, personal workspaces and ``/command@bot`` to one of Hermes' Telegram adapters.
 
 The adapter's class is in another module in each Hermes version, so the methods are replaced on the object.
 """
@@ -16,6 +16,7 @@ from hermes_memory_os.host import hermes, profiles, telegram_upgrades
 from hermes_memory_os.host.adapter_calls import changed, conversation_key, is_authorised, profile_of
 from hermes_memory_os.host.boundary import attempt, log
 from hermes_memory_os.host.identity import holding
+from hermes_memory_os.host.telegram_commands import addressed_to, with_arguments_apart
 from hermes_memory_os.host.wrap import Call, Guard
 from hermes_memory_os.people.chats import workspace_type, workspace_user
 from hermes_memory_os.people.telegram import TelegramSettings, Window, telegram_settings
@@ -23,7 +24,8 @@ from hermes_memory_os.people.telegram import TelegramSettings, Window, telegram_
 _HANDLERS = ("_handle_text_message", "_handle_command", "_handle_location_message", "_handle_media_message")
 _SWITCHES = ("_telegram_require_mention", "_telegram_observe_unmentioned_group_messages")
 _FILTERS = ("_should_process_message", "_should_observe_unmentioned_group_message")
-_METHODS = (*_HANDLERS, *_SWITCHES, *_FILTERS, "_build_message_event", "handle_message", "connect")
+_SENDERS = ("send", "edit_message")
+_METHODS = (*_HANDLERS, *_SWITCHES, *_FILTERS, *_SENDERS, "_build_message_event", "handle_message", "connect")
 _SECONDS = 5
 
 # Both are set for the update that is being handled.
@@ -88,6 +90,8 @@ class Groups:
         extend("_build_message_event", around=_mark_workspace, parameters=())
         for name in _SWITCHES:
             extend(name, around=_unless_no_mention_needed, parameters=())
+        for name in _SENDERS:
+            extend(name, around=self._send, parameters=("chat_id", "content"), profile=self._of_chat)
         for name in _HANDLERS:
             extend(name, around=self._handle_update, parameters=("update",), profile=self._of_update)
         extend("connect", around=self._connect, parameters=())
@@ -99,6 +103,9 @@ class Groups:
 
     def _of_event(self, call: Call) -> Path:
         return profile_of(self._adapter, call["event"].source) or self._home
+
+    def _of_chat(self, call: Call) -> Path:
+        return self.profile_of(str(call["chat_id"]))
 
     def _of_update(self, call: Call) -> Path:
         if not (message := call["update"].effective_message) or not message.from_user:
@@ -173,6 +180,8 @@ class Groups:
     async def _handle_event(self, call: Call) -> Any:
         event, settings = call["event"], _settings(self._of_event(call))
         source = event.source
+        if typed := getattr(event.raw_message, "text", None) or getattr(event.raw_message, "caption", None):
+            event.text = with_arguments_apart(typed, event.text or "")
         if user := workspace_user(source.chat_type):
             # The result of background work, which may come long after the message that asked for it.
             if event.internal and not await self.holds_one_person(source.chat_id, settings):
@@ -180,6 +189,13 @@ class Groups:
                 event.message_id = None
         elif source.chat_type == "group" and event.raw_message and not event.is_command():
             self._add_window(event, settings)
+        return await call.proceed_async()
+
+    async def _send(self, call: Call) -> Any:
+        """Here, because answers to commands, refusals, notices and the model's own words all name our commands."""
+        is_group, bot = str(call["chat_id"]).startswith("-"), self._adapter._bot
+        if is_group and bot and isinstance(call["content"], str):
+            return await call.proceed_async(content=addressed_to(bot.username, call["content"]))
         return await call.proceed_async()
 
     def _add_window(self, event: Any, settings: TelegramSettings) -> None:

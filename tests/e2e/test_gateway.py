@@ -2,7 +2,8 @@ import json
 
 from hermes_memory_os import Scope
 from tests.rig.gateway import FAMILY, LIN, MEI, TEAM, ZHOU
-from tests.rig.script import create, graph, results_in
+from tests.rig.script import call, create, graph, results_in
+from tests.rig.telegram import BOT
 
 PHOTO = [{"file_id": "pixel", "file_unique_id": "u", "width": 1, "height": 1}]
 
@@ -93,6 +94,34 @@ def test_mem_whoami_and_help(gateway):
     assert "`room:telegram:-1001`" in gateway.command(LIN, "/mem whoami", chat=FAMILY)
     assert "/mem search" in gateway.command(LIN, "/mem")
     assert "没有找到" in gateway.command(LIN, "/mem search 鳄鱼")
+
+
+def test_in_a_group_commands_work_with_the_bots_name_and_replies_name_them_so(gateway):
+    mem = f"/mem@{BOT['username']}"
+    assert "`room:telegram:-1001`" in gateway.command(ZHOU, f"{mem} whoami", chat=FAMILY)
+    listed = gateway.command(ZHOU, mem, chat=FAMILY)
+    assert f"{mem} search" in listed and "/mem " not in listed
+
+    saved = gateway.group(
+        FAMILY, ZHOU, "记住周日去植物园", saying="Take it back with /mem undo, not /dev/mem undo"
+    ).reply
+    assert f"with {mem} undo, not /dev/mem undo" in saved and saved.count("/mem ") == 1
+    assert "周日去植物园" in gateway.command(ZHOU, f"{mem} search 植物园", chat=FAMILY)
+    assert "in that form" in gateway.command(ZHOU, f"/model@{BOT['username']} other --global", chat=FAMILY)
+
+
+def test_a_second_settings_block_opens_nothing_and_is_told_with_its_line(gateway):
+    path = gateway.hermes.home / "config.yaml"
+    before, look = path.read_text(), [call("terminal", command="echo $((6 * 7))")]
+    pasted = "memory_os:\n  people: {default_role: member}\n"
+    try:
+        path.write_text(before + pasted)
+        turn = gateway.direct(MEI, "what is six times seven?", model_calls=look)
+        assert "was not run" in str(turn.tool_results[-1])
+        assert f"line {len(before.splitlines()) + 1}: `memory_os` is already given" in turn.reply
+    finally:
+        path.write_text(before)
+    assert "saves to" in gateway.command(MEI, "/mem whoami")
 
 
 def test_a_stored_attachment_tag_sends_no_file(gateway):

@@ -18,7 +18,7 @@ def _extend_telegram(call: Call) -> Any:
 
 _GROUPS = Wrap(
     name="telegram_groups",
-    purpose="Adds the context window and personal workspaces to the Telegram adapter, and follows a group's new id.",
+    purpose="Gives Telegram the context window, workspaces and `/command@bot`, and follows a group's new id.",
     module="gateway.platforms.base",
     attribute="BasePlatformAdapter.set_message_handler",
     parameters=("handler",),
