@@ -5,9 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from hermes_memory_os import installation
-from hermes_memory_os.discovery import modules_of
-from hermes_memory_os.host import hermes, identity, watch, wrapping
-from hermes_memory_os.profile import PLUGIN_NAME
+from hermes_memory_os.host import watch
+from hermes_memory_os.installation import PLUGIN_NAME
 
 if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
@@ -21,6 +20,11 @@ def register(ctx: Any) -> None:
         # Nothing of ours works from there. The profile may have no copy of the watch yet, so this one says so.
         watch.register(ctx)
         return
+    # Before the imports, which are what takes long or fails.
+    watch.stand_in(ctx)
+    from hermes_memory_os.discovery import modules_of
+    from hermes_memory_os.host import hermes, identity, wrapping
+
     installation.served_home = hermes.home
     # First, since Hermes calls hooks in order and the others ask whose turn it is.
     identity.register(ctx)

@@ -1,8 +1,11 @@
 import sys
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from hermes_memory_os import installation
+from hermes_memory_os.host.watch import faults
 from hermes_memory_os.installation import Command
 
 
@@ -35,3 +38,12 @@ def test_on_windows_a_requirement_is_not_taken_for_a_redirection(monkeypatch):
         patch.setattr(sys, "platform", "win32")
         line = installation.join(r"C:\My Python\python.exe", "-m", "pip", "install", "alembic>=1.13")
     assert line == r'"C:\My Python\python.exe" -m pip install "alembic>=1.13"'
+
+
+@pytest.mark.parametrize("platform", ["linux", "win32"])
+@given(words=st.lists(st.text("a豆 \t<>|&;,()^'\"\\$*=#%", max_size=3), max_size=4))
+def test_the_watch_which_cannot_import_the_package_quotes_commands_alike(platform, words):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(sys, "platform", platform)
+        of_watch, of_package = faults._join(*words), installation.join(*words)
+    assert of_watch == of_package

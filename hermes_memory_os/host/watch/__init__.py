@@ -7,6 +7,7 @@ While the plugin is running it does nothing.
 
 import logging
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from . import faults, profile
@@ -34,6 +35,19 @@ def register(ctx: Any) -> None:
     ctx.register_hook("pre_tool_call", _check_tool)
     ctx.register_hook("transform_llm_output", _tell_owner)
     ctx.register_hook("post_llm_call", _note_told)
+
+
+def stand_in(ctx: Any) -> None:
+    """For the plugin's own ``register()``, in a profile that has no copy of the watch yet.
+
+    When a load fails or runs out of time, Hermes drops what was registered under that plugin's name. So these hooks
+    go under the name of the watch.
+    """
+    try:
+        if not profile.has_watch():
+            register(type(ctx)(replace(ctx.manifest, name=profile.WATCH, key=profile.WATCH), ctx._manager))
+    except (ImportError, AttributeError, TypeError) as error:  # the plugin itself must still load
+        log.info("The watch cannot stand in before the first run: %r", error)
 
 
 def _refuses(platform: str, user_id: object, chat_type: str) -> bool:

@@ -25,7 +25,8 @@ class Fault:
     def notice(self) -> str:
         """For the owner."""
         # Hermes disables only a plugin that it can find.
-        disable = _hermes("plugins", "disable", _NAME if _folder().is_dir() or is_isolated() else "memory-os-watch")
+        is_found = _folder().is_dir() or is_isolated() or not profile.has_watch()
+        disable = _hermes("plugins", "disable", _NAME if is_found else profile.WATCH)
         return (
             f"[memory-os] Hermes is running without hermes-memory-os: {self.cause}. Memory and the gate are off, and "
             "other people's messages are refused. Your memories are safe. Run this, and then restart Hermes:\n"

@@ -6,9 +6,15 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+WATCH = "memory-os-watch"
+
 
 def home() -> Path:
     return Path(call("hermes_constants", "get_hermes_home"))
+
+
+def has_watch() -> bool:
+    return (home() / "plugins" / WATCH).is_dir()
 
 
 def setting(*keys: str) -> Any:
