@@ -141,6 +141,13 @@ class Config:
         return bad_config(self.home / "config.yaml", cause)
 
 
+class FilesOnly(Config):
+    """Without the environment, which may be another profile's and differs between our processes."""
+
+    def variable(self, name: str) -> str:
+        return self._dotenv.get(name) or ""
+
+
 def unknown_key(key: str, known: Iterable[str]) -> str:
     """The end of a sentence about a key that does not exist, with the nearest one that does."""
     nearest = difflib.get_close_matches(key.lower(), list(known), n=1)

@@ -9,11 +9,13 @@ import secrets
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
+from hermes_memory_os.config import FilesOnly
 from hermes_memory_os.core import Core
 from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.profile import data_folder, make_data_folder
+from hermes_memory_os.people.admitted import admitted
+from hermes_memory_os.profile import config_or_empty, data_folder, make_data_folder
 from hermes_memory_os.scope import Scope
 from hermes_memory_os.web.settings import ConsoleSettings
 
@@ -37,11 +39,13 @@ def issue(home: Path, kind: Kind, scope: Scope) -> str:
     folder = make_data_folder(home) / FOLDER
     folder.mkdir(mode=0o700, exist_ok=True)
     for path in folder.glob(f"{kind}-*"):
-        if _read(path, kind) is None:
+        if _read(home, path, kind) is None:
             path.unlink(missing_ok=True)
     token = secrets.token_hex(24)  # hex, since chats read `_` and `-` as markup
     # The account is kept, not its namespace, so that a session follows a link or an unlink.
-    record = {"platform": scope.platform, "user": scope.speaker} if scope.audience == "direct" else {}
+    record: dict[str, Any] = {}
+    if scope.audience == "direct":
+        record = {"platform": scope.platform, "user": scope.speaker, "ways_in": sorted(_ways_in(home, scope))}
     draft = folder / f"new-{secrets.token_hex(8)}"
     draft.write_text(json.dumps({**record, "issued": time.time()}), encoding="utf-8")
     draft.replace(_path(home, kind, token))
@@ -49,7 +53,7 @@ def issue(home: Path, kind: Kind, scope: Scope) -> str:
 
 
 def holder(home: Path, kind: Kind, token: str) -> Scope | None:
-    return _read(_path(home, kind, token), kind)
+    return _read(home, _path(home, kind, token), kind)
 
 
 def spend(home: Path, kind: Kind, token: str) -> Scope | None:
@@ -69,14 +73,27 @@ def end_all(home: Path) -> int:
     return len(paths)
 
 
-def _read(path: Path, kind: Kind) -> Scope | None:
+def _read(home: Path, path: Path, kind: Kind) -> Scope | None:
     try:
         record = json.loads(path.read_bytes())
         if not 0 <= time.time() - record["issued"] < SECONDS[kind]:
             return None
-        return Scope.direct(record["platform"], record["user"]) if "user" in record else Scope.owner()
+        if "user" not in record:
+            return Scope.owner()
+        scope = Scope.direct(record["platform"], record["user"])
+        # Whoever has lost their access to the bot loses the console with it.
+        ways_in = _ways_in(home, scope)
+        return scope if scope.account in ways_in or ways_in.issuperset(record.get("ways_in", ())) else None
     except (OSError, ValueError, KeyError, TypeError):
         return None
+
+
+def _ways_in(home: Path, scope: Scope) -> set[str]:
+    """The entry of an allowlist that lets this account write to the bot, or else all that could."""
+    found = admitted(FilesOnly(home, config_or_empty(home)))
+    if scope.account in found.accounts:
+        return {scope.account}
+    return {entry for entry in (*found.vague, *found.open_to) if entry.partition(":")[0] == scope.platform}
 
 
 def _path(home: Path, kind: Kind, token: str) -> Path:

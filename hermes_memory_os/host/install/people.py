@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from hermes_memory_os.config import Config
+from hermes_memory_os.config import FilesOnly
 from hermes_memory_os.core import Core
 from hermes_memory_os.host.install import config_file
 from hermes_memory_os.installation import Command
@@ -26,16 +26,11 @@ class Plan:
     settings: Settings = field(default_factory=dict)
 
 
-class _FilesOnly(Config):
-    def variable(self, name: str) -> str:
-        return self._dotenv.get(name) or ""
-
-
 def _admitted(core: Core) -> Admitted:
     """A gateway that serves several profiles has the first one's allowlists in its environment."""
     started_in = Path(os.environ.get("HERMES_HOME") or default_home()).expanduser()
     is_of_this_process = core.home.resolve() == started_in.resolve()
-    return admitted(core.config if is_of_this_process else _FilesOnly(core.home, core.config.hermes))
+    return admitted(core.config if is_of_this_process else FilesOnly(core.home, core.config.hermes))
 
 
 def plan(core: Core, language: Language, ask: Callable[[str], bool] | None, *, restricted: bool) -> Plan:
