@@ -88,7 +88,7 @@ def config_backups(home: Path) -> Path:
 def read_config(home: Path) -> Mapping[str, Any]:
     """All of ``config.yaml``. The result is shared between callers until the file changes: do not alter it.
 
-    Raises if a repeated key hides one of our settings, since that may be the one that limits someone.
+    Raises if a repeated or mistyped key hides one of our settings, since that may be the one that limits someone.
     """
     path = _config_path(home)
     stamp = file_stamp(path)
