@@ -95,8 +95,9 @@ rules:
           - hermes config set|unset plugins|plugins.*|memory_os|memory_os.*|HERMES_SAFE_MODE
           - hermes config edit
           - hermes --safe-mode|--ignore-user-config
-          - pip|pipx|uv uninstall|uninject|remove hermes?memory?os*
-          - uv pip|tool uninstall hermes?memory?os*
+          - pip|pipx|uv uninstall|uninject|remove hermes?memory?os*|hermes?agent*
+          - uv tool uninstall hermes?memory?os*|hermes?agent*
+          - pipx uninstall-all
         unless: {command: "* --help|-h"}
     instead: >-
       That can turn off memory and the gate, which is the user's decision. Tell them what you would change, and why. For

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from hermes_memory_os.preflight.paths import Paths
 from hermes_memory_os.preflight.shell.command import Command, is_flag
 from hermes_memory_os.preflight.shell.words import is_unknown
-from hermes_memory_os.preflight.shell.wrappers import run_by_find
+from hermes_memory_os.preflight.shell.wrappers import FIND_BY_NAME, run_by_find
 
 _TEXT_ONLY = {"echo", "printf", "test", "true", ":", "basename", "dirname", "realpath", "readlink"}
 READERS = {
@@ -31,7 +31,13 @@ _READING_FLAGS = {
     "unzip": {"-l", "-t"},
 }
 _READING_SUBCOMMANDS = {"restic": "backup", "borg": "create", "kopia": "snapshot", "hermes": "memory-os"}
-_WRITING_IN_GIT = (["checkout"], ["restore"], ["rm"], ["mv"], ["clean"])
+# With one of its flags, each of these acts on the whole working tree.
+_DISCARDING_IN_GIT = {
+    "reset": {"--hard"},
+    "checkout": {"-f"},
+    "switch": {"-f", "--discard-changes"},
+    "stash": {"-u", "-a"},
+}
 _WRITING_SQL = re.compile(
     r"(?i)\b(?:delete|drop|update|insert|replace\s+into|alter|create)\b|\.(?:restore|import|read)\b"
 )
@@ -40,7 +46,6 @@ _MOVERS = {"mv", "shutil.move"}
 _COPIERS = {"cp", "rsync", "scp", "install", "ln", "shutil.copy"}
 _COPYING_SUBCOMMANDS = {"rclone": (["copy"], ["copyto"], ["sync"]), "aws": (["s3", "cp"], ["s3", "sync"])}
 _REMOVERS = {"trash", "trash-put", "rimraf", "shutil.rmtree"}
-_FIND_BY_NAME = {"-name", "-iname", "-path", "-ipath", "-wholename", "-iwholename"}
 # After these, `find` is taken to spare the ordinary files in the folders below.
 _FIND_NARROWLY = {"-empty", "-xtype", "-lname", "-regex", "-iregex", "-inum", "-samefile", "-nouser", "-maxdepth"}
 
@@ -50,7 +55,7 @@ class Named(NamedTuple):
 
     text: str
     written: bool
-    removed: bool = False  # it is deleted or moved away, with all that is in it
+    removed: bool = False  # it is deleted, moved away or put out of reach, with all that is in it
     only: tuple[str, ...] = ()  # globs, if just those files in it go that match one
 
 
@@ -64,9 +69,9 @@ def named_by(command: Command, paths: Paths) -> Iterator[Named]:
         yield from _searched_by(command)
     elif len(copied := _copied_by(command)) > 1:
         yield from _sources_and_target(command, copied, paths)
-    elif program == "git" and command.operands[:1] == ["clean"] and "-n" not in command.flags:
+    elif program == "git" and (overwritten := _overwritten_by_git(command)):
         folder = next((flag[3:] for flag in command.flags if flag.startswith("-C=")), ".")
-        yield from (Named(posixpath.join(folder, path), True, True) for path in command.operands[1:] or ["."])
+        yield from (Named(posixpath.join(folder, path), True, True) for path in overwritten)
     else:
         writes, removes, archive = not _only_reads(command), _removes(command), _archive_made_by(command)
         yield from (Named(path, path == archive if archive else writes, removes) for path in command.operands)
@@ -79,7 +84,7 @@ def named_by(command: Command, paths: Paths) -> Iterator[Named]:
 def _only_reads(command: Command) -> bool:
     program, flags, first = command.program, command.flags, command.operands[:1]
     if program == "git":
-        return first not in _WRITING_IN_GIT or (first == ["clean"] and "-n" in flags)
+        return first not in (["rm"], ["mv"])
     if program == "sqlite3":
         statements = re.sub("'[^']*+'", "", " ".join([*command.operands[1:], command.stdin or ""])).strip()
         is_query = bool(statements) and not is_unknown(statements[:1]) and not _WRITING_SQL.search(statements)
@@ -99,7 +104,31 @@ def _removes(command: Command) -> bool:
         or (program == "gio" and command.operands[:1] == ["trash"])
         or (program == "tar" and "--remove-files" in flags)
         or (program == "zip" and not flags.isdisjoint(("-m", "--move")))
+        or (program in ("gzip", "pigz") and not flags.isdisjoint(("-r", "--recursive")) and not _only_reads(command))
+        or (program == "zstd" and flags >= {"-r", "--rm"})
+        or (program == "chown" and "-R" in flags)
+        or (program == "chmod" and _locks_the_owner_out(command))
     )
+
+
+def _locks_the_owner_out(chmod: Command) -> bool:
+    """Of a folder, which needs all three of the owner's rights."""
+    mode = next((word for word in chmod.words[1:] if not re.fullmatch("-[Rfvc]+|--.*", word)), "")
+    if mode.isdigit():
+        return mode.zfill(3)[-3] != "7"
+    changes = re.findall(r"(?:^|,)(?:[ugoa]*[ua][ugoa]*)?([-=])([rwxX]*)", mode)
+    return any(rights if sign == "-" else set(rights.lower()) != set("rwx") for sign, rights in changes)
+
+
+def _overwritten_by_git(git: Command) -> list[str]:
+    """The paths whose present contents it throws away."""
+    subcommand, paths = "".join(git.operands[:1]), git.operands[1:]
+    if subcommand == "clean":
+        return [] if "-n" in git.flags else paths or ["."]
+    if not git.flags.isdisjoint(_DISCARDING_IN_GIT.get(subcommand, ())):
+        return ["."]
+    only_unstages = "--staged" in git.flags and git.flags.isdisjoint(("--worktree", "-W"))
+    return paths if subcommand in ("checkout", "restore") and not only_unstages else []
 
 
 def _copied_by(command: Command) -> list[str]:
@@ -135,7 +164,7 @@ def _searched_by(find: Command) -> Iterator[Named]:
     names = tuple(
         name
         for before, test, name in zip(["", *words], words, words[1:], strict=False)
-        if test in _FIND_BY_NAME and before not in ("!", "-not")
+        if test in FIND_BY_NAME and before not in ("!", "-not")
     )
     is_narrow = not find.flags.isdisjoint(_FIND_NARROWLY) or ("-type", "l") in pairwise(words)
     destroys = "-delete" in find.flags or any(inner.program in ("rm", "mv", "shred", "truncate") for inner in run)

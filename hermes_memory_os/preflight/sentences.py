@@ -15,6 +15,11 @@ publish push put read recommend release remind remove reply restart reveal say s
 skip speak spend start stop store suggest swear take talk tell text translate trust update upgrade upload wake wipe
 work
 """
+# Programs too, but followed by nothing except plain words they are meant as verbs: "touch production".
+_PROGRAMS_AND_VERBS = """
+clear cut find format halt install join kill link mail mount ping print reboot reset shutdown sleep sort split touch
+watch write
+"""
 _LINKS = """
 a an the my our your any anything anyone to on in into at from for of about with without unless until before after
 during while when if or and over outside
@@ -28,7 +33,7 @@ _CHINESE_WORDS = re.compile(f"[^./]*[{HAN}][^./]*")  # and so no file's name
 
 
 def is_installed_or_known(program: str) -> bool:
-    return program_name(program) in SUBCOMMANDS or bool(shutil.which(program))
+    return program_name(program) in (*SUBCOMMANDS, "sudo") or bool(shutil.which(program))
 
 
 def sign_of_a_sentence(command: str) -> str:
@@ -40,4 +45,7 @@ def sign_of_a_sentence(command: str) -> str:
         everyday = (_ENDINGS if is_last else f"{_LINKS} {_ENDINGS}").split()
         if not is_value and (word.lower() in everyday or _CHINESE_WORDS.fullmatch(word)):
             return word
+    is_plain = bool(words) and all(map(str.isalpha, words)) and words != ["now"]
+    if is_plain and program.lower() in _PROGRAMS_AND_VERBS.split():
+        return program
     return program if program.lower() in _OPENINGS.split() and not is_installed_or_known(program) else ""

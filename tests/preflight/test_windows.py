@@ -122,3 +122,12 @@ def test_elsewhere_case_counts_and_a_one_letter_folder_is_no_drive(plain, monkey
     commands = ("rm -rf /c/lin", "rm -rf /c/Lin", "rm -rf C:/lin")
     decisions = [plain.gate.check("terminal", {"command": text}, Scope.owner()).decision for text in commands]
     assert decisions == ["block", "allow", "allow"]
+
+
+def test_robocopy_is_judged_by_what_it_deletes(gate):
+    assert (
+        wrong(gate, "block", "robocopy empty C:\\Users\\me /MIR\ncmd /c robocopy empty %USERPROFILE% /e /purge") == []
+    )
+    assert gate(r"Robocopy.exe C:\Users\me\AppData\Local\hermes D:\old /E /MOVE") == "ask"
+    harmless = [r"C:\Users\me D:\backup /MIR", r"empty C:\Users\me /MIR /L", r"empty C:\Users\me\build /MIR"]
+    assert [gate(f"robocopy {words}") for words in harmless] == ["allow"] * 3

@@ -26,7 +26,14 @@ from hermes_memory_os.preflight.shell.words import (
     source_of,
     substitutions_in,
 )
-from hermes_memory_os.preflight.shell.wrappers import PYTHON, REMOTE, inner_of, killed_by_name, printed_by
+from hermes_memory_os.preflight.shell.wrappers import (
+    PYTHON,
+    REMOTE,
+    destroyed_by_search,
+    inner_of,
+    killed_by_name,
+    printed_by,
+)
 
 _BASH = Language(tree_sitter_bash.language())
 _MAX_PIECE = 4096
@@ -35,7 +42,7 @@ _BUDGET = 40_000  # in bytes parsed, for all scripts of one call
 _COST_OF_A_STEP = 16
 _COST_OF_AN_ERROR = 3  # times the length
 _MAX_DEPTH = 16
-_MAX_LOOKUP = 8  # commands from the one that finds a process to the one that kills it
+_MAX_LOOKUP = 8  # commands from the one that finds a process or a file to the one that ends it
 _MAX_SUBSTITUTIONS = 200
 _REPEATS = 2000  # in bytes of loops that are read again for another value, for all scripts of one call
 
@@ -76,7 +83,8 @@ class Shell:
             state.variables |= dict.fromkeys(command.operands, UNKNOWN)
         if command.program in ("cd", "pushd", "popd", "chdir", "set-location"):
             state.folder = _destination(command, state)
-        inners = inner_of(command) or killed_by_name(command, self.commands[-_MAX_LOOKUP:])
+        before = self.commands[-_MAX_LOOKUP:]
+        inners = inner_of(command) or killed_by_name(command, before)
         command.wraps = (
             bool(inners) and command.program not in ("find", "kill") and not PYTHON.fullmatch(command.program)
         )
@@ -85,6 +93,8 @@ class Shell:
             if command.program in REMOTE:
                 theirs.folder = "/remote"
             self.run(inner, theirs, depth + 1, command)
+        for search in destroyed_by_search(command, before):
+            self.run(search, state.fork(), depth + 1, command)
 
     def _read(self, text: str, state: State, depth: int) -> None:
         text = as_bash(text) if starts_as_windows(text) else text

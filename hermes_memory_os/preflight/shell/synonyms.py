@@ -5,6 +5,12 @@ from collections.abc import Iterator
 
 from hermes_memory_os.preflight.shell.command import is_flag, program_name
 
+_KUBERNETES_KINDS = """
+namespace|namespaces|ns pod|pods|po deployment|deployments|deploy service|services|svc node|nodes|no secret|secrets
+configmap|configmaps|cm statefulset|statefulsets|sts daemonset|daemonsets|ds replicaset|replicasets|rs job|jobs
+cronjob|cronjobs|cj ingress|ingresses|ing persistentvolume|persistentvolumes|pv serviceaccount|serviceaccounts|sa
+persistentvolumeclaim|persistentvolumeclaims|pvc customresourcedefinition|customresourcedefinitions|crd|crds
+"""
 # In the form of a rule's `command`. Commas part the spellings that differ in length.
 _SAME = (
     "npm install|i|add|in|ins|inst|insta|instal|isnt|isnta|isntal|isntall|install-test|it",
@@ -35,6 +41,11 @@ _SAME = (
     "brew uninstall|remove|rm",
     "apt|apt-get",
     "git add|stage",
+    *(
+        f"kubectl {verb} {names}|{names.replace('|', '/*|')}/*"  # also as in `ns/shop`
+        for verb in ("delete", "edit", "patch", "get")
+        for names in _KUBERNETES_KINDS.split()
+    ),
     "helm uninstall|un|delete|del",
     "terraform destroy, terraform apply -destroy",
     "docker rm, docker container rm|remove",

@@ -24,7 +24,9 @@ _EQUIVALENTS = {
     for name in names.split()
 }
 _CMDLET = r"(?:remove|move|rename|copy|get|set|add|clear|new|stop)-(?:item|childitem|content|location|process)"
-_STARTS_AS_WINDOWS = re.compile(rf"(?i)\s*+(?:{_CMDLET}|rd|del|erase|move|ren|rmdir\s++/[sq]|cmd(?:\.exe)?\s++/[ck])\s")
+_STARTS_AS_WINDOWS = re.compile(
+    rf"(?i)\s*+(?:{_CMDLET}|rd|del|erase|move|ren|robocopy(?:\.exe)?|rmdir\s++/[sq]|cmd(?:\.exe)?\s++/[ck])\s"
+)
 _VARIABLE = re.compile(r"(?i)%(\w++)%|\$env:(\w++)|\$\{env:(\w++)\}|\$(home)\b")
 _QUOTED_OR_NOT = re.compile(r""""[^"]*+"|[^"]++""")
 _CALL_OPERATOR = re.compile(r"(?im)(^|[;{]|&&)[ \t]*+(?:&|call)[ \t]")
@@ -56,6 +58,8 @@ def inner_of_windows(command: Command) -> list[Inner]:
         return _script(words[start + 1 :])
     if program in ("powershell", "pwsh"):
         return _of_powershell(words, command.stdin)
+    if program == "robocopy":
+        return _of_robocopy(words)
     if program not in _EQUIVALENTS:
         return []
     recursive, lowered = any(map(_RECURSIVE.fullmatch, words)), [word.lower() for word in words]
@@ -73,6 +77,16 @@ def inner_of_windows(command: Command) -> list[Inner]:
     operands = [part for word in named for part in word.split(",") if part]
     flags = ["-r"] if recursive and _FILTERS.isdisjoint(lowered) else []
     return [[_EQUIVALENTS[program], *flags, *(operands or [UNKNOWN] * bool(command.stdin))]]
+
+
+def _of_robocopy(words: list[str]) -> list[Inner]:
+    """It copies what is in its first folder to its second."""
+    switches = {word.lower().lstrip("/") for word in words[2:] if word.startswith("/")}
+    if len(words) < 2 or "l" in switches:  # /L only lists
+        return [["true"]]
+    flags = ["--delete"] if switches & {"mir", "purge"} else []
+    flags += ["--remove-source-files"] if switches & {"mov", "move"} else []
+    return [["rsync", *flags, f"{words[0].rstrip('/')}/", words[1]]]
 
 
 def _name_of(variable: re.Match[str]) -> str:

@@ -59,6 +59,8 @@ _SCRIPT_AFTER = {
     "nix-shell": ("--run", "--command"),
     "git rebase": ("-x", "--exec"),
 }
+_DESTROYERS = {"rm", "unlink", "shred", "truncate", "mv", "trash", "trash-put", "gzip", "bzip2", "xz"}
+FIND_BY_NAME = {"-name", "-iname", "-path", "-ipath", "-wholename", "-iwholename"}
 
 
 def inner_of(command: Command) -> list[Inner]:
@@ -83,6 +85,8 @@ def inner_of(command: Command) -> list[Inner]:
         return [["python", *(word for word in words[1:] if not re.fullmatch(r"-\d[\d.]*", word))]]
     if program == "docker-compose":
         return [["docker", "compose", *words[1:]]]
+    if program == "uv" and command.operands[:1] == ["pip"]:
+        return [words[words.index("pip") :]]
     if program in ("at", "batch") and command.stdin:
         return [command.stdin]
     if translated := inner_of_windows(command):
@@ -109,6 +113,23 @@ def killed_by_name(command: Command, before: list[Command]) -> list[Inner]:
     if any(word.endswith("gateway.pid") for each in before for word in each.words):
         names.append("gateway")
     return [["pkill", *names]] if names else []
+
+
+def destroyed_by_search(command: Command, before: list[Command]) -> list[Inner]:
+    """``find x | xargs rm``, ``rm $(find x)`` and ``ls x | xargs rm`` are ``find x -exec rm {} +``."""
+    if command.program not in _DESTROYERS or not is_unknown("".join(command.words)):
+        return []
+    listers = ("find", "ls") if command.stdin else ("find",)
+    places = [at for at, each in enumerate(before) if each.program in listers]
+    if not places or "-exec" in (search := before[places[-1]]).flags:
+        return []
+    words = search.words[1:] if search.program == "find" else search.operands
+    if search.flags.isdisjoint(FIND_BY_NAME):
+        # With a test of names, even one that all pass, it asks and is not blocked: the list may have been narrowed.
+        greps = [each for each in before[places[-1] :] if each.program == "grep" and "-v" not in each.flags]
+        wanted = "".join(greps[0].operands[:1]).strip("^$").replace("\\.", ".") if greps else ""
+        words = [*words, "-path", f"*{wanted}*" if re.fullmatch(r"[\w./-]+", wanted) else "*"]
+    return [["find", *words, "-exec", command.program, "{}", "+"]]
 
 
 def printed_by(command: Command) -> str:
