@@ -2,6 +2,7 @@
 
 import argparse
 import random
+import string
 import tempfile
 import time
 from collections.abc import Callable
@@ -13,12 +14,13 @@ from hermes_memory_os.capture import forgetting
 
 ENGLISH = "the garden needs water before noon and my sister takes an early train to work on most weekdays".split()  # noqa: SIM905
 CHINESE = "今天 我们 去 公园 散步 然后 回家 做饭 孩子 周末 练琴 医生 建议 早点 休息".split()  # noqa: SIM905
+UNCOMMON = ["".join(random.Random(seed).choices(string.ascii_lowercase, k=4 + seed % 6)) for seed in range(20_000)]
 
 
 def sentence(chance: random.Random, number: int) -> str:
-    """One in four is Chinese."""
+    """One in four is Chinese. Each has two of 20,000 uncommon words, by which other mentions of a fact are found."""
     words, gap = (ENGLISH, " ") if number % 4 else (CHINESE, "")
-    return gap.join(chance.choices(words, k=20))
+    return " ".join([gap.join(chance.choices(words, k=18)), *chance.choices(UNCOMMON, k=2)])
 
 
 def measure(facts: int, turns: int) -> tuple[float, float, float]:

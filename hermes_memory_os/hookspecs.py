@@ -95,8 +95,9 @@ def before_write(core: Core, scope: Scope, write: Write) -> Write | Held | None:
 def forget(core: Core, scope: Scope, erasure: Erasure) -> Sequence[Trace]:
     """Erase a text from what this feature stores, or under `erasure.preview` only count where it is.
 
-    The files in a namespace's own folder, and waiting jobs, are seen to afterwards without this. It is called once
-    more when the facts are gone, so it must be safe to repeat.
+    Put what a person would miss in a trace's `texts`, for the preview. The files in a namespace's own folder, and
+    waiting jobs, are seen to without this. It is called once more when the facts are gone, so it must be safe to
+    repeat.
     """
 
 

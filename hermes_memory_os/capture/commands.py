@@ -3,6 +3,7 @@
 import re
 import time
 from dataclasses import replace
+from typing import NamedTuple
 
 from hermes_memory_os.capture import forgetting, notices, pausing, proposals, provenance, review, review_commands
 from hermes_memory_os.capture.chat import Chat, command
@@ -25,14 +26,21 @@ _CONFIRM_SECONDS = 600
 _PREVIEWED = 10
 _YES = ("yes", "confirm", "确认", "確認")
 _NO = ("no", "cancel", "取消")
+_MORE = ("more", "更多")
 _SHARED = ("shared", "共享")
+
+
+class Preview(NamedTuple):
+    plan: forgetting.Plan
+    page: int
+    shown_at: float
 
 
 class Awaiting:
     """The erasures that wait for a yes. In memory, since a stored one would be one more copy of the text."""
 
     def __init__(self, _core: Core) -> None:
-        self.plans: dict[tuple[str, str], tuple[float, forgetting.Plan]] = {}
+        self.previews: dict[tuple[str, str], Preview] = {}
 
 
 def _list(chat: Chat, text: str) -> str:
@@ -164,26 +172,51 @@ def _share(chat: Chat, text: str) -> str:
 
 
 def _forget(chat: Chat, text: str) -> str:
-    plans, access = chat.core.service(Awaiting).plans, chat.graph.access
-    asked_at, plan = plans.pop((access.namespace, access.author), (0.0, None))
-    if text.lower() in _NO:
+    access, answer = chat.graph.access, text.lower()
+    waiting = chat.core.service(Awaiting).previews.pop((access.namespace, access.author), None)
+    if answer in _NO:
         return chat.say("Nothing was erased.", "未清除任何内容。")
-    if text.lower() in _YES:
-        if plan is None or time.monotonic() - asked_at > _CONFIRM_SECONDS:
-            return chat.say(
-                "Nothing waits to be confirmed, so nothing was erased. Start with /mem forget <words>.",
-                "没有待确认的内容，未清除任何内容。请先发送 /mem forget <文字>。",
-            )
-        return chat.page.erased(plan, forgetting.erase(chat.core, chat.scope, plan), _PREVIEWED)
-    plan = forgetting.plan(chat.core, chat.scope, text)
-    preview = chat.page.preview(plan, _PREVIEWED)
-    if not plan.erases_something:
-        return preview
-    plans[access.namespace, access.author] = time.monotonic(), plan
-    return preview + chat.say(
-        "\n\nIt cannot be undone. To go ahead, send /mem forget yes within 10 minutes.",
-        "\n\n清除后无法撤销。如要继续，请在 10 分钟内发送 /mem forget 确认",
+    if answer not in (*_YES, *_MORE):
+        return _preview(chat, forgetting.plan(chat.core, chat.scope, text))
+    if waiting and time.monotonic() - waiting.shown_at <= _CONFIRM_SECONDS:
+        if answer in _MORE:
+            return _preview(chat, waiting.plan, waiting.page + 1 if _has_more(waiting.plan, waiting.page) else 0)
+        if waiting.plan.erases_something:
+            return _erase(chat, waiting.plan)
+    return chat.say(
+        "Nothing waits to be confirmed, so nothing was erased. Start with /mem forget <words>.",
+        "没有待确认的内容，未清除任何内容。请先发送 /mem forget <文字>。",
     )
+
+
+def _erase(chat: Chat, plan: forgetting.Plan) -> str:
+    try:
+        return chat.page.erased(plan, forgetting.erase(chat.core, chat.scope, plan), _PREVIEWED)
+    except MemoryOSError as error:
+        if error.code != "outdated":
+            raise
+        anew = forgetting.plan(chat.core, chat.scope, plan.what)
+        return f"{error.in_language(chat.language)}\n\n{_preview(chat, anew)}"
+
+
+def _preview(chat: Chat, plan: forgetting.Plan, page: int = 0) -> str:
+    access, parts = chat.graph.access, [chat.page.preview(plan, _PREVIEWED, page)]
+    if _has_more(plan, page):
+        parts.append(chat.say("To see the rest, send /mem forget more", "查看其余内容，请发送 /mem forget 更多"))
+    if plan.erases_something:
+        parts.append(
+            chat.say(
+                "It cannot be undone. To go ahead, send /mem forget yes within 10 minutes.",
+                "清除后无法撤销。如要继续，请在 10 分钟内发送 /mem forget 确认",
+            )
+        )
+    if plan.erases_something or _has_more(plan, page):
+        chat.core.service(Awaiting).previews[access.namespace, access.author] = Preview(plan, page, time.monotonic())
+    return "\n\n".join(parts)
+
+
+def _has_more(plan: forgetting.Plan, page: int) -> bool:
+    return max(plan.going.longest, plan.staying.longest) > (page + 1) * _PREVIEWED
 
 
 def _pause(chat: Chat, _text: str) -> str:

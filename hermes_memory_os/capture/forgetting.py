@@ -10,6 +10,7 @@ from sqlalchemy import JSON, Connection, Text, func, select
 from hermes_memory_os.capture import copies
 from hermes_memory_os.capture.conversations import Conversations
 from hermes_memory_os.capture.sources import sources_of
+from hermes_memory_os.capture.telling_words import telling_words
 from hermes_memory_os.core import Core, gather
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.evidence import forgetting as evidence
@@ -34,10 +35,15 @@ from hermes_memory_os.text.phrases import is_distinct
 HINDSIGHT_SECONDS = 10
 _MAX_CHARS = 20_000
 _MAX_FACTS = 100_000
+_RECENT_TURNS = 1000
 _QUOTES = "\"'`“”‘’「」"
 _OUR_ADDITIONS = re.compile(r"^\[[^\]\n]{1,100}\] |(?: \(source: \S+\)|（来源：\S+）)$")
 
 _TURNS = ("recorded messages", "对话记录")
+_FOLDERS = (
+    "names of folders, which go with all that is in them if you forget their URI",
+    "文件夹的名称（按 URI 忘记，可连同其中的内容一起清除）",
+)
 _BEYOND = (
     "Out of reach: the files of Hermes' own transcripts and logs, though `session_search` leaves the text out "
     "(`hermes sessions delete` removes a transcript), the chat app, your model provider, "
@@ -54,18 +60,30 @@ class Listing:
     """What an erasure covers."""
 
     facts: list[tuple[str, str]]  # the URI and text of each that goes whole
-    turns: list[tuple[Row, str]]  # latest first, each with the phrase that it holds, if any
+    turns: list[tuple[Row, str]]  # latest first, each with a phrase that it holds, if any
     traces: list[Trace]
+
+    @property
+    def texts(self) -> set[str]:
+        """All that it shows in words."""
+        others = (text for trace in self.traces if trace.reached for text in trace.texts)
+        return {*(f"{uri} {text}" for uri, text in self.facts), *(row.text for row, _ in self.turns), *others}
+
+    @property
+    def longest(self) -> int:
+        """The length of its longest list."""
+        return max(map(len, [self.facts, self.turns, *(trace.texts for trace in self.traces)]))
 
 
 @dataclass(frozen=True)
 class Plan:
     """What `erase` is going to do."""
 
+    what: str
     erasure: Erasure
     nodes: frozenset[str]
     going: Listing
-    staying: Listing  # other mentions of a fact's text, or longer words that start with the words
+    staying: Listing  # other mentions of a fact, or where the words may mean something else
 
     @property
     def erases_something(self) -> bool:
@@ -87,62 +105,95 @@ def plan(core: Core, scope: Scope, what: str) -> Plan:
     if unstorable(what) or len(what) > _MAX_CHARS or not is_distinct(what):
         raise MemoryOSError(
             "bad_argument",
-            "Give the words to forget (at least 3 letters or 2 Chinese characters), or a fact's URI. "
-            "Nothing was erased.",
-            "请给出要忘记的文字（至少 2 个汉字或 3 个字母），或一条事实的 URI。未清除任何内容。",
+            "Give the words to forget (more than one letter or digit, and more than a word such as `is`), or a "
+            "fact's URI. Nothing was erased.",
+            "请给出要忘记的文字（不能只是一个字母、一个数字或“的”这样的虚词），或一条事实的 URI。未清除任何内容。",
         )
     reach = _reach(graph)
     nodes, texts = _facts_at(graph, Uri.parse(what)) if is_uri(what) else (frozenset(), (what,))
     erasure = Erasure(reach, () if nodes else texts, preview=True)
-    snapshots = [core.database.read(partial(erasing.snapshot, namespace=name), name) for name in reach]
+    snapshots = _snapshots(core, reach)
     found = [erasing.find(snapshot, erasure, nodes) for snapshot in snapshots]
     # A shared fact came from a turn of the owner's own.
     sources = sources_of(core.database, reach[0], (origin for part in found for origin in part.came_from))
     erasure = replace(erasure, sources=sources, uris=frozenset(uri for part in found for uri, _ in part.facts.values()))
+    going = _listing(graph, erasure, nodes, snapshots)
+    if nodes:
+        texts += tuple(telling_words(texts, evidence.latest_texts(core.database, reach[0], _RECENT_TURNS)))
+    wider = _listing(graph, replace(erasure, phrases=texts, whole_words=bool(nodes)), nodes, snapshots)
+    return Plan(what, erasure, nodes, going, _beyond(wider, going))
 
-    def listing(erasure: Erasure, *, everywhere: bool = True) -> Listing:
-        found = [erasing.find(snapshot, erasure, nodes) for snapshot in snapshots]
-        rows = [row for name in reach for row in evidence.mentions(core.database, name, erasure).values()]
-        rows.sort(key=lambda row: (row.said_at, row.role == "person"), reverse=True)
-        traces = [
-            *_graph_traces(found),
-            Trace(_TURNS, len(rows)),
-            *(copies.erase(graph, erasure) if everywhere else ()),
-        ]
-        facts = [fact for part in found for fact in part.facts.values()]
-        return Listing(facts, [(row, next(erasure.phrases_in(row.text), "")) for row in rows], _present(traces))
 
-    going = listing(erasure)
-    wider = listing(replace(erasure, phrases=texts, whole_words=bool(nodes)), everywhere=bool(nodes))
-    return Plan(erasure, nodes, going, _beyond(wider, going))
+def _snapshots(core: Core, namespaces: tuple[str, ...]) -> list[erasing.Snapshot]:
+    return [core.database.read(partial(erasing.snapshot, namespace=name), name) for name in namespaces]
+
+
+def _listing(graph: Graph, erasure: Erasure, nodes: frozenset[str], snapshots: list[erasing.Snapshot]) -> Listing:
+    found, database = [erasing.find(snapshot, erasure, nodes) for snapshot in snapshots], graph.core.database
+    copied = copies.erase(graph, erasure)  # before the turns, or one whose job ends meanwhile would be in neither
+    rows = [row for name in erasure.namespaces for row in evidence.mentions(database, name, erasure).values()]
+    rows.sort(key=lambda row: (row.said_at, row.role == "person"), reverse=True)
+    traces = [*_graph_traces(found), Trace(_TURNS, len(rows)), *copied]
+    facts = [fact for part in found for fact in part.facts.values()]
+    turns = [(row, max(erasure.phrases_in(row.text), key=_how_telling, default="")) for row in rows]
+    return Listing(facts, turns, _present(traces))
+
+
+def _how_telling(phrase: str) -> tuple[bool, int]:
+    return any(map(str.isdigit, phrase)), len(phrase)
 
 
 def _beyond(wider: Listing, going: Listing) -> Listing:
-    facts, turns = set(going.facts), {row for row, _ in going.turns}
-    counts = {trace.what: trace.count for trace in going.traces}
-    return Listing(
-        [fact for fact in wider.facts if fact not in facts],
-        [(row, phrase) for row, phrase in wider.turns if phrase and row not in turns],
-        _present([Trace(trace.what, max(trace.count - counts.get(trace.what, 0), 0)) for trace in wider.traces]),
+    """The likeliest mentions come first."""
+    facts, turns, texts = (
+        set(going.facts),
+        {row for row, _ in going.turns},
+        {text for trace in going.traces for text in trace.texts},
     )
+    other_turns = [(row, phrase) for row, phrase in wider.turns if phrase and row not in turns]
+    other_turns.sort(key=lambda turn: _how_telling(turn[1]), reverse=True)
+    counts = {trace.what: trace.count for trace in going.traces}
+    traces = [
+        Trace(
+            trace.what,
+            len(other_turns) if trace.what == _TURNS else max(trace.count - counts.get(trace.what, 0), 0),
+            texts=tuple(text for text in trace.texts if text not in texts),
+        )
+        for trace in wider.traces
+    ]
+    return Listing([fact for fact in wider.facts if fact not in facts], other_turns, _present(traces))
 
 
 def erase(core: Core, scope: Scope, planned: Plan) -> Outcome:
-    """Ask the person first. If it fails halfway, the same plan or words finish the job."""
+    """Show the person the plan first. Nothing else goes: if more has come since, that is the error `outdated`.
+
+    If it fails halfway, the same plan or words finish the job.
+    """
     graph = Graph(core, scope)
     if scope.run != "turn" or scope.job or planned.erasure.namespaces[0] != graph.access.namespace:
         raise MemoryOSError(
             "forbidden", "Only the person can confirm this. Nothing was erased.", "只有本人可以确认。未清除任何内容。"
         )
-    erasure = replace(planned.erasure, namespaces=_reach(graph), preview=False)
+    erasure, shown = replace(planned.erasure, namespaces=_reach(graph)), planned.going.texts
+    snapshots = _snapshots(core, erasure.namespaces)
+    if not _listing(graph, erasure, planned.nodes, snapshots).texts <= shown:
+        raise MemoryOSError(
+            "outdated",
+            "More would go now than the preview showed, so nothing was erased. Look at it again.",
+            "现在要清除的内容比预览时多，因此未清除任何内容。请重新查看。",
+        )
+    erasure = replace(erasure, preview=False)
 
     core.service(Conversations).forget(erasure)
     try:
         # Waiting jobs go before the turns that they would record. The facts go last: while they are there, a second
         # try by URI still knows where they came from.
         traces = copies.erase(graph, erasure)
-        turns = sum(evidence.erase(core.database, name, erasure) for name in erasure.namespaces)
-        found = [_erase_graph(core, name, erasure, planned.nodes) for name in erasure.namespaces]
+        turns = sum(evidence.erase(core.database, name, erasure, shown) for name in erasure.namespaces)
+        found = [
+            _erase_graph(core, name, erasure, planned.nodes, snapshot)
+            for name, snapshot in zip(erasure.namespaces, snapshots, strict=True)
+        ]
         caveats = scrubbing.scrub_or_queue(core, erasure.namespaces[0])
         # Once more, for a copy that was made while the facts were still there, such as the daily backup.
         gather("forget", core=core, scope=scope, erasure=erasure)
@@ -156,15 +207,17 @@ def erase(core: Core, scope: Scope, planned: Plan) -> Outcome:
     return Outcome(_present(traces), caveats)
 
 
-def _erase_graph(core: Core, namespace: str, erasure: Erasure, nodes: frozenset[str]) -> erasing.Found:
-    before = core.database.read(partial(erasing.snapshot, namespace=namespace), namespace)
+def _erase_graph(
+    core: Core, namespace: str, erasure: Erasure, nodes: frozenset[str], before: erasing.Snapshot
+) -> erasing.Found:
     found_before = erasing.find(before, erasure, nodes)
 
     def erase(connection: Connection) -> erasing.Found:
         change, found = Change(connection, namespace, Access(namespace=namespace, author="")), found_before
         if change.counter != (before.position.counter if before.position else 0) + 1:
-            # Somebody wrote in between. Only their texts are searched here, since the erasure knows the others.
-            found = erasing.find(erasing.snapshot(connection, namespace), erasure, nodes)
+            # Somebody wrote in between. The person has not seen that, so it stays.
+            known = {version.id for version in before.versions}
+            found = erasing.find(erasing.snapshot(connection, namespace), erasure, nodes, known)
         erasing.erase(change, found)
         counters.new_epoch(connection, namespace)
         return found
@@ -196,9 +249,16 @@ def _facts_at(graph: Graph, uri: Uri) -> tuple[frozenset[str], tuple[str, ...]]:
 
 
 def _graph_traces(found: list[erasing.Found]) -> list[Trace]:
+    wording = tuple(text for part in found for text in part.wording)
+    folders = tuple(uri for part in found for uri in part.folders)
     return [
         Trace(("facts, with their history", "事实及其历史"), sum(len(part.facts) for part in found)),
-        Trace(("earlier versions, names and quotations", "旧版本、名称和引文"), sum(part.mentions for part in found)),
+        Trace(
+            ("earlier versions, names and quotations", "旧版本、名称和引文"),
+            sum(part.mentions for part in found),
+            texts=wording,
+        ),
+        Trace(_FOLDERS, len(folders), reached=False, texts=folders),
     ]
 
 

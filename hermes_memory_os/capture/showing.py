@@ -20,12 +20,12 @@ from hermes_memory_os.text.quoting import clip, snippet
 _LINE_CHARS = 160
 _DETAIL_CHARS = 1500
 _OTHER_MENTIONS = (
-    "These mention it too, and stay. To erase them, forget the words:",
-    "以下内容也提到了它，会保留。如要清除，请按文字忘记：",
+    "These may mention it too, and stay. To erase them, forget the words:",
+    "以下内容可能也提到了它，会保留。如要清除，请按文字忘记：",
 )
-_LONGER_WORDS = (
-    "These have it only as part of another word, and stay. To erase them, forget that word:",
-    "以下内容里它只是其他词的一部分，会保留。如要清除，请忘记那个词：",
+_OTHER_MEANINGS = (
+    "Here it may be another word or somebody else, so these stay. To erase one, forget the words as they stand there:",
+    "以下内容里它可能是别的词或别的人，因此会保留。如要清除，请按其中的写法忘记：",
 )
 _ACTIONS = {
     "create": ("add", "新增"),
@@ -64,7 +64,7 @@ class Page:
         proposal = details.proposal
         lines = [self._heading(proposal)]
         for sign, text in (("-", proposal.before), ("+", proposal.write.text)):
-            lines += [f"{sign} {self.show(clip(text, _DETAIL_CHARS))}"] if text else []
+            lines += [f"{sign} {self._long(text)}"] if text else []
         lines += [self._row(label, label, value) for label, value in self.options(proposal)]
         lines.append(self._cause(proposal))
         evidence = provenance.describe(
@@ -104,33 +104,52 @@ class Page:
         version = item.version
         rows = provenance.describe(item.origin, version.author, version.stated_at, self.zone, self.language, self.show)
         gone = self.language.pick(" (deleted)", "（已删除）") if version.retired_at else ""
-        heading = [self.show(version.uri) + gone, self.show(clip(version.content, _DETAIL_CHARS))]
+        heading = [self.show(version.uri) + gone, self._long(version.content)]
         return "\n".join([*heading, *(self._row(label, label, value) for label, value in rows)])
 
-    def preview(self, plan: Plan, most: int | None) -> str:
-        """`most` facts and as many turns are shown of what goes, and of what stays."""
-        heading = self.language.pick("This would erase:", "将清除：")
-        if not plan.erases_something:
+    def preview(self, plan: Plan, most: int | None, page: int = 0) -> str:
+        """A page has `most` of each kind, of what goes and of what stays."""
+        part = slice(page * most, (page + 1) * most) if most else slice(0, None)
+        staying = self._staying(plan, plan.going.traces, part)
+        if plan.erases_something:
+            heading = self.language.pick("This would erase:", "将清除：")
+        elif staying:
+            heading = self.language.pick("Nothing would be erased.", "没有要清除的内容。")
+        else:
             heading = self.language.pick("This memory does not hold that.", "这份记忆里没有这段内容。")
-        return "\n".join([heading, *self._listing(plan.going, most), *self._staying(plan, plan.going.traces, most)])
+        return "\n".join([heading, *self._listing(plan.going, part), *staying])
 
     def erased(self, plan: Plan, outcome: Outcome, most: int | None) -> str:
         heading = self.language.pick("Erased:", "已清除：")
-        report = [heading, *self._traces(outcome.traces), *self._staying(plan, outcome.traces, most)]
+        counts = [self._count(trace) for trace in outcome.traces if trace.reached]
+        report = [heading, *counts, *self._staying(plan, outcome.traces, slice(0, most))]
         return "\n\n".join(["\n".join(report), *outcome.caveats_in(self.language)])
 
-    def _traces(self, traces: Sequence[Trace], *, reached: bool = True) -> list[str]:
-        return [f"- {self._row(*trace.what, str(trace.count))}" for trace in traces if trace.reached == reached]
+    def _count(self, trace: Trace) -> str:
+        return f"- {self._row(*trace.what, str(trace.count))}"
 
-    def _listing(self, listing: Listing, most: int | None) -> list[str]:
-        facts, turns = listing.facts[:most], listing.turns[:most]
-        lines = [*self._traces(listing.traces), *(f"{self.show(uri)} {self.short(text)}" for uri, text in facts)]
-        if more := len(listing.facts) - len(facts):
-            lines.append(self.language.pick(f"and {more} more facts", f"另有 {more} 条事实"))
-        lines += [self._turn(row, phrase) for row, phrase in turns]
-        if more := len(listing.turns) - len(turns):
-            lines.append(self.language.pick(f"and {more} earlier messages", f"另有 {more} 条更早的对话记录"))
+    def _traces(self, traces: Sequence[Trace], part: slice, *, reached: bool = True) -> list[str]:
+        lines = []
+        for trace in (trace for trace in traces if trace.reached == reached):
+            lines += [self._count(trace), *(f"  {self._long(text)}" for text in trace.texts[part])]
+            lines += self._rest(trace.texts, part, "  and {} more", "  另有 {} 条")
         return lines
+
+    def _listing(self, listing: Listing, part: slice) -> list[str]:
+        return [
+            *self._traces(listing.traces, part),
+            *(f"{self.show(uri)} {self._long(text)}" for uri, text in listing.facts[part]),
+            *self._rest(listing.facts, part, "and {} more facts", "另有 {} 条事实"),
+            *(self._turn(row, phrase) for row, phrase in listing.turns[part]),
+            *self._rest(listing.turns, part, "and {} more messages", "另有 {} 条对话记录"),
+        ]
+
+    def _rest(self, items: Sequence[object], part: slice, english: str, chinese: str) -> list[str]:
+        left = len(items) - part.stop if part.stop else 0
+        return [self.language.pick(english, chinese).format(left)] if left > 0 else []
+
+    def _long(self, text: str) -> str:
+        return self.show(clip(text, _DETAIL_CHARS))
 
     def _turn(self, row: Row, phrase: str) -> str:
         who = self.show(row.speaker) if row.speaker else self.language.pick("said", "原话")
@@ -139,13 +158,13 @@ class Page:
         around = snippet(row.text, frozenset([phrase, *re.findall(r"\w+", phrase)]), _LINE_CHARS)
         return f"{day(row.said_at, self.zone)} {self._row(who, who, self.show(around))}"
 
-    def _staying(self, plan: Plan, traces: Sequence[Trace], most: int | None) -> list[str]:
+    def _staying(self, plan: Plan, traces: Sequence[Trace], part: slice) -> list[str]:
         lines = []
-        if unreached := self._traces(traces, reached=False):
+        if unreached := self._traces(traces, part, reached=False):
             lines += [self.language.pick("It stays in:", "仍会留在："), *unreached]
         if plan.staying.traces:
-            lines += ["", self.language.pick(*(_OTHER_MENTIONS if plan.nodes else _LONGER_WORDS))]
-            lines += self._listing(plan.staying, most)
+            lines += ["", self.language.pick(*(_OTHER_MENTIONS if plan.nodes else _OTHER_MEANINGS))]
+            lines += self._listing(plan.staying, part)
         return lines
 
     def _heading(self, proposal: Proposal) -> str:

@@ -1,9 +1,9 @@
 """Finds and erases recorded turns by their text, with every copy: terms, vectors and Hindsight's."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 
-from sqlalchemy import ColumnElement, Connection, select
+from sqlalchemy import ColumnElement, Connection, func, select
 
 from hermes_memory_os.evidence import store
 from hermes_memory_os.evidence.hindsight import sync
@@ -14,6 +14,7 @@ from hermes_memory_os.storage.erasure import Erasure
 from hermes_memory_os.storage.schema import batches
 
 _PAGE = 5000
+_OPENING = 500
 
 
 def mentions(database: Database, namespace: str, erasure: Erasure) -> dict[str, Row]:
@@ -35,12 +36,20 @@ def said_in(database: Database, namespace: str, sessions: Sequence[str]) -> list
     return database.read(lambda c: [Row(*row) for query in queries for row in c.execute(query)], namespace)
 
 
-def erase(database: Database, namespace: str, erasure: Erasure) -> int:
+def latest_texts(database: Database, namespace: str, most: int) -> list[str]:
+    """The start of each."""
+    query = select(func.substr(turns.c.text, 1, _OPENING)).filter_by(namespace=namespace).order_by(turns.c.id.desc())
+    return database.read(lambda connection: list(connection.scalars(query.limit(most))), namespace)
+
+
+def erase(database: Database, namespace: str, erasure: Erasure, shown: Collection[str] | None = None) -> int:
     """Delete what `mentions` finds, and return how many turns went. Hindsight's copies go when `sync.SYNC` runs.
 
-    Drop the jobs that wait to record a turn first. The store is locked only while one batch is deleted.
+    With `shown`, only the turns that have one of these texts go. Drop the jobs that wait to record a turn first. The
+    store is locked only while one batch is deleted.
     """
-    ids = list(map(int, mentions(database, namespace, erasure)))
+    found = mentions(database, namespace, erasure)
+    ids = [int(key) for key, row in found.items() if shown is None or row.text in shown]
     removals = (partial(remove, namespace=namespace, condition=turns.c.id.in_(some)) for some in batches(ids))
     return sum(database.write(removal, namespace) for removal in removals)
 

@@ -29,13 +29,15 @@ class Snapshot(NamedTuple):
 
 @dataclass
 class Found:
-    """A fact whose latest version or name matches goes whole. Of any other, only the versions that match go."""
+    """A fact whose latest version or own name matches goes whole. Of any other, only the versions that match go."""
 
     facts: dict[str, tuple[str, str]] = field(default_factory=dict)  # by node: the URI and the latest text
     versions: dict[int, str] = field(default_factory=dict)  # all that go, each with its node
     came_from: set[Origin] = field(default_factory=set)  # of those
     origins: dict[int, dict[str, Any]] = field(default_factory=dict)  # of versions that stay, cleaned
-    names: list[Place] = field(default_factory=list)  # aliases and folders
+    names: list[Place] = field(default_factory=list)  # aliases, and folders that are left empty
+    folders: list[str] = field(default_factory=list)  # whose name matches, and which stay for what is in them
+    wording: list[str] = field(default_factory=list)  # of the versions, names and keywords that go from facts that stay
     keywords: list[tuple[str, str]] = field(default_factory=list)  # node, keyword
     changesets: dict[int, dict[str, Any] | None] = field(default_factory=dict)  # cleaned, or None for one that goes
 
@@ -59,10 +61,13 @@ def snapshot(connection: Connection, namespace: str) -> Snapshot:
     )
 
 
-def find(graph: Snapshot, erasure: Erasure, chosen: Collection[str] = ()) -> Found:
-    """`chosen` are nodes that go whatever they say."""
-    found, rows = Found(), graph.versions
-    matching = {row.id for row in rows if erasure.matches([row.content, row.disclosure, named(row.uri)])}
+def find(
+    graph: Snapshot, erasure: Erasure, chosen: Collection[str] = (), known: Collection[int] | None = None
+) -> Found:
+    """`chosen` are nodes that go whatever they say. With `known`, a fact that has any other version is left alone."""
+    changed = set() if known is None else {row.node_id for row in graph.versions if row.id not in known}
+    found, rows = Found(), [row for row in graph.versions if row.node_id not in changed]
+    matching = {row.id for row in rows if erasure.matches([row.content, row.disclosure, own_name(row.uri)])}
     for node_id, row in {row.node_id: row for row in rows}.items():
         if row.id in matching or node_id in chosen:
             found.facts[node_id] = row.uri, row.content
@@ -70,16 +75,31 @@ def find(graph: Snapshot, erasure: Erasure, chosen: Collection[str] = ()) -> Fou
         if row.id in matching or row.node_id in found.facts:
             found.versions[row.id] = row.node_id
             found.came_from.add(Origin.load(row.origin))
+            found.wording += [] if row.node_id in found.facts else [f"{row.uri} {row.content}"]
         elif row.origin and (cleaned := without(erasure, row.origin)) != row.origin:
             found.origins[row.id] = cleaned
-    found.names = [
-        place for place in graph.places if place.node_id not in found.facts and erasure.matches(named(place.uri))
-    ]
+    _find_names(graph, erasure, found)
     found.keywords = [
         (node, word) for node, word in graph.keywords if node not in found.facts and erasure.matches(word)
     ]
+    found.wording += [*(place.uri for place in found.names), *(word for _, word in found.keywords)]
     found.changesets = _cleaned_changesets(graph, erasure, found)
     return found
+
+
+def _find_names(graph: Snapshot, erasure: Erasure, found: Found) -> None:
+    matching = [place for place in graph.places if erasure.matches(own_name(place.uri))]
+    aliases = {place for place in matching if place.is_alias and place.node_id not in found.facts}
+    going = {*aliases, *(place for place in matching if not place.node_id)}
+    staying = (place for place in graph.places if place.node_id not in found.facts and place not in going)
+    in_use = {str(folder) for place in staying for folder in Uri.stored(place.uri).ancestors} if matching else set()
+    found.folders = [place.uri for place in matching if place.uri in in_use]
+    # A domain is no place, and neither is the folder of a fact that was deleted.
+    listed = set(found.folders)
+    for uri in dict.fromkeys(row.uri for row in graph.versions if row.node_id not in found.facts):
+        if erasure.matches(_folders_of(uri)) and listed.isdisjoint(map(str, Uri.stored(uri).ancestors)):
+            found.folders.append(uri)
+    found.names = [place for place in matching if place in aliases or (place in going and place.uri not in in_use)]
 
 
 def without(erasure: Erasure, origin: dict[str, Any]) -> dict[str, Any]:
@@ -122,11 +142,16 @@ def erase(change: Change, found: Found) -> None:
     feed.mark(connection, namespace, FORMER, change.counter, dict.fromkeys(found.versions.values(), True) | gone)
 
 
-def named(uri: str) -> list[str]:
-    """Its path and domain. What we chose is left out, or "core" and "node" would name everything."""
+def own_name(uri: str) -> str:
+    """Without its folders, and "" for one that we made up, or "node" would name everything."""
+    name = uri.partition("://")[2].rpartition("/")[2]
+    return "" if MADE_UP_NAME.fullmatch(name) else name
+
+
+def _folders_of(uri: str) -> list[str]:
     domain, _, path = uri.partition("://")
-    path = "/".join(name for name in path.split("/") if not MADE_UP_NAME.fullmatch(name))
-    return [path, "" if domain in ("core", "rules", "cron") else domain]
+    folders = [name for name in path.split("/")[:-1] if not MADE_UP_NAME.fullmatch(name)]
+    return folders if domain in ("core", "rules", "cron") else [domain, *folders]
 
 
 def _drop_empty_folders(change: Change, parents: Collection[Uri]) -> None:
@@ -140,15 +165,20 @@ def _drop_empty_folders(change: Change, parents: Collection[Uri]) -> None:
 def _cleaned_changesets(graph: Snapshot, erasure: Erasure, found: Found) -> dict[int, dict[str, Any] | None]:
     """One that is about other facts too, such as an import, stays and can still be undone for those."""
 
+    staying = set(found.folders)
+
+    def goes(uri: str) -> bool:
+        return uri not in staying and erasure.matches(own_name(uri))
+
     def side(stored: dict[str, Any]) -> dict[str, Any]:
         kept = {
             node_id: state
-            | {"aliases": [name for name in state["aliases"] if not erasure.matches(named(name))]}
+            | {"aliases": [name for name in state["aliases"] if not goes(name)]}
             | {"keywords": [word for word in state["keywords"] if not erasure.matches(word)]}
             for node_id, state in stored["nodes"].items()
             if node_id not in found.facts
         }
-        return {"nodes": kept, "folders": [name for name in stored["folders"] if not erasure.matches(named(name))]}
+        return {"nodes": kept, "folders": [name for name in stored["folders"] if not goes(name)]}
 
     uris = {uri for uri, _ in found.facts.values()}
     cleaned: dict[int, dict[str, Any] | None] = {}
@@ -156,7 +186,7 @@ def _cleaned_changesets(graph: Snapshot, erasure: Erasure, found: Found) -> dict
         before, after = side(row.before), side(row.after)
         reason = "" if erasure.matches(row.reason) else row.reason
         emptied = (before, after) != (row.before, row.after) and before["nodes"] == after["nodes"]
-        if emptied or erasure.matches(named(row.uri)) or (row.uri in uris and not before["nodes"]):
+        if emptied or goes(row.uri) or (row.uri in uris and not before["nodes"]):
             cleaned[row.id] = None
         elif (before, after, reason) != (row.before, row.after, row.reason):
             cleaned[row.id] = {"before": before, "after": after, "reason": reason}

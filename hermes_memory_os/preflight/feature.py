@@ -7,7 +7,8 @@ from hermes_memory_os.extension import ChatCommand, Check, ToolCall, Verdict
 from hermes_memory_os.hookspecs import hookimpl
 from hermes_memory_os.language import Language
 from hermes_memory_os.people.folders import folder_of
-from hermes_memory_os.preflight.log import KIND, LOG_FILES
+from hermes_memory_os.preflight import log
+from hermes_memory_os.preflight.log import KIND
 from hermes_memory_os.scope import Scope
 from hermes_memory_os.storage.claims import Claim
 from hermes_memory_os.storage.erasure import Erasure, Trace
@@ -43,11 +44,21 @@ def claims() -> list[Claim]:
 @hookimpl
 def forget(core: Core, erasure: Erasure) -> list[Trace]:
     """Line by line, so that the rest of a day's log and the person's other rules stay."""
-    folders = {folder_of(core.home, namespace) / KIND for namespace in erasure.namespaces}
-    kinds = {LOG_FILES: ("lines of the gate's log", "拦截日志"), "never*.txt": ("`never` rules", "`never` 规则")}
+    from hermes_memory_os.preflight import personal
+
+    folders = tuple({folder_of(core.home, namespace) / KIND for namespace in erasure.namespaces})
+    logged = sum(log.forget(folder, erasure) for folder in folders)
+    lines = [line for namespace in erasure.namespaces for line in personal.forget(core.home, namespace, erasure)]
+    rules = tuple(line for line in lines if personal.is_about(line, erasure))
+    reasons = tuple(line for line in lines if line not in rules)
     return [
-        Trace(what, sum(erasure.lines(path) for folder in folders for path in folder.glob(files)))
-        for files, what in kinds.items()
+        Trace(("lines of the gate's log", "拦截日志"), logged, folders=folders),
+        Trace(("`never` rules", "`never` 规则"), len(rules), texts=rules),
+        Trace(
+            ("reasons of `never` rules, which still hold", "`never` 规则的理由（规则仍有效）"),
+            len(reasons),
+            texts=reasons,
+        ),
     ]
 
 

@@ -11,6 +11,7 @@ from hermes_memory_os.core import Core
 from hermes_memory_os.extension import Decision, ToolCall, Verdict
 from hermes_memory_os.people.folders import folder_of, make_folder
 from hermes_memory_os.scope import OWNER, Scope
+from hermes_memory_os.storage.erasure import Erasure
 from hermes_memory_os.text.quoting import clip
 from hermes_memory_os.text.secrets import mask_secrets
 
@@ -57,6 +58,19 @@ def recent(core: Core, scope: Scope, limit: int = 50) -> list[Entry]:
     folder = folder_of(core.home, core.access(scope).namespace) / KIND
     entries = [entry for path in _kept(folder) for entry in _entries(path)]
     return sorted(entries, key=lambda entry: entry.time, reverse=True)[:limit]
+
+
+def forget(folder: Path, erasure: Erasure) -> int:
+    """The lines whose call or rules hold the text. The names of our own fields, such as "time", do not count."""
+
+    def holds_it(line: str) -> bool:
+        try:
+            entry = Entry(**json.loads(line))
+        except (ValueError, TypeError):  # cut short by a crash
+            return True
+        return erasure.matches([entry.call, entry.rules])
+
+    return sum(erasure.lines(path, holds_it) for path in folder.glob(LOG_FILES))
 
 
 def summary(call: ToolCall) -> str:

@@ -5,6 +5,7 @@ They are lines of text in the person's own folder, so they need no database, and
 
 import os
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -25,6 +26,7 @@ from hermes_memory_os.preflight.ruleset import Compiled, Ruleset
 from hermes_memory_os.preflight.sentences import is_installed_or_known, sign_of_a_sentence
 from hermes_memory_os.profile import FileStamp, file_stamp
 from hermes_memory_os.scope import OWNER, Scope
+from hermes_memory_os.storage.erasure import Erasure
 from hermes_memory_os.text.decoding import read_text
 from hermes_memory_os.text.normalise import unstorable
 from hermes_memory_os.text.quoting import for_chat
@@ -45,9 +47,10 @@ _KINDS = {
     "path": ("Calls that touch {} are now blocked", "涉及 {} 的调用现在会被拦截"),
     "tools": ("The tool {} is now blocked", "工具 {} 现在会被拦截"),
 }
+_IF_EVER_RUN = ("A command that has the words {} will be refused", "含有 {} 这些词的命令会被拒绝")
 _NO_SUCH_PROGRAM = (
-    "No program here runs {}, so there is nothing to stop yet. If a command ever has these words, it will be refused",
-    "这里没有能运行 {} 的程序，所以目前没有可拦截的命令。以后若有命令含有这些词，会被拒绝",
+    "No program {} is installed here. If you meant a wish rather than a command, ask me to remember it instead.",
+    "这里没有安装 {} 这个程序。如果你说的是一个要求而不是命令，请改为让我记住它。",
 )
 _USAGE = (
     "Give a command, a site, a path or a tool: `/mem never git push`, `/mem never example.com`, "
@@ -76,12 +79,14 @@ def never(core: Core, scope: Scope, text: str, language: Language) -> str:
     _rule(core.home, line)
     if kind == "command" and not re.search(rf"[`\"“]{re.escape(subject)}[`\"”]", line):
         _refuse_a_sentence(subject)
-    _rewrite(core.home, person, without=subject, adding=line)
+    _replace(core.home, person, without=subject, adding=line)
     who = language.pick(" for everyone", "（对所有人）") if person == OWNER else language.pick(" for you", "（对你）")
     undo = for_chat(f"/mem allow {_BECAUSE.split(line)[0]}")
     is_missing = kind == "command" and not is_installed_or_known(subject.split()[0])
-    outcome = language.pick(*(_NO_SUCH_PROGRAM if is_missing else _KINDS[kind]))
-    reply = [outcome.format(for_chat(subject)) + who + language.pick(f". Undo: {undo}", f"。撤销：{undo}")]
+    outcome = language.pick(*(_IF_EVER_RUN if is_missing else _KINDS[kind])).format(for_chat(subject))
+    reply = [outcome + who + language.pick(f". Undo: {undo}", f"。撤销：{undo}")]
+    if is_missing:
+        reply.append(language.pick(*_NO_SUCH_PROGRAM).format(for_chat(subject.split()[0])))
     if not core.service(Policies).current().enabled:
         reply.append(
             language.pick("The gate is turned off, so this waits until it is on.", "拦截已关闭，开启后才生效。")
@@ -91,7 +96,7 @@ def never(core: Core, scope: Scope, text: str, language: Language) -> str:
 
 def allow(core: Core, scope: Scope, text: str, language: Language) -> str:
     subject = _subject(" ".join(text.split()))[1]
-    if _rewrite(core.home, _person(core, scope), without=subject):
+    if _replace(core.home, _person(core, scope), without=subject):
         return language.pick(
             f"Your rule against {for_chat(subject)} is gone.", f"已删除你对 {for_chat(subject)} 的规则。"
         )
@@ -99,6 +104,27 @@ def allow(core: Core, scope: Scope, text: str, language: Language) -> str:
         "You have no such rule; nothing was changed. `/mem never` lists yours.",
         "你没有这条规则，未做任何更改。`/mem never` 可列出你的规则。",
     )
+
+
+def forget(home: Path, person: str, erasure: Erasure) -> list[str]:
+    """Returns the lines that hold the text. A rule that has it only in its reason stays, without the reason."""
+
+    def edit(lines: list[str]) -> list[str]:
+        kept = (line for line in lines if not is_about(line, erasure))
+        return [_BECAUSE.split(line)[0] if line in found else line for line in kept]
+
+    found = [line for line in _lines(_files(home, person)) if is_about(line, erasure) or erasure.matches(_reason(line))]
+    if found and not erasure.preview:
+        _rewrite(home, person, edit)
+    return found
+
+
+def is_about(line: str, erasure: Erasure) -> bool:
+    return erasure.matches(_subject(line)[1])
+
+
+def _reason(line: str) -> str:
+    return "".join(_BECAUSE.split(line, maxsplit=1)[1:])
 
 
 def _person(core: Core, scope: Scope) -> str:
@@ -138,7 +164,7 @@ def _subject(line: str) -> tuple[str, str]:
 
 def _rule(home: Path, line: str, discreet: bool = False) -> Compiled:
     kind, subject = _subject(line)
-    reason = "".join(_BECAUSE.split(line, maxsplit=1)[1:])
+    reason = _reason(line)
     given: dict[str, Any] = {kind: subject, "instead": "A person said never to do this. Say so if it seems needed."}
     if re.fullmatch(r"(?!http)\w+://\S+", reason):
         given["lesson"] = reason
@@ -179,12 +205,10 @@ def _lines(files: list[Path]) -> list[str]:
     return list(dict.fromkeys(line for path in files for line in read_text(path).splitlines() if line.strip()))
 
 
-def _rewrite(home: Path, person: str, *, without: str, adding: str = "") -> bool:
+def _replace(home: Path, person: str, *, without: str, adding: str = "") -> bool:
     """Whether a rule about `without` was there."""
-    folder = make_folder(home, person, KIND)
-    with FileLock(folder / "never.lock", timeout=30):
-        files = _files(home, person)
-        before = _lines(files)
+
+    def edit(before: list[str]) -> list[str]:
         kept = [line for line in before if _subject(line)[1] != without]
         if adding and len(kept) >= _MAX_RULES:
             raise MemoryOSError(
@@ -192,12 +216,23 @@ def _rewrite(home: Path, person: str, *, without: str, adding: str = "") -> bool
                 f"You already have {_MAX_RULES} rules; nothing was changed. Remove one with `/mem allow`.",
                 f"你已有 {_MAX_RULES} 条规则，未做任何更改。可用 `/mem allow` 删除。",
             )
+        return [*kept, adding] if adding else kept
+
+    return any(_subject(line)[1] == without for line in _rewrite(home, person, edit))
+
+
+def _rewrite(home: Path, person: str, edit: Callable[[list[str]], list[str]]) -> list[str]:
+    """Returns the lines as they were."""
+    folder = make_folder(home, person, KIND)
+    with FileLock(folder / "never.lock", timeout=30):
+        files = _files(home, person)
+        after = edit(before := _lines(files))
         draft, target = folder / "never.new", folder / "never.txt"
         with draft.open("w", encoding="utf-8") as file:
-            file.writelines(f"{line}\n" for line in [*kept, adding] if line)
+            file.writelines(f"{line}\n" for line in after)
             file.flush()
             os.fsync(file.fileno())
         draft.replace(target)
         for merged in set(files) - {target}:
             merged.unlink()
-    return len(kept) < len(before)
+    return before

@@ -36,4 +36,5 @@ def health_checks(core: Core) -> list[Check]:
 
 @hookimpl
 def forget(core: Core, erasure: Erasure) -> list[Trace]:
-    return [Trace(("research runs", "研究记录"), forget_runs(core.home, erasure))]
+    runs = sorted(forget_runs(core.home, erasure))
+    return [Trace(("research runs", "研究记录"), len(runs), texts=tuple(run.name for run in runs), folders=tuple(runs))]

@@ -29,6 +29,8 @@ class Trace:
     what: tuple[str, str]  # in the plural; English, Chinese
     count: int
     reached: bool = True  # False for a copy that stays, which the person is then told of
+    texts: tuple[str, ...] = ()  # what a person would miss, which the preview shows
+    folders: tuple[Path, ...] = ()  # that the feature has seen to, so that no file in them is deleted whole
 
 
 class Source(NamedTuple):
@@ -46,7 +48,7 @@ class Erasure:
     sources: frozenset[Source] = frozenset()
     uris: frozenset[str] = frozenset()  # of the facts that go
     preview: bool = False  # count, and change nothing
-    whole_words: bool = True  # False only to count the longer words that stay
+    whole_words: bool = True  # False only to name what stays because it may mean something else
     # By a text's hash, whether it holds a phrase. `replace` hands this on, so that no text is searched twice.
     _verdicts: dict[int, bool] = field(default_factory=dict, compare=False, repr=False)
 
@@ -116,14 +118,14 @@ class Erasure:
     def is_in_file(self, path: Path) -> bool:
         if not self.phrases or not path.is_file():
             return False
-        return self.matches(path.name) or self.matches(path.read_bytes().decode(errors="replace"))
+        return self.matches(path.read_bytes().decode(errors="replace"))
 
-    def files(self, paths: Iterable[Path]) -> int:
-        """Delete those of the files that match in name or content, and return how many there are."""
-        found = [path for path in paths if self.is_in_file(path)]
+    def files(self, paths: Iterable[Path]) -> list[Path]:
+        """Delete those of the files that match in name or content, and return them."""
+        found = [path for path in paths if self.is_in_file(path) or (path.is_file() and self.matches(path.stem))]
         for path in () if self.preview else found:
             path.unlink(missing_ok=True)
-        return len(found)
+        return found
 
 
 def squeeze(text: str) -> str:

@@ -11,8 +11,10 @@ from functools import cache, cached_property
 
 import ahocorasick
 
-from hermes_memory_os.text import segmenting
+from hermes_memory_os.text import namesakes
 from hermes_memory_os.text.normalise import HAN, fold_letters, simplify
+from hermes_memory_os.text.respellings import PLAIN_LETTERS, as_dialled_elsewhere, with_umlauts_written_out
+from hermes_memory_os.text.stopwords import STOPWORDS
 from hermes_memory_os.text.terms import UNSPACED, stem
 
 # The kinds of character. Each one of a script without spaces stands alone, and so does an emoji or a currency sign.
@@ -31,6 +33,8 @@ _SENTENCE_END = re.compile(r"[.!?;]\s|。")
 _CLAUSE_END = re.compile("[,.!?;:。、]")
 _TITLE = re.compile(r"\b(?:\w{1,2}|mrs|prof|ave|apt)$")
 _COUNTRY_CODE = re.compile(r"(?:\+|\b00)\d{1,3}$")
+_ADDRESS = re.compile(r"(?:[\w.+-]+@)?(?:[\w-]+\.)+[a-z]{2,}", re.ASCII)  # of a mailbox or a site
+_LEADING_SIGN = re.compile("[.#@](?=[a-z])")  # as in .NET, #general and @bob
 _PHONE_DIGITS = 7
 # Fewer Chinese characters than this, or fewer words, also come together by chance.
 _TOO_LONG_FOR_CHANCE = 4
@@ -62,7 +66,7 @@ class _Spelling:
     """A text as its letters, which here include digits, and the gaps between them."""
 
     def __init__(self, written: str, *, chinese: bool = True) -> None:
-        folded = written.lower() if written.isascii() else fold_letters(written)
+        folded = written.lower() if written.isascii() else fold_letters(written).translate(PLAIN_LETTERS)
         if "#" in folded or "++" in folded:
             folded = _LANGUAGE_WITH_SIGNS.sub(lambda name: name[1] + ("sharp" if name[2] == "#" else "plus"), folded)
         self.written = written
@@ -72,6 +76,10 @@ class _Spelling:
     @cached_property
     def _places(self) -> list[int]:
         return [place for place, character in enumerate(self.folded) if _kind(character) != _GAP]
+
+    @cached_property
+    def capitalised(self) -> set[str]:
+        return namesakes.capitalised_in(self.written)
 
     def kind(self, letter: int) -> str:
         return _kind(self.letters[letter]) if 0 <= letter < len(self.letters) else _GAP
@@ -84,6 +92,10 @@ class _Spelling:
 
     def before(self, letter: int) -> str:
         return self.folded[max(self._places[letter] - _NEARBY, 0) : self._places[letter]]
+
+    def is_joined(self, letter: int, *gaps: str) -> bool:
+        """Whether one of these gaps is all that parts a letter or digit from the one before it."""
+        return {self.kind(letter - 1), self.kind(letter)} <= {_LETTER, _DIGIT} and self.gap_before(letter) in gaps
 
     def is_edge(self, letter: int) -> bool:
         """Whether a word can end before this letter."""
@@ -112,9 +124,9 @@ class _Spelling:
 
 
 class _Phrase(_Spelling):
-    def __init__(self, written: str) -> None:
-        super().__init__(_SECOND_WORD_OF_CAMEL_CASE.sub(" ", written))
-        self.written = written
+    def __init__(self, given: str, respelt: str) -> None:
+        super().__init__(_SECOND_WORD_OF_CAMEL_CASE.sub(" ", respelt))
+        self.written = given
 
     @cached_property
     def is_short(self) -> bool:
@@ -129,13 +141,14 @@ class _Phrase(_Spelling):
 
 
 class Phrases:
-    """With `whole` off, a phrase also counts as the start of a longer word, and anywhere within Chinese."""
+    """With `whole` off, a phrase also counts as the start of a longer word, and where it may mean something else."""
 
     def __init__(self, phrases: Iterable[str], *, whole: bool = True) -> None:
         by_letters: dict[str, list[_Phrase]] = {}
-        for phrase in map(_Phrase, dict.fromkeys(phrases)):
-            if phrase.letters:
-                by_letters.setdefault(phrase.letters, []).append(phrase)
+        for given in dict.fromkeys(phrases):
+            for respelt in (*with_umlauts_written_out(given), *as_dialled_elsewhere(given)):
+                if (phrase := _Phrase(given, respelt)).letters:
+                    by_letters.setdefault(phrase.letters, []).append(phrase)
         self._whole = whole
         self._chinese = any(map(_CHINESE.search, by_letters))
         self._automaton = ahocorasick.Automaton()
@@ -144,29 +157,34 @@ class Phrases:
         self._automaton.make_automaton()
 
     def found_in(self, written: str) -> Iterator[str]:
-        """Each phrase as it was given, once for each place where the text holds it."""
+        """Each phrase as it was given, at least once for each place where the text holds it."""
         if not len(self._automaton):
             return
-        text = _Spelling(written, chinese=self._chinese)
-        for last, alike in self._automaton.iter(text.letters):
-            start = last + 1 - len(alike[0].letters)
-            yield from (phrase.written for phrase in alike if self._stands_at(phrase, text, start))
+        for respelt in with_umlauts_written_out(written):
+            text = _Spelling(respelt, chinese=self._chinese)
+            for last, alike in self._automaton.iter(text.letters):
+                start = last + 1 - len(alike[0].letters)
+                yield from (phrase.written for phrase in alike if self._stands_at(phrase, text, start))
 
     def _stands_at(self, phrase: _Phrase, text: _Spelling, start: int) -> bool:
         if not _starts_a_word(phrase, text, start) or not _has_same_words(phrase, text, start):
             return False
-        return not self._whole or (_ends_a_word(phrase, text, start) and not _splits_chinese(phrase, text, start))
+        return not self._whole or (_ends_a_word(phrase, text, start) and not _is_doubtful(phrase, text, start))
 
 
 def is_distinct(phrase: str) -> bool:
-    """Whether it is long enough to mean something: three letters or digits, or two Chinese characters."""
+    """Whether it can mean something: two letters or digits, or one Chinese character, but not "is" or 的."""
     letters = _Spelling(phrase).letters
-    return len(letters) >= (3 if letters.isascii() else 2)
+    if len(letters) > 2:
+        return True
+    is_everyday = letters in STOPWORDS and not namesakes.is_also_an_everyday_word(phrase)
+    return (len(letters) == 2 or bool(_CHINESE.fullmatch(letters))) and not is_everyday
 
 
 def _starts_a_word(phrase: _Phrase, text: _Spelling, start: int) -> bool:
     if len(phrase.letters) < _PHONE_DIGITS:
-        return text.is_edge(start) and not text.is_inside_number(start)
+        is_ending = len(phrase.letters) <= 2 and text.is_joined(start, *_APOSTROPHES)  # "Ed" in "cc'ed"
+        return text.is_edge(start) and not text.is_inside_number(start) and not is_ending
     return text.is_edge(start) or (phrase.letters.isdigit() and bool(_COUNTRY_CODE.search(text.before(start))))
 
 
@@ -207,11 +225,14 @@ def _is_inside_word(text: _Spelling, letter: int, start: int, end: int) -> bool:
     gap = text.gap_before(letter)
     if _INVISIBLE.fullmatch(gap):
         return True
+    if end - start <= 2:  # "Ed" is not in "vitamins E, D"
+        return False
     if gap in _APOSTROPHES:  # "O'Brien", but not "I'll" or "we'll"
         return text.letters[letter:end] not in ("ll", "re", "ve", "d", "m", "s", "t")
     if _JOINER.fullmatch(gap):  # "wi-fi", but not "is-a" of "this-is-a-test"
         return not any(_JOINER.fullmatch(text.gap_before(edge)) for edge in (start, end))
-    return all(map(text.gap_before, range(start, end)))  # spelt out letter by letter
+    # Spelt out letter by letter, which "Amy" is not in "7 a.m. y'know".
+    return bool(text.gap_before(start)) and all(text.gap_before(inner) == gap for inner in range(start + 1, end))
 
 
 def _is_same_number(added: list[str], dropped: list[str], digits: int) -> bool:
@@ -220,19 +241,24 @@ def _is_same_number(added: list[str], dropped: list[str], digits: int) -> bool:
     return all(_DIGIT_GROUPING.fullmatch(gap) or (gap == "." and digits >= _PHONE_DIGITS) for gap in added + dropped)
 
 
+def _is_doubtful(phrase: _Phrase, text: _Spelling, start: int) -> bool:
+    """Whether the same words may mean something else here."""
+    if namesakes.is_also_an_everyday_word(phrase.written):
+        return phrase.letters not in text.capitalised
+    if sign := _LEADING_SIGN.match(phrase.folded):
+        return not text.before(start).endswith(sign[0]) or text.is_joined(start, sign[0])
+    if _ADDRESS.fullmatch(phrase.folded):
+        # A site's subdomains and mailboxes are its own, but jim.bob@ is not bob@, and .com.au is not .com.
+        joiners = ("", "-", "_", ".", "+") if "@" in phrase.folded else ("", "-")
+        return text.is_joined(start, *joiners) or text.is_joined(start + len(phrase.letters), "", "-", ".")
+    return phrase.is_short and bool(_CHINESE.fullmatch(phrase.letters)) and _splits_chinese(phrase, text, start)
+
+
 def _splits_chinese(phrase: _Phrase, text: _Spelling, start: int) -> bool:
-    """Whether its characters belong to the words on either side, as 上海 does in 晚上海边. 上海人 does hold it."""
-    if not phrase.is_short or not _CHINESE.fullmatch(phrase.letters):
-        return False
     end = start + len(phrase.letters)
     first, last = start, end
     while start - first < _NEARBY and not text.gap_before(first) and _CHINESE.match(text.letters[first - 1]):
         first -= 1
     while last - end < _NEARBY and not text.gap_before(last) and _CHINESE.match(text.letters[last]):
         last += 1
-    edges = {first, *(first + edge for edge in segmenting.word_ends(text.letters[first:last]))}
-    if edges.isdisjoint(range(start + 1, end)):
-        return False
-    # The dictionary lacks most names, and gladly joins an end of one to its neighbour: 王小明|天天 as 王|小|明天|天.
-    split = [edge not in edges for edge in (start, end)]
-    return any(split) if segmenting.is_word(phrase.letters) else all(split)
+    return namesakes.belongs_to_its_neighbours(text.letters[first:start], phrase.letters, text.letters[end:last])

@@ -35,6 +35,8 @@ class _Dictionary:
         # Each word's log probability. The start of a word that is not a word itself has None.
         self.odds: dict[str, float | None] = {}
         self.nouns: set[str] = set()  # of one character
+        self.verbs_and_particles: set[str] = set()  # likewise
+        self.names: set[str] = set()  # of people
 
     def covering(self, text: str) -> dict[str, float | None]:
         if not self._read.issuperset(text):
@@ -50,6 +52,10 @@ class _Dictionary:
                 word, count, part_of_speech = line.split(" ")
                 if len(word) == 1 and part_of_speech in ("n", "ng", "zg"):
                     self.nouns.add(word)
+                elif len(word) == 1 and part_of_speech[0] in "vpcdury":
+                    self.verbs_and_particles.add(word)
+                elif part_of_speech.startswith("nr"):
+                    self.names.add(word)
                 self.odds[word] = math.log(int(count)) - _LOG_TOTAL
                 for end in range(1, len(word)):
                     self.odds.setdefault(word[:end], None)
@@ -60,6 +66,14 @@ _dictionary = cache(_Dictionary)
 
 def is_word(text: str) -> bool:
     return _dictionary().covering(text[:1]).get(text) is not None
+
+
+def is_name(text: str) -> bool:
+    return is_word(text) and text in _dictionary().names
+
+
+def is_verb_or_particle(character: str) -> bool:
+    return is_word(character) and character in _dictionary().verbs_and_particles
 
 
 @cache

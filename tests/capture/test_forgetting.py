@@ -62,7 +62,7 @@ def test_a_text_leaves_every_table_file_and_index(core, talk, tool, facts, secre
     )
     tool("create", parent_uri="a", title="doctor", content=f"Dr Wu treats {secret}")
     tool("update", uri="a/doctor", content="Dr Wu is my doctor")
-    tool("alias", uri="a/doctor", alias_uri=f"core://{secret}/doctor")
+    tool("alias", uri="a/doctor", alias_uri=f"core://ills/{secret}")
     tool("glossary_add", node_uri="a/doctor", keyword=secret)
     tool("create", parent_uri="clinic", title=secret, content="next visit in May")
     tool("create", replace(OWNER, run="cron", job="j"), parent_uri="cron://j", content=secret)

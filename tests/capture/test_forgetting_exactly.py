@@ -19,7 +19,7 @@ from hermes_memory_os.text.phrases import Phrases
 OWNER = Scope.owner()
 on_sqlite = pytest.mark.parametrize("database_url", [""])
 
-ACCENTED = dict(zip("aeiounc", "áèîöüñç", strict=True))
+ACCENTED = dict(zip("aeiouncld", "áèîøüñçłđ", strict=True))
 # Simplified and traditional. These are characters of names, which make no word with those of the frames.
 NAME_CHARACTERS = dict(zip("郑冯萧苏邓韦娴玮骅铮岚钰", "鄭馮蕭蘇鄧韋嫻瑋驊錚嵐鈺", strict=True))
 FRAMES = ["{}", "We spoke of {} today", "({})", "“{}”, he said.", "note: {}!", "昨天提到{}的事", "关于 {}，再说"]
@@ -65,6 +65,43 @@ def near_misses(chance, words):
     return [*misses, f"{whole}s", f"{whole[:cut]} {whole[cut:]}", f"{whole[:cut]} {whole[cut:]}ing"]
 
 
+def made_up_cases(chance):
+    """Words that have spellings or namesakes of their own kind: each with what must go, and what must stay."""
+    start, end = letters(chance, 3).title(), letters(chance, 4)
+    umlaut, written_out = chance.choice([("ä", "ae"), ("ö", "oe"), ("ü", "ue"), ("å", "aa"), ("ø", "oe")])
+    names = [start + umlaut + end, start + written_out + end]
+    yield chance.choice(names), [*names, *map(str.upper, names)], [f"{start}y{end}", f"{names[0]}in"]
+
+    country, number = chance.choice(["44", "86", "49", "7", "353"]), str(chance.randrange(10**9, 10**10))
+    phones = [f"+{country} {number[:4]} {number[4:]}", f"0{number[:3]}-{number[3:]}", f"00{country}{number}"]
+    yield chance.choice(phones), [*phones, f"+{country} (0){number}"], [f"0{number}1", f"0{int(number) + 1}"]
+
+    mailbox = f"{letters(chance, 4)}@{letters(chance, 6)}.test"
+    yield mailbox, [mailbox, mailbox.upper()], [f"jo{chance.choice('._-+')}{mailbox}", f"{mailbox}.au"]
+
+    name = chance.choice("郑冯邓韦") + chance.choice("娴玮骅铮")
+    yield (
+        name,
+        [f"{name}是我同事", f"给{name}打电话"],
+        [f"{name}{third}是我老板" for third in chance.sample("华芳明轩钰", 2)],
+    )
+
+    name = chance.choice(["Will", "Rose", "Mark", "Bill", "Hope"])
+    yield name, [f"I met {name}", f"{name.upper()}'s car"], [f"a {name.lower()} of sorts"]
+
+    name = chance.choice("JKVZ") + chance.choice("aiu")
+    yield name, [name, name.lower()], [f"{name}n", " ".join(name)]
+
+
+def random_cases(chance):
+    for _ in range(6):
+        words = made_up_words(chance)
+        typed = ("" if words[0] in NAME_CHARACTERS else chance.choice(" -")).join(words)
+        yield typed, {respelt(chance, words) for _ in range(8)}, near_misses(chance, words)
+    for typed, spellings, others in made_up_cases(chance):
+        yield typed, {chance.choice(FRAMES).format(spelling) for spelling in spellings}, others
+
+
 def said(core):
     return core.database.read(lambda connection: set(connection.scalars(select(turns.c.text))), "owner")
 
@@ -86,10 +123,8 @@ def forget(core, what):
 def test_forget_erases_every_spelling_of_its_words_and_nothing_else(core, system, facts, seed):
     chance, memory = random.Random(seed), system.memory(OWNER)
     staying = set()
-    for _ in range(6):
-        words = made_up_words(chance)
-        going = {respelt(chance, words) for _ in range(8)}
-        others = {chance.choice(FRAMES).format(miss) for miss in near_misses(chance, words)}
+    for typed, going, misses in random_cases(chance):
+        others = {chance.choice(FRAMES).format(miss) for miss in misses}
         staying |= others
         texts = sorted(going | others)
         for text in texts:
@@ -98,7 +133,7 @@ def test_forget_erases_every_spelling_of_its_words_and_nothing_else(core, system
         notes.rewrite(core.home, "owner", "USER.md", lambda entries, texts=texts: [*entries, *texts])
         assert said(core) == staying | going
 
-        forget(core, ("" if words[0] in NAME_CHARACTERS else chance.choice(" -")).join(words))
+        forget(core, typed)
         assert set(facts().values()) == said(core) == set(notes.entries(core.home, "owner", "USER.md")) == staying
 
 
@@ -118,7 +153,7 @@ def test_by_uri_other_mentions_stay_and_are_named(core, talk, tool, mem, facts, 
 
     going, _, staying = mem("forget core://user/city").partition("\n\n")
     assert source in going and "Noted" in going and other not in going
-    assert staying.count(other) == 2 and "core://family/sister" in staying and "USER.md" in staying
+    assert staying.count(other) >= 3 and "core://family/sister" in staying and "USER.md" in staying
     assert "core://family/sister" in mem("forget yes")
     assert facts() == {"core://family/sister": other} and said(core) == {other, "Nice"}
     assert notes.entries(core.home, "owner", "USER.md") == [other]
@@ -153,7 +188,7 @@ def test_the_preview_shows_the_turns_around_the_words_and_names_longer_words(sys
     record(system, [*visits, "Andreas has the keys", "so " * 90 + "ANDREA left `MEDIA:/a`"])
     going, _, staying = mem("forget andrea").partition("\n\n")
     assert "2026-03-11 Lin" in going.replace("`", "") and "ANDREA left" in going and "MEDIA:" not in going
-    assert visits[2] in going and visits[1] not in going and "and 2 earlier messages" in going
+    assert visits[2] in going and visits[1] not in going and "and 2 more messages" in going
     assert "Andreas" not in going and "Andreas has the keys" in staying
 
     assert main(["forget", "andrea", "--dry-run"]) == 0
@@ -193,7 +228,9 @@ def test_no_text_is_searched_inside_a_transaction_or_once_for_each_fact(core, sy
     assert facts() == {} and {searched.count(text) for text in texts} <= {1, 2}
 
 
-def test_a_fact_that_is_saved_between_the_search_and_the_erasing_goes_too(core, system, facts, monkeypatch):
+def test_a_fact_that_is_saved_between_the_search_and_the_erasing_stays_and_is_reported(
+    core, system, facts, monkeypatch
+):
     memory, find = system.memory(OWNER), erasing.find
     memory.create("core://notes", "Takes zolpidem")
     plan, late = forgetting.plan(core, OWNER, "zolpidem"), ["More zolpidem", "Likes tea"]
@@ -204,5 +241,6 @@ def test_a_fact_that_is_saved_between_the_search_and_the_erasing_goes_too(core, 
         return find(*given)
 
     monkeypatch.setattr(erasing, "find", find_slowly)
-    forgetting.erase(core, OWNER, plan)
-    assert list(facts().values()) == ["Likes tea"]
+    outcome = forgetting.erase(core, OWNER, plan)
+    assert set(facts().values()) == {"Likes tea", "More zolpidem"}
+    assert any("versions" in trace.what[0] for trace in outcome.traces if not trace.reached)

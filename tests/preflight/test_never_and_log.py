@@ -102,6 +102,9 @@ def test_a_dot_by_itself_is_no_full_stop(gate, mem):
     [
         "deploy on fridays",
         "be rude",
+        "touch production",
+        "reboot server",
+        "kill running jobs",
         "Delete production data",
         "git push without asking",
         "git push to main because it is live",
@@ -126,6 +129,9 @@ def test_a_sentence_is_refused_and_leaves_no_rule(mem, sentence):
         ('"deploy on fridays"', "./deploy on fridays"),
         ("“rm 照片”", "rm -r 照片"),
         ("npm install", "npm i left-pad"),
+        ("reboot", "sudo reboot"),
+        ("shutdown now", "shutdown -h now"),
+        ("touch deploy.flag", "touch deploy.flag"),
     ],
 )
 def test_a_command_that_holds_everyday_words_can_still_be_a_rule(gate, mem, said, command):
@@ -138,8 +144,9 @@ def test_a_command_that_holds_everyday_words_can_still_be_a_rule(gate, mem, said
 def test_a_program_that_is_not_here_is_not_said_to_be_blocked(gate, mem):
     assert "are now blocked" in mem(OWNER, "never terraform destroy")
     reply = mem(OWNER, "never shipit-cli launch")
-    assert ("nothing to stop yet" in reply, "blocked" in reply) == (True, False)
-    assert gate("shipit-cli launch") == "block"
+    assert ("No program `shipit-cli` is installed" in reply, "blocked" in reply) == (True, False)
+    assert "will be refused" in reply and gate("shipit-cli launch") == "block"
+    assert "are now blocked" in mem(OWNER, "never use sudo") and gate("sudo ls") == "block"
 
 
 def test_a_sentence_that_an_earlier_release_stored_can_be_listed_and_taken_back(gate, mem):
@@ -184,6 +191,6 @@ def test_forget_takes_out_only_the_lines_that_hold_the_text(gate, mem):
         refuse(gate, scope, command)
         mem(scope, f"never {command}")
     traces = feature.forget(gate.core, Erasure((gate.core.access(ZHOU).namespace,), ("甲状腺",)))
-    assert [trace.count for trace in traces] == [1, 1]
+    assert [trace.count for trace in traces] == [1, 1, 0]
     assert [[entry.call for entry in log.recent(gate.core, who)] for who in (ZHOU, MEI)] == [["ls"], ["cat 甲状腺.txt"]]
     assert [gate(command, ZHOU) for command in ("ls", "cat 甲状腺.txt")] == ["block", "allow"]

@@ -36,6 +36,32 @@ CASES = {
     "豆豆": (["豆豆周四练琴", "给豆豆买书"], ["土豆豆浆"]),
     "王小明": (["王小明天天跑步", "王 小明"], ["王小姐"]),
     "甲状腺": (["甲狀腺結節", "甲状腺炎", "**甲状**腺"], ["指甲状况"]),
+    "李明": (
+        ["李明是我前男友", "给李明打电话", "李明天天加班", "李明明天来", "李明欠我钱", "李明家在苏州", "李明，华为的"],
+        ["小李明年结婚", "老李明天来", "行李明天到", "李明华是我老板", "李明轩的作业", "李明华为人不错"],
+    ),
+    "王芳": (["跟王芳吃饭", "王芳辞职了"], ["王芳芳是我表妹", "王芳菲来了"]),
+    "張偉": (["张伟大学同学", "张伟强调过"], ["张伟明是医生", "张伟强说", "一张伟人的照片"]),
+    "天天": (["天天是我的猫"], ["今天天气很好", "每天天亮就起"]),
+    "癌": (["是癌吗", "癌"], ["癌症晚期"]),
+    "Ed": (["Ed is my ex", "ask ed", "Ed's car"], ["I cc'ed the boss", "vitamins E, D", "edit"]),
+    "Amy": (["a-m-y"], ["at 7 a.m. y'know"]),
+    "Will": (["Will is my ex", "ask WILL", "Will will come"], ["Mia will start school", "Will you come?"]),
+    "will": (["Will is my ex", "my last will"], ["willow"]),
+    "AIDS": (["He has AIDS"], ["hearing aids"]),
+    ".NET": (["I use .net 8", "用.NET写的"], ["My net salary", "example.net"]),
+    "bob@example.com": (
+        ["Mail BOB@example.com.", "<bob@example.com>", "mailto:bob%40example.com", "发给bob@example.com吧"],
+        ["jim.bob@example.com", "jim_bob@example.com", "7bob@example.com", "bob@example.com.au"],
+    ),
+    "example.com": (["www.example.com/a", "bob@example.com"], ["my-example.com", "example.com.au"]),
+    "Søren": (["Soren", "SØREN", "Soeren"], ["Sorensen"]),
+    "Lukasz": (["Łukasz"], ["Lukas"]),
+    "Müller": (["Mueller", "Muller", "MU\u0308LLER"], ["Miller"]),
+    "Mueller": (["Müller", "Mu\u0308ller"], ["Muller"]),
+    "+44 7700 900123": (["07700 900123", "+44 (0)7700 900123", "00447700900123", "447700900123"], ["07700 900124"]),
+    "07700 900123": (["+44 7700 900123", "+447700900123"], ["97700900123"]),
+    "+86 138 0013 8000": (["电话13800138000"], ["3800138000"]),
     "राम": (["राम आया"], ["रोम", "आराम"]),
     "🍕🍕": (["two 🍕 🍕"], ["one 🍕"]),
     "Zoë": (
@@ -57,4 +83,5 @@ def test_without_whole_words_the_start_of_a_longer_word_counts():
 
 
 def test_punctuation_does_not_make_a_phrase_long_enough():
-    assert list(filter(is_distinct, ["!!!", "a.b", "猫。", "Ann", "豆豆", "C++"])) == ["Ann", "豆豆", "C++"]
+    distinct = ["猫。", "Ed", "An", "Ann", "豆豆", "C++"]
+    assert list(filter(is_distinct, ["!!!", "a.", "7", "is", "的", *distinct])) == distinct

@@ -170,7 +170,10 @@ def _listed(listing: Listing, traces: list[Trace]) -> dict[str, Any]:
     return {
         "facts": [uri for uri, _ in listing.facts],
         "turns": [{name: getattr(row, name) for name in fields} for row, _ in listing.turns],
-        "places": [{"what": trace.what[0], "count": trace.count, "reached": trace.reached} for trace in traces],
+        "places": [
+            {"what": trace.what[0], "count": trace.count, "reached": trace.reached, "texts": trace.texts}
+            for trace in traces
+        ],
     }
 
 
