@@ -72,7 +72,7 @@ class Listing:
     @property
     def longest(self) -> int:
         """The length of its longest list."""
-        return max(map(len, [self.facts, self.turns, *(trace.texts for trace in self.traces)]))
+        return max(len(self.facts), len(self.turns), *(len(trace.texts) for trace in self.traces))
 
 
 @dataclass(frozen=True)
