@@ -88,6 +88,11 @@ def test_handoff_takes_a_conversation_to_the_owners_own_chats_only(gateway):
     error, sent = hand_off_to(FAMILY)
     assert ("own_rooms" in error, sent) == (True, "")
     assert "kayak" not in gateway.group(FAMILY, LIN, "anything new?").request_text
+    hermes.configure(memory_os={"wraps": {"handoff": False}})
+    assert "kayak" not in hand_off_to(FAMILY)[1]
+    assert "Send /new" in gateway.telegram.texts(FAMILY)[-1]
+    gateway.command(LIN, "/new", chat=FAMILY)
+    hermes.configure(memory_os={"wraps": {"handoff": True}})
     error, sent = hand_off_to(LIN)
     assert (error, "kayak" in sent) == (None, True)
 
