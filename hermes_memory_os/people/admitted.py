@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from hermes_memory_os.config import Config
+from hermes_memory_os.config import Config, FilesOnly
 from hermes_memory_os.people import roster
 from hermes_memory_os.people.mode import is_solo
-from hermes_memory_os.profile import lookup
+from hermes_memory_os.profile import default_home, lookup
 from hermes_memory_os.scope import OWNER
 
 if TYPE_CHECKING:
@@ -74,11 +75,18 @@ def admitted(config: Config) -> Admitted:
     return Admitted(tuple(sorted(exact)), tuple(sorted(named - exact)), tuple(open_to))
 
 
+def admitted_to(core: Core) -> Admitted:
+    """A gateway that serves several profiles has the first one's allowlists in its environment."""
+    started_in = Path(os.environ.get("HERMES_HOME") or default_home()).expanduser()
+    is_of_this_process = core.home.resolve() == started_in.resolve()
+    return admitted(core.config if is_of_this_process else FilesOnly(core.home, core.config.hermes))
+
+
 def only_the_owner(core: Core) -> bool:
     """Whether nobody else has written, or could."""
     if not is_solo(core):
         return False
-    found, known = admitted(core.config), roster.current(core.home)
+    found, known = admitted_to(core), roster.current(core.home)
     if found.open_to or any(known.person(account) != OWNER for account in found.accounts):
         return False
     # A name in an allowlist cannot be matched to an id, so these are counted.

@@ -1,20 +1,17 @@
 """The part of ``setup`` that decides who the owner is, and between solo and team mode."""
 
-import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from hermes_memory_os.config import FilesOnly
 from hermes_memory_os.core import Core
 from hermes_memory_os.host.install import config_file
 from hermes_memory_os.installation import Command
 from hermes_memory_os.language import Language
 from hermes_memory_os.people import links, mode, roster, unproven
-from hermes_memory_os.people.admitted import Admitted, admitted
+from hermes_memory_os.people.admitted import admitted_to
 from hermes_memory_os.people.settings import PeopleSettings
-from hermes_memory_os.profile import default_home
 from hermes_memory_os.scope import OWNER
 
 Settings = dict[tuple[str, ...], str]  # by their keys below `memory_os.people`
@@ -26,16 +23,9 @@ class Plan:
     settings: Settings = field(default_factory=dict)
 
 
-def _admitted(core: Core) -> Admitted:
-    """A gateway that serves several profiles has the first one's allowlists in its environment."""
-    started_in = Path(os.environ.get("HERMES_HOME") or default_home()).expanduser()
-    is_of_this_process = core.home.resolve() == started_in.resolve()
-    return admitted(core.config if is_of_this_process else FilesOnly(core.home, core.config.hermes))
-
-
 def plan(core: Core, language: Language, ask: Callable[[str], bool] | None, *, restricted: bool) -> Plan:
     """`ask` puts a question to the person; without it, only what leaves no doubt is decided."""
-    found, known = _admitted(core), roster.refresh(core)
+    found, known = admitted_to(core), roster.refresh(core)
     settings = core.config.section(PeopleSettings)
     everyone = sorted({*found.accounts, *found.vague, *known.accounts})
     others = [account for account in everyone if known.person(account) != OWNER]
@@ -80,7 +70,7 @@ def write_settings(home: Path, settings: Mapping[tuple[str, ...], str]) -> Path 
 
 def summary(core: Core, language: Language) -> list[str]:
     """What `setup` says of it afterwards."""
-    found, solo = _admitted(core), mode.is_solo(core)
+    found, solo = admitted_to(core), mode.is_solo(core)
     owners = ", ".join(roster.current(core.home).accounts_of(OWNER))
     if solo:
         lines = [language.pick("Solo mode: you are the only user.", "单人模式：只有你一位用户。")]
