@@ -14,6 +14,7 @@ _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 class RemoteError(MemoryOSError):
     status = 0  # of the HTTP answer; 0 if there was none
+    said = ""  # the start of that answer's body, masked
 
     @property
     def about_content(self) -> bool:
@@ -48,8 +49,8 @@ class Remote:
             response = self._open().request(method, self._url + path, json=body, timeout=seconds)
             if not response.is_success:
                 said = response.text.replace(self._key, MASK) if self._key else response.text
-                status = response.status_code
-                raise self.failure(f"HTTP {status}: {clip(one_line(mask_secrets(said[:2000])), 200)}", status)
+                status, said = response.status_code, mask_secrets(said[:2000])
+                raise self.failure(f"HTTP {status}: {clip(one_line(said), 200)}", status, said)
             return response.json() if response.content else None
         except (httpx.HTTPError, httpx.InvalidURL, UnicodeError, ImportError) as error:
             # Only the type, since the text of some quotes the headers.
@@ -57,14 +58,14 @@ class Remote:
         except ValueError:
             raise self.failure("its answer is not JSON") from None
 
-    def failure(self, cause: str, status: int = 0) -> RemoteError:
+    def failure(self, cause: str, status: int = 0, said: str = "") -> RemoteError:
         error = RemoteError(
             self._code,
             f"The server at {self.address} failed ({cause}). Keyword search goes on; check the server and "
             f"{self._setting}.",
             f"{self.address} 上的服务出错（{cause}）。关键词搜索不受影响；请检查该服务和 {self._setting}。",
         )
-        error.status = status
+        error.status, error.said = status, said
         return error
 
     def close(self) -> None:

@@ -8,6 +8,7 @@ from hermes_memory_os import MemoryOS, MemoryOSError, Scope, Turn
 from hermes_memory_os.core import gather
 from hermes_memory_os.evidence import forgetting
 from hermes_memory_os.evidence.hindsight import sync
+from hermes_memory_os.evidence.hindsight.client import client_of
 from hermes_memory_os.evidence.retention import Retention
 from hermes_memory_os.language import Language
 from hermes_memory_os.recall.health import check_evidence, check_hindsight
@@ -81,6 +82,39 @@ def test_a_forgotten_or_aged_turn_stops_coming_back_at_once_and_its_copy_goes(sy
     configure(evidence={"retention_days": 30})
     system._core.service(Retention).apply_if_due()
     assert settle(system) == [] and server.texts == [REGATTA]
+
+
+@pytest.mark.parametrize("database_url", [""])
+@pytest.mark.parametrize(
+    "answer",
+    [
+        (404, {"detail": "Not Found"}),
+        (404, {"message": "no Route matched with those values"}),
+        (404, "<h1>Document not found</h1>"),
+        (200, {"status": "ok"}),
+        (200, None),
+    ],
+)
+def test_only_hindsights_own_word_counts_as_a_deletion(system, server, answer):
+    say(system, OWNER, MOLAR)
+    say(system, LIN, REGATTA)
+    settle(system)
+    server.answer = lambda *_: answer
+    forgetting.erase(system._core.database, "owner", Erasure(("owner",), (MOLAR,)))
+    system._core.database.write(lambda link: claims.erase(link, gather("claims"), "user:telegram:1"), EVERYONE)
+    assert [failure.code for failure in settle(system)] == ["hindsight_failed"] * 2
+    assert server.texts == [MOLAR, REGATTA]
+    del server.answer
+    assert settle(system) == [] and server.texts == []
+
+
+def test_a_copy_that_hindsight_no_longer_has_is_not_waited_for(system, server):
+    say(system, OWNER, MOLAR, REGATTA)
+    settle(system)
+    server.banks.clear()
+    assert client_of(system._core).recall(sync.new_bank("owner"), "molar") == []
+    forgetting.erase(system._core.database, "owner", Erasure(("owner",), (MOLAR,)))
+    assert settle(system) == [] and system._core.database.read(jobs.backlog, EVERYONE) == []
 
 
 def test_a_merge_moves_the_copies_and_an_erase_deletes_the_bank(system, server):

@@ -97,10 +97,11 @@ class HindsightServer(JsonServer):
             self.banks.setdefault(bank, {}).update({item["document_id"]: item for item in body["items"]})
         elif not rest:
             self.banks.pop(bank, None)
-        elif bank not in self.banks:
-            return 404, {"detail": "Bank not found"}
         elif method == "DELETE":
-            return 200 if self.banks[bank].pop(rest.removeprefix("documents/"), None) else 404, {}
+            if not self.banks.get(bank, {}).pop(rest.removeprefix("documents/"), None):
+                return 404, {"detail": "Document not found"}
+        elif bank not in self.banks:
+            return 404, {"detail": f"Bank '{bank}' not found"}
         else:
             results = [self._result(item, body["query"]) for item in self.banks[bank].values()]
             return 200, {"results": sorted(results, key=lambda result: -result["scores"]["semantic"])}

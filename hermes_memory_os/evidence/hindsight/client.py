@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import threading
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
 _RETAIN_SECONDS = 240  # it may call a language model for each item; a job's lease is longer
 _SECONDS = 30
 _QUERY_CHARS = 400  # it refuses a query of over 500 tokens
+# Any other 404 is a proxy's, or that of a wrong path, and says nothing of what the server holds.
+_NOT_THERE = re.compile(r'"detail"\s*:\s*"(Document|Bank)( [^"]+)? not found"')
 
 
 class HindsightSettings(Section):
@@ -57,7 +60,7 @@ class Client:
         if not any(map(str.isalnum, text)):
             return []
         body = {"query": text, "types": ["world", "experience"], "budget": "low", "max_tokens": 2048}
-        answer = self._unless_missing("POST", f"{bank}/memories/recall", body) or {"results": []}
+        answer = self._unless_missing("POST", f"{bank}/memories/recall", body, missing={"results": []})
         try:
             return [
                 Result(str(found.get("document_id")), str(lookup(found, "metadata", "turn_id") or ""), _score(found))
@@ -68,15 +71,17 @@ class Client:
 
     def delete(self, bank: str, document: str = "") -> None:
         """One document, or the whole bank."""
-        self._unless_missing("DELETE", f"{bank}/documents/{document}" if document else bank, None)
+        path = f"{bank}/documents/{document}" if document else bank
+        if lookup(self._unless_missing("DELETE", path, None, missing={"success": True}), "success") is not True:
+            raise self.server.failure("its answer does not confirm the deletion")
 
-    def _unless_missing(self, method: str, path: str, body: Mapping[str, Any] | None) -> Any:
+    def _unless_missing(self, method: str, path: str, body: Mapping[str, Any] | None, *, missing: Mapping[str, Any]) -> Any:
         try:
             return self.server.call(method, f"/v1/default/banks/{path}", body, _SECONDS)
         except RemoteError as error:
-            if error.status != 404:
+            if error.status != 404 or not _NOT_THERE.search(error.said):
                 raise
-        return None
+        return missing
 
 
 def _score(found: Mapping[str, Any]) -> float:
