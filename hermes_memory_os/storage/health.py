@@ -9,14 +9,13 @@ from typing import TYPE_CHECKING
 
 from sqlalchemy import Connection, delete, select, text
 
+from hermes_memory_os.errors import DOCTOR
 from hermes_memory_os.extension import Health
 from hermes_memory_os.installation import Command
 from hermes_memory_os.language import Language
-from hermes_memory_os.profile import data_folder
-from hermes_memory_os.storage import counters, isolation
-from hermes_memory_os.storage.database import database_url
+from hermes_memory_os.storage import counters, isolation, journal
 from hermes_memory_os.storage.schema import namespaces
-from hermes_memory_os.storage.sqlite import check_integrity
+from hermes_memory_os.storage.sqlite import SQLite, check_integrity
 
 if TYPE_CHECKING:
     from hermes_memory_os.core import Core
@@ -27,12 +26,24 @@ _LINK = text("SELECT ssl, host(inet_client_addr()) FROM pg_stat_ssl WHERE pid = 
 
 
 def check_database(core: Core, language: Language) -> Health:
-    return (_check_postgres if database_url(core.config) else _check_sqlite)(core, language)
+    database = core.database
+    return _check_sqlite(database, language) if isinstance(database, SQLite) else _check_postgres(core, language)
 
 
-def _check_sqlite(core: Core, language: Language) -> Health:
-    core.database.bulk(check_integrity, writes=False)
-    free = shutil.disk_usage(data_folder(core.home)).free
+def _check_sqlite(database: SQLite, language: Language) -> Health:
+    database.bulk(check_integrity, writes=False)
+    if database.has_log() and not journal.is_on_local_disk(database.path):
+        return Health(
+            "degraded",
+            language.pick(
+                "the store has a write-ahead log, which this mount may corrupt, and another process keeps it so",
+                "记忆库在用预写日志，这种挂载方式可能损坏它；因另一个进程正在使用而无法切换",
+            ),
+            language.pick(
+                f"Stop Hermes and the console, then run `{DOCTOR}`.", f"请停止 Hermes 和控制台，再运行 `{DOCTOR}`。"
+            ),
+        )
+    free = shutil.disk_usage(database.path.parent).free
     left = language.pick(f"{free // 2**20} MB free", f"剩余 {free // 2**20} MB")
     if free < _LOW_BYTES:
         return Health("degraded", left, language.pick("Free some disk space.", "请腾出磁盘空间。"))

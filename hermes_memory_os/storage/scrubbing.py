@@ -26,10 +26,10 @@ def scrub(core: Core) -> bool:
     if not isinstance(database, SQLite):
         return False
     try:
-        uri = f"{database.path.as_uri()}?mode=rw"
-        with closing(sqlite3.connect(uri, uri=True, timeout=WAIT_SECONDS, isolation_level=None)) as connection:
+        with closing(database.connect(WAIT_SECONDS)) as connection:
             # `secure_delete` alone leaves copies in pages that were split or moved.
             connection.execute("VACUUM")
+            # This kind holds the write lock, and with a rollback journal does nothing.
             busy = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
     except sqlite3.Error as error:
         raise unavailable(database.description, error) from error

@@ -1,4 +1,4 @@
-"""The default store: one SQLite file in WAL mode, used from the calling thread."""
+"""The default store: one SQLite file, used from the calling thread."""
 
 import os
 import shutil
@@ -11,11 +11,12 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar, cast
 
-from sqlalchemy import Connection, QueuePool, create_engine
+from sqlalchemy import Connection, NullPool, QueuePool, create_engine
 from sqlalchemy.exc import SQLAlchemyError
 
+from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.profile import data_folder, make_data_folder
-from hermes_memory_os.storage import backups, migrate
+from hermes_memory_os.storage import backups, journal, migrate
 from hermes_memory_os.storage.database import Within
 from hermes_memory_os.storage.failures import unavailable
 
@@ -24,8 +25,8 @@ T = TypeVar("T")
 FILE = "memory.db"
 LOCK = "migrate.lock"
 BUSY_SECONDS = 30
-_KEPT_LOG_BYTES = 64 * 2**20
-_LOGS = ("-wal", "-shm")
+_LOGS = ("-wal", "-shm", "-journal")
+_OLDEST = (3, 35)  # the first with RETURNING
 
 
 class SQLite:
@@ -34,7 +35,7 @@ class SQLite:
         self.path = data_folder(home).absolute() / name
         self.description = f"SQLite, {self.path}"
         self._engine = create_engine(
-            "sqlite://", creator=self._connect, poolclass=QueuePool, max_overflow=-1, hide_parameters=True
+            "sqlite://", creator=lambda: self.connect(), poolclass=QueuePool, max_overflow=-1, hide_parameters=True
         )
         self._pid = os.getpid()
         self._inode = 0
@@ -42,10 +43,13 @@ class SQLite:
 
     def prepare(self, *, also_moved: bool = False) -> None:
         is_current = partial(migrate.is_current, also_moved=also_moved)
+        _check_version()
         with self._reporting():
             make_data_folder(self._home)
-            if self.path.exists() and not self._is_copy() and self.read(is_current, ()):
-                return
+            if self.path.exists() and not self._is_copy():
+                journal.leave_log_if_unsafe(partial(self._open, 0), self.path)
+                if self.read(is_current, ()):
+                    return
             with migrate.ONE_AT_A_TIME, self.lock():
                 if not self.path.exists():
                     self._create()
@@ -57,7 +61,8 @@ class SQLite:
                     self.bulk(partial(migrate.upgrade, home=self._home), writes=True)
 
     def read(self, work: Callable[[Connection], T], within: Within) -> T:
-        return self.bulk(work, writes=False)
+        self._notice_changes()
+        return self._transact("BEGIN", work)
 
     def write(self, work: Callable[[Connection], T], within: Within) -> T:
         def checked(connection: Connection) -> T:
@@ -67,18 +72,29 @@ class SQLite:
         return self.bulk(checked, writes=True)
 
     def bulk(self, work: Callable[[Connection], T], *, writes: bool) -> T:
-        with self._reporting():
-            self._notice_changes()
         if not writes:
-            return self._transact("BEGIN", work)
+            return self.read(work, ()) if self.has_log() else self._read_copy(work)
+        self._notice_changes()
         # SQLite waits for its lock by sleeping and polling, so our own threads queue here instead.
         if not self._writer.acquire(timeout=BUSY_SECONDS):
             raise unavailable(self.description, TimeoutError(f"another write took over {BUSY_SECONDS} s"))
         try:
             # A plain BEGIN fails at once, without waiting, when it later needs the write lock.
-            return self._transact("BEGIN IMMEDIATE", work)
+            result = self._transact("BEGIN IMMEDIATE", work)
+            journal.checkpoint(partial(self.connect, 0), self.path)
+            return result
         finally:
             self._writer.release()
+
+    def has_log(self) -> bool:
+        """False with a rollback journal."""
+        return self.read(lambda connection: connection.exec_driver_sql("PRAGMA journal_mode").scalar() == "wal", ())
+
+    def connect(self, wait_seconds: float = BUSY_SECONDS) -> sqlite3.Connection:
+        connection = self._open(wait_seconds)
+        connection.execute("PRAGMA foreign_keys = ON")
+        journal.configure(connection)
+        return connection
 
     def close(self) -> None:
         self._engine.dispose()
@@ -111,8 +127,8 @@ class SQLite:
         with self._reporting():
             self.remove()
             self.path.touch(mode=0o600)
-            with closing(self._connect()) as connection:
-                connection.execute("PRAGMA journal_mode = WAL")
+            with closing(self.connect()) as connection:
+                journal.choose(connection, self.path)
         self.bulk(partial(migrate.apply, revision=revision), writes=True)
 
     def remove(self) -> None:
@@ -129,7 +145,7 @@ class SQLite:
         """SQLite's backup call, which ``hermes backup`` uses, starts the count of schema changes again at 1."""
         if not self.path.stat().st_size:  # opening it would delete its log
             raise sqlite3.DatabaseError("the file is empty, and so not a database")
-        with closing(sqlite3.connect(f"{self.path.as_uri()}?immutable=1", uri=True)) as bare:
+        with closing(sqlite3.connect(f"{_uri(self.path)}?immutable=1", uri=True)) as bare:
             try:
                 return bool(bare.execute("PRAGMA schema_version").fetchone()[0] == 1)
             except sqlite3.DatabaseError:  # read without a lock, perhaps in the middle of a checkpoint
@@ -138,15 +154,15 @@ class SQLite:
     def _adopt_copy(self) -> None:
         """``hermes import`` writes over the file and leaves the old one's log, which would corrupt it."""
         self._set_aside(*_LOGS)
+        journal.leave_log_if_unsafe(partial(self._open, 0), self.path)
         if self.read(migrate.stored_revision, ()) is None:
             return
-        with closing(self._connect()) as connection:
+        with closing(self.connect()) as connection:
             connection.executescript("BEGIN; CREATE TABLE adopted (id); DROP TABLE adopted; COMMIT")
-            connection.execute("PRAGMA journal_mode = WAL")
         self._empty_log()
 
     def _empty_log(self) -> None:
-        with closing(self._connect()) as connection:
+        with closing(self.connect()) as connection:
             if connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
                 raise sqlite3.OperationalError("database is locked")
 
@@ -162,14 +178,24 @@ class SQLite:
                 # The store itself is copied, so that there is no moment without one, in which an empty one is made.
                 (shutil.move if suffix else shutil.copy2)(path, folder / f"set-aside-{stamp}.db{suffix}")
 
-    def _connect(self) -> sqlite3.Connection:
+    def _open(self, wait_seconds: float) -> sqlite3.Connection:
         # mode=rw: a file that has gone is reported, not made anew.
-        uri = f"{self.path.as_uri()}?mode=rw"
-        connection = sqlite3.connect(uri, uri=True, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False)
-        connection.execute("PRAGMA foreign_keys = ON")
-        connection.execute("PRAGMA synchronous = FULL")
-        connection.execute(f"PRAGMA journal_size_limit = {_KEPT_LOG_BYTES}")
-        return connection
+        uri = f"{_uri(self.path)}?mode=rw"
+        return sqlite3.connect(uri, uri=True, timeout=wait_seconds, isolation_level=None, check_same_thread=False)
+
+    def _read_copy(self, work: Callable[[Connection], T]) -> T:
+        """With a rollback journal a reader holds up every writer, so a long one reads a temporary copy."""
+
+        def copy_into(copy: sqlite3.Connection, connection: Connection) -> None:
+            # This takes the lock, and unlike the backup call gives up waiting for it.
+            connection.exec_driver_sql("PRAGMA schema_version")
+            cast(sqlite3.Connection, connection.connection.driver_connection).backup(copy)
+
+        with self._reporting(), closing(sqlite3.connect("", isolation_level=None)) as copy:
+            self.read(partial(copy_into, copy), ())
+            engine = create_engine("sqlite://", creator=lambda: copy, poolclass=NullPool, hide_parameters=True)
+            with engine.connect() as connection:
+                return work(connection)
 
     def _transact(self, begin: str, work: Callable[[Connection], T]) -> T:
         with self._reporting(), self._engine.begin() as connection:
@@ -183,9 +209,10 @@ class SQLite:
             self._writer = threading.Lock()
             self._pid = os.getpid()
         # An open connection would go on writing to a file that was deleted or replaced.
-        status = self.path.stat()
-        if not status.st_size:
-            raise sqlite3.DatabaseError("the file is empty, and so not a database")
+        with self._reporting():
+            status = self.path.stat()
+            if not status.st_size:
+                raise sqlite3.DatabaseError("the file is empty, and so not a database")
         if status.st_ino != self._inode:
             self._engine.dispose()
             self._inode = status.st_ino
@@ -197,6 +224,26 @@ class SQLite:
         except (SQLAlchemyError, sqlite3.Error, OSError) as error:
             self._engine.dispose()  # a connection that found the file read-only would stay so
             raise unavailable(self.description, error) from error
+
+
+def _uri(path: Path) -> str:
+    """SQLite takes no host, so that of a Windows share goes into the path."""
+    uri = path.as_uri()
+    return uri if uri.startswith("file:///") else uri.replace("file://", "file:////", 1)
+
+
+def _check_version() -> None:
+    if sqlite3.sqlite_version_info < _OLDEST:
+        found, needed = (".".join(map(str, version)) for version in (sqlite3.sqlite_version_info, _OLDEST))
+        raise MemoryOSError(
+            "sqlite_too_old",
+            f"This Python has SQLite {found}, and the memory store needs {needed} or later. Nothing was changed. Run "
+            "Hermes on a Python that brings its own, as those of `uv python install` do, or set "
+            "MEMORY_OS_DATABASE_URL to a PostgreSQL database.",
+            f"当前 Python 的 SQLite 是 {found}，记忆库需要 {needed} 或更高版本。未做任何更改。"
+            "请改用自带 SQLite 的 Python（如 `uv python install` 安装的）运行 Hermes，"
+            "或把 MEMORY_OS_DATABASE_URL 设为一个 PostgreSQL 数据库。",
+        )
 
 
 def check_integrity(connection: Connection) -> None:
