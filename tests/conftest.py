@@ -1,4 +1,5 @@
 import os
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -7,7 +8,7 @@ import yaml
 from hypothesis import HealthCheck, settings
 
 from hermes_memory_os import MemoryOS, Scope
-from tests.rig import environment, postgres, releases
+from tests.rig import environment, pooler, postgres, releases
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck)
 settings.load_profile("seeded")
@@ -18,6 +19,7 @@ def pytest_addoption(parser):
         "--hermes", help="what to run everything on, oldest first: versions of Hermes, or paths of installs"
     )
     parser.addoption("--core-on", help="more versions, for the tests of the main job, wraps and isolation alone")
+    parser.addoption("--pooler", choices=pooler.MODES, help="reach PostgreSQL through a PgBouncer in this pool mode")
     parser.addoption("--pythons", help="try every way to install on each of these, such as 3.11,3.13")
 
 
@@ -26,6 +28,18 @@ def pytest_configure(config):
     config.add_cleanup(home.cleanup)
     environment.scrub(Path(home.name))
     environment.hide_hermes()
+
+
+def pytest_collection_modifyitems(config, items):
+    """With --pooler, only the tests that use PostgreSQL."""
+
+    def uses_postgres(item):
+        parameters = item.callspec.params.values() if hasattr(item, "callspec") else ()
+        named = any(isinstance(value, str) and value == "postgres" for value in parameters)
+        return named or "postgres_server" in item.fixturenames or item.path.name == "test_gateways.py"
+
+    if config.getoption("pooler"):
+        items[:] = filter(uses_postgres, items)
 
 
 @pytest.hookimpl(wrapper=True)
@@ -44,11 +58,28 @@ def _away_from_the_real_profile(monkeypatch, tmp_path):
 
 
 @pytest.fixture(scope="session")
-def postgres_server():
+def direct_server():
     if postgres.binaries() is None:
         pytest.skip("there is no PostgreSQL server binary (initdb); install the postgresql package")
     with postgres.Server() as server:
         yield server
+
+
+@pytest.fixture(scope="session")
+def start_pooler(direct_server):
+    if pooler.binary() is None:
+        pytest.skip("there is no PgBouncer binary; install the pgbouncer package")
+    return partial(pooler.Pooler, direct_server)
+
+
+@pytest.fixture(scope="session")
+def postgres_server(request, direct_server):
+    """The server, or with --pooler a PgBouncer in front of it."""
+    if mode := request.config.getoption("pooler"):
+        with request.getfixturevalue("start_pooler")(mode, ignore_startup_parameters=pooler.IGNORED) as running:
+            yield running
+    else:
+        yield direct_server
 
 
 @pytest.fixture(params=["sqlite", "postgres"])

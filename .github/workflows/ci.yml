@@ -11,7 +11,7 @@ permissions:
 jobs:
   check:
     runs-on: ubuntu-latest
-    # Debian, because .ci/run takes PostgreSQL and Chromium from its packages.
+    # Debian, because .ci/run takes PostgreSQL, PgBouncer and Chromium from its packages.
     container: python:3.11-bookworm
     timeout-minutes: 60
     steps:

@@ -39,14 +39,25 @@ def address(url: str) -> str:
     )
 
 
+def may_be_overheard(dsn: str) -> bool:
+    """Whether the URL leads to another machine, and does not insist on TLS."""
+    parts = urlsplit(dsn)
+    is_near = unquote(parts.hostname or "/").startswith("/") or parts.hostname in ("localhost", "127.0.0.1", "::1")
+    return not is_near and dict(parse_qsl(parts.query)).get("sslmode") not in ("require", "verify-ca", "verify-full")
+
+
 def role_of(url: str) -> str:
     return unquote(urlsplit(url).username or "")
 
 
 def as_role(url: str, role: str, password: str, database: str) -> str:
-    """The same server and options, for another login."""
+    """The same server and options, for another login. `database` is for a URL that names none.
+
+    A name in the URL stays, since a pooler may know the database by another name than the server does.
+    """
     parts = urlsplit(url.strip())
     options = [pair for pair in parse_qsl(parts.query) if pair[0] not in ("user", "password", "passfile", "dbname")]
+    database = unquote(parts.path.lstrip("/")) or dict(parse_qsl(parts.query)).get("dbname") or database
     login = f"{quote(role, safe='')}:{quote(password, safe='')}"
     query = f"?{urlencode(options)}" if options else ""
     return f"postgresql://{login}@{parts.netloc.rpartition('@')[2]}/{quote(database, safe='')}{query}"

@@ -1,5 +1,6 @@
 """Where backups go, and how many of those that are made unasked stay."""
 
+import shutil
 import time
 from itertools import count
 from pathlib import Path
@@ -37,9 +38,12 @@ def rotate(home: Path, kind: str, keep: int = KEPT) -> None:
 
 
 def outlast(home: Path, name: str) -> None:
-    """Before a store is created. A daily backup from before it is of one that was lost, and must not be renewed."""
+    """Before a store is created. A daily backup from before it is of one that was lost, and must outlast its renewal.
+
+    It is copied, since `restore` may be reading it.
+    """
     if (daily := data_folder(home) / name).exists():
-        daily.rename(new_path(home, "set-aside"))
+        shutil.copy2(daily, new_path(home, "set-aside"))
 
 
 def before_upgrade(connection: Connection, home: Path, revision: str) -> None:

@@ -3,19 +3,23 @@
 import hashlib
 import re
 from collections.abc import Callable, Collection
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
+from itertools import chain, count
 from pathlib import Path
 from typing import Protocol, TypeVar
 
 from sqlalchemy import Connection
 
 from hermes_memory_os.config import Config, General
-from hermes_memory_os.profile import default_home, root_of
+from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.profile import data_folder, default_home, root_of
+from hermes_memory_os.storage import absence, backups, whereabouts
 from hermes_memory_os.storage.settings import PostgresSettings
 
 T = TypeVar("T")
 
 URL_VARIABLE = "MEMORY_OS_DATABASE_URL"
+SQLITE_FILE = "memory.db"
 
 # The namespace, or namespaces, whose rows a transaction may see and change.
 Within = str | Collection[str]
@@ -46,28 +50,99 @@ class Database(Protocol):
     def bulk(self, work: Callable[[Connection], T], *, writes: bool) -> T:
         """One transaction over every namespace that may take long and block. While it `writes`, nobody else does."""
 
+    def exists(self) -> bool: ...
+
+    def stray_schema(self) -> str | None:
+        """Another schema, in which an earlier release may have put this profile's store."""
+
     def prepare(self, *, also_moved: bool = False) -> None:
         """Create or upgrade the store if need be. One that has moved away is refused, unless `also_moved`."""
 
     def close(self) -> None: ...
 
 
-def open_database(config: Config, url: str | None = None, *, also_moved: bool = False) -> Database:
-    """Open the profile's store, or its like at `url`. An empty URL means SQLite."""
-    database: Database
-    if url := database_url(config) if url is None else url:
-        from hermes_memory_os.storage.postgres import Postgres
+def open_database(config: Config, url: str | None = None, *, also_moved: bool = False, anew: bool = False) -> Database:
+    """Open the profile's store, or its like at `url`. An empty URL means SQLite.
 
-        database = Postgres(url, schema_of(config), config.home, config.section(PostgresSettings))
-    else:
-        from hermes_memory_os.storage.sqlite import SQLite
-
-        database = SQLite(config.home)
+    If the profile has had a store that is now gone, only `anew` makes an empty one in its place.
+    """
+    database = _database_at(config, database_url(config) if url is None else url)
     with ExitStack() as unless_ready:
         unless_ready.callback(database.close)
-        database.prepare(also_moved=also_moved)
+        if url is None:
+            _prepare_in_use(config, database, also_moved=also_moved, anew=anew)
+        else:
+            database.prepare(also_moved=also_moved)
         unless_ready.pop_all()
     return database
+
+
+def find_loss(config: Config, url: str) -> MemoryOSError | None:
+    """The error to raise if the profile's store should be at `url`, and is not. Creates nothing."""
+    with closing(_database_at(config, url)) as database:
+        return _loss(config, database, _store_at(config, url))
+
+
+def note_store(config: Config, url: str) -> None:
+    """Note that the profile uses its store at `url` from now on."""
+    named_after_home = bool(url) and not config.section(General).store
+    own = schema_of(config) if named_after_home else whereabouts.own_schema(config.home)
+    whereabouts.write(config.home, _store_at(config, url), own)
+
+
+def _database_at(config: Config, url: str) -> Database:
+    if url:
+        from hermes_memory_os.storage.postgres import Postgres
+
+        return Postgres(url, schema_of(config), config.home, config.section(PostgresSettings))
+    from hermes_memory_os.storage.sqlite import SQLite
+
+    return SQLite(config.home)
+
+
+def _prepare_in_use(config: Config, database: Database, *, also_moved: bool, anew: bool) -> None:
+    home, url, where = config.home, database_url(config), database.description
+    note, store = whereabouts.read(home), _store_at(config, url)
+    if (loss := _loss(config, database, store)) and not anew:
+        raise loss
+    database.prepare(also_moved=also_moved)
+
+    if loss:
+        whereabouts.leave_news(home, *absence.started_empty(home, where))
+    elif note is None and (stray := database.stray_schema()):
+        whereabouts.leave_news(home, *absence.in_other_schema(stray))
+    if note and note.store != store:
+        whereabouts.leave_news(home, *absence.changed(where, note.store))
+    may_be_clone = bool(url) and (note is None or whereabouts.is_copy(home, note))  # which has `memory_os.store` too
+    if may_be_clone and (sharing := [other for other, its in whereabouts.neighbours(home) if its.store == store]):
+        whereabouts.leave_news(home, *absence.shared_with(sharing[0], store))
+    note_store(config, url)
+
+
+def _loss(config: Config, database: Database, store: str) -> MemoryOSError | None:
+    """None if the store exists, or is rightly new."""
+    home, where = config.home, database.description
+    # The note is read first: another process may be creating the store, and writes the note after it.
+    note = whereabouts.read(home)
+    if database.exists():
+        return None
+    if stray := database.stray_schema():
+        return absence.misplaced(where, stray)
+    if note is None:  # a new profile, or one that a release without notes has used
+        traces = [backups.LATEST, *([backups.DAILY, f"{SQLITE_FILE}-wal"] if store == SQLITE_FILE else [])]
+        if not any((data_folder(home) / name).exists() for name in traces):
+            return None
+        return absence.missing(home, where, ("", "") if store == SQLITE_FILE else absence.UNKNOWN_SCHEMA)
+    if note.store == store:
+        return absence.missing(home, where)
+    is_chosen = note.store == SQLITE_FILE or config.section(General).store or whereabouts.is_copy(home, note)
+    if store != SQLITE_FILE and is_chosen:
+        return None
+    return absence.missing(home, where, absence.lead_to(note.store))
+
+
+def _store_at(config: Config, url: str) -> str:
+    return schema_of(config) if url else SQLITE_FILE
 
 
 def database_url(config: Config) -> str:
@@ -76,7 +151,13 @@ def database_url(config: Config) -> str:
 
 
 def schema_of(config: Config) -> str:
-    return config.section(General).store or default_schema(config.home)
+    return config.section(General).store or whereabouts.own_schema(config.home) or _free_schema(config.home)
+
+
+def _free_schema(home: Path) -> str:
+    """A profile that was renamed keeps its schema, so one that takes its former name gets a number."""
+    name, taken = default_schema(home), whereabouts.schemas_of_neighbours(home)
+    return next(each for each in chain([name], (f"{name[:58]}_{number}" for number in count(2))) if each not in taken)
 
 
 def default_schema(home: Path) -> str:

@@ -31,7 +31,12 @@ _MEANINGS = (
         "另一个进程正在使用，请稍后重试。",
     ),
     (
-        "statement timeout|QueuePool limit",
+        'relation "[a-z_]+" does not exist',
+        "The store's tables are gone. `{restore}` lists the backups.",
+        "记忆库的数据表不见了。可用 `{restore}` 查看备份。",
+    ),
+    (
+        "statement timeout|QueuePool limit|query_wait_timeout",
         "The server is overloaded or busy with an import: try again shortly.",
         "服务器过载或正在导入，请稍后重试。",
     ),

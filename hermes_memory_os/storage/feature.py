@@ -7,7 +7,7 @@ from hermes_memory_os.extension import Check, Health
 from hermes_memory_os.hookspecs import hookimpl
 from hermes_memory_os.installation import Command
 from hermes_memory_os.language import Language
-from hermes_memory_os.storage import jobs
+from hermes_memory_os.storage import jobs, whereabouts
 from hermes_memory_os.storage.claims import Claim
 from hermes_memory_os.storage.database import EVERYONE
 from hermes_memory_os.storage.settings import PostgresSettings
@@ -23,7 +23,9 @@ def settings() -> list[type[PostgresSettings]]:
 
 @hookimpl
 def claims() -> list[Claim]:
-    return [Claim(tables=[jobs.jobs], files=["memory.db*", "migrate.lock", "backups"])]
+    return [
+        Claim(tables=[jobs.jobs], files=["memory.db*", "migrate.lock", "backups", whereabouts.NOTE, whereabouts.NEWS])
+    ]
 
 
 @hookimpl

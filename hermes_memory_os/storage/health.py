@@ -5,7 +5,7 @@ from __future__ import annotations
 import secrets
 import shutil
 from ipaddress import ip_address
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, cast
 
 from sqlalchemy import Connection, delete, select, text
 
@@ -13,16 +13,19 @@ from hermes_memory_os.errors import DOCTOR
 from hermes_memory_os.extension import Health
 from hermes_memory_os.installation import Command
 from hermes_memory_os.language import Language
-from hermes_memory_os.storage import counters, isolation, journal
+from hermes_memory_os.storage import addresses, counters, isolation, journal
+from hermes_memory_os.storage.database import database_url
 from hermes_memory_os.storage.schema import namespaces
+from hermes_memory_os.storage.settings import PostgresSettings
 from hermes_memory_os.storage.sqlite import SQLite, check_integrity
 
 if TYPE_CHECKING:
     from hermes_memory_os.core import Core
 
 _INIT = Command("db init --admin-url URL")
+_TLS = "memory_os.postgres.tls: verify-full"
 _LOW_BYTES = 50 * 2**20
-_LINK = text("SELECT ssl, host(inet_client_addr()) FROM pg_stat_ssl WHERE pid = pg_backend_pid()")
+_LINK = text("SELECT ssl, host(inet_client_addr()), pid FROM pg_stat_ssl WHERE pid = pg_backend_pid()")
 
 
 def check_database(core: Core, language: Language) -> Health:
@@ -64,12 +67,22 @@ def _check_postgres(core: Core, language: Language) -> Health:
         return Health(
             "degraded", language.pick(why, "不带条件的查询看到了其他命名空间，请检查是否另有策略"), str(_INIT)
         )
-    encrypted, client = database.read(lambda connection: connection.execute(_LINK).one(), ())
+    encrypted, client, is_pooled = database.read(_link, ())
     held = language.pick("a query without a filter saw only its own namespace", "不带条件的查询只看到自己的命名空间")
+    if is_pooled:  # the server knows only of the pooler's connection
+        dsn = addresses.dsn_of(database_url(core.config), core.config.section(PostgresSettings))
+        pooled = held + language.pick("; through a pooler", "；经由连接池")
+        return Health("verified", pooled, _TLS if addresses.may_be_overheard(dsn) else "")
     if encrypted or client is None or ip_address(client).is_loopback:
         return Health("verified", held + ("; TLS" if encrypted else ""))
     plain = language.pick(", but the connection is not encrypted", "，但连接未加密")
-    return Health("verified", held + plain, "memory_os.postgres.tls: verify-full")
+    return Health("verified", held + plain, _TLS)
+
+
+def _link(connection: Connection) -> tuple[bool, str | None, bool]:
+    """Whether the server sees TLS, from which address, and whether that is a pooler, which makes up a process id."""
+    encrypted, client, process = connection.execute(_LINK).one()
+    return encrypted, client, process != cast(Any, connection.connection.driver_connection).get_server_pid()
 
 
 def _hides_rows(core: Core) -> bool:

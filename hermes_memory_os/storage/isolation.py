@@ -12,7 +12,6 @@ _POLICY = "own_namespaces"
 # On a connection that was used before, an unset setting is '' and not NULL. A subquery is worked out once a statement.
 _NAMED = f"NULLIF(current_setting('{SETTING}', true), '')::text[]"
 _RULE = f"namespace <> '' AND (namespace = ANY ((SELECT {_NAMED})::text[]) OR (SELECT '{EVERYONE}' = ANY ({_NAMED})))"
-ENTER = f"SELECT set_config('{SETTING}', $1::text[]::text, true)"
 
 _UNGUARDED = text(f"""
     SELECT c.relname FROM pg_class c JOIN pg_attribute a ON a.attrelid = c.oid AND a.attname = 'namespace'

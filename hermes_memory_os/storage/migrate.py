@@ -13,7 +13,7 @@ from hermes_memory_os.installation import Command, upgrade_advice
 ONE_AT_A_TIME = threading.Lock()
 
 _REVISION = "SELECT version_num FROM alembic_version"
-_MOVED = "-moved"  # after the revision of a store that ``migrate`` has left behind
+_MOVED = "-moved"  # after the revision of a store that ``migrate`` has left behind, or has yet to open
 
 
 def scripts_folder() -> Path:
@@ -90,10 +90,11 @@ def _check(revision: str) -> None:
     if revision.endswith(_MOVED):
         raise MemoryOSError(
             "store_moved",
-            "This memory store has moved to another database, so nothing was changed. Restart Hermes. If that does "
-            "not help, set MEMORY_OS_DATABASE_URL to the new one, or bring this one back with "
-            f"`{Command('restore')}`.",
-            "这个记忆库已迁移到另一个数据库，未做任何更改。请重启 Hermes。若仍不行，请把 MEMORY_OS_DATABASE_URL "
+            "This memory store has moved to another database, so nothing was changed. Restart Hermes. If a "
+            "`migrate` or `db init` was cut short, run it again. Otherwise set MEMORY_OS_DATABASE_URL to the new one, "
+            f"or bring this one back with `{Command('restore')}`.",
+            "这个记忆库已迁移到另一个数据库，未做任何更改。请重启 Hermes。如果 `migrate` 或 `db init` 曾被中断，"
+            "请重新运行它。否则请把 MEMORY_OS_DATABASE_URL "
             f"设为新的数据库，或用 `{Command('restore')}` 恢复这一个。",
         )
     if revision not in revisions():

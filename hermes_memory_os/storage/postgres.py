@@ -1,4 +1,8 @@
-"""A store in one PostgreSQL schema. Store functions run on a private event-loop thread that holds the pool."""
+"""A store in one PostgreSQL schema. Store functions run on a private event-loop thread that holds the pool.
+
+Nothing outlives a transaction: no setting, lock or prepared statement. A pooler may drop start-up parameters, and give
+each transaction another connection, which other clients have used.
+"""
 
 import asyncio
 import os
@@ -14,7 +18,7 @@ from typing import Any, TypeVar
 import asyncpg
 from sqlalchemy import Connection, NullPool, inspect, text
 from sqlalchemy.exc import DBAPIError, SQLAlchemyError
-from sqlalchemy.ext.asyncio import create_async_engine
+from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
 from sqlalchemy.schema import CreateSchema
 
 from hermes_memory_os.errors import MemoryOSError
@@ -32,6 +36,19 @@ GRACE_SECONDS = 5
 _LOCK_SECONDS = 600
 
 FAILURES = (SQLAlchemyError, asyncpg.PostgresError, asyncpg.InterfaceError, OSError)
+
+_ENTER = f"""
+    SELECT set_config('{isolation.SETTING}', $1::text[]::text, true), set_config('search_path', $2, true),
+        set_config('statement_timeout', $3, true), set_config('lock_timeout', $4, true),
+        set_config('idle_in_transaction_session_timeout', $5, true)
+"""
+
+# The schema of the store that the search path leads to, if this role may read it. Other programs use Alembic too.
+_STORE_ON_PATH = text("""
+    SELECT nspname FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+    WHERE c.oid = to_regclass('alembic_version') AND has_table_privilege(c.oid, 'SELECT')
+      AND (SELECT count(*) FROM pg_class WHERE relnamespace = n.oid AND relname IN ('namespaces', 'changesets')) = 2
+""")
 
 _MAY_MIGRATE = text("""
     SELECT coalesce(
@@ -56,6 +73,17 @@ class Postgres:
         self._starting = threading.Lock()
         self._start()
 
+    def exists(self) -> bool:
+        return self.read(migrate.stored_revision, ()) is not None
+
+    def stray_schema(self) -> str | None:
+        def look(connection: Connection) -> str | None:
+            connection.exec_driver_sql("SET LOCAL search_path TO DEFAULT")
+            found = connection.scalar(_STORE_ON_PATH)
+            return None if found in (None, self.schema) or migrate.is_moved(connection) else str(found)
+
+        return self.read(look, ())
+
     def prepare(self, *, also_moved: bool = False) -> None:
         if not self.read(partial(migrate.is_current, also_moved=also_moved), ()):
             with migrate.ONE_AT_A_TIME:
@@ -72,21 +100,15 @@ class Postgres:
         committing = False
 
         def prepared(connection: Connection) -> T:
-            connection.exec_driver_sql(isolation.ENTER, ([EVERYONE],))
+            connection.exec_driver_sql(_ENTER, self._entry([EVERYONE], statement=0, lock=_LOCK_SECONDS, idle=0))
             if writes:
                 connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({self._lock_key})")
             return work(connection)
 
         async def transact() -> T:
             nonlocal committing
-            connect = partial(self._connect, statement_timeout=0, lock_timeout=_LOCK_SECONDS)
-            engine = create_async_engine(
-                "postgresql+asyncpg://",
-                async_creator=connect,
-                poolclass=NullPool,
-                hide_parameters=True,
-                isolation_level="READ COMMITTED" if writes else "REPEATABLE READ",
-            )
+            level = "READ COMMITTED" if writes else "REPEATABLE READ"
+            engine = self._new_engine(poolclass=NullPool, isolation_level=level)
             async with engine.begin() as connection:
                 result = await connection.run_sync(prepared)
                 committing = writes
@@ -108,17 +130,11 @@ class Postgres:
                 self._loop.close()
 
     def _start(self) -> None:
-        seconds = self._settings.statement_seconds
-        # A gateway that freezes in the middle of a write must not keep a namespace locked for the others.
-        idle = seconds + GRACE_SECONDS
-        self._engine = create_async_engine(
-            "postgresql+asyncpg://",
-            async_creator=partial(self._connect, statement_timeout=seconds, idle_in_transaction_session_timeout=idle),
+        self._engine = self._new_engine(
             pool_size=self._settings.pool_size,
             max_overflow=0,
-            pool_timeout=seconds,
+            pool_timeout=self._settings.statement_seconds,
             pool_use_lifo=True,
-            hide_parameters=True,
             isolation_level="READ COMMITTED",
         )
         self._snapshots = self._engine.execution_options(isolation_level="REPEATABLE READ")
@@ -127,11 +143,20 @@ class Postgres:
         self._thread.start()
         self._pid = os.getpid()
 
-    async def _connect(self, **time_outs: float) -> Any:
-        # asyncpg reads the URL itself, so that libpq's options, such as sslmode, work.
-        settings = {"search_path": isolation.quoted(self.schema), "application_name": "hermes-memory-os"}
-        settings |= {name: str(round(1000 * seconds)) for name, seconds in time_outs.items()}
-        return await asyncpg.connect(self._dsn, timeout=self._settings.connect_seconds, server_settings=settings)
+    def _new_engine(self, **options: Any) -> AsyncEngine:
+        arguments = {
+            "dsn": self._dsn,  # asyncpg reads the URL itself, so that libpq's options, such as sslmode, work
+            "timeout": self._settings.connect_seconds,
+            "server_settings": {"application_name": "hermes-memory-os"},
+            # Statements have no name, so asyncpg sends each one's text along with its values, in one round trip.
+            "statement_cache_size": 0,
+            "prepared_statement_name_func": lambda: "",
+        }
+        return create_async_engine("postgresql+asyncpg://", connect_args=arguments, hide_parameters=True, **options)
+
+    def _entry(self, names: list[str], *, statement: float, lock: float, idle: float) -> tuple[object, ...]:
+        """The values for `_ENTER`. The time-outs are in seconds, and 0 means none."""
+        return names, isolation.quoted(self.schema), *(str(round(1000 * each)) for each in (statement, lock, idle))
 
     def _migrate(self, connection: Connection, also_moved: bool) -> None:
         if migrate.is_current(connection, also_moved=also_moved):  # another process came first
@@ -156,12 +181,16 @@ class Postgres:
                 _inherited.append((self._engine, self._loop))
                 self._start()
         names = [within] if isinstance(within, str) else list(within)
+        seconds = self._settings.statement_seconds
+        # A gateway that freezes in the middle of a write must not keep a namespace locked for the others.
+        entry = self._entry(names, statement=seconds, lock=seconds, idle=seconds + GRACE_SECONDS)
         begun = committing = False
 
         def prepared(connection: Connection) -> T:
             nonlocal begun
+            # The statement time-out holds from the next statement on, and so the lock time-out bounds this wait.
             lock = f", pg_advisory_xact_lock_shared({self._lock_key})" if writes else ""
-            connection.exec_driver_sql(isolation.ENTER + lock, (names,))
+            connection.exec_driver_sql(_ENTER + lock, entry)
             begun = True
             if writes:
                 migrate.check_writable(connection)

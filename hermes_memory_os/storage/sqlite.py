@@ -16,13 +16,12 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.profile import data_folder, make_data_folder
-from hermes_memory_os.storage import backups, journal, migrate
-from hermes_memory_os.storage.database import Within
+from hermes_memory_os.storage import absence, backups, journal, migrate
+from hermes_memory_os.storage.database import SQLITE_FILE, Within
 from hermes_memory_os.storage.failures import unavailable
 
 T = TypeVar("T")
 
-FILE = "memory.db"
 LOCK = "migrate.lock"
 BUSY_SECONDS = 30
 _LOGS = ("-wal", "-shm", "-journal")
@@ -30,7 +29,7 @@ _OLDEST = (3, 35)  # the first with RETURNING
 
 
 class SQLite:
-    def __init__(self, home: Path, name: str = FILE) -> None:
+    def __init__(self, home: Path, name: str = SQLITE_FILE) -> None:
         self._home = home
         self.path = data_folder(home).absolute() / name
         self.description = f"SQLite, {self.path}"
@@ -40,6 +39,13 @@ class SQLite:
         self._pid = os.getpid()
         self._inode = 0
         self._writer = threading.Lock()
+
+    def exists(self) -> bool:
+        with self._reporting():
+            return self.path.exists()
+
+    def stray_schema(self) -> None:
+        return None
 
     def prepare(self, *, also_moved: bool = False) -> None:
         is_current = partial(migrate.is_current, also_moved=also_moved)
@@ -210,7 +216,11 @@ class SQLite:
             self._pid = os.getpid()
         # An open connection would go on writing to a file that was deleted or replaced.
         with self._reporting():
-            status = self.path.stat()
+            try:
+                status = self.path.stat()
+            except FileNotFoundError:
+                self._engine.dispose()
+                raise absence.missing(self._home, self.description) from None
             if not status.st_size:
                 raise sqlite3.DatabaseError("the file is empty, and so not a database")
         if status.st_ino != self._inode:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from sqlalchemy import Connection
@@ -12,6 +13,7 @@ from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.storage import archive, backups, migrate
 from hermes_memory_os.storage.archive import Archive, Progress, quietly
 from hermes_memory_os.storage.database import open_database
+from hermes_memory_os.storage.failures import cause_of
 from hermes_memory_os.transfer import exporting, loading
 
 
@@ -29,10 +31,16 @@ def move(
     """Writers wait meanwhile. Afterwards the old store refuses them, so no write lands where nobody will look.
 
     `switch` points the profile at `url`, which is empty for SQLite.
+
+    The copy is committed closed, and is opened only after the old store has been closed. So wherever this is killed,
+    at most one of the two takes writes, and the same call finishes the move.
     """
-    source, backup = core.database, backups.new_path(core.home, "before-migrate")
-    with closing(open_database(core.config, url, also_moved=True)) as target:
-        if target.description == source.description:
+    backup = backups.new_path(core.home, "before-migrate")
+    with (
+        closing(open_database(core.config, also_moved=True)) as source,
+        closing(open_database(core.config, url, also_moved=True)) as target,
+    ):
+        if source.read(_identity, ()) == target.read(_identity, ()):
             raise MemoryOSError(
                 "same_store",
                 f"The store is there already ({source.description}). Nothing was changed.",
@@ -55,23 +63,50 @@ def move(
                 found = archive.digests(connection, progress)
                 if wrong := [table for table in copy.manifest.rows if found[table] != copy.digest(table)]:
                     raise _differs(wrong)
-            migrate.set_moved(connection, False)
+            migrate.set_moved(connection, True)
 
         def leave(connection: Connection) -> dict[str, int]:
-            migrate.check_writable(connection)
+            is_closed = migrate.is_moved(connection)
+            if not is_closed:
+                target.bulk(check_free, writes=False)
+            # A closed store is out of date, unless the move was cut short and left its exact copy in the target.
+            if not is_closed or archive.digests(connection) != target.bulk(archive.digests, writes=False):
+                migrate.check_writable(connection)
             manifest = exporting.write(core, connection, backup, None, progress)
-            target.bulk(fill, writes=True)
-            migrate.set_moved(connection, True)
-            switch()
+            if not is_closed:
+                target.bulk(fill, writes=True)
+                migrate.set_moved(connection, True)
             return manifest.rows
 
-        target.bulk(check_free, writes=False)
         moved = Moved(source.description, target.description, source.bulk(leave, writes=True), backup)
+        try:
+            target.bulk(partial(migrate.set_moved, moved=False), writes=True)
+            switch()
+        except (MemoryOSError, OSError) as error:
+            raise _unfinished(error) from error
     if url:
         exporting.leave_for_hermes_backup(core, backup)
     for kind in ("before-migrate", "before-replace"):
         backups.rotate(core.home, kind)
     return moved
+
+
+def _identity(connection: Connection) -> tuple[object, ...]:
+    """The same for two URLs of one store, such as the server's own and a pooler's. A profile has one SQLite file."""
+    if connection.dialect.name == "sqlite":
+        return ()
+    query = "SELECT pg_postmaster_start_time(), current_database(), current_schema()"
+    return tuple(connection.exec_driver_sql(query).one())
+
+
+def _unfinished(error: Exception) -> MemoryOSError:
+    cause = cause_of(error.__cause__ or error)
+    return MemoryOSError(
+        "move_unfinished",
+        f"The copy is complete and the old store is closed, but the profile could not be switched over ({cause}). "
+        "Nothing is lost. Remove the cause, and run the same command again.",
+        f"副本已完成，旧库已关闭，但配置档未能切换到新库（{cause}）。没有丢失任何内容。请排除原因后重新运行同一命令。",
+    )
 
 
 def _in_use(where: str) -> MemoryOSError:

@@ -17,7 +17,7 @@ from hermes_memory_os.people import roster
 from hermes_memory_os.people.folders import FILES, folder_of
 from hermes_memory_os.profile import data_folder, make_data_folder
 from hermes_memory_os.scope import OWNER, SHARED, holder_of
-from hermes_memory_os.storage import backups, claims, migrate
+from hermes_memory_os.storage import backups, claims, migrate, whereabouts
 from hermes_memory_os.storage.archive import Archive, Manifest, Progress, quietly
 from hermes_memory_os.storage.database import database_url, open_database
 from hermes_memory_os.storage.failures import is_damage
@@ -39,9 +39,12 @@ class _Rehearsed(Exception):
 
 
 def import_export(
-    core: Core, path: Path, *, holder: str = "", dry_run: bool = False, progress: Progress = quietly
+    core: Core, path: Path, *, holder: str = "", dry_run: bool = False, yes: bool = False, progress: Progress = quietly
 ) -> Loaded:
-    """`holder` takes over the export of one person, such as the owner of another Hermes."""
+    """`holder` takes over the export of one person, such as the owner of another Hermes.
+
+    Without `yes`, an export whose links would let somebody read memory that is already here is refused.
+    """
     with _opened(core, path, progress) as (manifest, tables, staged):
         before = roster.refresh(core)
         rename, owners = _renaming(tables, before, holder), list[str]()
@@ -51,10 +54,20 @@ def import_export(
             loading.check_holders(connection, tables, rename)
             if loading.is_loaded(connection, tables, rename):
                 return None
+            in_use = exporting.names_in_use(connection)
             names = loading.load(connection, tables, core.claims, progress, rename)
-            owners.extend(name for name in roster.load(connection).accounts_of(OWNER) if before.person(name) != OWNER)
+            after = roster.load(connection)
+            owners.extend(name for name in after.accounts_of(OWNER) if before.person(name) != OWNER)
             if dry_run:
                 raise _Rehearsed
+            if not yes and (readers := ", ".join(_new_readers(before, after, in_use))):
+                raise MemoryOSError(
+                    "not_confirmed",
+                    f"The export's links would let these read memory that is already here: {readers}. Nothing was "
+                    "changed. Add --yes to allow that, or --person to give the export to somebody without its links.",
+                    f"导出文件中的关联会让以下账号或群读到这里已有的记忆：{readers}。未做任何更改。"
+                    "加上 --yes 表示允许；或用 --person 把它交给某个人，不带关联。",
+                )
             return names
 
         with suppress(_Rehearsed):
@@ -63,6 +76,14 @@ def import_export(
             _add_files(core, staged, {*names, *filter(None, [manifest.namespace])}, rename)
             roster.refresh(core)
         return Loaded(manifest, owner_accounts=tuple(owners))
+
+
+def _new_readers(before: roster.Roster, after: roster.Roster, in_use: set[str]) -> list[str]:
+    """Accounts and rooms. The owner administers all memory, and a trusted room reads what is shared."""
+    guarded = {*map(holder_of, in_use), OWNER} if in_use else set()
+    accounts = [name for name in after.accounts if before.person(name) != after.person(name) in guarded]
+    rooms = [room for room in after.trusted if room not in before.trusted and SHARED in in_use]
+    return sorted(accounts + rooms)
 
 
 def restore(core: Core, path: Path, progress: Progress = quietly) -> Loaded:
@@ -81,7 +102,7 @@ def restore(core: Core, path: Path, progress: Progress = quietly) -> Loaded:
             migrate.set_moved(connection, False)
 
         try:
-            with closing(open_database(core.config, also_moved=True)) as database:
+            with closing(open_database(core.config, also_moved=True, anew=True)) as database:
                 if not database_url(core.config):
                     database.bulk(check_integrity, writes=False)
                 database.bulk(replace, writes=True)
@@ -92,6 +113,7 @@ def restore(core: Core, path: Path, progress: Progress = quietly) -> Loaded:
                 raise
             previous = _rebuild(core, tables, progress)
         backups.rotate(core.home, "before-restore")
+        whereabouts.drop_news(core.home)  # of the empty store that was made for this
         for file in _files_in(staged):
             target = data_folder(core.home) / file.relative_to(staged)
             # Of a damaged store there is no export that holds the present files, which are sound and may be newer.

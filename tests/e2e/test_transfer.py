@@ -95,6 +95,23 @@ def test_hermes_goes_on_answering_and_the_model_is_told_the_cause(hermes):
             assert [fact.text for fact in system.memory(OWNER).search("NAS kettle")] == [FACT]
 
 
+@pytest.mark.newest_hermes
+def test_the_owner_hears_of_a_deleted_store_and_of_one_that_took_its_place(hermes):
+    here(hermes, "add", "core://home/nas", FACT)
+    here(hermes, "db", "upkeep")
+    daily = hermes.home / "memory-os" / "backups" / "daily.zip"
+    (hermes.home / "memory-os" / "memory.db").unlink()
+    (stamp := hermes.home / "memory-os" / "upkeep").touch()
+    os.utime(stamp, (0, 0))
+    exchange = hermes.once("When is the NAS backup?")
+    assert str(daily) in exchange.request_text and str(daily) in exchange.reply
+    assert FACT.encode() in members(daily)["tables/versions.jsonl"]
+
+    with Server() as server:
+        hermes.configure(memory_os={"database_url": server.url})
+        assert "was not brought along" in hermes.once("Hello again").reply
+
+
 def test_a_gateway_works_as_the_application_role_through_a_crash_of_the_server(stock, tmp_path):
     configured = Gateway(stock)
     with Server() as server:

@@ -27,7 +27,7 @@ def sql(url, *statements):
     """Run them on one connection, and return the last one's rows."""
 
     async def run():
-        connection = await asyncpg.connect(url)
+        connection = await asyncpg.connect(url, statement_cache_size=0)
         try:
             return [[tuple(row) for row in await connection.fetch(statement)] for statement in statements][-1]
         finally:
@@ -60,6 +60,10 @@ class Server:
     def __exit__(self, *_):
         self.stop()
         shutil.rmtree(self._folder)
+
+    def direct(self, url):
+        """As `Pooler.direct`."""
+        return url
 
     def start(self):
         options = f"-h 127.0.0.1 -p {self.port} -k {self._folder}"

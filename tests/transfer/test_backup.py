@@ -112,6 +112,7 @@ def test_the_daily_backup_of_a_lost_store_is_not_replaced_by_one_of_the_empty_st
     either("db", "upkeep")
     (either.data / "memory.db").unlink(missing_ok=True)
     either.configure(memory_os={"store": "made_anew"})
+    either("db", "new")
     either("db", "upkeep")
     assert either.facts() == {}
     (kept,) = either.data.glob("backups/set-aside-*.zip")

@@ -92,7 +92,7 @@ def test_an_import_into_a_store_in_use_keeps_both_and_their_histories(new_profil
 
     assert either("import", path, "--dry-run")["known"] is False
     assert view(either.system, LIN) == before[LIN][1]
-    either("import", path)
+    either("import", path, "--yes")
     for scope, (theirs, ours) in before.items():
         both = view(either.system, scope)
         for part in ("facts", "history"):

@@ -31,9 +31,9 @@ class Gateways:
         self.core = profile.restart()._core
 
     def sql(self, *statements, admin=False):
-        return sql(
-            self.server.admin_url if admin else self.url, f'SET search_path = "{self.made["schema"]}"', *statements
-        )
+        """Straight at the server, since the search path lasts for the session."""
+        url = self.server.admin_url if admin else self.url
+        return sql(self.server.direct(url), f'SET search_path = "{self.made["schema"]}"', *statements)
 
     def health(self):
         return check_database(self.core, Language("en"))
@@ -101,7 +101,7 @@ def test_db_init_takes_the_memories_along_and_a_second_gateway_joins(new_profile
 
     second("db", "init", "--admin-url", postgres_server.admin_url, "--new-password")
     assert len(second.facts()) == 2
-    assert "password authentication failed" in first("tree", code=1)["error"]
+    assert "authentication failed" in first("tree", code=1)["error"]
 
 
 def test_a_table_that_a_later_release_adds_is_guarded_and_usable(gateways, next_release):
@@ -135,7 +135,7 @@ def test_doctor_sees_a_missing_policy_a_loose_one_and_a_superuser(gateways):
 
 def test_pg_dump_works_as_the_manual_says(gateways):
     gateways.profile.system.memory(LIN).create("", "kettle")
-    command = [binaries() / "pg_dump", "--schema", gateways.made["schema"], gateways.url]
+    command = [binaries() / "pg_dump", "--schema", gateways.made["schema"], gateways.server.direct(gateways.url)]
     assert subprocess.run(command, capture_output=True).returncode != 0
     options = {"PGOPTIONS": "-c memory_os.namespaces={*}"}
     assert b"kettle" in subprocess.check_output([command[0], "--enable-row-security", *command[1:]], env=options)

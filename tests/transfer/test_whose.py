@@ -85,6 +85,20 @@ def test_an_import_names_the_accounts_that_it_makes_the_owners(new_profile, sour
     assert target("import", path)["owner_accounts"] == [MEI.account]
 
 
+def test_links_that_would_open_what_is_here_need_a_yes(new_profile, source, tmp_path):
+    links.link(source.system._core, MEI.account, "owner")
+    links.set_trust(source.system._core, "telegram:-7", trusted=True)
+    source("export", path := tmp_path / "all.zip", "--all")
+    target = new_profile()
+    target.system.memory(OWNER).create("", "my kettle")
+    target.system.memory(OWNER).create("", "our kettle", shared=True)
+    refusal = target("import", path, code=1)["error"]
+    assert MEI.account in refusal and "room:telegram:-7" in refusal
+    assert "my kettle" not in found(target, MEI)
+    target("import", path, "--yes")
+    assert "my kettle" in found(target, MEI)
+
+
 @pytest.mark.parametrize("said", [[], [Turn("t", "s", "", "hello")]])
 def test_what_another_person_holds_here_is_not_reported_as_imported(source, tmp_path, said):
     source.system.memory(LIN).record(said)

@@ -1,16 +1,17 @@
-"""``migrate``, ``db init`` and ``db upkeep``."""
+"""``migrate``, ``db init``, ``db new`` and ``db upkeep``."""
 
 from __future__ import annotations
 
 import os
 import re
 from argparse import Namespace
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import partial
 
 from hermes_memory_os.cli.progress import showing_progress
 from hermes_memory_os.cli.shell import Commands, Report, Shell
 from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.installation import Command
 
 _ADMIN_VARIABLE = "MEMORY_OS_ADMIN_URL"
 
@@ -25,6 +26,8 @@ def register(commands: Commands) -> None:
     parser.add_argument("--admin-url", metavar="URL", help=f"of a role that may create roles; or set {_ADMIN_VARIABLE}")
     parser.add_argument("--role", help="the role for gateways; by default the schema's name and _app")
     parser.add_argument("--new-password", action="store_true", help="also if the role exists; other gateways need it")
+    parser.add_argument("--new", action="store_true", help="start with an empty store if this profile's is gone")
+    group.add("new", "start with an empty store, in a profile whose store is gone", _new)
     group.add("upkeep", "drop expired undo records and renew the daily backup, as a turn does once a day", _upkeep)
 
 
@@ -52,10 +55,12 @@ def _move(shell: Shell, url: str, *, replace: bool = False) -> Report:
     lines = [
         shell.say(
             f"Moved {total} rows in {tables} tables to {moved.target}, and verified each table.\n"
-            f"The old store ({moved.source}) is kept, and refuses writes. A backup is in {moved.backup}.\n"
+            f"The old store ({moved.source}) refuses writes. A backup is in {moved.backup}.\n"
+            "That backup, and an old SQLite file, are kept for 30 days.\n"
             "This profile now uses the new one. Restart Hermes.",
             f"已把 {tables} 张表共 {total} 行迁移到 {moved.target}，并逐表校验。\n"
-            f"旧库（{moved.source}）保留，但不再接受写入。备份在 {moved.backup}。\n本配置档已改用新库，请重启 Hermes。",
+            f"旧库（{moved.source}）不再接受写入。备份在 {moved.backup}。\n"
+            "该备份和旧的 SQLite 文件保留 30 天。\n本配置档已改用新库，请重启 Hermes。",
         )
     ]
     if not url and os.environ.get(URL_VARIABLE):
@@ -76,6 +81,8 @@ def _init(shell: Shell, arguments: Namespace) -> Report:
             f"请用 --admin-url 或 {_ADMIN_VARIABLE} 给出一个有权创建角色和模式的角色的 URL。",
         )
     schema, present = schema_of(config), database_url(config)
+    if present and not arguments.new:
+        _refuse_if_missing(shell, admin_url if addresses.address(present) == addresses.address(admin_url) else present)
     role = arguments.role or f"{schema[:59]}_app"
     with closing(open_database(config, admin_url, also_moved=True)) as admin:
         password = admin.bulk(partial(roles.provide, role=role, new_password=arguments.new_password), writes=True)
@@ -96,7 +103,7 @@ def _init(shell: Shell, arguments: Namespace) -> Report:
                 )
             )
         return Report(data, "\n".join(lines))
-    if is_here or (in_use and not shell.core.database.bulk(names_in_use, writes=False)):
+    if is_here or (in_use and _is_empty(shell)):
         _switch(shell, url)
         lines.append(shell.say("Restart Hermes.", "请重启 Hermes。"))
     else:
@@ -117,12 +124,46 @@ def _init(shell: Shell, arguments: Namespace) -> Report:
     return Report(data, "\n".join(lines))
 
 
+def _refuse_if_missing(shell: Shell, url: str) -> None:
+    from hermes_memory_os.storage.database import find_loss
+
+    loss = None
+    with suppress(MemoryOSError):  # such as a password that no longer works, which `db init` is to cure
+        loss = find_loss(shell.core.config, url)
+    if loss:
+        new = Command("db init --new")
+        raise MemoryOSError(
+            loss.code,
+            f"{loss} If only an administrator may create it, run `{new}` first.",
+            f"{loss.in_language(shell.language)}如果只有管理员才能建库，请先运行 `{new}`。",
+        )
+
+
+def _is_empty(shell: Shell) -> bool:
+    from hermes_memory_os.storage.database import open_database
+    from hermes_memory_os.transfer.exporting import names_in_use
+
+    with closing(open_database(shell.core.config, also_moved=True)) as database:
+        return not database.bulk(names_in_use, writes=False)
+
+
+def _new(shell: Shell, _: Namespace) -> Report:
+    from hermes_memory_os.storage import whereabouts
+    from hermes_memory_os.storage.database import open_database
+
+    with closing(open_database(shell.core.config, anew=True)) as database:
+        ready = shell.say(f"The store is ready: {database.description}", f"记忆库已就绪：{database.description}")
+    return Report({"store": database.description}, whereabouts.take_news(shell.home, shell.language) or ready)
+
+
 def _switch(shell: Shell, url: str) -> None:
     """The URL holds a password, so it goes into ``.env``. The file's other bytes stay as they are."""
     from hermes_memory_os.host.install import config_file
     from hermes_memory_os.profile import lookup
-    from hermes_memory_os.storage.database import URL_VARIABLE
+    from hermes_memory_os.storage.database import URL_VARIABLE, note_store
+    from hermes_memory_os.storage.whereabouts import drop_news
 
+    note_store(shell.core.config, url)
     path = shell.home / ".env"
     before = path.read_bytes() if path.exists() else b""
     line = rf"(?:^|(?<=\A\xef\xbb\xbf))[ \t]*(?:export[ \t]+)?{URL_VARIABLE}[ \t]*=.*\n?".encode()
@@ -133,6 +174,7 @@ def _switch(shell: Shell, url: str) -> None:
         config_file.edit(shell.home, lambda settings: settings["memory_os"].pop("database_url"))
     if after != before:
         config_file.replace(path, after)
+    drop_news(shell.home)  # of a change of store, if an earlier try was cut short
 
 
 def _upkeep(shell: Shell, _: Namespace) -> Report:

@@ -120,7 +120,9 @@ def _export(shell: Shell, arguments: Namespace, paths: list[Path]) -> tuple[dict
 
     holder = holders.chosen(shell, arguments)
     with showing_progress() as progress:
-        done = import_export(shell.core, paths[0], holder=holder, dry_run=arguments.dry_run, progress=progress)
+        done = import_export(
+            shell.core, paths[0], holder=holder, dry_run=arguments.dry_run, yes=arguments.yes, progress=progress
+        )
     whose = holder or done.manifest.namespace or shell.say("everybody", "所有人")
     known = shell.say(", all of them here already", "，均已存在") if done.known else ""
     lines = [f"{whose}: {contents(shell, done.manifest)}{known}"]

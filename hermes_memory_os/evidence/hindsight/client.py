@@ -75,7 +75,9 @@ class Client:
         if lookup(self._unless_missing("DELETE", path, None, missing={"success": True}), "success") is not True:
             raise self.server.failure("its answer does not confirm the deletion")
 
-    def _unless_missing(self, method: str, path: str, body: Mapping[str, Any] | None, *, missing: Mapping[str, Any]) -> Any:
+    def _unless_missing(
+        self, method: str, path: str, body: Mapping[str, Any] | None, *, missing: Mapping[str, Any]
+    ) -> Any:
         try:
             return self.server.call(method, f"/v1/default/banks/{path}", body, _SECONDS)
         except RemoteError as error:

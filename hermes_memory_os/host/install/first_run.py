@@ -26,11 +26,19 @@ def set_up_if_new(core: Core) -> None:
 
 
 def has_news(home: Path) -> bool:
-    return home in _failures or (data_folder(home) / NEWS).exists()
+    from hermes_memory_os.storage import whereabouts
+
+    return home in _failures or (data_folder(home) / NEWS).exists() or whereabouts.has_news(home)
 
 
 def take_news(core: Core, language: Language) -> str:
     """What the owner has yet to be told, or "". Of several callers, one gets it."""
+    from hermes_memory_os.storage import whereabouts
+
+    return "\n".join(filter(None, [_news_of_setup(core, language), whereabouts.take_news(core.home, language)]))
+
+
+def _news_of_setup(core: Core, language: Language) -> str:
     from hermes_memory_os.host.install import setting_up
 
     if failure := _failures.pop(core.home, None):

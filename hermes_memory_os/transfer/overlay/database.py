@@ -49,7 +49,8 @@ def snapshot(url: str) -> Tables:
 
 
 async def _read(url: str) -> Tables:
-    connection = await asyncpg.connect(dsn_of(url, PostgresSettings.model_validate({})), timeout=10)
+    dsn = dsn_of(url, PostgresSettings.model_validate({}))
+    connection = await asyncpg.connect(dsn, timeout=10, statement_cache_size=0)  # a pooler keeps no statement
     try:
         async with connection.transaction(isolation="repeatable_read", readonly=True):
             await connection.execute(_AS_ADMIN)
