@@ -90,6 +90,7 @@ def test_what_links_exports_erases_or_restores_is_refused_when_hermes_starts_it(
         *(("people", "trust", "telegram:-5"), ("people", "role", "telegram:2", "member")),
         *(("people", "erase", "--person", "telegram:2"), ("forget", "kettle"), ("restore", backup), ("uninstall",)),
         *(("export", tmp_path / "b.zip"), ("export", tmp_path / "b", "--markdown"), ("backup", tmp_path / "b.zip")),
+        *(("import", backup), ("migrate", "--to", "sqlite"), ("db", "init"), ("db", "new")),
     ):
         assert cli(*arguments, "--yes", "--json", code=1)["code"] == "forbidden", arguments
     assert (cli("people", "--json"), list(tmp_path.glob("b*"))) == (before, [])

@@ -8,6 +8,7 @@ from argparse import Namespace
 from contextlib import closing, suppress
 from functools import partial
 
+from hermes_memory_os.cli.caller import require_a_person
 from hermes_memory_os.cli.progress import showing_progress
 from hermes_memory_os.cli.shell import Commands, Report, Shell
 from hermes_memory_os.errors import MemoryOSError
@@ -32,6 +33,7 @@ def register(commands: Commands) -> None:
 
 
 def _migrate(shell: Shell, arguments: Namespace) -> Report:
+    require_a_person("migrate")
     to_sqlite = arguments.to.strip().lower().rstrip(":/") == "sqlite"
     url = "" if to_sqlite else shell.core.config.expand("--to", arguments.to.strip())
     if not to_sqlite and not url.lower().startswith("postgres"):
@@ -73,6 +75,7 @@ def _init(shell: Shell, arguments: Namespace) -> Report:
     from hermes_memory_os.storage.database import URL_VARIABLE, database_url, open_database, schema_of
     from hermes_memory_os.transfer.exporting import names_in_use
 
+    require_a_person("db init")
     config = shell.core.config
     if not (admin_url := (arguments.admin_url or config.variable(_ADMIN_VARIABLE)).strip()):
         raise MemoryOSError(
@@ -151,6 +154,7 @@ def _new(shell: Shell, _: Namespace) -> Report:
     from hermes_memory_os.storage import whereabouts
     from hermes_memory_os.storage.database import open_database
 
+    require_a_person("db new")
     with closing(open_database(shell.core.config, anew=True)) as database:
         ready = shell.say(f"The store is ready: {database.description}", f"记忆库已就绪：{database.description}")
     return Report({"store": database.description}, whereabouts.take_news(shell.home, shell.language) or ready)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hermes_memory_os.cli import holders
+from hermes_memory_os.cli.caller import require_a_person
 from hermes_memory_os.cli.commands.exporting import contents
 from hermes_memory_os.cli.progress import showing_progress
 from hermes_memory_os.cli.shell import Commands, Report, Shell
@@ -118,6 +119,8 @@ def _sources(shell: Shell, arguments: Namespace, paths: list[Path]) -> tuple[dic
 def _export(shell: Shell, arguments: Namespace, paths: list[Path]) -> tuple[dict[str, Any], list[str]]:
     from hermes_memory_os.transfer.restoring import import_export
 
+    if arguments.yes:  # with which it may link accounts
+        require_a_person("import --yes")
     holder = holders.chosen(shell, arguments)
     with showing_progress() as progress:
         done = import_export(
