@@ -1,10 +1,10 @@
 """``domain://segment/segment``: where a fact is filed."""
 
 import re
-import unicodedata
 from dataclasses import dataclass
 
 from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.text.normalise import in_form
 from hermes_memory_os.text.quoting import clip
 
 DEFAULT_DOMAIN = "core"
@@ -29,7 +29,7 @@ class Uri:
     @classmethod
     def parse(cls, text: str, domain: str = DEFAULT_DOMAIN) -> "Uri":
         """Text without ``://`` is a path in `domain`. Outer slashes, spaces and quotes do not count."""
-        text = unicodedata.normalize("NFC", text).strip()
+        text = in_form("NFC", text).strip()
         if quoted := _QUOTED.fullmatch(text):
             text = quoted[2]
         text = "" if text == ROOT else text
@@ -50,7 +50,7 @@ class Uri:
         return cls(domain, tuple(path.split("/")) if path else ())
 
     def child(self, path: str) -> "Uri":
-        path = unicodedata.normalize("NFC", path).strip().strip("/")
+        path = in_form("NFC", path).strip().strip("/")
         segments = tuple(segment.strip() for segment in path.split("/")) if path else ()
         if _CONTROL.search(path):
             raise _malformed(path, "it holds a line break or control character", "含有换行或控制字符")

@@ -1,12 +1,12 @@
 """Decides whether a ``/goal`` that Hermes would continue should go on, wrap up or pause."""
 
 import re
-import unicodedata
 from dataclasses import dataclass, replace
 
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.harness.settings import GoalSettings
 from hermes_memory_os.language import Language
+from hermes_memory_os.text.normalise import in_form
 
 # Phones turn two hyphens into a dash.
 _OPTION = re.compile(r"(?:--|[\u2013\u2014]{1,2})budget(?:[=\s]+(\S*)|$)\s*", re.IGNORECASE)
@@ -44,7 +44,7 @@ def split_budget(text: str) -> tuple[int | None, str]:
     if not (option := _OPTION.match(text.strip())):
         return None, text
     given, goal = option[1] or "", text.strip()[option.end() :]
-    amount = _AMOUNT.fullmatch(unicodedata.normalize("NFKC", given).lower())
+    amount = _AMOUNT.fullmatch(in_form("NFKC", given).lower())
     if not amount or not goal:
         raise MemoryOSError(
             "bad_argument",

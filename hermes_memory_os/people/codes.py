@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hashlib
 import secrets
-import unicodedata
 from datetime import timedelta
 from typing import TYPE_CHECKING
 
@@ -15,6 +14,7 @@ from hermes_memory_os.people.tables import link_attempts
 from hermes_memory_os.storage.counters import advance
 from hermes_memory_os.storage.database import EVERYONE
 from hermes_memory_os.storage.schema import now
+from hermes_memory_os.text.normalise import in_form
 
 if TYPE_CHECKING:
     from hermes_memory_os.core import Core
@@ -82,5 +82,5 @@ def _check_limit(connection: Connection, namespace: str) -> None:
 
 
 def _digest(code: str) -> str:
-    plain = "".join(filter(str.isalnum, unicodedata.normalize("NFKC", code))).upper()
+    plain = "".join(filter(str.isalnum, in_form("NFKC", code))).upper()
     return hashlib.sha256(plain.encode()).hexdigest()

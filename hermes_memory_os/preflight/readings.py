@@ -2,9 +2,8 @@
 
 import html
 import re
-import unicodedata
 
-from hermes_memory_os.text.normalise import HAN
+from hermes_memory_os.text.normalise import HAN, in_form
 
 # Unicode's default-ignorable code points.
 _INVISIBLE = re.compile(
@@ -20,17 +19,13 @@ _MARKUP = re.compile(
     re.IGNORECASE,
 )
 _GAP_IN_CHINESE = re.compile(f" (?<=[{HAN}] )(?=[{HAN}])")
-# Normalising sorts each run of combining marks in quadratic time. As in Unicode's stream-safe format, a joiner cuts the
-# run after 30. No mark is a word character, but for the two halfwidth sound marks.
-_MANY_MARKS = re.compile(r"(?:[^\w\x00-\x7f]|[\uff9e\uff9f]){30}")
-_JOINER = "\u034f"
 
 
 def plain(text: str) -> str:
     """Without differences of width, and without characters that cannot be seen."""
     if text.isascii():
         return text
-    return _INVISIBLE.sub("", unicodedata.normalize("NFKC", _MANY_MARKS.sub(rf"\g<0>{_JOINER}", text)))
+    return _INVISIBLE.sub("", in_form("NFKC", text))
 
 
 def prose(text: str) -> list[str]:

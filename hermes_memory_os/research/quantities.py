@@ -1,12 +1,11 @@
 """The numbers in a text and what they count, however they are spelled: 1,500, 1.5 thousand, eighteen, 十八, 1.5万."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 
-from hermes_memory_os.text.normalise import simplify
+from hermes_memory_os.text.normalise import in_form, simplify
 
 _SMALL = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
 _VALUES = {
@@ -61,7 +60,7 @@ class Quantity:
 
 
 def quantities(text: str) -> Iterator[Quantity]:
-    for found in _QUANTITY.finditer(simplify(unicodedata.normalize("NFKC", text)).lower().replace("−", "-")):
+    for found in _QUANTITY.finditer(simplify(in_form("NFKC", text)).lower().replace("−", "-")):
         unit = "%" if found["percent"] else _CURRENCIES.get(found["currency"]) or _UNITS.get(found["unit"], "")
         half = Decimal("0.5") if found["half"] or found["and_half"] else 0
         if found["unit"] == "年" and re.fullmatch(

@@ -3,13 +3,30 @@
 import re
 import unicodedata
 from functools import cache
-from typing import Any
+from itertools import groupby
+from typing import Any, Literal
 
 HAN = "\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
 _HAN = re.compile(f"[{HAN}]")
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 # Marks on Latin letters only: in other scripts a mark can change the word.
 _ACCENT = re.compile("(?<=[a-z])[\u0300-\u036f]+")
+# No combining mark is a word character, but for the two halfwidth sound marks.
+_MANY_MARKS = re.compile(r"(?:[^\w\x00-\x7f]|[\uff9e\uff9f]){30,}+")
+
+
+def in_form(form: Literal["NFC", "NFKC", "NFKD"], text: str) -> str:
+    """As `unicodedata.normalize`, which takes quadratic time to sort a run of marks, and so gets long ones sorted."""
+    if text.isascii():
+        return text
+    decomposed: Literal["NFD", "NFKD"] = "NFD" if form == "NFC" else "NFKD"
+
+    def sort_marks(run: re.Match[str]) -> str:
+        characters = "".join(unicodedata.normalize(decomposed, character) for character in run[0])
+        groups = groupby(characters, key=lambda character: unicodedata.combining(character) > 0)
+        return "".join("".join(sorted(group, key=unicodedata.combining)) for _, group in groups)
+
+    return unicodedata.normalize(form, _MANY_MARKS.sub(sort_marks, text))
 
 
 def unstorable(text: str) -> str:
@@ -22,7 +39,7 @@ def unstorable(text: str) -> str:
 
 def tidy(text: str) -> str:
     """NFC, Unix line ends, no trailing space and at most one blank line in a row."""
-    lines = unicodedata.normalize("NFC", text).replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    lines = in_form("NFC", text).replace("\r\n", "\n").replace("\r", "\n").split("\n")
     return re.sub(r"\n{3,}", "\n\n", "\n".join(line.rstrip() for line in lines)).strip()
 
 
@@ -34,8 +51,8 @@ def fold(text: str) -> str:
 
 
 def fold_letters(text: str) -> str:
-    decomposed = unicodedata.normalize("NFKD", _UNSTORABLE.sub(" ", text)).casefold()
-    return unicodedata.normalize("NFC", _ACCENT.sub("", decomposed))
+    decomposed = in_form("NFKD", _UNSTORABLE.sub(" ", text)).casefold()
+    return in_form("NFC", _ACCENT.sub("", decomposed))
 
 
 def simplify(text: str) -> str:

@@ -1,7 +1,6 @@
 """What an import has read, before any of it is saved."""
 
 import re
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -11,7 +10,7 @@ from typing import NamedTuple
 from hermes_memory_os.evidence.store import Row
 from hermes_memory_os.graph.uri import DEFAULT_DOMAIN, MAX_DEPTH, MAX_URI_CHARS, SYSTEM, Uri
 from hermes_memory_os.graph.versions import Draft
-from hermes_memory_os.text.normalise import tidy
+from hermes_memory_os.text.normalise import in_form, tidy
 
 NOTES = Uri(DEFAULT_DOMAIN, ("notes",))
 
@@ -90,4 +89,4 @@ def nearest_uri(domain: str, path: str) -> Uri:
 
 
 def _clean(text: str) -> str:
-    return unicodedata.normalize("NFC", _CONTROL.sub(" ", text).encode(errors="replace").decode()).strip()
+    return in_form("NFC", _CONTROL.sub(" ", text).encode(errors="replace").decode()).strip()
