@@ -4,13 +4,15 @@ from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
-from hermes_memory_os import Scope
+from hermes_memory_os import Scope, Turn
 from hermes_memory_os.capture import proposals, review
 from hermes_memory_os.capture.date_repair import restored
+from hermes_memory_os.capture.guard import QUOTE_CHARS
 from hermes_memory_os.graph import writes
 from hermes_memory_os.graph.graph import Graph
 from hermes_memory_os.graph.origins import Origin
 from hermes_memory_os.graph.writes import Write
+from hermes_memory_os.text.quoting import clip
 
 OWNER = Scope.owner()
 MONDAY = date(2026, 12, 28)
@@ -88,3 +90,25 @@ def test_the_repair_is_offered_once_to_whom_it_concerns_and_ends_a_wrong_expiry(
     core.close()
     assert talk().say("Hello again") == ""
     assert "[Lin] 我在今日头条工作" in mem("review", room)
+
+
+@pytest.mark.parametrize(
+    ("cue", "statement", "words", "written"),
+    [
+        ("Remember that ", "the set list is " + "one more tune, " * 30 + "and {} to close", "Yesterday", "{yesterday}"),
+        ("记住", "我的履历是" + "先在一家小公司做设计，" * 35 + "后来在{}头条工作", "今日", " {today} "),
+    ],
+)
+def test_a_date_beyond_the_quotation_is_repaired_from_the_recorded_turn(
+    system, core, talk, configure, cue, statement, words, written
+):
+    configure(timezone="UTC")
+    now, said = datetime.now(UTC), cue + statement.format(words)
+    damaged = statement.format(written.format(today=now.date(), yesterday=now.date() - timedelta(1)))
+    system.memory(OWNER).record([Turn(id="t1", session="s1", speaker="", text=f"Hi. {said}", time=now)])
+    origin = Origin(via="capture", conversation="s1", turn="t1", quote=clip(said, QUOTE_CHARS))
+    writes.save(Graph(core, OWNER), Write("create", "core://notes", damaged, origin=origin))
+
+    assert "/mem review" in talk().say("hello")
+    (proposal,) = review.listing(core, OWNER)
+    assert proposal.write.text.startswith(statement.format(words))
