@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
-from hermes_memory_os.capture import cues, relative_dates, wording
+from hermes_memory_os.capture import cues, relative_dates, small_words, wording
 from hermes_memory_os.capture.extraction import Candidate
 from hermes_memory_os.capture.wording import Value, pattern, plain, share, topic, values
 
 _SAME_TOPIC = 0.75
 _CLAUSES = pattern(r"[,;。\n]~*\S|\.~+\S|\band\b")
+_PRONOUN = pattern(r"(?:it|that|this|they)\b|它|[这那]个?[是在]|是?在")
 _SAYS_NOTHING = pattern(
     r"^(?:it|that|this|they|he|she)\b|应该|时间|改|换|~年|\b(?:time|day|date|should|new)\b|^(?:on|at|in)~"
 )
@@ -67,21 +68,25 @@ def settle(candidate: Candidate, known: Sequence[Known], *, speaker: str = "", c
 
 
 def _settle(candidate: Candidate, known: Sequence[Known], speaker: str, context: str) -> Settlement:
+    corrects = candidate.kind == "correction"
     for fact in known:
         # However alike they are, a fact that has what the person calls wrong is no repeat.
         is_wrong = _find(candidate.old, fact.text) and not _find(candidate.new, fact.text)
-        if not is_wrong and _repeats(candidate.text, fact.text, speaker):
+        if not is_wrong and _repeats(candidate.text, fact.text, speaker) and not _turns_round(candidate, fact):
             return Settlement("duplicate", fact)
-    corrects = candidate.kind == "correction"
     if not corrects and cues.ALSO.search(plain(candidate.text)):
         return Settlement("new")
-    for find in (_named_value, _other_value, _opposite, _same_slot):
+    for find in (_other_small_word, _named_value, _other_value, _opposite, _same_slot, _nearly_the_same):
         if clashes := [clash for fact in known if (clash := find(candidate, fact, speaker, context))]:
             best = max(clashes, key=lambda clash: clash.sure)
             sure = corrects and sum(clash.sure for clash in clashes) == 1
-            if best.text == best.fact.text:
-                return Settlement("duplicate", best.fact)
-            return Settlement("supersede" if sure else "doubt", best.fact, best.text)
+            # "After 8pm" for "before 7pm" changes more than the time.
+            text = small_words.swapped(best.text, candidate.text)
+            if text != best.fact.text:
+                return Settlement("supersede" if sure else "doubt", best.fact, text)
+            if _turns_round(candidate, best.fact):
+                return Settlement("doubt", best.fact, candidate.text)
+            return Settlement("duplicate", best.fact)
     return Settlement("new")
 
 
@@ -100,13 +105,19 @@ def _repeats(text: str, saved: str, speaker: str) -> bool:
     return any(sense(text) == sense(part) and not _beyond(values(text), values(part)) for part in parts)
 
 
+def _turns_round(candidate: Candidate, fact: Known) -> bool:
+    """Whether a small word makes it say something else. One that is only added counts in a correction alone."""
+    adds = candidate.kind == "correction" and small_words.adds_one(fact.text, candidate.text)
+    return adds or small_words.swapped(fact.text, candidate.text) != fact.text
+
+
 def _beyond(ours: Sequence[Value], theirs: Sequence[Value]) -> list[Value]:
     """Those of ours that say what none of theirs does. "8pm" says more than "8:00", and other than "8am"."""
     return [value for value in ours if not any(value.senses <= other.senses for other in theirs)]
 
 
 def _bare(value: str) -> str:
-    return re.sub(r"(?i)^(?:on|at|in|an?|the) |的$", "", value.strip()).strip()
+    return re.sub(r"(?i)^(?:(?:on|at|in) )?(?:(?:an?|the) )?|的$", "", value.strip()).strip()
 
 
 def _find(value: str, text: str) -> re.Match[str] | None:
@@ -129,6 +140,7 @@ def _about(text: str, speaker: str) -> list[str]:
 def _subject(candidate: Candidate, speaker: str) -> list[str]:
     """What a correction is about, without the words that make it one."""
     text = candidate.text.replace(candidate.new, " ") if candidate.new else candidate.text
+    text = small_words.without(text, only_at_values=True)
     return _about(_SAYS_NOTHING.sub(" ", cues.CHANGED.sub(" ", plain(text))), speaker)
 
 
@@ -142,10 +154,28 @@ def _fits(candidate: Candidate, fact: Known, speaker: str, context: str) -> bool
         return False if topic(candidate.old) and cues.CHANGED.search(plain(candidate.text)) else None
     if share(ours, theirs) < (0.5 if candidate.old else _SAME_TOPIC) or wording.weight(ours) < 1:
         return None
-    same_people = set(cues.KIN.findall(plain(candidate.text).lower())) == set(
-        cues.KIN.findall(plain(fact.text).lower())
-    )
-    return share(ours, theirs) == 1 and (same_people or not cues.FIRST_PERSON.search(plain(candidate.text)))
+    return share(ours, theirs) == 1 and _same_people(candidate, fact)
+
+
+def _same_people(candidate: Candidate, fact: Known) -> bool:
+    """What "I" do is not what my wife does."""
+    ours, theirs = (set(cues.KIN.findall(plain(text).lower())) for text in (candidate.text, fact.text))
+    return ours == theirs or not cues.FIRST_PERSON.search(plain(candidate.text))
+
+
+def _other_small_word(candidate: Candidate, fact: Known, speaker: str, context: str) -> _Clash | None:
+    """As in "under the mat" for "on the mat", and 饭后 for 饭前. The rest of the fact stays as it is."""
+    ours = _subject(replace(candidate, text=small_words.without(candidate.text), new=""), speaker)
+    if not ours or share(ours, topic(fact.text)) < 1 or _beyond(values(candidate.text), values(fact.text)):
+        return None
+    text = small_words.swapped(fact.text, candidate.text)
+    if text == fact.text or wording.is_negated(candidate.text) != wording.is_negated(fact.text):
+        return None
+    theirs = _about(small_words.without(fact.text), speaker)
+    # "It is under the table" may be said of anything.
+    names_it = not _PRONOUN.match(plain(candidate.text)) and (theirs[:1] == ours[:1] or share(theirs, ours) >= 0.6)
+    sure = (names_it and _same_people(candidate, fact)) or share(theirs, topic(context)) >= 0.6
+    return _Clash(fact, text, sure)
 
 
 def _named_value(candidate: Candidate, fact: Known, speaker: str, context: str) -> _Clash | None:
@@ -154,7 +184,10 @@ def _named_value(candidate: Candidate, fact: Known, speaker: str, context: str) 
     found = _find(candidate.old, fact.text)
     if not found or not candidate.new or (fits := _fits(candidate, fact, speaker, context)) is None:
         return None
-    return _Clash(fact, fact.text[: found.start()] + _bare(candidate.new) + fact.text[found.end() :], fits)
+    lead, new = fact.text[: found.start()], _bare(candidate.new)
+    if small_words.LEADING_PREPOSITION.match(candidate.new) and (old := small_words.TRAILING_PREPOSITION.search(lead)):
+        lead, new = lead[: old.start()], candidate.new.strip()
+    return _Clash(fact, lead + new + fact.text[found.end() :], fits)
 
 
 def _narrowed(candidate: Candidate, fact: Known) -> Candidate:
@@ -235,9 +268,35 @@ def _same_slot(candidate: Candidate, fact: Known, speaker: str, _context: str) -
     who = _about(re.sub(r"(?i)\bnew\b|新", " ", here["who"]), speaker)
     if not who or who != _about(there["who"], speaker):
         return None
+    if candidate.kind == "correction" and _is_made(candidate, fact, speaker):
+        return None
     single = _SINGLE.search(here["who"]) is not None
     # A person is many things at once, but "my manager is" followed by a name says who it is.
     is_person = cues.FACT.search(ours) or cues.KIN.search(here["who"])
     if is_person and not (single or cues.CHANGED.search(ours) or _NAME.fullmatch(ours[here.end() :])):
         return None
     return _Clash(fact, candidate.text, whole and (single or cues.CHANGED.search(ours) is not None))
+
+
+def _nearly_the_same(candidate: Candidate, fact: Known, speaker: str, _context: str) -> _Clash | None:
+    """A correction that differs from a fact by a word or so, or by their order. Only the person can tell."""
+    if candidate.kind != "correction":
+        return None
+    ours, theirs = _subject(replace(candidate, new=""), speaker), _about(fact.text, speaker)
+    common = wording.weight([unit for unit in ours if unit in theirs])
+    if common < 1:
+        return None
+    if _is_made(candidate, fact, speaker):
+        return _Clash(fact, fact.text, sure=True)
+    apart = max(wording.weight(ours), wording.weight(theirs)) - common
+    return _Clash(fact, candidate.text, sure=False) if not apart or (common >= 2 and apart <= 1) else None
+
+
+def _is_made(candidate: Candidate, fact: Known, speaker: str) -> bool:
+    """Whether the fact says it already, perhaps among other things."""
+    if _find(candidate.old, fact.text) or wording.is_negated(candidate.text) != wording.is_negated(fact.text):
+        return False
+    ours, theirs = (" ".join(_about(text, speaker)) for text in (candidate.text, fact.text))
+    if _find(candidate.new, fact.text):
+        return share(_subject(candidate, speaker), theirs.split()) == 1 or f" {ours} " in f" {theirs} "
+    return f" {ours} " in f" {theirs} " and not _beyond(values(candidate.text), values(fact.text))

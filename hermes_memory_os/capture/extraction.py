@@ -8,7 +8,7 @@ from itertools import takewhile
 from textwrap import dedent
 from typing import Literal
 
-from hermes_memory_os.capture import cues, relative_dates, wording
+from hermes_memory_os.capture import cues, relative_dates, small_words, wording
 from hermes_memory_os.capture.wording import plain, unquoted
 from hermes_memory_os.text.normalise import tidy
 from hermes_memory_os.text.periods import Period
@@ -247,7 +247,8 @@ def _correction(body: str, quote: str, *, cued: bool) -> Candidate | None:
     if denial := cues.DENIAL.search(shape):  # "I take it at 8pm not 8am"
         text, old = body[: denial.start()], body[denial.start("old") :]
         kinds = {value.kind for value in wording.values(old)}
-        if cued and not wording.topic(old) and kinds & {value.kind for value in wording.values(text)}:
+        other_value = cued and not wording.topic(old) and kinds & {value.kind for value in wording.values(text)}
+        if other_value or small_words.contrast(text, old):
             return Candidate("correction", text, quote, lasting=bool(_kind_of(text)), old=old)
     if cued or cues.CHANGED.search(shape):
         return Candidate("correction", body, quote, lasting=bool(_kind_of(body))) if body else None

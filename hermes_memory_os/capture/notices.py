@@ -45,6 +45,11 @@ def saved(text: str, language: Language, *, replaced: str = "") -> str:
     return language.pick(f"Saved: {new}", f"已记住：{new}")
 
 
+def unchanged(text: str, language: Language) -> str:
+    shown = for_chat(clip(mask_secrets(text), _SHOWN_CHARS))
+    return language.pick(f"Not changed: memory already says {shown}", f"未更改：记忆里已经是 {shown}")
+
+
 def proposed(proposal: Proposal, language: Language) -> str:
     why, number = language.pick(*CAUSES[proposal.cause]), proposal.id
     if proposal.cause == "share":

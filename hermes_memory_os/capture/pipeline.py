@@ -161,6 +161,8 @@ def _carry_out(
         or (candidate.kind == "correction" and ruling.reason != "in_passing")
     )
     if ruling.write is None:
+        if expects and candidate.kind == "correction" and ruling.replaces:
+            return replace(entry, notice=notices.unchanged(ruling.replaces.text, language))
         refusal = notices.not_saved(secret_guard.FOR_THE_PERSON, language)
         return replace(entry, notice=refusal) if ruling.decision == "fail" else entry
     write = replace(ruling.write, origin=origin)

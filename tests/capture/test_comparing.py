@@ -48,7 +48,7 @@ def test_a_correction_that_differs_in_one_detail_is_made_and_told(talk, tool, fa
     tool("create", parent_uri="notes", content=saved)
     assert "/mem undo" in talk().say(said)
     assert list(facts().values()) == [corrected]
-    assert talk().say(said) == "" and list(facts().values()) == [corrected]
+    assert "/mem" not in talk().say(said) and list(facts().values()) == [corrected]
 
 
 @pytest.mark.parametrize(
