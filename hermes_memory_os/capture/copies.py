@@ -31,8 +31,8 @@ def erase(graph: Graph, erasure: Erasure) -> list[Trace]:
         _jobs(core, erasure),
         _proposals(core, erasure),
         Trace(("entries of the shadow log", "影子日志"), _log(core, erasure)),
+        *gather("forget", core=core, scope=graph.scope, erasure=erasure),  # which must still see the notes
         _notes(core, own, erasure),
-        *gather("forget", core=core, scope=graph.scope, erasure=erasure),
     ]
     traces.append(_files(core, own, erasure, {folder for trace in traces for folder in trace.folders}))
     if SHARED not in erasure.namespaces and graph.access.reads_shared:

@@ -45,13 +45,12 @@ _FOLDERS = (
     "文件夹的名称（按 URI 忘记，可连同其中的内容一起清除）",
 )
 _BEYOND = (
-    "Out of reach: the files of Hermes' own transcripts and logs, though `session_search` leaves the text out "
+    "Out of reach: the files of Hermes' own transcripts and logs, though the model is no longer given the text "
     "(`hermes sessions delete` removes a transcript), the chat app, your model provider, "
-    "earlier backups and exports, and a store that `migrate` left behind. "
-    "The open conversation still has the text: send /new.",
-    "无法触及：Hermes 自己的对话记录和日志文件（`session_search` 不会再给出这段文字，"
+    "earlier backups and exports, and a store that `migrate` left behind.",
+    "无法触及：Hermes 自己的对话记录和日志文件（模型不会再收到这段文字，"
     "`hermes sessions delete` 可删除对话记录）、聊天软件、模型服务商、以前的备份和导出，"
-    "以及 `migrate` 留下的旧库。当前对话里仍有这段文字，请发送 /new。",
+    "以及 `migrate` 留下的旧库。",
 )
 
 

@@ -12,6 +12,7 @@ from typing import Any
 @dataclass
 class AgentLoop:
     agent: Any
+    prompt: str = ""  # the text that the turn began with
     task_id: str = ""  # empty until `pre_llm_call`, so also during a compaction that precedes the turn
     context: list[str] = field(default_factory=list)  # what we gave Hermes for the turn's user message
     context_at: int | None = None  # that message, counted from the first user message

@@ -1,4 +1,7 @@
-"""Marks the messages in Hermes' transcripts that hold what is being forgotten. `transcripts` obeys the marks."""
+"""Marks the messages in Hermes' transcripts that hold what is being forgotten.
+
+`transcripts` obeys the marks in searches, and `forgotten_lines` in conversations that go on.
+"""
 
 import json
 import sqlite3
@@ -7,8 +10,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing
 
+from hermes_memory_os.capture import notes
 from hermes_memory_os.core import Core
-from hermes_memory_os.host import transcripts
+from hermes_memory_os.host import forgotten_lines, transcripts
+from hermes_memory_os.host.marking_lines import LineMarker
 from hermes_memory_os.host.session_view import sessions_in
 from hermes_memory_os.host.transcripts import Marks, Message
 from hermes_memory_os.people import conversations
@@ -27,18 +32,24 @@ def forget(core: Core, scope: Scope, erasure: Erasure) -> list[Trace]:
         return []
     try:
         with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True, timeout=30)) as connection:
-            marks, count = _new_marks(core, connection, _own_conversations(core, scope, connection), erasure)
+            marks, lines, count = _new_marks(core, connection, _own_conversations(core, scope, connection), erasure)
     except sqlite3.Error as error:
         unread = (
             f"Hermes' transcripts that could not be read ({error}); repeat this once they can",
             f"无法读取的 Hermes 对话记录（{error}），恢复后请重试",
         )
         return [Trace(unread, 1, reached=False)]
-    if marks and not erasure.preview:
-        (folder := make_data_folder(core.home) / transcripts.FOLDER).mkdir(mode=0o700, exist_ok=True)
+    if not erasure.preview:
+        _save(core, transcripts.FOLDER, marks)
+        _save(core, forgotten_lines.FOLDER, lines)
+    return [Trace(_HIDDEN, count)]
+
+
+def _save(core: Core, name: str, marks: Marks) -> None:
+    if marks:
+        (folder := make_data_folder(core.home) / name).mkdir(mode=0o700, parents=True, exist_ok=True)
         with whole_or_nothing(folder / f"{uuid.uuid4().hex}.json") as file:
             file.write(json.dumps({session: sorted(digests) for session, digests in marks.items()}).encode())
-    return [Trace(_HIDDEN, count)]
 
 
 def _own_conversations(core: Core, scope: Scope, connection: sqlite3.Connection) -> set[str]:
@@ -49,18 +60,26 @@ def _own_conversations(core: Core, scope: Scope, connection: sqlite3.Connection)
     return conversations.visible(core, Scope.owner() if namespace_of(core, scope) == OWNER else scope, sessions)
 
 
-def _new_marks(core: Core, connection: sqlite3.Connection, own: set[str], erasure: Erasure) -> tuple[Marks, int]:
-    """And how many messages and titles they hide that could be found until now."""
+def _new_marks(core: Core, connection: sqlite3.Connection, own: set[str], erasure: Erasure) -> tuple[Marks, Marks, int]:
+    """Those of messages, those of lines, and how many messages and titles they hide that could be found until now."""
     earlier = transcripts.inherited(connection, transcripts.read_marks(core.home))
     titles = dict(connection.execute("SELECT id, title FROM sessions"))
     sources = _source_prompts(connection, own, erasure)
     # A tool's answer that names an erased fact, or the conversation that it came from, may well quote it.
     names = Erasure((), (*erasure.uris, *(source.conversation for source in erasure.sources)))
+    entries = (
+        entry for name in notes.FILES.values() for entry in notes.entries(core.home, erasure.namespaces[0], name)
+    )
+    marker = LineMarker(erasure, names, filter(erasure.matches, entries))
+    earlier_lines = transcripts.read_marks(core.home, forgotten_lines.FOLDER)
     marks: Marks = {}
+    lines: Marks = {}
     count = 0
     for session in own:
         messages, known = transcripts.messages_of(connection, session), earlier.get(session)
         texts = {text for message in messages for text in _to_hide(message, erasure, names, sources[session])}
+        if not erasure.preview:
+            lines[session] = marker.marks(connection, session, texts) - earlier_lines.get(session, set())
         new = set(map(transcripts.digest, texts)) - (known or set())
         in_title = known is None and erasure.matches(titles.get(session))
         hidden = set() if known is None else set(transcripts.hidden_among(messages, known))
@@ -68,7 +87,7 @@ def _new_marks(core: Core, connection: sqlite3.Connection, own: set[str], erasur
         if more or in_title:
             marks[session] = new
             count += len(more) + in_title
-    return marks, count
+    return marks, {session: found for session, found in lines.items() if found}, count
 
 
 def _source_prompts(connection: sqlite3.Connection, own: set[str], erasure: Erasure) -> dict[str, set[str]]:

@@ -30,11 +30,15 @@ class Message(NamedTuple):
 
     @property
     def is_summary(self) -> bool:
-        return any(heading in self.content for heading in _SUMMARY_HEADINGS)
+        return is_summary(self.content)
 
     @property
     def is_prompt(self) -> bool:
         return self.role == "user" and not self.content.startswith(_SUMMARY_HEADINGS)
+
+
+def is_summary(text: str) -> bool:
+    return any(heading in text for heading in _SUMMARY_HEADINGS)
 
 
 def digest(text: str) -> str:
@@ -48,12 +52,12 @@ def homes_beside(home: Path) -> list[Path]:
 
 
 def has_marks(home: Path) -> bool:
-    return bool(_files(home))
+    return bool(_files(home, FOLDER))
 
 
-def read_marks(home: Path) -> Marks:
+def read_marks(home: Path, folder: str = FOLDER) -> Marks:
     marks: Marks = {}
-    for path in _files(home):
+    for path in _files(home, folder):
         try:
             for session, digests in json.loads(path.read_bytes()).items():
                 marks.setdefault(session, set()).update(digests)
@@ -120,5 +124,5 @@ def hidden_among(messages: list[Message], digests: set[str]) -> Iterator[int]:
             yield message.id
 
 
-def _files(home: Path) -> list[Path]:
-    return list((data_folder(home) / FOLDER).glob("*.json"))
+def _files(home: Path, folder: str) -> list[Path]:
+    return list((data_folder(home) / folder).glob("*.json"))

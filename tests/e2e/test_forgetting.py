@@ -1,4 +1,4 @@
-"""What was forgotten stays out of `session_search`, for a sole user and in a team."""
+"""What was forgotten stays out of `session_search` and of conversations that go on, for a sole user and in a team."""
 
 import json
 import re
@@ -8,7 +8,9 @@ from contextlib import closing
 
 import pytest
 
+from hermes_memory_os import Scope
 from hermes_memory_os.host.live.model import Reply, ScriptedModel
+from tests.rig.compaction import chatter, compress
 from tests.rig.gateway import LIN, ZHOU, Gateway
 from tests.rig.hermes import Hermes
 from tests.rig.script import Script, call, create
@@ -74,7 +76,7 @@ def test_a_sole_users_model_finds_the_rest_of_a_conversation_in_every_way_but_no
     assert "at the Lisbon zoo" in work and not FORGOTTEN.search(work) and "48213" in unmarked
     assert all("at the Lisbon zoo" in answer for answer in after[: len(ways)]) and session in after[4]
     assert not FORGOTTEN.search(str(after[:5])) and [json.loads(answer)["results"] for answer in after[5:]] == [[], []]
-    marks = "".join(path.read_text() for path in (home / "memory-os" / "forgotten").iterdir())
+    marks = "".join(path.read_text() for path in (home / "memory-os" / "forgotten").rglob("*.json"))
     assert session in marks and not re.search("wv|claim|lisbon|甲|\\\\u", marks, re.IGNORECASE)
 
     gateway.hermes.configure(memory_os={"wraps": {"session_search": False}})
@@ -90,3 +92,36 @@ def test_in_a_team_each_forgets_their_own_and_may_say_it_again(gateway):
     gateway.direct(ZHOU, "The locker has moved, ask Marzipan")
     [his], [hers] = (search(gateway, person, {"query": "locker"}) for person in (ZHOU, LIN))
     assert "beside Marzipan" in hers and "beside Marzipan" not in his and "ask Marzipan" in his
+
+
+def test_a_conversation_goes_on_without_it_also_when_resumed_or_compacted(gateway):
+    hermes, gone = gateway.hermes, re.compile("(?i)quillon|Ward 9 noted|白内障|Tromsø")
+    (hermes.home / "memories" / "USER.md").write_text("Sees Dr Quillon\non Mondays\n§\nLikes rye bread")
+    gateway.command(LIN, "/mem add My cabin is in Tromsø")
+    gateway.command(LIN, "/new")
+    with hermes.open() as system:
+        system.memory(Scope.owner()).create("rules://", "Give prices in euros", title="prices")
+    noting = [call("terminal", command="echo Ward 9 noted"), create("Dr Quillon is in ward 9", title="quillon")]
+    gateway.direct(LIN, "Hello\nDr Quillon is in ward 9", model_calls=noting, saying="Ward 9 noted.")
+    gateway.direct(LIN, "List the files", model_calls=[call("terminal", command="printf '白内%s手术' 障")])
+    before = gateway.direct(LIN, "Where is my cabin?", saying="Up north.")
+    assert len(set(gone.findall(before.request_text))) == 5 and "on Mondays" in before.request_text
+
+    for words in ("quillon", "白内障", "TROMSØ"):
+        forget(gateway, LIN, words)
+    after = gateway.direct(LIN, "Go on")
+    for command in ("/title Wards", "/new", "/resume Wards"):
+        gateway.command(LIN, command)
+    for turn in (after, gateway.direct(LIN, "And again")):
+        assert not gone.findall(turn.request_text) and "on Mondays" not in turn.request_text
+        assert all(kept in turn.request_text for kept in ("rye bread", "List the files", "Up north", "in euros"))
+    with closing(sqlite3.connect(hermes.home / "state.db")) as hermes_store:
+        assert "Dr Quillon is in ward 9" in str(hermes_store.execute("SELECT content FROM messages").fetchall())
+
+    chatter(gateway, LIN, "weather")
+    start = len(hermes.model.requests)
+    compress(gateway, LIN)
+    gateway.direct(LIN, "What next?")
+    sent = json.dumps([request.body for request in hermes.model.requests[start:]], ensure_ascii=False)
+    assert "Up north" in sent and not gone.findall(sent)
+    assert "ward 9" in gateway.direct(LIN, "Dr Quillon is in ward 9").user_text

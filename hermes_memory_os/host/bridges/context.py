@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.host import hermes, identity, notices, running
+from hermes_memory_os.host import forgotten_lines, hermes, identity, notices, running
 from hermes_memory_os.host.asking import ask_each, start_jobs
 from hermes_memory_os.host.boundary import attempt, attempt_within
 from hermes_memory_os.host.hooks import at_most, in_time
@@ -33,6 +33,12 @@ def _add_context(
     **_: Any,
 ) -> str | None:
     message = text_of(user_message)
+    # Recall must not count on, or name, what the model is no longer sent.
+    marks = attempt("reading what was forgotten", lambda: forgotten_lines.marks_for(hermes.home(), session_id))
+    if isinstance(marks, MemoryOSError):
+        notices.tell_once(session_id, marks.code, marks.in_language(hermes.language(message)))
+    else:
+        conversation_history = forgotten_lines.without_forgotten(conversation_history, marks, message)
     history = before_prompt(conversation_history)
     scope = identity.scope_of_task(task_id)
     known: dict[str, Any] = {"earlier": earlier_prompts(conversation_history)}

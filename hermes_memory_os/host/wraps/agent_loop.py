@@ -4,18 +4,20 @@ from typing import Any
 
 from hermes_memory_os.host import agent_loop
 from hermes_memory_os.host.identity import holding
+from hermes_memory_os.host.messages import text_of
 from hermes_memory_os.host.wrap import Call, Wrap
 
 
 def _note_agent(call: Call) -> Any:
-    with holding(agent_loop.current, agent_loop.AgentLoop(call["agent"])):
+    prompt = text_of(call.given.get("user_message"))
+    with holding(agent_loop.current, agent_loop.AgentLoop(call["agent"], prompt)):
         return call.proceed()
 
 
 WRAPS = (
     Wrap(
         name="agent_loop",
-        purpose="Notes which agent runs a turn, for the wraps of context, skills, tool output, compaction and goals.",
+        purpose="Notes which agent runs a turn, for the wraps that are told nothing about theirs.",
         module="agent.conversation_loop",
         attribute="run_conversation",
         parameters=("agent",),
