@@ -5,7 +5,17 @@ import time
 from dataclasses import replace
 from typing import NamedTuple
 
-from hermes_memory_os.capture import forgetting, notices, pausing, proposals, provenance, review, review_commands
+from hermes_memory_os.capture import (
+    forgetting,
+    note_secrets,
+    notices,
+    pausing,
+    proposals,
+    provenance,
+    review,
+    review_commands,
+    wording,
+)
 from hermes_memory_os.capture.chat import Chat, command
 from hermes_memory_os.core import Core
 from hermes_memory_os.errors import MemoryOSError
@@ -68,6 +78,10 @@ def _search(chat: Chat, text: str) -> str:
     if not text:
         return chat.say("Say what to look for: /mem search piano", "请说明要找什么：/mem search 练琴")
     found = [_fact(chat, hit.version, hit.terms) for hit in chat.graph.search(text, 8)]
+    # The model cannot tell the person what these say.
+    masked = note_secrets.holding_one(chat.graph.core, chat.graph.scope)
+    wanted = set(wording.topic(text))
+    found += [f"{name}\n{for_chat(entry)}" for name, entry in masked if wanted & set(wording.topic(f"{name} {entry}"))]
     return "\n\n".join(found) or chat.say("No saved fact matches.", "没有找到相关的事实。")
 
 

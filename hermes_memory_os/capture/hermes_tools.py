@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from hermes_memory_os.capture import guard, notes, pausing, secret_guard, support, wording
+from hermes_memory_os.capture import guard, note_secrets, notes, pausing, secret_guard, support, wording
 from hermes_memory_os.capture.conversations import Conversations
 from hermes_memory_os.capture.guard import Setting
 from hermes_memory_os.capture.proposals import Cause
@@ -19,9 +19,11 @@ from hermes_memory_os.graph.versions import MAX_CONTENT_CHARS
 from hermes_memory_os.graph.writes import Write
 from hermes_memory_os.scope import Scope
 from hermes_memory_os.text.normalise import tidy, unstorable
+from hermes_memory_os.text.secrets import MASK
 
 REROUTED = "Saved with its source at"
 _RULE = "memory-review"
+_ACTIONS = ("add", "replace", "patch", "remove")
 _OUR_COMMAND = r"memory[-_]os\b(?![/\\])[^\n;|&]{0,200}?"
 _DECIDING = re.compile(rf"{_OUR_COMMAND}\b(?:review\W+(?:ok|no|edit|rollback)|signin)\b")
 _CHANGING = re.compile(rf"{_OUR_COMMAND}[\s\"'](?:add|undo|import|forget|restore)\b")
@@ -45,6 +47,8 @@ def check(core: Core, scope: Scope, call: ToolCall) -> Verdict | None:
         written = [str(call.arguments.get(name) or "") for name in _WRITTEN]
         if secret_guard.any_holds_one(core, scope, written):
             return Verdict("block", secret_guard.FOR_THE_MODEL, (_RULE,))
+        if any(MASK in part for part in written):
+            return Verdict("block", note_secrets.HIDES_A_SECRET, (_RULE,))
     if not (_CHANGING.search(text) or _NOTES_FILE.search(text)):
         return None
     if scope.run == "subagent":
@@ -74,10 +78,13 @@ def _command_or_path(call: ToolCall) -> str:
 def _check_notes(core: Core, scope: Scope, call: ToolCall, setting: Setting) -> Verdict | None:
     name = notes.FILES.get(str(call.arguments.get("target")), "MEMORY.md")
     wanted = operations(call.arguments)
-    if any(item.get("action") in ("add", "replace") for item in wanted) and _is_paused(core, scope):
+    if any(item.get("action") in ("add", "replace", "patch") for item in wanted) and _is_paused(core, scope):
         return Verdict("block", str(pausing.refusal()), (_RULE,))
-    if secret_guard.any_holds_one(core, scope, [str(item.get("content") or "") for item in wanted]):
+    if secret_guard.any_holds_one(core, scope, [notes.new_text(item) for item in wanted]):
         return Verdict("block", secret_guard.FOR_THE_MODEL, (_RULE,))
+    entries, typed = notes.entries(core.home, core.access(scope).namespace, name), "".join(setting.said[:1])
+    if any(note_secrets.would_lose_one(entries, item, typed) for item in wanted):
+        return Verdict("block", note_secrets.HIDES_A_SECRET, (_RULE,))
     answers = [answer for item in wanted if (answer := _divert(core, scope, name, item, setting))]
     if not answers:
         return None
@@ -96,8 +103,8 @@ def _is_paused(core: Core, scope: Scope) -> bool:
 def _divert(core: Core, scope: Scope, name: str, item: Mapping[str, Any], setting: Setting) -> str:
     """What became of an operation that may not go to Hermes; "" for one that may."""
     action, said, today = item.get("action"), setting.said, setting.today
-    text, old = tidy(str(item.get("content") or "")), str(item.get("old_text") or "").strip()
-    if action not in ("add", "replace", "remove") or not (text or action == "remove") or not (old or action == "add"):
+    text, old = tidy(notes.new_text(item)), str(item.get("old_text") or "").strip()
+    if action not in _ACTIONS or not (text or action == "remove") or not (old or action == "add"):
         return ""  # which Hermes refuses
     cause: Cause = setting.doubt or "rule"
     if cause == "rule" and (
@@ -124,6 +131,8 @@ def _divert(core: Core, scope: Scope, name: str, item: Mapping[str, Any], settin
     if len(entries := {entry for entry in notes.entries(core.home, namespace, name) if old in entry}) != 1:
         return f"{len(entries)} entries of {name} hold {json.dumps(old[:60], ensure_ascii=False)}; nothing was changed."
     (entry,) = entries
+    if action == "patch":  # which changes only the words that it names
+        action, text = "replace", tidy(entry.replace(old, text, 1))
     if support.replaces(entry, text, said, today) if action == "replace" else support.asks_to_remove([entry], typed):
         return ""
     write = Write("update", name, text) if action == "replace" else Write("delete", name)

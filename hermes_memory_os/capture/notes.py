@@ -1,8 +1,9 @@
 """Hermes' own ``MEMORY.md`` and ``USER.md``, for a proposal that changes an entry and for forgetting."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import Any
 
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.graph.writes import Write
@@ -17,6 +18,11 @@ _LOCK_SECONDS = 10
 def is_note(write: Write) -> bool:
     """Such a write has the file's name in place of a URI."""
     return write.uri in FILES.values()
+
+
+def new_text(operation: Mapping[str, Any]) -> str:
+    """What an operation of Hermes' tool writes. Later versions take it under a second name too."""
+    return str(operation.get("content") or operation.get("new_text") or "")
 
 
 def entries(home: Path, namespace: str, name: str) -> list[str]:

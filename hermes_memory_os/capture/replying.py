@@ -11,6 +11,8 @@ from hermes_memory_os.capture import (
     extraction,
     guard,
     hermes_tools,
+    note_secrets,
+    notes,
     notices,
     pausing,
     pipeline,
@@ -50,7 +52,7 @@ def note_attempt(core: Core, scope: Scope, call: ToolCall, result: str) -> None:
         failure = MemoryOSError(str(answer.get("code") or "refused"), for_chat(clip(error, 200)))
     attempts = core.service(Conversations).get(call.conversation).attempts
     for item in hermes_tools.operations(call.arguments):
-        if text := str(item.get("content") or ""):
+        if text := notes.new_text(item):
             attempts.append(Attempt(text, failure))
 
 
@@ -83,6 +85,8 @@ def lines_for_reply(core: Core, scope: Scope, prompt: Prompt) -> list[str]:
     lines += [notices.declined(why, language) for why in reasons]
     if writes and scope.run == "turn" and (count := core.service(date_repair.Repairs).offer(scope)):
         lines.append(notices.repairs_offered(count, language))
+    if scope.run == "turn" and prompt.first_turn:
+        lines += note_secrets.notice(core, scope, language)
     return lines
 
 

@@ -11,7 +11,7 @@ from hermes_memory_os.graph.writes import Write
 from hermes_memory_os.known_secrets import KnownSecrets
 from hermes_memory_os.language import Language
 from hermes_memory_os.scope import Scope
-from hermes_memory_os.text.secrets import find_secrets, named_secret, secrets_in
+from hermes_memory_os.text.secrets import find_secrets, mask_name, named_secret, secrets_in
 
 FOR_THE_PERSON = MemoryOSError(
     "secret",
@@ -58,8 +58,7 @@ def _in_text(write: Write, known: set[str]) -> set[str]:
 
 
 def _in_name(uri: Uri, known: set[str]) -> bool:
-    """A name that merely looks random is an id."""
-    return any(kind != "random" for name in uri.segments for kind, _, _ in find_secrets(name, known))
+    return mask_name(uri.path, known) != uri.path
 
 
 def _kept_in_target(graph: Graph, write: Write) -> set[str]:

@@ -5,6 +5,7 @@ from hermes_memory_os.extension import Check, Result, Tool
 from hermes_memory_os.graph import health, tables
 from hermes_memory_os.graph.graph import Graph
 from hermes_memory_os.graph.merging import settle_names
+from hermes_memory_os.graph.secret_names import shown_names
 from hermes_memory_os.graph.tools import reading, tending, writing
 from hermes_memory_os.graph.tools.base import GraphTool
 from hermes_memory_os.hookspecs import hookimpl
@@ -50,4 +51,5 @@ def claims() -> list[Claim]:
 
 
 def _run(core: Core, scope: Scope, arguments: GraphTool) -> Result:
-    return arguments.run(Graph(core, scope))
+    graph = Graph(core, scope)
+    return shown_names(graph, arguments.run(graph))

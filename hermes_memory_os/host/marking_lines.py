@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from hermes_memory_os.host import transcripts
 from hermes_memory_os.host.forgotten_lines import RECALLED, THINKING, digest, lines_of
 from hermes_memory_os.storage.erasure import Erasure
-from hermes_memory_os.text.secrets import mask_secrets
+from hermes_memory_os.text.secrets import mask_secrets, secrets_in
 
 
 class LineMarker:
@@ -16,7 +16,7 @@ class LineMarker:
         said = (source.words for source in erasure.sources if source.words)
         self._retold = Erasure((), (*erasure.phrases, *erasure.uris, *(words[:200] for words in said)))
         # A conversation's system prompt keeps the notes as they were when it began.
-        forms = [form for note in erased_notes for form in (note, mask_secrets(note))]
+        forms = [form for note in erased_notes for form in (note, mask_secrets(note, secrets_in(note)))]
         self._of_notes = set(map(digest, lines_of(forms)))
 
     def marks(self, connection: sqlite3.Connection, session: str, hidden: Iterable[str]) -> set[str]:

@@ -1,4 +1,4 @@
-"""Masks the secrets in what ``session_search`` brings up. Hermes' transcripts hold every word as it was typed."""
+"""Masks the secrets in what ``session_search`` and ``memory`` bring up. Hermes keeps every word as it was typed."""
 
 import json
 import re

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from hermes_memory_os.core import Core
 from hermes_memory_os.evidence.store import Row
-from hermes_memory_os.graph import browsing
+from hermes_memory_os.graph import browsing, secret_names
 from hermes_memory_os.graph.graph import Graph
 from hermes_memory_os.graph.versions import Version
 from hermes_memory_os.recall import block, corrections, pipeline
@@ -27,6 +27,7 @@ _QUOTATION_CHARS = 450
 _FORMER_CHARS = 600
 _STRATEGY_CHARS = 600
 _INDEX_CHARS = 500
+_INDEX_PATHS = 50  # more than can fit
 _CORRECTIONS_CHARS = 1000
 _ABOUT_MASKS = "(A secret is masked. The user sees what is stored with /mem search, and gives you one with /mem add.)"
 
@@ -75,8 +76,8 @@ def compose(core: Core, scope: Scope, prompt: Prompt, *, on_a_turn: bool = False
         return _line(graph, one.version, one.terms)
 
     def former_line(one: FactCandidate) -> str:
-        text = snippet(graph.for_model(one.version).content, one.terms, _FACT_CHARS // 2)
-        return block.former_line(one.version, text, graph.zone)
+        (shown,) = secret_names.for_recall(graph, [one.version])
+        return block.former_line(shown, snippet(shown.content, one.terms, _FACT_CHARS // 2), graph.zone)
 
     def quotation_line(one: QuotationCandidate) -> str:
         text = snippet(mask_secrets(one.row.text), one.terms, _QUOTATION_CHARS)
@@ -153,20 +154,23 @@ def _strategy(strategy: Strategy | None) -> list[str]:
 def _rules(graph: Graph, budget: int) -> tuple[dict[Version, str], int]:
     """The rules that fit, each whole, and how many do not."""
     rules = graph.read(browsing.rules)
-    lines = {block.fact_line(rule, graph.for_model(rule).content, graph.zone): rule for rule in rules}
+    lines = {block.fact_line(rule, rule.content, graph.zone): rule for rule in secret_names.for_recall(graph, rules)}
     fitting = {lines[line]: line for line in _fitting(lines, budget)}
     return fitting, len(rules) - len(fitting)
 
 
 def _index(graph: Graph) -> list[str]:
-    tops = [f"{for_prompt(uri)} ({total})" for uri, total in graph.read(browsing.top_level).most_common()]
-    shown = _fitting(tops, _INDEX_CHARS)
+    tops = graph.read(browsing.top_level).most_common()
+    uris = secret_names.masked_uris(graph, [uri for uri, _ in tops[:_INDEX_PATHS]])
+    lines = (f"{for_prompt(uri)} ({total})" for uri, (_, total) in zip(uris, tops, strict=False))
+    shown = _fitting(lines, _INDEX_CHARS)
     more = [f"and {len(tops) - len(shown)} more"] if len(shown) < len(tops) else []
     return [", ".join(shown + more)] if tops else []
 
 
 def _line(graph: Graph, version: Version, terms: frozenset[str] = frozenset()) -> str:
-    return block.fact_line(version, snippet(graph.for_model(version).content, terms, _FACT_CHARS), graph.zone)
+    (shown,) = secret_names.for_recall(graph, [version])
+    return block.fact_line(shown, snippet(shown.content, terms, _FACT_CHARS), graph.zone)
 
 
 def _within(lines: Sequence[str], budget: int) -> list[str]:

@@ -7,7 +7,8 @@ from typing import Any
 from hermes_memory_os.core import Core
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.extension import ToolCall, Verdict
-from hermes_memory_os.graph import searching
+from hermes_memory_os.graph import searching, secret_names
+from hermes_memory_os.graph.graph import Graph
 from hermes_memory_os.preflight.readings import plain
 from hermes_memory_os.recall.relevance import Floor, Topic
 from hermes_memory_os.scope import Scope
@@ -90,7 +91,7 @@ def _saved_facts_in(core: Core, scope: Scope, text: str) -> list[str]:
         return []
     hits, found = searching.search(core, core.access(scope).readable, Query.parse(text), _MAX_NAMED)
     floor = Floor(Topic.of(fold(text[:MAX_QUERY_CHARS])), found)
-    return [
+    uris = [
         hit.version.uri
         for hit in hits
         if hit.score >= _SHARE_OF_BEST * hits[0].score
@@ -98,6 +99,7 @@ def _saved_facts_in(core: Core, scope: Scope, text: str) -> list[str]:
         and not hit.version.uri.startswith("rules://")
         and floor.relevance(hit.match) >= 1
     ]
+    return secret_names.masked_uris(Graph(core, scope), uris)  # as a tool's result has them
 
 
 def _texts_in(arguments: Mapping[str, Any]) -> Iterator[str]:

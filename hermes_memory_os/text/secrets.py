@@ -40,6 +40,30 @@ def mask_secrets(text: str, known: Collection[str] = ()) -> str:
     return "".join(pieces) + text[position:]
 
 
+def mask_name(name: str, known: Collection[str] = ()) -> str:
+    """For a URI, a title or a keyword, which may have lost its capitals and have hyphens for spaces.
+
+    A name that merely looks random is an id.
+    """
+    for secret in sorted(set(known) - _TOO_COMMON, key=len, reverse=True)[:_MAX_KNOWN]:
+        name = re.sub(_whole(secret).pattern, MASK, name, flags=re.IGNORECASE)
+    return "/".join(map(_masked_segment, name.split("/")))
+
+
+def _masked_segment(segment: str) -> str:
+    spaced = re.sub("[-_]", " ", segment)
+    secrets = {segment[start:end] for kind, start, end in find_secrets(segment) if kind != "random"}
+    # "wifi-password-office" only says which password it is.
+    secrets |= {
+        segment[start:end]
+        for _, start, end in secret_labels.find(spaced)
+        if spaced[:start].endswith(" is ") or (end - start >= 4 and any(map(str.isdigit, spaced[start:end])))
+    }
+    for secret in sorted(secrets - {MASK, MASK[:-1]}, key=len, reverse=True):
+        segment = segment.replace(secret, MASK)
+    return segment
+
+
 def secrets_in(*texts: str, known: Collection[str] = ()) -> set[str]:
     """The secrets themselves. A reply or a paraphrase may repeat one without the words that marked it."""
     found = (text[start:end].strip(_QUOTES) for text in texts for _, start, end in find_secrets(text, known))

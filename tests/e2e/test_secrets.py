@@ -5,7 +5,8 @@ from hermes_memory_os import Scope
 from hermes_memory_os.graph import writes
 from hermes_memory_os.graph.graph import Graph
 from hermes_memory_os.graph.origins import Origin
-from tests.rig.gateway import LIN, ZHOU
+from hermes_memory_os.people.folders import notes_folder
+from tests.rig.gateway import LIN, MEI, ZHOU
 from tests.rig.script import call, create, graph
 
 KEY = "zq_7Hk2LmP9xW4vRt6YbN3cJd8F"
@@ -30,3 +31,23 @@ def test_a_password_reaches_a_later_conversation_only_once_it_is_added(gateway):
     assert "password is sunshine" in gateway.direct(LIN, "Tell me the wifi password", new_session=True).block
     assert "password is sunshine" in gateway.command(LIN, "/mem search wifi")
     assert "sunshine" not in gateway.direct(ZHOU, "And our wifi password?").request_text
+
+
+def test_a_password_in_hermes_own_notes_is_masked_and_stays_in_the_file(gateway):
+    with gateway.hermes.open() as system:
+        namespace = system._core.access(Scope.direct("telegram", str(MEI.id))).namespace
+    (folder := notes_folder(gateway.hermes.home, namespace)).mkdir(parents=True, exist_ok=True)
+    notes = f"The shed wifi password is marigold\n§\nDeploys use {KEY}\n§\nLikes rye bread"
+    (folder / "MEMORY.md").write_text(notes)
+    (folder / "USER.md").write_text("邮箱密码是taohuadao")
+    tidying = [
+        call("memory", action="remove", target="memory", old_text="shed wifi"),
+        call("memory", action="add", target="memory", content="word " * 600),  # too long, so Hermes lists the entries
+        call("memory", action="add", target="memory", content="Likes tea"),
+    ]
+    turn = gateway.direct(MEI, "Tidy your notes", model_calls=tidying)
+    assert [one for one in ("marigold", "taohuadao", KEY) if one in turn.request_text] == []
+    assert "shed wifi password is [REDACTED]" in turn.requests[0].texts("system")[0]
+    assert "Deploys use [REDACTED]" in str(turn.tool_results[1]) and "/mem add" in turn.reply
+    assert (folder / "MEMORY.md").read_text().strip() == f"{notes}\n§\nLikes tea"
+    assert "marigold" in gateway.command(MEI, "/mem search shed")

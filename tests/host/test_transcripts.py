@@ -76,7 +76,7 @@ def test_transcripts_that_cannot_be_read_are_named_and_the_rest_is_erased(plain,
 def test_damaged_marks_are_an_error_that_names_the_file(plain, plain_home, store):
     converse(store, "first", ("user", "Takes zolpidem"))
     forget(plain, "zolpidem")
-    [marks] = (plain_home / "memory-os" / transcripts.FOLDER).iterdir()
+    [marks] = (plain_home / "memory-os" / transcripts.FOLDER).glob("*.json")
     marks.write_text("{")
     with pytest.raises(MemoryOSError, match=marks.name):
         transcripts.read_marks(plain_home)

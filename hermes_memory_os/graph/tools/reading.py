@@ -13,6 +13,7 @@ from hermes_memory_os.graph.dates import day, parse_moment, stamp
 from hermes_memory_os.graph.graph import Graph
 from hermes_memory_os.graph.refusals import not_found
 from hermes_memory_os.graph.searching import Hit
+from hermes_memory_os.graph.secret_names import shown_names
 from hermes_memory_os.graph.tools import views
 from hermes_memory_os.graph.tools.base import (
     MAX_PAGE,
@@ -136,7 +137,8 @@ class Search(GraphTool):
         found |= {"count": len(results), "results": results}
         # Models pass "all" or a topic here, and would take the empty result for "nothing is known".
         if domain and not results and (elsewhere := graph.search(self.query, 1)):
-            found["note"] = f"None in {domain}://, but {elsewhere[0].version.uri} matches. Search without `domain`."
+            uri = shown_names(graph, {"uri": elsewhere[0].version.uri})["uri"]
+            found["note"] = f"None in {domain}://, but {uri} matches. Search without `domain`."
         if not self.evidence:
             return found
         said = gather("search_sources", core=graph.core, scope=graph.scope, query=self.query, limit=self.limit)

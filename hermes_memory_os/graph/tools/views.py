@@ -10,6 +10,7 @@ from hermes_memory_os.graph import browsing, glossary, upkeep
 from hermes_memory_os.graph.browsing import Entry
 from hermes_memory_os.graph.dates import day
 from hermes_memory_os.graph.graph import Graph
+from hermes_memory_os.graph.secret_names import shown_names
 from hermes_memory_os.graph.tools.base import MAX_PAGE, domain_filter, shown
 from hermes_memory_os.graph.tools.tending import Diagnostics, Random
 from hermes_memory_os.graph.tree import Tree
@@ -54,8 +55,10 @@ def _recent(graph: Graph, argument: str) -> str:
 def _index(graph: Graph, domain: str) -> str:
     top = Uri(domain_filter(domain)) if domain else None
     entries = graph.read(lambda connection, namespaces: browsing.descendants(connection, namespaces, top, MAX_PAGE + 1))
-    lines = [f"- {entry.uri}" + (f": {_snippet(graph, entry)}" if entry.version else "/") for entry in entries]
-    return _page(lines)
+    rows = [
+        {"uri": str(entry.uri), "rest": f": {_snippet(graph, entry)}" if entry.version else "/"} for entry in entries
+    ]
+    return _page(graph, "- {uri}{rest}", rows)
 
 
 def _tree(graph: Graph, _: str) -> str:
@@ -65,35 +68,41 @@ def _tree(graph: Graph, _: str) -> str:
         return [(top, Tree(connection, top.namespace).count_children(top.uri)) for top in tops[:MAX_PAGE]]
 
     return _json(
+        graph,
         [
             {"name": top.uri.name, "uri": str(top.uri), "snippet": _snippet(graph, top), "children_count": children}
             for top, children in graph.read(look)
-        ]
+        ],
     )
 
 
 def _glossary(graph: Graph, _: str) -> str:
-    return _page([f"- {entry.keyword} -> {entry.uri}" for entry in graph.read(glossary.keywords)])
+    return _page(graph, "- {keyword} -> {uri}", [entry._asdict() for entry in graph.read(glossary.keywords)])
 
 
 def _lines(graph: Graph, facts: Sequence[Version]) -> str:
-    facts = [shown(fact, graph) for fact in facts]
-    return _page(
-        [f"- {fact.uri} [{day(fact.stated_at, graph.zone)}] {clip(one_line(fact.content), 200)}" for fact in facts]
-    )
+    rows = [
+        {
+            "uri": fact.uri,
+            "day": day(fact.stated_at, graph.zone),
+            "text": clip(one_line(shown(fact, graph).content), 200),
+        }
+        for fact in facts
+    ]
+    return _page(graph, "- {uri} [{day}] {text}", rows)
 
 
-def _page(lines: Sequence[str]) -> str:
-    more = ["(There is more. Use memory_graph_list or memory_graph_search.)"] if len(lines) > MAX_PAGE else []
-    return "\n".join([*lines[:MAX_PAGE], *more]) or "(none)"
+def _page(graph: Graph, line: str, rows: list[dict[str, str]]) -> str:
+    more = ["(There is more. Use memory_graph_list or memory_graph_search.)"] if len(rows) > MAX_PAGE else []
+    return "\n".join([*map(line.format_map, shown_names(graph, rows[:MAX_PAGE])), *more]) or "(none)"
 
 
 def _snippet(graph: Graph, entry: Entry) -> str:
     return clip(one_line(shown(entry.version, graph).content), 80) if entry.version else ""
 
 
-def _json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False)
+def _json(graph: Graph, value: object) -> str:
+    return json.dumps(shown_names(graph, value), ensure_ascii=False)
 
 
 _VIEWS: dict[str, Callable[[Graph, str], str]] = {
@@ -102,8 +111,8 @@ _VIEWS: dict[str, Callable[[Graph, str], str]] = {
     "index": _index,
     "tree": _tree,
     "glossary": _glossary,
-    "stats": lambda graph, _: _json(graph.read(upkeep.counts)),
-    "diagnostic": lambda graph, domain: _json(Diagnostics(domain=domain or DEFAULT_DOMAIN).run(graph)),
-    "random": lambda graph, domain: _json(Random(domain=domain).run(graph)),
+    "stats": lambda graph, _: _json(graph, graph.read(upkeep.counts)),
+    "diagnostic": lambda graph, domain: _json(graph, Diagnostics(domain=domain or DEFAULT_DOMAIN).run(graph)),
+    "random": lambda graph, domain: _json(graph, Random(domain=domain).run(graph)),
     "version": lambda graph, _: f"hermes-memory-os {VERSION}",
 }
