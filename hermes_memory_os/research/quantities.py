@@ -35,6 +35,12 @@ _UNITS = {
     )
     for spelling in spellings
 }
+# Only what converts exactly: a month is no number of days.
+_IN_SMALLEST_UNIT = {
+    **{"years": (12, "months"), "km": (1000, "metres"), "kg": (10**6, "mg"), "grams": (1000, "mg")},
+    **{"weeks": (604_800, "seconds"), "days": (86_400, "seconds"), "hours": (3600, "seconds")},
+    "minutes": (60, "seconds"),
+}
 _CURRENCIES = {"$": "dollars", "€": "euros", "£": "gbp"}
 _WORD = "|".join(sorted(_VALUES, key=len, reverse=True))
 _SCALE = "hundred|thousand|[mb]illion|trillion"
@@ -57,6 +63,12 @@ class Quantity:
     value: Decimal
     unit: str  # "" for any that is not listed above
     doubtful: bool  # may be no number at all, as in "one of them" and 统一
+
+    @property
+    def amount(self) -> tuple[Decimal, str]:
+        """Alike for 1.5 years and 18 months."""
+        factor, unit = _IN_SMALLEST_UNIT.get(self.unit, (1, self.unit))
+        return self.value * factor, unit
 
 
 def quantities(text: str) -> Iterator[Quantity]:
@@ -99,6 +111,8 @@ def unbacked(claim: str, evidence: str) -> list[str]:
     offered = list(quantities(evidence))
 
     def is_backed(claimed: Quantity) -> bool:
+        if any(other.amount == claimed.amount for other in offered):
+            return True
         if claimed.unit and any(other.unit == claimed.unit for other in offered):
             units: tuple[str, ...] | None = (claimed.unit,)
         else:

@@ -164,3 +164,16 @@ def test_without_a_reviewer_the_main_model_does_not_stand_in(research, site, mod
 )
 def test_numbers_are_compared_by_value_and_unit(claim, quote, missing):
     assert unbacked(claim, quote) == missing
+
+
+@pytest.mark.parametrize(
+    ("claim", "same", "other"),
+    [
+        ("1.5 years", "18 months", "15 months"),
+        ("保修一年半", "保修 18 个月", "保修 18 天"),
+        ("two weeks", "14 days", "14 hours"),
+        ("1.2 kg", "1,200 grams", "1,200 mg"),
+    ],
+)
+def test_an_amount_is_backed_by_the_same_in_another_unit(claim, same, other):
+    assert not unbacked(claim, same) and not unbacked(same, claim) and unbacked(claim, other)
