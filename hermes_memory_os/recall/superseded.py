@@ -32,7 +32,7 @@ class _Change(NamedTuple):
 
 def earlier_facts(graph: Graph, request: Request) -> list[FactCandidate]:
     """Replaced versions that bear on the message. What was deleted is not brought up unasked."""
-    found, changes = _changes(graph, request.query)
+    found, changes = _changes(graph, graph.writable, request.query)
     judge = Judge(request, found)
     candidates = [
         FactCandidate(
@@ -55,11 +55,12 @@ def mark_outdated(
 ) -> None:
     """A question about the past gets such a quotation with a warning, unless its fact was deleted."""
     changes = [_Change(version, None, version.valid_until) for version in expired if version.valid_until]
-    if graph.core.indexes.search(searching.FORMER_FACTS, graph.writable, Query(), 1).records:
+    namespaces = graph.access.readable  # a shared fact's history is only compared with, and never shown
+    if graph.core.indexes.search(searching.FORMER_FACTS, namespaces, Query(), 1).records:
         query = Query()
         for one in quotations:
             query = query.plus(one.row.text[:_CHARS_COMPARED], 1)
-        changes += _changes(graph, query, _NODES + 2 * len(quotations))[1]
+        changes += _changes(graph, namespaces, query, _NODES + 2 * len(quotations))[1]
     for one in quotations:
         for change in changes:
             if one.row.said_at <= change.at and _repeats(one.row.text, change):
@@ -68,8 +69,7 @@ def mark_outdated(
                     one.outcome = "superseded"
 
 
-def _changes(graph: Graph, query: Query, limit: int = _NODES) -> tuple[Found, list[_Change]]:
-    namespaces = graph.writable
+def _changes(graph: Graph, namespaces: Sequence[str], query: Query, limit: int = _NODES) -> tuple[Found, list[_Change]]:
     found = graph.core.indexes.search(searching.FORMER_FACTS, namespaces, query, limit)
     node_ids = [match.key for match in found.matches]
 
