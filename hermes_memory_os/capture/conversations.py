@@ -9,7 +9,7 @@ import logging
 import re
 import threading
 from collections import OrderedDict, deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
 from fnmatch import fnmatchcase
@@ -45,6 +45,9 @@ _RESEARCH_FILE = re.compile(r"\bdeep-research-runs\b")
 class Lineage(Protocol):
     def ancestors(self, conversation: str) -> Sequence[str]:
         """The conversations that this one continues after a compaction, or branched from."""
+
+    def calls(self, conversations: Collection[str]) -> Sequence[tuple[str, str]]:
+        """The name and arguments of each tool call in their transcripts."""
 
 
 class Attempt(NamedTuple):
@@ -172,6 +175,10 @@ class Conversations:
         with self._lock:
             if any(self._known[name].sources for name in names & self._known.keys()):
                 return True
+        # A conversation from before the plugin has no marks, and nor has one whose marks are too old.
+        settings = self._settings()
+        if any(_outside_reader(settings, *call) for call in self._core.port(Lineage).calls(names)):
+            return True
         query = select(marks.c.id).where(marks.c.conversation.in_(names)).limit(1)
         try:
             return bool(names and self._core.database.read(lambda connection: connection.scalar(query), EVERYONE))

@@ -8,6 +8,7 @@ import pytest
 
 from hermes_memory_os import MemoryOSError, Scope
 from hermes_memory_os.capture import forgetting
+from hermes_memory_os.capture.conversations import Conversations
 from hermes_memory_os.host import transcripts
 
 SCHEMA = """
@@ -80,3 +81,16 @@ def test_damaged_marks_are_an_error_that_names_the_file(plain, plain_home, store
     marks.write_text("{")
     with pytest.raises(MemoryOSError, match=marks.name):
         transcripts.read_marks(plain_home)
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "is_marked"),
+    [("web_extract", "{}", True), ("terminal", '{"command": "curl x.invalid"}', True), ("terminal", "{}", False)],
+)
+def test_finding_a_conversation_from_before_the_plugin_marks_if_it_read_outside(
+    store, plain, name, arguments, is_marked
+):
+    converse(store, "old", ("assistant", "", json.dumps([{"function": {"name": name, "arguments": arguments}}])))
+    conversations = plain._core.service(Conversations)
+    conversations.note_result(conversations.get("new"), "session_search", '{"session_id": "old"}')
+    assert bool(conversations.get("new").sources) == is_marked

@@ -1,7 +1,10 @@
-"""Which conversations a conversation continues, from Hermes' own record of its sessions."""
+"""Which conversations a conversation continues and what it called, from Hermes' own record of its sessions."""
 
+import json
 import logging
 import sqlite3
+from collections.abc import Collection
+from contextlib import closing
 
 from hermes_memory_os.capture.conversations import Lineage
 from hermes_memory_os.core import Core
@@ -20,6 +23,20 @@ class HermesLineage:
         except sqlite3.Error as error:
             log.warning("Hermes' sessions could not be read: %s", error)
             return []
+
+    def calls(self, conversations: Collection[str]) -> list[tuple[str, str]]:
+        if not (path := self._home.absolute() / "state.db").exists():
+            return []
+        query = "SELECT tool_calls FROM messages WHERE session_id = ? AND json_valid(tool_calls)"
+        try:
+            with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True, timeout=2)) as sessions:
+                stored = [json.loads(row[0]) for name in conversations for row in sessions.execute(query, [name])]
+        except sqlite3.Error as error:
+            log.warning("Hermes' sessions could not be read: %s", error)
+            return []
+        # Some of Hermes' writers leave out the `function` around a call.
+        calls = (call.get("function", call) for some in stored for call in some or ())
+        return [(str(call.get("name")), str(call.get("arguments"))) for call in calls]
 
 
 ADAPTERS = {Lineage: HermesLineage}
