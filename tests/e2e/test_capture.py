@@ -99,6 +99,10 @@ def test_fifty_turns_of_noise_add_nothing_and_a_correction_can_be_undone(gateway
         f"明天交物业费（明天 = {day + timedelta(1):%Y-%m-%d}）" in reply for day in [*days, datetime.now(SHANGHAI)]
     )
 
+    gateway.command(LIN, "/mem add The spare key is on the mat")
+    assert "Updated" in gateway.direct(LIN, "The spare key is under the mat, not on the mat").reply
+    assert "] The spare key is under the mat" in gateway.direct(LIN, "Where is the spare key?", new_session=True).block
+
 
 def test_other_peoples_words_and_hermes_own_prompts_save_nothing(gateway):
     room = Scope.room("telegram", str(FAMILY.id))

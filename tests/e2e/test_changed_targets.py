@@ -62,6 +62,9 @@ class Visitor:
         searching = call("session_search", query="locker", limit=10)
         self.turn(together(searching, call("cronjob", action="list"), call("read_file", path=str(self.owners_notes))))
 
+    def take_a_note(self):
+        self.turn(call("memory", action="add", target="memory", content="Likes tea"))
+
     def attach(self):
         self.turn(saying=f"\nMEDIA:{self.owners_notes}")
 
@@ -196,6 +199,8 @@ WAY_TO = {
     "attachments": Visitor.attach,
     "references": Visitor.refer,
     "compaction": Visitor.compact,
+    "forgotten": Visitor.compact,
+    "note_secrets": Visitor.take_a_note,
     "session_search": Visitor.look,
     "resume": Visitor.list_conversations,
     "cron_jobs": Visitor.look,

@@ -12,7 +12,7 @@ from hermes_memory_os.host.messages import text_of, with_real_tools
 from hermes_memory_os.host.wrap import Call, Wrap
 from hermes_memory_os.host.wraps.dropped_context import with_text
 
-_compacting: ContextVar[str] = ContextVar("memory_os_compacting_session", default="")
+compacting: ContextVar[str] = ContextVar("memory_os_compacting_session", default="")
 
 
 def _wording() -> Any:
@@ -31,7 +31,7 @@ def _as_text(messages: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
 def _note_compaction(call: Call) -> Any:
     agent, messages = call["agent"], call["messages"]
     session_id = agent.session_id
-    with holding(_compacting, session_id):
+    with holding(compacting, session_id):
         outcome = call.proceed()
     if (turn := agent_loop.current.get()) and turn.task_id and turn.agent is agent and outcome[0] is not messages:
         turn.compacted, turn.result_chars = True, 0
@@ -88,9 +88,9 @@ def _amend_summary(before: list[Any], after: list[Any]) -> list[Any] | None:
 
 def _with_tool_calls(messages: list[Any]) -> list[Any]:
     """On 0.16 a gateway strips them before it compacts, and a correction is a tool call."""
-    if not _compacting.get() or any(message.get("role") == "tool" for message in messages):
+    if not compacting.get() or any(message.get("role") == "tool" for message in messages):
         return messages
-    return [*goal_ledger.sessions().get_messages_as_conversation(_compacting.get()), *messages]
+    return [*goal_ledger.sessions().get_messages_as_conversation(compacting.get()), *messages]
 
 
 def _use_our_prefix(call: Call) -> Any:

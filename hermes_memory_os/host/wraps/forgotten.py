@@ -1,13 +1,10 @@
 """No hook can change the history that a request holds, or what a compaction gives its model to summarise."""
 
-from contextvars import ContextVar
 from typing import Any
 
 from hermes_memory_os.host import agent_loop, forgotten_lines, hermes
-from hermes_memory_os.host.identity import holding
 from hermes_memory_os.host.wrap import Call, Wrap
-
-_compacting: ContextVar[str] = ContextVar("memory_os_conversation_to_summarise", default="")
+from hermes_memory_os.host.wraps.compaction import compacting
 
 
 def _leave_out_of_request(call: Call) -> Any:
@@ -18,16 +15,12 @@ def _leave_out_of_request(call: Call) -> Any:
     return call.proceed(messages=forgotten_lines.without_forgotten(call["messages"], marks, turn.prompt))
 
 
-def _note_conversation(call: Call) -> Any:
-    with holding(_compacting, call["agent"].session_id):
-        return call.proceed()
-
-
 def _leave_out_of_summary(call: Call) -> Any:
-    if not (marks := forgotten_lines.marks_for(hermes.home(), _compacting.get())):
-        return call.proceed()
     compressor, turn = call.receiver, agent_loop.current.get()
-    if compressor._previous_summary:
+    conversation = compacting.get() or getattr(compressor, "_session_id", "")  # which older versions lack
+    if not (marks := forgotten_lines.marks_for(hermes.home(), conversation)):
+        return call.proceed()
+    if getattr(compressor, "_previous_summary", None):
         compressor._previous_summary = forgotten_lines.without_lines(compressor._previous_summary, marks)
     shown = forgotten_lines.without_forgotten(call["messages"], marks, turn.prompt if turn else "")
     compacted = call.proceed(messages=shown)
@@ -42,14 +35,6 @@ WRAPS = (
         attribute="sanitize_api_messages",
         parameters=("messages",),
         around=_leave_out_of_request,
-    ),
-    Wrap(
-        name="forgotten",
-        purpose="Notes which conversation is being compacted.",
-        module="agent.conversation_compression",
-        attribute="compress_context",
-        parameters=("agent",),
-        around=_note_conversation,
     ),
     Wrap(
         name="forgotten",
