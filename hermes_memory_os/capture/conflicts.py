@@ -151,7 +151,8 @@ def _fits(candidate: Candidate, fact: Known, speaker: str, context: str) -> bool
         if share(theirs, topic(context)) >= 0.6:
             return True
         # A name tells which fact may be meant. A day or a number is in too many.
-        return False if topic(candidate.old) and cues.CHANGED.search(plain(candidate.text)) else None
+        changes = cues.CHANGED.search(plain(candidate.text)) or small_words.contrast(candidate.new, candidate.old)
+        return False if topic(candidate.old) and changes else None
     if share(ours, theirs) < (0.5 if candidate.old else _SAME_TOPIC) or wording.weight(ours) < 1:
         return None
     return share(ours, theirs) == 1 and _same_people(candidate, fact)
@@ -166,7 +167,8 @@ def _same_people(candidate: Candidate, fact: Known) -> bool:
 def _other_small_word(candidate: Candidate, fact: Known, speaker: str, context: str) -> _Clash | None:
     """As in "under the mat" for "on the mat", and 饭后 for 饭前. The rest of the fact stays as it is."""
     ours = _subject(replace(candidate, text=small_words.without(candidate.text), new=""), speaker)
-    if not ours or share(ours, topic(fact.text)) < 1 or _beyond(values(candidate.text), values(fact.text)):
+    is_within = share(ours, topic(fact.text)) == 1 and not _beyond(values(candidate.text), values(fact.text))
+    if not is_within or wording.weight(ours) < 1:
         return None
     text = small_words.swapped(fact.text, candidate.text)
     if text == fact.text or wording.is_negated(candidate.text) != wording.is_negated(fact.text):
@@ -267,8 +269,6 @@ def _same_slot(candidate: Candidate, fact: Known, speaker: str, _context: str) -
         return None
     who = _about(re.sub(r"(?i)\bnew\b|新", " ", here["who"]), speaker)
     if not who or who != _about(there["who"], speaker):
-        return None
-    if candidate.kind == "correction" and _is_made(candidate, fact, speaker):
         return None
     single = _SINGLE.search(here["who"]) is not None
     # A person is many things at once, but "my manager is" followed by a name says who it is.

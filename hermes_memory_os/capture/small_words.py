@@ -37,6 +37,7 @@ _WORD = re.compile(
     rf"""(?i)[之以]?(?P<side>[前后上下里内中外左右旁])[面边头侧]?"""
     rf"""|(?P<small>(?a:(?<![\w-])(?:{_ENGLISH})(?![\w'-]))|{_CHINESE})|[{HAN}]|[^\W{HAN}]+"""
 )
+_BETWEEN_CLAUSES = re.compile(r"([，；。;\n]|[,.] | and | but )")
 _PREPOSITIONS = "|".join(word for word in _LONGEST_FIRST if _SENSES[word][0] == "preposition")
 LEADING_PREPOSITION = re.compile(rf"(?i)(?:{_PREPOSITIONS}) ")
 TRAILING_PREPOSITION = re.compile(rf"(?i)\b(?:{_PREPOSITIONS}) (?:(?:an?|the|my|our) )?$")
@@ -92,6 +93,16 @@ def without(text: str, *, only_at_values: bool = False) -> str:
 
 def swapped(saved: str, said: str) -> str:
     """`saved`, with each small word of `said` in place of another one that stands at the same word."""
+    clauses, subject = _BETWEEN_CLAUSES.split(saved), wording.topic(without(said))
+    meant = [place for place, clause in enumerate(clauses) if wording.share(subject, wording.topic(clause)) == 1]
+    if len(meant) != 1:
+        return _swapped(saved, said)
+    # One pill may be taken before dinner, and another after it.
+    clauses[meant[0]] = _swapped(clauses[meant[0]], said)
+    return "".join(clauses)
+
+
+def _swapped(saved: str, said: str) -> str:
     ours, theirs = found_in(said), found_in(saved)
     fresh = _beyond(ours, theirs)
     stale = _beyond(theirs, ours) if fresh else []

@@ -100,7 +100,7 @@ def _is_marked(message: Message, marks: set[str]) -> bool:
 def _emptied(message: Message) -> Message:
     empty = {key: value for key, value in message.items() if key in _KEPT_KEYS} | {"content": PLACEHOLDER}
     if calls := message.get("tool_calls"):
-        empty["tool_calls"] = [{**call, "function": {**call["function"], "arguments": "{}"}} for call in calls]
+        empty["tool_calls"] = [{**call, "function": {**call.get("function", {}), "arguments": "{}"}} for call in calls]
     if "reasoning_content" in message:  # which some providers refuse to go without
         empty["reasoning_content"] = " "
     return empty
