@@ -4,7 +4,6 @@ import os
 import shutil
 import time
 from collections import Counter
-from contextlib import closing, suppress
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
@@ -12,21 +11,18 @@ from pathlib import Path
 from sqlalchemy import Connection, delete, func, select
 
 from hermes_memory_os.core import Core
-from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.graph.tables import changesets
 from hermes_memory_os.profile import data_folder, make_data_folder
 from hermes_memory_os.search.feed import records
-from hermes_memory_os.storage import backups, counters, jobs, migrate
-from hermes_memory_os.storage.database import EVERYONE, SQLITE_FILE, database_url
+from hermes_memory_os.storage import backups, counters, jobs
+from hermes_memory_os.storage.database import EVERYONE, database_url
 from hermes_memory_os.storage.runner import Runner
 from hermes_memory_os.storage.schema import namespaces, now
-from hermes_memory_os.storage.sqlite import SQLite
 from hermes_memory_os.transfer.settings import UpkeepSettings
 
 STAMP = "upkeep"
 DAY_SECONDS = 86400
 KEPT_CONFIGS = 20
-COPY_DAYS = 30
 # Dropping them makes every process load the namespace's index again, which a few are not worth.
 MAX_TOMBSTONES = 1000
 
@@ -60,7 +56,6 @@ def run(core: Core) -> Counter[str]:
         path = daily_backup(core)
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         exporting.export(core, path, None)
-        removed["files"] += _drop_old_copies(core)
     return removed
 
 
@@ -102,24 +97,6 @@ def _sweep(folder: Path) -> int:
         else:
             path.unlink(missing_ok=True)
     return len(doomed)
-
-
-def _drop_old_copies(core: Core) -> int:
-    """What an upgrade or a move left. The store holds all of it, but for what has been forgotten since."""
-    folder = data_folder(core.home)
-    copies = (path for path in backups.listed(core.home) if path.name.startswith(("before-upgrade", "before-migrate")))
-    doomed = [path for path in copies if _are_old([path])]
-    left_behind = sorted(folder.glob(f"{SQLITE_FILE}*"))
-    if database_url(core.config) and _are_old(left_behind):
-        with suppress(MemoryOSError), closing(SQLite(core.home)) as former:
-            doomed += left_behind if former.read(migrate.is_moved, ()) else []
-    for path in doomed:
-        path.unlink(missing_ok=True)
-    return len(doomed)
-
-
-def _are_old(paths: list[Path]) -> bool:
-    return all(time.time() - path.stat().st_mtime > COPY_DAYS * DAY_SECONDS for path in paths)
 
 
 def _job(core: Core, _: jobs.Job) -> None:
