@@ -111,10 +111,35 @@ BARE_NOUN = pattern(
     |功能|选项|时间|日期|单词|教训|样子|要点|重点|链接|状态|按钮|[清名]单|列表)$
     | ^(?:密码|我|单词|登录状态)(?:的|这个)?(?:功能|选项|按钮|复选框|勾选)"""
 )
+PERSONAL_SUBJECT = pattern(r"(?:i|we|he|she|they)\b|我(?!们?的|.*的$)")
+# What opens a sentence, or stands between its subject and its verb.
+SIDE_CLAUSE = pattern(
+    r"""^(?:in|on|at|for|during|after|before|since|until|with|when(?:ever)?|if|every|\w+ly)\b[^,]*,~ | ,~[^,]+,~"""
+)
 ENGLISH_VERB = pattern(
-    r"""\b(?:is|are|am|was|were|has|have|had|does|do|will|can|must|should|need|go|use|like|prefer|always|never
-    |[a-z]{2,}ed)\b
-    | n't\b | \b(?:i|we|you)~\w | [:=] | \b(?!this|its|his|plus)[a-z]{2,}[^s'~]s~\w"""
+    r"""\b(?:is|are|am|was|were|has|have|had|does|do|will|can|cannot|must|should|need|go|use|like|prefer|always|never
+    |live|work|want|hate|love|eat|[a-z]{2,}ed)\b
+    | n't\b | '(?:m|re|ve|ll|d)\b | \b(?:he|she|it|there)'s~ | 's~(?:an?|the|not|in|on|at|\w+ing~(?:to|an?|the|for))\b
+    | \b(?:i|we|you|he|she|they)~\w | [:=] | \b(?!this|its|his|plus)[a-z]{2,}[^s'~]s~\w
+    | ^(?!my|our|the|his|her)(?-i:[A-Z]\w+(?:~[a-z]+[^s'~]s$|~and~[A-Z]\w+~[a-z]+~))"""
+)
+# How a sentence begins that only limits or completes the one before it.
+QUALIFIER = pattern(
+    r"""(?:except|but|however|(?:al)?though|unless|only|apart~from|other~than|as~long~as|provided|without|until
+    |(?:just~|definitely~)?not(?!~(?:sure|bad|much|really)\b)|never~(?:with|on|in|at|before|after|more)
+    |(?:once|twice|\w+~times)~(?:a|per|daily))\b
+    | (?-i:in|at|on|with|of|for|per|before|after|every|daily)\b
+    | 除了|除非|但|不过|可是|只是|只[有能限要]|仅|前提是|不包括|不含|[^,。]{1,12}(?:除外|例外)[。.!]*$"""
+)
+ALLERGY = pattern(r"allerg|intoleran|过敏|不耐受")
+# Where a person who has asked for something to be remembered turns to the work at hand.
+TASK = pattern(
+    r"""^(?:(?:now|then|next|ok(?:ay)?),?~)?(?:find|suggest|recommend|tell|help|explain|list|plan|check|look|search
+    |create|draft|summari[sz]e|translate|remind|order|read|open|fix|get|say|answer|reply|calculate|compare|describe|pick
+    |generate|schedule|update|delete|start|continue|confirm|call|buy|keep)\b(?!~(?:is|are|was)\b)
+    | ^(?:now|anyway|thank~you|i(?:'d~like|~need|~want)~(?:you|an?|some|help|to~know))\b
+    | ^(?:现在|然后|接下来|顺便)?(?:推荐|告诉我|提醒我|[查搜找写]|看[看一下]|介绍|解释|翻译|总结|列[出一个]|生成|安排|继续
+    |帮我|我想(?:问|知道|让你|请你))"""
 )
 FOR_NOW = pattern(
     r"""\b(?:for~now|this~time|right~now|at~the~moment|(?:for|in)~this~(?:one|task|chat|session|conversation|answer

@@ -10,8 +10,12 @@ from typing import Literal
 
 from hermes_memory_os.capture import cues, relative_dates, small_words, wording
 from hermes_memory_os.capture.wording import plain, unquoted
+from hermes_memory_os.text.irregular import BASE_FORM
 from hermes_memory_os.text.normalise import tidy
 from hermes_memory_os.text.periods import Period
+from hermes_memory_os.text.secrets import MASK
+from hermes_memory_os.text.stopwords import PLEASANTRIES
+from hermes_memory_os.text.terms import words
 
 Kind = Literal["fact", "preference", "correction", "rule", "noise"]
 
@@ -105,27 +109,66 @@ def _candidates(text: str, today: date) -> Iterator[Candidate]:
 
 
 def _sentences(text: str) -> list[str]:
-    """A request reaches across a semicolon, unless the person turns to something else there."""
+    """Each with those that go on from it, since a statement that is cut short can be a wrong one."""
     spans: list[tuple[int, int]] = []
+    opening = ""  # the first sentence of the last span
     for sentence in wording.sentences(text):
-        start = text.index(sentence, spans[-1][1] if spans else 0)
+        last_end = spans[-1][1] if spans else 0
+        start = text.index(sentence, last_end)
         end = start + len(sentence)
-        while spans and _is_one_request(text[spans[-1][0] : start], text[start:end]):
+        if spans and _goes_on(opening, sentence, same_line="\n" not in text[last_end:start]):
             start = spans.pop()[0]
+        else:
+            while spans and _is_asked_for_afterwards(text[spans[-1][0] : start], text[start:end]):
+                start = spans.pop()[0]
+            opening = text[start:end][:_SENTENCE_CHARS]
         spans.append((start, end))
     return [text[start:end] for start, end in spans]
 
 
-def _is_one_request(first: str, second: str) -> bool:
-    def is_plain_statement(text: str) -> bool:
-        return not (wording.is_question(text) or cues.COMMAND.search(plain(text)) or cues.REQUEST.search(plain(text)))
+def _goes_on(opening: str, sentence: str, *, same_line: bool) -> bool:
+    """An exception belongs to any statement. A request has all of its line, until the person turns elsewhere."""
+    first, polite = unquoted(_after(opening, cues.LIST_ITEM)), _is_polite(opening)
+    request, has_semicolon = cues.REQUEST.search(first), first.endswith(";")
+    if not _is_plain_statement(sentence.rstrip("?？") if polite and has_semicolon else sentence):
+        return False
+    if (wording.is_question(opening) and not polite) or cues.CORRECTING.fullmatch(first):
+        return False
+    if cues.REQUEST_AFTER.search(first) or MASK in sentence or cues.REQUEST_AFTER.match(unquoted(sentence)):
+        return False
+    if cues.QUALIFIER.match(plain(sentence)):
+        return same_line or request is not None
+    if not same_line or not request or not request["firm"]:
+        return False
+    if has_semicolon:
+        return True
+    is_statement = not _is_vague(first[request.end() :]) and not _correction(opening, opening, cued=False)
+    return is_statement and not polite and not _stands_alone(sentence)
 
+
+def _stands_alone(sentence: str) -> bool:
+    """Whether it is a task, a courtesy, a correction or a lasting statement, each of which is dealt with by itself."""
+    body = _after(sentence, cues.ASIDE)
+    shape = unquoted(body)
+    if not body.strip(_MARKS) or set(words(body)) <= PLEASANTRIES:
+        return True
+    if _kind_of(body) and not wording.is_negated(body) and not cues.ALLERGY.search(shape):
+        return True  # or it may be an exception: "I eat nuts. I am allergic to cashews."
+    other_matter = (cues.TASK, cues.COMMAND, cues.FOR_NOW, cues.RULE, cues.CORRECTING)
+    return any(cue.search(shape) for cue in other_matter) or _correction(body, body, cued=False) is not None
+
+
+def _is_plain_statement(text: str) -> bool:
+    shape = plain(text)
+    return not (wording.is_question(text) or cues.COMMAND.search(shape) or cues.REQUEST.search(shape))
+
+
+def _is_asked_for_afterwards(first: str, second: str) -> bool:
+    """As in "Leo is six; Mia is nine, remember that"."""
     if not first.rstrip(" ").endswith((";", "；")) or len(first + second) > _SENTENCE_CHARS:
         return False
-    if request := cues.REQUEST.search(unquoted(first)):
-        return bool(request["firm"]) and is_plain_statement(second.rstrip("?？") if _is_polite(first) else second)
     after = cues.REQUEST_AFTER.search(unquoted(second))
-    return after is not None and after.start() > 0 and is_plain_statement(first)
+    return after is not None and after.start() > 0 and _is_plain_statement(first)
 
 
 def _list_below(heading: str, title: str, rest: str) -> str:
@@ -175,8 +218,9 @@ def _requested(body: str, quote: str, today: date, *, firm: bool, backwards: boo
     if cues.FOR_NOW.search(shape):
         return _noise(quote, "temporary", declined=firm)
     if not kind and (not firm or _is_vague(body) or (backwards and _is_errand(shape))):
-        plan = _plan(re.sub(r"(?i)^to ", "", body), quote, today)
-        return plan or _noise(quote, "vague" if firm else "task", declined=firm)
+        if plan := _plan(re.sub(r"(?i)^to ", "", body), quote, today):
+            return replace(plan, asked=firm and not _is_errand(shape))
+        return _noise(quote, "vague" if firm else "task", declined=firm)
     if kind == "rule" or (not kind and (wording.is_instruction(body) or cues.RULE.search(plain(quote)))):
         return Candidate("rule", re.sub(r"(?i)^to ", "", body), quote, asked=True)
     if correction := _correction(body, quote, cued=False):
@@ -200,13 +244,18 @@ def _is_errand(shape: str) -> bool:
 
 def _is_vague(body: str) -> bool:
     shape, topic, values = plain(body), wording.topic(body), wording.values(body)
-    if wording.weight(topic) + len(values) < 1.5 or not topic:
+    least = 1 if cues.PERSONAL_SUBJECT.match(shape) else 1.5  # "I snore" says enough
+    if wording.weight(topic) + len(values) < least or not topic or (cues.POINTER.search(shape) and not values):
         return True
     if wording.is_chinese(body):
-        return bool(cues.BARE_NOUN.search(shape) or (cues.POINTER.search(shape) and not values))
-    return bool(cues.POINTER.search(shape) and not values) or not (
-        cues.ENGLISH_VERB.search(shape.partition(", ")[0]) or values
-    )
+        return bool(cues.BARE_NOUN.search(shape))
+    return not values and not _has_a_verb(shape)
+
+
+def _has_a_verb(shape: str) -> bool:
+    """In its main clause: "my birthday, it is important" has none, but "Mia, who is six, has asthma" has."""
+    main = cues.SIDE_CLAUSE.sub(" ", shape).partition(", ")[0]
+    return bool(cues.ENGLISH_VERB.search(main)) or any(word in BASE_FORM for word in main.split()[1:-1])
 
 
 def _in_passing(sentence: str, today: date, *, correcting: bool, may_correct: bool) -> Iterator[Candidate]:

@@ -25,8 +25,12 @@ _SENTENCE_END = pattern(
     r"""[。!?;\n]+ | (?<!\bdr)(?<!\bmr)(?<!\bms)(?<!\bmrs)(?<!\bst)(?<!\bprof)(?<!\bapt)(?<!\bvs)
     (?<!\b[a-z])(?<!\bno)(?<!\betc)(?<!\n\d)(?<!^\d)\.+(?=~|$)"""
 )
+# No sentence ends here, as what follows shows: "Acme Inc. is", "Vit. D", "Elm Rd. Apt 4".
 _ABBREVIATION = pattern(
-    r"\b(?:inc|ltd|corp|co|jr|sr|ave|rd|dept|approx|jan|feb|aug|sept?|oct|nov|dec)\.(?=~(?-i:[a-z\d]))"
+    r"""\b(?:inc|ltd|corp|co|jr|sr|ave|rd|blvd|ln|dept|approx|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec
+    |vit|tel|ext|rm|fl|ste|bldg|min|max|hrs?|tabs?|caps?|oz|lbs?|ft|tsp|tbsp)\.(?=~(?-i:[a-z\d]))
+    | (?:\b|(?<=\d))(?:mc?g|ml|kg)\.(?=~(?-i:[a-z\d])) | \b(?:mt|capt|sgt|lt|rev)\.(?=~)
+    | \b[a-z]{1,4}\.(?=~(?:(?-i:[B-HJ-Z])\d*\b(?![-'])|(?:apt|suite|ste|unit|flat|floor)\.?~\#?\d)) | \bvit\.(?=~)"""
 )
 _QUOTED = re.compile(
     r"“[^”]{0,500}”|「[^」]{0,500}」|『[^』]{0,500}』|《[^》]{0,80}》|\"[^\"\n]{0,500}\"|`[^`\n]{0,500}`"
