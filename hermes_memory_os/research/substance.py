@@ -14,9 +14,13 @@ _BOT_CHECK = re.compile(
     r"|(?:checking|verifying) (?:your browser|your connection|if the site connection)|security of your connection"
     r"|complete the (?:security )?(?:check|challenge)|press (?:and|&) hold (?:the button )?to (?:confirm|continue)"
     r"|(?:unusual|automated|suspicious) (?:traffic|requests|activity) from|enable javascript and cookies|ray id"
+    r"|\byou (?:\w+ ){0,3}(?:be|are|like) (?:using )?(?:an? )?(?:(?:ro)?bot|automat\w+ (?:software|program|tool|script))\b"
+    r"|\b(?:slide|drag) the (?:puzzle|slider)|[你您].{0,6}是(?:机器|自动[化程]|爬虫)|(?:完成|拖动).{0,4}拼图"
     r"|人机(?:身份)?验证|(?:完成|进行|通过)(?:下方|以下)?的?(?:安全)?验证(?:后|以|[,。!]|$)|(?:拖动|按住).{0,4}滑块"
     r"|[你您](?:是真人|是人类|不是机器人)|(?:访问|请求)(?:过于频繁|异常)|异常(?:流量|访问)|正在(?:检查|验证)[你您]的浏览器"
 )
+# In the footer of a page that was shown.
+_PROTECTION_NOTICE = re.compile(r"(?:protected|secured|powered) by \w*captcha|[受由] ?\w*captcha.{0,6}保护")
 _ABOUT_BOT_CHECKS = re.compile(
     r"captcha|cloudflare|turnstile|\b(?:ro)?bots?\b|\bscrap|\bcrawl|rate.limit|验证|滑块|爬虫|机器人|限流"
 )
@@ -29,11 +33,27 @@ _ABOUT_THE_VISIT = re.compile(
     r"|登录后(?:可|才|即可)?(?:查看|阅读|继续)|请先?登录|搜索结果|[你您]搜索的|(?:没有|未)找到.*(?:结果|内容)|页面不存在"
     r"|请稍[候后等]|正在跳转"
 )
+# The page speaks of itself, or of how to get at it: "the warranty page has been removed".
+_ABOUT_THE_PAGE = re.compile(
+    r"\b(?:page|article|content|document|post|link|listing)\b[^,.]{0,40}?\b(?:removed|deleted|moved|withheld|blocked"
+    r"|expired|missing|gone|restricted|unavailable|(?:not|no longer|n't) (?:be )?(?:available|exists?|found|shown|here)"
+    r"|(?:will|to) load|is (?:loading|next))\b|\b(?:can't|cannot|couldn't|could not) (?:find|show|load) .{0,60}\bpage\b"
+    r"|(?:页面|网页|文章|内容|链接)[^,。]{0,6}(?:删除|移除|拦截|屏蔽|下线|失效|过期|不存在|不可|无法|找不到|走丢|维护|加载)"
+)
+_NAMES_A_PAGE = re.compile(
+    r"\b(?:pages?|articles?|content|documents?|posts?|links?|listings?|http|40\d)\b|页|文章|链接"
+)
+_WAY_IN = re.compile(
+    r"^(?:please )?(?:slide|drag|click|tap|press|tick|select|solve|enter|accept|allow|disable|register|pay|install)\b"
+    r".*\bto (?P<verb>open|see|view|read|access|unlock|continue|proceed|reach)\b|(?:即可|才能|方可)(?P<zh>查看|访问|阅读)"
+)
 _HAN_RUN = re.compile(f"[{HAN}]+")
 _WORD = re.compile(f"[^\\W_{HAN}]+")
 _SEPARATOR = re.compile(rf"[,、;|·/•]|(?<=[{HAN}]) (?=[{HAN}])")
 _LABELLED_VALUE = re.compile(r"[^\W\d]\W{0,2}[:|\t=] *\S|\d[ -]?[^\W\d]|[$€£¥]\d|\d%")
 _FULL_STOP = re.compile(r"[.!。][\"'”’)」]*(?:\[\d+\])*$")
+_HOW_TO = re.compile(r"\bhow (?:to|do|can)\b|怎么|怎样|如何")
+_STUFFED_PHRASES = 3
 _ROW_WORDS = 12
 _TERSE_WORDS = 8
 _CLAUSE_CHARACTERS = 5
@@ -41,8 +61,9 @@ _SMALL_WORD_SHARE = 0.15
 
 
 def check_no_bot_check(title: str, text: str, question: str) -> None:
-    is_short = len(text.encode()) <= _BOT_CHECK_BYTES
-    if is_short and _BOT_CHECK.search(fold(f"{title}\n{text}")) and not _ABOUT_BOT_CHECKS.search(fold(question)):
+    if len(text.encode()) > _BOT_CHECK_BYTES or _ABOUT_BOT_CHECKS.search(fold(question)):
+        return
+    if _BOT_CHECK.search(_PROTECTION_NOTICE.sub("", fold(f"{title}\n{text}"))):
         raise MemoryOSError(
             "bot_check", "The site answered with a check for bots, not the page.", "网站返回的是人机验证，而不是页面。"
         )
@@ -51,7 +72,7 @@ def check_no_bot_check(title: str, text: str, question: str) -> None:
 def is_statement(sentence: str, question: str) -> bool:
     """Whether it reads as a sentence or a table's row, and adds a word to those of the question."""
     text, asked = fold(sentence).strip(), fold(question).strip()
-    if text.endswith("?") or (_ABOUT_THE_VISIT.search(text) and not _ABOUT_THE_VISIT.search(asked)):
+    if text.endswith("?") or _is_a_notice(text, asked) or _is_stuffed(text, asked):
         return False
     if _repeats(text, asked) or not _units(text) - _units(asked) - STOPWORDS:
         return False
@@ -64,6 +85,25 @@ def is_statement(sentence: str, question: str) -> bool:
     has_full_stop = _FULL_STOP.search(text) is not None
     is_terse = has_full_stop and len(_WORD.findall(text)) <= _TERSE_WORDS and not sentence[0].islower()
     return any(_is_a_clause(part, asked, has_full_stop, is_terse) for part in _SEPARATOR.split(text))
+
+
+def _is_a_notice(text: str, asked: str) -> bool:
+    """Unless such a notice, or how to get at something, is just what was asked about."""
+    if _ABOUT_THE_VISIT.search(text) and not _ABOUT_THE_VISIT.search(asked):
+        return True
+    if _ABOUT_THE_PAGE.search(text) and not _NAMES_A_PAGE.search(asked):
+        return True
+    way_in = _WAY_IN.search(text)
+    return way_in is not None and (way_in["verb"] or way_in["zh"]) not in asked and not _HOW_TO.search(asked)
+
+
+def _is_stuffed(text: str, asked: str) -> bool:
+    """Whether it is phrase after phrase of the question's words, as written for a search engine."""
+    wanted = _units(asked) - STOPWORDS
+    phrases = [units for part in _SEPARATOR.split(text) if (units := _units(part) - STOPWORDS)]
+    mostly_asked = [units for units in phrases if 2 * len(units & wanted) >= len(units)]
+    has_a_value = _LABELLED_VALUE.search(_added(text, asked)) is not None
+    return len(mostly_asked) >= max(_STUFFED_PHRASES, len(phrases) - 1) and not has_a_value
 
 
 def _repeats(text: str, asked: str) -> bool:
