@@ -292,7 +292,8 @@ FACT = pattern(
     |(?:moved|relocated)~to~(?-i:[A-Z])|was~born|grew~up
         |stud(?:y|ies)~|teach(?:es)?~|usually~(?!just)|uses?~(?-i:[A-Z])|goes~to~(?-i:[A-Z])|speaks?~|drives?~an?~
         |owns?~an?~|takes?~\w+.*\b(?:daily|every)
-        |ha(?:ve|s)~(?:an?|two|three|four|\d)~(?:[\w-]+~){{0,2}}(?:{_KIN_EN}|allergy)s?\b|ha(?:ve
+        |ha(?:ve|s)~(?:an?|two|three|four|\d)~(?:[\w-]+~){{0,2}}(?:{_KIN_EN}|allergy)s?\b
+        (?!(?:'s)?~(?:appointment|visit|meeting|check-?up))|ha(?:ve
         |s)~(?:type~\d~)?(?:asthma|diabetes|adhd|celiac|coeliac))
     | ^(?:my|our|(?-i:[A-Z])\w+'s)~(?:[\w']+~){{0,2}}(?:{SINGLE_EN})(?:~is|~are|'s)~(?!not|broken|down|dead|full|wrong
     |coming|\w+ing\b)
@@ -312,9 +313,29 @@ ERRAND = pattern(
     | \b(?:comes?|coming|arriv(?:es?|ing)|visit(?:s|ing)?|flies|going~to~(?:the|an?|(?-i:[A-Z])\w+)|pick(?:ing)?~up
     |collect|buy|call|meet|seeing|dinner|lunch|party|concert|trip|match|delivery|train|haircut|vet|doctor|off|away)\b"""
 )
+# Only these are over when their day is. To go somewhere, 去, may be for an hour or for good. In Chinese the purpose
+# comes last, so no more than a short name may follow.
+PASSING_EVENT = pattern(
+    r"""(?:[交缴还][^,]{0,4}(?:费|租|款|税|贷|报告|作业|材料)|开会|会议|[例周晨年]会|家长会|面试|考试|体检|复查|复诊|看牙
+        |看医生|看病|出差|航班|飞机|高铁|火车|截止|预约|聚餐|续费|年检|答辩|上门|出发|吃饭|团建|聚会|旅[行游]|爬山|比赛|演出
+        |停[水电]|请假|休息|加班|值班|[上验]课|来家里|回来|去(?:医院|银行|超市|机场|车站|邮局)
+        |(?:飞|[取拿接送买寄见约修])[^,]{1,3})[~了]*$
+    | \b(?:appointment|meeting|interview|exam|flight|fly|flying|flies|due|deadline|check-?up|dentist|pay|renew|comes?
+    |coming|arriv(?:es?|ing)|visit(?:s|ing)?|going~to~(?:the|(?-i:[A-Z])\w+)|pick(?:ing)?~up|collect|buy|call|meet|seeing
+    |dinner|lunch|party|concert|trip|match|delivery|train|haircut|vet|doctor|off|away|back)\b"""
+)
+# What a plan is for may outlast it: "to emigrate", "about my diabetes".
+PURPOSE = pattern(
+    r"""(?<!need)(?<!needs)(?<!have)(?<!has)(?<!got)(?<!going)(?<!want)(?<!plan)~to~
+        (?!(?:the|an?|my|our|see|visit|meet|pick|collect|buy|pay|fix)\b)(?-i:[a-z])
+    | \b(?:about|for)~(?!(?:an?~|the~|my~)?(?:dinner|lunch|meeting|interview|check-?up|trip|party|concert|\d))(?-i:[a-z])"""
+)
 # What still matters once its day has passed, or goes on beyond it.
 LASTING = pattern(
     r"""生日|纪念|开始|起(?![飞床])|入职|离职|辞职|退休|毕业|搬|到期|结婚|婚礼|预产期|生效|改[成为名]|换成|[涨降][到价]
+    | 手术|疫苗|移民|留学|离婚|领证|报到|入[学伍院]|买[^,]{0,2}[房车]
+    | \b(?:surgery|operation|vaccin\w+|[ei]m+igrat\w+|relocat\w+|divorc\w+|adopt\w*|one-way)\b
+    | \bbuy(?:ing)?~(?:\w+~){1,2}(?:house|flat|apartment|car)\b
     | 永久|不再|定居|新|叫|姓|过敏|喜欢|电话|号码|地址|(?<![天周月年期拜])以后
     | \b(?:birthday|anniversary|start\w*|begin\w*|since|onwards?|effective|as~of|moving|moves?|expires?|wedding|married
     |retir\w+|graduat\w+|baby|becom\w+|turns?|new|for~good|permanently|no~longer|go(?:es|ing)?~(?:up|down)|rises?
@@ -351,6 +372,14 @@ OTHER_SENSE = pattern(
     r"""后天的?(?:形成|养成|培养|习得|因素|环境|努力|近视|造成) | [去今明]年.{1,3}岁
     | ..(?:集团|科技|控股|公司)(?:上班|工作)
     | [\w~]+~is~[\w'~]+~favou?rite~(?:song|film|movie|book|album|show)"""
+)
+# 后天的 is "acquired", unless it is said of something that has a day.
+ACQUIRED = pattern(r"后天的(?:[,。;!]|$)")
+HAS_A_DAY = pattern(r"票|课|车|班|会|号|假")
+# With a day between them, these make the name of a place: 在明天幼儿园上学.
+BEFORE_A_PLACE = pattern(r"(?:(?<![定改约排放])在|[上读住于]|家是)$")
+PLACE = pattern(
+    r"[^,的去在到]{0,2}?(?:幼儿园|[小中大]学|学[校院]|医院|诊所|公司|大厦|广场|小区|花园|公寓|酒店|书店|[术书物]馆)"
 )
 AFTER_A_DAY = pattern(r"[上中下]午|[早晚凌起前的要已将需去到是]")
 FIRST_PERSON = pattern(r"我(?!们)|\b(?:i|my|me|mine)\b")

@@ -142,7 +142,7 @@ def _goes_on(opening: str, sentence: str, *, same_line: bool) -> bool:
         return False
     if has_semicolon:
         return True
-    is_statement = not _is_vague(first[request.end() :]) and not _correction(opening, opening, cued=False)
+    is_statement = not _is_vague(_trimmed(first[request.end() :])) and not _correction(opening, opening, cued=False)
     return is_statement and not polite and not _stands_alone(sentence)
 
 

@@ -4,7 +4,7 @@ The person's words stay as they are: "the plumber comes tomorrow (tomorrow = 202
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import date, timedelta
 
 from hermes_memory_os.capture import cues, wording
@@ -19,6 +19,7 @@ _ENTRY = r"[^()（）=\n]{2,60} = \d{4}(?:-\d\d){0,2}(?:\.\.[\d-]{10})?(?: \w+)?
 _NOTE = re.compile(rf"(?: \(|（)((?:{_ENTRY})(?:, {_ENTRY})*)[)）]\Z")
 _PARTS_OF_DAY = {"早": "早上", "晚": "晚上", "morning": "morning", "afternoon": "afternoon"}
 _PARTS_OF_DAY |= {"evening": "evening", "night": "night"}
+_PART_OF_DAY = re.compile("[上中下]午|" + "|".join(_PARTS_OF_DAY.values()))
 _APART = "\xa0"  # keeps a date that stands in for its words apart from a number beside it
 _CONTEXT_CHARS = 60
 _WEEK = timedelta(7)
@@ -105,15 +106,23 @@ def named_days(text: str, today: date) -> list[Period]:
 def end_of_plan(text: str, today: date) -> date | None:
     """The last day of what is clearly a one-off plan and nothing else. An end takes a fact out of recall."""
     days, shape = named_days(text, today), unquoted(text)
-    if not days or not _is_one_off_plan(shape):
+    if not days or any(period.last <= today or period.last - period.first >= _WEEK for period in days):
         return None
-    if any(period.last <= today or period.last - period.first >= _WEEK for period in days):
+    undated = _without(days, shape)
+    if not _is_one_off_plan(undated) or cues.PURPOSE.search(undated):
         return None
-    for clause in _clauses(shape):
+    for clause in _clauses(_without(wording.values(undated), undated)):
         has_a_day = any(clause.start() <= period.start < clause.end() for period in days)
-        if not has_a_day and not _is_only_a_detail(clause[0]):
+        says_more = wording.topic(_PART_OF_DAY.sub("", clause[0])) and not cues.PASSING_EVENT.search(clause[0])
+        if says_more or not (has_a_day or _is_only_a_detail(clause[0])):
             return None
     return max(_middle(period) if period.distance else period.last for period in days)
+
+
+def _without(stretches: Iterable[Period | wording.Value], shape: str) -> str:
+    for one in stretches:
+        shape = shape[: one.start] + " " * (one.end - one.start) + shape[one.end :]
+    return shape
 
 
 def _middle(period: Period) -> date:
@@ -121,7 +130,7 @@ def _middle(period: Period) -> date:
 
 
 def _clauses(shape: str) -> Iterator[re.Match[str]]:
-    return re.finditer(r"(?i)(?:(?![,;。\n]|\. | (?:and|but|because) ).)+", shape)
+    return re.finditer(r"(?i)(?:(?![,;。!\n]|\. | (?:and|but|because) ).)+", shape)
 
 
 def _is_only_a_detail(clause: str) -> bool:
@@ -147,6 +156,10 @@ def _is_a_name(period: Period, shape: str) -> bool:
     if "□" in words or cues.NAMING.search(before) or cues.OTHER_SENSE.match(words + after):
         return True
     if wording.is_chinese(words):
+        if cues.ACQUIRED.match(words + after) and not (cues.PLAN.search(shape) or cues.HAS_A_DAY.search(before)):
+            return True
+        if len(words) == 2 and cues.BEFORE_A_PLACE.search(before) and cues.PLACE.match(after):
+            return True
         # These belong to writing, and in a chat mostly begin a name: 今日头条, 明日方舟.
         is_formal = words in ("今日", "明日", "昨日")
         is_followed = wording.is_chinese(after[:1]) and not (cues.AFTER_A_DAY.match(after) or cues.PLAN.match(after))

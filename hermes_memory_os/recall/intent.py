@@ -26,6 +26,12 @@ _INVENTORY = re.compile(
     r"\bwhat (?:do|did|have) you (?:know|remember|save|store)d?(?: about (?:me|us))?\W*\Z"
     r"|(?:记得|记住|记了|知道|存了).{0,4}(?:我的?|关于我的?)?(?:什么|哪些|多少)(?:事|事情|东西|信息|记忆)?\W*\Z|有哪些记忆"
 )
+_AGENDA = re.compile(
+    r"\bwhat(?:'s| is| was) (?:on|happening|planned|due|up)\b|\bwhat (?:do|have|am|are) (?:i|we) (?:have|got|doing)\b"
+    r"|\b(?:anything|plans?|planned|schedule[d]?|agenda|calendar|free|busy)\b"
+    r"|安排|计划|日程|行程|有(?:什么|啥|没有)?事[情儿]?|有空|[做干](?:什么|啥|嘛)",
+    re.ASCII,
+)
 # A pronoun or an ellipsis that leans on what was said before.
 _LEANS = re.compile(
     r"\A\W*(?:and|also|what about|how about|same for|then|那|还有|然后)"
@@ -41,6 +47,12 @@ def intent_of(folded: str) -> Intent:
     if _INVENTORY.search(folded):
         return "inventory"
     return "history" if _HISTORY.search(folded) else "rule" if _RULE.search(folded) else "fact"
+
+
+def asks_what_is_on(undated: str) -> bool:
+    """Whether a message, with its dates left out, asks for the plans of those days and for nothing else."""
+    rest, asks = _AGENDA.subn(" ", undated)
+    return bool(asks) and not _content(rest)
 
 
 def subject_of(folded: str) -> str:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import tzinfo
+from functools import reduce
 
 from hermes_memory_os.recall import intent
 from hermes_memory_os.recall.intent import Intent
@@ -42,7 +43,11 @@ class Request:
         wanted = intent.intent_of(fold(borrowed)) if borrowed and wanted == "fact" else wanted
         subject, earlier = intent.subject_of(folded), intent.subject_of(fold(borrowed))
         query = Query.parse(subject, zone)
-        own = Topic.of(subject, query, dates_suffice=wanted == "history")
+        undated = reduce(lambda rest, period: rest.replace(period.words, " "), query.periods, subject)
+        if query.periods and intent.asks_what_is_on(undated):
+            own = Topic.of(" ".join(period.words for period in query.periods), query, dates_suffice=True)
+        else:
+            own = Topic.of(subject, query, dates_suffice=wanted == "history")
         topics: tuple[Topic, ...] = (own, own.plus(Topic.of(earlier), _BORROWED)) if borrowed else (own,)
         questions = _QUESTION.findall(subject) if len(subject) <= _FEW_QUESTIONS_CHARS else []
         topics = (*map(Topic.of, questions), *topics) if len(questions) > 1 else topics

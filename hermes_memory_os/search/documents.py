@@ -4,7 +4,7 @@ import re
 import struct
 import zlib
 from dataclasses import dataclass
-from datetime import datetime, tzinfo
+from datetime import date, datetime, tzinfo
 from enum import IntEnum
 
 import numpy as np
@@ -12,7 +12,10 @@ import numpy as np
 from hermes_memory_os.search.index import TERM
 from hermes_memory_os.text.normalise import fold
 from hermes_memory_os.text.periods import periods
-from hermes_memory_os.text.terms import analyse, pieces, stem, term_id, words
+from hermes_memory_os.text.terms import ANALYSER, analyse, pieces, stem, term_id, words
+
+# Stored beside each record. Raise what is added with any change to `Document.encode`, and records are encoded anew.
+ENCODING = ANALYSER + 1
 
 # A mark in front of a term says in what role the record holds it. No term of a text starts with one.
 SPEAKER, ALONE, CUE = "@", "=", "!"
@@ -46,6 +49,8 @@ _SIGNS = {
     Trait.ENDS_ASKING: re.compile(r"[?吗呢]\Z"),
     Trait.PERSONAL: re.compile(r"\b(?:i|my|we|our)\b|我"),
 }
+_YEAR = re.compile(r"(?:19|20)\d\d")
+_NEAR_DAYS = 15
 _NAME = re.compile(r'[a-z] [A-Z][a-z]|["“《「]')
 
 
@@ -71,9 +76,11 @@ class Document:
         marked = [SPEAKER + name for name in names] + [ALONE + character for character in analysis.alone]
         marked += [CUE + piece for piece in set(pieces(fold(self.cues)))]
 
-        about, traits = [], self.traits
-        if self.time:
-            about = periods(folded[:2000], self.time.astimezone(zone).date())[:1]
+        traits = self.traits
+        if not self.time:
+            about = _days_written_out(folded[:2000])
+        else:
+            about = [(one.first, one.last) for one in periods(folded[:2000], self.time.astimezone(zone).date())[:1]]
             traits |= sum(trait for trait, sign in _SIGNS.items() if sign.search(folded))
             traits |= Trait.DATED * bool(about) | Trait.NAMES * bool(_NAME.search(self.text))
         header = _PACK(
@@ -81,7 +88,15 @@ class Document:
             zlib.crc32(self.session.encode()),
             zlib.crc32(self.speaker.encode(), self.traits & Trait.REPLY),
             max(int(self.time.timestamp()) // 60, 0) if self.time else 0,
-            *((about[0].first.toordinal(), about[0].last.toordinal()) if about else (0, 0)),
+            *(map(date.toordinal, about[0]) if about else (0, 0)),
             traits,
         )
         return header + np.array([term_id(term) for term in terms + marked], TERM).tobytes()
+
+
+def _days_written_out(folded: str) -> list[tuple[date, date]]:
+    """A fact is of no particular day, so only dates with a year count. Those close together are one stretch."""
+    found = periods(folded, date.today()) if _YEAR.search(folded) else []
+    days = [one.first for one in found if one.first == one.last and not (one.relative or one.any_year)]
+    near = [day for day in days if abs(day - days[0]).days <= _NEAR_DAYS]
+    return [(min(near), max(near))] if near else []

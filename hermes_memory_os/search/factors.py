@@ -65,7 +65,9 @@ def in_periods(shelf: Shelf, query: Query) -> Numbers | None:
     within, soon_after = np.zeros((2, len(minutes)), np.bool_)
     oldest, newest = (1970 + int(minute / _MINUTES_A_DAY / 365.25) for minute in (minutes.min(), minutes.max()))
     for period in query.periods:
-        years = range(max(oldest - 1, newest - _YEARS_BACK), newest + 2) if period.any_year else [0]
+        years = (
+            {period.first.year, *range(max(oldest - 1, newest - _YEARS_BACK), newest + 2)} if period.any_year else {0}
+        )
         for year in years:
             with suppress(ValueError, OverflowError, OSError):  # 29 February, or a day that the platform cannot place
                 first, last = (day.replace(year=year or day.year) for day in (period.first, period.last))

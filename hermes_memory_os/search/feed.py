@@ -12,10 +12,9 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import BigInteger, Boolean, Column, Connection, Index, Integer, LargeBinary, Table, bindparam, select
 
-from hermes_memory_os.search.documents import Document
+from hermes_memory_os.search.documents import ENCODING, Document
 from hermes_memory_os.storage.counters import upsert
 from hermes_memory_os.storage.schema import Name, metadata
-from hermes_memory_os.text.terms import ANALYSER
 
 records = Table(
     "search_records",
@@ -99,7 +98,7 @@ _VECTORS_PAGE = _VECTORS.where(vectors.c.key > bindparam("after")).order_by(vect
 _SAVE = (
     records.update()
     .where(_IN_COLLECTION, records.c.key == bindparam("of_key"), records.c.counter == bindparam("at"))
-    .values(analyser=ANALYSER, terms=bindparam("encoded"))
+    .values(analyser=ENCODING, terms=bindparam("encoded"))
 )
 
 
@@ -132,7 +131,7 @@ def _delta(
     for key, changed_at, removed, analyser, terms in rows:
         if removed:
             delta.removed.append(key)
-        elif analyser == ANALYSER:
+        elif analyser == ENCODING:
             delta.ready.append((key, terms))
         else:
             waiting[key] = changed_at

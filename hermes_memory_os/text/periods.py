@@ -65,7 +65,7 @@ _PATTERNS = [
         rf"\b(?:in|during|of|since|spring|summer|fall|autumn|winter) {_YEAR}",
         rf"(?<!\d){_YEAR}年",
         rf"\b{_COUNT} (?P<unit>day|week|month|year)s? (?P<way>ago|from now|from today)\b",
-        rf"\b(?P<way>in) {_COUNT} (?P<unit>day|week|month|year)s?\b",
+        rf"\b(?P<way>in) {_COUNT} (?P<unit>day|week|month|year)s?\b(?! (?:from|after|before) )",
         rf"(?<![\d周期])(?P<count>\d{{1,3}}|几|{_NUMERALS})个?(?P<unit>天|周|星期|礼拜|月|年)[以之]?(?P<way>[前后])",
         rf"\b{_WEEKDAY},? (?:of )?(?P<step>last|this|next) (?P<unit>week)\b",
         rf"\b(?P<step>last|this|next) (?P<unit>week),? (?:on )?{_WEEKDAY}\b",
@@ -81,6 +81,12 @@ _PATTERNS = [
         r"(?<![如至证聪小])(?P<named>[昨今明])(?:天|日|儿个?|[早晚]上?)",
     )
 ]
+# These count from the day that they stand beside: "a week from tomorrow", 下周五的前一天.
+_OFFSET_BEFORE = re.compile(
+    rf"\b(?:{_COUNT}|the) (?P<unit>day|week|fortnight)s? (?P<way>from|after|before) \Z", re.ASCII
+)
+_OFFSET_AFTER = re.compile(r"的?(?P<way>[前后])一(?P<unit>天)")
+_OFFSET_CHARS = 40
 # Most texts name no day, and this says so at a tenth of the cost.
 _HINT = re.compile(
     rf"[\d月年天周期拜昨今明]|\b(?:{'|'.join(_MONTHS)}|ago|last|past|this|next|to[dnm]|yester|days?\b|week|month|year)",
@@ -104,7 +110,7 @@ class Period(NamedTuple):
 
 def periods(folded: str, today: date) -> list[Period]:
     """Words such as "yesterday" count from `today`. Numbers that could be read two ways (01/02/2024) give none."""
-    return list(_find(folded, today)) if _HINT.search(folded) else []
+    return [_with_offset(period, folded) for period in _find(folded, today)] if _HINT.search(folded) else []
 
 
 def number(text: str) -> int:
@@ -133,6 +139,20 @@ def _find(text: str, today: date) -> Iterator[Period]:
                         relative=not on_the_calendar or "step" in parts,
                         distance="count" in parts,
                     )
+
+
+def _with_offset(period: Period, text: str) -> Period:
+    before = _OFFSET_BEFORE.search(text, max(period.start - _OFFSET_CHARS, 0), period.start)
+    found = before or _OFFSET_AFTER.match(text, period.end)
+    if not found or period.first != period.last:
+        return period
+    count = found.groupdict().get("count") or "1"
+    days = (_COUNTS.get(count) or number(count)) * (_DAYS_IN | {"fortnight": 14})[found["unit"]]
+    start, end = min(found.start(), period.start), max(found.end(), period.end)
+    with suppress(OverflowError):
+        day = period.first + timedelta(-days if found["way"] in ("before", "前") else days)
+        return period._replace(first=day, last=day, words=text[start:end], start=start)
+    return period
 
 
 def _on_the_calendar(parts: dict[str, str], today: date) -> tuple[date, date]:

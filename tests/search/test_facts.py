@@ -4,7 +4,7 @@ from sqlalchemy import select, update
 from hermes_memory_os import MemoryOS, Scope
 from hermes_memory_os.search import feed
 from hermes_memory_os.storage.database import EVERYONE
-from hermes_memory_os.text.terms import ANALYSER
+from hermes_memory_os.search.documents import ENCODING
 from tests.rig.sentences import fill, sentences
 
 FACT = "周宁把NAS备份改到了周六"
@@ -56,7 +56,7 @@ def test_records_of_another_analyser_are_analysed_again_and_stored(system, home)
     )
     with MemoryOS.open(home) as later:
         assert len(later.memory(LIN).search("kettle")) == 1
-    assert database.read(lambda connection: connection.scalar(select(feed.records.c.analyser)), EVERYONE) == ANALYSER
+    assert database.read(lambda connection: connection.scalar(select(feed.records.c.analyser)), EVERYONE) == ENCODING
 
 
 def test_idle_indexes_leave_memory_and_come_back_when_needed(plain_home):
