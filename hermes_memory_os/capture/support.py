@@ -1,6 +1,6 @@
 """Whether what a person said bears out a change that a model wants to make.
 
-The test is one of words, so that no page can argue with it. It errs towards review: a translation or a loose
+The test is one of words, so that no page can argue with it. It errs towards review: a translation or a
 paraphrase becomes a proposal.
 """
 
@@ -8,12 +8,12 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from datetime import date
 
-from hermes_memory_os.capture import cues, extraction, relative_dates, wording
+from hermes_memory_os.capture import cues, extraction, relative_dates, restating, wording
 from hermes_memory_os.capture.wording import pattern, plain, share, specifics, topic, weight
 
-# Of a sentence's words, this share must have been said, and no more than this many may be new.
-_STRICT = 0.7, 2
-_LOOSE = 0.5, 6
+# A loose restatement may have this share of new words, and this many.
+_LOOSE_SHARE, _LOOSE_WORDS = 0.5, 6
+_MOSTLY = 0.7
 
 _REMOVING = pattern(
     r"""\b(?:forget|delete|remove|erase|drop|clear|purge|no~longer|any~?more|cancel(?:led)?|wrong|outdated)\b
@@ -37,7 +37,6 @@ _ERRAND = pattern(
 
 def stated(text: str, said: Sequence[str], today: date, *, known: str = "", loosely: bool = False) -> str:
     """The person's words that say `text`; "" if there are none. What `known` says needs no support."""
-    least, most_new = _LOOSE if loosely else _STRICT
     heard = {statement: (topic(statement), _specifics_said(statement, today)) for statement in _statements(said)}
     known_words, known_values = set(topic(known)), specifics(known)
     quotes = []
@@ -49,10 +48,10 @@ def stated(text: str, said: Sequence[str], today: date, *, known: str = "", loos
             new = [word for word in words if word not in said_words and word not in known_words]
             if (
                 values <= said_values | known_values
-                and len(new) <= (1 - least) * len(words)
-                and weight(new) <= most_new
+                and len(new) <= _LOOSE_SHARE * len(words)
+                and weight(new) <= _LOOSE_WORDS
                 and (share(words, said_words) or values & said_values)
-                and (loosely or _agree(sentence, statement))
+                and (loosely or _is_faithful(sentence, statement, known))
                 and not (known and _smuggles(new, sentence, known, statement))
             ):
                 quotes.append(statement)
@@ -108,6 +107,14 @@ def _statements(said: Sequence[str]) -> Iterator[str]:
             yield " ".join(kept)
 
 
+def _is_faithful(sentence: str, statement: str, known: str) -> bool:
+    if restating.added_words(sentence, statement, known) or not _agree(sentence, statement):
+        return False
+    if known:
+        return restating.edits_the_same(sentence, statement, known)
+    return restating.says_the_same(sentence, statement)
+
+
 def _agree(sentence: str, statement: str) -> bool:
     """Whether the clause that says it is negated just as the sentence is."""
     clauses = plain(cues.REQUEST.sub("", plain(statement))).split(",")
@@ -124,7 +131,7 @@ def _smuggles(new: list[str], sentence: str, known: str, statement: str) -> bool
     values = specifics(sentence) - specifics(known)
     flipped = wording.is_negated(sentence) != wording.is_negated(known)
     if not changed and not values:
-        return not (flipped or share(topic(sentence), topic(statement)) >= _STRICT[0])
+        return not (flipped or share(topic(sentence), topic(statement)) >= _MOSTLY)
     return not values and len(new) * 2 >= len(changed)
 
 

@@ -76,6 +76,10 @@ _VALUE = pattern(
     | (?P<number>(?:(?:(?<![\w)%-])|(?<=utc)|(?<=gmt))[-−] | 零下|负|\bminus~)?[$€£¥￥]?
         (?<![a-z\d])\d+(?:[.,:/-]\d+|~\d{{3,}})* | (?:零下)?{_NUMERAL}{{1,3}}(?=[岁楼层号度]|年级))"""
 )
+_LIMIT = pattern(r"[<>≤≥＜＞]=?~?$")
+_MEASURE = pattern(
+    r"""~?(?:[%％‰]|°[cf]?|(?:mc|[mkµμ])?[gl]\b|[kcm]?m\b|[sh]\b|[毫微千厘公]?[克升米斤里]|[美欧日港]?元)"""
+)
 _ADDRESS = pattern(r"(?<![\w-])[\w-]+(?:\.[a-z][\w-]+)+ | (?<![\w/])/[\w.-]+(?:/[\w.-]+)+ | \b(?=[a-z]*\d)[a-z]\w{3,}")
 
 _INSTRUCTION = pattern(
@@ -182,8 +186,36 @@ def specifics(text: str) -> set[str]:
 
 def topic(text: str) -> list[str]:
     """The words that carry the sense, without values. Chinese goes by characters, which no segmenting can split."""
-    units = _UNIT.findall(fold(_FILLER.sub(" ", _VALUE.sub(" ", plain(text)))))
+    units = _UNIT.findall(fold(only_topic(plain(text))))
     return list(dict.fromkeys(stem(unit) for unit in units if unit not in _EMPTY))
+
+
+def only_topic(shape: str) -> str:
+    """`plain` text with spaces in place of its values and fillers, so that each other word stays where it is."""
+    for unwanted in (_VALUE, _FILLER):
+        shape = unwanted.sub(lambda found: " " * len(found[0]), shape)
+    return shape
+
+
+def measures_differ(text: str, other: str) -> bool:
+    """Whether a number that both have comes with another unit or limit in `text`: 5 g for 5 mg, >5 for <5."""
+    ours, theirs = measures(text), measures(other)
+    return any(amount in theirs and not marks <= theirs[amount] for amount, marks in ours.items())
+
+
+def measures(text: str) -> dict[str, set[str]]:
+    """The units and limits that stand at each number."""
+    shape, found = plain(text).lower(), dict[str, set[str]]()
+    for value in values(text):
+        if value.kind == "number":
+            limit, unit = _LIMIT.search(shape, max(value.start - 3, 0), value.start), _MEASURE.match(shape, value.end)
+            found.setdefault(value.meaning, set()).update(mark[0].strip() for mark in (limit, unit) if mark)
+    return found
+
+
+def in_one_order(ours: list[str], theirs: list[str]) -> bool:
+    """Whether what both have comes in the same order."""
+    return [unit for unit in ours if unit in theirs] == [unit for unit in theirs if unit in ours]
 
 
 def share(part: list[str], whole: list[str]) -> float:
