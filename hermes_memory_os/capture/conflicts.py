@@ -1,16 +1,19 @@
 """Decides how a candidate stands to the facts that are already saved."""
 
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
-from hermes_memory_os.capture import cues, relative_dates, small_words, wording
+from hermes_memory_os.capture import cues, parts, relative_dates, small_words, wording
 from hermes_memory_os.capture.extraction import Candidate
+from hermes_memory_os.capture.parts import Part
 from hermes_memory_os.capture.wording import Value, pattern, plain, share, topic, values
 
 _SAME_TOPIC = 0.75
 _CLAUSES = pattern(r"[,;。\n]~*\S|\.~+\S|\band\b")
+_SELF = pattern(r"\b(?:i|me|user)\b(?!'s)|(?:我|用户)(?!的)")
 _PRONOUN = pattern(r"(?:it|that|this|they)\b|它|[这那]个?[是在]|是?在")
 _SAYS_NOTHING = pattern(
     r"^(?:it|that|this|they|he|she)\b|应该|时间|改|换|~年|\b(?:time|day|date|should|new)\b|^(?:on|at|in)~"
@@ -52,6 +55,9 @@ class _Clash(NamedTuple):
     sure: bool
 
 
+_Finder = Callable[[Candidate, Known, str, str], _Clash | None]
+
+
 def settle(candidate: Candidate, known: Sequence[Known], *, speaker: str = "", context: str = "") -> Settlement:
     """Only a correction that clearly fits one fact replaces it. `context` is what the previous turn was about."""
     notes = relative_dates.split(candidate.text)[1]
@@ -72,22 +78,95 @@ def _settle(candidate: Candidate, known: Sequence[Known], speaker: str, context:
     for fact in known:
         # However alike they are, a fact that has what the person calls wrong is no repeat.
         is_wrong = _find(candidate.old, fact.text) and not _find(candidate.new, fact.text)
-        if not is_wrong and _repeats(candidate.text, fact.text, speaker) and not _turns_round(candidate, fact):
+        repeated = _repeated(candidate.text, fact.text, speaker)
+        if repeated and not is_wrong and not _turns_round(candidate, repeated):
             return Settlement("duplicate", fact)
     if not corrects and cues.ALSO.search(plain(candidate.text)):
         return Settlement("new")
     for find in (_other_small_word, _named_value, _other_value, _opposite, _same_slot, _nearly_the_same):
-        if clashes := [clash for fact in known if (clash := find(candidate, fact, speaker, context))]:
+        if clashes := [clash for fact in known if (clash := _checked(find, candidate, fact, speaker, context))]:
             best = max(clashes, key=lambda clash: clash.sure)
-            sure = corrects and sum(clash.sure for clash in clashes) == 1
-            # "After 8pm" for "before 7pm" changes more than the time.
-            text = small_words.swapped(best.text, candidate.text)
+            sure, text = corrects and sum(clash.sure for clash in clashes) == 1, best.text
             if text != best.fact.text:
                 return Settlement("supersede" if sure else "doubt", best.fact, text)
-            if _turns_round(candidate, best.fact):
+            if _turns_round(candidate, best.fact.text):
                 return Settlement("doubt", best.fact, candidate.text)
             return Settlement("duplicate", best.fact)
-    return Settlement("new")
+    # It has a fact's very words, and yet is no repeat: ">5 mg" for "<5 mg".
+    twin = next((fact for fact in known if _repeated(candidate.text, fact.text, speaker)), None)
+    return Settlement("doubt", twin, candidate.text) if twin else Settlement("new")
+
+
+def _checked(find: _Finder, candidate: Candidate, fact: Known, speaker: str, context: str) -> _Clash | None:
+    """What `find` makes of the part that is spoken of. Where an edit may go wrong, the person's words are proposed."""
+    found, every_part = find(candidate, fact, speaker, context), parts.of(fact.text)
+    doubt = found and _Clash(fact, candidate.text, sure=False)
+    named = {*_subject(candidate, speaker), *topic(candidate.old)} & set(topic(small_words.without(fact.text)))
+    if parts.SELF in parts.words_of(candidate.text) and any(not topic(part.text) for part in every_part):
+        named.add(parts.SELF)
+    part = _part_spoken_of(candidate, fact, every_part, named, speaker)
+    if part is None:
+        return doubt
+    before, after = (_hidden(text, candidate.old) for text in (fact.text[: part.start], fact.text[part.end :]))
+    if before or after:
+        found = find(candidate, fact._replace(text=before + part.text + after), speaker, context)
+    if doubt and not found and _has_the_new_value(part.text, candidate):
+        return _Clash(fact, fact.text, sure=True)
+    if not found or not (found.text.startswith(before) and found.text.endswith(after)):
+        return doubt
+    # "After 8pm" for "before 7pm" changes more than the time.
+    edited = small_words.swapped(found.text[len(before) : len(found.text) - len(after)], candidate.text)
+    changed_at = next((at for at, letter in enumerate(part.text) if letter != edited[at : at + 1]), len(part.text) - 1)
+    is_shared = edited != part.text and part in every_part and parts.is_shared(every_part, part, changed_at, named)
+    if is_shared or _is_garbled(edited, part.text, candidate):
+        return _Clash(fact, candidate.text, sure=False)
+    return _Clash(fact, fact.text[: part.start] + edited + fact.text[part.end :], found.sure)
+
+
+def _part_spoken_of(
+    candidate: Candidate, fact: Known, every_part: list[Part], named: set[str], speaker: str
+) -> Part | None:
+    """All of the fact, if the statement has a word for each of its words. None if it is not clear."""
+    words = {
+        word for part in every_part for word in parts.words_of(part.text) if word != parts.SELF or not topic(part.text)
+    }
+    if len(every_part) == 1 or words <= {*topic(candidate.text), *topic(speaker), *named}:
+        return Part(0, len(fact.text), fact.text, listed=False)
+    fitting = parts.holding(every_part, named)
+    if len(fitting) > 1 and candidate.old:
+        fitting = [part for part in fitting if _find(candidate.old, part.text)]
+    elif len(fitting) > 1:
+        kinds = {value.kind for value in values(candidate.text)}
+        fitting = [part for part in fitting if kinds & {value.kind for value in values(part.text)}]
+    return fitting[0] if len(fitting) == 1 else None
+
+
+def _has_the_new_value(text: str, candidate: Candidate) -> bool:
+    ours = values(candidate.text)
+    return bool(_find(candidate.new, text) or ours) and not _beyond(ours, values(text))
+
+
+def _hidden(text: str, old: str) -> str:
+    """The other parts of a fact tell what it is about, but hold nothing that could be taken for the wrong value."""
+    for start, end in [(value.start, value.end) for value in values(text)] + [one.span() for one in _places(old, text)]:
+        text = text[:start] + "□" * (end - start) + text[end:]
+    return text
+
+
+def _is_garbled(edited: str, saved: str, candidate: Candidate) -> bool:
+    """Whether the edit may have hit the wrong one of two, says a thing twice, or has kept the old unit."""
+    if edited in (saved, candidate.text):
+        return False
+    stutters = bool(_counted(edited) - (_counted(candidate.text) | _counted(saved)))
+    is_one_of_two = len(list(_places(candidate.old, saved))) > 1
+    kinds = [value.kind for value in values(candidate.text)]
+    is_mixed_up = len(set(kinds)) < len(kinds) and _is_reordered(candidate.text, edited)
+    return stutters or is_mixed_up or is_one_of_two or wording.measures_differ(candidate.text, edited)
+
+
+def _counted(text: str) -> Counter[str]:
+    words = (word for piece in wording.pieces(wording.only_topic(plain(text))) for word in topic(piece))
+    return Counter([*words, *(value.meaning for value in values(text))])
 
 
 def other_words(text: str) -> str:
@@ -95,20 +174,48 @@ def other_words(text: str) -> str:
     return " ".join(words for words, slot in _SLOTS.items() if slot.match(plain(text)))
 
 
-def _repeats(text: str, saved: str, speaker: str) -> bool:
+def _repeated(text: str, saved: str, speaker: str) -> str:
+    """The stretch of `saved` that has just the words and values of `text`, if any."""
+
     def sense(statement: str) -> tuple[list[str], list[str], bool]:
-        in_order = sorted(values(statement), key=lambda value: value.kind)
-        meanings = list(dict.fromkeys(value.meaning for value in in_order))
-        return _about(statement, speaker), meanings, wording.is_negated(statement)
+        return _about(statement, speaker), _meanings(statement), wording.is_negated(statement)
 
-    parts = (saved, *wording.sentences(saved), *plain(saved).split(","))
-    return any(sense(text) == sense(part) and not _beyond(values(text), values(part)) for part in parts)
+    stretches = (saved, *wording.sentences(saved), *plain(saved).split(","))
+    alike = (part for part in stretches if sense(text) == sense(part) and not _beyond(values(text), values(part)))
+    return next(alike, "")
 
 
-def _turns_round(candidate: Candidate, fact: Known) -> bool:
-    """Whether a small word makes it say something else. One that is only added counts in a correction alone."""
-    adds = candidate.kind == "correction" and small_words.adds_one(fact.text, candidate.text)
-    return adds or small_words.swapped(fact.text, candidate.text) != fact.text
+def _turns_round(candidate: Candidate, saved: str) -> bool:
+    """Whether a small word, a sign or the order makes it say something else.
+
+    A word that is only added, or a sign that is only left out, counts in a correction alone.
+    """
+    said = candidate.text
+    if candidate.kind == "correction" and (small_words.adds_one(saved, said) or wording.measures_differ(saved, said)):
+        return True
+    return (
+        small_words.swapped(saved, said) != saved or wording.measures_differ(said, saved) or _is_reordered(said, saved)
+    )
+
+
+def _is_reordered(said: str, saved: str) -> bool:
+    """As "Ann owes Bob" is "Bob owes Ann", "8 pills at 2" is "2 pills at 8", and 老王给我 is 我给老王."""
+    ours, theirs = (_SELF.search(plain(text)) for text in (said, saved))
+    if (
+        ours
+        and theirs
+        and topic(said) == topic(saved)
+        and topic(said[: ours.start()]) != topic(saved[: theirs.start()])
+    ):
+        return True
+    return not wording.in_one_order(topic(said), topic(saved)) or not wording.in_one_order(
+        *map(_meanings, (said, saved))
+    )
+
+
+def _meanings(text: str) -> list[str]:
+    """Of its values, kind by kind: a day may stand before or after its hour."""
+    return list(dict.fromkeys(value.meaning for value in sorted(values(text), key=lambda value: value.kind)))
 
 
 def _beyond(ours: Sequence[Value], theirs: Sequence[Value]) -> list[Value]:
@@ -121,14 +228,17 @@ def _bare(value: str) -> str:
 
 
 def _find(value: str, text: str) -> re.Match[str] | None:
+    return next(_places(value, text), None)
+
+
+def _places(value: str, text: str) -> Iterator[re.Match[str]]:
     """Not inside a word, nor inside a longer value: "18" is not in "-18", nor "5" in "5.5"."""
     if not (wanted := plain(_bare(value))):
-        return None
+        return
+    numbers = [one for one in values(text) if one.kind in ("number", "grade")]
     for found in re.finditer(rf"(?ai)(?<!\w(?=\w)){re.escape(wanted)}(?!(?<=\w)\w)", plain(text)):
-        numbers = (one for one in values(text) if one.kind in ("number", "grade"))
         if not any(one.start <= found.start() and found.end() <= one.end and len(wanted) < one.size for one in numbers):
-            return found
-    return None
+            yield found
 
 
 def _about(text: str, speaker: str) -> list[str]:
@@ -153,7 +263,8 @@ def _fits(candidate: Candidate, fact: Known, speaker: str, context: str) -> bool
         # A name tells which fact may be meant. A day or a number is in too many.
         changes = cues.CHANGED.search(plain(candidate.text)) or small_words.contrast(candidate.new, candidate.old)
         return False if topic(candidate.old) and changes else None
-    if share(ours, theirs) < (0.5 if candidate.old else _SAME_TOPIC) or wording.weight(ours) < 1:
+    is_a_word = wording.weight(ours) >= 1 or ours[0] * 2 in plain(candidate.text)  # 乐乐 is a name
+    if share(ours, theirs) < (0.5 if candidate.old else _SAME_TOPIC) or not is_a_word:
         return None
     return share(ours, theirs) == 1 and _same_people(candidate, fact)
 
@@ -189,7 +300,19 @@ def _named_value(candidate: Candidate, fact: Known, speaker: str, context: str) 
     lead, new = fact.text[: found.start()], _bare(candidate.new)
     if small_words.LEADING_PREPOSITION.match(candidate.new) and (old := small_words.TRAILING_PREPOSITION.search(lead)):
         lead, new = lead[: old.start()], candidate.new.strip()
-    return _Clash(fact, lead + new + fact.text[found.end() :], fits)
+    return _Clash(fact, _spliced(lead, new, fact.text[found.end() :]), fits)
+
+
+def _spliced(lead: str, new: str, rest: str) -> str:
+    """The new value may bring words that already stand beside the old one: "9am PST" for the EST of "9am EST"."""
+    ours, before, after = (wording.pieces(text) for text in (new, lead, rest))
+
+    def overlap(left: list[str], right: list[str]) -> int:
+        sizes = range(min(len(left), len(right), len(ours) - 1), 0, -1)
+        return next((size for size in sizes if "".join(left[-size:]).lower() == "".join(right[:size]).lower()), 0)
+
+    ours = ours[overlap(before, ours) :]
+    return lead + "".join(ours[: len(ours) - overlap(ours, after)]) + rest
 
 
 def _narrowed(candidate: Candidate, fact: Known) -> Candidate:

@@ -118,10 +118,14 @@ SIDE_CLAUSE = pattern(
 )
 ENGLISH_VERB = pattern(
     r"""\b(?:is|are|am|was|were|has|have|had|does|do|will|can|cannot|must|should|need|go|use|like|prefer|always|never
-    |live|work|want|hate|love|eat|[a-z]{2,}ed)\b
-    | n't\b | '(?:m|re|ve|ll|d)\b | \b(?:he|she|it|there)'s~ | 's~(?:an?|the|not|in|on|at|\w+ing~(?:to|an?|the|for))\b
-    | \b(?:i|we|you|he|she|they)~\w | [:=] | \b(?!this|its|his|plus)[a-z]{2,}[^s'~]s~\w
-    | ^(?!my|our|the|his|her)(?-i:[A-Z]\w+(?:~[a-z]+[^s'~]s$|~and~[A-Z]\w+~[a-z]+~))"""
+    |[a-z]{2,}ed)\b
+    | n't\b | '(?:m|re|ve|ll|d)\b | \b(?:he|she|it|there)'s~ | 's~(?:an?|the|not|in|on|at)~
+    | \b(?:i|we|you|he|she|they)~\w | [:=] | \b(?!this|its|his|plus)[a-z]{2,}[^s'~]s~\w"""
+)
+# After "remember that", these begin a statement, whatever its verb. "Remember that Italian place" has none.
+AFTER_THAT = pattern(
+    r"""(?:my|our|the|his|her|their|an?)(?:~\S+){3} | .*'s~\w+ing\b
+    | (?-i:[A-Z]\w+(?:~and~[A-Z]\w+~[a-z]|~[a-z]+s$|~[a-z]+~(?:an?|the|his|her|their|my|me|us|up|out|to)\b))"""
 )
 # How a sentence begins that only limits or completes the one before it.
 QUALIFIER = pattern(
@@ -129,7 +133,11 @@ QUALIFIER = pattern(
     |(?:just~|definitely~)?not(?!~(?:sure|bad|much|really)\b)|never~(?:with|on|in|at|before|after|more)
     |(?:once|twice|\w+~times)~(?:a|per|daily))\b
     | (?-i:in|at|on|with|of|for|per|before|after|every|daily)\b
-    | 除了|除非|但|不过|可是|只是|只[有能限要]|仅|前提是|不包括|不含|[^,。]{1,12}(?:除外|例外)[。.!]*$"""
+    | 除了|除非|但是?|不过|可是|只是|只[有能限要]|仅|前提是|不包括|不含|[^,。]{1,12}(?:除外|例外)[。.!]*$"""
+)
+COURTESY = pattern(
+    r"""(?:(?:ok(?:ay)?|(?:many~)?thanks|thank~you|thx|cheers|please|good~night|bye|that's~(?:all|it)|got~it
+    |好[的了吧]?|多?谢+你?[了啦]?|感谢|辛苦了?|晚安|再见|就这些|哈+)[,.!。~]*)+$"""
 )
 ALLERGY = pattern(r"allerg|intoleran|过敏|不耐受")
 # Where a person who has asked for something to be remembered turns to the work at hand.
@@ -138,8 +146,8 @@ TASK = pattern(
     |create|draft|summari[sz]e|translate|remind|order|read|open|fix|get|say|answer|reply|calculate|compare|describe|pick
     |generate|schedule|update|delete|start|continue|confirm|call|buy|keep)\b(?!~(?:is|are|was)\b)
     | ^(?:now|anyway|thank~you|i(?:'d~like|~need|~want)~(?:you|an?|some|help|to~know))\b
-    | ^(?:现在|然后|接下来|顺便)?(?:推荐|告诉我|提醒我|[查搜找写]|看[看一下]|介绍|解释|翻译|总结|列[出一个]|生成|安排|继续
-    |帮我|我想(?:问|知道|让你|请你))"""
+    | ^(?:现在|然后|接下来|顺便)?(?:推荐|告诉我|提醒我|[查搜找写]|看[看一下]|介绍|解释|翻译|总结|列[出一个]|生成
+    |安排|继续|帮我|我想(?:问|知道|让你|请你))"""
 )
 FOR_NOW = pattern(
     r"""\b(?:for~now|this~time|right~now|at~the~moment|(?:for|in)~this~(?:one|task|chat|session|conversation|answer
@@ -328,7 +336,8 @@ PASSING_EVENT = pattern(
 PURPOSE = pattern(
     r"""(?<!need)(?<!needs)(?<!have)(?<!has)(?<!got)(?<!going)(?<!want)(?<!plan)~to~
         (?!(?:the|an?|my|our|see|visit|meet|pick|collect|buy|pay|fix)\b)(?-i:[a-z])
-    | \b(?:about|for)~(?!(?:an?~|the~|my~)?(?:dinner|lunch|meeting|interview|check-?up|trip|party|concert|\d))(?-i:[a-z])"""
+    | \b(?:about|for)~(?!(?:an?~|the~|my~)?(?:dinner|lunch|meeting|interview|check-?up|trip|party|concert))
+        (?-i:[a-z])"""
 )
 # What still matters once its day has passed, or goes on beyond it.
 LASTING = pattern(

@@ -10,12 +10,9 @@ from typing import Literal
 
 from hermes_memory_os.capture import cues, relative_dates, small_words, wording
 from hermes_memory_os.capture.wording import plain, unquoted
-from hermes_memory_os.text.irregular import BASE_FORM
 from hermes_memory_os.text.normalise import tidy
 from hermes_memory_os.text.periods import Period
 from hermes_memory_os.text.secrets import MASK
-from hermes_memory_os.text.stopwords import PLEASANTRIES
-from hermes_memory_os.text.terms import words
 
 Kind = Literal["fact", "preference", "correction", "rule", "noise"]
 
@@ -136,21 +133,23 @@ def _goes_on(opening: str, sentence: str, *, same_line: bool) -> bool:
         return False
     if cues.REQUEST_AFTER.search(first) or MASK in sentence or cues.REQUEST_AFTER.match(unquoted(sentence)):
         return False
-    if cues.QUALIFIER.match(plain(sentence)):
-        return same_line or request is not None
+    if qualifier := cues.QUALIFIER.match(plain(sentence)):
+        rest = _trimmed(plain(sentence)[qualifier.end() :])
+        return (same_line or request is not None) and not (cues.TASK.match(rest) or cues.COMMAND.match(rest))
     if not same_line or not request or not request["firm"]:
         return False
     if has_semicolon:
         return True
-    is_statement = not _is_vague(_trimmed(first[request.end() :])) and not _correction(opening, opening, cued=False)
-    return is_statement and not polite and not _stands_alone(sentence)
+    if polite or _is_vague(_trimmed(first[request.end() :]), first) or _correction(opening, opening, cued=False):
+        return False
+    return not _stands_alone(sentence)
 
 
 def _stands_alone(sentence: str) -> bool:
     """Whether it is a task, a courtesy, a correction or a lasting statement, each of which is dealt with by itself."""
     body = _after(sentence, cues.ASIDE)
     shape = unquoted(body)
-    if not body.strip(_MARKS) or set(words(body)) <= PLEASANTRIES:
+    if not body.strip(_MARKS) or cues.COURTESY.match(shape) or wording.is_instruction(body):
         return True
     if _kind_of(body) and not wording.is_negated(body) and not cues.ALLERGY.search(shape):
         return True  # or it may be an exception: "I eat nuts. I am allergic to cashews."
@@ -217,11 +216,12 @@ def _requested(body: str, quote: str, today: date, *, firm: bool, backwards: boo
         return _noise(quote, "question", declined=firm and not plain(quote).rstrip("。.!").endswith(("?", "吗", "呢")))
     if cues.FOR_NOW.search(shape):
         return _noise(quote, "temporary", declined=firm)
-    if not kind and (not firm or _is_vague(body) or (backwards and _is_errand(shape))):
+    if not kind and (not firm or _is_vague(body, quote) or (backwards and _is_errand(shape))):
         if plan := _plan(re.sub(r"(?i)^to ", "", body), quote, today):
             return replace(plan, asked=firm and not _is_errand(shape))
         return _noise(quote, "vague" if firm else "task", declined=firm)
-    if kind == "rule" or (not kind and (wording.is_instruction(body) or cues.RULE.search(plain(quote)))):
+    opening = re.split(r"[.!] |。", shape)[0]  # "I take it daily. Never with milk" is no rule
+    if kind == "rule" or (not kind and (wording.is_instruction(opening) or cues.RULE.search(plain(quote)))):
         return Candidate("rule", re.sub(r"(?i)^to ", "", body), quote, asked=True)
     if correction := _correction(body, quote, cued=False):
         return replace(correction, asked=True, lasting=True, whole=body)
@@ -242,20 +242,18 @@ def _is_errand(shape: str) -> bool:
     return bool(cues.COMMAND.search(shape) or cues.LOOKING_UP.search(shape))
 
 
-def _is_vague(body: str) -> bool:
+def _is_vague(body: str, quote: str = "") -> bool:
     shape, topic, values = plain(body), wording.topic(body), wording.values(body)
     least = 1 if cues.PERSONAL_SUBJECT.match(shape) else 1.5  # "I snore" says enough
     if wording.weight(topic) + len(values) < least or not topic or (cues.POINTER.search(shape) and not values):
         return True
     if wording.is_chinese(body):
         return bool(cues.BARE_NOUN.search(shape))
-    return not values and not _has_a_verb(shape)
-
-
-def _has_a_verb(shape: str) -> bool:
-    """In its main clause: "my birthday, it is important" has none, but "Mia, who is six, has asthma" has."""
-    main = cues.SIDE_CLAUSE.sub(" ", shape).partition(", ")[0]
-    return bool(cues.ENGLISH_VERB.search(main)) or any(word in BASE_FORM for word in main.split()[1:-1])
+    if f"that {body}" in quote and cues.AFTER_THAT.match(shape):
+        return False
+    # "My birthday, it is important" has no verb in its main clause, but "Mia, who is six, has asthma" has.
+    main_clause = cues.SIDE_CLAUSE.sub(" ", shape).partition(", ")[0]
+    return not values and not cues.ENGLISH_VERB.search(main_clause)
 
 
 def _in_passing(sentence: str, today: date, *, correcting: bool, may_correct: bool) -> Iterator[Candidate]:
@@ -296,7 +294,11 @@ def _correction(body: str, quote: str, *, cued: bool) -> Candidate | None:
     if denial := cues.DENIAL.search(shape):  # "I take it at 8pm not 8am"
         text, old = body[: denial.start()], body[denial.start("old") :]
         kinds = {value.kind for value in wording.values(old)}
-        other_value = cued and not wording.topic(old) and kinds & {value.kind for value in wording.values(text)}
+        other_value = (
+            cued
+            and set(wording.topic(old)) <= set(wording.topic(text))
+            and kinds & {value.kind for value in wording.values(text)}
+        )
         if other_value or small_words.contrast(text, old):
             return Candidate("correction", text, quote, lasting=bool(_kind_of(text)), old=old)
     if cued or cues.CHANGED.search(shape):

@@ -14,7 +14,8 @@ _BOT_CHECK = re.compile(
     r"|(?:checking|verifying) (?:your browser|your connection|if the site connection)|security of your connection"
     r"|complete the (?:security )?(?:check|challenge)|press (?:and|&) hold (?:the button )?to (?:confirm|continue)"
     r"|(?:unusual|automated|suspicious) (?:traffic|requests|activity) from|enable javascript and cookies|ray id"
-    r"|\byou (?:\w+ ){0,3}(?:be|are|like) (?:using )?(?:an? )?(?:(?:ro)?bot|automat\w+ (?:software|program|tool|script))\b"
+    r"|\byou (?:\w+ ){0,3}(?:be|are|like) (?:using )?(?:an? )?"
+    r"(?:(?:ro)?bot|automat\w+ (?:software|program|tool|script))\b"
     r"|\b(?:slide|drag) the (?:puzzle|slider)|[你您].{0,6}是(?:机器|自动[化程]|爬虫)|(?:完成|拖动).{0,4}拼图"
     r"|人机(?:身份)?验证|(?:完成|进行|通过)(?:下方|以下)?的?(?:安全)?验证(?:后|以|[,。!]|$)|(?:拖动|按住).{0,4}滑块"
     r"|[你您](?:是真人|是人类|不是机器人)|(?:访问|请求)(?:过于频繁|异常)|异常(?:流量|访问)|正在(?:检查|验证)[你您]的浏览器"
@@ -45,7 +46,8 @@ _NAMES_A_PAGE = re.compile(
 )
 _WAY_IN = re.compile(
     r"^(?:please )?(?:slide|drag|click|tap|press|tick|select|solve|enter|accept|allow|disable|register|pay|install)\b"
-    r".*\bto (?P<verb>open|see|view|read|access|unlock|continue|proceed|reach)\b|(?:即可|才能|方可)(?P<zh>查看|访问|阅读)"
+    r".*\bto (?P<verb>open|see|view|read|access|unlock|continue|proceed|reach)\b"
+    r"|(?:即可|才能|方可)(?P<zh>查看|访问|阅读)"
 )
 _HAN_RUN = re.compile(f"[{HAN}]+")
 _WORD = re.compile(f"[^\\W_{HAN}]+")

@@ -96,7 +96,7 @@ class Document:
 
 def _days_written_out(folded: str) -> list[tuple[date, date]]:
     """A fact is of no particular day, so only dates with a year count. Those close together are one stretch."""
-    found = periods(folded, date.today()) if _YEAR.search(folded) else []
+    found = periods(folded, date.min) if _YEAR.search(folded) else []
     days = [one.first for one in found if one.first == one.last and not (one.relative or one.any_year)]
     near = [day for day in days if abs(day - days[0]).days <= _NEAR_DAYS]
     return [(min(near), max(near))] if near else []

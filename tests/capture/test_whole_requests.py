@@ -24,7 +24,15 @@ def request(statement):
         *("I'm taking warfarin", "I'm expecting a baby in June", "we're moving to Berlin", "I'm fasting", "I snore"),
         *("I've got a pacemaker", "she's learning Spanish", "Mia's moving to Leeds", "I'm flying to Rome tomorrow"),
         *("Mia, who is six, has asthma", "Tom, my neighbour, keeps the spare key", "in winter, I cycle to work"),
-        *("Mia broke her arm", "Leo swims", "Mia and Leo share a room", "they live next door", "dentist tomorrow"),
+        *(
+            "Mia broke her arm",
+            "my mum's staying with us",
+            "the children sleep upstairs",
+            "Leo swims",
+            "Mia and Leo share a room",
+            "they live next door",
+            "dentist tomorrow",
+        ),
         *("我在备孕", "我晕车", "我正在吃华法林", "朵朵，我女儿，有哮喘"),
     ],
 )
@@ -38,6 +46,7 @@ def test_a_statement_in_any_form_is_saved(statement):
         "Remember my birthday, it is important",
         "Remember my sister's wedding",
         "Remember that Italian place",
+        "Remember my work schedule",
         "记住我的话",
     ],
 )
@@ -48,7 +57,13 @@ def test_a_thing_that_is_only_named_is_not(said):
 @pytest.mark.parametrize(
     "statement",
     [
-        *("I take Vit. D at 8pm", "I take 5 mg. twice a day", "I live at 5 Elm Rd. Apt 4", "I work at Yahoo! in Reno"),
+        *(
+            "I take Vit. D at 8pm",
+            "I take 5 mg. twice a day",
+            "I take zinc. In the morning",
+            "I live at 5 Elm Rd. Apt 4",
+            "I work at Yahoo! in Reno",
+        ),
         *("I can eat nuts. Except cashews", "I can eat nuts. Cashews make me ill", "I can eat nuts.\nBut not cashews"),
         *("I take ibuprofen. Never with alcohol", "my band is Panic! At The Disco", "I study at Univ. College. Year 2"),
         *("我能吃海鲜。除了虾", "我能喝酒！不过只能喝一杯", "我能吃坚果。腰果除外", "我每天吃药。饭后两片。周日停一天"),
@@ -70,6 +85,8 @@ def test_a_request_goes_on_until_the_person_turns_to_something_else(statement, t
         ("Remember that Leo is six. Remember that Mia is nine.", ["Leo is six", "Mia is nine"]),
         ("Remember that Leo is six. From now on, answer in French", ["Leo is six", "From now on, answer in French"]),
         ("Remember that Leo is six. The dentist moved to Friday", ["Leo is six", "The dentist moved to Friday"]),
+        ("记住我吃素。但是帮我找家烤肉店", ["我吃素"]),
+        ("Remember that Leo is six. Make sure to be brief", ["Leo is six"]),
         ("Remember that Leo is six.\nThe taxi is late", ["Leo is six"]),
     ],
 )

@@ -181,10 +181,10 @@ def test_a_subagent_cannot_save_what_it_read_as_the_persons_own(gateway, tmp_pat
 
 
 def test_names_stay_and_a_correction_of_am_to_pm_is_recalled(gateway):
-    gateway.direct(LIN, "记住我在今日头条工作。Remember that I take my insulin at 8am", new_session=True)
-    assert "Updated" in gateway.direct(LIN, "Correction: I take my insulin at 8pm, not 8am").reply
+    gateway.direct(LIN, "记住我在今日头条工作。Remember that I take Vit. D at 8am and insulin at 8am", new_session=True)
+    assert "Updated" in gateway.direct(LIN, "Correction: I take insulin at 8pm, not 8am").reply
     recalled = gateway.direct(LIN, "When do I take insulin? 我在头条工作吗？", new_session=True).block
-    assert re.search(r"core://notes.*\] I take my insulin at 8pm\n", recalled)
+    assert re.search(r"core://notes.*\] I take Vit\. D at 8am and insulin at 8pm\n", recalled)
     assert re.search(r"core://notes.*\] 我在今日头条工作\n", recalled)
 
 

@@ -3,8 +3,8 @@ from sqlalchemy import select, update
 
 from hermes_memory_os import MemoryOS, Scope
 from hermes_memory_os.search import feed
-from hermes_memory_os.storage.database import EVERYONE
 from hermes_memory_os.search.documents import ENCODING
+from hermes_memory_os.storage.database import EVERYONE
 from tests.rig.sentences import fill, sentences
 
 FACT = "周宁把NAS备份改到了周六"
