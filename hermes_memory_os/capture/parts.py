@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from hermes_memory_os.capture import cues
+from hermes_memory_os.capture import cues, small_words
 from hermes_memory_os.capture.wording import pattern, plain, topic, values
 
 SELF = "I"  # no word of a topic has a capital
@@ -42,7 +42,7 @@ def holding(parts: list[Part], words: Collection[str]) -> list[Part]:
     """A later part may leave out words of the first, as "and swimming on Thursday" leaves out who swims."""
     wanted, first = set(words), set(words_of(parts[0].text))
     whole = [part for part in parts if wanted <= set(topic(part.text))]
-    return whole or [part for part in parts if wanted - first <= set(topic(part.text)) <= wanted]
+    return whole or [part for part in parts if wanted - first <= set(topic(small_words.without(part.text))) <= wanted]
 
 
 def is_shared(parts: list[Part], part: Part, changed_at: int, named: Collection[str]) -> bool:

@@ -58,6 +58,7 @@ def test_only_what_is_corrected_changes(core, talk, tool, facts, saved, said, co
         ("我和豆豆周四游泳", "不对，豆豆游泳是周五，不是周四", "豆豆游泳是周五"),
         ("我和豆豆周四游泳", "不对，我游泳是周五，不是周四", "我游泳是周五"),
         ("Leo is 6 and Mia is 7", "Correction: Leo is 7 and Mia is 8", "Leo is 7 and Mia is 8"),
+        ("I take zinc before tea and iron before tea", "No, I take iron after tea", "I take iron after tea"),
         # The same words say something else.
         ("Bob owes Ann 50 dollars", "Correction: Ann owes Bob 50 dollars", "Ann owes Bob 50 dollars"),
         ("I take 2 pills at 8", "Correction: I take 8 pills at 2", "I take 8 pills at 2"),
