@@ -9,7 +9,6 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from contextlib import closing, suppress
 
-from hermes_memory_os.cli.caller import require_the_owner
 from hermes_memory_os.cli.shell import Commands, Report, Shell, add_common_options
 from hermes_memory_os.discovery import modules_of
 from hermes_memory_os.errors import MemoryOSError
@@ -49,7 +48,6 @@ def run(arguments: Namespace, *, through_hermes: bool = False) -> int:
         language = reply_language(config_or_empty(home), typed)
         if flaw := unstorable(typed):
             raise MemoryOSError("bad_argument", f"An argument is not valid UTF-8 ({flaw}). Nothing was changed.")
-        require_the_owner(home)
         os.environ["HERMES_HOME"] = str(home)  # for the commands that load Hermes
         with closing(Shell(home, language)) as shell:
             if through_hermes and not arguments.changes_setup:

@@ -54,6 +54,8 @@ _SYSTEM = (Path("/proc"), Path("/dev/fd"))  # other ways to Hermes' open files a
 
 _FILE_TOOLS: dict[str, Use] = {"read_file": "read", "search_files": "walk", "write_file": "write", "patch": "write"}
 _PATH_KEY = re.compile(r"(?:^|_)(?:path|file|dir|directory|workdir|url|uri|source|destination)s?$")
+# With an argument after it, so that a folder of that name does not count.
+_OUR_COMMAND = re.compile(r"""(?P<name>(?:hermes[-_]|["' ])memory[-_]os)["']?,? +["'-]*\w""")
 _PATCH_HEADER = re.compile(r"\*\*\*\s*(?:Update|Add|Delete|Move)\s+File:\s*(.+)")
 
 
@@ -64,8 +66,12 @@ class Paths(Protocol):
 
 def check(core: Core, scope: Scope, call: ToolCall) -> Verdict | None:
     named, climbing = list(_paths_in(call)), _climbing_skills(call)
-    if not (named or climbing) or scope.platform == "curator" or has_owners_files(core, scope):
+    command = _OUR_COMMAND.search(_code_in(call))
+    if not (named or climbing or command) or scope.platform == "curator" or has_owners_files(core, scope):
         return None
+    if command:
+        instead = "That command acts as the owner, so it runs only in the owner's own chats. Use the memory tools."
+        return Verdict.of_rule("block", "private_files", command["name"], instead)
     if climbing:
         return Verdict.of_rule("block", "private_files", climbing[0], "Name a skill as skills_list does.")
     for text, use in named:
@@ -132,6 +138,10 @@ def _is_outside(home: Path, path: Path, use: Use) -> bool:
     if use != "read" or _long_results().is_dir():
         closed.append(_long_results())
     return not any(_within(path, folder) or (use == "walk" and _within(folder.resolve(), path)) for folder in closed)
+
+
+def _code_in(call: ToolCall) -> str:
+    return str(call.arguments.get("command") or call.arguments.get("code") or "") if call.name in SHELLS else ""
 
 
 def _climbing_skills(call: ToolCall) -> list[str]:

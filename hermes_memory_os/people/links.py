@@ -97,6 +97,22 @@ def move_room(core: Core, old: str, new: str) -> None:
     claims.merge_files(core.home, claimed, source, target)
 
 
+def make_room_of(core: Core, account: str) -> None:
+    """For an ntfy topic that has saved things as a person. If it was linked to one, the memory stays with them."""
+    claimed, source, target = core.claims, roster.unlinked(account), room_namespace(account)
+
+    def move(connection: Connection) -> bool:
+        is_alone = roster.load(connection).accounts_of(source) == [account]
+        connection.execute(update(accounts).where(accounts.c.account == account).values(chat=""))
+        if is_alone:
+            connection.execute(delete(accounts).where(accounts.c.account == account))
+            claims.merge(connection, claimed, source, target)
+        return is_alone
+
+    if roster.change(core, move):
+        claims.merge_files(core.home, claimed, source, target)
+
+
 def rooms_on(core: Core, platform: str) -> list[str]:
     """The ids of those for which anything is stored."""
     start = room_namespace(f"{platform}:")

@@ -27,6 +27,7 @@ def gateway(install, tmp_path_factory):
     with ScriptedModel(Script()) as model:
         profile = Hermes(install, tmp_path_factory.mktemp("gateway"), model)
         profile.configure(timezone="Asia/Shanghai", telegram={"require_mention": True, "history_backfill": True})
+        profile.configure(memory_os={"people": {"default_role": "member"}})
         profile.environment["TZ"] = "UTC"
         configured = Gateway(profile)
         profile.setup()

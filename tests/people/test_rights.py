@@ -212,6 +212,18 @@ def test_an_export_is_closed_whatever_it_is_called_and_wherever_it_goes(core, tm
     assert not refused(ZHOU, "search_files", path=str(tmp_path / "papers"))
 
 
+def test_our_command_acts_as_the_owner_and_so_runs_in_no_other_chat(refused):
+    callers = (LIN, ZHOU, Scope.room("telegram", "-5", speaker="1"))
+    for command in (
+        "hermes-memory-os search tax",
+        "hermes -p a memory-os add rules:// b",
+        "py -m hermes_memory_os tree",
+    ):
+        assert [refused(who, "terminal", command=command) for who in callers] == [False, True, True]
+    assert refused(ZHOU, "execute_code", code="run(['hermes', 'memory-os', '--json', 'tree'])")
+    assert not refused(ZHOU, "terminal", command="cd src/hermes-memory-os && ls hermes_memory_os/cli")
+
+
 def test_no_spelling_of_a_path_opens_hermes_data_for_a_member(core, tmp_path, refused):
     home = core.home
     (tmp_path / "shortcut").symlink_to(home / "memory-os")

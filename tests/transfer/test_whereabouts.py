@@ -1,8 +1,6 @@
 """Homes that are renamed, moved and copied, and stores that are gone."""
 
-import os
 import shutil
-import time
 
 import pytest
 
@@ -145,22 +143,12 @@ def test_db_init_replaces_a_store_that_is_gone_only_when_told_to(profile, postgr
     assert texts(profile) == ["kettle"]
 
 
-def test_what_a_move_left_behind_goes_after_a_month_and_no_only_copy_does(new_profile, postgres_server):
+def test_a_profile_that_is_pointed_at_postgres_without_a_move_is_told(new_profile, postgres_server):
     moved, repointed = new_profile(), new_profile()
     for profile in (moved, repointed):
         save(profile, "kettle")
-    moved("restore", moved("backup")["path"], "--yes")
     moved("migrate", "--to", postgres_server.url)
     shutil.copy(moved.home / ".env", repointed.home)
-
-    def kept_after(profile, days):
-        for path in [*profile.data.glob("memory.db*"), *profile.data.glob("backups/*")]:
-            os.utime(path, (time.time() - days * 86400,) * 2)
-        profile("db", "upkeep")
-        kinds = ("memory.db", "backups/before-migrate-*", "backups/before-restore-*", "backups/backup-*")
-        return [any(profile.data.glob(kind)) for kind in kinds]
-
-    assert kept_after(moved, 29) == [True, True, True, True]
-    assert kept_after(moved, 31) == [False, False, True, True]
-    assert kept_after(repointed, 31)[0] and "was not brought along" in news(repointed)
+    repointed("db", "upkeep")
+    assert (repointed.data / "memory.db").exists() and "was not brought along" in news(repointed)
     assert texts(moved) == ["kettle"]

@@ -68,7 +68,7 @@ def _note_speech(result: dict[str, Any], scope: Scope) -> None:
 
 
 def _before_message(event: Any = None, gateway: Any = None, **_: Any) -> dict[str, str] | None:
-    attempt("joining a sender's ids", lambda: _join_ids(event.source, gateway))
+    attempt("finding the sender's memory", lambda: _gather_memory(event.source, gateway))
     refusal = attempt("checking a message", lambda: _check_message(event, gateway))
     if refusal is None:
         return None
@@ -76,12 +76,16 @@ def _before_message(event: Any = None, gateway: Any = None, **_: Any) -> dict[st
     return {"action": "skip", "reason": refusal.code}
 
 
-def _join_ids(source: Any, gateway: Any) -> None:
+def _gather_memory(source: Any, gateway: Any) -> None:
+    """What the sender has saved under another id, or as another kind of chat."""
     if not (scope := identity.current()).account:
         return
     core = hermes.core()
-    from hermes_memory_os.people import links, twins
+    from hermes_memory_os.people import links, roster, twins
 
+    known = roster.current(core.home).accounts.get(scope.account)
+    if scope.platform == "ntfy" and known and known.chat:  # which only a direct chat sets
+        attempt_within(_STORE_SECONDS, "people", lambda: links.make_room_of(core, scope.account))
     if scope.platform not in links.SEVERAL_IDS:
         return
     other_ids = {source.user_id_alt} - {None, ""}

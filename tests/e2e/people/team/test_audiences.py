@@ -3,8 +3,10 @@
 
 import json
 import subprocess
+from dataclasses import replace
 
 from hermes_memory_os import Scope
+from hermes_memory_os.people import mode
 from tests.rig.family import ASK, DEN, rows, together
 from tests.rig.gateway import FAMILY, LIN, MEI, ZHOU
 from tests.rig.script import Exchange, call, create, graph
@@ -48,7 +50,7 @@ def test_a_models_terminal_neither_makes_a_member_the_owner_nor_acts_as_the_owne
     commands = (f"env -u HERMES_SESSION_ID {ours} people link telegram:1 --yes", f"{ours} search boiler")
     member = gateway.direct(ZHOU, "take over", model_calls=[call("terminal", command=it) for it in commands])
     assert "by-a-person" in str(member.tool_results[0])
-    assert "someone else's chat" in str(member.tool_results[1]) and "pantry" not in member.request_text
+    assert "acts as the owner" in str(member.tool_results[1]) and "pantry" not in member.request_text
     for number in (1, 2):  # Hermes tells the terminal less in a conversation's later turns
         taking = [call("terminal", command=f"sh {script}; {commands[1]}")]
         owner = gateway.direct(LIN, f"take out {number}", model_calls=taking, new_session=number == 1)
@@ -141,10 +143,17 @@ def test_a_matrix_room_is_private_only_while_one_person_is_in_it(gateway):
     assert ["saffron" in text for text in seen] == [True, False, False, True, False, False]
 
 
-def test_an_ntfy_topic_is_a_room(gateway):
-    gateway.platforms.say("ntfy", "alerts", "for the topic", model_calls=[create("The siren is tested at noon")])
+def test_an_ntfy_topic_is_a_room_and_keeps_what_it_saved_as_a_person(gateway):
+    with gateway.hermes.open() as system:
+        earlier = replace(Scope.direct("ntfy", "alerts"), chat="alerts")
+        mode.register(system._core, earlier, "alerts")
+        system.memory(earlier).create("core://notes", "The siren is on the roof")
+    saving = [create("The siren is tested at noon")]
+    assert "roof" in gateway.platforms.say("ntfy", "alerts", "where is the siren?", model_calls=saving).block
     store = gateway.hermes.home / "memory-os" / "memory.db"
-    assert rows(store, "SELECT namespace FROM versions WHERE content LIKE '%siren%'") == [("room:ntfy:alerts",)]
+    assert rows(store, "SELECT DISTINCT namespace FROM versions WHERE content LIKE '%siren%'") == [
+        ("room:ntfy:alerts",)
+    ]
 
 
 def test_one_person_with_two_ids_has_one_memory(gateway):
