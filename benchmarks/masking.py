@@ -1,7 +1,8 @@
 """How many made-up secrets are masked, and how much ordinary talk is changed.
 
-In secrets/*.txt, «…» marks a secret, and a line without one only looks as if it had one. {alphabet:length} is filled in
-at random, 20 times. A line counts only if it is right every time: no part of its secret is left, or nothing is changed.
+In secrets/*.txt, «…» marks a secret, and a line without one only looks as if it had one. ⏎ is a line break, and
+{alphabet:length} is filled in at random, 20 times. A line counts only if it is right every time: no part of any of its
+secrets is left, or nothing is changed.
 With DATA, the turns of `life` and `locomo` are dealt alternately into the two halves too.
 The scan was tuned on the tuning half. Do not tune it on the other.
 """
@@ -12,6 +13,7 @@ import random
 import re
 import string
 import time
+from itertools import accumulate
 from pathlib import Path
 
 from hermes_memory_os.text.secrets import find_secrets, mask_secrets
@@ -38,10 +40,13 @@ def filled(line, chance):
 
 
 def is_right(line):
-    text = line.replace("«", "").replace("»", "")
-    if "«" not in line:
-        return mask_secrets(text) == text
-    return any(start <= line.index("«") and line.index("»") - 1 <= end for _, start, end in find_secrets(text))
+    pieces = re.split("[«»]", line.replace("⏎", "\n"))
+    text, edges = "".join(pieces), list(accumulate(map(len, pieces)))
+    found = find_secrets(text)
+    if len(pieces) == 1:
+        return not found
+    marked = zip(edges[::2], edges[1::2], strict=False)
+    return all(any(start <= first and last <= end for _, start, end in found) for first, last in marked)
 
 
 def turns(data):
@@ -56,7 +61,8 @@ def main():
     parser.add_argument("--half", choices=HALVES, default="held_out")
     arguments = parser.parse_args()
     chance, wrong = random.Random(1), []
-    lines = (LINES / f"{arguments.half}.txt").read_text(encoding="utf-8").splitlines()[1:]
+    lines = (LINES / f"{arguments.half}.txt").read_text(encoding="utf-8").splitlines()
+    lines = [line for line in lines if line and not line.startswith("# audit:")]
     for title, has_secret in (("secrets masked", True), ("look-alikes left alone", False)):
         for language, is_chinese in (("English", False), ("Chinese", True)):
             some = [one for one in lines if ("«" in one, bool(re.search("[一-鿿]", one))) == (has_secret, is_chinese)]

@@ -54,7 +54,8 @@ def _known(graph: Graph) -> set[str]:
 
 
 def _in_text(write: Write, known: set[str]) -> set[str]:
-    return secrets_in(write.text, write.disclosure or "", known=known) | named_secret(write.target.name, write.text)
+    in_text = secrets_in(write.text, known=known, names=write.target.segments)
+    return in_text | secrets_in(write.disclosure or "", known=known)
 
 
 def _in_name(uri: Uri, known: set[str]) -> bool:

@@ -7,17 +7,18 @@ from sqlalchemy import Connection
 from hermes_memory_os.graph import origins
 from hermes_memory_os.graph.uri import Uri
 from hermes_memory_os.graph.versions import Draft, Version
-from hermes_memory_os.text.secrets import mask_secrets, named_secret, secrets_in
+from hermes_memory_os.text.secrets import mask_secrets, secrets_in
 
 
 def secrets_of(uri: str, draft: Draft) -> set[str]:
-    return secrets_in(draft.content, draft.disclosure) | named_secret(Uri.stored(uri).name, draft.content)
+    return secrets_in(draft.content, names=Uri.stored(uri).segments) | secrets_in(draft.disclosure)
 
 
 def masked(uri: str, draft: Draft) -> Draft:
     if not (known := secrets_of(uri, draft)):
         return draft
-    return replace(draft, content=mask_secrets(draft.content, known), disclosure=mask_secrets(draft.disclosure, known))
+    content = mask_secrets(draft.content, known, Uri.stored(uri).segments)
+    return replace(draft, content=content, disclosure=mask_secrets(draft.disclosure, known))
 
 
 def kept_in(connection: Connection, version: Version) -> set[str]:

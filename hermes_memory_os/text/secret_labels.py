@@ -10,13 +10,16 @@ from typing import Literal
 from hermes_memory_os.text import secret_values as values
 from hermes_memory_os.text.secret_values import Sort
 
-_BEFORE_CHARS, _AFTER_CHARS = 80, 400
+_BEFORE_CHARS, _AFTER_CHARS, _QUALIFIER_CHARS = 80, 400, 12
+
+# With the usual slips of the finger. For a verbose pattern that ignores case.
+PASSWORD = r"""pas{1,3}\ ?w(?:or|ro|o|r)?d | pass\ ?(?:phrase|code) | (?<![a-z])(?:pwd?|p/w|pword|psw|psk|mima)
+    | (?:wi-?fi|wpa2?|wireless|network\ security)[ _-](?:key|pass|code) | (?:recovery|seed)\ phrase
+    | 密[码碼](?:短[语語])? | (?<![淘绕繞])口令 | 授[权權][码碼] | 助[记記][词詞]"""
 
 _LABEL = re.compile(
-    r"""(?: (?P<password> pass(?:word|wd|phrase|code) | (?<![a-z])(?:pwd?|psk)
-            | (?:wi-?fi|wpa2?|wireless|network\ security)[ _-](?:key|pass|code) | (?:recovery|seed)\ phrase
-            | (?<=[_.])pass | (?-i: (?<=[a-z])Pass | PASS(?==) | PW(?==) )
-            | 密[码碼] | 口令 | 授[权權][码碼] | 助[记記][词詞] )
+    rf"""(?: (?P<password> {PASSWORD} | (?<=[_.])pass | (?-i: (?<=[a-z])Pass | PASS(?==) | PW(?==) )
+            | security\ (?:answer|question) | memorable\ word | 密保答案 )
         | (?P<key> (?:api|access|private|secret|app|auth|master|encryption|signing|account|licen[cs]e)[ _-]?key
             | secret | token | [密秘私][钥鑰] | 令牌 )
         | (?P<pin> (?<![a-z])(?:pin(?:\ ?(?:code|number|[码碼]))?|cvv|cvc) )
@@ -26,16 +29,24 @@ _LABEL = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 
+_OTHER_SENSE = re.compile(
+    r"""(?: \b(?:bus|ski|rail|train|boarding|season|day|gym|parking|annual|travel|museum)\ pass
+    | \b(?:public|primary|foreign|sort|partition|cache|s3|object|project|issue|host|idempotency)\ keys?
+    | (?:[财財]富|流量|摩斯|摩[尔爾]斯|芬奇|基因|[遗遺][传傳]|成功|幸福|[长長][寿壽])的?密[码碼] )$""",
+    re.IGNORECASE | re.VERBOSE,
+)
+
 # "The password for the guest network (5 GHz) is now …"
-_OF_WHAT = r"(?:[ ](?:for|to|of|on|at|in|I|we|that)(?:[ ][\w'’.@-]{1,40}){1,7}?)??(?:[ ]?[(（][^()（）\n]{1,30}[)）])?"
+_OF_WHAT = r"(?:[ ](?:for|to|of|on|at|in|I|we|that)(?:[ ][\w'’.@-]{1,40}){1,12}?)??"
+_OF_WHAT += r"(?:[ ]?[(（][^()（）\n]{1,30}[)）]|,[^,.\n]{1,30},)?"
 _ADVERBS = (
-    r"(?:[ ](?:now|still|just|also|actually|simply|currently|probably|literally|always"
+    r"(?:[ ](?:now|still|just|also|[a-z]{3,12}ly(?=[ ][!-~]*\d)|actually|simply|currently|probably|literally|always"
     r"|(?:re)?set[ ]to|changed[ ]to|the[ ]word))*"
 )
 _IS = r"(?:['’]s|[ ](?:is|was|are|will[ ]be|should[ ]be|remains|(?:has[ ](?:been[ ])?)?(?:changed|(?:re)?set)[ ]to))"
 _IS_ZH = (
     r"(?:我们?|已经?|现在|現在|目前|默认|預設|一直|好像|应该|统一|[还還也就都被给刚又])*"
-    r"(?:[是为為]|(?:修?改|更?[换換]|[设設][置定]?|重置|变)[成为為]了?|叫|就用)(?:[大小][写寫]的?)?"
+    r"(?:[是为為係]|(?:修?改|更?[换換]|[设設][置定]?|重置|变)[成为為]了?|叫|就用)(?:[大小][写寫]的?)?"
 )
 _ASSIGNS = re.compile(r"""(?:["']|\*\*)?[ \t]{0,3}(?:=>|:=|=(?!=)|:(?!:))(?:\*\*(?=[ ]))?[ \t]{0,3}|>(?=[^<\s]+</)""")
 _STATES = re.compile(
@@ -75,6 +86,8 @@ def find(text: str) -> Iterator[tuple[Kind, int, int]]:
     for label in _LABEL.finditer(text):
         window = max(label.start() - _BEFORE_CHARS, 0)
         before, after = text[window : label.start()], text[label.end() : label.end() + _AFTER_CHARS]
+        if means_something_else(label):
+            continue
         for kind, start, end in _following(label, before, after):
             # A value that fills the window goes on beyond it.
             rest = values.VISIBLE.match(text, label.end() + end) if end == _AFTER_CHARS else None
@@ -83,6 +96,11 @@ def find(text: str) -> Iterator[tuple[Kind, int, int]]:
             may_be_word = _OPENS_CLAUSE.search(before[: first.start()]) is not None
             if values.is_password(first["value"], may_be_word=may_be_word):
                 yield "statement", window + first.start("value"), window + first.end("value")
+
+
+def means_something_else(label: re.Match[str]) -> bool:
+    """As in "bus pass", "primary key" and 财富密码."""
+    return _OTHER_SENSE.search(label.string, max(label.start() - _QUALIFIER_CHARS, 0), label.end()) is not None
 
 
 def answers(question: str, word: str) -> bool:

@@ -3,6 +3,9 @@
 import re
 from collections.abc import Iterator
 
+_ARGUMENTS = r"[^\n|;&]{0,200}?"
+_ARGUMENT = r"[\"']?(?![$<-])([!#-&(-{}~]{4,200})"
+
 # A pattern's group, where it has one, is the secret; the rest of the match is kept. Quantifiers are bounded, or
 # anchored at a word's start, so that the time stays linear in the text.
 _FORMATS = [
@@ -28,6 +31,23 @@ _FORMATS = [
         ("flag", r"\b(?:mysql\w{0,5}|mariadb)\b[^\n|;&]{0,200}? -p(?!\$)([!-~]{4,})"),
         ("flag", r"\b(?:sshpass -p|redis-cli\b[^\n|;&]{0,200}? -a) ?(?!\$)([!-~]{4,})"),
         ("flag", r"\bcurl\b[^\n|;&]{0,200}? (?:-u|--user) ?[\"']?[\w.@-]{1,100}:(?!\$)([!#-&(-~]{4,})"),
+        ("flag", rf"\b(?:(?:docker|podman|az|oc) login|mongo\w{{0,7}}|sqlcmd|(?:un)?zip)\b{_ARGUMENTS} -[pP] {_ARGUMENT}"),
+        ("flag", rf"\b(?:7za?|(?:un)?rar)\b{_ARGUMENTS} -p{_ARGUMENT}"),
+        ("flag", rf"\bhtpasswd -\w{{0,4}}b\w{{0,4}}(?: \S{{1,100}}){{1,2}} {_ARGUMENT}"),
+        ("flag", rf"\b(?:echo|printf) (?:[\"']?\w{{1,40}}:)?{_ARGUMENT}[\"']? ?\| ?(?:sudo -\w?S|(?:sudo )?(?:ch)?passwd)"),
+        ("flag", rf"\b(?:requirepass|masterauth|wifi connect \S{{1,60}} password) {_ARGUMENT}"),
+        ("flag", rf"\bsmbclient\b{_ARGUMENTS} -U ?\w{{1,40}}%{_ARGUMENT}"),
+        ("assignment", r"(?i)\bidentified (?:with \w{1,40} )?by [\"']([^\n\"']{4,200})[\"']"),
+        ("assignment", r"(?i)(?:login|auth)(?: ?= ?)?\([\"'][^\n\"']{1,100}[\"'], ?[\"']([^\n\"']{4,200})[\"']\)"),
+        (
+            "statement",
+            r"(?i)(?:(?:seed|recovery|secret|backup|wallet) (?:phrase|words)|mnemonic|wallet seed|(?:12|24)[ -]words?(?=:)|助[记記][词詞])[^\n]{0,40}?"
+            r"\b(?!(?:are|was|now|here) )((?:(?:\d\d?[.)] ?)?(?!(?:the|and|for|with|but)\b)[a-z]{3,8}\b[,\s]{0,3}){12,24}(?<=[a-z]))",
+        ),
+        (
+            "statement",
+            r"(?i)(?:card|visa|amex|信用卡)[^\n\d]{0,30}([3-6]\d{3}(?:[ -]?\d){11,12})(?=[\s\S]{0,40}?(?:cv[vc]|security code|安全[码碼]))",
+        ),
     )
 ]
 
@@ -40,13 +60,14 @@ _UUID = re.compile("[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 _WORD = re.compile("[A-Z]?[a-z]{3,}|[A-Z]{4,}(?![a-z])")
 _UNSPEAKABLE = re.compile("^[^aeiouy]*$|[^aeiouy]{5}|q[^ul]|[jvx][^aeiouyptc]|[^aeioun]x|[^aeioubdn]j", re.IGNORECASE)
 
-_CONTEXT_CHARS = 40
+_CONTEXT_CHARS = 60
 _CUE = re.compile(
     r"(?P<secret>(?<![a-z])(?:sk|ak|auth|seed|cookie|session_?id)(?![a-z])"
     r"|(?<!public )(?<!primary )(?<!host )key(?![a-z])|token(?![a-z])|secret|credential|[密秘私][钥鑰]|令牌|凭[证据])"
     r"|(?<![a-z])(?:[gu]?u?id|ids|sha-?\d*(?:sum)?|md5(?:sum)?|hash|checksum|digest|commit|rev|revision|etag|trace"
-    r"|fingerprint|integrity|order|tracking|serial|invoice|iban|address|wallet|public key|ssh-\w+|ecdsa-[\w-]+|base64)"
-    r"(?![a-z])|(?-i:[a-z]I[dD])(?![a-z])|(?:open|union|app)id|[单單编編账帳列]号|[订訂][单單]|地址|哈希|校验|提交|公[钥鑰]|指纹",
+    r"|fingerprint|integrity|order|tracking|serial|invoice|iban|address|wallet|public key|ssh-\w+|ecdsa-[\w-]+|base64"
+    r"|(?:spread)?sheet|doc|document|folder|playlist)"
+    r"(?![a-z])|(?-i:[a-z]I[dD])(?![a-z])|(?:open|union|app)id|[单單编編账帳列]号|[订訂][单單]|地址|哈希|校验|提交|公[钥鑰]|指纹|表格|文档",
     re.IGNORECASE,
 )
 # What services put before the ids of chats, people, calls and payments.

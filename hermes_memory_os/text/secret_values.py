@@ -22,6 +22,7 @@ _QUOTED = re.compile(
 _UNQUOTED = re.compile(r"(?:[!#-%(-+\--:=-_a-~]|<(?!/)|&(?![\w.-]{0,40}[=&;]))+")
 _MORE = re.compile("[!-~]*[A-Za-z0-9]")
 _DIGIT_GROUPS = re.compile(r"\d{2,6}(?:[ -]\d{2,6}){1,5}(?![\w:/-])", re.ASCII)
+_KEY_IN_GROUPS = re.compile(r"(?=[A-Za-z ]{0,40}\d)(?:[A-Z2-7]{4}(?: [A-Z2-7]{4}){3,}|[a-z2-7]{4}(?: [a-z2-7]{4}){3,})\b")
 _NEXT_WORDS = re.compile(r"(?: [A-Za-z][A-Za-z'’-]*(?![\w=@/]))*", re.ASCII)
 _LAST_NUMBER = re.compile(r" \d+(?=$|[\n,.;!])")
 _WORD = re.compile(r"[^\W\d_]+(?:[-'’][^\W\d_]+)*")
@@ -71,9 +72,10 @@ _ASIDES = "already anyway btw last lol now ok remember since still thanks though
 _ENDS_VALUE = STOPWORDS.union(_ASIDES.split())
 _SPELLED_ZH = re.compile(r"[\d四六八][个個][\d零一二三四五六七八九]")  # 八个八
 _ABOUT_IT_ZH = re.compile(
-    "[的了吗呢吧啊啥么麼哪几幾多不没沒很太在你我他她这這那个個位项項错錯对對空必否谁誰和]|生日|号码|號碼|[机证證牌]号|[机機]號"
+    "[的了吗呢吧啊啥么麼哪几幾多不没沒很太在这這那个個位项項错錯对對空必否谁誰和]|(?<![爱愛])[你我他她](?![爱愛])"
+    "|生日|号码|號碼|[机機证證牌学學工][号號]|电话|電話"
     "|名字|拼音|数字|數字|字母|随机|隨機|默认|預設|明文|加密|秘密|隐私|机密|关键|一样|一樣|相同|什|[小大][写寫]|纪念日|坚持|努力"
-    "|忘|[修更]改|重置|设置|过期|保密|如下|[见見]|问|待定|暂无|未"
+    "|忘|[修更]改|重置|设置|过期|保密|如下|[见見]|问|待定|暂无|未|管|[负負][责責]|知道"
 )
 
 
@@ -96,17 +98,19 @@ def assigned(sort: Sort, text: str, start: int, *, link: str) -> int | None:
     is_setting = bool(quoted) or link in ("=", ">")
     if sort == "password" or (sort == "key" and is_setting and not _is_number(value)):
         return end
-    return end if _fits(sort, value) else None
+    return end if fits(sort, value) else None
 
 
 def stated(sort: Sort, text: str, start: int, *, may_be_words: bool) -> Span | None:
     """The value in a sentence such as "the password is …"."""
     if quoted := _QUOTED.match(text, start):
         value = quoted[quoted.lastgroup or 0]
-        fits = not _REFERENCE.match(value) if sort == "password" else _fits(sort, value)
-        return quoted.span(quoted.lastgroup or 0) if fits and value.strip() else None
+        is_secret = not _REFERENCE.match(value) if sort == "password" else fits(sort, value)
+        return quoted.span(quoted.lastgroup or 0) if is_secret and value.strip() else None
     if sort in ("password", "pin") and (groups := _DIGIT_GROUPS.match(text, start)):
         return None if _UNIT.match(text, groups.end()) or _AMOUNT.match(groups[0]) else groups.span()
+    if sort == "key" and (groups := _KEY_IN_GROUPS.match(text, start)):
+        return groups.span()
     if sort == "password" and may_be_words and (chinese := _HAN.match(text, start)):
         is_said = _SPELLED_ZH.fullmatch(chinese[0]) or (len(chinese[0]) > 2 and not _ABOUT_IT_ZH.search(chinese[0]))
         return chinese.span() if is_said else None
@@ -117,7 +121,7 @@ def stated(sort: Sort, text: str, start: int, *, may_be_words: bool) -> Span | N
     end = start + len(value)
     if sort == "password" and _WORD.fullmatch(value.rstrip("!")):
         return _words(text, start, end) if may_be_words else None
-    return (start, end) if _fits(sort, value) and not (value.isdigit() and _UNIT.match(text, end)) else None
+    return (start, end) if fits(sort, value) and not (value.isdigit() and _UNIT.match(text, end)) else None
 
 
 def beside(sort: Sort, text: str, start: int, *, may_be_word: bool) -> Span | None:
@@ -135,11 +139,11 @@ def beside(sort: Sort, text: str, start: int, *, may_be_word: bool) -> Span | No
 
 def is_password(value: str, *, may_be_word: bool) -> bool:
     if _WORD.fullmatch(word := value.rstrip(".!?,")):
-        return may_be_word and word.lower() not in _ENDS_VALUE | PLEASANTRIES and not _is_about_it(word)
-    return _fits("password", value)
+        return may_be_word and word.lower() not in _ENDS_VALUE | PLEASANTRIES and not is_about_it(word)
+    return fits("password", value)
 
 
-def _fits(sort: Sort, value: str) -> bool:
+def fits(sort: Sort, value: str) -> bool:
     if len(value) < _MIN_CHARS or _REFERENCE.match(value) or _AMOUNT.match(value):
         return False
     has_digit, has_letter = any(map(str.isdigit, value)), any(map(str.isalpha, value))
@@ -165,17 +169,19 @@ def _words(text: str, start: int, end: int) -> Span | None:
     """One word or a phrase, up to the first word that belongs to the sentence."""
     following = _NEXT_WORDS.match(text, end)
     words = [text[start:end].rstrip("!"), *(following[0].split() if following else ())]
+    if len(words) > 1 and words[0].endswith(("ing", "ly")) and words[1] in STOPWORDS:  # "is getting too old"
+        return None
     words = list(takewhile(lambda word: word.lower() not in _ENDS_VALUE, words))
     if not words or len(words) > _MAX_WORDS or len("".join(words)) < _MIN_CHARS:
         return None
     # Among four unconnected words, one may be "correct" by chance.
-    if sum(map(_is_about_it, words)) > len(words) // 4:
+    if sum(map(is_about_it, words)) > len(words) // 4:
         return None
     end += sum(len(word) + 1 for word in words[1:])
     number = _LAST_NUMBER.match(text, end)
     return start, number.end() if number else end
 
 
-def _is_about_it(word: str) -> bool:
+def is_about_it(word: str) -> bool:
     lower = word.lower()
     return not _ABOUT_IT.isdisjoint(lower.split("-")) or _DESCRIBES.search(lower) is not None

@@ -1,9 +1,9 @@
 """Finds keys, tokens and passwords, so that they stay out of memory, logs and what a model is told."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
-from hermes_memory_os.text import secret_labels, secret_shapes
+from hermes_memory_os.text import secret_labels, secret_lists, secret_nearby, secret_shapes
 
 MASK = "[REDACTED]"
 
@@ -14,12 +14,16 @@ _MAX_KNOWN = 100
 _TOO_COMMON = frozenset(["admin", "guest", "pass", "password", "postgres", "pwd", "root", "secret", "test", "user"])
 
 
-def find_secrets(text: str, known: Collection[str] = ()) -> list[tuple[str, int, int]]:
+def find_secrets(text: str, known: Collection[str] = (), names: Sequence[str] = ()) -> list[tuple[str, int, int]]:
     """The kind, start and end of each secret, in order and without overlaps.
 
-    `known` are secrets from `secrets_in`, which are then found whatever stands around them.
+    `known` are secrets from `secrets_in`, which are then found whatever stands around them. `names` are the
+    segments of the fact that holds the text: under ``passwords/gmail``, a lone word is a password.
     """
     spans = [*secret_shapes.find(text), *secret_labels.find(text)]
+    spans += [("statement", *span) for span in (*secret_nearby.find(text), *secret_lists.find(text, names))]
+    if names and _is_named_secret(names[-1], text):
+        spans.append(("statement", 0, len(text)))
     for secret in sorted(set(known) - _TOO_COMMON, key=len)[:_MAX_KNOWN]:
         spans += [("repeated", *found.span()) for found in _whole(secret).finditer(text)]
     secrets: list[tuple[str, int, int]] = []
@@ -32,9 +36,9 @@ def find_secrets(text: str, known: Collection[str] = ()) -> list[tuple[str, int,
     return secrets
 
 
-def mask_secrets(text: str, known: Collection[str] = ()) -> str:
+def mask_secrets(text: str, known: Collection[str] = (), names: Sequence[str] = ()) -> str:
     pieces, position = [], 0
-    for _, start, end in find_secrets(text, known):
+    for _, start, end in find_secrets(text, known, names):
         pieces += [text[position:start], MASK]
         position = end
     return "".join(pieces) + text[position:]
@@ -64,9 +68,9 @@ def _masked_segment(segment: str) -> str:
     return segment
 
 
-def secrets_in(*texts: str, known: Collection[str] = ()) -> set[str]:
+def secrets_in(*texts: str, known: Collection[str] = (), names: Sequence[str] = ()) -> set[str]:
     """The secrets themselves. A reply or a paraphrase may repeat one without the words that marked it."""
-    found = (text[start:end].strip(_QUOTES) for text in texts for _, start, end in find_secrets(text, known))
+    found = (text[start:end].strip(_QUOTES) for text in texts for _, start, end in find_secrets(text, known, names))
     return {secret for secret in found if len(secret.strip()) > 1}
 
 
@@ -76,11 +80,10 @@ def answered_secret(question: str, answer: str) -> set[str]:
     return {word} if secret_labels.answers(question, word) else set()
 
 
-def named_secret(name: str, text: str) -> set[str]:
+def _is_named_secret(name: str, text: str) -> bool:
     """A lone word that is saved under a name such as ``wifi-password``."""
-    if len(text.split(maxsplit=1)) != 1:
-        return set()
-    return {text} if any(start > len(name) for _, start, _ in secret_labels.find(f"{name}: {text}")) else set()
+    is_one_word = len(text.split(maxsplit=1)) == 1
+    return is_one_word and any(start > len(name) for _, start, _ in secret_labels.find(f"{name}: {text}"))
 
 
 def _whole(secret: str) -> re.Pattern[str]:
