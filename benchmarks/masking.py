@@ -3,8 +3,8 @@
 In secrets/*.txt, «…» marks a secret, and a line without one only looks as if it had one. ⏎ is a line break, and
 {alphabet:length} is filled in at random, 20 times. A line counts only if it is right every time: no part of any of its
 secrets is left, or nothing is changed.
-With DATA, the turns of `life` and `locomo` are dealt alternately into the two halves too.
-The scan was tuned on the tuning half. Do not tune it on the other.
+The scan was tuned on tuning.txt. Do not tune it on held_out.txt, whose misses are never printed.
+With DATA, the turns of `life` and `locomo` are dealt alternately into the two halves.
 """
 
 import argparse

@@ -9,7 +9,8 @@ from hermes_memory_os.text.secret_labels import PASSWORD
 from hermes_memory_os.text.secret_values import Span
 
 _TITLE_CHARS, _COLUMN_WORDS = 60, 3
-_LABEL = rf"""(?: (?P<password> {PASSWORD} | [账帳]密 | (?<![a-z])(?:pass(?![a-z])|pin(?:\ code)?|recovery\ code|backup\ code) )
+_LABEL = rf"""(?: (?P<password> {PASSWORD} | [账帳]密
+        | (?<![a-z])(?:pass(?![a-z])|pin(?:\ code)?|recovery\ code|backup\ code) )
     | (?<![a-z])(?:api[ _-]?key|token|secret|login|credential|cred) | [密秘][钥鑰] )s?"""
 _HAS_LABEL = re.compile(_LABEL, re.IGNORECASE | re.VERBOSE)
 _TITLE = re.compile(
@@ -18,14 +19,18 @@ _TITLE = re.compile(
     (?:\ ?[(（][^()（）]*[)）])? [*_" ]* (?:[:：][*_ ]*)? $""",
     re.IGNORECASE | re.VERBOSE,
 )
+_TASK = re.compile(r"\b(?:forg[eo]t|reset|chang|updat|rotat|recover\b|about|how)|[改换換忘]|重置|找回|关于", re.I)
 _LINE = re.compile(r"[^\n]+")
 _HEADING = re.compile(r"#+(?= )")
 _ITEM = re.compile(
     r"""\s*+ (?P<bullet> [-*+•]\  | \d{1,3}[.)]\  | \d{1,3}、 )?
-    (?: (?P<name> [^:：=]{1,60}? ) (?: [:：=](?:\*\*)? | \ [-–—→]\  | \t ) \ *+ (?:[\w.@-]++\ /\ )? )? (?P<rest> .* )""",
+    (?: (?P<name> [^:：=]{1,60}? ) (?: [:：=](?:\*\*)? | \ [-–—→]\  | \t )
+        \ *+ (?:[\w.@-]++\ /\ )? )? (?P<rest> .* )""",
     re.VERBOSE,
 )
-_OTHER_DETAIL = re.compile(r"\b(?:user|name|url|site|host|port|ssid|note|type)|用[户戶]|[账帳][号號]|网址|[备備]注", re.I)
+_OTHER_DETAIL = re.compile(
+    r"\b(?:user|name|url|site|host|port|ssid|note|type)|用[户戶]|[账帳][号號]|网址|[备備]注", re.I
+)
 _CELLS = {mark: re.compile(rf'(?:^|{re.escape(mark)}) *("[^"]*"|[^{mark}]*)') for mark in "|\t,;，"}
 
 Line = re.Match[str]
@@ -33,15 +38,20 @@ Line = re.Match[str]
 
 def find(text: str, names: Sequence[str] = ()) -> Iterator[Span]:
     """`names` are those of the fact that holds the text, from its top folder down. They count as headings."""
-    titles = [title for name in names if (title := _TITLE.search(name))]
+    titles = [title for name in names if (title := _title(name))]
     if not titles and not _HAS_LABEL.search(text):
         return
     lines = list(_LINE.finditer(text))
     yield from _in_tables(lines)
     yield from _in_lists(lines)
-    if titles and (_TITLE.search(names[-1]) or not _names_another_detail(names[-1])):
+    if titles and (_title(names[-1]) or not _names_another_detail(names[-1])):
         for line in lines:
             yield from _in_item(line, titles[-1], stands_alone=len(lines) == 1)
+
+
+def _title(text: str) -> re.Match[str] | None:
+    """Under "Reset the password" there are steps, and no passwords."""
+    return None if len(text) > _TITLE_CHARS or _TASK.search(text) else _TITLE.search(text)
 
 
 def _in_lists(lines: list[Line]) -> Iterator[Span]:
@@ -56,15 +66,14 @@ def _in_lists(lines: list[Line]) -> Iterator[Span]:
             yield from spans
             if not (rank or spans or any(_item(line).group("bullet", "name"))):
                 title = None
-        if not (title and rank) and len(line[0]) <= _TITLE_CHARS and (new := _TITLE.search(line[0])):
+        if not (title and rank) and (new := _title(line[0])):
             is_heading = heading or line[0].rstrip("*_ ").endswith((":", "：")) or len(line[0].split()) <= _COLUMN_WORDS
             title, rank = (new, len(heading[0]) if heading else 0) if is_heading else (title, rank)
 
 
 def _item(line: Line) -> re.Match[str]:
-    item = _ITEM.match(line.string, *line.span())
-    assert item  # each of its parts is optional
-    return item
+    """Each part of an item is optional, so every line is one."""
+    return next(_ITEM.finditer(line.string, *line.span()))
 
 
 def _in_item(line: Line, title: re.Match[str], *, stands_alone: bool = False) -> Iterator[Span]:
@@ -76,7 +85,9 @@ def _in_item(line: Line, title: re.Match[str], *, stands_alone: bool = False) ->
         yield item.start("rest"), item.start("rest") + len(item["rest"].rstrip())
         return
     for word, start, end in words.between(line.string, *item.span("rest")):
-        ends_item = line.end() - end < _TITLE_CHARS and not line.string[end : line.end()].partition("(")[0].strip("`\"' ")
+        ends_item = line.end() - end < _TITLE_CHARS and not line.string[end : line.end()].partition("(")[0].strip(
+            "`\"' "
+        )
         if words.is_unmistakable(word) or (ends_item and words.looks_made_up(word) and _is_value(word, title)):
             yield start, end
 
@@ -112,6 +123,8 @@ def _in_tables(lines: list[Line]) -> Iterator[Span]:
 
 def _secret_columns(cells: list[str]) -> dict[int, re.Match[str]]:
     """A sentence with commas is no header."""
-    if any(len(cell) > _TITLE_CHARS or len(cell.split()) > _COLUMN_WORDS for cell in cells) or cells[-1].startswith(("and ", "or ")):
+    if any(len(cell) > _TITLE_CHARS or len(cell.split()) > _COLUMN_WORDS for cell in cells) or cells[-1].startswith(
+        ("and ", "or ")
+    ):
         return {}
-    return {place: title for place, cell in enumerate(cells) if (title := _TITLE.search(cell))}
+    return {place: title for place, cell in enumerate(cells) if (title := _title(cell))}

@@ -26,27 +26,40 @@ _FORMATS = [
             r"((?=[a-z]{0,40}[\d._~+/=-]|[a-z]{16})[\w.~+/=-]{8,})",
         ),
         ("url_password", r"://[^\s/:@]{0,100}:(?!\$[{A-Z]|<|\*+@)([^\s/]{1,200})@"),
+        (
+            "url_password",
+            r"(?<![!-~])[a-z]\w{1,30}:((?=[!-~]{0,40}[A-Z])[\w!#$%&*-]{6,40})@(?:tcp\(|\d{1,3}\.\d|localhost)",
+        ),
         ("webhook", r"(?:://hooks\.[\w.]{1,40}/\w{1,20}|/api/webhooks|/bot/v\d/hook)/((?=[\w/-]{0,80}\d)[\w/-]{20,})"),
         ("url_key", r"(?i)[?&](?:key|ak|auth|sig|signature|x-amz-signature)=((?=[a-z]{0,40}\d)[\w%+/=-]{16,})"),
         ("flag", r"\b(?:mysql\w{0,5}|mariadb)\b[^\n|;&]{0,200}? -p(?!\$)([!-~]{4,})"),
         ("flag", r"\b(?:sshpass -p|redis-cli\b[^\n|;&]{0,200}? -a) ?(?!\$)([!-~]{4,})"),
         ("flag", r"\bcurl\b[^\n|;&]{0,200}? (?:-u|--user) ?[\"']?[\w.@-]{1,100}:(?!\$)([!#-&(-~]{4,})"),
-        ("flag", rf"\b(?:(?:docker|podman|az|oc) login|mongo\w{{0,7}}|sqlcmd|(?:un)?zip)\b{_ARGUMENTS} -[pP] {_ARGUMENT}"),
+        (
+            "flag",
+            rf"\b(?:(?:docker|podman|az|oc) login|mongo\w{{0,7}}|sqlcmd|(?:un)?zip)\b{_ARGUMENTS} -[pP] {_ARGUMENT}",
+        ),
         ("flag", rf"\b(?:7za?|(?:un)?rar)\b{_ARGUMENTS} -p{_ARGUMENT}"),
         ("flag", rf"\bhtpasswd -\w{{0,4}}b\w{{0,4}}(?: \S{{1,100}}){{1,2}} {_ARGUMENT}"),
-        ("flag", rf"\b(?:echo|printf) (?:[\"']?\w{{1,40}}:)?{_ARGUMENT}[\"']? ?\| ?(?:sudo -\w?S|(?:sudo )?(?:ch)?passwd)"),
+        (
+            "flag",
+            rf"\b(?:echo|printf) (?:[\"']?\w{{1,40}}:)?{_ARGUMENT}[\"']? ?\| ?(?:sudo -\w?S|(?:sudo )?(?:ch)?passwd)",
+        ),
         ("flag", rf"\b(?:requirepass|masterauth|wifi connect \S{{1,60}} password) {_ARGUMENT}"),
         ("flag", rf"\bsmbclient\b{_ARGUMENTS} -U ?\w{{1,40}}%{_ARGUMENT}"),
         ("assignment", r"(?i)\bidentified (?:with \w{1,40} )?by [\"']([^\n\"']{4,200})[\"']"),
         ("assignment", r"(?i)(?:login|auth)(?: ?= ?)?\([\"'][^\n\"']{1,100}[\"'], ?[\"']([^\n\"']{4,200})[\"']\)"),
         (
             "statement",
-            r"(?i)(?:(?:seed|recovery|secret|backup|wallet) (?:phrase|words)|mnemonic|wallet seed|(?:12|24)[ -]words?(?=:)|助[记記][词詞])[^\n]{0,40}?"
-            r"\b(?!(?:are|was|now|here) )((?:(?:\d\d?[.)] ?)?(?!(?:the|and|for|with|but)\b)[a-z]{3,8}\b[,\s]{0,3}){12,24}(?<=[a-z]))",
+            r"(?i)(?:(?:seed|recovery|secret|backup|wallet) (?:phrase|words)|mnemonic|wallet seed"
+            r"|(?:12|24)[ -]words?(?=:)|助[记記][词詞])[^\n]{0,40}?"
+            r"\b(?!(?:are|was|now|here) )((?:(?:\d\d?[.)] ?)?"
+            r"(?!(?:the|and|for|with|but)\b)[a-z]{3,8}\b[,\s]{0,3}){12,24}(?<=[a-z]))",
         ),
         (
             "statement",
-            r"(?i)(?:card|visa|amex|信用卡)[^\n\d]{0,30}([3-6]\d{3}(?:[ -]?\d){11,12})(?=[\s\S]{0,40}?(?:cv[vc]|security code|安全[码碼]))",
+            r"(?i)(?:card|visa|amex|信用卡)[^\n\d]{0,30}([3-6]\d{3}(?:[ -]?\d){11,12})"
+            r"(?=[\s\S]{0,40}?(?:cv[vc]|security code|安全[码碼]))",
         ),
     )
 ]
@@ -67,7 +80,8 @@ _CUE = re.compile(
     r"|(?<![a-z])(?:[gu]?u?id|ids|sha-?\d*(?:sum)?|md5(?:sum)?|hash|checksum|digest|commit|rev|revision|etag|trace"
     r"|fingerprint|integrity|order|tracking|serial|invoice|iban|address|wallet|public key|ssh-\w+|ecdsa-[\w-]+|base64"
     r"|(?:spread)?sheet|doc|document|folder|playlist)"
-    r"(?![a-z])|(?-i:[a-z]I[dD])(?![a-z])|(?:open|union|app)id|[单單编編账帳列]号|[订訂][单單]|地址|哈希|校验|提交|公[钥鑰]|指纹|表格|文档",
+    r"(?![a-z])|(?-i:[a-z]I[dD])(?![a-z])|(?:open|union|app)id|[单單编編账帳列]号|[订訂][单單]|地址|哈希|校验|提交"
+    r"|公[钥鑰]|指纹|表格|文档",
     re.IGNORECASE,
 )
 # What services put before the ids of chats, people, calls and payments.

@@ -22,8 +22,11 @@ _QUOTED = re.compile(
 _UNQUOTED = re.compile(r"(?:[!#-%(-+\--:=-_a-~]|<(?!/)|&(?![\w.-]{0,40}[=&;]))+")
 _MORE = re.compile("[!-~]*[A-Za-z0-9]")
 _DIGIT_GROUPS = re.compile(r"\d{2,6}(?:[ -]\d{2,6}){1,5}(?![\w:/-])", re.ASCII)
-_KEY_IN_GROUPS = re.compile(r"(?=[A-Za-z ]{0,40}\d)(?:[A-Z2-7]{4}(?: [A-Z2-7]{4}){3,}|[a-z2-7]{4}(?: [a-z2-7]{4}){3,})\b")
+_KEY_IN_GROUPS = re.compile(
+    r"(?=[A-Za-z ]{0,40}\d)(?:[A-Z2-7]{4}(?: [A-Z2-7]{4}){3,}|[a-z2-7]{4}(?: [a-z2-7]{4}){3,})\b"
+)
 _NEXT_WORDS = re.compile(r"(?: [A-Za-z][A-Za-z'’-]*(?![\w=@/]))*", re.ASCII)
+_AND_A_WORD = re.compile(r" and ([a-z]+)(?=(?: \d+)?(?:$|[\n.!]))")  # "salt and pepper"
 _LAST_NUMBER = re.compile(r" \d+(?=$|[\n,.;!])")
 _WORD = re.compile(r"[^\W\d_]+(?:[-'’][^\W\d_]+)*")
 _HAN = re.compile(r"\d?[一-鿿]{1,12}[A-Za-z0-9]*(?=$|[\s，。,.；;！!）)])")
@@ -178,6 +181,8 @@ def _words(text: str, start: int, end: int) -> Span | None:
     if sum(map(is_about_it, words)) > len(words) // 4:
         return None
     end += sum(len(word) + 1 for word in words[1:])
+    if (pair := _AND_A_WORD.match(text, end)) and pair[1] not in _ENDS_VALUE and not is_about_it(pair[1]):
+        end = pair.end()
     number = _LAST_NUMBER.match(text, end)
     return start, number.end() if number else end
 

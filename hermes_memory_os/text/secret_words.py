@@ -7,13 +7,16 @@ from hermes_memory_os.text import secret_values as values
 
 _MAX_CHARS = 200
 _DIGIT = "(?:zero|oh|one|two|three|four|five|six|seven|eight|nine)"
-_SPELLED_NUMBER = rf"""\d{{3,4}}(?:\ \d{{3,4}}){{1,3}}(?![\w-]) | \d(?:\ \d){{3,7}}(?!\w) | {_DIGIT}(?:[ -]{_DIGIT}){{3,7}}\b
+_SPELLED_NUMBER = rf"""\d{{3,4}}(?:\ \d{{3,4}}){{1,3}}(?![\w-]) | \d(?:\ \d){{3,7}}(?!\w)
+    | {_DIGIT}(?:[ -]{_DIGIT}){{3,7}}\b
     | [零〇幺一二三四五六七八九]{{4,}} | [468四六八][个個][\d零一二三四五六七八九](?![\d十百千万月])"""
 _NUMBER = re.compile(rf"\d{{3,8}}\#? | \d{{2,6}}(?:-\d{{2,6}}){{1,7}} | {_SPELLED_NUMBER}", re.VERBOSE)
 # URLs, paths and code are matched so that they can be passed over whole.
 _WORD = re.compile(
-    rf"""\w{{2,10}}://[!-~]+ | (?<![!-'*-~])[~.]{{0,2}}/[\w.-][!-~]* | \$[{{(][!-~]* | [A-Za-z_][\w.]{{0,60}}[(\[][\w"'][!-~]*
-    | (?P<word> {_SPELLED_NUMBER} | \d\d?[:/]\d\d[\w/]* | [!#-&+\-.0-9?-Z^_a-z~][!#-&*+\-.0-9?-Z^_a-z~]* )""",
+    rf"""\w{{2,10}}://[!-~]+ | (?<![!-'*-~])[~.]{{0,2}}/[\w.-][!-~]* | \$[{{(][!-~]*
+    | [A-Za-z_][\w.]{{0,60}}[(\[][\w"'][!-~]*
+    | (?P<word> {_SPELLED_NUMBER} | \d\d?[:/]\d\d[\w/]* | [!#-%+\-.0-9?-Z^_a-z~]
+        (?:[!#-%*+\-.0-9?-Z^_a-z~]|(?<!&)&(?!&|\w{{1,40}}=))* )""",
     re.ASCII | re.VERBOSE,
 )
 _HAS_A_MEANING = re.compile(
@@ -21,9 +24,10 @@ _HAS_A_MEANING = re.compile(
     | [\w-]*\d\.\d[\w.+-]* | v\d+ | \d+[:/]\d\d[\w/]* | \d{4}-\d\d(?:-\d\d\w*)?              # versions, times and dates
     | -.* | [@\#$%][a-z_]\w* | \#\d+ | id_\w+                                              # flags, handles and tags
     | \d+(?:-\d+)?-?(?:st|nd|rd|th|[ap]m|[kmgt](?:b|hz|bps)|fa|x|s|ms|h|d|step|factor|(?:day|week|month|year|time)s?)
-    | (?:windows|win|office|outlook|microsoft|iphone|ipad|ios|macos|android|pixel|galaxy|mate|yubikey|ubuntu|debian|centos
-        |python|gpt|auth|fido|log|covid|route|level|room|step|tier|http|pkcs|socks|ipv|sha|md|u?int)
-        -?(?:\d{1,3}|20\d\d)[a-z]{0,3} | 1password\d*""",
+    | (?:windows|win|office|outlook|microsoft|iphone|ipad|ios|macos|android|pixel|galaxy|mate|yubikey
+        |ubuntu|debian|centos|python|gpt|auth|fido|log|covid|route|level|room|step|tier
+        |http|pkcs|socks|ipv|sha|md|u?int)
+        -?(?!123)(?:\d{1,3}|20\d\d)[a-z]{0,3} | 1password\d*""",
     re.IGNORECASE | re.VERBOSE,
 )
 _DIGIT_OR_INNER_SYMBOL = re.compile(r"\d|\w[!@#$%^&*]+\w")
@@ -31,7 +35,7 @@ _DIGIT_OR_INNER_SYMBOL = re.compile(r"\d|\w[!@#$%^&*]+\w")
 _ONLY_A_PASSWORD = re.compile(
     r"""(?<![!#-&(-_a-~]) (?=[\w!@#$%&*-]{8,40}(?![\w!@#$%&*/=(\[{\\-]|\.\w))
     (?=[!-~]{0,40}?[A-Z]) (?=[!-~]{0,40}?[a-z]{2}) (?=[!-~]{0,40}?\d)
-    [A-Za-z0-9][\w-]*+ (?!\#\d+\b | !\$?[A-Z]+\$?\d+\b | @\d+[ap]m | %[0-9A-F]{2}) [!@#$%&*]+ \w [\w!@#$%&*-]*""",
+    [A-Za-z0-9][\w-]*+ (?!\#\d+[a-z]?\b | !\$?[A-Z]+\$?\d+\b | @\d+[ap]m | %[0-9A-F]{2}) [!@#$%&*]+ \w [\w!@#$%&*-]*""",
     re.ASCII | re.VERBOSE,
 )
 

@@ -1,10 +1,12 @@
 """Takes the secrets out of what an import has read. Its source still has them."""
 
+from bisect import bisect_right
 from dataclasses import replace
+from itertools import accumulate
 
 from hermes_memory_os.graph import kept_secrets
 from hermes_memory_os.graph.versions import Draft
-from hermes_memory_os.text.secrets import find_secrets
+from hermes_memory_os.text.secrets import MASK, find_secrets
 from hermes_memory_os.transfer.batch import Batch, Fact
 
 
@@ -13,7 +15,8 @@ def mask(batch: Batch) -> None:
     unsure = [replace(one, draft=kept_secrets.masked(str(one.uri), one.draft)) for one in batch.unsure]
     changed = sum(old != new for old, new in zip(batch.unsure, unsure, strict=True))
     batch.unsure = unsure
-    changed += sum(_mask(fact) for fact in batch.facts if not fact.keeps_secrets)
+    for parts in _notes([fact for fact in batch.facts if not fact.keeps_secrets]):
+        changed += sum(_mask(fact, content) for fact, content in zip(parts, _masked_as_one(parts), strict=True))
     if changed:
         batch.notes.append(
             (
@@ -23,10 +26,34 @@ def mask(batch: Batch) -> None:
         )
 
 
-def _mask(fact: Fact) -> bool:
-    """Returns whether it held a secret."""
+def _notes(facts: list[Fact]) -> list[list[Fact]]:
+    """A long note was cut into several facts, whose keys are numbered."""
+    notes: list[list[Fact]] = []
+    for fact in facts:
+        if notes and fact.key == f"{notes[-1][0].key} {len(notes[-1]) + 1}":
+            notes[-1].append(fact)
+        else:
+            notes.append([fact])
+    return notes
+
+
+def _masked_as_one(parts: list[Fact]) -> list[str]:
+    """A table's header in the first part also marks the rows in the others."""
+    contents = [part.draft.content for part in parts]
+    if len(parts) == 1:
+        return contents
+    starts = list(accumulate((len(content) + 1 for content in contents), initial=0))
+    for _, start, end in reversed(find_secrets("\n".join(contents))):
+        for place in range(bisect_right(starts, start) - 1, bisect_right(starts, end - 1)):
+            content, offset = contents[place], starts[place]
+            contents[place] = content[: max(start - offset, 0)] + MASK + content[end - offset :]
+    return contents
+
+
+def _mask(fact: Fact, content: str) -> bool:
+    """Returns whether it held a secret. `content` is its text, masked as a part of its note."""
     uri, before = str(fact.uri), (fact.draft, fact.history, fact.keywords)
-    draft = kept_secrets.masked(uri, fact.draft)
+    draft = kept_secrets.masked(uri, replace(fact.draft, content=content))
     if draft.content != fact.draft.content:
         fact.unmasked = fact.draft.content
     known = kept_secrets.secrets_of(uri, fact.draft) if draft != fact.draft else set()

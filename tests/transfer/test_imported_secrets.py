@@ -42,3 +42,17 @@ def test_an_added_secret_is_still_recalled_after_either_export(new_profile, tmp_
         profile("export", tmp_path / name, *options)
         (target := new_profile())("import", tmp_path / name)
         assert WIFI in target.system.memory(OWNER).context_for("what is the wifi password?")
+
+
+def test_lists_and_tables_are_masked_however_long(new_profile, tmp_path):
+    profile, notes = new_profile(), tmp_path / "notes"
+    notes.mkdir()
+    (notes / "passwords.md").write_text("- gmail: Falcon77!\n- bank: walrus\n")
+    (notes / "密码.txt").write_text("".join(f"网站{n}：crane{n}x\n" for n in range(150)), encoding="utf-8")
+    rows = "".join(f"| shop{n} | heron{n}x | {'-' * 60} |\n" for n in range(300))
+    (notes / "shops.md").write_text(f"| site | password | note |\n|---|---|---|\n{rows}")
+    assert "masked: 4" in profile.text("import", notes)
+    kept = "\n".join(profile.facts().values())
+    assert [word for word in ("Falcon", "walrus", "crane", "heron") if word in kept] == []
+    assert "gmail: [REDACTED]" in kept and "| shop299 | [REDACTED] |" in kept
+    assert profile("import", notes)["counts"]["facts"] == {"new": 0, "known": 4}
