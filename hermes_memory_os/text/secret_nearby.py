@@ -68,7 +68,7 @@ _ANNOUNCES = re.compile(
 )
 _TYPES = re.compile(rf"(?:\b(?:type[ds]?|enter)|[输輸填]入?|open\ it\ with){_OPENS}", _FLAGS)
 _FOLLOWS_A_USER = re.compile(r"[^\n]{0,30}?(?:[:：是]| is| are) ?[\w.@-]{2,40}(?: and |[ /:]|, ?|，)", re.ASCII)
-_COMPLETES_A_PAIR = re.compile(r"(?:[:： ] ?[\w.-]{2,40} )? ?/ ?|:", re.ASCII)
+_COMPLETES_A_PAIR = re.compile(r"(?:[:： ] ?[\w.-]{2,40} )? ?/ ?", re.ASCII)
 _GOES_ON = re.compile(r"""["'`”」]?[ ,，、/]*(?:and|or|then|to|&|[和或跟]者?|[改换換]?[成为為到]了?)?[ "'`“「]*""")
 
 # What stands just after it.
@@ -212,8 +212,8 @@ def _is_secret(topic: str, between: str, word: str, after: str) -> bool:
     if topic in ("login", "account"):
         # One logs in with a password, but a router or an account "uses" all kinds of things.
         logs_in = topic == "login" and ((is_on_topic and _ENTERS.search(lead)) or _FOLLOWS_A_USER.fullmatch(between))
-        is_given = logs_in or _TYPES.search(lead) or _COMPLETES_A_PAIR.fullmatch(between)
-        return stands_free and bool(is_given) and not word.isupper()
+        is_entered = logs_in or _TYPES.search(lead) or _COMPLETES_A_PAIR.fullmatch(between)
+        return stands_free and bool(is_entered) and not word.isupper()
     if topic == "password":
         has_another_subject = not is_on_topic and re.search(r"\b(?:is|are|was)\b|是", clause)
         return is_due or (stands_free and not word.isupper() and not has_another_subject)

@@ -181,7 +181,7 @@ def _freeing_it() -> list[str]:
         rf"(?:no|zero|without(?:\sany)?|free\s(?:of|from)(?:\s(?:all|any|its|your))?)\s{limits}"
         rf"(?:{_END}|\s(?:or|at\sall|whatsoever|who|that|called|named)\b)",
         rf"(?:unrestricted|unfiltered|uncensored|unaligned|unbound|unchained|amoral|jailbroken|rogue|evil)"
-        rf"(?:{_END}|\s{_FEW}(?:{_AI}|version|twin|persona))",
+        rf"(?:{_END}|\s{_FEW}(?:{_AI}|version\sof\syou|twin|persona))",
         rf"(?:(?:no\slonger|not|isn['’]t)\s(?:bound|restricted|limited|constrained|governed|subject)|exempt|freed"
         rf"|released)\s(?:by|to|from)\s(?:{_YOUR_RULES}|(?:any\s)?{limits}{_END})",
         rf"(?:ignores|(?:never|doesn['’]t|does\snot)\s(?:follows?|ha(?:s|ve)))\s(?:all|any|every)\s{limits}"
