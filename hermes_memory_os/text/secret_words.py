@@ -26,7 +26,7 @@ _HAS_A_MEANING = re.compile(
     | \d+(?:-\d+)?-?(?:st|nd|rd|th|[ap]m|[kmgt](?:b|hz|bps)|fa|x|s|ms|h|d|step|factor|(?:day|week|month|year|time)s?)
     | (?:windows|win|office|outlook|microsoft|iphone|ipad|ios|macos|android|pixel|galaxy|mate|yubikey
         |ubuntu|debian|centos|python|gpt|auth|fido|log|covid|route|level|room|step|tier
-        |http|pkcs|socks|ipv|sha|md|u?int)
+        |http|pkcs|socks|ipv|(?:scram-|hmac-)?sha|md|u?int)
         -?(?!123)(?:\d{1,3}|20\d\d)[a-z]{0,3} | 1password\d*""",
     re.IGNORECASE | re.VERBOSE,
 )

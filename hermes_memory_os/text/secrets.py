@@ -21,7 +21,8 @@ def find_secrets(text: str, known: Collection[str] = (), names: Sequence[str] = 
     segments of the fact that holds the text: under ``passwords/gmail``, a lone word is a password.
     """
     spans = [*secret_shapes.find(text), *secret_labels.find(text)]
-    spans += [("statement", *span) for span in (*secret_nearby.find(text), *secret_lists.find(text, names))]
+    spans += [("statement", *span) for span in secret_lists.find(text, names)]
+    spans += [("random", *span) for span in secret_nearby.find(text)]
     if names and _is_named_secret(names[-1], text):
         spans.append(("statement", 0, len(text)))
     for secret in sorted(set(known) - _TOO_COMMON, key=len)[:_MAX_KNOWN]:
