@@ -11,7 +11,7 @@ from hermes_memory_os.graph.writes import Write
 from hermes_memory_os.known_secrets import KnownSecrets
 from hermes_memory_os.language import Language
 from hermes_memory_os.scope import Scope
-from hermes_memory_os.text.secrets import find_secrets, mask_name, named_secret, secrets_in
+from hermes_memory_os.text.secrets import find_secrets, mask_name, secrets_in
 
 FOR_THE_PERSON = MemoryOSError(
     "secret",

@@ -35,6 +35,7 @@ def gateway(install, tmp_path_factory):
         if install.at_least("0.21.0"):
             profile.environment["HERMES_BUNDLED_LOCALES"] = str(LOCALES)
         profile.configure(plugins={"enabled": ["reports"]}, compression={"protect_last_n": 2})
+        profile.configure(memory_os={"people": {"default_role": "member"}})
         configured = Gateway(profile)
         profile.setup()
         with configured as running:
