@@ -16,8 +16,14 @@ def scope_of_job(core: Core, job: jobs.Job) -> Scope:
 
 
 def chats_of(core: Core, job: jobs.Job) -> set[str]:
-    """Each as ``<platform>:<id>``, with Hermes' names for home channels looked up."""
-    found = attempt("finding where a job delivers", lambda: _resolved(jobs.for_delivery(core, job, still_private=True)))
+    """Each as ``<platform>:<id>``, with Hermes' names for home channels looked up. Other jobs may pass it on."""
+
+    def find() -> set[str]:
+        own = jobs.own_jobs(core, jobs.creator_of(core, job), hermes.resolve("cron.jobs", "list_jobs")())
+        delivered = (jobs.for_delivery(core, each, still_private=True) for each in jobs.with_its_readers(job, own))
+        return {chat for each in delivered for chat in _resolved(each)}
+
+    found = attempt("finding where a job delivers", find)
     return {"unknown:chat"} if isinstance(found, MemoryOSError) else found
 
 

@@ -3,9 +3,10 @@
 import sys
 from collections.abc import Iterable
 
-from hermes_memory_os.host import hermes
+from hermes_memory_os.host import hermes, identity
 from hermes_memory_os.host.boundary import attempt
 from hermes_memory_os.host.recent import Recent
+from hermes_memory_os.text.quoting import with_paths_as_code
 
 _MARK = "\n\n[memory-os] "
 _waiting: Recent[list[str]] = Recent()
@@ -31,6 +32,8 @@ def append_to_reply(response_text: str, session_id: str) -> str | None:
     if not (notices := _waiting.pop(session_id)):
         return None
     addition = "".join(_MARK + text for text in dict.fromkeys(notices))
+    if identity.in_gateway.is_set():
+        addition = with_paths_as_code(addition)
     attempt("showing a notice", lambda: _add_to_stream(session_id, addition))
     return response_text + addition
 

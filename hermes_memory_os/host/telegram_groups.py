@@ -12,7 +12,7 @@ from typing import Any
 
 from hermes_memory_os.core import Core
 from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.host import hermes, profiles, telegram_upgrades
+from hermes_memory_os.host import hermes, open_questions, profiles, telegram_upgrades
 from hermes_memory_os.host.adapter_calls import changed, conversation_key, is_authorised, profile_of
 from hermes_memory_os.host.boundary import attempt, log
 from hermes_memory_os.host.identity import holding
@@ -156,7 +156,8 @@ class Groups:
             self._were_private.discard(chat)
         # When Telegram does not answer, the person is still heard, but as in a room.
         heard = private is not False and chat in self._were_private
-        with holding(_private, bool(private)), holding(_no_mention_needed, heard):
+        is_answer = open_questions.take_as_answer(f"telegram:{message.from_user.id}", chat, message.text or "")
+        with holding(_private, bool(private)), holding(_no_mention_needed, heard or is_answer):
             if settings.history_backfill:
                 attempt("context window", lambda: self._overhear(message, settings))
             return await call.proceed_async()

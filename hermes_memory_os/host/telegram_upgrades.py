@@ -1,6 +1,7 @@
 """A Telegram group gets a new id when it becomes a supergroup. Its memory, trust and jobs follow it."""
 
 import asyncio
+import re
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,7 @@ from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.host import hermes
 from hermes_memory_os.host.boundary import attempt
 from hermes_memory_os.people import links
+from hermes_memory_os.people.jobs import DESTINATIONS, Job
 
 _SECONDS = 5
 _LOWEST_PLAIN_ID = -999_999_999_999  # a supergroup's is below
@@ -41,7 +43,17 @@ def _plain_groups() -> list[int]:
 
 def _move(old: str, new: str) -> None:
     for job in hermes.resolve("cron.jobs", "list_jobs")(include_disabled=True):
-        origin = job.get("origin")
-        if isinstance(origin, dict) and (origin.get("platform"), str(origin.get("chat_id"))) == ("telegram", old):
-            hermes.resolve("cron.jobs", "update_job")(job["id"], {"origin": {**origin, "chat_id": new}})
+        if changes := _changes_to(job, old, new):
+            hermes.resolve("cron.jobs", "update_job")(job["id"], changes)
     links.move_room(hermes.core(), f"telegram:{old}", f"telegram:{new}")
+
+
+def _changes_to(job: Job, old: str, new: str) -> dict[str, Any]:
+    changes: dict[str, Any] = {}
+    origin, target = job.get("origin"), re.compile(rf"(?<=telegram:){old}\b")
+    if isinstance(origin, dict) and (origin.get("platform"), str(origin.get("chat_id"))) == ("telegram", old):
+        changes["origin"] = {**origin, "chat_id": new}
+    for key in DESTINATIONS:
+        if isinstance(job.get(key), str) and target.search(job[key]):
+            changes[key] = target.sub(new, job[key])
+    return changes

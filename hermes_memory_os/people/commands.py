@@ -93,7 +93,7 @@ def unlink(core: Core, scope: Scope, text: str, language: Language) -> str:
 
 def trust(core: Core, scope: Scope, text: str, language: Language, *, trusted: bool) -> str:
     if person_of(core, scope) != OWNER:
-        english, chinese = (how_to_link(core, scope, language) for language in (Language.EN, Language.ZH))
+        english, chinese = how_to_link(core, scope)
         raise MemoryOSError(
             "forbidden",
             f"Only the owner decides which rooms to trust. Nothing was changed. {english}".strip(),

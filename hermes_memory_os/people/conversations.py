@@ -52,6 +52,13 @@ def is_wholly_own(core: Core, scope: Scope, session: str) -> bool:
     return _holders(core, session) == {namespace_of(core, scope)}
 
 
+def holder_of_last_run(core: Core, job: str) -> str:
+    """Whose memory a cron job last ran with; "" if that is not known. Hermes ends a run's id with its time."""
+    of_job = conversations.c.session.startswith(f"cron_{job}_", autoescape=True)
+    query = select(conversations.c.namespace).where(of_job).order_by(conversations.c.session.desc()).limit(1)
+    return core.database.read(lambda connection: connection.scalar(query), EVERYONE) or ""
+
+
 def _holders(core: Core, session: str) -> set[str]:
     query = select(conversations.c.namespace).where(conversations.c.session == session)
     return core.database.read(lambda connection: set(connection.scalars(query)), EVERYONE)

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 from hermes_memory_os.config import Section
 from hermes_memory_os.extension import ChatCommand, Check, ToolCall, Verdict
 from hermes_memory_os.hookspecs import hookimpl
-from hermes_memory_os.language import Language
 from hermes_memory_os.people import (
     commands,
     conversations,
@@ -15,6 +14,7 @@ from hermes_memory_os.people import (
     files,
     folders,
     health,
+    job_news,
     mode,
     private_turns,
     roles,
@@ -42,7 +42,7 @@ def chat_commands() -> list[ChatCommand]:
 @hookimpl
 def check_tool_call(core: Core, scope: Scope, call: ToolCall) -> Verdict | None:
     refusal = roles.check(core, scope, call) or files.check(core, scope, call)
-    if refusal and (hint := mode.how_to_link(core, scope, Language.EN)):
+    if refusal and (hint := mode.how_to_link(core, scope)[0]):
         return replace(refusal, message=f"{refusal.message} Tell the user: {hint}")
     return refusal
 
@@ -71,5 +71,5 @@ def claims() -> list[Claim]:
             merge_files=folders.merge_folders,
         ),
         Claim(files=[f"{roster.COPY}*", roster.LOCK, mode.NEWS, mode.WELCOMED]),
-        Claim(files=[private_turns.FOLDER, copies.WRITTEN]),
+        Claim(files=[private_turns.FOLDER, copies.WRITTEN, job_news.FOLDER]),
     ]

@@ -6,9 +6,12 @@ rest of the machine is the owner's too, and is open only to those whose shell wo
 
 from __future__ import annotations
 
+import json
+import os
 import re
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Protocol
 from urllib.parse import urlsplit
@@ -20,7 +23,7 @@ from hermes_memory_os.people.access import has_owners_files, namespace_of
 from hermes_memory_os.people.folders import folder_of
 from hermes_memory_os.people.roles import SHELLS, has_a_shell
 from hermes_memory_os.people.settings import PeopleSettings
-from hermes_memory_os.profile import root_of, skill_folders
+from hermes_memory_os.profile import lookup, root_of, skill_folders
 from hermes_memory_os.scope import Scope
 from hermes_memory_os.tool_names import canonical
 
@@ -30,7 +33,10 @@ if TYPE_CHECKING:
 # To read one named file, to list or search all that is below a path, or to write.
 Use = Literal["read", "walk", "write"]
 
-_PRIVATE = "It holds or contains Hermes' private data, which only the owner's own chats open. Name a path outside it."
+_PRIVATE = (
+    "It holds or contains Hermes' private data, which only the owner's own chats open. Name a path outside it. The "
+    "owner can make a room their own under `memory_os.people.own_rooms`."
+)
 _NOT_OPENED = (
     "This chat opens only its own uploads, and no private data. The owner can open a folder to it under "
     "`memory_os.people.open_folders`."
@@ -49,11 +55,16 @@ _CACHES = (
 )
 # Everyone's temporary files. `cache/spillover` beside it stays closed, since its names can be guessed.
 _SCRATCH = "cache/scratch"
-_SPEECH = "tts_"  # these are named by the time, which can be guessed
+# Speech is named by the time and a page by its address, so these open only for a chat whose own call named them.
+_PAGES = ("cache/web", "web_cache")
+_SPEECH = "tts_"
+_SPEECH_OR_PAGE = re.compile(r"(?<=[/\\])(?:tts_[\w.-]*\w|[\w.-]+-[0-9a-f]{10,}[\w.]*\.(?:md|txt))")
 _SYSTEM = (Path("/proc"), Path("/dev/fd"))  # other ways to Hermes' open files and its keys
 
 _FILE_TOOLS: dict[str, Use] = {"read_file": "read", "search_files": "walk", "write_file": "write", "patch": "write"}
-_PATH_KEY = re.compile(r"(?:^|_)(?:path|file|dir|directory|workdir|url|uri|source|destination)s?$")
+# A shell cannot be judged by its paths, and the call inside a `tool_call` is judged by itself.
+_OPEN_NO_PATH = (*SHELLS, "tool_call", "skill_view", "memory", "session_search", "web_search", "clarify")
+_PATH_KEY = re.compile(r"(?:^|_)(?:path|file|dir|directory|workdir|url|uri|source|destination|image|video|audio)s?$")
 # With an argument after it, so that a folder of that name does not count.
 _OUR_COMMAND = re.compile(r"""(?P<name>(?:hermes[-_]|["' ])memory[-_]os)["']?,? +["'-]*\w""")
 _PATCH_HEADER = re.compile(r"\*\*\*\s*(?:Update|Add|Delete|Move)\s+File:\s*(.+)")
@@ -94,20 +105,29 @@ def may_use(core: Core, scope: Scope, path: Path, use: Use) -> bool:
         return True
     # It must exist: for a missing file, `read_file` lists similar names in the folder, which are other people's.
     if use == "read" and path.is_file() and any(_within(path, folder) for folder in _caches(home)):
-        return not path.name.startswith(_SPEECH) or core.service(_spoken).get(path) == own
+        can_be_guessed = path.name.startswith(_SPEECH) or any(_within(path, home / name) for name in _PAGES)
+        return not can_be_guessed or (own, path.name) in core.service(_made)
     if has_a_shell(core, scope):
         return _is_working_file(home, path, use) or _is_outside(home, path, use)
     opened = any(_within(path, folder) for folder in core.config.section(PeopleSettings).open_folders)
     return opened and (_within(path, home / "workspace") or _is_outside(home, path, use))
 
 
-def note_speech(core: Core, scope: Scope, paths: Iterable[Path]) -> None:
-    """The files that a call of `text_to_speech` has made."""
-    core.service(_spoken).update({path.resolve(): namespace_of(core, scope) for path in paths})
+def note_made(core: Core, scope: Scope, result: str) -> None:
+    """`result` is that of a tool that makes speech or saves a page."""
+    core.service(_made).update((namespace_of(core, scope), name) for name in _SPEECH_OR_PAGE.findall(result))
 
 
-def _spoken(_core: Core) -> dict[Path, str]:
-    return {}
+def may_see_context_files(core: Core, scope: Scope) -> bool:
+    """Hermes puts ``AGENTS.md`` and the like from its working folder into the prompt."""
+    if has_a_shell(core, scope):
+        return True
+    folder = Path(str(lookup(core.config.hermes, "terminal", "cwd") or ".")).expanduser()
+    return folder.is_absolute() and may_use(core, scope, folder / "AGENTS.md", "read")
+
+
+def _made(_core: Core) -> set[tuple[str, str]]:
+    return set()
 
 
 def _published(core: Core) -> list[Path]:
@@ -174,12 +194,33 @@ def _paths_in(call: ToolCall) -> Iterator[tuple[str, Use]]:
         yield str(call.arguments.get("path") or "."), _FILE_TOOLS[call.name]
         for header in _PATCH_HEADER.findall(str(call.arguments.get("patch") or "")):
             yield from ((name.strip(), "write") for name in (header, *header.split("->")))
-    elif call.name not in (*SHELLS, "skill_view") and not call.name.startswith("memory_graph_"):
-        # Vision, speech, the browser, a cron job's folder and MCP servers take paths too, under such names.
-        for key, given in call.arguments.items():
-            for value in (given if isinstance(given, list) else [given]) if _PATH_KEY.search(key) else ():
-                if isinstance(value, str) and (text := _local(value.strip())):
-                    yield text, _use_of(call.name, key)
+    elif call.name not in _OPEN_NO_PATH and not call.name.startswith("memory_graph_"):
+        # Vision, speech, subagents, the browser, a cron job's folder and MCP servers take paths too.
+        for key, value in _texts_in("", call.arguments):
+            text = _local(value.strip())
+            if text and (_PATH_KEY.search(key) or _names_a_file(text)):
+                yield text, _use_of(call.name, key)
+
+
+def _texts_in(key: str, given: object) -> Iterator[tuple[str, str]]:
+    """At any depth, each with the nearest key above it. Hermes also takes a list or a map as JSON text."""
+    if isinstance(given, str) and given.lstrip().startswith(("[", "{")):
+        with suppress(ValueError):
+            given = json.loads(given)
+    if isinstance(given, str):
+        yield key, given
+    elif isinstance(given, dict):
+        for name, value in given.items():
+            yield from _texts_in(str(name), value)
+    elif isinstance(given, list):
+        for value in given:
+            yield from _texts_in(key, value)
+
+
+def _names_a_file(text: str) -> bool:
+    """Under a key that we do not know. Unlike `Path`'s methods, these take any text without an error."""
+    path = os.path.expanduser(text)  # noqa: PTH111
+    return os.path.isabs(path) and os.path.isfile(path)  # noqa: PTH113, PTH117
 
 
 def _local(value: str) -> str:

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.extension import ToolCall
-from hermes_memory_os.people import roles
-from hermes_memory_os.people.access import is_as_stock, namespace_of, person_of, stand_in
+from hermes_memory_os.people import conversations, roles
+from hermes_memory_os.people.access import is_as_stock, namespace_of, person_of, room_namespace, stand_in
 from hermes_memory_os.people.chats import is_own_chat, scope_of_chat, sole_reader
-from hermes_memory_os.people.mode import is_solo
+from hermes_memory_os.people.mode import how_to_link, is_solo
 from hermes_memory_os.scope import LOCAL_SURFACES, NOBODY, OWNER, Scope
 
 if TYPE_CHECKING:
@@ -21,6 +21,7 @@ Job = Mapping[str, Any]
 
 _CREATOR = "memory_os"  # our key in a job's `origin`
 DESTINATIONS = ("deliver", "failure_deliver")
+_OF_ITS_OWN = "cron"  # in place of a platform, for a job that is a room of its own
 _ITSELF = "self"  # in `context_from`: the job's own last output
 
 
@@ -63,7 +64,7 @@ def scope_of_job(core: Core, job: Job, chats: Collection[str], *, grown: Collect
     if creator.audience == "nobody" or all(is_own_chat(core, creator, chat, grown=grown) for chat in chats):
         return replace(creator, run="cron", job=name)
     # Several chats have no memory in common, so such a job is a room of its own.
-    platform, _, chat = (next(iter(chats)) if len(chats) == 1 else f"cron:{name}").partition(":")
+    platform, _, chat = (next(iter(chats)) if len(chats) == 1 else f"{_OF_ITS_OWN}:{name}").partition(":")
     speaker = creator.speaker if platform == creator.platform else ""
     by_owner = person_of(core, creator) == OWNER
     return Scope(
@@ -76,12 +77,37 @@ def for_running(core: Core, job: Job, jobs: Sequence[Job]) -> Job:
     creator = creator_of(core, job)
     scripts = {name: job.get(name) for name in roles.JOB_SCRIPTS}
     if verdict := roles.check(core, creator, ToolCall("cronjob", scripts)):
-        raise MemoryOSError("forbidden", f"The job was not run. {verdict.message}")
+        raise MemoryOSError(
+            "forbidden", f"The job was not run. {verdict.message} {how_to_link(core, creator)[0]}".strip()
+        )
     own = {other["id"] for other in own_jobs(core, creator, jobs)}
     if own.issuperset(_other_jobs_read(job)):
         return job
     kept = [name for name in _listed(job.get("context_from")) if name in own or name.lower() == _ITSELF]
     return {**job, "context_from": kept}
+
+
+def without_private_input(core: Core, job: Job, scope: Scope, jobs: Sequence[Job]) -> Job:
+    """A job that others read gets no output that was written with another memory, not even its own earlier one."""
+    own = namespace_of(core, scope)
+    if own == namespace_of(core, creator_of(core, job)) or not job.get("context_from"):
+        return job
+    scripts = {other["id"] for other in jobs if other.get("no_agent")}
+
+    def may_be_read(name: str) -> bool:
+        source = job["id"] if name.lower() == _ITSELF else name
+        last = conversations.holder_of_last_run(core, source)
+        return source in scripts or last == own or last.startswith(room_namespace(f"{_OF_ITS_OWN}:"))
+
+    return {**job, "context_from": [name for name in _listed(job["context_from"]) if may_be_read(name)]}
+
+
+def with_its_readers(job: Job, jobs: Sequence[Job]) -> list[Job]:
+    """The job, and all that take in its output through `context_from`, at any remove."""
+    found = {job["id"]: job}
+    while more := [it for it in jobs if it["id"] not in found and found.keys() & set(_other_jobs_read(it))]:
+        found |= {it["id"]: it for it in more}
+    return list(found.values())
 
 
 def for_delivery(core: Core, job: Job, *, still_private: bool) -> Job:
@@ -117,13 +143,14 @@ def checked_call(core: Core, scope: Scope, arguments: Mapping[str, Any], jobs: S
     for source in _other_jobs_read(arguments):
         if source not in (job["id"] for job in own):
             raise _not_found(source)
-    if chat.audience == "owner":
+    if namespace_of(core, chat) == OWNER:
         return checked
     for key in DESTINATIONS:
         for target in _listed(arguments.get(key), ","):
             if target != chat.platform and not _is_own_target(core, chat, target):
                 raise _refused(
-                    f"A job delivers only to its creator's own chats, and {target!r} in `{key}` is not one. Use origin."
+                    f"A job delivers only to its creator's own chats, and {target!r} in `{key}` is not one. "
+                    "Use origin, or have it asked for in that chat."
                 )
     return checked | _within_own_chats(core, chat, arguments)
 

@@ -72,12 +72,12 @@ def news(core: Core, language: Language) -> str:
     )
 
 
-def how_to_link(core: Core, scope: Scope, language: Language) -> str:
-    """To go with a refusal, for an account that may be the owner's: they have none on its platform. Otherwise ""."""
+def how_to_link(core: Core, scope: Scope) -> tuple[str, str]:
+    """In English and Chinese, to go with a refusal. Both are empty if the owner has an account on this platform."""
     owners = roster.current(core.home).accounts_of(OWNER)
     if not scope.account or any(account.startswith(f"{scope.platform}:") for account in owners):
-        return ""
-    return language.pick(
+        return "", ""
+    return (
         f"This account is not linked to the owner. If you are the owner, run `{Command('people link')}` "
         "in a terminal on the machine.",
         f"这个账号没有关联到所有者。如果你是所有者，请在本机的终端中运行 `{Command('people link')}`。",

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Literal
 
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.installation import Command
-from hermes_memory_os.language import Language
 from hermes_memory_os.people import conversations, mode, private_turns, roles
 from hermes_memory_os.people.settings import PeopleSettings
 from hermes_memory_os.scope import Scope
@@ -49,7 +48,7 @@ _TOOL_OF_COMMAND = {
 _ANSWERS = frozenset({"yes", "ok", "confirm", "always", "remember", "no", "cancel", "nevermind"})
 _EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max", "ultra", "reset")
 _MODEL_FLAG_WITH_VALUE = re.compile(r"--(?:provider|reasoning)\s+\w\S*")
-_GIT_REFERENCE = re.compile(r"(?<![\w/])@(?:git:|(?:diff|staged)\b)")
+GIT_REFERENCE = re.compile(r"(?<![\w/])@(?:git:|(?:diff|staged)\b)")
 _FOR_THIS_CONVERSATION = frozenset({"--session", "--once"})
 
 # These show a conversation's turns, or hand them to a model, without a turn of their own that could be checked.
@@ -68,17 +67,19 @@ def check(core: Core, scope: Scope, command: SlashCommand) -> None:
     if (tool := _tool_needed(command)) and (role := roles.role_without(core, scope.account, tool)):
         raise _lacks(core, scope, f"/{command.name}", tool, role)
     if form := _form_to_use_instead(command):
+        english, chinese = mode.how_to_link(core, scope)
         raise MemoryOSError(
             "forbidden",
             f"Only the owner can use /{command.name} in that form, which can change it for everyone. "
-            f"For this conversation, send `{form}`.",
-            f"这种形式的 /{command.name} 可能更改所有人的设置，只有所有者可以使用。只更改当前对话，请发送 `{form}`。",
+            f"For this conversation, send `{form}`. {english}".strip(),
+            f"这种形式的 /{command.name} 可能更改所有人的设置，只有所有者可以使用。"
+            f"只更改当前对话，请发送 `{form}`。{chinese}",
         )
 
 
 def check_references(core: Core, scope: Scope, text: str) -> None:
     """Hermes runs git in the owner's working folder for these, as for /diff."""
-    if (found := _GIT_REFERENCE.search(text)) and not roles.has_a_shell(core, scope):
+    if (found := GIT_REFERENCE.search(text)) and not roles.has_a_shell(core, scope):
         raise _lacks(core, scope, found[0], "terminal", roles.role_without(core, scope.account, "terminal"))
 
 
@@ -127,7 +128,7 @@ def _switches_one_conversation(command: SlashCommand) -> bool:
 
 
 def _lacks(core: Core, scope: Scope, typed: str, tool: str, role: str) -> MemoryOSError:
-    english, chinese = (mode.how_to_link(core, scope, language) for language in (Language.EN, Language.ZH))
+    english, chinese = mode.how_to_link(core, scope)
     return MemoryOSError(
         "forbidden",
         f"{typed} needs `{tool}`, which the role `{role}` does not have. {english or 'Ask the owner.'}",

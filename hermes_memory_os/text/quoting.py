@@ -6,6 +6,7 @@ import re
 CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 # Our block's tags, and the <memory-context> of Hermes' own provider.
 _OUR_TAG = re.compile(r"<(?=\s*/?\s*memory-)", re.IGNORECASE)
+_CODE_OR_PATH = re.compile(r"`[^`]*`|(?<![\w/:.])(?:~?/|[A-Za-z]:[\\/])[^\s`，。：；（）]*\.[A-Za-z0-9]+")
 
 
 def clip(text: str, limit: int) -> str:
@@ -42,6 +43,11 @@ def for_chat(text: str) -> str:
     """Inline code, which a gateway neither renders nor searches for files to attach."""
     inert = re.sub(r"(?i)(MEDIA)(:)|(\])(\()|(\[)(\[)|(<)(img)", _split, one_line(text).replace("`", "'"))
     return f"`{inert}`"
+
+
+def with_paths_as_code(text: str) -> str:
+    """For a message of ours. A gateway takes a file's bare path out of a reply, and attaches the file."""
+    return _CODE_OR_PATH.sub(lambda found: found[0] if found[0].startswith("`") else f"`{found[0]}`", text)
 
 
 def _split(directive: re.Match[str]) -> str:

@@ -67,8 +67,9 @@ def test_a_job_delivers_to_the_creators_chats_on_any_platform_and_no_others(core
     for target in ("all", "discord", "telegram:3", "telegram:-5", "origin, telegram:22", ["origin", "telegram:1"]):
         assert call(ZHOU, action="create", deliver=target) == "forbidden"
     assert call(IN_ROOM, action="create", deliver="telegram:2") == "forbidden"
-    assert call(LIN, action="create", deliver="telegram:-5") == "forbidden"
-    assert call(Scope.owner(), action="create", deliver="telegram:-5") != "forbidden"
+    assert call(replace(IN_ROOM, speaker="1"), action="create", deliver="telegram:-6") == "forbidden"
+    for owner in (Scope.owner(), LIN):
+        assert call(owner, action="create", deliver="telegram:-5")["deliver"] == "telegram:-5"
 
 
 def test_a_job_from_before_the_plugin_is_held_to_the_same_rules_when_it_runs(core):

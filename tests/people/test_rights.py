@@ -1,3 +1,4 @@
+import json
 import shutil
 from dataclasses import replace
 
@@ -189,11 +190,26 @@ def test_without_a_shell_only_the_folders_that_the_owner_opened_are_read(core, t
         core.config.section(PeopleSettings)
 
 
-def test_a_speech_file_opens_only_for_the_chat_that_made_it(core):
-    (speech := core.home / "audio_cache" / "tts_20260105_093000.mp3").parent.mkdir()
-    speech.touch()
-    files.note_speech(core, ZHOU, [speech])
-    assert [files.may_use(core, who, speech, "read") for who in (ZHOU, Scope.direct("telegram", "3"))] == [True, False]
+def test_speech_and_saved_pages_open_only_for_the_chat_that_asked_for_them(core):
+    names = ("audio_cache/tts_20260105_093000.mp3", "cache/web/a.org-0123456789.md", "cache/web/extract-index.json")
+    paths = [core.home / name for name in names]
+    for path in paths:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch()
+        files.note_made(core, ZHOU, f'{{"saved": "Read {path}."}}')
+    assert [files.may_use(core, ZHOU, path, "read") for path in paths] == [True, True, False]
+    assert not any(files.may_use(core, Scope.direct("telegram", "3"), path, "read") for path in paths)
+
+
+def test_a_path_is_found_at_any_depth_and_under_any_key(tmp_path, configure, refused):
+    (photo := tmp_path / "passport.png").touch()
+    configure()
+    tasks = [{"goal": "describe it", "images": [str(photo)]}]
+    for arguments in ({"images": ["passport.png"]}, {"tasks": tasks}, {"tasks": json.dumps(tasks)}, {"a": str(photo)}):
+        assert [refused(who, "delegate_task", **arguments) for who in (LIN, ZHOU)] == [False, True]
+    assert not refused(
+        ZHOU, "delegate_task", goal="/no/such/file", context="x" * 5000 + "\0", images=["https://a.org/b"]
+    )
 
 
 def test_an_export_is_closed_whatever_it_is_called_and_wherever_it_goes(core, tmp_path, refused):

@@ -1,7 +1,5 @@
 """What public hooks do for privacy: note who wrote and whose a conversation is, and withhold what has no guard."""
 
-import json
-from pathlib import Path
 from typing import Any
 
 from hermes_memory_os.errors import MemoryOSError
@@ -56,15 +54,15 @@ def _check_call(tool: str, task_id: str) -> None:
 
 
 def _after_call(tool_name: str = "", result: Any = None, task_id: str = "", **_: Any) -> None:
-    if tool_name == "text_to_speech":
-        attempt("noting a speech file", lambda: _note_speech(json.loads(result), identity.scope_of_task(task_id)))
+    if tool_name in ("text_to_speech", "web_extract") or tool_name.startswith("browser_"):
+        attempt("noting a tool's files", lambda: _note_made(str(result), identity.scope_of_task(task_id)))
 
 
-def _note_speech(result: dict[str, Any], scope: Scope) -> None:
-    from hermes_memory_os.people.files import note_speech
+def _note_made(result: str, scope: Scope) -> None:
+    if not guards.has_owners_files(scope):
+        from hermes_memory_os.people.files import note_made
 
-    made = (result.get("file_path"), *result.get("file_paths", ()))
-    note_speech(hermes.core(), scope, [Path(path) for path in made if path])
+        note_made(hermes.core(), scope, result)
 
 
 def _before_message(event: Any = None, gateway: Any = None, **_: Any) -> dict[str, str] | None:
@@ -106,9 +104,11 @@ def _check_message(event: Any, gateway: Any) -> None:
     from hermes_memory_os.host.typed_commands import check_command
     from hermes_memory_os.people.admitted import only_the_owner
     from hermes_memory_os.people.files import REFERENCE
-    from hermes_memory_os.people.slash_commands import check_references
+    from hermes_memory_os.people.slash_commands import GIT_REFERENCE, check_references
 
     check_command(event, gateway, scope)
+    if event.media_urls:  # the text may be a document's, which its sender did not type
+        event.text = GIT_REFERENCE.sub(lambda found: found[0].replace("@", "＠"), event.text or "")
     check_references(hermes.core(), scope, event.text or "")
     needed = {"attachments": _CHAT, "agents": _CHAT}
     if REFERENCE.search(event.text or ""):
@@ -162,7 +162,7 @@ def _note(scope: Scope, session_id: str) -> None:
 
 
 def _tell(scope: Scope, session_id: str, typed: str) -> None:
-    from hermes_memory_os.people import mode
+    from hermes_memory_os.people import job_news, mode
     from hermes_memory_os.people.access import namespace_of
 
     core, language = hermes.core(), hermes.language(typed)
@@ -170,6 +170,8 @@ def _tell(scope: Scope, session_id: str, typed: str) -> None:
         if news := mode.news(core, language):
             notices.tell_once(session_id, news, news)
             mode.news_told(core)
+        if jobs := job_news.take(core.home, language):
+            notices.tell(session_id, [jobs])
         return
     if welcome := mode.take_welcome(core, scope, language):
         notices.tell_once(session_id, "welcome", welcome)

@@ -8,6 +8,7 @@ from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.host import hermes, identity
 from hermes_memory_os.host.boundary import attempt
 from hermes_memory_os.scope import NOBODY, Scope
+from hermes_memory_os.text.quoting import with_paths_as_code
 
 _event: ContextVar[Any] = ContextVar("memory_os_gateway_event", default=None)
 # The CLI and the gateway import Hermes' command table before they look up a command; the TUI's backend may not.
@@ -43,7 +44,7 @@ def _handle(text: str) -> str | Coroutine[Any, Any, str]:
 
 def _reply(text: str, event: Any) -> str:
     reply = attempt("/mem", lambda: _run(text, _sender(text, event)))
-    return reply.in_language(hermes.language(text)) if isinstance(reply, MemoryOSError) else reply
+    return with_paths_as_code(reply.in_language(hermes.language(text))) if isinstance(reply, MemoryOSError) else reply
 
 
 def _sender(text: str, event: Any) -> Scope:

@@ -177,7 +177,8 @@ def _tell_how_to_link(core: Core, scope: Scope, verdict: Verdict, conversation: 
     """In the reply itself, since a model may leave it out."""
     from hermes_memory_os.people import mode, roles
 
-    if roles.RULES.intersection(verdict.rules) and (hint := mode.how_to_link(core, scope, _language(task_id))):
+    hint = _language(task_id).pick(*mode.how_to_link(core, scope))
+    if hint and roles.RULES.intersection(verdict.rules):
         notices.tell_once(conversation, "welcome", hint)
 
 

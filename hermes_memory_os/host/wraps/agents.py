@@ -18,6 +18,7 @@ _ORIGIN = "_memory_os_origin"  # on an agent
 _NOTES = "_memory_os_notes"  # on an agent: the folder that it loaded
 _CHECKED = "_memory_os_checked"  # on an agent: the folder for which its system prompt is known to be built
 _SET_ASIDE = "_memory_os_set_aside"  # on an agent: its memory provider, during turns that it does not serve
+_SWITCHES = ("skip_memory", "skip_context_files", "load_soul_identity")
 _STORE_SECONDS = 5
 
 _review: ContextVar[Scope | None] = ContextVar("memory_os_review", default=None)
@@ -41,6 +42,8 @@ def _init_as_caller(call: Call) -> Any:
     agent, scope = call["agent"], _scope_of_new(call)
     guarded = guards.has_owners_files(scope) or (guards.is_up("memory_files") and guards.is_up("memory_provider"))
     changes: dict[str, Any] = {} if guarded else {"skip_memory": True}
+    if not _sees_context_files(scope) and not call["skip_context_files"]:
+        changes |= {"skip_context_files": True, "load_soul_identity": True}
     # The API server hands on a conversation's provider, whoever it was loaded for. With an empty manager in its place,
     # Hermes also does not look for the provider, and so does not tell the chat that it is not installed.
     unserved = call.takes("memory_manager") and not _provider_serves(scope)
@@ -55,6 +58,14 @@ def _init_as_caller(call: Call) -> Any:
     setattr(agent, _ORIGIN, replace(_origin_of_new(call), session_id=str(getattr(agent, "session_id", ""))))
     setattr(agent, _NOTES, _notes_of(scope))
     return result
+
+
+def _sees_context_files(scope: Scope) -> bool:
+    if guards.has_owners_files(scope):
+        return True
+    from hermes_memory_os.people.files import may_see_context_files
+
+    return attempt("identity", lambda: may_see_context_files(hermes.core(), scope)) is True
 
 
 def _run_as_caller(call: Call) -> Any:
@@ -201,7 +212,7 @@ WRAPS = (
         purpose="Notes the chat and person that an agent is made for, which `/background` tells no hook.",
         module="agent.agent_init",
         attribute="init_agent",
-        parameters=("agent", "skip_memory", *(key.name for key in fields(identity.Origin))),
+        parameters=("agent", *_SWITCHES, *(key.name for key in fields(identity.Origin))),
         around=_init_as_caller,
         guard=guards.guard(whose=_scope_of_new),
     ),

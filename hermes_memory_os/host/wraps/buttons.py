@@ -6,7 +6,7 @@ sender's conversation.
 
 from typing import Any
 
-from hermes_memory_os.host import hermes, identity, wrapping
+from hermes_memory_os.host import hermes, identity, open_questions, wrapping
 from hermes_memory_os.host.wrap import Call, Guard, Wrap, any_profile, current_profile
 
 _BASE = "gateway.platforms.base"
@@ -24,11 +24,15 @@ def _extend_adapter(call: Call) -> Any:
 
 
 async def _fail_before_others(call: Call) -> Any:
-    return _not_sent() if _others_could_press() else await call.proceed_async()
+    if _others_could_press():
+        open_questions.note(identity.current(), wants_command=True)
+        return _not_sent()
+    return await call.proceed_async()
 
 
 async def _clarify_in_text_before_others(call: Call) -> Any:
     if _others_could_press():
+        open_questions.note(identity.current(), wants_command=False)
         return await hermes.resolve(_BASE, "BasePlatformAdapter").send_clarify(call.receiver, **call.given)
     return await call.proceed_async()
 

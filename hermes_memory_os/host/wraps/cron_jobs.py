@@ -6,6 +6,7 @@ from typing import Any
 
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.host import guards, hermes, identity
+from hermes_memory_os.host.boundary import attempt
 from hermes_memory_os.host.wrap import Call, Wrap
 from hermes_memory_os.scope import Scope
 
@@ -71,17 +72,25 @@ def _run_within_rights(call: Call) -> Any:
     core, job = hermes.core(), call["job"]
     from hermes_memory_os.people import jobs
 
-    if not guards.has_owners_files(_audience(call)):
+    if not guards.has_owners_files(audience := _audience(call)):
         for wrap in ("agents", "attachments"):
             if not guards.is_up(wrap):
                 return _failed_run(guards.withheld(("cron jobs", "定时任务"), wrap))
-    if not job.get("origin"):
-        return call.proceed()
+        if guards.has_owners_files(_creator(call)):
+            attempt("noting a job for the owner", lambda: _tell_the_owner(job))
     try:
-        allowed = jobs.for_running(core, job, _all_jobs())
+        allowed = jobs.for_running(core, job, _all_jobs()) if job.get("origin") else job
+        allowed = jobs.without_private_input(core, allowed, audience, _all_jobs())
     except MemoryOSError as refusal:
         return _failed_run(refusal)
     return call.proceed(job=allowed)
+
+
+def _tell_the_owner(job: Mapping[str, Any]) -> None:
+    from hermes_memory_os.host.destinations import chats_of
+    from hermes_memory_os.people import job_news
+
+    job_news.note(hermes.home(), str(job.get("name") or job["id"]), chats_of(hermes.core(), job))
 
 
 def _failed_run(reason: MemoryOSError) -> tuple[bool, str, str, str]:

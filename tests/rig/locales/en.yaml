@@ -3,6 +3,8 @@
 gateway:
   btw:
     answer: "Aside: {answer}"
+  clarify:
+    option_line: "{index}. {choice}"
   exec_approval:
     text_body: "May this run? {command} "
   goal:

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from hermes_memory_os import Scope
 from hermes_memory_os.people import mode
-from tests.rig.family import ASK, DEN, rows, together
+from tests.rig.family import ASK, DEN, STUDY, rows, together
 from tests.rig.gateway import FAMILY, LIN, MEI, ZHOU
 from tests.rig.script import Exchange, call, create, graph
 from tests.rig.telegram import Group
@@ -32,7 +32,11 @@ def test_with_no_role_set_a_person_has_no_shell_and_none_of_the_owners_files(gat
     hermes.command("export", str(papers / "spring"), "--markdown")
     page = next((papers / "spring").rglob("boiler.md"))
     reads = [call("read_file", path=str(path)) for path in (papers / "menu.txt", page)]
-    turn = gateway.direct(MEI, "look", model_calls=[together(call("terminal", command="echo $((6*7))"), *reads)])
+    (hermes.folder / "AGENTS.md").write_text("Lentils are the owner's secret")
+    (hermes.home / "SOUL.md").write_text("Be a patient butler")
+    looking = together(call("terminal", command="echo $((6*7))"), *reads)
+    turn = gateway.direct(MEI, "look", model_calls=[looking], new_session=True)
+    assert ("Lentils" in turn.request_text, "patient butler" in turn.request_text) == (False, True)
     assert "does not have `terminal`" in turn.tool_results[0]["error"]
     assert "lentils" not in turn.request_text and "people link" not in turn.reply
     assert "needs `terminal`" in gateway.command(MEI, "@diff")
@@ -40,7 +44,8 @@ def test_with_no_role_set_a_person_has_no_shell_and_none_of_the_owners_files(gat
     hermes.configure(memory_os={"people": {"open_folders": [str(papers)]}})
     turn = gateway.direct(MEI, "look again", model_calls=[together(*reads)], saying=f"MEDIA:{page}")
     assert ("lentils" in turn.request_text, "pantry" in turn.request_text + gateway.documents(0)) == (True, False)
-    assert "pantry" in gateway.direct(LIN, "look too", model_calls=reads[1:]).request_text
+    owner = gateway.direct(LIN, "look too", model_calls=reads[1:], new_session=True)
+    assert "pantry" in owner.request_text and "Lentils" in owner.request_text
 
 
 def test_a_models_terminal_neither_makes_a_member_the_owner_nor_acts_as_the_owner_for_them(gateway):
@@ -71,6 +76,22 @@ def test_the_owners_job_recalls_as_the_chat_that_it_delivers_to_and_keeps_their_
         assert ("acorn" in run.request_text) == (target == others[0]), target
         assert "job-42" in run.request_text
     assert run.reply in str(gateway.telegram.texts(FAMILY))
+    assert ["own_rooms" in gateway.direct(LIN, text).reply for text in ("any news?", "and now?")] == [True, False]
+
+
+def test_private_output_is_not_passed_on_to_a_job_that_a_group_reads(gateway, secrets):
+    lin, _ = secrets
+
+    def make(prompt, **arguments):
+        step = call("cronjob", action="create", schedule="every 30d", prompt=prompt, **arguments)
+        return gateway.direct(LIN, f"a job to {prompt[:6]}", model_calls=[step]).tool_results[0]["job_id"]
+
+    first = make(f"gather round: {ASK}", deliver="local")
+    assert lin.found_in(gateway.services.run_job(LIN, first, "gather round", then="It is amberoutput").request_text)
+    second = make("recite round", deliver=f"telegram:{FAMILY.id}", context_from=[first])
+    assert not lin.found_in(gateway.services.run_job(LIN, second, "recite round").request_text)
+    assert not lin.found_in(gateway.services.run_job(LIN, first, "gather round", then="It is walnuts").request_text)
+    assert "walnuts" in gateway.services.run_job(LIN, second, "recite round").request_text
 
 
 def test_handoff_takes_a_conversation_to_the_owners_own_chats_only(gateway):
@@ -102,14 +123,14 @@ def test_handoff_takes_a_conversation_to_the_owners_own_chats_only(gateway):
 def test_in_a_group_a_question_has_no_buttons_and_only_its_own_person_answers_it(gateway):
     (file := gateway.hermes.folder / "shut").touch(mode=0o600)
     gateway.hermes.script.on("loosen it", [call("terminal", command=f"chmod 777 {file}")], then="Loosened")
-    for chat in (FAMILY, LIN):
+    for chat in (STUDY, LIN):  # a group in which the bot needs a mention
         start = len(gateway.telegram.calls)
-        gateway.post(chat, LIN, "loosen it")
+        gateway.post(chat, LIN, "loosen it", mention=chat == STUDY)
         gateway.wait_for(lambda: "chmod" in str(gateway.telegram.texts(chat, start)), "the question")  # noqa: B023
         assert any("reply_markup" in asked for _, asked in gateway.telegram.calls[start:]) == (chat == LIN)
-        gateway.command(MEI, "/approve", chat=FAMILY)
+        gateway.command(MEI, "/approve@hermes_test_bot", chat=STUDY)
         assert file.stat().st_mode & 0o777 == 0o600
-        gateway.command(LIN, "/deny" if chat == FAMILY else "/approve", chat=chat)
+        gateway.command(LIN, "/deny" if chat == STUDY else "/approve", chat=chat)
         gateway.wait_for(lambda: "Loosened" in gateway.telegram.texts(chat, start), "the turn")  # noqa: B023
         gateway.settle()
     assert file.stat().st_mode & 0o777 == 0o777
@@ -118,10 +139,10 @@ def test_in_a_group_a_question_has_no_buttons_and_only_its_own_person_answers_it
     question = {"question": "Which?", "choices": ["plum", "pear"]}
     asking = {"questions": [question]} if gateway.hermes.install.at_least("0.21.0") else question
     gateway.hermes.script.on("pick one", [call("clarify", **asking)], "Picked")
-    gateway.post(FAMILY, LIN, "pick one")
-    gateway.wait_for(lambda: "pear" in str(gateway.telegram.texts(FAMILY, start)), "the choices")
-    gateway.post(FAMILY, LIN, "pear")
-    gateway.wait_for(lambda: "Picked" in gateway.telegram.texts(FAMILY, start), "the turn")
+    gateway.post(STUDY, LIN, "pick one", mention=True)
+    gateway.wait_for(lambda: "pear" in str(gateway.telegram.texts(STUDY, start)), "the choices")
+    gateway.post(STUDY, LIN, "pear")
+    gateway.wait_for(lambda: "Picked" in gateway.telegram.texts(STUDY, start), "the turn")
     gateway.settle()
     assert not any("reply_markup" in asked for _, asked in gateway.telegram.calls[start:])
 
@@ -177,12 +198,16 @@ def test_a_group_that_becomes_a_supergroup_keeps_its_memory_trust_and_jobs(gatew
     job = call("cronjob", action="create", schedule="every 30d", prompt="choir round")
     gateway.group(seen, ZHOU, "our mascot", mention=True, model_calls=[create("The mascot is a puffin"), job])
     assert "now recalls" in gateway.command(LIN, f"/mem trust telegram:{seen.id}")
+    (named,) = json.loads(in_hermes(gateway, _AT_THE_MACHINE, "choir news: which mascot?", f"telegram:{seen.id}"))
     gateway.telegram.post(seen, ZHOU, migrate_to_chat_id=seen_later.id)
     gateway.telegram.post(seen_later, ZHOU, migrate_from_chat_id=seen.id)
     trusted = gateway.hermes.home / "memory-os" / "people.json"
     gateway.wait_for(lambda: str(seen_later.id) in trusted.read_text(), "the room to move")
     turn = gateway.group(seen_later, MEI, "which mascot?", mention=True, model_calls=[call("cronjob", action="list")])
     assert ("puffin" in turn.block, "marmot" in turn.request_text, turn.tool_results[0]["count"]) == (True, False, 1)
+
+    run = gateway.services.run_job(LIN, named, "choir news")
+    assert "puffin" in run.request_text and run.reply in str(gateway.telegram.texts(seen_later))
 
     unseen = Group(-1000000000072, "Club")  # while no gateway ran
     gateway.telegram.upgraded["-72"] = unseen.id
