@@ -10,6 +10,8 @@ from hermes_memory_os.host.boundary import attempt
 from hermes_memory_os.host.wrap import Call, Guard, Wrap
 from hermes_memory_os.scope import Scope
 
+Words = tuple[str, str]  # English, Chinese
+
 
 def _raise(reason: MemoryOSError) -> NoReturn:
     raise reason
@@ -72,33 +74,24 @@ def _holds(wrap: Wrap) -> bool:
     return status.state in ("active", "not needed")
 
 
-def withheld_from_all(what: tuple[str, str], wrap: str) -> MemoryOSError:
+def withheld(what: Words, wrap: str) -> MemoryOSError:
+    return _withheld(("Only the owner can", "只有所有者可以"), what, ("keeps it private", "保护其隐私"), wrap)
+
+
+def withheld_from_all(what: Words, wrap: str) -> MemoryOSError:
     """For what holds everyone's words, which the owner may not read either."""
+    return _withheld(("Nobody can", "任何人都无法"), what, ("keeps people apart there", "隔离各人内容"), wrap)
+
+
+def withheld_as_forgotten(what: Words, wrap: str) -> MemoryOSError:
+    return _withheld(("You cannot", "无法"), what, ("leaves out what was forgotten", "排除已忘记内容"), wrap)
+
+
+def _withheld(who: Words, what: Words, job: Words, wrap: str) -> MemoryOSError:
     return MemoryOSError(
         "withheld",
-        f"Nobody can use {what[0]} for now, because the part that keeps people apart there (wrap `{wrap}`) is not "
-        f"working. Nothing was read or changed. The owner can run `{DOCTOR}`.",
-        f"目前任何人都无法使用{what[1]}，因为隔离各人内容的部分（`{wrap}`）没有生效。"
-        f"未读取或更改任何内容。所有者可以运行 `{DOCTOR}`。",
-    )
-
-
-def withheld_as_forgotten(what: tuple[str, str], wrap: str) -> MemoryOSError:
-    return MemoryOSError(
-        "withheld",
-        f"You cannot use {what[0]} for now, because the part that leaves out what was forgotten (wrap `{wrap}`) is "
-        f"not working. Nothing was read or changed. Run `{DOCTOR}`.",
-        f"目前无法使用{what[1]}，因为排除已忘记内容的部分（`{wrap}`）没有生效。"
-        f"未读取或更改任何内容。请运行 `{DOCTOR}`。",
-    )
-
-
-def withheld(what: tuple[str, str], wrap: str) -> MemoryOSError:
-    """`what` is in English and Chinese."""
-    return MemoryOSError(
-        "withheld",
-        f"Only the owner can use {what[0]} for now, because the part that keeps it private (wrap `{wrap}`) is not "
-        f"working. Nothing was read or changed. The owner can run `{DOCTOR}`.",
-        f"目前只有所有者可以使用{what[1]}，因为保护其隐私的部分（`{wrap}`）没有生效。"
+        f"{who[0]} use {what[0]} for now, because the part that {job[0]} (wrap `{wrap}`) is not working. "
+        f"Nothing was read or changed. The owner can run `{DOCTOR}`.",
+        f"目前{who[1]}使用{what[1]}，因为{job[1]}的部分（`{wrap}`）没有生效。"
         f"未读取或更改任何内容。所有者可以运行 `{DOCTOR}`。",
     )
