@@ -97,6 +97,12 @@ def test_what_links_exports_erases_or_restores_is_refused_when_hermes_starts_it(
     assert "kettle" in cli("search", "kettle") and "kettle" in cli("forget", "kettle", "--dry-run")
 
 
+def test_uninstall_says_what_others_get_once_the_plugin_is_off(cli):
+    assert "Others use this bot" not in cli("uninstall")
+    cli("people", "link", "discord:9", "--to", "telegram:2", "--yes")
+    assert "Others use this bot" in cli("uninstall")
+
+
 def test_people_links_trusts_sets_roles_and_lists_it_all(cli, plain_home):
     assert cli("people", "link", "telegram:1", "--json", code=1)["code"] == "not_confirmed"
     cli("people", "link", "telegram:1", "--yes")

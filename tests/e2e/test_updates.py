@@ -41,7 +41,6 @@ def test_memory_outlasts_an_upgrade_and_a_lost_package_is_noticed(install, model
     assert lost.block == ""
     assert "running without hermes-memory-os" in lost.reply
 
-    hermes.configure(memory_os={"people": {"mode": "team"}})
     with Gateway(hermes, allowed=[LIN, ZHOU]) as gateway:
         assert "running without hermes-memory-os" in gateway.direct(LIN, "anyone there?").reply
         for chat, sender in ((ZHOU, ZHOU), (FAMILY, LIN)):

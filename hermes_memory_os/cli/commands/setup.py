@@ -63,6 +63,7 @@ def _uninstall(shell: Shell, _: Namespace) -> Report:
     from hermes_memory_os.host import hermes
     from hermes_memory_os.host.boundary import attempt
     from hermes_memory_os.host.install import interpreter, switch
+    from hermes_memory_os.people import roster
 
     require_a_person("uninstall")
     outcome = switch.turn_off(shell.home, all_toolsets())
@@ -80,6 +81,15 @@ def _uninstall(shell: Shell, _: Namespace) -> Report:
         )
         + (enable if is_folder else interpreter.setup_command(Path(sys.executable), shell.home)),
     ]
+    if any(account.namespace != OWNER for account in roster.current(shell.home).accounts.values()):
+        lines.append(
+            shell.say(
+                "Others use this bot. Unless you take them off Hermes' allowlists, they now get your notes, everyone's "
+                "conversations and every tool.",
+                "还有其他人在使用这个机器人。除非把他们移出 Hermes 的允许名单，否则他们现在可以看到你的笔记和所有人的"
+                "对话，并使用所有工具。",
+            )
+        )
     if is_folder:
         lines.append(shell.say("To delete the plugin's files as well: ", "同时删除插件的文件：") + remove)
     return _report(shell, outcome, lines)

@@ -53,7 +53,7 @@ def stand_in(ctx: Any) -> None:
 def _refuses(platform: str, user_id: object, chat_type: str) -> bool:
     if not (fault := faults.find()):
         return False
-    if profile.is_owner(platform, user_id) and (chat_type == "dm" or not profile.is_team()):
+    if profile.is_owner(platform, user_id) and chat_type == "dm":
         return False
     log.warning(fault.notice())
     return True
