@@ -10,12 +10,13 @@ from typing import Literal
 from hermes_memory_os.text import secret_values as values
 from hermes_memory_os.text.secret_values import Sort
 
-_BEFORE_CHARS, _AFTER_CHARS, _QUALIFIER_CHARS = 80, 400, 12
+_BEFORE_CHARS, _AFTER_CHARS, _QUALIFIER_CHARS = 80, 400, 16
 
 # With the usual slips of the finger. For a verbose pattern that ignores case.
-PASSWORD = r"""pas{1,3}\ ?w(?:or|ro|o|r)?d | pass\ ?(?:phrase|code) | (?<![a-z])(?:pwd?|p/w|pword|psw|psk|mima)
+PASSWORD = r"""pa?s{1,3}\ ?(?:w[oer]{0,3}d|o[wr]{1,2}d|wor[sdt]?) | pass\ ?(?:phrase|code)
+    | (?<![a-z])(?:pwd?|p/w|pword|psw|psk|mima)
     | (?:wi-?fi|wpa2?|wireless|network\ security)[ _-](?:key|pass|code) | (?:recovery|seed)\ phrase
-    | 密[码碼](?:短[语語])? | (?<![淘绕繞])口令 | 授[权權][码碼] | 助[记記][词詞]"""
+    | [密蜜秘][码碼玛马](?:短[语語])? | (?<![淘绕繞])口令 | 授[权權][码碼] | 助[记記][词詞]"""
 
 _LABEL = re.compile(
     rf"""(?: (?P<password> {PASSWORD} | (?<=[_.])pass | (?-i: (?<=[a-z])Pass | PASS(?==) | PW(?==) )
@@ -32,6 +33,7 @@ _LABEL = re.compile(
 _OTHER_SENSE = re.compile(
     r"""(?: \b(?:bus|ski|rail|train|boarding|season|day|gym|parking|annual|travel|museum)\ pass
     | \b(?:public|primary|foreign|sort|partition|cache|s3|object|project|issue|host|idempotency)\ keys?
+    | \b(?:get|edit|describe|delete)\ secrets?
     | (?:[财財]富|流量|摩斯|摩[尔爾]斯|芬奇|基因|[遗遺][传傳]|成功|幸福|[长長][寿壽])的?密[码碼] )$""",
     re.IGNORECASE | re.VERBOSE,
 )

@@ -15,7 +15,7 @@ _FORMATS = [
         (
             "api_key",
             r"\b(?:sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|xai-|gsk_|hf_|AIza)"
-            r"(?![a-z]+[_-][a-z]+(?:[_-][a-z]+)*(?![\w-]))[\w-]{16,}"
+            r"(?![a-z]+[_-][a-z]+(?:[_-][a-z]+)*(?![\w-])|[xX]{8})[\w-]{16,}"
             r"|\b(?:AKIA|ASIA)[A-Z0-9]{16}\b|\b(?:npm_|LTAI)[A-Za-z0-9]{16,}\b",
         ),
         ("bot_token", r"(?<!\d)\d{8,12}:[\w-]{34,}"),
@@ -23,12 +23,12 @@ _FORMATS = [
         (
             "authorization",
             r"(?i)\b(?:bearer|authorization[\"']?\s{0,3}[:=]\s{0,3}[\"']?(?:basic|token|bearer))\s{1,3}"
-            r"((?=[a-z]{0,40}[\d._~+/=-]|[a-z]{16})[\w.~+/=-]{8,})",
+            r"(?!your[_-])((?=[a-z]{0,40}[\d._~+/=-]|[a-z]{16})[\w.~+/=-]{8,})",
         ),
         ("url_password", r"://[^\s/:@]{0,100}:(?!\$[{A-Z]|<|\*+@)([^\s/]{1,200})@"),
         (
             "url_password",
-            r"(?<![!-~])[a-z]\w{1,30}:((?=[!-~]{0,40}[A-Z])[\w!#$%&*-]{6,40})@(?:tcp\(|\d{1,3}\.\d|localhost)",
+            r"(?<![!-~])[a-z]\w{1,30}[:/]((?=[!-~]{0,40}[A-Z])[\w!#$%&*-]{6,40})@(?:tcp\(|\d{1,3}\.\d|localhost)",
         ),
         ("webhook", r"(?:://hooks\.[\w.]{1,40}/\w{1,20}|/api/webhooks|/bot/v\d/hook)/((?=[\w/-]{0,80}\d)[\w/-]{20,})"),
         ("url_key", r"(?i)[?&](?:key|ak|auth|sig|signature|x-amz-signature)=((?=[a-z]{0,40}\d)[\w%+/=-]{16,})"),
@@ -71,11 +71,12 @@ _STRETCH = re.compile("[A-Za-z0-9]+")
 _HEX = re.compile("(?P<prefix>0x|[A-Z]{2})?(?P<digits>[0-9a-f]{16,}|[0-9A-F]{16,})")
 _UUID = re.compile("[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 _WORD = re.compile("[A-Z]?[a-z]{3,}|[A-Z]{4,}(?![a-z])")
+_PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _UNSPEAKABLE = re.compile("^[^aeiouy]*$|[^aeiouy]{5}|q[^ul]|[jvx][^aeiouyptc]|[^aeioun]x|[^aeioubdn]j", re.IGNORECASE)
 
 _CONTEXT_CHARS = 60
 _CUE = re.compile(
-    r"(?P<secret>(?<![a-z])(?:sk|ak|auth|seed|cookie|session_?id)(?![a-z])"
+    r"(?P<secret>(?<![a-z])(?:sk|ak|auth|seed|cookie|session_?id|sessdata)(?![a-z])"
     r"|(?<!public )(?<!primary )(?<!host )key(?![a-z])|token(?![a-z])|secret|credential|[密秘私][钥鑰]|令牌|凭[证据])"
     r"|(?<![a-z])(?:[gu]?u?id|ids|sha-?\d*(?:sum)?|md5(?:sum)?|hash|checksum|digest|commit|rev|revision|etag|trace"
     r"|fingerprint|integrity|order|tracking|serial|invoice|iban|address|wallet|public key|ssh-\w+|ecdsa-[\w-]+|base64"
@@ -87,7 +88,7 @@ _CUE = re.compile(
 # What services put before the ids of chats, people, calls and payments.
 _ID_PREFIX = re.compile(
     r"(?:o[ucmn]|wxid|call|toolu|msg|req|resp|run|thread|asst|file|org|chatcmpl|cus|sub|price|prod|pi|ch|evt|acct"
-    r"|sha\d+|md5)[_-]|bc1|AAAA[BCE]"
+    r"|sha\d+|md5)[_-]|bc1[qp]|AAAA[BCE]"
 )
 _MIN_CHARS, _MIN_CHARS_AFTER_CUE = 24, 16
 
@@ -118,9 +119,9 @@ def _is_key(run: str, before: str) -> bool:
     if hexadecimal := _HEX.fullmatch(longest):
         return "/" not in run and (bool(cues) or _is_hex_key(run, hexadecimal["digits"]))
     if cues:
-        return len(longest) >= 8 and _is_random(stretches)
+        return len(longest) >= 8 and is_random(stretches)
     one_case = longest.isupper() or longest.islower()
-    return len(run) >= _MIN_CHARS and len(longest) >= (_MIN_CHARS if one_case else 12) and _is_random(stretches)
+    return len(run) >= _MIN_CHARS and len(longest) >= (_MIN_CHARS if one_case else 12) and is_random(stretches)
 
 
 def _is_hex_key(run: str, digits: str) -> bool:
@@ -130,13 +131,19 @@ def _is_hex_key(run: str, digits: str) -> bool:
     return run != digits or len(digits) not in (40, 64)
 
 
-def _is_random(stretches: list[str]) -> bool:
+def is_random(stretches: list[str]) -> bool:
     """Names in code and of products are mostly words that can be spoken, with digits in a few places."""
     joined = "".join(stretches)
     words = (word for stretch in stretches for word in _WORD.findall(stretch))
     in_words = sum(len(word) for word in words if not _UNSPEAKABLE.search(word))
-    digit_groups = len(re.findall(r"\d+", max(stretches, key=len)))
+    longest = max(stretches, key=len)
+    digit_groups = len(re.findall(r"\d+", longest))
     digits = sum(map(str.isdigit, joined))
     if not digits and (joined.islower() or joined.isupper()):
         return False
-    return in_words < (0.75 if digit_groups > 2 else 0.5) * (len(joined) - digits) and digits < 0.6 * len(joined)
+    # A short model name such as MacBookM3Pro changes between letters and digits just as often.
+    is_choppy = (len(longest) >= 16 or longest.isalpha()) and (
+        digit_groups > 3 or len(_PIECE.findall(longest)) > len(longest) / 3
+    )
+    has_few_words = in_words < (0.75 if digit_groups > 2 else 0.5) * (len(joined) - digits)
+    return (is_choppy or has_few_words) and digits < 0.6 * len(joined)

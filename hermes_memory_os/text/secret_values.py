@@ -23,9 +23,11 @@ _UNQUOTED = re.compile(r"(?:[!#-%(-+\--:=-_a-~]|<(?!/)|&(?![\w.-]{0,40}[=&;]))+"
 _MORE = re.compile("[!-~]*[A-Za-z0-9]")
 _DIGIT_GROUPS = re.compile(r"\d{2,6}(?:[ -]\d{2,6}){1,5}(?![\w:/-])", re.ASCII)
 _KEY_IN_GROUPS = re.compile(
-    r"(?=[A-Za-z ]{0,40}\d)(?:[A-Z2-7]{4}(?: [A-Z2-7]{4}){3,}|[a-z2-7]{4}(?: [a-z2-7]{4}){3,})\b"
+    r"(?=[A-Za-z ]{0,40}\d|[a-z ]{0,15}?(?:[^aeiouy\W]{4}|q[^u]|[jvz][^aeiouy ]))"
+    r"(?:[A-Z2-7]{4}(?: [A-Z2-7]{4}){3,}|[a-z2-7]{4}(?: [a-z2-7]{4}){3,})\b"
 )
 _NEXT_WORDS = re.compile(r"(?: [A-Za-z][A-Za-z'’-]*(?![\w=@/]))*", re.ASCII)
+_NEXT_IS_LATIN = re.compile(" [ -~]")
 _AND_A_WORD = re.compile(r" and ([a-z]+)(?=(?: \d+)?(?:$|[\n.!]))")  # "salt and pepper"
 _LAST_NUMBER = re.compile(r" \d+(?=$|[\n,.;!])")
 _WORD = re.compile(r"[^\W\d_]+(?:[-'’][^\W\d_]+)*")
@@ -34,7 +36,8 @@ _HAN = re.compile(r"\d?[一-鿿]{1,12}[A-Za-z0-9]*(?=$|[\s，。,.；;！!）)])
 # These say where the secret is.
 _REFERENCE = re.compile(
     r"""\$[{(][A-Za-z_]+(?:[}):\s]|$) | \$[A-Z_]+$ | \$[a-z_]+$ | %\w+%$                # a variable
-    | \{\{ | \{[\w.]*\}$ | \[[\w ]*\]?$ | \[REDACTED | <[\w -]+>?$ | %s$ | [*xX.]+$ | (?i:your[_-])  # a placeholder
+    | \{\{ | \{[\w.]*\}$ | \[[\w ]*\]?$ | \[REDACTED | <[\w -]+>?$ | %s$                     # a placeholder
+    | (?:[a-z]{2,4}[_-])*[*xX.]+$ | (?i:(?:[a-z]{2,4}[_-])?your[_-])
     | [~.]{0,2}/[\w.-]+/ | /[a-z]+$ | [~.]/ | [A-Z]:\\ | \w+:// | \.env | (?i:1password$)  # a place
     | [A-Za-z_][\w.]* (?: \[(?:["']|\w*\]?$) | \((?:["']|\)|[A-Za-z_.]*(?:[(\[]|\)?$)) )   # a look-up or a call
     | (?:os|process|self|env|config|settings|args|secrets)\. | (?i:[a-z_.]*[_.](?:password|token|secret|key)\)?$)""",
@@ -71,7 +74,9 @@ bitwarden dashlane keepass keychain lastpass
 """
 _ABOUT_IT = frozenset(_ABOUT.split())
 _DESCRIBES = re.compile(r"[a-z]{3}(?:ed|[ai]ble)$|['’](?:s|t|ll|re|ve)$")
-_ASIDES = "already anyway btw last lol now ok remember since still thanks though thx today tomorrow tonight yesterday"
+_ASIDES = (
+    "already anyway btw last like lol now ok remember since still thanks though thx today tomorrow tonight yesterday"
+)
 _ENDS_VALUE = STOPWORDS.union(_ASIDES.split())
 _SPELLED_ZH = re.compile(r"[\d四六八][个個][\d零一二三四五六七八九]")  # 八个八
 _ABOUT_IT_ZH = re.compile(
@@ -112,7 +117,7 @@ def stated(sort: Sort, text: str, start: int, *, may_be_words: bool) -> Span | N
         return quoted.span(quoted.lastgroup or 0) if is_secret and value.strip() else None
     if sort in ("password", "pin") and (groups := _DIGIT_GROUPS.match(text, start)):
         return None if _UNIT.match(text, groups.end()) or _AMOUNT.match(groups[0]) else groups.span()
-    if sort == "key" and (groups := _KEY_IN_GROUPS.match(text, start)):
+    if sort in ("key", "password") and (groups := _KEY_IN_GROUPS.match(text, start)):
         return groups.span()
     if sort == "password" and may_be_words and (chinese := _HAN.match(text, start)):
         is_said = _SPELLED_ZH.fullmatch(chinese[0]) or (len(chinese[0]) > 2 and not _ABOUT_IT_ZH.search(chinese[0]))
@@ -134,7 +139,7 @@ def beside(sort: Sort, text: str, start: int, *, may_be_word: bool) -> Span | No
         return None
     if found and not start and not found[0][0].isalnum():  # password-protected, password/PIN
         return None
-    ends_clause = not found or not text.startswith(" ", found.end()) or found[0][-1] in ",.;"
+    ends_clause = not found or not _NEXT_IS_LATIN.match(text, found.end()) or found[0][-1] in ",.;"
     if found and not ends_clause and _YEAR_OR_COUNT.fullmatch(found[0]):
         return None
     return stated(sort, text, start, may_be_words=may_be_word and ends_clause)

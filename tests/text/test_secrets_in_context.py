@@ -28,7 +28,7 @@ SECRETS = [
 FACTS = [
     *("I changed my password in 2029", "I forgot the password for my Kindle11", "Passwords are annoying"),
     *("My username is Kai_1988 and I lost the password", "The password reset went to kai77@example.test"),
-    *("User uses a ThinkPad-T480s", "The router uses OpenWrt23", "The door code is 4471", "My ski pass is Ikon2031"),
+    *("User uses a ThinkPad-T480s", "The router uses OpenWrt23", "The area code is 4471", "My ski pass is Ikon2031"),
     *("wifi:TheNest5G", "账号:lin1988x"),
     *("the budget sheet is 1BxiMVs0XRA5nFMdKvBdBZjgmUUqptlbs74OgvE2upms", "Order#44718a and Sheet1!B22"),
     *("改密码的工单号是INC0012345", "密码锁花了1299", "wifi密码问前台，房间是1208", "流量密码是萌宠视频"),
