@@ -97,7 +97,9 @@ def look(word: str) -> int:
     if is_unmistakable(word):
         has_everything = has_both_cases and any(map(str.isdigit, core)) and is_unmistakable(core)
         is_sure = has_everything or ((is_chosen or is_random) and len(word) >= 10)
-        return SURE if is_sure and not _ORDINARY_SYMBOL.search(core) else 4
+        if is_sure and not _ORDINARY_SYMBOL.search(core):
+            return SURE
+        return 4 if has_both_cases or is_chosen else 3  # An id such as 8800@lid has one case.
     if is_chosen:
         # In code, names start with a small letter and have humps or underscores.
         is_long = len(core) >= 10 if core[0].isupper() else len(core) >= 14 and core.isalnum() and core.islower()

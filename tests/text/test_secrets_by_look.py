@@ -35,6 +35,7 @@ FACTS = [
     *("my alarm is 0630", "the garage door is 2400 wide", "门禁卡号是20391827", "保险柜是1299买的"),
     *('api_key="sk-xxxxxxxx"', "Authorization: Bearer YOUR_API_KEY", "kubectl get secret wildcard-tls-2031"),
     'password authentication failed for user "app_rw2"',
+    *("880011223344@lid", "WV#48213"),
 ]
 
 
