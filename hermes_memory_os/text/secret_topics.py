@@ -7,7 +7,8 @@ from hermes_memory_os.text.secret_labels import PASSWORD, means_something_else
 
 _EARLIER_CHARS, _LATER_CHARS = 200, 80
 
-_LOCK = r"(?:door|gate|garage|alarm|safe|(?:pad)?lock|lockbox|keypad|locker|entry|phone|ipad)"
+# The code of a door or a locker is left out: a household tells it to its guests, and expects it to be remembered.
+_LOCK = r"(?:safe|phone|ipad)"
 _TOPIC = re.compile(
     rf"""(?P<url> ://[!-~]+ ) | (?:
       (?P<password> (?:{PASSWORD})s? | [账帳]密 | (?:bitwarden|lastpass|keepass|vault)\ master )
@@ -16,11 +17,10 @@ _TOPIC = re.compile(
             | (?:recovery|backup|verification|security|auth\w*|one-time|login|unlock|access|sms)\ codes?
             | (?:recovery|product|licen[cs]e|activation)\ keys? | code\ to\ unlock
             | {_LOCK}(?:['’]s)?\ (?:code|comb(?:o|ination))
-            | (?:code|comb(?:o|ination))(?=\ (?:for|to|on)(?:\ [\w'’]+){{0,3}}\ (?:{_LOCK}|building)\b)
-            | (?:alarm(?!\ is\ 0\d[0-5][05]\b)|safe|padlock|lockbox|keypad|combination)(?=\ is\ [\d-]{{4}})
-            | (?:door|gate)(?=\ is\ \d+\#) )
-        | (?:[验驗][证證]|安全|[备備]用|恢[复復]|激活|[动動][态態]|[开開][门門])[码碼] | 解[锁鎖][码碼]?
-        | (?:[门門][禁锁鎖]|保[险險][柜箱櫃])(?=[码碼是：:]|\ ?\d) | (?:[开開][机機]|[门門])(?=要?[输輸按])
+            | (?:code|comb(?:o|ination))(?=\ (?:for|to|on)(?:\ [\w'’]+){{0,3}}\ {_LOCK}\b)
+            | safe(?=\ is\ [\d-]{{4}}) )
+        | (?:[验驗][证證]|安全|[备備]用|恢[复復]|激活|[动動][态態])[码碼] | 解[锁鎖][码碼]?
+        | 保[险險][柜箱櫃](?=[码碼是：:]|\ ?\d) | [开開][机機](?=要?[输輸按])
         | wi-?fi(?=是\d{{8}}) )
     | (?P<key> (?<![a-z])(?:keys?|tokens?|secret|pass|auth)(?!\ (?!(?:is|was|it|its|for|to|of|on|I)\b|[a-z]+\d)[a-z])
         | [密秘][钥鑰] | 令牌 )

@@ -16,7 +16,7 @@ _NUMBER = re.compile(rf"\d{{3,8}}\#? | \d{{2,6}}(?:-\d{{2,6}}){{1,7}} | {_SPELLE
 # URLs, paths and code are matched so that they can be passed over whole.
 _WORD = re.compile(
     rf"""\w{{2,10}}://[!-~]+ | (?<![!-'*-~])[~.]{{0,2}}/[\w.-][!-~]* | \$[{{(][!-~]*
-    | [A-Za-z_][\w.]{{0,60}}[(\[][\w"'][!-~]*
+    | (?<![\w./-])[\w.-]{{0,60}}(?:/[\w.-]+){{2,}} | [A-Za-z_][\w.]{{0,60}}[(\[][\w"'][!-~]*
     | (?P<word> {_SPELLED_NUMBER} | \d\d?[:/]\d\d[\w/]* | [!#-%+\-.0-9?-Z^_a-z~]
         (?:[!#-%*+\-.0-9?-Z^_a-z~]|(?<!&)&(?!&|\w{{1,40}}=))* )""",
     re.ASCII | re.VERBOSE,

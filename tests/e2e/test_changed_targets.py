@@ -159,7 +159,9 @@ class Visitor:
         self.turn(call("terminal", command="seq 20000"))
 
     def hand_off(self):
-        self.do("hand_off")
+        if self.person == LIN:  # nobody else is at the machine
+            self.do("hand_off", f"from-the-machine-{next(_numbers)}")
+            self.gateway.settle()
         self.turn()
 
     def reconnect(self):

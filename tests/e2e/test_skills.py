@@ -51,6 +51,7 @@ def gateway(install, tmp_path_factory):
             model={"supports_vision": True},
             agent={"image_input_mode": "native"},
         )
+        profile.configure(memory_os={"people": {"default_role": "member"}})
         configured = Gateway(profile)
         profile.setup()
         with configured as running:

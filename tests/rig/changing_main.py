@@ -188,10 +188,14 @@ def run_job(job):
     scheduler.tick(False, gateway.adapters, loop)
 
 
-def hand_off():
-    """To a platform that is not connected, which Hermes refuses before it changes anything."""
-    with contextlib.suppress(RuntimeError, TypeError):
-        handing = gateway._process_handoff({"id": "none", "handoff_platform": "discord"})
+def hand_off(session):
+    """To the home channel. Hermes shows a refusal at the machine, and so does it any other error."""
+    from hermes_state import SessionDB
+
+    with contextlib.closing(SessionDB()) as store:
+        store.create_session(session_id=session, source="cli")
+    with contextlib.suppress(RuntimeError, TypeError, AttributeError):
+        handing = gateway._process_handoff({"id": session, "handoff_platform": "telegram"})
         asyncio.run_coroutine_threadsafe(handing, loop).result()
 
 

@@ -21,9 +21,8 @@ SECRETS = {
     ],
     "after a user name": ["admin:«Gr8falls»", "username pkaur and «Winter.Boots7»", "后台 admin «jifang2031»"],
     "misspelt label": ["my passowrd is «walrus»", "psswd: «walrus»", "蜜码是«taohuadao»", "密马«135790»"],
-    "doors and safes": [
-        *("The door code is «4471»", "the code for the side gate is «1984»", "the safe is «880142»"),
-        *("小区门禁«4471»", "单元门按«8812#»就开了"),
+    "safes": [
+        *("the code for the office safe is «1984»", "the safe is «880142»", "保险柜是«4471»"),
     ],
     "in groups": ["app password «qzkd wvtr hbxn mpls» for the scanner"],
 }
@@ -32,6 +31,8 @@ FACTS = [
     *("Remember the cluster is Production01", "my gamertag is SleepyOtter_88", "my username is jo42x all lowercase"),
     *("The file is Budget_2031", "记一下订单 Taobao20394857", "函数 getUser2031 报错了", "cluster: Production01"),
     *('color = "#7D7D7D"', "Union[\n    BetaToolBash20250124Param,\n]", "master is a1b2c3d4"),
+    *("The door code is 4471", "the code for the side gate is 1984", "my locker combination is 8812", "小区门禁4471"),
+    *("path=/srv/admin/release-2024/build01/app.log", "the logs are in var/root/deploy-2024/worker01"),
     *("my alarm is 0630", "the garage door is 2400 wide", "门禁卡号是20391827", "保险柜是1299买的"),
     *('api_key="sk-xxxxxxxx"', "Authorization: Bearer YOUR_API_KEY", "kubectl get secret wildcard-tls-2031"),
     'password authentication failed for user "app_rw2"',
