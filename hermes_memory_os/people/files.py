@@ -6,32 +6,23 @@ rest of the machine is the owner's too, and is open only to those whose shell wo
 
 from __future__ import annotations
 
-import json
-import os
 import re
 import tempfile
-from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Protocol
-from urllib.parse import urlsplit
-from urllib.request import url2pathname
+from typing import TYPE_CHECKING, Protocol
 
 from hermes_memory_os.extension import ToolCall, Verdict
 from hermes_memory_os.people import copies
 from hermes_memory_os.people.access import has_owners_files, namespace_of
 from hermes_memory_os.people.folders import folder_of
-from hermes_memory_os.people.roles import SHELLS, has_a_shell
+from hermes_memory_os.people.named_paths import Use, climbing_skills, our_command_in, paths_in
+from hermes_memory_os.people.roles import has_a_shell
 from hermes_memory_os.people.settings import PeopleSettings
 from hermes_memory_os.profile import lookup, root_of, skill_folders
 from hermes_memory_os.scope import Scope
-from hermes_memory_os.tool_names import canonical
 
 if TYPE_CHECKING:
     from hermes_memory_os.core import Core
-
-# To read one named file, to list or search all that is below a path, or to write.
-Use = Literal["read", "walk", "write"]
 
 _PRIVATE = (
     "It holds or contains Hermes' private data, which only the owner's own chats open. Name a path outside it. The "
@@ -58,16 +49,9 @@ _SCRATCH = "cache/scratch"
 # Speech is named by the time and a page by its address, so these open only for a chat whose own call named them.
 _PAGES = ("cache/web", "web_cache")
 _SPEECH = "tts_"
-_SPEECH_OR_PAGE = re.compile(r"(?<=[/\\])(?:tts_[\w.-]*\w|[\w.-]+-[0-9a-f]{10,}[\w.]*\.(?:md|txt))")
+_SPEECH_NAME = re.compile(r"(?<=[/\\])tts_[\w.-]{0,100}\w")
+_PAGE_NAME = re.compile(r"(?<=[/\\])[\w.-]{1,100}-[0-9a-f]{10,64}(?:\.cache)?\.(?:md|txt)")
 _SYSTEM = (Path("/proc"), Path("/dev/fd"))  # other ways to Hermes' open files and its keys
-
-_FILE_TOOLS: dict[str, Use] = {"read_file": "read", "search_files": "walk", "write_file": "write", "patch": "write"}
-# A shell cannot be judged by its paths, and the call inside a `tool_call` is judged by itself.
-_OPEN_NO_PATH = (*SHELLS, "tool_call", "skill_view", "memory", "session_search", "web_search", "clarify")
-_PATH_KEY = re.compile(r"(?:^|_)(?:path|file|dir|directory|workdir|url|uri|source|destination|image|video|audio)s?$")
-# With an argument after it, so that a folder of that name does not count.
-_OUR_COMMAND = re.compile(r"""(?P<name>(?:hermes[-_]|["' ])memory[-_]os)["']?,? +["'-]*\w""")
-_PATCH_HEADER = re.compile(r"\*\*\*\s*(?:Update|Add|Delete|Move)\s+File:\s*(.+)")
 
 
 class Paths(Protocol):
@@ -76,13 +60,13 @@ class Paths(Protocol):
 
 
 def check(core: Core, scope: Scope, call: ToolCall) -> Verdict | None:
-    named, climbing = list(_paths_in(call)), _climbing_skills(call)
-    command = _OUR_COMMAND.search(_code_in(call))
+    named, climbing = list(paths_in(call)), climbing_skills(call)
+    command = our_command_in(call)
     if not (named or climbing or command) or scope.platform == "curator" or has_owners_files(core, scope):
         return None
     if command:
         instead = "That command acts as the owner, so it runs only in the owner's own chats. Use the memory tools."
-        return Verdict.of_rule("block", "private_files", command["name"], instead)
+        return Verdict.of_rule("block", "private_files", command, instead)
     if climbing:
         return Verdict.of_rule("block", "private_files", climbing[0], "Name a skill as skills_list does.")
     for text, use in named:
@@ -113,9 +97,10 @@ def may_use(core: Core, scope: Scope, path: Path, use: Use) -> bool:
     return opened and (_within(path, home / "workspace") or _is_outside(home, path, use))
 
 
-def note_made(core: Core, scope: Scope, result: str) -> None:
-    """`result` is that of a tool that makes speech or saves a page."""
-    core.service(_made).update((namespace_of(core, scope), name) for name in _SPEECH_OR_PAGE.findall(result))
+def note_made(core: Core, scope: Scope, tool: str, result: str) -> None:
+    """For a tool that makes speech or saves a page. A page may hold any text, so it opens no speech."""
+    names = (_SPEECH_NAME if tool == "text_to_speech" else _PAGE_NAME).findall(result)
+    core.service(_made).update((namespace_of(core, scope), name) for name in names)
 
 
 def may_see_context_files(core: Core, scope: Scope) -> bool:
@@ -160,18 +145,6 @@ def _is_outside(home: Path, path: Path, use: Use) -> bool:
     return not any(_within(path, folder) or (use == "walk" and _within(folder.resolve(), path)) for folder in closed)
 
 
-def _code_in(call: ToolCall) -> str:
-    return str(call.arguments.get("command") or call.arguments.get("code") or "") if call.name in SHELLS else ""
-
-
-def _climbing_skills(call: ToolCall) -> list[str]:
-    """Hermes 0.16 joins a skill's name to the skills folder unchecked, and so opens any Markdown file."""
-    keys = {"skill_view": ("name",), "cronjob": ("skill", "skills")}.get(canonical(call.name), ())
-    given = (call.arguments.get(key) for key in keys)
-    names = (str(name) for value in given for name in (value if isinstance(value, list) else [value]))
-    return [name for name in names if ".." in re.split(r"[/\\:]", name.strip())]
-
-
 def _entries(home: Path) -> list[Path]:
     return [entry for folder in (home, home / "memories") for entry in folder.glob("*") if entry.is_symlink()]
 
@@ -187,51 +160,3 @@ def _same(one: Path, other: Path) -> bool:
         return one.samefile(other)
     except OSError:
         return False
-
-
-def _paths_in(call: ToolCall) -> Iterator[tuple[str, Use]]:
-    if call.name in _FILE_TOOLS:
-        yield str(call.arguments.get("path") or "."), _FILE_TOOLS[call.name]
-        for header in _PATCH_HEADER.findall(str(call.arguments.get("patch") or "")):
-            yield from ((name.strip(), "write") for name in (header, *header.split("->")))
-    elif call.name not in _OPEN_NO_PATH and not call.name.startswith("memory_graph_"):
-        # Vision, speech, subagents, the browser, a cron job's folder and MCP servers take paths too.
-        for key, value in _texts_in("", call.arguments):
-            text = _local(value.strip())
-            if text and (_PATH_KEY.search(key) or _names_a_file(text)):
-                yield text, _use_of(call.name, key)
-
-
-def _texts_in(key: str, given: object) -> Iterator[tuple[str, str]]:
-    """At any depth, each with the nearest key above it. Hermes also takes a list or a map as JSON text."""
-    if isinstance(given, str) and given.lstrip().startswith(("[", "{")):
-        with suppress(ValueError):
-            given = json.loads(given)
-    if isinstance(given, str):
-        yield key, given
-    elif isinstance(given, dict):
-        for name, value in given.items():
-            yield from _texts_in(str(name), value)
-    elif isinstance(given, list):
-        for value in given:
-            yield from _texts_in(key, value)
-
-
-def _names_a_file(text: str) -> bool:
-    """Under a key that we do not know. Unlike `Path`'s methods, these take any text without an error."""
-    path = os.path.expanduser(text)  # noqa: PTH111
-    return os.path.isabs(path) and os.path.isfile(path)  # noqa: PTH113, PTH117
-
-
-def _local(value: str) -> str:
-    """The path in a value, or "" for an address on the network."""
-    value = value.removeprefix("view-source:")
-    if value.lower().startswith("file:"):
-        return url2pathname(urlsplit(value).path)
-    return "" if re.match(r"[a-zA-Z][a-zA-Z0-9+.-]+:", value) else value
-
-
-def _use_of(tool: str, key: str) -> Use:
-    if re.search("output|destination", key) or re.search("write|edit|move|delete", tool):
-        return "write"
-    return "read" if re.search("image|video|audio", key) else "walk"

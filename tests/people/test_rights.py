@@ -196,7 +196,9 @@ def test_speech_and_saved_pages_open_only_for_the_chat_that_asked_for_them(core)
     for path in paths:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.touch()
-        files.note_made(core, ZHOU, f'{{"saved": "Read {path}."}}')
+        files.note_made(core, ZHOU, "web_extract", f'{{"saved": "Read {path}."}}')
+    assert not files.may_use(core, ZHOU, paths[0], "read")
+    files.note_made(core, ZHOU, "text_to_speech", f'{{"file_path": "{paths[0]}"}}')
     assert [files.may_use(core, ZHOU, path, "read") for path in paths] == [True, True, False]
     assert not any(files.may_use(core, Scope.direct("telegram", "3"), path, "read") for path in paths)
 

@@ -56,7 +56,9 @@ class Telegram(ThreadingHTTPServer):
             "getWebhookInfo": lambda _: {"url": "", "has_custom_certificate": False, "pending_update_count": 0},
             "getChatMemberCount": lambda asked: self.members.get(int(asked["chat_id"]), 9),
             "getFile": lambda asked: {"file_id": asked["file_id"], "file_unique_id": "u", "file_path": "pixel.png"},
-            **dict.fromkeys(("sendMessage", "editMessageText", "sendDocument", "sendPhoto"), self._message),
+            **dict.fromkeys(
+                ("sendMessage", "editMessageText", "sendDocument", "sendPhoto", "sendAudio"), self._message
+            ),
         }
         self._updates = []
         self._ids = count(1)

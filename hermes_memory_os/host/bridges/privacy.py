@@ -55,14 +55,14 @@ def _check_call(tool: str, task_id: str) -> None:
 
 def _after_call(tool_name: str = "", result: Any = None, task_id: str = "", **_: Any) -> None:
     if tool_name in ("text_to_speech", "web_extract") or tool_name.startswith("browser_"):
-        attempt("noting a tool's files", lambda: _note_made(str(result), identity.scope_of_task(task_id)))
+        attempt("noting a tool's files", lambda: _note_made(tool_name, str(result), identity.scope_of_task(task_id)))
 
 
-def _note_made(result: str, scope: Scope) -> None:
+def _note_made(tool: str, result: str, scope: Scope) -> None:
     if not guards.has_owners_files(scope):
         from hermes_memory_os.people.files import note_made
 
-        note_made(hermes.core(), scope, result)
+        note_made(hermes.core(), scope, tool, result)
 
 
 def _before_message(event: Any = None, gateway: Any = None, **_: Any) -> dict[str, str] | None:

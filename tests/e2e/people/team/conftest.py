@@ -12,6 +12,7 @@ from tests.rig.script import Script, create
 from tests.rig.surfaces import Services, add_plugin, use_memory_provider
 from tests.rig.weixin import Weixin
 
+_A_VOICE = {"type": "command", "command": "cp {input_path} {output_path}", "output_format": "mp3"}
 _A_PLUGIN = "def register(ctx): ctx.register_command('bus-times', lambda text: 'The bus leaves at nine')"
 
 
@@ -35,6 +36,7 @@ def gateway(install, tmp_path_factory):
                 "sum": {"type": "exec", "command": "echo sum-$((6*7))"},
                 "totals": {"type": "alias", "target": "/insights"},
             },
+            tts={"provider": "copy", "providers": {"copy": _A_VOICE}},
             approvals={"mode": "manual"},
             compression={"protect_last_n": 2},
             display={"busy_input_mode": "steer"},

@@ -48,6 +48,14 @@ def test_with_no_role_set_a_person_has_no_shell_and_none_of_the_owners_files(gat
     assert "pantry" in owner.request_text and "Lentils" in owner.request_text
 
 
+def test_a_speech_file_is_sent_to_the_chat_that_asked_for_it_and_to_no_other(gateway):
+    speak = [call("text_to_speech", text="a lullaby")]
+    start = len(gateway.telegram.calls)
+    (made,) = gateway.direct(MEI, "say it", model_calls=speak, new_session=True).tool_results
+    gateway.direct(ZHOU, "play it", saying=f"MEDIA:{made['file_path']}")
+    assert {asked["chat_id"] for _, asked in gateway.telegram.calls[start:] if "a lullaby" in str(asked)} == {"41003"}
+
+
 def test_a_models_terminal_neither_makes_a_member_the_owner_nor_acts_as_the_owner_for_them(gateway):
     hermes = gateway.hermes
     ours = hermes.install.program("hermes-memory-os")
