@@ -57,12 +57,10 @@ def _move(shell: Shell, url: str, *, replace: bool = False) -> Report:
     lines = [
         shell.say(
             f"Moved {total} rows in {tables} tables to {moved.target}, and verified each table.\n"
-            f"The old store ({moved.source}) refuses writes. A backup is in {moved.backup}.\n"
-            "That backup, and an old SQLite file, are kept for 30 days.\n"
+            f"The old store ({moved.source}) is kept, and refuses writes. A backup is in {moved.backup}.\n"
             "This profile now uses the new one. Restart Hermes.",
             f"已把 {tables} 张表共 {total} 行迁移到 {moved.target}，并逐表校验。\n"
-            f"旧库（{moved.source}）不再接受写入。备份在 {moved.backup}。\n"
-            "该备份和旧的 SQLite 文件保留 30 天。\n本配置档已改用新库，请重启 Hermes。",
+            f"旧库（{moved.source}）保留，但不再接受写入。备份在 {moved.backup}。\n本配置档已改用新库，请重启 Hermes。",
         )
     ]
     if not url and os.environ.get(URL_VARIABLE):
