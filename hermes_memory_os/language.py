@@ -2,6 +2,8 @@
 
 from enum import StrEnum
 
+Words = tuple[str, str]  # English, Chinese
+
 
 class Language(StrEnum):
     EN = "en"

@@ -1,19 +1,17 @@
 """Decides how a candidate stands to the facts that are already saved."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
-from hermes_memory_os.capture import cues, parts, relative_dates, small_words, wording
+from hermes_memory_os.capture import comparing, cues, parts, relative_dates, small_words, splicing, wording
 from hermes_memory_os.capture.extraction import Candidate
 from hermes_memory_os.capture.parts import Part
-from hermes_memory_os.capture.wording import Value, pattern, plain, share, topic, values
+from hermes_memory_os.capture.wording import pattern, plain, share, topic, values
 
 _SAME_TOPIC = 0.75
 _CLAUSES = pattern(r"[,;。\n]~*\S|\.~+\S|\band\b")
-_SELF = pattern(r"\b(?:i|me|user)\b(?!'s)|(?:我|用户)(?!的)")
 _PRONOUN = pattern(r"(?:it|that|this|they)\b|它|[这那]个?[是在]|是?在")
 _SAYS_NOTHING = pattern(
     r"^(?:it|that|this|they|he|she)\b|应该|时间|改|换|~年|\b(?:time|day|date|should|new)\b|^(?:on|at|in)~"
@@ -77,9 +75,9 @@ def _settle(candidate: Candidate, known: Sequence[Known], speaker: str, context:
     corrects = candidate.kind == "correction"
     for fact in known:
         # However alike they are, a fact that has what the person calls wrong is no repeat.
-        is_wrong = _find(candidate.old, fact.text) and not _find(candidate.new, fact.text)
-        repeated = _repeated(candidate.text, fact.text, speaker)
-        if repeated and not is_wrong and not _turns_round(candidate, repeated):
+        is_wrong = comparing.find(candidate.old, fact.text) and not comparing.find(candidate.new, fact.text)
+        repeated = comparing.repeated(candidate.text, fact.text, speaker)
+        if repeated and not is_wrong and not comparing.turns_round(candidate, repeated):
             return Settlement("duplicate", fact)
     if not corrects and cues.ALSO.search(plain(candidate.text)):
         return Settlement("new")
@@ -89,11 +87,11 @@ def _settle(candidate: Candidate, known: Sequence[Known], speaker: str, context:
             sure, text = corrects and sum(clash.sure for clash in clashes) == 1, best.text
             if text != best.fact.text:
                 return Settlement("supersede" if sure else "doubt", best.fact, text)
-            if _turns_round(candidate, best.fact.text):
+            if comparing.turns_round(candidate, best.fact.text):
                 return Settlement("doubt", best.fact, candidate.text)
             return Settlement("duplicate", best.fact)
     # It has a fact's very words, and yet is no repeat: ">5 mg" for "<5 mg".
-    twin = next((fact for fact in known if _repeated(candidate.text, fact.text, speaker)), None)
+    twin = next((fact for fact in known if comparing.repeated(candidate.text, fact.text, speaker)), None)
     return Settlement("doubt", twin, candidate.text) if twin else Settlement("new")
 
 
@@ -107,7 +105,7 @@ def _checked(find: _Finder, candidate: Candidate, fact: Known, speaker: str, con
     part = _part_spoken_of(candidate, fact, every_part, named, speaker)
     if part is None:
         return doubt
-    before, after = (_hidden(text, candidate.old) for text in (fact.text[: part.start], fact.text[part.end :]))
+    before, after = (splicing.hidden(text, candidate.old) for text in (fact.text[: part.start], fact.text[part.end :]))
     if before or after:
         found = find(candidate, fact._replace(text=before + part.text + after), speaker, context)
     if doubt and not found and _has_the_new_value(part.text, candidate):
@@ -118,7 +116,7 @@ def _checked(find: _Finder, candidate: Candidate, fact: Known, speaker: str, con
     edited = small_words.swapped(found.text[len(before) : len(found.text) - len(after)], candidate.text)
     changed_at = next((at for at, letter in enumerate(part.text) if letter != edited[at : at + 1]), len(part.text) - 1)
     is_shared = edited != part.text and part in every_part and parts.is_shared(every_part, part, changed_at, named)
-    if is_shared or _is_garbled(edited, part.text, candidate):
+    if is_shared or splicing.is_garbled(edited, part.text, candidate):
         return _Clash(fact, candidate.text, sure=False)
     return _Clash(fact, fact.text[: part.start] + edited + fact.text[part.end :], found.sure)
 
@@ -134,7 +132,7 @@ def _part_spoken_of(
         return Part(0, len(fact.text), fact.text, listed=False)
     fitting = parts.holding(every_part, named)
     if len(fitting) > 1 and candidate.old:
-        fitting = [part for part in fitting if _find(candidate.old, part.text)]
+        fitting = [part for part in fitting if comparing.find(candidate.old, part.text)]
     elif len(fitting) > 1:
         kinds = {value.kind for value in values(candidate.text)}
         fitting = [part for part in fitting if kinds & {value.kind for value in values(part.text)}]
@@ -143,30 +141,7 @@ def _part_spoken_of(
 
 def _has_the_new_value(text: str, candidate: Candidate) -> bool:
     ours = values(candidate.text)
-    return bool(_find(candidate.new, text) or ours) and not _beyond(ours, values(text))
-
-
-def _hidden(text: str, old: str) -> str:
-    """The other parts of a fact tell what it is about, but hold nothing that could be taken for the wrong value."""
-    for start, end in [(value.start, value.end) for value in values(text)] + [one.span() for one in _places(old, text)]:
-        text = text[:start] + "□" * (end - start) + text[end:]
-    return text
-
-
-def _is_garbled(edited: str, saved: str, candidate: Candidate) -> bool:
-    """Whether the edit may have hit the wrong one of two, says a thing twice, or has kept the old unit."""
-    if edited in (saved, candidate.text):
-        return False
-    stutters = bool(_counted(edited) - (_counted(candidate.text) | _counted(saved)))
-    is_one_of_two = len(list(_places(candidate.old, saved))) > 1
-    kinds = [value.kind for value in values(candidate.text)]
-    is_mixed_up = len(set(kinds)) < len(kinds) and _is_reordered(candidate.text, edited)
-    return stutters or is_mixed_up or is_one_of_two or wording.measures_differ(candidate.text, edited)
-
-
-def _counted(text: str) -> Counter[str]:
-    words = (word for piece in wording.pieces(wording.only_topic(plain(text))) for word in topic(piece))
-    return Counter([*words, *(value.meaning for value in values(text))])
+    return bool(comparing.find(candidate.new, text) or ours) and not comparing.beyond(ours, values(text))
 
 
 def other_words(text: str) -> str:
@@ -174,89 +149,16 @@ def other_words(text: str) -> str:
     return " ".join(words for words, slot in _SLOTS.items() if slot.match(plain(text)))
 
 
-def _repeated(text: str, saved: str, speaker: str) -> str:
-    """The stretch of `saved` that has just the words and values of `text`, if any."""
-
-    def sense(statement: str) -> tuple[list[str], list[str], bool]:
-        return _about(statement, speaker), _meanings(statement), wording.is_negated(statement)
-
-    stretches = (saved, *wording.sentences(saved), *plain(saved).split(","))
-    alike = (part for part in stretches if sense(text) == sense(part) and not _beyond(values(text), values(part)))
-    return next(alike, "")
-
-
-def _turns_round(candidate: Candidate, saved: str) -> bool:
-    """Whether a small word, a sign or the order makes it say something else.
-
-    A word that is only added, or a sign that is only left out, counts in a correction alone.
-    """
-    said = candidate.text
-    if candidate.kind == "correction" and (small_words.adds_one(saved, said) or wording.measures_differ(saved, said)):
-        return True
-    return (
-        small_words.swapped(saved, said) != saved or wording.measures_differ(said, saved) or _is_reordered(said, saved)
-    )
-
-
-def _is_reordered(said: str, saved: str) -> bool:
-    """As "Ann owes Bob" is "Bob owes Ann", "8 pills at 2" is "2 pills at 8", and 老王给我 is 我给老王."""
-    ours, theirs = (_SELF.search(plain(text)) for text in (said, saved))
-    if (
-        ours
-        and theirs
-        and topic(said) == topic(saved)
-        and topic(said[: ours.start()]) != topic(saved[: theirs.start()])
-    ):
-        return True
-    return not wording.in_one_order(topic(said), topic(saved)) or not wording.in_one_order(
-        *map(_meanings, (said, saved))
-    )
-
-
-def _meanings(text: str) -> list[str]:
-    """Of its values, kind by kind: a day may stand before or after its hour."""
-    return list(dict.fromkeys(value.meaning for value in sorted(values(text), key=lambda value: value.kind)))
-
-
-def _beyond(ours: Sequence[Value], theirs: Sequence[Value]) -> list[Value]:
-    """Those of ours that say what none of theirs does. "8pm" says more than "8:00", and other than "8am"."""
-    return [value for value in ours if not any(value.senses <= other.senses for other in theirs)]
-
-
-def _bare(value: str) -> str:
-    return re.sub(r"(?i)^(?:(?:on|at|in) )?(?:(?:an?|the) )?|的$", "", value.strip()).strip()
-
-
-def _find(value: str, text: str) -> re.Match[str] | None:
-    return next(_places(value, text), None)
-
-
-def _places(value: str, text: str) -> Iterator[re.Match[str]]:
-    """Not inside a word, nor inside a longer value: "18" is not in "-18", nor "5" in "5.5"."""
-    if not (wanted := plain(_bare(value))):
-        return
-    numbers = [one for one in values(text) if one.kind in ("number", "grade")]
-    for found in re.finditer(rf"(?ai)(?<!\w(?=\w)){re.escape(wanted)}(?!(?<=\w)\w)", plain(text)):
-        if not any(one.start <= found.start() and found.end() <= one.end and len(wanted) < one.size for one in numbers):
-            yield found
-
-
-def _about(text: str, speaker: str) -> list[str]:
-    """A model writes the person's name where they would say "I"."""
-    name = topic(speaker)
-    return [unit for unit in topic(text) if unit not in name]
-
-
 def _subject(candidate: Candidate, speaker: str) -> list[str]:
     """What a correction is about, without the words that make it one."""
     text = candidate.text.replace(candidate.new, " ") if candidate.new else candidate.text
     text = small_words.without(text, only_at_values=True)
-    return _about(_SAYS_NOTHING.sub(" ", cues.CHANGED.sub(" ", plain(text))), speaker)
+    return comparing.about(_SAYS_NOTHING.sub(" ", cues.CHANGED.sub(" ", plain(text))), speaker)
 
 
 def _fits(candidate: Candidate, fact: Known, speaker: str, context: str) -> bool | None:
     """True if both are about one thing, False if they may be, and None if they are not."""
-    ours, theirs = _subject(candidate, speaker), _about(fact.text, speaker)
+    ours, theirs = _subject(candidate, speaker), comparing.about(fact.text, speaker)
     if not ours:
         if share(theirs, topic(context)) >= 0.6:
             return True
@@ -278,13 +180,13 @@ def _same_people(candidate: Candidate, fact: Known) -> bool:
 def _other_small_word(candidate: Candidate, fact: Known, speaker: str, context: str) -> _Clash | None:
     """As in "under the mat" for "on the mat", and 饭后 for 饭前. The rest of the fact stays as it is."""
     ours = _subject(replace(candidate, text=small_words.without(candidate.text), new=""), speaker)
-    is_within = share(ours, topic(fact.text)) == 1 and not _beyond(values(candidate.text), values(fact.text))
+    is_within = share(ours, topic(fact.text)) == 1 and not comparing.beyond(values(candidate.text), values(fact.text))
     if not is_within or wording.weight(ours) < 1:
         return None
     text = small_words.swapped(fact.text, candidate.text)
     if text == fact.text or wording.is_negated(candidate.text) != wording.is_negated(fact.text):
         return None
-    theirs = _about(small_words.without(fact.text), speaker)
+    theirs = comparing.about(small_words.without(fact.text), speaker)
     # "It is under the table" may be said of anything.
     names_it = not _PRONOUN.match(plain(candidate.text)) and (theirs[:1] == ours[:1] or share(theirs, ours) >= 0.6)
     sure = (names_it and _same_people(candidate, fact)) or share(theirs, topic(context)) >= 0.6
@@ -294,25 +196,13 @@ def _other_small_word(candidate: Candidate, fact: Known, speaker: str, context: 
 def _named_value(candidate: Candidate, fact: Known, speaker: str, context: str) -> _Clash | None:
     """As in "Friday, not Thursday". The rest of the fact stays as it is."""
     candidate = _narrowed(candidate, fact)
-    found = _find(candidate.old, fact.text)
+    found = comparing.find(candidate.old, fact.text)
     if not found or not candidate.new or (fits := _fits(candidate, fact, speaker, context)) is None:
         return None
-    lead, new = fact.text[: found.start()], _bare(candidate.new)
+    lead, new = fact.text[: found.start()], comparing.bare(candidate.new)
     if small_words.LEADING_PREPOSITION.match(candidate.new) and (old := small_words.TRAILING_PREPOSITION.search(lead)):
         lead, new = lead[: old.start()], candidate.new.strip()
-    return _Clash(fact, _spliced(lead, new, fact.text[found.end() :]), fits)
-
-
-def _spliced(lead: str, new: str, rest: str) -> str:
-    """The new value may bring words that already stand beside the old one: "9am PST" for the EST of "9am EST"."""
-    ours, before, after = (wording.pieces(text) for text in (new, lead, rest))
-
-    def overlap(left: list[str], right: list[str]) -> int:
-        sizes = range(min(len(left), len(right), len(ours) - 1), 0, -1)
-        return next((size for size in sizes if "".join(left[-size:]).lower() == "".join(right[:size]).lower()), 0)
-
-    ours = ours[overlap(before, ours) :]
-    return lead + "".join(ours[: len(ours) - overlap(ours, after)]) + rest
+    return _Clash(fact, splicing.spliced(lead, new, fact.text[found.end() :]), fits)
 
 
 def _narrowed(candidate: Candidate, fact: Known) -> Candidate:
@@ -323,7 +213,7 @@ def _narrowed(candidate: Candidate, fact: Known) -> Candidate:
     for value in values(candidate.new):
         rest = f"{candidate.new[: value.start]} {candidate.new[value.end :]}"
         new_words = set(topic(rest)) - {*topic(fact.text), *topic(candidate.old)}
-        is_known = not new_words and not _beyond(values(rest), values(fact.text))
+        is_known = not new_words and not comparing.beyond(values(rest), values(fact.text))
         if value.kind == old[0].kind and is_known and (topic(rest) or values(rest)):
             wrong, right = candidate.old[old[0].start : old[0].end], candidate.new[value.start : value.end]
             return replace(candidate, old=wrong, new=right)
@@ -336,7 +226,7 @@ def _other_value(candidate: Candidate, fact: Known, speaker: str, context: str) 
     if not ours or (fits := _fits(candidate, fact, speaker, context)) is None:
         return None
     if candidate.kind != "correction":
-        alike = share(_about(fact.text, speaker), _about(candidate.text, speaker)) >= _SAME_TOPIC
+        alike = share(comparing.about(fact.text, speaker), comparing.about(candidate.text, speaker)) >= _SAME_TOPIC
         differs = [value.senses for value in ours] != [value.senses for value in theirs]
         comparable = {value.kind for value in ours} & {value.kind for value in theirs}
         return _Clash(fact, candidate.text, sure=False) if alike and differs and comparable else None
@@ -345,7 +235,7 @@ def _other_value(candidate: Candidate, fact: Known, speaker: str, context: str) 
     named = values(candidate.old)
     if named and not any(value.agrees_with(other) for value in named for other in theirs):
         fits = False
-    fresh = _beyond(ours, theirs)
+    fresh = comparing.beyond(ours, theirs)
     stale = [value for value in theirs if not any(other.senses <= value.senses for other in ours)]
     if fits and not fresh and not {value.kind for value in stale} & {value.kind for value in ours}:
         return _Clash(fact, fact.text, sure=True)  # it has been made already
@@ -354,25 +244,18 @@ def _other_value(candidate: Candidate, fact: Known, speaker: str, context: str) 
         return _Clash(fact, candidate.text, sure=False) if fresh and stale else None
     text = fact.text
     for old, new in sorted(pairs, key=lambda pair: -pair[0].start):
-        text = text[: old.start] + _with_part_of_day(fact.text[old.start : old.end], candidate, new) + text[old.end :]
+        text = (
+            text[: old.start]
+            + splicing.with_part_of_day(fact.text[old.start : old.end], candidate, new)
+            + text[old.end :]
+        )
     return _Clash(fact, text, fits)
-
-
-def _with_part_of_day(old: str, candidate: Candidate, new: Value) -> str:
-    """From 下午三点, "改到四点" is still in the afternoon."""
-    text = candidate.text[new.start : new.end]
-    if new.kind != "time" or new.detail:
-        return text
-    if part := wording.PART_OF_DAY.match(plain(old)):
-        return old[: part.end()] + text
-    half = re.search(r"(?i) ?[ap]\.?m\.?$", old)
-    return text + half[0] if half and text.isascii() else text
 
 
 def _opposite(candidate: Candidate, fact: Known, speaker: str, _context: str) -> _Clash | None:
     if wording.is_negated(candidate.text) == wording.is_negated(fact.text):
         return None
-    ours, theirs = (_about(cues.STANCE.sub(" ", plain(text)), speaker) for text in (candidate.text, fact.text))
+    ours, theirs = (comparing.about(cues.STANCE.sub(" ", plain(text)), speaker) for text in (candidate.text, fact.text))
     if share(ours, theirs) < _SAME_TOPIC or share(theirs, ours) < 0.3:
         return None
     whole = share(theirs, ours) == share(ours, theirs) == 1 and not _CLAUSES.search(plain(fact.text))
@@ -385,13 +268,13 @@ def _same_slot(candidate: Candidate, fact: Known, speaker: str, _context: str) -
     whole = not _CLAUSES.search(theirs) and not wording.is_negated(ours)
     for slot in _SLOTS.values():
         here, there = slot.match(ours), slot.match(theirs)
-        if here and there and _about(here["who"], speaker) == _about(there["who"], speaker):
+        if here and there and comparing.about(here["who"], speaker) == comparing.about(there["who"], speaker):
             return _Clash(fact, candidate.text, whole)
     here, there = _ATTRIBUTE.match(ours), _ATTRIBUTE.match(theirs)
     if not here or not there:
         return None
-    who = _about(re.sub(r"(?i)\bnew\b|新", " ", here["who"]), speaker)
-    if not who or who != _about(there["who"], speaker):
+    who = comparing.about(re.sub(r"(?i)\bnew\b|新", " ", here["who"]), speaker)
+    if not who or who != comparing.about(there["who"], speaker):
         return None
     single = _SINGLE.search(here["who"]) is not None
     # A person is many things at once, but "my manager is" followed by a name says who it is.
@@ -405,7 +288,7 @@ def _nearly_the_same(candidate: Candidate, fact: Known, speaker: str, _context: 
     """A correction that differs from a fact by a word or so, or by their order. Only the person can tell."""
     if candidate.kind != "correction":
         return None
-    ours, theirs = _subject(replace(candidate, new=""), speaker), _about(fact.text, speaker)
+    ours, theirs = _subject(replace(candidate, new=""), speaker), comparing.about(fact.text, speaker)
     common = wording.weight([unit for unit in ours if unit in theirs])
     if common < 1:
         return None
@@ -417,9 +300,9 @@ def _nearly_the_same(candidate: Candidate, fact: Known, speaker: str, _context: 
 
 def _is_made(candidate: Candidate, fact: Known, speaker: str) -> bool:
     """Whether the fact says it already, perhaps among other things."""
-    if _find(candidate.old, fact.text) or wording.is_negated(candidate.text) != wording.is_negated(fact.text):
+    if comparing.find(candidate.old, fact.text) or wording.is_negated(candidate.text) != wording.is_negated(fact.text):
         return False
-    ours, theirs = (" ".join(_about(text, speaker)) for text in (candidate.text, fact.text))
-    if _find(candidate.new, fact.text):
+    ours, theirs = (" ".join(comparing.about(text, speaker)) for text in (candidate.text, fact.text))
+    if comparing.find(candidate.new, fact.text):
         return share(_subject(candidate, speaker), theirs.split()) == 1 or f" {ours} " in f" {theirs} "
-    return f" {ours} " in f" {theirs} " and not _beyond(values(candidate.text), values(fact.text))
+    return f" {ours} " in f" {theirs} " and not comparing.beyond(values(candidate.text), values(fact.text))

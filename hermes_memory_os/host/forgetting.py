@@ -8,12 +8,12 @@ import sqlite3
 import uuid
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import closing
 
 from hermes_memory_os.capture import notes
 from hermes_memory_os.core import Core
 from hermes_memory_os.host import forgotten_lines, transcripts
 from hermes_memory_os.host.marking_lines import LineMarker
+from hermes_memory_os.host.session_line import read_only
 from hermes_memory_os.host.session_view import sessions_in
 from hermes_memory_os.host.transcripts import Marks, Message
 from hermes_memory_os.people import conversations
@@ -31,7 +31,7 @@ def forget(core: Core, scope: Scope, erasure: Erasure) -> list[Trace]:
     if not (path := core.home.absolute() / "state.db").exists():
         return []
     try:
-        with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True, timeout=30)) as connection:
+        with read_only(path, wait_seconds=30) as connection:
             marks, lines, count = _new_marks(core, connection, _own_conversations(core, scope, connection), erasure)
     except sqlite3.Error as error:
         unread = (

@@ -8,9 +8,8 @@ from hermes_memory_os.errors import DOCTOR, MemoryOSError
 from hermes_memory_os.host import hermes, identity, transcripts, wrapping
 from hermes_memory_os.host.boundary import attempt
 from hermes_memory_os.host.wrap import Call, Guard, Wrap
+from hermes_memory_os.language import Words
 from hermes_memory_os.scope import Scope
-
-Words = tuple[str, str]  # English, Chinese
 
 
 def _raise(reason: MemoryOSError) -> NoReturn:

@@ -26,11 +26,16 @@ SELECT id, source FROM line LIMIT 200
 """
 
 
+def read_only(store: Path, *, wait_seconds: float) -> closing[sqlite3.Connection]:
+    """Hermes' ``state.db``, for a `with` block."""
+    return closing(sqlite3.connect(f"{store.absolute().as_uri()}?mode=ro", uri=True, timeout=wait_seconds))
+
+
 def line_of(home: Path, conversation: str) -> dict[str, str]:
     """The conversation and those that it continues, each with the platform that it began on. Raises if unreadable."""
     if not (path := home.absolute() / "state.db").exists():
         return {}
-    with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True, timeout=2)) as sessions:
+    with read_only(path, wait_seconds=2) as sessions:
         return dict(sessions.execute(_LINE, [conversation]))
 
 

@@ -8,12 +8,11 @@ import hashlib
 import json
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
 from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.host.session_line import parents_in
+from hermes_memory_os.host.session_line import parents_in, read_only
 from hermes_memory_os.profile import data_folder, root_of
 
 FOLDER = "forgotten"
@@ -79,7 +78,7 @@ def hidden_in(connection: sqlite3.Connection, marks: Marks) -> dict[str, set[int
 
 def hidden_in_file(store: Path, marks: Marks) -> set[int]:
     """`store` is a ``state.db``, or a copy of it."""
-    with closing(sqlite3.connect(f"{store.absolute().as_uri()}?mode=ro", uri=True, timeout=30)) as connection:
+    with read_only(store, wait_seconds=30) as connection:
         return set().union(*hidden_in(connection, marks).values())
 
 

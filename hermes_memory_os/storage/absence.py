@@ -4,9 +4,8 @@ from pathlib import Path
 
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.installation import Command
+from hermes_memory_os.language import Words
 from hermes_memory_os.storage import backups
-
-Words = tuple[str, str]  # English, Chinese
 
 
 def missing(home: Path, where: str, lead: Words = ("", "")) -> MemoryOSError:

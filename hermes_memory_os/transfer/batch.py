@@ -10,11 +10,11 @@ from typing import NamedTuple
 from hermes_memory_os.evidence.store import Row
 from hermes_memory_os.graph.uri import DEFAULT_DOMAIN, MAX_DEPTH, MAX_URI_CHARS, SYSTEM, Uri
 from hermes_memory_os.graph.versions import Draft
+from hermes_memory_os.language import Words
 from hermes_memory_os.text.normalise import in_form, tidy
 
 NOTES = Uri(DEFAULT_DOMAIN, ("notes",))
 
-Words = tuple[str, str]  # English, Chinese
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 _ROOM_FOR_A_NUMBER = 12

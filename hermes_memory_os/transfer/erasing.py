@@ -11,6 +11,7 @@ from hermes_memory_os.core import Core
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.evidence.hindsight import sync
 from hermes_memory_os.installation import Command
+from hermes_memory_os.language import Words
 from hermes_memory_os.people import mode, roster
 from hermes_memory_os.people.tables import conversations
 from hermes_memory_os.scope import OWNER
@@ -18,7 +19,6 @@ from hermes_memory_os.storage import claims, jobs, rows, scrubbing
 from hermes_memory_os.storage.database import EVERYONE
 from hermes_memory_os.storage.runner import Runner
 from hermes_memory_os.transfer import exporting, upkeep
-from hermes_memory_os.transfer.batch import Words
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,10 @@ import json
 import logging
 import sqlite3
 from collections.abc import Collection
-from contextlib import closing
 
 from hermes_memory_os.capture.conversations import Lineage
 from hermes_memory_os.core import Core
-from hermes_memory_os.host.session_line import line_of
+from hermes_memory_os.host.session_line import line_of, read_only
 
 log = logging.getLogger(__name__)
 
@@ -29,7 +28,7 @@ class HermesLineage:
             return []
         query = "SELECT tool_calls FROM messages WHERE session_id = ? AND json_valid(tool_calls)"
         try:
-            with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True, timeout=2)) as sessions:
+            with read_only(path, wait_seconds=2) as sessions:
                 stored = [json.loads(row[0]) for name in conversations for row in sessions.execute(query, [name])]
         except sqlite3.Error as error:
             log.warning("Hermes' sessions could not be read: %s", error)

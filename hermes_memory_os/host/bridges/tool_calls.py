@@ -177,8 +177,9 @@ def _tell_how_to_link(core: Core, scope: Scope, verdict: Verdict, conversation: 
     """In the reply itself, since a model may leave it out."""
     from hermes_memory_os.people import mode, roles
 
-    hint = _language(task_id).pick(*mode.how_to_link(core, scope))
-    if hint and roles.RULES.intersection(verdict.rules):
+    if roles.RULES.isdisjoint(verdict.rules):
+        return
+    if hint := _language(task_id).pick(*mode.how_to_link(core, scope)):
         notices.tell_once(conversation, "welcome", hint)
 
 

@@ -78,9 +78,10 @@ def _run_within_rights(call: Call) -> Any:
                 return _failed_run(guards.withheld(("cron jobs", "定时任务"), wrap))
         if guards.has_owners_files(_creator(call)):
             attempt("noting a job for the owner", lambda: _tell_the_owner(job))
+    every_job = _all_jobs()
     try:
-        allowed = jobs.for_running(core, job, _all_jobs()) if job.get("origin") else job
-        allowed = jobs.without_private_input(core, allowed, audience, _all_jobs())
+        allowed = jobs.for_running(core, job, every_job) if job.get("origin") else job
+        allowed = jobs.without_private_input(core, allowed, audience, every_job)
     except MemoryOSError as refusal:
         return _failed_run(refusal)
     return call.proceed(job=allowed)

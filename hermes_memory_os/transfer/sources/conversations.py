@@ -15,6 +15,7 @@ from hermes_memory_os.core import Core
 from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.evidence.store import Row
 from hermes_memory_os.evidence.tables import turns
+from hermes_memory_os.language import Words
 from hermes_memory_os.people import roster
 from hermes_memory_os.people.chats import scope_of_chat
 from hermes_memory_os.people.tables import conversations
@@ -23,7 +24,7 @@ from hermes_memory_os.scope import LOCAL_SURFACES, OWNER, Scope
 from hermes_memory_os.storage.database import EVERYONE
 from hermes_memory_os.text.quoting import clip
 from hermes_memory_os.text.secrets import mask_secrets
-from hermes_memory_os.transfer.batch import Batch, Words, storable
+from hermes_memory_os.transfer.batch import Batch, storable
 from hermes_memory_os.transfer.sources.databases import reading
 
 TABLES = {"sessions", "messages"}
