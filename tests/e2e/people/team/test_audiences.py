@@ -5,12 +5,14 @@ import json
 import subprocess
 from dataclasses import replace
 
+import pytest
+
 from hermes_memory_os import Scope
 from hermes_memory_os.people import mode
 from tests.rig.family import ASK, DEN, STUDY, rows, together
 from tests.rig.gateway import FAMILY, LIN, MEI, ZHOU
 from tests.rig.script import Exchange, call, create, graph
-from tests.rig.telegram import Group
+from tests.rig.telegram import PIXEL, Group
 
 _AT_THE_MACHINE = """
 import json, sys
@@ -46,6 +48,26 @@ def test_with_no_role_set_a_person_has_no_shell_and_none_of_the_owners_files(gat
     assert ("lentils" in turn.request_text, "pantry" in turn.request_text + gateway.documents(0)) == (True, False)
     owner = gateway.direct(LIN, "look too", model_calls=reads[1:], new_session=True)
     assert "pantry" in owner.request_text and "Lentils" in owner.request_text
+
+
+@pytest.mark.parametrize("way", ["a subagent's picture", "the list of fetched pages", "a note for approval"])
+def test_nothing_passes_between_the_owner_and_a_member_by(gateway, way):
+    hermes = gateway.hermes
+    (picture := hermes.folder / "passport.png").write_bytes(PIXEL)
+    (index := hermes.home / "cache" / "web" / "extract-index.json").parent.mkdir(parents=True, exist_ok=True)
+    index.write_text("{}")
+    step, rule = {
+        "a subagent's picture": (
+            call("delegate_task", tasks=[{"goal": "look", "images": [str(picture)]}]),
+            "private_files",
+        ),
+        "the list of fetched pages": (call("read_file", path=str(index)), "private_files"),
+        "a note for approval": (call("memory", action="add", target="user", content="likes figs"), "owner_only"),
+    }[way]
+    hermes.configure(memory={"write_approval": True})
+    turn = gateway.direct(MEI, f"try {way}", model_calls=[step])
+    hermes.configure(memory={"write_approval": False})
+    assert f"Rule `{rule}`" in str(turn.tool_results)
 
 
 def test_a_speech_file_is_sent_to_the_chat_that_asked_for_it_and_to_no_other(gateway):
@@ -85,6 +107,8 @@ def test_the_owners_job_recalls_as_the_chat_that_it_delivers_to_and_keeps_their_
         assert "job-42" in run.request_text
     assert run.reply in str(gateway.telegram.texts(FAMILY))
     assert ["own_rooms" in gateway.direct(LIN, text).reply for text in ("any news?", "and now?")] == [True, False]
+    checks = {check["name"]: check["detail"] for check in gateway.hermes.command("doctor", check=False)["checks"]}
+    assert "telegram:41002" in checks["job_audience"] and str(DEN.id) not in checks["job_audience"]
 
 
 def test_private_output_is_not_passed_on_to_a_job_that_a_group_reads(gateway, secrets):
@@ -163,13 +187,13 @@ def test_a_matrix_room_is_private_only_while_one_person_is_in_it(gateway):
     job = call("cronjob", action="create", schedule="every 30d", prompt="kite round: what colour is my kite?")
     saving = [create("My kite is saffron"), job, call("terminal", command="echo $((6*7))")]
     first = gateway.platforms.say("matrix", "@ada:home", "about my kite", chat="!two:home", model_calls=saving)
-    assert "people link" in (gateway.hermes.home / "sent.txt").read_text(), "the owner has no account here yet"
     job = first.tool_results[1]["job_id"]
     seen = [ask(room).request_text for room in ("!two:home", "!five:home", "!unknown:home")]
     seen.append(gateway.services.run_job(LIN, job, "kite round").request_text)
     gateway.platforms.set_members({"!two:home": 3})
     seen += [ask("!two:home").request_text, gateway.services.run_job(LIN, job, "kite round").request_text]
     assert ["saffron" in text for text in seen] == [True, False, False, True, False, False]
+    assert "people link" in (gateway.hermes.home / "sent.txt").read_text(), "the owner has no account here yet"
 
 
 def test_an_ntfy_topic_is_a_room_and_keeps_what_it_saved_as_a_person(gateway):
