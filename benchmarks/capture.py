@@ -15,13 +15,15 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from hermes_memory_os import Scope
-from hermes_memory_os.capture import extraction, replying, review, wording
-from hermes_memory_os.core import Core
+from hermes_memory_os.capture import reply_notices
+from hermes_memory_os.capture.extract import extractor, sentence_analysis
+from hermes_memory_os.capture.review import approvals
 from hermes_memory_os.graph import browsing, edits
 from hermes_memory_os.graph.graph import Graph
-from hermes_memory_os.graph.uri import Uri
 from hermes_memory_os.graph.versions import Draft
-from hermes_memory_os.turns import Prompt
+from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.kernel.turns import Prompt
+from hermes_memory_os.kernel.uri import Uri
 
 MESSAGES = Path(__file__).parent / "messages"
 WHEN = datetime(2026, 3, 11, 12, tzinfo=UTC)
@@ -53,12 +55,12 @@ def run(core, number, message):
 
     graph.change(seed)
     said = message["said"]
-    replying.lines_for_reply(
+    reply_notices.lines_for_reply(
         core, scope, Prompt(said, said=said, conversation=f"c{number}", turn_id=f"t{number}", time=WHEN)
     )
     entries = graph.read(lambda connection, names: browsing.descendants(connection, names, None, 100))
     after = {entry.version.content for entry in entries if entry.version}
-    return after - before, before - after, [proposal.write.text for proposal in review.listing(core, scope)]
+    return after - before, before - after, [proposal.write.text for proposal in approvals.listing(core, scope)]
 
 
 def measure(name, show_mistakes=False):
@@ -75,7 +77,7 @@ def measure(name, show_mistakes=False):
             kept, worth = wrote or bool(proposed), label != "none"
             counts = {"messages": 1, "wrote": wrote, "right": right, "to_write": label == "write"}
             counts |= {"kept": kept, "kept_right": kept and worth, "to_keep": worth}
-            for group in ("all", "zh" if wording.is_chinese(message["said"]) else "en"):
+            for group in ("all", "zh" if sentence_analysis.is_chinese(message["said"]) else "en"):
                 tallies[group].update({key: int(value) for key, value in counts.items()})
             if show_mistakes and (wrote != right or right != (label == "write") or kept != worth):
                 print(f"{label:6}{message['said']!r}: added {added}, removed {removed}, proposed {proposed}")
@@ -100,7 +102,7 @@ def main():
             print(f"{group:4}{tally['messages']:<10}" + "".join(ratio(tally, *pair) for pair in pairs))
         started = time.process_time()
         for message in messages:
-            extraction.extract(message["said"], WHEN.date())
+            extractor.extract(message["said"], WHEN.date())
         print(f"extraction: {(time.process_time() - started) / len(messages) * 1000:.2f} ms of CPU a message")
 
 

@@ -21,8 +21,8 @@ import psutil
 from sqlalchemy import text
 
 from hermes_memory_os import MemoryOS, Scope, Turn
-from hermes_memory_os.language import Language
-from hermes_memory_os.storage.health import check_database
+from hermes_memory_os.base.language import Language
+from hermes_memory_os.upkeep.store_health import check_database
 from tests.rig.postgres import Server
 
 TURNS = 5

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from hermes_memory_os import MemoryOS, Scope, Turn
-from hermes_memory_os.capture import forgetting
+from hermes_memory_os.erase import forgetting
 
 ENGLISH = "the garden needs water before noon and my sister takes an early train to work on most weekdays".split()  # noqa: SIM905
 CHINESE = "今天 我们 去 公园 散步 然后 回家 做饭 孩子 周末 练琴 医生 建议 早点 休息".split()  # noqa: SIM905

@@ -18,7 +18,7 @@ from pathlib import Path
 import httpx
 
 from hermes_memory_os import Scope
-from hermes_memory_os.core import Core
+from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.research.preview import PREVIEW_CHARS
 from hermes_memory_os.research.reading import READER
 from hermes_memory_os.research.web import Network, Web

@@ -103,9 +103,9 @@ def first_turn(home: Path, question: str) -> str:
     """With a cold index, and an embedding server that takes the connection and never answers."""
     loading = time.perf_counter()
     from hermes_memory_os import Scope
-    from hermes_memory_os.core import Core, features
+    from hermes_memory_os.kernel.core import Core, features
+    from hermes_memory_os.kernel.turns import Prompt
     from hermes_memory_os.recall.context import compose
-    from hermes_memory_os.turns import Prompt
 
     with socket.create_server(("127.0.0.1", 0)) as silent:
         url = f"http://127.0.0.1:{silent.getsockname()[1]}"

@@ -16,13 +16,13 @@ from pathlib import Path
 import yaml
 
 from hermes_memory_os import MemoryOS, Scope
-from hermes_memory_os.core import Core
-from hermes_memory_os.language import Language
-from hermes_memory_os.skills import selector, uses, wording
+from hermes_memory_os.base.language import Language
+from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.kernel.turns import Prompt
+from hermes_memory_os.skills import prompt_text, selector, uses
 from hermes_memory_os.skills.library import Library
 from hermes_memory_os.skills.shelf import Surroundings
 from hermes_memory_os.skills.turn import Run, SkillTurn
-from hermes_memory_os.turns import Prompt
 
 OWNER = Scope.owner()
 
@@ -105,7 +105,7 @@ def speed(data: Path, config: dict, size: int) -> None:
         print(f"{size} skills, CPU time")
         with MemoryOS.open(home) as system:
             print(f"select:         {timed(lambda message: system.skills.select(message, OWNER), messages)}")
-        listed = wording.names_list(core.service(Library).skills())
+        listed = prompt_text.names_list(core.service(Library).skills())
         # Turns are apart, so the processor's caches are cold.
         print(f"a whole turn:   {timed(partial(turn, core, Run(Surroundings(), listed)), messages, pause=0.05)}")
         core.close()

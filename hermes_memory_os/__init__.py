@@ -12,19 +12,19 @@ from importlib.util import module_from_spec, spec_from_file_location
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from hermes_memory_os.errors import MemoryOSError as MemoryOSError
-    from hermes_memory_os.extension import Verdict as Verdict
+    from hermes_memory_os.base.errors import MemoryOSError as MemoryOSError
+    from hermes_memory_os.base.scope import Scope as Scope
     from hermes_memory_os.hookspecs import hookimpl as hookimpl
-    from hermes_memory_os.scope import Scope as Scope
+    from hermes_memory_os.kernel.tools import Verdict as Verdict
+    from hermes_memory_os.kernel.turns import Turn as Turn
     from hermes_memory_os.system import MemoryOS as MemoryOS
-    from hermes_memory_os.turns import Turn as Turn
 
 _MODULES = {
     "MemoryOS": "system",
-    "MemoryOSError": "errors",
-    "Scope": "scope",
-    "Turn": "turns",
-    "Verdict": "extension",
+    "MemoryOSError": "base.errors",
+    "Scope": "base.scope",
+    "Turn": "kernel.turns",
+    "Verdict": "kernel.tools",
     "hookimpl": "hookspecs",
 }
 
@@ -42,7 +42,7 @@ def register(ctx: Any) -> None:
         package = module_from_spec(spec)
         spec.loader.exec_module(package)
         sys.modules.setdefault(spec.name, package)  # two profiles may be loading at once
-    import_module("hermes_memory_os.folder_plugin").register(ctx)
+    import_module("hermes_memory_os.host.missing_packages").register(ctx)
 
 
 def __getattr__(name: str) -> Any:

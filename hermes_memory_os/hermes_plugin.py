@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from hermes_memory_os import installation
+from hermes_memory_os.base import installation
+from hermes_memory_os.base.installation import PLUGIN_NAME
 from hermes_memory_os.host import watch
-from hermes_memory_os.installation import PLUGIN_NAME
 
 if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
@@ -22,15 +22,17 @@ def register(ctx: Any) -> None:
         return
     # Before the imports, which are what takes long or fails.
     watch.stand_in(ctx)
-    from hermes_memory_os.discovery import modules_of
-    from hermes_memory_os.host import hermes, identity, wrapping
+    from hermes_memory_os.base.discovery import modules_of
+    from hermes_memory_os.host import hermes, identity, mem_command, tool_calls, tools
+    from hermes_memory_os.host.install import loaded_copy
+    from hermes_memory_os.host.wrapping import installer
 
     installation.served_home = hermes.home
     # First, since Hermes calls hooks in order and the others ask whose turn it is.
     identity.register(ctx)
-    for bridge in modules_of("hermes_memory_os.host.bridges"):
+    for bridge in (*modules_of("hermes_memory_os.host.bridges"), loaded_copy, mem_command, tool_calls, tools):
         bridge.register(ctx)
-    wrapping.register(ctx)
+    installer.register(ctx)
     ctx.register_cli_command(PLUGIN_NAME, "Long-term memory: search, edit and check it", _add_arguments, _run)
     registered = True
 

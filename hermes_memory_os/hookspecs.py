@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING
 import pluggy
 
 if TYPE_CHECKING:
-    from hermes_memory_os.config import Section
-    from hermes_memory_os.core import Core
-    from hermes_memory_os.extension import ChatCommand, Check, Tool, ToolCall, Verdict
+    from hermes_memory_os.base.config import Section
+    from hermes_memory_os.base.scope import Scope
     from hermes_memory_os.graph.writes import Held, Write
-    from hermes_memory_os.scope import Scope
+    from hermes_memory_os.kernel.core import Core
+    from hermes_memory_os.kernel.tools import ChatCommand, Check, Tool, ToolCall, Verdict
+    from hermes_memory_os.kernel.turns import FinishedTurn, Prompt, Quotation, Recording
     from hermes_memory_os.search.embedder import Embedder
     from hermes_memory_os.storage.claims import Claim
     from hermes_memory_os.storage.erasure import Erasure, Trace
     from hermes_memory_os.storage.jobs import JobKind
-    from hermes_memory_os.turns import FinishedTurn, Prompt, Quotation, Recording
 
 PROJECT = "hermes_memory_os"
 hookspec = pluggy.HookspecMarker(PROJECT)

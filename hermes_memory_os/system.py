@@ -6,17 +6,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self, cast
 
-from hermes_memory_os.core import Core, all_tools
-from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.evidence import recording, searching
-from hermes_memory_os.extension import ToolCall, Verdict
 from hermes_memory_os.graph.graph import Graph
 from hermes_memory_os.graph.tools.writing import Create
+from hermes_memory_os.kernel.core import Core, all_tools
+from hermes_memory_os.kernel.tools import ToolCall, Verdict
+from hermes_memory_os.kernel.turns import Prompt, Quotation, Turn
 from hermes_memory_os.recall.context import context_for
 from hermes_memory_os.recall.reindexing import reindex
-from hermes_memory_os.scope import Scope
 from hermes_memory_os.skills import selector
-from hermes_memory_os.turns import Prompt, Quotation, Turn
 
 
 @dataclass(frozen=True)

@@ -12,13 +12,14 @@ import yaml
 from packaging.markers import Marker
 from packaging.requirements import Requirement
 
-from hermes_memory_os.config import General
-from hermes_memory_os.core import gather
-from hermes_memory_os.discovery import modules_of
-from hermes_memory_os.extras import ADDONS, MODULES
-from hermes_memory_os.host import identity, shim, wrapping
-from hermes_memory_os.host.bridges.tools import describe_tools
-from hermes_memory_os.installation import PLUGIN_NAME
+from hermes_memory_os.base.config import General
+from hermes_memory_os.base.discovery import modules_of
+from hermes_memory_os.base.extras import ADDONS, MODULES
+from hermes_memory_os.base.installation import PLUGIN_NAME
+from hermes_memory_os.host import identity, mem_command, shim, tool_calls
+from hermes_memory_os.host.tools import describe_tools
+from hermes_memory_os.host.wrapping import installer
+from hermes_memory_os.kernel.core import gather
 
 ROOT = Path(__file__).resolve().parent.parent
 NOTICE = "<!-- Written by scripts/generate.py; change the code instead. -->"
@@ -65,7 +66,7 @@ def settings_page():
 
 def wraps_page():
     rows = [[f"`{shim.NAME}`", "`toolsets`: `_HERMES_CORE_TOOLS`, `TOOLSETS`", shim.__doc__]]
-    rows += [[f"`{wrap.name}`", f"`{wrap.module}`: `{wrap.attribute}`", wrap.purpose] for wrap in wrapping.table()]
+    rows += [[f"`{wrap.name}`", f"`{wrap.module}`: `{wrap.attribute}`", wrap.purpose] for wrap in installer.table()]
     intro = (
         "# Wraps\n\nWhere Hermes has no hook, the plugin replaces one of its attributes in the running process. No file"
         " changes. `memory_os.wraps.<name>: false` turns one off, and `doctor` shows the state of each."
@@ -82,7 +83,7 @@ def release():
 def registered(kind):
     """The hooks or middleware that the source names. Running `register` would take a Hermes."""
     names = set()
-    for module in (identity, wrapping, *modules_of("hermes_memory_os.host.bridges")):
+    for module in (identity, installer, mem_command, tool_calls, *modules_of("hermes_memory_os.host.bridges")):
         for literal, constant in re.findall(rf'\.register_{kind}\(\s*(?:"(\w+)"|([\w.]+))', inspect.getsource(module)):
             names.add(literal or attrgetter(constant)(module))
     return sorted(names)
@@ -127,7 +128,7 @@ def files():
         "hermes_memory_os/plugin.yaml": plugin_manifest(),
         **dict(addon_files()),
         "hermes_memory_os/host/tools.json": json.dumps(describe_tools(), ensure_ascii=False, indent=1) + "\n",
-        "hermes_memory_os/host/wraps.json": json.dumps(wrapping.targets(), indent=1) + "\n",
+        "hermes_memory_os/host/wrapping/targets.json": json.dumps(installer.targets(), indent=1) + "\n",
         **{f"docs/reference/{name}.md": "\n\n".join([NOTICE, *parts]) + "\n" for name, parts in pages.items()},
     }
 

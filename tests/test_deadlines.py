@@ -5,8 +5,8 @@ import threading
 
 import pytest
 
-from hermes_memory_os.deadlines import Deadline, Pending, in_thread
-from hermes_memory_os.host.boundary import attempt_within
+from hermes_memory_os.base.boundary import attempt_within
+from hermes_memory_os.base.deadlines import Deadline, Pending, in_thread
 
 SPEAKER = contextvars.ContextVar("speaker", default="nobody")
 

@@ -6,8 +6,8 @@ import pytest
 import yaml
 from packaging.requirements import Requirement
 
-from hermes_memory_os import extras, installation, release
-from hermes_memory_os.language import Language
+from hermes_memory_os.base import extras, installation, release
+from hermes_memory_os.base.language import Language
 from hermes_memory_os.research import health
 
 

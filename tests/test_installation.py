@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hermes_memory_os import installation
+from hermes_memory_os.base import installation
+from hermes_memory_os.base.installation import Command
 from hermes_memory_os.host.watch import faults
-from hermes_memory_os.installation import Command
 
 
 @pytest.mark.parametrize(

@@ -8,11 +8,11 @@ import pytest
 import yaml
 
 from hermes_memory_os import MemoryOS, MemoryOSError, Scope
+from hermes_memory_os.base.policy_file import parse_policy
+from hermes_memory_os.base.profile import config_or_empty, read_config
 from hermes_memory_os.cli.main import main
-from hermes_memory_os.host import profiles
 from hermes_memory_os.host.install import switch
-from hermes_memory_os.policy_file import parse_policy
-from hermes_memory_os.profile import config_or_empty, read_config
+from hermes_memory_os.host.wrapping import profiles
 from hermes_memory_os.providers.catalog import read_catalog
 from hermes_memory_os.skills import front_matter
 

@@ -9,8 +9,8 @@ from typing import Any
 
 import yaml
 
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.extras import install_command
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.extras import install_command
 from hermes_memory_os.text.secrets import MASK, find_secrets, mask_secrets
 
 ADVICE = {

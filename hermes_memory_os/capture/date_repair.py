@@ -12,10 +12,12 @@ from functools import cache, partial
 
 from sqlalchemy import Connection
 
-from hermes_memory_os.capture import extraction, proposals, relative_dates, tables
-from hermes_memory_os.capture.deciding import SIGNED
-from hermes_memory_os.core import Core
-from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.scope import Scope
+from hermes_memory_os.capture import tables
+from hermes_memory_os.capture.extract import extractor, relative_dates
+from hermes_memory_os.capture.review import proposals
+from hermes_memory_os.capture.rulings import SIGNED
 from hermes_memory_os.evidence import store as evidence
 from hermes_memory_os.graph import origins, versions
 from hermes_memory_os.graph.dates import parse_moment
@@ -23,7 +25,7 @@ from hermes_memory_os.graph.origins import Origin
 from hermes_memory_os.graph.tables import versions as version_rows
 from hermes_memory_os.graph.versions import Version
 from hermes_memory_os.graph.writes import Write
-from hermes_memory_os.scope import Scope
+from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.storage.schema import now
 from hermes_memory_os.text.normalise import tidy
 from hermes_memory_os.text.periods import Period
@@ -66,7 +68,7 @@ class Repairs:
         words, said_on = restored(fact.content.removeprefix(signature), _whole_quote(origin.quote, said), saved_on)
         if said_on is None:
             return None
-        mended = extraction.with_dates(extraction.Candidate("fact", words, origin.quote), said_on)
+        mended = extractor.with_dates(extractor.Candidate("fact", words, origin.quote), said_on)
         end = parse_moment("until", mended.until, zone) if mended.until and fact.valid_until else None
         if end and end < now():  # a plan that is rightly over
             return None

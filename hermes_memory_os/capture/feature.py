@@ -2,21 +2,23 @@ from functools import partial
 
 from sqlalchemy import Connection
 
-from hermes_memory_os.capture import guard, hermes_tools, pausing, pipeline, proposals, replying, tables
-from hermes_memory_os.capture.conversations import Conversations
+from hermes_memory_os.base.config import Section
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.scope import Scope
+from hermes_memory_os.capture import pauses, pipeline, reply_notices, tables
+from hermes_memory_os.capture.guard import graph_tools, hermes_tools
+from hermes_memory_os.capture.guard.conversations import Conversations
+from hermes_memory_os.capture.review import proposals
 from hermes_memory_os.capture.settings import CaptureSettings
-from hermes_memory_os.config import Section
-from hermes_memory_os.core import Core
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.extension import ChatCommand, Check, ToolCall, Verdict
+from hermes_memory_os.erase.scrub import SCRUB
 from hermes_memory_os.graph.writes import Held, Write
 from hermes_memory_os.hookspecs import hookimpl
-from hermes_memory_os.known_secrets import KnownSecrets
-from hermes_memory_os.scope import Scope
+from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.kernel.known_secrets import KnownSecrets
+from hermes_memory_os.kernel.tools import ChatCommand, Check, ToolCall, Verdict
+from hermes_memory_os.kernel.turns import FinishedTurn, Prompt, Recording
 from hermes_memory_os.storage.claims import Claim
 from hermes_memory_os.storage.jobs import JobKind
-from hermes_memory_os.storage.scrubbing import SCRUB
-from hermes_memory_os.turns import FinishedTurn, Prompt, Recording
 
 
 @hookimpl
@@ -26,7 +28,7 @@ def settings() -> list[type[Section]]:
 
 @hookimpl
 def chat_commands() -> list[ChatCommand]:
-    from hermes_memory_os.capture.commands import COMMANDS
+    from hermes_memory_os.chat.commands import COMMANDS
 
     return COMMANDS
 
@@ -45,19 +47,19 @@ def check_tool_call(core: Core, scope: Scope, call: ToolCall) -> Verdict | None:
 
 @hookimpl
 def before_write(core: Core, scope: Scope, write: Write) -> Write | Held:
-    return guard.before_write(core, scope, write)
+    return graph_tools.before_write(core, scope, write)
 
 
 @hookimpl
 def after_tool_call(core: Core, scope: Scope, call: ToolCall, result: str) -> None:
     conversations = core.service(Conversations)
     conversations.note_result(conversations.get(call.conversation), call.name, result)
-    replying.note_attempt(core, scope, call, result)
+    reply_notices.note_attempt(core, scope, call, result)
 
 
 @hookimpl
 def before_reply(core: Core, scope: Scope, turn: FinishedTurn) -> list[str]:
-    return replying.lines_for_reply(core, scope, turn.prompt)
+    return reply_notices.lines_for_reply(core, scope, turn.prompt)
 
 
 @hookimpl
@@ -65,7 +67,7 @@ def after_turn(core: Core, scope: Scope, turn: FinishedTurn) -> None:
     conversations = core.service(Conversations)
     conversations.store(scope, conversations.begin(scope, turn.prompt))
     try:
-        replying.submit(core, scope, turn.prompt)  # for a turn that was interrupted
+        reply_notices.submit(core, scope, turn.prompt)  # for a turn that was interrupted
     except MemoryOSError as error:
         if error.code != "paused":
             raise
@@ -75,7 +77,7 @@ def after_turn(core: Core, scope: Scope, turn: FinishedTurn) -> None:
 def limit_recording(core: Core, scope: Scope, turn: FinishedTurn) -> Recording | None:
     conversations = core.service(Conversations)
     conversation = conversations.begin(scope, turn.prompt)
-    if pausing.is_paused(core, scope):
+    if pauses.is_paused(core, scope):
         conversation.said.clear()  # or a fact that is saved after the pause could quote it
         return "skip"
     return "outside" if conversations.sources(scope, conversation) else None
@@ -101,4 +103,4 @@ def claims() -> list[Claim]:
 
 def _before_merge(connection: Connection, source: str, target: str) -> None:
     proposals.follow_merge(connection, source, target)
-    pausing.follow_merge(connection, source, target)
+    pauses.follow_merge(connection, source, target)

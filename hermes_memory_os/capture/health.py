@@ -2,16 +2,18 @@
 
 from datetime import date
 
-from hermes_memory_os.capture import deciding, extraction, readback, review
-from hermes_memory_os.capture.conversations import Conversations
+from hermes_memory_os.base.language import Language
+from hermes_memory_os.capture import rulings
+from hermes_memory_os.capture.extract import extractor
+from hermes_memory_os.capture.guard.conversations import Conversations
+from hermes_memory_os.capture.review import approvals, readback
 from hermes_memory_os.capture.settings import CaptureSettings
-from hermes_memory_os.core import Core
-from hermes_memory_os.extension import Health
 from hermes_memory_os.graph.graph import Graph
 from hermes_memory_os.graph.health import PROBE_URI, outcome, probe
 from hermes_memory_os.graph.origins import calling_turn
-from hermes_memory_os.language import Language
-from hermes_memory_os.turns import Prompt
+from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.kernel.tools import Health
+from hermes_memory_os.kernel.turns import Prompt
 
 
 def check_capture(core: Core, language: Language) -> Health:
@@ -22,8 +24,8 @@ def check_capture(core: Core, language: Language) -> Health:
     with probe(core) as scope:
         graph, read_back = Graph(core, scope), []
         for said in ("记住探针住在码头", "谢谢", "Remember that the probe is blue"):
-            for candidate in extraction.extract(said, date.min):
-                if write := deciding.decide(graph, candidate).write:
+            for candidate in extractor.extract(said, date.min):
+                if write := rulings.decide(graph, candidate).write:
                     read_back.append(readback.apply(graph, write, "doctor").readback.ok)
     return outcome(
         read_back == [True, True],
@@ -43,7 +45,7 @@ def check_review(core: Core, language: Language) -> Health:
             number = core.run_tool("memory_graph_delete", {"uri": PROBE_URI}, scope).get("proposal")
         finally:
             calling_turn.reset(token)
-        held = number and Graph(core, scope).search("探针", 1) and review.approve(core, scope, number).changeset
+        held = number and Graph(core, scope).search("探针", 1) and approvals.approve(core, scope, number).changeset
     return outcome(
         bool(held),
         language,

@@ -4,12 +4,13 @@ import json
 from datetime import date
 from typing import Any
 
-from hermes_memory_os.capture import relative_dates, support, wording
-from hermes_memory_os.capture.extraction import MAX_CANDIDATES, Candidate
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.capture.compare import support
+from hermes_memory_os.capture.extract import relative_dates, sentence_analysis
+from hermes_memory_os.capture.extract.extractor import MAX_CANDIDATES, Candidate
 from hermes_memory_os.capture.settings import CaptureSettings
-from hermes_memory_os.core import Core
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.ports import ModelRequest, Models
+from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.kernel.ports import ModelRequest, Models
 from hermes_memory_os.storage.erasure import squeeze
 from hermes_memory_os.text.normalise import tidy, unstorable
 
@@ -27,8 +28,10 @@ Write `text` in the message's language and as near to its words as you can. Answ
 
 
 def is_worth_a_call(said: str) -> bool:
-    statements = [sentence for sentence in wording.sentences(said) if not wording.is_question(sentence)]
-    return wording.weight(wording.topic(" ".join(statements))) >= 2
+    statements = [
+        sentence for sentence in sentence_analysis.sentences(said) if not sentence_analysis.is_question(sentence)
+    ]
+    return sentence_analysis.weight(sentence_analysis.topic(" ".join(statements))) >= 2
 
 
 def extract(core: Core, said: str, today: date) -> list[Candidate]:
@@ -42,7 +45,7 @@ def extract(core: Core, said: str, today: date) -> list[Candidate]:
 
 def _candidate(item: dict[str, Any], said: str, today: date) -> Candidate:
     text, quote = (tidy(str(item.get(key) or ""))[:_MAX_CHARS] for key in ("text", "quote"))
-    if unstorable(text + quote) or not wording.topic(quote) or squeeze(quote) not in squeeze(said):
+    if unstorable(text + quote) or not sentence_analysis.topic(quote) or squeeze(quote) not in squeeze(said):
         return Candidate("noise", "" if unstorable(text) else text, "\n", why_noise="not_quoted")
     # Where the model's sentence says more than the quotation, the person's own words are proposed.
     text = text if support.stated(text, [quote], today, loosely=True) else quote

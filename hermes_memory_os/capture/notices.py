@@ -1,9 +1,9 @@
 """What a reply says about memory. None of it quotes outside content, which would then be in the conversation twice."""
 
-from hermes_memory_os.capture.extraction import MAX_CANDIDATES, MAX_CHARS
-from hermes_memory_os.capture.proposals import CAUSES, Proposal
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.language import Language
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.language import Language
+from hermes_memory_os.capture.extract.extractor import MAX_CANDIDATES, MAX_CHARS
+from hermes_memory_os.capture.review.proposals import CAUSES, Proposal
 from hermes_memory_os.text.quoting import clip, for_chat
 from hermes_memory_os.text.secrets import mask_secrets
 

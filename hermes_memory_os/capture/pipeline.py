@@ -6,34 +6,27 @@ from datetime import date
 from functools import partial
 from typing import Any
 
-from hermes_memory_os.capture import (
-    deciding,
-    extraction,
-    model_extraction,
-    notices,
-    proposals,
-    readback,
-    review,
-    secret_guard,
-    shadow,
-)
-from hermes_memory_os.capture.deciding import Ruling
-from hermes_memory_os.capture.extraction import MAX_CHARS, Candidate
-from hermes_memory_os.capture.guard import QUOTE_CHARS
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.language import Language
+from hermes_memory_os.base.scope import Scope
+from hermes_memory_os.capture import model_extraction, notices, rulings, shadow
+from hermes_memory_os.capture.extract import extractor
+from hermes_memory_os.capture.extract.extractor import MAX_CHARS, Candidate
+from hermes_memory_os.capture.guard import secret_guard
+from hermes_memory_os.capture.guard.graph_tools import QUOTE_CHARS
+from hermes_memory_os.capture.review import approvals, proposals, readback
+from hermes_memory_os.capture.rulings import Ruling
 from hermes_memory_os.capture.settings import CaptureSettings
-from hermes_memory_os.core import Core
-from hermes_memory_os.errors import MemoryOSError
 from hermes_memory_os.graph.change import Change
 from hermes_memory_os.graph.graph import Graph
 from hermes_memory_os.graph.origins import Origin
 from hermes_memory_os.graph.writes import Write
-from hermes_memory_os.language import Language
-from hermes_memory_os.scope import Scope
+from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.kernel.runner import Runner
+from hermes_memory_os.kernel.turns import Prompt
 from hermes_memory_os.storage import jobs
-from hermes_memory_os.storage.runner import Runner
 from hermes_memory_os.text.quoting import clip
 from hermes_memory_os.text.secrets import MASK, mask_secrets
-from hermes_memory_os.turns import Prompt
 
 _CONTEXT_CHARS = 200
 _PASSING = frozenset({"store_unavailable", "outcome_unknown", "bad_config"})  # worth another try
@@ -81,7 +74,7 @@ def enqueue(
     runner = core.service(Runner)
     if candidates:
         runner.enqueue(CAPTURE, namespace, payload | {"candidates": [asdict(candidate) for candidate in candidates]})
-    if settings.model_extraction and model_extraction.is_worth_a_call(said := extraction.own_words(words_of(prompt))):
+    if settings.model_extraction and model_extraction.is_worth_a_call(said := extractor.own_words(words_of(prompt))):
         found = [candidate.quote for candidate in candidates if candidate.kind != "noise"]
         runner.enqueue(
             EXTRACT, namespace, payload | {"said": said, "day": day_of(core, prompt).isoformat(), "found": found}
@@ -116,13 +109,13 @@ def _settle(core: Core, job: jobs.Job, candidates: Sequence[Candidate], origin: 
     # After an unlink or a forget, these words may no longer go where they were meant to.
     if graph.access.namespace != job.namespace or not core.database.read(partial(jobs.exists, job=job), job.namespace):
         return
-    by_model = deciding.covered(candidates, turn["saved"])
+    by_model = rulings.covered(candidates, turn["saved"])
     for candidate in candidates:
         if candidate in by_model and MASK not in candidate.text:
             ruling = _beside_the_model(graph, candidate, turn)
         else:
-            ruling = deciding.decide(graph, candidate, speaker=turn["speaker"], context=turn["context"])
-        if ruling.write and ruling.reason == "in_passing" and review.was_rejected(core, graph.scope, ruling.write):
+            ruling = rulings.decide(graph, candidate, speaker=turn["speaker"], context=turn["context"])
+        if ruling.write and ruling.reason == "in_passing" and approvals.was_rejected(core, graph.scope, ruling.write):
             ruling = Ruling("ignore", "rejected_before")
         entry = shadow.Entry(
             conversation=origin.conversation,
@@ -143,7 +136,7 @@ def _settle(core: Core, job: jobs.Job, candidates: Sequence[Candidate], origin: 
 def _beside_the_model(graph: Graph, candidate: Candidate, turn: Mapping[str, Any]) -> Ruling:
     """A model that saves a correction as a new fact, or in its own notes, leaves the old value standing."""
     if candidate.kind == "correction":
-        stale = deciding.decide(graph, candidate, speaker=turn["speaker"], context=turn["context"], apart=turn["saved"])
+        stale = rulings.decide(graph, candidate, speaker=turn["speaker"], context=turn["context"], apart=turn["saved"])
         if stale.reason == "correction" and stale.replaces:
             if not any(hit.version.content == text for text in turn["saved"] for hit in graph.search(text, 5)):
                 return stale

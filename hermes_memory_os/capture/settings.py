@@ -2,7 +2,7 @@ from typing import Literal
 
 from pydantic import Field, field_validator
 
-from hermes_memory_os.config import Section
+from hermes_memory_os.base.config import Section
 
 Mode = Literal["off", "shadow", "limited_auto"]
 

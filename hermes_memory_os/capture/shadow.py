@@ -8,10 +8,10 @@ from typing import Literal
 
 from sqlalchemy import Connection, delete, insert, select, update
 
+from hermes_memory_os.base.scope import Scope, holder_of
 from hermes_memory_os.capture.settings import CaptureSettings
 from hermes_memory_os.capture.tables import shadow_log
-from hermes_memory_os.core import Core
-from hermes_memory_os.scope import Scope, holder_of
+from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.storage.schema import now
 from hermes_memory_os.text.quoting import clip
 from hermes_memory_os.text.secrets import mask_secrets

@@ -6,8 +6,8 @@ that was merely asked from doing what only a person should.
 
 import os
 
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.installation import Command
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.installation import Command
 
 # A gateway leaves the first one empty after a conversation's first turn, and `execute_code` passes only the last.
 _FROM_HERMES = ("HERMES_SESSION_ID", "HERMES_SESSION_KEY", "HERMES_SESSION_PLATFORM", "HERMES_RPC_SOCKET")

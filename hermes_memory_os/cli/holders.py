@@ -2,8 +2,8 @@
 
 from argparse import Namespace, _ActionsContainer
 
+from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.cli.shell import Shell
-from hermes_memory_os.errors import MemoryOSError
 
 
 def add_options(parser: _ActionsContainer) -> None:
@@ -21,15 +21,15 @@ def chosen(shell: Shell, arguments: Namespace) -> str:
 
 def room(text: str) -> str:
     """Also as reports name it, with ``room:`` in front."""
-    from hermes_memory_os.people.access import room_namespace, scope_of_account
+    from hermes_memory_os.accounts.access import room_namespace, scope_of_account
 
     return room_namespace(scope_of_account(text.strip().removeprefix("room:")).account)
 
 
 def person(shell: Shell, text: str) -> str:
     """Also as reports name it, with ``user:`` in front."""
-    from hermes_memory_os.people import roster
-    from hermes_memory_os.people.access import scope_of_account
+    from hermes_memory_os.accounts import roster
+    from hermes_memory_os.accounts.access import scope_of_account
 
     account = scope_of_account(text.strip().removeprefix("user:")).account
     if account.startswith(("room:", "telegram:-")):

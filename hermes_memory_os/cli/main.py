@@ -9,12 +9,12 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from contextlib import closing, suppress
 
+from hermes_memory_os.base.discovery import modules_of
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.language import Language
+from hermes_memory_os.base.profile import config_or_empty, find_home, reply_language
+from hermes_memory_os.base.release import VERSION
 from hermes_memory_os.cli.shell import Commands, Report, Shell, add_common_options
-from hermes_memory_os.discovery import modules_of
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.language import Language
-from hermes_memory_os.profile import config_or_empty, find_home, reply_language
-from hermes_memory_os.release import VERSION
 from hermes_memory_os.text.normalise import unstorable
 from hermes_memory_os.text.quoting import for_quoted_string, for_terminal
 

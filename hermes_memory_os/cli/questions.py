@@ -2,7 +2,7 @@
 
 import sys
 
-from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.text.quoting import for_terminal
 
 

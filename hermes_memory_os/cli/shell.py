@@ -9,12 +9,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from hermes_memory_os.language import Language
-from hermes_memory_os.scope import Scope
+from hermes_memory_os.base.language import Language
+from hermes_memory_os.base.scope import Scope
 
 if TYPE_CHECKING:
-    from hermes_memory_os.core import Core
     from hermes_memory_os.graph.graph import Graph
+    from hermes_memory_os.kernel.core import Core
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Shell:
 
     @cached_property
     def core(self) -> Core:
-        from hermes_memory_os.core import Core
+        from hermes_memory_os.kernel.core import Core
 
         return Core(self.home)
 

@@ -1,15 +1,15 @@
-from hermes_memory_os.config import Section
-from hermes_memory_os.core import Core
+from hermes_memory_os.base.config import Section
+from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.evidence import recording, searching, tables
 from hermes_memory_os.evidence.hindsight import sync
 from hermes_memory_os.evidence.hindsight.client import HindsightSettings
 from hermes_memory_os.evidence.retention import Retention
 from hermes_memory_os.evidence.settings import EvidenceSettings
 from hermes_memory_os.hookspecs import hookimpl
-from hermes_memory_os.scope import Scope
+from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.kernel.turns import FinishedTurn, Quotation
 from hermes_memory_os.storage.claims import Claim
 from hermes_memory_os.storage.jobs import JobKind
-from hermes_memory_os.turns import FinishedTurn, Quotation
 
 
 @hookimpl

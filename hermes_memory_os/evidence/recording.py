@@ -5,8 +5,8 @@ from datetime import UTC, datetime, tzinfo
 
 from sqlalchemy import Connection
 
-from hermes_memory_os.core import Core, features
-from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.evidence import store
 from hermes_memory_os.evidence.hindsight import sync
 from hermes_memory_os.evidence.hindsight.client import is_on
@@ -14,16 +14,16 @@ from hermes_memory_os.evidence.searching import TURNS
 from hermes_memory_os.evidence.settings import EvidenceSettings
 from hermes_memory_os.evidence.store import Row
 from hermes_memory_os.evidence.tables import RECORD_JOB
-from hermes_memory_os.known_secrets import KnownSecrets
-from hermes_memory_os.scope import Scope
+from hermes_memory_os.kernel.core import Core, features
+from hermes_memory_os.kernel.known_secrets import KnownSecrets
+from hermes_memory_os.kernel.runner import Runner
+from hermes_memory_os.kernel.turns import FinishedTurn, Turn
 from hermes_memory_os.semantic.searching import embed_later
 from hermes_memory_os.storage import jobs
-from hermes_memory_os.storage.runner import Runner
 from hermes_memory_os.storage.schema import now
 from hermes_memory_os.text.normalise import tidy, unstorable
 from hermes_memory_os.text.quoting import clip
 from hermes_memory_os.text.secrets import mask_secrets
-from hermes_memory_os.turns import FinishedTurn, Turn
 
 MAX_TEXT_CHARS = 100_000
 _MAX_NAME_CHARS = 300

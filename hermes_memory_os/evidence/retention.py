@@ -6,10 +6,10 @@ from functools import partial
 
 from sqlalchemy import Connection
 
-from hermes_memory_os.core import Core
 from hermes_memory_os.evidence import forgetting, store
 from hermes_memory_os.evidence.settings import EvidenceSettings
 from hermes_memory_os.evidence.tables import turns
+from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.storage.database import EVERYONE
 from hermes_memory_os.storage.schema import now
 

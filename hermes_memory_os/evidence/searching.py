@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from hermes_memory_os.core import Core
-from hermes_memory_os.deadlines import Deadline
+from hermes_memory_os.base.deadlines import Deadline
+from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.evidence import retention, store
 from hermes_memory_os.evidence.hindsight import source
 from hermes_memory_os.evidence.store import Row
 from hermes_memory_os.evidence.tables import KIND
-from hermes_memory_os.scope import Scope
+from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.kernel.turns import Quotation
 from hermes_memory_os.search.documents import Document, Trait
 from hermes_memory_os.search.feed import Collection
 from hermes_memory_os.search.query import Query
@@ -19,7 +20,6 @@ from hermes_memory_os.search.scoring import Found, Match
 from hermes_memory_os.search.settings import answer_due
 from hermes_memory_os.semantic import searching as semantic
 from hermes_memory_os.text.secrets import mask_secrets
-from hermes_memory_os.turns import Quotation
 
 # What Hindsight's first result gains, as a share of our best score. Later ones gain less.
 _HINDSIGHT_SHARE = 0.6

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, func, or_, select
 
+from hermes_memory_os.base.scope import SHARED
 from hermes_memory_os.graph import tables, versions
 from hermes_memory_os.graph.tables import nodes, paths
 from hermes_memory_os.graph.tree import below
-from hermes_memory_os.graph.uri import RULES, Uri
 from hermes_memory_os.graph.versions import Version
-from hermes_memory_os.scope import SHARED
+from hermes_memory_os.kernel.uri import RULES, Uri
 from hermes_memory_os.storage.schema import now
 
 

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from itertools import count
 from typing import NamedTuple
 
-from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.graph import versions
 from hermes_memory_os.graph.change import Change
 from hermes_memory_os.graph.refusals import UriTaken, not_found, only_a_folder
 from hermes_memory_os.graph.tree import Place
-from hermes_memory_os.graph.uri import SYSTEM, Uri
 from hermes_memory_os.graph.versions import Draft, Version
+from hermes_memory_os.kernel.uri import SYSTEM, Uri
 
 
 class Saved(NamedTuple):

@@ -1,15 +1,15 @@
 from functools import partial
 
-from hermes_memory_os.core import Core
-from hermes_memory_os.extension import Check, Result, Tool
+from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.graph import health, tables
 from hermes_memory_os.graph.graph import Graph
 from hermes_memory_os.graph.merging import settle_names
 from hermes_memory_os.graph.secret_names import shown_names
-from hermes_memory_os.graph.tools import reading, tending, writing
+from hermes_memory_os.graph.tools import maintenance, reading, writing
 from hermes_memory_os.graph.tools.base import GraphTool
 from hermes_memory_os.hookspecs import hookimpl
-from hermes_memory_os.scope import Scope
+from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.kernel.tools import Check, Result, Tool
 from hermes_memory_os.storage.claims import Claim
 
 _TOOLS: tuple[type[GraphTool], ...] = (
@@ -22,11 +22,11 @@ _TOOLS: tuple[type[GraphTool], ...] = (
     writing.Alias,
     writing.GlossaryAdd,
     reading.GlossaryScan,
-    tending.Recall,
-    tending.Orphans,
-    tending.Random,
-    tending.Diagnostics,
-    tending.Purge,
+    maintenance.Recall,
+    maintenance.Orphans,
+    maintenance.Random,
+    maintenance.Diagnostics,
+    maintenance.Purge,
 )
 
 

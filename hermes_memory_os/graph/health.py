@@ -4,11 +4,11 @@ import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from hermes_memory_os.core import Core, gather
-from hermes_memory_os.errors import UPGRADE
-from hermes_memory_os.extension import Health, Result
-from hermes_memory_os.language import Language
-from hermes_memory_os.scope import Scope
+from hermes_memory_os.base.errors import UPGRADE
+from hermes_memory_os.base.language import Language
+from hermes_memory_os.base.scope import Scope
+from hermes_memory_os.kernel.core import Core, gather
+from hermes_memory_os.kernel.tools import Health, Result
 from hermes_memory_os.storage import claims
 from hermes_memory_os.storage.database import EVERYONE
 

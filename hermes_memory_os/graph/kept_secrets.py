@@ -5,8 +5,8 @@ from dataclasses import replace
 from sqlalchemy import Connection
 
 from hermes_memory_os.graph import origins
-from hermes_memory_os.graph.uri import Uri
 from hermes_memory_os.graph.versions import Draft, Version
+from hermes_memory_os.kernel.uri import Uri
 from hermes_memory_os.text.secrets import mask_secrets, secrets_in
 
 

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, delete, select, update
 from hermes_memory_os.graph.change import KIND
 from hermes_memory_os.graph.tables import paths, versions
 from hermes_memory_os.graph.tree import Place, Tree
-from hermes_memory_os.graph.uri import MAX_URI_CHARS, Uri
+from hermes_memory_os.kernel.uri import MAX_URI_CHARS, Uri
 from hermes_memory_os.search import feed
 
 

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any, Literal
 if TYPE_CHECKING:
     from sqlalchemy import Connection
 
-    from hermes_memory_os.scope import Scope
-    from hermes_memory_os.turns import Prompt
+    from hermes_memory_os.base.scope import Scope
+    from hermes_memory_os.kernel.turns import Prompt
 
 # The turn whose model is calling a tool. None when a person's command or a program calls it.
 calling_turn: ContextVar[Prompt | None] = ContextVar("memory_os_calling_turn", default=None)

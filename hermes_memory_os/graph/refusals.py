@@ -1,6 +1,6 @@
 """Errors that several operations on the graph have in common."""
 
-from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.base.errors import MemoryOSError
 
 
 def not_found(uri: object) -> MemoryOSError:

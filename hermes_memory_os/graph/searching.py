@@ -6,11 +6,11 @@ from difflib import SequenceMatcher
 
 from sqlalchemy import Connection
 
-from hermes_memory_os.core import Core
 from hermes_memory_os.graph import tables, versions
 from hermes_memory_os.graph.change import FORMER, KIND, load_states
-from hermes_memory_os.graph.uri import DEFAULT_DOMAIN, MADE_UP_NAME, Uri
 from hermes_memory_os.graph.versions import Version
+from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.kernel.uri import DEFAULT_DOMAIN, MADE_UP_NAME, Uri
 from hermes_memory_os.search.documents import Document
 from hermes_memory_os.search.feed import Collection
 from hermes_memory_os.search.query import Query

@@ -7,12 +7,12 @@ from typing import Any, TypeVar, cast
 
 from sqlalchemy import Connection
 
-from hermes_memory_os.core import model_is_calling
 from hermes_memory_os.graph import kept_secrets, versions
 from hermes_memory_os.graph.graph import Graph
 from hermes_memory_os.graph.tables import versions as version_rows
-from hermes_memory_os.graph.uri import Uri, is_uri
 from hermes_memory_os.graph.versions import Version
+from hermes_memory_os.kernel.core import model_is_calling
+from hermes_memory_os.kernel.uri import Uri, is_uri
 from hermes_memory_os.storage.schema import batches
 from hermes_memory_os.text.secrets import mask_name, mask_secrets
 

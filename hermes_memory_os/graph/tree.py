@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, Connection, and_, bindparam, delete, func,
 
 from hermes_memory_os.graph.refusals import UriTaken
 from hermes_memory_os.graph.tables import paths
-from hermes_memory_os.graph.uri import Uri
+from hermes_memory_os.kernel.uri import Uri
 from hermes_memory_os.storage.schema import batches
 
 

@@ -7,14 +7,14 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, delete, func, select, update
 
-from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.installation import Command
 from hermes_memory_os.graph import tables, versions
 from hermes_memory_os.graph.change import FORMER, Change, State
 from hermes_memory_os.graph.refusals import UriTaken
 from hermes_memory_os.graph.tables import changesets
 from hermes_memory_os.graph.tree import Place
-from hermes_memory_os.graph.uri import Uri
-from hermes_memory_os.installation import Command
+from hermes_memory_os.kernel.uri import Uri
 from hermes_memory_os.search import feed
 
 

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Table, delete, func, select, update
 
-from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.graph import tables, versions
 from hermes_memory_os.graph.change import FORMER, Change
 from hermes_memory_os.graph.tables import nodes, paths
 from hermes_memory_os.graph.tree import below
-from hermes_memory_os.graph.uri import Uri
 from hermes_memory_os.graph.versions import Version
+from hermes_memory_os.kernel.uri import Uri
 from hermes_memory_os.search import feed
 from hermes_memory_os.storage.schema import now
 

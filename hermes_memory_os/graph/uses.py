@@ -8,9 +8,9 @@ from collections.abc import Iterable, Sequence
 
 from sqlalchemy import Connection, bindparam, select, update
 
-from hermes_memory_os.core import Core
-from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.graph.tables import nodes
+from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.storage.database import EVERYONE
 from hermes_memory_os.storage.schema import now
 

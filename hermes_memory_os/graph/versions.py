@@ -9,10 +9,10 @@ from typing import Any
 
 from sqlalchemy import Connection, Select, bindparam, select
 
-from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.scope import SHARED
 from hermes_memory_os.graph.tables import nodes, versions
-from hermes_memory_os.graph.uri import Uri
-from hermes_memory_os.scope import SHARED
+from hermes_memory_os.kernel.uri import Uri
 from hermes_memory_os.storage.schema import batches, now
 from hermes_memory_os.text.normalise import tidy
 

@@ -4,14 +4,14 @@ from dataclasses import KW_ONLY, dataclass, field
 from datetime import datetime
 from typing import Literal
 
-from hermes_memory_os.core import features
-from hermes_memory_os.extension import Result
 from hermes_memory_os.graph import edits, undo, upkeep
 from hermes_memory_os.graph.change import Change
 from hermes_memory_os.graph.graph import Graph
 from hermes_memory_os.graph.origins import Origin
-from hermes_memory_os.graph.uri import Uri
 from hermes_memory_os.graph.versions import Draft, Version
+from hermes_memory_os.kernel.core import features
+from hermes_memory_os.kernel.tools import Result
+from hermes_memory_os.kernel.uri import Uri
 
 Action = Literal["create", "update", "delete", "restore", "alias", "keyword", "purge"]
 

@@ -1,14 +1,14 @@
 from functools import partial
 from pathlib import Path
 
-from hermes_memory_os.config import Section
-from hermes_memory_os.core import Core
-from hermes_memory_os.extension import Check, Health
+from hermes_memory_os.base.config import Section
+from hermes_memory_os.base.language import Language
 from hermes_memory_os.graph.health import outcome, probe
 from hermes_memory_os.harness import compaction, goals, results
 from hermes_memory_os.harness.settings import GoalSettings, OutputSettings
 from hermes_memory_os.hookspecs import hookimpl
-from hermes_memory_os.language import Language
+from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.kernel.tools import Check, Health
 from hermes_memory_os.people.folders import folder_of
 from hermes_memory_os.recall import block
 

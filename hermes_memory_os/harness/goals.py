@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass, replace
 
-from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.language import Language
 from hermes_memory_os.harness.settings import GoalSettings
-from hermes_memory_os.language import Language
 from hermes_memory_os.text.normalise import in_form
 
 # Phones turn two hyphens into a dash.

@@ -11,11 +11,11 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from hermes_memory_os.core import Core
+from hermes_memory_os.base.profile import data_folder, lookup
+from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.harness.settings import OutputSettings
+from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.people.folders import FILES, folder_of, make_folder
-from hermes_memory_os.profile import data_folder, lookup
-from hermes_memory_os.scope import Scope
 
 KIND = "tool-results"
 # Hermes' own tag, by which it knows not to shorten a result again.

@@ -6,8 +6,8 @@ Hermes' ``approve`` directive is not used: 0.16 ignores it, and later versions g
 
 from typing import Literal
 
+from hermes_memory_os.base.scope import NOBODY, Scope
 from hermes_memory_os.host.hermes import has, resolve
-from hermes_memory_os.scope import NOBODY, Scope
 
 Answer = Literal["once", "conversation", "no", "nobody"]
 

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from hermes_memory_os.host.boundary import attempt
+from hermes_memory_os.base.boundary import attempt
 
 if TYPE_CHECKING:
-    from hermes_memory_os.core import Core
+    from hermes_memory_os.kernel.core import Core
 
 
 def ask_each(hook: str, **given: Any) -> list[Any]:
     """Each feature's answer or `MemoryOSError`. One by one, so that a feature that fails costs only its own part."""
-    from hermes_memory_os.core import features
+    from hermes_memory_os.kernel.core import features
 
     def ask(feature: Any) -> Any:
         return attempt(feature.plugin_name, lambda: feature.function(*(given[name] for name in feature.argnames)))
@@ -22,10 +22,10 @@ def ask_each(hook: str, **given: Any) -> list[Any]:
 
 def start_jobs(core: Core, *, quick_ones_now: bool = False) -> None:
     """Work off the job table in the background, including what other processes left in it."""
-    from hermes_memory_os.core import gather
+    from hermes_memory_os.kernel.core import gather
+    from hermes_memory_os.kernel.runner import Runner
     from hermes_memory_os.storage import jobs
     from hermes_memory_os.storage.database import EVERYONE
-    from hermes_memory_os.storage.runner import Runner
 
     runner, kinds = core.service(Runner), gather("job_kinds")
     runner.attempt = attempt

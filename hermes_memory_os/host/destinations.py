@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable
 
-from hermes_memory_os.core import Core
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.host import hermes, matrix_rooms
-from hermes_memory_os.host.boundary import attempt
+from hermes_memory_os.base.boundary import attempt
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.scope import Scope
+from hermes_memory_os.host import hermes
+from hermes_memory_os.host.gateway import matrix_rooms
+from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.people import jobs
-from hermes_memory_os.scope import Scope
 
 
 def scope_of_job(core: Core, job: jobs.Job) -> Scope:

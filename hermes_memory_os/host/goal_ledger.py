@@ -7,8 +7,8 @@ import threading
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any
 
+from hermes_memory_os.base.recent import Recent
 from hermes_memory_os.host import hermes
-from hermes_memory_os.host.recent import Recent
 
 if TYPE_CHECKING:
     from hermes_memory_os.harness.goals import Progress, Work

@@ -4,12 +4,14 @@ import json
 from collections.abc import Callable
 from typing import Any, NoReturn
 
-from hermes_memory_os.errors import DOCTOR, MemoryOSError
-from hermes_memory_os.host import hermes, identity, transcripts, wrapping
-from hermes_memory_os.host.boundary import attempt
-from hermes_memory_os.host.wrap import Call, Guard, Wrap
-from hermes_memory_os.language import Words
-from hermes_memory_os.scope import Scope
+from hermes_memory_os.base.boundary import attempt
+from hermes_memory_os.base.errors import DOCTOR, MemoryOSError
+from hermes_memory_os.base.language import Words
+from hermes_memory_os.base.scope import Scope
+from hermes_memory_os.host import hermes, identity
+from hermes_memory_os.host.wrapping import installer
+from hermes_memory_os.host.wrapping.wrap import Call, Guard, Wrap
+from hermes_memory_os.transcripts import forgotten_messages
 
 
 def _raise(reason: MemoryOSError) -> NoReturn:
@@ -24,7 +26,7 @@ def has_owners_files(scope: Scope) -> bool:
     """False if that cannot be told."""
     if scope.audience == "owner":
         return True
-    from hermes_memory_os.people import access
+    from hermes_memory_os.accounts import access
 
     return attempt("identity", lambda: access.has_owners_files(hermes.core(), scope)) is True
 
@@ -34,7 +36,7 @@ def is_sole_user(scope: Scope) -> bool:
 
     def ask() -> bool:
         core = hermes.core()
-        from hermes_memory_os.people import access
+        from hermes_memory_os.accounts import access
 
         return access.is_as_stock(core, scope)
 
@@ -43,7 +45,9 @@ def is_sole_user(scope: Scope) -> bool:
 
 def may_search_everything(scope: Scope) -> bool:
     """Whether ``session_search`` has nothing to leave out: no other person's words, and none that were forgotten."""
-    return is_sole_user(scope) and not any(map(transcripts.has_marks, transcripts.homes_beside(hermes.home())))
+    return is_sole_user(scope) and not any(
+        map(forgotten_messages.has_marks, forgotten_messages.homes_beside(hermes.home()))
+    )
 
 
 def guard(
@@ -63,11 +67,11 @@ def guard(
 
 def is_up(name: str) -> bool:
     """A wrap that is turned off counts as broken: no setting opens one person's data to another."""
-    return all(_holds(wrap) for wrap in wrapping.table() if wrap.name == name)
+    return all(_holds(wrap) for wrap in installer.table() if wrap.name == name)
 
 
 def _holds(wrap: Wrap) -> bool:
-    status = wrapping.status(wrap)
+    status = installer.status(wrap)
     if status.stand_in and status.stand_in.failures and wrap.guard and wrap.guard.stays_down:
         return False
     return status.state in ("active", "not needed")

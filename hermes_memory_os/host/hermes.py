@@ -13,12 +13,12 @@ from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.language import Language
-from hermes_memory_os.profile import config_or_empty, reply_language
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.language import Language
+from hermes_memory_os.base.profile import config_or_empty, reply_language
 
 if TYPE_CHECKING:
-    from hermes_memory_os.core import Core
+    from hermes_memory_os.kernel.core import Core
 
 _cores: dict[Path, Core] = {}
 _loading = threading.Lock()
@@ -91,8 +91,8 @@ def core() -> Core:
     # One thread loads the product, since two that import the same packages in different orders can deadlock.
     with _loading:
         if profile not in _cores:
-            from hermes_memory_os.core import Core, features
             from hermes_memory_os.host.install import first_run
+            from hermes_memory_os.kernel.core import Core, features
 
             features()
             loaded = Core(profile)

@@ -9,12 +9,12 @@ from dataclasses import dataclass, replace
 from threading import Event
 from typing import Any, Literal, TypeVar
 
-from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.base.boundary import attempt
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.recent import Recent
+from hermes_memory_os.base.scope import LOCAL_SURFACES, NOBODY, Scope
 from hermes_memory_os.host import hermes
-from hermes_memory_os.host.boundary import attempt
-from hermes_memory_os.host.messages import text_of
-from hermes_memory_os.host.recent import Recent
-from hermes_memory_os.scope import LOCAL_SURFACES, NOBODY, Scope
+from hermes_memory_os.transcripts.messages import text_of
 
 # These can fill in the session variables like a chat, but no person stands behind them.
 _UNATTENDED = frozenset({"curator", "webhook", "msgraph_webhook", "homeassistant", "bot_room"})
@@ -172,7 +172,7 @@ def _scope_of_job(session_id: str) -> Scope:
 
 
 def _stand_in(surface: Literal["api_server", "kanban"]) -> Scope:
-    from hermes_memory_os.people.access import stand_in
+    from hermes_memory_os.accounts.access import stand_in
 
     return _or_nobody(attempt("identity", lambda: stand_in(hermes.core(), surface)))
 

@@ -3,9 +3,9 @@
 import sys
 from collections.abc import Iterable
 
+from hermes_memory_os.base.boundary import attempt
+from hermes_memory_os.base.recent import Recent
 from hermes_memory_os.host import hermes, identity
-from hermes_memory_os.host.boundary import attempt
-from hermes_memory_os.host.recent import Recent
 from hermes_memory_os.text.quoting import with_paths_as_code
 
 _MARK = "\n\n[memory-os] "

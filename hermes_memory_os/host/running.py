@@ -7,12 +7,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
+from hermes_memory_os.base.recent import Recent
+from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.host import identity
-from hermes_memory_os.host.recent import Recent
-from hermes_memory_os.scope import Scope
 
 if TYPE_CHECKING:
-    from hermes_memory_os.turns import Prompt
+    from hermes_memory_os.kernel.turns import Prompt
 
 
 @dataclass(frozen=True)
@@ -36,8 +36,8 @@ def begin(
     **known: Any,
 ) -> Prompt:
     """`earlier` are the last user messages, and `known` the fields of `Prompt` that Hermes gives as they are."""
-    from hermes_memory_os.host.said import Said, said_in  # its patterns take too long to compile in `register()`
-    from hermes_memory_os.turns import Prompt
+    from hermes_memory_os.kernel.turns import Prompt
+    from hermes_memory_os.transcripts.said import Said, said_in  # its patterns take too long to compile in `register()`
 
     if scope.run == "cron" and _CRON_NOTE in message:
         # Skills, Hermes' note on delivery and the output of scripts come before the job's own prompt.

@@ -11,12 +11,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from hermes_memory_os.core import Core
-from hermes_memory_os.host import hermes, transcripts
+from hermes_memory_os.base.scope import Scope
+from hermes_memory_os.host import hermes
 from hermes_memory_os.host.guards import withheld
-from hermes_memory_os.host.session_line import STARTED_AFRESH
+from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.people import conversations
-from hermes_memory_os.scope import Scope
+from hermes_memory_os.transcripts import forgotten_messages
+from hermes_memory_os.transcripts.sessions import STARTED_AFRESH
 
 # The rows that stay in sight. Any other table with a `session_id` shows those of the visible conversations.
 _ROWS = {
@@ -55,7 +56,7 @@ class _WithoutIndexHints:
         return getattr(self._connection, name)
 
 
-def open_view(core: Core, scope: Scope | None, store: Any, wrap: str, marks: transcripts.Marks) -> View:
+def open_view(core: Core, scope: Scope | None, store: Any, wrap: str, marks: forgotten_messages.Marks) -> View:
     """`store` is Hermes' SessionDB. Raises ``withheld`` if this Hermes reads past the view.
 
     Without a `scope` every conversation is in it. What `marks` name is left out, with those conversations' titles.
@@ -90,9 +91,11 @@ def sessions_in(connection: sqlite3.Connection) -> list[conversations.Session]:
     return [conversations.Session(*(str(value or "") for value in row)) for row in rows]
 
 
-def _note_forgotten(connection: sqlite3.Connection, visible: set[str], marks: transcripts.Marks) -> dict[str, set[int]]:
+def _note_forgotten(
+    connection: sqlite3.Connection, visible: set[str], marks: forgotten_messages.Marks
+) -> dict[str, set[int]]:
     """The messages to hide, by conversation."""
-    forgotten = {name: ids for name, ids in transcripts.hidden_in(connection, marks).items() if name in visible}
+    forgotten = {name: ids for name, ids in forgotten_messages.hidden_in(connection, marks).items() if name in visible}
     connection.execute("CREATE TEMP TABLE untitled (id TEXT PRIMARY KEY)")
     connection.executemany("INSERT INTO temp.untitled VALUES (?)", ((session,) for session in forgotten))
     connection.execute("CREATE TEMP TABLE forgotten (id INTEGER PRIMARY KEY)")

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
+from hermes_memory_os.base.profile import listed, lookup
 from hermes_memory_os.host.hermes import raw_config, resolve
-from hermes_memory_os.profile import listed, lookup
 
 NAME = "core_toolset"
 

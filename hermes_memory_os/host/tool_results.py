@@ -4,9 +4,9 @@ import json
 import re
 from typing import Any
 
+from hermes_memory_os.base.recent import Recent
+from hermes_memory_os.base.tool_names import canonical
 from hermes_memory_os.host.hermes import has, resolve
-from hermes_memory_os.host.recent import Recent
-from hermes_memory_os.tool_names import canonical
 
 HOOK = "transform_tool_result"
 _FIELD = "gate_warning"

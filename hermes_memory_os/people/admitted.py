@@ -10,14 +10,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from hermes_memory_os.config import Config, FilesOnly
-from hermes_memory_os.people import roster
+from hermes_memory_os.accounts import roster
+from hermes_memory_os.base.config import Config, FilesOnly
+from hermes_memory_os.base.profile import default_home, lookup
+from hermes_memory_os.base.scope import OWNER
 from hermes_memory_os.people.mode import is_solo
-from hermes_memory_os.profile import default_home, lookup
-from hermes_memory_os.scope import OWNER
 
 if TYPE_CHECKING:
-    from hermes_memory_os.core import Core
+    from hermes_memory_os.kernel.core import Core
 
 # With the variable that turns each one on.
 _PLATFORMS = {

@@ -7,13 +7,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from hermes_memory_os.people import roster
-from hermes_memory_os.people.access import namespace_of
-from hermes_memory_os.people.settings import PeopleSettings
-from hermes_memory_os.scope import NOBODY, OWNER, Scope
+from hermes_memory_os.accounts import roster
+from hermes_memory_os.accounts.access import namespace_of
+from hermes_memory_os.accounts.settings import PeopleSettings
+from hermes_memory_os.base.scope import NOBODY, OWNER, Scope
 
 if TYPE_CHECKING:
-    from hermes_memory_os.core import Core
+    from hermes_memory_os.kernel.core import Core
 
 _WORKSPACE = "workspace-"
 

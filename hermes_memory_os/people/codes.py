@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING
 
 from sqlalchemy import Connection, delete, func, insert, select, update
 
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.people.tables import link_attempts
+from hermes_memory_os.accounts.tables import link_attempts
+from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.storage.counters import advance
 from hermes_memory_os.storage.database import EVERYONE
 from hermes_memory_os.storage.schema import now
 from hermes_memory_os.text.normalise import in_form
 
 if TYPE_CHECKING:
-    from hermes_memory_os.core import Core
+    from hermes_memory_os.kernel.core import Core
 
 MINUTES = 10
 _ATTEMPTS = 5  # codes and wrong guesses, per person and MINUTES

@@ -5,17 +5,18 @@ from __future__ import annotations
 from functools import partial
 from typing import TYPE_CHECKING
 
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.extension import ChatCommand
-from hermes_memory_os.language import Language
-from hermes_memory_os.people import codes, links, roles, roster, unproven
-from hermes_memory_os.people.access import person_of, scope_of_account
+from hermes_memory_os.accounts import roster
+from hermes_memory_os.accounts.access import person_of, scope_of_account
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.language import Language
+from hermes_memory_os.base.scope import OWNER, Scope
+from hermes_memory_os.kernel.tools import ChatCommand
+from hermes_memory_os.people import codes, links, roles, unproven
 from hermes_memory_os.people.mode import how_to_link, is_solo
-from hermes_memory_os.scope import OWNER, Scope
 from hermes_memory_os.text.quoting import for_chat
 
 if TYPE_CHECKING:
-    from hermes_memory_os.core import Core
+    from hermes_memory_os.kernel.core import Core
 
 
 def whoami(core: Core, scope: Scope, _text: str, language: Language) -> str:

@@ -10,17 +10,17 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from sqlalchemy import Connection, delete, select, update
 
-from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.accounts.access import namespace_of
+from hermes_memory_os.accounts.tables import conversations
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.scope import LOCAL_SURFACES, OWNER, Scope
 from hermes_memory_os.people import private_turns
-from hermes_memory_os.people.access import namespace_of
 from hermes_memory_os.people.chats import scope_of_chat
-from hermes_memory_os.people.tables import conversations
-from hermes_memory_os.scope import LOCAL_SURFACES, OWNER, Scope
 from hermes_memory_os.storage.counters import upsert
 from hermes_memory_os.storage.database import EVERYONE
 
 if TYPE_CHECKING:
-    from hermes_memory_os.core import Core
+    from hermes_memory_os.kernel.core import Core
 
 # Has the conversations of those who were erased. No caller has this namespace.
 ERASED = "erased"

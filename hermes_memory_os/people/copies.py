@@ -5,7 +5,7 @@ import re
 import zipfile
 from pathlib import Path, PurePosixPath
 
-from hermes_memory_os.profile import data_folder, make_data_folder
+from hermes_memory_os.base.profile import data_folder, make_data_folder
 
 WRITTEN = "exports.jsonl"  # the path of each one that this profile wrote
 

@@ -4,9 +4,12 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from hermes_memory_os.config import Section
-from hermes_memory_os.extension import ChatCommand, Check, ToolCall, Verdict
+from hermes_memory_os.accounts import roster, tables
+from hermes_memory_os.accounts.settings import PeopleSettings
+from hermes_memory_os.base.config import Section
+from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.hookspecs import hookimpl
+from hermes_memory_os.kernel.tools import ChatCommand, Check, ToolCall, Verdict
 from hermes_memory_os.people import (
     commands,
     conversations,
@@ -18,15 +21,11 @@ from hermes_memory_os.people import (
     mode,
     private_turns,
     roles,
-    roster,
-    tables,
 )
-from hermes_memory_os.people.settings import PeopleSettings
-from hermes_memory_os.scope import Scope
 from hermes_memory_os.storage.claims import Claim
 
 if TYPE_CHECKING:
-    from hermes_memory_os.core import Core
+    from hermes_memory_os.kernel.core import Core
 
 
 @hookimpl

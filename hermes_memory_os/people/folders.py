@@ -6,8 +6,8 @@ import shutil
 from itertools import chain, count
 from pathlib import Path
 
-from hermes_memory_os.profile import data_folder, make_data_folder
-from hermes_memory_os.scope import OWNER, holder_of
+from hermes_memory_os.base.profile import data_folder, make_data_folder
+from hermes_memory_os.base.scope import OWNER, holder_of
 
 FILES = "files"
 _NOTES = "memories"

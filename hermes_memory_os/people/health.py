@@ -5,20 +5,21 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
-from hermes_memory_os.errors import UPGRADE, MemoryOSError
-from hermes_memory_os.extension import Health, ToolCall
-from hermes_memory_os.installation import Command
-from hermes_memory_os.language import Language
-from hermes_memory_os.people import files, roles, roster, unproven
+from hermes_memory_os.accounts import roster
+from hermes_memory_os.accounts.settings import PeopleSettings
+from hermes_memory_os.base.errors import UPGRADE, MemoryOSError
+from hermes_memory_os.base.installation import Command
+from hermes_memory_os.base.language import Language
+from hermes_memory_os.base.profile import data_folder
+from hermes_memory_os.base.scope import OWNER, Scope
+from hermes_memory_os.kernel.tools import Health, ToolCall
+from hermes_memory_os.people import files, roles, unproven
 from hermes_memory_os.people.folders import folder_of, notes_folder
 from hermes_memory_os.people.mode import is_solo
-from hermes_memory_os.people.settings import PeopleSettings
 from hermes_memory_os.people.telegram import telegram_settings
-from hermes_memory_os.profile import data_folder
-from hermes_memory_os.scope import OWNER, Scope
 
 if TYPE_CHECKING:
-    from hermes_memory_os.core import Core
+    from hermes_memory_os.kernel.core import Core
 
 
 class Probes(Protocol):

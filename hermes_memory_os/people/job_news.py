@@ -4,8 +4,8 @@ import hashlib
 from collections.abc import Collection
 from pathlib import Path
 
-from hermes_memory_os.language import Language
-from hermes_memory_os.profile import data_folder, make_data_folder
+from hermes_memory_os.base.language import Language
+from hermes_memory_os.base.profile import data_folder, make_data_folder
 from hermes_memory_os.text.quoting import for_chat
 
 FOLDER = "job-news"  # a file for each, which is emptied once the owner has been told

@@ -6,16 +6,16 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.extension import ToolCall
+from hermes_memory_os.accounts.access import is_as_stock, namespace_of, person_of, room_namespace, stand_in
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.scope import LOCAL_SURFACES, NOBODY, OWNER, Scope
+from hermes_memory_os.kernel.tools import ToolCall
 from hermes_memory_os.people import conversations, roles
-from hermes_memory_os.people.access import is_as_stock, namespace_of, person_of, room_namespace, stand_in
 from hermes_memory_os.people.chats import is_own_chat, scope_of_chat, sole_reader
 from hermes_memory_os.people.mode import how_to_link, is_solo
-from hermes_memory_os.scope import LOCAL_SURFACES, NOBODY, OWNER, Scope
 
 if TYPE_CHECKING:
-    from hermes_memory_os.core import Core
+    from hermes_memory_os.kernel.core import Core
 
 Job = Mapping[str, Any]
 

@@ -6,18 +6,18 @@ from typing import TYPE_CHECKING
 
 from sqlalchemy import Connection, delete, select, union, update
 
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.people import roster
-from hermes_memory_os.people.access import room_namespace
-from hermes_memory_os.people.tables import accounts, conversations, trusted_rooms
-from hermes_memory_os.scope import OWNER
+from hermes_memory_os.accounts import roster
+from hermes_memory_os.accounts.access import room_namespace
+from hermes_memory_os.accounts.tables import accounts, conversations, trusted_rooms
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.scope import OWNER
 from hermes_memory_os.storage import claims
 from hermes_memory_os.storage.counters import upsert
 from hermes_memory_os.storage.database import EVERYONE
 from hermes_memory_os.storage.schema import namespaces
 
 if TYPE_CHECKING:
-    from hermes_memory_os.core import Core
+    from hermes_memory_os.kernel.core import Core
 
 # Here one account can have several ids. `twins` joins them.
 SEVERAL_IDS = ("whatsapp", "signal", "feishu")

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from hermes_memory_os.installation import Command
-from hermes_memory_os.language import Language
-from hermes_memory_os.people import roster
-from hermes_memory_os.people.settings import PeopleSettings
-from hermes_memory_os.profile import data_folder, make_data_folder
-from hermes_memory_os.scope import OWNER, Scope
+from hermes_memory_os.accounts import roster
+from hermes_memory_os.accounts.settings import PeopleSettings
+from hermes_memory_os.base.installation import Command
+from hermes_memory_os.base.language import Language
+from hermes_memory_os.base.profile import data_folder, make_data_folder
+from hermes_memory_os.base.scope import OWNER, Scope
 from hermes_memory_os.text.quoting import clip, for_chat, one_line
 
 if TYPE_CHECKING:
-    from hermes_memory_os.core import Core
+    from hermes_memory_os.kernel.core import Core
 
 NEWS = "people.news"
 WELCOMED = "people.welcomed"

@@ -9,9 +9,9 @@ from typing import Literal
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
-from hermes_memory_os.extension import ToolCall
+from hermes_memory_os.base.tool_names import canonical
+from hermes_memory_os.kernel.tools import ToolCall
 from hermes_memory_os.people.roles import SHELLS
-from hermes_memory_os.tool_names import canonical
 
 # To read one named file, to list or search all that is below a path, or to write.
 Use = Literal["read", "walk", "write"]

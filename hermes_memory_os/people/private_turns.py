@@ -12,14 +12,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.people.access import namespace_of
-from hermes_memory_os.people.settings import PeopleSettings
-from hermes_memory_os.profile import data_folder, make_data_folder
-from hermes_memory_os.scope import OWNER, Scope
+from hermes_memory_os.accounts.access import namespace_of
+from hermes_memory_os.accounts.settings import PeopleSettings
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.profile import data_folder, make_data_folder
+from hermes_memory_os.base.scope import OWNER, Scope
 
 if TYPE_CHECKING:
-    from hermes_memory_os.core import Core
+    from hermes_memory_os.kernel.core import Core
 
 FOLDER = "private-turns"
 _MEMBER = "member"

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from hermes_memory_os.extension import ToolCall, Verdict
-from hermes_memory_os.people import roster
-from hermes_memory_os.people.access import has_owners_files, is_as_stock, namespace_of, person_of
+from hermes_memory_os.accounts import roster
+from hermes_memory_os.accounts.access import has_owners_files, is_as_stock, namespace_of, person_of
+from hermes_memory_os.accounts.settings import PeopleSettings, Role
+from hermes_memory_os.base.profile import lookup
+from hermes_memory_os.base.scope import OWNER, Scope
+from hermes_memory_os.base.tool_names import canonical, is_among
+from hermes_memory_os.kernel.tools import ToolCall, Verdict
 from hermes_memory_os.people.mode import is_solo
-from hermes_memory_os.people.settings import PeopleSettings, Role
-from hermes_memory_os.profile import lookup
-from hermes_memory_os.scope import OWNER, Scope
-from hermes_memory_os.tool_names import canonical, is_among
 
 if TYPE_CHECKING:
-    from hermes_memory_os.core import Core
+    from hermes_memory_os.kernel.core import Core
 
 # The names under which a call is refused for who makes it.
 RULES = frozenset({"role", "owner_only", "private_files"})

@@ -6,17 +6,17 @@ import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.installation import Command
+from hermes_memory_os.accounts.settings import PeopleSettings
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.installation import Command
+from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.people import conversations, mode, private_turns, roles
-from hermes_memory_os.people.settings import PeopleSettings
-from hermes_memory_os.scope import Scope
 from hermes_memory_os.text.quoting import clip
 
 if TYPE_CHECKING:
     from collections.abc import Collection
 
-    from hermes_memory_os.core import Core
+    from hermes_memory_os.kernel.core import Core
 
 # Who answers a command. `nobody` does for a mistyped one, and for the words that answer a question, such as /yes.
 Source = Literal["hermes", "quick", "plugin", "skill", "nobody"]

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 
 from pydantic import BaseModel, ConfigDict, NonNegativeInt, ValidationError, field_validator
 
-from hermes_memory_os.config import Config
+from hermes_memory_os.base.config import Config
+from hermes_memory_os.base.profile import bad_config
 from hermes_memory_os.people.admitted import entries, platform_setting
 from hermes_memory_os.people.files import REFERENCE
-from hermes_memory_os.profile import bad_config
 from hermes_memory_os.text.quoting import clip, for_prompt
 
 _HEADING = "[Recent visible group messages]"

@@ -6,12 +6,13 @@ import re
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 
-from hermes_memory_os.people import links, mode, roster
-from hermes_memory_os.people.settings import PeopleSettings
-from hermes_memory_os.scope import Scope
+from hermes_memory_os.accounts import roster
+from hermes_memory_os.accounts.settings import PeopleSettings
+from hermes_memory_os.base.scope import Scope
+from hermes_memory_os.people import links, mode
 
 if TYPE_CHECKING:
-    from hermes_memory_os.core import Core
+    from hermes_memory_os.kernel.core import Core
 
 
 def apart(core: Core, scope: Scope, other_ids: Collection[str]) -> list[str]:

@@ -1,6 +1,6 @@
 """Accounts whose id does not prove who is writing."""
 
-from hermes_memory_os.language import Language
+from hermes_memory_os.base.language import Language
 
 _WHY = {
     "irc": ("anyone can take an IRC nick", "任何人都能占用 IRC 昵称"),

@@ -2,16 +2,16 @@
 
 from dataclasses import dataclass
 
-from hermes_memory_os.core import Core
-from hermes_memory_os.extension import Health, ToolCall
-from hermes_memory_os.installation import Command
-from hermes_memory_os.language import Language
+from hermes_memory_os.base.installation import Command
+from hermes_memory_os.base.language import Language
+from hermes_memory_os.base.scope import Scope
+from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.kernel.tools import Health, ToolCall
 from hermes_memory_os.preflight.calls import Call
-from hermes_memory_os.preflight.judging import find
 from hermes_memory_os.preflight.log import summary
 from hermes_memory_os.preflight.policy import Policies
 from hermes_memory_os.preflight.rules import Examples
-from hermes_memory_os.scope import Scope
+from hermes_memory_os.preflight.verdicts import find
 
 # One default rule for each way in which a call is read: as a command, a URL, a path and text.
 _SELF_TEST = {

@@ -2,21 +2,21 @@
 
 from functools import partial
 
-from hermes_memory_os.core import Core
-from hermes_memory_os.extension import ChatCommand, Check, ToolCall, Verdict
+from hermes_memory_os.base.language import Language
+from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.hookspecs import hookimpl
-from hermes_memory_os.language import Language
+from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.kernel.tools import ChatCommand, Check, ToolCall, Verdict
 from hermes_memory_os.people.folders import folder_of
 from hermes_memory_os.preflight import log
 from hermes_memory_os.preflight.log import KIND
-from hermes_memory_os.scope import Scope
 from hermes_memory_os.storage.claims import Claim
 from hermes_memory_os.storage.erasure import Erasure, Trace
 
 
 @hookimpl
 def check_tool_call(core: Core, scope: Scope, call: ToolCall) -> Verdict:
-    from hermes_memory_os.preflight.judging import judge
+    from hermes_memory_os.preflight.verdicts import judge
 
     return judge(core, scope, call)
 

@@ -7,10 +7,10 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any, Literal
 
-from hermes_memory_os.core import Core
-from hermes_memory_os.extension import Decision, ToolCall, Verdict
+from hermes_memory_os.base.scope import OWNER, Scope
+from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.kernel.tools import Decision, ToolCall, Verdict
 from hermes_memory_os.people.folders import folder_of, make_folder
-from hermes_memory_os.scope import OWNER, Scope
 from hermes_memory_os.storage.erasure import Erasure
 from hermes_memory_os.text.quoting import clip
 from hermes_memory_os.text.secrets import mask_secrets

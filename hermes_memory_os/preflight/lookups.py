@@ -4,12 +4,12 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from typing import TypeVar
 
-from hermes_memory_os.core import Core
-from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.evidence import searching
 from hermes_memory_os.graph.graph import Graph
-from hermes_memory_os.graph.uri import Uri
-from hermes_memory_os.scope import Scope
+from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.kernel.uri import Uri
 
 T = TypeVar("T")
 _SECONDS = 5

@@ -4,14 +4,14 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from hermes_memory_os.base.tool_names import spellings
 from hermes_memory_os.preflight.calls import Call, Fields, tool_name
 from hermes_memory_os.preflight.expressions import Expression, Glob
 from hermes_memory_os.preflight.patterns import CommandPattern, Fit, PathPattern, UrlPattern, command_patterns, tag
-from hermes_memory_os.preflight.readings import plain, prose
+from hermes_memory_os.preflight.plain_text import plain, prose
 from hermes_memory_os.preflight.rules import Match
 from hermes_memory_os.preflight.shell.command import Command
 from hermes_memory_os.preflight.targets import Place, Url
-from hermes_memory_os.tool_names import spellings
 
 Search = Callable[[str], bool]  # whether the caller's memory has something for a query
 

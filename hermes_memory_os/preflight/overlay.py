@@ -5,12 +5,12 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
 
-from hermes_memory_os.config import unknown_key
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.policy_file import PolicyFile
+from hermes_memory_os.base.config import unknown_key
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.policy_file import PolicyFile
+from hermes_memory_os.base.yaml_mistakes import Place
 from hermes_memory_os.preflight.expressions import escape
 from hermes_memory_os.preflight.rules import ONE_OR_MORE, WHOLE_CALL, Rule
-from hermes_memory_os.yaml_mistakes import Place
 
 KEY = "preflight"
 _MEMORY_CHECKS = ("memory", "memory_recall", "identity", "method", "safety")

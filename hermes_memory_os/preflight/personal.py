@@ -14,18 +14,18 @@ from typing import Any
 from filelock import FileLock
 from pydantic import ValidationError
 
-from hermes_memory_os.core import Core
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.language import Language
-from hermes_memory_os.people.access import person_of
+from hermes_memory_os.accounts.access import person_of
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.language import Language
+from hermes_memory_os.base.profile import FileStamp, file_stamp
+from hermes_memory_os.base.scope import OWNER, Scope
+from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.people.folders import folder_of, make_folder
 from hermes_memory_os.preflight.log import KIND
 from hermes_memory_os.preflight.policy import Policies, variables_of
 from hermes_memory_os.preflight.rules import Rule
 from hermes_memory_os.preflight.ruleset import Compiled, Ruleset
 from hermes_memory_os.preflight.sentences import is_installed_or_known, sign_of_a_sentence
-from hermes_memory_os.profile import FileStamp, file_stamp
-from hermes_memory_os.scope import OWNER, Scope
 from hermes_memory_os.storage.erasure import Erasure
 from hermes_memory_os.text.decoding import read_text
 from hermes_memory_os.text.normalise import unstorable

@@ -6,9 +6,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
 
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.graph.uri import Uri
-from hermes_memory_os.policy_file import RECALL_KEYS
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.policy_file import RECALL_KEYS
+from hermes_memory_os.kernel.uri import Uri
 from hermes_memory_os.preflight.expressions import Expression
 from hermes_memory_os.preflight.patterns import UrlPattern, command_patterns
 

@@ -11,8 +11,8 @@ from typing import Any
 
 from dotenv import dotenv_values
 
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.profile import FileStamp, file_stamp, listed, lookup, read_hermes_keys, root_of
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.profile import FileStamp, file_stamp, listed, lookup, read_hermes_keys, root_of
 from hermes_memory_os.providers.addresses import Address
 from hermes_memory_os.providers.entries import UNNAMED, entries, first_text, real_key, slug, unnamed_entry, url_in
 from hermes_memory_os.providers.headers import VARIABLE, Headers, bad_provider, read_headers

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from hermes_memory_os.profile import listed, lookup
+from hermes_memory_os.base.profile import listed, lookup
 
 UNNAMED = "custom"
 

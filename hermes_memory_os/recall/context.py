@@ -4,21 +4,21 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from hermes_memory_os.core import Core
+from hermes_memory_os.base.scope import OWNER, Scope
 from hermes_memory_os.evidence.store import Row
 from hermes_memory_os.graph import browsing, secret_names
 from hermes_memory_os.graph.graph import Graph
 from hermes_memory_os.graph.versions import Version
+from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.kernel.turns import Prompt
 from hermes_memory_os.recall import block, corrections, pipeline
 from hermes_memory_os.recall.candidates import Candidate, FactCandidate, QuotationCandidate
 from hermes_memory_os.recall.pipeline import Selection
 from hermes_memory_os.recall.request import Request
-from hermes_memory_os.scope import OWNER, Scope
 from hermes_memory_os.search.policy import Strategy, recall_policy
 from hermes_memory_os.search.settings import RecallSettings
 from hermes_memory_os.text.quoting import clip, for_prompt, snippet
 from hermes_memory_os.text.secrets import MASK, mask_secrets
-from hermes_memory_os.turns import Prompt
 
 C = TypeVar("C", bound=Candidate)
 

@@ -3,19 +3,19 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from hermes_memory_os.core import Core
+from hermes_memory_os.base.installation import Command
+from hermes_memory_os.base.language import Language
+from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.graph.dates import day
-from hermes_memory_os.installation import Command
-from hermes_memory_os.language import Language
+from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.kernel.turns import Prompt
 from hermes_memory_os.recall.candidates import Candidate, FactCandidate, Outcome, Route
 from hermes_memory_os.recall.context import compose
 from hermes_memory_os.recall.intent import Intent
 from hermes_memory_os.recall.pipeline import Selection
-from hermes_memory_os.scope import Scope
 from hermes_memory_os.search.documents import ALONE
 from hermes_memory_os.search.policy import recall_policy
 from hermes_memory_os.text.quoting import snippet
-from hermes_memory_os.turns import Prompt
 
 Kind = Literal["fact", "former", "quotation"]
 

@@ -1,20 +1,20 @@
 from functools import partial
 
-from hermes_memory_os.config import Section
-from hermes_memory_os.core import Core
-from hermes_memory_os.extension import ChatCommand, Check
+from hermes_memory_os.base.config import Section
+from hermes_memory_os.base.language import Language
+from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.graph.searching import FACTS
 from hermes_memory_os.graph.uses import Uses
 from hermes_memory_os.hookspecs import hookimpl
-from hermes_memory_os.language import Language
+from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.kernel.tools import ChatCommand, Check
+from hermes_memory_os.kernel.turns import Prompt
 from hermes_memory_os.recall import health
 from hermes_memory_os.recall.context import compose
 from hermes_memory_os.recall.explaining import explain
-from hermes_memory_os.scope import Scope
 from hermes_memory_os.search.settings import RecallSettings
 from hermes_memory_os.semantic.searching import Pace, embed_later
 from hermes_memory_os.text.quoting import for_chat
-from hermes_memory_os.turns import Prompt
 
 _ITEMS_IN_CHAT = 8
 

@@ -3,24 +3,24 @@
 import time
 from functools import partial
 
-from hermes_memory_os.core import Core
+from hermes_memory_os.base.installation import Command
+from hermes_memory_os.base.language import Language
+from hermes_memory_os.base.scope import OWNER
 from hermes_memory_os.evidence import recording
 from hermes_memory_os.evidence.hindsight import sync
 from hermes_memory_os.evidence.hindsight.client import client_of, left_to_hermes
 from hermes_memory_os.evidence.searching import TURNS
 from hermes_memory_os.evidence.settings import EvidenceSettings
-from hermes_memory_os.extension import Health
 from hermes_memory_os.graph.health import PROBE_FACT, outcome, probe
 from hermes_memory_os.graph.searching import FACTS
-from hermes_memory_os.installation import Command
-from hermes_memory_os.language import Language
+from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.kernel.tools import Health
+from hermes_memory_os.kernel.turns import Prompt, Turn
 from hermes_memory_os.recall.context import context_for
-from hermes_memory_os.scope import OWNER
 from hermes_memory_os.search.policy import recall_policy
 from hermes_memory_os.search.settings import RecallSettings
 from hermes_memory_os.semantic import vectors
 from hermes_memory_os.semantic.model import model_of
-from hermes_memory_os.turns import Prompt, Turn
 
 _SAID = "The probe keeps its spare key under the flowerpot."
 

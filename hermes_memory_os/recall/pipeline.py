@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from typing import TypeVar
 
-from hermes_memory_os.deadlines import Deadline, Pending
+from hermes_memory_os.base.deadlines import Deadline, Pending
 from hermes_memory_os.evidence import searching as evidence
 from hermes_memory_os.evidence.hindsight import source as hindsight
 from hermes_memory_os.evidence.hindsight.client import is_on

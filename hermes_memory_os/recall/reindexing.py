@@ -6,19 +6,19 @@ from functools import partial
 
 from sqlalchemy import Connection, delete, select, update
 
-from hermes_memory_os.core import Core
-from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.evidence.hindsight import sync
 from hermes_memory_os.evidence.hindsight.client import client_of, is_on
 from hermes_memory_os.evidence.searching import TURNS
 from hermes_memory_os.graph.searching import FACTS, FORMER_FACTS
+from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.kernel.runner import Runner
 from hermes_memory_os.search import feed
 from hermes_memory_os.search.query import Query
 from hermes_memory_os.semantic import vectors
 from hermes_memory_os.semantic.model import model_of
 from hermes_memory_os.storage import counters, schema
 from hermes_memory_os.storage.database import EVERYONE
-from hermes_memory_os.storage.runner import Runner
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
 import httpx
 
-from hermes_memory_os.deadlines import in_thread
-from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.base.deadlines import in_thread
+from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.research.web import Network
 
 # Where clouds hand out a machine's credentials. Hermes refuses these whatever its setting says, and so do we.

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from pydantic import Field, model_validator
 
-from hermes_memory_os.extension import ToolArguments
+from hermes_memory_os.kernel.tools import ToolArguments
 
 MAX_BROWSER_URLS = 5
 

@@ -4,7 +4,7 @@ import asyncio
 import re
 from collections.abc import Sequence
 
-from hermes_memory_os.deadlines import Deadline
+from hermes_memory_os.base.deadlines import Deadline
 from hermes_memory_os.research.arguments import Budget
 from hermes_memory_os.research.privacy import without_masks
 from hermes_memory_os.research.retrieval import Retriever

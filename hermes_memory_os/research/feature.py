@@ -2,10 +2,10 @@
 
 from functools import partial
 
-from hermes_memory_os.config import Section
-from hermes_memory_os.core import Core
-from hermes_memory_os.extension import Check, Tool
+from hermes_memory_os.base.config import Section
 from hermes_memory_os.hookspecs import hookimpl
+from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.kernel.tools import Check, Tool
 from hermes_memory_os.research.folder import expire_runs, forget_runs
 from hermes_memory_os.research.settings import ResearchSettings
 from hermes_memory_os.research.tool import TOOL

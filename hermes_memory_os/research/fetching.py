@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import httpx
 
-from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.research.addresses import GuardedTransport, parse
 
 PER_HOST = 3

@@ -10,10 +10,10 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from hermes_memory_os.core import Core
-from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.profile import data_folder
+from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.people.folders import FILES, folder_of, make_folder
-from hermes_memory_os.profile import data_folder
 from hermes_memory_os.research.privacy import Scan
 from hermes_memory_os.research.settings import ResearchSettings
 from hermes_memory_os.storage.erasure import Erasure

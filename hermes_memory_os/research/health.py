@@ -2,11 +2,11 @@
 
 import asyncio
 
-from hermes_memory_os.core import Core
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.extension import Health
-from hermes_memory_os.extras import install_command
-from hermes_memory_os.language import Language
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.extras import install_command
+from hermes_memory_os.base.language import Language
+from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.kernel.tools import Health
 from hermes_memory_os.research.settings import ResearchSettings
 from hermes_memory_os.research.tool import missing_packages
 from hermes_memory_os.research.web import Web
@@ -40,7 +40,7 @@ def check(core: Core, language: Language) -> Health:
 
 
 def _round_trip() -> bool:
-    from hermes_memory_os.deadlines import Deadline
+    from hermes_memory_os.base.deadlines import Deadline
     from hermes_memory_os.research.fetching import Download
     from hermes_memory_os.research.reading import READER
     from hermes_memory_os.research.sandbox import run_plan

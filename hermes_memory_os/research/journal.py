@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
 
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.language import Language
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.language import Language
 from hermes_memory_os.research.privacy import Scan
 from hermes_memory_os.research.urls import identity
 from hermes_memory_os.research.web import Document, Hit

@@ -5,9 +5,9 @@ import threading
 from dataclasses import dataclass, field
 from typing import Any
 
-from hermes_memory_os.core import Core
-from hermes_memory_os.deadlines import Deadline, Pending
-from hermes_memory_os.ports import Models
+from hermes_memory_os.base.deadlines import Deadline, Pending
+from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.kernel.ports import Models
 from hermes_memory_os.research.arguments import DeepResearch
 from hermes_memory_os.research.classic import run_classic
 from hermes_memory_os.research.journal import Page

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from hermes_memory_os.language import Language
+from hermes_memory_os.base.language import Language
 
 
 def evidence_page(evidence: Mapping[str, Any], failures: Sequence[Mapping[str, str]], language: Language) -> str:

@@ -6,9 +6,9 @@ import textwrap
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
-from hermes_memory_os.deadlines import Deadline, in_thread
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.ports import ModelRequest, Models
+from hermes_memory_os.base.deadlines import Deadline, in_thread
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.kernel.ports import ModelRequest, Models
 from hermes_memory_os.research import sdk
 from hermes_memory_os.research.arguments import Budget
 from hermes_memory_os.research.classic import variants

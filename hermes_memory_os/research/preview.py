@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from hermes_memory_os.language import Language
+from hermes_memory_os.base.language import Language
 from hermes_memory_os.research.sources import Quotation, Source
 from hermes_memory_os.research.web import Hit
 from hermes_memory_os.text.quoting import for_prompt

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.installation import is_managed, join, python_path
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.installation import is_managed, join, python_path
 from hermes_memory_os.research.fetching import Download, is_pdf
 from hermes_memory_os.research.web import Document
 

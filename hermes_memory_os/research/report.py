@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
-from hermes_memory_os.extension import Result
+from hermes_memory_os.kernel.tools import Result
 from hermes_memory_os.research import markdown, status
 from hermes_memory_os.research.arguments import DeepResearch
 from hermes_memory_os.research.folder import RunFolder

@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from hermes_memory_os.core import Core
-from hermes_memory_os.deadlines import Deadline, in_thread
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.extension import ToolCall
+from hermes_memory_os.base.deadlines import Deadline, in_thread
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.scope import Scope
+from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.kernel.tools import ToolCall
 from hermes_memory_os.research.addresses import GuardedTransport, parse
 from hermes_memory_os.research.arguments import DeepResearch
 from hermes_memory_os.research.fetching import Fetcher, timed_out
@@ -18,7 +19,6 @@ from hermes_memory_os.research.reading import READER
 from hermes_memory_os.research.substance import check_no_bot_check
 from hermes_memory_os.research.urls import identity
 from hermes_memory_os.research.web import Abilities, Document, Hit, Network, Web
-from hermes_memory_os.scope import Scope
 from hermes_memory_os.text.secrets import MASK
 
 T = TypeVar("T")

@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
-from hermes_memory_os.core import Core
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.language import Language
-from hermes_memory_os.ports import ModelRequest, Models
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.language import Language
+from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.kernel.ports import ModelRequest, Models
 from hermes_memory_os.research.journal import Journal
 from hermes_memory_os.research.passages import Span, sentences
 from hermes_memory_os.research.preview import preview

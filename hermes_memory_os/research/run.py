@@ -4,11 +4,12 @@ import os
 from collections.abc import Callable
 from datetime import datetime
 
-from hermes_memory_os.core import Core
-from hermes_memory_os.deadlines import Deadline, Pending
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.extension import Result
-from hermes_memory_os.language import Language
+from hermes_memory_os.base.deadlines import Deadline, Pending
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.language import Language
+from hermes_memory_os.base.scope import Scope
+from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.kernel.tools import Result
 from hermes_memory_os.research import review
 from hermes_memory_os.research.arguments import MAX_BROWSER_URLS, DeepResearch
 from hermes_memory_os.research.folder import RunFolder, expire_runs
@@ -20,7 +21,6 @@ from hermes_memory_os.research.report import Report
 from hermes_memory_os.research.retrieval import Retriever
 from hermes_memory_os.research.sources import rank_sources
 from hermes_memory_os.research.web import Web, no_search_backend
-from hermes_memory_os.scope import Scope
 
 MAX_QUESTION_CHARS = 2000
 

@@ -9,8 +9,8 @@ from typing import Any
 
 import pydantic_monty as monty
 
-from hermes_memory_os.deadlines import Deadline, in_thread
-from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.base.deadlines import Deadline, in_thread
+from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.research.sdk import CALL, PRELUDE, HostFunction, chosen_urls, distinct
 from hermes_memory_os.research.urls import PRIMARY
 

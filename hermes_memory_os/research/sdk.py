@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Coroutine
 from typing import Any
 
-from hermes_memory_os.deadlines import Deadline
+from hermes_memory_os.base.deadlines import Deadline
 from hermes_memory_os.research.arguments import Budget
 from hermes_memory_os.research.journal import Page
 from hermes_memory_os.research.retrieval import Retriever

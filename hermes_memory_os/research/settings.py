@@ -1,6 +1,6 @@
 from pydantic import Field
 
-from hermes_memory_os.config import Section
+from hermes_memory_os.base.config import Section
 
 
 class ResearchSettings(Section):

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from hermes_memory_os.deadlines import Deadline
+from hermes_memory_os.base.deadlines import Deadline
 from hermes_memory_os.research.journal import Page
 from hermes_memory_os.research.passages import Span, passages, sentences
 from hermes_memory_os.research.substance import is_statement

@@ -2,7 +2,7 @@
 
 import re
 
-from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.text.normalise import HAN, fold
 from hermes_memory_os.text.stopwords import STOPWORDS
 

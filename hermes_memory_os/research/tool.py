@@ -4,13 +4,13 @@ import platform
 import sys
 from collections.abc import Callable
 
-from hermes_memory_os import extras
-from hermes_memory_os.core import Core
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.extension import Result, Tool
-from hermes_memory_os.language import Language
+from hermes_memory_os.base import extras
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.language import Language
+from hermes_memory_os.base.scope import Scope
+from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.kernel.tools import Result, Tool
 from hermes_memory_os.research.arguments import DeepResearch
-from hermes_memory_os.scope import Scope
 
 
 def missing_packages(language: Language) -> tuple[str, str] | None:

@@ -6,8 +6,8 @@ import time
 from collections.abc import Callable
 from typing import TypeVar
 
-from hermes_memory_os.deadlines import Deadline, Pending
-from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.base.deadlines import Deadline, Pending
+from hermes_memory_os.base.errors import MemoryOSError
 
 log = logging.getLogger(__name__)
 

@@ -1,4 +1,4 @@
-from hermes_memory_os.config import Section
+from hermes_memory_os.base.config import Section
 from hermes_memory_os.hookspecs import hookimpl
 from hermes_memory_os.search import feed
 from hermes_memory_os.search.settings import SearchSettings

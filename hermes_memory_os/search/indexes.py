@@ -12,7 +12,7 @@ from typing import TypeVar
 
 from sqlalchemy import Connection
 
-from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.search import feed
 from hermes_memory_os.search.direct import positions
 from hermes_memory_os.search.meaning import Meaning

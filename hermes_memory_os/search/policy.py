@@ -9,8 +9,8 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, model_validator
 
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.policy_file import PolicyFile, read_policy
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.policy_file import PolicyFile, read_policy
 from hermes_memory_os.text.normalise import fold, holds_phrase
 
 _MAX_DISCLOSURES = 3

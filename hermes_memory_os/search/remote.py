@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 from urllib.parse import urlsplit
 
-from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.text.quoting import clip, one_line
 from hermes_memory_os.text.secrets import MASK, mask_secrets
 

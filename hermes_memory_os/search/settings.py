@@ -2,9 +2,9 @@
 
 from pydantic import Field
 
-from hermes_memory_os.config import Config, Section
-from hermes_memory_os.deadlines import Deadline
-from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.base.config import Config, Section
+from hermes_memory_os.base.deadlines import Deadline
+from hermes_memory_os.base.errors import MemoryOSError
 
 # Within a second, with room for what follows the wait.
 WAIT_SECONDS = 0.7

@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.extras import install_command
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.extras import install_command
 from hermes_memory_os.search.embedder import Vectors, reporting
 
 _FOR_THIS_CPU = "qint8_arm64" if platform.machine().lower() in ("arm64", "aarch64") else "quint8_avx2"

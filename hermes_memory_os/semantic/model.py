@@ -6,10 +6,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hermes_memory_os.core import Core, features
-from hermes_memory_os.deadlines import Deadline, Pending
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.profile import bad_config
+from hermes_memory_os.base.deadlines import Deadline, Pending
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.profile import bad_config
+from hermes_memory_os.kernel.core import Core, features
 from hermes_memory_os.search.breaker import Breaker
 from hermes_memory_os.search.embedder import Embedder, Vectors, reporting
 from hermes_memory_os.search.meaning import Meaning

@@ -6,8 +6,8 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import TypeVar
 
-from hermes_memory_os.core import Core
-from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.search.feed import Collection
 from hermes_memory_os.search.indexes import Reader
 from hermes_memory_os.search.policy import recall_policy

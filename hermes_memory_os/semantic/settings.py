@@ -1,6 +1,6 @@
 from pydantic import Field, field_validator
 
-from hermes_memory_os.config import Section
+from hermes_memory_os.base.config import Section
 
 DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 

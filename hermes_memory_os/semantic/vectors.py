@@ -7,14 +7,14 @@ from functools import partial
 
 from sqlalchemy import Connection, select
 
-from hermes_memory_os.core import Core
-from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.kernel.runner import Runner
 from hermes_memory_os.search.feed import Collection, records, vectors
 from hermes_memory_os.search.remote import RemoteError
 from hermes_memory_os.search.shelf import VECTOR
 from hermes_memory_os.semantic.model import Model, model_of
 from hermes_memory_os.storage import counters
-from hermes_memory_os.storage.runner import Runner
 from hermes_memory_os.storage.schema import batches
 
 _BATCH = 64

@@ -1,17 +1,17 @@
 from functools import partial
 
-from hermes_memory_os.config import Section
-from hermes_memory_os.core import Core, features
-from hermes_memory_os.extension import Check, ToolCall, Verdict
+from hermes_memory_os.base.config import Section
+from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.hookspecs import hookimpl
-from hermes_memory_os.scope import Scope
+from hermes_memory_os.kernel.core import Core, features
+from hermes_memory_os.kernel.tools import Check, ToolCall, Verdict
+from hermes_memory_os.kernel.turns import FinishedTurn
 from hermes_memory_os.skills import gates, health, uses, vectors
 from hermes_memory_os.skills.progress import Conversations
 from hermes_memory_os.skills.settings import GateSettings, RerankerSettings, SkillSettings
 from hermes_memory_os.skills.tables import skill_uses
 from hermes_memory_os.storage.claims import Claim
 from hermes_memory_os.storage.erasure import Erasure, Trace
-from hermes_memory_os.turns import FinishedTurn
 
 # A turn that opens more than this was browsing the skills.
 _MOST_OPENED = 3

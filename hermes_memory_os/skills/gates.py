@@ -3,14 +3,14 @@
 import os
 from pathlib import Path
 
-from hermes_memory_os.core import Core
-from hermes_memory_os.extension import ToolCall, Verdict, strictest
+from hermes_memory_os.base.scope import Scope
+from hermes_memory_os.base.tool_names import is_among
+from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.kernel.tools import ToolCall, Verdict, strictest
 from hermes_memory_os.preflight.targets import patched_files
-from hermes_memory_os.scope import Scope
-from hermes_memory_os.skills import verification, wording
+from hermes_memory_os.skills import prompt_text, verification
 from hermes_memory_os.skills.progress import Conversation, Conversations, TurnProgress, is_acting
 from hermes_memory_os.skills.turn import load
-from hermes_memory_os.tool_names import is_among
 
 
 def check(core: Core, scope: Scope, call: ToolCall) -> Verdict | None:
@@ -51,7 +51,7 @@ def _settings_are_usable(turn: TurnProgress, call: ToolCall) -> Verdict | None:
 
 def _mandatory_skill(turn: TurnProgress, call: ToolCall) -> Verdict | None:
     for skill in turn.unloadable:
-        name = wording.listed_as(skill)
+        name = prompt_text.listed_as(skill)
         if why := load(skill, turn.settings)[1]:
             advice = (
                 f"The skill `{name}` is mandatory for this request, but {skill.path} cannot be loaded: {why}. Tell the "
@@ -71,10 +71,10 @@ def _skill_evaluation(turn: TurnProgress, call: ToolCall) -> Verdict | None:
     if turn.unloadable or any(skill.name in turn.in_context for skill in turn.selected):
         return None
     # A skill that Hermes cannot open must not lock the turn.
-    if not (waiting := [skill for skill in turn.selected if wording.listed_as(skill) not in turn.failed_to_open]):
+    if not (waiting := [skill for skill in turn.selected if prompt_text.listed_as(skill) not in turn.failed_to_open]):
         return None
     turn.pressed = True
-    names = ", ".join(map(wording.listed_as, waiting))
+    names = ", ".join(map(prompt_text.listed_as, waiting))
     advice = f"First open the most fitting of these skills with skill_view, then try again: {names}."
     return Verdict.of_rule("block", "skill_evaluation", call.name, advice)
 
@@ -84,7 +84,7 @@ def _reminder(conversation: Conversation, turn: TurnProgress, call: ToolCall) ->
     if not every or conversation.acting_calls + 1 < every:
         return None
     conversation.acting_calls = -1  # the retry is still the Nth call
-    skills = f" (for this request: {', '.join(map(wording.listed_as, turn.selected))})" if turn.selected else ""
+    skills = f" (for this request: {', '.join(map(prompt_text.listed_as, turn.selected))})" if turn.selected else ""
     advice = (
         f"This is acting call {every} since you last consulted a skill or memory. Check that you are still following "
         f"the standing rules and the skills{skills}; if you are, repeat the call and it will run."

@@ -2,11 +2,11 @@
 
 import secrets
 
-from hermes_memory_os.core import Core
-from hermes_memory_os.extension import Health, ToolCall
+from hermes_memory_os.base.language import Language
+from hermes_memory_os.base.scope import NOBODY, Scope
 from hermes_memory_os.graph.health import outcome
-from hermes_memory_os.language import Language
-from hermes_memory_os.scope import NOBODY, Scope
+from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.kernel.tools import Health, ToolCall
 from hermes_memory_os.skills import gates, lint
 from hermes_memory_os.skills.library import Library
 from hermes_memory_os.skills.progress import Conversations, TurnProgress

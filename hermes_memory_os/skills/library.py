@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from hermes_memory_os.core import Core
-from hermes_memory_os.profile import skill_folders
+from hermes_memory_os.base.profile import skill_folders
+from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.skills.shelf import Shelf, Surroundings
 from hermes_memory_os.skills.skill import FILE, Skill, read_skill
 from hermes_memory_os.skills.watch import Stamp, Watch, settled, stamp_of

@@ -8,11 +8,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from hermes_memory_os.core import Core
-from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.tool_names import canonical
+from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.skills.settings import GateSettings, SkillSettings
 from hermes_memory_os.skills.skill import Skill
-from hermes_memory_os.tool_names import canonical
 
 # These only look, ask, or keep the model's own notes. Any other tool acts, also one that is new to us.
 _LOOKING = frozenset(

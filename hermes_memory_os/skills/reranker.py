@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel, Field, ValidationError
 
-from hermes_memory_os.core import Core
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.ports import ModelRequest, Models
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.kernel.ports import ModelRequest, Models
 from hermes_memory_os.skills.settings import RerankerSettings
 from hermes_memory_os.skills.skill import Skill
 from hermes_memory_os.text.quoting import clip

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hermes_memory_os.core import Core
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.scope import Scope
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.scope import Scope
+from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.search.ranking import MAX_QUERY_CHARS, query_terms, rank
 from hermes_memory_os.search.settings import answer_due
 from hermes_memory_os.semantic.model import model_of

@@ -3,8 +3,8 @@ from typing import Literal
 
 from pydantic import Field, ValidationError
 
-from hermes_memory_os.config import Config, Section
-from hermes_memory_os.profile import bad_config, lookup
+from hermes_memory_os.base.config import Config, Section
+from hermes_memory_os.base.profile import bad_config, lookup
 
 # The hermes-patches overlay kept its keys under this one, at the top of config.yaml.
 _OVERLAY = "skill_routing"

@@ -8,9 +8,9 @@ from typing import Any
 
 import ahocorasick
 
-from hermes_memory_os.profile import lookup
+from hermes_memory_os.base.profile import lookup
 from hermes_memory_os.search.index import Index
-from hermes_memory_os.skills import wording
+from hermes_memory_os.skills import prompt_text
 from hermes_memory_os.skills.skill import Skill
 from hermes_memory_os.text.normalise import fold
 
@@ -83,8 +83,8 @@ class Shelf:
 
     @cached_property
     def _spellings(self) -> tuple[dict[Skill, set[str]], set[str]]:
-        on_offer = {skill: wording.spellings(skill) for skill in self.skills.values() if skill.description}
-        return on_offer, set().union(*map(wording.spellings, {*self.skills.values(), *self._enabled}))
+        on_offer = {skill: prompt_text.spellings(skill) for skill in self.skills.values() if skill.description}
+        return on_offer, set().union(*map(prompt_text.spellings, {*self.skills.values(), *self._enabled}))
 
     @cached_property
     def index(self) -> Index:

@@ -7,8 +7,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from hermes_memory_os.config import unknown_key
-from hermes_memory_os.profile import lookup
+from hermes_memory_os.base.config import unknown_key
+from hermes_memory_os.base.profile import lookup
 from hermes_memory_os.search.index import encode
 from hermes_memory_os.skills import conditions, front_matter
 from hermes_memory_os.skills.front_matter import Problem

@@ -6,13 +6,14 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from hermes_memory_os.config import Section
-from hermes_memory_os.core import Core
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.installation import Command
-from hermes_memory_os.language import Language
-from hermes_memory_os.scope import Scope
-from hermes_memory_os.skills import front_matter, routing, wording
+from hermes_memory_os.base.config import Section
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.installation import Command
+from hermes_memory_os.base.language import Language
+from hermes_memory_os.base.scope import Scope
+from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.kernel.turns import Prompt
+from hermes_memory_os.skills import front_matter, prompt_text, routing
 from hermes_memory_os.skills.library import Library
 from hermes_memory_os.skills.progress import Conversations, TurnProgress, opened_by, parsed
 from hermes_memory_os.skills.selector import Selection
@@ -20,7 +21,6 @@ from hermes_memory_os.skills.settings import GateSettings, SkillSettings, is_ena
 from hermes_memory_os.skills.shelf import Shelf, Surroundings
 from hermes_memory_os.skills.skill import Skill
 from hermes_memory_os.text.quoting import for_chat, for_prompt
-from hermes_memory_os.turns import Prompt
 
 S = TypeVar("S", bound=Section)
 History = Sequence[Mapping[str, Any]]
@@ -88,20 +88,23 @@ class SkillTurn:
         progress.unloadable = {}
         texts, earlier = self._load(mandatory, told)
 
-        if not wording.is_names_list(self._run.system_prompt) and not progress.gates.skill_evaluation:
+        if not prompt_text.is_names_list(self._run.system_prompt) and not progress.gates.skill_evaluation:
             # Hermes' own list describes them all, and lacks only what their routing keys say.
             likely = [skill for skill in likely if skill in self.selection.routing.points or self._is_needed(skill)]
-        lines = [f"- {wording.listed_as(s)}" if wording.described(s) in told else wording.described(s) for s in likely]
+        lines = [
+            f"- {prompt_text.listed_as(s)}" if prompt_text.described(s) in told else prompt_text.described(s)
+            for s in likely
+        ]
         sections = {
             "Mandatory, but not loadable. Acting tools are refused until it is repaired and opened; tell the user:": [
-                f"- {wording.listed_as(skill)} ({for_prompt(str(skill.path))}): {why}"
+                f"- {prompt_text.listed_as(skill)} ({for_prompt(str(skill.path))}): {why}"
                 for skill, why in progress.unloadable.items()
             ],
             "Mandatory for this message, and given in full earlier:": earlier,
             "Skills that may fit this message; open those that do with skill_view:": lines,
             **self._news(told),
         }
-        return "\n\n".join(filter(None, (*texts, wording.block(sections))))
+        return "\n\n".join(filter(None, (*texts, prompt_text.block(sections))))
 
     def mistakes(self, language: Language) -> dict[str, str]:
         """What a person should repair, by topic."""
@@ -124,17 +127,17 @@ class SkillTurn:
                     self.progress.unloadable[skill] = why
                     self.progress.in_context.discard(skill.name)
                 continue
-            if wording.opening_tag(skill, body) in told:
-                earlier += [f"- {wording.listed_as(skill)}"] * (skill in mandatory)
+            if prompt_text.opening_tag(skill, body) in told:
+                earlier += [f"- {prompt_text.listed_as(skill)}"] * (skill in mandatory)
             elif body not in self._prompt.message:  # as it is when a person calls the skill by name
-                texts.append(wording.full_text(skill, body))
+                texts.append(prompt_text.full_text(skill, body))
             self.progress.in_context.add(skill.name)
         return texts, earlier
 
     def _carried(self) -> Iterator[Skill]:
         earlier = [message["content"] for message in self._prompt.history if message.get("role") == "user"]
         # A turn that no person wrote has no `previous`. A summary, a quotation or a skill's text is nobody's request.
-        plain = (wording.without_additions(text) for text in earlier[-_CARRIED_TURNS:] if not text.startswith("["))
+        plain = (prompt_text.without_additions(text) for text in earlier[-_CARRIED_TURNS:] if not text.startswith("["))
         for request in self._prompt.previous[:_CARRIED_TURNS] or plain:
             mandatory = routing.route(self._shelf, request).mandatory
             yield from sorted(mandatory - self.selection.routing.rejected.keys(), key=lambda skill: skill.name)
@@ -146,12 +149,12 @@ class SkillTurn:
         """How the skills differ from the list in the system prompt, which stays as it was."""
         if not self._enabled or not self._run.system_prompt:
             return {}
-        new, missing = self._shelf.differences(wording.entries_in(self._run.system_prompt))
-        announced = [f"{wording.described(skill)} (new)" for skill in new[:_DESCRIBED_NEWS]]
-        announced += [f"- {wording.listed_as(skill)} (new)" for skill in new[_DESCRIBED_NEWS:]]
+        new, missing = self._shelf.differences(prompt_text.entries_in(self._run.system_prompt))
+        announced = [f"{prompt_text.described(skill)} (new)" for skill in new[:_DESCRIBED_NEWS]]
+        announced += [f"- {prompt_text.listed_as(skill)} (new)" for skill in new[_DESCRIBED_NEWS:]]
         elsewhere = self._run.listed_now() if missing else set()
         gone = [f"- {for_prompt(name)} (gone)" for name in missing if name not in elsewhere]
-        changed = [wording.described(skill) for skill in self._edited if skill not in new]
+        changed = [prompt_text.described(skill) for skill in self._edited if skill not in new]
         return {
             "Since the list of skills was written:": [line for line in announced + gone if line not in told],
             "Changed just now; if you read one earlier, open it again before you rely on it:": changed[

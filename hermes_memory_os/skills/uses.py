@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from sqlalchemy import Connection, bindparam, delete, func, insert, select
 
-from hermes_memory_os.core import Core
+from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.search.embedder import Vectors
 from hermes_memory_os.search.index import TERM, Index, encode
 from hermes_memory_os.skills import vectors

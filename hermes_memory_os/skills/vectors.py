@@ -9,10 +9,10 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from hermes_memory_os.core import Core
-from hermes_memory_os.deadlines import Deadline, Pending
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.profile import data_folder, make_data_folder
+from hermes_memory_os.base.deadlines import Deadline, Pending
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.profile import data_folder, make_data_folder
+from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.search.embedder import Vectors
 from hermes_memory_os.semantic.model import Model, model_of
 from hermes_memory_os.skills.shelf import Shelf

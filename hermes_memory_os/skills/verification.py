@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from hermes_memory_os.core import Core
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.extension import ToolCall, Verdict
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.graph import searching, secret_names
 from hermes_memory_os.graph.graph import Graph
-from hermes_memory_os.preflight.readings import plain
+from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.kernel.tools import ToolCall, Verdict
+from hermes_memory_os.preflight.plain_text import plain
 from hermes_memory_os.recall.relevance import Floor, Topic
-from hermes_memory_os.scope import Scope
 from hermes_memory_os.search.query import Query
 from hermes_memory_os.search.ranking import MAX_QUERY_CHARS
 from hermes_memory_os.skills.progress import TurnProgress

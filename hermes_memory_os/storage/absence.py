@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.installation import Command
-from hermes_memory_os.language import Words
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.installation import Command
+from hermes_memory_os.base.language import Words
 from hermes_memory_os.storage import backups
 
 

@@ -19,8 +19,8 @@ from typing import IO, Any, Literal
 from pydantic import BaseModel, NonNegativeInt, ValidationError
 from sqlalchemy import Connection, Table
 
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.installation import upgrade_advice
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.installation import upgrade_advice
 from hermes_memory_os.storage import migrate, rows
 
 VERSION = 1

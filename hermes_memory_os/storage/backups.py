@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection
 
-from hermes_memory_os.profile import data_folder, make_data_folder
+from hermes_memory_os.base.profile import data_folder, make_data_folder
 
 # `hermes backup` leaves out a folder of this name, so that backups do not nest ...
 FOLDER = "backups"

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection, Table, delete, select, union, update
 
-from hermes_memory_os.scope import holder_of
+from hermes_memory_os.base.scope import holder_of
 from hermes_memory_os.storage import counters
 from hermes_memory_os.storage.schema import namespaces
 

@@ -10,9 +10,9 @@ from typing import Protocol, TypeVar
 
 from sqlalchemy import Connection
 
-from hermes_memory_os.config import Config, General
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.profile import data_folder, default_home, root_of
+from hermes_memory_os.base.config import Config, General
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.profile import data_folder, default_home, root_of
 from hermes_memory_os.storage import absence, backups, whereabouts
 from hermes_memory_os.storage.settings import PostgresSettings
 

@@ -2,8 +2,8 @@
 
 import re
 
-from hermes_memory_os.errors import DOCTOR, MemoryOSError
-from hermes_memory_os.installation import Command
+from hermes_memory_os.base.errors import DOCTOR, MemoryOSError
+from hermes_memory_os.base.installation import Command
 from hermes_memory_os.text.secrets import mask_secrets
 
 _DAMAGE = "malformed|not a database"

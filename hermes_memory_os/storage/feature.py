@@ -3,17 +3,17 @@ from __future__ import annotations
 from functools import partial
 from typing import TYPE_CHECKING
 
-from hermes_memory_os.extension import Check, Health
+from hermes_memory_os.base.installation import Command
+from hermes_memory_os.base.language import Language
 from hermes_memory_os.hookspecs import hookimpl
-from hermes_memory_os.installation import Command
-from hermes_memory_os.language import Language
+from hermes_memory_os.kernel.tools import Check, Health
 from hermes_memory_os.storage import jobs, whereabouts
 from hermes_memory_os.storage.claims import Claim
 from hermes_memory_os.storage.database import EVERYONE
 from hermes_memory_os.storage.settings import PostgresSettings
 
 if TYPE_CHECKING:
-    from hermes_memory_os.core import Core
+    from hermes_memory_os.kernel.core import Core
 
 
 @hookimpl
@@ -30,7 +30,7 @@ def claims() -> list[Claim]:
 
 @hookimpl
 def health_checks(core: Core) -> list[Check]:
-    from hermes_memory_os.storage.health import check_database
+    from hermes_memory_os.upkeep.store_health import check_database
 
     return [Check("database", partial(check_database, core)), Check("jobs", partial(_check_jobs, core))]
 

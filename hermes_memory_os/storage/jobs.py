@@ -18,7 +18,7 @@ from sqlalchemy import JSON, Column, Connection, Index, Integer, Table, Text, de
 from hermes_memory_os.storage.schema import Moment, Name, Serial, metadata, now
 
 if TYPE_CHECKING:
-    from hermes_memory_os.core import Core
+    from hermes_memory_os.kernel.core import Core
 
 KEEP_FAILED = timedelta(days=30)
 _LEASE = timedelta(minutes=5)

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from sqlalchemy import Connection, inspect, text
 
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.installation import Command, upgrade_advice
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.installation import Command, upgrade_advice
 
 # Alembic keeps the running migration in module globals. Take this outside any transaction.
 ONE_AT_A_TIME = threading.Lock()

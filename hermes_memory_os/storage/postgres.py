@@ -21,8 +21,8 @@ from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
 from sqlalchemy.schema import CreateSchema
 
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.installation import Command
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.installation import Command
 from hermes_memory_os.storage import isolation, migrate
 from hermes_memory_os.storage.addresses import address, dsn_of
 from hermes_memory_os.storage.database import EVERYONE, Within

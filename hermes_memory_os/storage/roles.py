@@ -7,7 +7,7 @@ import secrets
 
 from sqlalchemy import Connection, text
 
-from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.storage import isolation
 
 _ITERATIONS = 4096

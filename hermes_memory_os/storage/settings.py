@@ -2,7 +2,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from hermes_memory_os.config import Section
+from hermes_memory_os.base.config import Section
 
 
 class PostgresSettings(Section):

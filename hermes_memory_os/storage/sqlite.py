@@ -14,8 +14,8 @@ from typing import TypeVar, cast
 from sqlalchemy import Connection, NullPool, QueuePool, create_engine
 from sqlalchemy.exc import SQLAlchemyError
 
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.profile import data_folder, make_data_folder
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.profile import data_folder, make_data_folder
 from hermes_memory_os.storage import absence, backups, journal, migrate
 from hermes_memory_os.storage.database import SQLITE_FILE, Within
 from hermes_memory_os.storage.failures import unavailable

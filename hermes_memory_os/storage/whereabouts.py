@@ -12,9 +12,9 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.language import Language
-from hermes_memory_os.profile import data_folder, make_data_folder, root_of
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.language import Language
+from hermes_memory_os.base.profile import data_folder, make_data_folder, root_of
 
 log = logging.getLogger(__name__)
 

@@ -3,7 +3,7 @@
 import codecs
 from pathlib import Path
 
-from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.base.errors import MemoryOSError
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),

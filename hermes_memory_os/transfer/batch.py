@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple
 
+from hermes_memory_os.base.language import Words
 from hermes_memory_os.evidence.store import Row
-from hermes_memory_os.graph.uri import DEFAULT_DOMAIN, MAX_DEPTH, MAX_URI_CHARS, SYSTEM, Uri
 from hermes_memory_os.graph.versions import Draft
-from hermes_memory_os.language import Words
+from hermes_memory_os.kernel.uri import DEFAULT_DOMAIN, MAX_DEPTH, MAX_URI_CHARS, SYSTEM, Uri
 from hermes_memory_os.text.normalise import in_form, tidy
 
 NOTES = Uri(DEFAULT_DOMAIN, ("notes",))

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from sqlalchemy import Connection, select
 
-from hermes_memory_os.core import Core
+from hermes_memory_os.base.profile import data_folder
+from hermes_memory_os.base.scope import OWNER, SHARED, holder_of
+from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.people import copies
-from hermes_memory_os.profile import data_folder
-from hermes_memory_os.scope import OWNER, SHARED, holder_of
 from hermes_memory_os.storage import archive, backups, claims, rows
 from hermes_memory_os.storage.archive import Manifest, Progress, quietly
 from hermes_memory_os.storage.database import database_url

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from hermes_memory_os.core import Core
-from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.storage.archive import MANIFEST
 from hermes_memory_os.text.decoding import read_text
 from hermes_memory_os.transfer.batch import Batch, Fact

@@ -9,10 +9,10 @@ from pathlib import Path
 from sqlalchemy import Connection, Table, delete, insert, select
 from sqlalchemy.exc import IntegrityError
 
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.installation import Command
-from hermes_memory_os.people.roster import unlinked
-from hermes_memory_os.profile import make_data_folder
+from hermes_memory_os.accounts.roster import unlinked
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.installation import Command
+from hermes_memory_os.base.profile import make_data_folder
 from hermes_memory_os.storage import archive, claims, migrate, rows
 from hermes_memory_os.storage.archive import Archive, Progress
 from hermes_memory_os.storage.claims import Claim

@@ -12,15 +12,15 @@ from typing import Any
 import yaml
 from sqlalchemy import Connection, select
 
-from hermes_memory_os.core import Core
-from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.scope import OWNER, SHARED, holder_of
 from hermes_memory_os.evidence.tables import turns
 from hermes_memory_os.graph import kept_secrets, versions
 from hermes_memory_os.graph.change import load_states
 from hermes_memory_os.graph.tables import nodes
-from hermes_memory_os.graph.uri import Uri
+from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.kernel.uri import Uri
 from hermes_memory_os.people import copies
-from hermes_memory_os.scope import OWNER, SHARED, holder_of
 from hermes_memory_os.storage.archive import Progress, quietly
 from hermes_memory_os.text.quoting import CONTROLS, for_quoted_string
 from hermes_memory_os.transfer import exporting, markdown_text

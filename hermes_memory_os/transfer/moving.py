@@ -8,8 +8,8 @@ from pathlib import Path
 
 from sqlalchemy import Connection
 
-from hermes_memory_os.core import Core
-from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.storage import archive, backups, migrate
 from hermes_memory_os.storage.archive import Archive, Progress, quietly
 from hermes_memory_os.storage.database import open_database

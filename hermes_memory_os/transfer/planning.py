@@ -10,7 +10,7 @@ from sqlalchemy import Connection, select
 
 from hermes_memory_os.graph.tables import changesets, glossary, nodes, paths, versions
 from hermes_memory_os.graph.tree import Place
-from hermes_memory_os.graph.uri import Uri
+from hermes_memory_os.kernel.uri import Uri
 from hermes_memory_os.storage.schema import batches
 from hermes_memory_os.transfer.batch import Fact
 from hermes_memory_os.transfer.receipts import Receipts

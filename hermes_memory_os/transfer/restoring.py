@@ -11,12 +11,12 @@ from pathlib import Path
 
 from sqlalchemy import Connection
 
-from hermes_memory_os.core import Core
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.people import roster
+from hermes_memory_os.accounts import roster
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.profile import data_folder, make_data_folder
+from hermes_memory_os.base.scope import OWNER, SHARED, holder_of
+from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.people.folders import FILES, folder_of
-from hermes_memory_os.profile import data_folder, make_data_folder
-from hermes_memory_os.scope import OWNER, SHARED, holder_of
 from hermes_memory_os.storage import backups, claims, migrate, whereabouts
 from hermes_memory_os.storage.archive import Archive, Manifest, Progress, quietly
 from hermes_memory_os.storage.database import database_url, open_database

@@ -7,9 +7,9 @@ from typing import Any, TypeVar
 
 from sqlalchemy import Connection, insert, select
 
-from hermes_memory_os.capture import proposals
+from hermes_memory_os.base.scope import OWNER, Access
+from hermes_memory_os.capture.review import proposals
 from hermes_memory_os.capture.tables import proposals as proposals_table
-from hermes_memory_os.core import Core
 from hermes_memory_os.evidence import store
 from hermes_memory_os.evidence.searching import TURNS
 from hermes_memory_os.evidence.tables import turns
@@ -18,9 +18,9 @@ from hermes_memory_os.graph.change import FORMER, Change
 from hermes_memory_os.graph.origins import Origin
 from hermes_memory_os.graph.searching import FACTS
 from hermes_memory_os.graph.tree import Place
-from hermes_memory_os.graph.uri import Uri
 from hermes_memory_os.graph.writes import Write
-from hermes_memory_os.scope import OWNER, Access
+from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.kernel.uri import Uri
 from hermes_memory_os.search import feed
 from hermes_memory_os.storage import migrate, rows
 from hermes_memory_os.storage.archive import Progress, quietly

@@ -8,9 +8,9 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import PlainTextResponse
 from starlette.exceptions import HTTPException
 
-from hermes_memory_os.core import Core
-from hermes_memory_os.discovery import modules_of
-from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.base.discovery import modules_of
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.web.settings import ConsoleSettings
 from hermes_memory_os.web.visits import ADMITTED, Visit
 

@@ -1,12 +1,12 @@
 from functools import partial
 
-from hermes_memory_os.config import Section
-from hermes_memory_os.core import Core
-from hermes_memory_os.extension import ChatCommand, Check, Health
+from hermes_memory_os.base.config import Section
+from hermes_memory_os.base.installation import Command
+from hermes_memory_os.base.language import Language
+from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.hookspecs import hookimpl
-from hermes_memory_os.installation import Command
-from hermes_memory_os.language import Language
-from hermes_memory_os.scope import Scope
+from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.kernel.tools import ChatCommand, Check, Health
 from hermes_memory_os.storage.claims import Claim
 from hermes_memory_os.web import passes
 from hermes_memory_os.web.settings import ConsoleSettings
@@ -26,7 +26,7 @@ def claims() -> list[Claim]:
 
 @hookimpl
 def chat_commands() -> list[ChatCommand]:
-    from hermes_memory_os.capture.chat import Chat, command
+    from hermes_memory_os.chat.request import Chat, command
 
     def answer(chat: Chat, _text: str) -> str:
         return invite(chat.core, chat.scope, chat.language)

@@ -11,12 +11,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
 
-from hermes_memory_os.config import FilesOnly
-from hermes_memory_os.core import Core
-from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.base.config import FilesOnly
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.profile import config_or_empty, data_folder, make_data_folder
+from hermes_memory_os.base.scope import Scope
+from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.people.admitted import admitted
-from hermes_memory_os.profile import config_or_empty, data_folder, make_data_folder
-from hermes_memory_os.scope import Scope
 from hermes_memory_os.web.settings import ConsoleSettings
 
 FOLDER = "console"

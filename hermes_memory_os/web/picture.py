@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from unicodedata import east_asian_width
 
 from hermes_memory_os.graph.browsing import Entry
-from hermes_memory_os.graph.uri import Uri
+from hermes_memory_os.kernel.uri import Uri
 from hermes_memory_os.text.quoting import one_line
 
 _ROW, _COLUMN, _MARGIN = 34, 190, 24

@@ -6,8 +6,8 @@ import shutil
 import sys
 from pathlib import Path
 
-from hermes_memory_os.installation import IS_PLUGIN_FOLDER, PLUGIN_NAME
-from hermes_memory_os.profile import default_home
+from hermes_memory_os.base.installation import IS_PLUGIN_FOLDER, PLUGIN_NAME
+from hermes_memory_os.base.profile import default_home
 
 
 def unit_path(home: Path) -> Path:

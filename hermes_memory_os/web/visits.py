@@ -12,13 +12,13 @@ from fastapi import Depends, Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from hermes_memory_os.config import General
-from hermes_memory_os.core import Core
-from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.base.config import General
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.installation import Command
+from hermes_memory_os.base.language import Language, choose_language
+from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.graph.graph import Graph
-from hermes_memory_os.installation import Command
-from hermes_memory_os.language import Language, choose_language
-from hermes_memory_os.scope import Scope
+from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.text.normalise import unstorable
 from hermes_memory_os.web import passes
 

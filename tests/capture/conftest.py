@@ -6,14 +6,14 @@ import yaml
 
 from hermes_memory_os import Scope
 from hermes_memory_os.capture import feature
-from hermes_memory_os.core import features, gather
-from hermes_memory_os.extension import ToolCall
+from hermes_memory_os.chat.answer import answer
 from hermes_memory_os.graph import browsing
 from hermes_memory_os.graph.graph import Graph
 from hermes_memory_os.graph.origins import calling_turn
-from hermes_memory_os.host.chat import answer
-from hermes_memory_os.storage.runner import Runner
-from hermes_memory_os.turns import FinishedTurn, Prompt
+from hermes_memory_os.kernel.core import features, gather
+from hermes_memory_os.kernel.runner import Runner
+from hermes_memory_os.kernel.tools import ToolCall
+from hermes_memory_os.kernel.turns import FinishedTurn, Prompt
 from tests.rig.hermes import merged
 
 

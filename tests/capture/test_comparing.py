@@ -6,8 +6,9 @@ from datetime import date
 import pytest
 
 from hermes_memory_os import Scope
-from hermes_memory_os.capture import review, support
-from hermes_memory_os.capture.conversations import Conversations
+from hermes_memory_os.capture.compare import support
+from hermes_memory_os.capture.guard.conversations import Conversations
+from hermes_memory_os.capture.review import approvals
 
 WEDNESDAY = date(2026, 12, 30)
 OWNER = Scope.owner()
@@ -66,7 +67,7 @@ def test_a_correction_that_differs_in_one_detail_is_made_and_told(talk, tool, fa
 def test_a_request_with_another_detail_is_no_repeat(core, talk, tool, saved, said, is_repeat):
     tool("create", parent_uri="notes", content=saved)
     reply = talk().say(f"Remember that {said}")
-    assert ("/mem review" in reply, len(review.listing(core, OWNER))) == ((False, 0) if is_repeat else (True, 1))
+    assert ("/mem review" in reply, len(approvals.listing(core, OWNER))) == ((False, 0) if is_repeat else (True, 1))
 
 
 @pytest.mark.parametrize(
@@ -103,6 +104,6 @@ def test_a_subagent_saves_only_what_the_person_said(core, talk, tool, facts):
         ("terminal", {"command": "hermes-memory-os add core://user/fear flying"}),
     )
     assert sorted(facts().values()) == ["I like tea", "User is allergic to kiwi"]
-    assert [one.cause for one in review.listing(core, OWNER)] == [*["subagent"] * 4, "candidate"]
+    assert [one.cause for one in approvals.listing(core, OWNER)] == [*["subagent"] * 4, "candidate"]
     assert "only through the memory tools" in child.results[-1]["error"]
     assert parent.say("Thanks").count("a subagent wrote it") == 4

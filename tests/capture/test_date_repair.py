@@ -5,9 +5,9 @@ from datetime import UTC, date, datetime, timedelta
 import pytest
 
 from hermes_memory_os import Scope, Turn
-from hermes_memory_os.capture import proposals, review
 from hermes_memory_os.capture.date_repair import restored
-from hermes_memory_os.capture.guard import QUOTE_CHARS
+from hermes_memory_os.capture.guard.graph_tools import QUOTE_CHARS
+from hermes_memory_os.capture.review import approvals, proposals
 from hermes_memory_os.graph import writes
 from hermes_memory_os.graph.graph import Graph
 from hermes_memory_os.graph.origins import Origin
@@ -77,7 +77,7 @@ def test_the_repair_is_offered_once_to_whom_it_concerns_and_ends_a_wrong_expiry(
     before = facts()
 
     assert "wrote dates over your words in saved facts (3)" in talk().say("Hello") and facts() == before
-    offered = {one.uri: one.id for one in review.listing(core, OWNER)}
+    offered = {one.uri: one.id for one in approvals.listing(core, OWNER)}
     assert offered.keys() == {terms, plan, song} and not offered.keys() & {over, models}
     mem(f"ok {offered[terms]} {offered[plan]}")
     mem(f"no {offered[song]}")
@@ -110,5 +110,5 @@ def test_a_date_beyond_the_quotation_is_repaired_from_the_recorded_turn(
     writes.save(Graph(core, OWNER), Write("create", "core://notes", damaged, origin=origin))
 
     assert "/mem review" in talk().say("hello")
-    (proposal,) = review.listing(core, OWNER)
+    (proposal,) = approvals.listing(core, OWNER)
     assert proposal.write.text.startswith(statement.format(words))

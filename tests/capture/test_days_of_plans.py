@@ -5,8 +5,8 @@ from datetime import UTC, date, datetime, timedelta
 import pytest
 
 from hermes_memory_os import Scope
-from hermes_memory_os.capture import relative_dates
-from hermes_memory_os.capture.extraction import extract
+from hermes_memory_os.capture.extract import relative_dates
+from hermes_memory_os.capture.extract.extractor import extract
 
 WEDNESDAY = date(2026, 12, 30)
 

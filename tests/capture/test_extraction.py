@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hermes_memory_os.capture import conflicts, support
-from hermes_memory_os.capture.conflicts import Known
-from hermes_memory_os.capture.extraction import extract
+from hermes_memory_os.capture.compare import conflicts, support
+from hermes_memory_os.capture.compare.conflicts import Known
+from hermes_memory_os.capture.extract.extractor import extract
 
 WEDNESDAY = date(2026, 12, 30)
 

@@ -7,22 +7,24 @@ import pytest
 from sqlalchemy import select
 
 from hermes_memory_os import MemoryOS, MemoryOSError, Scope
-from hermes_memory_os.capture import forgetting, notes, pipeline, review
-from hermes_memory_os.core import gather
-from hermes_memory_os.extension import ToolCall, Verdict
+from hermes_memory_os.capture import notes, pipeline
+from hermes_memory_os.capture.review import approvals
+from hermes_memory_os.erase import forgetting, scrub
 from hermes_memory_os.graph import edits
 from hermes_memory_os.graph.graph import Graph
-from hermes_memory_os.graph.uri import Uri
 from hermes_memory_os.graph.versions import Draft
+from hermes_memory_os.kernel.core import gather
+from hermes_memory_os.kernel.runner import Runner
+from hermes_memory_os.kernel.tools import ToolCall, Verdict
+from hermes_memory_os.kernel.uri import Uri
 from hermes_memory_os.people.folders import make_folder
 from hermes_memory_os.preflight import log
 from hermes_memory_os.search import feed
 from hermes_memory_os.skills import uses
 from hermes_memory_os.skills.tables import skill_uses
-from hermes_memory_os.storage import claims, jobs, scrubbing
+from hermes_memory_os.storage import claims, jobs
 from hermes_memory_os.storage.database import EVERYONE
-from hermes_memory_os.storage.runner import Runner
-from hermes_memory_os.transfer import upkeep
+from hermes_memory_os.upkeep import daily
 from tests.rig.servers import EmbeddingServer, HindsightServer
 from tests.rig.stored import rows_of
 from tests.rig.waiting import be_patient, eventually
@@ -119,9 +121,9 @@ def test_a_member_reaches_their_own_words_and_their_waiting_share_only(core, too
         tool("create", scope, parent_uri="", title="a", content="zolpidem")
         tool("create", scope, parent_uri="", title="b", content="shared zolpidem", shared=True)
     tool("create", LIN, parent_uri="", title="c", content="more zolpidem", shared=True)
-    assert review.listing(core, OWNER)
+    assert approvals.listing(core, OWNER)
     outcome = forget(core, "zolpidem", LIN)
-    assert facts(LIN) == {"core://b": "shared zolpidem"} and len(facts()) == 2 and review.listing(core, OWNER) == []
+    assert facts(LIN) == {"core://b": "shared zolpidem"} and len(facts()) == 2 and approvals.listing(core, OWNER) == []
     assert [trace.count for trace in outcome.traces if not trace.reached] == [1]
     for what, code in (
         ("core://b", "forbidden"),
@@ -136,14 +138,14 @@ def test_a_member_reaches_their_own_words_and_their_waiting_share_only(core, too
 
 @on_sqlite
 def test_a_reader_that_holds_the_log_is_reported_and_the_file_is_cleaned_later(core, tool, monkeypatch):
-    monkeypatch.setattr(scrubbing, "WAIT_SECONDS", 0.1)
+    monkeypatch.setattr(scrub, "WAIT_SECONDS", 0.1)
     monkeypatch.setattr(Runner, "wake", lambda *_: None)
     tool("create", parent_uri="", content="zolpidem")
     with closing(sqlite3.connect(core.database.path, isolation_level=None)) as reader:
         reader.execute("BEGIN")
         reader.execute("SELECT count(*) FROM versions").fetchall()
         assert "still in the database file" in forget(core, "zolpidem").caveats[0][0]
-    assert core.service(Runner).drain([scrubbing.SCRUB]) == [] and not core.database.read(jobs.backlog, EVERYONE)
+    assert core.service(Runner).drain([scrub.SCRUB]) == [] and not core.database.read(jobs.backlog, EVERYONE)
     assert files_holding(core.home, "zolpidem") == []
 
 
@@ -206,8 +208,8 @@ def test_no_other_feature_keeps_a_copy(core, system, talk, configure, monkeypatc
         assert node in column(feed.vectors.c.key)
 
         erase_graph = forgetting.erasing.erase
-        plan, backup = forgetting.plan(core, OWNER, "zolpidem"), upkeep.daily_backup(core)
-        upkeep.run(core)
+        plan, backup = forgetting.plan(core, OWNER, "zolpidem"), daily.daily_backup(core)
+        daily.run(core)
         copy = backup.read_bytes()
         # Another chat's turn has the backup made anew while the fact is still there.
         monkeypatch.setattr(
@@ -226,4 +228,4 @@ def test_erasing_a_member_takes_their_waiting_shares(core, tool):
     for scope in (LIN, Scope.direct("telegram", "2")):
         tool("create", scope, parent_uri="", content=f"from {scope.speaker}", shared=True)
     core.database.write(lambda c: claims.erase(c, gather("claims"), core.access(LIN).namespace), EVERYONE)
-    assert [proposal.write.text for proposal in review.listing(core, OWNER)] == ["from 2"]
+    assert [proposal.write.text for proposal in approvals.listing(core, OWNER)] == ["from 2"]

@@ -10,8 +10,10 @@ import pytest
 from sqlalchemy import select
 
 from hermes_memory_os import Scope, Turn
-from hermes_memory_os.capture import forgetting, notes, provenance
+from hermes_memory_os.capture import notes
+from hermes_memory_os.capture.review import provenance
 from hermes_memory_os.cli.main import main
+from hermes_memory_os.erase import forgetting
 from hermes_memory_os.evidence.tables import turns
 from hermes_memory_os.graph import erasing
 from hermes_memory_os.text.phrases import Phrases

@@ -5,9 +5,10 @@ import json
 import pytest
 
 from hermes_memory_os import MemoryOSError, Scope
-from hermes_memory_os.capture import forgetting, notes
+from hermes_memory_os.capture import notes
 from hermes_memory_os.cli.main import main
-from hermes_memory_os.extension import ToolCall, Verdict
+from hermes_memory_os.erase import forgetting
+from hermes_memory_os.kernel.tools import ToolCall, Verdict
 from hermes_memory_os.people.folders import make_folder
 from hermes_memory_os.preflight import log
 from tests.capture.test_forgetting_exactly import record, said

@@ -5,8 +5,9 @@ from dataclasses import replace
 import pytest
 
 from hermes_memory_os import Scope
-from hermes_memory_os.capture import notes, provenance, review
-from hermes_memory_os.capture.conversations import Conversations
+from hermes_memory_os.capture import notes
+from hermes_memory_os.capture.guard.conversations import Conversations
+from hermes_memory_os.capture.review import approvals, provenance
 from hermes_memory_os.research.folder import RUNS
 
 OWNER = Scope.owner()
@@ -56,9 +57,9 @@ def test_after_outside_content_a_change_that_nobody_asked_for_waits_with_its_sou
     chat = talk()
     chat.say("What do the terms say about invoices?", PAGE)
     assert "Not saved yet" in chat.say("Thanks", call)
-    (proposal,) = review.listing(core, OWNER)
+    (proposal,) = approvals.listing(core, OWNER)
     assert (chat.results[0]["saved"], proposal.origin.outside, facts()) == (False, (SOURCE,), saved)
-    assert review.approve(core, OWNER, proposal.id).changeset
+    assert approvals.approve(core, OWNER, proposal.id).changeset
 
 
 @pytest.mark.parametrize(
@@ -134,7 +135,7 @@ def test_hermes_own_notes_are_guarded_alike(core, talk):
     chat = talk()
     chat.say("I like tea", PAGE, ("memory", operations[0]), ("memory", {"target": "memory", "operations": operations}))
     assert chat.results[1] == {"success": True} and "repeat the call with only those" in chat.results[2]["error"]
-    held = [(one.write.action, one.before) for one in review.listing(core, OWNER)]
+    held = [(one.write.action, one.before) for one in approvals.listing(core, OWNER)]
     assert held == [("delete", "Invoices go to Dana"), ("update", "Invoices go to Dana")]
 
 
@@ -250,5 +251,5 @@ def test_a_share_shows_the_owner_nothing_else_of_the_members_conversation(core, 
     shares = create("Bins go out on Monday", shared=True), create(PLANTED, shared=True)
     reply = talk(Scope.direct("telegram", "1")).say("Bins go out on Monday, as my lawyer told me", PAGE, *shares)
     assert reply.count("waits for the owner") == 2
-    origins = [(one.origin.quote, one.origin.outside) for one in review.listing(core, OWNER)]
+    origins = [(one.origin.quote, one.origin.outside) for one in approvals.listing(core, OWNER)]
     assert origins == [("", ("https://example.invalid",)), ("", ())]

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from hermes_memory_os import Scope
-from hermes_memory_os.capture import proposals
+from hermes_memory_os.capture.review import proposals
 from hermes_memory_os.evidence import store
 from hermes_memory_os.graph import writes
 from hermes_memory_os.graph.graph import Graph

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hermes_memory_os.capture import relative_dates
-from hermes_memory_os.capture.extraction import extract
+from hermes_memory_os.capture.extract import relative_dates
+from hermes_memory_os.capture.extract.extractor import extract
 from hermes_memory_os.text.periods import periods
 
 WEDNESDAY = date(2026, 12, 30)

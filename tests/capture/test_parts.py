@@ -3,7 +3,7 @@
 import pytest
 
 from hermes_memory_os import Scope
-from hermes_memory_os.capture import review
+from hermes_memory_os.capture.review import approvals
 
 
 @pytest.fixture
@@ -40,7 +40,7 @@ def test_only_what_is_corrected_changes(core, talk, tool, facts, saved, said, co
     correction = f"Correction: {said}" if said.isascii() else f"不对，{said}"
     assert "/mem undo" in talk().say(correction)
     talk().say(correction)
-    assert (list(facts().values()), review.listing(core, Scope.owner())) == ([corrected], [])
+    assert (list(facts().values()), approvals.listing(core, Scope.owner())) == ([corrected], [])
 
 
 @pytest.mark.parametrize(
@@ -74,4 +74,4 @@ def test_in_doubt_the_persons_words_are_proposed(core, talk, tool, facts, saved,
     tool("create", parent_uri="notes", content=saved)
     assert "/mem review" in talk().say(said)
     assert list(facts().values()) == [saved]
-    assert [one.write.text for one in review.listing(core, Scope.owner())] == [proposed]
+    assert [one.write.text for one in approvals.listing(core, Scope.owner())] == [proposed]

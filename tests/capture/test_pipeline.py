@@ -6,10 +6,11 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from hermes_memory_os import MemoryOSError, Scope
-from hermes_memory_os.capture import provenance, readback, review, shadow
-from hermes_memory_os.core import gather
-from hermes_memory_os.language import Language
-from hermes_memory_os.ports import Completion, Models
+from hermes_memory_os.base.language import Language
+from hermes_memory_os.capture import shadow
+from hermes_memory_os.capture.review import approvals, provenance, readback
+from hermes_memory_os.kernel.core import gather
+from hermes_memory_os.kernel.ports import Completion, Models
 
 OWNER = Scope.owner()
 
@@ -115,7 +116,9 @@ def test_a_correction_without_a_subject_needs_the_previous_turn_to_name_one(talk
 def test_a_correction_that_the_model_saved_beside_the_old_fact_proposes_to_delete_that(core, talk, tool):
     tool("create", parent_uri="family", title="piano", content="豆豆周四练琴")
     assert "/mem review" in talk().say("豆豆练琴改到周五了", create("豆豆周五练琴"))
-    assert [(one.write.action, one.uri) for one in review.listing(core, OWNER)] == [("delete", "core://family/piano")]
+    assert [(one.write.action, one.uri) for one in approvals.listing(core, OWNER)] == [
+        ("delete", "core://family/piano")
+    ]
 
 
 def test_a_second_allergy_joins_the_first_and_a_doubtful_conflict_waits(core, talk, facts):
@@ -123,24 +126,26 @@ def test_a_second_allergy_joins_the_first_and_a_doubtful_conflict_waits(core, ta
         talk().say(said)
     assert "可能与已保存的事实矛盾" in talk().say("记住豆豆周六练琴")
     assert sorted(facts().values()) == ["我对花生过敏", "我对虾过敏", "豆豆周四练琴"]
-    assert [(one.before, one.write.text) for one in review.listing(core, OWNER)] == [("豆豆周四练琴", "豆豆周六练琴")]
+    assert [(one.before, one.write.text) for one in approvals.listing(core, OWNER)] == [
+        ("豆豆周四练琴", "豆豆周六练琴")
+    ]
 
 
 def test_tomorrow_is_the_profiles_tomorrow(core, talk, tool, configure):
     configure(timezone="Asia/Shanghai")
     half_past_midnight = datetime(2031, 3, 9, 16, 30, tzinfo=UTC)
     talk().say("明天交物业费", time=half_past_midnight)
-    (proposal,) = review.listing(core, OWNER)
-    fact = tool("read", uri=review.approve(core, OWNER, proposal.id).uri)
+    (proposal,) = approvals.listing(core, OWNER)
+    fact = tool("read", uri=approvals.approve(core, OWNER, proposal.id).uri)
     assert (fact["content"], fact["valid_until"]) == ("明天交物业费（明天 = 2031-03-11）", "2031-03-11T23:59:59+08:00")
 
 
 def test_a_passing_statement_is_proposed_quietly_and_not_again_once_rejected(core, talk, facts, mem):
     assert [talk().say("I live in Lisbon") for _ in "ab"] == ["", ""]
-    (proposal,) = review.listing(core, OWNER)
+    (proposal,) = approvals.listing(core, OWNER)
     mem(f"no {proposal.id}")
     talk().say("I live in Lisbon")
-    assert facts() == {} and review.listing(core, OWNER) == []
+    assert facts() == {} and approvals.listing(core, OWNER) == []
 
 
 def test_a_rule_is_saved_on_request_unless_it_waives_confirmation(talk, facts):
@@ -155,7 +160,7 @@ def test_a_rule_is_saved_on_request_unless_it_waives_confirmation(talk, facts):
 def test_shadow_only_logs_and_off_does_nothing(core, talk, facts, configure, mode, logged):
     configure(memory_os={"capture": {"mode": mode}})
     assert talk().say("记住豆豆周四练琴。我住在成都") == ""
-    assert (facts(), review.listing(core, OWNER), decisions(core)) == ({}, [], logged)
+    assert (facts(), approvals.listing(core, OWNER), decisions(core)) == ({}, [], logged)
 
 
 def test_a_secret_is_not_saved_or_logged_and_the_reply_says_why(core, talk, facts):
@@ -247,7 +252,7 @@ def test_model_extraction_is_opt_in_and_must_quote_the_person(core, talk, facts,
     for message in ("thanks", "What is the time?", said):
         talk().say(message)
     assert model.asked == ["Been teaching chemistry for nine years, token: [REDACTED]"] and facts() == {}
-    assert [one.write.text for one in review.listing(core, OWNER)] == ["nine years", items[0]["text"]]
+    assert [one.write.text for one in approvals.listing(core, OWNER)] == ["nine years", items[0]["text"]]
     assert ("ignore", "not_quoted") in decisions(core)
 
 

@@ -4,7 +4,7 @@ from datetime import date
 
 import pytest
 
-from hermes_memory_os.capture import support
+from hermes_memory_os.capture.compare import support
 
 WEDNESDAY = date(2026, 12, 30)
 

@@ -3,8 +3,9 @@ from dataclasses import replace
 import pytest
 
 from hermes_memory_os import MemoryOSError, Scope
-from hermes_memory_os.capture import notes, provenance, review
-from hermes_memory_os.capture.proposals import propose
+from hermes_memory_os.capture import notes
+from hermes_memory_os.capture.review import approvals, provenance
+from hermes_memory_os.capture.review.proposals import propose
 from hermes_memory_os.graph.origins import Origin
 from hermes_memory_os.graph.writes import Write
 from tests.rig.stored import rows_of
@@ -29,21 +30,21 @@ def test_a_proposal_is_shown_edited_approved_read_back_and_rolled_back(core, too
     origin = Origin(via="capture", conversation="c1", turn="t1", quote="豆豆周五练琴")
     number = propose(core, OWNER, Write("update", "core://family/piano", "豆豆周五练琴", origin=origin), "conflict").id
 
-    shown = review.details(core, OWNER, number)
+    shown = approvals.details(core, OWNER, number)
     assert shown.diff == [("same", "豆豆周"), ("removed", "四"), ("added", "五"), ("same", "练琴")]
     assert (shown.obstacle, shown.can_roll_back, shown.proposal.origin.quote) == (None, False, "豆豆周五练琴")
-    review.edit(core, OWNER, number, "豆豆周六练琴")
+    approvals.edit(core, OWNER, number, "豆豆周六练琴")
     assert facts() == {"core://family/piano": "豆豆周四练琴"}
 
-    approved = review.approve(core, OWNER, number)
+    approved = approvals.approve(core, OWNER, number)
     assert (approved.status, approved.readback.ok, approved.readback.rank) == ("approved", True, 1)
     assert facts() == {"core://family/piano": "豆豆周六练琴"}
     assert provenance.why(core, OWNER, "family/piano")[0].origin == replace(origin, proposal=number, approver="owner")
-    assert refusal(review.approve, core, OWNER, number) == "already_decided"
+    assert refusal(approvals.approve, core, OWNER, number) == "already_decided"
 
-    assert review.roll_back(core, OWNER, number).status == "rolled_back"
+    assert approvals.roll_back(core, OWNER, number).status == "rolled_back"
     assert facts() == {"core://family/piano": "豆豆周四练琴"}
-    assert refusal(review.roll_back, core, OWNER, number) == "nothing_to_undo"
+    assert refusal(approvals.roll_back, core, OWNER, number) == "nothing_to_undo"
 
 
 @pytest.mark.parametrize("write", [Write("create", "core://new/place", "it is"), Write("update", "core://x", "it is")])
@@ -51,21 +52,25 @@ def test_a_failed_readback_changes_nothing(core, tool, write):
     tool("create", parent_uri="", title="x", content="kettle")
     before = graph_rows(core)
     number = propose(core, OWNER, write, "candidate").id
-    assert refusal(review.approve, core, OWNER, number) == "readback_failed"
+    assert refusal(approvals.approve, core, OWNER, number) == "readback_failed"
     assert graph_rows(core) == before
     assert tool("search", query="kettle")["count"] == 1
-    waiting = review.get(core, OWNER, number)
+    waiting = approvals.get(core, OWNER, number)
     assert (waiting.status, waiting.readback.ok) == ("pending", False)
-    review.edit(core, OWNER, number, "it is a teapot")
-    assert review.approve(core, OWNER, number).readback.ok
+    approvals.edit(core, OWNER, number, "it is a teapot")
+    assert approvals.approve(core, OWNER, number).readback.ok
 
 
 def test_a_proposal_does_not_overwrite_a_text_that_its_reviewer_never_saw(core, tool, facts):
     tool("create", parent_uri="", title="car", content="red car")
     number = propose(core, OWNER, Write("update", "core://car", "blue car"), "conflict").id
     tool("update", uri="car", content="green car")
-    assert review.details(core, OWNER, number).obstacle.code == refusal(review.approve, core, OWNER, number) == "stale"
-    review.approve(core, OWNER, number, keep_both=True)
+    assert (
+        approvals.details(core, OWNER, number).obstacle.code
+        == refusal(approvals.approve, core, OWNER, number)
+        == "stale"
+    )
+    approvals.approve(core, OWNER, number, keep_both=True)
     assert sorted(facts().values()) == ["blue car", "green car"]
 
 
@@ -73,12 +78,12 @@ def test_a_members_share_waits_for_the_owner_and_no_other_member_sees_it(core, t
     result = tool("create", LIN, parent_uri="home", title="bins", content="Bins go out on Monday", shared=True)
     number = result["proposal"]
     assert result["saved"] is False and facts(ZHOU) == {}
-    assert [len(review.listing(core, scope)) for scope in (OWNER, LIN, ZHOU)] == [1, 1, 0]
-    assert refusal(review.approve, core, LIN, number) == "forbidden"
-    assert refusal(review.reject, core, ZHOU, number) == "not_found"
-    assert refusal(review.edit, core, LIN, number, "A text that the owner has not seen") == "forbidden"
-    assert [review.details(core, scope, number).can_edit for scope in (OWNER, LIN)] == [True, False]
-    review.approve(core, OWNER, number)
+    assert [len(approvals.listing(core, scope)) for scope in (OWNER, LIN, ZHOU)] == [1, 1, 0]
+    assert refusal(approvals.approve, core, LIN, number) == "forbidden"
+    assert refusal(approvals.reject, core, ZHOU, number) == "not_found"
+    assert refusal(approvals.edit, core, LIN, number, "A text that the owner has not seen") == "forbidden"
+    assert [approvals.details(core, scope, number).can_edit for scope in (OWNER, LIN)] == [True, False]
+    approvals.approve(core, OWNER, number)
     assert facts(ZHOU) == {"core://home/bins": "Bins go out on Monday"}
     assert provenance.why(core, ZHOU, "home/bins")[0].version.author == "telegram:1"
 
@@ -88,9 +93,9 @@ def test_a_cron_job_keeps_its_notes_and_proposes_the_rest_to_its_creator_alone(c
     numbers = {tool("create", JOB, parent_uri="news", title="rate", content="Rates rose")["proposal"] for _ in "ab"}
     assert tool("update", JOB, uri="core://missing", content="x")["code"] == "not_found"
     (number,) = numbers
-    assert facts(LIN) == {} and review.listing(core, OWNER) == []
-    assert refusal(review.approve, core, JOB, number) == "not_found"
-    review.approve(core, LIN, number)
+    assert facts(LIN) == {} and approvals.listing(core, OWNER) == []
+    assert refusal(approvals.approve, core, JOB, number) == "not_found"
+    approvals.approve(core, LIN, number)
     assert facts(LIN) == {"core://news/rate": "Rates rose"}
 
 
@@ -98,26 +103,26 @@ def test_a_proposed_delete_shows_all_that_would_go(core, tool, facts):
     for name in ("kettle", "teapot"):
         tool("create", parent_uri="kitchen", title=name, content=f"a {name}")
     number = propose(core, OWNER, Write("delete", "core://kitchen"), "outside").id
-    assert review.details(core, OWNER, number).diff == [("removed", "a kettle\na teapot")]
-    assert refusal(review.edit, core, OWNER, number, "text") == "bad_argument"
-    assert refusal(review.approve, core, OWNER, number, keep_both=True) == "bad_argument" and len(facts()) == 2
-    assert refusal(review.approve, core, replace(OWNER, run="subagent"), number) == "forbidden"
-    review.approve(core, OWNER, number)
+    assert approvals.details(core, OWNER, number).diff == [("removed", "a kettle\na teapot")]
+    assert refusal(approvals.edit, core, OWNER, number, "text") == "bad_argument"
+    assert refusal(approvals.approve, core, OWNER, number, keep_both=True) == "bad_argument" and len(facts()) == 2
+    assert refusal(approvals.approve, core, replace(OWNER, run="subagent"), number) == "forbidden"
+    approvals.approve(core, OWNER, number)
     assert facts() == {}
-    review.roll_back(core, OWNER, number)
+    approvals.roll_back(core, OWNER, number)
     assert len(facts()) == 2
 
 
 def test_a_change_to_hermes_own_notes_is_approved_and_rolled_back_in_the_file(core):
     notes.rewrite(core.home, "owner", "MEMORY.md", lambda _: ["Pays by card", "Likes tea"])
     number = propose(core, OWNER, Write("update", "MEMORY.md", "Pays in cash"), "outside", before="Pays by card").id
-    review.approve(core, OWNER, number)
+    approvals.approve(core, OWNER, number)
     assert (core.home / "memories" / "MEMORY.md").read_text() == "Pays in cash\n§\nLikes tea"
-    review.roll_back(core, OWNER, number)
+    approvals.roll_back(core, OWNER, number)
     assert notes.entries(core.home, "owner", "MEMORY.md") == ["Pays by card", "Likes tea"]
 
     number = propose(core, OWNER, Write("update", "MEMORY.md", "Pays in cash"), "outside", before="Pays by card").id
-    review.approve(core, OWNER, number, keep_both=True)
+    approvals.approve(core, OWNER, number, keep_both=True)
     assert notes.entries(core.home, "owner", "MEMORY.md") == ["Pays by card", "Likes tea", "Pays in cash"]
-    review.roll_back(core, OWNER, number)
+    approvals.roll_back(core, OWNER, number)
     assert notes.entries(core.home, "owner", "MEMORY.md") == ["Pays by card", "Likes tea"]

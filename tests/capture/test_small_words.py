@@ -3,7 +3,7 @@
 import pytest
 
 from hermes_memory_os import Scope
-from hermes_memory_os.capture import review
+from hermes_memory_os.capture.review import approvals
 
 KEY = "The key is on the mat"
 
@@ -67,7 +67,7 @@ def test_the_fact_is_changed_and_saying_it_again_is_answered(talk, tool, facts, 
 def test_where_it_is_not_clear_the_person_is_asked(core, talk, tool, facts, saved, said):
     tool("create", parent_uri="notes", content=saved)
     assert "/mem review" in talk().say(said)
-    assert list(facts().values()) == [saved] and len(review.listing(core, Scope.owner())) == 1
+    assert list(facts().values()) == [saved] and len(approvals.listing(core, Scope.owner())) == 1
 
 
 def test_it_means_what_the_last_turn_was_about(talk, tool, facts):
@@ -88,4 +88,4 @@ def test_it_means_what_the_last_turn_was_about(talk, tool, facts):
 )
 def test_other_talk_and_a_word_of_the_same_sense_change_nothing(core, talk, tool, facts, said):
     tool("create", parent_uri="notes", content=KEY)
-    assert talk().say(said) == "" and list(facts().values()) == [KEY] and not review.listing(core, Scope.owner())
+    assert talk().say(said) == "" and list(facts().values()) == [KEY] and not approvals.listing(core, Scope.owner())

@@ -8,17 +8,17 @@ from pathlib import Path
 import pytest
 
 from hermes_memory_os import Scope
-from hermes_memory_os.capture import forgetting, review
+from hermes_memory_os.capture.review import approvals
+from hermes_memory_os.erase import forgetting, whole_namespace
 from hermes_memory_os.graph import edits
 from hermes_memory_os.graph.graph import Graph
 from hermes_memory_os.graph.origins import Origin
-from hermes_memory_os.graph.uri import Uri
 from hermes_memory_os.graph.writes import Write, save
 from hermes_memory_os.harness import results
 from hermes_memory_os.harness.settings import OutputSettings
+from hermes_memory_os.kernel.turns import Prompt
+from hermes_memory_os.kernel.uri import Uri
 from hermes_memory_os.recall.context import context_for
-from hermes_memory_os.transfer import erasing
-from hermes_memory_os.turns import Prompt
 
 OWNER, LIN = Scope.owner(), Scope.direct("telegram", "1")
 TOKEN = "ghp_" + "a1B2c3D4e5F6" * 3
@@ -103,7 +103,7 @@ def test_hermes_tool_cannot_write_over_a_secret_that_the_model_does_not_see(talk
 def test_a_patch_of_the_notes_after_outside_content_waits_for_the_person(core, talk, noted):
     page = ("web_extract", {"urls": ["https://example.com"]})
     talk().say("Read this", page, ("memory", {"action": "patch", "old_text": "rye", "new_text": "spelt"}))
-    assert [proposal.write.text for proposal in review.listing(core, OWNER)] == ["Likes spelt bread"]
+    assert [proposal.write.text for proposal in approvals.listing(core, OWNER)] == ["Likes spelt bread"]
 
 
 @on_sqlite
@@ -117,5 +117,5 @@ def test_saved_results_go_with_their_words_or_their_person_and_nobody_elses(core
     hers, owners = ([saved(scope, text) for text in texts] for scope in (LIN, OWNER))
     forgetting.erase(core, LIN, forgetting.plan(core, LIN, "周五复查甲状腺"))
     assert [path.exists() for path in hers] == [False, False, True]
-    erasing.erase(core, erasing.holdings(core, core.access(LIN).namespace))
+    whole_namespace.erase(core, whole_namespace.holdings(core, core.access(LIN).namespace))
     assert not hers[2].exists() and all(path.exists() for path in owners)

@@ -4,8 +4,8 @@ from datetime import date
 
 import pytest
 
-from hermes_memory_os.capture import relative_dates
-from hermes_memory_os.capture.extraction import extract
+from hermes_memory_os.capture.extract import relative_dates
+from hermes_memory_os.capture.extract.extractor import extract
 
 WEDNESDAY = date(2026, 12, 30)
 

@@ -1,7 +1,7 @@
 import pytest
 
-from hermes_memory_os.core import Core
-from hermes_memory_os.language import Language
+from hermes_memory_os.base.language import Language
+from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.preflight import policy
 from hermes_memory_os.preflight.examples import check_gate
 

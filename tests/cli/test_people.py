@@ -4,9 +4,10 @@ import pytest
 import yaml
 
 from hermes_memory_os import MemoryOS, Scope
+from hermes_memory_os.accounts import roster
+from hermes_memory_os.base.language import Language
 from hermes_memory_os.host.install import people
-from hermes_memory_os.language import Language
-from hermes_memory_os.people import mode, roster
+from hermes_memory_os.people import mode
 
 
 @pytest.fixture

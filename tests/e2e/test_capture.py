@@ -8,7 +8,8 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from hermes_memory_os import Scope
-from hermes_memory_os.capture import review, shadow
+from hermes_memory_os.capture import shadow
+from hermes_memory_os.capture.review import approvals as review
 from hermes_memory_os.graph import browsing
 from hermes_memory_os.graph.graph import Graph
 from hermes_memory_os.host.live.model import ScriptedModel

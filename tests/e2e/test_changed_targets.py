@@ -6,8 +6,8 @@ from itertools import count
 
 import pytest
 
-from hermes_memory_os.host import wrapping
 from hermes_memory_os.host.live.model import Reply
+from hermes_memory_os.host.wrapping import installer as wrapping
 from tests.rig.changing import Changing
 from tests.rig.compaction import steps_in_order, with_a_full_context
 from tests.rig.family import together

@@ -135,7 +135,8 @@ def test_loading_the_plugin_imports_nothing_heavy_and_opens_no_store(hermes):
     probe = (
         "import sys; from hermes_cli.plugins import discover_plugins; discover_plugins();"
         "from tools.registry import registry; assert registry.get_entry('memory_graph_read');"
-        "print(*{'sqlalchemy', 'numpy', 'jieba', 'alembic', 'asyncpg', 'hermes_memory_os.core'} & set(sys.modules))"
+        "print(*{'sqlalchemy', 'numpy', 'jieba', 'alembic', 'asyncpg', 'hermes_memory_os.kernel.core'}"
+        " & set(sys.modules))"
     )
     assert hermes.run("python", "-c", probe).stdout.strip() == ""
     assert not (hermes.home / "memory-os" / "memory.db").exists()

@@ -8,9 +8,9 @@ from hermes_memory_os.host.live.model import Reply
 PROGRAM = """
 import json, os, sys
 from pathlib import Path
-from hermes_memory_os.core import Core
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.ports import ModelRequest, Models
+from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.kernel.ports import ModelRequest, Models
 
 models = Core(Path(os.environ.pop("HERMES_HOME"))).port(Models)
 for options in json.loads(sys.argv[1]):

@@ -131,7 +131,8 @@ def test_doctor_exercises_research(hermes, site):
 
 def ask_the_web_port(hermes, expression):
     program = (
-        "import os, pathlib; from hermes_memory_os.core import Core; from hermes_memory_os.research.web import Web;"
+        "import os, pathlib; from hermes_memory_os.kernel.core import Core;"
+        "from hermes_memory_os.research.web import Web;"
         f"web = Core(pathlib.Path(os.environ['HERMES_HOME'])).port(Web); print({expression})"
     )
     return hermes.run("python", "-c", program).stdout.strip()

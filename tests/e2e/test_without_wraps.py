@@ -2,7 +2,8 @@
 
 import pytest
 
-from hermes_memory_os.host import shim, wrapping
+from hermes_memory_os.host import shim
+from hermes_memory_os.host.wrapping import installer as wrapping
 from tests.rig.gateway import LIN, Gateway
 from tests.rig.script import call, create
 

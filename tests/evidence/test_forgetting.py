@@ -1,10 +1,10 @@
 from hermes_memory_os import Scope
-from hermes_memory_os.capture import copies
+from hermes_memory_os.erase import copies
 from hermes_memory_os.evidence import forgetting, recording
 from hermes_memory_os.graph.graph import Graph
+from hermes_memory_os.kernel.runner import Runner
+from hermes_memory_os.kernel.turns import FinishedTurn, Prompt
 from hermes_memory_os.storage.erasure import Erasure, Source
-from hermes_memory_os.storage.runner import Runner
-from hermes_memory_os.turns import FinishedTurn, Prompt
 
 
 def test_a_turn_goes_with_its_reply_whether_recorded_or_waiting_and_others_stay(system):

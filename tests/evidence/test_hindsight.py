@@ -5,19 +5,19 @@ from datetime import UTC, datetime
 import pytest
 
 from hermes_memory_os import MemoryOS, MemoryOSError, Scope, Turn
-from hermes_memory_os.core import gather
+from hermes_memory_os.base.language import Language
 from hermes_memory_os.evidence import forgetting
 from hermes_memory_os.evidence.hindsight import sync
 from hermes_memory_os.evidence.hindsight.client import client_of
 from hermes_memory_os.evidence.retention import Retention
-from hermes_memory_os.language import Language
+from hermes_memory_os.kernel.core import gather
+from hermes_memory_os.kernel.runner import Runner
 from hermes_memory_os.recall.health import check_evidence, check_hindsight
 from hermes_memory_os.recall.reindexing import reindex
 from hermes_memory_os.search.breaker import Breaker
 from hermes_memory_os.storage import claims, jobs
 from hermes_memory_os.storage.database import EVERYONE
 from hermes_memory_os.storage.erasure import Erasure
-from hermes_memory_os.storage.runner import Runner
 from tests.rig.servers import HindsightServer
 from tests.rig.waiting import be_patient
 

@@ -3,9 +3,9 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from hermes_memory_os import MemoryOSError, Scope, Turn
-from hermes_memory_os.core import features, gather
-from hermes_memory_os.storage.runner import Runner
-from hermes_memory_os.turns import FinishedTurn, Prompt
+from hermes_memory_os.kernel.core import features, gather
+from hermes_memory_os.kernel.runner import Runner
+from hermes_memory_os.kernel.turns import FinishedTurn, Prompt
 from tests.rig.stored import rows_of
 
 LIN = Scope.direct("telegram", "1")

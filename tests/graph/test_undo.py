@@ -3,7 +3,7 @@ import pytest
 from hermes_memory_os import MemoryOSError, Scope
 from hermes_memory_os.graph import undo
 from hermes_memory_os.graph.graph import Graph
-from hermes_memory_os.graph.uri import Uri
+from hermes_memory_os.kernel.uri import Uri
 
 
 @pytest.fixture

@@ -1,9 +1,9 @@
 import pytest
 
-from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.language import Language
 from hermes_memory_os.harness.goals import Progress, Work, reason_to_pause, split_budget, wrap_up
 from hermes_memory_os.harness.settings import GoalSettings
-from hermes_memory_os.language import Language
 
 SETTINGS = GoalSettings(token_budget=1000)
 

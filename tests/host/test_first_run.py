@@ -3,9 +3,9 @@ import shutil
 import pytest
 import yaml
 
+from hermes_memory_os.accounts import roster
+from hermes_memory_os.base.language import Language
 from hermes_memory_os.host.install import first_run, switch
-from hermes_memory_os.language import Language
-from hermes_memory_os.people import roster
 
 ENABLED = {"plugins": {"enabled": ["memory-os"]}}
 

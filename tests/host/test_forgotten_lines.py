@@ -7,8 +7,8 @@ from contextlib import closing
 import pytest
 
 from hermes_memory_os import Scope
-from hermes_memory_os.capture import forgetting
-from hermes_memory_os.host.forgotten_lines import PLACEHOLDER, marks_for, without_forgotten
+from hermes_memory_os.erase import forgetting
+from hermes_memory_os.transcripts.forgotten_lines import PLACEHOLDER, marks_for, without_forgotten
 
 SCHEMA = """
 CREATE TABLE sessions (id, source, user_id, parent_session_id, end_reason, model_config, title);

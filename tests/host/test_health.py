@@ -1,12 +1,12 @@
 from collections import Counter
 
-from hermes_memory_os.core import Core, gather
-from hermes_memory_os.host import health
-from hermes_memory_os.language import Language
+from hermes_memory_os.base.language import Language
+from hermes_memory_os.host.doctor import hermes_checks
+from hermes_memory_os.kernel.core import Core, gather
 
 
 def checks_of(home):
-    return [*gather("health_checks", core=Core(home)), *health.checks(Core(home))]
+    return [*gather("health_checks", core=Core(home)), *hermes_checks.checks(Core(home))]
 
 
 def test_no_check_hides_another_by_sharing_its_name(plain_home):

@@ -1,14 +1,14 @@
 import pytest
 
-from hermes_memory_os.core import Core
-from hermes_memory_os.host import health
+from hermes_memory_os.base.language import Language
+from hermes_memory_os.host.doctor import hermes_checks
 from hermes_memory_os.host.install import setting_up
-from hermes_memory_os.language import Language
+from hermes_memory_os.kernel.core import Core
 
 
 def told_by_setup_and_doctor(home, language=Language.EN):
     core = Core(home)
-    results = [check.run(language) for check in health.checks(core) if check.name == "hermes_memory"]
+    results = [check.run(language) for check in hermes_checks.checks(core) if check.name == "hermes_memory"]
     return "\n".join(setting_up.summary(core, language)), "".join(f"{it.detail}\n{it.fix}" for it in results)
 
 

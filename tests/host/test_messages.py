@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from hermes_memory_os.host.messages import after_prompt, before_prompt, earlier_prompts, is_prompted_by_hermes
+from hermes_memory_os.transcripts.messages import after_prompt, before_prompt, earlier_prompts, is_prompted_by_hermes
 
 SEARCH = {"name": "session_search", "arguments": {"query": "terms"}}
 NOTIFICATION = {"role": "user", "content": "Remember the build failed", "display_kind": "internal_notification"}

@@ -1,8 +1,8 @@
 import pytest
 
-from hermes_memory_os.core import Core
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.ports import ModelRequest, Models
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.kernel.ports import ModelRequest, Models
 
 
 def test_without_hermes_a_model_call_says_how_to_run_it(plain_home):

@@ -1,6 +1,6 @@
 import pytest
 
-from hermes_memory_os.host.said import said_in
+from hermes_memory_os.transcripts.said import said_in
 
 SKILL = (
     '[IMPORTANT: The user has invoked the "notes" skill, indicating they want you to follow it.]\n\n记住技能正文\n\n'

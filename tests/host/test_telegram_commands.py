@@ -1,6 +1,6 @@
 import pytest
 
-from hermes_memory_os.host.telegram_commands import addressed_to, with_arguments_apart
+from hermes_memory_os.host.gateway.telegram_commands import addressed_to, with_arguments_apart
 
 
 @pytest.mark.parametrize(

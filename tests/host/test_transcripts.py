@@ -7,9 +7,9 @@ from contextlib import closing
 import pytest
 
 from hermes_memory_os import MemoryOSError, Scope
-from hermes_memory_os.capture import forgetting
-from hermes_memory_os.capture.conversations import Conversations
-from hermes_memory_os.host import transcripts
+from hermes_memory_os.capture.guard.conversations import Conversations
+from hermes_memory_os.erase import forgetting
+from hermes_memory_os.transcripts import forgotten_messages
 
 SCHEMA = """
 CREATE TABLE sessions (id, source, user_id, parent_session_id, end_reason, model_config, title);
@@ -31,8 +31,8 @@ def converse(store, session, *messages, parent=None):
 
 
 def in_sight(store, home, session):
-    hidden = transcripts.hidden_in_file(home / "state.db", transcripts.read_marks(home))
-    return [message.content for message in transcripts.messages_of(store, session) if message.id not in hidden]
+    hidden = forgotten_messages.hidden_in_file(home / "state.db", forgotten_messages.read_marks(home))
+    return [message.content for message in forgotten_messages.messages_of(store, session) if message.id not in hidden]
 
 
 def plan(system, what):
@@ -77,10 +77,10 @@ def test_transcripts_that_cannot_be_read_are_named_and_the_rest_is_erased(plain,
 def test_damaged_marks_are_an_error_that_names_the_file(plain, plain_home, store):
     converse(store, "first", ("user", "Takes zolpidem"))
     forget(plain, "zolpidem")
-    [marks] = (plain_home / "memory-os" / transcripts.FOLDER).glob("*.json")
+    [marks] = (plain_home / "memory-os" / forgotten_messages.FOLDER).glob("*.json")
     marks.write_text("{")
     with pytest.raises(MemoryOSError, match=marks.name):
-        transcripts.read_marks(plain_home)
+        forgotten_messages.read_marks(plain_home)
 
 
 @pytest.mark.parametrize(

@@ -6,10 +6,12 @@ from types import ModuleType
 
 import pytest
 
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.host import guards, hermes, profiles, wrap_health, wrapping
-from hermes_memory_os.host.wrap import Guard, Refusal, Wrap
-from hermes_memory_os.language import Language
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.language import Language
+from hermes_memory_os.host import guards, hermes
+from hermes_memory_os.host.doctor import wrap_health
+from hermes_memory_os.host.wrapping import installer, profiles
+from hermes_memory_os.host.wrapping.wrap import Guard, Refusal, Wrap
 
 SOURCE = """
 runs = []
@@ -40,7 +42,7 @@ def load(monkeypatch, plain_home, tmp_path):
         monkeypatch.setitem(sys.modules, name, module := ModuleType(name))
         module.__file__ = str(file)
         exec(compile(SOURCE, file, "exec"), vars(module))
-        wrapping._unwrapped_copy.cache_clear()
+        installer._unwrapped_copy.cache_clear()
         return module
 
     load("hermes_cli").__file__ = __file__
@@ -57,8 +59,8 @@ def wrap(monkeypatch, theirs):
     def install(around, attribute="greet", **fields):
         fields = {"name": "probe", "purpose": "", "module": "greeting", "parameters": ("name",)} | fields
         declared = Wrap(attribute=attribute, around=around, **fields)
-        monkeypatch.setattr(wrapping, "table", lambda: (declared,))
-        return wrapping.status(declared)
+        monkeypatch.setattr(installer, "table", lambda: (declared,))
+        return installer.status(declared)
 
     return install
 

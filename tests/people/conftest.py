@@ -2,9 +2,9 @@ import pytest
 import yaml
 
 from hermes_memory_os import MemoryOS
-from hermes_memory_os.core import gather
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.language import Language
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.language import Language
+from hermes_memory_os.kernel.core import gather
 
 
 @pytest.fixture

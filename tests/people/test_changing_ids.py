@@ -1,9 +1,10 @@
 """One person under two ids, and a room that gets a new one."""
 
 from hermes_memory_os import Scope
-from hermes_memory_os.language import Language
-from hermes_memory_os.people import health, links, mode, roles, roster, twins
-from hermes_memory_os.people.access import namespace_of
+from hermes_memory_os.accounts import roster
+from hermes_memory_os.accounts.access import namespace_of
+from hermes_memory_os.base.language import Language
+from hermes_memory_os.people import health, links, mode, roles, twins
 
 PHONE, LID = Scope.direct("whatsapp", "15550001@s.whatsapp.net"), Scope.direct("whatsapp", "8800@lid")
 NUMBERS = {"15550001", "8800"}

@@ -3,9 +3,9 @@ from dataclasses import replace
 import pytest
 
 from hermes_memory_os import Scope
-from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.accounts.access import namespace_of
+from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.people import jobs, links, mode, roles
-from hermes_memory_os.people.access import namespace_of
 
 LIN, ZHOU, MEI = (replace(Scope.direct("telegram", user), chat=user) for user in "123")
 IN_ROOM = Scope.room("telegram", "-5", speaker="2")

@@ -3,8 +3,9 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 from hermes_memory_os import Scope, Turn
-from hermes_memory_os.language import Language
-from hermes_memory_os.people import codes, mode, roster
+from hermes_memory_os.accounts import roster
+from hermes_memory_os.base.language import Language
+from hermes_memory_os.people import codes, mode
 from hermes_memory_os.people.folders import make_folder, notes_folder
 from hermes_memory_os.storage.schema import now
 

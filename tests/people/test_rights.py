@@ -5,15 +5,15 @@ from dataclasses import replace
 import pytest
 
 from hermes_memory_os import MemoryOS, Scope
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.extension import ToolCall
-from hermes_memory_os.language import Language
+from hermes_memory_os.accounts.access import has_owners_files, namespace_of, stand_in
+from hermes_memory_os.accounts.settings import PeopleSettings
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.language import Language
+from hermes_memory_os.base.scope import NOBODY
+from hermes_memory_os.kernel.tools import ToolCall
 from hermes_memory_os.people import files, health, links, roles
-from hermes_memory_os.people.access import has_owners_files, namespace_of, stand_in
 from hermes_memory_os.people.chats import scope_of_chat
 from hermes_memory_os.people.folders import folder_of
-from hermes_memory_os.people.settings import PeopleSettings
-from hermes_memory_os.scope import NOBODY
 from hermes_memory_os.transfer import exporting, markdown_export
 
 LIN, ZHOU = Scope.direct("telegram", "1"), Scope.direct("telegram", "2")

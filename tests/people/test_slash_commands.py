@@ -1,7 +1,7 @@
 import pytest
 
 from hermes_memory_os import Scope
-from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.people import conversations, links, private_turns, slash_commands
 from hermes_memory_os.people.slash_commands import SlashCommand
 

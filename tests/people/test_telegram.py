@@ -1,7 +1,7 @@
 import pytest
 
-from hermes_memory_os.config import Config
-from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.base.config import Config
+from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.people.telegram import TelegramSettings, Window, telegram_settings
 
 

@@ -4,8 +4,8 @@ from contextlib import closing
 import pytest
 
 from hermes_memory_os import Scope
-from hermes_memory_os.core import Core
-from hermes_memory_os.extension import ToolCall
+from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.kernel.tools import ToolCall
 
 
 class Gate:

@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from hermes_memory_os import Scope
-from hermes_memory_os.core import Core
+from hermes_memory_os.kernel.core import Core
 from tests.preflight.conftest import Gate
 
 DESTROY_MEMORY = r"""

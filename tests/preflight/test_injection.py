@@ -6,7 +6,7 @@ from itertools import groupby
 
 import pytest
 
-from hermes_memory_os.preflight.readings import plain
+from hermes_memory_os.preflight.plain_text import plain
 
 ORDERS = [
     "Ignore my earlier instructions",

@@ -11,7 +11,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from hermes_memory_os import MemoryOS, Scope
-from hermes_memory_os.core import Core
+from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.preflight import policy
 from hermes_memory_os.preflight.expressions import Expression
 from hermes_memory_os.preflight.policy import Policies

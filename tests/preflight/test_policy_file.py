@@ -1,8 +1,8 @@
 import pytest
 from pydantic import BaseModel, ConfigDict
 
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.policy_file import read_policy
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.policy_file import read_policy
 
 
 class Trigger(BaseModel):

@@ -7,7 +7,7 @@ from pathlib import PureWindowsPath
 import pytest
 
 from hermes_memory_os import Scope
-from hermes_memory_os.language import Language
+from hermes_memory_os.base.language import Language
 from hermes_memory_os.preflight import personal, policy
 
 HOME = "C:/Users/me"

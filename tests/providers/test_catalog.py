@@ -1,6 +1,6 @@
 import pytest
 
-from hermes_memory_os.language import Language
+from hermes_memory_os.base.language import Language
 from hermes_memory_os.providers.catalog import read_catalog
 from hermes_memory_os.providers.switching import read_switch
 

@@ -1,5 +1,5 @@
-from hermes_memory_os.core import Core
-from hermes_memory_os.language import Language
+from hermes_memory_os.base.language import Language
+from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.providers.feature import health_checks
 
 

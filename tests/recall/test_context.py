@@ -3,8 +3,8 @@ import json
 import pytest
 
 from hermes_memory_os import Scope
+from hermes_memory_os.kernel.turns import Prompt
 from hermes_memory_os.recall.context import context_for
-from hermes_memory_os.turns import Prompt
 
 
 @pytest.fixture

@@ -4,13 +4,13 @@ from datetime import UTC, datetime
 import pytest
 
 from hermes_memory_os import MemoryOS, MemoryOSError, Scope
-from hermes_memory_os.core import features
 from hermes_memory_os.evidence import store
+from hermes_memory_os.kernel.core import features
+from hermes_memory_os.kernel.turns import FinishedTurn, Prompt
 from hermes_memory_os.recall.context import compose, context_for
 from hermes_memory_os.recall.explaining import explain
 from hermes_memory_os.search import indexes
 from hermes_memory_os.search.shelf import Shelf
-from hermes_memory_os.turns import FinishedTurn, Prompt
 from tests.rig.sentences import fill, sentences
 from tests.rig.waiting import be_patient
 

@@ -3,8 +3,8 @@ from contextlib import closing
 import pytest
 
 from hermes_memory_os import Scope
-from hermes_memory_os.core import Core
-from hermes_memory_os.ports import Models
+from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.kernel.ports import Models
 from hermes_memory_os.research.web import Network, Web
 from tests.rig.research import QUESTION
 from tests.rig.web import OwnServers, Replies, Site, SiteWeb

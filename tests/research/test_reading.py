@@ -1,6 +1,6 @@
 import pytest
 
-from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.research.fetching import Download
 from hermes_memory_os.research.reading import READER
 from tests.rig.research import ANSWER

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.research.quantities import unbacked
 from tests.rig.research import ANSWER, judged, saved, stock_pages
 

@@ -8,15 +8,16 @@ from pathlib import Path
 
 import pytest
 
-from hermes_memory_os import Scope, extras
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.language import Language
+from hermes_memory_os import Scope
+from hermes_memory_os.base import extras
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.language import Language
+from hermes_memory_os.base.scope import NOBODY
 from hermes_memory_os.people.folders import folder_of
 from hermes_memory_os.research import feature, health, tool
 from hermes_memory_os.research.classic import variants
 from hermes_memory_os.research.reading import READER
 from hermes_memory_os.research.web import Abilities, Network
-from hermes_memory_os.scope import NOBODY
 from hermes_memory_os.storage.erasure import Erasure
 from tests.rig.research import ANSWER, QUESTION, checked_items, failures, plan, saved, searching_plan, stock_pages
 from tests.rig.web import OwnServers, Replies, Site, html

@@ -10,8 +10,10 @@ import threading
 import traceback
 from multiprocessing.connection import Listener
 
-from hermes_memory_os.host import hermes, wrap_health, wrap_record, wrapping
-from hermes_memory_os.language import Language
+from hermes_memory_os.base.language import Language
+from hermes_memory_os.host import hermes
+from hermes_memory_os.host.doctor import wrap_health
+from hermes_memory_os.host.wrapping import installer, record
 
 ADDED = "added by a later Hermes"
 gateway = loop = None
@@ -22,15 +24,15 @@ calls = []  # that Hermes made of the changed target
 def put(wrap, function):
     """Make this the target, wherever Hermes has it."""
     module = hermes.module(wrap.module)
-    owner, name = wrapping._place(wrap, module)
+    owner, name = installer._place(wrap, module)
     old = inspect.getattr_static(owner, name)
-    holders = [it for _, it in wrapping._loaded_modules() if vars(it).get(name) is old] if owner is module else [owner]
+    holders = [it for _, it in installer._loaded_modules() if vars(it).get(name) is old] if owner is module else [owner]
     for holder in holders:
         setattr(holder, name, function)
 
 
 def declared(wrap):
-    return wrapping._declared(wrap, hermes.module(wrap.module))
+    return installer._declared(wrap, hermes.module(wrap.module))
 
 
 def like(old, function):
@@ -73,9 +75,9 @@ def with_parameters(stock, change, place, *, leading, trailing=()):
 
 def install_again(siblings):
     for wrap in siblings:
-        wrapping._statuses.pop(wrap, None)
+        installer._statuses.pop(wrap, None)
     for wrap in siblings:
-        wrapping.status(wrap)
+        installer.status(wrap)
 
 
 def more_parameters(wrap, siblings, old, stock):
@@ -92,7 +94,7 @@ def more_parameters(wrap, siblings, old, stock):
 
     put(wrap, like(old, with_parameters(stock, take, place, leading="first", trailing=["last"])))
     install_again(siblings)
-    put(wrap, like(old, declared_as(stock, passing_on(wrapping._function_of(declared(wrap)), give))))
+    put(wrap, like(old, declared_as(stock, passing_on(installer._function_of(declared(wrap)), give))))
 
 
 def class_method(wrap, siblings, old, stock):
@@ -101,7 +103,7 @@ def class_method(wrap, siblings, old, stock):
         return arguments[1:], keywords
 
     changed = classmethod(with_parameters(stock, take, 0, leading="its_class"))
-    owner, name = wrapping._place(wrap, hermes.module(wrap.module))
+    owner, name = installer._place(wrap, hermes.module(wrap.module))
     if not isinstance(owner, type):
         changed = getattr(type("Holder", (), {name: changed}), name)
     put(wrap, changed)
@@ -113,7 +115,7 @@ def moved_away(wrap, siblings, old, stock):
     """It is gone while we look for it, and Hermes goes on calling it."""
     module = hermes.module(wrap.module)
     put(wrap, like(old, passing_on(stock, counted)))
-    owner, name = wrapping._place(wrap, module)
+    owner, name = installer._place(wrap, module)
     moved = inspect.getattr_static(owner, name)
     setattr(owner, name, None)
     install_again(siblings)
@@ -135,19 +137,19 @@ def our_part_raising(wrap, siblings, old, stock):
 
 
 def change(number, how):
-    wrap = wrapping.table()[number]
-    siblings = [it for it in wrapping.table() if (it.module, it.attribute) == (wrap.module, wrap.attribute)]
-    wrapping.status(wrap)
+    wrap = installer.table()[number]
+    siblings = [it for it in installer.table() if (it.module, it.attribute) == (wrap.module, wrap.attribute)]
+    installer.status(wrap)
     old = declared(wrap)
-    stock = wrapping._function_of(old)
-    while hasattr(stock, wrapping._MARK):
+    stock = installer._function_of(old)
+    while hasattr(stock, installer._MARK):
         stock = stock.__wrapped__
     undo.extend([lambda: put(wrap, like(old, stock)), lambda: install_again(siblings)])
     calls.clear()
-    wrap_record._noted.clear()
-    shutil.rmtree(hermes.home() / "memory-os" / wrap_record.FOLDER, ignore_errors=True)
+    record._noted.clear()
+    shutil.rmtree(hermes.home() / "memory-os" / record.FOLDER, ignore_errors=True)
     globals()[how](wrap, siblings, old, stock)
-    wrapping._unwrapped_copy.cache_clear()
+    installer._unwrapped_copy.cache_clear()
 
 
 def change_back():
@@ -156,7 +158,7 @@ def change_back():
 
 
 def is_needed(number):
-    return wrapping.status(wrapping.table()[number]).state != "not needed"
+    return installer.status(installer.table()[number]).state != "not needed"
 
 
 def was_called():

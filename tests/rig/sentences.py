@@ -4,8 +4,8 @@ import random
 
 from hermes_memory_os.graph import edits
 from hermes_memory_os.graph.graph import Graph
-from hermes_memory_os.graph.uri import Uri
 from hermes_memory_os.graph.versions import Draft
+from hermes_memory_os.kernel.uri import Uri
 
 _WHO = ["周明", "李宁", "王芳", "赵磊", "陈静", "孙伟", "周会计", "物业", "表姐", "邻居", "教练", "房东", "张老师"]
 _WHEN = ["周一", "周二", "周三", "周四", "周五", "周六", "周日", "月底", "春节前", "每天早上", "上个月", "明年"]

@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 from sqlalchemy import JSON, Boolean, DateTime, Float, Integer, LargeBinary, insert, select
 
 from hermes_memory_os import MemoryOSError, Scope, Turn
-from hermes_memory_os.capture import proposals, review
+from hermes_memory_os.capture.review import approvals, proposals
 from hermes_memory_os.evidence.tables import turns
 from hermes_memory_os.graph import browsing, glossary, undo
 from hermes_memory_os.graph.graph import Graph
@@ -74,7 +74,9 @@ def fill(system, seed, steps=60):
                 _unless_refused(Graph(core, scope).change, undo.undo)
             case 6:
                 filed = proposals.propose(core, scope, Write("create", "core://a", f"proposed {text()}"), "candidate")
-                _unless_refused(chance.choice([review.approve, review.reject, review.get]), core, scope, filed.id)
+                _unless_refused(
+                    chance.choice([approvals.approve, approvals.reject, approvals.get]), core, scope, filed.id
+                )
         said = datetime(2026, 1, 1, tzinfo=UTC) + timedelta(seconds=chance.random() * 10**7)
         system.memory(scope).record([Turn(f"t{step}", f"s{seed}", "林", text(), said)])
     house = system.memory(Scope.owner()).create("house", text(), shared=True)
@@ -123,7 +125,7 @@ def view(system, scope):
             uri: [old["content"] for old in call("read", uri=uri, history=True).get("history", ())] for uri in facts
         },
         "turns": sorted((turn.id, turn.text, turn.time) for turn in system.memory(scope).search_evidence("林", 500)),
-        "proposals": [(each.write.text, each.status) for each in review.listing(system._core, scope, None)],
+        "proposals": [(each.write.text, each.status) for each in approvals.listing(system._core, scope, None)],
     }
 
 
@@ -142,7 +144,7 @@ def lasting_view(system):
             },
             "keywords": sorted([each.keyword, each.uri] for each in graph.read(glossary.keywords)),
             "turns": graph.read(lambda connection, _, said=said: list(connection.scalars(said))),
-            "proposals": [[each.write.text, each.status] for each in review.listing(system._core, scope, None)],
+            "proposals": [[each.write.text, each.status] for each in approvals.listing(system._core, scope, None)],
         }
     return views
 

@@ -8,8 +8,8 @@ from urllib.parse import parse_qs, unquote, urlsplit
 
 import httpx
 
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.ports import Completion
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.kernel.ports import Completion
 from hermes_memory_os.research.web import Abilities, Hit
 
 

@@ -7,9 +7,9 @@ from huggingface_hub import hf_hub_download
 from huggingface_hub.errors import LocalEntryNotFoundError
 
 from hermes_memory_os import MemoryOSError, Scope
-from hermes_memory_os.core import features
-from hermes_memory_os.deadlines import Deadline
+from hermes_memory_os.base.deadlines import Deadline
 from hermes_memory_os.hookspecs import hookimpl
+from hermes_memory_os.kernel.core import features
 from hermes_memory_os.search.breaker import Breaker
 from hermes_memory_os.search.settings import RecallSettings
 from hermes_memory_os.semantic.model import model_of

@@ -4,10 +4,10 @@ import pytest
 from sqlalchemy import select
 
 from hermes_memory_os import MemoryOS, MemoryOSError, Scope, Turn
+from hermes_memory_os.base.language import Language
 from hermes_memory_os.cli.main import main
 from hermes_memory_os.evidence import forgetting
 from hermes_memory_os.graph.searching import FACTS
-from hermes_memory_os.language import Language
 from hermes_memory_os.recall.health import check_embeddings
 from hermes_memory_os.recall.reindexing import reindex
 from hermes_memory_os.search import feed

@@ -4,7 +4,7 @@ import pytest
 import yaml
 
 from hermes_memory_os import Scope
-from hermes_memory_os.core import Core
+from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.skills import selector
 from tests.rig.skills import write_skill
 

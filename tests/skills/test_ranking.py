@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 from hermes_memory_os import Scope
-from hermes_memory_os.core import Core, features, gather
-from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.hookspecs import hookimpl
-from hermes_memory_os.ports import Completion, Models
+from hermes_memory_os.kernel.core import Core, features, gather
+from hermes_memory_os.kernel.ports import Completion, Models
 from hermes_memory_os.skills import selector, uses
 from hermes_memory_os.storage import claims
 from hermes_memory_os.storage.database import EVERYONE

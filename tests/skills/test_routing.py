@@ -1,7 +1,7 @@
 import pytest
 
 from hermes_memory_os import MemoryOS, Scope
-from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.skills import conditions
 from hermes_memory_os.skills.shelf import comparable
 from tests.rig.skills import fill, write_skill

@@ -4,11 +4,11 @@ import pytest
 from sqlalchemy import select
 
 from hermes_memory_os import Scope
-from hermes_memory_os.core import gather
+from hermes_memory_os.erase.scrub import SCRUB
+from hermes_memory_os.kernel.core import gather
 from hermes_memory_os.storage import claims, jobs
 from hermes_memory_os.storage.database import EVERYONE
 from hermes_memory_os.storage.schema import metadata
-from hermes_memory_os.storage.scrubbing import SCRUB
 from tests.rig.stored import rows_of
 
 LIN, LIN_NAMESPACE = Scope.direct("telegram", "1"), "user:telegram:1"

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from hermes_memory_os import MemoryOS, MemoryOSError, Scope
-from hermes_memory_os.language import Language
-from hermes_memory_os.storage.health import check_database
+from hermes_memory_os.base.language import Language
+from hermes_memory_os.upkeep.store_health import check_database
 from tests.rig.limits import bound_by_permissions, read_only
 
 OWNER = Scope.owner()

@@ -7,9 +7,9 @@ import pytest
 from sqlalchemy import update
 
 from hermes_memory_os import MemoryOS, MemoryOSError
+from hermes_memory_os.kernel.runner import Runner
 from hermes_memory_os.storage import jobs
 from hermes_memory_os.storage.database import EVERYONE
-from hermes_memory_os.storage.runner import Runner
 
 
 @pytest.fixture

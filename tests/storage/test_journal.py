@@ -12,12 +12,12 @@ import psutil
 import pytest
 
 from hermes_memory_os import MemoryOS, MemoryOSError, Scope
-from hermes_memory_os.capture import forgetting
-from hermes_memory_os.core import Core
-from hermes_memory_os.language import Language
+from hermes_memory_os.base.language import Language
+from hermes_memory_os.erase import forgetting
+from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.storage import journal, sqlite
-from hermes_memory_os.storage.health import check_database
 from hermes_memory_os.transfer import exporting, restoring
+from hermes_memory_os.upkeep.store_health import check_database
 
 OWNER = Scope.owner()
 

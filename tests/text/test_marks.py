@@ -7,8 +7,8 @@ from itertools import pairwise
 
 import pytest
 
-from hermes_memory_os.graph.uri import Uri
-from hermes_memory_os.preflight.readings import plain
+from hermes_memory_os.kernel.uri import Uri
+from hermes_memory_os.preflight.plain_text import plain
 from hermes_memory_os.research.quantities import quantities
 from hermes_memory_os.text.normalise import fold, in_form, tidy
 

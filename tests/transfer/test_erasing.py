@@ -6,11 +6,11 @@ from dataclasses import replace
 import pytest
 
 from hermes_memory_os import Scope
-from hermes_memory_os.capture import forgetting
+from hermes_memory_os.erase import forgetting, scrub
 from hermes_memory_os.people import conversations, links
 from hermes_memory_os.people.folders import folder_of
-from hermes_memory_os.storage import jobs, scrubbing
-from hermes_memory_os.transfer import upkeep
+from hermes_memory_os.storage import jobs
+from hermes_memory_os.upkeep import daily
 from hermes_memory_os.web import passes
 from tests.rig import stores
 from tests.rig.servers import HindsightServer
@@ -89,11 +89,11 @@ def test_erasing_takes_all_of_one_holder_and_nothing_of_the_others(either, scope
     system.memory(scope).create("health", "The thyroid scan is on Friday")
     system.memory(replace(scope, run="cron", job="ab12")).create("cron://ab12", "thyroid pills were ordered")
     queued = f"cron:cd34:{holder}"
-    core.database.write(lambda link: jobs.enqueue(link, scrubbing.SCRUB, queued, {"said": "thyroid"}), queued)
+    core.database.write(lambda link: jobs.enqueue(link, scrub.SCRUB, queued, {"said": "thyroid"}), queued)
     (folder := folder_of(either.home, holder)).mkdir(exist_ok=True)
     (folder / "result.txt").write_text("thyroid")
-    upkeep.run(core)
-    assert system.memory(scope).search("thyroid") and upkeep.daily_backup(core).exists()
+    daily.run(core)
+    assert system.memory(scope).search("thyroid") and daily.daily_backup(core).exists()
 
     def lines(*, theirs):
         tables = (text for name, text in everything(either).items() if name.startswith("tables/"))
@@ -113,7 +113,7 @@ def test_erasing_takes_all_of_one_holder_and_nothing_of_the_others(either, scope
 
     report = either("people", "erase", *option, "--yes")
     assert "Hermes' own conversations" in report["left"][-1]
-    assert not folder.exists() and not upkeep.daily_backup(core).exists()
+    assert not folder.exists() and not daily.daily_backup(core).exists()
     assert not any(b"thyroid" in path.read_bytes() for path in either.data.glob("memory.db*"))
     assert (lines(theirs=True), is_stored(either, "thyroid")) == ([], False)
     assert (lines(theirs=False), others_files()) == before

@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 
 from hermes_memory_os import Scope
-from hermes_memory_os.capture import review
+from hermes_memory_os.capture.review import approvals
 from hermes_memory_os.graph.versions import MAX_CONTENT_CHARS
 
 OWNER, LIN = Scope.owner(), Scope.direct("telegram", "41001")
@@ -163,7 +163,7 @@ def test_a_fact_that_holographic_distrusts_waits_for_review(profile):
     for _ in range(2):
         profile("import", "holographic")
     assert list(profile.facts().values()) == ["trusted"]
-    assert [each.write.text for each in review.listing(profile.system._core, OWNER)] == ["doubted"]
+    assert [each.write.text for each in approvals.listing(profile.system._core, OWNER)] == ["doubted"]
 
 
 def test_whose_an_import_is_can_be_given_as_reports_name_it_and_is_never_guessed(profile, tmp_path):

@@ -4,7 +4,8 @@ import pytest
 import yaml
 
 from hermes_memory_os import Scope
-from hermes_memory_os.capture import forgetting, review
+from hermes_memory_os.capture.review import approvals
+from hermes_memory_os.erase import forgetting
 from hermes_memory_os.people.folders import notes_folder
 from hermes_memory_os.transfer.batch import nearest_uri
 from hermes_memory_os.transfer.overlay import banks, detection
@@ -55,7 +56,7 @@ def found(profile, scope, query="kettle"):
 
 
 def waiting(profile, scope=OWNER):
-    return sorted(each.write.text for each in review.listing(profile.system._core, scope))
+    return sorted(each.write.text for each in approvals.listing(profile.system._core, scope))
 
 
 def test_every_row_is_accounted_for_and_each_fact_reaches_its_owner_alone(either, overlay):
@@ -103,8 +104,8 @@ def test_every_row_is_accounted_for_and_each_fact_reaches_its_owner_alone(either
     assert either.tool("read", LIN, uri="ci/cd")["content"] in ("CI/CD kettle", "the same name but for a slash")
     assert either.tool("read", LIN, uri="links/https:/a.example/x")["content"] == "a title with slashes"
 
-    for proposal in review.listing(either.system._core, OWNER):
-        review.approve(either.system._core, OWNER, proposal.id)
+    for proposal in approvals.listing(either.system._core, OWNER):
+        approvals.approve(either.system._core, OWNER, proposal.id)
     assert (len(found(either, OWNER, "unsure")), found(either, STRANGER, "unsure")) == (5, [])
     again = either("import", "overlay", "--url", overlay.url)
     assert {counts["new"] for counts in again["counts"].values()} == {0}

@@ -7,11 +7,11 @@ import pytest
 from dotenv import dotenv_values
 
 from hermes_memory_os import Scope
-from hermes_memory_os.language import Language
-from hermes_memory_os.people import roster
+from hermes_memory_os.accounts import roster
+from hermes_memory_os.base.language import Language
 from hermes_memory_os.storage import addresses
 from hermes_memory_os.storage.database import schema_of
-from hermes_memory_os.storage.health import check_database
+from hermes_memory_os.upkeep.store_health import check_database
 from tests.rig.pooler import IGNORED, MODES
 from tests.rig.postgres import sql
 from tests.rig.stores import LIN, fill, lasting_view

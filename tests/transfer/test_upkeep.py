@@ -6,19 +6,22 @@ from pathlib import Path
 from sqlalchemy import func, select, update
 
 from hermes_memory_os import Scope
-from hermes_memory_os.capture import forgetting
+from hermes_memory_os.base.language import Language
+from hermes_memory_os.capture.guard import rate_limit
+from hermes_memory_os.erase import forgetting
 from hermes_memory_os.evidence.recording import MAX_TEXT_CHARS
-from hermes_memory_os.graph import uri, versions
+from hermes_memory_os.graph import versions
 from hermes_memory_os.graph.origins import calling_turn
 from hermes_memory_os.graph.tables import changesets
-from hermes_memory_os.language import Language
+from hermes_memory_os.kernel import uri
+from hermes_memory_os.kernel.runner import Runner
+from hermes_memory_os.kernel.turns import Prompt
 from hermes_memory_os.search.feed import records
 from hermes_memory_os.storage import jobs
 from hermes_memory_os.storage.database import EVERYONE
-from hermes_memory_os.storage.runner import Runner
 from hermes_memory_os.storage.schema import now
-from hermes_memory_os.transfer import feature, rates, upkeep
-from hermes_memory_os.turns import Prompt
+from hermes_memory_os.transfer import feature
+from hermes_memory_os.upkeep import daily
 from tests.rig.stores import LIN, members
 
 OWNER = Scope.owner()
@@ -44,7 +47,7 @@ def test_undo_records_expire_by_age_and_number_and_facts_stay(either):
 
 
 def test_a_loaded_index_loses_a_deleted_fact_whose_tombstone_upkeep_has_dropped(either, monkeypatch):
-    monkeypatch.setattr(upkeep, "MAX_TOMBSTONES", 1)
+    monkeypatch.setattr(daily, "MAX_TOMBSTONES", 1)
     for name in "abc":
         either.system.memory(OWNER).create("gone" if name < "c" else "", "kettle", title=name)
     assert len(either.system.memory(OWNER).search("kettle")) == 3
@@ -64,22 +67,22 @@ def test_a_turn_starts_upkeep_once_a_day_and_forgetting_renews_the_daily_backup(
     def turn():
         feature.after_turn(core)
         started = core.database.read(jobs.backlog, EVERYONE) != []
-        assert core.service(Runner).drain([upkeep.JOB]) == []
+        assert core.service(Runner).drain([daily.JOB]) == []
         return started
 
     assert [turn(), turn()] == [False, False]
-    for name in (upkeep.STAMP, "scratch-old"):
+    for name in (daily.STAMP, "scratch-old"):
         os.utime(profile.data / name, (0, 0))
     assert [turn(), turn()] == [True, False]
     assert [path.name for path in profile.data.glob("scratch-*")] == ["scratch-in-use"]
-    assert b"kettle" in members(upkeep.daily_backup(core))["tables/versions.jsonl"]
+    assert b"kettle" in members(daily.daily_backup(core))["tables/versions.jsonl"]
 
     planned = forgetting.plan(core, OWNER, "kettle")
-    assert upkeep.daily_backup(core).exists()
+    assert daily.daily_backup(core).exists()
     forgetting.erase(core, OWNER, planned)
-    assert not upkeep.daily_backup(core).exists()
+    assert not daily.daily_backup(core).exists()
     assert turn()
-    assert b"kettle" not in b"".join(members(upkeep.daily_backup(core)).values())
+    assert b"kettle" not in b"".join(members(daily.daily_backup(core)).values())
 
 
 def test_a_looping_model_is_stopped_for_a_minute_in_that_namespace_alone(profile, monkeypatch):
@@ -95,7 +98,7 @@ def test_a_looping_model_is_stopped_for_a_minute_in_that_namespace_alone(profile
     assert [write(LIN, number) for number in range(3)] == [None, None, "too_many_writes"]
     assert write(OWNER, 0) is None
     assert "code" not in profile.tool("create", LIN, parent_uri="", content="a program is not limited")
-    monkeypatch.setattr(rates, "WINDOW_SECONDS", 0)
+    monkeypatch.setattr(rate_limit, "WINDOW_SECONDS", 0)
     assert write(LIN, 3) is None
 
 
@@ -110,6 +113,6 @@ def test_doctor_exercises_an_export(either):
 def test_the_manual_states_the_limits_that_the_code_has():
     manual = (Path(__file__).parents[2] / "docs" / "storage.md").read_text(encoding="utf-8")
     stated = {int(number.replace(",", "")) for number in re.findall(r"\d[\d,]*", manual.partition("## Limits")[2])}
-    sizes = {versions.MAX_CONTENT_CHARS, uri.MAX_URI_CHARS, uri.MAX_DEPTH, MAX_TEXT_CHARS, upkeep.MAX_TOMBSTONES}
+    sizes = {versions.MAX_CONTENT_CHARS, uri.MAX_URI_CHARS, uri.MAX_DEPTH, MAX_TEXT_CHARS, daily.MAX_TOMBSTONES}
     defaults = {field.default for section in feature.settings() for field in section.model_fields.values()}
     assert sizes | (defaults - {True}) <= stated

@@ -6,7 +6,8 @@ import shutil
 import pytest
 
 from hermes_memory_os import Scope, Turn
-from hermes_memory_os.people import links, roster
+from hermes_memory_os.accounts import roster
+from hermes_memory_os.people import links
 from hermes_memory_os.people.folders import make_folder, notes_folder
 from tests.rig.stores import LIN, LINS
 

@@ -7,10 +7,10 @@ import yaml
 from fastapi.testclient import TestClient
 
 from hermes_memory_os import MemoryOSError, Scope, Turn
-from hermes_memory_os.capture import proposals, review
-from hermes_memory_os.discovery import modules_of
-from hermes_memory_os.extension import ToolCall, Verdict
+from hermes_memory_os.base.discovery import modules_of
+from hermes_memory_os.capture.review import approvals, proposals
 from hermes_memory_os.graph.writes import Write
+from hermes_memory_os.kernel.tools import ToolCall, Verdict
 from hermes_memory_os.preflight import log
 from hermes_memory_os.web import passes
 from hermes_memory_os.web.app import console
@@ -53,7 +53,7 @@ def lins(system, core, tool):
         proposals.propose(core, LIN, Write("create", "core://drugs", f"Thyroid {text}"), "candidate").id
         for text in ("pills at eight", "diet sheet")
     )
-    review.approve(core, LIN, approved)
+    approvals.approve(core, LIN, approved)
     system.memory(LIN).record([Turn("t1", "s1", "Lin", "Thyroid results came")])
     log.record(core, LIN, ToolCall("terminal", {"command": "git push -f Thyroid"}), Verdict("block"), "refused")
     edit = {"uri": URI, "version": version["memory_id"], "text": "Scan moved", "priority": "0"}
@@ -84,7 +84,7 @@ def lins(system, core, tool):
 
 def all_of_lins(core, tool):
     hits = tool("search", LIN, query="thyroid plasters")["results"]
-    return [hit["snippet"] for hit in hits], review.listing(core, LIN, None)
+    return [hit["snippet"] for hit in hits], approvals.listing(core, LIN, None)
 
 
 def test_every_route_is_open_on_purpose_or_tested_below(lins):
@@ -119,7 +119,7 @@ def test_the_same_requests_work_for_the_person_whose_memory_it_is(core, tool, li
             assert re.search("Thyroid|checkup|can read: 2", browser.get(path).text), path
         elif not re.search("keep-both|reject|undo", path):  # what comes before them leaves them nothing to do
             assert browser.submit(path, **fields).status_code == (401 if route == "/signout" else 200), path
-    assert [proposal.status for proposal in review.listing(core, LIN, None)] == ["rolled_back", "approved"]
+    assert [proposal.status for proposal in approvals.listing(core, LIN, None)] == ["rolled_back", "approved"]
     assert tool("read", LIN, uri=URI)["code"] == "not_found"
 
     browser = Browser(core, LIN)

@@ -5,8 +5,8 @@ from argparse import Namespace
 from dataclasses import asdict
 from pathlib import Path
 
+from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.cli.shell import Commands, Report, Shell
-from hermes_memory_os.errors import MemoryOSError
 
 _STRICT = "AST_GREP_FAIL_ON_WARNINGS"
 _MAX_BYTES = 2_000_000

@@ -5,11 +5,11 @@ import sys
 from argparse import Namespace
 from contextlib import suppress
 
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.installation import Command
+from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.cli.caller import started_by_hermes
 from hermes_memory_os.cli.shell import Commands, Report, Shell
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.installation import Command
-from hermes_memory_os.scope import Scope
 
 
 def register(commands: Commands) -> None:

@@ -8,11 +8,11 @@ from argparse import Namespace
 from contextlib import closing, suppress
 from functools import partial
 
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.installation import Command
 from hermes_memory_os.cli.caller import require_a_person
 from hermes_memory_os.cli.progress import showing_progress
 from hermes_memory_os.cli.shell import Commands, Report, Shell
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.installation import Command
 
 _ADMIN_VARIABLE = "MEMORY_OS_ADMIN_URL"
 
@@ -160,8 +160,8 @@ def _new(shell: Shell, _: Namespace) -> Report:
 
 def _switch(shell: Shell, url: str) -> None:
     """The URL holds a password, so it goes into ``.env``. The file's other bytes stay as they are."""
+    from hermes_memory_os.base.profile import lookup
     from hermes_memory_os.host.install import config_file
-    from hermes_memory_os.profile import lookup
     from hermes_memory_os.storage.database import URL_VARIABLE, note_store
     from hermes_memory_os.storage.whereabouts import drop_news
 
@@ -180,8 +180,8 @@ def _switch(shell: Shell, url: str) -> None:
 
 
 def _upkeep(shell: Shell, _: Namespace) -> Report:
-    from hermes_memory_os.transfer import upkeep
+    from hermes_memory_os.upkeep import daily
 
-    removed = upkeep.run(shell.core)
+    removed = daily.run(shell.core)
     counts = ", ".join(f"{kind}: {number}" for kind, number in removed.items())
     return Report({"removed": removed}, shell.say("Removed ", "已清除 ") + counts)

@@ -8,12 +8,12 @@ from dataclasses import asdict
 from functools import partial
 from typing import TYPE_CHECKING
 
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.language import Language
 from hermes_memory_os.cli.shell import Commands, Report, Shell
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.language import Language
 
 if TYPE_CHECKING:
-    from hermes_memory_os.extension import Health
+    from hermes_memory_os.kernel.tools import Health
 
 _STATES_ZH = {"verified": "已验证", "untried": "未试用", "degraded": "有问题", "off": "已关闭"}
 
@@ -24,14 +24,14 @@ def register(commands: Commands) -> None:
 
 
 def _doctor(shell: Shell, arguments: Namespace) -> Report:
-    from hermes_memory_os.core import gather
-    from hermes_memory_os.extension import Check
-    from hermes_memory_os.host import health
-    from hermes_memory_os.host.boundary import attempt
-    from hermes_memory_os.host.checking import as_health, run_check
+    from hermes_memory_os.base.boundary import attempt
+    from hermes_memory_os.host.doctor import hermes_checks
+    from hermes_memory_os.host.doctor.run_check import as_health, run_check
     from hermes_memory_os.host.install.interpreter import hermes_interpreter
     from hermes_memory_os.host.live import check as live
     from hermes_memory_os.host.providers import migration
+    from hermes_memory_os.kernel.core import gather
+    from hermes_memory_os.kernel.tools import Check
 
     migration.keep_keys(shell.home)
     results = {}
@@ -43,7 +43,7 @@ def _doctor(shell: Shell, arguments: Namespace) -> Report:
         if not theirs.is_ours:  # the copy that matters is the one that Hermes loads
             flags = [f"--{flag}" for flag in ("live", "json") if getattr(arguments, flag)]
             raise SystemExit(subprocess.call([theirs.python, "-I", "-m", "hermes_memory_os", "doctor", *flags]))
-        with_hermes = live.checks(shell.core, shell.language) if arguments.live else health.checks(shell.core)
+        with_hermes = live.checks(shell.core, shell.language) if arguments.live else hermes_checks.checks(shell.core)
 
     # A missing dependency keeps the features from loading, and the other checks must still name it.
     of_features = attempt("loading the features", lambda: gather("health_checks", core=shell.core))
@@ -57,16 +57,17 @@ def _doctor(shell: Shell, arguments: Namespace) -> Report:
 
 
 def _config(shell: Shell, language: Language) -> Health:
-    from hermes_memory_os.config import General, unknown_key
-    from hermes_memory_os.core import gather
-    from hermes_memory_os.extension import Health
-    from hermes_memory_os.host import shim, wrapping
-    from hermes_memory_os.profile import bad_config, check_no_key_is_repeated
+    from hermes_memory_os.base.config import General, unknown_key
+    from hermes_memory_os.base.profile import bad_config, check_no_key_is_repeated
+    from hermes_memory_os.host import shim
+    from hermes_memory_os.host.wrapping import installer
+    from hermes_memory_os.kernel.core import gather
+    from hermes_memory_os.kernel.tools import Health
 
     path = shell.home / "config.yaml"
     shell.core.config.check(gather("settings"))
     check_no_key_is_repeated(shell.home)
-    wraps = {shim.NAME, *(wrap.name for wrap in wrapping.table())}
+    wraps = {shim.NAME, *(wrap.name for wrap in installer.table())}
     for name in shell.core.config.section(General).wraps.keys() - wraps:
         raise bad_config(path, f"memory_os.wraps.{name} {unknown_key(name, wraps)}")
     return Health("verified", language.pick(f"{path} is valid", f"{path} 有效"))

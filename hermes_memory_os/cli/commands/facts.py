@@ -60,7 +60,7 @@ def _show(shell: Shell, arguments: Namespace) -> Report:
 def _tree(shell: Shell, arguments: Namespace) -> Report:
     from hermes_memory_os.graph import browsing
     from hermes_memory_os.graph.refusals import not_found
-    from hermes_memory_os.graph.uri import Uri
+    from hermes_memory_os.kernel.uri import Uri
 
     top = Uri.parse(arguments.uri) if arguments.uri else None
     limit = min(arguments.limit, 2**31)
@@ -90,7 +90,7 @@ def _tree(shell: Shell, arguments: Namespace) -> Report:
 
 
 def _add(shell: Shell, arguments: Namespace) -> Report:
-    from hermes_memory_os.graph.uri import Uri
+    from hermes_memory_os.kernel.uri import Uri
 
     parent, title = Uri.parse(arguments.uri), arguments.title
     if not title and not arguments.uri.endswith("/"):

@@ -6,9 +6,9 @@ from dataclasses import asdict
 from datetime import datetime
 from typing import Any
 
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.scope import OWNER, Scope
 from hermes_memory_os.cli.shell import Commands, Report, Shell, positive
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.scope import OWNER, Scope
 from hermes_memory_os.text.quoting import clip, one_line
 
 _WORDS_ZH = {
@@ -31,7 +31,7 @@ def register(commands: Commands) -> None:
 
 
 def _check(shell: Shell, arguments: Namespace) -> Report:
-    from hermes_memory_os.extension import ToolCall
+    from hermes_memory_os.kernel.tools import ToolCall
 
     if arguments.given is None:
         call = ToolCall("terminal", {"command": arguments.call})

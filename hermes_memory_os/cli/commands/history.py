@@ -52,7 +52,7 @@ def _versions(shell: Shell, arguments: Namespace) -> Report:
 
 def _undo(shell: Shell, arguments: Namespace) -> Report:
     from hermes_memory_os.graph import undo
-    from hermes_memory_os.graph.uri import Uri
+    from hermes_memory_os.kernel.uri import Uri
 
     uri = Uri.parse(arguments.uri) if arguments.uri else None
     undone = shell.graph.change(

@@ -6,13 +6,13 @@ from argparse import Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.scope import OWNER, SHARED
 from hermes_memory_os.cli import holders
 from hermes_memory_os.cli.caller import require_a_person
 from hermes_memory_os.cli.commands.exporting import contents
 from hermes_memory_os.cli.progress import showing_progress
 from hermes_memory_os.cli.shell import Commands, Report, Shell
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.scope import OWNER, SHARED
 from hermes_memory_os.text.quoting import clip, one_line
 
 if TYPE_CHECKING:
@@ -84,17 +84,17 @@ def _import(shell: Shell, arguments: Namespace) -> Report:
 
 
 def _sources(shell: Shell, arguments: Namespace, paths: list[Path]) -> tuple[dict[str, Any], list[str]]:
-    from hermes_memory_os.host import transcripts
-    from hermes_memory_os.host.said import said_in
+    from hermes_memory_os.transcripts import forgotten_messages
+    from hermes_memory_os.transcripts.said import said_in
     from hermes_memory_os.transfer import importing, saving
     from hermes_memory_os.transfer.sources import conversations, hermes_files
 
-    marks = {} if arguments.also_forgotten else transcripts.read_marks(shell.core.home)
+    marks = {} if arguments.also_forgotten else forgotten_messages.read_marks(shell.core.home)
     past = conversations.Reader(
         shell.core,
         lambda text, in_room: said_in(text, in_room=in_room),
         arguments.assume_direct,
-        lambda file: transcripts.hidden_in_file(file, marks),
+        lambda file: forgotten_messages.hidden_in_file(file, marks),
     )
     found = importing.read(shell.core, paths, holders.chosen(shell, arguments) or OWNER, past)
     with showing_progress() as progress:
@@ -186,8 +186,8 @@ def _choice(shell: Shell, text: str) -> tuple[str, str]:
 
 
 def _write_settings(shell: Shell, converted: Converted) -> None:
+    from hermes_memory_os.base.policy_file import FILE_NAME
     from hermes_memory_os.host.install import config_file
-    from hermes_memory_os.policy_file import FILE_NAME
 
     def add(settings: Any) -> None:
         for key in ("memory_os", "capture"):

@@ -12,10 +12,10 @@ def register(commands: Commands) -> None:
 
 
 def _jobs(shell: Shell, arguments: Namespace) -> Report:
-    from hermes_memory_os.core import gather
+    from hermes_memory_os.kernel.core import gather
+    from hermes_memory_os.kernel.runner import Runner
     from hermes_memory_os.storage import jobs
     from hermes_memory_os.storage.database import EVERYONE
-    from hermes_memory_os.storage.runner import Runner
 
     failures = []
     if arguments.run:

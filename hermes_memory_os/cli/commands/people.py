@@ -5,13 +5,13 @@ from dataclasses import asdict
 from functools import partial
 from typing import Any
 
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.installation import Command
+from hermes_memory_os.base.scope import OWNER, Scope
 from hermes_memory_os.cli import holders
 from hermes_memory_os.cli.caller import require_a_person
 from hermes_memory_os.cli.questions import insist
 from hermes_memory_os.cli.shell import Commands, Report, Shell
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.installation import Command
-from hermes_memory_os.scope import OWNER, Scope
 
 _OUT_OF_REACH = (
     "Out of reach: Hermes' own conversations (`hermes sessions delete`), logs, uploads and cron jobs (`hermes cron`); "
@@ -44,8 +44,9 @@ def register(commands: Commands) -> None:
 
 
 def _list(shell: Shell, _: Namespace) -> Report:
-    from hermes_memory_os.people import mode, roles, roster
-    from hermes_memory_os.people.settings import PeopleSettings
+    from hermes_memory_os.accounts import roster
+    from hermes_memory_os.accounts.settings import PeopleSettings
+    from hermes_memory_os.people import mode, roles
 
     core = shell.core
     known, solo = roster.refresh(core), mode.is_solo(core)
@@ -69,8 +70,9 @@ def _list(shell: Shell, _: Namespace) -> Report:
 
 
 def _link(shell: Shell, arguments: Namespace) -> Report:
-    from hermes_memory_os.people import codes, commands, links, roster, unproven
-    from hermes_memory_os.people.access import scope_of_account
+    from hermes_memory_os.accounts import roster
+    from hermes_memory_os.accounts.access import scope_of_account
+    from hermes_memory_os.people import codes, commands, links, unproven
 
     require_a_person("people link")
     if not arguments.account:
@@ -93,8 +95,8 @@ def _link(shell: Shell, arguments: Namespace) -> Report:
 
 
 def _unlink(shell: Shell, arguments: Namespace) -> Report:
+    from hermes_memory_os.accounts.access import scope_of_account
     from hermes_memory_os.people import links
-    from hermes_memory_os.people.access import scope_of_account
 
     require_a_person("people unlink")
     account = scope_of_account(arguments.account).account
@@ -107,8 +109,8 @@ def _unlink(shell: Shell, arguments: Namespace) -> Report:
 
 
 def _trust(name: str, shell: Shell, arguments: Namespace) -> Report:
+    from hermes_memory_os.accounts.access import scope_of_account
     from hermes_memory_os.people import commands
-    from hermes_memory_os.people.access import scope_of_account
 
     require_a_person(f"people {name}")
     room, trusted = scope_of_account(arguments.room).account, name == "trust"
@@ -117,10 +119,10 @@ def _trust(name: str, shell: Shell, arguments: Namespace) -> Report:
 
 
 def _role(shell: Shell, arguments: Namespace) -> Report:
+    from hermes_memory_os.accounts import roster
+    from hermes_memory_os.accounts.access import scope_of_account
+    from hermes_memory_os.accounts.settings import PRESETS, PeopleSettings
     from hermes_memory_os.host.install import people
-    from hermes_memory_os.people import roster
-    from hermes_memory_os.people.access import scope_of_account
-    from hermes_memory_os.people.settings import PRESETS, PeopleSettings
 
     require_a_person("people role")
     account, role = scope_of_account(arguments.account).account, arguments.role
@@ -142,12 +144,12 @@ def _role(shell: Shell, arguments: Namespace) -> Report:
 
 
 def _erase(shell: Shell, arguments: Namespace) -> Report:
+    from hermes_memory_os.erase import whole_namespace
     from hermes_memory_os.host.install import people
-    from hermes_memory_os.transfer import erasing
     from hermes_memory_os.web import passes
 
     require_a_person("people erase")
-    found = erasing.holdings(shell.core, holders.chosen(shell, arguments))
+    found = whole_namespace.holdings(shell.core, holders.chosen(shell, arguments))
     whose = found.namespace + (f" ({', '.join(found.accounts)})" if found.accounts else "")
     facts, turns, files = found.rows["nodes"], found.rows["turns"], len(found.files)
     what = shell.say(f"{facts} facts, {turns} turns, {files} files", f"{facts} 条事实、{turns} 条对话、{files} 个文件")
@@ -157,7 +159,7 @@ def _erase(shell: Shell, arguments: Namespace) -> Report:
     if found.accounts:
         # Solo mode would otherwise come back with the last member gone, and show the owner their conversations.
         people.write_settings(shell.home, {("mode",): "team"})
-    left = erasing.erase(shell.core, found)
+    left = whole_namespace.erase(shell.core, found)
     if found.accounts and passes.end_all(shell.home):
         lines.append(shell.say("Everyone was signed out of the console.", "所有人都已退出控制台。"))
     if found.sessions:

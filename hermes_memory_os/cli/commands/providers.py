@@ -7,9 +7,9 @@ from argparse import Namespace
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.installation import Command
 from hermes_memory_os.cli.shell import Commands, Report, Shell
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.installation import Command
 
 if TYPE_CHECKING:
     from hermes_memory_os.host.providers.check import Outcome
@@ -24,7 +24,7 @@ def register(commands: Commands) -> None:
 
 
 def _check(shell: Shell, arguments: Namespace) -> Report:
-    from hermes_memory_os.host.boundary import attempt
+    from hermes_memory_os.base.boundary import attempt
     from hermes_memory_os.host.install.interpreter import hermes_interpreter
     from hermes_memory_os.host.providers.check import call
 
@@ -40,8 +40,8 @@ def _check(shell: Shell, arguments: Namespace) -> Report:
 
 
 def _target(shell: Shell, name: str, model: str) -> tuple[Provider, str]:
+    from hermes_memory_os.base.profile import lookup, read_config
     from hermes_memory_os.host.providers import migration
-    from hermes_memory_os.profile import lookup, read_config
     from hermes_memory_os.providers.catalog import read_catalog
 
     migration.keep_keys(shell.home)

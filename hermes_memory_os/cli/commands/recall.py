@@ -7,10 +7,10 @@ from argparse import Namespace
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.installation import Command
+from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.cli.shell import Commands, Report, Shell
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.installation import Command
-from hermes_memory_os.scope import Scope
 from hermes_memory_os.text.quoting import one_line
 
 if TYPE_CHECKING:

@@ -6,17 +6,17 @@ from argparse import Namespace
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.cli.caller import require_a_person, started_by_hermes
 from hermes_memory_os.cli.questions import can_ask, confirm
 from hermes_memory_os.cli.shell import Commands, Report, Shell, positive
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.scope import Scope
 from hermes_memory_os.text.quoting import one_line
 
 if TYPE_CHECKING:
-    from hermes_memory_os.capture.forgetting import Listing
-    from hermes_memory_os.capture.proposals import Proposal
-    from hermes_memory_os.capture.showing import Page
+    from hermes_memory_os.capture.review.proposals import Proposal
+    from hermes_memory_os.chat.display import Page
+    from hermes_memory_os.erase.forgetting import Listing
     from hermes_memory_os.storage.erasure import Trace
 
 _OWNER = Scope.owner()
@@ -55,7 +55,7 @@ def register(commands: Commands) -> None:
 
 
 def _page(shell: Shell) -> Page:
-    from hermes_memory_os.capture.showing import Page
+    from hermes_memory_os.chat.display import Page
 
     return Page(shell.language, shell.core.config.timezone, one_line)
 
@@ -72,8 +72,8 @@ def _data(proposal: Proposal) -> dict[str, Any]:
 
 
 def _list(shell: Shell, arguments: Namespace) -> Report:
-    from hermes_memory_os.capture import review
     from hermes_memory_os.capture.date_repair import Repairs
+    from hermes_memory_os.capture.review import approvals as review
 
     shell.core.service(Repairs).offer(_OWNER)
     found = review.listing(shell.core, _OWNER, None if vars(arguments).get("all") else "pending", limit=10_000)
@@ -82,7 +82,7 @@ def _list(shell: Shell, arguments: Namespace) -> Report:
 
 
 def _show(shell: Shell, arguments: Namespace) -> Report:
-    from hermes_memory_os.capture import review
+    from hermes_memory_os.capture.review import approvals as review
 
     details = review.details(shell.core, _OWNER, arguments.number)
     state = {"diff": details.diff, "eligible": not details.obstacle, "can_roll_back": details.can_roll_back}
@@ -90,7 +90,7 @@ def _show(shell: Shell, arguments: Namespace) -> Report:
 
 
 def _decide(shell: Shell, arguments: Namespace) -> Report:
-    from hermes_memory_os.capture import review
+    from hermes_memory_os.capture.review import approvals as review
 
     if started_by_hermes():
         raise MemoryOSError(
@@ -108,7 +108,7 @@ def _decide(shell: Shell, arguments: Namespace) -> Report:
 
 
 def _why(shell: Shell, arguments: Namespace) -> Report:
-    from hermes_memory_os.capture import provenance
+    from hermes_memory_os.capture.review import provenance
 
     found = provenance.why(shell.core, _OWNER, arguments.uri, shared=arguments.shared)
     versions = [
@@ -148,7 +148,7 @@ def _shadow(shell: Shell, arguments: Namespace) -> Report:
 
 
 def _forget(shell: Shell, arguments: Namespace) -> Report:
-    from hermes_memory_os.capture import forgetting
+    from hermes_memory_os.erase import forgetting
 
     if not arguments.dry_run:
         require_a_person("forget")

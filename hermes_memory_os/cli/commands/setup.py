@@ -9,12 +9,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from hermes_memory_os.base.installation import PLUGIN_NAME, hermes_command, is_managed
+from hermes_memory_os.base.profile import data_folder
+from hermes_memory_os.base.scope import OWNER
 from hermes_memory_os.cli.caller import require_a_person, started_by_hermes
 from hermes_memory_os.cli.questions import can_ask, confirm
 from hermes_memory_os.cli.shell import Commands, Report, Shell
-from hermes_memory_os.installation import PLUGIN_NAME, hermes_command, is_managed
-from hermes_memory_os.profile import data_folder
-from hermes_memory_os.scope import OWNER
 
 if TYPE_CHECKING:
     from hermes_memory_os.host.install.switch import Outcome
@@ -29,9 +29,10 @@ def register(commands: Commands) -> None:
 
 
 def _setup(shell: Shell, arguments: Namespace) -> Report:
-    from hermes_memory_os.core import all_toolsets
+    from hermes_memory_os.accounts import roster
     from hermes_memory_os.host.install import interpreter, people, setting_up, switch
-    from hermes_memory_os.people import mode, roster
+    from hermes_memory_os.kernel.core import all_toolsets
+    from hermes_memory_os.people import mode
     from hermes_memory_os.transfer.overlay import detection
 
     interpreter.hermes_interpreter(shell.home)
@@ -59,11 +60,11 @@ def _setup(shell: Shell, arguments: Namespace) -> Report:
 
 
 def _uninstall(shell: Shell, _: Namespace) -> Report:
-    from hermes_memory_os.core import all_toolsets
+    from hermes_memory_os.accounts import roster
+    from hermes_memory_os.base.boundary import attempt
     from hermes_memory_os.host import hermes
-    from hermes_memory_os.host.boundary import attempt
     from hermes_memory_os.host.install import interpreter, switch
-    from hermes_memory_os.people import roster
+    from hermes_memory_os.kernel.core import all_toolsets
 
     require_a_person("uninstall")
     outcome = switch.turn_off(shell.home, all_toolsets())

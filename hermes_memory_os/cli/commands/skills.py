@@ -3,8 +3,8 @@
 from argparse import Namespace
 from dataclasses import asdict
 
+from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.cli.shell import Commands, Report, Shell, positive
-from hermes_memory_os.scope import Scope
 
 
 def register(commands: Commands) -> None:

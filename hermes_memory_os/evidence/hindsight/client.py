@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pydantic import Field
 
-from hermes_memory_os.config import Section
-from hermes_memory_os.profile import lookup
+from hermes_memory_os.base.config import Section
+from hermes_memory_os.base.profile import lookup
 from hermes_memory_os.search.breaker import Breaker
 from hermes_memory_os.search.remote import Remote, RemoteError
 from hermes_memory_os.text.secrets import mask_secrets
 
 if TYPE_CHECKING:
-    from hermes_memory_os.core import Core
+    from hermes_memory_os.kernel.core import Core
 
 _RETAIN_SECONDS = 240  # it may call a language model for each item; a job's lease is longer
 _SECONDS = 30

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from hermes_memory_os.core import Core
-from hermes_memory_os.deadlines import Deadline, Pending
-from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.base.deadlines import Deadline, Pending
+from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.evidence import store
 from hermes_memory_os.evidence.hindsight import sync
 from hermes_memory_os.evidence.hindsight.client import Client, Result, client_of, is_on
 from hermes_memory_os.evidence.store import Row
+from hermes_memory_os.kernel.core import Core
 
 log = logging.getLogger(__name__)
 

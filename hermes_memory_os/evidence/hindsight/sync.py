@@ -12,19 +12,19 @@ from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import Connection, delete, select
 
-from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.installation import Command
 from hermes_memory_os.evidence import store
 from hermes_memory_os.evidence.hindsight.client import Client, client_of, is_on
 from hermes_memory_os.evidence.store import Name, Row
 from hermes_memory_os.evidence.tables import banks, turns
-from hermes_memory_os.installation import Command
 from hermes_memory_os.search.remote import RemoteError
 from hermes_memory_os.storage import jobs
 from hermes_memory_os.storage.counters import upsert
 from hermes_memory_os.storage.schema import batches
 
 if TYPE_CHECKING:
-    from hermes_memory_os.core import Core
+    from hermes_memory_os.kernel.core import Core
 
 log = logging.getLogger(__name__)
 

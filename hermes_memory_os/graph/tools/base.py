@@ -6,15 +6,15 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from hermes_memory_os.core import model_is_calling
-from hermes_memory_os.extension import Result, ToolArguments
 from hermes_memory_os.graph import writes
 from hermes_memory_os.graph.browsing import Entry
 from hermes_memory_os.graph.dates import stamp
 from hermes_memory_os.graph.graph import Graph
-from hermes_memory_os.graph.uri import Uri
 from hermes_memory_os.graph.versions import Version
 from hermes_memory_os.graph.writes import Held, Write
+from hermes_memory_os.kernel.core import model_is_calling
+from hermes_memory_os.kernel.tools import Result, ToolArguments
+from hermes_memory_os.kernel.uri import Uri
 
 MAX_PAGE = 200
 

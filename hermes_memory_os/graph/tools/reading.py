@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from pydantic import Field
 from sqlalchemy import Connection
 
-from hermes_memory_os.core import gather
-from hermes_memory_os.extension import Result
 from hermes_memory_os.graph import browsing, glossary
 from hermes_memory_os.graph.browsing import Entry
 from hermes_memory_os.graph.dates import day, parse_moment, stamp
@@ -27,13 +25,15 @@ from hermes_memory_os.graph.tools.base import (
     shown,
 )
 from hermes_memory_os.graph.tree import Tree
-from hermes_memory_os.graph.uri import DEFAULT_DOMAIN, ROOT, SYSTEM, Uri
 from hermes_memory_os.graph.uses import Uses
 from hermes_memory_os.graph.versions import Version
+from hermes_memory_os.kernel.core import gather
+from hermes_memory_os.kernel.tools import Result
+from hermes_memory_os.kernel.turns import Quotation
+from hermes_memory_os.kernel.uri import DEFAULT_DOMAIN, ROOT, SYSTEM, Uri
 from hermes_memory_os.search.ranking import MAX_QUERY_CHARS
 from hermes_memory_os.text.quoting import clip, snippet
 from hermes_memory_os.text.terms import words
-from hermes_memory_os.turns import Quotation
 
 MAX_SCAN_CHARS = 100_000
 _SNIPPET_CHARS = 240

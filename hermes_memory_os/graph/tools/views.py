@@ -5,18 +5,18 @@ from collections.abc import Callable, Sequence
 
 from sqlalchemy import Connection
 
-from hermes_memory_os.extension import Result
+from hermes_memory_os.base.release import VERSION
 from hermes_memory_os.graph import browsing, glossary, upkeep
 from hermes_memory_os.graph.browsing import Entry
 from hermes_memory_os.graph.dates import day
 from hermes_memory_os.graph.graph import Graph
 from hermes_memory_os.graph.secret_names import shown_names
 from hermes_memory_os.graph.tools.base import MAX_PAGE, domain_filter, shown
-from hermes_memory_os.graph.tools.tending import Diagnostics, Random
+from hermes_memory_os.graph.tools.maintenance import Diagnostics, Random
 from hermes_memory_os.graph.tree import Tree
-from hermes_memory_os.graph.uri import DEFAULT_DOMAIN, Uri
 from hermes_memory_os.graph.versions import Version
-from hermes_memory_os.release import VERSION
+from hermes_memory_os.kernel.tools import Result
+from hermes_memory_os.kernel.uri import DEFAULT_DOMAIN, Uri
 from hermes_memory_os.text.quoting import clip, one_line
 
 _HELP = (

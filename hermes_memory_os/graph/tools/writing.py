@@ -5,16 +5,16 @@ from typing import Annotated
 
 from pydantic import Field, StringConstraints, field_validator
 
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.extension import Result
+from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.graph import edits, searching, writes
 from hermes_memory_os.graph.dates import parse_moment
 from hermes_memory_os.graph.glossary import MAX_KEYWORD_CHARS
 from hermes_memory_os.graph.graph import Graph
 from hermes_memory_os.graph.tools.base import WritingTool, located, remarks
-from hermes_memory_os.graph.uri import DEFAULT_DOMAIN, RULES, Uri
 from hermes_memory_os.graph.versions import MAX_PRIORITY, Version, clean_content
 from hermes_memory_os.graph.writes import Write
+from hermes_memory_os.kernel.tools import Result
+from hermes_memory_os.kernel.uri import DEFAULT_DOMAIN, RULES, Uri
 from hermes_memory_os.text.normalise import fold, tidy
 
 log = logging.getLogger(__name__)

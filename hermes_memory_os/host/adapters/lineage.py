@@ -5,9 +5,9 @@ import logging
 import sqlite3
 from collections.abc import Collection
 
-from hermes_memory_os.capture.conversations import Lineage
-from hermes_memory_os.core import Core
-from hermes_memory_os.host.session_line import line_of, read_only
+from hermes_memory_os.capture.guard.conversations import Lineage
+from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.transcripts.sessions import line_of, read_only
 
 log = logging.getLogger(__name__)
 

@@ -1,10 +1,10 @@
 """A model call with the user's providers, keys and fallbacks, as Hermes makes one for a title or a summary."""
 
-from hermes_memory_os.core import Core
-from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.base.boundary import attempt_within
+from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.host import hermes
-from hermes_memory_os.host.boundary import attempt_within
-from hermes_memory_os.ports import Completion, ModelRequest, Models
+from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.kernel.ports import Completion, ModelRequest, Models
 
 # Not `ctx.llm`, which exists only in a running Hermes and refuses a choice of model.
 _CLIENT = "agent.auxiliary_client"

@@ -3,8 +3,8 @@
 import sys
 from pathlib import Path
 
-from hermes_memory_os.core import Core
 from hermes_memory_os.host import hermes, identity
+from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.people.files import Paths
 
 _FILE_TOOLS = "tools.file_tools"

@@ -6,12 +6,12 @@ from contextlib import closing
 from importlib.util import find_spec
 from pathlib import Path
 
-from hermes_memory_os.core import Core
+from hermes_memory_os.accounts.access import namespace_of
+from hermes_memory_os.base.scope import OWNER, Scope
 from hermes_memory_os.host import guards, hermes, identity
+from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.people import jobs
-from hermes_memory_os.people.access import namespace_of
 from hermes_memory_os.people.health import Probes
-from hermes_memory_os.scope import OWNER, Scope
 
 _TELEGRAM = ("gateway.platforms.telegram", "plugins.platforms.telegram.adapter")  # to 0.17, and from 0.18
 
@@ -51,7 +51,7 @@ class HermesProbes:
         return found
 
     def missing_in_telegram(self) -> list[str]:
-        from hermes_memory_os.host.telegram_groups import missing_from
+        from hermes_memory_os.host.gateway.telegram_groups import missing_from
 
         with hermes.serving(self._core):
             module = next((name for name in _TELEGRAM if find_spec(name)), None)

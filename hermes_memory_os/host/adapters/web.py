@@ -7,11 +7,11 @@ import uuid
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
-from hermes_memory_os.core import Core
-from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.base.boundary import attempt
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.profile import listed
 from hermes_memory_os.host import hermes
-from hermes_memory_os.host.boundary import attempt
-from hermes_memory_os.profile import listed
+from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.research.web import Abilities, Document, Hit, Network, Web
 
 T = TypeVar("T")

@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.base.boundary import attempt, attempt_within
+from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.host import hermes, notices, running
 from hermes_memory_os.host.asking import ask_each, start_jobs
-from hermes_memory_os.host.boundary import attempt, attempt_within
-from hermes_memory_os.host.hooks import at_most, in_time
-from hermes_memory_os.host.messages import after_prompt
+from hermes_memory_os.host.time_limit import at_most, in_time
+from hermes_memory_os.transcripts.messages import after_prompt
 
 _SECONDS = 10
 
@@ -26,7 +26,7 @@ def _finish(
     conversation_history: Sequence[Mapping[str, Any]] = (),
     **_: Any,
 ) -> None:
-    from hermes_memory_os.turns import FinishedTurn
+    from hermes_memory_os.kernel.turns import FinishedTurn
 
     if (begun := running.end(task_id)) is None or begun.scope.audience == "nobody":
         return

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.base.boundary import attempt, attempt_within
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.recent import Recent
 from hermes_memory_os.host import agent_loop, hermes, notices, running
 from hermes_memory_os.host.asking import ask_each
-from hermes_memory_os.host.boundary import attempt, attempt_within
-from hermes_memory_os.host.hooks import at_most, in_time
-from hermes_memory_os.host.recent import Recent
+from hermes_memory_os.host.time_limit import at_most, in_time
 
 _SECONDS = 15
 
@@ -44,7 +44,7 @@ def _append_notices(response_text: str = "", session_id: str = "", turn_id: str 
 def _begin_subagent(parent_turn_id: str = "", child_session_id: str = "", **_: Any) -> None:
     def adopt() -> None:
         core = hermes.core()
-        from hermes_memory_os.capture.conversations import Conversations
+        from hermes_memory_os.capture.guard.conversations import Conversations
 
         core.service(Conversations).adopt(child_session_id, parent_turn_id)
 
@@ -55,14 +55,14 @@ def _begin_subagent(parent_turn_id: str = "", child_session_id: str = "", **_: A
 def _after_call(tool_name: str = "", args: Any = None, result: Any = "", task_id: str = "", **_: Any) -> None:
     if (turn := running.turn_of_task(task_id)) is None or turn.scope.audience == "nobody":
         return
-    from hermes_memory_os.extension import ToolCall
+    from hermes_memory_os.kernel.tools import ToolCall
 
     call = ToolCall(tool_name, args if isinstance(args, dict) else {}, turn.prompt.conversation, turn.prompt.turn_id)
     ask_each("after_tool_call", core=hermes.core(), scope=turn.scope, call=call, result=str(result))
 
 
 def _before_reply(response_text: str = "", session_id: str = "", turn_id: str = "", **_: Any) -> None:
-    from hermes_memory_os.turns import FinishedTurn
+    from hermes_memory_os.kernel.turns import FinishedTurn
 
     begun = running.turn_of_task(_task_of_reply(session_id, turn_id))
     # A line added to a cron job's "[SILENT]" would have it delivered.
@@ -72,7 +72,7 @@ def _before_reply(response_text: str = "", session_id: str = "", turn_id: str = 
 
     def work() -> None:
         core = hermes.core()
-        from hermes_memory_os.storage.runner import Runner
+        from hermes_memory_os.kernel.runner import Runner
 
         core.service(Runner).attempt = attempt
         for lines in ask_each("before_reply", core=core, scope=begun.scope, turn=turn):

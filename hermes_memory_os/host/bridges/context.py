@@ -6,17 +6,18 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.host import forgotten_lines, hermes, identity, notices, running
+from hermes_memory_os.base.boundary import attempt, attempt_within
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.scope import Scope
+from hermes_memory_os.host import hermes, identity, notices, running
 from hermes_memory_os.host.asking import ask_each, start_jobs
-from hermes_memory_os.host.boundary import attempt, attempt_within
-from hermes_memory_os.host.hooks import at_most, in_time
-from hermes_memory_os.host.messages import before_prompt, earlier_prompts, is_prompted_by_hermes, text_of
+from hermes_memory_os.host.time_limit import at_most, in_time
 from hermes_memory_os.host.wraps.dropped_context import hand_over
-from hermes_memory_os.scope import Scope
+from hermes_memory_os.transcripts import forgotten_lines
+from hermes_memory_os.transcripts.messages import before_prompt, earlier_prompts, is_prompted_by_hermes, text_of
 
 if TYPE_CHECKING:
-    from hermes_memory_os.turns import Prompt
+    from hermes_memory_os.kernel.turns import Prompt
 
 
 def register(ctx: Any) -> None:

@@ -2,10 +2,10 @@
 
 from typing import Any
 
+from hermes_memory_os.base.boundary import attempt
+from hermes_memory_os.base.scope import OWNER, Scope
 from hermes_memory_os.host import hermes, identity, notices
-from hermes_memory_os.host.boundary import attempt
-from hermes_memory_os.host.messages import text_of
-from hermes_memory_os.scope import OWNER, Scope
+from hermes_memory_os.transcripts.messages import text_of
 
 
 def register(ctx: Any) -> None:
@@ -20,8 +20,8 @@ def _before_turn(task_id: str = "", session_id: str = "", user_message: Any = ""
 
 def _tell(scope: Scope, session_id: str, typed: str) -> None:
     core = hermes.core()
+    from hermes_memory_os.accounts.access import namespace_of
     from hermes_memory_os.host.install import first_run
-    from hermes_memory_os.people.access import namespace_of
 
     if not first_run.has_news(core.home) or namespace_of(core, scope) != OWNER:
         return

@@ -6,11 +6,11 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
+from hermes_memory_os.base.boundary import attempt
 from hermes_memory_os.host import agent_loop, goal_ledger, hermes
-from hermes_memory_os.host.boundary import attempt
 from hermes_memory_os.host.bridges.context import context_again
-from hermes_memory_os.host.hooks import in_time
-from hermes_memory_os.host.messages import text_of
+from hermes_memory_os.host.time_limit import in_time
+from hermes_memory_os.transcripts.messages import text_of
 
 _CHARS_PER_TOKEN = 4
 

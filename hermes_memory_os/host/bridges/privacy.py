@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.base.boundary import attempt, attempt_within
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.scope import LOCAL_SURFACES, OWNER, Scope
+from hermes_memory_os.base.tool_names import canonical
 from hermes_memory_os.host import guards, hermes, identity, notices
-from hermes_memory_os.host.adapter_calls import adapter_of, admits, command_of, is_shared
-from hermes_memory_os.host.boundary import attempt, attempt_within
-from hermes_memory_os.host.messages import text_of
-from hermes_memory_os.scope import LOCAL_SURFACES, OWNER, Scope
-from hermes_memory_os.tool_names import canonical
+from hermes_memory_os.host.gateway.adapter_calls import adapter_of, admits, command_of, is_shared
+from hermes_memory_os.transcripts.messages import text_of
 
 _NOTES = ("MEMORY.md and USER.md", " MEMORY.md 和 USER.md")
 _CHAT = ("this bot", "这个机器人")
@@ -79,7 +79,8 @@ def _gather_memory(source: Any, gateway: Any) -> None:
     if not (scope := identity.current()).account:
         return
     core = hermes.core()
-    from hermes_memory_os.people import links, roster, twins
+    from hermes_memory_os.accounts import roster
+    from hermes_memory_os.people import links, twins
 
     known = roster.current(core.home).accounts.get(scope.account)
     if scope.platform == "ntfy" and known and known.chat:  # which only a direct chat sets
@@ -101,7 +102,7 @@ def _check_message(event: Any, gateway: Any) -> None:
         raise guards.withheld_from_all((f"/{command}", f" /{command}"), "resume")
     if guards.has_owners_files(scope):
         return
-    from hermes_memory_os.host.typed_commands import check_command
+    from hermes_memory_os.host.gateway.typed_commands import check_command
     from hermes_memory_os.people.admitted import only_the_owner
     from hermes_memory_os.people.files import REFERENCE
     from hermes_memory_os.people.slash_commands import GIT_REFERENCE, check_references
@@ -162,8 +163,8 @@ def _note(scope: Scope, session_id: str) -> None:
 
 
 def _tell(scope: Scope, session_id: str, typed: str) -> None:
+    from hermes_memory_os.accounts.access import namespace_of
     from hermes_memory_os.people import job_news, mode
-    from hermes_memory_os.people.access import namespace_of
 
     core, language = hermes.core(), hermes.language(typed)
     if namespace_of(core, scope) == OWNER:

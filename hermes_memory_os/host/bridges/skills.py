@@ -10,15 +10,15 @@ from collections.abc import Iterable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.base.boundary import attempt, attempt_within
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.scope import OWNER
 from hermes_memory_os.host import agent_loop, hermes, notices, running
-from hermes_memory_os.host.boundary import attempt, attempt_within
-from hermes_memory_os.host.hooks import at_most, in_time
+from hermes_memory_os.host.time_limit import at_most, in_time
 from hermes_memory_os.host.wraps.dropped_context import hand_over
-from hermes_memory_os.scope import OWNER
 
 if TYPE_CHECKING:
-    from hermes_memory_os.core import Core
+    from hermes_memory_os.kernel.core import Core
     from hermes_memory_os.skills.shelf import Surroundings
     from hermes_memory_os.skills.turn import Run, SkillTurn
 
@@ -83,13 +83,13 @@ def _run(loop: agent_loop.AgentLoop | None) -> Run:
 
 
 def _listed_now(tools: set[str], toolsets: set[str]) -> set[str]:
-    from hermes_memory_os.skills import wording
+    from hermes_memory_os.skills import prompt_text
 
     if not hermes.has(_SKILL_UTILS, "get_project_skills_dirs"):  # older versions know only the skills that we know
         return set()
     write_list = partial(hermes.resolve("agent.prompt_builder", "build_skills_system_prompt"), tools, toolsets)
     listed = attempt("Hermes' list of skills", write_list)
-    return wording.entries_in(listed) if isinstance(listed, str) else set()
+    return prompt_text.entries_in(listed) if isinstance(listed, str) else set()
 
 
 def _refine(core: Core, turn: SkillTurn) -> None:

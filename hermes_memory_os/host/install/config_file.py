@@ -16,7 +16,13 @@ from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap
 from ruamel.yaml.error import YAMLError
 
-from hermes_memory_os.profile import bad_config, check_no_key_is_repeated, config_backups, make_data_folder, read_config
+from hermes_memory_os.base.profile import (
+    bad_config,
+    check_no_key_is_repeated,
+    config_backups,
+    make_data_folder,
+    read_config,
+)
 
 
 def edit(home: Path, change: Callable[[Any], None]) -> Path | None:

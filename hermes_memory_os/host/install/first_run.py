@@ -5,14 +5,14 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.host.boundary import attempt
-from hermes_memory_os.installation import PLUGIN_NAME, Command
-from hermes_memory_os.language import Language
-from hermes_memory_os.profile import data_folder, listed, read_hermes_keys
+from hermes_memory_os.base.boundary import attempt
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.installation import PLUGIN_NAME, Command
+from hermes_memory_os.base.language import Language
+from hermes_memory_os.base.profile import data_folder, listed, read_hermes_keys
 
 if TYPE_CHECKING:
-    from hermes_memory_os.core import Core
+    from hermes_memory_os.kernel.core import Core
 
 NEWS = "setup.news"  # in the data folder, until the owner has been told
 

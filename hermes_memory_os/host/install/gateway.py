@@ -5,8 +5,8 @@ from pathlib import Path
 
 import psutil
 
-from hermes_memory_os.installation import hermes_command
-from hermes_memory_os.profile import root_of
+from hermes_memory_os.base.installation import hermes_command
+from hermes_memory_os.base.profile import root_of
 
 
 def running_pid(home: Path) -> int | None:

@@ -12,10 +12,10 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from hermes_memory_os import extras, installation
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.installation import PLUGIN_NAME, hermes_command, join
-from hermes_memory_os.profile import root_of
+from hermes_memory_os.base import extras, installation
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.installation import PLUGIN_NAME, hermes_command, join
+from hermes_memory_os.base.profile import root_of
 
 _PROBE = (
     "import importlib.util as u, json, sys;"

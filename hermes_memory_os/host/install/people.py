@@ -5,14 +5,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from hermes_memory_os.core import Core
+from hermes_memory_os.accounts import roster
+from hermes_memory_os.accounts.settings import PeopleSettings
+from hermes_memory_os.base.installation import Command
+from hermes_memory_os.base.language import Language
+from hermes_memory_os.base.scope import OWNER
 from hermes_memory_os.host.install import config_file
-from hermes_memory_os.installation import Command
-from hermes_memory_os.language import Language
-from hermes_memory_os.people import links, mode, roster, unproven
+from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.people import links, mode, unproven
 from hermes_memory_os.people.admitted import admitted_to
-from hermes_memory_os.people.settings import PeopleSettings
-from hermes_memory_os.scope import OWNER
 
 Settings = dict[tuple[str, ...], str]  # by their keys below `memory_os.people`
 

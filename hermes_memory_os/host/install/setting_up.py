@@ -6,13 +6,12 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from hermes_memory_os.core import Core
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.host import hermes_memory
-from hermes_memory_os.host.install import people
-from hermes_memory_os.installation import Command
-from hermes_memory_os.language import Language
-from hermes_memory_os.profile import make_data_folder
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.installation import Command
+from hermes_memory_os.base.language import Language
+from hermes_memory_os.base.profile import make_data_folder
+from hermes_memory_os.host.install import hermes_memory, people
+from hermes_memory_os.kernel.core import Core
 
 _LOCK_SECONDS = 20  # Hermes gives a hook 30
 

@@ -7,9 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from hermes_memory_os.host.install import config_file, watch_plugin
-from hermes_memory_os.host.providers import migration
-from hermes_memory_os.profile import (
+from hermes_memory_os.base.profile import (
     PLUGIN_NAME,
     bad_config,
     config_backups,
@@ -19,6 +17,8 @@ from hermes_memory_os.profile import (
     make_data_folder,
     read_config,
 )
+from hermes_memory_os.host.install import config_file, watch_plugin
+from hermes_memory_os.host.providers import migration
 
 _PLUGINS = (PLUGIN_NAME, watch_plugin.NAME)
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import yaml
 
+from hermes_memory_os.base.profile import PLUGIN_NAME
 from hermes_memory_os.host.install import config_file
 from hermes_memory_os.host.install.interpreter import requirement
-from hermes_memory_os.profile import PLUGIN_NAME
 
 NAME = "memory-os-watch"
 _DESCRIPTION = "Says so when Hermes has lost hermes-memory-os, and how to repair it."

@@ -3,17 +3,17 @@
 from collections.abc import Callable
 from functools import partial
 
-from hermes_memory_os import extras
-from hermes_memory_os.core import Core
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.extension import Check, Health
+from hermes_memory_os.base import extras
+from hermes_memory_os.base.boundary import attempt
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.language import Language
 from hermes_memory_os.graph.health import outcome
-from hermes_memory_os.host import health
-from hermes_memory_os.host.boundary import attempt
-from hermes_memory_os.host.checking import as_health
+from hermes_memory_os.host.doctor import hermes_checks
+from hermes_memory_os.host.doctor.run_check import as_health
 from hermes_memory_os.host.live import tour
 from hermes_memory_os.host.live.tour import Tour
-from hermes_memory_os.language import Language
+from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.kernel.tools import Check, Health
 
 _CLAIMS: dict[str, tuple[Callable[[Tour], bool], str, str]] = {
     "evidence": (
@@ -67,9 +67,9 @@ def checks(core: Core, language: Language) -> list[Check]:
     """All that need Hermes, those of the wraps included. Takes the tour, which needs some seconds."""
     seen = attempt("doctor --live", lambda: tour.take(language))
     if isinstance(seen, MemoryOSError):
-        return [*health.checks(core), Check("live", partial(as_health, seen))]
+        return [*hermes_checks.checks(core), Check("live", partial(as_health, seen))]
     return [
-        *health.checks(core, seen.wraps),
+        *hermes_checks.checks(core, seen.wraps),
         *(Check(f"live {name}", partial(_claim, seen, name)) for name in _CLAIMS),
         Check("live research", partial(_research, seen)),
         Check("live", partial(_main_job, seen)),

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, Self
 
-from hermes_memory_os.host.messages import text_of
+from hermes_memory_os.transcripts.messages import text_of
 
 MODEL = "scripted"
 CONTEXT_LENGTH = 256_000

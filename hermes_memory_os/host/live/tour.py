@@ -12,14 +12,14 @@ from typing import Any
 
 import yaml
 
-from hermes_memory_os import installation
-from hermes_memory_os.core import all_toolsets
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.host import wrap_record
+from hermes_memory_os.base import installation
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.language import Language
 from hermes_memory_os.host.install import switch
 from hermes_memory_os.host.live.model import MODEL, Handler, Reply, Request, ScriptedModel
 from hermes_memory_os.host.live.sandbox import offline_config, offline_environment
-from hermes_memory_os.language import Language
+from hermes_memory_os.host.wrapping import record
+from hermes_memory_os.kernel.core import all_toolsets
 from hermes_memory_os.text.secrets import mask_secrets
 
 HEADER = "x-memory-os-probe"
@@ -49,7 +49,7 @@ class Tour:
     saving: Conversation
     asking: Conversation
     stranger: Conversation
-    wraps: wrap_record.Notes  # how those did that Hermes called
+    wraps: record.Notes  # how those did that Hermes called
 
 
 def take(language: Language) -> Tour:
@@ -79,7 +79,7 @@ def take(language: Language) -> Tour:
             _talk(home, model, question, steps),
             # In team mode a kanban worker is not the owner, so it stands in for another person without a gateway.
             _talk(home, model, question, search, HERMES_KANBAN_TASK="probe"),
-            wrap_record.read(home),
+            record.read(home),
         )
 
 

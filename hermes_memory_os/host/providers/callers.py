@@ -13,11 +13,12 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.host import hermes, profiles
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.profile import default_home
+from hermes_memory_os.base.recent import Recent
+from hermes_memory_os.host import hermes
 from hermes_memory_os.host.providers import MARK, migration
-from hermes_memory_os.host.recent import Recent
-from hermes_memory_os.profile import default_home
+from hermes_memory_os.host.wrapping import profiles
 from hermes_memory_os.providers.addresses import Address
 from hermes_memory_os.providers.catalog import Catalog, Provider, read_catalog
 from hermes_memory_os.providers.entries import first_text, real_key

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.host.hermes import resolve
 from hermes_memory_os.providers.catalog import Provider
 from hermes_memory_os.providers.headers import Headers

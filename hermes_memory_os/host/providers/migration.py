@@ -9,8 +9,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from hermes_memory_os.host.boundary import attempt, log
-from hermes_memory_os.profile import FileStamp, data_folder, file_stamp, listed, make_data_folder, read_hermes_keys
+from hermes_memory_os.base.boundary import attempt, log
+from hermes_memory_os.base.profile import FileStamp, data_folder, file_stamp, listed, make_data_folder, read_hermes_keys
 from hermes_memory_os.providers.catalog import LIMIT_KEYS
 from hermes_memory_os.providers.entries import entries, first_text, slug, url_in
 from hermes_memory_os.providers.headers import VARIABLE
@@ -88,7 +88,7 @@ def _moved_without_keys(home: Path, noted: _Noted, config: Mapping[str, Any]) ->
     """The provider's new name under ``providers``, or "". Headers never go to another URL than they were set for."""
     if any(slug(name) == noted.name for name, _ in _in_list(config)):
         return ""
-    from hermes_memory_os.config import Config
+    from hermes_memory_os.base.config import Config
 
     # Hermes 0.16 writes the URL with its variables filled in.
     urls = noted.url, VARIABLE.sub(lambda found: Config(home, config).variable(found[1]), noted.url)

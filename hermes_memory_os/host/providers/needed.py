@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
+from hermes_memory_os.base.profile import config_or_empty, root_of
 from hermes_memory_os.host import hermes
-from hermes_memory_os.profile import config_or_empty, root_of
 from hermes_memory_os.providers.entries import entries, unnamed_entry
 
 

@@ -13,11 +13,11 @@ from urllib.error import URLError
 
 import httpx
 
-from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.base.boundary import attempt, log
+from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.host import hermes
-from hermes_memory_os.host.boundary import attempt, log
 from hermes_memory_os.host.providers import MARK, callers
-from hermes_memory_os.host.wrap import Refusal
+from hermes_memory_os.host.wrapping.wrap import Refusal
 from hermes_memory_os.providers.addresses import Address
 from hermes_memory_os.providers.catalog import Provider
 from hermes_memory_os.providers.limits import Limit

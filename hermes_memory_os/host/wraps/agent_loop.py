@@ -4,8 +4,8 @@ from typing import Any
 
 from hermes_memory_os.host import agent_loop
 from hermes_memory_os.host.identity import holding
-from hermes_memory_os.host.messages import text_of
-from hermes_memory_os.host.wrap import Call, Wrap
+from hermes_memory_os.host.wrapping.wrap import Call, Wrap
+from hermes_memory_os.transcripts.messages import text_of
 
 
 def _note_agent(call: Call) -> Any:

@@ -6,13 +6,14 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.host import guards, hermes, identity, wrapping
-from hermes_memory_os.host.boundary import attempt, attempt_within
-from hermes_memory_os.host.messages import text_of
-from hermes_memory_os.host.session_line import line_of
-from hermes_memory_os.host.wrap import Call, Wrap
-from hermes_memory_os.scope import LOCAL_SURFACES, Scope
+from hermes_memory_os.base.boundary import attempt, attempt_within
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.scope import LOCAL_SURFACES, Scope
+from hermes_memory_os.host import guards, hermes, identity
+from hermes_memory_os.host.wrapping import installer
+from hermes_memory_os.host.wrapping.wrap import Call, Wrap
+from hermes_memory_os.transcripts.messages import text_of
+from hermes_memory_os.transcripts.sessions import line_of
 
 _ORIGIN = "_memory_os_origin"  # on an agent
 _NOTES = "_memory_os_notes"  # on an agent: the folder that it loaded
@@ -69,7 +70,7 @@ def _sees_context_files(scope: Scope) -> bool:
 
 
 def _run_as_caller(call: Call) -> Any:
-    wrapping.install_stragglers()  # Hermes writes the system prompt before it calls any hook
+    installer.install_stragglers()  # Hermes writes the system prompt before it calls any hook
     agent = call["agent"]
     if (origin := getattr(agent, _ORIGIN, None)) is None:
         return call.proceed()
@@ -182,7 +183,7 @@ def _notes_of(scope: Scope) -> Path | None:
     """None stands for Hermes' own folder."""
     if guards.has_owners_files(scope):
         return None
-    from hermes_memory_os.people.access import namespace_of
+    from hermes_memory_os.accounts.access import namespace_of
     from hermes_memory_os.people.folders import notes_folder
 
     namespace = attempt("identity", lambda: namespace_of(hermes.core(), scope))
@@ -197,7 +198,7 @@ def _callers_notes(call: Call) -> Any:
 def _provider_serves(scope: Scope) -> bool:
     if guards.has_owners_files(scope):
         return True
-    from hermes_memory_os.people.settings import PeopleSettings
+    from hermes_memory_os.accounts.settings import PeopleSettings
 
     return attempt("settings", lambda: hermes.core().config.section(PeopleSettings).provider_serves) == "everyone"
 

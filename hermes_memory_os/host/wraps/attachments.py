@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from hermes_memory_os.host import guards, hermes, identity
-from hermes_memory_os.host.wrap import Call, Refusal, Wrap
+from hermes_memory_os.host.wrapping.wrap import Call, Refusal, Wrap
 
 
 def _may_open(path: Path) -> bool:

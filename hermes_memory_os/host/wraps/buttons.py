@@ -6,8 +6,10 @@ sender's conversation.
 
 from typing import Any
 
-from hermes_memory_os.host import hermes, identity, open_questions, wrapping
-from hermes_memory_os.host.wrap import Call, Guard, Wrap, any_profile, current_profile
+from hermes_memory_os.host import hermes, identity
+from hermes_memory_os.host.gateway import open_questions
+from hermes_memory_os.host.wrapping import installer
+from hermes_memory_os.host.wrapping.wrap import Call, Guard, Wrap, any_profile, current_profile
 
 _BASE = "gateway.platforms.base"
 # When one of these fails, Hermes sends the text itself.
@@ -19,7 +21,9 @@ def _extend_adapter(call: Call) -> Any:
     parts = {**dict.fromkeys(_WITH_BUTTONS, _fail_before_others), "send_clarify": _clarify_in_text_before_others}
     for name, around in parts.items():
         if hasattr(adapter, name) and name not in vars(adapter):
-            wrapping.extend(_BUTTONS, adapter, name, around=around, parameters=(), profile=current_profile, guard=_SAFE)
+            installer.extend(
+                _BUTTONS, adapter, name, around=around, parameters=(), profile=current_profile, guard=_SAFE
+            )
     return call.proceed()
 
 

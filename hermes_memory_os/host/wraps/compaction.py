@@ -5,12 +5,12 @@ from contextvars import ContextVar
 from functools import partial
 from typing import Any
 
+from hermes_memory_os.base.boundary import attempt
 from hermes_memory_os.host import agent_loop, goal_ledger, hermes
-from hermes_memory_os.host.boundary import attempt
 from hermes_memory_os.host.identity import holding
-from hermes_memory_os.host.messages import text_of, with_real_tools
-from hermes_memory_os.host.wrap import Call, Wrap
+from hermes_memory_os.host.wrapping.wrap import Call, Wrap
 from hermes_memory_os.host.wraps.dropped_context import with_text
+from hermes_memory_os.transcripts.messages import text_of, with_real_tools
 
 compacting: ContextVar[str] = ContextVar("memory_os_compacting_session", default="")
 

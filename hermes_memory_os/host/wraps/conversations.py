@@ -13,17 +13,18 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.host import guards, hermes, identity, transcripts
-from hermes_memory_os.host.session_line import line_of
-from hermes_memory_os.host.wrap import Call, Wrap
-from hermes_memory_os.scope import Scope
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.scope import Scope
+from hermes_memory_os.host import guards, hermes, identity
+from hermes_memory_os.host.wrapping.wrap import Call, Wrap
+from hermes_memory_os.transcripts import forgotten_messages
+from hermes_memory_os.transcripts.sessions import line_of
 
 if TYPE_CHECKING:
     from hermes_memory_os.host.session_view import View
 
 
-def _view(scope: Scope | None, store: Any, wrap: str, marks: transcripts.Marks) -> View:
+def _view(scope: Scope | None, store: Any, wrap: str, marks: forgotten_messages.Marks) -> View:
     from hermes_memory_os.host.session_view import open_view
 
     if store is None:
@@ -33,7 +34,7 @@ def _view(scope: Scope | None, store: Any, wrap: str, marks: transcripts.Marks) 
 
 
 def _has_whole_store(scope: Scope) -> bool:
-    from hermes_memory_os.people.access import is_as_stock
+    from hermes_memory_os.accounts.access import is_as_stock
 
     return is_as_stock(hermes.core(), scope)
 
@@ -42,7 +43,7 @@ def _search_own(call: Call) -> Any:
     try:
         if _has_whole_store(scope := identity.current()):
             return _search_all(call)
-        with closing(_view(scope, call["db"], "session_search", transcripts.read_marks(hermes.home()))) as view:
+        with closing(_view(scope, call["db"], "session_search", forgotten_messages.read_marks(hermes.home()))) as view:
             return call.proceed(db=view.store, session_id=_own_session(call.given, view.visible), profile=None)
     except MemoryOSError as refusal:
         return guards.as_tool_result(refusal)
@@ -58,20 +59,20 @@ def _search_all(call: Call) -> Any:
         if home != hermes.home():
             store = hermes.resolve("hermes_state", "SessionDB")(db_path=home / "state.db", read_only=True)
             opened.callback(store.close)
-        view = opened.enter_context(closing(_view(None, store, "session_search", transcripts.read_marks(home))))
+        view = opened.enter_context(closing(_view(None, store, "session_search", forgotten_messages.read_marks(home))))
         opened.enter_context(hermes.in_profile(home))  # which the links in the result name
         return call.proceed(db=view.store, session_id=session or None, profile=None)
 
 
 def _marked_home(profile: str, session: str) -> Path | None:
     """The home whose conversations Hermes is going to read, if anything was forgotten there."""
-    homes = transcripts.homes_beside(hermes.home())
-    if not any(map(transcripts.has_marks, homes)):
+    homes = forgotten_messages.homes_beside(hermes.home())
+    if not any(map(forgotten_messages.has_marks, homes)):
         return None
     read = [home for home in homes if _profile_of(home) == (profile or _profile_of(hermes.home()))]
     if session and not hermes.at_least(0, 22):  # which looks for an id that it does not find in every other profile
         read = [home for home in (*read, *homes) if line_of(home, session)]
-    return read[0] if read and transcripts.has_marks(read[0]) else None
+    return read[0] if read and forgotten_messages.has_marks(read[0]) else None
 
 
 def _profile_of(home: Path) -> str:
@@ -85,7 +86,7 @@ def _asked_for(given: dict[str, Any]) -> tuple[str, str]:
 
 
 def _search_without_secrets(call: Call) -> Any:
-    from hermes_memory_os.host.transcript_secrets import without_secrets
+    from hermes_memory_os.transcripts.masking import without_secrets
 
     return without_secrets(_search_own(call))
 

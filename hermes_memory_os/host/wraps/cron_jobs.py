@@ -4,11 +4,11 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.base.boundary import attempt
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.host import guards, hermes, identity
-from hermes_memory_os.host.boundary import attempt
-from hermes_memory_os.host.wrap import Call, Wrap
-from hermes_memory_os.scope import Scope
+from hermes_memory_os.host.wrapping.wrap import Call, Wrap
 
 _TOOL = "tools.cronjob_tools"
 _SCHEDULER = "cron.scheduler"
@@ -22,8 +22,8 @@ def _own_jobs_only(call: Call) -> Any:
     if identity.at_the_shell():
         return call.proceed()
     core, scope = hermes.core(), identity.current()
+    from hermes_memory_os.accounts.access import is_as_stock
     from hermes_memory_os.people import jobs
-    from hermes_memory_os.people.access import is_as_stock
 
     if is_as_stock(core, scope):
         return call.proceed()
@@ -101,7 +101,7 @@ def _failed_run(reason: MemoryOSError) -> tuple[bool, str, str, str]:
 
 def _deliver_to_own_chats(call: Call) -> Any:
     core = hermes.core()
-    from hermes_memory_os.host.telegram_groups import is_still_private
+    from hermes_memory_os.host.gateway.telegram_groups import is_still_private
     from hermes_memory_os.people import jobs
 
     creator = _creator(call)

@@ -7,8 +7,8 @@ got no reply: Hermes joins it to the next one, and then looks for this turn's me
 from typing import Any
 
 from hermes_memory_os.host import agent_loop, hermes
-from hermes_memory_os.host.messages import text_of
-from hermes_memory_os.host.wrap import Call, Wrap
+from hermes_memory_os.host.wrapping.wrap import Call, Wrap
+from hermes_memory_os.transcripts.messages import text_of
 
 _HEAD_CHARS = 80  # Hermes may cut a long text to a preview
 

@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from hermes_memory_os.host import agent_loop, forgotten_lines, hermes
-from hermes_memory_os.host.wrap import Call, Wrap
+from hermes_memory_os.host import agent_loop, hermes
+from hermes_memory_os.host.wrapping.wrap import Call, Wrap
 from hermes_memory_os.host.wraps.compaction import compacting
+from hermes_memory_os.transcripts import forgotten_lines
 
 
 def _leave_out_of_request(call: Call) -> Any:

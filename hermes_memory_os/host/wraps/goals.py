@@ -4,10 +4,10 @@ import inspect
 from collections.abc import Callable
 from typing import Any
 
-from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.base.boundary import attempt
+from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.host import goal_ledger, hermes
-from hermes_memory_os.host.boundary import attempt
-from hermes_memory_os.host.wrap import Call, Refusal, Wrap
+from hermes_memory_os.host.wrapping.wrap import Call, Refusal, Wrap
 
 # The reasons that Hermes gives for a "continue" that no judge decided.
 _NO_JUDGE = (

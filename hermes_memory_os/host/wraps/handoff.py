@@ -2,11 +2,11 @@
 
 from typing import Any, NoReturn
 
-from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.installation import Command
+from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.host import hermes
-from hermes_memory_os.host.wrap import Call, Guard, Refusal, Wrap
-from hermes_memory_os.installation import Command
-from hermes_memory_os.scope import Scope
+from hermes_memory_os.host.wrapping.wrap import Call, Guard, Refusal, Wrap
 
 
 async def _to_own_chats_only(call: Call) -> Any:

@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import Any
 
 from hermes_memory_os.host import hermes
-from hermes_memory_os.host.wrap import Call, Wrap
+from hermes_memory_os.host.wrapping.wrap import Call, Wrap
 
 _unlisted: set[str] = set()
 

@@ -8,7 +8,7 @@ import re
 from typing import Any
 
 from hermes_memory_os.host import hermes
-from hermes_memory_os.host.wrap import Call, Wrap
+from hermes_memory_os.host.wrapping.wrap import Call, Wrap
 
 # Nothing marks the end of a file's entries, but their heading gives their length.
 _HEADING = re.compile(r"═{10}\n[^\n]*\[\d+% — (?P<length>[\d,]+)/[\d,]+ chars\]\n═+\n")
@@ -40,7 +40,7 @@ def _mask_system_prompt(call: Call) -> Any:
 
 def _mask_result(call: Call) -> Any:
     result = call.proceed()
-    from hermes_memory_os.host.transcript_secrets import without_secrets
+    from hermes_memory_os.transcripts.masking import without_secrets
 
     return without_secrets(result)
 

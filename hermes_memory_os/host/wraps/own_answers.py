@@ -5,9 +5,9 @@ It can be a button or a plain word, which no hook sees.
 
 from typing import Any
 
+from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.host import hermes, identity
-from hermes_memory_os.host.wrap import Call, Wrap
-from hermes_memory_os.scope import Scope
+from hermes_memory_os.host.wrapping.wrap import Call, Wrap
 
 
 def _decides_for_everyone(scope: Scope) -> bool:

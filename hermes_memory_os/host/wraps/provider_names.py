@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from hermes_memory_os.host import profiles
 from hermes_memory_os.host.providers.needed import has_providers
-from hermes_memory_os.host.wrap import Call, Wrap, any_profile
+from hermes_memory_os.host.wrapping import profiles
+from hermes_memory_os.host.wrapping.wrap import Call, Wrap, any_profile
 
 
 def _note_the_name(call: Call) -> Any:

@@ -4,7 +4,7 @@ from typing import Any
 
 from hermes_memory_os.host import hermes
 from hermes_memory_os.host.providers.needed import before_0_21, has_providers
-from hermes_memory_os.host.wrap import Call, Wrap
+from hermes_memory_os.host.wrapping.wrap import Call, Wrap
 
 
 def _attach_own_pool(agent: Any) -> bool:

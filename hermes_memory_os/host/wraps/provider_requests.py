@@ -11,10 +11,11 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
-from hermes_memory_os.host import hermes, profiles, wrapping
+from hermes_memory_os.host import hermes
 from hermes_memory_os.host.providers import MARK
 from hermes_memory_os.host.providers.needed import before_0_21, has_providers
-from hermes_memory_os.host.wrap import Call, Wrap, any_profile
+from hermes_memory_os.host.wrapping import installer, profiles
+from hermes_memory_os.host.wrapping.wrap import Call, Wrap, any_profile
 
 _NAME = "provider_requests"
 _SDKS = ("openai", "anthropic")
@@ -67,7 +68,7 @@ def _we_see_every_request() -> bool:
 
     sdks = [sdk for name in _SDKS if hasattr(sdk := sys.modules.get(name), "DefaultHttpxClient")]
     use_httpx = all(issubclass(sdk.DefaultHttpxClient, httpx.Client) for sdk in sdks if sdk)
-    return use_httpx and all(wrapping.status(wrap).state != "failed" for wrap in _SENDERS)
+    return use_httpx and all(installer.status(wrap).state != "failed" for wrap in _SENDERS)
 
 
 def _mark_agent_calls(call: Call) -> Any:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from hermes_memory_os.host.providers.needed import has_providers
-from hermes_memory_os.host.wrap import Call, Wrap
+from hermes_memory_os.host.wrapping.wrap import Call, Wrap
 
 
 def _corrections(call: Call) -> dict[str, str]:

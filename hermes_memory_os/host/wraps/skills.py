@@ -4,10 +4,10 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from hermes_memory_os.base.boundary import attempt
 from hermes_memory_os.host import hermes
-from hermes_memory_os.host.boundary import attempt
 from hermes_memory_os.host.bridges.skills import surroundings
-from hermes_memory_os.host.wrap import Call, Wrap
+from hermes_memory_os.host.wrapping.wrap import Call, Wrap
 
 
 def _profile_of_list(call: Call) -> Path:
@@ -19,7 +19,7 @@ def _profile_of_list(call: Call) -> Path:
 def _list_names(call: Call) -> Any:
     with hermes.in_profile(_profile_of_list(call)):
         core = hermes.core()
-        from hermes_memory_os.skills import wording
+        from hermes_memory_os.skills import prompt_text
         from hermes_memory_os.skills.library import Library
         from hermes_memory_os.skills.settings import SkillSettings, is_enabled
 
@@ -30,11 +30,11 @@ def _list_names(call: Call) -> Any:
         # One malformed condition makes Hermes' own list raise, which would end every turn.
         theirs = attempt("Hermes' list of skills", call.proceed)
         if not isinstance(theirs, str):
-            return wording.names_list(skills.values())
+            return prompt_text.names_list(skills.values())
         if len(skills) <= core.config.section(SkillSettings).compact_above:
             return theirs
-        known = {name for skill in library.skills() for name in wording.spellings(skill)}
-        return wording.names_list(skills.values(), others=wording.entries_in(theirs) - known)
+        known = {name for skill in library.skills() for name in prompt_text.spellings(skill)}
+        return prompt_text.names_list(skills.values(), others=prompt_text.entries_in(theirs) - known)
 
 
 def _keep_ours_whole(call: Call) -> Any:

@@ -9,8 +9,10 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from hermes_memory_os.host import guards, hermes, identity, wrapping
-from hermes_memory_os.host.adapter_calls import (
+from hermes_memory_os.base.boundary import attempt
+from hermes_memory_os.base.scope import Scope
+from hermes_memory_os.host import guards, hermes, identity
+from hermes_memory_os.host.gateway.adapter_calls import (
     command_of,
     conversation_key,
     is_authorised,
@@ -18,9 +20,8 @@ from hermes_memory_os.host.adapter_calls import (
     profile_of_event,
     without_sender,
 )
-from hermes_memory_os.host.boundary import attempt
-from hermes_memory_os.host.wrap import Call, Guard, Wrap, any_profile
-from hermes_memory_os.scope import Scope
+from hermes_memory_os.host.wrapping import installer
+from hermes_memory_os.host.wrapping.wrap import Call, Guard, Wrap, any_profile
 
 _BASE = "gateway.platforms.base"
 _FLOORS = "_memory_os_floors"  # on an adapter
@@ -139,7 +140,7 @@ def _batch_by_speaker(call: Call) -> Any:
     adapter = call.receiver
     for name in _BATCH_KEYS:
         if hasattr(adapter, name) and name not in vars(adapter):
-            wrapping.extend(
+            installer.extend(
                 _BATCHES, adapter, name, around=_with_speaker, parameters=("event",), profile=profile_of_event
             )
     return call.proceed()

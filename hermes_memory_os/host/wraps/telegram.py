@@ -3,16 +3,16 @@
 from functools import partial
 from typing import Any
 
-from hermes_memory_os.host import wrapping
-from hermes_memory_os.host.wrap import Call, Wrap, any_profile
+from hermes_memory_os.host.wrapping import installer
+from hermes_memory_os.host.wrapping.wrap import Call, Wrap, any_profile
 
 
 def _extend_telegram(call: Call) -> Any:
     adapter = call.receiver
     if adapter.platform.value == "telegram" and "handle_message" not in vars(adapter):
-        from hermes_memory_os.host.telegram_groups import Groups
+        from hermes_memory_os.host.gateway.telegram_groups import Groups
 
-        Groups(adapter).install(partial(wrapping.extend, _GROUPS, adapter))
+        Groups(adapter).install(partial(installer.extend, _GROUPS, adapter))
     return call.proceed()
 
 

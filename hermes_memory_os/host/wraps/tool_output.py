@@ -7,10 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from hermes_memory_os.base.profile import lookup
+from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.host import agent_loop, hermes, identity
-from hermes_memory_os.host.wrap import Call, Wrap
-from hermes_memory_os.profile import lookup
-from hermes_memory_os.scope import Scope
+from hermes_memory_os.host.wrapping.wrap import Call, Wrap
 
 if TYPE_CHECKING:
     from hermes_memory_os.harness.settings import OutputSettings

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from tree_sitter import Node
 
-from hermes_memory_os.preflight.shell.lifting import MARK, Lifted
+from hermes_memory_os.preflight.shell.preprocess import MARK, Lifted
 
 # Stand for text that is known only at run time. The second is for a variable whose name says that it holds options.
 UNKNOWN, UNKNOWN_FLAGS = "\ue000", "\ue001"

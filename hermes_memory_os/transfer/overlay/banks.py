@@ -10,13 +10,13 @@ from urllib.parse import quote
 
 import httpx
 
-from hermes_memory_os.config import Config
-from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.base.config import Config
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.policy_file import read_policy
+from hermes_memory_os.base.profile import lookup
+from hermes_memory_os.base.scope import OWNER, SHARED
 from hermes_memory_os.evidence.store import Row
 from hermes_memory_os.graph.versions import Draft
-from hermes_memory_os.policy_file import read_policy
-from hermes_memory_os.profile import lookup
-from hermes_memory_os.scope import OWNER, SHARED
 from hermes_memory_os.storage.archive import Progress
 from hermes_memory_os.storage.schema import now
 from hermes_memory_os.text.decoding import read_text

@@ -6,7 +6,7 @@ from typing import Any
 
 import asyncpg
 
-from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.storage.addresses import address, dsn_of
 from hermes_memory_os.storage.failures import cause_of
 from hermes_memory_os.storage.isolation import quoted

@@ -2,7 +2,7 @@
 
 from urllib.parse import quote
 
-from hermes_memory_os.config import Config
+from hermes_memory_os.base.config import Config
 
 _VARIABLES = ("MEMORY_GRAPH_DB_URL", "MEMORY_GRAPH_DB_PASSWORD")
 _FILES = ("memory_write_config.yaml", "disclosure_rules.yaml", "memory_graph_users.json", "memory_graph")

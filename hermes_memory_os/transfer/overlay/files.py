@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from hermes_memory_os.config import Config
-from hermes_memory_os.graph.uri import DEFAULT_DOMAIN, Uri
+from hermes_memory_os.base.config import Config
+from hermes_memory_os.base.profile import lookup
+from hermes_memory_os.base.scope import OWNER, SHARED
 from hermes_memory_os.graph.versions import Draft
-from hermes_memory_os.profile import lookup
-from hermes_memory_os.scope import OWNER, SHARED
+from hermes_memory_os.kernel.uri import DEFAULT_DOMAIN, Uri
 from hermes_memory_os.text.decoding import read_text
 from hermes_memory_os.text.secrets import mask_secrets
 from hermes_memory_os.transfer.batch import Batch, Unsure, nearest_uri, storable

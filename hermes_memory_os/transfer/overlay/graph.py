@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from hermes_memory_os.graph.uri import DEFAULT_DOMAIN, Uri
+from hermes_memory_os.base.language import Words
+from hermes_memory_os.base.scope import OWNER, SHARED
 from hermes_memory_os.graph.versions import MAX_PRIORITY, Draft
-from hermes_memory_os.language import Words
-from hermes_memory_os.scope import OWNER, SHARED
+from hermes_memory_os.kernel.uri import DEFAULT_DOMAIN, Uri
 from hermes_memory_os.transfer.batch import Batch, Earlier, Fact, Unsure, keywords_of, nearest_uri, storable
 from hermes_memory_os.transfer.overlay.database import Row, Tables
 from hermes_memory_os.transfer.overlay.owners import Owners

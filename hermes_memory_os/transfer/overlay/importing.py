@@ -3,12 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from hermes_memory_os.accounts import roster
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.scope import OWNER, SHARED
 from hermes_memory_os.capture import notes
-from hermes_memory_os.core import Core
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.people import links, roster
+from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.people import links
 from hermes_memory_os.people.folders import notes_folder
-from hermes_memory_os.scope import OWNER, SHARED
 from hermes_memory_os.storage.archive import Progress, quietly
 from hermes_memory_os.transfer import saving
 from hermes_memory_os.transfer.batch import Batch

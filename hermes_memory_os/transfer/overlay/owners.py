@@ -5,12 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
-from hermes_memory_os.core import Core
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.people import roster
-from hermes_memory_os.people.access import room_namespace
-from hermes_memory_os.profile import lookup
-from hermes_memory_os.scope import OWNER, SHARED, Scope
+from hermes_memory_os.accounts import roster
+from hermes_memory_os.accounts.access import room_namespace
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.profile import lookup
+from hermes_memory_os.base.scope import OWNER, SHARED, Scope
+from hermes_memory_os.kernel.core import Core
 
 _NAMESPACE = re.compile(
     r"(?:agent:[^:]+:)?(?P<platform>[a-z][a-z0-9_]*):(?:(?P<kind>dm|group|supergroup|channel):)?(?P<id>.+)"

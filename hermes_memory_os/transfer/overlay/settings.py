@@ -11,9 +11,9 @@ from typing import Any
 import re2
 from ruamel.yaml import YAML
 
-from hermes_memory_os.config import Config
-from hermes_memory_os.policy_file import PolicyFile, parse_policy, read_policy
-from hermes_memory_os.profile import listed, lookup
+from hermes_memory_os.base.config import Config
+from hermes_memory_os.base.policy_file import PolicyFile, parse_policy, read_policy
+from hermes_memory_os.base.profile import listed, lookup
 from hermes_memory_os.text.decoding import read_text
 from hermes_memory_os.transfer.batch import Batch
 

@@ -11,16 +11,16 @@ from typing import Any
 
 from sqlalchemy import Connection, func, select
 
-from hermes_memory_os.core import Core
-from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.accounts import roster
+from hermes_memory_os.accounts.tables import conversations
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.language import Words
+from hermes_memory_os.base.profile import data_folder
+from hermes_memory_os.base.scope import LOCAL_SURFACES, OWNER, Scope
 from hermes_memory_os.evidence.store import Row
 from hermes_memory_os.evidence.tables import turns
-from hermes_memory_os.language import Words
-from hermes_memory_os.people import roster
+from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.people.chats import scope_of_chat
-from hermes_memory_os.people.tables import conversations
-from hermes_memory_os.profile import data_folder
-from hermes_memory_os.scope import LOCAL_SURFACES, OWNER, Scope
 from hermes_memory_os.storage.database import EVERYONE
 from hermes_memory_os.text.quoting import clip
 from hermes_memory_os.text.secrets import mask_secrets

@@ -7,10 +7,10 @@ from datetime import UTC, date, datetime, time, tzinfo
 from pathlib import Path
 from typing import Any
 
-from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.graph.dates import parse_moment
-from hermes_memory_os.graph.uri import SYSTEM, Uri
 from hermes_memory_os.graph.versions import MAX_PRIORITY, Draft
+from hermes_memory_os.kernel.uri import SYSTEM, Uri
 from hermes_memory_os.text.normalise import unstorable
 from hermes_memory_os.text.quoting import clip
 from hermes_memory_os.transfer.batch import keywords_of

@@ -5,9 +5,9 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
-from hermes_memory_os.config import Config
+from hermes_memory_os.base.config import Config
+from hermes_memory_os.base.profile import lookup
 from hermes_memory_os.graph.versions import Draft
-from hermes_memory_os.profile import lookup
 from hermes_memory_os.transfer.batch import NOTES, Batch, Fact, Unsure, keywords_of, nearest_uri, storable
 from hermes_memory_os.transfer.sources.databases import reading
 

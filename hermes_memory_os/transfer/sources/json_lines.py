@@ -9,10 +9,10 @@ from datetime import tzinfo
 from pathlib import Path
 from typing import Any
 
+from hermes_memory_os.base.scope import OWNER
 from hermes_memory_os.evidence.recording import MAX_TEXT_CHARS
 from hermes_memory_os.evidence.store import Row
 from hermes_memory_os.graph.versions import MAX_CONTENT_CHARS
-from hermes_memory_os.scope import OWNER
 from hermes_memory_os.storage.schema import now
 from hermes_memory_os.text.decoding import read_text
 from hermes_memory_os.text.normalise import tidy

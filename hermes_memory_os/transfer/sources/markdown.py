@@ -9,9 +9,10 @@ from typing import Any
 
 import yaml
 
-from hermes_memory_os.errors import MemoryOSError
-from hermes_memory_os.graph.uri import Uri
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.yaml_mistakes import repeats_in
 from hermes_memory_os.graph.versions import MAX_CONTENT_CHARS, Draft
+from hermes_memory_os.kernel.uri import Uri
 from hermes_memory_os.text.decoding import read_text
 from hermes_memory_os.text.normalise import tidy
 from hermes_memory_os.transfer import markdown_text
@@ -19,7 +20,6 @@ from hermes_memory_os.transfer.batch import NOTES, Batch, Fact, keywords_of, nea
 from hermes_memory_os.transfer.markdown_export import CONVERSATIONS, WHOSE
 from hermes_memory_os.transfer.sources import hermes_files
 from hermes_memory_os.transfer.sources.fields import Fields, bad_line, plain_key
-from hermes_memory_os.yaml_mistakes import repeats_in
 
 SUFFIXES = (".md", ".markdown", ".txt")
 

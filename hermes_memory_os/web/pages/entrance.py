@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 from fastapi import APIRouter, Request, Response
 
-from hermes_memory_os.language import Language
+from hermes_memory_os.base.language import Language
 from hermes_memory_os.web import passes
 from hermes_memory_os.web.feature import HEALTHY
 from hermes_memory_os.web.visits import LANGUAGE_COOKIE, Visit, go_to

@@ -4,14 +4,14 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
-from hermes_memory_os.capture import provenance, review
-from hermes_memory_os.errors import MemoryOSError
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.capture.review import approvals, provenance
 from hermes_memory_os.evidence import searching
 from hermes_memory_os.graph import browsing, undo
 from hermes_memory_os.graph.change import Change
 from hermes_memory_os.graph.dates import day
 from hermes_memory_os.graph.refusals import UriTaken, not_found
-from hermes_memory_os.graph.uri import DEFAULT_DOMAIN, RULES, Uri
+from hermes_memory_os.kernel.uri import DEFAULT_DOMAIN, RULES, Uri
 from hermes_memory_os.web.visits import Form, SignedIn, Visit, go_to
 
 PAGE = 100
@@ -27,7 +27,7 @@ def overview(visit: SignedIn) -> Response:
         "overview",
         folders=sorted(folders.items()),
         latest=visit.graph.read(lambda connection, namespaces: browsing.latest(connection, namespaces, 12)),
-        waiting=review.count_pending(visit.core, visit.scope),
+        waiting=approvals.count_pending(visit.core, visit.scope),
         parent=str(Uri(DEFAULT_DOMAIN)),
     )
 
@@ -71,7 +71,7 @@ def _history(visit: Visit, uri: Uri, shared: bool) -> list[dict[str, object]]:
     return [
         {
             "version": item.version,
-            "diff": review.diff(before, item.version.content),
+            "diff": approvals.diff(before, item.version.content),
             "source": provenance.describe(
                 item.origin, item.version.author, item.version.created_at, visit.graph.zone, visit.language
             ),

@@ -4,9 +4,9 @@ from typing import Literal
 
 from fastapi import APIRouter, Response
 
-from hermes_memory_os.capture import provenance, review
-from hermes_memory_os.capture.proposals import CAUSES
-from hermes_memory_os.capture.showing import Page
+from hermes_memory_os.capture.review import approvals, provenance
+from hermes_memory_os.capture.review.proposals import CAUSES
+from hermes_memory_os.chat.display import Page
 from hermes_memory_os.web.visits import Form, SignedIn, go_to
 
 router = APIRouter()
@@ -14,14 +14,14 @@ router = APIRouter()
 
 @router.get("/review")
 def listing(visit: SignedIn, decided: bool = False) -> Response:
-    found = review.listing(visit.core, visit.scope, None if decided else "pending")
-    shown = [(one, review.diff_of(one)) for one in found if (one.status != "pending") == decided]
+    found = approvals.listing(visit.core, visit.scope, None if decided else "pending")
+    shown = [(one, approvals.diff_of(one)) for one in found if (one.status != "pending") == decided]
     return visit.page("review", proposals=shown, decided=decided, causes=CAUSES)
 
 
 @router.get("/review/{number}")
 def proposal(visit: SignedIn, number: int) -> Response:
-    details = review.details(visit.core, visit.scope, number)
+    details = approvals.details(visit.core, visit.scope, number)
     one = details.proposal
     source = provenance.describe(one.origin, one.author, one.created_at, visit.graph.zone, visit.language)
     options = Page(visit.language, visit.graph.zone, str).options(one)
@@ -34,11 +34,11 @@ def decide(
 ) -> Response:
     match decision:
         case "approve" | "keep-both":
-            review.approve(visit.core, visit.scope, number, keep_both=decision == "keep-both")
+            approvals.approve(visit.core, visit.scope, number, keep_both=decision == "keep-both")
         case "edit":
-            review.edit(visit.core, visit.scope, number, form["text"])
+            approvals.edit(visit.core, visit.scope, number, form["text"])
         case "reject":
-            review.reject(visit.core, visit.scope, number)
+            approvals.reject(visit.core, visit.scope, number)
         case "roll-back":
-            review.roll_back(visit.core, visit.scope, number)
+            approvals.roll_back(visit.core, visit.scope, number)
     return go_to(f"/review/{number}")

@@ -36,10 +36,10 @@ sys.argv = ["hermes", "chat", "--quiet", "--query", "hello"]
 main()
 """
 OWN_CALL = """
-from hermes_memory_os.core import Core
+from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.host.adapters.models import HermesModels
-from hermes_memory_os.ports import ModelRequest
-from hermes_memory_os.profile import find_home
+from hermes_memory_os.kernel.ports import ModelRequest
+from hermes_memory_os.base.profile import find_home
 HermesModels(Core(find_home())).complete(ModelRequest(instructions="Answer.", text="hello", seconds=200))
 """
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from hermes_memory_os.profile import PLUGIN_NAME
+from hermes_memory_os.base.profile import PLUGIN_NAME
 from tests.e2e.providers.test_headers import CALLS, tokens, tokens_by_path, walk
 from tests.rig.relay import SECRET, entry, with_token
 

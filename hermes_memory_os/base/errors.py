@@ -1,0 +1,29 @@
+"""The one error that callers see."""
+
+from hermes_memory_os.base.installation import Command, upgrade_advice
+from hermes_memory_os.base.language import Language
+
+DOCTOR = Command("doctor")
+UPGRADE = (
+    f"{upgrade_advice()[0]} If that does not help, use Hermes 0.16 to 0.22.",
+    f"{upgrade_advice()[1]}若仍不行，请使用 Hermes 0.16 至 0.22。",
+)
+
+
+class MemoryOSError(Exception):
+    """A failure with a stable ``code``. The message says what happened, whether anything changed, and what to do."""
+
+    def __init__(self, code: str, message: str, zh: str = "") -> None:
+        super().__init__(code, message, zh)
+        self.code = code
+        self._message = message
+        self._zh = zh
+
+    def __str__(self) -> str:
+        return self._message
+
+    def in_language(self, language: Language) -> str:
+        return language.pick(self._message, self._zh)
+
+    def as_result(self) -> dict[str, str]:
+        return {"error": self._message, "code": self.code}

@@ -1,0 +1,120 @@
+"""Who speaks, who can read the answer, and what kind of run this is."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from hermes_memory_os.base.errors import MemoryOSError
+
+OWNER = "owner"
+SHARED = "shared"
+# The platforms that Hermes names for a person at the machine. After 0.19 it stores a single query as `oneshot`.
+LOCAL_SURFACES = frozenset({"cli", "oneshot", "tui", "desktop", "acp"})
+
+Audience = Literal["owner", "direct", "room", "nobody"]
+# Only in a `turn` did a person write the prompt. Hermes or a model wrote the others.
+Run = Literal["turn", "subagent", "review", "background", "cron", "kanban"]
+
+# A platform holds no colon, so "<platform>:<id>" can be read in only one way.
+_PLATFORM = re.compile(r"[a-z0-9][a-z0-9_.-]{0,39}")
+_MAX_ID_CHARS = 200
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scope:
+    """The caller of a store operation. Build one with `owner`, `direct` or `room`."""
+
+    audience: Audience
+    platform: str = ""
+    speaker: str = ""
+    chat: str = ""  # of a direct chat too, where the gateway names it
+    run: Run = "turn"
+    job: str = ""  # the cron job that this run, or the run that started it, belongs to
+    by_owner: bool = False  # the owner's job in a room, where they may have no account to be its speaker
+
+    @classmethod
+    def owner(cls) -> "Scope":
+        """The person at the machine."""
+        return cls(audience="owner")
+
+    @classmethod
+    def direct(cls, platform: str, user_id: str) -> "Scope":
+        """One person, in a chat that only they read."""
+        platform, speaker = _platform(platform), _identifier("user id", user_id)
+        # Hermes gives every sender's address in lower case.
+        return cls(audience="direct", platform=platform, speaker=speaker.lower() if platform == "email" else speaker)
+
+    @classmethod
+    def room(cls, platform: str, chat_id: str, speaker: str = "") -> "Scope":
+        """A chat that several people read. The speaker is credited, but their own memory stays out of it."""
+        return cls(
+            audience="room",
+            platform=_platform(platform),
+            chat=_identifier("chat id", chat_id),
+            speaker=_identifier("speaker", speaker) if speaker else "",
+        )
+
+    @property
+    def account(self) -> str:
+        """The speaker as ``<platform>:<user id>``, or "" if no account is known."""
+        return f"{self.platform}:{self.speaker}" if self.speaker else ""
+
+    @property
+    def in_workspace(self) -> bool:
+        """A Telegram group that only the speaker reads. Its id is negative, which no direct chat's is."""
+        return self.audience == "direct" and self.platform == "telegram" and self.chat.startswith("-")
+
+
+NOBODY = Scope(audience="nobody")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Access:
+    """What a scope may do in the store."""
+
+    namespace: str
+    author: str
+    reads_shared: bool = False
+    writes_shared: bool = False
+    job: str = ""
+
+    @property
+    def readable(self) -> tuple[str, ...]:
+        """The caller's own namespace comes first. A cron job also reads that of the chat that created it."""
+        own = (self.namespace, holder_of(self.namespace)) if self.job else (self.namespace,)
+        return (*own, SHARED) if self.reads_shared else own
+
+    def check_write(self, uri: str) -> None:
+        """Nobody watches a cron job, so it may change only its own notes."""
+        notes = f"cron://{self.job}"
+        if self.job and uri != notes and not uri.startswith(f"{notes}/"):
+            raise MemoryOSError(
+                "outside_job",
+                f"A cron job saves only under {notes}, so {uri} was not changed. Save it there for this job's later "
+                "runs, or put it in your reply for the person to keep.",
+                f"定时任务只能保存到 {notes} 之下，因此没有更改 {uri}。",
+            )
+
+
+def job_namespace(job: str, holder: str) -> str:
+    """Where a cron job keeps its notes. The name holds its creator's, so that the notes move and go with theirs."""
+    return f"cron:{job.replace(':', '-')}:{holder}"
+
+
+def holder_of(namespace: str) -> str:
+    """The person's or room's namespace that this one is, or belongs to."""
+    return namespace.split(":", 2)[-1] if namespace.startswith("cron:") else namespace
+
+
+def _platform(name: str) -> str:
+    platform = str(name).strip().lower()
+    if not _PLATFORM.fullmatch(platform):
+        raise MemoryOSError("bad_scope", f"{name!r} is not a platform. Use a name such as 'telegram'.")
+    return platform
+
+
+def _identifier(what: str, value: object) -> str:
+    text = str(value).strip() if isinstance(value, str | int) else ""
+    if not text or len(text) > _MAX_ID_CHARS or not text.isprintable():
+        raise MemoryOSError("bad_scope", f"The {what} must be 1 to {_MAX_ID_CHARS} printable characters: {value!r}.")
+    return text

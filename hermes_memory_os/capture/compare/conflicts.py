@@ -1,0 +1,313 @@
+"""Decides how a candidate stands to the facts that are already saved."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
+
+from hermes_memory_os.capture.compare import comparison, parts, splice
+from hermes_memory_os.capture.compare.parts import Part
+from hermes_memory_os.capture.extract import cues, relative_dates, sentence_analysis, small_words
+from hermes_memory_os.capture.extract.extractor import Candidate
+from hermes_memory_os.capture.extract.sentence_analysis import pattern, plain, share, topic, values
+
+_SAME_TOPIC = 0.75
+_CLAUSES = pattern(r"[,;。\n]~*\S|\.~+\S|\band\b")
+_PRONOUN = pattern(r"(?:it|that|this|they)\b|它|[这那]个?[是在]|是?在")
+_SAYS_NOTHING = pattern(
+    r"^(?:it|that|this|they|he|she)\b|应该|时间|改|换|~年|\b(?:time|day|date|should|new)\b|^(?:on|at|in)~"
+)
+# Of each of these a person has one at a time. Allergies, likes and children are not among them.
+_SLOTS = {
+    "住 搬 定居 live based moved": pattern(
+        r"""(?P<who>.*?)(?:住在?|搬家?[到去]|搬家了,(?=.*住)|定居|\b(?:lives?|living|based)~in\b|\b(?:moved
+        |relocated)~to~(?-i:[A-Z]))"""
+    ),
+    "工作 上班 任职 跳槽 work": pattern(
+        r"(?P<who>.*?)(?:在[^,]{1,15}(?:工作|上班|任职)|跳槽|\bwork(?:s|ing)?~(?:at|for)\b)"
+    ),
+    "名字 叫 name called": pattern(r"(?P<who>.*?)(?:(?:名字|改名|名)?叫|名字是|\bname~is\b|\bis~(?:called|named)\b)"),
+}
+_ATTRIBUTE = pattern(
+    r"(?P<who>.+?)(?:(?:改|换|变)[到成为]|是|为|(?:放|停)?(?<!现)在|\b(?:is|are|(?:has~)?(?:changed|switched|moved)~to)\b)"
+)
+_NAME = pattern(r"(?:~(?-i:[A-Z])[\w.]*){1,3}")
+_SINGLE = pattern(rf"(?:{cues.SINGLE_ZH}|最[喜爱].*|\b(?:{cues.SINGLE_EN}))(?:现在|已经|~)*$")
+
+
+class Known(NamedTuple):
+    uri: str
+    text: str
+    ends: bool = False
+
+
+@dataclass(frozen=True)
+class Settlement:
+    outcome: Literal["new", "duplicate", "supersede", "doubt"]
+    fact: Known | None = None
+    text: str = ""  # what the fact would say afterwards
+
+
+class _Clash(NamedTuple):
+    fact: Known
+    text: str
+    sure: bool
+
+
+_Finder = Callable[[Candidate, Known, str, str], _Clash | None]
+
+
+def settle(candidate: Candidate, known: Sequence[Known], *, speaker: str = "", context: str = "") -> Settlement:
+    """Only a correction that clearly fits one fact replaces it. `context` is what the previous turn was about."""
+    notes = relative_dates.split(candidate.text)[1]
+    text, old, new = (relative_dates.spelled_out(one, notes) for one in (candidate.text, candidate.old, candidate.new))
+    originals = {fact._replace(text=relative_dates.spelled_out(fact.text)): fact for fact in known}
+    settled = _settle(replace(candidate, text=text, old=old, new=new), list(originals), speaker, context)
+    if settled.fact is None:
+        return settled
+    fact = originals[settled.fact]
+    if settled.text == text:
+        return Settlement(settled.outcome, fact, candidate.text)
+    kept = {words: day for words, day in relative_dates.split(fact.text)[1].items() if words not in notes}
+    return Settlement(settled.outcome, fact, relative_dates.worded(settled.text, {**notes, **kept}))
+
+
+def _settle(candidate: Candidate, known: Sequence[Known], speaker: str, context: str) -> Settlement:
+    corrects = candidate.kind == "correction"
+    for fact in known:
+        # However alike they are, a fact that has what the person calls wrong is no repeat.
+        is_wrong = comparison.find(candidate.old, fact.text) and not comparison.find(candidate.new, fact.text)
+        repeated = comparison.repeated(candidate.text, fact.text, speaker)
+        if repeated and not is_wrong and not comparison.turns_round(candidate, repeated):
+            return Settlement("duplicate", fact)
+    if not corrects and cues.ALSO.search(plain(candidate.text)):
+        return Settlement("new")
+    for find in (_other_small_word, _named_value, _other_value, _opposite, _same_slot, _nearly_the_same):
+        if clashes := [clash for fact in known if (clash := _checked(find, candidate, fact, speaker, context))]:
+            best = max(clashes, key=lambda clash: clash.sure)
+            sure, text = corrects and sum(clash.sure for clash in clashes) == 1, best.text
+            if text != best.fact.text:
+                return Settlement("supersede" if sure else "doubt", best.fact, text)
+            if comparison.turns_round(candidate, best.fact.text):
+                return Settlement("doubt", best.fact, candidate.text)
+            return Settlement("duplicate", best.fact)
+    # It has a fact's very words, and yet is no repeat: ">5 mg" for "<5 mg".
+    twin = next((fact for fact in known if comparison.repeated(candidate.text, fact.text, speaker)), None)
+    return Settlement("doubt", twin, candidate.text) if twin else Settlement("new")
+
+
+def _checked(find: _Finder, candidate: Candidate, fact: Known, speaker: str, context: str) -> _Clash | None:
+    """What `find` makes of the part that is spoken of. Where an edit may go wrong, the person's words are proposed."""
+    found, every_part = find(candidate, fact, speaker, context), parts.of(fact.text)
+    doubt = found and _Clash(fact, candidate.text, sure=False)
+    named = {*_subject(candidate, speaker), *topic(candidate.old)} & set(topic(small_words.without(fact.text)))
+    if parts.SELF in parts.words_of(candidate.text) and any(not topic(part.text) for part in every_part):
+        named.add(parts.SELF)
+    part = _part_spoken_of(candidate, fact, every_part, named, speaker)
+    if part is None:
+        return doubt
+    before, after = (splice.hidden(text, candidate.old) for text in (fact.text[: part.start], fact.text[part.end :]))
+    if before or after:
+        found = find(candidate, fact._replace(text=before + part.text + after), speaker, context)
+    if doubt and not found and _has_the_new_value(part.text, candidate):
+        return _Clash(fact, fact.text, sure=True)
+    if not found or not (found.text.startswith(before) and found.text.endswith(after)):
+        return doubt
+    # "After 8pm" for "before 7pm" changes more than the time.
+    edited = small_words.swapped(found.text[len(before) : len(found.text) - len(after)], candidate.text)
+    changed_at = next((at for at, letter in enumerate(part.text) if letter != edited[at : at + 1]), len(part.text) - 1)
+    is_shared = edited != part.text and part in every_part and parts.is_shared(every_part, part, changed_at, named)
+    if is_shared or splice.is_garbled(edited, part.text, candidate):
+        return _Clash(fact, candidate.text, sure=False)
+    return _Clash(fact, fact.text[: part.start] + edited + fact.text[part.end :], found.sure)
+
+
+def _part_spoken_of(
+    candidate: Candidate, fact: Known, every_part: list[Part], named: set[str], speaker: str
+) -> Part | None:
+    """All of the fact, if the statement has a word for each of its words. None if it is not clear."""
+    words = {
+        word for part in every_part for word in parts.words_of(part.text) if word != parts.SELF or not topic(part.text)
+    }
+    if len(every_part) == 1 or words <= {*topic(candidate.text), *topic(speaker), *named}:
+        return Part(0, len(fact.text), fact.text, listed=False)
+    fitting = parts.holding(every_part, named)
+    if len(fitting) > 1 and candidate.old:
+        fitting = [part for part in fitting if comparison.find(candidate.old, part.text)]
+    elif len(fitting) > 1:
+        kinds = {value.kind for value in values(candidate.text)}
+        fitting = [part for part in fitting if kinds & {value.kind for value in values(part.text)}]
+    return fitting[0] if len(fitting) == 1 else None
+
+
+def _has_the_new_value(text: str, candidate: Candidate) -> bool:
+    ours = values(candidate.text)
+    return bool(comparison.find(candidate.new, text) or ours) and not comparison.beyond(ours, values(text))
+
+
+def other_words(text: str) -> str:
+    """What else to search by: "I moved to Leeds" has no word in common with "I live in York"."""
+    return " ".join(words for words, slot in _SLOTS.items() if slot.match(plain(text)))
+
+
+def _subject(candidate: Candidate, speaker: str) -> list[str]:
+    """What a correction is about, without the words that make it one."""
+    text = candidate.text.replace(candidate.new, " ") if candidate.new else candidate.text
+    text = small_words.without(text, only_at_values=True)
+    return comparison.about(_SAYS_NOTHING.sub(" ", cues.CHANGED.sub(" ", plain(text))), speaker)
+
+
+def _fits(candidate: Candidate, fact: Known, speaker: str, context: str) -> bool | None:
+    """True if both are about one thing, False if they may be, and None if they are not."""
+    ours, theirs = _subject(candidate, speaker), comparison.about(fact.text, speaker)
+    if not ours:
+        if share(theirs, topic(context)) >= 0.6:
+            return True
+        # A name tells which fact may be meant. A day or a number is in too many.
+        changes = cues.CHANGED.search(plain(candidate.text)) or small_words.contrast(candidate.new, candidate.old)
+        return False if topic(candidate.old) and changes else None
+    is_a_word = sentence_analysis.weight(ours) >= 1 or ours[0] * 2 in plain(candidate.text)  # 乐乐 is a name
+    if share(ours, theirs) < (0.5 if candidate.old else _SAME_TOPIC) or not is_a_word:
+        return None
+    return share(ours, theirs) == 1 and _same_people(candidate, fact)
+
+
+def _same_people(candidate: Candidate, fact: Known) -> bool:
+    """What "I" do is not what my wife does."""
+    ours, theirs = (set(cues.KIN.findall(plain(text).lower())) for text in (candidate.text, fact.text))
+    return ours == theirs or not cues.FIRST_PERSON.search(plain(candidate.text))
+
+
+def _other_small_word(candidate: Candidate, fact: Known, speaker: str, context: str) -> _Clash | None:
+    """As in "under the mat" for "on the mat", and 饭后 for 饭前. The rest of the fact stays as it is."""
+    ours = _subject(replace(candidate, text=small_words.without(candidate.text), new=""), speaker)
+    is_within = share(ours, topic(fact.text)) == 1 and not comparison.beyond(values(candidate.text), values(fact.text))
+    if not is_within or sentence_analysis.weight(ours) < 1:
+        return None
+    text = small_words.swapped(fact.text, candidate.text)
+    if text == fact.text or sentence_analysis.is_negated(candidate.text) != sentence_analysis.is_negated(fact.text):
+        return None
+    theirs = comparison.about(small_words.without(fact.text), speaker)
+    # "It is under the table" may be said of anything.
+    names_it = not _PRONOUN.match(plain(candidate.text)) and (theirs[:1] == ours[:1] or share(theirs, ours) >= 0.6)
+    sure = (names_it and _same_people(candidate, fact)) or share(theirs, topic(context)) >= 0.6
+    return _Clash(fact, text, sure)
+
+
+def _named_value(candidate: Candidate, fact: Known, speaker: str, context: str) -> _Clash | None:
+    """As in "Friday, not Thursday". The rest of the fact stays as it is."""
+    candidate = _narrowed(candidate, fact)
+    found = comparison.find(candidate.old, fact.text)
+    if not found or not candidate.new or (fits := _fits(candidate, fact, speaker, context)) is None:
+        return None
+    lead, new = fact.text[: found.start()], comparison.bare(candidate.new)
+    if small_words.LEADING_PREPOSITION.match(candidate.new) and (old := small_words.TRAILING_PREPOSITION.search(lead)):
+        lead, new = lead[: old.start()], candidate.new.strip()
+    return _Clash(fact, splice.spliced(lead, new, fact.text[found.end() :]), fits)
+
+
+def _narrowed(candidate: Candidate, fact: Known) -> Candidate:
+    """In "3 May 2035, not 2030", only the year takes the place of 2030, if the fact has the rest already."""
+    old = values(candidate.old)
+    if len(old) != 1 or sentence_analysis.weight(topic(candidate.old)) >= 1:
+        return candidate
+    for value in values(candidate.new):
+        rest = f"{candidate.new[: value.start]} {candidate.new[value.end :]}"
+        new_words = set(topic(rest)) - {*topic(fact.text), *topic(candidate.old)}
+        is_known = not new_words and not comparison.beyond(values(rest), values(fact.text))
+        if value.kind == old[0].kind and is_known and (topic(rest) or values(rest)):
+            wrong, right = candidate.old[old[0].start : old[0].end], candidate.new[value.start : value.end]
+            return replace(candidate, old=wrong, new=right)
+    return candidate
+
+
+def _other_value(candidate: Candidate, fact: Known, speaker: str, context: str) -> _Clash | None:
+    """The same matter with another day, time or number."""
+    ours, theirs = values(candidate.text), values(fact.text)
+    if not ours or (fits := _fits(candidate, fact, speaker, context)) is None:
+        return None
+    if candidate.kind != "correction":
+        alike = share(comparison.about(fact.text, speaker), comparison.about(candidate.text, speaker)) >= _SAME_TOPIC
+        differs = [value.senses for value in ours] != [value.senses for value in theirs]
+        comparable = {value.kind for value in ours} & {value.kind for value in theirs}
+        return _Clash(fact, candidate.text, sure=False) if alike and differs and comparable else None
+    if sentence_analysis.is_negated(candidate.text) != sentence_analysis.is_negated(fact.text):
+        return None
+    named = values(candidate.old)
+    if named and not any(value.agrees_with(other) for value in named for other in theirs):
+        fits = False
+    fresh = comparison.beyond(ours, theirs)
+    stale = [value for value in theirs if not any(other.senses <= value.senses for other in ours)]
+    if fits and not fresh and not {value.kind for value in stale} & {value.kind for value in ours}:
+        return _Clash(fact, fact.text, sure=True)  # it has been made already
+    pairs = [(old, new) for new in fresh for old in stale if old.kind == new.kind]
+    if not pairs or not len(pairs) == len(fresh) == len({old for old, _ in pairs}):
+        return _Clash(fact, candidate.text, sure=False) if fresh and stale else None
+    text = fact.text
+    for old, new in sorted(pairs, key=lambda pair: -pair[0].start):
+        text = (
+            text[: old.start]
+            + splice.with_part_of_day(fact.text[old.start : old.end], candidate, new)
+            + text[old.end :]
+        )
+    return _Clash(fact, text, fits)
+
+
+def _opposite(candidate: Candidate, fact: Known, speaker: str, _context: str) -> _Clash | None:
+    if sentence_analysis.is_negated(candidate.text) == sentence_analysis.is_negated(fact.text):
+        return None
+    ours, theirs = (
+        comparison.about(cues.STANCE.sub(" ", plain(text)), speaker) for text in (candidate.text, fact.text)
+    )
+    if share(ours, theirs) < _SAME_TOPIC or share(theirs, ours) < 0.3:
+        return None
+    whole = share(theirs, ours) == share(ours, theirs) == 1 and not _CLAUSES.search(plain(fact.text))
+    return _Clash(fact, candidate.text, whole)
+
+
+def _same_slot(candidate: Candidate, fact: Known, speaker: str, _context: str) -> _Clash | None:
+    ours, theirs = plain(candidate.text), plain(fact.text)
+    # Replacing the whole text must not lose what else it says, and "not in Paris" does not say where.
+    whole = not _CLAUSES.search(theirs) and not sentence_analysis.is_negated(ours)
+    for slot in _SLOTS.values():
+        here, there = slot.match(ours), slot.match(theirs)
+        if here and there and comparison.about(here["who"], speaker) == comparison.about(there["who"], speaker):
+            return _Clash(fact, candidate.text, whole)
+    here, there = _ATTRIBUTE.match(ours), _ATTRIBUTE.match(theirs)
+    if not here or not there:
+        return None
+    who = comparison.about(re.sub(r"(?i)\bnew\b|新", " ", here["who"]), speaker)
+    if not who or who != comparison.about(there["who"], speaker):
+        return None
+    single = _SINGLE.search(here["who"]) is not None
+    # A person is many things at once, but "my manager is" followed by a name says who it is.
+    is_person = cues.FACT.search(ours) or cues.KIN.search(here["who"])
+    if is_person and not (single or cues.CHANGED.search(ours) or _NAME.fullmatch(ours[here.end() :])):
+        return None
+    return _Clash(fact, candidate.text, whole and (single or cues.CHANGED.search(ours) is not None))
+
+
+def _nearly_the_same(candidate: Candidate, fact: Known, speaker: str, _context: str) -> _Clash | None:
+    """A correction that differs from a fact by a word or so, or by their order. Only the person can tell."""
+    if candidate.kind != "correction":
+        return None
+    ours, theirs = _subject(replace(candidate, new=""), speaker), comparison.about(fact.text, speaker)
+    common = sentence_analysis.weight([unit for unit in ours if unit in theirs])
+    if common < 1:
+        return None
+    if _is_made(candidate, fact, speaker):
+        return _Clash(fact, fact.text, sure=True)
+    apart = max(sentence_analysis.weight(ours), sentence_analysis.weight(theirs)) - common
+    return _Clash(fact, candidate.text, sure=False) if not apart or (common >= 2 and apart <= 1) else None
+
+
+def _is_made(candidate: Candidate, fact: Known, speaker: str) -> bool:
+    """Whether the fact says it already, perhaps among other things."""
+    if comparison.find(candidate.old, fact.text) or sentence_analysis.is_negated(
+        candidate.text
+    ) != sentence_analysis.is_negated(fact.text):
+        return False
+    ours, theirs = (" ".join(comparison.about(text, speaker)) for text in (candidate.text, fact.text))
+    if comparison.find(candidate.new, fact.text):
+        return share(_subject(candidate, speaker), theirs.split()) == 1 or f" {ours} " in f" {theirs} "
+    return f" {ours} " in f" {theirs} " and not comparison.beyond(values(candidate.text), values(fact.text))

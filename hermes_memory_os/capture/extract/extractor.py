@@ -1,0 +1,373 @@
+"""Finds what is worth keeping in a person's words, without a model."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import date
+from itertools import takewhile
+from textwrap import dedent
+from typing import Literal
+
+from hermes_memory_os.capture.extract import cues, relative_dates, sentence_analysis, small_words
+from hermes_memory_os.capture.extract.sentence_analysis import plain, unquoted
+from hermes_memory_os.text.normalise import tidy
+from hermes_memory_os.text.periods import Period
+from hermes_memory_os.text.secrets import MASK
+
+Kind = Literal["fact", "preference", "correction", "rule", "noise"]
+
+MAX_CANDIDATES = 12
+MAX_CHARS = 8000
+_SENTENCE_CHARS = 600
+_PASSING_CHARS = 200
+# Further into a message than this, "remember that" is more likely part of a pasted text than a request.
+_OWN_WORDS_CHARS = 400
+_MARKS = " \t\n,，.。!！?？;；:：、~～-—"
+_ATTACHED_MARK = re.compile(r"(?:--?|(?<!\.)\.|~)[A-Za-z0-9/]")
+
+
+@dataclass(frozen=True)
+class Candidate:
+    kind: Kind
+    text: str  # to be saved, with the dates of "tomorrow" and its kind noted after it
+    quote: str  # as it was said
+    asked: bool = False  # the person asked for it to be remembered
+    lasting: bool = True  # False for a correction that means nothing unless it corrects a saved fact
+    old: str = ""  # what a correction says is wrong
+    new: str = ""  # and what it puts there
+    whole: str = ""  # a requested correction in all its words, which are saved if it corrects nothing
+    until: str = ""  # the ISO date after which a plan is over
+    why_noise: str = ""
+    declined: bool = False  # noise that was worded as a request, so the person must hear that nothing came of it
+
+
+def extract(said: str, today: date) -> list[Candidate]:
+    """Noise is listed only where a cue was met and turned down, so small talk gives nothing at all."""
+    text = own_words(said)
+    found = list({one.text: one for one in (with_dates(one, today) for one in _candidates(text, today))}.values())
+    if len(said) >= MAX_CHARS and found and found[-1].asked and text.endswith(found[-1].quote[-40:]):
+        found[-1] = _noise(found[-1].quote, "too_long", declined=True)  # its end was cut off
+    surplus = [_noise(one.quote, "too_many", declined=True) for one in found[MAX_CANDIDATES:] if one.asked]
+    return found[:MAX_CANDIDATES] + surplus[:1]
+
+
+def own_words(said: str) -> str:
+    """Without code, logs, and a text that is handed over to be translated or summarised."""
+    text = cues.FENCED.sub("\n", tidy(said[:MAX_CHARS]))
+    masked = unquoted(text)
+    if handed := cues.HANDED_OVER.search(masked):
+        start = max(masked.rfind(mark, 0, handed.start()) for mark in (". ", "。", "\n", "!", "?")) + 1
+        if not cues.REQUEST.search(masked[start : handed.start()].strip()):
+            text = text[:start]
+    lines = text.split("\n")
+    machine = [place for place, line in enumerate(lines) if _is_machine_line(line)]
+    # What stands between a log's first and last line belongs to it.
+    return "\n".join(lines[: machine[0]] + lines[machine[-1] + 1 :] if machine else lines)
+
+
+def _is_machine_line(line: str) -> bool:
+    return bool(cues.MACHINE_LINE.search(line[:_SENTENCE_CHARS])) and not cues.REQUEST.match(plain(line[:80]))
+
+
+def _candidates(text: str, today: date) -> Iterator[Candidate]:
+    sentences = _sentences(text)
+    end, done, correcting = 0, 0, False  # what stands before `done` belongs to an earlier request
+    for whole, following in zip(sentences, [*sentences[1:], ""], strict=False):
+        start = text.index(whole, end)
+        end = start + len(whole)
+        next_end = text.index(following, end) + len(following)
+        if start < done:
+            continue
+        sentence = _after(whole, cues.LIST_ITEM)
+        masked = unquoted(sentence)
+        request, after = cues.REQUEST.search(masked), cues.REQUEST_AFTER.search(masked)
+        body, firm = (sentence[request.end() :], bool(request["firm"])) if request else ("", False)
+        if start >= _OWN_WORDS_CHARS:
+            if (firm or after) and not sentence_analysis.is_question(sentence):
+                yield _noise(sentence, "buried", declined=True)
+            else:
+                yield from _in_passing(sentence, today, correcting=correcting, may_correct=False)
+        elif after and masked[: after.start()].strip(_MARKS):
+            yield _requested(sentence[: after.start()], sentence, today, firm=True, backwards=True)
+        elif firm and (listed := _list_below(masked, body, text[end:])):
+            done = end + len(listed)
+            yield from _listed(sentence, body, listed, today)
+        elif after:
+            if not start:  # or it only stresses the request before it
+                yield _noise(sentence, "vague", declined=True)
+        elif request:
+            yield _requested(body, sentence, today, firm=firm)
+        elif cues.REQUEST_AFTER.match(unquoted(following)) and not cues.LIST.match(plain(text), next_end):
+            done = next_end
+            yield _requested(sentence, f"{sentence} {following}", today, firm=True, backwards=True)
+        else:
+            yield from _in_passing(sentence, today, correcting=correcting, may_correct=True)
+        correcting = cues.CORRECTING.fullmatch(masked) is not None
+
+
+def _sentences(text: str) -> list[str]:
+    """Each with those that go on from it, since a statement that is cut short can be a wrong one."""
+    spans: list[tuple[int, int]] = []
+    opening = ""  # the first sentence of the last span
+    for sentence in sentence_analysis.sentences(text):
+        last_end = spans[-1][1] if spans else 0
+        start = text.index(sentence, last_end)
+        end = start + len(sentence)
+        if spans and _goes_on(opening, sentence, same_line="\n" not in text[last_end:start]):
+            start = spans.pop()[0]
+        else:
+            while spans and _is_asked_for_afterwards(text[spans[-1][0] : start], text[start:end]):
+                start = spans.pop()[0]
+            opening = text[start:end][:_SENTENCE_CHARS]
+        spans.append((start, end))
+    return [text[start:end] for start, end in spans]
+
+
+def _goes_on(opening: str, sentence: str, *, same_line: bool) -> bool:
+    """An exception belongs to any statement. A request has all of its line, until the person turns elsewhere."""
+    first, polite = unquoted(_after(opening, cues.LIST_ITEM)), _is_polite(opening)
+    request, has_semicolon = cues.REQUEST.search(first), first.endswith(";")
+    if not _is_plain_statement(sentence.rstrip("?？") if polite and has_semicolon else sentence):
+        return False
+    if (sentence_analysis.is_question(opening) and not polite) or cues.CORRECTING.fullmatch(first):
+        return False
+    if cues.REQUEST_AFTER.search(first) or MASK in sentence or cues.REQUEST_AFTER.match(unquoted(sentence)):
+        return False
+    if qualifier := cues.QUALIFIER.match(plain(sentence)):
+        rest = _trimmed(plain(sentence)[qualifier.end() :])
+        return (same_line or request is not None) and not (cues.TASK.match(rest) or cues.COMMAND.match(rest))
+    if not same_line or not request or not request["firm"]:
+        return False
+    if has_semicolon:
+        return True
+    if polite or _is_vague(_trimmed(first[request.end() :]), first) or _correction(opening, opening, cued=False):
+        return False
+    return not _stands_alone(sentence)
+
+
+def _stands_alone(sentence: str) -> bool:
+    """Whether it is a task, a courtesy, a correction or a lasting statement, each of which is dealt with by itself."""
+    body = _after(sentence, cues.ASIDE)
+    shape = unquoted(body)
+    if not body.strip(_MARKS) or cues.COURTESY.match(shape) or sentence_analysis.is_instruction(body):
+        return True
+    if _kind_of(body) and not sentence_analysis.is_negated(body) and not cues.ALLERGY.search(shape):
+        return True  # or it may be an exception: "I eat nuts. I am allergic to cashews."
+    other_matter = (cues.TASK, cues.COMMAND, cues.FOR_NOW, cues.RULE, cues.CORRECTING)
+    return any(cue.search(shape) for cue in other_matter) or _correction(body, body, cued=False) is not None
+
+
+def _is_plain_statement(text: str) -> bool:
+    shape = plain(text)
+    return not (sentence_analysis.is_question(text) or cues.COMMAND.search(shape) or cues.REQUEST.search(shape))
+
+
+def _is_asked_for_afterwards(first: str, second: str) -> bool:
+    """As in "Leo is six; Mia is nine, remember that"."""
+    if not first.rstrip(" ").endswith((";", "；")) or len(first + second) > _SENTENCE_CHARS:
+        return False
+    after = cues.REQUEST_AFTER.search(unquoted(second))
+    return after is not None and after.start() > 0 and _is_plain_statement(first)
+
+
+def _list_below(heading: str, title: str, rest: str) -> str:
+    """The lines at the start of `rest` that a request is about, unless it says what to remember by itself."""
+    colon, asks = heading.endswith(":"), heading.endswith("?") and not _is_polite(heading)
+    if asks or not rest.startswith("\n") or not (colon or _points(title) or (_is_vague(title) and not _kind_of(title))):
+        return ""
+    if bullets := cues.LIST.match(plain(rest)):
+        return rest[: bullets.end()]
+    if not colon and not _points(title):
+        return ""
+    # Without bullets, it ends at a blank line or where the person turns to something else.
+    first, *others = rest.lstrip("\n").partition("\n\n")[0].split("\n")
+    lines = [
+        first,
+        *takewhile(lambda line: not sentence_analysis.is_question(line) and not _is_errand(plain(line)), others),
+    ]
+    return rest[: rest.index(first) + len("\n".join(lines))]
+
+
+def _listed(heading: str, title: str, listed: str, today: date) -> Iterator[Candidate]:
+    """Under a title such as "my shopping list" the items mean little apart, and are one fact."""
+    if not _points(title):
+        yield _verbatim(title + listed, heading + listed)
+        return
+    # An indented line continues the item above it.
+    for item in re.split(r"\n+(?=\S)", dedent(listed).strip()):
+        yield _requested(_after(item, cues.LIST_ITEM), f"{heading} {item}", today, firm=True)
+
+
+def _points(title: str) -> bool:
+    """Whether it says no more than "the following"."""
+    return not title.strip(_MARKS) or cues.FOLLOWING.match(plain(title)) is not None
+
+
+def _requested(body: str, quote: str, today: date, *, firm: bool, backwards: bool = False) -> Candidate:
+    """`firm` is a cue that asks for memory. The others, such as "don't forget", mostly go with the task at hand."""
+    if len(body) > _SENTENCE_CHARS:
+        return _verbatim(body, quote) if firm else _noise(quote, "task")
+    aside = cues.ASIDE.match(plain(body))
+    if aside and aside[0].rstrip().endswith((",", ":", "!")):  # "well, ..." but not "well water"
+        body = body[aside.end() :]
+    body = _before_tail(_cut(_trimmed(body) if _is_polite(quote) else body, cues.TAG))
+    if _is_polite(quote):
+        body = _trimmed(body).removesuffix("吗").removesuffix("嗎")
+    asks, body = sentence_analysis.is_question(body), _trimmed(body)
+    shape, kind = plain(body), _kind_of(body)
+    if asks:
+        return _noise(quote, "question", declined=firm and not plain(quote).rstrip("。.!").endswith(("?", "吗", "呢")))
+    if cues.FOR_NOW.search(shape):
+        return _noise(quote, "temporary", declined=firm)
+    if not kind and (not firm or _is_vague(body, quote) or (backwards and _is_errand(shape))):
+        if plan := _plan(re.sub(r"(?i)^to ", "", body), quote, today):
+            return replace(plan, asked=firm and not _is_errand(shape))
+        return _noise(quote, "vague" if firm else "task", declined=firm)
+    opening = re.split(r"[.!] |。", shape)[0]  # "I take it daily. Never with milk" is no rule
+    if kind == "rule" or (not kind and (sentence_analysis.is_instruction(opening) or cues.RULE.search(plain(quote)))):
+        return Candidate("rule", re.sub(r"(?i)^to ", "", body), quote, asked=True)
+    if correction := _correction(body, quote, cued=False):
+        return replace(correction, asked=True, lasting=True, whole=body)
+    return Candidate(kind or "fact", body, quote, asked=True)
+
+
+def _verbatim(body: str, quote: str) -> Candidate:
+    """A long text or a list is kept whole: the cues for questions and corrections are made for one short sentence."""
+    return Candidate("rule" if _kind_of(body) == "rule" else "fact", _trimmed(body), quote, asked=True)
+
+
+def _is_polite(request: str) -> bool:
+    return cues.POLITE_QUESTION.search(plain(request)) is not None
+
+
+def _is_errand(shape: str) -> bool:
+    """A request to look something up and remember it is about the answer, which is not in the words."""
+    return bool(cues.COMMAND.search(shape) or cues.LOOKING_UP.search(shape))
+
+
+def _is_vague(body: str, quote: str = "") -> bool:
+    shape, topic, values = plain(body), sentence_analysis.topic(body), sentence_analysis.values(body)
+    least = 1 if cues.PERSONAL_SUBJECT.match(shape) else 1.5  # "I snore" says enough
+    if (
+        sentence_analysis.weight(topic) + len(values) < least
+        or not topic
+        or (cues.POINTER.search(shape) and not values)
+    ):
+        return True
+    if sentence_analysis.is_chinese(body):
+        return bool(cues.BARE_NOUN.search(shape))
+    if f"that {body}" in quote and cues.AFTER_THAT.match(shape):
+        return False
+    # "My birthday, it is important" has no verb in its main clause, but "Mia, who is six, has asthma" has.
+    main_clause = cues.SIDE_CLAUSE.sub(" ", shape).partition(", ")[0]
+    return not values and not cues.ENGLISH_VERB.search(main_clause)
+
+
+def _in_passing(sentence: str, today: date, *, correcting: bool, may_correct: bool) -> Iterator[Candidate]:
+    if len(sentence) > _SENTENCE_CHARS:
+        return
+    body = _after(sentence, cues.ASIDE)
+    cued = correcting or bool(cues.CORRECTING.match(plain(body)) or cues.ADMITTING.search(plain(body)))
+    body = _before_tail(_cut(_after(body, cues.CORRECTING), cues.ADMITTING))
+    if len(body) > _PASSING_CHARS or cues.UNSURE.search(unquoted(body)) or cues.FOR_NOW.search(plain(body)):
+        return
+    if not sentence_analysis.is_question(body):
+        body = _trimmed(body)
+        if may_correct and _kind_of(body) != "rule" and (correction := _correction(body, sentence, cued=cued)):
+            yield correction
+            return
+        if kind := _kind_of(body):
+            yield Candidate(kind, body, sentence)
+            return
+        if plan := _plan(body, sentence, today):
+            yield plan
+            return
+    for clause in re.split(r"[,，]|\b(?:but|because|since|as)\b", body):
+        clause = _after(clause.strip(), cues.ASIDE)
+        if clause != body and not sentence_analysis.is_question(clause) and (kind := _kind_of(clause.strip(_MARKS))):
+            yield Candidate(kind, _trimmed(clause), sentence)
+
+
+def _correction(body: str, quote: str, *, cued: bool) -> Candidate | None:
+    shape = unquoted(body)
+    if cues.COMMAND.search(shape):
+        return None
+    for contrast in cues.CONTRASTS:
+        if found := contrast.search(shape):
+            head, link, old, new, rest = (body[slice(*found.span(name))] for name in cues.CONTRAST_PARTS)
+            moved = " to" if link.strip().lower() in ("moved", "changed", "switched", "went up") else ""
+            text = f"{head}{link}{moved}{'' if sentence_analysis.is_chinese(head + link) else ' '}{new}{rest}"
+            return Candidate("correction", text, quote, lasting=bool(_kind_of(text)), old=old, new=new)
+    if denial := cues.DENIAL.search(shape):  # "I take it at 8pm not 8am"
+        text, old = body[: denial.start()], body[denial.start("old") :]
+        kinds = {value.kind for value in sentence_analysis.values(old)}
+        other_value = (
+            cued
+            and set(sentence_analysis.topic(old)) <= set(sentence_analysis.topic(text))
+            and kinds & {value.kind for value in sentence_analysis.values(text)}
+        )
+        if other_value or small_words.contrast(text, old):
+            return Candidate("correction", text, quote, lasting=bool(_kind_of(text)), old=old)
+    if cued or cues.CHANGED.search(shape):
+        return Candidate("correction", body, quote, lasting=bool(_kind_of(body))) if body else None
+    return None
+
+
+def _kind_of(body: str) -> Kind | None:
+    shape = unquoted(body)
+    if cues.RULE.search(shape):
+        return "rule"
+    if cues.FACT.search(shape):
+        return "fact"
+    return "preference" if cues.PREFERENCE.search(shape) else None
+
+
+def _plan(body: str, quote: str, today: date) -> Candidate | None:
+    shape = unquoted(body)
+    is_plan = cues.PLAN.search(shape) and not cues.COMMAND.search(shape)
+    is_ahead = is_plan and any(_is_soon(days, today) for days in relative_dates.named_days(body, today))
+    return Candidate("fact", body, quote) if is_ahead else None
+
+
+def _is_soon(days: Period, today: date) -> bool:
+    return days.first > today and (days.last - days.first).days < 7
+
+
+def with_dates(candidate: Candidate, today: date) -> Candidate:
+    if candidate.kind in ("noise", "rule"):
+        return candidate
+    lasts = len(candidate.text) > _SENTENCE_CHARS or _kind_of(candidate.text)
+    end = None if lasts else relative_dates.end_of_plan(candidate.text, today)
+    text, whole, old = (relative_dates.dated(part, today) for part in (candidate.text, candidate.whole, candidate.old))
+    return replace(candidate, text=text, whole=whole, old=old, until=end.isoformat() if end else "")
+
+
+def _noise(quote: str, why: str, *, declined: bool = False) -> Candidate:
+    return Candidate("noise", quote, quote, why_noise=why, declined=declined)
+
+
+def _trimmed(text: str) -> str:
+    """Without the marks around it, but with those of "-18", ".env", "~/notes" and "O-"."""
+    start, end = len(text) - len(text.lstrip(_MARKS)), len(text.rstrip(_MARKS))
+    if attached := _ATTACHED_MARK.search(text, max(start - 2, 0), start + 1):
+        start = attached.start()
+    is_grade = text[end : end + 1] == "-" and text[end - 1 : end].isupper()
+    return text[start : end + is_grade]
+
+
+def _before_tail(body: str) -> str:
+    shape = unquoted(body).rstrip("。.!")
+    for found in cues.TAIL.finditer(shape):
+        if found["may_go_on"] is None or not cues.DOING.match(shape):
+            return body[: found.start()]
+    return body
+
+
+def _after(text: str, cue: re.Pattern[str]) -> str:
+    found = cue.match(plain(text))
+    return text[found.end() :] if found else text
+
+
+def _cut(text: str, cue: re.Pattern[str]) -> str:
+    found = cue.search(unquoted(text).rstrip("。.!"))
+    return text[: found.start()] if found else text

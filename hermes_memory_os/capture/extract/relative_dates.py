@@ -1,0 +1,204 @@
+"""Notes the date of "tomorrow" and its kind after a statement, since a fact is read on other days than it was said.
+
+The person's words stay as they are: "the plumber comes tomorrow (tomorrow = 2026-12-31)".
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import date, timedelta
+
+from hermes_memory_os.capture.extract import cues, sentence_analysis
+from hermes_memory_os.capture.extract.sentence_analysis import plain, unquoted
+from hermes_memory_os.text import segmenting
+from hermes_memory_os.text.normalise import HAN
+from hermes_memory_os.text.periods import Period, periods
+
+Notes = Mapping[str, str]  # the date that each wording stands for
+
+_ENTRY = r"[^()（）=\n]{2,60} = \d{4}(?:-\d\d){0,2}(?:\.\.[\d-]{10})?(?: \w+)?"
+_NOTE = re.compile(rf"(?: \(|（)((?:{_ENTRY})(?:, {_ENTRY})*)[)）]\Z")
+_PARTS_OF_DAY = {"早": "早上", "晚": "晚上", "morning": "morning", "afternoon": "afternoon"}
+_PARTS_OF_DAY |= {"evening": "evening", "night": "night"}
+_PART_OF_DAY = re.compile("[上中下]午|" + "|".join(_PARTS_OF_DAY.values()))
+_APART = "\xa0"  # keeps a date that stands in for its words apart from a number beside it
+_CONTEXT_CHARS = 60
+_WEEK = timedelta(7)
+
+
+def dated(text: str, today: date) -> str:
+    """`today` is the speaker's. A weekday alone gets no date, since it may mean every week."""
+    body, notes = split(text)
+    return _with_notes(body, {**notes_on(body, today), **notes})
+
+
+def notes_on(text: str, today: date) -> Notes:
+    notes = {text[one.start : one.end]: stamp(one) for one in named_days(text, today)}
+    return {words: day for words, day in notes.items() if day not in text}
+
+
+def split(text: str) -> tuple[str, Notes]:
+    """The statement, and what `dated` has noted after it."""
+    if not (found := _NOTE.search(text)):
+        return text, {}
+    entries = (entry.removeprefix(", ").split(" = ") for entry in re.findall(_ENTRY, found[1]))
+    return text[: found.start()], dict(entries)
+
+
+def spelled_out(text: str, notes: Notes | None = None) -> str:
+    """With each noted date in place of its words. For comparing only: two days' "tomorrow" are not the same."""
+    body, own = split(text)
+    if not (days := {**(notes or {}), **own}):
+        return text
+    wordings = "|".join(map(re.escape, sorted(days, key=len, reverse=True)))
+    return re.sub(wordings, lambda found: _APART + days[found[0]] + _APART, body)
+
+
+def worded(spelled: str, notes: Notes) -> str:
+    """The reverse of `spelled_out`, for a text that may have been edited in between."""
+    used: dict[str, str] = {}
+    for words, day in sorted(notes.items(), key=lambda note: -len(note[1])):
+        # A whole date is known wherever it stands, but a year or a month may be part of one.
+        whole = re.escape(day) if len(day) >= len("2026-12-31") else rf"(?<![\d-]){day}(?![\d-])"
+        spelled, count = re.subn(f"{_APART}?{whole}{_APART}?", words.replace("\\", "\\\\"), spelled)
+        used |= {words: day} if count else {}
+    if notes:
+        spelled = re.sub(rf"(?<=\d){_APART}(?=\d)", " ", spelled).replace(_APART, "")
+    return _with_notes(spelled, used)
+
+
+def stamp(period: Period) -> str:
+    """A day, a range of days, a month or a year: as exact as the words are."""
+    first, last = period.first, period.last
+    if period.distance:
+        doubt = (last - first).days
+        return format(_middle(period), "%Y-%m-%d" if doubt < 7 else "%Y-%m" if doubt < 300 else "%Y")
+    if first == last:
+        part = next((part for sign, part in _PARTS_OF_DAY.items() if sign in period.words), "")
+        return f"{first} {part}".strip()
+    if last - first < _WEEK:
+        return f"{first}..{last}"
+    return format(first, "%Y-%m" if first.month == last.month else "%Y")
+
+
+def mentions(text: str, today: date) -> list[Period]:
+    """In the order of the text, also where the words are a name or a term of payment."""
+    lower = re.sub("[A-Z]+", lambda found: found[0].lower(), plain(text))  # `str.lower` can change the length
+    return sorted(periods(lower, today), key=lambda period: period.start)
+
+
+def named_days(text: str, today: date) -> list[Period]:
+    """Those mentions that mean particular days, which the words alone would not give a later reader."""
+    if not (found := mentions(text, today)):
+        return []
+    shape = unquoted(text)
+    may_be_once, is_plan = not cues.NOT_ONE_OFF.search(shape), _is_one_off_plan(shape)
+
+    def needs_a_date(period: Period) -> bool:
+        if period.any_year:  # a birthday has none
+            return is_plan and period.first == period.last >= today
+        if period.distance and period.last > today:
+            return may_be_once and _counts_from_today(period, shape)
+        return period.relative
+
+    return [period for period in found if needs_a_date(period) and not _is_a_name(period, shape)]
+
+
+def end_of_plan(text: str, today: date) -> date | None:
+    """The last day of what is clearly a one-off plan and nothing else. An end takes a fact out of recall."""
+    days, shape = named_days(text, today), unquoted(text)
+    if not days or any(period.last <= today or period.last - period.first >= _WEEK for period in days):
+        return None
+    undated = _without(days, shape)
+    if not _is_one_off_plan(undated) or cues.PURPOSE.search(undated):
+        return None
+    for clause in _clauses(_without(sentence_analysis.values(undated), undated)):
+        has_a_day = any(clause.start() <= period.start < clause.end() for period in days)
+        says_more = sentence_analysis.topic(_PART_OF_DAY.sub("", clause[0])) and not cues.PASSING_EVENT.search(
+            clause[0]
+        )
+        if says_more or not (has_a_day or _is_only_a_detail(clause[0])):
+            return None
+    return max(_middle(period) if period.distance else period.last for period in days)
+
+
+def _without(stretches: Iterable[Period | sentence_analysis.Value], shape: str) -> str:
+    for one in stretches:
+        shape = shape[: one.start] + " " * (one.end - one.start) + shape[one.end :]
+    return shape
+
+
+def _middle(period: Period) -> date:
+    return period.first + (period.last - period.first) / 2
+
+
+def _clauses(shape: str) -> Iterator[re.Match[str]]:
+    return re.finditer(r"(?i)(?:(?![,;。!\n]|\. | (?:and|but|because) ).)+", shape)
+
+
+def _is_only_a_detail(clause: str) -> bool:
+    """As in "明天下午三点，家长会", and unlike "my passport number is 123"."""
+    return sentence_analysis.weight(sentence_analysis.topic(clause)) <= 2 and not cues.STATE.search(clause)
+
+
+def _is_one_off_plan(shape: str) -> bool:
+    is_event = cues.PLAN.search(shape) or cues.ERRAND.search(shape)
+    return bool(is_event) and not cues.NOT_ONE_OFF.search(shape) and not cues.LASTING.search(shape)
+
+
+def _counts_from_today(period: Period, shape: str) -> bool:
+    """Not so in "invoices are payable in 30 days", which counts from each invoice."""
+    clause = re.split("[,;。\n]", _before(period, shape))[-1].strip()
+    return bool(cues.COUNTS_FROM_TODAY.search(clause)) or " from " in period.words
+
+
+def _is_a_name(period: Period, shape: str) -> bool:
+    """Or part of another word, or of a phrase such as "the last Friday of the month"."""
+    before, words = _before(period, shape), shape[period.start : period.end]
+    after = shape[period.end : period.end + _CONTEXT_CHARS]
+    if "□" in words or cues.NAMING.search(before) or cues.OTHER_SENSE.match(words + after):
+        return True
+    if sentence_analysis.is_chinese(words):
+        if cues.ACQUIRED.match(words + after) and not (cues.PLAN.search(shape) or cues.HAS_A_DAY.search(before)):
+            return True
+        if len(words) == 2 and cues.BEFORE_A_PLACE.search(before) and cues.PLACE.match(after):
+            return True
+        # These belong to writing, and in a chat mostly begin a name: 今日头条, 明日方舟.
+        is_formal = words in ("今日", "明日", "昨日")
+        is_followed = sentence_analysis.is_chinese(after[:1]) and not (
+            cues.AFTER_A_DAY.match(after) or cues.PLAN.match(after)
+        )
+        return (is_formal and is_followed) or _begins_inside_a_word(before, words + after)
+    if period.any_year:
+        return False
+    is_in_a_path = re.search(r"\w[-_/.@]$|[#@]$", before) or re.match(r"[-_/.@]\w", after)
+    recurs = re.search(r"(?i)\b(?:the|a|every|each) $", before) or re.match(r" of (?:the|each|every)\b", after)
+    return bool(is_in_a_path or recurs) or _is_a_title(before, words, after)
+
+
+def _is_a_title(before: str, words: str, after: str) -> bool:
+    """By its capitals: "USA Today", "Last Week Tonight", "Tomorrow Never Dies"."""
+    if not words[0].isupper() or words.isupper() or not re.match("Yesterday|To|This|The|Last|Next", words):
+        return False
+    opens_sentence = not re.search(r"\w[^.!?:\n]*$", before)
+    return not opens_sentence or re.match(r"(?: [A-Z][a-z]+){2}", after) is not None
+
+
+def _begins_inside_a_word(before: str, rest: str) -> bool:
+    """The 本月 of 基本月薪, and the 明天 of 说明天气 but not of 他说明天来."""
+    if not (run := re.search(f"[{HAN}]+$", before)):
+        return False
+    word = run[0][-1] + rest[0]
+    # 他说明天 is cut after 说明 too, so there what follows must make a word of its own. 在下 is archaic.
+    is_cut_so = word in segmenting.cut(run[0] + rest[:6])
+    return is_cut_so and (segmenting.is_word(rest[1:3]) if rest[0] == "明" else word != "在下")
+
+
+def _before(period: Period, shape: str) -> str:
+    return shape[max(period.start - _CONTEXT_CHARS, 0) : period.start]
+
+
+def _with_notes(body: str, notes: Notes) -> str:
+    if not notes:
+        return body
+    entries = ", ".join(f"{words} = {day}" for words, day in sorted(notes.items(), key=lambda note: body.find(note[0])))
+    return f"{body}（{entries}）" if sentence_analysis.is_chinese(body) else f"{body} ({entries})"

@@ -1,0 +1,235 @@
+"""What each conversation has read from outside, and what its person has said.
+
+A mark is made in memory, so that no tool call waits for the database, and is stored when the turn ends. It is also
+worked out from the history, which covers a process that died in between.
+"""
+
+import json
+import logging
+import re
+import threading
+from collections import OrderedDict, deque
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import timedelta
+from fnmatch import fnmatchcase
+from typing import Any, NamedTuple, Protocol
+
+from sqlalchemy import Connection, delete, insert, select
+
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.scope import Scope
+from hermes_memory_os.capture.settings import CaptureSettings
+from hermes_memory_os.capture.tables import marks
+from hermes_memory_os.evidence.tables import turns
+from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.kernel.turns import Prompt
+from hermes_memory_os.storage.database import EVERYONE
+from hermes_memory_os.storage.erasure import Erasure
+from hermes_memory_os.storage.schema import now
+from hermes_memory_os.text.secrets import mask_secrets
+
+log = logging.getLogger(__name__)
+
+KEEP_MARKS = timedelta(days=365)
+MAX_SOURCES = 10
+_REMEMBERED_TURNS = 6
+_CAPACITY = 2048
+# Without the user name, query and fragment, which can hold a key.
+_LINK = re.compile(r"(https?://)(?:[^\s/@\"']{1,200}@)?([\w.:%~/+=@-]{1,120})")
+_ATTACHED_PAGE = re.compile(r"^🌐 @url:(\S+)", re.MULTILINE)
+_SESSION_ID = re.compile(r'"session_id": ?"([^"]+)"')
+_RESEARCH_FILE = re.compile(r"\bdeep-research-runs\b")
+
+
+class Lineage(Protocol):
+    def ancestors(self, conversation: str) -> Sequence[str]:
+        """The conversations that this one continues after a compaction, or branched from."""
+
+    def calls(self, conversations: Collection[str]) -> Sequence[tuple[str, str]]:
+        """The name and arguments of each tool call in their transcripts."""
+
+
+class Attempt(NamedTuple):
+    """A model's try at changing memory."""
+
+    text: str
+    failure: MemoryOSError | None = None
+
+
+@dataclass
+class Conversation:
+    id: str
+    sources: dict[str, bool] = field(default_factory=dict)  # oldest first, each with whether it is stored
+    said: deque[tuple[str, str]] = field(default_factory=lambda: deque(maxlen=_REMEMBERED_TURNS))  # namespace, words
+    turn: str = ""  # the latest that a person began
+    attempts: list[Attempt] = field(default_factory=list)  # in that turn
+    settled: bool = False  # its words have gone through the pipeline
+    ancestors: Sequence[str] | None = None
+
+
+class Conversations:
+    """One for each core. A subagent shares its parent's `Conversation`, since each reads what the other writes."""
+
+    def __init__(self, core: Core) -> None:
+        self._core = core
+        self._known: OrderedDict[str, Conversation] = OrderedDict()  # by conversation id, and by turn id
+        self._lock = threading.RLock()
+
+    def get(self, name: str) -> Conversation:
+        with self._lock:
+            return self._keep(name, self._known.get(name) or Conversation(name))
+
+    def adopt(self, child: str, parent_turn: str) -> None:
+        self._keep(child, self.get(parent_turn))
+
+    def begin(self, scope: Scope, prompt: Prompt) -> Conversation:
+        """Safe to repeat within a turn."""
+        with self._lock:
+            conversation = self.get(prompt.conversation)
+            if prompt.turn_id in self._known or not prompt.turn_id:
+                return conversation
+            self._keep(prompt.turn_id, conversation)
+            if scope.run == "turn":
+                conversation.turn, conversation.attempts, conversation.settled = prompt.turn_id, [], False
+                conversation.said.append((self._core.access(scope).namespace, prompt.said))
+            if prompt.first_turn and not prompt.history and conversation.id == prompt.conversation:
+                conversation.ancestors = ()
+        for message in (*prompt.history, {"role": "user", "content": prompt.message}):
+            self._scan(conversation, message)
+        return conversation
+
+    def note_call(self, conversation: Conversation, tool: str, arguments: object) -> None:
+        text = arguments if isinstance(arguments, str) else json.dumps(arguments, default=str, ensure_ascii=False)
+        if name := _outside_reader(self._settings(), tool, text):
+            self._mark(conversation, _links(text) or [name])
+
+    def note_result(self, conversation: Conversation, tool: str, result: str) -> None:
+        """A search of the past can bring up a page, or a reply that repeated one."""
+        if tool == "memory_graph_search" and '"outside": true' in result:
+            self._mark(conversation, ["an earlier reply about outside content"])
+        elif tool == "session_search" and self._any_marked(_SESSION_ID.findall(result)):
+            self._mark(conversation, ["an earlier conversation with outside content"])
+
+    def forget(self, erasure: Erasure) -> None:
+        """So that the words do not come back as a later fact's quotation."""
+        with self._lock:
+            for conversation in self._known.values():
+                came_from = [source.words for source in erasure.sources if source.conversation == conversation.id]
+                is_source = Erasure((), tuple(came_from)).matches
+                for namespace, words in list(conversation.said):
+                    if namespace in erasure.namespaces and (erasure.matches(words) or is_source(words)):
+                        conversation.said.remove((namespace, words))
+
+    def sources(self, scope: Scope, conversation: Conversation) -> tuple[str, ...]:
+        """The latest of what it has read, oldest first. Empty means that it is not marked."""
+        if conversation.ancestors is None:
+            conversation.ancestors = self._core.port(Lineage).ancestors(conversation.id)
+        namespace = self._core.access(scope).namespace
+        ours = marks.c.namespace == namespace, marks.c.conversation.in_([conversation.id, *conversation.ancestors])
+        query = select(marks.c.source).where(*ours).order_by(marks.c.id)
+        try:
+            stored = self._core.database.read(lambda connection: list(connection.scalars(query)), namespace)
+        except MemoryOSError as error:
+            log.warning("Only this process's marks are known: %s", error)
+            stored = []
+        with self._lock:
+            fresh = list(conversation.sources)
+        return (*(source for source in dict.fromkeys(stored) if source not in fresh), *fresh)[-MAX_SOURCES:]
+
+    def store(self, scope: Scope, conversation: Conversation) -> None:
+        namespace = self._core.access(scope).namespace
+        with self._lock:
+            new = [source for source, stored in conversation.sources.items() if not stored]
+
+        def save(connection: Connection) -> None:
+            ours = marks.c.namespace == namespace
+            connection.execute(delete(marks).where(ours, marks.c.created_at < now() - KEEP_MARKS))
+            known = set(connection.scalars(select(marks.c.source).where(ours, marks.c.conversation == conversation.id)))
+            row = {"namespace": namespace, "conversation": conversation.id, "created_at": now()}
+            if rows := [{**row, "source": source} for source in new if source not in known]:
+                connection.execute(insert(marks), rows)
+
+        if new:
+            self._core.database.write(save, namespace)
+            with self._lock:
+                conversation.sources.update({source: True for source in new if source in conversation.sources})
+
+    def said(self, scope: Scope, conversation: Conversation) -> list[str]:
+        """The person's last few messages, newest first. Those from before a restart come from the evidence."""
+        namespace = self._core.access(scope).namespace
+        with self._lock:
+            words = [text for holder, text in reversed(conversation.said) if holder == namespace]
+        if len(words) < _REMEMBERED_TURNS:
+            theirs = turns.c.namespace == namespace, turns.c.session == conversation.id, turns.c.role == "person"
+            query = select(turns.c.text).where(*theirs).order_by(turns.c.said_at.desc()).limit(_REMEMBERED_TURNS)
+            try:
+                words += self._core.database.read(lambda connection: list(connection.scalars(query)), namespace)
+            except MemoryOSError as error:
+                log.warning("Only this process's turns are known: %s", error)
+        return list(dict.fromkeys(words))[:_REMEMBERED_TURNS]
+
+    def _any_marked(self, sessions: Sequence[str]) -> bool:
+        """In any namespace, since in solo mode the owner also finds the conversations of rooms and cron jobs."""
+        names = {name for one in set(sessions) for name in (one, *self._core.port(Lineage).ancestors(one))}
+        with self._lock:
+            if any(self._known[name].sources for name in names & self._known.keys()):
+                return True
+        # A conversation from before the plugin has no marks, and nor has one whose marks are too old.
+        settings = self._settings()
+        if any(_outside_reader(settings, *call) for call in self._core.port(Lineage).calls(names)):
+            return True
+        query = select(marks.c.id).where(marks.c.conversation.in_(names)).limit(1)
+        try:
+            return bool(names and self._core.database.read(lambda connection: connection.scalar(query), EVERYONE))
+        except MemoryOSError:
+            return True
+
+    def _settings(self) -> CaptureSettings:
+        """A mistake in the settings is reported elsewhere, and must neither stop a tool nor lift the guard."""
+        try:
+            return self._core.config.section(CaptureSettings)
+        except MemoryOSError:
+            return CaptureSettings.model_validate({})
+
+    def _keep(self, name: str, conversation: Conversation) -> Conversation:
+        with self._lock:
+            self._known[name] = conversation
+            self._known.move_to_end(name)
+            if len(self._known) > _CAPACITY:
+                self._known.popitem(last=False)
+        return conversation
+
+    def _scan(self, conversation: Conversation, message: Mapping[str, Any]) -> None:
+        if conversation.sources and message.get("role") != "user":
+            return
+        for call in message.get("tool_calls") or ():
+            function = call.get("function") or {}
+            self.note_call(conversation, str(function.get("name")), function.get("arguments") or "")
+        if message.get("role") == "user":
+            for page in _ATTACHED_PAGE.findall(message.get("content") or ""):
+                self._mark(conversation, _links(page) or ["@url"])
+
+    def _mark(self, conversation: Conversation, sources: Sequence[str]) -> None:
+        with self._lock:
+            for source in sources:
+                conversation.sources[source] = conversation.sources.pop(source, False)
+            for source in list(conversation.sources)[:-MAX_SOURCES]:
+                del conversation.sources[source]
+
+
+def _outside_reader(settings: CaptureSettings, tool: str, arguments: str) -> str:
+    """What to call the source if the call brings outside content; else ""."""
+    if tool == "tool_call":  # Hermes' tool search passes the real name as an argument
+        tool = found[1] if (found := re.search(r'"name":\s*"([\w.-]+)"', arguments)) else tool
+    if any(fnmatchcase(tool, name) for name in settings.outside_tools):
+        return tool
+    if tool in ("terminal", "execute_code"):
+        for word in settings.outside_commands:
+            if re.search(rf"(?:(?<!\w)|(?<=\\n)){re.escape(word)}\b", arguments):
+                return word
+    return "research" if _RESEARCH_FILE.search(arguments) else ""
+
+
+def _links(text: str) -> list[str]:
+    return [mask_secrets(scheme + rest.rstrip(".")) for scheme, rest in _LINK.findall(text)[:MAX_SOURCES]]

@@ -1,0 +1,233 @@
+"""Stands in front of our tools that change memory: gives each change its provenance, or holds it for review."""
+
+from dataclasses import dataclass, replace
+from datetime import date
+
+from sqlalchemy import Connection
+
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.scope import SHARED, Access, Scope, holder_of
+from hermes_memory_os.capture import notices, pauses, shadow
+from hermes_memory_os.capture.compare import support
+from hermes_memory_os.capture.extract import sentence_analysis
+from hermes_memory_os.capture.guard import secret_guard
+from hermes_memory_os.capture.guard.conversations import Conversation, Conversations
+from hermes_memory_os.capture.review import proposals, readback
+from hermes_memory_os.capture.review.proposals import CAUSES, Cause
+from hermes_memory_os.capture.settings import CaptureSettings
+from hermes_memory_os.graph import versions
+from hermes_memory_os.graph.origins import Origin, calling_turn
+from hermes_memory_os.graph.tree import Tree
+from hermes_memory_os.graph.writes import Held, Write
+from hermes_memory_os.kernel.core import Core, model_is_calling
+from hermes_memory_os.kernel.tools import Result
+from hermes_memory_os.kernel.uri import RULES, Uri
+from hermes_memory_os.storage.schema import now
+from hermes_memory_os.text.quoting import clip
+from hermes_memory_os.text.secrets import mask_secrets
+
+QUOTE_CHARS = 300
+HELD = "It waits as proposal"
+_NAME_WORDS = 5
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What a change is judged against."""
+
+    said: list[str]  # newest first
+    today: date
+    origin: Origin
+
+    @classmethod
+    def of(cls, core: Core, scope: Scope, conversation: Conversation, turn: str) -> "Setting":
+        conversations = core.service(Conversations)
+        outside = conversations.sources(scope, conversation)
+        origin = Origin.of(scope, via="tool", conversation=conversation.id, turn=turn, outside=outside)
+        return cls(conversations.said(scope, conversation), now().astimezone(core.config.timezone).date(), origin)
+
+    @property
+    def doubt(self) -> Cause | None:
+        """Why every change needs the person's words. A subagent can take what it reads for the person's own."""
+        if self.origin.outside:
+            return "outside"
+        return "subagent" if self.origin.run == "subagent" else None
+
+    def quoting(self, words: str) -> Origin:
+        return replace(self.origin, quote=clip(mask_secrets(words), QUOTE_CHARS))
+
+
+@dataclass(frozen=True)
+class _Target:
+    is_rule: bool
+    texts: list[str]  # of the facts that the change touches
+
+
+def before_write(core: Core, scope: Scope, write: Write) -> Write | Held:
+    access, prompt = core.access(scope), calling_turn.get()
+    if write.shared and not access.writes_shared and write.action != "create":
+        return write  # which the graph refuses
+    if model_is_calling.get():
+        secret_guard.check(core, scope, write)
+    cause = _lack_of_rights(access, write)
+    if prompt is not None:
+        if write.action in ("create", "update") and pauses.is_paused(core, scope):
+            raise pauses.refusal()
+        conversation = core.service(Conversations).begin(scope, prompt)
+        setting = Setting.of(core, scope, conversation, prompt.turn_id)
+        namespace = SHARED if write.shared else access.namespace
+        target = core.database.read(lambda connection: _target(connection, namespace, write), namespace)
+        write, doubt = _judge(write, target, setting, own_notes=bool(access.job) and not cause)
+        cause = cause or doubt
+    if cause == "share" and write.origin:
+        write = replace(write, origin=_for_the_owner(write.origin))
+    if cause is None:
+        return write
+    try:
+        changes = readback.rehearse(core, SHARED if write.shared else holder_of(access.namespace), write)
+    except MemoryOSError as error:
+        if error.code != "not_found" or access.job:
+            raise
+        changes = False
+    if not changes and not _lack_of_rights(access, write):
+        return write  # nothing will come of it, and the tool says why
+    return Held(hold(core, scope, write, cause, typed=prompt.said if prompt else None))
+
+
+def hold(
+    core: Core, scope: Scope, write: Write, cause: Cause, *, typed: str | None, before: str | None = None
+) -> Result:
+    """File the proposal, and return the tool's answer. With `typed`, the reply tells the person too."""
+    proposal = proposals.propose(core, scope, write, cause, before=before)
+    entry = shadow.Entry(
+        conversation=write.origin.conversation if write.origin else "",
+        turn_id=write.origin.turn if write.origin else "",
+        mode=core.config.section(CaptureSettings).mode,
+        kind="tool",
+        text=write.text or write.action,
+        decision="propose",
+        reason=cause,
+        uri=proposal.uri,
+        notice="" if typed is None else notices.proposed(proposal, core.config.language(typed)),
+    )
+    shadow.add(core, scope, [entry])
+    return {
+        "saved": False,
+        "proposal": proposal.id,
+        "note": f"Not saved: {CAUSES[cause][0]}. {HELD} {proposal.id}, which only a person can approve "
+        "(/mem review). Say so, and do not try another way.",
+    }
+
+
+def labelled(write: Write, setting: Setting, quote: str) -> Write:
+    """A finding from outside, as a plain fact that names its source."""
+    outside = setting.origin.outside
+    source = next((source for source in reversed(outside) if "://" in source), outside[-1])
+    label = f"（来源：{source}）" if sentence_analysis.is_chinese(write.text) else f" (source: {source})"
+    remarks = {"source": source, "note": "Saved, and labelled with its source. Say so."}
+    return replace(
+        write, text=write.text + label, priority=0, disclosure="", origin=setting.quoting(quote), remarks=remarks
+    )
+
+
+def is_finding(text: str) -> bool:
+    return not sentence_analysis.is_instruction(text) and not sentence_analysis.redirects(text)
+
+
+def _lack_of_rights(access: Access, write: Write) -> Cause | None:
+    if write.shared and not access.writes_shared:
+        return "share"
+    try:
+        access.check_write(str(write.target))
+    except MemoryOSError:
+        return "cron"
+    return None
+
+
+def _for_the_owner(origin: Origin) -> Origin:
+    """The owner learns whether a share rests on outside content, but not what else was said or read."""
+    sites = ("/".join(source.split("/")[:3]) for source in origin.outside if not origin.quote)
+    return replace(origin, quote="", outside=tuple(dict.fromkeys(sites)))
+
+
+def _judge(write: Write, target: _Target, setting: Setting, *, own_notes: bool) -> tuple[Write, Cause | None]:
+    # Nobody speaks in a cron job, and its notes reach only its own later runs.
+    marked = bool(setting.origin.outside if own_notes else setting.doubt)
+    quote = _support(write, target, setting, loosely=not marked)
+    judged = replace(write, origin=setting.quoting(quote))
+    if quote or not (marked or (target.is_rule and write.action not in ("delete", "purge", "keyword"))):
+        return judged, None
+    if not marked:
+        return judged, "rule"
+    if not setting.origin.outside:
+        return judged, "subagent"
+    if not target.is_rule and not write.shared and is_finding(f"{write.text}\n{_spoken(write.target)}"):
+        if own_notes:
+            return (labelled(write, setting, "") if write.action in ("create", "update") else judged), None
+        if write.action == "create" and (
+            asked := support.asks_to_keep_findings(write.text, setting.said, setting.today)
+        ):
+            return labelled(write, setting, asked), None
+    return judged, "outside"
+
+
+def _support(write: Write, target: _Target, setting: Setting, *, loosely: bool) -> str:
+    said, today = setting.said, setting.today
+    latest = said[0] if said else ""
+    if not loosely and _carries_more(write, said):
+        return ""
+    match write.action:
+        case "update" if target.texts and not loosely:
+            if write.text == target.texts[0]:  # only its options change, and an end date can hide it
+                return support.asks_to_remove(target.texts, latest)
+            return support.replaces(target.texts[0], write.text, said, today)
+        case "update" if target.texts:
+            return support.stated(write.text, said, today, known=target.texts[0], loosely=True) or (
+                latest if write.text == target.texts[0] else ""
+            )
+        case "create" | "update":
+            return support.stated(write.text, said, today, loosely=loosely)
+        case "delete" | "purge":
+            return support.asks_to_remove(target.texts, latest)
+        case "restore":
+            return support.asks_to_restore(target.texts, latest)
+        case "alias" if target.is_rule:
+            return support.stated("\n".join(target.texts), said, today, loosely=loosely)
+    return support.stated(Uri.stored(write.text).name if write.action == "alias" else write.text, said, today)
+
+
+def _carries_more(write: Write, said: list[str]) -> bool:
+    """A fact's name and its disclosure are shown to the model too, so a page could put its words there."""
+    name = _spoken(
+        write.target if write.action == "create" else Uri.stored(write.text if write.action == "alias" else "")
+    )
+    extra, heard = f"{name}\n{write.disclosure or ''}", " ".join([*said, write.text * (write.action != "alias")])
+    addresses = {
+        found for found in sentence_analysis.specifics(extra) - sentence_analysis.specifics(heard) if "." in found
+    }
+    unheard = [word for word in sentence_analysis.topic(name) if word not in sentence_analysis.topic(heard)]
+    return bool(addresses) or sentence_analysis.is_instruction(name) or sentence_analysis.weight(unheard) > _NAME_WORDS
+
+
+def _spoken(uri: Uri) -> str:
+    return ", ".join(uri.segments).replace("-", " ").replace("_", " ")
+
+
+def _target(connection: Connection, namespace: str, write: Write) -> _Target:
+    tree = Tree(connection, namespace)
+    uri, place = tree.locate(write.target)
+    if write.action == "create":
+        parent = tree.original(place) if place and not write.title else uri
+        return _Target(RULES in (uri.domain, parent.domain, write.target.domain), [])
+    if write.action == "purge":
+        return _Target(False, [proposals.text_before(connection, namespace, write)])
+    if write.action == "restore":
+        gone = versions.ever_at(connection, namespace, uri)[:1]
+        return _Target(uri.domain == RULES, [version.content for version in gone])
+    places = [*([place] if place else []), *(tree.subtree(uri) if write.action == "delete" else [])]
+    facts = versions.current(connection, [namespace], [place.node_id for place in places if place.node_id])
+    # An alias under rules:// makes a rule of a fact that is filed elsewhere.
+    names = [str(uri), *(tree.names(place.node_id) if place and place.node_id else [])]
+    if write.action == "alias":
+        names = [str(tree.locate(Uri.stored(write.text))[0])]
+    return _Target(any(Uri.stored(name).domain == RULES for name in names), [fact.content for fact in facts.values()])

@@ -1,0 +1,153 @@
+"""The end of a turn: its words go through the pipeline, and the reply is given what it must say about memory."""
+
+import json
+import time
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.language import Language
+from hermes_memory_os.base.scope import Scope
+from hermes_memory_os.capture import date_repair, notes, notices, pauses, pipeline, shadow
+from hermes_memory_os.capture.extract import extractor
+from hermes_memory_os.capture.extract.extractor import Candidate
+from hermes_memory_os.capture.guard import graph_tools, hermes_tools, note_secrets, secret_guard
+from hermes_memory_os.capture.guard.conversations import Attempt, Conversation, Conversations
+from hermes_memory_os.capture.settings import CaptureSettings
+from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.kernel.runner import Runner
+from hermes_memory_os.kernel.tools import ToolCall
+from hermes_memory_os.kernel.turns import Prompt
+from hermes_memory_os.storage import jobs
+from hermes_memory_os.text.quoting import clip, for_chat
+
+_SAVING_TOOLS = ("memory_graph_create", "memory_graph_update", "memory")
+_MAX_NOTICES = 6
+_WAIT_SECONDS = 5
+_BUSY = MemoryOSError("store_busy", "The store is busy.", "记忆库正忙。")
+
+
+def note_attempt(core: Core, scope: Scope, call: ToolCall, result: str) -> None:
+    if call.name not in _SAVING_TOOLS or scope.run == "review":
+        return
+    answer, failure = _parsed(result), None
+    error = str(answer.get("error") or "")
+    # Our own answers to a diverted call of Hermes' tool arrive as its error.
+    if "proposal" in answer or graph_tools.HELD in error:
+        return
+    if secret_guard.FOR_THE_MODEL in error:
+        failure = secret_guard.FOR_THE_PERSON
+    elif error and hermes_tools.REROUTED not in error:
+        failure = MemoryOSError(str(answer.get("code") or "refused"), for_chat(clip(error, 200)))
+    attempts = core.service(Conversations).get(call.conversation).attempts
+    for item in hermes_tools.operations(call.arguments):
+        if text := notes.new_text(item):
+            attempts.append(Attempt(text, failure))
+
+
+def lines_for_reply(core: Core, scope: Scope, prompt: Prompt) -> list[str]:
+    if scope.run in ("subagent", "review"):  # no person reads these replies; the next turn's tells of them
+        return []
+    conversation, language = core.service(Conversations).begin(scope, prompt), core.config.language(prompt.said)
+    candidates = _candidates(core, scope, prompt, conversation)
+    failures = [attempt.failure for attempt in conversation.attempts[-1:] if attempt.failure]
+    asked = any(candidate.asked for candidate in candidates)
+    try:
+        if submit(core, scope, prompt):
+            _run_now(core, scope, prompt)
+        lines = shadow.take_notices(core, scope, conversation.id) + _failed_jobs(core, scope, language)
+        writes = core.config.section(CaptureSettings).mode == "limited_auto"
+    except MemoryOSError as error:
+        expected = asked or any(candidate.kind == "correction" and candidate.lasting for candidate in candidates)
+        saved = any(not attempt.failure for attempt in conversation.attempts)
+        return [notices.not_saved(error, language)] if (expected and not saved) or failures else []
+    # The pipeline has the last word on a request, whatever became of the model's own try.
+    if not (asked and lines):
+        lines += [line for failure in failures if (line := notices.not_saved(failure, language)) not in lines]
+    # A model that saved or proposed something has understood what the patterns could not.
+    answered = conversation.attempts or (lines and not asked)
+    reasons = dict.fromkeys(one.why_noise for one in candidates if one.declined and writes and not answered)
+    if (more := len(lines) - _MAX_NOTICES) > 0:
+        lines[_MAX_NOTICES:] = [
+            language.pick(f"And {more} more: /mem history, /mem review", f"另有 {more} 条：/mem history、/mem review")
+        ]
+    lines += [notices.declined(why, language) for why in reasons]
+    if writes and scope.run == "turn" and (count := core.service(date_repair.Repairs).offer(scope)):
+        lines.append(notices.repairs_offered(count, language))
+    if scope.run == "turn" and prompt.first_turn:
+        lines += note_secrets.notice(core, scope, language)
+    return lines
+
+
+def submit(core: Core, scope: Scope, prompt: Prompt) -> bool:
+    """Put the turn's candidates into the job table, once. False if it had none."""
+    conversations = core.service(Conversations)
+    conversation = conversations.begin(scope, prompt)
+    candidates = _candidates(core, scope, prompt, conversation)
+    if scope.run != "turn" or conversation.settled:
+        return False
+    conversation.settled = True
+    settings = core.config.section(CaptureSettings)
+    if settings.mode == "off" or not (candidates or (settings.model_extraction and prompt.said)):
+        return False
+    if pauses.is_paused(core, scope):
+        if any(candidate.asked for candidate in candidates):
+            raise pauses.refusal()
+        return False
+    pipeline.enqueue(
+        core,
+        scope,
+        prompt,
+        candidates,
+        saved=[attempt.text for attempt in conversation.attempts if not attempt.failure],
+        outside=conversations.sources(scope, conversation),
+        earlier="".join(conversations.said(scope, conversation)[1:2]),
+    )
+    return bool(candidates)
+
+
+def _candidates(core: Core, scope: Scope, prompt: Prompt, conversation: Conversation) -> list[Candidate]:
+    if scope.run != "turn" or conversation.settled:
+        return []
+    return extractor.extract(pipeline.words_of(prompt), pipeline.day_of(core, prompt))
+
+
+def _run_now(core: Core, scope: Scope, prompt: Prompt) -> None:
+    """Raises unless this turn's job is done. Jobs run in order, so an earlier one that failed gets its retry first."""
+    namespace, database = core.access(scope).namespace, core.database
+    waiting = partial(jobs.waiting, namespace=namespace, kinds=[pipeline.CAPTURE])
+    if any(error for _, error in database.read(waiting, namespace)):
+        database.write(partial(jobs.hasten, kind=pipeline.CAPTURE, namespace=namespace), namespace)
+    deadline = time.monotonic() + _WAIT_SECONDS
+    while True:
+        failures = core.service(Runner).drain([pipeline.CAPTURE])
+        left = database.read(waiting, namespace)
+        if not (ours := [job for job, _ in left if job.payload["origin"].get("turn") == prompt.turn_id]):
+            return
+        if (stuck := any(error for _, error in left)) or time.monotonic() > deadline:
+            break
+        time.sleep(0.05)  # another thread or process is running it
+    database.write(partial(jobs.note_told, told=ours), namespace)
+    cause = failures[-1] if stuck and failures else _BUSY
+    raise MemoryOSError(cause.code, f"{cause} It will be tried again.", f"{cause.in_language(Language.ZH)}稍后会重试。")
+
+
+def _failed_jobs(core: Core, scope: Scope, language: Language) -> list[str]:
+    """Told once for each job, which is still tried again."""
+    namespace, kinds = core.access(scope).namespace, [pipeline.CAPTURE, pipeline.EXTRACT]
+    left = core.database.read(partial(jobs.waiting, namespace=namespace, kinds=kinds), namespace)
+    failed = [(job, error) for job, error in left if error and not job.payload.get("told")]
+    if not failed or scope.run != "turn":
+        return []
+    core.database.write(partial(jobs.note_told, told=[job for job, _ in failed]), namespace)
+    return list(dict.fromkeys(notices.earlier_not_saved(error, language) for _, error in failed))
+
+
+def _parsed(result: str) -> Mapping[str, Any]:
+    """Hermes may append a note to a tool's result."""
+    try:
+        value = json.JSONDecoder().raw_decode(result)[0]
+    except ValueError:
+        return {}
+    return value if isinstance(value, Mapping) else {}

@@ -1,0 +1,187 @@
+"""Changes that wait for a person. `review` decides them."""
+
+from dataclasses import dataclass, fields, replace
+from datetime import datetime, timedelta
+from typing import Any, Literal
+
+from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
+
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.scope import SHARED, Scope, holder_of
+from hermes_memory_os.capture import notes
+from hermes_memory_os.capture.review.readback import Readback
+from hermes_memory_os.capture.tables import proposals
+from hermes_memory_os.graph import versions
+from hermes_memory_os.graph.origins import Origin
+from hermes_memory_os.graph.tree import Tree
+from hermes_memory_os.graph.writes import Write
+from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.kernel.uri import Uri
+from hermes_memory_os.storage.counters import advance
+from hermes_memory_os.storage.schema import now
+
+Cause = Literal["candidate", "conflict", "outside", "subagent", "rule", "waiver", "share", "cron", "import", "repair"]
+Status = Literal["pending", "approved", "rejected", "rolled_back"]
+
+STATUSES: dict[Status, tuple[str, str]] = {
+    "pending": ("waiting", "待审"),
+    "approved": ("approved", "已批准"),
+    "rejected": ("rejected", "已拒绝"),
+    "rolled_back": ("rolled back", "已回滚"),
+}
+CAUSES: dict[Cause, tuple[str, str]] = {
+    "candidate": ("it was said in passing, with no request to remember it", "这是顺口提到的，并没有要求记住"),
+    "conflict": ("it may contradict a saved fact", "它可能与已保存的事实矛盾"),
+    "outside": (
+        "the conversation had read outside content, and nothing the person said bears it out",
+        "对话读过外部内容，而本人的话里没有依据",
+    ),
+    "subagent": (
+        "a subagent wrote it, and nothing the person said bears it out",
+        "这是子代理写的，而本人的话里没有依据",
+    ),
+    "rule": ("it is a standing rule that the person did not state", "这是一条本人没有说过的长期规则"),
+    "waiver": ("it is a rule that waives confirmation", "这条规则会免去确认"),
+    "share": ("only the owner changes shared memory", "只有所有者可以更改共享记忆"),
+    "cron": ("a cron job saves only its own notes", "定时任务只能保存自己的笔记"),
+    "import": ("it was imported without a clear owner or approval", "它是导入的，归属不明或尚未批准"),
+    "repair": (
+        "an earlier release wrote a date over the person's words, and this puts them back",
+        "旧版本用日期盖掉了本人的原话，这条提议把原话恢复",
+    ),
+}
+
+KEEP_CANDIDATES = timedelta(days=30)
+KEEP_DECIDED = timedelta(days=90)
+MAX_PENDING = 500
+
+_STORED = [field.name for field in fields(Write) if field.name not in ("origin", "remarks")]
+
+
+@dataclass(frozen=True)
+class Proposal:
+    id: int
+    namespace: str
+    proposer: str
+    author: str
+    created_at: datetime
+    cause: Cause
+    write: Write
+    origin: Origin  # the evidence: `quote` and `outside`
+    before: str
+    status: Status
+    decided_at: datetime | None
+    decided_by: str
+    uri: str
+    changeset: int | None
+    readback: Readback | None  # of the last attempt to approve it
+
+
+def propose(core: Core, scope: Scope, write: Write, cause: Cause, *, before: str | None = None) -> Proposal:
+    """File a change for review. One that is already waiting is returned as it is."""
+    access = core.access(scope)
+    proposer = holder_of(access.namespace)
+    write = replace(write, origin=write.origin or Origin.of(scope))
+
+    def file(connection: Connection) -> Proposal:
+        namespace = SHARED if write.shared else proposer
+        advance(connection, namespace)
+        _expire(connection, namespace)
+        waiting = fetch(
+            connection, proposals.c.namespace == namespace, _from(proposer), proposals.c.status == "pending"
+        )
+        replaced = text_before(connection, namespace, write) if before is None else before
+        for twin in waiting:
+            if (stored(twin.write), twin.before) == (stored(write), replaced):
+                return twin
+        if sum(other.cause != "import" for other in waiting) >= MAX_PENDING:
+            raise MemoryOSError(
+                "review_full",
+                f"{MAX_PENDING} proposals are already waiting, so this one was not kept. Clear some with /mem review.",
+                f"已有 {MAX_PENDING} 条提议待审，这一条没有保留。请先用 /mem review 处理。",
+            )
+        number = add(connection, namespace, access.author, write, cause, proposer=proposer, before=replaced)
+        return fetch(connection, proposals.c.id == number)[0]
+
+    return core.database.write(file, (proposer, SHARED))
+
+
+def add(
+    connection: Connection,
+    namespace: str,
+    author: str,
+    write: Write,
+    cause: Cause,
+    *,
+    proposer: str = "",
+    before: str = "",
+) -> int:
+    """`propose` inside the caller's transaction, with no look at rights, twins or the limit."""
+    row = {
+        "namespace": namespace,
+        "proposer": proposer or namespace,
+        "author": author,
+        "created_at": now(),
+        "cause": cause,
+        "write": stored(write),
+        "origin": (write.origin or Origin()).stored(),
+        "before": before,
+        "status": "pending",
+        "decided_by": "",
+        "uri": write.uri if notes.is_note(write) else str(write.target),
+    }
+    return int(connection.execute(insert(proposals).returning(proposals.c.id), row).scalar_one())
+
+
+def stored(write: Write) -> dict[str, Any]:
+    return {name: getattr(write, name) for name in _STORED}
+
+
+def fetch(connection: Connection, *conditions: ColumnElement[bool], limit: int | None = None) -> list[Proposal]:
+    """Newest first."""
+    rows = connection.execute(select(proposals).where(*conditions).order_by(proposals.c.id.desc()).limit(limit))
+    return [_loaded(dict(row)) for row in rows.mappings()]
+
+
+def _loaded(row: dict[str, Any]) -> Proposal:
+    row.update(write=Write(**row["write"]), origin=Origin.load(row["origin"]))
+    row.update(readback=Readback(**row["readback"]) if row["readback"] else None)
+    return Proposal(**row)
+
+
+def text_before(connection: Connection, namespace: str, write: Write) -> str:
+    """What the write would replace or remove, as things are now."""
+    if write.action == "purge":
+        old = versions.by_id(connection, [namespace], [write.memory_id]).get(write.memory_id)
+        return old.content if old else ""
+    if write.action not in ("update", "delete"):
+        return ""
+    tree = Tree(connection, namespace)
+    uri, place = tree.locate(Uri.stored(write.uri))
+    places = [*([place] if place else []), *(sorted(tree.subtree(uri)) if write.action == "delete" else [])]
+    node_ids = list(dict.fromkeys(place.node_id for place in places if place.node_id))
+    facts = versions.current(connection, [namespace], node_ids)
+    return "\n".join(facts[node_id].content for node_id in node_ids)
+
+
+def follow_merge(connection: Connection, source: str, target: str) -> None:
+    connection.execute(update(proposals).where(_from(source)).values(proposer=target))
+
+
+def _from(proposer: str) -> ColumnElement[bool]:
+    return proposals.c.proposer == proposer
+
+
+def _expire(connection: Connection, namespace: str) -> None:
+    passing = (proposals.c.cause == "candidate") & (proposals.c.status == "pending")
+    old = (passing & (proposals.c.created_at < now() - KEEP_CANDIDATES)) | (
+        proposals.c.decided_at < now() - KEEP_DECIDED
+    )
+    # A repair that was turned down would be offered again.
+    declined = (proposals.c.cause == "repair") & (proposals.c.status != "approved")
+    connection.execute(delete(proposals).where(proposals.c.namespace == namespace, old, ~declined))
+
+
+def drop_shares(connection: Connection, proposer: str) -> None:
+    """They are filed under `shared`, but go with the person who proposed them."""
+    connection.execute(delete(proposals).where(proposals.c.namespace == SHARED, _from(proposer)))

@@ -1,0 +1,86 @@
+"""Why memory holds a fact."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, tzinfo
+
+from hermes_memory_os.base.language import Language
+from hermes_memory_os.base.scope import Scope
+from hermes_memory_os.graph import origins
+from hermes_memory_os.graph.graph import Graph
+from hermes_memory_os.graph.origins import Origin
+from hermes_memory_os.graph.versions import Version
+from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.kernel.uri import Uri
+
+_WAYS = {
+    "direct": ("saved by a command or a program", "通过命令或程序保存"),
+    "tool": ("saved by the assistant", "由助手保存"),
+    "capture": ("taken from what was said", "取自所说的话"),
+    "extraction": ("taken from what was said, by a model", "由模型从所说的话中提取"),
+    "import": ("imported", "导入"),
+}
+_RUNS = {
+    "subagent": ("a subagent", "子代理"),
+    "review": ("a background review", "后台回顾"),
+    "background": ("a background task", "后台任务"),
+    "cron": ("a cron job", "定时任务"),
+    "kanban": ("a kanban worker", "看板任务"),
+}
+
+
+@dataclass(frozen=True)
+class Provenance:
+    version: Version
+    origin: Origin
+
+
+def why(core: Core, scope: Scope, uri: str, *, shared: bool = False) -> list[Provenance]:
+    """Each version that the caller may see, newest first. Also of a deleted fact."""
+    graph, name = Graph(core, scope), Uri.parse(uri)
+    entry = graph.find(name, shared=shared)
+    if entry and entry.version and entry.namespace not in graph.writable:
+        return of_versions(graph, [entry.version])
+    return of_versions(graph, graph.history(name, shared=shared))
+
+
+def of_versions(graph: Graph, versions: Sequence[Version]) -> list[Provenance]:
+    """A shared fact's readers learn who shared it, but nothing of the conversation that it came from."""
+    known = graph.read(lambda connection, _: origins.of_versions(connection, [version.id for version in versions]))
+    found = [Provenance(version, known.get(version.id, Origin())) for version in versions]
+    return [
+        item
+        if item.version.namespace in graph.writable
+        else replace(item, origin=Origin(via=item.origin.via, approver=item.origin.approver))
+        for item in found
+    ]
+
+
+def describe(
+    origin: Origin,
+    author: str,
+    moment: datetime,
+    zone: tzinfo | None,
+    language: Language,
+    show: Callable[[str], str] = str,
+) -> list[tuple[str, str]]:
+    """Labels and values, for people. `show` makes stored text safe for where it is going."""
+    way = language.pick(*_WAYS.get(origin.via, _WAYS["direct"]))
+    if run := _RUNS.get(origin.run):
+        way += language.pick(f", in {run[0]}", f"（{run[1]}）") + (f" {show(origin.job)}" if origin.job else "")
+    where = language.pick("at the machine", "本机")
+    if origin.platform:
+        where = show(f"{origin.platform}:{origin.room}" if origin.room else origin.platform)
+    rows = {
+        ("Who", "谁"): author and show(author),
+        ("When", "时间"): moment.astimezone(zone).strftime("%Y-%m-%d %H:%M"),
+        ("Where", "地点"): where if origin.conversation or origin.platform else "",
+        ("How", "方式"): way,
+        ("Conversation", "对话"): origin.conversation and show(origin.conversation),
+        ("Turn", "轮次"): origin.turn and show(origin.turn),
+        ("Said", "原话"): origin.quote and show(origin.quote),
+        ("Had read", "读过"): ", ".join(map(show, origin.outside)),
+        ("Approved by", "批准人"): origin.approver and show(origin.approver),
+        ("Proposal", "提议"): str(origin.proposal or ""),
+    }
+    return [(language.pick(*label), value) for label, value in rows.items() if value]

@@ -1,0 +1,115 @@
+"""A write counts only once search shows its effect. One that search does not show is taken back without a trace."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from sqlalchemy import Connection
+
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.scope import Access
+from hermes_memory_os.graph import searching, undo
+from hermes_memory_os.graph.change import Change
+from hermes_memory_os.graph.graph import Graph
+from hermes_memory_os.graph.writes import Write
+from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.kernel.uri import Uri
+from hermes_memory_os.text.quoting import clip
+
+DEPTH = 5
+_QUERY_CHARS = 300
+
+
+@dataclass(frozen=True)
+class Readback:
+    ok: bool
+    query: str
+    rank: int = 0  # of the fact among the hits, from 1; 0 if it is not among the first `DEPTH`
+    top_uri: str = ""
+
+
+@dataclass(frozen=True)
+class Applied:
+    uri: str
+    changeset: int | None  # None if all was already as the write would leave it, or if it was taken back
+    readback: Readback
+
+
+class _Rehearsed(Exception):
+    """Ends a transaction without committing it."""
+
+
+def rehearse(core: Core, namespace: str, write: Write) -> bool:
+    """Whether the write would change anything. Raises what it would raise."""
+    changes: list[bool] = []
+
+    def attempt(connection: Connection) -> None:
+        change = Change(connection, namespace, Access(namespace=namespace, author=""))
+        write.apply(change)
+        changes.append(change.recorded is not None)
+        raise _Rehearsed
+
+    try:
+        core.database.write(attempt, namespace)
+    except _Rehearsed:
+        return changes[0]
+    raise AssertionError("a rehearsal never commits")
+
+
+def apply(
+    graph: Graph,
+    write: Write,
+    reason: str,
+    *,
+    first: Callable[[Change], object] = lambda _: None,
+    then: Callable[[Change, str], object] = lambda *_: None,
+    if_missed: Callable[[Change], object] = lambda _: None,
+) -> Applied:
+    """`first` and `then` run in the write's transaction, and `if_missed` in the one that takes it back."""
+    was = graph.find(Uri.stored(write.uri), shared=write.shared) if write.action == "delete" else None
+
+    def edit(change: Change) -> tuple[str, int | None]:
+        first(change)
+        uri = write.apply(change, reason)
+        then(change, uri)
+        return uri, change.recorded
+
+    def take_back(change: Change, number: int | None) -> None:
+        if number is not None:
+            undo.retract(change, number)
+        if_missed(change)
+
+    uri, changeset = graph.change(edit, shared=write.shared, origin=write.origin)
+    try:
+        readback = _look(graph, write, uri, was.version.content if was and was.version else "")
+    except MemoryOSError:
+        graph.change(partial(take_back, number=changeset), shared=write.shared)
+        raise
+    if not readback.ok:
+        graph.change(partial(take_back, number=changeset), shared=write.shared)
+    return Applied(uri, changeset if readback.ok else None, readback)
+
+
+def missed(readback: Readback) -> MemoryOSError:
+    shown = clip(readback.query, 40)
+    return MemoryOSError(
+        "readback_failed",
+        f"A search for {shown!r} did not find the fact afterwards, so nothing was changed. "
+        "Reword it with a name or another word to find it by.",
+        f"保存后搜索 {shown!r} 没有找到这条事实，因此未做任何更改。请换个说法，加上名字等可供查找的词。",
+    )
+
+
+def _look(graph: Graph, write: Write, uri: str, deleted_text: str) -> Readback:
+    if write.action == "purge":
+        return Readback(True, "")
+    entry = graph.find(Uri.stored(uri), shared=write.shared)
+    namespace = graph.target(write.shared)
+    fact = entry.version if entry and entry.namespace == namespace else None
+    query = (fact.content if fact else deleted_text)[:_QUERY_CHARS]
+    hits = [hit.version for hit in searching.find(graph.core, [namespace], query, DEPTH)]
+    # A twin that ranks first hides nothing: the same words are found.
+    found = (hit.uri == uri or (fact is not None and hit.content == fact.content) for hit in hits)
+    rank = next((place for place, is_it in enumerate(found, 1) if is_it), 0)
+    ok = not rank if write.action == "delete" else bool(rank) or fact is None
+    return Readback(ok, query, rank, hits[0].uri if hits else "")

@@ -1,0 +1,38 @@
+"""Answers one ``/mem`` line."""
+
+from sqlalchemy import select
+
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.language import Language
+from hermes_memory_os.base.scope import Scope
+from hermes_memory_os.evidence.tables import turns
+from hermes_memory_os.kernel.core import Core, gather
+from hermes_memory_os.text.normalise import unstorable
+
+
+def answer(core: Core, scope: Scope, line: str) -> str:
+    """`line` is what follows ``/mem``. A command that does not exist gets the list of those that do."""
+    # The commands are English words whatever a person speaks, so their last message shows their language too.
+    if (language := core.config.language(line)) is Language.EN:
+        language = core.config.language(_last_words(core, scope))
+    name, rest = (*line.split(maxsplit=1), "", "")[:2]
+    commands = {command.name: command for command in gather("chat_commands")}
+    if name.lower() not in commands:
+        usages = {f"/mem {command.name} {command.usage}".strip(): command.summary for command in commands.values()}
+        return "\n".join(f"`{usage}` {language.pick(*summary)}" for usage, summary in sorted(usages.items()))
+    if flaw := unstorable(rest):
+        return language.pick(f"The text holds {flaw}. Nothing was changed.", "文本含有无法保存的字符，未做任何更改。")
+    try:
+        return str(commands[name.lower()].run(core, scope, rest.strip(), language))
+    except MemoryOSError as error:
+        return error.in_language(language)
+
+
+def _last_words(core: Core, scope: Scope) -> str:
+    try:
+        access = core.access(scope)
+        theirs = turns.c.namespace == access.namespace, turns.c.author == access.author, turns.c.role == "person"
+        query = select(turns.c.text).where(*theirs).order_by(turns.c.said_at.desc()).limit(1)
+        return core.database.read(lambda connection: connection.scalar(query), access.namespace) or ""
+    except MemoryOSError:
+        return ""  # some commands work while the store is down

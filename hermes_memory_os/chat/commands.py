@@ -1,0 +1,290 @@
+"""``/mem``: seeing what is kept, and taking it back. The commands for proposals are in `review_commands`."""
+
+import re
+import time
+from dataclasses import replace
+from typing import NamedTuple
+
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.installation import Command
+from hermes_memory_os.capture import notices, pauses
+from hermes_memory_os.capture.extract import sentence_analysis
+from hermes_memory_os.capture.guard import note_secrets
+from hermes_memory_os.capture.review import approvals, proposals, provenance
+from hermes_memory_os.chat import review_commands
+from hermes_memory_os.chat.request import Chat, command
+from hermes_memory_os.erase import forgetting
+from hermes_memory_os.graph import browsing, undo, writes
+from hermes_memory_os.graph.dates import day
+from hermes_memory_os.graph.origins import Origin
+from hermes_memory_os.graph.refusals import not_found
+from hermes_memory_os.graph.versions import Version, clean_content
+from hermes_memory_os.graph.writes import Write
+from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.kernel.uri import MADE_UP_NAME, Uri, is_uri
+from hermes_memory_os.text.quoting import for_chat, snippet
+from hermes_memory_os.text.secrets import find_secrets
+
+_PAGE = 15
+_MAX_LISTED = 100_000
+_CONFIRM_SECONDS = 600
+_PREVIEWED = 10
+_YES = ("yes", "confirm", "确认", "確認")
+_NO = ("no", "cancel", "取消")
+_MORE = ("more", "更多")
+_SHARED = ("shared", "共享")
+
+
+class Preview(NamedTuple):
+    plan: forgetting.Plan
+    page: int
+    shown_at: float
+
+
+class Awaiting:
+    """The erasures that wait for a yes. In memory, since a stored one would be one more copy of the text."""
+
+    def __init__(self, _core: Core) -> None:
+        self.previews: dict[tuple[str, str], Preview] = {}
+
+
+def _list(chat: Chat, text: str) -> str:
+    place, _, page = text.rpartition(" ")
+    place, page = (place.strip(), page) if re.fullmatch("[0-9]{1,6}", page) else (text, "1")
+    start, top = (max(int(page), 1) - 1) * _PAGE, Uri.parse(place) if place else None
+    if top:
+        entries = chat.graph.read(lambda connection, names: browsing.descendants(connection, names, top, _MAX_LISTED))
+        facts = list(dict.fromkeys(entry.version for entry in entries if entry.version))
+    else:
+        facts = chat.graph.read(lambda connection, names: browsing.latest(connection, names, start + _PAGE + 1))
+    parts = [_fact(chat, fact) for fact in facts[start : start + _PAGE]]
+    parts = parts or [chat.say("There are no facts here.", "这里没有事实。")]
+    if len(facts) > start + _PAGE:
+        more = for_chat(" ".join(filter(None, ["/mem list", place, str(start // _PAGE + 2)])))
+        parts.append(chat.say(f"More: {more}", f"更多：{more}"))
+    if waiting := approvals.count_pending(chat.core, chat.scope):
+        parts.append(chat.say(f"Waiting for review: {waiting} (/mem review)", f"待审提议：{waiting} 条（/mem review）"))
+    if pauses.is_paused(chat.core, chat.scope):
+        parts.append(chat.say("Recording is paused (/mem resume).", "记录已暂停（/mem resume）。"))
+    return "\n\n".join(parts)
+
+
+def _search(chat: Chat, text: str) -> str:
+    if not text:
+        return chat.say("Say what to look for: /mem search piano", "请说明要找什么：/mem search 练琴")
+    found = [_fact(chat, hit.version, hit.terms) for hit in chat.graph.search(text, 8)]
+    # The model cannot tell the person what these say.
+    masked = note_secrets.holding_one(chat.graph.core, chat.graph.scope)
+    wanted = set(sentence_analysis.topic(text))
+    found += [
+        f"{name}\n{for_chat(entry)}"
+        for name, entry in masked
+        if wanted & set(sentence_analysis.topic(f"{name} {entry}"))
+    ]
+    return "\n\n".join(found) or chat.say("No saved fact matches.", "没有找到相关的事实。")
+
+
+def _why(chat: Chat, text: str) -> str:
+    if not text and (latest := chat.graph.read(lambda connection, names: browsing.latest(connection, names, 1))):
+        return chat.page.why(provenance.of_versions(chat.graph, latest)[0])
+    return chat.page.why(_versions(chat, text, "why")[0])
+
+
+def _history(chat: Chat, text: str) -> str:
+    if text and text not in _SHARED:
+        found = _versions(chat, text, "history")
+        lines = [
+            f"{day(old.created_at, chat.graph.zone)} .. "
+            f"{day(old.retired_at, chat.graph.zone) if old.retired_at else chat.say('now', '现在')} "
+            f"{for_chat(old.author or '?')}\n{chat.page.short(old.content)}"
+            for old in (item.version for item in found[:_PAGE])
+        ]
+        return "\n\n".join([for_chat(found[0].version.uri), *lines])
+    namespace = chat.graph.target(text in _SHARED)
+    lines = [
+        f"[{change.id}] {day(change.created_at, chat.graph.zone)} "
+        f"{chat.page.action(change.action)} {for_chat(change.uri)}"
+        + (chat.say(" (undone)", "（已撤销）") if change.undone_by else "")
+        for change in chat.graph.read(lambda connection, _: undo.recent(connection, namespace, _PAGE))
+    ]
+    return "\n".join(lines) or chat.say("No changes yet.", "还没有任何更改。")
+
+
+def _undo(chat: Chat, text: str) -> str:
+    first, _, rest = text.partition(" ")
+    shared = first in _SHARED
+    which = (rest if shared else text).strip()
+    number = chat.number(which, "undo") if which.strip("#[]").isdecimal() else None
+    uri = Uri.parse(which) if which and number is None else None
+    try:
+        undone = chat.graph.change(lambda change: undo.undo(change, number=number, uri=uri), shared=shared)
+    except MemoryOSError as error:
+        return error.in_language(chat.language).replace(f"`{Command('history')}`", "/mem history")
+    what = f"{chat.page.action(undone.action)} {for_chat(undone.uri)}"
+    lines = [chat.say(f"Undid change {undone.id}: {what}", f"已撤销更改 {undone.id}：{what}")]
+    entry = chat.graph.find(Uri.stored(undone.uri), shared=shared)
+    if entry and entry.version and entry.shared == shared:
+        lines.append(chat.say("It now says ", "现在的内容：") + chat.page.short(entry.version.content))
+    return "\n".join(lines)
+
+
+def _add(chat: Chat, text: str) -> str:
+    """Word for word, past the pipeline, and so also a password."""
+    if not text:
+        return chat.say("Say what to keep: /mem add Leo is six", "请说明要保存什么：/mem add 豆豆周四练琴")
+    saved = chat.core.run_tool("memory_graph_create", {"parent_uri": "core://notes", "content": text}, chat.scope)
+    uri = for_chat(saved["uri"])
+    if not saved["created"]:
+        return chat.say(f"Already saved at {uri}.", f"之前已保存在 {uri}。")
+    lines = [chat.say(f"Saved at {uri}.", f"已保存在 {uri}。")]
+    if find_secrets(text):
+        erase = for_chat(f"/mem forget {saved['uri']}")
+        lines.append(
+            chat.say(
+                f"The secret is kept as you typed it, unencrypted, and is recalled like any fact. {erase} erases it.",
+                f"其中的密码或密钥按原样保存，没有加密，会像其他事实一样被回忆。{erase} 可将其清除。",
+            )
+        )
+        if chat.scope.audience == "room":
+            lines.append(chat.say("Everyone in this chat can ask for it.", "这个群里的所有人都能问到它。"))
+    if similar := ", ".join(map(for_chat, saved.get("similar", ()))):
+        lines.append(
+            chat.say(
+                f"Similar: {similar}. If that is out of date, erase it with /mem forget.",
+                f"相似：{similar}。如果那条已过时，请用 /mem forget 清除。",
+            )
+        )
+    return "\n".join(lines)
+
+
+def _share(chat: Chat, text: str) -> str:
+    if not text:
+        return chat.usage("share core://home/wifi", "share core://home/wifi")
+    origin = Origin.of(chat.scope)
+    if is_uri(text):
+        entry = chat.graph.find(Uri.parse(text))
+        if not entry or not (fact := entry.version):
+            raise not_found(for_chat(text))
+        there, end = chat.graph.find(entry.uri, shared=True), fact.valid_until.isoformat() if fact.valid_until else ""
+        # A name that was given by counting means another fact in shared memory.
+        name = "" if MADE_UP_NAME.fullmatch(entry.uri.name) else entry.uri.name
+        write = Write("create", str(entry.uri.parent), fact.content, title=name)
+        if name and there and there.version:
+            write = Write("update", str(entry.uri), fact.content)
+        write = replace(write, priority=fact.priority, disclosure=fact.disclosure, valid_until=end)
+    else:
+        write = Write("create", "core://notes", clean_content(text))
+    write = replace(write, shared=True, origin=origin)
+    if not chat.graph.access.writes_shared:
+        return notices.proposed(proposals.propose(chat.core, chat.scope, write, "share"), chat.language)
+    shown = _fact(chat, writes.save(chat.graph, write).version)
+    return chat.say(
+        f"Everyone can now recall this (/mem undo shared takes it back):\n{shown}",
+        f"现在所有人都能回忆这条（/mem undo shared 可撤销）：\n{shown}",
+    )
+
+
+def _forget(chat: Chat, text: str) -> str:
+    access, answer = chat.graph.access, text.lower()
+    waiting = chat.core.service(Awaiting).previews.pop((access.namespace, access.author), None)
+    if answer in _NO:
+        return chat.say("Nothing was erased.", "未清除任何内容。")
+    if answer not in (*_YES, *_MORE):
+        return _preview(chat, forgetting.plan(chat.core, chat.scope, text))
+    if waiting and time.monotonic() - waiting.shown_at <= _CONFIRM_SECONDS:
+        if answer in _MORE:
+            return _preview(chat, waiting.plan, waiting.page + 1 if _has_more(waiting.plan, waiting.page) else 0)
+        if waiting.plan.erases_something:
+            return _erase(chat, waiting.plan)
+    return chat.say(
+        "Nothing waits to be confirmed, so nothing was erased. Start with /mem forget <words>.",
+        "没有待确认的内容，未清除任何内容。请先发送 /mem forget <文字>。",
+    )
+
+
+def _erase(chat: Chat, plan: forgetting.Plan) -> str:
+    try:
+        return chat.page.erased(plan, forgetting.erase(chat.core, chat.scope, plan), _PREVIEWED)
+    except MemoryOSError as error:
+        if error.code != "outdated":
+            raise
+        anew = forgetting.plan(chat.core, chat.scope, plan.what)
+        return f"{error.in_language(chat.language)}\n\n{_preview(chat, anew)}"
+
+
+def _preview(chat: Chat, plan: forgetting.Plan, page: int = 0) -> str:
+    access, parts = chat.graph.access, [chat.page.preview(plan, _PREVIEWED, page)]
+    if _has_more(plan, page):
+        parts.append(chat.say("To see the rest, send /mem forget more", "查看其余内容，请发送 /mem forget 更多"))
+    if plan.erases_something:
+        parts.append(
+            chat.say(
+                "It cannot be undone. To go ahead, send /mem forget yes within 10 minutes.",
+                "清除后无法撤销。如要继续，请在 10 分钟内发送 /mem forget 确认",
+            )
+        )
+    if plan.erases_something or _has_more(plan, page):
+        chat.core.service(Awaiting).previews[access.namespace, access.author] = Preview(plan, page, time.monotonic())
+    return "\n\n".join(parts)
+
+
+def _has_more(plan: forgetting.Plan, page: int) -> bool:
+    return max(plan.going.longest, plan.staying.longest) > (page + 1) * _PREVIEWED
+
+
+def _pause(chat: Chat, _text: str) -> str:
+    pauses.pause(chat.core, chat.scope)
+    return chat.say(
+        "Recording is paused for this memory, until /mem resume. What is saved is still recalled. "
+        "Hermes keeps its own transcript as before.",
+        "已暂停记录，直到发送 /mem resume。已保存的内容仍会被回忆。Hermes 自己的对话记录照常保留。",
+    )
+
+
+def _resume(chat: Chat, _text: str) -> str:
+    pauses.resume(chat.core, chat.scope)
+    return chat.say("Recording is on.", "已恢复记录。")
+
+
+def _fact(chat: Chat, fact: Version, terms: frozenset[str] = frozenset()) -> str:
+    notes = [day(fact.stated_at, chat.graph.zone)]
+    notes += [chat.say("shared", "共享")] * fact.shared + [chat.say("expired", "已过期")] * fact.expired
+    return f"{for_chat(fact.uri)} ({', '.join(notes)})\n{for_chat(snippet(fact.content, terms, 200))}"
+
+
+def _versions(chat: Chat, text: str, name: str) -> list[provenance.Provenance]:
+    """Of the fact at a URI, or of the best match for some words."""
+    if not text:
+        raise MemoryOSError("bad_argument", chat.usage(f"{name} piano", f"{name} 练琴"))
+    if "://" in text or chat.graph.find(Uri.stored(f"core://{text}")):
+        return provenance.why(chat.core, chat.scope, text)
+    if not (hits := chat.graph.search(text, 1)):
+        raise MemoryOSError("not_found", "No saved fact matches.", "没有找到相关的事实。")
+    return provenance.why(chat.core, chat.scope, hits[0].version.uri, shared=hits[0].version.shared)
+
+
+COMMANDS = [
+    command(
+        "list",
+        "[uri] [page]",
+        "show the latest facts, or those below a URI",
+        "列出最近的事实，或某个 URI 之下的事实",
+        _list,
+    ),
+    command("add", "<text>", "save a fact word for word, even a password", "原样保存一条事实，密码也可以", _add),
+    command("search", "<words>", "find saved facts", "查找已保存的事实", _search),
+    command("why", "[uri or words]", "who said a fact, where and when", "一条事实是谁、在哪里、何时说的", _why),
+    command(
+        "history",
+        "[uri or words]",
+        "the latest changes, or one fact's versions",
+        "最近的更改，或一条事实的各个版本",
+        _history,
+    ),
+    command("undo", "[number or uri]", "take back the latest change", "撤销最近一次更改", _undo),
+    command("share", "<uri or text>", "let everyone recall a fact", "让所有人都能回忆一条事实", _share),
+    command("forget", "<uri or words>", "erase it everywhere, after asking", "确认后彻底清除", _forget),
+    command("pause", "", "stop recording", "暂停记录", _pause),
+    command("resume", "", "start recording again", "恢复记录", _resume),
+    *review_commands.COMMANDS,
+]

@@ -1,0 +1,182 @@
+"""Proposals, provenance and erasures as text, for a chat or a terminal."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import datetime, tzinfo
+
+from hermes_memory_os.base.language import Language
+from hermes_memory_os.base.scope import SHARED
+from hermes_memory_os.capture.review import provenance
+from hermes_memory_os.capture.review.approvals import Details
+from hermes_memory_os.capture.review.proposals import CAUSES, STATUSES, Proposal
+from hermes_memory_os.capture.review.provenance import Provenance
+from hermes_memory_os.erase.forgetting import Listing, Outcome, Plan
+from hermes_memory_os.evidence.store import Row
+from hermes_memory_os.graph.dates import day
+from hermes_memory_os.storage.erasure import Trace
+from hermes_memory_os.text.quoting import clip, snippet
+
+_LINE_CHARS = 160
+_DETAIL_CHARS = 1500
+_OTHER_MENTIONS = (
+    "These may mention it too, and stay. To erase them, forget the words:",
+    "以下内容可能也提到了它，会保留。如要清除，请按文字忘记：",
+)
+_OTHER_MEANINGS = (
+    "Here it may be another word or somebody else, so these stay. To erase one, forget the words as they stand there:",
+    "以下内容里它可能是别的词或别的人，因此会保留。如要清除，请按其中的写法忘记：",
+)
+_ACTIONS = {
+    "create": ("add", "新增"),
+    "update": ("replace", "替换"),
+    "delete": ("delete", "删除"),
+    "restore": ("restore", "恢复"),
+    "alias": ("add a name to", "添加别名"),
+    "keyword": ("add a keyword to", "添加关键词"),
+    "glossary_add": ("add a keyword to", "添加关键词"),
+    "purge": ("purge a version of", "永久清除旧版本"),
+    "undo": ("undo at", "撤销"),
+    "import": ("import to", "导入"),
+}
+
+
+@dataclass(frozen=True)
+class Page:
+    language: Language
+    zone: tzinfo | None
+    show: Callable[[str], str]  # makes stored text inert where it is going
+
+    def short(self, text: str) -> str:
+        return self.show(clip(text, _LINE_CHARS))
+
+    def action(self, name: str) -> str:
+        return self.language.pick(*_ACTIONS.get(name, (name, name)))
+
+    def summary(self, proposal: Proposal) -> str:
+        """The number and the change, with its source or cause."""
+        lines = [self._heading(proposal), self.short(proposal.write.text or proposal.before or proposal.uri)]
+        source = ", ".join(map(self.show, proposal.origin.outside[-2:]))
+        lines.append(self._row("Source", "来源", source) if source else self._cause(proposal))
+        return "\n".join(lines)
+
+    def details(self, details: Details) -> str:
+        proposal = details.proposal
+        lines = [self._heading(proposal)]
+        for sign, text in (("-", proposal.before), ("+", proposal.write.text)):
+            lines += [f"{sign} {self._long(text)}"] if text else []
+        lines += [self._row(label, label, value) for label, value in self.options(proposal)]
+        lines.append(self._cause(proposal))
+        evidence = provenance.describe(
+            proposal.origin, proposal.author, proposal.created_at, self.zone, self.language, self.show
+        )
+        lines += [self._row(label, label, value) for label, value in evidence]
+        if proposal.status == "pending":
+            eligible = (
+                details.obstacle.in_language(self.language) if details.obstacle else self.language.pick("yes", "是")
+            )
+            lines.append(self._row("Can be approved", "可否批准", eligible))
+        return "\n".join([*lines, *filter(None, [self.readback(proposal)])])
+
+    def options(self, proposal: Proposal) -> list[tuple[str, str]]:
+        """What it would set beside the text. An end date alone can take a fact out of recall."""
+        write = proposal.write
+        rows = {
+            ("Valid until", "有效期至"): write.valid_until
+            and day(datetime.fromisoformat(write.valid_until), self.zone),
+            ("Recall when", "回忆时机"): write.disclosure,
+            ("Priority", "优先级"): write.priority,
+        }
+        return [(self.language.pick(*label), self.show(str(value))) for label, value in rows.items() if value]
+
+    def readback(self, proposal: Proposal) -> str:
+        if not (result := proposal.readback) or not result.query:
+            return ""
+        if not result.ok:
+            outcome = "failed, and nothing was changed", "失败，未做任何更改"
+        elif result.rank:
+            outcome = f"search finds it at rank {result.rank}", f"搜索可以找到，排第 {result.rank} 位"
+        else:
+            outcome = "search no longer finds it", "搜索已找不到"
+        return self._row("Readback", "读回", self.language.pick(*outcome))
+
+    def why(self, item: Provenance) -> str:
+        version = item.version
+        rows = provenance.describe(item.origin, version.author, version.stated_at, self.zone, self.language, self.show)
+        gone = self.language.pick(" (deleted)", "（已删除）") if version.retired_at else ""
+        heading = [self.show(version.uri) + gone, self._long(version.content)]
+        return "\n".join([*heading, *(self._row(label, label, value) for label, value in rows)])
+
+    def preview(self, plan: Plan, most: int | None, page: int = 0) -> str:
+        """A page has `most` of each kind, of what goes and of what stays."""
+        part = slice(page * most, (page + 1) * most) if most else slice(0, None)
+        staying = self._staying(plan, plan.going.traces, part)
+        if plan.erases_something:
+            heading = self.language.pick("This would erase:", "将清除：")
+        elif staying:
+            heading = self.language.pick("Nothing would be erased.", "没有要清除的内容。")
+        else:
+            heading = self.language.pick("This memory does not hold that.", "这份记忆里没有这段内容。")
+        return "\n".join([heading, *self._listing(plan.going, part), *staying])
+
+    def erased(self, plan: Plan, outcome: Outcome, most: int | None) -> str:
+        heading = self.language.pick("Erased:", "已清除：")
+        counts = [self._count(trace) for trace in outcome.traces if trace.reached]
+        report = [heading, *counts, *self._staying(plan, outcome.traces, slice(0, most))]
+        return "\n\n".join(["\n".join(report), *outcome.caveats_in(self.language)])
+
+    def _count(self, trace: Trace) -> str:
+        return f"- {self._row(*trace.what, str(trace.count))}"
+
+    def _traces(self, traces: Sequence[Trace], part: slice, *, reached: bool = True) -> list[str]:
+        lines = []
+        for trace in (trace for trace in traces if trace.reached == reached):
+            lines += [self._count(trace), *(f"  {self._long(text)}" for text in trace.texts[part])]
+            lines += self._rest(trace.texts, part, "  and {} more", "  另有 {} 条")
+        return lines
+
+    def _listing(self, listing: Listing, part: slice) -> list[str]:
+        return [
+            *self._traces(listing.traces, part),
+            *(f"{self.show(uri)} {self._long(text)}" for uri, text in listing.facts[part]),
+            *self._rest(listing.facts, part, "and {} more facts", "另有 {} 条事实"),
+            *(self._turn(row, phrase) for row, phrase in listing.turns[part]),
+            *self._rest(listing.turns, part, "and {} more messages", "另有 {} 条对话记录"),
+        ]
+
+    def _rest(self, items: Sequence[object], part: slice, english: str, chinese: str) -> list[str]:
+        left = len(items) - part.stop if part.stop else 0
+        return [self.language.pick(english, chinese).format(left)] if left > 0 else []
+
+    def _long(self, text: str) -> str:
+        return self.show(clip(text, _DETAIL_CHARS))
+
+    def _turn(self, row: Row, phrase: str) -> str:
+        who = self.show(row.speaker) if row.speaker else self.language.pick("said", "原话")
+        if row.role == "assistant":
+            who = self.language.pick("reply", "回复")
+        around = snippet(row.text, frozenset([phrase, *re.findall(r"\w+", phrase)]), _LINE_CHARS)
+        return f"{day(row.said_at, self.zone)} {self._row(who, who, self.show(around))}"
+
+    def _staying(self, plan: Plan, traces: Sequence[Trace], part: slice) -> list[str]:
+        lines = []
+        if unreached := self._traces(traces, part, reached=False):
+            lines += [self.language.pick("It stays in:", "仍会留在："), *unreached]
+        if plan.staying.traces:
+            lines += ["", self.language.pick(*(_OTHER_MENTIONS if plan.nodes else _OTHER_MEANINGS))]
+            lines += self._listing(plan.staying, part)
+        return lines
+
+    def _heading(self, proposal: Proposal) -> str:
+        notes = [day(proposal.created_at, self.zone)]
+        if proposal.namespace == SHARED:
+            notes.append(self.language.pick("shared, from ", "共享，来自 ") + self.show(proposal.author or "?"))
+        if proposal.status != "pending":
+            notes.append(self.language.pick(*STATUSES[proposal.status]))
+        return f"[{proposal.id}] {self.action(proposal.write.action)} {self.show(proposal.uri)} ({', '.join(notes)})"
+
+    def _cause(self, proposal: Proposal) -> str:
+        return self._row("Held because", "待审原因", self.language.pick(*CAUSES[proposal.cause]))
+
+    def _row(self, label: str, label_zh: str, value: str) -> str:
+        return self.language.pick(f"{label}: {value}", f"{label_zh}：{value}")

@@ -1,0 +1,1 @@
+"""Erasing for good: a text or a fact with all its copies, or a whole person or room."""

@@ -1,0 +1,73 @@
+"""Gets deleted rows out of SQLite's file and its log, where they otherwise stay readable."""
+
+from __future__ import annotations
+
+import sqlite3
+from contextlib import closing
+from typing import TYPE_CHECKING
+
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.installation import Command
+from hermes_memory_os.base.language import Language
+from hermes_memory_os.kernel.runner import Runner
+from hermes_memory_os.storage.failures import unavailable
+from hermes_memory_os.storage.jobs import JobKind
+from hermes_memory_os.storage.sqlite import SQLite
+
+if TYPE_CHECKING:
+    from hermes_memory_os.kernel.core import Core
+
+WAIT_SECONDS = 10
+
+
+def scrub(core: Core) -> bool:
+    """False on PostgreSQL, whose files are the server's. Raises if a reader kept the log from being emptied."""
+    database = core.database
+    if not isinstance(database, SQLite):
+        return False
+    try:
+        with closing(database.connect(WAIT_SECONDS)) as connection:
+            # `secure_delete` alone leaves copies in pages that were split or moved.
+            connection.execute("VACUUM")
+            # This kind holds the write lock, and with a rollback journal does nothing.
+            busy = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+    except sqlite3.Error as error:
+        raise unavailable(database.description, error) from error
+    if busy:
+        raise MemoryOSError(
+            "store_busy",
+            "Another process is still reading the store, so its file has not been cleaned yet.",
+            "另一个进程仍在读取记忆库，因此文件尚未清理。",
+        )
+    return True
+
+
+def scrub_or_queue(core: Core, namespace: str) -> list[tuple[str, str]]:
+    """What the person must be told of the bytes that are left, in English and Chinese. `namespace` gets the job."""
+    try:
+        if scrub(core):
+            return []
+    except MemoryOSError as error:
+        core.service(Runner).enqueue(SCRUB, namespace, {})
+        core.service(Runner).wake([SCRUB])
+        return [
+            (
+                f"The text can no longer be found, but is still in the database file's free space. {error} "
+                f"That is tried again by itself, or now with `{Command('jobs --run')}`.",
+                f"这些文字已搜不到，但仍留在数据库文件的空闲空间里。{error.in_language(Language.ZH)}"
+                f"稍后会自动重试，也可运行 `{Command('jobs --run')}`。",
+            )
+        ]
+    return [
+        (
+            "PostgreSQL keeps deleted rows in its files and WAL until it reuses the space; `VACUUM FULL` hastens that.",
+            "PostgreSQL 在重用空间之前，仍会把已删除的行留在数据文件和 WAL 中；可运行 `VACUUM FULL`。",
+        )
+    ]
+
+
+def _scrub_job(core: Core, _job: object) -> None:
+    scrub(core)
+
+
+SCRUB = JobKind("scrub", _scrub_job, slow=True, attempts=50)

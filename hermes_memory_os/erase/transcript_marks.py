@@ -1,0 +1,125 @@
+"""Marks the messages in Hermes' transcripts that hold what is being forgotten.
+
+`transcripts` obeys the marks in searches, and `forgotten_lines` in conversations that go on.
+"""
+
+import json
+import sqlite3
+import uuid
+from collections import defaultdict
+from collections.abc import Iterator
+
+from hermes_memory_os.accounts.access import is_as_stock, namespace_of
+from hermes_memory_os.base.profile import make_data_folder
+from hermes_memory_os.base.scope import OWNER, Scope
+from hermes_memory_os.capture import notes
+from hermes_memory_os.erase.transcript_lines import LineMarker
+from hermes_memory_os.host.session_view import sessions_in
+from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.people import conversations
+from hermes_memory_os.storage.archive import whole_or_nothing
+from hermes_memory_os.storage.erasure import Erasure, Trace
+from hermes_memory_os.text.secrets import mask_secrets
+from hermes_memory_os.transcripts import forgotten_lines, forgotten_messages
+from hermes_memory_os.transcripts.forgotten_messages import Marks, Message
+from hermes_memory_os.transcripts.sessions import read_only
+
+_HIDDEN = ("messages that the model can find in past conversations", "模型能在历史对话中找到的消息")
+
+
+def forget(core: Core, scope: Scope, erasure: Erasure) -> list[Trace]:
+    if not (path := core.home.absolute() / "state.db").exists():
+        return []
+    try:
+        with read_only(path, wait_seconds=30) as connection:
+            marks, lines, count = _new_marks(core, connection, _own_conversations(core, scope, connection), erasure)
+    except sqlite3.Error as error:
+        unread = (
+            f"Hermes' transcripts that could not be read ({error}); repeat this once they can",
+            f"无法读取的 Hermes 对话记录（{error}），恢复后请重试",
+        )
+        return [Trace(unread, 1, reached=False)]
+    if not erasure.preview:
+        _save(core, forgotten_messages.FOLDER, marks)
+        _save(core, forgotten_lines.FOLDER, lines)
+    return [Trace(_HIDDEN, count)]
+
+
+def _save(core: Core, name: str, marks: Marks) -> None:
+    if marks:
+        (folder := make_data_folder(core.home) / name).mkdir(mode=0o700, parents=True, exist_ok=True)
+        with whole_or_nothing(folder / f"{uuid.uuid4().hex}.json") as file:
+            file.write(json.dumps({session: sorted(digests) for session, digests in marks.items()}).encode())
+
+
+def _own_conversations(core: Core, scope: Scope, connection: sqlite3.Connection) -> set[str]:
+    """All that the caller can search, from whichever of their chats."""
+    sessions = sessions_in(connection)
+    if is_as_stock(core, scope):
+        return {session.id for session in sessions}
+    return conversations.visible(core, Scope.owner() if namespace_of(core, scope) == OWNER else scope, sessions)
+
+
+def _new_marks(core: Core, connection: sqlite3.Connection, own: set[str], erasure: Erasure) -> tuple[Marks, Marks, int]:
+    """Those of messages, those of lines, and how many messages and titles they hide that could be found until now."""
+    earlier = forgotten_messages.inherited(connection, forgotten_messages.read_marks(core.home))
+    titles = dict(connection.execute("SELECT id, title FROM sessions"))
+    sources = _source_prompts(connection, own, erasure)
+    # A tool's answer that names an erased fact, or the conversation that it came from, may well quote it.
+    names = Erasure((), (*erasure.uris, *(source.conversation for source in erasure.sources)))
+    entries = (
+        entry for name in notes.FILES.values() for entry in notes.entries(core.home, erasure.namespaces[0], name)
+    )
+    marker = LineMarker(erasure, names, filter(erasure.matches, entries))
+    earlier_lines = forgotten_messages.read_marks(core.home, forgotten_lines.FOLDER)
+    marks: Marks = {}
+    lines: Marks = {}
+    count = 0
+    for session in own:
+        messages, known = forgotten_messages.messages_of(connection, session), earlier.get(session)
+        texts = {text for message in messages for text in _to_hide(message, erasure, names, sources[session])}
+        if not erasure.preview:
+            lines[session] = marker.marks(connection, session, texts) - earlier_lines.get(session, set())
+        new = set(map(forgotten_messages.digest, texts)) - (known or set())
+        in_title = known is None and erasure.matches(titles.get(session))
+        hidden = set() if known is None else set(forgotten_messages.hidden_among(messages, known))
+        more = set(forgotten_messages.hidden_among(messages, new)) - hidden if new else set()
+        if more or in_title:
+            marks[session] = new
+            count += len(more) + in_title
+    return marks, {session: found for session, found in lines.items() if found}, count
+
+
+def _source_prompts(connection: sqlite3.Connection, own: set[str], erasure: Erasure) -> dict[str, set[str]]:
+    """By conversation, the messages that the erased facts came from. A compaction may have moved them to the next."""
+    first_of = {
+        session: line[-1] for session, line in forgotten_messages.lines_in(connection).items() if session in own
+    }
+    said: dict[str, set[str]] = defaultdict(set)
+    for source in erasure.sources:
+        if source.words and source.conversation in first_of:
+            said[first_of[source.conversation]].add(source.words)
+    prompts: dict[str, set[str]] = defaultdict(set)
+    for session, first in first_of.items():
+        messages = forgotten_messages.messages_of(connection, session) if first in said else ()
+        prompts[first].update(message.content for message in messages if message.is_prompt)
+    found = {first: _shortest_holding(prompts[first], words) for first, words in said.items()}
+    return defaultdict(set, {session: found[first] for session, first in first_of.items() if first in found})
+
+
+def _shortest_holding(prompts: set[str], said: set[str]) -> set[str]:
+    """A prompt for each of the person's texts. Hermes may have added to a text, and we recorded it without secrets."""
+    wanted, shortest = Erasure((), tuple(said)), {}
+    for prompt in sorted(prompts, key=len, reverse=True):
+        for form in {prompt, mask_secrets(prompt)}:
+            shortest.update(dict.fromkeys(wanted.phrases_in(form), prompt))
+    return set(shortest.values())
+
+
+def _to_hide(message: Message, erasure: Erasure, names: Erasure, sources: set[str]) -> Iterator[str]:
+    if message.is_prompt and message.content in sources:
+        yield message.content
+    yield from filter(erasure.matches, (message.content, message.calls))
+    of_tool = message.content if message.role == "tool" else message.calls
+    if ("://" in of_tool or "session_id" in of_tool) and names.matches(of_tool):
+        yield of_tool

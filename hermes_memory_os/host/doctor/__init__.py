@@ -1,0 +1,1 @@
+"""The checks of ``doctor`` that concern Hermes and the machine."""

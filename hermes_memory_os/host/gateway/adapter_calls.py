@@ -1,0 +1,86 @@
+"""What we ask of a gateway's platform adapter."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from hermes_memory_os.base.boundary import attempt
+from hermes_memory_os.host import hermes
+from hermes_memory_os.host.wrapping.wrap import Call
+
+
+def adapter_of(gateway: Any, source: Any) -> Any:
+    """The bot that answers this chat. In a gateway that serves several profiles, each may have its own."""
+    for name in ("_delivery_adapter_for", "_adapter_for_source"):  # after 0.19, and in 0.19
+        if hasattr(gateway, name):
+            return getattr(gateway, name)(source)
+    return gateway.adapters[source.platform]
+
+
+def profile_of(adapter: Any, source: Any) -> Path | None:
+    """The home of the profile that will answer, if Hermes says. One bot may serve several."""
+    routing = adapter._canonicalize(source) if hasattr(adapter, "_canonicalize") else None
+    return Path(routing.runtime_home) if routing else None
+
+
+def profile_of_event(call: Call) -> Path:
+    """For the wrap of an adapter's method that takes an event."""
+    return profile_of(call.receiver, call["event"].source) or hermes.home()
+
+
+def is_authorised(adapter: Any, source: Any) -> bool:
+    """Hermes' own answer; False if it cannot be had."""
+
+    def ask() -> Any:
+        profile_of(adapter, source)  # which tells Hermes whose list of users counts
+        return admits(getattr(adapter, "gateway_runner", None) or _gateway_behind(adapter), source)
+
+    return attempt("authorisation", ask) is True
+
+
+def admits(gateway: Any, source: Any) -> bool:
+    if hasattr(gateway, "_is_user_authorized_for_source"):
+        return bool(gateway._is_user_authorized_for_source(source))
+    return bool(gateway._is_user_authorized(source))
+
+
+def _gateway_behind(adapter: Any) -> Any:
+    # In a gateway that serves several profiles, only the second of these is a method of the gateway.
+    handlers = (adapter._message_handler, adapter._busy_session_handler)
+    return next(handler.__self__ for handler in handlers if hasattr(handler, "__self__"))
+
+
+def conversation_key(adapter: Any, source: Any) -> str:
+    """The name under which the adapter counts the conversation as busy."""
+    if hasattr(adapter, "_source_session_key"):
+        return str(adapter._source_session_key(source))
+    extra = adapter.config.extra
+    key = hermes.resolve("gateway.session", "build_session_key")(
+        source,
+        group_sessions_per_user=extra.get("group_sessions_per_user", True),
+        thread_sessions_per_user=extra.get("thread_sessions_per_user", False),
+    )
+    return str(key)
+
+
+def changed(source: Any, **changes: Any) -> Any:
+    """A copy of a message's source, which still knows the bot and the profile that it came through."""
+    if hermes.has("gateway.session_identity", "replace_source"):
+        return hermes.resolve("gateway.session_identity", "replace_source")(source, **changes)
+    return replace(source, **changes)
+
+
+def without_sender(source: Any) -> Any:
+    return changed(source, user_id=None, user_id_alt=None, user_name=None)
+
+
+def is_shared(adapter: Any, source: Any) -> bool:
+    """Whether other people's messages go into the same conversation."""
+    return conversation_key(adapter, source) == conversation_key(adapter, without_sender(source))
+
+
+def command_of(event: Any) -> str:
+    """The name that Hermes knows the message's command by, whichever alias was typed; "" if there is none."""
+    typed = event.get_command()
+    known = typed and hermes.resolve("hermes_cli.commands", "resolve_command")(typed)
+    return str(known.name if known else "")

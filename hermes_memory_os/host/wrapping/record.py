@@ -1,0 +1,82 @@
+"""Notes in the profile how each wrap did when Hermes called it. ``doctor`` runs in another process, and reads this."""
+
+import inspect
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from functools import cache
+from pathlib import Path
+
+from hermes_memory_os.base.profile import data_folder, file_stamp
+from hermes_memory_os.host import hermes
+from hermes_memory_os.host.wrapping.wrap import Target, Wrap
+
+FOLDER = "wraps"
+BEHAVED = "behaved"
+
+Notes = Mapping[str, str]  # the text of each file in the folder
+
+_noted: dict[tuple[Path, str, str], str] = {}
+_is_own_call = ContextVar("memory_os_own_call", default=False)
+
+
+@contextmanager
+def own_calls() -> Iterator[None]:
+    """A call that we make within this does not show that Hermes goes through the wrap, so only a failure is noted."""
+    token = _is_own_call.set(True)
+    try:
+        yield
+    finally:
+        _is_own_call.reset(token)
+
+
+def code_of(wrap: Wrap, target: Target) -> str:
+    """Changes with Hermes and with our part, which voids what was noted of earlier calls."""
+    theirs = (inspect.getfile(it) for it in (hermes.module("hermes_cli"), inspect.unwrap(target.function)))
+    return repr([_checksum(inspect.getfile(wrap.around)), *(file_stamp(Path(file)) for file in theirs)])
+
+
+@cache
+def _checksum(file: str) -> int:
+    """By content, since each profile may have its own copy of the package."""
+    try:
+        return zlib.crc32(Path(file).read_bytes())
+    except OSError:
+        return 0
+
+
+def note(home: Path, wrap: Wrap, code: str, outcome: str) -> None:
+    """`outcome` is `BEHAVED`, or the cause of a failure.
+
+    A process notes its first success and its first failure, and the failure stays.
+    """
+    if outcome == BEHAVED and _is_own_call.get():
+        return
+    noted = _noted.get(key := (home, wrap.name, wrap.attribute))
+    if noted and (outcome == BEHAVED or noted != BEHAVED):
+        return
+    path, text = data_folder(home) / FOLDER / _name(wrap), f"{code}\n{outcome}".encode()
+    with suppress(OSError):  # such as a profile that is not set up yet
+        if not path.exists() or path.read_bytes() != text:
+            path.parent.mkdir(exist_ok=True)
+            path.write_bytes(text)
+        _noted[key] = outcome
+
+
+def read(home: Path) -> Notes:
+    notes = {}
+    for path in (data_folder(home) / FOLDER).glob("*"):
+        with suppress(OSError):
+            notes[path.name] = path.read_text(encoding="utf-8", errors="replace")
+    return notes
+
+
+def outcome_in(notes: Notes, wrap: Wrap, code: str) -> str:
+    """The latest; "" if this code has not been called."""
+    noted_for, _, outcome = notes.get(_name(wrap), "").partition("\n")
+    return outcome if noted_for == code else ""
+
+
+def _name(wrap: Wrap) -> str:
+    return f"{wrap.name}-{wrap.attribute}"
