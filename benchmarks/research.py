@@ -17,7 +17,7 @@ from pathlib import Path
 
 import httpx
 
-from hermes_memory_os import Scope
+from hermes_memory_os import Scope, dispatch
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.research.preview import PREVIEW_CHARS
 from hermes_memory_os.research.reading import READER
@@ -30,7 +30,7 @@ HOSTS = 12
 
 
 def ask(core, question):
-    return core.run_tool("deep_research", {"query": question, "mode": "classic"}, Scope.owner())
+    return dispatch.run_tool(core, "deep_research", {"query": question, "mode": "classic"}, Scope.owner())
 
 
 def overlap(core, sites, rounds):

@@ -103,7 +103,8 @@ def first_turn(home: Path, question: str) -> str:
     """With a cold index, and an embedding server that takes the connection and never answers."""
     loading = time.perf_counter()
     from hermes_memory_os import Scope
-    from hermes_memory_os.kernel.core import Core, features
+    from hermes_memory_os.dispatch import features
+    from hermes_memory_os.kernel.core import Core
     from hermes_memory_os.kernel.turns import Prompt
     from hermes_memory_os.recall.context import compose
 

@@ -15,8 +15,8 @@ if TYPE_CHECKING:
     from hermes_memory_os.base.errors import MemoryOSError as MemoryOSError
     from hermes_memory_os.base.scope import Scope as Scope
     from hermes_memory_os.hookspecs import hookimpl as hookimpl
-    from hermes_memory_os.kernel.tools import Verdict as Verdict
     from hermes_memory_os.kernel.turns import Turn as Turn
+    from hermes_memory_os.kernel.verdicts import Verdict as Verdict
     from hermes_memory_os.system import MemoryOS as MemoryOS
 
 _MODULES = {
@@ -24,7 +24,7 @@ _MODULES = {
     "MemoryOSError": "base.errors",
     "Scope": "base.scope",
     "Turn": "kernel.turns",
-    "Verdict": "kernel.tools",
+    "Verdict": "kernel.verdicts",
     "hookimpl": "hookspecs",
 }
 
@@ -42,7 +42,11 @@ def register(ctx: Any) -> None:
         package = module_from_spec(spec)
         spec.loader.exec_module(package)
         sys.modules.setdefault(spec.name, package)  # two profiles may be loading at once
-    import_module("hermes_memory_os.host.missing_packages").register(ctx)
+    packages = import_module("hermes_memory_os.host.missing_packages")
+    if missing := packages.missing_requirements():
+        packages.explain(ctx, missing)
+    else:
+        import_module("hermes_memory_os.hermes_plugin").register(ctx)
 
 
 def __getattr__(name: str) -> Any:

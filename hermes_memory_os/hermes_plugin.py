@@ -22,17 +22,16 @@ def register(ctx: Any) -> None:
         return
     # Before the imports, which are what takes long or fails.
     watch.stand_in(ctx)
-    from hermes_memory_os.base.discovery import modules_of
-    from hermes_memory_os.host import hermes, identity, mem_command, tool_calls, tools
+    from hermes_memory_os.host import hermes, hooks, mem_command, tools
     from hermes_memory_os.host.install import loaded_copy
     from hermes_memory_os.host.wrapping import installer
 
     installation.served_home = hermes.home
-    # First, since Hermes calls hooks in order and the others ask whose turn it is.
-    identity.register(ctx)
-    for bridge in (*modules_of("hermes_memory_os.host.bridges"), loaded_copy, mem_command, tool_calls, tools):
-        bridge.register(ctx)
+    hooks.register(ctx)
+    tools.register(ctx)
+    mem_command.register(ctx)
     installer.register(ctx)
+    loaded_copy.note_when_a_gateway_starts()
     ctx.register_cli_command(PLUGIN_NAME, "Long-term memory: search, edit and check it", _add_arguments, _run)
     registered = True
 

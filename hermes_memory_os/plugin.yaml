@@ -36,6 +36,7 @@ provides_middleware:
 python_dependencies:
 - alembic>=1.13
 - asyncpg>=0.29
+- cachetools>=5.3
 - fastapi>=0.110
 - filelock>=3.12
 - google-re2>=1.1

@@ -6,14 +6,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self, cast
 
+from hermes_memory_os import dispatch
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.scope import Scope
+from hermes_memory_os.dispatch import all_tools
 from hermes_memory_os.evidence import recording, searching
 from hermes_memory_os.graph.graph import Graph
 from hermes_memory_os.graph.tools.writing import Create
-from hermes_memory_os.kernel.core import Core, all_tools
-from hermes_memory_os.kernel.tools import ToolCall, Verdict
+from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.turns import Prompt, Quotation, Turn
+from hermes_memory_os.kernel.verdicts import ToolCall, Verdict
 from hermes_memory_os.recall.context import context_for
 from hermes_memory_os.recall.reindexing import reindex
 from hermes_memory_os.skills import selector
@@ -69,7 +71,7 @@ class Gate:
 
     def check(self, tool: str, arguments: Mapping[str, Any], scope: Scope) -> Verdict:
         """Judge a call without running it. ``decision`` is allow, warn, ask or block, and ``message`` says why."""
-        return self._core.check_tool_call(ToolCall(tool, arguments), scope)
+        return dispatch.check_tool_call(self._core, ToolCall(tool, arguments), scope)
 
 
 class Skills:
@@ -103,7 +105,7 @@ class MemoryOS:
 
     def call_tool(self, name: str, arguments: Mapping[str, Any], scope: Scope) -> dict[str, Any]:
         """The result that the model would get. A failure is a result with ``error`` and ``code``."""
-        return self._core.call_tool(name, arguments, scope)
+        return dispatch.call_tool(self._core, name, arguments, scope)
 
     def reindex(self) -> None:
         """Make the vectors that are missing now, and not in the background."""

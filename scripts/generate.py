@@ -1,11 +1,8 @@
 """Writes the files that are derived from the code. With --check, only names those that are out of date."""
 
-import inspect
 import json
-import re
 import sys
 import tomllib
-from operator import attrgetter
 from pathlib import Path
 
 import yaml
@@ -13,13 +10,12 @@ from packaging.markers import Marker
 from packaging.requirements import Requirement
 
 from hermes_memory_os.base.config import General
-from hermes_memory_os.base.discovery import modules_of
 from hermes_memory_os.base.extras import ADDONS, MODULES
 from hermes_memory_os.base.installation import PLUGIN_NAME
-from hermes_memory_os.host import identity, mem_command, shim, tool_calls
+from hermes_memory_os.dispatch import gather
+from hermes_memory_os.host import hooks, shim
 from hermes_memory_os.host.tools import describe_tools
 from hermes_memory_os.host.wrapping import installer
-from hermes_memory_os.kernel.core import gather
 
 ROOT = Path(__file__).resolve().parent.parent
 NOTICE = "<!-- Written by scripts/generate.py; change the code instead. -->"
@@ -80,15 +76,6 @@ def release():
     return json.dumps(declared | {"extras": extras, "research_platforms": RESEARCH_PLATFORMS}, indent=1) + "\n"
 
 
-def registered(kind):
-    """The hooks or middleware that the source names. Running `register` would take a Hermes."""
-    names = set()
-    for module in (identity, installer, mem_command, tool_calls, *modules_of("hermes_memory_os.host.bridges")):
-        for literal, constant in re.findall(rf'\.register_{kind}\(\s*(?:"(\w+)"|([\w.]+))', inspect.getsource(module)):
-            names.add(literal or attrgetter(constant)(module))
-    return sorted(names)
-
-
 def manifest(name, description, requirements, **provided):
     fields = {"name": name, "version": PROJECT["version"], "description": description, "license": PROJECT["license"]}
     fields |= provided
@@ -109,8 +96,8 @@ def plugin_manifest():
         PROJECT["description"],
         [*PROJECT["dependencies"], *map(str, research)],
         provides_tools=[tool["schema"]["name"] for tool in describe_tools()],
-        provides_hooks=registered("hook"),
-        provides_middleware=registered("middleware"),
+        provides_hooks=sorted(hook.__name__ for hook in hooks.HOOKS),
+        provides_middleware=[hooks.tool_request.__name__],
     )
 
 

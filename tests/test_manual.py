@@ -9,7 +9,7 @@ from argparse import ArgumentParser
 import pytest
 
 from hermes_memory_os.cli.main import add_commands
-from hermes_memory_os.kernel.core import gather
+from hermes_memory_os.dispatch import gather
 from tests.rig.installs import ROOT
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])

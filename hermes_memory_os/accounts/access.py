@@ -1,23 +1,18 @@
 """From a scope to its namespace and rights. Nothing here needs the database."""
 
-from __future__ import annotations
-
 from dataclasses import replace
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from hermes_memory_os.accounts import roster
+from hermes_memory_os.accounts.roster import Profile
 from hermes_memory_os.accounts.settings import PeopleSettings
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.scope import OWNER, Access, Scope, job_namespace
-from hermes_memory_os.people.mode import is_solo
-
-if TYPE_CHECKING:
-    from hermes_memory_os.kernel.core import Core
 
 
-def access_of(core: Core, scope: Scope) -> Access:
+def access_of(profile: Profile, scope: Scope) -> Access:
     """Raises ``no_identity`` for a caller that has no memory."""
-    if not (namespace := namespace_of(core, scope)):
+    if not (namespace := namespace_of(profile, scope)):
         raise MemoryOSError(
             "no_identity",
             "Memory is not available here, because this run belongs to no known person or room. Nothing was read or "
@@ -28,7 +23,7 @@ def access_of(core: Core, scope: Scope) -> Access:
     access = Access(
         namespace=namespace,
         author=OWNER if scope.audience == "owner" or scope.by_owner else scope.account,
-        reads_shared=not in_room or namespace in roster.current(core.home).trusted,
+        reads_shared=not in_room or namespace in roster.current(profile.home).trusted,
         writes_shared=namespace == OWNER,
     )
     if scope.job:
@@ -36,45 +31,58 @@ def access_of(core: Core, scope: Scope) -> Access:
     return access
 
 
-def namespace_of(core: Core, scope: Scope) -> str:
+def namespace_of(profile: Profile, scope: Scope) -> str:
     """The person's or room's namespace that the run works for; "" if there is none."""
     if scope.audience != "room":
-        return person_of(core, scope)
+        return person_of(profile, scope)
     room = f"{scope.platform}:{scope.chat}"
     # Anyone else who turns up in one of the owner's rooms finds an ordinary room.
-    person = person_of(core, scope)
-    owners = person == OWNER if person else is_solo(core)
-    return OWNER if owners and room in core.config.section(PeopleSettings).own_rooms else room_namespace(room)
+    person = person_of(profile, scope)
+    owners = person == OWNER if person else is_solo(profile)
+    return OWNER if owners and room in profile.config.section(PeopleSettings).own_rooms else room_namespace(room)
 
 
 def room_namespace(room: str) -> str:
     return f"room:{room}"
 
 
-def person_of(core: Core, scope: Scope) -> str:
+def person_of(profile: Profile, scope: Scope) -> str:
     """The namespace of the person who speaks, also in a room; "" if nobody is known."""
     if scope.audience == "owner" or scope.by_owner:
         return OWNER
-    return roster.current(core.home).person(scope.account) if scope.account else ""
+    return roster.current(profile.home).person(scope.account) if scope.account else ""
 
 
-def is_as_stock(core: Core, scope: Scope) -> bool:
+def is_solo(profile: Profile) -> bool:
+    """A profile is solo until its config, or a message from someone else, says otherwise."""
+    known = roster.current(profile.home)
+    if known.damaged or profile.config.section(PeopleSettings).mode == "team":
+        return False
+    return all(known.person(account) == OWNER for account in {*known.accounts, *profile.heard})
+
+
+def is_owners_turn(profile: Profile, scope: Scope) -> bool:
+    """Whether the owner reads this run's reply, and so can be told what needs repair."""
+    return scope.run == "turn" and scope.audience != "nobody" and namespace_of(profile, scope) == OWNER
+
+
+def is_as_stock(profile: Profile, scope: Scope) -> bool:
     """Whether Hermes' own stores stay whole for this run, as they do for a sole user outside rooms.
 
     That includes webhooks and the like, which have a platform but no person. A run of unknown origin has neither.
     """
-    attended = bool(scope.platform) if scope.audience == "nobody" else namespace_of(core, scope) == OWNER
-    return attended and is_solo(core)
+    attended = bool(scope.platform) if scope.audience == "nobody" else namespace_of(profile, scope) == OWNER
+    return attended and is_solo(profile)
 
 
-def has_owners_files(core: Core, scope: Scope) -> bool:
+def has_owners_files(profile: Profile, scope: Scope) -> bool:
     """Whether the run gets the existing ``MEMORY.md``, and may open any file."""
-    return namespace_of(core, scope) == OWNER or is_as_stock(core, scope)
+    return namespace_of(profile, scope) == OWNER or is_as_stock(profile, scope)
 
 
-def stand_in(core: Core, surface: Literal["api_server", "kanban"]) -> Scope:
+def stand_in(profile: Profile, surface: Literal["api_server", "kanban"]) -> Scope:
     """Who a surface that names no user acts as."""
-    mapped: str = OWNER if is_solo(core) else getattr(core.config.section(PeopleSettings), surface)
+    mapped: str = OWNER if is_solo(profile) else getattr(profile.config.section(PeopleSettings), surface)
     if mapped == OWNER:
         return Scope.owner()
     return scope_of_account(mapped) if mapped else Scope(audience="nobody", platform=surface)

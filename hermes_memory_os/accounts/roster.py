@@ -3,31 +3,40 @@
 The store has the truth. Decisions read a copy in a file, so that they need no database.
 """
 
-from __future__ import annotations
-
 import json
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import Protocol, TypeVar
 
 from sqlalchemy import Connection, select
 
 from hermes_memory_os.accounts.tables import accounts, trusted_rooms
+from hermes_memory_os.base.config import Config
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.profile import FileStamp, data_folder, file_stamp, make_data_folder
 from hermes_memory_os.storage.counters import upsert
-from hermes_memory_os.storage.database import EVERYONE
-
-if TYPE_CHECKING:
-    from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.storage.database import EVERYONE, Database
 
 COPY = "people.json"
 LOCK = "people.lock"
 _LOCK_SECONDS = 60
 
 T = TypeVar("T")
+
+
+class Profile(Protocol):
+    """The part of a `Core` that this package reads. The config and the database open only when they are used."""
+
+    home: Path
+    heard: set[str]
+
+    @property
+    def config(self) -> Config: ...
+
+    @property
+    def database(self) -> Database: ...
 
 
 @dataclass(frozen=True)
@@ -71,22 +80,22 @@ def _read(path: Path, _stamp: FileStamp) -> Roster:
         return Roster(damaged=True)  # nobody is linked or trusted until `refresh` writes it again
 
 
-def refresh(core: Core) -> Roster:
+def refresh(profile: Profile) -> Roster:
     """Catch up with the store, which a gateway on another machine may have changed."""
-    if core.database.read(load, EVERYONE) != current(core.home):
-        change(core, lambda _: None)
-    return current(core.home)
+    if profile.database.read(load, EVERYONE) != current(profile.home):
+        change(profile, lambda _: None)
+    return current(profile.home)
 
 
-def change(core: Core, work: Callable[[Connection], T]) -> T:
+def change(profile: Profile, work: Callable[[Connection], T]) -> T:
     """A transaction, and then the copy. The lock keeps an older reading from replacing a newer one."""
     from filelock import FileLock, Timeout
 
-    folder, database = make_data_folder(core.home), core.database
+    folder, database = make_data_folder(profile.home), profile.database
     try:
         with FileLock(folder / LOCK, timeout=_LOCK_SECONDS):
             result, roster = database.write(lambda connection: (work(connection), load(connection)), EVERYONE)
-            if roster != current(core.home):
+            if roster != current(profile.home):
                 draft = folder / f"{COPY}.new"
                 draft.write_text(json.dumps({"accounts": asdict(roster)["accounts"], "trusted": roster.trusted}))
                 draft.replace(folder / COPY)

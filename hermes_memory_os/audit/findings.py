@@ -11,20 +11,21 @@ import yaml
 
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.extras import install_command
+from hermes_memory_os.base.language import Words
 from hermes_memory_os.text.secrets import MASK, find_secrets, mask_secrets
 
 ADVICE = {
-    "swallowed-exception": (
+    "swallowed-exception": Words(
         "every exception is caught and dropped; catch the ones that you expect, or log it",
         "捕获并丢弃了所有异常；请只捕获预期的异常，或记录日志",
     ),
-    "empty-catch": ("the error is dropped; handle it or log it", "错误被丢弃了；请处理或记录日志"),
-    "home-path": (
+    "empty-catch": Words("the error is dropped; handle it or log it", "错误被丢弃了；请处理或记录日志"),
+    "home-path": Words(
         "one user's home folder is written in; take it from HERMES_HOME or HOME",
         "写死了某个用户的主目录；请从 HERMES_HOME 或 HOME 获取",
     ),
-    "chat-id": ("a chat id is written in; take it from the settings", "写死了聊天 ID；请从配置读取"),
-    "secret": (
+    "chat-id": Words("a chat id is written in; take it from the settings", "写死了聊天 ID；请从配置读取"),
+    "secret": Words(
         "a key or password is written in; move it to the environment and replace it",
         "写入了密钥或密码；请移到环境变量，并更换它",
     ),

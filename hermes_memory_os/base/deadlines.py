@@ -23,6 +23,17 @@ class Deadline:
         return Deadline(self.left * fraction)
 
 
+# By when the Hermes hook that this code runs for must answer, where Hermes has a limit.
+overall_deadline: contextvars.ContextVar[Deadline | None] = contextvars.ContextVar("memory_os_deadline", default=None)
+_SHARE_OF_A_STEP = 0.8  # of the time that is left, so that the next step has some
+
+
+def at_most(seconds: float) -> float:
+    """How long one step may wait: `seconds`, or less if the overall deadline is near."""
+    deadline = overall_deadline.get()
+    return min(seconds, round(deadline.left * _SHARE_OF_A_STEP, 1)) if deadline else seconds
+
+
 class Pending(Future[T]):
     """Work on a thread of its own. It runs on when nobody waits any more, so what it loads serves the next turn.
 

@@ -1,12 +1,12 @@
 """The one error that callers see."""
 
 from hermes_memory_os.base.installation import Command, upgrade_advice
-from hermes_memory_os.base.language import Language
+from hermes_memory_os.base.language import Language, Words
 
 DOCTOR = Command("doctor")
-UPGRADE = (
-    f"{upgrade_advice()[0]} If that does not help, use Hermes 0.16 to 0.22.",
-    f"{upgrade_advice()[1]}若仍不行，请使用 Hermes 0.16 至 0.22。",
+UPGRADE = Words(
+    f"{upgrade_advice().en} If that does not help, use Hermes 0.16 to 0.22.",
+    f"{upgrade_advice().zh}若仍不行，请使用 Hermes 0.16 至 0.22。",
 )
 
 
@@ -16,14 +16,13 @@ class MemoryOSError(Exception):
     def __init__(self, code: str, message: str, zh: str = "") -> None:
         super().__init__(code, message, zh)
         self.code = code
-        self._message = message
-        self._zh = zh
+        self.words = Words(message, zh or message)
 
     def __str__(self) -> str:
-        return self._message
+        return self.words.en
 
     def in_language(self, language: Language) -> str:
-        return language.pick(self._message, self._zh)
+        return self.words.in_language(language)
 
     def as_result(self) -> dict[str, str]:
-        return {"error": self._message, "code": self.code}
+        return {"error": self.words.en, "code": self.code}

@@ -11,6 +11,8 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 
+from hermes_memory_os.base.language import Words
+
 PLUGIN_NAME = "memory-os"
 FOLDER = Path(__file__).parents[1]
 # `hermes plugins install` puts the package at <profile>/plugins/memory-os. Otherwise pip has installed it.
@@ -98,9 +100,8 @@ def repair_command(requirements: Sequence[str]) -> str:
     return "hermes pm repair" if is_managed() else pip_command(requirements)
 
 
-def upgrade_advice() -> tuple[str, str]:
-    """In English and Chinese."""
+def upgrade_advice() -> Words:
     if IS_PLUGIN_FOLDER:
         update = plugins_command("update", PLUGIN_NAME)
-        return f"Upgrade the plugin: `{update}`.", f"请升级插件：`{update}`。"
-    return "Upgrade hermes-memory-os.", "请升级 hermes-memory-os。"
+        return Words(f"Upgrade the plugin: `{update}`.", f"请升级插件：`{update}`。")
+    return Words("Upgrade hermes-memory-os.", "请升级 hermes-memory-os。")

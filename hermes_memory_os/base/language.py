@@ -1,8 +1,7 @@
 """The two languages that replies to people are written in."""
 
 from enum import StrEnum
-
-Words = tuple[str, str]  # English, Chinese
+from typing import NamedTuple
 
 
 class Language(StrEnum):
@@ -11,6 +10,16 @@ class Language(StrEnum):
 
     def pick(self, en: str, zh: str) -> str:
         return zh if self is Language.ZH and zh else en
+
+
+class Words(NamedTuple):
+    """A text in both languages, for wherever it is written before the reader's language is known."""
+
+    en: str
+    zh: str
+
+    def in_language(self, language: Language) -> str:
+        return language.pick(self.en, self.zh)
 
 
 def choose_language(setting: str, typed: str, locale: str) -> Language:

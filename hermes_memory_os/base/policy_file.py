@@ -10,10 +10,10 @@ import yaml
 from pydantic import BaseModel, ValidationError
 
 from hermes_memory_os.base.config import unknown_key
+from hermes_memory_os.base.decoding import read_text
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.profile import FileStamp, file_stamp, lookup
 from hermes_memory_os.base.yaml_mistakes import Place, pasting_mistake, repeats_in
-from hermes_memory_os.text.decoding import read_text
 
 FILE_NAME = "memory_policy.yaml"
 # Read by recall, or by the overlay alone. The gate lets them be.

@@ -14,7 +14,7 @@ import yaml
 from hermes_memory_os.base import dropped_settings
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.installation import PLUGIN_NAME as PLUGIN_NAME
-from hermes_memory_os.base.language import Language, choose_language
+from hermes_memory_os.base.language import Language, Words, choose_language
 from hermes_memory_os.base.yaml_mistakes import ODD_SPACE, Repeat, pasting_mistake, repeats_in
 
 _PROFILE_NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
@@ -148,7 +148,9 @@ def _check_our_key(path: Path, reading: _Reading) -> None:
         is_misspelt = key != dropped_settings.OURS and re.sub(r"[\W_]", "", key).lower() == "memoryos"
         if is_misspelt or (key[:1].isspace() and dropped_settings.OURS in reading.config):
             line = reading.text.count("\n", 0, max(f"\n{reading.text}".find(f"\n{key}"), 0)) + 1
-            cause = ("the key must be spelled `memory_os`", "这个键应写作 `memory_os`") if is_misspelt else ODD_SPACE
+            cause = (
+                Words("the key must be spelled `memory_os`", "这个键应写作 `memory_os`") if is_misspelt else ODD_SPACE
+            )
             raise _at_line(path, line, *cause)
 
 

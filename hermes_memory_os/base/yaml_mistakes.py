@@ -5,13 +5,15 @@ from dataclasses import dataclass
 
 import yaml
 
+from hermes_memory_os.base.language import Words
+
 Place = tuple[str | int, ...]
 
-ODD_SPACE = (
+ODD_SPACE = Words(
     "it has a tab, or a no-break or full-width space, where YAML needs plain spaces",
     "YAML 需要普通空格的地方用了制表符、不换行空格或全角空格",
 )
-_FENCE = ("the ``` around a pasted example must be left out", "粘贴示例时不要带上前后的 ```")
+_FENCE = Words("the ``` around a pasted example must be left out", "粘贴示例时不要带上前后的 ```")
 _PASTED = ((re.compile(r" *\t| *(?:-|[\w-]+:)?[\xa0\u3000]"), ODD_SPACE), (re.compile(" *```"), _FENCE))
 
 
@@ -24,10 +26,10 @@ class Repeat:
     line: int
     dropped: yaml.Node  # the earlier value
 
-    def cause(self, lines_above: int = 0) -> tuple[str, str]:
-        """In English and Chinese. `lines_above` is for a document that starts inside its file."""
+    def cause(self, lines_above: int = 0) -> Words:
+        """`lines_above` is for a document that starts inside its file."""
         name, first = name_of(self.place), self.first_line + lines_above
-        return (
+        return Words(
             f"`{name}` is already given on line {first}; keep one `{self.place[-1]}:` and put all that you want in it",
             f"`{name}` 已在第 {first} 行出现；请只保留一个 `{self.place[-1]}:`，并把需要的内容合并进去",
         )
@@ -38,7 +40,7 @@ def pasting_mistake(text: str, line: int) -> tuple[int, str, str] | None:
     for number, content in list(enumerate(text.split("\n"), 1))[max(line - 2, 0) : line]:
         for pattern, cause in _PASTED:
             if pattern.match(content):
-                return number, *cause
+                return number, cause.en, cause.zh
     return None
 
 

@@ -21,11 +21,10 @@ from hermes_memory_os.capture.rulings import SIGNED
 from hermes_memory_os.evidence import store as evidence
 from hermes_memory_os.graph import origins, versions
 from hermes_memory_os.graph.dates import parse_moment
-from hermes_memory_os.graph.origins import Origin
 from hermes_memory_os.graph.tables import versions as version_rows
 from hermes_memory_os.graph.versions import Version
-from hermes_memory_os.graph.writes import Write
 from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.kernel.writes import Origin, Write
 from hermes_memory_os.storage.schema import now
 from hermes_memory_os.text.normalise import tidy
 from hermes_memory_os.text.periods import Period

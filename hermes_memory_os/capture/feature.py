@@ -8,33 +8,27 @@ from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.capture import pauses, pipeline, reply_notices, tables
 from hermes_memory_os.capture.guard import graph_tools, hermes_tools
 from hermes_memory_os.capture.guard.conversations import Conversations
+from hermes_memory_os.capture.guard.rate_limit import WriteRate
 from hermes_memory_os.capture.review import proposals
-from hermes_memory_os.capture.settings import CaptureSettings
-from hermes_memory_os.erase.scrub import SCRUB
-from hermes_memory_os.graph.writes import Held, Write
+from hermes_memory_os.capture.settings import CaptureSettings, LimitSettings
 from hermes_memory_os.hookspecs import hookimpl
 from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.kernel.health import Check
 from hermes_memory_os.kernel.known_secrets import KnownSecrets
-from hermes_memory_os.kernel.tools import ChatCommand, Check, ToolCall, Verdict
+from hermes_memory_os.kernel.runner import JobKind
 from hermes_memory_os.kernel.turns import FinishedTurn, Prompt, Recording
+from hermes_memory_os.kernel.verdicts import ToolCall, Verdict
+from hermes_memory_os.kernel.writes import Held, Write
 from hermes_memory_os.storage.claims import Claim
-from hermes_memory_os.storage.jobs import JobKind
 
 
 @hookimpl
 def settings() -> list[type[Section]]:
-    return [CaptureSettings]
+    return [CaptureSettings, LimitSettings]
 
 
 @hookimpl
-def chat_commands() -> list[ChatCommand]:
-    from hermes_memory_os.chat.commands import COMMANDS
-
-    return COMMANDS
-
-
-@hookimpl
-def turn_context(core: Core, scope: Scope, prompt: Prompt) -> None:
+def turn_started(core: Core, scope: Scope, prompt: Prompt) -> None:
     if scope.audience != "nobody" and prompt.conversation:
         core.service(Conversations).begin(scope, prompt)
         core.service(KnownSecrets).hear(core.access(scope).namespace, prompt)
@@ -46,12 +40,22 @@ def check_tool_call(core: Core, scope: Scope, call: ToolCall) -> Verdict | None:
 
 
 @hookimpl
-def before_write(core: Core, scope: Scope, write: Write) -> Write | Held:
-    return graph_tools.before_write(core, scope, write)
+def before_write(core: Core, scope: Scope, write: Write, prompt: Prompt | None) -> Write | Held:
+    ruling = graph_tools.before_write(core, scope, write, prompt)
+    if prompt is not None and isinstance(ruling, Write):
+        core.service(WriteRate).count(core.access(scope).namespace)
+    return ruling
+
+
+@hookimpl
+def subagent_started(core: Core, parent_turn: str, conversation: str) -> None:
+    core.service(Conversations).adopt(conversation, parent_turn)
 
 
 @hookimpl
 def after_tool_call(core: Core, scope: Scope, call: ToolCall, result: str) -> None:
+    if scope.audience == "nobody":
+        return
     conversations = core.service(Conversations)
     conversations.note_result(conversations.get(call.conversation), call.name, result)
     reply_notices.note_attempt(core, scope, call, result)
@@ -85,7 +89,7 @@ def limit_recording(core: Core, scope: Scope, turn: FinishedTurn) -> Recording |
 
 @hookimpl
 def job_kinds() -> list[JobKind]:
-    return [pipeline.CAPTURE, pipeline.EXTRACT, SCRUB]
+    return [pipeline.CAPTURE, pipeline.EXTRACT]
 
 
 @hookimpl

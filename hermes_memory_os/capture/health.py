@@ -2,6 +2,7 @@
 
 from datetime import date
 
+from hermes_memory_os import dispatch
 from hermes_memory_os.base.language import Language
 from hermes_memory_os.capture import rulings
 from hermes_memory_os.capture.extract import extractor
@@ -10,9 +11,8 @@ from hermes_memory_os.capture.review import approvals, readback
 from hermes_memory_os.capture.settings import CaptureSettings
 from hermes_memory_os.graph.graph import Graph
 from hermes_memory_os.graph.health import PROBE_URI, outcome, probe
-from hermes_memory_os.graph.origins import calling_turn
 from hermes_memory_os.kernel.core import Core
-from hermes_memory_os.kernel.tools import Health
+from hermes_memory_os.kernel.health import Health
 from hermes_memory_os.kernel.turns import Prompt
 
 
@@ -40,11 +40,7 @@ def check_review(core: Core, language: Language) -> Health:
         page = {"role": "user", "content": "🌐 @url:https://doctor.invalid/page"}
         prompt = Prompt("", history=[page], conversation=scope.chat, turn_id=f"{scope.chat}:1")
         core.service(Conversations).begin(scope, prompt)
-        token = calling_turn.set(prompt)
-        try:
-            number = core.run_tool("memory_graph_delete", {"uri": PROBE_URI}, scope).get("proposal")
-        finally:
-            calling_turn.reset(token)
+        number = dispatch.call_tool(core, "memory_graph_delete", {"uri": PROBE_URI}, scope, prompt).get("proposal")
         held = number and Graph(core, scope).search("探针", 1) and approvals.approve(core, scope, number).changeset
     return outcome(
         bool(held),

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from hermes_memory_os.base.errors import MemoryOSError
-from hermes_memory_os.graph.writes import Write
+from hermes_memory_os.kernel.writes import Write
 from hermes_memory_os.people.folders import notes_folder
 
 FILES = {"memory": "MEMORY.md", "user": "USER.md"}  # by the `target` of Hermes' tool

@@ -1,7 +1,7 @@
 """What a reply says about memory. None of it quotes outside content, which would then be in the conversation twice."""
 
 from hermes_memory_os.base.errors import MemoryOSError
-from hermes_memory_os.base.language import Language
+from hermes_memory_os.base.language import Language, Words
 from hermes_memory_os.capture.extract.extractor import MAX_CANDIDATES, MAX_CHARS
 from hermes_memory_os.capture.review.proposals import CAUSES, Proposal
 from hermes_memory_os.text.quoting import clip, for_chat
@@ -9,27 +9,27 @@ from hermes_memory_os.text.secrets import mask_secrets
 
 _SHOWN_CHARS = 100
 _DECLINED = {  # by `Candidate.why_noise`
-    "vague": (
+    "vague": Words(
         'I could not tell what to keep. Say it as one statement after "Remember that".',
         "看不出要记的内容。请在“记住”后面用一句完整的话说出来。",
     ),
-    "question": (
+    "question": Words(
         "It reads as a question. To keep it, reword it as a statement.",
         "这句话像是提问。如要保存，请改成陈述句。",
     ),
-    "temporary": (
+    "temporary": Words(
         "It seems to hold only for now. To keep it, say it without that.",
         "这似乎只是暂时的。如要长期保存，请去掉“这次”“暂时”之类的词。",
     ),
-    "buried": (
+    "buried": Words(
         'A "remember" far into a long message may be part of a pasted text. If it is yours, send it by itself.',
         "长消息靠后位置的“记住”可能是粘贴的文字。如果是你的要求，请单独发送。",
     ),
-    "too_long": (
+    "too_long": Words(
         f"The request runs past {MAX_CHARS:,} characters. Send it in parts.",
         f"内容超过 {MAX_CHARS} 个字符。请分几次发送。",
     ),
-    "too_many": (
+    "too_many": Words(
         f"What follows the first {MAX_CANDIDATES} items. Send the rest in another message.",
         f"第 {MAX_CANDIDATES} 条之后的内容。请另发一条消息。",
     ),
@@ -51,7 +51,7 @@ def unchanged(text: str, language: Language) -> str:
 
 
 def proposed(proposal: Proposal, language: Language) -> str:
-    why, number = language.pick(*CAUSES[proposal.cause]), proposal.id
+    why, number = CAUSES[proposal.cause].in_language(language), proposal.id
     if proposal.cause == "share":
         return language.pick(
             f"Not saved yet: {why}. It waits for the owner as proposal {number}.",

@@ -19,11 +19,10 @@ from hermes_memory_os.capture.rulings import Ruling
 from hermes_memory_os.capture.settings import CaptureSettings
 from hermes_memory_os.graph.change import Change
 from hermes_memory_os.graph.graph import Graph
-from hermes_memory_os.graph.origins import Origin
-from hermes_memory_os.graph.writes import Write
 from hermes_memory_os.kernel.core import Core
-from hermes_memory_os.kernel.runner import Runner
+from hermes_memory_os.kernel.runner import JobKind, Runner
 from hermes_memory_os.kernel.turns import Prompt
+from hermes_memory_os.kernel.writes import Origin, Write
 from hermes_memory_os.storage import jobs
 from hermes_memory_os.text.quoting import clip
 from hermes_memory_os.text.secrets import MASK, mask_secrets
@@ -98,8 +97,8 @@ def _extract(core: Core, job: jobs.Job) -> None:
     _settle(core, job, fresh, replace(Origin.load(job.payload["origin"]), via="extraction"))
 
 
-CAPTURE = jobs.JobKind("capture", _capture)
-EXTRACT = jobs.JobKind("extract", _extract, slow=True, attempts=3)
+CAPTURE = JobKind("capture", _capture)
+EXTRACT = JobKind("extract", _extract, slow=True, attempts=3)
 
 
 def _settle(core: Core, job: jobs.Job, candidates: Sequence[Candidate], origin: Origin) -> None:

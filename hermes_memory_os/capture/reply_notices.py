@@ -17,8 +17,8 @@ from hermes_memory_os.capture.guard.conversations import Attempt, Conversation, 
 from hermes_memory_os.capture.settings import CaptureSettings
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.runner import Runner
-from hermes_memory_os.kernel.tools import ToolCall
 from hermes_memory_os.kernel.turns import Prompt
+from hermes_memory_os.kernel.verdicts import ToolCall
 from hermes_memory_os.storage import jobs
 from hermes_memory_os.text.quoting import clip, for_chat
 

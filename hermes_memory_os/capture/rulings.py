@@ -13,8 +13,8 @@ from hermes_memory_os.capture.shadow import Decision
 from hermes_memory_os.graph import searching
 from hermes_memory_os.graph.dates import parse_moment
 from hermes_memory_os.graph.graph import Graph
-from hermes_memory_os.graph.writes import Write
 from hermes_memory_os.kernel.uri import RULES, Uri
+from hermes_memory_os.kernel.writes import Write
 from hermes_memory_os.text.secrets import MASK
 
 _NEIGHBOURS = 12

@@ -42,3 +42,13 @@ class CaptureSettings(Section):
     @classmethod
     def _one_or_many(cls, value: object) -> object:
         return value.replace(",", " ").replace("，", " ").split() if isinstance(value, str) else value
+
+
+class LimitSettings(Section):
+    key = "limits"
+
+    writes_per_minute: int = Field(
+        300,
+        ge=0,
+        description="The most changes that the model may make to one namespace in a minute. 0 means no limit.",
+    )

@@ -5,8 +5,9 @@ from sqlalchemy import select
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.language import Language
 from hermes_memory_os.base.scope import Scope
+from hermes_memory_os.dispatch import gather
 from hermes_memory_os.evidence.tables import turns
-from hermes_memory_os.kernel.core import Core, gather
+from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.text.normalise import unstorable
 
 
@@ -19,7 +20,7 @@ def answer(core: Core, scope: Scope, line: str) -> str:
     commands = {command.name: command for command in gather("chat_commands")}
     if name.lower() not in commands:
         usages = {f"/mem {command.name} {command.usage}".strip(): command.summary for command in commands.values()}
-        return "\n".join(f"`{usage}` {language.pick(*summary)}" for usage, summary in sorted(usages.items()))
+        return "\n".join(f"`{usage}` {summary.in_language(language)}" for usage, summary in sorted(usages.items()))
     if flaw := unstorable(rest):
         return language.pick(f"The text holds {flaw}. Nothing was changed.", "文本含有无法保存的字符，未做任何更改。")
     try:

@@ -5,8 +5,10 @@ import time
 from dataclasses import replace
 from typing import NamedTuple
 
+from hermes_memory_os import dispatch
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.installation import Command
+from hermes_memory_os.base.language import Words
 from hermes_memory_os.capture import notices, pauses
 from hermes_memory_os.capture.extract import sentence_analysis
 from hermes_memory_os.capture.guard import note_secrets
@@ -16,12 +18,11 @@ from hermes_memory_os.chat.request import Chat, command
 from hermes_memory_os.erase import forgetting
 from hermes_memory_os.graph import browsing, undo, writes
 from hermes_memory_os.graph.dates import day
-from hermes_memory_os.graph.origins import Origin
 from hermes_memory_os.graph.refusals import not_found
 from hermes_memory_os.graph.versions import Version, clean_content
-from hermes_memory_os.graph.writes import Write
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.uri import MADE_UP_NAME, Uri, is_uri
+from hermes_memory_os.kernel.writes import Origin, Write
 from hermes_memory_os.text.quoting import for_chat, snippet
 from hermes_memory_os.text.secrets import find_secrets
 
@@ -32,7 +33,7 @@ _PREVIEWED = 10
 _YES = ("yes", "confirm", "确认", "確認")
 _NO = ("no", "cancel", "取消")
 _MORE = ("more", "更多")
-_SHARED = ("shared", "共享")
+_SHARED = Words("shared", "共享")
 
 
 class Preview(NamedTuple):
@@ -132,7 +133,9 @@ def _add(chat: Chat, text: str) -> str:
     """Word for word, past the pipeline, and so also a password."""
     if not text:
         return chat.say("Say what to keep: /mem add Leo is six", "请说明要保存什么：/mem add 豆豆周四练琴")
-    saved = chat.core.run_tool("memory_graph_create", {"parent_uri": "core://notes", "content": text}, chat.scope)
+    saved = dispatch.run_tool(
+        chat.core, "memory_graph_create", {"parent_uri": "core://notes", "content": text}, chat.scope
+    )
     uri = for_chat(saved["uri"])
     if not saved["created"]:
         return chat.say(f"Already saved at {uri}.", f"之前已保存在 {uri}。")

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
 
-from hermes_memory_os.base.language import Language
+from hermes_memory_os.base.language import Language, Words
 from hermes_memory_os.base.scope import SHARED
 from hermes_memory_os.capture.review import provenance
 from hermes_memory_os.capture.review.approvals import Details
@@ -19,25 +19,25 @@ from hermes_memory_os.text.quoting import clip, snippet
 
 _LINE_CHARS = 160
 _DETAIL_CHARS = 1500
-_OTHER_MENTIONS = (
+_OTHER_MENTIONS = Words(
     "These may mention it too, and stay. To erase them, forget the words:",
     "以下内容可能也提到了它，会保留。如要清除，请按文字忘记：",
 )
-_OTHER_MEANINGS = (
+_OTHER_MEANINGS = Words(
     "Here it may be another word or somebody else, so these stay. To erase one, forget the words as they stand there:",
     "以下内容里它可能是别的词或别的人，因此会保留。如要清除，请按其中的写法忘记：",
 )
 _ACTIONS = {
-    "create": ("add", "新增"),
-    "update": ("replace", "替换"),
-    "delete": ("delete", "删除"),
-    "restore": ("restore", "恢复"),
-    "alias": ("add a name to", "添加别名"),
-    "keyword": ("add a keyword to", "添加关键词"),
-    "glossary_add": ("add a keyword to", "添加关键词"),
-    "purge": ("purge a version of", "永久清除旧版本"),
-    "undo": ("undo at", "撤销"),
-    "import": ("import to", "导入"),
+    "create": Words("add", "新增"),
+    "update": Words("replace", "替换"),
+    "delete": Words("delete", "删除"),
+    "restore": Words("restore", "恢复"),
+    "alias": Words("add a name to", "添加别名"),
+    "keyword": Words("add a keyword to", "添加关键词"),
+    "glossary_add": Words("add a keyword to", "添加关键词"),
+    "purge": Words("purge a version of", "永久清除旧版本"),
+    "undo": Words("undo at", "撤销"),
+    "import": Words("import to", "导入"),
 }
 
 
@@ -82,23 +82,23 @@ class Page:
         """What it would set beside the text. An end date alone can take a fact out of recall."""
         write = proposal.write
         rows = {
-            ("Valid until", "有效期至"): write.valid_until
+            Words("Valid until", "有效期至"): write.valid_until
             and day(datetime.fromisoformat(write.valid_until), self.zone),
-            ("Recall when", "回忆时机"): write.disclosure,
-            ("Priority", "优先级"): write.priority,
+            Words("Recall when", "回忆时机"): write.disclosure,
+            Words("Priority", "优先级"): write.priority,
         }
-        return [(self.language.pick(*label), self.show(str(value))) for label, value in rows.items() if value]
+        return [(label.in_language(self.language), self.show(str(value))) for label, value in rows.items() if value]
 
     def readback(self, proposal: Proposal) -> str:
         if not (result := proposal.readback) or not result.query:
             return ""
         if not result.ok:
-            outcome = "failed, and nothing was changed", "失败，未做任何更改"
+            outcome = Words("failed, and nothing was changed", "失败，未做任何更改")
         elif result.rank:
-            outcome = f"search finds it at rank {result.rank}", f"搜索可以找到，排第 {result.rank} 位"
+            outcome = Words(f"search finds it at rank {result.rank}", f"搜索可以找到，排第 {result.rank} 位")
         else:
-            outcome = "search no longer finds it", "搜索已找不到"
-        return self._row("Readback", "读回", self.language.pick(*outcome))
+            outcome = Words("search no longer finds it", "搜索已找不到")
+        return self._row("Readback", "读回", outcome.in_language(self.language))
 
     def why(self, item: Provenance) -> str:
         version = item.version
@@ -172,11 +172,11 @@ class Page:
         if proposal.namespace == SHARED:
             notes.append(self.language.pick("shared, from ", "共享，来自 ") + self.show(proposal.author or "?"))
         if proposal.status != "pending":
-            notes.append(self.language.pick(*STATUSES[proposal.status]))
+            notes.append(STATUSES[proposal.status].in_language(self.language))
         return f"[{proposal.id}] {self.action(proposal.write.action)} {self.show(proposal.uri)} ({', '.join(notes)})"
 
     def _cause(self, proposal: Proposal) -> str:
-        return self._row("Held because", "待审原因", self.language.pick(*CAUSES[proposal.cause]))
+        return self._row("Held because", "待审原因", CAUSES[proposal.cause].in_language(self.language))
 
     def _row(self, label: str, label_zh: str, value: str) -> str:
         return self.language.pick(f"{label}: {value}", f"{label_zh}：{value}")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from hermes_memory_os.base.errors import MemoryOSError
-from hermes_memory_os.base.language import Language
+from hermes_memory_os.base.language import Language, Words
 from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.chat.display import Page
 from hermes_memory_os.graph.graph import Graph
@@ -46,4 +46,4 @@ def command(name: str, usage: str, summary: str, summary_zh: str, answer: Callab
     def run(core: Core, scope: Scope, text: str, language: Language) -> str:
         return answer(Chat(core, scope, language), text)
 
-    return ChatCommand(name, usage, (summary, summary_zh), run)
+    return ChatCommand(name, usage, Words(summary, summary_zh), run)

@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from hermes_memory_os import dispatch
 from hermes_memory_os.base.language import Language
 from hermes_memory_os.base.scope import Scope
 
@@ -44,7 +45,7 @@ class Shell:
         return Graph(self.core, Scope.owner())
 
     def tool(self, name: str, **arguments: Any) -> dict[str, Any]:
-        return self.core.run_tool(name, arguments, Scope.owner())
+        return dispatch.run_tool(self.core, name, arguments, Scope.owner())
 
     def say(self, en: str, zh: str) -> str:
         return self.language.pick(en, zh)

@@ -9,13 +9,15 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, Table, delete, select, update
 
+from hermes_memory_os.base.language import Words
 from hermes_memory_os.base.scope import SHARED
 from hermes_memory_os.capture import notes
 from hermes_memory_os.capture.tables import marks, proposals, shadow_log
+from hermes_memory_os.dispatch import gather
 from hermes_memory_os.evidence.hindsight.sync import SYNC
 from hermes_memory_os.graph import erasing, searching
 from hermes_memory_os.graph.graph import Graph
-from hermes_memory_os.kernel.core import Core, gather
+from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.people.folders import folder_of
 from hermes_memory_os.storage.erasure import Erasure, Trace
 from hermes_memory_os.storage.jobs import jobs
@@ -30,7 +32,7 @@ def erase(graph: Graph, erasure: Erasure) -> list[Trace]:
     traces = [
         _jobs(core, erasure),
         _proposals(core, erasure),
-        Trace(("entries of the shadow log", "影子日志"), _log(core, erasure)),
+        Trace(Words("entries of the shadow log", "影子日志"), _log(core, erasure)),
         *gather("forget", core=core, scope=graph.scope, erasure=erasure),  # which must still see the notes
         _notes(core, own, erasure),
     ]
@@ -39,7 +41,7 @@ def erase(graph: Graph, erasure: Erasure) -> list[Trace]:
         hits = {hit.version for phrase in erasure.phrases[:10] for hit in searching.find(core, [SHARED], phrase, 50)}
         shared = sum(erasure.matches(version.content) for version in hits)
         traces.append(
-            Trace(("shared facts, which only the owner can erase", "共享事实（只有所有者能清除）"), shared, False)
+            Trace(Words("shared facts, which only the owner can erase", "共享事实（只有所有者能清除）"), shared, False)
         )
     return traces
 
@@ -52,7 +54,7 @@ def _jobs(core: Core, erasure: Erasure) -> Trace:
     ]
     texts = tuple(text for row in found for text in map(row.payload.get, ("said", "reply")) if text)
     count = _apply(core, erasure, jobs, {row.id: None for row in found})
-    return Trace(("waiting jobs", "待处理的任务"), count, texts=texts)
+    return Trace(Words("waiting jobs", "待处理的任务"), count, texts=texts)
 
 
 def _turn_of(payload: Mapping[str, Any]) -> str | None:
@@ -71,7 +73,7 @@ def _proposals(core: Core, erasure: Erasure) -> Trace:
             pending += [row.write["text"] or row.before or row.uri] if row.status == "pending" else []
         elif (origin := erasing.without(erasure, row.origin)) != row.origin:
             changes[row.id] = {"origin": origin}
-    return Trace(("proposals", "提议"), _apply(core, erasure, proposals, changes), texts=tuple(pending))
+    return Trace(Words("proposals", "提议"), _apply(core, erasure, proposals, changes), texts=tuple(pending))
 
 
 def _is_untitled(proposal: Row[Any]) -> bool:
@@ -108,7 +110,9 @@ def _notes(core: Core, namespace: str, erasure: Erasure) -> Trace:
                 core.home, namespace, name, lambda entries: [one for one in entries if not erasure.matches(one)]
             )
         texts += found
-    return Trace(("entries of MEMORY.md and USER.md", "MEMORY.md 和 USER.md 的条目"), len(texts), texts=tuple(texts))
+    return Trace(
+        Words("entries of MEMORY.md and USER.md", "MEMORY.md 和 USER.md 的条目"), len(texts), texts=tuple(texts)
+    )
 
 
 def _files(core: Core, namespace: str, erasure: Erasure, seen_to: set[Path]) -> Trace:
@@ -116,7 +120,7 @@ def _files(core: Core, namespace: str, erasure: Erasure, seen_to: set[Path]) -> 
     paths = (path for path in folder.rglob("*") if seen_to.isdisjoint(path.parents))
     found = erasure.files(path for path in paths if path.name not in notes.FILES.values() and path.suffix != ".lock")
     names = sorted(path.relative_to(folder).as_posix() for path in found)
-    return Trace(("files", "文件"), len(names), texts=tuple(names))
+    return Trace(Words("files", "文件"), len(names), texts=tuple(names))
 
 
 def _rows(core: Core, erasure: Erasure, table: Table, condition: ColumnElement[bool]) -> Sequence[Row[Any]]:

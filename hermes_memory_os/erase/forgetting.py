@@ -9,9 +9,10 @@ from sqlalchemy import JSON, Connection, Text, func, select
 
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.installation import Command
-from hermes_memory_os.base.language import Language
+from hermes_memory_os.base.language import Language, Words
 from hermes_memory_os.base.scope import SHARED, Access, Scope, holder_of
 from hermes_memory_os.capture.guard.conversations import Conversations
+from hermes_memory_os.dispatch import gather
 from hermes_memory_os.erase import copies, scrub
 from hermes_memory_os.erase.sources import sources_of
 from hermes_memory_os.erase.telling_words import telling_words
@@ -22,7 +23,7 @@ from hermes_memory_os.graph import browsing, erasing, versions
 from hermes_memory_os.graph.change import Change
 from hermes_memory_os.graph.graph import Graph
 from hermes_memory_os.graph.refusals import not_found, owner_only
-from hermes_memory_os.kernel.core import Core, gather
+from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.runner import Runner
 from hermes_memory_os.kernel.uri import Uri, is_uri
 from hermes_memory_os.storage import counters, jobs
@@ -39,12 +40,12 @@ _RECENT_TURNS = 1000
 _QUOTES = "\"'`“”‘’「」"
 _OUR_ADDITIONS = re.compile(r"^\[[^\]\n]{1,100}\] |(?: \(source: \S+\)|（来源：\S+）)$")
 
-_TURNS = ("recorded messages", "对话记录")
-_FOLDERS = (
+_TURNS = Words("recorded messages", "对话记录")
+_FOLDERS = Words(
     "names of folders, which go with all that is in them if you forget their URI",
     "文件夹的名称（按 URI 忘记，可连同其中的内容一起清除）",
 )
-_BEYOND = (
+_BEYOND = Words(
     "Out of reach: the files of Hermes' own transcripts and logs, though the model is no longer given the text "
     "(`hermes sessions delete` removes a transcript), the chat app, your model provider, "
     "earlier backups and exports, and a store that `migrate` left behind.",
@@ -92,10 +93,10 @@ class Plan:
 @dataclass(frozen=True)
 class Outcome:
     traces: list[Trace]
-    caveats: list[tuple[str, str]]  # English, Chinese
+    caveats: list[Words]
 
     def caveats_in(self, language: Language) -> list[str]:
-        return [language.pick(*caveat) for caveat in self.caveats]
+        return [caveat.in_language(language) for caveat in self.caveats]
 
 
 def plan(core: Core, scope: Scope, what: str) -> Plan:
@@ -251,9 +252,9 @@ def _graph_traces(found: list[erasing.Found]) -> list[Trace]:
     wording = tuple(text for part in found for text in part.wording)
     folders = tuple(uri for part in found for uri in part.folders)
     return [
-        Trace(("facts, with their history", "事实及其历史"), sum(len(part.facts) for part in found)),
+        Trace(Words("facts, with their history", "事实及其历史"), sum(len(part.facts) for part in found)),
         Trace(
-            ("earlier versions, names and quotations", "旧版本、名称和引文"),
+            Words("earlier versions, names and quotations", "旧版本、名称和引文"),
             sum(part.mentions for part in found),
             texts=wording,
         ),
@@ -261,7 +262,7 @@ def _graph_traces(found: list[erasing.Found]) -> list[Trace]:
     ]
 
 
-def _await_hindsight(core: Core, erasure: Erasure) -> list[tuple[str, str]]:
+def _await_hindsight(core: Core, erasure: Erasure) -> list[Words]:
     table = jobs.jobs
     query = select(func.count(), func.max(table.c.error))
     query = query.where(table.c.kind == SYNC.name, table.c.namespace.in_(erasure.namespaces))
@@ -270,7 +271,7 @@ def _await_hindsight(core: Core, erasure: Erasure) -> list[tuple[str, str]]:
         core.service(Runner).wake([SYNC])
         if left[1] or time.monotonic() > deadline:
             return [
-                (
+                Words(
                     "Hindsight has not yet confirmed that its copy is gone. The request is kept and tried again; "
                     f"`{Command('jobs')}` shows it.",
                     f"Hindsight 尚未确认删除其副本。请求已保留并会重试，可用 `{Command('jobs')}` 查看。",
@@ -289,7 +290,9 @@ def _left_over(core: Core, erasure: Erasure) -> list[Trace]:
         texts = [column.name for column in table.c if type(column.type) in (Text, JSON) and not column.primary_key]
         if texts := [name for name in texts if name not in ("namespace", "author", "uri", "kind")]:
             count = looking.rows(core.database, table, *texts)
-            traces.append(Trace((f"rows of the table `{table.name}`", f"数据表 `{table.name}` 的行"), count, False))
+            traces.append(
+                Trace(Words(f"rows of the table `{table.name}`", f"数据表 `{table.name}` 的行"), count, False)
+            )
     return traces
 
 

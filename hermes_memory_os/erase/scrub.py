@@ -1,21 +1,15 @@
 """Gets deleted rows out of SQLite's file and its log, where they otherwise stay readable."""
 
-from __future__ import annotations
-
 import sqlite3
 from contextlib import closing
-from typing import TYPE_CHECKING
 
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.installation import Command
-from hermes_memory_os.base.language import Language
-from hermes_memory_os.kernel.runner import Runner
+from hermes_memory_os.base.language import Language, Words
+from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.kernel.runner import JobKind, Runner
 from hermes_memory_os.storage.failures import unavailable
-from hermes_memory_os.storage.jobs import JobKind
 from hermes_memory_os.storage.sqlite import SQLite
-
-if TYPE_CHECKING:
-    from hermes_memory_os.kernel.core import Core
 
 WAIT_SECONDS = 10
 
@@ -42,7 +36,7 @@ def scrub(core: Core) -> bool:
     return True
 
 
-def scrub_or_queue(core: Core, namespace: str) -> list[tuple[str, str]]:
+def scrub_or_queue(core: Core, namespace: str) -> list[Words]:
     """What the person must be told of the bytes that are left, in English and Chinese. `namespace` gets the job."""
     try:
         if scrub(core):
@@ -51,7 +45,7 @@ def scrub_or_queue(core: Core, namespace: str) -> list[tuple[str, str]]:
         core.service(Runner).enqueue(SCRUB, namespace, {})
         core.service(Runner).wake([SCRUB])
         return [
-            (
+            Words(
                 f"The text can no longer be found, but is still in the database file's free space. {error} "
                 f"That is tried again by itself, or now with `{Command('jobs --run')}`.",
                 f"这些文字已搜不到，但仍留在数据库文件的空闲空间里。{error.in_language(Language.ZH)}"
@@ -59,7 +53,7 @@ def scrub_or_queue(core: Core, namespace: str) -> list[tuple[str, str]]:
             )
         ]
     return [
-        (
+        Words(
             "PostgreSQL keeps deleted rows in its files and WAL until it reuses the space; `VACUUM FULL` hastens that.",
             "PostgreSQL 在重用空间之前，仍会把已删除的行留在数据文件和 WAL 中；可运行 `VACUUM FULL`。",
         )

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from hermes_memory_os.capture.extract import sentence_analysis
 from hermes_memory_os.evidence import forgetting as evidence
 from hermes_memory_os.evidence.store import Row
-from hermes_memory_os.graph.origins import Origin
+from hermes_memory_os.kernel.writes import Origin
 from hermes_memory_os.storage.database import Database
 from hermes_memory_os.storage.erasure import Source
 from hermes_memory_os.text.phrases import Phrases

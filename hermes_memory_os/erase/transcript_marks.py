@@ -1,6 +1,6 @@
 """Marks the messages in Hermes' transcripts that hold what is being forgotten.
 
-`transcripts` obeys the marks in searches, and `forgotten_lines` in conversations that go on.
+`forgotten_messages` obeys the marks in searches, and `forgotten_lines` in conversations that go on.
 """
 
 import json
@@ -10,11 +10,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from hermes_memory_os.accounts.access import is_as_stock, namespace_of
+from hermes_memory_os.base.language import Words
 from hermes_memory_os.base.profile import make_data_folder
 from hermes_memory_os.base.scope import OWNER, Scope
 from hermes_memory_os.capture import notes
 from hermes_memory_os.erase.transcript_lines import LineMarker
-from hermes_memory_os.host.session_view import sessions_in
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.people import conversations
 from hermes_memory_os.storage.archive import whole_or_nothing
@@ -22,9 +22,9 @@ from hermes_memory_os.storage.erasure import Erasure, Trace
 from hermes_memory_os.text.secrets import mask_secrets
 from hermes_memory_os.transcripts import forgotten_lines, forgotten_messages
 from hermes_memory_os.transcripts.forgotten_messages import Marks, Message
-from hermes_memory_os.transcripts.sessions import read_only
+from hermes_memory_os.transcripts.sessions import read_only, sessions_in
 
-_HIDDEN = ("messages that the model can find in past conversations", "模型能在历史对话中找到的消息")
+_HIDDEN = Words("messages that the model can find in past conversations", "模型能在历史对话中找到的消息")
 
 
 def forget(core: Core, scope: Scope, erasure: Erasure) -> list[Trace]:
@@ -34,7 +34,7 @@ def forget(core: Core, scope: Scope, erasure: Erasure) -> list[Trace]:
         with read_only(path, wait_seconds=30) as connection:
             marks, lines, count = _new_marks(core, connection, _own_conversations(core, scope, connection), erasure)
     except sqlite3.Error as error:
-        unread = (
+        unread = Words(
             f"Hermes' transcripts that could not be read ({error}); repeat this once they can",
             f"无法读取的 Hermes 对话记录（{error}），恢复后请重试",
         )

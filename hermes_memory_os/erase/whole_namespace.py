@@ -7,6 +7,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection, select
 
+from hermes_memory_os import dispatch
 from hermes_memory_os.accounts import roster
 from hermes_memory_os.accounts.tables import conversations
 from hermes_memory_os.base.errors import MemoryOSError
@@ -65,7 +66,7 @@ def erase(core: Core, found: Holdings) -> list[Words]:
     _erase_files(core, found.namespace)
     if mode.newcomer(core) in found.accounts:
         mode.news_told(core)
-    erase_rows = partial(claims.erase, claims=core.claims, namespace=found.namespace)
+    erase_rows = partial(claims.erase, claims=dispatch.gather("claims"), namespace=found.namespace)
     roster.change(core, erase_rows)
     # Again, for what a running turn saved meanwhile.
     core.database.write(erase_rows, EVERYONE)
@@ -76,7 +77,7 @@ def erase(core: Core, found: Holdings) -> list[Words]:
 
 
 def _paths(core: Core, holder: str) -> list[Path]:
-    return claims.paths_of(core.home, core.claims, holder)
+    return claims.paths_of(core.home, dispatch.gather("claims"), holder)
 
 
 def _erase_files(core: Core, holder: str) -> None:
@@ -92,7 +93,7 @@ def _erase_banks(core: Core) -> list[Words]:
     if all(backlog.kind != sync.SYNC.name for backlog in core.database.read(jobs.backlog, EVERYONE)):
         return []
     return [
-        (
+        Words(
             f"Hindsight has not confirmed that its copy is gone. `{Command('jobs --run')}` asks it again.",
             f"Hindsight 尚未确认删除其副本。可用 `{Command('jobs --run')}` 重试。",
         )

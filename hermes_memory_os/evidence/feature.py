@@ -7,9 +7,9 @@ from hermes_memory_os.evidence.retention import Retention
 from hermes_memory_os.evidence.settings import EvidenceSettings
 from hermes_memory_os.hookspecs import hookimpl
 from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.kernel.runner import JobKind
 from hermes_memory_os.kernel.turns import FinishedTurn, Quotation
 from hermes_memory_os.storage.claims import Claim
-from hermes_memory_os.storage.jobs import JobKind
 
 
 @hookimpl

@@ -5,6 +5,7 @@ from datetime import UTC, datetime, tzinfo
 
 from sqlalchemy import Connection
 
+from hermes_memory_os import dispatch
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.evidence import store
@@ -14,9 +15,9 @@ from hermes_memory_os.evidence.searching import TURNS
 from hermes_memory_os.evidence.settings import EvidenceSettings
 from hermes_memory_os.evidence.store import Row
 from hermes_memory_os.evidence.tables import RECORD_JOB
-from hermes_memory_os.kernel.core import Core, features
+from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.known_secrets import KnownSecrets
-from hermes_memory_os.kernel.runner import Runner
+from hermes_memory_os.kernel.runner import JobKind, Runner
 from hermes_memory_os.kernel.turns import FinishedTurn, Turn
 from hermes_memory_os.semantic.searching import embed_later
 from hermes_memory_os.storage import jobs
@@ -49,7 +50,7 @@ def enqueue(core: Core, scope: Scope, turn: FinishedTurn) -> None:
     prompt = turn.prompt
     if scope.run != "turn" or scope.audience == "nobody" or not prompt.said:
         return
-    limits = features().hook.limit_recording(core=core, scope=scope, turn=turn)
+    limits = dispatch.ask("limit_recording", core=core, scope=scope, turn=turn)
     if "skip" in limits or not core.config.section(EvidenceSettings).enabled:
         return
     access = core.access(scope)
@@ -90,7 +91,7 @@ def _save(core: Core, namespace: str, rows: Sequence[Row], copied: bool, job: jo
         embed_later(core, TURNS, [namespace])
 
 
-RECORD = jobs.JobKind(RECORD_JOB, _record_job)
+RECORD = JobKind(RECORD_JOB, _record_job)
 
 
 def _storable(text: str, known: Collection[str] = ()) -> str:

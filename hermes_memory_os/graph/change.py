@@ -9,10 +9,10 @@ from sqlalchemy import Connection, bindparam, delete, func, insert, select, upda
 
 from hermes_memory_os.base.scope import Access
 from hermes_memory_os.graph import kept_secrets, origins
-from hermes_memory_os.graph.origins import Origin
 from hermes_memory_os.graph.tables import changesets, glossary, nodes, paths, versions
 from hermes_memory_os.graph.tree import Place, Tree
 from hermes_memory_os.graph.versions import Draft, Version, digest
+from hermes_memory_os.kernel.writes import Origin
 from hermes_memory_os.search import feed
 from hermes_memory_os.storage.counters import advance
 from hermes_memory_os.storage.schema import batches, now

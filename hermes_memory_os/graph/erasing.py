@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, Row, delete, select, update
 
 from hermes_memory_os.graph.change import FORMER, KIND, Change, load_states
-from hermes_memory_os.graph.origins import Origin
 from hermes_memory_os.graph.tables import changesets, glossary, nodes, paths, versions
 from hermes_memory_os.graph.tree import Place
 from hermes_memory_os.kernel.uri import MADE_UP_NAME, Uri
+from hermes_memory_os.kernel.writes import Origin
 from hermes_memory_os.search import feed
 from hermes_memory_os.storage import counters
 from hermes_memory_os.storage.erasure import Erasure

@@ -9,7 +9,8 @@ from hermes_memory_os.graph.tools import maintenance, reading, writing
 from hermes_memory_os.graph.tools.base import GraphTool
 from hermes_memory_os.hookspecs import hookimpl
 from hermes_memory_os.kernel.core import Core
-from hermes_memory_os.kernel.tools import Check, Result, Tool
+from hermes_memory_os.kernel.health import Check
+from hermes_memory_os.kernel.tools import Result, Tool
 from hermes_memory_os.storage.claims import Claim
 
 _TOOLS: tuple[type[GraphTool], ...] = (

@@ -12,13 +12,13 @@ from hermes_memory_os.base.scope import SHARED, Scope
 from hermes_memory_os.graph import kept_secrets, searching, versions
 from hermes_memory_os.graph.browsing import Entry
 from hermes_memory_os.graph.change import Change
-from hermes_memory_os.graph.origins import Origin
 from hermes_memory_os.graph.refusals import not_found, owner_only
 from hermes_memory_os.graph.tree import Tree
 from hermes_memory_os.graph.versions import Version
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.known_secrets import KnownSecrets
 from hermes_memory_os.kernel.uri import Uri
+from hermes_memory_os.kernel.writes import Origin
 
 T = TypeVar("T")
 

@@ -4,11 +4,14 @@ import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from hermes_memory_os import dispatch
 from hermes_memory_os.base.errors import UPGRADE
 from hermes_memory_os.base.language import Language
 from hermes_memory_os.base.scope import Scope
-from hermes_memory_os.kernel.core import Core, gather
-from hermes_memory_os.kernel.tools import Health, Result
+from hermes_memory_os.dispatch import gather
+from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.kernel.health import Health
+from hermes_memory_os.kernel.tools import Result
 from hermes_memory_os.storage import claims
 from hermes_memory_os.storage.database import EVERYONE
 
@@ -51,7 +54,7 @@ def check_search(core: Core, language: Language) -> Health:
 def check_isolation(core: Core, language: Language) -> Health:
     with probe(core) as scope:
         seen = [
-            core.call_tool("memory_graph_read", {"uri": PROBE_URI}, reader).get("content") == PROBE_FACT
+            dispatch.call_tool(core, "memory_graph_read", {"uri": PROBE_URI}, reader).get("content") == PROBE_FACT
             for reader in (scope, Scope.room("doctor", "other"), Scope.direct("doctor", "other"))
         ]
     return outcome(
@@ -68,9 +71,9 @@ def outcome(held: bool, language: Language, claim: str, claim_zh: str) -> Health
     return Health(
         "degraded",
         language.pick(f"expected, but did not see: {claim}", f"未达到预期：{claim_zh}"),
-        language.pick(*UPGRADE),
+        UPGRADE.in_language(language),
     )
 
 
 def _call(core: Core, scope: Scope, tool: str, **arguments: str) -> Result:
-    return core.run_tool(f"memory_graph_{tool}", arguments, scope)
+    return dispatch.run_tool(core, f"memory_graph_{tool}", arguments, scope)

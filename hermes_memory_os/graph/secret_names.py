@@ -11,7 +11,7 @@ from hermes_memory_os.graph import kept_secrets, versions
 from hermes_memory_os.graph.graph import Graph
 from hermes_memory_os.graph.tables import versions as version_rows
 from hermes_memory_os.graph.versions import Version
-from hermes_memory_os.kernel.core import model_is_calling
+from hermes_memory_os.kernel.tools import model_call
 from hermes_memory_os.kernel.uri import Uri, is_uri
 from hermes_memory_os.storage.schema import batches
 from hermes_memory_os.text.secrets import mask_name, mask_secrets
@@ -24,7 +24,7 @@ _PARTS_OF_URIS = frozenset({"path", "name"})
 
 def shown_names(graph: Graph, result: T) -> T:
     """A person's own command shows what is stored."""
-    return masked(graph, result) if model_is_calling.get() else result
+    return masked(graph, result) if model_call.get() else result
 
 
 def for_recall(graph: Graph, facts: Sequence[Version]) -> list[Version]:

@@ -1,4 +1,5 @@
-from functools import partial
+import time
+from functools import lru_cache, partial
 from pathlib import Path
 
 from hermes_memory_os.base.config import Section
@@ -8,7 +9,7 @@ from hermes_memory_os.harness import compaction, goals, results
 from hermes_memory_os.harness.settings import GoalSettings, OutputSettings
 from hermes_memory_os.hookspecs import hookimpl
 from hermes_memory_os.kernel.core import Core
-from hermes_memory_os.kernel.tools import Check, Health
+from hermes_memory_os.kernel.health import Check, Health
 from hermes_memory_os.people.folders import folder_of
 from hermes_memory_os.recall import block
 
@@ -19,12 +20,23 @@ def settings() -> list[type[Section]]:
 
 
 @hookimpl
+def turn_started(core: Core) -> None:
+    _clean_up(core, time.gmtime().tm_yday)
+
+
+@hookimpl
 def health_checks(core: Core) -> list[Check]:
     return [
         Check("tool_output", partial(_check_output, core)),
         Check("compaction", _check_compaction),
         Check("goals", partial(_check_goals, core)),
     ]
+
+
+@lru_cache(maxsize=64)
+def _clean_up(core: Core, _day: int) -> None:
+    """Once a day, since saving a result is the only other occasion."""
+    results.clean_up(core.home, core.config.section(OutputSettings))
 
 
 def _check_output(core: Core, language: Language) -> Health:

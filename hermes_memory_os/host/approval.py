@@ -4,12 +4,15 @@ Hermes' ``approve`` directive is not used: 0.16 ignores it, and later versions g
 ``-z``. Either way the call would run with nobody asked.
 """
 
-from typing import Literal
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
 
 from hermes_memory_os.base.scope import NOBODY, Scope
 from hermes_memory_os.host.hermes import has, resolve
 
-Answer = Literal["once", "conversation", "no", "nobody"]
+if TYPE_CHECKING:
+    from hermes_memory_os.kernel.verdicts import Answer
 
 _SESSION_KEY = "_approval_session_key"
 _CHATS = "tools.approval", "_gateway_notify_cbs"

@@ -9,11 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 from hermes_memory_os.base.recent import Recent
 from hermes_memory_os.host import hermes
+from hermes_memory_os.host.turn import turn_in_context
 
 if TYPE_CHECKING:
     from hermes_memory_os.harness.goals import Progress, Work
 
 GOALS = "hermes_cli.goals"
+_CHARS_PER_TOKEN = 4
 _CONTINUATION = "[Continuing toward your standing goal"
 
 
@@ -32,6 +34,15 @@ def begin_turn(session_id: str, message: str) -> None:
     with _lock:
         tally = _tally(session_id)
         tally.automatic = tally.automatic or _CONTINUATION in message
+
+
+def estimate_tokens(reply_chars: int) -> int:
+    """Of one request. Some relays report no usage, and a budget must still run out."""
+    chars = reply_chars
+    if turn := turn_in_context():
+        chars += len(turn.system_prompt) + len(str(getattr(turn.agent, "tools", "")))
+        chars += turn.history_chars + turn.result_chars
+    return chars // _CHARS_PER_TOKEN
 
 
 def count(session_id: str, tokens: int, tool_calls: int) -> None:

@@ -8,10 +8,18 @@ from hermes_memory_os.base.boundary import attempt
 from hermes_memory_os.base.errors import DOCTOR, MemoryOSError
 from hermes_memory_os.base.language import Words
 from hermes_memory_os.base.scope import Scope
+from hermes_memory_os.base.tool_names import canonical
 from hermes_memory_os.host import hermes, identity
 from hermes_memory_os.host.wrapping import installer
 from hermes_memory_os.host.wrapping.wrap import Call, Guard, Wrap
 from hermes_memory_os.transcripts import forgotten_messages
+
+_NOTES = Words("MEMORY.md and USER.md", " MEMORY.md 和 USER.md")
+_GUARD_OF_TOOL = {
+    "memory": ("memory_files", _NOTES),
+    "session_search": ("session_search", Words("past conversations", "历史对话")),
+    "cronjob": ("cron_jobs", Words("cron jobs", "定时任务")),
+}
 
 
 def _raise(reason: MemoryOSError) -> NoReturn:
@@ -77,17 +85,46 @@ def _holds(wrap: Wrap) -> bool:
     return status.state in ("active", "not needed")
 
 
+def refusal_of_tool(name: str, scope: Scope) -> str:
+    """For one of Hermes' tools whose wrap is not working for this caller; otherwise ""."""
+    if (tool := canonical(name)) not in _GUARD_OF_TOOL:
+        return ""
+    return str(attempt("checking a tool call", lambda: _check_tool(tool, scope)) or "")
+
+
+def _check_tool(tool: str, scope: Scope) -> None:
+    wrap, what = _GUARD_OF_TOOL[tool]
+    if tool == "memory":
+        is_open_to, refusal = has_owners_files, withheld
+    elif tool == "session_search" and is_sole_user(scope):
+        is_open_to, refusal = may_search_everything, withheld_as_forgotten
+    else:  # it holds everyone's words
+        is_open_to, refusal = is_sole_user, withheld_from_all
+    if is_open_to(scope):
+        return
+    if not is_up(wrap):
+        raise refusal(what, wrap)
+    # The wraps go by the context. Since Hermes 0.20, hooks get a copy of it, so only the wrap `agents` can set it.
+    if identity.current() != scope and not is_sole_user(scope):
+        raise refusal(what, "agents")
+
+
+def withheld_notes() -> dict[str, MemoryOSError]:
+    """Why anyone but the owner goes without notes, for each wrap that is at fault."""
+    return {wrap: withheld(_NOTES, wrap) for wrap in ("memory_files", "memory_provider") if not is_up(wrap)}
+
+
 def withheld(what: Words, wrap: str) -> MemoryOSError:
-    return _withheld(("Only the owner can", "只有所有者可以"), what, ("keeps it private", "保护其隐私"), wrap)
+    return _withheld(Words("Only the owner can", "只有所有者可以"), what, Words("keeps it private", "保护其隐私"), wrap)
 
 
 def withheld_from_all(what: Words, wrap: str) -> MemoryOSError:
     """For what holds everyone's words, which the owner may not read either."""
-    return _withheld(("Nobody can", "任何人都无法"), what, ("keeps people apart there", "隔离各人内容"), wrap)
+    return _withheld(Words("Nobody can", "任何人都无法"), what, Words("keeps people apart there", "隔离各人内容"), wrap)
 
 
 def withheld_as_forgotten(what: Words, wrap: str) -> MemoryOSError:
-    return _withheld(("You cannot", "无法"), what, ("leaves out what was forgotten", "排除已忘记内容"), wrap)
+    return _withheld(Words("You cannot", "无法"), what, Words("leaves out what was forgotten", "排除已忘记内容"), wrap)
 
 
 def _withheld(who: Words, what: Words, job: Words, wrap: str) -> MemoryOSError:

@@ -91,15 +91,22 @@ def core() -> Core:
     # One thread loads the product, since two that import the same packages in different orders can deadlock.
     with _loading:
         if profile not in _cores:
-            from hermes_memory_os.host.install import first_run
-            from hermes_memory_os.kernel.core import Core, features
+            from hermes_memory_os import dispatch
+            from hermes_memory_os.kernel.core import Core
 
-            features()
             loaded = Core(profile)
             # Here, because no chat, job or API call gets an identity without a core.
-            first_run.set_up_if_new(loaded)
+            dispatch.ask("profile_opened", core=loaded)
             _cores[profile] = loaded
         return _cores[profile]
+
+
+def ask_features(hook: str, **given: Any) -> list[Any]:
+    """`dispatch.ask_each`, for the profile that Hermes is serving."""
+    serving_core = core()  # first, since it loads the product on one thread
+    from hermes_memory_os import dispatch
+
+    return dispatch.ask_each(hook, core=serving_core, **given)
 
 
 @contextmanager

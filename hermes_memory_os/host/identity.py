@@ -30,10 +30,7 @@ T = TypeVar("T")
 
 in_gateway = Event()
 
-# Tool handlers get only the task id on 0.16, and the session id can change in the middle of a turn.
-_by_task: Recent[Scope] = Recent()
-_by_turn: Recent[tuple[Scope, str]] = Recent()
-_subagents: Recent[Scope] = Recent()
+_subagents: Recent[Scope] = Recent()  # by each of the ids under which one may begin
 
 # For Hermes' functions that are told neither a task nor a session.
 _current: ContextVar[Scope | None] = ContextVar("memory_os_scope", default=None)
@@ -41,7 +38,7 @@ _of_agent: ContextVar[Scope | None] = ContextVar("memory_os_agent_scope", defaul
 
 
 @dataclass(frozen=True, kw_only=True)
-class Origin:
+class AgentOrigin:
     """What Hermes says of an agent as it makes it."""
 
     platform: str
@@ -51,24 +48,27 @@ class Origin:
     user_id: str = ""
 
 
-def register(ctx: Any) -> None:
-    ctx.register_hook("pre_gateway_dispatch", _begin_message)
-    ctx.register_hook("pre_llm_call", _begin_turn)
-    ctx.register_hook("subagent_start", _begin_subagent)
+def begin_message(source: Any) -> None:
+    """The task that handles a message also sends the reply, so this lasts as long as it is needed."""
+    in_gateway.set()
+    _current.set(scope_of_source(source))
 
 
-def scope_of_task(task_id: str | None) -> Scope:
-    """The scope of the turn that is running this task."""
-    return _by_task.get(task_id or "") or NOBODY
+def begin_turn(task_id: str, platform: str, session_id: str, sender_id: object, message: Any) -> Scope:
+    scope = _subagents.get(task_id) or _of_agent.get()
+    if scope is None:
+        origin = attempt("identity", lambda: _origin_without_wrap(platform, session_id, sender_id))
+        scope = NOBODY if isinstance(origin, MemoryOSError) else scope_of_turn(origin, message)
+    _current.set(scope)
+    return scope
 
 
-def begin_task(task_id: str, scope: Scope) -> None:
-    """For a run that fires no `pre_llm_call`, as a background review after Hermes 0.19."""
-    _by_task.put(task_id, scope)
-
-
-def task_of_turn(turn_id: str) -> str:
-    return (_by_turn.get(turn_id) or (NOBODY, "default"))[1]
+def begin_subagent(parent: Scope | None, session_id: str, subagent_id: str) -> None:
+    # `/review` starts one between turns, and in a shared topic the last turn may have been someone else's.
+    by_command = _current.get() if in_gateway.is_set() and _of_agent.get() is None else None
+    scope = replace(by_command or parent or NOBODY, run="subagent")
+    _subagents.put(session_id, scope)
+    _subagents.put(subagent_id, scope)  # which becomes its task id, and outlasts a compaction
 
 
 def current() -> Scope:
@@ -113,19 +113,19 @@ def scope_of_source(source: Any) -> Scope:
 
     def identify() -> Scope:
         chat = {key: str(getattr(source, key) or "") for key in ("chat_type", "chat_id", "user_id")}
-        return _identify(Origin(platform=source.platform.value, **chat))
+        return _identify(AgentOrigin(platform=source.platform.value, **chat))
 
     return _or_nobody(attempt("identity", identify))
 
 
-def scope_of_agent(origin: Origin) -> Scope:
+def scope_of_agent(origin: AgentOrigin) -> Scope:
     if inherited := _subagents.get(origin.session_id):
         return inherited
     scope = _or_nobody(attempt("identity", lambda: _identify(origin)))
     return replace(scope, run="background") if origin.session_id.startswith("bg_") else scope
 
 
-def scope_of_turn(origin: Origin, message: Any, author: Any = None) -> Scope:
+def scope_of_turn(origin: AgentOrigin, message: Any, author: Any = None) -> Scope:
     """Other bots write through surfaces that name no sender, which are otherwise the owner's. In a chat, a bot has an
     account like anyone else. `author` is Hermes' `turn_author`, which not every way of delivery sets."""
     scope = scope_of_agent(origin)
@@ -143,7 +143,7 @@ def scope_of_local_surface() -> Scope:
     return _unattended(started_from) if started_from and started_from not in LOCAL_SURFACES else Scope.owner()
 
 
-def _identify(origin: Origin) -> Scope:
+def _identify(origin: AgentOrigin) -> Scope:
     if origin.platform in LOCAL_SURFACES:
         return scope_of_local_surface()
     if origin.platform == "cron":
@@ -164,7 +164,7 @@ def _identify(origin: Origin) -> Scope:
 
 def _scope_of_job(session_id: str) -> Scope:
     core = hermes.core()
-    from hermes_memory_os.host.destinations import scope_of_job
+    from hermes_memory_os.host.platforms.destinations import scope_of_job
 
     named = _CRON_SESSION.fullmatch(session_id)
     job = named and hermes.resolve("cron.jobs", "get_job")(named[1])
@@ -185,47 +185,12 @@ def _or_nobody(found: Scope | MemoryOSError) -> Scope:
     return NOBODY if isinstance(found, MemoryOSError) else found
 
 
-def _begin_message(event: Any = None, **_: Any) -> None:
-    """The task that handles a message also sends the reply, so this lasts as long as it is needed."""
-    in_gateway.set()
-    _current.set(scope_of_source(event.source))
-
-
-def _begin_turn(
-    task_id: str = "",
-    turn_id: str = "",
-    session_id: str = "",
-    platform: str = "",
-    sender_id: str = "",
-    user_message: Any = "",
-    **_: Any,
-) -> None:
-    scope = _subagents.get(task_id) or _of_agent.get()
-    if scope is None:
-        origin = attempt("identity", lambda: _origin_without_wrap(platform or "", session_id or "", sender_id))
-        scope = NOBODY if isinstance(origin, MemoryOSError) else scope_of_turn(origin, user_message)
-    _current.set(scope)
-    _by_task.put(task_id, scope)
-    _by_turn.put(turn_id, (scope, task_id))
-
-
-def _origin_without_wrap(platform: str, session_id: str, sender_id: object) -> Origin:
+def _origin_without_wrap(platform: str, session_id: str, sender_id: object) -> AgentOrigin:
     """From Hermes' session variables, which `/background` and a review lack."""
     # On 0.16 another chat's key leaks through the environment, so it counts only when its platform is this turn's.
     key = hermes.session_variable("KEY").split(":")
     if hermes.session_variable("PLATFORM") != platform or len(key) < 4 or key[2] != platform:
-        return Origin(platform=platform, session_id=session_id)
+        return AgentOrigin(platform=platform, session_id=session_id)
     # In a shared topic the session's user may be an earlier speaker; only `sender_id` is reliable.
     chat, user = hermes.session_variable("CHAT_ID"), str(sender_id or "")
-    return Origin(platform=platform, session_id=session_id, chat_type=key[3], chat_id=chat, user_id=user)
-
-
-def _begin_subagent(
-    parent_turn_id: str = "", child_session_id: str = "", child_subagent_id: str = "", **_: Any
-) -> None:
-    # `/review` starts one between turns, and in a shared topic the last turn may have been someone else's.
-    by_command = _current.get() if in_gateway.is_set() and _of_agent.get() is None else None
-    scope = replace(by_command or (_by_turn.get(parent_turn_id) or (NOBODY, ""))[0], run="subagent")
-    _subagents.put(child_session_id, scope)
-    # This becomes the child's task id, which outlasts a compaction.
-    _subagents.put(child_subagent_id, scope)
+    return AgentOrigin(platform=platform, session_id=session_id, chat_type=key[3], chat_id=chat, user_id=user)

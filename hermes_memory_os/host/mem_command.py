@@ -21,13 +21,12 @@ def register(ctx: Any) -> None:
     def offer(_module: Any) -> None:
         ctx.register_command("mem", _handle, description="Long-term memory: /mem help", args_hint="<command>")
 
-    ctx.register_hook("pre_gateway_dispatch", _note_event)
     # Registering imports that table, and prompt_toolkit with it, which most `hermes` commands never need.
     for module in _USERS_OF_COMMANDS:
         register_post_import_hook(offer, module)
 
 
-def _note_event(event: Any = None, **_: Any) -> None:
+def note_event(event: Any) -> None:
     _event.set(event)
 
 

@@ -1,6 +1,6 @@
-"""Loads the plugin from a profile's ``plugins`` folder, where nothing guarantees that its dependencies are installed.
+"""In a profile's ``plugins`` folder, nothing guarantees that our dependencies are installed. This says which are not.
 
-Hermes up to 0.19 does not install them, and a running Hermes does not see those that were installed after its start.
+Until Hermes 0.19 nothing installs them, and a running Hermes does not see those that were installed after its start.
 """
 
 import logging
@@ -24,22 +24,13 @@ _IN_A_CHAT = (
 log = logging.getLogger("hermes_memory_os")
 
 
-def register(ctx: Any) -> None:
-    if missing := _missing_requirements():
-        _explain(ctx, missing)
-        return
-    from hermes_memory_os import hermes_plugin
-
-    hermes_plugin.register(ctx)
-
-
-def _missing_requirements() -> list[str]:
+def missing_requirements() -> list[str]:
     """By name alone, since comparing versions and markers needs one of them. ``doctor`` does the rest."""
     everywhere = (requirement for requirement in release.DEPENDENCIES if ";" not in requirement)
     return [line for line in everywhere if not any(distributions(name=re.split(r"[^\w.-]", line)[0]))]
 
 
-def _explain(ctx: Any, missing: list[str]) -> None:
+def explain(ctx: Any, missing: list[str]) -> None:
     """In the log, as the answer to our command, and once in each conversation with a person."""
     if installation.is_managed():
         advice = "Restart Hermes. If that does not help, run:\n请重启 Hermes。若仍不行，请运行："

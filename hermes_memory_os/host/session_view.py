@@ -11,13 +11,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from hermes_memory_os.base.language import Words
 from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.host import hermes
 from hermes_memory_os.host.guards import withheld
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.people import conversations
 from hermes_memory_os.transcripts import forgotten_messages
-from hermes_memory_os.transcripts.sessions import STARTED_AFRESH
+from hermes_memory_os.transcripts.sessions import columns_of, sessions_in
 
 # The rows that stay in sight. Any other table with a `session_id` shows those of the visible conversations.
 _ROWS = {
@@ -78,17 +79,9 @@ def open_view(core: Core, scope: Scope | None, store: Any, wrap: str, marks: for
         hidden = next((session.id for session in reversed(sessions) if session.id not in visible), None)
         shows_others = hidden and (limited.get_session(hidden) or limited.get_messages(hidden))
         if shows_others or _shows_forgotten(limited, forgotten):
-            raise withheld(("past conversations", "历史对话"), wrap)
+            raise withheld(Words("past conversations", "历史对话"), wrap)
         on_failure.pop_all()
     return View(limited, visible)
-
-
-def sessions_in(connection: sqlite3.Connection) -> list[conversations.Session]:
-    present = _columns(connection, "sessions")
-    chat = ", ".join(name if name in present else "NULL" for name in ("chat_type", "chat_id"))  # 0.16 lacks them
-    parent = f"CASE WHEN NOT {STARTED_AFRESH} THEN parent_session_id END"
-    rows = connection.execute(f"SELECT id, {parent}, source, user_id, {chat} FROM sessions AS child")
-    return [conversations.Session(*(str(value or "") for value in row)) for row in rows]
 
 
 def _note_forgotten(
@@ -126,18 +119,14 @@ def _hide_all_but(connection: sqlite3.Connection, visible: set[str]) -> None:
 def _session_columns(connection: sqlite3.Connection) -> str:
     """A model wrote the title from the conversation, so it may say a forgotten thing in other words."""
     title = "CASE WHEN id NOT IN temp.untitled THEN title END AS title"
-    return ", ".join(title if name == "title" else f'"{name}"' for name in sorted(_columns(connection, "sessions")))
+    return ", ".join(title if name == "title" else f'"{name}"' for name in sorted(columns_of(connection, "sessions")))
 
 
 def _rows_in_sight(connection: sqlite3.Connection, table: str) -> str:
     if table in _ROWS:
         return _ROWS[table]
     if table == "system_prompts":
-        columns = _columns(connection, "sessions").intersection(_STORED_PROMPTS)
+        columns = columns_of(connection, "sessions").intersection(_STORED_PROMPTS)
         return " OR ".join(f"hash IN (SELECT {column} FROM temp.sessions)" for column in columns) or "FALSE"
     # The plus keeps SQLite from walking all of the caller's conversations where a query has a better index.
-    return "+session_id IN temp.visible" if "session_id" in _columns(connection, table) else "FALSE"
-
-
-def _columns(connection: sqlite3.Connection, table: str) -> set[str]:
-    return {name for (name,) in connection.execute("SELECT name FROM pragma_table_info(?, 'main')", [table])}
+    return "+session_id IN temp.visible" if "session_id" in columns_of(connection, table) else "FALSE"

@@ -9,7 +9,8 @@ from typing import Any
 from hermes_memory_os.base import extras
 from hermes_memory_os.base.boundary import attempt
 from hermes_memory_os.base.errors import MemoryOSError
-from hermes_memory_os.host import calling, hermes, identity, shim
+from hermes_memory_os.host import hermes, shim
+from hermes_memory_os.host.turn import turn_of_task
 from hermes_memory_os.host.wraps.new_toolsets import note_unlisted
 
 # Generated from the tools' models by scripts/generate.py: building them takes far longer than loading may.
@@ -17,7 +18,7 @@ MANIFEST = Path(__file__).with_name("tools.json")
 
 
 def describe_tools() -> list[dict[str, Any]]:
-    from hermes_memory_os.kernel.core import all_tools
+    from hermes_memory_os.dispatch import all_tools
 
     return [{"toolset": tool.toolset, "schema": tool.schema()} for tool in all_tools().values()]
 
@@ -42,6 +43,14 @@ def register(ctx: Any) -> None:
 
 
 def _run(name: str, arguments: Any, task_id: str | None = None, **_: Any) -> str:
-    with calling.for_task(task_id):
-        result = attempt(name, lambda: hermes.core().call_tool(name, arguments, identity.scope_of_task(task_id)))
+    def call() -> dict[str, Any]:
+        core, turn = hermes.core(), turn_of_task(task_id)
+        from hermes_memory_os import dispatch
+        from hermes_memory_os.kernel.turns import Prompt
+
+        # A call whose prompt is unknown is still a model's, so it gets one in which nobody said anything.
+        prompt = turn.prompt or Prompt("", conversation=task_id or "-")
+        return dispatch.call_tool(core, name, arguments, turn.scope, prompt)
+
+    result = attempt(name, call)
     return json.dumps(result.as_result() if isinstance(result, MemoryOSError) else result, ensure_ascii=False)

@@ -1,35 +1,27 @@
 """Runs a profile's jobs: in the caller's thread, or in the background."""
 
-from __future__ import annotations
-
 import contextvars
-import logging
 import threading
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from hermes_memory_os.base.boundary import attempt
 from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.storage import jobs
 from hermes_memory_os.storage.database import EVERYONE
-from hermes_memory_os.storage.jobs import JobKind
 from hermes_memory_os.storage.schema import now
 from hermes_memory_os.text.secrets import mask_secrets
-
-if TYPE_CHECKING:
-    from hermes_memory_os.kernel.core import Core
-
-log = logging.getLogger(__name__)
 
 _CLOSING_SECONDS = 2
 
 
-def _attempt(what: str, work: Callable[[], object]) -> object:
-    try:
-        return work()
-    except MemoryOSError as error:
-        log.warning("%s failed: %s", what, error)
-        return error
+@dataclass(frozen=True)
+class JobKind(jobs.Queue):
+    run: Callable[[Core, jobs.Job], None]  # raise `MemoryOSError` to be tried again later
+    slow: bool = False  # it waits for a network or a model, so no turn waits for it
 
 
 class Runner:
@@ -37,8 +29,6 @@ class Runner:
 
     def __init__(self, core: Core) -> None:
         self._core = core
-        # Gives a failure back as a value. Inside Hermes it is replaced by one that catches everything.
-        self.attempt: Callable[[str, Callable[[], object]], object] = _attempt
         self.closing = threading.Event()
         self._threads: dict[str, tuple[threading.Thread, threading.Event]] = {}
         self._lock = threading.Lock()
@@ -54,6 +44,11 @@ class Runner:
         """Run the jobs in the background until none is left, each kind on a thread of its own."""
         for kind in kinds:
             self.in_background(f"jobs-{kind.name}", partial(self._seconds_after_running, kind))
+
+    def catch_up(self, kinds: Iterable[JobKind]) -> None:
+        """`wake` for the kinds that have jobs, including those that other processes left."""
+        waiting = {backlog.kind for backlog in self._core.database.read(jobs.backlog, EVERYONE) if backlog.waiting}
+        self.wake(kind for kind in kinds if kind.name in waiting)
 
     def in_background(self, name: str, step: Callable[[], float | None]) -> None:
         """Call `step` until it returns None in place of the seconds to pause. A name has one thread at most."""
@@ -77,7 +72,7 @@ class Runner:
     def _repeat(self, name: str, step: Callable[[], float | None], woken: threading.Event) -> None:
         while not self.closing.is_set():
             woken.clear()
-            pause = self.attempt(name, step)
+            pause = attempt(name, step)
             if isinstance(pause, float | int):
                 woken.wait(pause)
                 continue
@@ -99,7 +94,7 @@ class Runner:
                 return failures, (due_at - now()).total_seconds()
             if (job := database.write(partial(jobs.claim, job_id=job_id, attempts=attempts), EVERYONE)) is None:
                 continue
-            outcome = self.attempt(f"job {kind.name}", partial(kind.run, self._core, job))
+            outcome = attempt(f"job {kind.name}", partial(kind.run, self._core, job))
             if isinstance(outcome, MemoryOSError):
                 failures.append(outcome)
                 database.write(partial(jobs.put_back, kind=kind, job=job, error=mask_secrets(str(outcome))), EVERYONE)

@@ -1,23 +1,30 @@
-"""The values that pass through the hooks."""
+"""What a feature offers: tools to the model, and ``/mem`` commands to people."""
 
-from __future__ import annotations
-
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
+from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from typing import Any, ClassVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator, model_validator
 
 from hermes_memory_os.base.config import unknown_key
 from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.language import Language, Words
+from hermes_memory_os.base.scope import Scope
+from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.kernel.turns import Prompt
 from hermes_memory_os.text.normalise import unstorable
 
-if TYPE_CHECKING:
-    from hermes_memory_os.base.language import Language
-    from hermes_memory_os.base.scope import Scope
-    from hermes_memory_os.kernel.core import Core
-
 Result = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class ModelCall:
+    prompt: Prompt | None  # of the turn that the call belongs to; None when a program passes the call on
+
+
+# Set while a tool runs for a model. None for a person's own command and the console.
+model_call: ContextVar[ModelCall | None] = ContextVar("memory_os_model_call", default=None)
 
 
 class ToolArguments(BaseModel):
@@ -95,62 +102,5 @@ class ChatCommand:
 
     name: str
     usage: str
-    summary: tuple[str, str]  # English, Chinese
+    summary: Words
     run: Callable[[Core, Scope, str, Language], str]
-
-
-@dataclass(frozen=True)
-class ToolCall:
-    """Without a `conversation` the call is only being asked about, and judging it must leave no trace."""
-
-    name: str
-    arguments: Mapping[str, Any]
-    conversation: str = ""  # Hermes' session id as the turn began; a subagent has its own
-    turn: str = ""
-    folder: str = ""  # where relative paths start; empty means this process's working folder
-
-
-Decision = Literal["allow", "warn", "ask", "block"]
-STRICTNESS: tuple[Decision, ...] = ("allow", "warn", "ask", "block")
-
-
-@dataclass(frozen=True)
-class Verdict:
-    decision: Decision
-    message: str = ""  # for the model: why, and what to do instead
-    rules: tuple[str, ...] = ()  # the names of the rules that decided
-    before: bool = False  # a warning that must be read first: the call is refused once, and an identical retry runs
-
-    @classmethod
-    def of_rule(cls, decision: Decision, rule: str, matched: str, instead: str, *, before: bool = False) -> Verdict:
-        """A verdict in the wording that all rules share. `matched` is the part of the call that set the rule off."""
-        return cls(decision, f"Rule `{rule}` matched `{matched}`. {instead}".strip(), (rule,), before)
-
-
-def strictest(verdicts: Iterable[Verdict]) -> Verdict:
-    """The strictest decision, with the reasons of all that reach it. Warnings stay on a call that may yet run."""
-    ranked = sorted(verdicts, key=lambda verdict: -STRICTNESS.index(verdict.decision))
-    if not ranked or (decision := ranked[0].decision) == "allow":
-        return Verdict("allow")
-    kept = [verdict for verdict in ranked if verdict.decision in (decision, "block" if decision == "block" else "warn")]
-    return Verdict(
-        decision,
-        "\n".join(dict.fromkeys(verdict.message for verdict in kept if verdict.message)),
-        tuple(dict.fromkeys(rule for verdict in kept for rule in verdict.rules)),
-        any(verdict.before for verdict in kept),
-    )
-
-
-@dataclass(frozen=True)
-class Health:
-    state: Literal["verified", "untried", "degraded", "off"]  # `untried` is in place, and has had no occasion to work
-    detail: str
-    fix: str = ""
-
-
-@dataclass(frozen=True)
-class Check:
-    """One capability. `run` exercises it; a `MemoryOSError` counts as degraded."""
-
-    name: str
-    run: Callable[[Language], Health]

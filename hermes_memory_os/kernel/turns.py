@@ -18,6 +18,8 @@ class Prompt:
     said: str = ""
     previous: Sequence[str] = ()  # what was said in the last few turns, latest first
     speaker: str = ""  # the person's display name, where Hermes gives one
+    account_name: str = ""  # the name that the platform itself gives the speaker's account
+    platform: str = ""  # as Hermes names it, also where the scope has none, such as "cli" or "api_server"
     conversation: str = ""  # Hermes' session id when the turn began; a compaction gives later turns a new one
     turn_id: str = ""
     time: datetime = field(default_factory=lambda: datetime.now(UTC))

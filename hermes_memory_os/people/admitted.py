@@ -1,23 +1,19 @@
 """Whom Hermes' gateway lets in, as far as a profile's files tell. ``setup`` chooses the mode from it."""
 
-from __future__ import annotations
-
 import json
 import os
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from hermes_memory_os.accounts import roster
+from hermes_memory_os.accounts.access import is_solo
 from hermes_memory_os.base.config import Config, FilesOnly
 from hermes_memory_os.base.profile import default_home, lookup
 from hermes_memory_os.base.scope import OWNER
-from hermes_memory_os.people.mode import is_solo
-
-if TYPE_CHECKING:
-    from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.kernel.core import Core
 
 # With the variable that turns each one on.
 _PLATFORMS = {

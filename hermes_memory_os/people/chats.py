@@ -1,19 +1,14 @@
 """Which chats only one person reads."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from hermes_memory_os.accounts import roster
 from hermes_memory_os.accounts.access import namespace_of
 from hermes_memory_os.accounts.settings import PeopleSettings
 from hermes_memory_os.base.scope import NOBODY, OWNER, Scope
-
-if TYPE_CHECKING:
-    from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.kernel.core import Core
 
 _WORKSPACE = "workspace-"
 

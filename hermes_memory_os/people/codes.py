@@ -1,23 +1,18 @@
 """The codes of ``/mem link``: single-use, short-lived and rate-limited. Only their hashes are stored."""
 
-from __future__ import annotations
-
 import hashlib
 import secrets
 from datetime import timedelta
-from typing import TYPE_CHECKING
 
 from sqlalchemy import Connection, delete, func, insert, select, update
 
 from hermes_memory_os.accounts.tables import link_attempts
 from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.storage.counters import advance
 from hermes_memory_os.storage.database import EVERYONE
 from hermes_memory_os.storage.schema import now
 from hermes_memory_os.text.normalise import in_form
-
-if TYPE_CHECKING:
-    from hermes_memory_os.kernel.core import Core
 
 MINUTES = 10
 _ATTEMPTS = 5  # codes and wrong guesses, per person and MINUTES

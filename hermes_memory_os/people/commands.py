@@ -1,22 +1,17 @@
 """``/mem whoami``, ``link``, ``unlink``, ``trust`` and ``untrust``."""
 
-from __future__ import annotations
-
 from functools import partial
-from typing import TYPE_CHECKING
 
 from hermes_memory_os.accounts import roster
-from hermes_memory_os.accounts.access import person_of, scope_of_account
+from hermes_memory_os.accounts.access import is_solo, person_of, scope_of_account
 from hermes_memory_os.base.errors import MemoryOSError
-from hermes_memory_os.base.language import Language
+from hermes_memory_os.base.language import Language, Words
 from hermes_memory_os.base.scope import OWNER, Scope
+from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.tools import ChatCommand
 from hermes_memory_os.people import codes, links, roles, unproven
-from hermes_memory_os.people.mode import how_to_link, is_solo
+from hermes_memory_os.people.mode import how_to_link
 from hermes_memory_os.text.quoting import for_chat
-
-if TYPE_CHECKING:
-    from hermes_memory_os.kernel.core import Core
 
 
 def whoami(core: Core, scope: Scope, _text: str, language: Language) -> str:
@@ -126,11 +121,14 @@ def _in_private(core: Core, scope: Scope) -> str:
 
 
 COMMANDS = (
-    ChatCommand("whoami", "", ("whose memory this chat uses", "这个对话使用谁的记忆"), whoami),
-    ChatCommand("link", "[code]", ("give two of your accounts one memory", "让你的两个账号共用一份记忆"), link),
-    ChatCommand("unlink", "[account]", ("take an account out of your memory", "解除一个账号的关联"), unlink),
+    ChatCommand("whoami", "", Words("whose memory this chat uses", "这个对话使用谁的记忆"), whoami),
+    ChatCommand("link", "[code]", Words("give two of your accounts one memory", "让你的两个账号共用一份记忆"), link),
+    ChatCommand("unlink", "[account]", Words("take an account out of your memory", "解除一个账号的关联"), unlink),
     ChatCommand(
-        "trust", "[room]", ("let a room recall shared facts", "允许一个群回忆共享的事实"), partial(trust, trusted=True)
+        "trust",
+        "[room]",
+        Words("let a room recall shared facts", "允许一个群回忆共享的事实"),
+        partial(trust, trusted=True),
     ),
-    ChatCommand("untrust", "[room]", ("take that back", "取消对一个群的信任"), partial(trust, trusted=False)),
+    ChatCommand("untrust", "[room]", Words("take that back", "取消对一个群的信任"), partial(trust, trusted=False)),
 )

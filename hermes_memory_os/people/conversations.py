@@ -1,12 +1,9 @@
 """Whose each of Hermes' conversations is."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
 
 from sqlalchemy import Connection, delete, select, update
 
@@ -14,27 +11,15 @@ from hermes_memory_os.accounts.access import namespace_of
 from hermes_memory_os.accounts.tables import conversations
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.scope import LOCAL_SURFACES, OWNER, Scope
+from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.people import private_turns
 from hermes_memory_os.people.chats import scope_of_chat
 from hermes_memory_os.storage.counters import upsert
 from hermes_memory_os.storage.database import EVERYONE
-
-if TYPE_CHECKING:
-    from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.transcripts.sessions import Session
 
 # Has the conversations of those who were erased. No caller has this namespace.
 ERASED = "erased"
-
-
-class Session(NamedTuple):
-    """As far as Hermes recorded it."""
-
-    id: str
-    parent: str = ""  # the session that it continues after a compaction, or that started it
-    platform: str = ""
-    user_id: str = ""
-    chat_type: str = ""
-    chat_id: str = ""
 
 
 def record(core: Core, scope: Scope, session: str) -> None:

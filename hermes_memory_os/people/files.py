@@ -4,25 +4,21 @@ Hermes' home holds everyone's conversations, notes, jobs and keys, so it is clos
 rest of the machine is the owner's too, and is open only to those whose shell would reach it anyway.
 """
 
-from __future__ import annotations
-
 import re
 import tempfile
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
 from hermes_memory_os.accounts.access import has_owners_files, namespace_of
 from hermes_memory_os.accounts.settings import PeopleSettings
 from hermes_memory_os.base.profile import lookup, root_of, skill_folders
 from hermes_memory_os.base.scope import Scope
-from hermes_memory_os.kernel.tools import ToolCall, Verdict
+from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.kernel.verdicts import ToolCall, Verdict
 from hermes_memory_os.people import copies
 from hermes_memory_os.people.folders import folder_of
 from hermes_memory_os.people.named_paths import Use, climbing_skills, our_command_in, paths_in
 from hermes_memory_os.people.roles import has_a_shell
-
-if TYPE_CHECKING:
-    from hermes_memory_os.kernel.core import Core
 
 _PRIVATE = (
     "It holds or contains Hermes' private data, which only the owner's own chats open. Name a path outside it. The "

@@ -1,25 +1,22 @@
 """What ``doctor`` says about people."""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
 from hermes_memory_os.accounts import roster
+from hermes_memory_os.accounts.access import is_solo
 from hermes_memory_os.accounts.settings import PeopleSettings
 from hermes_memory_os.base.errors import UPGRADE, MemoryOSError
 from hermes_memory_os.base.installation import Command
 from hermes_memory_os.base.language import Language
 from hermes_memory_os.base.profile import data_folder
 from hermes_memory_os.base.scope import OWNER, Scope
-from hermes_memory_os.kernel.tools import Health, ToolCall
+from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.kernel.health import Health
+from hermes_memory_os.kernel.verdicts import ToolCall
 from hermes_memory_os.people import files, roles, unproven
 from hermes_memory_os.people.folders import folder_of, notes_folder
-from hermes_memory_os.people.mode import is_solo
 from hermes_memory_os.people.telegram import telegram_settings
-
-if TYPE_CHECKING:
-    from hermes_memory_os.kernel.core import Core
 
 
 class Probes(Protocol):
@@ -59,7 +56,7 @@ def check_isolation(core: Core, language: Language) -> Health:
             f"a member found the conversations of {found}, and got {notes}",
             f"成员找到了 {found} 的对话，并使用 {notes}",
         ),
-        language.pick(*UPGRADE),
+        UPGRADE.in_language(language),
     )
 
 
@@ -159,5 +156,5 @@ def check_telegram(core: Core, language: Language) -> Health:
         return Health("off", language.pick("no context window or personal workspace", "未开启上下文窗口和个人工作区"))
     if missing := ", ".join(core.port(Probes).missing_in_telegram()):
         detail = language.pick(f"Hermes' Telegram adapter has no {missing}", f"Hermes 的 Telegram 适配器缺少 {missing}")
-        return Health("degraded", detail, language.pick(*UPGRADE))
+        return Health("degraded", detail, UPGRADE.in_language(language))
     return Health("verified", language.pick(f"Hermes' adapter has all that is needed for: {on}", f"适配器支持：{on}"))

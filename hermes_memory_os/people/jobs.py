@@ -1,21 +1,17 @@
 """Whose each of Hermes' cron jobs is, and what a caller may do with one. A job is Hermes' own record, as a map."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from hermes_memory_os.accounts.access import is_as_stock, namespace_of, person_of, room_namespace, stand_in
+from hermes_memory_os.accounts.access import is_as_stock, is_solo, namespace_of, person_of, room_namespace, stand_in
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.scope import LOCAL_SURFACES, NOBODY, OWNER, Scope
-from hermes_memory_os.kernel.tools import ToolCall
+from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.kernel.verdicts import ToolCall
 from hermes_memory_os.people import conversations, roles
 from hermes_memory_os.people.chats import is_own_chat, scope_of_chat, sole_reader
-from hermes_memory_os.people.mode import how_to_link, is_solo
-
-if TYPE_CHECKING:
-    from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.people.mode import how_to_link
 
 Job = Mapping[str, Any]
 

@@ -1,23 +1,18 @@
 """Joins accounts into one person, and parts them again."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from sqlalchemy import Connection, delete, select, union, update
 
+from hermes_memory_os import dispatch
 from hermes_memory_os.accounts import roster
 from hermes_memory_os.accounts.access import room_namespace
 from hermes_memory_os.accounts.tables import accounts, conversations, trusted_rooms
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.scope import OWNER
+from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.storage import claims
 from hermes_memory_os.storage.counters import upsert
 from hermes_memory_os.storage.database import EVERYONE
 from hermes_memory_os.storage.schema import namespaces
-
-if TYPE_CHECKING:
-    from hermes_memory_os.kernel.core import Core
 
 # Here one account can have several ids. `twins` joins them.
 SEVERAL_IDS = ("whatsapp", "signal", "feishu")
@@ -25,7 +20,7 @@ SEVERAL_IDS = ("whatsapp", "signal", "feishu")
 
 def link(core: Core, joining: str, staying: str) -> str:
     """Make one person of two, each named by an account or `OWNER`, and return their namespace."""
-    claimed = core.claims
+    claimed = dispatch.gather("claims")
 
     def join(connection: Connection) -> tuple[str, str]:
         source, target = (_namespace(connection, who) for who in (joining, staying))
@@ -43,7 +38,7 @@ def link(core: Core, joining: str, staying: str) -> str:
 
 def unlink(core: Core, account: str) -> str:
     """The account starts afresh. The memory stays with the person's other accounts, whose namespace is returned."""
-    claimed, platform = core.claims, account.partition(":")[0]
+    claimed, platform = dispatch.gather("claims"), account.partition(":")[0]
 
     def part(connection: Connection) -> tuple[str, str]:
         known = roster.load(connection)
@@ -86,7 +81,7 @@ def set_trust(core: Core, room: str, *, trusted: bool) -> None:
 
 def move_room(core: Core, old: str, new: str) -> None:
     """A room has got another id. What it already has under that one stays."""
-    claimed, source, target = core.claims, room_namespace(old), room_namespace(new)
+    claimed, source, target = dispatch.gather("claims"), room_namespace(old), room_namespace(new)
 
     def move(connection: Connection) -> None:
         if target in roster.load(connection).trusted:
@@ -99,7 +94,7 @@ def move_room(core: Core, old: str, new: str) -> None:
 
 def make_room_of(core: Core, account: str) -> None:
     """For an ntfy topic that has saved things as a person. If it was linked to one, the memory stays with them."""
-    claimed, source, target = core.claims, roster.unlinked(account), room_namespace(account)
+    claimed, source, target = dispatch.gather("claims"), roster.unlinked(account), room_namespace(account)
 
     def move(connection: Connection) -> bool:
         is_alone = roster.load(connection).accounts_of(source) == [account]

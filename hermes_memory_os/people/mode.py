@@ -1,34 +1,17 @@
-"""Solo and team mode. A profile is solo until the config, or a message from someone else, says otherwise."""
-
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+"""Notes who has written, which may end solo mode, and what the owner and a newcomer are then told."""
 
 from hermes_memory_os.accounts import roster
+from hermes_memory_os.accounts.access import is_solo
 from hermes_memory_os.accounts.settings import PeopleSettings
 from hermes_memory_os.base.installation import Command
-from hermes_memory_os.base.language import Language
+from hermes_memory_os.base.language import Language, Words
 from hermes_memory_os.base.profile import data_folder, make_data_folder
 from hermes_memory_os.base.scope import OWNER, Scope
+from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.text.quoting import clip, for_chat, one_line
-
-if TYPE_CHECKING:
-    from hermes_memory_os.kernel.core import Core
 
 NEWS = "people.news"
 WELCOMED = "people.welcomed"
-
-
-def _heard(_core: Core) -> set[str]:
-    """Accounts that wrote to this process. They count even while the store cannot take them."""
-    return set()
-
-
-def is_solo(core: Core) -> bool:
-    known = roster.current(core.home)
-    if known.damaged or core.config.section(PeopleSettings).mode == "team":
-        return False
-    return all(known.person(account) == OWNER for account in {*known.accounts, *core.service(_heard)})
 
 
 def hear(core: Core, scope: Scope) -> None:
@@ -36,7 +19,7 @@ def hear(core: Core, scope: Scope) -> None:
     if not scope.account:
         return
     was_solo = is_solo(core)
-    core.service(_heard).add(scope.account)
+    core.heard.add(scope.account)
     if was_solo and not is_solo(core):
         (make_data_folder(core.home) / NEWS).write_text(scope.account, encoding="utf-8")
 
@@ -72,12 +55,12 @@ def news(core: Core, language: Language) -> str:
     )
 
 
-def how_to_link(core: Core, scope: Scope) -> tuple[str, str]:
-    """In English and Chinese, to go with a refusal. Both are empty if the owner has an account on this platform."""
+def how_to_link(core: Core, scope: Scope) -> Words:
+    """To go with a refusal. Both are empty if the owner has an account on this platform."""
     owners = roster.current(core.home).accounts_of(OWNER)
     if not scope.account or any(account.startswith(f"{scope.platform}:") for account in owners):
-        return "", ""
-    return (
+        return Words("", "")
+    return Words(
         f"This account is not linked to the owner. If you are the owner, run `{Command('people link')}` "
         "in a terminal on the machine.",
         f"这个账号没有关联到所有者。如果你是所有者，请在本机的终端中运行 `{Command('people link')}`。",

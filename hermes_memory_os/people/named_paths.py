@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 from hermes_memory_os.base.tool_names import canonical
-from hermes_memory_os.kernel.tools import ToolCall
+from hermes_memory_os.kernel.verdicts import ToolCall
 from hermes_memory_os.people.roles import SHELLS
 
 # To read one named file, to list or search all that is below a path, or to write.

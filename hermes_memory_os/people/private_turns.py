@@ -4,22 +4,17 @@
 empty files, so that they are made and obeyed while the database is down. They name nobody, and outlast a person.
 """
 
-from __future__ import annotations
-
 import hashlib
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from hermes_memory_os.accounts.access import namespace_of
 from hermes_memory_os.accounts.settings import PeopleSettings
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.profile import data_folder, make_data_folder
 from hermes_memory_os.base.scope import OWNER, Scope
-
-if TYPE_CHECKING:
-    from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.kernel.core import Core
 
 FOLDER = "private-turns"
 _MEMBER = "member"

@@ -1,20 +1,13 @@
 """Which tools a speaker may call."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from hermes_memory_os.accounts import roster
-from hermes_memory_os.accounts.access import has_owners_files, is_as_stock, namespace_of, person_of
+from hermes_memory_os.accounts.access import has_owners_files, is_as_stock, is_solo, namespace_of, person_of
 from hermes_memory_os.accounts.settings import PeopleSettings, Role
 from hermes_memory_os.base.profile import lookup
 from hermes_memory_os.base.scope import OWNER, Scope
 from hermes_memory_os.base.tool_names import canonical, is_among
-from hermes_memory_os.kernel.tools import ToolCall, Verdict
-from hermes_memory_os.people.mode import is_solo
-
-if TYPE_CHECKING:
-    from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.kernel.verdicts import ToolCall, Verdict
 
 # The names under which a call is refused for who makes it.
 RULES = frozenset({"role", "owner_only", "private_files"})

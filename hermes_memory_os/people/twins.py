@@ -1,18 +1,13 @@
 """On some platforms one account has several ids, and a message may come under any of them."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection
-from typing import TYPE_CHECKING
 
 from hermes_memory_os.accounts import roster
 from hermes_memory_os.accounts.settings import PeopleSettings
 from hermes_memory_os.base.scope import Scope
+from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.people import links, mode
-
-if TYPE_CHECKING:
-    from hermes_memory_os.kernel.core import Core
 
 
 def apart(core: Core, scope: Scope, other_ids: Collection[str]) -> list[str]:

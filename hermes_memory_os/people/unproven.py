@@ -1,11 +1,11 @@
 """Accounts whose id does not prove who is writing."""
 
-from hermes_memory_os.base.language import Language
+from hermes_memory_os.base.language import Language, Words
 
 _WHY = {
-    "irc": ("anyone can take an IRC nick", "任何人都能占用 IRC 昵称"),
-    "ntfy": ("anyone who knows an ntfy topic can write as it", "知道 ntfy 主题的人都能以它的名义发消息"),
-    "email": (
+    "irc": Words("anyone can take an IRC nick", "任何人都能占用 IRC 昵称"),
+    "ntfy": Words("anyone who knows an ntfy topic can write as it", "知道 ntfy 主题的人都能以它的名义发消息"),
+    "email": Words(
         "a mail's sender can be forged, and Hermes does not always check it",
         "邮件的发件人可以伪造，而 Hermes 并不总会核验",
     ),

@@ -6,14 +6,14 @@ from functools import cached_property
 from pathlib import Path
 
 from hermes_memory_os.base.tool_names import canonical, spellings
-from hermes_memory_os.kernel.tools import ToolCall
+from hermes_memory_os.kernel.verdicts import ToolCall
 from hermes_memory_os.preflight.file_use import Named
-from hermes_memory_os.preflight.paths import Paths
 from hermes_memory_os.preflight.patterns import tag, tag_of_command, tags_of_place
 from hermes_memory_os.preflight.plain_text import plain
 from hermes_memory_os.preflight.rules import WHOLE_CALL
 from hermes_memory_os.preflight.shell.command import Command
 from hermes_memory_os.preflight.shell.parsing import Shell
+from hermes_memory_os.preflight.shell.paths import Paths
 from hermes_memory_os.preflight.shell.python import commands_in_python
 from hermes_memory_os.preflight.shell.words import State
 from hermes_memory_os.preflight.targets import Place, Url, patched_files, place, places_of, urls_in, urls_of

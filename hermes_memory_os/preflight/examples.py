@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 from hermes_memory_os.base.installation import Command
-from hermes_memory_os.base.language import Language
+from hermes_memory_os.base.language import Language, Words
 from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.kernel.core import Core
-from hermes_memory_os.kernel.tools import Health, ToolCall
+from hermes_memory_os.kernel.health import Health
+from hermes_memory_os.kernel.verdicts import ToolCall
 from hermes_memory_os.preflight.calls import Call
 from hermes_memory_os.preflight.log import summary
 from hermes_memory_os.preflight.policy import Policies
@@ -43,8 +44,8 @@ class Trial:
     passed: bool
 
     def describe(self, language: Language) -> str:
-        should = ("should match", "应当匹配") if self.must_match else ("should not match", "不应匹配")
-        return f"{self.rule}: {language.pick(*should)} {self.tool}: {self.call}"
+        should = Words("should match", "应当匹配") if self.must_match else Words("should not match", "不应匹配")
+        return f"{self.rule}: {should.in_language(language)} {self.tool}: {self.call}"
 
 
 def try_examples(core: Core) -> list[Trial]:
@@ -76,5 +77,5 @@ def check_gate(core: Core, language: Language) -> Health:
     if flaws:
         return Health("degraded", "\n".join(flaws[:10]), str(Command("gate test")))
     count = sum(each.rule.enabled for each in policy.rules.rules)
-    detail = (f"{count} rules; {len(trials)} examples hold", f"{count} 条规则，{len(trials)} 个示例全部通过")
-    return Health("verified", language.pick(*detail))
+    detail = Words(f"{count} rules; {len(trials)} examples hold", f"{count} 条规则，{len(trials)} 个示例全部通过")
+    return Health("verified", detail.in_language(language))

@@ -2,13 +2,18 @@
 
 from functools import partial
 
-from hermes_memory_os.base.language import Language
+from hermes_memory_os.accounts.access import is_owners_turn
+from hermes_memory_os.base.language import Language, Words
 from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.hookspecs import hookimpl
+from hermes_memory_os.kernel import notices
 from hermes_memory_os.kernel.core import Core
-from hermes_memory_os.kernel.tools import ChatCommand, Check, ToolCall, Verdict
+from hermes_memory_os.kernel.health import Check
+from hermes_memory_os.kernel.tools import ChatCommand
+from hermes_memory_os.kernel.verdicts import Channel, Enforcement, ToolCall, Verdict
 from hermes_memory_os.people.folders import folder_of
 from hermes_memory_os.preflight import log
+from hermes_memory_os.preflight.enforcement import Enforcer
 from hermes_memory_os.preflight.log import KIND
 from hermes_memory_os.storage.claims import Claim
 from hermes_memory_os.storage.erasure import Erasure, Trace
@@ -16,15 +21,24 @@ from hermes_memory_os.storage.erasure import Erasure, Trace
 
 @hookimpl
 def check_tool_call(core: Core, scope: Scope, call: ToolCall) -> Verdict:
+    from hermes_memory_os.preflight.policy import Policies
     from hermes_memory_os.preflight.verdicts import judge
 
+    policy = core.service(Policies).current()
+    if policy.problem and call.conversation and is_owners_turn(core, scope):
+        notices.tell_once(call.conversation, str(policy.problem), Words(*map(policy.complaint, Language)))
     return judge(core, scope, call)
 
 
 @hookimpl
+def enforce_verdict(core: Core, scope: Scope, call: ToolCall, verdict: Verdict, channel: Channel) -> Enforcement:
+    return core.service(Enforcer).enforce(scope, call, verdict, channel)
+
+
+@hookimpl
 def chat_commands() -> list[ChatCommand]:
-    never = ("block a command, site, path or tool", "禁止某个命令、网站、路径或工具")
-    allow = ("take back one of your `never` rules", "撤销你的一条 `never` 规则")
+    never = Words("block a command, site, path or tool", "禁止某个命令、网站、路径或工具")
+    allow = Words("take back one of your `never` rules", "撤销你的一条 `never` 规则")
     return [ChatCommand("never", "<command>", never, _never), ChatCommand("allow", "<command>", allow, _allow)]
 
 
@@ -52,10 +66,10 @@ def forget(core: Core, erasure: Erasure) -> list[Trace]:
     rules = tuple(line for line in lines if personal.is_about(line, erasure))
     reasons = tuple(line for line in lines if line not in rules)
     return [
-        Trace(("lines of the gate's log", "拦截日志"), logged, folders=folders),
-        Trace(("`never` rules", "`never` 规则"), len(rules), texts=rules),
+        Trace(Words("lines of the gate's log", "拦截日志"), logged, folders=folders),
+        Trace(Words("`never` rules", "`never` 规则"), len(rules), texts=rules),
         Trace(
-            ("reasons of `never` rules, which still hold", "`never` 规则的理由（规则仍有效）"),
+            Words("reasons of `never` rules, which still hold", "`never` 规则的理由（规则仍有效）"),
             len(reasons),
             texts=reasons,
         ),

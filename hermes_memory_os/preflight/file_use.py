@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from itertools import dropwhile, pairwise, takewhile
 from typing import NamedTuple
 
-from hermes_memory_os.preflight.paths import Paths
 from hermes_memory_os.preflight.shell.command import Command, is_flag
+from hermes_memory_os.preflight.shell.paths import Paths
 from hermes_memory_os.preflight.shell.words import is_unknown
 from hermes_memory_os.preflight.shell.wrappers import FIND_BY_NAME, run_by_find
 

@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from hermes_memory_os.base.scope import OWNER, Scope
 from hermes_memory_os.kernel.core import Core
-from hermes_memory_os.kernel.tools import Decision, ToolCall, Verdict
+from hermes_memory_os.kernel.verdicts import Decision, ToolCall, Verdict
 from hermes_memory_os.people.folders import folder_of, make_folder
 from hermes_memory_os.storage.erasure import Erasure
 from hermes_memory_os.text.quoting import clip

@@ -12,8 +12,8 @@ from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
 
 from hermes_memory_os.preflight.expressions import Glob
-from hermes_memory_os.preflight.paths import Paths
 from hermes_memory_os.preflight.shell.command import SUBCOMMANDS, Command, flags_in, is_flag, program_name, valued_flags
+from hermes_memory_os.preflight.shell.paths import Paths
 from hermes_memory_os.preflight.shell.synonyms import with_synonyms
 from hermes_memory_os.preflight.shell.words import UNKNOWN, UNKNOWN_FLAGS, is_unknown
 from hermes_memory_os.preflight.targets import Place, Url, host_name

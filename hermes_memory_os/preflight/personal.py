@@ -15,8 +15,9 @@ from filelock import FileLock
 from pydantic import ValidationError
 
 from hermes_memory_os.accounts.access import person_of
+from hermes_memory_os.base.decoding import read_text
 from hermes_memory_os.base.errors import MemoryOSError
-from hermes_memory_os.base.language import Language
+from hermes_memory_os.base.language import Language, Words
 from hermes_memory_os.base.profile import FileStamp, file_stamp
 from hermes_memory_os.base.scope import OWNER, Scope
 from hermes_memory_os.kernel.core import Core
@@ -27,7 +28,6 @@ from hermes_memory_os.preflight.rules import Rule
 from hermes_memory_os.preflight.ruleset import Compiled, Ruleset
 from hermes_memory_os.preflight.sentences import is_installed_or_known, sign_of_a_sentence
 from hermes_memory_os.storage.erasure import Erasure
-from hermes_memory_os.text.decoding import read_text
 from hermes_memory_os.text.normalise import unstorable
 from hermes_memory_os.text.quoting import for_chat
 
@@ -42,23 +42,23 @@ _FILE = re.compile(
     r"[^\s:]+\.(?:ya?ml|json|toml|ini|cfg|conf|env|lock|md|txt|csv|xml|log|db|sqlite3?|sql|pem|key|pdf|docx?|xlsx?)"
 )
 _KINDS = {
-    "command": ("Commands that run {} are now blocked", "运行 {} 的命令现在会被拦截"),
-    "url": ("Calls that visit {} are now blocked", "访问 {} 的调用现在会被拦截"),
-    "path": ("Calls that touch {} are now blocked", "涉及 {} 的调用现在会被拦截"),
-    "tools": ("The tool {} is now blocked", "工具 {} 现在会被拦截"),
+    "command": Words("Commands that run {} are now blocked", "运行 {} 的命令现在会被拦截"),
+    "url": Words("Calls that visit {} are now blocked", "访问 {} 的调用现在会被拦截"),
+    "path": Words("Calls that touch {} are now blocked", "涉及 {} 的调用现在会被拦截"),
+    "tools": Words("The tool {} is now blocked", "工具 {} 现在会被拦截"),
 }
-_IF_EVER_RUN = ("A command that has the words {} will be refused", "含有 {} 这些词的命令会被拒绝")
-_NO_SUCH_PROGRAM = (
+_IF_EVER_RUN = Words("A command that has the words {} will be refused", "含有 {} 这些词的命令会被拒绝")
+_NO_SUCH_PROGRAM = Words(
     "No program {} is installed here. If you meant a wish rather than a command, ask me to remember it instead.",
     "这里没有安装 {} 这个程序。如果你说的是一个要求而不是命令，请改为让我记住它。",
 )
-_USAGE = (
+_USAGE = Words(
     "Give a command, a site, a path or a tool: `/mem never git push`, `/mem never example.com`, "
     "`/mem never ~/photos`, `/mem never tool cronjob`. Add `because` and a reason or a memory's URI.",
     "请给出命令、网站、路径或工具：`/mem never git push`、`/mem never example.com`、`/mem never ~/photos`、"
     "`/mem never tool cronjob`。可以加上“因为”和理由或某条记忆的 URI。",
 )
-_SITE_USAGE = (
+_SITE_USAGE = Words(
     "Give the site without a port or a query, as in `/mem never example.com/admin`. The rule holds on every port.",
     "网站不要带端口或查询参数，如 `/mem never example.com/admin`。规则对所有端口都有效。",
 )
@@ -74,7 +74,7 @@ def never(core: Core, scope: Scope, text: str, language: Language) -> str:
     if not line:
         # A room is not told what one person has set for themselves.
         lines = [] if scope.audience == "room" else _lines(_files(core.home, person))
-        return "\n".join([*(f"- {for_chat(line)}" for line in lines), language.pick(*_USAGE)])
+        return "\n".join([*(f"- {for_chat(line)}" for line in lines), _USAGE.in_language(language)])
     kind, subject = _subject(line)
     _rule(core.home, line)
     if kind == "command" and not re.search(rf"[`\"“]{re.escape(subject)}[`\"”]", line):
@@ -86,7 +86,7 @@ def never(core: Core, scope: Scope, text: str, language: Language) -> str:
     outcome = language.pick(*(_IF_EVER_RUN if is_missing else _KINDS[kind])).format(for_chat(subject))
     reply = [outcome + who + language.pick(f". Undo: {undo}", f"。撤销：{undo}")]
     if is_missing:
-        reply.append(language.pick(*_NO_SUCH_PROGRAM).format(for_chat(subject.split()[0])))
+        reply.append(_NO_SUCH_PROGRAM.in_language(language).format(for_chat(subject.split()[0])))
     if not core.service(Policies).current().enabled:
         reply.append(
             language.pick("The gate is turned off, so this waits until it is on.", "拦截已关闭，开启后才生效。")

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from hermes_memory_os.base.config import unknown_key
+from hermes_memory_os.base.decoding import read_text
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.language import Language
 from hermes_memory_os.base.policy_file import FILE_NAME, RECALL_KEYS, PolicyFile, parse_policy, read_policy
@@ -18,10 +19,9 @@ from hermes_memory_os.base.profile import data_folder, make_data_folder
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.preflight import injection, overlay
 from hermes_memory_os.preflight.log import KIND
-from hermes_memory_os.preflight.paths import Paths
 from hermes_memory_os.preflight.rules import Outline, Rule
 from hermes_memory_os.preflight.ruleset import Compiled, Ruleset
-from hermes_memory_os.text.decoding import read_text
+from hermes_memory_os.preflight.shell.paths import Paths
 
 _KEYS = (*Outline.model_fields, overlay.KEY, *RECALL_KEYS)
 

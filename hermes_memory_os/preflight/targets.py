@@ -10,8 +10,8 @@ from itertools import pairwise
 from urllib.parse import unquote, urlsplit
 
 from hermes_memory_os.preflight.file_use import READERS, WRITING_FLAGS, Named, named_by
-from hermes_memory_os.preflight.paths import Paths
 from hermes_memory_os.preflight.shell.command import Command
+from hermes_memory_os.preflight.shell.paths import Paths
 
 _MAX_PATH = 4096
 _EMBEDDED_URL = re.compile(r"(?i)\b(?:https?|wss?|ftp)://[^\s\"'<>`|]++")

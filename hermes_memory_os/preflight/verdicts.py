@@ -9,7 +9,7 @@ from hermes_memory_os.accounts.access import person_of
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.scope import OWNER, Scope
 from hermes_memory_os.kernel.core import Core
-from hermes_memory_os.kernel.tools import Decision, ToolCall, Verdict, strictest
+from hermes_memory_os.kernel.verdicts import Decision, ToolCall, Verdict, strictest
 from hermes_memory_os.preflight import personal
 from hermes_memory_os.preflight.calls import Call
 from hermes_memory_os.preflight.log import masked

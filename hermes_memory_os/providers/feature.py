@@ -3,7 +3,7 @@ from functools import partial
 from hermes_memory_os.base.language import Language
 from hermes_memory_os.hookspecs import hookimpl
 from hermes_memory_os.kernel.core import Core
-from hermes_memory_os.kernel.tools import Check, Health
+from hermes_memory_os.kernel.health import Check, Health
 from hermes_memory_os.providers.catalog import read_catalog
 from hermes_memory_os.providers.headers import Headers
 

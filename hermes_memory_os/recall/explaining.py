@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from hermes_memory_os.base.installation import Command
-from hermes_memory_os.base.language import Language
+from hermes_memory_os.base.language import Language, Words
 from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.graph.dates import day
 from hermes_memory_os.kernel.core import Core
@@ -19,31 +19,35 @@ from hermes_memory_os.text.quoting import snippet
 
 Kind = Literal["fact", "former", "quotation"]
 
-_OUTCOMES: dict[Outcome, tuple[str, str]] = {
-    "offered": ("offered", "已提供"),
-    "below_floor": ("left out: too little of the message matches", "未提供：与消息的匹配太少"),
-    "far_below_best": ("left out: it scores far below the best", "未提供：得分远低于最佳结果"),
-    "expired": ("left out: it has expired", "未提供：已过期"),
-    "superseded": ("left out: a fact that said this has since changed", "未提供：相应的事实后来已更改"),
-    "in_context": ("left out: the model sees it already", "未提供：模型已经能看到"),
-    "adds_nothing": ("left out: it tells nothing new", "未提供：没有新信息"),
-    "fact_answers": ("left out: a fact answers the message", "未提供：已有事实可以回答"),
-    "no_room": ("left out: the budget is spent", "未提供：超出了数量或字数预算"),
+_OUTCOMES: dict[Outcome, Words] = {
+    "offered": Words("offered", "已提供"),
+    "below_floor": Words("left out: too little of the message matches", "未提供：与消息的匹配太少"),
+    "far_below_best": Words("left out: it scores far below the best", "未提供：得分远低于最佳结果"),
+    "expired": Words("left out: it has expired", "未提供：已过期"),
+    "superseded": Words("left out: a fact that said this has since changed", "未提供：相应的事实后来已更改"),
+    "in_context": Words("left out: the model sees it already", "未提供：模型已经能看到"),
+    "adds_nothing": Words("left out: it tells nothing new", "未提供：没有新信息"),
+    "fact_answers": Words("left out: a fact answers the message", "未提供：已有事实可以回答"),
+    "no_room": Words("left out: the budget is spent", "未提供：超出了数量或字数预算"),
 }
-_ROUTES: dict[Route, tuple[str, str]] = {
-    "words": ("", ""),
-    "glossary": ("brought up by the glossary keyword", "由词汇表关键词触发"),
-    "disclosure": ("brought up by its disclosure", "由它的回忆时机触发"),
-    "rule": ("brought up by the disclosure rule", "由披露规则触发"),
-    "strategy": ("brought up by the strategy", "由策略规则触发"),
-    "expansion": ("brought up by the expansion", "由查询扩展触发"),
-    "hindsight": ("found by Hindsight", "由 Hindsight 找到"),
+_ROUTES: dict[Route, Words] = {
+    "words": Words("", ""),
+    "glossary": Words("brought up by the glossary keyword", "由词汇表关键词触发"),
+    "disclosure": Words("brought up by its disclosure", "由它的回忆时机触发"),
+    "rule": Words("brought up by the disclosure rule", "由披露规则触发"),
+    "strategy": Words("brought up by the strategy", "由策略规则触发"),
+    "expansion": Words("brought up by the expansion", "由查询扩展触发"),
+    "hindsight": Words("found by Hindsight", "由 Hindsight 找到"),
 }
-_INTENTS: dict[Intent, tuple[str, str]] = {
-    "fact": ("Facts come first, and quotations where no fact answers.", "优先提供事实，没有事实可回答时提供原话。"),
-    "history": ("It asks about the past: quotations and earlier facts come too.", "问的是过去：也提供原话和旧事实。"),
-    "rule": ("It asks how things are done: rules and lessons rank higher.", "问的是做法：规则和经验排在前面。"),
-    "inventory": ("It asks what is saved: the list of paths comes too.", "问的是存了什么：也提供路径列表。"),
+_INTENTS: dict[Intent, Words] = {
+    "fact": Words(
+        "Facts come first, and quotations where no fact answers.", "优先提供事实，没有事实可回答时提供原话。"
+    ),
+    "history": Words(
+        "It asks about the past: quotations and earlier facts come too.", "问的是过去：也提供原话和旧事实。"
+    ),
+    "rule": Words("It asks how things are done: rules and lessons rank higher.", "问的是做法：规则和经验排在前面。"),
+    "inventory": Words("It asks what is saved: the list of paths comes too.", "问的是存了什么：也提供路径列表。"),
 }
 _IN_CHINESE = {
     **{"words": "词语", "date": "日期", "session": "同一对话", "meaning": "语义", "named speaker": "提到的说话人"},
@@ -104,7 +108,7 @@ def _notes(selection: Selection, language: Language) -> list[str]:
     request = selection.request
     if request.small_talk:
         return [language.pick("Small talk: nothing is looked up.", "这是寒暄，不做任何查找。")]
-    notes = [language.pick(*_INTENTS[request.intent])]
+    notes = [_INTENTS[request.intent].in_language(language)]
     if request.borrowed:
         notes.append(
             language.pick("A follow-up, read together with: ", "这是追问，连同这句一起理解：") + request.borrowed
@@ -130,7 +134,7 @@ def _item(kind: Kind, name: str, date: str, text: str, one: Candidate, language:
     def listed(values: dict[str, float], sign: str) -> str:
         return sign.join(f"{language.pick(label, _IN_CHINESE[label])} {value:.2f}" for label, value in values.items())
 
-    route = f"{language.pick(*_ROUTES[one.route])} {one.trigger}".strip()
+    route = f"{_ROUTES[one.route].in_language(language)} {one.trigger}".strip()
     return Item(
         kind,
         name,
@@ -143,6 +147,6 @@ def _item(kind: Kind, name: str, date: str, text: str, one: Candidate, language:
         {label: round(value, 3) for label, value in factors.items()},
         round(one.relevance, 2),
         list(dict.fromkeys(term.removeprefix(ALONE) for term in match.held)) if match else [],
-        "; ".join(filter(None, [language.pick(*_OUTCOMES[one.outcome]), route])),
+        "; ".join(filter(None, [_OUTCOMES[one.outcome].in_language(language), route])),
         f"({listed(parts, ' + ')}) × {listed(factors, ' × ')}" if factors else listed(parts, " + "),
     )

@@ -1,13 +1,17 @@
 from functools import partial
 
+from hermes_memory_os.base.boundary import attempt_within
 from hermes_memory_os.base.config import Section
-from hermes_memory_os.base.language import Language
+from hermes_memory_os.base.deadlines import at_most
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.language import Language, Words
 from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.graph.searching import FACTS
 from hermes_memory_os.graph.uses import Uses
 from hermes_memory_os.hookspecs import hookimpl
 from hermes_memory_os.kernel.core import Core
-from hermes_memory_os.kernel.tools import ChatCommand, Check
+from hermes_memory_os.kernel.health import Check
+from hermes_memory_os.kernel.tools import ChatCommand
 from hermes_memory_os.kernel.turns import Prompt
 from hermes_memory_os.recall import health
 from hermes_memory_os.recall.context import compose
@@ -27,7 +31,10 @@ def settings() -> list[type[Section]]:
 @hookimpl
 def turn_context(core: Core, scope: Scope, prompt: Prompt) -> str:
     core.service(Pace).takes_turns = True
-    context = compose(core, scope, prompt, on_a_turn=True)
+    seconds = at_most(core.config.section(RecallSettings).timeout_seconds)
+    context = attempt_within(seconds, "recall", lambda: compose(core, scope, prompt, on_a_turn=True))
+    if isinstance(context, MemoryOSError):
+        raise context
     if context.selection:
         core.service(Uses).note(one.version.node_id for one in context.selection.facts if one.outcome == "offered")
     return context.text
@@ -41,7 +48,7 @@ def after_turn(core: Core, scope: Scope) -> None:
 
 @hookimpl
 def chat_commands() -> list[ChatCommand]:
-    summary = "show what a message would recall, and why", "查看一条消息会回忆起什么，以及原因"
+    summary = Words("show what a message would recall, and why", "查看一条消息会回忆起什么，以及原因")
     return [ChatCommand("explain", "<message>", summary, _explain)]
 
 

@@ -14,7 +14,7 @@ from hermes_memory_os.evidence.settings import EvidenceSettings
 from hermes_memory_os.graph.health import PROBE_FACT, outcome, probe
 from hermes_memory_os.graph.searching import FACTS
 from hermes_memory_os.kernel.core import Core
-from hermes_memory_os.kernel.tools import Health
+from hermes_memory_os.kernel.health import Health
 from hermes_memory_os.kernel.turns import Prompt, Turn
 from hermes_memory_os.recall.context import context_for
 from hermes_memory_os.search.policy import recall_policy

@@ -3,9 +3,11 @@
 from functools import partial
 
 from hermes_memory_os.base.config import Section
+from hermes_memory_os.base.language import Words
 from hermes_memory_os.hookspecs import hookimpl
 from hermes_memory_os.kernel.core import Core
-from hermes_memory_os.kernel.tools import Check, Tool
+from hermes_memory_os.kernel.health import Check
+from hermes_memory_os.kernel.tools import Tool
 from hermes_memory_os.research.folder import expire_runs, forget_runs
 from hermes_memory_os.research.settings import ResearchSettings
 from hermes_memory_os.research.tool import TOOL
@@ -37,4 +39,6 @@ def health_checks(core: Core) -> list[Check]:
 @hookimpl
 def forget(core: Core, erasure: Erasure) -> list[Trace]:
     runs = sorted(forget_runs(core.home, erasure))
-    return [Trace(("research runs", "研究记录"), len(runs), texts=tuple(run.name for run in runs), folders=tuple(runs))]
+    return [
+        Trace(Words("research runs", "研究记录"), len(runs), texts=tuple(run.name for run in runs), folders=tuple(runs))
+    ]

@@ -6,7 +6,7 @@ from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.extras import install_command
 from hermes_memory_os.base.language import Language
 from hermes_memory_os.kernel.core import Core
-from hermes_memory_os.kernel.tools import Health
+from hermes_memory_os.kernel.health import Health
 from hermes_memory_os.research.settings import ResearchSettings
 from hermes_memory_os.research.tool import missing_packages
 from hermes_memory_os.research.web import Web

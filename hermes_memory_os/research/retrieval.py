@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import Any, TypeVar
 
+from hermes_memory_os import dispatch
 from hermes_memory_os.base.deadlines import Deadline, in_thread
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.kernel.core import Core
-from hermes_memory_os.kernel.tools import ToolCall
+from hermes_memory_os.kernel.verdicts import ToolCall
 from hermes_memory_os.research.addresses import GuardedTransport, parse
 from hermes_memory_os.research.arguments import DeepResearch
 from hermes_memory_os.research.fetching import Fetcher, timed_out
@@ -172,7 +173,7 @@ class Retriever:
 
     async def _pass_gate(self, tool: str, **arguments: object) -> None:
         """Judged as the Hermes tool that would do the same. Nobody can be asked from here, so `ask` refuses."""
-        verdict = await in_thread(self._core.check_tool_call, ToolCall(tool, arguments), self._scope)
+        verdict = await in_thread(dispatch.check_tool_call, self._core, ToolCall(tool, arguments), self._scope)
         if verdict.decision in ("ask", "block") or verdict.before:
             raise MemoryOSError("gate", f"Refused as {tool}. {verdict.message}", f"按 {tool} 被拒绝。{verdict.message}")
         if verdict.decision == "warn":

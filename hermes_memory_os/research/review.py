@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from hermes_memory_os.base.errors import MemoryOSError
-from hermes_memory_os.base.language import Language
+from hermes_memory_os.base.language import Language, Words
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.ports import ModelRequest, Models
 from hermes_memory_os.research.journal import Journal
@@ -86,18 +86,18 @@ def check(claim: str, judgement: Mapping[str, Any], sources: Sequence[Source], l
         number, source, (start, end) = found
         result |= {"source": number, "url": source.page.url, "quote": source.page.text[start:end]}
     if not judgement:
-        reason = ("The reviewer did not judge it.", "审阅模型没有判断这一条。")
+        reason = Words("The reviewer did not judge it.", "审阅模型没有判断这一条。")
     elif said == "contradicted" and found:
-        reason = ("The source says otherwise.", "来源的说法与此不符。")
+        reason = Words("The source says otherwise.", "来源的说法与此不符。")
     elif said != "supported":
-        reason = ("The reviewer found no support.", "审阅模型没有找到依据。")
+        reason = Words("The reviewer found no support.", "审阅模型没有找到依据。")
     elif not found:
-        reason = ("The reviewer's quotation is in no saved page.", "审阅模型的引文不在任何已保存的页面中。")
+        reason = Words("The reviewer's quotation is in no saved page.", "审阅模型的引文不在任何已保存的页面中。")
     elif missing := ", ".join(_missing_numbers(claim, source, start, end)):
-        reason = (f"The quotation does not say {missing}.", f"引文中没有“{missing}”。")
+        reason = Words(f"The quotation does not say {missing}.", f"引文中没有“{missing}”。")
     else:
         return result | {"verdict": "supported"}
-    return result | {"reason": language.pick(*reason)}
+    return result | {"reason": reason.in_language(language)}
 
 
 def _missing_numbers(claim: str, source: Source, start: int, end: int) -> list[str]:

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from hermes_memory_os import dispatch
 from hermes_memory_os.base.deadlines import Deadline, Pending
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.profile import bad_config
-from hermes_memory_os.kernel.core import Core, features
+from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.search.breaker import Breaker
 from hermes_memory_os.search.embedder import Embedder, Vectors, reporting
 from hermes_memory_os.search.meaning import Meaning
@@ -108,7 +109,7 @@ class _Current:
             return None
         with self._lock:
             if self._model is None or self._model.settings != settings:
-                if (embedder := features().hook.embedder(core=self._core, provider=settings.provider)) is None:
+                if (embedder := dispatch.first("embedder", core=self._core, provider=settings.provider)) is None:
                     cause = f"memory_os.embeddings.provider must be off, local or openai, not {settings.provider!r}"
                     raise bad_config(self._core.home / "config.yaml", cause)
                 self._model = Model(embedder, settings)

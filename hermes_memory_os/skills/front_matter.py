@@ -11,10 +11,10 @@ from typing import Any, Literal, NamedTuple
 
 import yaml
 
+from hermes_memory_os.base.decoding import read_text
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.language import Language
 from hermes_memory_os.base.yaml_mistakes import repeats_in
-from hermes_memory_os.text.decoding import read_text
 
 _OPENING = re.compile(r"\s*---[ \t]*\n")
 _CLOSING = re.compile(r"^---[ \t]*$", re.MULTILINE)

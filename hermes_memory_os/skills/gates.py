@@ -6,7 +6,7 @@ from pathlib import Path
 from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.base.tool_names import is_among
 from hermes_memory_os.kernel.core import Core
-from hermes_memory_os.kernel.tools import ToolCall, Verdict, strictest
+from hermes_memory_os.kernel.verdicts import ToolCall, Verdict, strictest
 from hermes_memory_os.preflight.targets import patched_files
 from hermes_memory_os.skills import prompt_text, verification
 from hermes_memory_os.skills.progress import Conversation, Conversations, TurnProgress, is_acting

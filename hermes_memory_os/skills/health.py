@@ -6,7 +6,8 @@ from hermes_memory_os.base.language import Language
 from hermes_memory_os.base.scope import NOBODY, Scope
 from hermes_memory_os.graph.health import outcome
 from hermes_memory_os.kernel.core import Core
-from hermes_memory_os.kernel.tools import Health, ToolCall
+from hermes_memory_os.kernel.health import Health
+from hermes_memory_os.kernel.verdicts import ToolCall
 from hermes_memory_os.skills import gates, lint
 from hermes_memory_os.skills.library import Library
 from hermes_memory_os.skills.progress import Conversations, TurnProgress

@@ -3,7 +3,7 @@
 import json
 import threading
 from collections import OrderedDict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -51,6 +51,8 @@ class TurnProgress:
     pressed: bool = False  # a gate made it open one, which teaches nothing
     failed_to_open: set[str] = field(default_factory=set)
     looked_up: list[str] = field(default_factory=list)
+    # The turn's text on skills for a history. It is kept until the turn ends, in case of a compaction.
+    context_for: Callable[[Sequence[Mapping[str, Any]]], str] | None = None
 
     def note_lookup(self, arguments: Mapping[str, Any], result: Any) -> None:
         """A search that repeats its query in the result has not found it."""

@@ -4,7 +4,7 @@ import re
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from hermes_memory_os.base.config import Section
 from hermes_memory_os.base.errors import MemoryOSError
@@ -42,6 +42,11 @@ class Run:
     started_at: float = 0  # of the conversation
     # The names in a list that is written now. Hermes also knows the skills of a project and of plugins.
     listed_now: Callable[[], set[str]] = set
+
+
+class Agents(Protocol):
+    def current_run(self) -> Run:
+        """Of the agent whose turn this code runs in."""
 
 
 def load(skill: Skill, settings: SkillSettings) -> tuple[str, str]:

@@ -9,7 +9,7 @@ from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.graph import searching, secret_names
 from hermes_memory_os.graph.graph import Graph
 from hermes_memory_os.kernel.core import Core
-from hermes_memory_os.kernel.tools import ToolCall, Verdict
+from hermes_memory_os.kernel.verdicts import ToolCall, Verdict
 from hermes_memory_os.preflight.plain_text import plain
 from hermes_memory_os.recall.relevance import Floor, Topic
 from hermes_memory_os.search.query import Query

@@ -7,8 +7,10 @@ from hermes_memory_os.base.installation import Command
 from hermes_memory_os.base.language import Words
 from hermes_memory_os.storage import backups
 
+NO_LEAD = Words("", "")
 
-def missing(home: Path, where: str, lead: Words = ("", "")) -> MemoryOSError:
+
+def missing(home: Path, where: str, lead: Words = NO_LEAD) -> MemoryOSError:
     """`lead` says where the store may be."""
     back = _way_back(home)
     return MemoryOSError(
@@ -21,7 +23,7 @@ def missing(home: Path, where: str, lead: Words = ("", "")) -> MemoryOSError:
 
 
 def lead_to(store: str) -> Words:
-    return (
+    return Words(
         f"It last used the PostgreSQL schema {store}. To use that, set `memory_os.store: {store}` in config.yaml and "
         "check MEMORY_OS_DATABASE_URL. ",
         f"它上次使用的是 PostgreSQL 模式 {store}。要继续使用，请在 config.yaml 中设置 `memory_os.store: {store}`，"
@@ -29,14 +31,14 @@ def lead_to(store: str) -> Words:
     )
 
 
-UNKNOWN_SCHEMA = (
+UNKNOWN_SCHEMA = Words(
     "If the home was renamed or moved, set `memory_os.store` to its earlier schema, which `\\dn` in psql lists. ",
     "如果主目录改过名或移动过，请把 `memory_os.store` 设为原来的模式（可在 psql 中用 `\\dn` 查看）。",
 )
 
 
 def in_other_schema(schema: str) -> Words:
-    return (
+    return Words(
         f"The schema {schema} holds a memory store, as an earlier release made it behind a pooler that drops "
         f"`search_path`. All profiles that connected that way shared it. To use it, set `memory_os.store: {schema}` "
         "in the config.yaml of the one profile that should have it.",
@@ -58,18 +60,18 @@ def misplaced(where: str, schema: str) -> MemoryOSError:
 
 def started_empty(home: Path, where: str) -> Words:
     back = _way_back(home)
-    return f"Memory has started empty ({where}). {back[0]}", f"记忆已从空库开始（{where}）。{back[1]}"
+    return Words(f"Memory has started empty ({where}). {back[0]}", f"记忆已从空库开始（{where}）。{back[1]}")
 
 
 def changed(where: str, earlier: str) -> Words:
-    return (
+    return Words(
         f"This profile's memory is now in {where}. What it had before is in {earlier}, and was not brought along.",
         f"本配置档的记忆现在位于 {where}。原有的记忆在 {earlier} 中，没有带过来。",
     )
 
 
 def shared_with(other: Path, schema: str) -> Words:
-    return (
+    return Words(
         f"This profile names the schema {schema}, as {other} does, so on one database they share all memory. For a "
         "memory of its own, remove `memory_os.store` from its config.yaml.",
         f"本配置档和 {other} 都指定了模式 {schema}，在同一个数据库上会共用全部记忆。"
@@ -80,12 +82,12 @@ def shared_with(other: Path, schema: str) -> Words:
 def _way_back(home: Path) -> Words:
     if (newest := next(iter(backups.listed(home)), None)) is None:
         restore = Command("restore FILE")
-        return (
+        return Words(
             f"There is no backup in this profile; `{restore}` takes one from elsewhere.",
             f"这个配置档中没有备份；可用 `{restore}` 从别处的备份恢复。",
         )
     restore = Command("restore")
-    return (
+    return Words(
         f"The newest backup is {newest}; `{restore}` with that file brings it back.",
         f"最近的备份是 {newest}，在 `{restore}` 后面加上该文件即可恢复。",
     )

@@ -132,7 +132,7 @@ def _loss(config: Config, database: Database, store: str) -> MemoryOSError | Non
         traces = [backups.LATEST, *([backups.DAILY, f"{SQLITE_FILE}-wal"] if store == SQLITE_FILE else [])]
         if not any((data_folder(home) / name).exists() for name in traces):
             return None
-        return absence.missing(home, where, ("", "") if store == SQLITE_FILE else absence.UNKNOWN_SCHEMA)
+        return absence.missing(home, where, absence.NO_LEAD if store == SQLITE_FILE else absence.UNKNOWN_SCHEMA)
     if note.store == store:
         return absence.missing(home, where)
     is_chosen = note.store == SQLITE_FILE or config.section(General).store or whereabouts.is_copy(home, note)

@@ -13,6 +13,7 @@ from urllib.parse import unquote
 
 from sqlalchemy import ColumnElement, Connection, Row, Table, bindparam, delete, select
 
+from hermes_memory_os.base.language import Words
 from hermes_memory_os.storage.database import Database
 from hermes_memory_os.text.normalise import fold
 from hermes_memory_os.text.phrases import Phrases
@@ -26,7 +27,7 @@ _TERMINAL_COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 class Trace:
     """A place that holds the text."""
 
-    what: tuple[str, str]  # in the plural; English, Chinese
+    what: Words  # in the plural
     count: int
     reached: bool = True  # False for a copy that stays, which the person is then told of
     texts: tuple[str, ...] = ()  # what a person would miss, which the preview shows

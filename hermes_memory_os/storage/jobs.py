@@ -4,21 +4,16 @@ The jobs of one kind in one namespace run one at a time, oldest first. A job run
 died is run again, so its work must be repeatable, or must call `finish` in the transaction that stores its result.
 """
 
-from __future__ import annotations
-
 import os
 import socket
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from sqlalchemy import JSON, Column, Connection, Index, Integer, Table, Text, delete, func, insert, select, update
 
 from hermes_memory_os.storage.schema import Moment, Name, Serial, metadata, now
-
-if TYPE_CHECKING:
-    from hermes_memory_os.kernel.core import Core
 
 KEEP_FAILED = timedelta(days=30)
 _LEASE = timedelta(minutes=5)
@@ -51,11 +46,11 @@ class Job:
 
 
 @dataclass(frozen=True)
-class JobKind:
+class Queue:
+    """The jobs of one kind."""
+
     name: str  # stored, so it never changes
-    run: Callable[[Core, Job], None]  # raise `MemoryOSError` to be tried again later
-    slow: bool = False  # it waits for a network or a model, so no turn waits for it
-    attempts: int = 8  # the pause doubles from 5 s up to an hour
+    attempts: int = field(default=8, kw_only=True)  # the pause doubles from 5 s up to an hour
 
 
 @dataclass(frozen=True)
@@ -66,7 +61,7 @@ class Backlog:
     error: str
 
 
-def enqueue(connection: Connection, kind: JobKind, namespace: str, payload: Mapping[str, Any]) -> None:
+def enqueue(connection: Connection, kind: Queue, namespace: str, payload: Mapping[str, Any]) -> None:
     """The payload is stored as JSON, so mask its secrets first."""
     row = {"namespace": namespace, "kind": kind.name, "payload": payload, "attempts": 0, "runner": "", "error": ""}
     connection.execute(insert(jobs), {**row, "created_at": now(), "due_at": now()})
@@ -83,7 +78,7 @@ def exists(connection: Connection, job: Job) -> bool:
     )
 
 
-def waiting(connection: Connection, namespace: str, kinds: Sequence[JobKind]) -> list[tuple[Job, str]]:
+def waiting(connection: Connection, namespace: str, kinds: Sequence[Queue]) -> list[tuple[Job, str]]:
     """Oldest first, each with the error of its last try, if it had one."""
     columns = jobs.c.id, jobs.c.namespace, jobs.c.payload, jobs.c.created_at, jobs.c.attempts, jobs.c.error
     ours = jobs.c.kind.in_([kind.name for kind in kinds]), jobs.c.namespace == namespace
@@ -92,7 +87,7 @@ def waiting(connection: Connection, namespace: str, kinds: Sequence[JobKind]) ->
     ]
 
 
-def hasten(connection: Connection, kind: JobKind, namespace: str) -> None:
+def hasten(connection: Connection, kind: Queue, namespace: str) -> None:
     """End the pause of the jobs that wait for another try."""
     paused = jobs.c.runner == "", jobs.c.due_at.is_not(None)
     connection.execute(
@@ -106,7 +101,7 @@ def note_told(connection: Connection, told: Sequence[Job]) -> None:
         connection.execute(update(jobs).where(jobs.c.id == job.id).values(payload={**job.payload, "told": True}))
 
 
-def upcoming(connection: Connection, kind: JobKind) -> list[tuple[datetime, int, int]]:
+def upcoming(connection: Connection, kind: Queue) -> list[tuple[datetime, int, int]]:
     """When each namespace's next job may start, with its id and attempts. The soonest comes first."""
     heads = select(func.min(jobs.c.id)).where(jobs.c.kind == kind.name, jobs.c.due_at.is_not(None))
     rows = connection.execute(
@@ -126,7 +121,7 @@ def claim(connection: Connection, job_id: int, attempts: int) -> Job | None:
     return Job(*row) if row else None
 
 
-def put_back(connection: Connection, kind: JobKind, job: Job, error: str) -> None:
+def put_back(connection: Connection, kind: Queue, job: Job, error: str) -> None:
     pause = timedelta(seconds=min(5 * 2 ** min(job.attempts - 1, 20), _LONGEST_PAUSE_SECONDS))
     due_at = now() + pause if job.attempts < kind.attempts else None
     connection.execute(update(jobs).where(jobs.c.id == job.id).values(due_at=due_at, runner="", error=error))

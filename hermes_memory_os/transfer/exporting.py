@@ -7,6 +7,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection, select
 
+from hermes_memory_os import dispatch
 from hermes_memory_os.base.profile import data_folder
 from hermes_memory_os.base.scope import OWNER, SHARED, holder_of
 from hermes_memory_os.kernel.core import Core
@@ -57,10 +58,14 @@ def files_of(core: Core, names: Iterable[str] | None) -> dict[str, Path]:
     folder = data_folder(core.home)
     if names is None:
         tops = [
-            path for claim in core.claims if claim.paths_of for pattern in claim.files for path in folder.glob(pattern)
+            path
+            for claim in dispatch.gather("claims")
+            if claim.paths_of
+            for pattern in claim.files
+            for path in folder.glob(pattern)
         ]
     else:
-        tops = [path for name in names for path in claims.paths_of(core.home, core.claims, name)]
+        tops = [path for name in names for path in claims.paths_of(core.home, dispatch.gather("claims"), name)]
     found = (path for top in tops if not top.is_symlink() for path in (top, *(top.rglob("*") if top.is_dir() else ())))
     inside = (path for path in found if path.is_file() and not path.is_symlink() and path.is_relative_to(folder))
     named = {path.relative_to(folder).as_posix(): path for path in inside}
@@ -70,5 +75,7 @@ def files_of(core: Core, names: Iterable[str] | None) -> dict[str, Path]:
 def is_portable(core: Core, name: str) -> bool:
     """Only a feature that keeps files for a namespace has any. Caches, locks and sign-ins belong to this machine."""
     top, _, rest = name.partition("/")
-    personal = any(fnmatch(top, pattern) for claim in core.claims if claim.paths_of for pattern in claim.files)
+    personal = any(
+        fnmatch(top, pattern) for claim in dispatch.gather("claims") if claim.paths_of for pattern in claim.files
+    )
     return personal and not rest.endswith((".md.lock", ".md.new"))

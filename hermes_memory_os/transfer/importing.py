@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from hermes_memory_os.base.decoding import read_text
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.storage.archive import MANIFEST
-from hermes_memory_os.text.decoding import read_text
 from hermes_memory_os.transfer.batch import Batch, Fact
 from hermes_memory_os.transfer.sources import conversations, databases, hermes_files, holographic, json_lines, markdown
 

@@ -4,6 +4,7 @@ from bisect import bisect_right
 from dataclasses import replace
 from itertools import accumulate
 
+from hermes_memory_os.base.language import Words
 from hermes_memory_os.graph import kept_secrets
 from hermes_memory_os.graph.versions import Draft
 from hermes_memory_os.text.secrets import MASK, find_secrets
@@ -19,7 +20,7 @@ def mask(batch: Batch) -> None:
         changed += sum(_mask(fact, content) for fact, content in zip(parts, _masked_as_one(parts), strict=True))
     if changed:
         batch.notes.append(
-            (
+            Words(
                 f"Facts in which a password or a key was masked: {changed}. To keep one, use `add` or /mem add.",
                 f"有 {changed} 条事实中的密码或密钥已被遮盖。如果确实要保存，请使用 `add` 或 /mem add。",
             )

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection
 
+from hermes_memory_os import dispatch
 from hermes_memory_os.accounts import roster
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.profile import data_folder, make_data_folder
@@ -55,7 +56,7 @@ def import_export(
             if loading.is_loaded(connection, tables, rename):
                 return None
             in_use = exporting.names_in_use(connection)
-            names = loading.load(connection, tables, core.claims, progress, rename)
+            names = loading.load(connection, tables, dispatch.gather("claims"), progress, rename)
             after = roster.load(connection)
             owners.extend(name for name in after.accounts_of(OWNER) if before.person(name) != OWNER)
             if dry_run:
@@ -98,7 +99,7 @@ def restore(core: Core, path: Path, progress: Progress = quietly) -> Loaded:
             exporting.write(core, connection, previous, None, progress)
             loading.clear(connection, exporting.names_of(connection, holder) if holder else None)
             loading.check_holders(connection, tables)
-            loading.load(connection, tables, core.claims, progress, _renaming(tables, roster.Roster()))
+            loading.load(connection, tables, dispatch.gather("claims"), progress, _renaming(tables, roster.Roster()))
             migrate.set_moved(connection, False)
 
         try:
@@ -126,7 +127,9 @@ def restore(core: Core, path: Path, progress: Progress = quietly) -> Loaded:
 def _rebuild(core: Core, tables: Archive, progress: Progress) -> Path:
     """The damaged file goes to the backups, where a rescue tool can still get at it."""
     with closing(SQLite(core.home)) as damaged, migrate.ONE_AT_A_TIME, damaged.lock(), damaged.draft() as draft:
-        draft.bulk(lambda connection: loading.load(connection, tables, core.claims, progress), writes=True)
+        draft.bulk(
+            lambda connection: loading.load(connection, tables, dispatch.gather("claims"), progress), writes=True
+        )
     return data_folder(core.home) / backups.FOLDER
 
 
@@ -188,7 +191,7 @@ def _add_files(core: Core, staged: Path, names: Iterable[str], rename: Rename) -
                     file.unlink()
             visitor = f"import:{staged.name}"
             _move(theirs, folder_of(core.home, visitor))
-            claims.merge_files(core.home, core.claims, visitor, rename(name))
+            claims.merge_files(core.home, dispatch.gather("claims"), visitor, rename(name))
         elif theirs.is_dir():
             _move(theirs, ours)
     for file in _files_in(staged):

@@ -15,12 +15,11 @@ from hermes_memory_os.evidence.searching import TURNS
 from hermes_memory_os.evidence.tables import turns
 from hermes_memory_os.graph import tables, versions
 from hermes_memory_os.graph.change import FORMER, Change
-from hermes_memory_os.graph.origins import Origin
 from hermes_memory_os.graph.searching import FACTS
 from hermes_memory_os.graph.tree import Place
-from hermes_memory_os.graph.writes import Write
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.uri import Uri
+from hermes_memory_os.kernel.writes import Origin, Write
 from hermes_memory_os.search import feed
 from hermes_memory_os.storage import migrate, rows
 from hermes_memory_os.storage.archive import Progress, quietly

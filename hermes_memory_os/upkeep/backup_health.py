@@ -5,11 +5,11 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from hermes_memory_os.base.language import Language
+from hermes_memory_os.base.language import Language, Words
 from hermes_memory_os.base.profile import make_data_folder
 from hermes_memory_os.graph.health import PROBE_FACT, outcome, probe
 from hermes_memory_os.kernel.core import Core
-from hermes_memory_os.kernel.tools import Health
+from hermes_memory_os.kernel.health import Health
 from hermes_memory_os.storage import backups, rows
 from hermes_memory_os.storage.archive import Archive
 from hermes_memory_os.transfer import exporting
@@ -27,9 +27,9 @@ def check_backup(core: Core, language: Language) -> Health:
             read_back = [row["content"] for row in written.rows(versions)] == [PROBE_FACT]
     if newest := next(iter(backups.listed(core.home)), None):
         days = int((time.time() - newest.stat().st_mtime) / DAY_SECONDS)
-        state = f"the newest backup is {days} days old ({newest})", f"最近的备份是 {days} 天前的（{newest}）"
+        state = Words(f"the newest backup is {days} days old ({newest})", f"最近的备份是 {days} 天前的（{newest}）")
     else:
-        state = "there is no backup yet", "还没有备份"
+        state = Words("there is no backup yet", "还没有备份")
     return outcome(
         read_back, language, f"exported a fact and read it back; {state[0]}", f"导出并读回一条事实；{state[1]}"
     )

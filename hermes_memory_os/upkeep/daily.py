@@ -13,7 +13,7 @@ from sqlalchemy import Connection, delete, func, select
 from hermes_memory_os.base.profile import data_folder, make_data_folder
 from hermes_memory_os.graph.tables import changesets
 from hermes_memory_os.kernel.core import Core
-from hermes_memory_os.kernel.runner import Runner
+from hermes_memory_os.kernel.runner import JobKind, Runner
 from hermes_memory_os.search.feed import records
 from hermes_memory_os.storage import backups, counters, jobs
 from hermes_memory_os.storage.database import EVERYONE, database_url
@@ -103,4 +103,4 @@ def _job(core: Core, _: jobs.Job) -> None:
     run(core)
 
 
-JOB = jobs.JobKind("upkeep", _job, slow=True, attempts=3)
+JOB = JobKind("upkeep", _job, slow=True, attempts=3)

@@ -13,13 +13,3 @@ class UpkeepSettings(Section):
     daily_backup: bool = Field(
         True, description="Keep one backup that is renewed daily. On PostgreSQL it is what `hermes backup` captures."
     )
-
-
-class LimitSettings(Section):
-    key = "limits"
-
-    writes_per_minute: int = Field(
-        300,
-        ge=0,
-        description="The most changes that the model may make to one namespace in a minute. 0 means no limit.",
-    )

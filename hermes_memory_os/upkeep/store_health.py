@@ -1,26 +1,22 @@
 """What ``doctor`` exercises of the database itself."""
 
-from __future__ import annotations
-
 import secrets
 import shutil
 from ipaddress import ip_address
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 from sqlalchemy import Connection, delete, select, text
 
 from hermes_memory_os.base.errors import DOCTOR
 from hermes_memory_os.base.installation import Command
 from hermes_memory_os.base.language import Language
-from hermes_memory_os.kernel.tools import Health
+from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.kernel.health import Health
 from hermes_memory_os.storage import addresses, counters, isolation, journal
 from hermes_memory_os.storage.database import database_url
 from hermes_memory_os.storage.schema import namespaces
 from hermes_memory_os.storage.settings import PostgresSettings
 from hermes_memory_os.storage.sqlite import SQLite, check_integrity
-
-if TYPE_CHECKING:
-    from hermes_memory_os.kernel.core import Core
 
 _INIT = Command("db init --admin-url URL")
 _TLS = "memory_os.postgres.tls: verify-full"

@@ -6,7 +6,8 @@ from hermes_memory_os.base.language import Language
 from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.hookspecs import hookimpl
 from hermes_memory_os.kernel.core import Core
-from hermes_memory_os.kernel.tools import ChatCommand, Check, Health
+from hermes_memory_os.kernel.health import Check, Health
+from hermes_memory_os.kernel.tools import ChatCommand
 from hermes_memory_os.storage.claims import Claim
 from hermes_memory_os.web import passes
 from hermes_memory_os.web.settings import ConsoleSettings

@@ -4,16 +4,15 @@ import uuid
 import pytest
 import yaml
 
-from hermes_memory_os import Scope
+from hermes_memory_os import Scope, dispatch
 from hermes_memory_os.capture import feature
 from hermes_memory_os.chat.answer import answer
+from hermes_memory_os.dispatch import gather
 from hermes_memory_os.graph import browsing
 from hermes_memory_os.graph.graph import Graph
-from hermes_memory_os.graph.origins import calling_turn
-from hermes_memory_os.kernel.core import features, gather
 from hermes_memory_os.kernel.runner import Runner
-from hermes_memory_os.kernel.tools import ToolCall
 from hermes_memory_os.kernel.turns import FinishedTurn, Prompt
+from hermes_memory_os.kernel.verdicts import ToolCall
 from tests.rig.hermes import merged
 
 
@@ -34,7 +33,7 @@ def facts(core):
 
 
 class Talk:
-    """One conversation, driven through the hooks in the order that Hermes' bridges call them."""
+    """One conversation, driven through our hooks as `host/hooks.py` does it."""
 
     def __init__(self, core, scope):
         self.core, self.scope, self.id = core, scope, uuid.uuid4().hex
@@ -47,11 +46,11 @@ class Talk:
         )
         prompt = Prompt(said, first_turn=not self.history, history=list(self.history), said=said, **known)
         given = {"core": self.core, "scope": self.scope}
-        feature.turn_context(prompt=prompt, **given)
+        dispatch.ask("turn_started", prompt=prompt, **given)
         self.results = [self._call(prompt, *call) for call in calls]
         turn = FinishedTurn(prompt, reply)
         lines = [] if interrupted else gather("before_reply", turn=turn, **given)
-        features().hook.after_turn(turn=turn, **given)
+        dispatch.ask("after_turn", turn=turn, **given)
         self.core.service(Runner).drain(gather("job_kinds"))
         self.history += [{"role": "user", "content": said}, {"role": "assistant", "content": reply}]
         return "\n".join(lines)
@@ -61,9 +60,7 @@ class Talk:
         if verdict := feature.check_tool_call(self.core, self.scope, call):
             result = {"error": verdict.message}
         elif name.startswith("memory_graph_"):
-            token = calling_turn.set(prompt)
-            result = self.core.call_tool(name, arguments, self.scope)
-            calling_turn.reset(token)
+            result = dispatch.call_tool(self.core, name, arguments, self.scope, prompt)
         else:
             result = answer or {"success": True}
         feature.after_tool_call(self.core, self.scope, call, json.dumps(result))

@@ -10,8 +10,7 @@ from hermes_memory_os.capture.guard.graph_tools import QUOTE_CHARS
 from hermes_memory_os.capture.review import approvals, proposals
 from hermes_memory_os.graph import writes
 from hermes_memory_os.graph.graph import Graph
-from hermes_memory_os.graph.origins import Origin
-from hermes_memory_os.graph.writes import Write
+from hermes_memory_os.kernel.writes import Origin, Write
 from hermes_memory_os.text.quoting import clip
 
 OWNER = Scope.owner()

@@ -9,14 +9,14 @@ from sqlalchemy import select
 from hermes_memory_os import MemoryOS, MemoryOSError, Scope
 from hermes_memory_os.capture import notes, pipeline
 from hermes_memory_os.capture.review import approvals
+from hermes_memory_os.dispatch import gather
 from hermes_memory_os.erase import forgetting, scrub
 from hermes_memory_os.graph import edits
 from hermes_memory_os.graph.graph import Graph
 from hermes_memory_os.graph.versions import Draft
-from hermes_memory_os.kernel.core import gather
 from hermes_memory_os.kernel.runner import Runner
-from hermes_memory_os.kernel.tools import ToolCall, Verdict
 from hermes_memory_os.kernel.uri import Uri
+from hermes_memory_os.kernel.verdicts import ToolCall, Verdict
 from hermes_memory_os.people.folders import make_folder
 from hermes_memory_os.preflight import log
 from hermes_memory_os.search import feed

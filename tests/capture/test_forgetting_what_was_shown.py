@@ -4,11 +4,11 @@ import json
 
 import pytest
 
-from hermes_memory_os import MemoryOSError, Scope
+from hermes_memory_os import MemoryOSError, Scope, dispatch
 from hermes_memory_os.capture import notes
 from hermes_memory_os.cli.main import main
 from hermes_memory_os.erase import forgetting
-from hermes_memory_os.kernel.tools import ToolCall, Verdict
+from hermes_memory_os.kernel.verdicts import ToolCall, Verdict
 from hermes_memory_os.people.folders import make_folder
 from hermes_memory_os.preflight import log
 from tests.capture.test_forgetting_exactly import record, said
@@ -93,7 +93,7 @@ def test_the_preview_has_the_text_of_notes_rules_and_versions_and_a_rule_outlive
     counts = [line for line in going.splitlines() if line.startswith("- ")]
     assert counts == [line for line in mem("forget yes").partition("\n\n")[0].splitlines() if line.startswith("- ")]
     assert mem("never").splitlines()[:-1] == ["- `git push`", "- `git pull`"]
-    assert core.check_tool_call(ToolCall("terminal", {"command": "git push"}), OWNER).decision == "block"
+    assert dispatch.check_tool_call(core, ToolCall("terminal", {"command": "git push"}), OWNER).decision == "block"
 
 
 @pytest.mark.parametrize(

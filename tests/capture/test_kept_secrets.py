@@ -11,8 +11,7 @@ from hermes_memory_os.capture.review import proposals
 from hermes_memory_os.evidence import store
 from hermes_memory_os.graph import writes
 from hermes_memory_os.graph.graph import Graph
-from hermes_memory_os.graph.origins import Origin
-from hermes_memory_os.graph.writes import Write
+from hermes_memory_os.kernel.writes import Origin, Write
 from hermes_memory_os.storage.schema import now
 from tests.rig.stored import rows_of
 

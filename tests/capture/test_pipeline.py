@@ -9,7 +9,7 @@ from hermes_memory_os import MemoryOSError, Scope
 from hermes_memory_os.base.language import Language
 from hermes_memory_os.capture import shadow
 from hermes_memory_os.capture.review import approvals, provenance, readback
-from hermes_memory_os.kernel.core import gather
+from hermes_memory_os.dispatch import gather
 from hermes_memory_os.kernel.ports import Completion, Models
 
 OWNER = Scope.owner()

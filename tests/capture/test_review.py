@@ -6,8 +6,7 @@ from hermes_memory_os import MemoryOSError, Scope
 from hermes_memory_os.capture import notes
 from hermes_memory_os.capture.review import approvals, provenance
 from hermes_memory_os.capture.review.proposals import propose
-from hermes_memory_os.graph.origins import Origin
-from hermes_memory_os.graph.writes import Write
+from hermes_memory_os.kernel.writes import Origin, Write
 from tests.rig.stored import rows_of
 
 OWNER, LIN, ZHOU = Scope.owner(), Scope.direct("telegram", "1"), Scope.direct("telegram", "2")

@@ -7,17 +7,17 @@ from pathlib import Path
 
 import pytest
 
-from hermes_memory_os import Scope
+from hermes_memory_os import Scope, dispatch
 from hermes_memory_os.capture.review import approvals
 from hermes_memory_os.erase import forgetting, whole_namespace
 from hermes_memory_os.graph import edits
 from hermes_memory_os.graph.graph import Graph
-from hermes_memory_os.graph.origins import Origin
-from hermes_memory_os.graph.writes import Write, save
+from hermes_memory_os.graph.writes import save
 from hermes_memory_os.harness import results
 from hermes_memory_os.harness.settings import OutputSettings
 from hermes_memory_os.kernel.turns import Prompt
 from hermes_memory_os.kernel.uri import Uri
+from hermes_memory_os.kernel.writes import Origin, Write
 from hermes_memory_os.recall.context import context_for
 
 OWNER, LIN = Scope.owner(), Scope.direct("telegram", "1")
@@ -49,7 +49,10 @@ def test_a_secret_in_a_name_reaches_the_person_but_no_model(core, mem, title, ke
         ("random", {}),
         ("create", {"parent_uri": "core://notes", "content": "The cabin is cold today"}),
     ]
-    answers = [json.dumps(core.call_tool(f"memory_graph_{n}", given, OWNER), ensure_ascii=False) for n, given in calls]
+    answers = [
+        json.dumps(dispatch.call_tool(core, f"memory_graph_{n}", given, OWNER), ensure_ascii=False)
+        for n, given in calls
+    ]
     answers.append(context_for(core, OWNER, Prompt("Is the cabin wifi cold?", first_turn=True)))
     assert [answer for answer in answers if secret in answer.lower() or "core://" not in answer] == []
     assert secret in mem("search cabin wifi").lower()
@@ -61,7 +64,7 @@ def test_a_secret_in_a_name_reaches_the_person_but_no_model(core, mem, title, ke
 )
 def test_other_names_stay(core, title):
     given = {"parent_uri": "core://notes", "content": "It is on the fridge", "title": title}
-    assert core.call_tool("memory_graph_create", given, OWNER)["uri"] == f"core://notes/{title}"
+    assert dispatch.call_tool(core, "memory_graph_create", given, OWNER)["uri"] == f"core://notes/{title}"
 
 
 @pytest.fixture

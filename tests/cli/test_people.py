@@ -5,9 +5,9 @@ import yaml
 
 from hermes_memory_os import MemoryOS, Scope
 from hermes_memory_os.accounts import roster
+from hermes_memory_os.accounts.access import is_solo
 from hermes_memory_os.base.language import Language
 from hermes_memory_os.host.install import people
-from hermes_memory_os.people import mode
 
 
 @pytest.fixture
@@ -23,7 +23,7 @@ def set_up(plain_home):
             core, ask = system._core, (lambda _: next(replies)) if answers else None
             people.carry_out(core, people.plan(core, Language.EN, ask, restricted=False))
             said = "\n".join(people.summary(core, Language.EN))
-            return "solo" if mode.is_solo(core) else "team", roster.current(plain_home).accounts_of("owner"), said
+            return "solo" if is_solo(core) else "team", roster.current(plain_home).accounts_of("owner"), said
 
     return run
 

@@ -13,7 +13,7 @@ from importlib.machinery import ModuleSpec
 
 class Obstacle:
     def find_spec(self, name, *_):
-        return ModuleSpec(name, self) if name == "hermes_memory_os.host.bridges.after_turn" else None
+        return ModuleSpec(name, self) if name == "hermes_memory_os.host.turn_end" else None
 
     def create_module(self, spec):
         return None

@@ -4,7 +4,7 @@
 from hermes_memory_os import Scope
 from hermes_memory_os.graph import writes
 from hermes_memory_os.graph.graph import Graph
-from hermes_memory_os.graph.origins import Origin
+from hermes_memory_os.kernel.writes import Origin
 from hermes_memory_os.people.folders import notes_folder
 from tests.rig.gateway import LIN, MEI, ZHOU
 from tests.rig.script import call, create, graph

@@ -6,7 +6,7 @@ from fnmatch import fnmatch
 import httpx
 import pytest
 
-from hermes_memory_os.kernel.core import gather
+from hermes_memory_os.dispatch import gather
 from tests.rig import skills
 from tests.rig.console import serving
 from tests.rig.gateway import FAMILY, LIN, ZHOU, Gateway

@@ -6,11 +6,11 @@ import pytest
 
 from hermes_memory_os import MemoryOS, MemoryOSError, Scope, Turn
 from hermes_memory_os.base.language import Language
+from hermes_memory_os.dispatch import gather
 from hermes_memory_os.evidence import forgetting
 from hermes_memory_os.evidence.hindsight import sync
 from hermes_memory_os.evidence.hindsight.client import client_of
 from hermes_memory_os.evidence.retention import Retention
-from hermes_memory_os.kernel.core import gather
 from hermes_memory_os.kernel.runner import Runner
 from hermes_memory_os.recall.health import check_evidence, check_hindsight
 from hermes_memory_os.recall.reindexing import reindex

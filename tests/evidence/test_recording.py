@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from hermes_memory_os import MemoryOSError, Scope, Turn
-from hermes_memory_os.kernel.core import features, gather
+from hermes_memory_os.dispatch import ask, gather
 from hermes_memory_os.kernel.runner import Runner
 from hermes_memory_os.kernel.turns import FinishedTurn, Prompt
 from tests.rig.stored import rows_of
@@ -14,7 +14,7 @@ WHEN = datetime(2026, 3, 1, tzinfo=UTC)
 
 def finish(system, said, reply="OK", scope=LIN):
     turn = FinishedTurn(Prompt(said, said=said, conversation="s", turn_id="t"), reply)
-    features().hook.after_turn(core=system._core, scope=scope, turn=turn)
+    ask("after_turn", core=system._core, scope=scope, turn=turn)
 
 
 def stored(system):

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hermes_memory_os import MemoryOS, MemoryOSError, Scope
-from hermes_memory_os.kernel.core import all_tools
+from hermes_memory_os.dispatch import all_tools
 from tests.rig.stored import rows_of
 
 GOOD = {"parent_uri": "core://a", "content": "text"}

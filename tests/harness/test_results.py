@@ -9,9 +9,10 @@ from hypothesis import strategies as st
 
 from hermes_memory_os import Scope
 from hermes_memory_os.base.language import Language
+from hermes_memory_os.dispatch import gather
 from hermes_memory_os.harness import results
 from hermes_memory_os.harness.settings import OutputSettings
-from hermes_memory_os.kernel.core import Core, gather
+from hermes_memory_os.kernel.core import Core
 
 LIN, LIMITS = Scope.direct("telegram", "1"), OutputSettings()
 

@@ -9,10 +9,10 @@ import httpx
 
 from hermes_memory_os import MemoryOS, Scope, Turn
 from hermes_memory_os.base.language import Language
+from hermes_memory_os.dispatch import gather
 from hermes_memory_os.evidence import forgetting
 from hermes_memory_os.evidence.hindsight import sync
 from hermes_memory_os.evidence.hindsight.client import client_of
-from hermes_memory_os.kernel.core import gather
 from hermes_memory_os.kernel.runner import Runner
 from hermes_memory_os.recall.health import check_hindsight
 from hermes_memory_os.storage import claims, jobs

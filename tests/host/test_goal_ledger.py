@@ -1,13 +1,12 @@
 from hermes_memory_os.harness.goals import Work
-from hermes_memory_os.host import goal_ledger
-from hermes_memory_os.host.bridges import harness
+from hermes_memory_os.host import goal_ledger, hooks
 
 
 def test_a_subagents_work_counts_for_its_parent_and_missing_usage_is_estimated():
     goal_ledger.begin_turn("parent", "[Continuing toward your standing goal]\nGoal: tidy")
-    harness._begin_subagent("parent", "child")
-    harness._count_request("parent", {"total_tokens": 100}, assistant_tool_call_count=1)
-    harness._count_request("child", None, assistant_content_chars=80)
-    harness._count_request("stranger", {"total_tokens": 7})
+    hooks.subagent_start(parent_session_id="parent", child_session_id="child")
+    hooks.post_api_request("parent", {"total_tokens": 100}, assistant_tool_call_count=1)
+    hooks.post_api_request("child", None, assistant_content_chars=80)
+    hooks.post_api_request("stranger", {"total_tokens": 7})
     assert goal_ledger.take_work("parent") == Work(tokens=120, tool_calls=1, automatic=True)
     assert goal_ledger.take_work("parent") == Work()

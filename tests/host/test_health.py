@@ -1,8 +1,9 @@
 from collections import Counter
 
 from hermes_memory_os.base.language import Language
+from hermes_memory_os.dispatch import gather
 from hermes_memory_os.host.doctor import hermes_checks
-from hermes_memory_os.kernel.core import Core, gather
+from hermes_memory_os.kernel.core import Core
 
 
 def checks_of(home):

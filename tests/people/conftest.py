@@ -4,7 +4,7 @@ import yaml
 from hermes_memory_os import MemoryOS
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.language import Language
-from hermes_memory_os.kernel.core import gather
+from hermes_memory_os.dispatch import gather
 
 
 @pytest.fixture

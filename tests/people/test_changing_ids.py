@@ -2,7 +2,7 @@
 
 from hermes_memory_os import Scope
 from hermes_memory_os.accounts import roster
-from hermes_memory_os.accounts.access import namespace_of
+from hermes_memory_os.accounts.access import is_solo, namespace_of
 from hermes_memory_os.base.language import Language
 from hermes_memory_os.people import health, links, mode, roles, twins
 
@@ -23,7 +23,7 @@ def texts(system, scope):
 def test_the_owners_other_id_is_the_owners_and_leaves_with_the_first(core):
     for account in (PHONE.account, "telegram:1"):
         links.link(core, account, "owner")
-    assert (write(core, LID, NUMBERS), mode.is_solo(core), mode.news(core, Language.EN)) == ("owner", True, "")
+    assert (write(core, LID, NUMBERS), is_solo(core), mode.news(core, Language.EN)) == ("owner", True, "")
     links.unlink(core, PHONE.account)
     assert write(core, LID, NUMBERS) == write(core, PHONE, NUMBERS) != "owner"
     assert roster.current(core.home).accounts_of("owner") == ["telegram:1"]

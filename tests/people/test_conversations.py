@@ -8,8 +8,7 @@ from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.scope import NOBODY
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.people import conversations, links, private_turns
-from hermes_memory_os.people.conversations import Session
-from hermes_memory_os.transcripts.sessions import line_of
+from hermes_memory_os.transcripts.sessions import Session, line_of
 
 LIN, ZHOU, ROOM = Scope.direct("telegram", "1"), Scope.direct("telegram", "2"), Scope.room("telegram", "-5")
 SESSIONS = [

@@ -4,6 +4,7 @@ from datetime import timedelta
 
 from hermes_memory_os import Scope, Turn
 from hermes_memory_os.accounts import roster
+from hermes_memory_os.accounts.access import is_solo
 from hermes_memory_os.base.language import Language
 from hermes_memory_os.people import codes, mode
 from hermes_memory_os.people.folders import make_folder, notes_folder
@@ -99,21 +100,21 @@ def test_only_the_owner_trusts_a_room_and_only_that_room_reads_shared_facts(syst
 
 def test_another_persons_message_ends_solo_mode_and_linking_them_brings_it_back(system, mem):
     core = system._core
-    assert mode.is_solo(core)
+    assert is_solo(core)
     mode.hear(core, PHONE)
     mode.register(core, PHONE, "Lin")  # as a command does, before the first turn
     assert "people link" in mode.take_welcome(core, PHONE, Language.EN)
     assert mode.take_welcome(core, PHONE, Language.EN) == ""
-    assert not mode.is_solo(core)
+    assert not is_solo(core)
     assert "telegram:1" in mode.news(core, Language.EN)
     mem(PHONE, f"link {code_for(mem, Scope.owner())}")
-    assert (mode.is_solo(core), mode.news(core, Language.EN)) == (True, "")
+    assert (is_solo(core), mode.news(core, Language.EN)) == (True, "")
 
 
 def test_a_damaged_copy_of_the_roster_makes_nobody_the_owner_until_it_is_written_again(system, home, mem):
     core = system._core
     mem(PHONE, f"link {code_for(mem, Scope.owner())}")
     (home / "memory-os" / roster.COPY).write_text("{")
-    assert (core.access(PHONE).namespace, mode.is_solo(core)) == ("user:telegram:1", False)
+    assert (core.access(PHONE).namespace, is_solo(core)) == ("user:telegram:1", False)
     roster.refresh(core)
-    assert (core.access(PHONE).namespace, mode.is_solo(core)) == ("owner", True)
+    assert (core.access(PHONE).namespace, is_solo(core)) == ("owner", True)

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import pytest
 
-from hermes_memory_os import MemoryOS, Scope
+from hermes_memory_os import MemoryOS, Scope, dispatch
 from hermes_memory_os.accounts.access import has_owners_files, namespace_of, stand_in
 from hermes_memory_os.accounts.settings import PeopleSettings
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.language import Language
 from hermes_memory_os.base.scope import NOBODY
-from hermes_memory_os.kernel.tools import ToolCall
+from hermes_memory_os.kernel.verdicts import ToolCall
 from hermes_memory_os.people import files, health, links, roles
 from hermes_memory_os.people.chats import scope_of_chat
 from hermes_memory_os.people.folders import folder_of
@@ -165,7 +165,10 @@ def test_nobody_elses_note_goes_to_the_owner_for_approval(core, refused):
 def test_a_refusal_says_how_to_link_where_the_owner_has_no_account_yet(core, configure):
     configure()
     call = ToolCall("terminal", {"command": "ls"})
-    told = ["people link" in core.check_tool_call(call, who).message for who in (ZHOU, Scope.direct("weixin", "w"))]
+    told = [
+        "people link" in dispatch.check_tool_call(core, call, who).message
+        for who in (ZHOU, Scope.direct("weixin", "w"))
+    ]
     assert told == [False, True]
 
 

@@ -3,9 +3,9 @@ from contextlib import closing
 
 import pytest
 
-from hermes_memory_os import Scope
+from hermes_memory_os import Scope, dispatch
 from hermes_memory_os.kernel.core import Core
-from hermes_memory_os.kernel.tools import ToolCall
+from hermes_memory_os.kernel.verdicts import ToolCall
 
 
 class Gate:
@@ -22,7 +22,7 @@ class Gate:
         draft.replace(self.file)
 
     def verdict(self, tool, scope=None, folder="/example/project", **arguments):
-        return self.core.check_tool_call(ToolCall(tool, arguments, folder=folder), scope or Scope.owner())
+        return dispatch.check_tool_call(self.core, ToolCall(tool, arguments, folder=folder), scope or Scope.owner())
 
     def tool(self, tool, scope=None, **arguments):
         return self.verdict(tool, scope, **arguments).decision

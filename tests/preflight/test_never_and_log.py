@@ -7,8 +7,8 @@ from hermes_memory_os import MemoryOS, Scope
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.language import Language
 from hermes_memory_os.base.scope import NOBODY
-from hermes_memory_os.kernel.core import gather
-from hermes_memory_os.kernel.tools import ToolCall, Verdict
+from hermes_memory_os.dispatch import gather
+from hermes_memory_os.kernel.verdicts import ToolCall, Verdict
 from hermes_memory_os.people.folders import folder_of
 from hermes_memory_os.preflight import feature, log
 from hermes_memory_os.storage.erasure import Erasure

@@ -5,8 +5,8 @@ import pytest
 
 from hermes_memory_os import MemoryOS, MemoryOSError, Scope
 from hermes_memory_os.evidence import store
-from hermes_memory_os.kernel.core import features
-from hermes_memory_os.kernel.turns import FinishedTurn, Prompt
+from hermes_memory_os.kernel.turns import Prompt
+from hermes_memory_os.recall import feature
 from hermes_memory_os.recall.context import compose, context_for
 from hermes_memory_os.recall.explaining import explain
 from hermes_memory_os.search import indexes
@@ -240,9 +240,8 @@ def test_kind_priority_and_use_order_facts_that_match_alike(system, memory, tool
     be_patient(monkeypatch)
     older, newer = (memory.create("", f"teapot {name}").uri for name in ("umber", "ochre"))
     assert order("teapot") == [newer, older]
-    hooks = features().hook
-    assert "umber" in "".join(hooks.turn_context(core=system._core, scope=OWNER, prompt=Prompt("umber")))
-    hooks.after_turn(core=system._core, scope=OWNER, turn=FinishedTurn(Prompt("umber"), ""))
+    assert "umber" in feature.turn_context(system._core, OWNER, Prompt("umber"))
+    feature.after_turn(system._core, OWNER)
     assert order("teapot") == [older, newer]
 
 

@@ -5,7 +5,7 @@ import pytest
 from hermes_memory_os import Scope
 from hermes_memory_os.base.language import Language
 from hermes_memory_os.cli.main import main
-from hermes_memory_os.kernel.core import gather
+from hermes_memory_os.dispatch import gather
 from hermes_memory_os.kernel.turns import Prompt
 from hermes_memory_os.recall.context import context_for
 

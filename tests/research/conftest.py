@@ -2,7 +2,7 @@ from contextlib import closing
 
 import pytest
 
-from hermes_memory_os import Scope
+from hermes_memory_os import Scope, dispatch
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.ports import Models
 from hermes_memory_os.research.web import Network, Web
@@ -38,6 +38,8 @@ def core(plain_home, site, web, models):
 @pytest.fixture
 def research(core):
     def call(query=QUESTION, scope=None, mode="classic", **arguments):
-        return core.call_tool("deep_research", {"query": query, "mode": mode, **arguments}, scope or Scope.owner())
+        return dispatch.call_tool(
+            core, "deep_research", {"query": query, "mode": mode, **arguments}, scope or Scope.owner()
+        )
 
     return call

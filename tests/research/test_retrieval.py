@@ -5,9 +5,9 @@ import time
 
 import pytest
 
+from hermes_memory_os.dispatch import features
 from hermes_memory_os.hookspecs import hookimpl
-from hermes_memory_os.kernel.core import features
-from hermes_memory_os.kernel.tools import Verdict
+from hermes_memory_os.kernel.verdicts import Verdict
 from hermes_memory_os.research.web import Document
 from tests.rig.research import ANSWER, QUESTION, checked_items, failures, plan, stock_pages
 from tests.rig.web import html

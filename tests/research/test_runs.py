@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from hermes_memory_os import Scope
+from hermes_memory_os import Scope, dispatch
 from hermes_memory_os.base import extras
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.language import Language
@@ -235,7 +235,7 @@ def test_bad_options_are_clamped_or_defaulted():
 
 
 def test_what_is_missing_is_named(research, core, web, monkeypatch):
-    for empty in (research(" "), core.call_tool("deep_research", {}, Scope.owner())):
+    for empty in (research(" "), dispatch.call_tool(core, "deep_research", {}, Scope.owner())):
         assert (empty["ok"], empty["code"], "overall_status" in empty) == (False, "empty_query", False)
     assert health.check(core, Language.EN).state == "verified"
 

@@ -3,7 +3,7 @@
 from sqlalchemy import select
 
 from hermes_memory_os.base.scope import holder_of
-from hermes_memory_os.kernel.core import gather
+from hermes_memory_os.dispatch import gather
 from hermes_memory_os.storage.database import EVERYONE
 
 

@@ -11,7 +11,7 @@ from hermes_memory_os.capture.review import approvals, proposals
 from hermes_memory_os.evidence.tables import turns
 from hermes_memory_os.graph import browsing, glossary, undo
 from hermes_memory_os.graph.graph import Graph
-from hermes_memory_os.graph.writes import Write
+from hermes_memory_os.kernel.writes import Write
 from hermes_memory_os.people import links
 from hermes_memory_os.people.folders import make_folder
 from hermes_memory_os.storage import rows

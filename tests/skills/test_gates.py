@@ -6,10 +6,10 @@ import time
 
 import pytest
 
-from hermes_memory_os import Scope
+from hermes_memory_os import Scope, dispatch
 from hermes_memory_os.base.language import Language
-from hermes_memory_os.kernel.tools import ToolCall
 from hermes_memory_os.kernel.turns import FinishedTurn, Prompt
+from hermes_memory_os.kernel.verdicts import ToolCall
 from hermes_memory_os.skills import feature, health, progress, prompt_text, selector
 from hermes_memory_os.skills.shelf import Surroundings
 from hermes_memory_os.skills.turn import Run, SkillTurn
@@ -186,13 +186,13 @@ def test_the_users_own_words_and_any_lookup_verify_a_value_but_an_error_does_not
 
 def test_a_saved_fact_that_a_send_is_about_must_be_read_and_an_outage_only_warns(core, configure):
     configure(memory_os={"gates": {"fact_verification": True}})
-    uri = core.run_tool(
-        "memory_graph_create", {"parent_uri": "pets", "content": "Biscuit is allergic to chicken"}, OWNER
+    uri = dispatch.run_tool(
+        core, "memory_graph_create", {"parent_uri": "pets", "content": "Biscuit is allergic to chicken"}, OWNER
     )["uri"]
     turn = Turn(core, "tell the sitter")
     assert turn.rules("send_message", message="Biscuit is allergic to beef") == ("fact_verification",)
     assert turn.rules("send_message", message="Thanks!") == turn.rules("send_message", action="list") == ()
-    turn.ran("memory_graph_read", core.run_tool("memory_graph_read", {"uri": uri}, OWNER), uri=uri)
+    turn.ran("memory_graph_read", dispatch.run_tool(core, "memory_graph_read", {"uri": uri}, OWNER), uri=uri)
     assert turn.rules("send_message", message="Biscuit is allergic to chicken") == ()
     core.close()
     configure(memory_os={"gates": {"fact_verification": True}, "database_url": "mysql://not-supported"})

@@ -9,8 +9,9 @@ import pytest
 
 from hermes_memory_os import Scope
 from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.dispatch import features, gather
 from hermes_memory_os.hookspecs import hookimpl
-from hermes_memory_os.kernel.core import Core, features, gather
+from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.ports import Completion, Models
 from hermes_memory_os.skills import selector, uses
 from hermes_memory_os.storage import claims

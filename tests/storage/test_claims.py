@@ -4,8 +4,8 @@ import pytest
 from sqlalchemy import select
 
 from hermes_memory_os import Scope
+from hermes_memory_os.dispatch import gather
 from hermes_memory_os.erase.scrub import SCRUB
-from hermes_memory_os.kernel.core import gather
 from hermes_memory_os.storage import claims, jobs
 from hermes_memory_os.storage.database import EVERYONE
 from hermes_memory_os.storage.schema import metadata

@@ -6,9 +6,9 @@ import pytest
 from sqlalchemy import Integer, inspect
 
 from hermes_memory_os import Scope
+from hermes_memory_os.dispatch import gather
 from hermes_memory_os.graph import undo
 from hermes_memory_os.graph.graph import Graph
-from hermes_memory_os.kernel.core import gather
 from hermes_memory_os.people.folders import folder_of
 from hermes_memory_os.storage import rows
 from hermes_memory_os.storage.schema import metadata

@@ -9,8 +9,8 @@ from itertools import count
 import pytest
 
 from hermes_memory_os import MemoryOS, MemoryOSError, Scope
+from hermes_memory_os.base import config_file
 from hermes_memory_os.cli.main import main
-from hermes_memory_os.host.install import config_file
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.storage import whereabouts
 from hermes_memory_os.storage.database import open_database

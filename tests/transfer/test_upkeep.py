@@ -8,10 +8,10 @@ from sqlalchemy import func, select, update
 from hermes_memory_os import Scope
 from hermes_memory_os.base.language import Language
 from hermes_memory_os.capture.guard import rate_limit
+from hermes_memory_os.dispatch import call_tool
 from hermes_memory_os.erase import forgetting
 from hermes_memory_os.evidence.recording import MAX_TEXT_CHARS
 from hermes_memory_os.graph import versions
-from hermes_memory_os.graph.origins import calling_turn
 from hermes_memory_os.graph.tables import changesets
 from hermes_memory_os.kernel import uri
 from hermes_memory_os.kernel.runner import Runner
@@ -89,11 +89,8 @@ def test_a_looping_model_is_stopped_for_a_minute_in_that_namespace_alone(profile
     profile.configure(memory_os={"limits": {"writes_per_minute": 2}})
 
     def write(scope, number):
-        token = calling_turn.set(Prompt("", said=f"kettle {number}"))
-        try:
-            return profile.tool("create", scope, parent_uri="", content=f"kettle {number}").get("code")
-        finally:
-            calling_turn.reset(token)
+        arguments, prompt = {"parent_uri": "", "content": f"kettle {number}"}, Prompt("", said=f"kettle {number}")
+        return call_tool(profile.system._core, "memory_graph_create", arguments, scope, prompt).get("code")
 
     assert [write(LIN, number) for number in range(3)] == [None, None, "too_many_writes"]
     assert write(OWNER, 0) is None

@@ -5,8 +5,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from hermes_memory_os import MemoryOS, Scope
 from hermes_memory_os.capture.review import proposals
-from hermes_memory_os.graph.origins import Origin
-from hermes_memory_os.graph.writes import Write
+from hermes_memory_os.kernel.writes import Origin, Write
 from hermes_memory_os.web import passes
 from tests.rig.console import serving
 

@@ -9,8 +9,8 @@ from fastapi.testclient import TestClient
 from hermes_memory_os import MemoryOSError, Scope, Turn
 from hermes_memory_os.base.discovery import modules_of
 from hermes_memory_os.capture.review import approvals, proposals
-from hermes_memory_os.graph.writes import Write
-from hermes_memory_os.kernel.tools import ToolCall, Verdict
+from hermes_memory_os.kernel.verdicts import ToolCall, Verdict
+from hermes_memory_os.kernel.writes import Write
 from hermes_memory_os.preflight import log
 from hermes_memory_os.web import passes
 from hermes_memory_os.web.app import console

@@ -16,12 +16,12 @@ from hermes_memory_os.capture.review import proposals, readback
 from hermes_memory_os.capture.review.proposals import CAUSES, Cause
 from hermes_memory_os.capture.settings import CaptureSettings
 from hermes_memory_os.graph import versions
-from hermes_memory_os.graph.origins import Origin, calling_turn
 from hermes_memory_os.graph.tree import Tree
-from hermes_memory_os.graph.writes import Held, Write
-from hermes_memory_os.kernel.core import Core, model_is_calling
-from hermes_memory_os.kernel.tools import Result
+from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.kernel.tools import Result, model_call
+from hermes_memory_os.kernel.turns import Prompt
 from hermes_memory_os.kernel.uri import RULES, Uri
+from hermes_memory_os.kernel.writes import Held, Origin, Write
 from hermes_memory_os.storage.schema import now
 from hermes_memory_os.text.quoting import clip
 from hermes_memory_os.text.secrets import mask_secrets
@@ -63,11 +63,11 @@ class _Target:
     texts: list[str]  # of the facts that the change touches
 
 
-def before_write(core: Core, scope: Scope, write: Write) -> Write | Held:
-    access, prompt = core.access(scope), calling_turn.get()
+def before_write(core: Core, scope: Scope, write: Write, prompt: Prompt | None) -> Write | Held:
+    access = core.access(scope)
     if write.shared and not access.writes_shared and write.action != "create":
         return write  # which the graph refuses
-    if model_is_calling.get():
+    if model_call.get():
         secret_guard.check(core, scope, write)
     cause = _lack_of_rights(access, write)
     if prompt is not None:

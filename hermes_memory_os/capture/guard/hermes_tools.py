@@ -18,9 +18,9 @@ from hermes_memory_os.capture.review.proposals import Cause
 from hermes_memory_os.graph import writes
 from hermes_memory_os.graph.graph import Graph
 from hermes_memory_os.graph.versions import MAX_CONTENT_CHARS
-from hermes_memory_os.graph.writes import Write
 from hermes_memory_os.kernel.core import Core
-from hermes_memory_os.kernel.tools import ToolCall, Verdict
+from hermes_memory_os.kernel.verdicts import ToolCall, Verdict
+from hermes_memory_os.kernel.writes import Write
 from hermes_memory_os.text.normalise import tidy, unstorable
 from hermes_memory_os.text.secrets import MASK
 

@@ -6,8 +6,8 @@ from collections import Counter
 
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.installation import Command
+from hermes_memory_os.capture.settings import LimitSettings
 from hermes_memory_os.kernel.core import Core
-from hermes_memory_os.upkeep.settings import LimitSettings
 
 WINDOW_SECONDS = 60
 

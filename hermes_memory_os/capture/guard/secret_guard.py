@@ -7,10 +7,10 @@ from hermes_memory_os.base.language import Language
 from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.graph import kept_secrets
 from hermes_memory_os.graph.graph import Graph
-from hermes_memory_os.graph.writes import Write
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.known_secrets import KnownSecrets
 from hermes_memory_os.kernel.uri import Uri
+from hermes_memory_os.kernel.writes import Write
 from hermes_memory_os.text.secrets import find_secrets, mask_name, secrets_in
 
 FOR_THE_PERSON = MemoryOSError(

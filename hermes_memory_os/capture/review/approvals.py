@@ -18,12 +18,12 @@ from hermes_memory_os.capture.tables import proposals
 from hermes_memory_os.graph import undo
 from hermes_memory_os.graph.change import Change
 from hermes_memory_os.graph.graph import Graph
-from hermes_memory_os.graph.origins import calling_turn
 from hermes_memory_os.graph.refusals import owner_only
 from hermes_memory_os.graph.versions import clean_content
-from hermes_memory_os.graph.writes import Write
 from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.kernel.tools import model_call
 from hermes_memory_os.kernel.uri import Uri
+from hermes_memory_os.kernel.writes import Write
 from hermes_memory_os.storage.schema import now
 from hermes_memory_os.text.normalise import unstorable
 from hermes_memory_os.text.secrets import find_secrets
@@ -226,7 +226,7 @@ def _is_reversible(proposal: Proposal) -> bool:
 
 
 def _check_person(scope: Scope) -> None:
-    if scope.run != "turn" or scope.job or calling_turn.get():
+    if scope.run != "turn" or scope.job or model_call.get():
         raise MemoryOSError(
             "forbidden", "Only a person decides a proposal. Nothing was changed.", "只有人可以处理提议。未做任何更改。"
         )

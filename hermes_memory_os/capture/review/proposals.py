@@ -7,45 +7,45 @@ from typing import Any, Literal
 from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
 
 from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.language import Words
 from hermes_memory_os.base.scope import SHARED, Scope, holder_of
 from hermes_memory_os.capture import notes
 from hermes_memory_os.capture.review.readback import Readback
 from hermes_memory_os.capture.tables import proposals
 from hermes_memory_os.graph import versions
-from hermes_memory_os.graph.origins import Origin
 from hermes_memory_os.graph.tree import Tree
-from hermes_memory_os.graph.writes import Write
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.uri import Uri
+from hermes_memory_os.kernel.writes import Origin, Write
 from hermes_memory_os.storage.counters import advance
 from hermes_memory_os.storage.schema import now
 
 Cause = Literal["candidate", "conflict", "outside", "subagent", "rule", "waiver", "share", "cron", "import", "repair"]
 Status = Literal["pending", "approved", "rejected", "rolled_back"]
 
-STATUSES: dict[Status, tuple[str, str]] = {
-    "pending": ("waiting", "待审"),
-    "approved": ("approved", "已批准"),
-    "rejected": ("rejected", "已拒绝"),
-    "rolled_back": ("rolled back", "已回滚"),
+STATUSES: dict[Status, Words] = {
+    "pending": Words("waiting", "待审"),
+    "approved": Words("approved", "已批准"),
+    "rejected": Words("rejected", "已拒绝"),
+    "rolled_back": Words("rolled back", "已回滚"),
 }
-CAUSES: dict[Cause, tuple[str, str]] = {
-    "candidate": ("it was said in passing, with no request to remember it", "这是顺口提到的，并没有要求记住"),
-    "conflict": ("it may contradict a saved fact", "它可能与已保存的事实矛盾"),
-    "outside": (
+CAUSES: dict[Cause, Words] = {
+    "candidate": Words("it was said in passing, with no request to remember it", "这是顺口提到的，并没有要求记住"),
+    "conflict": Words("it may contradict a saved fact", "它可能与已保存的事实矛盾"),
+    "outside": Words(
         "the conversation had read outside content, and nothing the person said bears it out",
         "对话读过外部内容，而本人的话里没有依据",
     ),
-    "subagent": (
+    "subagent": Words(
         "a subagent wrote it, and nothing the person said bears it out",
         "这是子代理写的，而本人的话里没有依据",
     ),
-    "rule": ("it is a standing rule that the person did not state", "这是一条本人没有说过的长期规则"),
-    "waiver": ("it is a rule that waives confirmation", "这条规则会免去确认"),
-    "share": ("only the owner changes shared memory", "只有所有者可以更改共享记忆"),
-    "cron": ("a cron job saves only its own notes", "定时任务只能保存自己的笔记"),
-    "import": ("it was imported without a clear owner or approval", "它是导入的，归属不明或尚未批准"),
-    "repair": (
+    "rule": Words("it is a standing rule that the person did not state", "这是一条本人没有说过的长期规则"),
+    "waiver": Words("it is a rule that waives confirmation", "这条规则会免去确认"),
+    "share": Words("only the owner changes shared memory", "只有所有者可以更改共享记忆"),
+    "cron": Words("a cron job saves only its own notes", "定时任务只能保存自己的笔记"),
+    "import": Words("it was imported without a clear owner or approval", "它是导入的，归属不明或尚未批准"),
+    "repair": Words(
         "an earlier release wrote a date over the person's words, and this puts them back",
         "旧版本用日期盖掉了本人的原话，这条提议把原话恢复",
     ),

@@ -4,28 +4,28 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, tzinfo
 
-from hermes_memory_os.base.language import Language
+from hermes_memory_os.base.language import Language, Words
 from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.graph import origins
 from hermes_memory_os.graph.graph import Graph
-from hermes_memory_os.graph.origins import Origin
 from hermes_memory_os.graph.versions import Version
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.uri import Uri
+from hermes_memory_os.kernel.writes import Origin
 
 _WAYS = {
-    "direct": ("saved by a command or a program", "通过命令或程序保存"),
-    "tool": ("saved by the assistant", "由助手保存"),
-    "capture": ("taken from what was said", "取自所说的话"),
-    "extraction": ("taken from what was said, by a model", "由模型从所说的话中提取"),
-    "import": ("imported", "导入"),
+    "direct": Words("saved by a command or a program", "通过命令或程序保存"),
+    "tool": Words("saved by the assistant", "由助手保存"),
+    "capture": Words("taken from what was said", "取自所说的话"),
+    "extraction": Words("taken from what was said, by a model", "由模型从所说的话中提取"),
+    "import": Words("imported", "导入"),
 }
 _RUNS = {
-    "subagent": ("a subagent", "子代理"),
-    "review": ("a background review", "后台回顾"),
-    "background": ("a background task", "后台任务"),
-    "cron": ("a cron job", "定时任务"),
-    "kanban": ("a kanban worker", "看板任务"),
+    "subagent": Words("a subagent", "子代理"),
+    "review": Words("a background review", "后台回顾"),
+    "background": Words("a background task", "后台任务"),
+    "cron": Words("a cron job", "定时任务"),
+    "kanban": Words("a kanban worker", "看板任务"),
 }
 
 
@@ -72,15 +72,15 @@ def describe(
     if origin.platform:
         where = show(f"{origin.platform}:{origin.room}" if origin.room else origin.platform)
     rows = {
-        ("Who", "谁"): author and show(author),
-        ("When", "时间"): moment.astimezone(zone).strftime("%Y-%m-%d %H:%M"),
-        ("Where", "地点"): where if origin.conversation or origin.platform else "",
-        ("How", "方式"): way,
-        ("Conversation", "对话"): origin.conversation and show(origin.conversation),
-        ("Turn", "轮次"): origin.turn and show(origin.turn),
-        ("Said", "原话"): origin.quote and show(origin.quote),
-        ("Had read", "读过"): ", ".join(map(show, origin.outside)),
-        ("Approved by", "批准人"): origin.approver and show(origin.approver),
-        ("Proposal", "提议"): str(origin.proposal or ""),
+        Words("Who", "谁"): author and show(author),
+        Words("When", "时间"): moment.astimezone(zone).strftime("%Y-%m-%d %H:%M"),
+        Words("Where", "地点"): where if origin.conversation or origin.platform else "",
+        Words("How", "方式"): way,
+        Words("Conversation", "对话"): origin.conversation and show(origin.conversation),
+        Words("Turn", "轮次"): origin.turn and show(origin.turn),
+        Words("Said", "原话"): origin.quote and show(origin.quote),
+        Words("Had read", "读过"): ", ".join(map(show, origin.outside)),
+        Words("Approved by", "批准人"): origin.approver and show(origin.approver),
+        Words("Proposal", "提议"): str(origin.proposal or ""),
     }
-    return [(language.pick(*label), value) for label, value in rows.items() if value]
+    return [(label.in_language(language), value) for label, value in rows.items() if value]

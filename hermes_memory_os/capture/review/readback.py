@@ -8,12 +8,12 @@ from sqlalchemy import Connection
 
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.scope import Access
-from hermes_memory_os.graph import searching, undo
+from hermes_memory_os.graph import searching, undo, writes
 from hermes_memory_os.graph.change import Change
 from hermes_memory_os.graph.graph import Graph
-from hermes_memory_os.graph.writes import Write
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.uri import Uri
+from hermes_memory_os.kernel.writes import Write
 from hermes_memory_os.text.quoting import clip
 
 DEPTH = 5
@@ -45,7 +45,7 @@ def rehearse(core: Core, namespace: str, write: Write) -> bool:
 
     def attempt(connection: Connection) -> None:
         change = Change(connection, namespace, Access(namespace=namespace, author=""))
-        write.apply(change)
+        writes.apply(write, change)
         changes.append(change.recorded is not None)
         raise _Rehearsed
 
@@ -70,7 +70,7 @@ def apply(
 
     def edit(change: Change) -> tuple[str, int | None]:
         first(change)
-        uri = write.apply(change, reason)
+        uri = writes.apply(write, change, reason)
         then(change, uri)
         return uri, change.recorded
 

@@ -43,7 +43,7 @@ def _audit(shell: Shell, arguments: Namespace) -> Report:
 
 
 def _text(path: Path) -> str | None:
-    from hermes_memory_os.text.decoding import read_text
+    from hermes_memory_os.base.decoding import read_text
 
     try:
         return read_text(path) if path.stat().st_size <= _MAX_BYTES else None

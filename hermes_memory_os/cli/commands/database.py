@@ -10,6 +10,7 @@ from functools import partial
 
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.installation import Command
+from hermes_memory_os.base.language import Words
 from hermes_memory_os.cli.caller import require_a_person
 from hermes_memory_os.cli.progress import showing_progress
 from hermes_memory_os.cli.shell import Commands, Report, Shell
@@ -112,7 +113,7 @@ def _init(shell: Shell, arguments: Namespace) -> Report:
             lines.append(_move(shell, url).text)
         except MemoryOSError as error:
             # The role exists by now, and its password is in no file.
-            again = "Repeat `db init` with --new-password.", "请加上 --new-password 重新运行 `db init`。"
+            again = Words("Repeat `db init` with --new-password.", "请加上 --new-password 重新运行 `db init`。")
             raise MemoryOSError(
                 error.code, f"{error} {again[0]}", error.in_language(shell.language) + again[1]
             ) from error
@@ -160,8 +161,8 @@ def _new(shell: Shell, _: Namespace) -> Report:
 
 def _switch(shell: Shell, url: str) -> None:
     """The URL holds a password, so it goes into ``.env``. The file's other bytes stay as they are."""
+    from hermes_memory_os.base import config_file
     from hermes_memory_os.base.profile import lookup
-    from hermes_memory_os.host.install import config_file
     from hermes_memory_os.storage.database import URL_VARIABLE, note_store
     from hermes_memory_os.storage.whereabouts import drop_news
 

@@ -13,7 +13,7 @@ from hermes_memory_os.base.language import Language
 from hermes_memory_os.cli.shell import Commands, Report, Shell
 
 if TYPE_CHECKING:
-    from hermes_memory_os.kernel.tools import Health
+    from hermes_memory_os.kernel.health import Health
 
 _STATES_ZH = {"verified": "已验证", "untried": "未试用", "degraded": "有问题", "off": "已关闭"}
 
@@ -25,13 +25,13 @@ def register(commands: Commands) -> None:
 
 def _doctor(shell: Shell, arguments: Namespace) -> Report:
     from hermes_memory_os.base.boundary import attempt
+    from hermes_memory_os.dispatch import gather
     from hermes_memory_os.host.doctor import hermes_checks
     from hermes_memory_os.host.doctor.run_check import as_health, run_check
     from hermes_memory_os.host.install.interpreter import hermes_interpreter
     from hermes_memory_os.host.live import check as live
     from hermes_memory_os.host.providers import migration
-    from hermes_memory_os.kernel.core import gather
-    from hermes_memory_os.kernel.tools import Check
+    from hermes_memory_os.kernel.health import Check
 
     migration.keep_keys(shell.home)
     results = {}
@@ -59,10 +59,10 @@ def _doctor(shell: Shell, arguments: Namespace) -> Report:
 def _config(shell: Shell, language: Language) -> Health:
     from hermes_memory_os.base.config import General, unknown_key
     from hermes_memory_os.base.profile import bad_config, check_no_key_is_repeated
+    from hermes_memory_os.dispatch import gather
     from hermes_memory_os.host import shim
     from hermes_memory_os.host.wrapping import installer
-    from hermes_memory_os.kernel.core import gather
-    from hermes_memory_os.kernel.tools import Health
+    from hermes_memory_os.kernel.health import Health
 
     path = shell.home / "config.yaml"
     shell.core.config.check(gather("settings"))

@@ -6,6 +6,7 @@ from dataclasses import asdict
 from datetime import datetime
 from typing import Any
 
+from hermes_memory_os import dispatch
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.scope import OWNER, Scope
 from hermes_memory_os.cli.shell import Commands, Report, Shell, positive
@@ -31,13 +32,13 @@ def register(commands: Commands) -> None:
 
 
 def _check(shell: Shell, arguments: Namespace) -> Report:
-    from hermes_memory_os.kernel.tools import ToolCall
+    from hermes_memory_os.kernel.verdicts import ToolCall
 
     if arguments.given is None:
         call = ToolCall("terminal", {"command": arguments.call})
     else:
         call = ToolCall(arguments.call, _object(arguments.given))
-    verdict = shell.core.check_tool_call(call, Scope.owner())
+    verdict = dispatch.check_tool_call(shell.core, call, Scope.owner())
     lines = [_word(shell, verdict.decision), verdict.message]
     return _report(shell, asdict(verdict), lines, ok=verdict.decision in ("allow", "warn"))
 

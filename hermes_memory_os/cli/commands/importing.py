@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.language import Words
 from hermes_memory_os.base.scope import OWNER, SHARED
 from hermes_memory_os.cli import holders
 from hermes_memory_os.cli.caller import require_a_person
@@ -21,14 +22,14 @@ if TYPE_CHECKING:
     from hermes_memory_os.transfer.saving import Saved
 
 _KINDS = {
-    "facts": ("facts", "事实"),
-    "versions": ("earlier versions", "旧版本"),
-    "aliases": ("aliases", "别名"),
-    "keywords": ("keywords", "关键词"),
-    "proposals": ("proposals for review", "待审提议"),
-    "turns": ("turns", "对话"),
+    "facts": Words("facts", "事实"),
+    "versions": Words("earlier versions", "旧版本"),
+    "aliases": Words("aliases", "别名"),
+    "keywords": Words("keywords", "关键词"),
+    "proposals": Words("proposals for review", "待审提议"),
+    "turns": Words("turns", "对话"),
 }
-_FORGOTTEN = (
+_FORGOTTEN = Words(
     "erased since an earlier import (--also-forgotten takes them)",
     "上次导入后已被清除的内容（可用 --also-forgotten 导入）",
 )
@@ -164,7 +165,7 @@ def _overlay(shell: Shell, arguments: Namespace, _: list[Path]) -> tuple[dict[st
         "gate_rules": len(done.settings.rules),
     }
     if done.settings.policy:
-        added = (
+        added = Words(
             "{disclosure_rules} disclosure rules, {gate_rules} gate rules",
             "{disclosure_rules} 条触发规则、{gate_rules} 条拦截规则",
         )
@@ -186,8 +187,8 @@ def _choice(shell: Shell, text: str) -> tuple[str, str]:
 
 
 def _write_settings(shell: Shell, converted: Converted) -> None:
+    from hermes_memory_os.base import config_file
     from hermes_memory_os.base.policy_file import FILE_NAME
-    from hermes_memory_os.host.install import config_file
 
     def add(settings: Any) -> None:
         for key in ("memory_os", "capture"):

@@ -12,7 +12,7 @@ def register(commands: Commands) -> None:
 
 
 def _jobs(shell: Shell, arguments: Namespace) -> Report:
-    from hermes_memory_os.kernel.core import gather
+    from hermes_memory_os.dispatch import gather
     from hermes_memory_os.kernel.runner import Runner
     from hermes_memory_os.storage import jobs
     from hermes_memory_os.storage.database import EVERYONE

@@ -7,13 +7,14 @@ from typing import Any
 
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.installation import Command
+from hermes_memory_os.base.language import Words
 from hermes_memory_os.base.scope import OWNER, Scope
 from hermes_memory_os.cli import holders
 from hermes_memory_os.cli.caller import require_a_person
 from hermes_memory_os.cli.questions import insist
 from hermes_memory_os.cli.shell import Commands, Report, Shell
 
-_OUT_OF_REACH = (
+_OUT_OF_REACH = Words(
     "Out of reach: Hermes' own conversations (`hermes sessions delete`), logs, uploads and cron jobs (`hermes cron`); "
     "backups (`{restore}` lists them), exports, a store that `migrate` left behind, and the sources of "
     "imports; what was said in other chats or put into shared memory; the chat app and your model provider. Whoever "
@@ -45,11 +46,12 @@ def register(commands: Commands) -> None:
 
 def _list(shell: Shell, _: Namespace) -> Report:
     from hermes_memory_os.accounts import roster
+    from hermes_memory_os.accounts.access import is_solo
     from hermes_memory_os.accounts.settings import PeopleSettings
-    from hermes_memory_os.people import mode, roles
+    from hermes_memory_os.people import roles
 
     core = shell.core
-    known, solo = roster.refresh(core), mode.is_solo(core)
+    known, solo = roster.refresh(core), is_solo(core)
     people: list[dict[str, Any]] = []
     lines = [shell.say(f"Mode: {'solo' if solo else 'team'}", f"模式：{'单人' if solo else '团队'}")]
     for namespace in sorted({OWNER, *(account.namespace for account in known.accounts.values())}):
@@ -61,8 +63,8 @@ def _list(shell: Shell, _: Namespace) -> Report:
     trusted = [room.removeprefix("room:") for room in known.trusted]
     own = list(core.config.section(PeopleSettings).own_rooms)
     for label, rooms in (
-        (("Trusted rooms: ", "受信任的群："), trusted),
-        (("The owner's rooms: ", "所有者的群："), own),
+        (Words("Trusted rooms: ", "受信任的群："), trusted),
+        (Words("The owner's rooms: ", "所有者的群："), own),
     ):
         lines += [shell.say(*label) + ", ".join(rooms)] if rooms else []
     data = {"mode": "solo" if solo else "team", "people": people, "trusted_rooms": trusted, "own_rooms": own}

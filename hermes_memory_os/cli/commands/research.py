@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, cast
 
+from hermes_memory_os.base.decoding import read_text
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.cli.shell import Commands, Report, Shell, positive
-from hermes_memory_os.text.decoding import read_text
 from hermes_memory_os.text.quoting import one_line
 
 _STATUS_ZH = {"Verified working": "已验证", "Partially verified": "部分验证", "Degraded": "没有证据"}

@@ -30,9 +30,9 @@ def register(commands: Commands) -> None:
 
 def _setup(shell: Shell, arguments: Namespace) -> Report:
     from hermes_memory_os.accounts import roster
+    from hermes_memory_os.accounts.access import is_solo
+    from hermes_memory_os.dispatch import all_toolsets
     from hermes_memory_os.host.install import interpreter, people, setting_up, switch
-    from hermes_memory_os.kernel.core import all_toolsets
-    from hermes_memory_os.people import mode
     from hermes_memory_os.transfer.overlay import detection
 
     interpreter.hermes_interpreter(shell.home)
@@ -53,7 +53,7 @@ def _setup(shell: Shell, arguments: Namespace) -> Report:
     details = {
         "store": store,
         "overlay": bool(detection.signs(shell.core.config)),
-        "mode": "solo" if mode.is_solo(shell.core) else "team",
+        "mode": "solo" if is_solo(shell.core) else "team",
         "owner_accounts": roster.current(shell.home).accounts_of(OWNER),
     }
     return _report(shell, outcome, lines, settings, **details)
@@ -62,9 +62,9 @@ def _setup(shell: Shell, arguments: Namespace) -> Report:
 def _uninstall(shell: Shell, _: Namespace) -> Report:
     from hermes_memory_os.accounts import roster
     from hermes_memory_os.base.boundary import attempt
+    from hermes_memory_os.dispatch import all_toolsets
     from hermes_memory_os.host import hermes
     from hermes_memory_os.host.install import interpreter, switch
-    from hermes_memory_os.kernel.core import all_toolsets
 
     require_a_person("uninstall")
     outcome = switch.turn_off(shell.home, all_toolsets())

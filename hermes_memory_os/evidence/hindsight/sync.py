@@ -18,6 +18,7 @@ from hermes_memory_os.evidence import store
 from hermes_memory_os.evidence.hindsight.client import Client, client_of, is_on
 from hermes_memory_os.evidence.store import Name, Row
 from hermes_memory_os.evidence.tables import banks, turns
+from hermes_memory_os.kernel.runner import JobKind
 from hermes_memory_os.search.remote import RemoteError
 from hermes_memory_os.storage import jobs
 from hermes_memory_os.storage.counters import upsert
@@ -148,4 +149,4 @@ def _stem(namespace: str) -> str:
 
 
 # Tried for a year, since a deletion that is given up leaves a forgotten text on the server.
-SYNC = jobs.JobKind("hindsight", _run, slow=True, attempts=9000)
+SYNC = JobKind("hindsight", _run, slow=True, attempts=9000)

@@ -11,10 +11,9 @@ from hermes_memory_os.graph.browsing import Entry
 from hermes_memory_os.graph.dates import stamp
 from hermes_memory_os.graph.graph import Graph
 from hermes_memory_os.graph.versions import Version
-from hermes_memory_os.graph.writes import Held, Write
-from hermes_memory_os.kernel.core import model_is_calling
-from hermes_memory_os.kernel.tools import Result, ToolArguments
+from hermes_memory_os.kernel.tools import Result, ToolArguments, model_call
 from hermes_memory_os.kernel.uri import Uri
+from hermes_memory_os.kernel.writes import Held, Write
 
 MAX_PAGE = 200
 
@@ -58,7 +57,7 @@ def node_uuid(entry: Entry) -> str:
 
 def shown(version: Version, graph: Graph) -> Version:
     """A person's own command shows what is stored, so that they can find a stray secret and erase it."""
-    return graph.for_model(version) if model_is_calling.get() else version
+    return graph.for_model(version) if model_call.get() else version
 
 
 def remarks(version: Version, graph: Graph) -> Result:

@@ -17,9 +17,9 @@ from hermes_memory_os.graph.tree import Tree
 from hermes_memory_os.graph.upkeep import Usage
 from hermes_memory_os.graph.uses import Uses
 from hermes_memory_os.graph.versions import Version
-from hermes_memory_os.graph.writes import Write
 from hermes_memory_os.kernel.tools import Result
 from hermes_memory_os.kernel.uri import DEFAULT_DOMAIN, Uri
+from hermes_memory_os.kernel.writes import Write
 from hermes_memory_os.storage.schema import now
 from hermes_memory_os.text.quoting import clip
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pydantic import Field
 from sqlalchemy import Connection
 
+from hermes_memory_os.dispatch import gather
 from hermes_memory_os.graph import browsing, glossary
 from hermes_memory_os.graph.browsing import Entry
 from hermes_memory_os.graph.dates import day, parse_moment, stamp
@@ -27,7 +28,6 @@ from hermes_memory_os.graph.tools.base import (
 from hermes_memory_os.graph.tree import Tree
 from hermes_memory_os.graph.uses import Uses
 from hermes_memory_os.graph.versions import Version
-from hermes_memory_os.kernel.core import gather
 from hermes_memory_os.kernel.tools import Result
 from hermes_memory_os.kernel.turns import Quotation
 from hermes_memory_os.kernel.uri import DEFAULT_DOMAIN, ROOT, SYSTEM, Uri

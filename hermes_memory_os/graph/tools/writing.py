@@ -1,6 +1,7 @@
 """The tools that change the graph."""
 
 import logging
+from functools import partial
 from typing import Annotated
 
 from pydantic import Field, StringConstraints, field_validator
@@ -12,9 +13,9 @@ from hermes_memory_os.graph.glossary import MAX_KEYWORD_CHARS
 from hermes_memory_os.graph.graph import Graph
 from hermes_memory_os.graph.tools.base import WritingTool, located, remarks
 from hermes_memory_os.graph.versions import MAX_PRIORITY, Version, clean_content
-from hermes_memory_os.graph.writes import Write
 from hermes_memory_os.kernel.tools import Result
 from hermes_memory_os.kernel.uri import DEFAULT_DOMAIN, RULES, Uri
+from hermes_memory_os.kernel.writes import Write
 from hermes_memory_os.text.normalise import fold, tidy
 
 log = logging.getLogger(__name__)
@@ -116,7 +117,7 @@ class Delete(WritingTool):
     def perform(self, graph: Graph, write: Write) -> Result:
         uri = Uri.stored(write.uri)
         if self.restore:
-            graph.change(write.apply, shared=self.shared)
+            graph.change(partial(writes.apply, write), shared=self.shared)
             return {"deleted": False, "restored": True, "uri": str(uri)}
         try:
             facts = graph.change_at(uri, lambda change: edits.delete(change, uri), shared=self.shared)

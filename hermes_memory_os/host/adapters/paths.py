@@ -3,7 +3,8 @@
 import sys
 from pathlib import Path
 
-from hermes_memory_os.host import hermes, identity
+from hermes_memory_os.host import hermes
+from hermes_memory_os.host.turn import turn_with_id
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.people.files import Paths
 
@@ -20,7 +21,9 @@ class HermesPaths:
             return Path(text).expanduser().absolute()
         if hermes.has(*_FROM_CONTAINER):  # where uploads have another path
             text = hermes.resolve(*_FROM_CONTAINER)(text)
-        return Path(hermes.resolve(_FILE_TOOLS, "_resolve_path_for_task")(text, identity.task_of_turn(turn)))
+        running = turn_with_id(turn)
+        task_id = running.task_id if running else "default"
+        return Path(hermes.resolve(_FILE_TOOLS, "_resolve_path_for_task")(text, task_id))
 
 
 ADAPTERS = {Paths: HermesPaths}

@@ -38,7 +38,7 @@ class HermesProbes:
             return Path(hermes.resolve("tools.memory_tool", "MemoryStore")()._path_for("memory"))
 
     def jobs_for_others(self) -> dict[str, list[str]]:
-        from hermes_memory_os.host.destinations import chats_of
+        from hermes_memory_os.host.platforms.destinations import chats_of
 
         core, found = self._core, {}
         with hermes.serving(core):

@@ -6,14 +6,15 @@ from hermes_memory_os.base.errors import UPGRADE
 from hermes_memory_os.base.installation import Command, hermes_command
 from hermes_memory_os.base.language import Language
 from hermes_memory_os.base.profile import config_or_empty, lookup
+from hermes_memory_os.dispatch import all_tools
 from hermes_memory_os.host import approval
 from hermes_memory_os.host.doctor import surroundings, wrap_health
 from hermes_memory_os.host.hermes import has, resolve, version
 from hermes_memory_os.host.install import hermes_memory
 from hermes_memory_os.host.tools import is_usable
 from hermes_memory_os.host.wrapping.record import Notes
-from hermes_memory_os.kernel.core import Core, all_tools
-from hermes_memory_os.kernel.tools import Check, Health
+from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.kernel.health import Check, Health
 
 _SETUP = Command("setup")
 
@@ -85,5 +86,5 @@ def _approval(language: Language) -> Health:
     if names := ", ".join(approval.missing()):
         detail = f"a rule that asks will block instead: this Hermes has no {names}"
         detail_zh = f"需要询问的规则会改为阻止：此 Hermes 没有 {names}"
-        return Health("degraded", language.pick(detail, detail_zh), language.pick(*UPGRADE))
+        return Health("degraded", language.pick(detail, detail_zh), UPGRADE.in_language(language))
     return Health("verified", language.pick("Hermes has the prompt that rules ask with", "规则询问所用的确认提示可用"))

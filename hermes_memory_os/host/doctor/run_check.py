@@ -5,7 +5,7 @@ from hermes_memory_os.base.errors import DOCTOR, MemoryOSError
 from hermes_memory_os.base.installation import Command
 from hermes_memory_os.base.language import Language
 from hermes_memory_os.host.wrapping import record
-from hermes_memory_os.kernel.tools import Check, Health
+from hermes_memory_os.kernel.health import Check, Health
 
 
 def run_check(check: Check, language: Language) -> Health:

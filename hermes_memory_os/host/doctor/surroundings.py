@@ -21,7 +21,7 @@ from hermes_memory_os.host import hermes
 from hermes_memory_os.host.install import watch_plugin
 from hermes_memory_os.host.install.gateway import restart_command, running_pid
 from hermes_memory_os.host.install.loaded_copy import unchanged_copy
-from hermes_memory_os.kernel.tools import Check, Health
+from hermes_memory_os.kernel.health import Check, Health
 
 
 def checks(home: Path) -> list[Check]:
@@ -39,7 +39,7 @@ def _hermes(language: Language) -> Health:
     detail = f"Hermes {found}, Python {platform.python_version()} ({sys.executable})"
     if hermes.at_least(0, 16) and not hermes.at_least(0, 23):
         return Health("verified", detail)
-    fix = language.pick(*UPGRADE)
+    fix = UPGRADE.in_language(language)
     return Health("degraded", detail + language.pick(": this Hermes is untested", "：此 Hermes 版本未经测试"), fix)
 
 

@@ -10,7 +10,7 @@ from hermes_memory_os.base.profile import listed
 from hermes_memory_os.host import hermes, shim
 from hermes_memory_os.host.wrapping import installer, record
 from hermes_memory_os.host.wrapping.record import BEHAVED, Notes
-from hermes_memory_os.kernel.tools import Check, Health
+from hermes_memory_os.kernel.health import Check, Health
 
 
 def checks(home: Path, toured: Notes | None = None) -> list[Check]:
@@ -25,7 +25,7 @@ def _shim(language: Language) -> Health:
     if not shim.is_wanted():
         return _turned_off(shim.NAME, language)
     hermes.resolve("hermes_cli.plugins", "discover_plugins")()
-    from hermes_memory_os.kernel.core import all_tools
+    from hermes_memory_os.dispatch import all_tools
 
     if all_tools().keys() & set(hermes.resolve("toolsets", "resolve_toolset")("hermes-acp")) & set(shim.core_tools()):
         return Health(
@@ -37,7 +37,7 @@ def _shim(language: Language) -> Health:
         detail = language.pick(
             "failed: Hermes' lists did not take our tools", "失败：Hermes 的列表没有加入本插件的工具"
         )
-        return Health("degraded", detail, language.pick(*UPGRADE))
+        return Health("degraded", detail, UPGRADE.in_language(language))
     detail = language.pick("no tool of ours is turned on", "没有启用任何本插件的工具")
     return Health("off", detail, str(Command("setup")))
 
@@ -55,7 +55,9 @@ def _wrap(name: str, home: Path, toured: Notes, language: Language) -> Health:
         if not outcomes:
             uncalled.append(wrap.attribute.rpartition(".")[2])
     if failures:
-        return Health("degraded", language.pick("failed: ", "失败：") + "; ".join(failures), language.pick(*UPGRADE))
+        return Health(
+            "degraded", language.pick("failed: ", "失败：") + "; ".join(failures), UPGRADE.in_language(language)
+        )
     if not active:
         return Health("off", language.pick("not needed", "不需要"))
     if names := ", ".join(uncalled):

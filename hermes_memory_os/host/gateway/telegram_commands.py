@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from hermes_memory_os.kernel.core import gather
+from hermes_memory_os.dispatch import gather
 
 _ADDRESSED = re.compile(r"(/[\w-]+)@(\w+)[,:-]*\s+\S")
 

@@ -14,9 +14,9 @@ from hermes_memory_os.base.boundary import attempt, log
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.host import hermes
 from hermes_memory_os.host.gateway import open_questions, telegram_upgrades
-from hermes_memory_os.host.gateway.adapter_calls import changed, conversation_key, is_authorised, profile_of
 from hermes_memory_os.host.gateway.telegram_commands import addressed_to, with_arguments_apart
 from hermes_memory_os.host.identity import holding
+from hermes_memory_os.host.platforms.adapter_calls import changed, conversation_key, is_authorised, profile_of
 from hermes_memory_os.host.wrapping import profiles
 from hermes_memory_os.host.wrapping.wrap import Call, Guard
 from hermes_memory_os.kernel.core import Core

@@ -4,7 +4,7 @@ from typing import Any
 
 from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.host import hermes
-from hermes_memory_os.host.gateway.adapter_calls import admits, command_of
+from hermes_memory_os.host.platforms.adapter_calls import admits, command_of
 from hermes_memory_os.people import slash_commands
 from hermes_memory_os.people.slash_commands import SlashCommand, Source
 from hermes_memory_os.transcripts.sessions import line_of

@@ -9,7 +9,7 @@ from hermes_memory_os.base.profile import listed, lookup
 from hermes_memory_os.capture.settings import CaptureSettings
 from hermes_memory_os.evidence.settings import EvidenceSettings
 from hermes_memory_os.kernel.core import Core
-from hermes_memory_os.kernel.tools import Health
+from hermes_memory_os.kernel.health import Health
 
 # Besides each platform's own, which start with "hermes-".
 _TOOLSETS_WITH_MEMORY = ("memory", "all", "*", "coding")

@@ -3,7 +3,6 @@
 import json
 import os
 from pathlib import Path
-from typing import Any
 
 from hermes_memory_os.base import installation
 from hermes_memory_os.base.boundary import attempt
@@ -13,7 +12,7 @@ from hermes_memory_os.host import hermes
 FOLDER = "loaded"
 
 
-def register(_ctx: Any) -> None:
+def note_when_a_gateway_starts() -> None:
     from wrapt.importer import register_post_import_hook
 
     register_post_import_hook(lambda _module: attempt("noting the gateway's version", _note), "gateway.run")

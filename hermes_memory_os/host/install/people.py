@@ -6,13 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from hermes_memory_os.accounts import roster
+from hermes_memory_os.accounts.access import is_solo
 from hermes_memory_os.accounts.settings import PeopleSettings
+from hermes_memory_os.base import config_file
 from hermes_memory_os.base.installation import Command
 from hermes_memory_os.base.language import Language
 from hermes_memory_os.base.scope import OWNER
-from hermes_memory_os.host.install import config_file
 from hermes_memory_os.kernel.core import Core
-from hermes_memory_os.people import links, mode, unproven
+from hermes_memory_os.people import links, unproven
 from hermes_memory_os.people.admitted import admitted_to
 
 Settings = dict[tuple[str, ...], str]  # by their keys below `memory_os.people`
@@ -71,7 +72,7 @@ def write_settings(home: Path, settings: Mapping[tuple[str, ...], str]) -> Path 
 
 def summary(core: Core, language: Language) -> list[str]:
     """What `setup` says of it afterwards."""
-    found, solo = admitted_to(core), mode.is_solo(core)
+    found, solo = admitted_to(core), is_solo(core)
     owners = ", ".join(roster.current(core.home).accounts_of(OWNER))
     if solo:
         lines = [language.pick("Solo mode: you are the only user.", "单人模式：只有你一位用户。")]

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from hermes_memory_os.base import config_file
 from hermes_memory_os.base.profile import (
     PLUGIN_NAME,
     bad_config,
@@ -17,7 +18,7 @@ from hermes_memory_os.base.profile import (
     make_data_folder,
     read_config,
 )
-from hermes_memory_os.host.install import config_file, watch_plugin
+from hermes_memory_os.host.install import watch_plugin
 from hermes_memory_os.host.providers import migration
 
 _PLUGINS = (PLUGIN_NAME, watch_plugin.NAME)

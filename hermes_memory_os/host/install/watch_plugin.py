@@ -7,8 +7,8 @@ from pathlib import Path
 
 import yaml
 
+from hermes_memory_os.base import config_file
 from hermes_memory_os.base.profile import PLUGIN_NAME
-from hermes_memory_os.host.install import config_file
 from hermes_memory_os.host.install.interpreter import requirement
 
 NAME = "memory-os-watch"

@@ -13,7 +13,7 @@ from hermes_memory_os.host.doctor.run_check import as_health
 from hermes_memory_os.host.live import tour
 from hermes_memory_os.host.live.tour import Tour
 from hermes_memory_os.kernel.core import Core
-from hermes_memory_os.kernel.tools import Check, Health
+from hermes_memory_os.kernel.health import Check, Health
 
 _CLAIMS: dict[str, tuple[Callable[[Tour], bool], str, str]] = {
     "evidence": (

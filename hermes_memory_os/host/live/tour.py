@@ -15,11 +15,11 @@ import yaml
 from hermes_memory_os.base import installation
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.language import Language
+from hermes_memory_os.dispatch import all_toolsets
 from hermes_memory_os.host.install import switch
 from hermes_memory_os.host.live.model import MODEL, Handler, Reply, Request, ScriptedModel
 from hermes_memory_os.host.live.sandbox import offline_config, offline_environment
 from hermes_memory_os.host.wrapping import record
-from hermes_memory_os.kernel.core import all_toolsets
 from hermes_memory_os.text.secrets import mask_secrets
 
 HEADER = "x-memory-os-probe"

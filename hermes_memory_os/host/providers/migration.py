@@ -37,7 +37,7 @@ def _once_for_each_edit(home: Path, _stamp: FileStamp) -> None:
 
 
 def _keep_keys(home: Path) -> None:
-    from hermes_memory_os.host.install import config_file
+    from hermes_memory_os.base import config_file
 
     config, path = read_hermes_keys(home), data_folder(home) / NOTE
     before = _read_note(path)

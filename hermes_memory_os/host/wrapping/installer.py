@@ -54,8 +54,6 @@ def targets() -> dict[str, list[str]]:
 def register(ctx: Any) -> None:
     profiles.register(ctx)
     _await_imports()
-    ctx.register_hook("on_session_start", install_stragglers)
-    ctx.register_hook("pre_llm_call", install_stragglers)
 
 
 def status(wrap: Wrap) -> Status:
@@ -100,7 +98,7 @@ def _install_from(ours: str, target: str, module: Any) -> None:
     attempt(f"loading {ours}", install)  # inside Hermes' own import, which must not fail
 
 
-def install_stragglers(**_: Any) -> None:
+def install_stragglers() -> None:
     """We may be loaded while a target is half imported: under ``import run_agent``, or on a thread of our own."""
     for wrap in table():
         for name in hermes.names_of(wrap.module):

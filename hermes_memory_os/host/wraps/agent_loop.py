@@ -2,15 +2,13 @@
 
 from typing import Any
 
-from hermes_memory_os.host import agent_loop
-from hermes_memory_os.host.identity import holding
+from hermes_memory_os.host.turn import running_loop
 from hermes_memory_os.host.wrapping.wrap import Call, Wrap
 from hermes_memory_os.transcripts.messages import text_of
 
 
 def _note_agent(call: Call) -> Any:
-    prompt = text_of(call.given.get("user_message"))
-    with holding(agent_loop.current, agent_loop.AgentLoop(call["agent"], prompt)):
+    with running_loop(call["agent"], text_of(call.given.get("user_message"))):
         return call.proceed()
 
 

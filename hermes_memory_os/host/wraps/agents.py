@@ -10,6 +10,7 @@ from hermes_memory_os.base.boundary import attempt, attempt_within
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.scope import LOCAL_SURFACES, Scope
 from hermes_memory_os.host import guards, hermes, identity
+from hermes_memory_os.host.turn import expect_turn
 from hermes_memory_os.host.wrapping import installer
 from hermes_memory_os.host.wrapping.wrap import Call, Wrap
 from hermes_memory_os.transcripts.messages import text_of
@@ -25,8 +26,8 @@ _STORE_SECONDS = 5
 _review: ContextVar[Scope | None] = ContextVar("memory_os_review", default=None)
 
 
-def _origin_of_new(call: Call) -> identity.Origin:
-    return identity.Origin(**{key.name: str(call[key.name] or "") for key in fields(identity.Origin)})
+def _origin_of_new(call: Call) -> identity.AgentOrigin:
+    return identity.AgentOrigin(**{key.name: str(call[key.name] or "") for key in fields(identity.AgentOrigin)})
 
 
 def _scope_of_new(call: Call) -> Scope:
@@ -75,7 +76,7 @@ def _run_as_caller(call: Call) -> Any:
     if (origin := getattr(agent, _ORIGIN, None)) is None:
         return call.proceed()
     scope = _scope_of_running(call)
-    identity.begin_task(call.given.get("task_id") or "", scope)
+    expect_turn(call.given.get("task_id") or "", scope)
     with identity.running_agent(scope):
         if scope.run == "turn":
             _catch_up(agent, scope)
@@ -89,7 +90,7 @@ def _run_as_caller(call: Call) -> Any:
                 attempt("ending a bot's turn", lambda: _forget_prompt(agent))
 
 
-def _check_conversation(agent: Any, origin: identity.Origin, scope: Scope) -> None:
+def _check_conversation(agent: Any, origin: identity.AgentOrigin, scope: Scope) -> None:
     """Raises if the turn would be shown another chat's private turns, or could leave its own there unmarked."""
     if origin.platform in LOCAL_SURFACES:
         # A conversation that began at the machine is not marked, so that /handoff can take it to a chat.
@@ -213,7 +214,7 @@ WRAPS = (
         purpose="Notes the chat and person that an agent is made for, which `/background` tells no hook.",
         module="agent.agent_init",
         attribute="init_agent",
-        parameters=("agent", *_SWITCHES, *(key.name for key in fields(identity.Origin))),
+        parameters=("agent", *_SWITCHES, *(key.name for key in fields(identity.AgentOrigin))),
         around=_init_as_caller,
         guard=guards.guard(whose=_scope_of_new),
     ),

@@ -6,8 +6,10 @@ from functools import partial
 from typing import Any
 
 from hermes_memory_os.base.boundary import attempt
-from hermes_memory_os.host import agent_loop, goal_ledger, hermes
+from hermes_memory_os.host import goal_ledger, hermes
 from hermes_memory_os.host.identity import holding
+from hermes_memory_os.host.turn import turn_in_context
+from hermes_memory_os.host.turn_start import context_again
 from hermes_memory_os.host.wrapping.wrap import Call, Wrap
 from hermes_memory_os.host.wraps.dropped_context import with_text
 from hermes_memory_os.transcripts.messages import text_of, with_real_tools
@@ -33,7 +35,7 @@ def _note_compaction(call: Call) -> Any:
     session_id = agent.session_id
     with holding(compacting, session_id):
         outcome = call.proceed()
-    if (turn := agent_loop.current.get()) and turn.task_id and turn.agent is agent and outcome[0] is not messages:
+    if (turn := turn_in_context()) and turn.turn_id and turn.agent is agent and outcome[0] is not messages:
         turn.compacted, turn.result_chars = True, 0
         turn.context.clear()  # or it would be said twice
     if agent.session_id != session_id:
@@ -43,14 +45,14 @@ def _note_compaction(call: Call) -> Any:
 
 def _restore_context(call: Call) -> Any:
     messages = call.proceed()
-    turn = agent_loop.current.get()
+    turn = turn_in_context()
     users = [place for place, message in enumerate(messages) if message.get("role") == "user"]
     if not turn or not users:
         return messages
     if turn.compacted:
         # Worked out from what is really about to be sent, so that what survived is not repeated.
-        texts = [attempt("recall after a compaction", partial(tell, _as_text(messages))) for tell in turn.retellers]
-        turn.restored = "\n\n".join(text for text in texts if text and isinstance(text, str))
+        text = attempt("recall after a compaction", partial(context_again, turn, _as_text(messages)))
+        turn.restored = text if isinstance(text, str) else ""
         turn.compacted, turn.restored_at = False, len(users) - 1
     if not turn.restored:
         return messages

@@ -6,6 +6,7 @@ from typing import Any
 
 from hermes_memory_os.base.boundary import attempt
 from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.language import Words
 from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.host import guards, hermes, identity
 from hermes_memory_os.host.wrapping.wrap import Call, Wrap
@@ -63,7 +64,7 @@ def _audience(call: Call) -> Scope:
     if call["job"].get("no_agent"):
         return _creator(call)
     core = hermes.core()
-    from hermes_memory_os.host.destinations import scope_of_job
+    from hermes_memory_os.host.platforms.destinations import scope_of_job
 
     return scope_of_job(core, call["job"])
 
@@ -75,7 +76,7 @@ def _run_within_rights(call: Call) -> Any:
     if not guards.has_owners_files(audience := _audience(call)):
         for wrap in ("agents", "attachments"):
             if not guards.is_up(wrap):
-                return _failed_run(guards.withheld(("cron jobs", "定时任务"), wrap))
+                return _failed_run(guards.withheld(Words("cron jobs", "定时任务"), wrap))
         if guards.has_owners_files(_creator(call)):
             attempt("noting a job for the owner", lambda: _tell_the_owner(job))
     every_job = _all_jobs()
@@ -88,7 +89,7 @@ def _run_within_rights(call: Call) -> Any:
 
 
 def _tell_the_owner(job: Mapping[str, Any]) -> None:
-    from hermes_memory_os.host.destinations import chats_of
+    from hermes_memory_os.host.platforms.destinations import chats_of
     from hermes_memory_os.people import job_news
 
     job_news.note(hermes.home(), str(job.get("name") or job["id"]), chats_of(hermes.core(), job))

@@ -1,4 +1,4 @@
-"""Up to 0.20, Hermes drops a plugin's context in two cases.
+"""Until Hermes 0.20, a plugin's context is dropped in two cases.
 
 One is a user message that is a list of parts, as it is with an image. The other is a conversation with a message that
 got no reply: Hermes joins it to the next one, and then looks for this turn's message in the wrong place.
@@ -6,18 +6,12 @@ got no reply: Hermes joins it to the next one, and then looks for this turn's me
 
 from typing import Any
 
-from hermes_memory_os.host import agent_loop, hermes
+from hermes_memory_os.host import hermes
+from hermes_memory_os.host.turn import turn_in_context
 from hermes_memory_os.host.wrapping.wrap import Call, Wrap
 from hermes_memory_os.transcripts.messages import text_of
 
 _HEAD_CHARS = 80  # Hermes may cut a long text to a preview
-
-
-def hand_over(context: str) -> str | None:
-    """What ``pre_llm_call`` returns to have `context` added to the turn's user message, one way or the other."""
-    if context and (loop := agent_loop.current.get()):
-        loop.context.append(context)
-    return context or None
 
 
 def with_text(messages: list[Any], place: int, text: str) -> list[Any]:
@@ -29,15 +23,15 @@ def with_text(messages: list[Any], place: int, text: str) -> list[Any]:
 
 def _add_dropped_context(call: Call) -> Any:
     messages = call.proceed()
-    loop = agent_loop.current.get()
+    turn = turn_in_context()
     users = [place for place, message in enumerate(messages) if message.get("role") == "user"]
-    if not loop or not loop.context or not users:
+    if not turn or not turn.context or not users:
         return messages
-    if loop.context_at is None:  # user messages after the turn's first request are Hermes' own nudges
-        loop.context_at = len(users) - 1
-    place = users[min(loop.context_at, len(users) - 1)]
+    if turn.context_at is None:  # user messages after the turn's first request are Hermes' own nudges
+        turn.context_at = len(users) - 1
+    place = users[min(turn.context_at, len(users) - 1)]
     sent = text_of(messages[place].get("content"))
-    dropped = [text for text in loop.context if text.strip()[:_HEAD_CHARS] not in sent]
+    dropped = [text for text in turn.context if text.strip()[:_HEAD_CHARS] not in sent]
     return with_text(messages, place, "\n\n".join(dropped)) if dropped else messages
 
 

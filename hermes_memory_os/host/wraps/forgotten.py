@@ -2,28 +2,29 @@
 
 from typing import Any
 
-from hermes_memory_os.host import agent_loop, hermes
+from hermes_memory_os.host import hermes
+from hermes_memory_os.host.turn import turn_in_context
 from hermes_memory_os.host.wrapping.wrap import Call, Wrap
 from hermes_memory_os.host.wraps.compaction import compacting
 from hermes_memory_os.transcripts import forgotten_lines
 
 
 def _leave_out_of_request(call: Call) -> Any:
-    if (turn := agent_loop.current.get()) is None:
+    if (turn := turn_in_context()) is None:
         return call.proceed()
     if not (marks := forgotten_lines.marks_for(hermes.home(), turn.agent.session_id)):
         return call.proceed()
-    return call.proceed(messages=forgotten_lines.without_forgotten(call["messages"], marks, turn.prompt))
+    return call.proceed(messages=forgotten_lines.without_forgotten(call["messages"], marks, turn.message))
 
 
 def _leave_out_of_summary(call: Call) -> Any:
-    compressor, turn = call.receiver, agent_loop.current.get()
+    compressor, turn = call.receiver, turn_in_context()
     conversation = compacting.get() or getattr(compressor, "_session_id", "")  # which older versions lack
     if not (marks := forgotten_lines.marks_for(hermes.home(), conversation)):
         return call.proceed()
     if getattr(compressor, "_previous_summary", None):
         compressor._previous_summary = forgotten_lines.without_lines(compressor._previous_summary, marks)
-    shown = forgotten_lines.without_forgotten(call["messages"], marks, turn.prompt if turn else "")
+    shown = forgotten_lines.without_forgotten(call["messages"], marks, turn.message if turn else "")
     compacted = call.proceed(messages=shown)
     return call["messages"] if compacted == shown else compacted  # by which Hermes knows that nothing was done
 

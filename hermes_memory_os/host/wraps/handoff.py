@@ -37,7 +37,7 @@ def _home_channel(call: Call) -> str:
 
 def _is_the_owners(chat: str) -> bool:
     core = hermes.core()
-    from hermes_memory_os.host.destinations import grown
+    from hermes_memory_os.host.platforms.destinations import grown
     from hermes_memory_os.people.chats import is_own_chat
 
     return is_own_chat(core, Scope.owner(), chat, grown=grown([chat]))

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from hermes_memory_os.host.gateway.adapter_calls import profile_of_event
+from hermes_memory_os.host.platforms.adapter_calls import profile_of_event
 from hermes_memory_os.host.wrapping import installer
 from hermes_memory_os.host.wrapping.wrap import Call, Guard, Wrap, any_profile
 
@@ -10,7 +10,7 @@ from hermes_memory_os.host.wrapping.wrap import Call, Guard, Wrap, any_profile
 def _count_members(call: Call) -> Any:
     adapter = call.receiver
     if adapter.platform.value == "matrix" and "handle_message" not in vars(adapter):
-        from hermes_memory_os.host.gateway import matrix_rooms
+        from hermes_memory_os.host.platforms import matrix_rooms
 
         matrix_rooms.keep(adapter)
         around = matrix_rooms.as_room_unless_private

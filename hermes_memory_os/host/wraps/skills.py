@@ -6,7 +6,7 @@ from typing import Any
 
 from hermes_memory_os.base.boundary import attempt
 from hermes_memory_os.host import hermes
-from hermes_memory_os.host.bridges.skills import surroundings
+from hermes_memory_os.host.turn_start import JoinedContext
 from hermes_memory_os.host.wrapping.wrap import Call, Wrap
 
 
@@ -19,6 +19,7 @@ def _profile_of_list(call: Call) -> Path:
 def _list_names(call: Call) -> Any:
     with hermes.in_profile(_profile_of_list(call)):
         core = hermes.core()
+        from hermes_memory_os.host.adapters.skills import surroundings
         from hermes_memory_os.skills import prompt_text
         from hermes_memory_os.skills.library import Library
         from hermes_memory_os.skills.settings import SkillSettings, is_enabled
@@ -38,8 +39,11 @@ def _list_names(call: Call) -> Any:
 
 
 def _keep_ours_whole(call: Call) -> Any:
-    text = call["text"]
-    return text if isinstance(text, str) and text.startswith("<memory-os-skill") else call.proceed()
+    """Hermes' limit holds for each feature's text by itself, as it does for each plugin's."""
+    if not isinstance(joined := call["text"], JoinedContext):
+        return call.proceed()
+    pieces = (text if text.startswith("<memory-os-skill") else call.proceed(text=text) for text in joined.pieces)
+    return "\n\n".join(pieces)
 
 
 WRAPS = (

@@ -12,7 +12,7 @@ from typing import Any
 from hermes_memory_os.base.boundary import attempt
 from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.host import guards, hermes, identity
-from hermes_memory_os.host.gateway.adapter_calls import (
+from hermes_memory_os.host.platforms.adapter_calls import (
     command_of,
     conversation_key,
     is_authorised,

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 from hermes_memory_os.base.profile import lookup
 from hermes_memory_os.base.scope import Scope
-from hermes_memory_os.host import agent_loop, hermes, identity
+from hermes_memory_os.host import hermes
+from hermes_memory_os.host.turn import RunningTurn, turn_in_context
 from hermes_memory_os.host.wrapping.wrap import Call, Wrap
 
 if TYPE_CHECKING:
@@ -20,11 +21,10 @@ _STORAGE = "tools.tool_result_storage"
 _MAX_COMMAND_CHARS = 10_000_000
 
 
-def _turn_with_a_folder() -> tuple[agent_loop.AgentLoop, Scope] | None:
+def _turn_with_a_folder() -> tuple[RunningTurn, Scope] | None:
     """An unidentified run has no folder of its own, and keeps Hermes' behaviour."""
-    turn = agent_loop.current.get()
-    scope = identity.scope_of_task(turn.task_id if turn else "")
-    return (turn, scope) if turn and scope.audience != "nobody" else None
+    turn = turn_in_context()
+    return (turn, turn.scope) if turn and turn.scope.audience != "nobody" else None
 
 
 def _limits(given: Any) -> OutputSettings:

@@ -12,8 +12,8 @@ from typing import NamedTuple
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
-from hermes_memory_os.preflight.paths import Paths
 from hermes_memory_os.preflight.shell.command import Command, Inner
+from hermes_memory_os.preflight.shell.paths import Paths
 from hermes_memory_os.preflight.shell.preprocess import MARK, Lifted, lift
 from hermes_memory_os.preflight.shell.windows import as_bash, starts_as_windows
 from hermes_memory_os.preflight.shell.words import (

@@ -11,7 +11,9 @@ from urllib.parse import quote
 import httpx
 
 from hermes_memory_os.base.config import Config
+from hermes_memory_os.base.decoding import read_text
 from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.language import Words
 from hermes_memory_os.base.policy_file import read_policy
 from hermes_memory_os.base.profile import lookup
 from hermes_memory_os.base.scope import OWNER, SHARED
@@ -19,7 +21,6 @@ from hermes_memory_os.evidence.store import Row
 from hermes_memory_os.graph.versions import Draft
 from hermes_memory_os.storage.archive import Progress
 from hermes_memory_os.storage.schema import now
-from hermes_memory_os.text.decoding import read_text
 from hermes_memory_os.text.secrets import mask_secrets
 from hermes_memory_os.transfer.batch import Batch, Unsure, storable
 from hermes_memory_os.transfer.overlay.graph import UNSORTED
@@ -50,7 +51,7 @@ def read(batch: Batch, config: Config, url: str, owners: Owners, progress: Progr
             for bank in [str(bank["bank_id"]) for bank, _ in _pages(client, "/banks", "banks")]:
                 found = next(filter(None, (pattern.fullmatch(bank) for pattern in patterns)), None)
                 if not (found or bank in common or owners.is_chosen(bank)):
-                    batch.skipped["Hindsight banks of other programs", "其他程序的 Hindsight 记忆库"] += 1
+                    batch.skipped[Words("Hindsight banks of other programs", "其他程序的 Hindsight 记忆库")] += 1
                     continue
                 named = found.groupdict("") if found else {}
                 namespace = owners.of_id(bank, named.get("user", ""), named.get("platform", ""))
@@ -71,7 +72,9 @@ def read(batch: Batch, config: Config, url: str, owners: Owners, progress: Progr
 def _add(batch: Batch, bank: str, namespace: str | None, unit: dict[str, Any]) -> None:
     text, name = mask_secrets(storable(str(unit.get("text") or ""))), storable(str(unit["id"]))
     if not text or unit.get("state") == "invalidated":
-        batch.skipped["Hindsight memories that are empty or were invalidated", "为空或已作废的 Hindsight 记忆"] += 1
+        batch.skipped[
+            Words("Hindsight memories that are empty or were invalidated", "为空或已作废的 Hindsight 记忆")
+        ] += 1
     elif namespace is None or namespace == SHARED:
         batch.unsure.append(Unsure(OWNER, UNSORTED, Draft(text), f"hindsight:{name}", unnamed=True))
     else:

@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from hermes_memory_os.base.config import Config
+from hermes_memory_os.base.decoding import read_text
+from hermes_memory_os.base.language import Words
 from hermes_memory_os.base.profile import lookup
 from hermes_memory_os.base.scope import OWNER, SHARED
 from hermes_memory_os.graph.versions import Draft
 from hermes_memory_os.kernel.uri import DEFAULT_DOMAIN, Uri
-from hermes_memory_os.text.decoding import read_text
 from hermes_memory_os.text.secrets import mask_secrets
 from hermes_memory_os.transfer.batch import Batch, Unsure, nearest_uri, storable
 from hermes_memory_os.transfer.overlay.graph import UNSORTED
@@ -34,7 +35,7 @@ def read_proposals(batch: Batch, config: Config, owners: Owners) -> None:
     for name, proposal in latest.items():
         text = storable(str(lookup(proposal, "candidate", "content") or ""))
         if str(proposal.get("status") or "pending").lower() != "pending" or not text:
-            batch.skipped["proposals that were decided, or are empty", "已处理或为空的提议"] += 1
+            batch.skipped[Words("proposals that were decided, or are empty", "已处理或为空的提议")] += 1
             continue
         written = lookup(proposal, "changeset", "namespace") or lookup(
             proposal, "candidate", "namespace_security_scope"
@@ -60,7 +61,7 @@ def read_notes(batch: Batch, home: Path, owners: Owners) -> Notes:
             continue
         if (folder / "memory_policy.yaml").exists():
             batch.skipped[
-                "policies for one user (there is one policy for all)", "针对单个用户的策略（现在只有一份策略）"
+                Words("policies for one user (there is one policy for all)", "针对单个用户的策略（现在只有一份策略）")
             ] += 1
         for file in hermes_files.files_in(folder):
             namespace = owners.of_id(f"memories/{folder.name}", _id_behind(home, folder.name))

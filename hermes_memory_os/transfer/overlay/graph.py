@@ -15,17 +15,17 @@ from hermes_memory_os.transfer.overlay.owners import Owners
 
 UNSORTED = Uri(DEFAULT_DOMAIN, ("imported",))
 FATES: dict[str, Words] = {
-    "imported": ("imported", "已导入"),
-    "review": ("for review", "待审"),
-    "folder": ("folders", "目录"),
-    "empty": ("without text", "没有内容"),
-    "root": ("the root", "根节点"),
-    "history_of_review": ("earlier versions of what is for review, left behind", "待审内容的旧版本，未导入"),
-    "no_fact": ("left behind, since what they point to is no fact", "所指的不是已导入的事实，未导入"),
-    "private_keyword": ("one person's words for another's fact, left behind", "某人给他人事实加的关键词，未导入"),
-    "derived": ("derived, and built anew", "派生数据，会重新生成"),
-    "counted": ("counted as uses", "计入使用次数"),
-    "not_used": ("not used", "未使用"),
+    "imported": Words("imported", "已导入"),
+    "review": Words("for review", "待审"),
+    "folder": Words("folders", "目录"),
+    "empty": Words("without text", "没有内容"),
+    "root": Words("the root", "根节点"),
+    "history_of_review": Words("earlier versions of what is for review, left behind", "待审内容的旧版本，未导入"),
+    "no_fact": Words("left behind, since what they point to is no fact", "所指的不是已导入的事实，未导入"),
+    "private_keyword": Words("one person's words for another's fact, left behind", "某人给他人事实加的关键词，未导入"),
+    "derived": Words("derived, and built anew", "派生数据，会重新生成"),
+    "counted": Words("counted as uses", "计入使用次数"),
+    "not_used": Words("not used", "未使用"),
 }
 
 _ROOT = "00000000-0000-0000-0000-000000000000"

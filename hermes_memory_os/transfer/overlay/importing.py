@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from hermes_memory_os.accounts import roster
 from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.language import Words
 from hermes_memory_os.base.scope import OWNER, SHARED
 from hermes_memory_os.capture import notes
 from hermes_memory_os.kernel.core import Core
@@ -57,7 +58,7 @@ def import_overlay(
     personal = files.read_notes(batch, core.home, owners)
     if not (hindsight := hindsight or banks.configured_url(config)):
         batch.notes.append(
-            (
+            Words(
                 "No setting names Hindsight. To copy its banks, add --hindsight URL.",
                 "设置中没有 Hindsight 的地址。要复制它的记忆库，请加上 --hindsight URL。",
             )
@@ -86,14 +87,14 @@ def _advise(core: Core, batch: Batch, owners: Owners) -> None:
     if _is_unlinked(core, owners):
         account = owners.terminal_account
         batch.notes.append(
-            (
+            Words(
                 f"{account} is the overlay's default_terminal_user, and becomes an account of the owner.",
                 f"{account} 是 overlay 的 default_terminal_user，将成为所有者的账号。",
             )
         )
     if not owners.terminal_account and any(fact.namespace == SHARED for fact in batch.facts):
         batch.notes.append(
-            (
+            Words(
                 "The overlay's shared namespace also took what you saved in the terminal, and everybody's direct chats "
                 "read shared memory. To keep it to yourself, import with `--map shared=owner`.",
                 "你在终端保存的内容也在 overlay 的共享命名空间里，而所有人的私聊都能读到共享记忆。"

@@ -12,9 +12,10 @@ import re2
 from ruamel.yaml import YAML
 
 from hermes_memory_os.base.config import Config
+from hermes_memory_os.base.decoding import read_text
+from hermes_memory_os.base.language import Words
 from hermes_memory_os.base.policy_file import PolicyFile, parse_policy, read_policy
 from hermes_memory_os.base.profile import listed, lookup
-from hermes_memory_os.text.decoding import read_text
 from hermes_memory_os.transfer.batch import Batch
 
 _MODES = {"shadow": "shadow", "limited_auto": "limited_auto", "full_auto": "limited_auto", "off": "off", "false": "off"}
@@ -77,7 +78,9 @@ def _capture(batch: Batch, file: PolicyFile) -> dict[str, Any]:
         sorted(str(key) for key in old if key not in ("mode", "semantic_classifier", "llm_classifier"))
     ):
         batch.notes.append(
-            (f"{file.path.name}: these have no counterpart: {rest}", f"{file.path.name}：这些设置没有对应项：{rest}")
+            Words(
+                f"{file.path.name}: these have no counterpart: {rest}", f"{file.path.name}：这些设置没有对应项：{rest}"
+            )
         )
     return wanted
 
@@ -113,7 +116,7 @@ def _block(batch: Batch, file: PolicyFile, place: int) -> dict[str, Any] | None:
         re2.compile(pattern, options)
     except re2.error:
         why = f"{file.path.name}: the block of {tool} was not converted, since RE2 does not take {pattern}"
-        batch.notes.append((why, f"{file.path.name}：{tool} 的拦截规则未转换，RE2 不支持 {pattern}"))
+        batch.notes.append(Words(why, f"{file.path.name}：{tool} 的拦截规则未转换，RE2 不支持 {pattern}"))
         return None
     instead = " ".join(str(text) for key in ("reason", "alternative") if (text := lookup(block, key)))
     return {"tools": tool, "fields": "**", "regex": pattern, "instead": instead}

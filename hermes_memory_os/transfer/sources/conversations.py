@@ -34,11 +34,11 @@ Said = Callable[[str, bool], tuple[str, str]]
 Record = Mapping[str, Any]
 
 _NOBODY = ("cron", "subagent", "tool", "curator", "webhook", "api_server", "kanban", "unknown")
-_NO_PERSON: Words = (
+_NO_PERSON: Words = Words(
     "sessions that no person spoke in, such as cron jobs and subagents",
     "没有人发言的会话（如定时任务、子代理）",
 )
-_NO_CHAT: Words = (
+_NO_CHAT: Words = Words(
     "sessions that Hermes did not mark as direct or group (--assume-direct takes them)",
     "Hermes 未标明是私聊还是群聊的会话（可用 --assume-direct 导入）",
 )
@@ -80,7 +80,7 @@ class Reader:
                     # A compaction or a branch copies the last turns into the session that follows.
                     is_copy = first_in.setdefault((line[-1]["id"], rows[0].text, rows[-1].text), name) != name
                     if name in watched and rows[0].said_at >= watched[name]:
-                        batch.skipped["turns since this plugin was installed", "安装本插件之后的对话"] += 1
+                        batch.skipped[Words("turns since this plugin was installed", "安装本插件之后的对话")] += 1
                     elif not is_copy:
                         batch.turns[local if scope.audience == "owner" else access.namespace].extend(rows)
 

@@ -3,10 +3,10 @@
 import re
 from pathlib import Path
 
+from hermes_memory_os.base.decoding import read_text
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.graph.versions import MAX_CONTENT_CHARS, Draft
 from hermes_memory_os.kernel.uri import Uri
-from hermes_memory_os.text.decoding import read_text
 from hermes_memory_os.text.normalise import tidy
 from hermes_memory_os.transfer.batch import NOTES, Fact
 

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from hermes_memory_os.base.config import Config
+from hermes_memory_os.base.language import Words
 from hermes_memory_os.base.profile import lookup
 from hermes_memory_os.graph.versions import Draft
 from hermes_memory_os.transfer.batch import NOTES, Batch, Fact, Unsure, keywords_of, nearest_uri, storable
@@ -33,7 +34,7 @@ def read(batch: Batch, file: Path, namespace: str) -> None:
         rows = connection.execute("SELECT * FROM facts ORDER BY fact_id").fetchall()
     for row in rows:
         if not (text := storable(str(row["content"]))):
-            batch.skipped["empty facts", "空的事实"] += 1
+            batch.skipped[Words("empty facts", "空的事实")] += 1
             continue
         parent = nearest_uri(NOTES.domain, f"{NOTES.path}/{row['category'] or 'general'}")
         key = f"holographic {namespace} {file.resolve()} {row['fact_id']} {row['created_at']}"

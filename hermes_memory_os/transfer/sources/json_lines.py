@@ -9,12 +9,13 @@ from datetime import tzinfo
 from pathlib import Path
 from typing import Any
 
+from hermes_memory_os.base.decoding import read_text
+from hermes_memory_os.base.language import Words
 from hermes_memory_os.base.scope import OWNER
 from hermes_memory_os.evidence.recording import MAX_TEXT_CHARS
 from hermes_memory_os.evidence.store import Row
 from hermes_memory_os.graph.versions import MAX_CONTENT_CHARS
 from hermes_memory_os.storage.schema import now
-from hermes_memory_os.text.decoding import read_text
 from hermes_memory_os.text.normalise import tidy
 from hermes_memory_os.text.secrets import mask_secrets
 from hermes_memory_os.transfer.batch import NOTES, Batch, Fact
@@ -46,13 +47,15 @@ def read(batch: Batch, file: Path, namespace: str, zone: tzinfo | None) -> None:
         if not fields.has(*_SESSION, "speaker", "role"):
             batch.facts.append(_fact(fields, namespace))
         elif fields.text("role").lower() in ("system", "tool"):
-            batch.skipped["system and tool messages", "系统和工具消息"] += 1
+            batch.skipped[Words("system and tool messages", "系统和工具消息")] += 1
             continue
         else:
             batch.turns[namespace].append(_turn(fields, file, repeats))
         unused |= fields.unused
     if names := ", ".join(sorted(unused.values())[:20]):
-        batch.notes.append((f"{file.name}: these keys were not used: {names}", f"{file.name}：未使用这些键：{names}"))
+        batch.notes.append(
+            Words(f"{file.name}: these keys were not used: {names}", f"{file.name}：未使用这些键：{names}")
+        )
 
 
 def _records(file: Path) -> Iterator[tuple[int, Any]]:

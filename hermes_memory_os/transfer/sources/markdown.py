@@ -9,11 +9,12 @@ from typing import Any
 
 import yaml
 
+from hermes_memory_os.base.decoding import read_text
 from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.language import Words
 from hermes_memory_os.base.yaml_mistakes import repeats_in
 from hermes_memory_os.graph.versions import MAX_CONTENT_CHARS, Draft
 from hermes_memory_os.kernel.uri import Uri
-from hermes_memory_os.text.decoding import read_text
 from hermes_memory_os.text.normalise import tidy
 from hermes_memory_os.transfer import markdown_text
 from hermes_memory_os.transfer.batch import NOTES, Batch, Fact, keywords_of, nearest_uri
@@ -38,7 +39,7 @@ def read_folder(batch: Batch, folder: Path, namespace: str, zone: tzinfo | None)
             f"{folder} 中没有 Markdown 文件。未做任何更改。",
         )
     if others := len(files) - len(notes):
-        batch.skipped["files that are not Markdown", "不是 Markdown 的文件"] += others
+        batch.skipped[Words("files that are not Markdown", "不是 Markdown 的文件")] += others
     holders: set[str] = set()
     for file in notes:
         if file.name.lower() in hermes_files.PARENTS and not has_front_matter(file):
@@ -61,7 +62,7 @@ def read_note(batch: Batch, file: Path, name: Path, namespace: str, zone: tzinfo
     """Returns whose the note was, if it is from a Markdown export."""
     fields, body = _parse(file, zone)
     if fields.first("kind")[1] == CONVERSATIONS:
-        batch.skipped["conversations of a Markdown export", "Markdown 导出中的对话"] += 1
+        batch.skipped[Words("conversations of a Markdown export", "Markdown 导出中的对话")] += 1
         return ""
     if fields.flag("fenced"):
         body = markdown_text.without_fence(body)
@@ -70,13 +71,13 @@ def read_note(batch: Batch, file: Path, name: Path, namespace: str, zone: tzinfo
     if (title := fields.text("title")) and title.casefold() not in f"{name.stem}\n{body}".casefold():
         body = tidy(f"{title}\n\n{body}")
     if not body:
-        batch.skipped["empty notes", "空笔记"] += 1
+        batch.skipped[Words("empty notes", "空笔记")] += 1
         return ""
     written, aliases = fields.text("uri"), fields.words("aliases")
     uri = fields.uri("uri", written) if written else _below(NOTES, name.with_suffix("").as_posix())
     # In other people's notes `priority` can be any word, such as "high".
     if not written and not str(fields.first("priority")[1] or 0).strip().isdecimal():
-        batch.skipped["priorities that are no number", "不是数字的优先级"] += 1
+        batch.skipped[Words("priorities that are no number", "不是数字的优先级")] += 1
         fields.drop("priority")
     first, *rest = _parts(body)
     modified = datetime.fromtimestamp(file.stat().st_mtime, UTC)
@@ -125,7 +126,7 @@ def _parse(file: Path, zone: tzinfo | None) -> tuple[Fields, str]:
         values: Any = (root and loader.construct_document(root)) or {}
     except yaml.YAMLError as error:
         mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", "") or "a control character"
-        cause = f"the front matter is not valid YAML ({problem})", f"头部信息不是有效的 YAML（{problem}）"
+        cause = Words(f"the front matter is not valid YAML ({problem})", f"头部信息不是有效的 YAML（{problem}）")
         raise bad_line(file, first_line + (mark.line if mark else 0), *cause) from None
     if not isinstance(values, dict):
         raise bad_line(file, first_line, "the front matter must be `key: value` lines", "头部信息应是 `键: 值`")

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
+from hermes_memory_os import dispatch
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.capture.review import approvals, provenance
 from hermes_memory_os.evidence import searching
@@ -84,7 +85,7 @@ def _history(visit: Visit, uri: Uri, shared: bool) -> list[dict[str, object]]:
 def add(visit: SignedIn, form: Form) -> Response:
     arguments = {"parent_uri": form["parent"], "title": form["title"], "content": form["text"]}
     try:
-        result = visit.core.run_tool("memory_graph_create", arguments, visit.scope)
+        result = dispatch.run_tool(visit.core, "memory_graph_create", arguments, visit.scope)
     except UriTaken as taken:  # whose own advice is for a model
         raise MemoryOSError(
             taken.code,
@@ -109,13 +110,15 @@ def edit(visit: SignedIn, form: Form) -> Response:
     # The form shows only the day, so an end that was not touched keeps its hour.
     if form["valid_until"] != form["shown_until"]:
         arguments["valid_until"] = form["valid_until"]
-    visit.core.run_tool("memory_graph_update", arguments, visit.scope)
+    dispatch.run_tool(visit.core, "memory_graph_update", arguments, visit.scope)
     return go_to("/fact", uri=form["uri"], shared=shared, saved=True)
 
 
 @router.post("/fact/delete")
 def delete(visit: SignedIn, form: Form) -> Response:
-    visit.core.run_tool("memory_graph_delete", {"uri": form["uri"], "shared": bool(form["shared"])}, visit.scope)
+    dispatch.run_tool(
+        visit.core, "memory_graph_delete", {"uri": form["uri"], "shared": bool(form["shared"])}, visit.scope
+    )
     return go_to("/changes")
 
 

@@ -7,11 +7,11 @@ from fastapi import APIRouter, Response
 
 from hermes_memory_os.base.language import Language
 from hermes_memory_os.base.scope import OWNER
+from hermes_memory_os.dispatch import gather
 from hermes_memory_os.evidence import searching
 from hermes_memory_os.graph import browsing
 from hermes_memory_os.host.doctor.run_check import run_check
-from hermes_memory_os.kernel.core import gather
-from hermes_memory_os.kernel.tools import Check, Health
+from hermes_memory_os.kernel.health import Check, Health
 from hermes_memory_os.kernel.uri import Uri
 from hermes_memory_os.preflight import log
 from hermes_memory_os.recall.explaining import explain

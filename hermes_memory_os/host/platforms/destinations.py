@@ -6,7 +6,7 @@ from hermes_memory_os.base.boundary import attempt
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.host import hermes
-from hermes_memory_os.host.gateway import matrix_rooms
+from hermes_memory_os.host.platforms import matrix_rooms
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.people import jobs
 

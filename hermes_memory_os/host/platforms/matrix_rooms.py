@@ -6,7 +6,7 @@ from typing import Any
 
 from hermes_memory_os.base.boundary import attempt, log
 from hermes_memory_os.host import hermes
-from hermes_memory_os.host.gateway.adapter_calls import changed
+from hermes_memory_os.host.platforms.adapter_calls import changed
 from hermes_memory_os.host.wrapping.wrap import Call
 
 _SECONDS = 5

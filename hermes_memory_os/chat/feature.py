@@ -1,0 +1,9 @@
+from hermes_memory_os.hookspecs import hookimpl
+from hermes_memory_os.kernel.tools import ChatCommand
+
+
+@hookimpl
+def chat_commands() -> list[ChatCommand]:
+    from hermes_memory_os.chat.commands import COMMANDS
+
+    return COMMANDS

@@ -1,0 +1,262 @@
+"""Loads the features, and makes every call to their hooks.
+
+An extension is somebody else's code, so it is called with care. One that does not load, raises or gives a wrong answer
+is named in `faults` and skipped. Where skipping it could let something through, the work stops instead.
+"""
+
+import inspect
+from collections.abc import Sequence
+from functools import cache, partial
+from importlib import import_module
+from importlib.metadata import entry_points
+from types import UnionType
+from typing import Any, Literal, Union, get_args, get_origin
+
+import pluggy
+
+from hermes_memory_os import hookspecs
+from hermes_memory_os.base.boundary import attempt, log
+from hermes_memory_os.base.deadlines import Deadline, Pending, at_most
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.language import Words
+from hermes_memory_os.base.scope import Scope
+from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.kernel.tools import ModelCall, Result, Tool, model_call
+from hermes_memory_os.kernel.turns import Prompt
+from hermes_memory_os.kernel.verdicts import ToolCall, Verdict, strictest
+from hermes_memory_os.kernel.writes import Held, Write
+
+# The packages that have a ``feature.py``. Each hook is called in this order, and then for the extensions.
+BUILT_IN = (
+    "host",
+    "people",
+    "capture",
+    "evidence",
+    "graph",
+    "recall",
+    "semantic",
+    "skills",
+    "preflight",
+    "harness",
+    "providers",
+    "research",
+    "chat",
+    "erase",
+    "transfer",
+    "upkeep",
+    "web",
+)
+# To skip one of these would keep what must not be kept, or miss what must be erased.
+_NEVER_SKIPPED = ("before_write", "limit_recording", "forget", "claims")
+_EXTENSION_SECONDS = 5  # for each hook of a turn
+
+# By extension and hook. A call that goes well takes its entry out.
+_faults: dict[tuple[str, str], MemoryOSError] = {}
+
+
+@cache
+def features() -> pluggy.PluginManager:
+    """It is not given the specs: for one mistake, it would refuse an extension halfway through registering it."""
+    manager = pluggy.PluginManager(hookspecs.PROJECT)
+    for entry in entry_points(group=hookspecs.PROJECT):
+        _load_extension(manager, entry.name, entry.load)
+    for name in reversed(BUILT_IN):  # pluggy calls the last one first
+        manager.register(import_module(f"hermes_memory_os.{name}.feature"), f"built-in {name}")
+    return manager
+
+
+def extensions() -> list[str]:
+    return [name for name, _ in features().list_name_plugin() if not name.startswith("built-in ")]
+
+
+def faults() -> list[MemoryOSError]:
+    """What is wrong with the extensions, as far as this process has seen."""
+    features()
+    return list(_faults.values())
+
+
+def ask_each(hook: str, **given: Any) -> list[Any]:
+    """For the hooks of a turn: each feature's answer or `MemoryOSError`, so that a failure costs only its own part."""
+    answers = []
+    for feature in _implementations(hook):
+        if _is_built_in(feature):
+            answers.append(attempt(feature.plugin_name, partial(_call, feature, given)))
+            continue
+        seconds = at_most(_EXTENSION_SECONDS)
+        pending: Pending[Any] = Pending("extension", _call_extension, feature, hook, given)
+        if not pending.ends_by(Deadline(seconds)):
+            _fault(feature.plugin_name, hook, Words(f"it took over {seconds:g} s", f"用时超过 {seconds:g} 秒"))
+        elif not isinstance(pending.result(), MemoryOSError):
+            answers.append(pending.result())
+    return [answer for answer in answers if answer is not None]
+
+
+def ask(hook: str, **given: Any) -> list[Any]:
+    """The answers that are not None. A built-in feature's error is raised."""
+    answers = (_answer(feature, hook, given) for feature in _implementations(hook))
+    return [answer for answer in answers if answer is not None]
+
+
+def first(hook: str, **given: Any) -> Any:
+    """The first answer that is not None, if there is one. The later features are not asked."""
+    answers = (_answer(feature, hook, given) for feature in _implementations(hook))
+    return next((answer for answer in answers if answer is not None), None)
+
+
+def gather(hook: str, **given: Any) -> list[Any]:
+    """`ask` for a hook whose answers are lists, which are joined."""
+    return [item for items in ask(hook, **given) for item in items]
+
+
+def check_tool_call(core: Core, call: ToolCall, scope: Scope) -> Verdict:
+    given = {"core": core, "scope": scope, "call": call}
+    verdicts = []
+    for feature in _implementations("check_tool_call"):
+        answer = _call(feature, given) if _is_built_in(feature) else _call_extension(feature, "check_tool_call", given)
+        if isinstance(answer, MemoryOSError):
+            answer = Verdict("block", f"The call was not run, because it could not be checked. {answer}")
+        if answer is not None:
+            verdicts.append(answer)
+    return strictest(verdicts)
+
+
+def before_write(core: Core, scope: Scope, write: Write, prompt: Prompt | None) -> Write | Held:
+    for feature in _implementations("before_write"):
+        ruling = _answer(feature, "before_write", {"core": core, "scope": scope, "write": write, "prompt": prompt})
+        if isinstance(ruling, Held):
+            return ruling
+        write = ruling or write
+    return write
+
+
+@cache
+def all_tools() -> dict[str, Tool]:
+    return {tool.name: tool for tool in gather("tools")}
+
+
+def all_toolsets() -> list[str]:
+    return sorted({tool.toolset for tool in all_tools().values()})
+
+
+def run_tool(core: Core, name: str, arguments: object, scope: Scope) -> Result:
+    if (tool := all_tools().get(name)) is None:
+        names = ", ".join(all_tools())
+        raise MemoryOSError(
+            "unknown_tool", f"There is no tool {name!r}. There are: {names}.", f"没有工具 {name!r}。现有：{names}。"
+        )
+    return tool.run(core, scope, tool.parse(arguments))
+
+
+def call_tool(core: Core, name: str, arguments: object, scope: Scope, prompt: Prompt | None = None) -> Result:
+    """`run_tool` for a model, which gets an error as a result. `prompt` began its turn."""
+    token = model_call.set(ModelCall(prompt))
+    try:
+        return run_tool(core, name, arguments, scope)
+    except MemoryOSError as error:
+        return error.as_result()
+    finally:
+        model_call.reset(token)
+
+
+def _implementations(hook: str) -> list[pluggy.HookImpl]:
+    return list(reversed(getattr(features().hook, hook).get_hookimpls()))
+
+
+def _is_built_in(feature: pluggy.HookImpl) -> bool:
+    return feature.plugin_name.startswith("built-in ")
+
+
+def _call(feature: pluggy.HookImpl, given: dict[str, Any]) -> Any:
+    return feature.function(*(given[name] for name in feature.argnames))
+
+
+def _answer(feature: pluggy.HookImpl, hook: str, given: dict[str, Any]) -> Any:
+    if _is_built_in(feature):
+        return _call(feature, given)
+    answer = _call_extension(feature, hook, given)
+    if not isinstance(answer, MemoryOSError):
+        return answer
+    if hook in _NEVER_SKIPPED:
+        raise answer
+    return None
+
+
+def _call_extension(feature: pluggy.HookImpl, hook: str, given: dict[str, Any]) -> Any:
+    """Its answer, or its fault as a value."""
+    name = feature.plugin_name
+    if mistake := _mistake_in(feature, hook):
+        return _fault(name, hook, mistake)
+    if "system" in feature.argnames:
+        # By name: the public interface stands above all the features, as an extension does.
+        given = {**given, "system": import_module("hermes_memory_os").MemoryOS(given["core"])}
+    try:
+        answer = _call(feature, given)
+    except (Exception, SystemExit) as error:  # noqa: BLE001 - whatever it raises is reported as its fault
+        return _fault(name, hook, _raised(error), error)
+    promised = inspect.signature(getattr(hookspecs, hook)).return_annotation
+    if promised is None:
+        answer = None
+    if answer is not None and not _is_a(answer, promised):
+        kind = type(answer).__name__
+        return _fault(name, hook, Words(f"it may not return this {kind}", f"不能返回这样的 {kind}"))
+    _faults.pop((name, hook), None)
+    return answer
+
+
+def _load_extension(manager: pluggy.PluginManager, name: str, load: Any) -> None:
+    try:
+        extension = load()
+        manager.register(extension, name)
+    except (Exception, SystemExit) as error:  # noqa: BLE001 - whatever it raises is reported as its fault
+        _fault(name, "import", _raised(error), error)
+        return
+    for hook in manager.get_hookcallers(extension) or ():
+        for feature in hook.get_hookimpls():
+            if feature.plugin is extension and (mistake := _mistake_in(feature, hook.name)):
+                _fault(name, hook.name, mistake)
+
+
+def _mistake_in(feature: pluggy.HookImpl, hook: str) -> Words | None:
+    """What can be seen without calling it."""
+    spec = getattr(hookspecs, hook, None)
+    if not inspect.isfunction(spec):
+        return Words("there is no such hook", "没有这个钩子")
+    if inspect.iscoroutinefunction(feature.function):
+        return Words("a hook cannot be `async`", "钩子不能是 `async` 函数")
+    offered = list(inspect.signature(spec).parameters)
+    if "core" in offered:
+        offered.append("system")
+    if unknown := [name for name in feature.argnames if name not in offered]:
+        names = ", ".join(offered)
+        return Words(f"it has no argument `{unknown[0]}`, only: {names}", f"没有参数 `{unknown[0]}`，只有：{names}")
+    return None
+
+
+def _is_a(answer: object, promised: Any) -> bool:
+    form, parts = get_origin(promised), get_args(promised)
+    if form in (Union, UnionType):
+        return any(_is_a(answer, part) for part in parts)
+    if form is Literal:
+        return answer in parts
+    if form is Sequence:
+        return isinstance(answer, list | tuple) and all(_is_a(item, parts[0]) for item in answer)
+    if form is type:
+        return isinstance(answer, type) and issubclass(answer, parts[0])
+    return isinstance(answer, promised)
+
+
+def _raised(error: BaseException) -> Words:
+    # Not the error's text, which may quote somebody's data.
+    kind = error.code if isinstance(error, MemoryOSError) else type(error).__name__
+    return Words(f"it raised {kind}, and the log has the details", f"抛出了 {kind}，详情见日志")
+
+
+def _fault(name: str, hook: str, cause: Words, error: BaseException | None = None) -> MemoryOSError:
+    fault = MemoryOSError(
+        "bad_extension",
+        f"The extension `{name}` failed in `{hook}`: {cause.en}. Repair or uninstall it, and restart Hermes.",
+        f"扩展 `{name}` 在 `{hook}` 中出错：{cause.zh}。请修复或卸载它，然后重启 Hermes。",
+    )
+    log.warning("%s", fault, exc_info=error)
+    _faults[name, hook] = fault
+    return fault
