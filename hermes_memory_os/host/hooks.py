@@ -61,6 +61,7 @@ def pre_llm_call(
 
     def ask_the_features() -> None:
         prompt = turn.prompt = turn_start.read_prompt(turn, platform, message, conversation_history, is_first_turn)
+        attempt("notices", lambda: turn_start.tell_of_the_installation(turn, message))
         turn_start.announce(turn, prompt)  # turn_started
         turn_start.collect_context(turn, prompt)  # turn_context
         turn_start.resume_jobs(turn)

@@ -10,7 +10,7 @@ from hermes_memory_os.base.boundary import attempt
 from hermes_memory_os.base.deadlines import Pending
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.language import Words
-from hermes_memory_os.host import hermes, identity
+from hermes_memory_os.host import guards, hermes, identity
 from hermes_memory_os.host.turn import RunningTurn
 from hermes_memory_os.kernel import notices
 from hermes_memory_os.transcripts import forgotten_lines
@@ -69,6 +69,20 @@ def read_prompt(turn: RunningTurn, platform: str, message: str, messages: Messag
         conversation=turn.conversation,
         turn_id=turn.turn_id,
     )
+
+
+def tell_of_the_installation(turn: RunningTurn, message: str) -> None:
+    """The owner hears what the first run did. Anyone else hears why they go without notes."""
+    core = hermes.core()
+    from hermes_memory_os.accounts.access import is_owners_turn
+    from hermes_memory_os.host.install import first_run
+
+    if is_owners_turn(core, turn.scope):
+        if first_run.has_news(core.home) and (news := first_run.take_news(core, hermes.language(message))):
+            notices.tell(turn.conversation, [news])
+    elif turn.scope.run == "turn" and turn.scope.audience != "nobody":
+        for wrap, refusal in guards.withheld_notes().items():
+            notices.tell_once(turn.conversation, wrap, refusal.words)
 
 
 def announce(turn: RunningTurn, prompt: Prompt) -> None:

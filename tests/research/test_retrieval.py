@@ -5,6 +5,7 @@ import time
 
 import pytest
 
+from hermes_memory_os import dispatch
 from hermes_memory_os.dispatch import features
 from hermes_memory_os.hookspecs import hookimpl
 from hermes_memory_os.kernel.verdicts import Verdict
@@ -45,18 +46,18 @@ def test_the_gate_judges_each_search_page_and_redirect(research, site, web, verd
 
 
 def test_the_question_is_among_the_first_searches_however_slowly_it_is_judged(research, site, core, monkeypatch):
-    judge = core.check_tool_call
+    judge = dispatch.check_tool_call
 
-    def slowly(call, scope):
+    def slowly(core, call, scope):
         time.sleep(0.3 * (call.arguments.get("query") == QUESTION))
-        return judge(call, scope)
+        return judge(core, call, scope)
 
     def results(query):
         while QUESTION not in site.queries and len(site.queries) < 3:
             time.sleep(0.01)
         return []
 
-    monkeypatch.setattr(core, "check_tool_call", slowly)
+    monkeypatch.setattr(dispatch, "check_tool_call", slowly)
     site.results = results
     research()
     assert QUESTION in site.queries[:3]

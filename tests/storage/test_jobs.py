@@ -7,7 +7,7 @@ import pytest
 from sqlalchemy import update
 
 from hermes_memory_os import MemoryOS, MemoryOSError
-from hermes_memory_os.kernel.runner import Runner
+from hermes_memory_os.kernel.runner import JobKind, Runner
 from hermes_memory_os.storage import jobs
 from hermes_memory_os.storage.database import EVERYONE
 
@@ -23,7 +23,7 @@ def backlog(system):
 
 def test_two_runners_do_each_job_once_and_each_namespace_in_order(system, runner, home):
     done = []
-    kind = jobs.JobKind("count", lambda core, job: done.append((job.namespace, job.payload["n"])))
+    kind = JobKind("count", lambda core, job: done.append((job.namespace, job.payload["n"])))
     for number in range(30):
         runner.enqueue(kind, "ab"[number % 2], {"n": number})
     with MemoryOS.open(home) as other:
@@ -44,7 +44,7 @@ def test_a_failing_job_holds_up_only_its_namespace_and_is_kept_when_it_fails_for
             raise MemoryOSError("down", "refused token=abcd1234")
         done.append(job.payload["n"])
 
-    kind = jobs.JobKind("flaky", run, attempts=2)
+    kind = JobKind("flaky", run, attempts=2)
     for number, namespace in enumerate("aab"):
         runner.enqueue(kind, namespace, {"n": number})
     assert [failure.code for failure in runner.drain([kind])] == ["down"]
@@ -59,7 +59,7 @@ def test_a_failing_job_holds_up_only_its_namespace_and_is_kept_when_it_fails_for
 
 def test_a_job_is_taken_over_from_a_dead_process_but_not_from_a_living_one(system, runner):
     done = []
-    kind, database = jobs.JobKind("left", lambda core, job: done.append(job.attempts)), system._core.database
+    kind, database = JobKind("left", lambda core, job: done.append(job.attempts)), system._core.database
     runner.enqueue(kind, "a", {})
     assert database.write(lambda c: jobs.claim(c, *jobs.upcoming(c, kind)[0][1:]), EVERYONE)
     runner.drain([kind])
@@ -73,7 +73,7 @@ def test_a_job_is_taken_over_from_a_dead_process_but_not_from_a_living_one(syste
 
 def test_a_woken_runner_works_in_the_background(runner):
     done = threading.Semaphore(0)
-    kind = jobs.JobKind("later", lambda core, job: done.release(), slow=True)
+    kind = JobKind("later", lambda core, job: done.release(), slow=True)
     for _ in range(3):
         runner.enqueue(kind, "a", {})
         runner.wake([kind])

@@ -8,6 +8,7 @@ from sqlalchemy import func, select, update
 from hermes_memory_os import Scope
 from hermes_memory_os.base.language import Language
 from hermes_memory_os.capture.guard import rate_limit
+from hermes_memory_os.capture.settings import LimitSettings
 from hermes_memory_os.dispatch import call_tool
 from hermes_memory_os.erase import forgetting
 from hermes_memory_os.evidence.recording import MAX_TEXT_CHARS
@@ -20,8 +21,8 @@ from hermes_memory_os.search.feed import records
 from hermes_memory_os.storage import jobs
 from hermes_memory_os.storage.database import EVERYONE
 from hermes_memory_os.storage.schema import now
-from hermes_memory_os.transfer import feature
-from hermes_memory_os.upkeep import daily
+from hermes_memory_os.upkeep import daily, feature
+from hermes_memory_os.upkeep.settings import UpkeepSettings
 from tests.rig.stores import LIN, members
 
 OWNER = Scope.owner()
@@ -100,7 +101,7 @@ def test_a_looping_model_is_stopped_for_a_minute_in_that_namespace_alone(profile
 
 
 def test_doctor_exercises_an_export(either):
-    (check,) = feature.health_checks(either.system._core)
+    (check,) = [check for check in feature.health_checks(either.system._core) if check.name == "backup"]
     assert "no backup yet" in check.run(Language("en")).detail
     either("backup")
     assert (health := check.run(Language("en"))).state == "verified"
@@ -111,5 +112,5 @@ def test_the_manual_states_the_limits_that_the_code_has():
     manual = (Path(__file__).parents[2] / "docs" / "storage.md").read_text(encoding="utf-8")
     stated = {int(number.replace(",", "")) for number in re.findall(r"\d[\d,]*", manual.partition("## Limits")[2])}
     sizes = {versions.MAX_CONTENT_CHARS, uri.MAX_URI_CHARS, uri.MAX_DEPTH, MAX_TEXT_CHARS, daily.MAX_TOMBSTONES}
-    defaults = {field.default for section in feature.settings() for field in section.model_fields.values()}
+    defaults = {field.default for section in (UpkeepSettings, LimitSettings) for field in section.model_fields.values()}
     assert sizes | (defaults - {True}) <= stated
