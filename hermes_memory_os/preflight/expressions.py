@@ -57,6 +57,7 @@ def _compile(pattern: str) -> Any:
         raise ValueError(f"it is not an RE2 expression, which has no lookaround or backreferences ({cause})") from None
 
 
+@lru_cache(maxsize=4096)
 def _required_text(pattern: str) -> str:
     """The longest text that every match holds, but for case; "" if none is plain to see."""
     if "\\Q" in pattern:
