@@ -1,4 +1,6 @@
+import gc
 import os
+import shutil
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -8,13 +10,14 @@ import yaml
 from hypothesis import HealthCheck, settings
 
 from hermes_memory_os import MemoryOS, Scope
-from tests.rig import environment, pooler, postgres, releases
+from tests.rig import blank_stores, environment, needs, pooler, postgres, releases
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck)
 settings.load_profile("seeded")
 
 
 def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="only what needs no Hermes, browser, PostgreSQL or network")
     parser.addoption(
         "--hermes", help="what to run everything on, oldest first: versions of Hermes, or paths of installs"
     )
@@ -28,18 +31,31 @@ def pytest_configure(config):
     config.add_cleanup(home.cleanup)
     environment.scrub(Path(home.name))
     environment.hide_hermes()
+    gc.set_threshold(50_000)  # looks for garbage less often
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers(config):
+    """No workers for one file. Otherwise four, which keep two cores busy, since much of a test is waiting."""
+    first, *others = {Path(argument.partition("::")[0]) for argument in config.args}
+    return 0 if first.is_file() and not others else 4
+
+
+def pytest_ignore_collect(collection_path, config):
+    if config.getoption("quick") and collection_path == needs.WITH_HERMES:
+        return True
+    return None  # False would overrule --ignore
 
 
 def pytest_collection_modifyitems(config, items):
-    """With --pooler, only the tests that use PostgreSQL."""
+    for option, is_wanted in (("quick", needs.only_python), ("pooler", needs.postgres_server)):
+        if config.getoption(option):
+            config.hook.pytest_deselected(items=[item for item in items if not is_wanted(item)])
+            items[:] = filter(is_wanted, items)
 
-    def uses_postgres(item):
-        parameters = item.callspec.params.values() if hasattr(item, "callspec") else ()
-        named = any(isinstance(value, str) and value == "postgres" for value in parameters)
-        return named or "postgres_server" in item.fixturenames or item.path.name == "test_gateways.py"
 
-    if config.getoption("pooler"):
-        items[:] = filter(uses_postgres, items)
+def pytest_collection_finish():
+    gc.freeze()  # the modules and the tests stay to the end, so the collector need not walk them again and again
 
 
 @pytest.hookimpl(wrapper=True)
@@ -57,10 +73,36 @@ def _away_from_the_real_profile(monkeypatch, tmp_path):
     monkeypatch.setenv("LC_ALL", "C.UTF-8")
 
 
+@pytest.fixture(autouse=True)
+def _copy_blank_stores(request, monkeypatch):
+    """The tests of storage, and those with Hermes, make every store as the product does."""
+    if request.path.parent.name != "storage" and not request.path.is_relative_to(needs.WITH_HERMES):
+        blank_stores.copy_in_place_of_migrating(monkeypatch)
+
+
 @pytest.fixture(scope="session")
-def direct_server():
+def network():
+    """A test that reaches a package index or a model hub asks for this, so that --quick leaves it out."""
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    """The path of the browser."""
+    if not (found := shutil.which("chromium") or shutil.which("google-chrome")):
+        pytest.skip("there is no Chromium on PATH; install the chromium package")
+    return found
+
+
+@pytest.fixture(scope="session")
+def postgres_binaries(pytestconfig):
+    if pytestconfig.getoption("quick"):
+        pytest.fail("this test uses PostgreSQL: add `postgres_server` to its arguments, so that --quick leaves it out")
     if postgres.binaries() is None:
         pytest.skip("there is no PostgreSQL server binary (initdb); install the postgresql package")
+
+
+@pytest.fixture(scope="session")
+def direct_server(postgres_binaries):
     with postgres.Server() as server:
         yield server
 

@@ -5,6 +5,7 @@ import tomllib
 from itertools import product
 from urllib.parse import unquote
 
+import pytest
 import yaml
 from packaging import tags
 from packaging.markers import Marker
@@ -12,6 +13,8 @@ from packaging.utils import parse_wheel_filename
 from uv import find_uv_bin
 
 from tests.rig.installs import ROOT
+
+pytestmark = pytest.mark.usefixtures("network")
 
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
 PYTHONS = [(3, 11), (3, 12), (3, 13), (3, 14)]

@@ -19,6 +19,7 @@ OWNER = Scope.owner()
 
 
 @pytest.mark.parametrize(("seed", "first"), [(1, "sqlite"), (2, "postgres")])
+@pytest.mark.usefixtures("postgres_server")
 def test_an_export_comes_back_the_same_within_and_across_the_databases(new_profile, tmp_path, seed, first):
     source = new_profile(first)
     fill(source.system, seed)

@@ -141,6 +141,7 @@ def test_pg_dump_works_as_the_manual_says(gateways):
     assert b"kettle" in subprocess.check_output([command[0], "--enable-row-security", *command[1:]], env=options)
 
 
+@pytest.mark.usefixtures("postgres_server")
 def test_the_pool_is_bounded_and_a_slow_statement_ends_with_a_certain_outcome(new_profile, monkeypatch):
     (profile := new_profile("postgres")).configure(memory_os={"postgres": {"pool_size": 2}})
     database, backends = profile.system._core.database, set()
@@ -170,6 +171,7 @@ def test_the_pool_is_bounded_and_a_slow_statement_ends_with_a_certain_outcome(ne
             assert failed.value.code == code
 
 
+@pytest.mark.usefixtures("postgres_server")
 def test_a_server_that_takes_longer_than_connect_seconds_counts_as_unreachable(new_profile):
     (profile := new_profile("postgres")).configure(memory_os={"postgres": {"connect_seconds": 0.000001}})
     assert profile("tree", code=1)["code"] == "store_unavailable"
@@ -177,6 +179,7 @@ def test_a_server_that_takes_longer_than_connect_seconds_counts_as_unreachable(n
     assert "error" not in profile("tree")
 
 
+@pytest.mark.usefixtures("postgres_binaries")
 def test_tls_and_a_crash_of_the_server(profile):
     with Server() as server:
         profile.configure(memory_os={"database_url": server.url, "postgres": {"tls": "require"}})

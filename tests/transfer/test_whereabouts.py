@@ -42,7 +42,7 @@ def place(tmp_path, new_profile):
 
 
 @pytest.fixture
-def work(new_profile, place, tmp_path):
+def work(new_profile, place, tmp_path, postgres_server):
     """A named profile on PostgreSQL, with a fact and its daily backup. The name is its own in the whole server."""
     profile = place(shutil.move, new_profile("postgres"), f"root/profiles/{tmp_path.name[-30:].lower()}")
     save(profile, "kettle")

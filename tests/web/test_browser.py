@@ -1,5 +1,3 @@
-import shutil
-
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
@@ -25,9 +23,7 @@ PAGES = (
 
 
 @pytest.fixture
-def page():
-    if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
-        pytest.skip("there is no Chromium on PATH; install the chromium package")
+def page(chromium):
     expect.set_options(timeout=60_000)
     with sync_playwright() as playwright:
         stay_here = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
