@@ -10,7 +10,7 @@ import yaml
 from hypothesis import HealthCheck, settings
 
 from hermes_memory_os import MemoryOS, Scope
-from tests.rig import blank_stores, environment, needs, pooler, postgres, releases
+from tests.rig import environment, needs, pooler, postgres, releases, shortcuts
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck)
 settings.load_profile("seeded")
@@ -74,10 +74,10 @@ def _away_from_the_real_profile(monkeypatch, tmp_path):
 
 
 @pytest.fixture(autouse=True)
-def _copy_blank_stores(request, monkeypatch):
-    """The tests of storage, and those with Hermes, make every store as the product does."""
+def _with_shortcuts(request, monkeypatch):
+    """The tests of storage, and those with Hermes, make and use every store just as the product does."""
     if request.path.parent.name != "storage" and not request.path.is_relative_to(needs.WITH_HERMES):
-        blank_stores.copy_in_place_of_migrating(monkeypatch)
+        shortcuts.take(monkeypatch)
 
 
 @pytest.fixture(scope="session")
