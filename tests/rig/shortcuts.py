@@ -2,10 +2,10 @@
 
 from sqlalchemy import create_engine
 
-from hermes_memory_os.storage import journal, migrate, sqlite
+from hermes_memory_os.storage import journal, migrate, rows, sqlite
 
-_migrate_anew, _configure = sqlite.SQLite.start_anew, journal.configure
-_blank_files, _compiled_statements = {}, {}
+_migrate_anew, _configure, _reflect = sqlite.SQLite.start_anew, journal.configure, rows.reflect
+_blank_files, _compiled_statements, _tables = {}, {}, {}
 with create_engine("sqlite://").connect() as _connection:
     _dialect = _connection.dialect
 
@@ -14,6 +14,7 @@ def take(monkeypatch):
     monkeypatch.setattr(sqlite.SQLite, "start_anew", _copy_a_blank_store)
     monkeypatch.setattr(sqlite, "create_engine", _share_compiled_statements)
     monkeypatch.setattr(journal, "configure", _never_wait_for_the_disk)
+    monkeypatch.setattr(rows, "reflect", _reflect_each_schema_once)
 
 
 def _copy_a_blank_store(store, revision):
@@ -39,3 +40,12 @@ def _never_wait_for_the_disk(connection):
     """This matters only if the power fails."""
     _configure(connection)
     connection.execute("PRAGMA synchronous = OFF")
+
+
+def _reflect_each_schema_once(connection):
+    if connection.dialect.name != "sqlite":
+        return _reflect(connection)
+    schema = frozenset(connection.exec_driver_sql("SELECT sql FROM sqlite_master").scalars())
+    if schema not in _tables:
+        _tables[schema] = _reflect(connection)
+    return list(_tables[schema])
