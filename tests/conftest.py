@@ -36,9 +36,11 @@ def pytest_configure(config):
 
 @pytest.hookimpl(optionalhook=True)
 def pytest_xdist_auto_num_workers(config):
-    """No workers for one file. Otherwise four, which keep two cores busy, since much of a test is waiting."""
+    """No workers for one file. Otherwise enough to keep two cores busy while some wait, above all for Hermes."""
     first, *others = {Path(argument.partition("::")[0]) for argument in config.args}
-    return 0 if first.is_file() and not others else 4
+    if first.is_file() and not others:
+        return 0
+    return 3 if config.getoption("quick") else 4
 
 
 def pytest_ignore_collect(collection_path, config):
