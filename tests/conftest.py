@@ -83,7 +83,7 @@ def _with_shortcuts(request, monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def network():
+def internet():
     """A test that reaches a package index or a model hub asks for this, so that --quick leaves it out."""
 
 

@@ -14,7 +14,7 @@ from uv import find_uv_bin
 
 from tests.rig.installs import ROOT
 
-pytestmark = pytest.mark.usefixtures("network")
+pytestmark = pytest.mark.usefixtures("internet")
 
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
 PYTHONS = [(3, 11), (3, 12), (3, 13), (3, 14)]

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 WITH_HERMES = Path(__file__).parents[1] / "e2e"
-_FIXTURES = {"chromium", "network", "postgres_binaries"}  # of tests/conftest.py
+_FIXTURES = {"chromium", "internet", "postgres_binaries"}  # of tests/conftest.py
 
 
 def only_python(item):

@@ -34,7 +34,7 @@ def test_without_a_provider_there_is_no_model(plain, plain_home):
     assert model_of(plain._core) is None
 
 
-@pytest.mark.usefixtures("network")
+@pytest.mark.usefixtures("internet")
 def test_a_hub_model_and_a_copy_in_a_folder_tell_related_from_unrelated(plain, plain_home, embed_with):
     texts = ["My molar has been aching", "The invoice is due in March", "word " * 3000]
     embed_with(provider="local", model=SMALL_MODEL)
@@ -48,7 +48,7 @@ def test_a_hub_model_and_a_copy_in_a_folder_tell_related_from_unrelated(plain, p
     assert closeness(plain, "toothache", texts) == pytest.approx(from_hub, abs=0.02)
 
 
-@pytest.mark.usefixtures("network")
+@pytest.mark.usefixtures("internet")
 def test_a_download_that_an_outage_cuts_short_is_not_taken_for_the_model(plain, embed_with, monkeypatch):
     def download(model, name):
         if name == "1_Pooling/config.json":
