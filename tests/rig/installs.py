@@ -75,7 +75,7 @@ def wheel():
     """Built again whenever a source file has changed."""
     sources = [ROOT / "pyproject.toml", *ROOT.glob("hermes_memory_os/**/*"), *ROOT.glob("migrations/**/*")]
     digest = hashlib.sha256()
-    for path in sorted(path for path in sources if path.is_file() and path.suffix != ".pyc"):
+    for path in sorted(path for path in sources if path.is_file() and "__pycache__" not in path.parts):
         digest.update(bytes(path) + path.read_bytes())
     folder = CACHE / "wheels" / digest.hexdigest()[:16]
     CACHE.mkdir(exist_ok=True)
