@@ -123,11 +123,18 @@ class MemoryOS:
 
 def _text(given: str) -> str:
     if not isinstance(given, str):
-        raise MemoryOSError("bad_argument", f"A query or message must be text, not {type(given).__name__}.")
+        kind = type(given).__name__
+        raise MemoryOSError(
+            "bad_argument", f"A query or message must be text, not {kind}.", f"查询或消息必须是文本，不能是 {kind}。"
+        )
     return given
 
 
 def _positive(limit: int) -> int:
     if not isinstance(limit, int) or limit < 1:
-        raise MemoryOSError("bad_argument", f"`limit` must be a whole number from 1, not {limit!r}.")
+        raise MemoryOSError(
+            "bad_argument",
+            f"`limit` must be a whole number from 1, not {limit!r}.",
+            f"`limit` 必须是从 1 起的整数，不能是 {limit!r}。",
+        )
     return limit

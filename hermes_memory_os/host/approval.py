@@ -1,7 +1,7 @@
 """Puts a question to the person through Hermes' own approval prompt.
 
-Hermes' ``approve`` directive is not used: 0.16 ignores it, and later versions grant it unasked under ``--yolo`` and
-``-z``. Either way the call would run with nobody asked.
+Hermes' ``approve`` directive is not used. It is ignored until Hermes 0.16, and later granted unasked under
+``--yolo`` and ``-z``. Either way the call would run with nobody asked.
 """
 
 from __future__ import annotations

@@ -81,7 +81,7 @@ def save(goal: Any, progress: Progress) -> None:
 
 
 def follow_compaction(session_id: str, successor: str) -> None:
-    """A compaction may start a new session, to which 0.16 does not take the goal along."""
+    """A compaction may start a new session. Until Hermes 0.16, the goal is not taken along to it."""
     link(session_id, successor)
     load_goal = hermes.resolve(GOALS, "load_goal")
     if (goal := load_goal(session_id)) and goal.status in ("active", "paused") and not load_goal(successor):

@@ -40,7 +40,7 @@ def module(name: str) -> ModuleType:
 
 
 def resolve(name: str, attribute: str) -> Any:
-    """The names stay apart, because Hermes 0.21 refuses a plugin whose source spells out a moved internal."""
+    """The names stay apart: since Hermes 0.21, a plugin whose source spells out a moved internal is refused."""
     return getattr(module(name), attribute)
 
 
@@ -53,7 +53,7 @@ def has(name: str, attribute: str) -> bool:
 
 @cache
 def version() -> str:
-    """Such as "0.22.2", or "unknown". After 0.19 the package's own version may be 0.0.0, and this may run git."""
+    """Three numbers, or "unknown". Since Hermes 0.20 the package's own version may be 0.0.0, and this may run git."""
     if has("hermes_cli.version_info", "get_version_info"):
         return str(resolve("hermes_cli.version_info", "get_version_info")().base_version)
     return str(resolve("hermes_cli", "__version__"))

@@ -187,7 +187,7 @@ def _or_nobody(found: Scope | MemoryOSError) -> Scope:
 
 def _origin_without_wrap(platform: str, session_id: str, sender_id: object) -> AgentOrigin:
     """From Hermes' session variables, which `/background` and a review lack."""
-    # On 0.16 another chat's key leaks through the environment, so it counts only when its platform is this turn's.
+    # Until Hermes 0.16, another chat's key leaks through the environment. So its platform must be this turn's.
     key = hermes.session_variable("KEY").split(":")
     if hermes.session_variable("PLATFORM") != platform or len(key) < 4 or key[2] != platform:
         return AgentOrigin(platform=platform, session_id=session_id)

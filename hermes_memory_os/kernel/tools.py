@@ -82,7 +82,9 @@ class Tool:
         except ValidationError as error:
             problems = "; ".join(self._describe(problem) for problem in error.errors()[:5])
             raise MemoryOSError(
-                "bad_argument", f"{self.name}: {problems}. Nothing was changed; correct the call and try again."
+                "bad_argument",
+                f"{self.name}: {problems}. Nothing was changed; correct the call and try again.",
+                f"{self.name} 的参数有误（{problems}）。未做任何更改，请改正后重试。",
             ) from None
 
     def _describe(self, problem: Mapping[str, Any]) -> str:

@@ -26,6 +26,8 @@ STRICTNESS: tuple[Decision, ...] = ("allow", "warn", "ask", "block")
 
 @dataclass(frozen=True)
 class Verdict:
+    """What the gate or an extension says of a tool call."""
+
     decision: Decision
     message: str = ""  # for the model: why, and what to do instead
     rules: tuple[str, ...] = ()  # the names of the rules that decided
