@@ -23,6 +23,8 @@ from hermes_memory_os.skills import selector
 
 @dataclass(frozen=True)
 class Fact:
+    """A saved fact. `score` is set only by a search."""
+
     uri: str
     text: str
     score: float = 0.0
@@ -42,7 +44,7 @@ class Memory:
         return Fact(version.uri, version.content)
 
     def search(self, query: str, limit: int = 20) -> list[Fact]:
-        """Facts that have not expired, best first."""
+        """Find facts that have not expired, best first."""
         hits = Graph(self._core, self._scope).search(_text(query), _positive(limit))
         return [Fact(hit.version.uri, hit.version.content, hit.score) for hit in hits if not hit.version.expired]
 
@@ -51,7 +53,7 @@ class Memory:
         recording.record(self._core, self._scope, turns)
 
     def search_evidence(self, query: str, limit: int = 20) -> list[Quotation]:
-        """Recorded turns, best first."""
+        """Find recorded turns, best first."""
         return searching.find(self._core, self._scope, _text(query), _positive(limit))
 
     def context_for(self, message: str, *, after: str = "") -> str:
@@ -81,12 +83,12 @@ class Skills:
         self._core = core
 
     def select(self, message: str, scope: Scope, limit: int = 5) -> list[selector.Choice]:
-        """The skills for a message, mandatory ones first and then the best: ``name``, ``description``, ``reasons``."""
+        """The skills for a message: mandatory ones first, and then the best matches."""
         return selector.select(self._core, scope, message, _positive(limit))
 
 
 class MemoryOS:
-    """One Hermes profile's memory. Safe to use from any thread."""
+    """One Hermes profile's memory. Safe to use from any thread. Its attributes are `gate` and `skills`."""
 
     def __init__(self, core: Core) -> None:
         self._core = core
@@ -101,17 +103,19 @@ class MemoryOS:
         return cls(core)
 
     def memory(self, scope: Scope) -> Memory:
+        """The memory that this caller may read and write."""
         return Memory(self._core, scope)
 
     def call_tool(self, name: str, arguments: Mapping[str, Any], scope: Scope) -> dict[str, Any]:
-        """The result that the model would get. A failure is a result with ``error`` and ``code``."""
+        """Run a tool as the model would. A failure is not raised: it is a result with ``error`` and ``code``."""
         return dispatch.call_tool(self._core, name, arguments, scope)
 
     def reindex(self) -> None:
-        """Make the vectors that are missing now, and not in the background."""
+        """Embed the records that have no vector yet, and wait until that is done."""
         reindex(self._core)
 
     def close(self) -> None:
+        """Release the store. Leaving a ``with`` block does this too."""
         self._core.close()
 
     def __enter__(self) -> Self:

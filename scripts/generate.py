@@ -6,6 +6,7 @@ import tomllib
 from pathlib import Path
 
 import yaml
+from interface_pages import chat_page, command_page, python_page, table
 from packaging.markers import Marker
 from packaging.requirements import Requirement
 
@@ -22,11 +23,6 @@ NOTICE = "<!-- Written by scripts/generate.py; change the code instead. -->"
 PYPROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
 PROJECT = PYPROJECT["project"]
 RESEARCH_PLATFORMS = PYPROJECT["tool"]["hermes-memory-os"]["research-platforms"]
-
-
-def table(header, rows):
-    lines = [header, ["---"] * len(header), *rows]
-    return "\n".join("| " + " | ".join(cell.replace("|", "\\|") for cell in line) + " |" for line in lines)
 
 
 def tools_page():
@@ -110,6 +106,7 @@ def addon_files():
 
 def files():
     pages = {"tools": tools_page(), "settings": settings_page(), "wraps": wraps_page()}
+    pages |= {"chat": chat_page(), "command": command_page(), "python": python_page()}
     return {
         "hermes_memory_os/release.json": release(),
         "hermes_memory_os/plugin.yaml": plugin_manifest(),

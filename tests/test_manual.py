@@ -1,5 +1,6 @@
 """The manual names only what exists."""
 
+import ast
 import os
 import re
 import subprocess
@@ -66,6 +67,32 @@ def test_no_message_spells_the_command_itself():
 def test_links_and_commands_exist(page):
     assert dead_links(page, page.read_text()) == []
     assert unknown_words(page.read_text()) == []
+
+
+def test_both_readmes_link_every_page_and_the_first_steps_first():
+    english, chinese = (
+        re.findall(r"\]\((docs/[^)#]+\.md)", (ROOT / readme).read_text()) for readme in ("README.md", "README.zh.md")
+    )
+    assert english == chinese
+    assert english[0] == "docs/first-steps.md"
+    assert {ROOT / link for link in english} == set(ROOT.glob("docs/**/*.md"))
+
+
+def test_the_error_codes_listed_are_those_of_the_code():
+    raised, texts = set(), set()
+    for path in (ROOT / "hermes_memory_os").rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text())):
+            match node:
+                case ast.Call(func=ast.Name(id="MemoryOSError" | "plan_failed"), args=[ast.Constant(value=code), *_]):
+                    raised.add(code)
+                case ast.Constant(value=str(text)):
+                    texts.add(text)
+    first_column = re.findall(r"^\| (`.*?`) \|", (ROOT / "docs/errors.md").read_text(), re.MULTILINE)
+    listed = set(re.findall(r"`([^`]+)`", " ".join(first_column)))
+    put_together = {"http_<status>", "search_failed", "extractor_failed", "browser_failed"}
+    assert "bad_argument" in raised
+    assert raised - listed == set(), "add these to docs/errors.md"
+    assert listed - texts - put_together == set(), "take these out of docs/errors.md"
 
 
 @pytest.mark.parametrize("readme", ["README.md", "README.zh.md"])
