@@ -7,7 +7,7 @@ import ast
 import dataclasses
 import inspect
 import re
-from argparse import SUPPRESS, ArgumentParser
+from argparse import SUPPRESS, ArgumentParser, _AppendAction
 
 import hermes_memory_os
 from hermes_memory_os import system
@@ -109,6 +109,8 @@ def explain_arguments(actions):
         has_default = action.default and action.default != SUPPRESS
         if has_default and "default" not in (action.help or ""):
             notes.append(f"default: {action.default}")
+        if isinstance(action, _AppendAction):
+            notes.append("may be repeated")
         if notes:
             lines.append(f"- `{spelling(action)}`: {'; '.join(notes)}")
     return "\n".join(lines)
