@@ -12,7 +12,7 @@ from argparse import SUPPRESS, ArgumentParser, _AppendAction
 import hermes_memory_os
 from hermes_memory_os import system
 from hermes_memory_os.cli.main import add_commands
-from hermes_memory_os.kernel.core import gather
+from hermes_memory_os.dispatch import gather
 from hermes_memory_os.skills.selector import Choice
 
 CHAT_INTRO = """\
@@ -46,8 +46,7 @@ def chat_page():
     rows = []
     for command in sorted(gather("chat_commands"), key=lambda command: command.name):
         usage = f"/mem {command.name} {command.usage}".strip()
-        english, chinese = command.summary
-        rows.append([f"`{usage}`", english, chinese])
+        rows.append([f"`{usage}`", command.summary.en, command.summary.zh])
     return CHAT_INTRO, table(["Command", "Does", "说明"], rows)
 
 
