@@ -8,7 +8,9 @@ import inspect
 from collections.abc import Sequence
 from functools import cache, partial
 from importlib import import_module
-from importlib.metadata import entry_points
+from importlib.metadata import EntryPoint, entry_points
+from importlib.util import find_spec
+from pathlib import Path
 from types import UnionType
 from typing import Any, Literal, Union, get_args, get_origin
 
@@ -52,6 +54,7 @@ _EXTENSION_SECONDS = 5  # for each hook of a turn
 
 # By extension and hook. A call that goes well takes its entry out.
 _faults: dict[tuple[str, str], MemoryOSError] = {}
+_unloaded_checks: dict[str, MemoryOSError] = {}  # the extensions that would check tool calls, and did not load
 
 
 @cache
@@ -59,7 +62,7 @@ def features() -> pluggy.PluginManager:
     """It is not given the specs: for one mistake, it would refuse an extension halfway through registering it."""
     manager = pluggy.PluginManager(hookspecs.PROJECT)
     for entry in entry_points(group=hookspecs.PROJECT):
-        _load_extension(manager, entry.name, entry.load)
+        _load_extension(manager, entry)
     for name in reversed(BUILT_IN):  # pluggy calls the last one first
         manager.register(import_module(f"hermes_memory_os.{name}.feature"), f"built-in {name}")
     return manager
@@ -76,7 +79,10 @@ def faults() -> list[MemoryOSError]:
 
 
 def ask_each(hook: str, **given: Any) -> list[Any]:
-    """For the hooks of a turn: each feature's answer or `MemoryOSError`, so that a failure costs only its own part."""
+    """For the hooks of a turn: each feature's answer or `MemoryOSError`, so that a failure costs only its own part.
+
+    Of an extension's faults, only lateness is among the answers, since whoever is in the chat has had to wait for it.
+    """
     answers = []
     for feature in _implementations(hook):
         if _is_built_in(feature):
@@ -85,7 +91,8 @@ def ask_each(hook: str, **given: Any) -> list[Any]:
         seconds = at_most(_EXTENSION_SECONDS)
         pending: Pending[Any] = Pending("extension", _call_extension, feature, hook, given)
         if not pending.ends_by(Deadline(seconds)):
-            _fault(feature.plugin_name, hook, Words(f"it took over {seconds:g} s", f"用时超过 {seconds:g} 秒"))
+            late = Words(f"it took over {seconds:g} s", f"用时超过 {seconds:g} 秒")
+            answers.append(_fault(feature.plugin_name, hook, late))
         elif not isinstance(pending.result(), MemoryOSError):
             answers.append(pending.result())
     return [answer for answer in answers if answer is not None]
@@ -110,13 +117,14 @@ def gather(hook: str, **given: Any) -> list[Any]:
 
 def check_tool_call(core: Core, call: ToolCall, scope: Scope) -> Verdict:
     given = {"core": core, "scope": scope, "call": call}
-    verdicts = []
-    for feature in _implementations("check_tool_call"):
-        answer = _call(feature, given) if _is_built_in(feature) else _call_extension(feature, "check_tool_call", given)
-        if isinstance(answer, MemoryOSError):
-            answer = Verdict("block", f"The call was not run, because it could not be checked. {answer}")
-        if answer is not None:
-            verdicts.append(answer)
+    answers = [
+        _call(feature, given) if _is_built_in(feature) else _call_extension(feature, "check_tool_call", given)
+        for feature in _implementations("check_tool_call")
+    ]
+    verdicts = [answer for answer in answers if isinstance(answer, Verdict)]
+    for fault in [*answers, *_unloaded_checks.values()]:
+        if isinstance(fault, MemoryOSError):
+            verdicts.append(Verdict("block", f"The call was not run, because it could not be checked. {fault}"))
     return strictest(verdicts)
 
 
@@ -203,17 +211,26 @@ def _call_extension(feature: pluggy.HookImpl, hook: str, given: dict[str, Any]) 
     return answer
 
 
-def _load_extension(manager: pluggy.PluginManager, name: str, load: Any) -> None:
+def _load_extension(manager: pluggy.PluginManager, entry: EntryPoint) -> None:
+    name = entry.name
     try:
-        extension = load()
+        extension = entry.load()
         manager.register(extension, name)
     except (Exception, SystemExit) as error:  # noqa: BLE001 - whatever it raises is reported as its fault
-        _fault(name, "import", _raised(error), error)
+        fault = _fault(name, "import", _raised(error), error)
+        if attempt("reading an extension", partial(_may_check_calls, entry)) is True:
+            _unloaded_checks[name] = fault
         return
     for hook in manager.get_hookcallers(extension) or ():
         for feature in hook.get_hookimpls():
             if feature.plugin is extension and (mistake := _mistake_in(feature, hook.name)):
                 _fault(name, hook.name, mistake)
+
+
+def _may_check_calls(entry: EntryPoint) -> bool:
+    """Of a module that cannot be imported, only the source can tell."""
+    spec = find_spec(entry.module)
+    return spec is not None and spec.origin is not None and b"check_tool_call" in Path(spec.origin).read_bytes()
 
 
 def _mistake_in(feature: pluggy.HookImpl, hook: str) -> Words | None:

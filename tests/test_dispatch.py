@@ -23,6 +23,7 @@ def install(tmp_path, monkeypatch):
     def forget_features():
         dispatch.features.cache_clear()
         dispatch._faults.clear()
+        dispatch._unloaded_checks.clear()
 
     def add(name, hook):
         module = f"extension_{next(_numbers)}"
@@ -83,6 +84,7 @@ def test_a_slow_extension_is_left_behind(plain, install, monkeypatch):
         "def check_tool_call(cal): return None",
         "def check_tool_call(call): return call.arguments['path']",
         "def check_tool_call(): return 'block'",
+        "def check_tool_call(): return None\nimport a_package_that_is_gone",
         "def check_tool_call(): return False",
         "def check_tool_call(): return Verdict('deny', 'no')",
         "def check_tool_call(): return Verdict('allow', ['fine'])",
@@ -93,7 +95,7 @@ def test_a_faulty_check_blocks_and_names_its_extension(plain, install, hook):
     assert plain.gate.check("terminal", {"command": "ls"}, OWNER).decision == "allow"
     install("sloppy", hook)
     verdict = plain.gate.check("terminal", {"command": "ls"}, OWNER)
-    assert verdict.decision == "block" and "`sloppy` failed in `check_tool_call`" in verdict.message
+    assert verdict.decision == "block" and "The extension `sloppy` failed" in verdict.message
 
 
 def test_a_fault_quotes_nobody_and_goes_when_the_hook_works_again(plain, install):

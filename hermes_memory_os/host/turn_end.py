@@ -63,7 +63,7 @@ def finish(turn: RunningTurn, session_id: str, reply: str, messages: Sequence[Ma
 
     outcomes = attempt_within(at_most(_FINISH_SECONDS), "after-turn", work)
     for outcome in outcomes if isinstance(outcomes, list) else [outcomes]:
-        if isinstance(outcome, MemoryOSError):
+        if isinstance(outcome, MemoryOSError) and outcome.code != "bad_extension":
             en, zh = outcome.words
             notice = Words(f"The previous turn may not have been recorded. {en}", f"上一轮可能没有被记录。{zh}")
             notices.tell_once(session_id, outcome.code, notice)

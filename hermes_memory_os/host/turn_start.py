@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 from hermes_memory_os.base.boundary import attempt
 from hermes_memory_os.base.deadlines import Pending
 from hermes_memory_os.base.errors import MemoryOSError
-from hermes_memory_os.base.language import Words
 from hermes_memory_os.host import guards, hermes, identity
 from hermes_memory_os.host.turn import RunningTurn
 from hermes_memory_os.kernel import notices
@@ -22,7 +21,6 @@ if TYPE_CHECKING:
 Messages = Sequence[Mapping[str, Any]]
 
 _CRON_NOTE = "[IMPORTANT: You are running as a scheduled cron job."
-_WITHOUT_MEMORY = Words("This turn went without memory. ", "这一轮没有用到记忆。")
 
 
 class JoinedContext(str):
@@ -131,7 +129,14 @@ def _without_forgotten(turn: RunningTurn, messages: Messages, message: str) -> M
 
 def _report(turn: RunningTurn, message: str, error: MemoryOSError) -> None:
     language = hermes.language(message)
-    text = _WITHOUT_MEMORY.in_language(language) + error.in_language(language)
-    if notices.tell_once(turn.conversation, error.code, text):
+    if error.code == "bad_extension":
+        topic, loss = (
+            str(error),
+            language.pick("This turn went without memory from one extension. ", "这一轮缺少一个扩展的内容。"),
+        )
+    else:
+        topic, loss = error.code, language.pick("This turn went without memory. ", "这一轮没有用到记忆。")
+    text = loss + error.in_language(language)
+    if notices.tell_once(turn.conversation, topic, text):
         # The model is told too, because a terminal that streams shows the reply before a plugin can add to it.
         turn.context.append(f"[memory-os] Let the user know: {text}")

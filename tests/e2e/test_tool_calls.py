@@ -10,7 +10,7 @@ from tests.rig.surfaces import rpc
 FEATURE = """
 import threading
 
-from hermes_memory_os.kernel.tools import Verdict
+from hermes_memory_os.kernel.verdicts import Verdict
 from hermes_memory_os.hookspecs import hookimpl
 
 @hookimpl
