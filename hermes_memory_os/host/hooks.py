@@ -1,7 +1,7 @@
 """Our one callback for each of Hermes' hooks, in the order in which a message meets them.
 
 This file shows the steps of a turn. The features take part through `hookspecs`, in the order of `dispatch.BUILT_IN`.
-Hermes passes more arguments than a callback names, and other ones in each version.
+A comment names the hook of ours that a step calls. Each version of Hermes passes other arguments, hence `**_`.
 """
 
 from collections.abc import Mapping, Sequence
@@ -38,6 +38,7 @@ def pre_gateway_dispatch(event: Any = None, gateway: Any = None, **_: Any) -> Di
 
 
 def on_session_start(**_: Any) -> None:
+    """A new conversation begins."""
     install_stragglers()
 
 
@@ -66,7 +67,7 @@ def pre_llm_call(
         turn_start.collect_context(turn, prompt)  # turn_context
         turn_start.resume_jobs(turn)
 
-    in_time("pre_llm_call", lambda: turn_start.without_failing(turn, message, ask_the_features))
+    in_time(turn_start.without_failing, turn, message, ask_the_features)
     return turn_start.JoinedContext.of(turn.context)
 
 
@@ -94,7 +95,7 @@ def pre_tool_call(**call: Any) -> Directive:
         scope = turn_of_task(call.get("task_id")).scope
         return guards.refusal_of_tool(call.get("tool_name") or "", scope) or tool_calls.refusal_of(call)
 
-    refusal = in_time("pre_tool_call", find_refusal, if_late=tool_calls.LATE)
+    refusal = in_time(find_refusal, if_late=tool_calls.LATE)
     return {"action": "block", "message": refusal} if refusal else None
 
 
@@ -118,10 +119,11 @@ def post_tool_call(
 ) -> None:
     """A tool has run, or was refused."""
     turn, ran = turn_of_task(task_id), status != "blocked"
-    in_time("post_tool_call", lambda: tool_calls.announce_result(turn, tool_name, args, result, ran))  # after_tool_call
+    in_time(tool_calls.announce_result, turn, tool_name, args, result, ran)  # after_tool_call
 
 
 def transform_tool_result(task_id: str = "", tool_call_id: str = "", result: Any = None, **_: Any) -> str | None:
+    """The result is about to go to the model."""
     return tool_results.with_warnings(result, turn_of_task(task_id).warnings.pop(tool_call_id, []))
 
 
@@ -131,9 +133,7 @@ def transform_llm_output(response_text: str = "", session_id: str = "", turn_id:
     if turn is None and turn_id:
         return None  # a side run, which must not take the notices of the conversation that it shares
     if turn is not None:
-        in_time(
-            "transform_llm_output", lambda: turn_end.collect_notices(turn, session_id, response_text)
-        )  # before_reply
+        in_time(turn_end.collect_notices, turn, session_id, response_text)  # before_reply
     return turn_end.with_notices(turn, session_id, response_text)
 
 
@@ -142,7 +142,7 @@ def post_llm_call(
 ) -> None:
     """The turn is over, and Hermes may exit as soon as this returns."""
     turn, reply = turn_of_task(task_id), str(assistant_response or "")
-    in_time("post_llm_call", lambda: turn_end.finish(turn, session_id, reply, conversation_history))  # after_turn
+    in_time(turn_end.finish, turn, session_id, reply, conversation_history)  # after_turn
 
 
 def on_session_end(**event: Any) -> None:

@@ -17,19 +17,19 @@ _LIMIT = "hermes_cli.plugins", "_resolve_hook_callback_timeout"
 _OUR_SHARE = 0.9  # of Hermes' limit
 
 
-def in_time(hook: str, work: Callable[[], T], *, if_late: T | None = None) -> T | None:
+def in_time(work: Callable[..., T], *arguments: object, if_late: T | None = None) -> T | None:
     """The result of `work`, or `if_late`. Late work runs on."""
     limit = float(hermes.resolve(*_LIMIT)()) if hermes.has(*_LIMIT) else 0
     if not limit:
-        return work()
+        return work(*arguments)
     deadline = Deadline(limit * _OUR_SHARE)
 
     def work_by_the_deadline() -> T:
         overall_deadline.set(deadline)
-        return work()
+        return work(*arguments)
 
     pending: Pending[T] = Pending("hook", work_by_the_deadline)
     if pending.ends_by(deadline):
         return pending.result()
-    log.warning("%s did not finish in the %g s that Hermes allows", hook, limit)
+    log.warning("%s did not finish in the %g s that Hermes allows", work.__name__, limit)
     return if_late
