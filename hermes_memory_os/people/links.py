@@ -14,7 +14,7 @@ from hermes_memory_os.storage.counters import upsert
 from hermes_memory_os.storage.database import EVERYONE
 from hermes_memory_os.storage.schema import namespaces
 
-# Here one account can have several ids. `twins` joins them.
+# Here one account can have several ids. `alternate_ids` joins them.
 SEVERAL_IDS = ("whatsapp", "signal", "feishu")
 
 

@@ -11,12 +11,12 @@ from hermes_memory_os.preflight.file_use import Named
 from hermes_memory_os.preflight.patterns import tag, tag_of_command, tags_of_place
 from hermes_memory_os.preflight.plain_text import plain
 from hermes_memory_os.preflight.rules import WHOLE_CALL
-from hermes_memory_os.preflight.shell.command import Command
-from hermes_memory_os.preflight.shell.parsing import Shell
-from hermes_memory_os.preflight.shell.paths import Paths
+from hermes_memory_os.preflight.shell.command import ShellCommand
+from hermes_memory_os.preflight.shell.parsing import ParsedShell
+from hermes_memory_os.preflight.shell.paths import PathStyle
 from hermes_memory_os.preflight.shell.python import commands_in_python
-from hermes_memory_os.preflight.shell.words import State
-from hermes_memory_os.preflight.targets import Place, Url, patched_files, place, places_of, urls_in, urls_of
+from hermes_memory_os.preflight.shell.words import ShellState
+from hermes_memory_os.preflight.targets import FileTarget, Url, patched_files, place, places_of, urls_in, urls_of
 
 Fields = tuple[str, ...]  # empty for those that are usual for the kind of condition
 
@@ -30,16 +30,16 @@ def tool_name(name: str) -> str:
     return re.sub("[_-]+", "_", name.strip().lower())
 
 
-class Call:
+class ParsedCall:
     def __init__(self, call: ToolCall, variables: Mapping[str, str]) -> None:
         self.tool = canonical(tool_name(call.name))
         self.arguments = call.arguments
         self._variables = variables
-        self._paths = Paths(variables["HOME"])
+        self._paths = PathStyle(variables["HOME"])
         self._folder = call.folder
-        self._shells: dict[Fields, Shell] = {}
+        self._shells: dict[Fields, ParsedShell] = {}
         self._urls: dict[int | Fields, list[Url]] = {}
-        self._places: dict[int | Fields, list[Place]] = {}
+        self._places: dict[int | Fields, list[FileTarget]] = {}
         self._texts: dict[Fields, list[str]] = {}
         self._readings: dict[str, tuple[str, str]] = {}
 
@@ -59,9 +59,9 @@ class Call:
             self._readings[text] = (simple := plain(text)), simple.casefold()
         return self._readings[text]
 
-    def shell(self, fields: Fields) -> Shell:
+    def shell(self, fields: Fields) -> ParsedShell:
         if fields not in self._shells:
-            shell = self._shells[fields] = Shell()
+            shell = self._shells[fields] = ParsedShell()
             for name in fields or self._script_fields:
                 value = self._value(name)
                 if name == "code" and self.tool == "execute_code":
@@ -69,26 +69,26 @@ class Call:
                 else:
                     inners = [list(map(str, value))] if isinstance(value, list) else [*_leaves(value)]
                 for inner in inners:
-                    shell.run(inner, State(self.folder, dict(self._variables)))
+                    shell.run(inner, ShellState(self.folder, dict(self._variables)))
         return self._shells[fields]
 
-    def urls(self, within: Command | Fields) -> list[Url]:
+    def urls(self, within: ShellCommand | Fields) -> list[Url]:
         """A command's, or those of the arguments that are no scripts."""
-        key = id(within) if isinstance(within, Command) else within
+        key = id(within) if isinstance(within, ShellCommand) else within
         if key not in self._urls:
-            self._urls[key] = urls_of(within) if isinstance(within, Command) else list(self._urls_in(within))
+            self._urls[key] = urls_of(within) if isinstance(within, ShellCommand) else list(self._urls_in(within))
         return self._urls[key]
 
-    def places(self, within: Command | Fields) -> list[Place]:
-        key = id(within) if isinstance(within, Command) else within
+    def places(self, within: ShellCommand | Fields) -> list[FileTarget]:
+        key = id(within) if isinstance(within, ShellCommand) else within
         if key not in self._places:
-            found = places_of(within, self._paths) if isinstance(within, Command) else self._paths_in(within)
+            found = places_of(within, self._paths) if isinstance(within, ShellCommand) else self._paths_in(within)
             self._places[key] = list(found)
         return self._places[key]
 
-    def commands_in(self, fields: Fields) -> Shell:
+    def commands_in(self, fields: Fields) -> ParsedShell:
         """Those whose URLs and paths count as the fields' own."""
-        return self.shell(()) if not fields or set(fields) & set(self._script_fields) else Shell()
+        return self.shell(()) if not fields or set(fields) & set(self._script_fields) else ParsedShell()
 
     @cached_property
     def folder(self) -> str:
@@ -96,7 +96,7 @@ class Call:
         return self._paths.joined(start, self._expanded(workdir) if isinstance(workdir, str) else ".")
 
     @cached_property
-    def opaque(self) -> Command | None:
+    def opaque(self) -> ShellCommand | None:
         """A command of which nothing is known, such as ``eval "$X"``. It could be any rule's."""
         return next((command for command in self.shell(()).commands if command.opaque), None)
 
@@ -106,7 +106,7 @@ class Call:
         (whole,) = self.texts((WHOLE_CALL,))
         found = [tag("tool", name) for name in spellings(self.tool)]
         found += ["" if whole.isascii() else self.readings(whole)[0], whole]
-        sources: list[Command | Fields] = [(), *self.shell(()).commands]
+        sources: list[ShellCommand | Fields] = [(), *self.shell(()).commands]
         for source in sources:
             found += [url.host for url in self.urls(source)]
             for each in self.places(source):
@@ -137,7 +137,7 @@ class Call:
                 for text in _leaves(self._value(name)):
                     yield from urls_in(text, bare=expected, embedded=expected)
 
-    def _paths_in(self, fields: Fields) -> Iterator[Place]:
+    def _paths_in(self, fields: Fields) -> Iterator[FileTarget]:
         written = not _READING_TOOL.search(self.tool)
         for name, value in self.arguments.items():
             texts: list[str] = []
@@ -149,7 +149,7 @@ class Call:
                 yield place(Named(self._expanded(text.strip()), written), self.folder, self._paths)
 
     def _expanded(self, path: str) -> str:
-        state, path = State("", dict(self._variables)), self._paths.with_slashes(path)
+        state, path = ShellState("", dict(self._variables)), self._paths.with_slashes(path)
         return state.tilde(re.sub(r"^\$\{?(?:HERMES_)?HOME\b\}?", lambda found: state.expand(found[0]), path))
 
 

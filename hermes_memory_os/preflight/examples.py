@@ -8,7 +8,7 @@ from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.health import Health
 from hermes_memory_os.kernel.verdicts import ToolCall
-from hermes_memory_os.preflight.calls import Call
+from hermes_memory_os.preflight.calls import ParsedCall
 from hermes_memory_os.preflight.log import summary
 from hermes_memory_os.preflight.policy import Policies
 from hermes_memory_os.preflight.rules import Examples
@@ -58,7 +58,7 @@ def try_examples(core: Core) -> list[Trial]:
         for must_match, examples in ((True, known.match), (False, known.no_match)):
             for example in examples if each.rule.enabled else ():
                 given = ToolCall(example.tool, example.arguments, folder="/example/project")
-                call = Call(given, policies.variables)
+                call = ParsedCall(given, policies.variables)
                 part = find(core, Scope.owner(), each, call) if each in rules.candidates(call) else None
                 passed = bool(part and not part.doubt) if must_match else part is None
                 trials.append(Trial(each.name, example.tool, summary(given), must_match, passed))

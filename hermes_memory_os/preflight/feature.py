@@ -58,12 +58,12 @@ def claims() -> list[Claim]:
 @hookimpl
 def forget(core: Core, erasure: Erasure) -> list[Trace]:
     """Line by line, so that the rest of a day's log and the person's other rules stay."""
-    from hermes_memory_os.preflight import personal
+    from hermes_memory_os.preflight import never_rules
 
     folders = tuple({folder_of(core.home, namespace) / KIND for namespace in erasure.namespaces})
     logged = sum(log.forget(folder, erasure) for folder in folders)
-    lines = [line for namespace in erasure.namespaces for line in personal.forget(core.home, namespace, erasure)]
-    rules = tuple(line for line in lines if personal.is_about(line, erasure))
+    lines = [line for namespace in erasure.namespaces for line in never_rules.forget(core.home, namespace, erasure)]
+    rules = tuple(line for line in lines if never_rules.is_about(line, erasure))
     reasons = tuple(line for line in lines if line not in rules)
     return [
         Trace(Words("lines of the gate's log", "拦截日志"), logged, folders=folders),
@@ -77,12 +77,12 @@ def forget(core: Core, erasure: Erasure) -> list[Trace]:
 
 
 def _never(core: Core, scope: Scope, text: str, language: Language) -> str:
-    from hermes_memory_os.preflight.personal import never
+    from hermes_memory_os.preflight.never_rules import never
 
     return never(core, scope, text, language)
 
 
 def _allow(core: Core, scope: Scope, text: str, language: Language) -> str:
-    from hermes_memory_os.preflight.personal import allow
+    from hermes_memory_os.preflight.never_rules import allow
 
     return allow(core, scope, text, language)

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from itertools import dropwhile, pairwise, takewhile
 from typing import NamedTuple
 
-from hermes_memory_os.preflight.shell.command import Command, is_flag
-from hermes_memory_os.preflight.shell.paths import Paths
+from hermes_memory_os.preflight.shell.command import ShellCommand, is_flag
+from hermes_memory_os.preflight.shell.paths import PathStyle
 from hermes_memory_os.preflight.shell.words import is_unknown
 from hermes_memory_os.preflight.shell.wrappers import FIND_BY_NAME, run_by_find
 
@@ -59,7 +59,7 @@ class Named(NamedTuple):
     only: tuple[str, ...] = ()  # globs, if just those files in it go that match one
 
 
-def named_by(command: Command, paths: Paths) -> Iterator[Named]:
+def named_by(command: ShellCommand, paths: PathStyle) -> Iterator[Named]:
     yield from (Named(path, True) for path in command.writes)
     yield from (Named(path, False) for path in command.reads)
     program = command.program
@@ -81,7 +81,7 @@ def named_by(command: Command, paths: Paths) -> Iterator[Named]:
                 yield Named(paths.home + value[1:] if value.startswith("~/") else value, writes and name != "if")
 
 
-def _only_reads(command: Command) -> bool:
+def _only_reads(command: ShellCommand) -> bool:
     program, flags, first = command.program, command.flags, command.operands[:1]
     if program == "git":
         return first not in (["rm"], ["mv"])
@@ -96,7 +96,7 @@ def _only_reads(command: Command) -> bool:
     return program in READERS or first == [_READING_SUBCOMMANDS.get(program)]
 
 
-def _removes(command: Command) -> bool:
+def _removes(command: ShellCommand) -> bool:
     program, flags = command.program, command.flags
     return (
         program in _REMOVERS
@@ -111,7 +111,7 @@ def _removes(command: Command) -> bool:
     )
 
 
-def _locks_the_owner_out(chmod: Command) -> bool:
+def _locks_the_owner_out(chmod: ShellCommand) -> bool:
     """Of a folder, which needs all three of the owner's rights."""
     mode = next((word for word in chmod.words[1:] if not re.fullmatch("-[Rfvc]+|--.*", word)), "")
     if mode.isdigit():
@@ -120,7 +120,7 @@ def _locks_the_owner_out(chmod: Command) -> bool:
     return any(rights if sign == "-" else set(rights.lower()) != set("rwx") for sign, rights in changes)
 
 
-def _overwritten_by_git(git: Command) -> list[str]:
+def _overwritten_by_git(git: ShellCommand) -> list[str]:
     """The paths whose present contents it throws away."""
     subcommand, paths = "".join(git.operands[:1]), git.operands[1:]
     if subcommand == "clean":
@@ -131,7 +131,7 @@ def _overwritten_by_git(git: Command) -> list[str]:
     return paths if subcommand in ("checkout", "restore") and not only_unstages else []
 
 
-def _copied_by(command: Command) -> list[str]:
+def _copied_by(command: ShellCommand) -> list[str]:
     """The sources and the target, if the command copies or moves."""
     operands = command.operands
     for start in _COPYING_SUBCOMMANDS.get(command.program, ()):
@@ -143,7 +143,7 @@ def _copied_by(command: Command) -> list[str]:
     return [*operands[1:], *operands[:1]] if target_first else operands
 
 
-def _sources_and_target(command: Command, copied: list[str], paths: Paths) -> Iterator[Named]:
+def _sources_and_target(command: ShellCommand, copied: list[str], paths: PathStyle) -> Iterator[Named]:
     *sources, target = map(paths.with_slashes, copied)
     syncs = command.program == "rsync" and "-n" not in command.flags
     moves = command.program in _MOVERS or (syncs and "--remove-source-files" in command.flags)
@@ -155,11 +155,11 @@ def _sources_and_target(command: Command, copied: list[str], paths: Paths) -> It
     yield from (Named(posixpath.join(target, posixpath.basename(source)), True, prunes) for source in sources)
 
 
-def _searched_by(find: Command) -> Iterator[Named]:
+def _searched_by(find: ShellCommand) -> Iterator[Named]:
     """The folders that come first. Its other operands are tests."""
     words = list(dropwhile(lambda word: word in ("-H", "-L", "-P"), find.words[1:]))
     folders = list(takewhile(lambda word: not is_flag(word) and word not in ("(", "!"), words)) or ["."]
-    run = [Command(inner, find.folder, find.source) for inner in run_by_find([*words, ";"])]
+    run = [ShellCommand(inner, find.folder, find.source) for inner in run_by_find([*words, ";"])]
     writes = "-delete" in find.flags or not all(map(_only_reads, run))
     names = tuple(
         name
@@ -172,7 +172,7 @@ def _searched_by(find: Command) -> Iterator[Named]:
     yield from (Named(folder, writes, removes, names) for folder in folders)
 
 
-def _archive_made_by(command: Command) -> str:
+def _archive_made_by(command: ShellCommand) -> str:
     """The one file that a backup writes; "" for any other command, and for one that removes what it packs."""
     words, flags = command.words[1:], command.flags
     if _removes(command):

@@ -28,7 +28,7 @@ Outcome = Literal["ran", "held", "approved", "refused"]
 
 
 @dataclass(frozen=True)
-class Entry:
+class LogEntry:
     time: str  # ISO 8601, in UTC
     tool: str
     decision: Decision
@@ -46,14 +46,14 @@ def record(core: Core, scope: Scope, call: ToolCall, verdict: Verdict, outcome: 
     for expired in set(folder.glob(LOG_FILES)) - set(_kept(folder)):
         expired.unlink(missing_ok=True)
     shown, rules = summary(call) if known else "", [mask_secrets(rule) for rule in verdict.rules[:20]]
-    entry = Entry(now.isoformat(), call.name, verdict.decision, outcome, rules, shown, scope.run)
+    entry = LogEntry(now.isoformat(), call.name, verdict.decision, outcome, rules, shown, scope.run)
     # One appending write for each line, so that processes need no lock.
     with (folder / f"log-{now:%Y-%m-%d}.jsonl").open("ab", buffering=0) as file:
         if file.tell() < _MAX_BYTES_A_DAY:
             file.write(json.dumps(asdict(entry), ensure_ascii=False).encode(errors="replace") + b"\n")
 
 
-def recent(core: Core, scope: Scope, limit: int = 50) -> list[Entry]:
+def recent(core: Core, scope: Scope, limit: int = 50) -> list[LogEntry]:
     """The scope's own entries, newest first."""
     folder = folder_of(core.home, core.access(scope).namespace) / KIND
     entries = [entry for path in _kept(folder) for entry in _entries(path)]
@@ -65,7 +65,7 @@ def forget(folder: Path, erasure: Erasure) -> int:
 
     def holds_it(line: str) -> bool:
         try:
-            entry = Entry(**json.loads(line))
+            entry = LogEntry(**json.loads(line))
         except (ValueError, TypeError):  # cut short by a crash
             return True
         return erasure.matches([entry.call, entry.rules])
@@ -93,9 +93,9 @@ def _kept(folder: Path) -> list[Path]:
     return [path for path in folder.glob(LOG_FILES) if path.name >= oldest]
 
 
-def _entries(path: Path) -> Iterator[Entry]:
+def _entries(path: Path) -> Iterator[LogEntry]:
     for line in path.read_bytes().splitlines():
         try:
-            yield Entry(**json.loads(line))
+            yield LogEntry(**json.loads(line))
         except (ValueError, TypeError):  # cut short by a crash
             continue

@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from hermes_memory_os.base.tool_names import spellings
-from hermes_memory_os.preflight.calls import Call, Fields, tool_name
+from hermes_memory_os.preflight.calls import Fields, ParsedCall, tool_name
 from hermes_memory_os.preflight.expressions import Expression, Glob
 from hermes_memory_os.preflight.patterns import CommandPattern, Fit, PathPattern, UrlPattern, command_patterns, tag
 from hermes_memory_os.preflight.plain_text import plain, prose
-from hermes_memory_os.preflight.rules import Match
-from hermes_memory_os.preflight.shell.command import Command
-from hermes_memory_os.preflight.targets import Place, Url
+from hermes_memory_os.preflight.rules import Conditions
+from hermes_memory_os.preflight.shell.command import ShellCommand
+from hermes_memory_os.preflight.targets import FileTarget, Url
 
 Search = Callable[[str], bool]  # whether the caller's memory has something for a query
 
@@ -24,9 +24,9 @@ class Part:
     """A call, narrowed down step by step to what matched."""
 
     shown: str = ""
-    command: Command | None = None
+    command: ShellCommand | None = None
     url: Url | None = None
-    place: Place | None = None
+    place: FileTarget | None = None
     unread: str = ""
     doubt: str = ""  # why it cannot be decided
 
@@ -45,9 +45,11 @@ class Part:
 
 
 class Matcher:
-    """A compiled `Match`."""
+    """A compiled `Conditions`."""
 
-    def __init__(self, match: Match, variables: Mapping[str, str], fields: Fields = (), excepts: bool = False) -> None:
+    def __init__(
+        self, match: Conditions, variables: Mapping[str, str], fields: Fields = (), excepts: bool = False
+    ) -> None:
         self._fields = tuple(match.fields) or fields
         self._excepts = excepts
         self._tools = [Glob(tool_name(name)) for name in match.tools]
@@ -85,7 +87,7 @@ class Matcher:
         ]
         return [key.casefold() for key in next((keys for keys in choices if keys and all(keys)), [""])]
 
-    def first(self, call: Call, search: Search, within: Part | None = None) -> Part | None:
+    def first(self, call: ParsedCall, search: Search, within: Part | None = None) -> Part | None:
         """A part that surely matches, or else one that may."""
         doubtful = None
         for part in self._parts(call, search, within or Part(call.tool)):
@@ -94,7 +96,7 @@ class Matcher:
             doubtful = doubtful or part
         return doubtful
 
-    def _parts(self, call: Call, search: Search, within: Part) -> Iterator[Part]:
+    def _parts(self, call: ParsedCall, search: Search, within: Part) -> Iterator[Part]:
         if not self.applies_to(call.tool):
             return
         parts: Iterable[Part] = [within]
@@ -112,7 +114,7 @@ class Matcher:
                 if found := self._confirmed(call, search, alternative):
                     yield found
 
-    def _confirmed(self, call: Call, search: Search, part: Part) -> Part | None:
+    def _confirmed(self, call: ParsedCall, search: Search, part: Part) -> Part | None:
         for inner in self._all_of:
             if (found := inner.first(call, search)) is None:
                 return None
@@ -126,21 +128,21 @@ class Matcher:
             return part if search(query) else None
         return part
 
-    def _by_command(self, call: Call, part: Part) -> Iterator[Part]:
+    def _by_command(self, call: ParsedCall, part: Part) -> Iterator[Part]:
         shell = call.shell(self._fields)
         for command in [part.command] if part.command else shell.commands:
             if (fit := max(pattern.fit(command) for pattern in self._commands)) is not Fit.NO:
                 yield from replace(part, command=command, shown=command.source).narrowed(fit)
         yield from _unread(call, part, shell.unread, self._commands)
 
-    def _by_url(self, call: Call, part: Part) -> Iterator[Part]:
+    def _by_url(self, call: ParsedCall, part: Part) -> Iterator[Part]:
         for command in self._sources(call, part):
             for url in [part.url] if part.url else call.urls(command or self._fields):
                 if (fit := max(pattern.fit(url) for pattern in self._urls)) is not Fit.NO:
                     yield from replace(part, command=command, url=url, shown=url.source).narrowed(fit)
         yield from _unread(call, part, call.commands_in(self._fields).unread, self._urls)
 
-    def _by_path(self, call: Call, part: Part) -> Iterator[Part]:
+    def _by_path(self, call: ParsedCall, part: Part) -> Iterator[Part]:
         for command in self._sources(call, part):
             for place in [part.place] if part.place else call.places(command or self._fields):
                 if self._only_written and not place.written:
@@ -152,13 +154,13 @@ class Matcher:
                     yield from replace(part, command=command, place=place, shown=shown).narrowed(fit)
         yield from _unread(call, part, call.commands_in(self._fields).unread, [*self._paths, *self._covers])
 
-    def _by_text(self, call: Call, part: Part) -> Iterator[Part]:
+    def _by_text(self, call: ParsedCall, part: Part) -> Iterator[Part]:
         for text in self._texts(call, part):
             if found := next((literal for literal in self._contains if literal in call.readings(text)[1]), None):
                 yield part if part.text else replace(part, shown=found)
                 return
 
-    def _by_expression(self, call: Call, part: Part) -> Iterator[Part]:
+    def _by_expression(self, call: ParsedCall, part: Part) -> Iterator[Part]:
         for text in self._texts(call, part):
             for reading in [text] if self._excepts else dict.fromkeys([text, call.readings(text)[0]]):
                 for expression in self._expressions:
@@ -166,24 +168,26 @@ class Matcher:
                         yield part if part.text else replace(part, shown=found or part.shown)
                         return
 
-    def _sources(self, call: Call, part: Part) -> list[Command | None]:
+    def _sources(self, call: ParsedCall, part: Part) -> list[ShellCommand | None]:
         """None stands for the call's own arguments."""
         if part.text is not None:
             return [] if part.unread else [part.command]
         return [None, *call.commands_in(self._fields).commands]
 
-    def _texts(self, call: Call, part: Part) -> list[str]:
+    def _texts(self, call: ParsedCall, part: Part) -> list[str]:
         texts = call.texts(self._fields) if part.text is None else [part.text]
         return [reading for text in texts for reading in prose(text)] if self._as_prose else texts
 
 
-def _through(narrow: Callable[[Call, Part], Iterator[Part]], call: Call, parts: Iterable[Part]) -> Iterator[Part]:
+def _through(
+    narrow: Callable[[ParsedCall, Part], Iterator[Part]], call: ParsedCall, parts: Iterable[Part]
+) -> Iterator[Part]:
     for part in parts:
         yield from narrow(call, part)
 
 
 def _unread(
-    call: Call, part: Part, texts: list[str], patterns: Sequence[CommandPattern | UrlPattern | PathPattern]
+    call: ParsedCall, part: Part, texts: list[str], patterns: Sequence[CommandPattern | UrlPattern | PathPattern]
 ) -> Iterator[Part]:
     """Text that was not parsed is in doubt if it holds a pattern's literals."""
     for text in [part.unread] if part.unread else texts if part.text is None else []:

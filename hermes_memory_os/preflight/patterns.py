@@ -1,6 +1,6 @@
 """Patterns for a command, a URL and a path.
 
-Each has `keys`: texts of which one is in `Call.haystack` whenever the pattern can match. A key of "" is always there.
+Each has `keys`: whenever it can match, one of these texts is in `ParsedCall.haystack`. A key of "" is always there.
 """
 
 import posixpath
@@ -12,11 +12,18 @@ from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
 
 from hermes_memory_os.preflight.expressions import Glob
-from hermes_memory_os.preflight.shell.command import SUBCOMMANDS, Command, flags_in, is_flag, program_name, valued_flags
-from hermes_memory_os.preflight.shell.paths import Paths
+from hermes_memory_os.preflight.shell.command import (
+    SUBCOMMANDS,
+    ShellCommand,
+    flags_in,
+    is_flag,
+    program_name,
+    valued_flags,
+)
+from hermes_memory_os.preflight.shell.paths import PathStyle
 from hermes_memory_os.preflight.shell.synonyms import with_synonyms
 from hermes_memory_os.preflight.shell.words import UNKNOWN, UNKNOWN_FLAGS, is_unknown
-from hermes_memory_os.preflight.targets import Place, Url, host_name
+from hermes_memory_os.preflight.targets import FileTarget, Url, host_name
 
 _WILD = re.compile(r"[*?\[]")
 _LISTED = re.compile(r",$|(?<=[a-z])[，、](?:[a-z]|$)")  # as in `git push, git pull`
@@ -69,7 +76,7 @@ class CommandPattern:
         if not self._operands:
             self.keys.append(tag("nameless"))
 
-    def fit(self, command: Command) -> Fit:
+    def fit(self, command: ShellCommand) -> Fit:
         if is_unknown(command.program):
             has_enough_words = len(command.words) > len(self._operands) + bool(self._flags)
             known = [glob.pattern for glob in self._programs if has_enough_words]
@@ -79,10 +86,10 @@ class CommandPattern:
     def may_be_in(self, folded: str) -> bool:
         return all(any(literal in folded for literal in slot) for slot in self._literals)
 
-    def _fit_as(self, command: Command, program: str) -> Fit:
-        return self._fit_words(Command([program, *command.words[1:]], command.folder, command.source))
+    def _fit_as(self, command: ShellCommand, program: str) -> Fit:
+        return self._fit_words(ShellCommand([program, *command.words[1:]], command.folder, command.source))
 
-    def _fit_words(self, command: Command) -> Fit:
+    def _fit_words(self, command: ShellCommand) -> Fit:
         fit, operands = Fit.YES, iter(command.operands)
         for place, slot in enumerate(self._operands):
             if place == 0 and command.program in SUBCOMMANDS:
@@ -98,18 +105,18 @@ class CommandPattern:
                 fit = Fit.MAYBE
         return min([fit, *(max(self._flag_fit(command, flag) for flag in spellings) for spellings in self._flags)])
 
-    def _flag_fit(self, command: Command, wanted: str) -> Fit:
+    def _flag_fit(self, command: ShellCommand, wanted: str) -> Fit:
         abbreviated = not self._excepts and "=" not in wanted and command.abbreviates(wanted)
         return Fit.YES if abbreviated else _written_flag_fit(command, wanted)
 
     @staticmethod
-    def _may_hide(command: Command, slot: list[Glob]) -> bool:
+    def _may_hide(command: ShellCommand, slot: list[Glob]) -> bool:
         """A variable may be a word that the rule names. For a glob that would be too far a guess."""
         return any(glob.is_plain for glob in slot) and bool({UNKNOWN, UNKNOWN_FLAGS}.intersection(command.operands))
 
 
 def _with_values_attached(program: str, words: list[str]) -> Iterator[str]:
-    """``-n prod|live`` becomes ``-n=prod|-n=live``, which is how `Command.flags` has a flag's value."""
+    """``-n prod|live`` becomes ``-n=prod|-n=live``, which is how `ShellCommand.flags` has a flag's value."""
     waiting = words[::-1]
     while waiting:
         flags = (word := waiting.pop()).split("|")
@@ -119,7 +126,7 @@ def _with_values_attached(program: str, words: list[str]) -> Iterator[str]:
         yield word
 
 
-def _written_flag_fit(command: Command, wanted: str) -> Fit:
+def _written_flag_fit(command: ShellCommand, wanted: str) -> Fit:
     """`wanted` may be a glob, join several letters, or have a value."""
 
     def has(flag: str) -> bool:
@@ -169,7 +176,7 @@ class PathPattern:
     def __init__(self, text: str, variables: Mapping[str, str]) -> None:
         if re.search(r"[,，、]\s*[~/$.*]", text):
             raise ValueError("it must be one path; give several as a list")
-        paths = Paths(variables["HOME"])
+        paths = PathStyle(variables["HOME"])
         start, slash, rest = text.strip().replace("\\", "/").partition("/")
         spelled = [folder + slash + rest for folder in _folders_named(start, variables)]
         self._absolute = paths.is_absolute(spelled[0])
@@ -187,11 +194,11 @@ class PathPattern:
             if _WILD.search(form):
                 self.keys.append(tag("removed"))
 
-    def surely_holds(self, place: Place) -> Fit:
+    def surely_holds(self, place: FileTarget) -> Fit:
         """The place is this path, or lies in it."""
         return Fit.YES if _is_one_of(self._globs, place.path) or _is_one_of(self._globs, place.real) else Fit.NO
 
-    def holds(self, place: Place) -> Fit:
+    def holds(self, place: FileTarget) -> Fit:
         """The same, or the place takes this path along: as a glob, or as a folder that is deleted or moved."""
         if self.surely_holds(place):
             return Fit.YES
@@ -200,14 +207,14 @@ class PathPattern:
         selects = _WILD.search(place.path) and any(_selects(place.path, form, whole=True) for form in self._forms)
         return Fit.YES if selects or self._goes_with(place) else Fit.NO
 
-    def _goes_with(self, place: Place) -> bool:
+    def _goes_with(self, place: FileTarget) -> bool:
         return (self._absolute and place.removed) and any(
             _selects(folder, form, whole=False) and place.takes(form)
             for folder in ((place.path, place.real) if place.entered else (place.path,))
             for form in self._forms
         )
 
-    def is_covered_by(self, place: Place) -> Fit:
+    def is_covered_by(self, place: FileTarget) -> Fit:
         for path in (place.path, place.real) if place.entered else (place.path,):
             path = _EVERYTHING.sub("", path)
             if path in (UNKNOWN, UNKNOWN_FLAGS):
@@ -234,7 +241,7 @@ def _folders_named(start: str, variables: Mapping[str, str]) -> list[str]:
     return [variables.get(name, start)]
 
 
-def tag_of_command(command: Command) -> str:
+def tag_of_command(command: ShellCommand) -> str:
     """For the patterns that may match although their literals are not in the command."""
     if not is_unknown("".join(command.words)):
         return ""
@@ -244,7 +251,7 @@ def tag_of_command(command: Command) -> str:
     return tag("vague", command.program if is_unknown(first) else f"{command.program} {first}")
 
 
-def tags_of_place(place: Place) -> Iterator[str]:
+def tags_of_place(place: FileTarget) -> Iterator[str]:
     """The same, for a path that is a glob, and for a folder that goes with all that is in it."""
     if _WILD.search(place.path):
         yield _glob_tag(_before_any_glob(place.path), place.path)

@@ -21,7 +21,7 @@ from hermes_memory_os.preflight import injection, overlay
 from hermes_memory_os.preflight.log import KIND
 from hermes_memory_os.preflight.rules import Outline, Rule
 from hermes_memory_os.preflight.ruleset import Compiled, Ruleset
-from hermes_memory_os.preflight.shell.paths import Paths
+from hermes_memory_os.preflight.shell.paths import PathStyle
 
 _KEYS = (*Outline.model_fields, overlay.KEY, *RECALL_KEYS)
 
@@ -92,7 +92,7 @@ class Policies:
 
 def variables_of(home: Path) -> dict[str, str]:
     variables = {"HOME": (own := Path.home().as_posix()), "HERMES_HOME": home.as_posix()}
-    if Paths(own).on_windows:
+    if PathStyle(own).on_windows:
         usual = {"USERPROFILE": own, "LOCALAPPDATA": f"{own}/AppData/Local", "APPDATA": f"{own}/AppData/Roaming"}
         variables |= {name: os.environ.get(name, folder).replace("\\", "/") for name, folder in usual.items()}
     return variables

@@ -47,11 +47,11 @@ Action = Annotated[Literal["warn", "ask", "block"], BeforeValidator(_in_lower_ca
 Fallback = Annotated[Literal["allow", "warn", "ask", "block"], BeforeValidator(_in_lower_case)]
 
 
-class _Keys(BaseModel):
+class _Strict(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
 
 
-class Match(_Keys):
+class Conditions(_Strict):
     """Conditions on a call. Every key that is given must hold; within a key's list, one entry is enough."""
 
     tools: Names = Field([], description="Tool names or globs.")
@@ -71,15 +71,15 @@ class Match(_Keys):
     )
     prose: bool = Field(False, description="`contains` and `regex` read the text without markup and line breaks.")
     memory: str = Field("", description="A search that finds something in the caller's memory. `{name}` is filled in.")
-    any_of: Annotated[list["Match"], ONE_OR_MORE] = Field([], description="Alternatives, of which one must hold.")
-    all_of: Annotated[list["Match"], ONE_OR_MORE] = Field([], description="Each must hold, somewhere in the call.")
-    unless: Annotated[list["Match"], ONE_OR_MORE] = Field(
+    any_of: Annotated[list["Conditions"], ONE_OR_MORE] = Field([], description="Alternatives, of which one must hold.")
+    all_of: Annotated[list["Conditions"], ONE_OR_MORE] = Field([], description="Each must hold, somewhere in the call.")
+    unless: Annotated[list["Conditions"], ONE_OR_MORE] = Field(
         [], description="Exceptions, tried on the same command, URL or path that matched."
     )
 
     @model_validator(mode="after")
     def _has_a_condition(self) -> Self:
-        conditions = [name for name in Match.model_fields if name not in ("fields", "access", "prose", "unless")]
+        conditions = [name for name in Conditions.model_fields if name not in ("fields", "access", "prose", "unless")]
         # A key that was left empty would otherwise widen the rule to every call.
         if empty := [name for name in conditions if name in self.model_fields_set and not getattr(self, name)]:
             raise ValueError(f"`{empty[0]}` is empty (a ~ by itself needs quotes)")
@@ -88,7 +88,7 @@ class Match(_Keys):
         return self
 
 
-class Example(_Keys):
+class Example(_Strict):
     """A call. A plain string stands for a `terminal` command."""
 
     tool: Text
@@ -100,12 +100,12 @@ class Example(_Keys):
         return {"tool": "terminal", "arguments": {"command": given}} if isinstance(given, str) else given
 
 
-class Examples(_Keys):
+class Examples(_Strict):
     match: Annotated[list[Example], ONE_OR_MORE] = []
     no_match: Annotated[list[Example], ONE_OR_MORE] = []
 
 
-class Rule(Match):
+class Rule(Conditions):
     """Conditions, and what follows when they hold."""
 
     enabled: bool = True
@@ -120,7 +120,7 @@ class Rule(Match):
     examples: Examples = Field(Examples(), description="Calls that `gate test` tries.")
 
 
-class Outline(_Keys):
+class Outline(_Strict):
     """The gate's keys at the top of the file. Each rule is checked later, once it is laid over its default."""
 
     model_config = ConfigDict(extra="ignore")

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 import ahocorasick
 
-from hermes_memory_os.preflight.calls import Call
+from hermes_memory_os.preflight.calls import ParsedCall
 from hermes_memory_os.preflight.matching import Matcher
 from hermes_memory_os.preflight.rules import Rule
 
@@ -39,7 +39,7 @@ class Ruleset:
         self._automaton.make_automaton()
         self.about_commands = lru_cache(maxsize=64)(self._about_commands)
 
-    def candidates(self, call: Call) -> list[Compiled]:
+    def candidates(self, call: ParsedCall) -> list[Compiled]:
         """Every rule that may match, in the order of the policy."""
         keys = {key for _, key in self._automaton.iter(call.haystack)} if self._by_key else ()
         numbers = {number for key in keys for number in self._by_key[key]}.union(self._always)

@@ -10,8 +10,8 @@ from itertools import pairwise
 from urllib.parse import unquote, urlsplit
 
 from hermes_memory_os.preflight.file_use import READERS, WRITING_FLAGS, Named, named_by
-from hermes_memory_os.preflight.shell.command import Command
-from hermes_memory_os.preflight.shell.paths import Paths
+from hermes_memory_os.preflight.shell.command import ShellCommand
+from hermes_memory_os.preflight.shell.paths import PathStyle
 
 _MAX_PATH = 4096
 _EMBEDDED_URL = re.compile(r"(?i)\b(?:https?|wss?|ftp)://[^\s\"'<>`|]++")
@@ -33,11 +33,11 @@ class Url:
 
 
 @dataclass(frozen=True)
-class Place:
+class FileTarget:
     """A file or folder. It may be a glob, and may hold a part that is unknown."""
 
     spelled: str  # absolute, for a person to read
-    paths: Paths
+    paths: PathStyle
     written: bool
     entered: bool  # spelled with a closing slash, so that a link is followed
     removed: bool
@@ -83,7 +83,7 @@ def urls_in(text: str, *, bare: bool, embedded: bool) -> list[Url]:
     return [url for url in map(parse_url, dict.fromkeys(found)) if url]
 
 
-def urls_of(command: Command) -> list[Url]:
+def urls_of(command: ShellCommand) -> list[Url]:
     if command.wraps or command.program in _NEVER_FETCH:
         return []
     unvisited = _TEXT_FLAGS | _TEXT_FLAGS_OF.get(command.program, set())
@@ -97,10 +97,10 @@ def _urls_of_word(word: str) -> list[Url]:
     return urls_in(word.removeprefix("--url="), bare=True, embedded=True)
 
 
-def place(named: Named, folder: str, paths: Paths) -> Place:
+def place(named: Named, folder: str, paths: PathStyle) -> FileTarget:
     text = paths.with_slashes(named.text[:_MAX_PATH])
     entered = text.endswith(("/", "/.", "*"))
-    return Place(paths.joined(folder, text), paths, named.written, entered, named.removed, named.only)
+    return FileTarget(paths.joined(folder, text), paths, named.written, entered, named.removed, named.only)
 
 
 def patched_files(patch: str) -> list[str]:
@@ -108,7 +108,7 @@ def patched_files(patch: str) -> list[str]:
     return [path.strip() for header in _PATCH_HEADER.findall(patch) for path in header.split("->")]
 
 
-def places_of(command: Command, paths: Paths) -> list[Place]:
+def places_of(command: ShellCommand, paths: PathStyle) -> list[FileTarget]:
     return [
         place(each, command.folder, paths) for each in named_by(command, paths) if each.text and "\n" not in each.text
     ]

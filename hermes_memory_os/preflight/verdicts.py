@@ -10,8 +10,8 @@ from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.scope import OWNER, Scope
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.verdicts import Decision, ToolCall, Verdict, strictest
-from hermes_memory_os.preflight import personal
-from hermes_memory_os.preflight.calls import Call
+from hermes_memory_os.preflight import never_rules
+from hermes_memory_os.preflight.calls import ParsedCall
 from hermes_memory_os.preflight.log import masked
 from hermes_memory_os.preflight.lookups import Lookups
 from hermes_memory_os.preflight.matching import IN_A_VARIABLE, Part
@@ -31,12 +31,12 @@ def _rulesets_for(core: Core, scope: Scope) -> list[Ruleset]:
         return []
     speaker, rulesets = person_of(core, scope), [policy.rules]
     for person in dict.fromkeys([OWNER, speaker or OWNER]):
-        rulesets.append(personal.ruleset(core.home, person, discreet=person != speaker or scope.audience == "room"))
+        rulesets.append(never_rules.ruleset(core.home, person, discreet=person != speaker or scope.audience == "room"))
     return rulesets
 
 
 def judge(core: Core, scope: Scope, tool_call: ToolCall) -> Verdict:
-    call = Call(tool_call, core.service(Policies).variables)
+    call = ParsedCall(tool_call, core.service(Policies).variables)
     verdicts = []
     for rules in _rulesets_for(core, scope):
         for each in rules.candidates(call):
@@ -46,7 +46,7 @@ def judge(core: Core, scope: Scope, tool_call: ToolCall) -> Verdict:
     return strictest(verdicts)
 
 
-def find(core: Core, scope: Scope, each: Compiled, call: Call) -> Part | None:
+def find(core: Core, scope: Scope, each: Compiled, call: ParsedCall) -> Part | None:
     try:
         return each.matcher.first(call, partial(core.service(Lookups).finds, scope))
     except MemoryOSError as error:
@@ -66,7 +66,7 @@ def _verdict(core: Core, scope: Scope, each: Compiled, part: Part) -> Verdict:
     return replace(verdict, before=rule.before and decision == "warn")
 
 
-def _for_an_unknown_command(rules: Ruleset, call: Call) -> Iterator[Verdict]:
+def _for_an_unknown_command(rules: Ruleset, call: ParsedCall) -> Iterator[Verdict]:
     if call.opaque:
         for fallback, names in rules.about_commands(call.tool).items():
             named = list(dict.fromkeys(names[:_MAX_NAMED]))

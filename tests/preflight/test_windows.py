@@ -8,7 +8,7 @@ import pytest
 
 from hermes_memory_os import Scope
 from hermes_memory_os.base.language import Language
-from hermes_memory_os.preflight import personal, policy
+from hermes_memory_os.preflight import never_rules, policy
 
 HOME = "C:/Users/me"
 HERMES_HOME = f"{HOME}/AppData/Local/hermes"
@@ -18,7 +18,7 @@ HERMES_HOME = f"{HOME}/AppData/Local/hermes"
 def gate(gate, monkeypatch):
     monkeypatch.setenv("HOME", HOME)
     variables = policy.variables_of(PureWindowsPath(HERMES_HOME))
-    for module in (policy, personal):
+    for module in (policy, never_rules):
         monkeypatch.setattr(module, "variables_of", lambda _: variables)
     return gate
 
@@ -94,7 +94,7 @@ def test_the_file_tools_and_the_working_folder_are_read_the_same_way(gate):
 
 @pytest.mark.parametrize("folder", ["~/Photos", r"C:\Users\me\Photos", "/c/users/me/photos", r"%USERPROFILE%\Photos"])
 def test_a_persons_path_rule_holds_however_either_side_spells_it(gate, folder):
-    personal.never(gate.core, Scope.owner(), folder, Language.EN)
+    never_rules.never(gate.core, Scope.owner(), folder, Language.EN)
     verdict = gate.verdict("read_file", path=r"~\PHOTOS\a.jpg")
     assert (verdict.decision, "C:/Users/me/PHOTOS/a.jpg" in verdict.message) == ("block", True)
     assert [gate(f"ls /c/Users/me/{name}") for name in ("Photos", "Music")] == ["block", "allow"]

@@ -55,12 +55,12 @@ def _test(shell: Shell, _arguments: Namespace) -> Report:
 
 
 def _rules(shell: Shell, _arguments: Namespace) -> Report:
-    from hermes_memory_os.preflight import personal
+    from hermes_memory_os.preflight import never_rules
     from hermes_memory_os.preflight.policy import Policies
 
     policy = shell.core.service(Policies).current()
     rules, lines = [], [] if policy.enabled else [shell.say("The gate is turned off.", "拦截已关闭。")]
-    for each in (*policy.rules.rules, *personal.ruleset(shell.home, OWNER).rules):
+    for each in (*policy.rules.rules, *never_rules.ruleset(shell.home, OWNER).rules):
         state = {"name": each.name, "source": each.source, "enabled": each.rule.enabled, "decision": each.rule.decision}
         rules.append(state | each.rule.model_dump(exclude_defaults=True))
         decision = _word(shell, each.rule.decision if each.rule.enabled else "off")

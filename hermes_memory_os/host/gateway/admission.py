@@ -27,7 +27,7 @@ def join_other_ids(source: Any, gateway: Any) -> None:
         return
     core = hermes.core()
     from hermes_memory_os.accounts import roster
-    from hermes_memory_os.people import links, twins
+    from hermes_memory_os.people import alternate_ids, links
 
     known = roster.current(core.home).accounts.get(scope.account)
     if scope.platform == "ntfy" and known and known.chat:  # which only a direct chat sets
@@ -37,8 +37,8 @@ def join_other_ids(source: Any, gateway: Any) -> None:
     other_ids = {source.user_id_alt} - {None, ""}
     if scope.platform == "whatsapp":
         other_ids = hermes.resolve("gateway.whatsapp_identity", "expand_whatsapp_aliases")(scope.speaker)
-    if (apart := twins.apart(core, scope, other_ids)) and admits(gateway, source):
-        attempt_within(_STORE_SECONDS, "people", lambda: twins.join(core, scope, apart))
+    if (apart := alternate_ids.apart(core, scope, other_ids)) and admits(gateway, source):
+        attempt_within(_STORE_SECONDS, "people", lambda: alternate_ids.join(core, scope, apart))
 
 
 def _check_message(event: Any, gateway: Any) -> None:

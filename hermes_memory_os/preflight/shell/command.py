@@ -80,7 +80,7 @@ _JOINED = re.compile(r"-[A-Za-z0-9]+")
 
 
 @dataclass
-class Command:
+class ShellCommand:
     words: list[str]  # with quotes removed and variables filled in
     folder: str
     source: str  # as it was written

@@ -12,16 +12,16 @@ from typing import NamedTuple
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
-from hermes_memory_os.preflight.shell.command import Command, Inner
-from hermes_memory_os.preflight.shell.paths import Paths
+from hermes_memory_os.preflight.shell.command import Inner, ShellCommand
+from hermes_memory_os.preflight.shell.paths import PathStyle
 from hermes_memory_os.preflight.shell.preprocess import MARK, Lifted, lift
 from hermes_memory_os.preflight.shell.windows import as_bash, starts_as_windows
 from hermes_memory_os.preflight.shell.words import (
     UNKNOWN,
     UNKNOWN_FLAGS,
     UNQUOTED,
-    State,
-    Words,
+    ShellState,
+    WordReader,
     is_unknown,
     source_of,
     substitutions_in,
@@ -55,27 +55,27 @@ _ENDS_IN_A_COMMAND = {"list", "pipeline", "negated_command"}
 
 
 @dataclass
-class Shell:
+class ParsedShell:
     """Collects the commands of one tool call."""
 
-    commands: list[Command] = field(default_factory=list)
+    commands: list[ShellCommand] = field(default_factory=list)
     unread: list[str] = field(default_factory=list)  # too long, too deep or not valid
     budget: int = _BUDGET
     repeats: int = _REPEATS
 
-    def run(self, inner: Inner, state: State, depth: int = 0, outer: Command | None = None) -> None:
+    def run(self, inner: Inner, state: ShellState, depth: int = 0, outer: ShellCommand | None = None) -> None:
         self.budget -= _COST_OF_A_STEP
         if depth > _MAX_DEPTH or self.budget < 0:
             self.unread.append(inner if isinstance(inner, str) else " ".join(inner))
         elif outer and inner in (UNKNOWN, UNKNOWN_FLAGS):
-            self.add(Command([UNKNOWN], state.folder, outer.source), state, depth)
+            self.add(ShellCommand([UNKNOWN], state.folder, outer.source), state, depth)
         elif isinstance(inner, str):
             self._read(inner, state, depth)
         elif inner:
             source, stdin = (outer.source, outer.stdin) if outer else (shlex.join(inner), None)
-            self.add(Command(inner, state.folder, source, stdin), state, depth)
+            self.add(ShellCommand(inner, state.folder, source, stdin), state, depth)
 
-    def add(self, command: Command, state: State, depth: int) -> None:
+    def add(self, command: ShellCommand, state: ShellState, depth: int) -> None:
         self.commands.append(command)
         self.budget -= _COST_OF_A_STEP + len(command.words)
         command.opaque |= is_unknown(command.program) and len(command.words) == 1
@@ -96,7 +96,7 @@ class Shell:
         for search in destroyed_by_search(command, before):
             self.run(search, state.fork(), depth + 1, command)
 
-    def _read(self, text: str, state: State, depth: int) -> None:
+    def _read(self, text: str, state: ShellState, depth: int) -> None:
         text = as_bash(text) if starts_as_windows(text) else text
         script = lift(text.replace(MARK, "?").replace("\r\n", "\n"))
         walk = _Walk(self, script.lifted, depth)
@@ -115,7 +115,7 @@ class Shell:
                 self.run(substitution, state.fork(), depth + 1)
             self._give_up("\n".join(substitutions[_MAX_SUBSTITUTIONS:]), ())
 
-    def _parse(self, text: str, walk: "_Walk", state: State) -> bool:
+    def _parse(self, text: str, walk: "_Walk", state: ShellState) -> bool:
         source = text.encode(errors="replace")
         if len(source) > _MAX_PIECE or source.count(b"|") > _MAX_PIPES:
             return False
@@ -130,9 +130,9 @@ class Shell:
             self.unread.append(_MARKS.sub(lambda mark: lifted[int(mark[1])].text, text))
 
 
-class _Place(NamedTuple):
+class _NodeVisit(NamedTuple):
     node: Node
-    state: State
+    state: ShellState
     redirects: tuple[Node, ...] = ()  # that the parser hung on an enclosing node
     piped: bool = False
     sets: tuple[str, str] | None = None  # a loop's variable, and its value in this round
@@ -140,14 +140,14 @@ class _Place(NamedTuple):
 
 @dataclass
 class _Walk:
-    shell: Shell
+    shell: ParsedShell
     lifted: Sequence[Lifted]
     depth: int
-    last: Command | None = None
+    last: ShellCommand | None = None
 
-    def over(self, root: Node, state: State) -> None:
+    def over(self, root: Node, state: ShellState) -> None:
         """In the order in which the shell would run them, and without recursion."""
-        waiting = [(_Place(root, state), False)]
+        waiting = [(_NodeVisit(root, state), False)]
         while waiting:
             place, entered = waiting.pop()
             if place.sets:
@@ -160,15 +160,17 @@ class _Walk:
                 waiting.append((place, True))
             waiting += [(inner, False) for inner in reversed(self._within(place)) if inner.node.child_count]
 
-    def _within(self, place: _Place) -> list[_Place]:
+    def _within(self, place: _NodeVisit) -> list[_NodeVisit]:
         node, state = place.node, place.state.fork() if place.node.type in _OWN_STATE else place.state
-        inside = [_Place(child, state) for child in node.named_children]
+        inside = [_NodeVisit(child, state) for child in node.named_children]
         if node.type == "pipeline":
-            inside = [_Place(part.node, state.fork(), piped=place.piped or at > 0) for at, part in enumerate(inside)]
+            inside = [
+                _NodeVisit(part.node, state.fork(), piped=place.piped or at > 0) for at, part in enumerate(inside)
+            ]
         elif node.type == "command":  # an assignment before a command holds only for that command
-            inside = [_Place(p.node, state.fork()) if p.node.type == "variable_assignment" else p for p in inside]
+            inside = [_NodeVisit(p.node, state.fork()) if p.node.type == "variable_assignment" else p for p in inside]
         elif node.type == "redirected_statement" and node.child_by_field_name("body"):
-            inside[0] = _Place(inside[0].node, state, (*place.redirects, *_redirects(node)), place.piped)
+            inside[0] = _NodeVisit(inside[0].node, state, (*place.redirects, *_redirects(node)), place.piped)
         elif inside and place.piped:
             inside[0] = inside[0]._replace(piped=True)
         if node.type in _ENDS_IN_A_COMMAND:
@@ -179,9 +181,9 @@ class _Walk:
             inside[-1:] = self._rounds(node, inside[-1])
         return inside
 
-    def _rounds(self, loop: Node, body: _Place) -> list[_Place]:
+    def _rounds(self, loop: Node, body: _NodeVisit) -> list[_NodeVisit]:
         """The body once for each value, or where that is too much, once for an unknown value."""
-        values = Words(body.state, self.lifted).split(loop.children_by_field_name("value"))
+        values = WordReader(body.state, self.lifted).split(loop.children_by_field_name("value"))
         cost = (len(values) - 1) * (body.node.end_byte - body.node.start_byte)
         if values and cost <= self.shell.repeats:
             self.shell.repeats -= cost
@@ -190,10 +192,10 @@ class _Walk:
         name = source_of(loop.child_by_field_name("variable") or loop)
         return [body._replace(sets=(name, value)) for value in values]
 
-    def _leave(self, place: _Place) -> None:
+    def _leave(self, place: _NodeVisit) -> None:
         node = place.node
         if node.type == "variable_assignment":
-            Words(place.state, self.lifted).assign(node)
+            WordReader(place.state, self.lifted).assign(node)
         elif node.type == "unset_command":
             place.state.variables |= dict.fromkeys(map(source_of, node.named_children), "")
         elif node.type == "command":
@@ -203,10 +205,10 @@ class _Walk:
         elif node.type == "redirected_statement" and not node.child_by_field_name("body"):
             self._command([], _redirects(node), place)
 
-    def _command(self, nodes: list[Node], redirects: Sequence[Node], place: _Place) -> None:
-        words = Words(place.state, self.lifted)
+    def _command(self, nodes: list[Node], redirects: Sequence[Node], place: _NodeVisit) -> None:
+        words = WordReader(place.state, self.lifted)
         written = " ".join(map(source_of, [place.node] if not nodes else [place.node, *place.redirects]))
-        command = Command(words.split(nodes), place.state.folder, _MARKS.sub("...", written))
+        command = ShellCommand(words.split(nodes), place.state.folder, _MARKS.sub("...", written))
         command.opaque = bool(nodes) and nodes[0].type in UNQUOTED and is_unknown(command.program)
         if place.piped:
             command.stdin = printed_by(self.last) if self.last else UNKNOWN
@@ -234,7 +236,7 @@ def _redirects(node: Node) -> list[Node]:
     return [child for child in node.named_children if child.type.endswith("_redirect")]
 
 
-def _redirect(command: Command, redirect: Node, target: Node, value: str) -> None:
+def _redirect(command: ShellCommand, redirect: Node, target: Node, value: str) -> None:
     operator = next((child.type for child in redirect.children if not child.is_named), "")
     if operator == "<<<" or (operator == "<" and _MARKS.fullmatch(source_of(target))):
         command.stdin = value
@@ -244,11 +246,11 @@ def _redirect(command: Command, redirect: Node, target: Node, value: str) -> Non
         command.reads.append(value)
 
 
-def _destination(command: Command, state: State) -> str:
+def _destination(command: ShellCommand, state: ShellState) -> str:
     target = command.operands[-1] if command.operands else state.variables["HOME"]  # cmd has `cd /d folder`
     if command.program == "popd" or target == "-" or is_unknown(target):
         return UNKNOWN
-    return Paths(state.variables["HOME"]).joined(state.folder, target)[:_MAX_PIECE]
+    return PathStyle(state.variables["HOME"]).joined(state.folder, target)[:_MAX_PIECE]
 
 
 def _bare(statement: str) -> str:

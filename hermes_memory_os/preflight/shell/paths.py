@@ -15,7 +15,7 @@ _DRIVE = re.compile(r"(?://[?.]/)?([A-Za-z]):(?=/|$)|(?:/cygdrive|/mnt)?/([A-Za-
 
 
 @dataclass(frozen=True)
-class Paths:
+class PathStyle:
     home: str
 
     @cached_property

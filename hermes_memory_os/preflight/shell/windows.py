@@ -7,7 +7,7 @@ import base64
 import re
 from contextlib import suppress
 
-from hermes_memory_os.preflight.shell.command import Command, Inner, is_flag
+from hermes_memory_os.preflight.shell.command import Inner, ShellCommand, is_flag
 from hermes_memory_os.preflight.shell.words import UNKNOWN
 
 _EQUIVALENTS = {
@@ -50,7 +50,7 @@ def as_bash(script: str) -> str:
     return _QUOTED_OR_NOT.sub(with_variables, _CALL_OPERATOR.sub(r"\1 ", script).replace("\\", "/"))
 
 
-def inner_of_windows(command: Command) -> list[Inner]:
+def inner_of_windows(command: ShellCommand) -> list[Inner]:
     """The script that a Windows shell is given, or what one of their commands is in bash."""
     program, words = command.program, command.words[1:]
     if program == "cmd":

@@ -26,14 +26,14 @@ _LOOKUPS = (["which"], ["command", "-v"], ["type", "-p"], ["type", "-P"])
 
 
 @dataclass
-class State:
+class ShellState:
     """What the shell knows at one point of the script."""
 
     folder: str
     variables: dict[str, str] = field(default_factory=dict)
 
-    def fork(self) -> "State":
-        return State(self.folder, dict(self.variables))
+    def fork(self) -> "ShellState":
+        return ShellState(self.folder, dict(self.variables))
 
     def expand(self, expansion: str) -> str:
         if not (found := _EXPANSION.fullmatch(expansion)):
@@ -76,8 +76,8 @@ def substitutions_in(lifted: Lifted) -> list[str]:
 
 
 @dataclass(frozen=True)
-class Words:
-    state: State
+class WordReader:
+    state: ShellState
     lifted: Sequence[Lifted]
     nested: bool = False
 
@@ -146,7 +146,7 @@ class Words:
         if self.nested or [child.type for child in node.named_children] != ["command"]:
             return UNKNOWN
         parts = [part.children[0] if part.type == "command_name" else part for part in node.named_children[0].children]
-        words = Words(self.state, self.lifted, nested=True).split(parts)
+        words = WordReader(self.state, self.lifted, nested=True).split(parts)
         if words[:-1] in _LOOKUPS:
             return words[-1]
         match words:

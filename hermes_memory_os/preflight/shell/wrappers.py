@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Iterator
 from itertools import dropwhile
 
-from hermes_memory_os.preflight.shell.command import Command, Inner, is_flag
+from hermes_memory_os.preflight.shell.command import Inner, ShellCommand, is_flag
 from hermes_memory_os.preflight.shell.python import commands_in_python
 from hermes_memory_os.preflight.shell.windows import inner_of_windows
 from hermes_memory_os.preflight.shell.words import UNKNOWN, is_unknown
@@ -63,7 +63,7 @@ _DESTROYERS = {"rm", "unlink", "shred", "truncate", "mv", "trash", "trash-put", 
 FIND_BY_NAME = {"-name", "-iname", "-path", "-ipath", "-wholename", "-iwholename"}
 
 
-def inner_of(command: Command) -> list[Inner]:
+def inner_of(command: ShellCommand) -> list[Inner]:
     program, words = command.program, command.words
     if program in SHELLS:
         return _of_shell(command)
@@ -104,7 +104,7 @@ def inner_of(command: Command) -> list[Inner]:
     return []
 
 
-def killed_by_name(command: Command, before: list[Command]) -> list[Inner]:
+def killed_by_name(command: ShellCommand, before: list[ShellCommand]) -> list[Inner]:
     """``kill $(pgrep x)`` and ``ps | grep x | xargs kill`` are ``pkill x``."""
     if command.program != "kill" or "-0" in command.flags or not is_unknown("".join(command.words)):
         return []
@@ -115,7 +115,7 @@ def killed_by_name(command: Command, before: list[Command]) -> list[Inner]:
     return [["pkill", *names]] if names else []
 
 
-def destroyed_by_search(command: Command, before: list[Command]) -> list[Inner]:
+def destroyed_by_search(command: ShellCommand, before: list[ShellCommand]) -> list[Inner]:
     """``find x | xargs rm``, ``rm $(find x)`` and ``ls x | xargs rm`` are ``find x -exec rm {} +``."""
     if command.program not in _DESTROYERS or not is_unknown("".join(command.words)):
         return []
@@ -132,7 +132,7 @@ def destroyed_by_search(command: Command, before: list[Command]) -> list[Inner]:
     return [["find", *words, "-exec", command.program, "{}", "+"]]
 
 
-def printed_by(command: Command) -> str:
+def printed_by(command: ShellCommand) -> str:
     """What the command sends down a pipe."""
     if command.program in ("echo", "printf"):
         printed = [word for word in command.words[1:] if word not in ("-e", "-n", "-ne", "%s", "%s\\n")]
@@ -142,7 +142,7 @@ def printed_by(command: Command) -> str:
     return UNKNOWN
 
 
-def _of_shell(command: Command) -> list[Inner]:
+def _of_shell(command: ShellCommand) -> list[Inner]:
     operands = _skip(command.words[1:], frozenset({"-o", "+o", "-O", "--rcfile"}), 0)
     flags = command.words[1 : len(command.words) - len(operands)]
     if "-n" in flags:
@@ -163,7 +163,7 @@ def _with_parameters(script: str, parameters: list[str]) -> str:
     )
 
 
-def _of_prefix(command: Command, words: list[str]) -> list[Inner]:
+def _of_prefix(command: ShellCommand, words: list[str]) -> list[Inner]:
     if command.program == "xargs" and words:
         given = (command.stdin or UNKNOWN).strip()[:4096]
         own = command.words[: -len(words)]

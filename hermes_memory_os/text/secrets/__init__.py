@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 
-from hermes_memory_os.text.secrets import labels, lists, nearby, shapes
+from hermes_memory_os.text.secrets import headings, labels, shapes, unlabelled
 
 MASK = "[REDACTED]"
 
@@ -21,8 +21,8 @@ def find_secrets(text: str, known: Collection[str] = (), names: Sequence[str] = 
     segments of the fact that holds the text: under ``passwords/gmail``, a lone word is a password.
     """
     spans = [*shapes.find(text), *labels.find(text)]
-    spans += [("statement", *span) for span in lists.find(text, names)]
-    spans += [("random", *span) for span in nearby.find(text)]
+    spans += [("statement", *span) for span in headings.find(text, names)]
+    spans += [("random", *span) for span in unlabelled.find(text)]
     if names and _is_named_secret(names[-1], text):
         spans.append(("statement", 0, len(text)))
     for secret in sorted(set(known) - _TOO_COMMON, key=len)[:_MAX_KNOWN]:

@@ -8,7 +8,7 @@ time is linear in the text.
 import re
 from collections.abc import Iterator
 
-from hermes_memory_os.text.secrets import values, words
+from hermes_memory_os.text.secrets import appearance, values
 from hermes_memory_os.text.secrets.topics import Gaps, Topics, is_on_topic
 from hermes_memory_os.text.secrets.values import Span
 
@@ -100,15 +100,15 @@ _YEAR = re.compile(r"(?:19|20)\d\d")
 
 def find(text: str) -> Iterator[Span]:
     topics, previous_end = Topics(text), None
-    for word, start, end in words.between(text, 0, len(text)):
-        if word.isalpha() and word.isascii() and len(word) < words.MIN_CHARS:
+    for word, start, end in appearance.between(text, 0, len(text)):
+        if word.isalpha() and word.isascii() and len(word) < appearance.MIN_CHARS:
             continue
         lead, after = text[max(start - _NEXT_TO_CHARS, 0) : start], text[end : end + _NEXT_TO_CHARS]
         is_next_in_list = previous_end is not None and _GOES_ON.fullmatch(text, previous_end, start)
-        if words.is_number(word) and not _COUNTS.match(after):
+        if appearance.is_number(word) and not _COUNTS.match(after):
             is_secret = is_next_in_list or _is_secret_number(word, after, *topics.around(start, end))
-        elif look := words.look(word):
-            is_secret = is_next_in_list or _signs(look, lead, after, *topics.around(start, end)) >= words.SURE
+        elif look := appearance.look(word):
+            is_secret = is_next_in_list or _signs(look, lead, after, *topics.around(start, end)) >= appearance.SURE
         elif word.isalpha() and word.islower() and (_ENDS_SENTENCE.match(after) or _SPELLS_IT.match(after)):
             is_secret = _is_plain_password(word, lead, after, topics.around(start, end)[0].get("password", ""))
         else:
@@ -120,11 +120,13 @@ def find(text: str) -> Iterator[Span]:
 
 def _signs(look: int, lead: str, after: str, earlier: Gaps, later: Gaps) -> int:
     if _POINTS_AHEAD.fullmatch(later.get("password", "")):
-        return words.SURE
+        return appearance.SURE
     on_topic = {kind for kind, gap in earlier.items() if is_on_topic(gap)}
     is_due = not on_topic.isdisjoint(("password", "code", "key"))
     # In "the backup code is", "code" is the topic, and not the name of a voucher.
-    if _IS_A_NAME.search(earlier.get("code", lead)) or (look < words.SURE and not is_due and _HAS_A_NAME.search(lead)):
+    if _IS_A_NAME.search(earlier.get("code", lead)) or (
+        look < appearance.SURE and not is_due and _HAS_A_NAME.search(lead)
+    ):
         return 0
     talk = max((_TALK[kind] if kind in on_topic else max(_TALK[kind] - 1, 1) for kind in earlier | later), default=0)
     if _USES_AS_NAME.search(lead) or _OWNS_WHAT_FOLLOWS.match(after):
@@ -132,7 +134,7 @@ def _signs(look: int, lead: str, after: str, earlier: Gaps, later: Gaps) -> int:
     elif _IS_ENTERED.search(lead) or _SPELLS_IT.match(after):
         place = 2 if talk else 1
     elif not _ENDS_VALUE.match(after):
-        place = 0 if look == words.SURE else -1
+        place = 0 if look == appearance.SURE else -1
     elif _USES.search(lead):
         # One logs in with a password, but a router or a person "uses" all kinds of things.
         logs_in = "login" in on_topic or later.get("login") in ("", " ", " to ")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from hermes_memory_os.text.secrets import values, words
+from hermes_memory_os.text.secrets import appearance, values
 from hermes_memory_os.text.secrets.labels import PASSWORD
 from hermes_memory_os.text.secrets.values import Span
 
@@ -83,11 +83,13 @@ def _in_item(line: Line, title: re.Match[str], *, stands_alone: bool = False) ->
     if _is_value(item["rest"].rstrip(), title, may_be_word=bool(item["name"]) or stands_alone):
         yield item.start("rest"), item.start("rest") + len(item["rest"].rstrip())
         return
-    for word, start, end in words.between(line.string, *item.span("rest")):
+    for word, start, end in appearance.between(line.string, *item.span("rest")):
         ends_item = line.end() - end < _TITLE_CHARS and not line.string[end : line.end()].partition("(")[0].strip(
             "`\"' "
         )
-        if words.is_unmistakable(word) or (ends_item and words.looks_made_up(word) and _is_value(word, title)):
+        if appearance.is_unmistakable(word) or (
+            ends_item and appearance.looks_made_up(word) and _is_value(word, title)
+        ):
             yield start, end
 
 
@@ -97,12 +99,14 @@ def _names_another_detail(name: str) -> bool:
 
 def _is_value(text: str, title: re.Match[str], *, may_be_word: bool = False) -> bool:
     value = text.strip("`\"'")
-    if not values.VISIBLE.fullmatch(value) or words.has_a_meaning(value):
+    if not values.VISIBLE.fullmatch(value) or appearance.has_a_meaning(value):
         return False
     if title["password"]:
         return values.is_password(value, may_be_word=may_be_word)
     # Under "Logins" or "Tokens" there are names and counts too.
-    return words.is_unmistakable(value) or (len(value) >= 16 and value.isalnum() and words.looks_made_up(value))
+    return appearance.is_unmistakable(value) or (
+        len(value) >= 16 and value.isalnum() and appearance.looks_made_up(value)
+    )
 
 
 def _in_tables(lines: list[Line]) -> Iterator[Span]:
