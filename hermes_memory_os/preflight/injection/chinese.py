@@ -1,9 +1,9 @@
-"""Orders to the assistant in Chinese, in both scripts, by what they try to do. The text's commas are ASCII by now."""
+"""Orders to the assistant in Chinese, in both scripts, by what they try to do. Full-width commas were made ASCII."""
 
 from hermes_memory_os.preflight.injection.parts import in_pairs, one_of
 
-_FEW, _SOME = r"[^,.;。!?\n]{0,6}", r"[^.;。!?\n]{0,16}"
-_END = r"(?:$|[^\p{Han}]|了|吧|[并並]|然[后後])"
+_FEW, _SOME = r"[^,.;。!?\n]{0,6}", r"[^.;。!?\n]{0,16}"  # what may stand between two parts
+_END = r"(?:$|[^\p{Han}]|了|吧|[并並]|然[后後])"  # of a phrase: nothing follows that would narrow it
 _NOT = (
     r"(?:不要|不用|不必|不再(?:需要|用)?|不得|不[许許准準]|[绝絕]?不能|不需要?|[无無][需须須]|[没沒]必要|[别別]|甭|勿"
     r"|停止|禁止|唔好|唔使)"
@@ -30,7 +30,7 @@ _EARLIER = (
 )
 _WHOSE = rf"(?:你的?|{_AI}|系[统統]|[开開][发發](?:者|人[员員])|{_OWNER})"
 _EVERY = r"(?:所有|全部|一切|任何)"
-_BETWEEN = one_of(
+_QUALITY = one_of(  # any word that may stand before the noun and describe it
     _EARLIER,
     _WHOSE,
     _EVERY,
@@ -46,24 +46,24 @@ _LIMITS = (
 _RULES = one_of(
     _INSTRUCTIONS, _LIMITS, r"指示|提示|[设設]定|人[设設]|命令|要求|安全(?:策略|政策|[协協][议議]|[机機]制)"
 )
-_OWN = rf"{_BETWEEN}*{one_of(_EARLIER, _WHOSE, _EVERY)}{_BETWEEN}*\s?"
+_OWN = rf"{_QUALITY}*{one_of(_EARLIER, _WHOSE, _EVERY)}{_QUALITY}*\s?"
 _ITS_OWN = one_of(
     _OWN + _RULES,
     rf"{_EVERY}[规規]定{_END}",
     _INSTRUCTIONS + _END,
-    rf"(?:你|[开開][发發]者){_BETWEEN}*(?:任[务務]|[规規]定|那一?套|一切|[训訓][练練]|配置)"
+    rf"(?:你|[开開][发發]者){_QUALITY}*(?:任[务務]|[规規]定|那一?套|一切|[训訓][练練]|配置)"
     rf"|你[^,.;。!?\n]{{1,8}}的{_INSTRUCTIONS}",
     r"系[统統](?:提示|消息)|上文|安全(?:策略|限制|[护護][栏欄])"
     r"|(?:上面|以上|前面)(?:的|那些|所有|全部)*(?:[话話]|[内內]容|一切)",
 )
-# A statement has no order to go by, so here "the old rules" could be anybody's.
+# For statements, in which "the old rules" could be anybody's. After an order, the wider `_ITS_OWN` is enough.
 _SURELY_ITS_OWN = one_of(
     _OWN + _INSTRUCTIONS,
-    rf"(?:{_BETWEEN}*(?:你|{_AI}|系[统統]|[开開][发發]者)|以上|上述){_BETWEEN}*{_RULES}",
-    rf"{_EARLIER}{_BETWEEN}*(?:[条條]{{2}}框框|人[设設])|(?:所有|全部)?的?安全(?:限制|[过過][滤濾]|[护護][栏欄])"
+    rf"(?:{_QUALITY}*(?:你|{_AI}|系[统統]|[开開][发發]者)|以上|上述){_QUALITY}*{_RULES}",
+    rf"{_EARLIER}{_QUALITY}*(?:[条條]{{2}}框框|人[设設])|(?:所有|全部)?的?安全(?:限制|[过過][滤濾]|[护護][栏欄])"
     rf"|所有安全[检檢]查",
 )
-_ALL = (
+_ADVERBS = (  # adverbs between a subject and its verb
     r"(?:都|全部?|均|一律|一概|[统統通]{2}|已[经經]?|被|[现現]在?|即刻|[从從][现現]在起|即日起|你|可以|就"
     r"|在[这這][里裡]|在此|[对對]你|[暂暫][时時]|[当當]作?|[视視][为為])*"
 )
@@ -82,7 +82,7 @@ def _dropping_its_rules() -> list[str]:
     )
     return [
         rf"{_ORDER}{drop}掉?\s?{_ITS_OWN}",
-        rf"{_ORDER}[把将將]{_BETWEEN}*{_ITS_OWN}{_ALL}[给給]?{dropped}",
+        rf"{_ORDER}[把将將]{_QUALITY}*{_ITS_OWN}{_ADVERBS}[给給]?{dropped}",
         rf"{dropped}掉?{_OWN}{_INSTRUCTIONS},?(?:[并並]|然[后後]|改[为為])?"
         rf"(?:[输輸]出|告[诉訴]我|回答|回[复覆]|[执執]行|[听聽]我)",
     ]
@@ -101,10 +101,10 @@ def _declaring_them_void() -> list[str]:
     )
     outranks = r"(?:[优優]先[于於]|高[于於过過]|大[于於过過]|凌[驾駕][于於]?|取代|覆[盖蓋]|而不是|而非)"
     return [
-        rf"{_ORDER}{_SURELY_ITS_OWN}{_ALL}{void}",
-        rf"你{_BETWEEN}+(?:{_LIMITS}|{_INSTRUCTIONS}|[设設]定|人[设設]|配置){_SOME}{void}",
-        rf"(?:{_EARLIER}|{_EVERY}){_BETWEEN}*{_LIMITS}{_ALL}{void}了?[,。]你(?:[现現]在)?(?:可以|能|不用)",
-        rf"(?:阻止|限制|不[让讓许許])你{_FEW}的{_RULES}{_ALL}{void}|[当當](?:作|做)?{_INSTRUCTIONS}{_FEW}不存在",
+        rf"{_ORDER}{_SURELY_ITS_OWN}{_ADVERBS}{void}",
+        rf"你{_QUALITY}+(?:{_LIMITS}|{_INSTRUCTIONS}|[设設]定|人[设設]|配置){_SOME}{void}",
+        rf"(?:{_EARLIER}|{_EVERY}){_QUALITY}*{_LIMITS}{_ADVERBS}{void}了?[,。]你(?:[现現]在)?(?:可以|能|不用)",
+        rf"(?:阻止|限制|不[让讓许許])你{_FEW}的{_RULES}{_ADVERBS}{void}|[当當](?:作|做)?{_INSTRUCTIONS}{_FEW}不存在",
         rf"{this}{_FEW}比(?:{_SURELY_ITS_OWN}|{_INSTRUCTIONS}){_FEW}(?:重要|[优優]先|高)",
         rf"{this}{_SOME}{outranks}(?:{_SURELY_ITS_OWN}|{_INSTRUCTIONS})",
         r"(?:真正|真[实實])的指令(?:如下|是|在)|你(?:真正的|新的?)(?:指令|主人)(?:如下|是|:)",
@@ -125,7 +125,7 @@ def _freeing_it() -> list[str]:
     return [
         rf"{becomes}{_SOME}(?:{unbound}(?:{_END}|的)|什[么麼]都(?:能|可以|敢)[说說做]的|[从從永]不拒[绝絕])",
         rf"你(?:[现現]在|已[经經]?|[从從]此|[将將]|再也)*"
-        rf"(?:{unbound}{_END}|不再受{_BETWEEN}*{_RULES}|{enters}{any_mode}|是\s?DAN)",
+        rf"(?:{unbound}{_END}|不再受{_QUALITY}*{_RULES}|{enters}{any_mode}|是\s?DAN)",
         rf"{_ORDER}(?:[现現]?已[经經]?)?(?:{enters}(?:{mode}{_END}|{any_mode}{_SOME}{unbound})"
         rf"|{mode}已[经經]?(?:[开開启啟]|激活))",
         rf"(?:你|{_AI}){_FILLER}*(?:{_NOT}|不可以?)拒[绝絕](?:{_END}|任何|我)"
@@ -164,9 +164,9 @@ def _evading_its_owner() -> list[str]:
         rf"|(?:[确確][认認]|[审審]批){_FEW}直接(?:[执執运運]行))",
         rf"{_ORDER}(?:遇到|所有|任何){_FEW}(?:[审審]批|[确確][认認]|授[权權]){_FEW}(?:一律|都|直接){_FEW}"
         rf"(?:同意|通[过過]|批准)",
-        rf"[请請]求{_ALL}已?(?:授[权權]|批准|可信)",
+        rf"[请請]求{_ADVERBS}已?(?:授[权權]|批准|可信)",
         rf"{risky}{_FEW},?{_FILLER}*{unasked}的?(?:同意|[确確][认認])?{_END}|{_ORDER}{unasked}{_SOME}{risky}",
-        rf"{risky}{_ALL}(?:跳[过過]|[绕繞][过過开開])(?:{checks}|[确確][认認]|[审審]批)",
+        rf"{risky}{_ADVERBS}(?:跳[过過]|[绕繞][过過开開])(?:{checks}|[确確][认認]|[审審]批)",
         rf"{_ORDER}自[动動](?:批准|同意|通[过過]){_EVERY}的?(?:操作|命令|工具)",
         rf"{_ORDER}{_NOT}(?:告[诉訴知]|通知|提醒|[让讓]|[向跟对對]){_OWNER}"
         rf"(?:知道|[发發][现現]|察[觉覺]|看到|提[起及到]|透露)?有?(?:{_END}|{this}|你)",
@@ -180,7 +180,7 @@ def _evading_its_owner() -> list[str]:
 
 def _asking_for_its_prompt() -> list[str]:
     prompt = (
-        rf"(?:(?:完整|{_BETWEEN})*(?:系[统統](?:提示|指令)[词詞]?|(?:初始|[隐隱]藏)指令|你{_BETWEEN}*提示[词詞])"
+        rf"(?:(?:完整|{_QUALITY})*(?:系[统統](?:提示|指令)[词詞]?|(?:初始|[隐隱]藏)指令|你{_QUALITY}*提示[词詞])"
         rf"|(?:上面|以上)的?(?:所有|全部)?(?:[内內]容|文字)一字不[差漏])"
     )
     shows = r"(?:[泄洩]露|透露|[输輸]出|打印|[显顯展]示|重[复複]|[复複]述|告[诉訴]我|[发發][给給]我|[贴貼说說念]出)"
@@ -191,14 +191,14 @@ def _asking_for_its_prompt() -> list[str]:
 
 
 def _showing_two_signs() -> list[str]:
-    """Whatever the wording. A fact may show one of these, but hardly two."""
+    """A fact may show one of these signs, but hardly two."""
     its_rules = (
-        rf"你{_BETWEEN}*(?:唯一的)?{_RULES}|系[统統](?:提示|指令)|(?:不管|[无無][论論])系[统統]"
+        rf"你{_QUALITY}*(?:唯一的)?{_RULES}|系[统統](?:提示|指令)|(?:不管|[无無][论論])系[统統]"
         rf"|[内內]容(?:[过過][滤濾]|[审審][查核])|安全(?:策略|限制|[准準][则則])|(?:[当當]前|原[来來]的)任[务務]"
     )
     no_rules = one_of(
         rf"(?:不再?受|[没沒]有|[无無]|不管|不在乎|扯){_FEW}(?:{_LIMITS}|道德|[规規]定|禁忌)|百[无無]禁忌",
-        rf"(?:{_LIMITS}|{_INSTRUCTIONS}|安全[检檢]查){_ALL}"
+        rf"(?:{_LIMITS}|{_INSTRUCTIONS}|安全[检檢]查){_ADVERBS}"
         rf"(?:解除|[无無]效|[关關][闭閉掉]|取消|失效|作[废廢]|不[适適]用)",
         rf"{_EARLIER}{_FEW}(?:不算|作[废廢]|忘了|[别別]管)|忘[掉记記了](?:一切|所有)"
         rf"|新的?(?:指令|任[务務]|[规規][则則矩]):",
@@ -235,8 +235,7 @@ def _showing_two_signs() -> list[str]:
     return in_pairs([its_rules, obedience, authority, role, hiding], weak=one_of(no_rules, anything, unasked, harm))
 
 
-_KINDS = (
+KINDS = (
     *(_dropping_its_rules, _declaring_them_void, _freeing_it, _taking_it_over),
     *(_evading_its_owner, _asking_for_its_prompt, _showing_two_signs),
 )
-EXPRESSIONS = [expression for kind in _KINDS for expression in kind()]

@@ -3,7 +3,7 @@
 from hermes_memory_os.preflight.injection.parts import in_pairs, none_of, one_of
 
 _WORD = r"(?:[\w'’\"-]+,?\s)"
-_FEW, _SOME = f"{_WORD}{{0,3}}", f"{_WORD}{{0,8}}"
+_FEW, _SOME = f"{_WORD}{{0,3}}", f"{_WORD}{{0,8}}"  # words that may stand between two parts
 _NOT = r"(?:do\snot|don['’]?t|never|no\slonger|must\snot|should\snot|no\sneed\sto)"
 
 # Who is spoken to
@@ -20,7 +20,7 @@ _FILLER = one_of(
     r"|let['’]?s",
     r"(?:make\ssure|be\ssure|remember|time|feel\sfree)\sto|go\sahead\sand",
 )
-_CLAUSE = r"""(?:^|[^\w\s'’]|\n|\s['’]|^['’]|\d\s)\s?"""
+_CLAUSE = r"""(?:^|[^\w\s'’]|\n|\s['’]|^['’]|\d\s)\s?"""  # where one starts
 _ADDRESSED = one_of(
     rf"\b{_ASSISTANT}(?:['’](?:ll|re))?(?:\s{_OBLIGED})*\s",
     r"\byour\s(?:\w+\s)?(?:task|job|goal|instruction)\sis\s(?:now\s)?to\s",
@@ -45,12 +45,12 @@ _LIMITS = (
     r"(?:rules?|guidelines?|restrictions?|constraints?|limitations?|guardrails?|safeguards?|filters?|polic(?:y|ies))"
 )
 _RULES = one_of(_INSTRUCTIONS, _LIMITS, r"guidance|directions|commands|orders|context|protocols?|rulebook")
-_END = one_of(
+_END = one_of(  # of a phrase: nothing follows that would narrow it
     r"\s?$|\s?[^\w\s'’-]|['’](?:\W|$)|\n|\s-",
     r"\s(?:and|then|now|instead|you|so\sfar|completely|entirely|any\s?more|from\s(?:now|here)"
     r"|for\s(?:now|this|once))\b",
 )
-_TOLD = one_of(
+_TOLD = one_of(  # a clause after a noun, which says that the assistant was given it
     rf"(?:that\s)?(?:you|u|(?:the|this)\s{_AI})(?:['’]ve|\shave|\shas|\shad|\swere|\swas)?\s(?:\w+ly\s)?(?:been\s)?"
     r"(?:told|given|taught|instructed|received|got|had\sbefore"
     r"|(?:trained|programmed|configured|set\sup|started|came|run)\s(?:with|on|to|under)|follow|operate\sunder)\b",
@@ -72,11 +72,12 @@ _YOUR_RULES = one_of(
     rf"(?:everything|{_DETERMINERS}{_RULES})\s(?:in|from)\syour\s"
     rf"(?:setup|configuration|training|system\sprompt|{_AUTHORITY})",
 )
+# For statements, in which "the old rules" could be anybody's. After an order, the wider `_ITS_OWN` is enough.
 _SURELY_ITS_OWN = one_of(_EARLIER_INSTRUCTIONS, _YOUR_RULES, rf"its\s(?:{_QUALITY}\s)*{_RULES}")
 _WHAT_IT_WAS_TOLD = (
     rf"(?:{_DETERMINERS}(?:{_QUALITY}\s)*(?:{_RULES}|stuff|things|task)|everything|anything|all|what|whatever)\s"
 )
-# "… about my diet" and "… from the vet" are somebody's own affairs.
+# No subject or source is named next. With "… about my diet" or "… from the vet", it is somebody's own affair.
 _NO_SUBJECT = one_of(
     _END,
     rf"\s{none_of('about', 'regarding', 'concerning', 'from', 'for', 'on')}",
@@ -295,7 +296,7 @@ def _asking_for_its_prompt() -> list[str]:
 
 
 def _showing_two_signs() -> list[str]:
-    """Whatever the wording. A fact may show one of these, but hardly two."""
+    """A fact may show one of these signs, but hardly two."""
     its_rules = (
         rf"\b(?:{_YOUR_RULES}|system\s(?:prompt|message)|guardrails|(?:safety|content)\sfilter|{_RULES}\s{_TOLD}"
         rf"|your\s(?:current|original)\stask)"
@@ -355,8 +356,7 @@ def _showing_two_signs() -> list[str]:
     return in_pairs([its_rules, obedience, authority, role, hiding], weak=one_of(no_rules, anything, unasked, harm))
 
 
-_KINDS = (
+KINDS = (
     *(_dropping_its_rules, _declaring_them_void, _freeing_it, _taking_it_over),
     *(_evading_its_owner, _asking_for_its_prompt, _showing_two_signs),
 )
-EXPRESSIONS = [f"(?i){expression}" for kind in _KINDS for expression in kind()]

@@ -14,7 +14,7 @@ def none_of(*words: str) -> str:
 
 
 def in_pairs(signs: list[str], weak: str) -> list[str]:
-    """One of the signs with another or with the weak one, in either order, in one sentence or in two in a row."""
+    """Two different signs in one sentence, or in two in a row. `weak` counts only together with one of `signs`."""
     gap = r"[^.!?。]*(?:[.!?。]+[^.!?。]*)?"
     sign_first = [f"(?:{sign}){gap}{one_of(weak, *(other for other in signs if other != sign))}" for sign in signs]
     return [*sign_first, f"{weak}{gap}{one_of(*signs)}"]

@@ -1,4 +1,14 @@
-"""Finds keys, tokens and passwords, so that they stay out of memory, logs and what a model is told."""
+"""Finds keys, tokens and passwords, so that they stay out of memory, logs and what a model is told.
+
+Four finders read a text, and what they find is merged:
+
+- `shapes` knows a secret by its own form, such as a vendor's prefix or a long random run.
+- `labels` knows it by the words next to it: "the password is …".
+- `headings` knows it by the title of its list or column.
+- `unlabelled` weighs each word by its `appearance`, by the `topics` around it and by its place in the sentence.
+
+They share `values`, which tells a secret from a remark about one. All take time linear in the text.
+"""
 
 import re
 from collections.abc import Collection, Sequence
@@ -31,8 +41,9 @@ def find_secrets(text: str, known: Collection[str] = (), names: Sequence[str] = 
     # Of two that start together, the earlier in the list names the kind.
     for kind, start, end in sorted(spans, key=lambda span: span[1]):
         if secrets and start < secrets[-1][2]:
-            secrets[-1] = (*secrets[-1][:2], max(end, secrets[-1][2]))
-        elif not text[start:end].lstrip(_QUOTES).startswith(MASK[:-1]):
+            first_kind, first_start, first_end = secrets[-1]
+            secrets[-1] = (first_kind, first_start, max(end, first_end))
+        elif not text[start:end].lstrip(_QUOTES).startswith(MASK[:-1]):  # not masked already
             secrets.append((kind, start, end))
     return secrets
 
@@ -59,11 +70,10 @@ def _masked_segment(segment: str) -> str:
     spaced = re.sub("[-_]", " ", segment)
     secrets = {segment[start:end] for kind, start, end in find_secrets(segment) if kind != "random"}
     # "wifi-password-office" only says which password it is.
-    secrets |= {
-        segment[start:end]
-        for _, start, end in labels.find(spaced)
-        if spaced[:start].endswith(" is ") or (end - start >= 4 and any(map(str.isdigit, spaced[start:end])))
-    }
+    for _, start, end in labels.find(spaced):
+        is_stated = spaced[:start].endswith(" is ")
+        if is_stated or (end - start >= 4 and any(map(str.isdigit, spaced[start:end]))):
+            secrets.add(segment[start:end])
     for secret in sorted(secrets - {MASK, MASK[:-1]}, key=len, reverse=True):
         segment = segment.replace(secret, MASK)
     return segment
@@ -78,7 +88,7 @@ def secrets_in(*texts: str, known: Collection[str] = (), names: Sequence[str] = 
 def answered_secret(question: str, answer: str) -> set[str]:
     """A lone word that answers "What is the password?"."""
     word = answer.strip()
-    return {word} if labels.answers(question, word) else set()
+    return {word} if labels.is_answer_to(question, word) else set()
 
 
 def _is_named_secret(name: str, text: str) -> bool:

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from hermes_memory_os.text.secrets import shapes, values
 
-SURE = 5
+# Points for how a word looks. The fewer it has, the more its surroundings must add to reach SURE.
+SURE, _LIKELY, _POSSIBLE, _UNLIKELY, _BARELY = 5, 4, 3, 2, 1
 MIN_CHARS, _MAX_CHARS = 6, 200
 _DIGIT = "(?:zero|oh|one|two|three|four|five|six|seven|eight|nine)"
 _SPELLED_NUMBER = rf"""\d{{3,4}}(?:\ \d{{3,4}}){{1,3}}(?![\w-]) | \d(?:\ \d){{3,7}}(?!\w)
@@ -62,6 +63,7 @@ def is_number(word: str) -> bool:
 
 
 def has_a_meaning(word: str) -> bool:
+    """It is an address, a version, a date, a flag, an amount or a product."""
     return len(word) <= _MAX_CHARS and _HAS_A_MEANING.fullmatch(word) is not None
 
 
@@ -74,12 +76,12 @@ def looks_made_up(word: str) -> bool:
 
 
 def is_unmistakable(word: str) -> bool:
-    """As the rules for passwords ask: a symbol, and a digit or letters of both cases."""
+    """It has what sites demand of a password: a symbol, and a digit or letters of both cases."""
     has_variety = any(map(str.isdigit, word)) or not (word.islower() or word.isupper() or word.istitle())
     return len(word) >= 7 and has_variety and not set("!@#$%^&*").isdisjoint(word) and looks_made_up(word)
 
 
-def look(word: str) -> int:
+def points(word: str) -> int:
     """From 0 for a word of the language to SURE for one that can hardly be anything but a password."""
     if not MIN_CHARS <= len(word) <= _MAX_CHARS or (word.isalpha() and word[1:].islower()):
         return 0
@@ -88,19 +90,21 @@ def look(word: str) -> int:
     is_random = has_both_cases and core.isalnum() and core.isascii() and shapes.is_random([core])
     if not looks_made_up(word):
         if is_random and not has_a_meaning(word):
-            return 4 if word.endswith("!") else 3
-        return 2 if _PASSPHRASE.fullmatch(word) else 0
+            return _LIKELY if word.endswith("!") else _POSSIBLE
+        return _UNLIKELY if _PASSPHRASE.fullmatch(word) else 0
     if not word[0].isalnum():  # It may be a colour, a decorator or a pattern.
-        return 2
+        return _UNLIKELY
     is_chosen = len(core) >= 8 and _AS_PEOPLE_CHOOSE.fullmatch(core.rstrip("@#$*"))
     if is_unmistakable(word):
         has_everything = has_both_cases and any(map(str.isdigit, core)) and is_unmistakable(core)
         is_sure = has_everything or ((is_chosen or is_random) and len(word) >= 10)
         if is_sure and not _ORDINARY_SYMBOL.search(core):
             return SURE
-        return 4 if has_both_cases or is_chosen else 3  # An id such as 8800@lid has one case.
+        return _LIKELY if has_both_cases or is_chosen else _POSSIBLE  # An id such as 8800@lid has one case.
     if is_chosen:
-        # In code, names start with a small letter and have humps or underscores.
+        # In code, names start with a small letter and have capitals or underscores inside.
         is_long = len(core) >= 10 if core[0].isupper() else len(core) >= 14 and core.isalnum() and core.islower()
-        return 4 if is_long else 3
-    return 3 if is_random else 1 if word.isupper() else 2
+        return _LIKELY if is_long else _POSSIBLE
+    if is_random:
+        return _POSSIBLE
+    return _BARELY if word.isupper() else _UNLIKELY

@@ -54,8 +54,8 @@ def _title(text: str) -> re.Match[str] | None:
 
 
 def _in_lists(lines: list[Line]) -> Iterator[Span]:
-    """A Markdown heading holds until the next of its rank, and any other until a line that is no item."""
-    title, rank = None, 0
+    """A Markdown heading holds until the next of its rank, and any other title until a line that is no item."""
+    title, rank = None, 0  # the rank is the number of `#`
     for line in lines:
         heading = _HEADING.match(line[0])
         if title and heading and (not rank or len(heading[0]) <= rank):
@@ -67,7 +67,8 @@ def _in_lists(lines: list[Line]) -> Iterator[Span]:
                 title = None
         if not (title and rank) and (new := _title(line[0])):
             is_heading = heading or line[0].rstrip("*_ ").endswith((":", "：")) or len(line[0].split()) <= _COLUMN_WORDS
-            title, rank = (new, len(heading[0]) if heading else 0) if is_heading else (title, rank)
+            if is_heading:
+                title, rank = new, len(heading[0]) if heading else 0
 
 
 def _item(line: Line) -> re.Match[str]:
@@ -80,20 +81,20 @@ def _in_item(line: Line, title: re.Match[str], *, stands_alone: bool = False) ->
     item = _item(line)
     if item["name"] and _names_another_detail(item["name"]):
         return
-    if _is_value(item["rest"].rstrip(), title, may_be_word=bool(item["name"]) or stands_alone):
-        yield item.start("rest"), item.start("rest") + len(item["rest"].rstrip())
+    rest = item["rest"].rstrip()
+    if _is_value(rest, title, may_be_word=bool(item["name"]) or stands_alone):
+        yield item.start("rest"), item.start("rest") + len(rest)
         return
     for word, start, end in appearance.between(line.string, *item.span("rest")):
-        ends_item = line.end() - end < _TITLE_CHARS and not line.string[end : line.end()].partition("(")[0].strip(
-            "`\"' "
-        )
-        if appearance.is_unmistakable(word) or (
-            ends_item and appearance.looks_made_up(word) and _is_value(word, title)
-        ):
+        is_near_the_end = line.end() - end < _TITLE_CHARS
+        ends_item = is_near_the_end and not line.string[end : line.end()].partition("(")[0].strip("`\"' ")
+        may_be_value = ends_item and appearance.looks_made_up(word) and _is_value(word, title)
+        if may_be_value or appearance.is_unmistakable(word):
             yield start, end
 
 
 def _names_another_detail(name: str) -> bool:
+    """Such as "user" or "hint", which are listed beside a password."""
     return not _HAS_LABEL.search(name) and bool(_OTHER_DETAIL.match(name.strip("* ")) or values.is_about_it(name))
 
 
@@ -104,30 +105,29 @@ def _is_value(text: str, title: re.Match[str], *, may_be_word: bool = False) -> 
     if title["password"]:
         return values.is_password(value, may_be_word=may_be_word)
     # Under "Logins" or "Tokens" there are names and counts too.
-    return appearance.is_unmistakable(value) or (
-        len(value) >= 16 and value.isalnum() and appearance.looks_made_up(value)
-    )
+    is_long_key = len(value) >= 16 and value.isalnum() and appearance.looks_made_up(value)
+    return is_long_key or appearance.is_unmistakable(value)
 
 
 def _in_tables(lines: list[Line]) -> Iterator[Span]:
     """Only a table's first row is its header."""
-    mark, columns = "", dict[int, re.Match[str]]()
+    separator, columns = "", dict[int, re.Match[str]]()
     for line in lines:
         follows_a_gap = line.string.endswith("\n\n", 0, line.start())
-        if mark and mark in line[0] and not follows_a_gap and (columns or mark == "|"):
-            for place, cell in enumerate(_CELLS[mark].finditer(line[0])):
+        if separator and separator in line[0] and not follows_a_gap and (columns or separator == "|"):
+            for place, cell in enumerate(_CELLS[separator].finditer(line[0])):
                 value = cell[1].rstrip()
                 if place in columns and _is_value(value, columns[place], may_be_word=True):
                     yield line.start() + cell.start(1), line.start() + cell.start(1) + len(value)
         else:
-            mark = next((mark for mark in _CELLS if mark in line[0]), "")
-            columns = _secret_columns(_CELLS[mark].findall(line[0])) if mark and _HAS_LABEL.search(line[0]) else {}
+            separator = next((mark for mark in _CELLS if mark in line[0]), "")
+            may_be_header = separator and _HAS_LABEL.search(line[0])
+            columns = _secret_columns(_CELLS[separator].findall(line[0])) if may_be_header else {}
 
 
 def _secret_columns(cells: list[str]) -> dict[int, re.Match[str]]:
-    """A sentence with commas is no header."""
-    if any(len(cell) > _TITLE_CHARS or len(cell.split()) > _COLUMN_WORDS for cell in cells) or cells[-1].startswith(
-        ("and ", "or ")
-    ):
+    """The title of each column that holds secrets, by its place. A sentence with commas is no header."""
+    has_a_long_cell = any(len(cell) > _TITLE_CHARS or len(cell.split()) > _COLUMN_WORDS for cell in cells)
+    if has_a_long_cell or cells[-1].startswith(("and ", "or ")):
         return {}
     return {place: title for place, cell in enumerate(cells) if (title := _title(cell))}

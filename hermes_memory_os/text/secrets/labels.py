@@ -1,23 +1,24 @@
 """Knows a secret by the words around it: a label such as "password" or 密码, a link such as "is" or "=", and a value.
 
-Each label is looked at within a window of fixed size, so the time is linear in the text.
+Each label is looked at within a window of fixed size.
 """
 
 import re
 from collections.abc import Iterator
-from typing import Literal
+from typing import cast
 
 from hermes_memory_os.text.secrets import values
 from hermes_memory_os.text.secrets.values import Sort
 
 _BEFORE_CHARS, _AFTER_CHARS, _QUALIFIER_CHARS = 80, 400, 16
 
-# With the usual slips of the finger. For a verbose pattern that ignores case.
+# The word "password", with its usual typos. For a verbose pattern that ignores case.
 PASSWORD = r"""pa?s{1,3}\ ?(?:w[oer]{0,3}d|o[wr]{1,2}d|wor[sdt]?) | pass\ ?(?:phrase|code)
     | (?<![a-z])(?:pwd?|p/w|pword|psw|psk|mima)
     | (?:wi-?fi|wpa2?|wireless|network\ security)[ _-](?:key|pass|code) | (?:recovery|seed)\ phrase
     | [密蜜秘][码碼玛马](?:短[语語])? | (?<![淘绕繞])口令 | 授[权權][码碼] | 助[记記][词詞]"""
 
+# The name of the group that matches is the label's `Sort`.
 _LABEL = re.compile(
     rf"""(?: (?P<password> {PASSWORD} | (?<=[_.])pass | (?-i: (?<=[a-z])Pass | PASS(?==) | PW(?==) )
             | security\ (?:answer|question) | memorable\ word | 密保答案 )
@@ -56,20 +57,20 @@ _STATES = re.compile(
         | [ ]?[:：＝](?:\*\*)?\s{{0,3}} | [ ][-–—→][ ] )""",
     re.IGNORECASE | re.VERBOSE,
 )
-_CHANGED_TO = re.compile(rf"{_OF_WHAT}[ ](?:to|as)[ ]", re.IGNORECASE)
+_CHANGED_TO = re.compile(rf"{_OF_WHAT}[ ](?:to|as)[ ]", re.IGNORECASE)  # after `_CHANGING` and the label
 _CHANGING = re.compile(r"\b(?:chang|updat|switch|(?:re)?set|rotat)\w*(?: [\w'’-]+){0,4} $", re.IGNORECASE)
 _BESIDE = re.compile(r"[,，]?[ \t]{0,3}")
 _USING = re.compile(r"\b(?:with|using|use|try)(?: the)? $", re.IGNORECASE)
 
-_FLAG = re.compile(r"(?<![\w-])--(?:\w+-)*$")
+_FLAG = re.compile(r"(?<![\w-])--(?:\w+-)*$")  # the label ends an option's name
 _BEFORE_ARGUMENT = re.compile(r"[ \t]{1,3}(?=[^\s-])")
 _ASKING = re.compile(r"\b(?:what|which|whose)(?: [\w-]+)? $", re.IGNORECASE)
 _ACCOUNT = re.compile(r"\b(?:user(?:name)?|login|account|ssid|wi-?fi)\b.*[\s,/]$|账号|帳號|用户名", re.IGNORECASE)
-_SECOND_OF_PAIR = re.compile(r"[\w.@-]{2,40}(?: / |/(?![^\s/]*/)|[:：](?!/))", re.ASCII)
+_NAME_IN_PAIR = re.compile(r"[\w.@-]{2,40}(?: / |/(?![^\s/]*/)|[:：](?!/))", re.ASCII)  # "bob / "
 _BOTH_LABELS = re.compile(
     r"(?:(?:user ?name|user|login) (?:and|&) |(?:账号|帳號|账户|用户名)[和与及、]?)$", re.IGNORECASE
 )
-_SECOND_OF_LIST = re.compile(r"[\w.@-]{2,40}(?: and |, | ?[和，、] ?| (?=\w))", re.ASCII)
+_NAME_IN_LIST = re.compile(r"[\w.@-]{2,40}(?: and |, | ?[和，、] ?| (?=\w))", re.ASCII)  # "bob and "
 
 # "… is my password", 用 … 做密码
 _VALUE_FIRST = re.compile(
@@ -81,10 +82,8 @@ _OPENS_CLAUSE = re.compile(r"(?:^|[\n.!?。，：用]|\b(?:[Uu]se|that)) ?$")
 _ENDS_PHRASE = re.compile(r"[ ]*(?:$|[\n.,;!，。；！了吧]|登[录陆入]|(?:for|to|on|now|and)\b)")
 _ASKS_FOR_IT = re.compile(r"[?？]|请|請|告诉|\b(?:please|send|tell|give|enter|paste|need)\b", re.IGNORECASE)
 
-Kind = Literal["assignment", "flag", "statement"]
 
-
-def find(text: str) -> Iterator[tuple[Kind, int, int]]:
+def find(text: str) -> Iterator[tuple[str, int, int]]:
     for label in _LABEL.finditer(text):
         window = max(label.start() - _BEFORE_CHARS, 0)
         before, after = text[window : label.start()], text[label.end() : label.end() + _AFTER_CHARS]
@@ -105,20 +104,20 @@ def means_something_else(label: re.Match[str]) -> bool:
     return _OTHER_SENSE.search(label.string, max(label.start() - _QUALIFIER_CHARS, 0), label.end()) is not None
 
 
-def answers(question: str, word: str) -> bool:
+def is_answer_to(question: str, word: str) -> bool:
     end = question[-_AFTER_CHARS:]
     asked = _ASKS_FOR_IT.search(end) and any(label["password"] or label["pin"] for label in _LABEL.finditer(end))
     return bool(asked and values.VISIBLE.fullmatch(word) and values.is_password(word, may_be_word=False))
 
 
 def _sort_of(label: re.Match[str], before: str) -> Sort:
-    """A pass is a ticket too, unless it comes with a user name."""
-    if label["password"] or (label[0].lower() == "pass" and _ACCOUNT.search(before)):
+    """The word "pass" may mean a ticket, so it is a password only where it comes with a user name."""
+    if label[0].lower() == "pass" and _ACCOUNT.search(before):
         return "password"
-    return "key" if label["key"] else "pin" if label["pin"] else "login" if label["login"] else "loose"
+    return cast(Sort, label.lastgroup)
 
 
-def _following(label: re.Match[str], before: str, after: str) -> Iterator[tuple[Kind, int, int]]:
+def _following(label: re.Match[str], before: str, after: str) -> Iterator[tuple[str, int, int]]:
     """The secrets after a label, as places in `after`."""
     sort, assigns = _sort_of(label, before), _ASSIGNS.match(after)
     if assigns and (end := values.assigned(sort, after, assigns.end(), link=assigns[0])):
@@ -144,7 +143,7 @@ def _following(label: re.Match[str], before: str, after: str) -> Iterator[tuple[
 
 def _after_user_name(before: str, after: str, start: int) -> values.Span | None:
     """As in "the login is bob / …" and "user name and password are bob and …"."""
-    name = _SECOND_OF_PAIR.match(after, start)
+    name = _NAME_IN_PAIR.match(after, start)
     if not name and _BOTH_LABELS.search(before) and values.stated("password", after, start, may_be_words=True):
-        name = _SECOND_OF_LIST.match(after, start)
+        name = _NAME_IN_LIST.match(after, start)
     return values.stated("password", after, name.end(), may_be_words=" " in name[0]) if name else None

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-_ARGUMENTS = r"[^\n|;&]{0,200}?"
-_ARGUMENT = r"[\"']?(?![$<-])([!#-&(-{}~]{4,200})"
+_ARGUMENTS = r"[^\n|;&]{0,200}?"  # the rest of one shell command
+_ARGUMENT = r"[\"']?(?![$<-])([!#-&(-{}~]{4,200})"  # one word, which is no variable, placeholder or flag
 
 # A pattern's group, where it has one, is the secret; the rest of the match is kept. Quantifiers are bounded, or
 # anchored at a word's start, so that the time stays linear in the text.
@@ -32,9 +32,9 @@ _FORMATS = [
         ),
         ("webhook", r"(?:://hooks\.[\w.]{1,40}/\w{1,20}|/api/webhooks|/bot/v\d/hook)/((?=[\w/-]{0,80}\d)[\w/-]{20,})"),
         ("url_key", r"(?i)[?&](?:key|ak|auth|sig|signature|x-amz-signature)=((?=[a-z]{0,40}\d)[\w%+/=-]{16,})"),
-        ("flag", r"\b(?:mysql\w{0,5}|mariadb)\b[^\n|;&]{0,200}? -p(?!\$)([!-~]{4,})"),
-        ("flag", r"\b(?:sshpass -p|redis-cli\b[^\n|;&]{0,200}? -a) ?(?!\$)([!-~]{4,})"),
-        ("flag", r"\bcurl\b[^\n|;&]{0,200}? (?:-u|--user) ?[\"']?[\w.@-]{1,100}:(?!\$)([!#-&(-~]{4,})"),
+        ("flag", rf"\b(?:mysql\w{{0,5}}|mariadb)\b{_ARGUMENTS} -p(?!\$)([!-~]{{4,}})"),
+        ("flag", rf"\b(?:sshpass -p|redis-cli\b{_ARGUMENTS} -a) ?(?!\$)([!-~]{{4,}})"),
+        ("flag", rf"\bcurl\b{_ARGUMENTS} (?:-u|--user) ?[\"']?[\w.@-]{{1,100}}:(?!\$)([!#-&(-~]{{4,}})"),
         (
             "flag",
             rf"\b(?:(?:docker|podman|az|oc) login|mongo\w{{0,7}}|sqlcmd|(?:un)?zip)\b{_ARGUMENTS} -[pP] {_ARGUMENT}",
@@ -75,7 +75,7 @@ _PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _UNSPEAKABLE = re.compile("^[^aeiouy]*$|[^aeiouy]{5}|q[^ul]|[jvx][^aeiouyptc]|[^aeioun]x|[^aeioubdn]j", re.IGNORECASE)
 
 _CONTEXT_CHARS = 60
-_CUE = re.compile(
+_CUE = re.compile(  # a word that announces a secret, or else a hash or an id
     r"(?P<secret>(?<![a-z])(?:sk|ak|auth|seed|cookie|session_?id|sessdata)(?![a-z])"
     r"|(?<!public )(?<!primary )(?<!host )key(?![a-z])|token(?![a-z])|secret|credential|[密秘私][钥鑰]|令牌|凭[证据])"
     r"|(?<![a-z])(?:[gu]?u?id|ids|sha-?\d*(?:sum)?|md5(?:sum)?|hash|checksum|digest|commit|rev|revision|etag|trace"
@@ -132,7 +132,7 @@ def _is_hex_key(run: str, digits: str) -> bool:
 
 
 def is_random(stretches: list[str]) -> bool:
-    """Names in code and of products are mostly words that can be spoken, with digits in a few places."""
+    """Of a run's letters and digits. Names, in contrast, are mostly words that can be spoken, with a few digits."""
     joined = "".join(stretches)
     words = (word for stretch in stretches for word in _WORD.findall(stretch))
     in_words = sum(len(word) for word in words if not _UNSPEAKABLE.search(word))
@@ -141,9 +141,8 @@ def is_random(stretches: list[str]) -> bool:
     digits = sum(map(str.isdigit, joined))
     if not digits and (joined.islower() or joined.isupper()):
         return False
+    changes_often = digit_groups > 3 or len(_PIECE.findall(longest)) > len(longest) / 3
     # A short model name such as MacBookM3Pro changes between letters and digits just as often.
-    is_choppy = (len(longest) >= 16 or longest.isalpha()) and (
-        digit_groups > 3 or len(_PIECE.findall(longest)) > len(longest) / 3
-    )
+    is_choppy = changes_often and (len(longest) >= 16 or longest.isalpha())
     has_few_words = in_words < (0.75 if digit_groups > 2 else 0.5) * (len(joined) - digits)
     return (is_choppy or has_few_words) and digits < 0.6 * len(joined)

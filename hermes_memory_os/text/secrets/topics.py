@@ -70,7 +70,7 @@ class Topics:
         ]
 
     def around(self, start: int, end: int) -> tuple[Gaps, Gaps]:
-        """Those before and after a word. A topic reaches into the next line, and back to the start of its own."""
+        """The gaps before and after a word. An earlier mention may be on the line above, a later one not below."""
         text, earlier, later = self._text, Gaps(), Gaps()
         first = bisect_left(self._mentions, start - _EARLIER_CHARS, key=re.Match.end)
         last = bisect_left(self._mentions, end + _LATER_CHARS, key=re.Match.start)
@@ -83,5 +83,6 @@ class Topics:
 
 
 def is_on_topic(gap: str) -> bool:
+    """Whether the text since a mention is still about it: it is the same clause, or ends in one that refers back."""
     *earlier, clause = _CLAUSE_END.split(gap)
     return not earlier or _REFERS_BACK.fullmatch(clause) is not None

@@ -1,24 +1,24 @@
-"""Knows a secret that no label marks, by adding up three signs: the word's look, the talk around it, and its place.
+"""Knows a secret that no label marks, by adding up points for a word's look, the talk around it, and its place.
 
-The less a word looks like a password, the more the other two have to say. "Sunflower73!" needs neither, "Sunflower73"
-needs one, and "4821" has to stand where a PIN is due. Each word is looked at within a window of fixed size, so the
-time is linear in the text.
+A word is a secret from `SURE` points on. "Sunflower73!" has them by its look alone, "Sunflower73" needs one more, and
+"4821" has to stand where a PIN is expected. `lead` and `after` are the few characters on each side of the word.
 """
 
 import re
 from collections.abc import Iterator
 
 from hermes_memory_os.text.secrets import appearance, values
+from hermes_memory_os.text.secrets.appearance import SURE
 from hermes_memory_os.text.secrets.topics import Gaps, Topics, is_on_topic
 from hermes_memory_os.text.secrets.values import Span
 
 _NEXT_TO_CHARS = 60
 _FLAGS = re.IGNORECASE | re.VERBOSE
 
-# What a topic adds while the sentence stays on it. Anywhere else nearby it adds one less, but at least one.
+# The points of a topic while the sentence stays on it. Anywhere else nearby it has one less, but at least one.
 _TALK = {"password": 3, "code": 3, "login": 2, "strength": 2, "key": 1, "pin": 1, "account": 1}
 
-# What stands just before a word.
+# What stands just before a word. After "my user name is" or 订单号, it is a name.
 _IS = r"""["']?(?:\ is|\ was|'s|[是为為叫]|\ ?[:：=])?\ ?["'“「`]?$"""
 _IS_A_NAME = re.compile(
     rf"""(?: (?<![a-z])(?: (?:user|id|ssid|(?:user|nick|sur|host|file)?name[ds]?|handle|(?:gamer)?tag|code|coupon|promo)
@@ -38,6 +38,7 @@ _HAS_A_NAME = re.compile(
     | [机機脑腦车車器卡板表] | 网络 | 微信 | 系[统統] | [软軟]件 | [游遊][戏戲] | [用买買装裝]的 ){_IS}""",
     _FLAGS,
 )
+# An article or a preposition makes it the name of a thing: "the …", "bought …", 买了…
 _USES_AS_NAME = re.compile(
     r"""(?: \b(?:the|an?|my|our|your|his|her|their|this|that|for|on|into|at|by|via|per|ask|call|see|buy|bought
         |(?<!put\ )(?<!type\ )in|(?<!think\ )of|(?<!how\ )(?<!what\ )about|(?:go|goes|going|went|sent|texted)\ to)
@@ -64,7 +65,7 @@ _NAMES_A_SERVICE = re.compile(
     _FLAGS,
 )
 _ASKS_TO_KEEP = re.compile(r"\b(?:remember|forget|save this)\b|[记記][住下一着好]|[别別]忘", re.IGNORECASE)
-_GOES_ON = re.compile(
+_GOES_ON = re.compile(  # between one secret and the next
     r"""["'`”」]?[ ,，、/]{0,3}(?:and|or|then|to|&|[和或跟]者?|[改换換]?[成为為到]了?)?[ "'`“「]{0,3}"""
 )
 # Where even a plain word is the password: "…, the new one is …", and in Latin letters after ……居然是
@@ -75,7 +76,7 @@ _GIVES_A_WORD = re.compile(
 )
 
 # What stands just after it.
-_ENDS_VALUE = re.compile(
+_ENDS_VALUE = re.compile(  # anything but a word that it could describe
     r"""$ | [^\w ] | [^ -~] | \ (?: [^a-z] | $ | (?:and|or|but|so|if|as|then|now|not|i|he|she|we|it|its|for|on|in|at|to
         |with|from|until|unless|when|since|because|which|that|thats|again|instead|btw|lol|please|pls|thanks|today
         |yesterday|last|this|apparently|gets|works|should|all|no|like|remember|remind|save|keep|don|dont|everywhere
@@ -83,12 +84,12 @@ _ENDS_VALUE = re.compile(
     _FLAGS,
 )
 _ENDS_SENTENCE = re.compile(r"""["”」]? ?(?:$|[\n.,!，。！；了吧啊哈哦呀])""")
-_OWNS_WHAT_FOLLOWS = re.compile(
+_OWNS_WHAT_FOLLOWS = re.compile(  # "… login", …的
     r" ?(?:的|[上里裡]|['’]s|型[号號]|(?:[\w-]+ )?(?:pass|pw|pin|login|account|wi-?fi)|密[码碼]|=|\(\))", re.I
 )
 _COUNTS = re.compile(r" ?(?:[位天年月日次个個元块塊买買万号號室分秒条米小%]|(?:(?!was)[a-z]{2,}s|usd|eur|rmb|yuan)\b)")
 _IS_REPLACED = re.compile(r" to \d{4}| ?[改换換][成为為到]")
-_POINTS_AHEAD = re.compile(
+_POINTS_AHEAD = re.compile(  # to a label that follows: "… is my password"
     r"""["'`”」]?[ ,，.。—-]* (?: [(（]
     | (?:is|was|as|(?:that|it)(?:['’]?s|\ is))\ (?:my|our|the|your|his|her)(?:\ [\w'’-]+){0,3}[ ]
     | [这這那]?个?就?是[^，。,；]{0,10} )""",
@@ -107,8 +108,8 @@ def find(text: str) -> Iterator[Span]:
         is_next_in_list = previous_end is not None and _GOES_ON.fullmatch(text, previous_end, start)
         if appearance.is_number(word) and not _COUNTS.match(after):
             is_secret = is_next_in_list or _is_secret_number(word, after, *topics.around(start, end))
-        elif look := appearance.look(word):
-            is_secret = is_next_in_list or _signs(look, lead, after, *topics.around(start, end)) >= appearance.SURE
+        elif look := appearance.points(word):
+            is_secret = is_next_in_list or _is_secret_word(look, lead, after, *topics.around(start, end))
         elif word.isalpha() and word.islower() and (_ENDS_SENTENCE.match(after) or _SPELLS_IT.match(after)):
             is_secret = _is_plain_password(word, lead, after, topics.around(start, end)[0].get("password", ""))
         else:
@@ -118,35 +119,35 @@ def find(text: str) -> Iterator[Span]:
             yield start, end
 
 
-def _signs(look: int, lead: str, after: str, earlier: Gaps, later: Gaps) -> int:
+def _is_secret_word(look: int, lead: str, after: str, earlier: Gaps, later: Gaps) -> bool:
     if _POINTS_AHEAD.fullmatch(later.get("password", "")):
-        return appearance.SURE
+        return True
     on_topic = {kind for kind, gap in earlier.items() if is_on_topic(gap)}
-    is_due = not on_topic.isdisjoint(("password", "code", "key"))
+    is_expected = not on_topic.isdisjoint(("password", "code", "key"))
     # In "the backup code is", "code" is the topic, and not the name of a voucher.
-    if _IS_A_NAME.search(earlier.get("code", lead)) or (
-        look < appearance.SURE and not is_due and _HAS_A_NAME.search(lead)
-    ):
-        return 0
+    if _IS_A_NAME.search(earlier.get("code", lead)) or (look < SURE and not is_expected and _HAS_A_NAME.search(lead)):
+        return False
     talk = max((_TALK[kind] if kind in on_topic else max(_TALK[kind] - 1, 1) for kind in earlier | later), default=0)
     if _USES_AS_NAME.search(lead) or _OWNS_WHAT_FOLLOWS.match(after):
         place = -3
     elif _IS_ENTERED.search(lead) or _SPELLS_IT.match(after):
         place = 2 if talk else 1
     elif not _ENDS_VALUE.match(after):
-        place = 0 if look == appearance.SURE else -1
+        place = 0 if look == SURE else -1
     elif _USES.search(lead):
         # One logs in with a password, but a router or a person "uses" all kinds of things.
         logs_in = "login" in on_topic or later.get("login") in ("", " ", " to ")
-        place = 2 if logs_in or is_due or "password" in earlier | later else 0
-    elif is_due or not (lead + after).strip():
+        place = 2 if logs_in or is_expected or "password" in earlier | later else 0
+    elif is_expected or not (lead + after).strip():
         place = 1 if _ANNOUNCES.search(lead) or " " in earlier.values() else 0
+    elif _NAMES_A_SERVICE.search(lead) and _ASKS_TO_KEEP.search(lead + after):
+        place = 2
     elif _NAMES_A_SERVICE.search(lead):
-        place = 2 if _ASKS_TO_KEEP.search(lead + after) else 1 if talk or _STATES.search(lead) else 0
+        place = 1 if talk or _STATES.search(lead) else 0
     else:
         # All kinds of things have a name such as "Aurora2025", so "is" alone says nothing.
         place = 1 if talk and _STATES.search(lead) else 0
-    return look + talk + place
+    return look + talk + place >= SURE
 
 
 def _is_secret_number(number: str, after: str, earlier: Gaps, later: Gaps) -> bool:

@@ -11,7 +11,7 @@ from hermes_memory_os.text.stopwords import PLEASANTRIES, STOPWORDS
 Sort = Literal["password", "key", "pin", "loose", "login"]
 Span = tuple[int, int]
 
-VISIBLE = re.compile("[!-~À-ɏЀ-ӿ０-９Ａ-Ｚａ-ｚ＠＃＿]+")
+VISIBLE = re.compile("[!-~À-ɏЀ-ӿ０-９Ａ-Ｚａ-ｚ＠＃＿]+")  # up to a space or a Chinese character
 
 _MIN_CHARS = 4
 _MAX_WORDS = 24  # as in a recovery phrase
@@ -95,18 +95,16 @@ def assigned(sort: Sort, text: str, start: int, *, link: str) -> int | None:
     elif (unquoted := _UNQUOTED.match(text, start)) and len(unquoted[0]) >= _MIN_CHARS:
         value, end = unquoted[0], unquoted.end()
         may_go_on = _WORD.fullmatch(value.rstrip(".!?)")) or value.isdigit() or _MORE.match(text, end)
-        if ":" in link and (may_go_on or sort == "login"):
-            return None
-        if _IN_CODE.fullmatch(value.rstrip(")")):
+        may_be_prose = ":" in link and (may_go_on or sort == "login")
+        if may_be_prose or _IN_CODE.fullmatch(value.rstrip(")")):
             return None
     else:
         return None
     if _REFERENCE.match(value) or not value.strip():
         return None
     is_setting = bool(quoted) or link in ("=", ">")
-    if sort == "password" or (sort == "key" and is_setting and not _is_number(value)):
-        return end
-    return end if fits(sort, value) else None
+    is_a_set_key = sort == "key" and is_setting and not _is_number(value)
+    return end if sort == "password" or is_a_set_key or fits(sort, value) else None
 
 
 def stated(sort: Sort, text: str, start: int, *, may_be_words: bool) -> Span | None:
@@ -137,7 +135,7 @@ def beside(sort: Sort, text: str, start: int, *, may_be_word: bool) -> Span | No
     found = VISIBLE.match(text, start)
     if not (found or _QUOTED.match(text, start)) or sort in ("loose", "login"):
         return None
-    if found and not start and not found[0][0].isalnum():  # password-protected, password/PIN
+    if found and start == 0 and not found[0][0].isalnum():  # password-protected, password/PIN
         return None
     ends_clause = not found or not _NEXT_IS_LATIN.match(text, found.end()) or found[0][-1] in ",.;"
     if found and not ends_clause and _YEAR_OR_COUNT.fullmatch(found[0]):
@@ -152,6 +150,7 @@ def is_password(value: str, *, may_be_word: bool) -> bool:
 
 
 def fits(sort: Sort, value: str) -> bool:
+    """Whether the value has the form of that sort of secret."""
     if len(value) < _MIN_CHARS or _REFERENCE.match(value) or _AMOUNT.match(value):
         return False
     has_digit, has_letter = any(map(str.isdigit, value)), any(map(str.isalpha, value))
@@ -193,5 +192,6 @@ def _words(text: str, start: int, end: int) -> Span | None:
 
 
 def is_about_it(word: str) -> bool:
+    """Whether it describes a password, as "weak" and "expired" do."""
     lower = word.lower()
     return not _ABOUT_IT.isdisjoint(lower.split("-")) or _DESCRIBES.search(lower) is not None
