@@ -35,7 +35,7 @@ def health_checks(core: Core) -> list[Check]:
 
 @lru_cache(maxsize=64)
 def _clean_up(core: Core, _day: int) -> None:
-    """Once a day, since saving a result is the only other occasion."""
+    """The cache lets this run once a day. Otherwise old results would go only when a new one is saved."""
     results.clean_up(core.home, core.config.section(OutputSettings))
 
 

@@ -49,8 +49,10 @@ class ParsedCall:
             texts = self._texts[fields] = []
             for name in fields or self.arguments:
                 leaves = list(_leaves(self._value(name)))
-                texts += leaves if name != WHOLE_CALL else []
-                texts += [" ".join(leaves)] if len(leaves) > 1 or name == WHOLE_CALL else []
+                if name != WHOLE_CALL:
+                    texts += leaves
+                if name == WHOLE_CALL or len(leaves) > 1:
+                    texts.append(" ".join(leaves))
         return self._texts[fields]
 
     def readings(self, text: str) -> tuple[str, str]:
@@ -73,7 +75,7 @@ class ParsedCall:
         return self._shells[fields]
 
     def urls(self, within: ShellCommand | Fields) -> list[Url]:
-        """A command's, or those of the arguments that are no scripts."""
+        """Those of one command, or those in the arguments that hold no script."""
         key = id(within) if isinstance(within, ShellCommand) else within
         if key not in self._urls:
             self._urls[key] = urls_of(within) if isinstance(within, ShellCommand) else list(self._urls_in(within))
@@ -87,7 +89,7 @@ class ParsedCall:
         return self._places[key]
 
     def commands_in(self, fields: Fields) -> ParsedShell:
-        """Those whose URLs and paths count as the fields' own."""
+        """The call's commands if the fields include its script, since their URLs and paths then count too."""
         return self.shell(()) if not fields or set(fields) & set(self._script_fields) else ParsedShell()
 
     @cached_property
@@ -122,8 +124,10 @@ class ParsedCall:
 
     def _value(self, name: str) -> object:
         """``operations.content`` is the ``content`` of ``operations``, or of each of its entries."""
-        if name == WHOLE_CALL or name in self.arguments:
-            return self.arguments.get(name) if name != WHOLE_CALL else self.arguments
+        if name == WHOLE_CALL:
+            return self.arguments
+        if name in self.arguments:
+            return self.arguments[name]
         values: list[object] = [self.arguments]
         for step in name.split("."):
             entries = (entry for value in values for entry in (value if isinstance(value, list) else [value]))
@@ -154,7 +158,7 @@ class ParsedCall:
 
 
 def _leaves(value: object) -> Iterator[str]:
-    """A map's keys are among them."""
+    """Each text or number at any depth, a map's keys included."""
     waiting = [value]
     while waiting:
         value = waiting.pop()

@@ -47,7 +47,7 @@ class Enforcer:
         return "approved", running
 
     def _is_retry(self, call: ToolCall, request: str) -> bool:
-        """A twin in the same reply, or a script's loop, is no retry: the model has not read the warning yet."""
+        """The same call twice in one reply, or in a script's loop, is no retry: the warning has not been read yet."""
         spelled = json.dumps([call.conversation, call.name, call.arguments], sort_keys=True, default=str)
         key = hashlib.sha256(spelled.encode()).hexdigest()
         held_in = self._held.pop(key)

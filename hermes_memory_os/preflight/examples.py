@@ -16,22 +16,19 @@ from hermes_memory_os.preflight.verdicts import find
 
 # One default rule for each way in which a call is read: as a command, a URL, a path and text.
 _SELF_TEST = {
-    "force-push": Examples.model_validate({"match": "cd site && git push -f", "no_match": "git push"}),
-    "linux-do-topic": Examples.model_validate(
-        {
-            "match": {"tool": "web_extract", "arguments": {"urls": ["https://linux.do/t/1"]}},
-            "no_match": {"tool": "web_extract", "arguments": {"urls": ["https://linux.do/t/1.json"]}},
-        }
-    ),
-    "policy-edit": Examples.model_validate(
-        {"match": "touch $HERMES_HOME/memory_policy.yaml", "no_match": "cat $HERMES_HOME/memory_policy.yaml"}
-    ),
-    "media-in-message": Examples.model_validate(
-        {
-            "match": {"tool": "send_message", "arguments": {"message": "MEDIA:a.pdf"}},
-            "no_match": {"tool": "send_message", "arguments": {"message": "a.pdf"}},
-        }
-    ),
+    "force-push": {"match": "cd site && git push -f", "no_match": "git push"},
+    "linux-do-topic": {
+        "match": {"tool": "web_extract", "arguments": {"urls": ["https://linux.do/t/1"]}},
+        "no_match": {"tool": "web_extract", "arguments": {"urls": ["https://linux.do/t/1.json"]}},
+    },
+    "policy-edit": {
+        "match": "touch $HERMES_HOME/memory_policy.yaml",
+        "no_match": "cat $HERMES_HOME/memory_policy.yaml",
+    },
+    "media-in-message": {
+        "match": {"tool": "send_message", "arguments": {"message": "MEDIA:a.pdf"}},
+        "no_match": {"tool": "send_message", "arguments": {"message": "a.pdf"}},
+    },
 }
 
 
@@ -53,10 +50,13 @@ def try_examples(core: Core) -> list[Trial]:
     policies = core.service(Policies)
     rules, trials = policies.current().rules, []
     for each in rules.rules:
+        if not each.rule.enabled:
+            continue
         # What the user has changed may rightly give another verdict, so it is tried on their examples alone.
-        known = _SELF_TEST.get(each.name, Examples()) if each.source == "default" else each.rule.examples
+        is_default = each.source == "default"
+        known = Examples.model_validate(_SELF_TEST.get(each.name, {})) if is_default else each.rule.examples
         for must_match, examples in ((True, known.match), (False, known.no_match)):
-            for example in examples if each.rule.enabled else ():
+            for example in examples:
                 given = ToolCall(example.tool, example.arguments, folder="/example/project")
                 call = ParsedCall(given, policies.variables)
                 part = find(core, Scope.owner(), each, call) if each in rules.candidates(call) else None

@@ -30,7 +30,7 @@ class Glob:
         self.pattern = pattern
         pieces = _GLOB_PARTS.split(pattern)
         self.literal = max(pieces[::2], key=len)
-        self.is_plain = len(pieces) == 1
+        self.is_plain = len(pieces) == 1  # it has no wildcard
         one = f"[^{separator}]" if separator else "."
         wild = {"/**": "(?:/.*)?", "**": ".*", "*": f"{one}*", "?": one}
         expression = "".join(wild[piece] if place % 2 else escape(piece) for place, piece in enumerate(pieces))
@@ -64,7 +64,7 @@ def _required_text(pattern: str) -> str:
         return ""
     runs, depth = [""], 0
     for token in _TOKENS.findall(pattern):
-        depth += (token == "(") - (token == ")")
+        depth += {"(": 1, ")": -1}.get(token, 0)
         if depth:
             runs.append("")
         elif token == "|":

@@ -14,7 +14,6 @@ from hermes_memory_os.kernel.verdicts import Channel, Enforcement, ToolCall, Ver
 from hermes_memory_os.people.folders import folder_of
 from hermes_memory_os.preflight import log
 from hermes_memory_os.preflight.enforcement import Enforcer
-from hermes_memory_os.preflight.log import KIND
 from hermes_memory_os.storage.claims import Claim
 from hermes_memory_os.storage.erasure import Erasure, Trace
 
@@ -52,7 +51,7 @@ def health_checks(core: Core) -> list[Check]:
 @hookimpl
 def claims() -> list[Claim]:
     """The last good policy. Logs and `never` rules are in each namespace's own folder, and go with it."""
-    return [Claim(files=[KIND])]
+    return [Claim(files=[log.KIND])]
 
 
 @hookimpl
@@ -60,7 +59,7 @@ def forget(core: Core, erasure: Erasure) -> list[Trace]:
     """Line by line, so that the rest of a day's log and the person's other rules stay."""
     from hermes_memory_os.preflight import never_rules
 
-    folders = tuple({folder_of(core.home, namespace) / KIND for namespace in erasure.namespaces})
+    folders = tuple({folder_of(core.home, namespace) / log.KIND for namespace in erasure.namespaces})
     logged = sum(log.forget(folder, erasure) for folder in folders)
     lines = [line for namespace in erasure.namespaces for line in never_rules.forget(core.home, namespace, erasure)]
     rules = tuple(line for line in lines if never_rules.is_about(line, erasure))

@@ -1,7 +1,6 @@
 """What the gate refused, asked or warned about. Kept in files, so it goes on while the database is down."""
 
 import json
-from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -56,19 +55,16 @@ def record(core: Core, scope: Scope, call: ToolCall, verdict: Verdict, outcome: 
 def recent(core: Core, scope: Scope, limit: int = 50) -> list[LogEntry]:
     """The scope's own entries, newest first."""
     folder = folder_of(core.home, core.access(scope).namespace) / KIND
-    entries = [entry for path in _kept(folder) for entry in _entries(path)]
-    return sorted(entries, key=lambda entry: entry.time, reverse=True)[:limit]
+    lines = (line for path in _kept(folder) for line in path.read_bytes().splitlines())
+    return sorted(filter(None, map(_parsed, lines)), key=lambda entry: entry.time, reverse=True)[:limit]
 
 
 def forget(folder: Path, erasure: Erasure) -> int:
     """The lines whose call or rules hold the text. The names of our own fields, such as "time", do not count."""
 
     def holds_it(line: str) -> bool:
-        try:
-            entry = LogEntry(**json.loads(line))
-        except (ValueError, TypeError):  # cut short by a crash
-            return True
-        return erasure.matches([entry.call, entry.rules])
+        entry = _parsed(line)
+        return entry is None or erasure.matches([entry.call, entry.rules])
 
     return sum(erasure.lines(path, holds_it) for path in folder.glob(LOG_FILES))
 
@@ -93,9 +89,8 @@ def _kept(folder: Path) -> list[Path]:
     return [path for path in folder.glob(LOG_FILES) if path.name >= oldest]
 
 
-def _entries(path: Path) -> Iterator[LogEntry]:
-    for line in path.read_bytes().splitlines():
-        try:
-            yield LogEntry(**json.loads(line))
-        except (ValueError, TypeError):  # cut short by a crash
-            continue
+def _parsed(line: str | bytes) -> LogEntry | None:
+    try:
+        return LogEntry(**json.loads(line))
+    except (ValueError, TypeError):  # cut short by a crash
+        return None

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from typing import TypeVar
 
+from hermes_memory_os.base.boundary import unexpected
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.evidence import searching
@@ -21,7 +22,7 @@ class Lookups:
         self._workers = ThreadPoolExecutor(2, "memory-os-gate")
 
     def finds(self, scope: Scope, query: str) -> bool:
-        """Whether a fact or a recorded turn answers to the query."""
+        """Whether a search finds a fact or a recorded turn."""
 
         def search() -> bool:
             facts = Graph(self._core, scope).search(query, 5)
@@ -44,7 +45,9 @@ class Lookups:
         future = self._workers.submit(work)
         if not wait([future], _SECONDS).done:
             future.cancel()
-            raise MemoryOSError("timed_out", f"Memory did not answer within {_SECONDS} s.")
+            raise MemoryOSError(
+                "timed_out", f"Memory did not answer within {_SECONDS} s.", f"记忆在 {_SECONDS} 秒内没有响应。"
+            )
         if (error := future.exception()) and not isinstance(error, MemoryOSError):
-            raise MemoryOSError("internal_error", f"The search failed: {type(error).__name__}.") from error
+            raise unexpected("a rule's search", error) from error
         return future.result()

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain
 
 from hermes_memory_os.base.tool_names import spellings
 from hermes_memory_os.preflight.calls import Fields, ParsedCall, tool_name
@@ -27,7 +29,7 @@ class Part:
     command: ShellCommand | None = None
     url: Url | None = None
     place: FileTarget | None = None
-    unread: str = ""
+    unread: str = ""  # a script that could not be parsed
     doubt: str = ""  # why it cannot be decided
 
     def narrowed(self, fit: Fit) -> Iterator["Part"]:
@@ -37,8 +39,10 @@ class Part:
     @property
     def text(self) -> str | None:
         """What `contains` and `regex` look at, once the call has been narrowed."""
-        if self.url or self.place:
-            return self.url.source if self.url else self.place.spelled if self.place else None
+        if self.url:
+            return self.url.source
+        if self.place:
+            return self.place.spelled
         if self.command:
             return "\n".join([" ".join(self.command.words), *filter(None, [self.command.stdin])])
         return self.unread or None
@@ -74,7 +78,7 @@ class Matcher:
         return self.applies_to(tool) and (bool(self._commands) or any(m.is_about_commands(tool) for m in inner))
 
     def keys(self) -> list[str]:
-        """Texts of which the call's haystack holds one whenever this can match; [""] if there are none."""
+        """Whenever this can match, one of these texts is in the call's haystack; [""] if no such texts are known."""
         # The haystack has only the usual fields parsed and keeps markup, so other fields and prose have no keys.
         parsed = () if self._fields else (self._commands, self._urls, self._paths)
         literals = () if self._as_prose else (self._contains, [each.literal for each in self._expressions])
@@ -107,7 +111,8 @@ class Matcher:
             (self._contains, self._by_text),
             (self._expressions, self._by_expression),
         ):
-            parts = _through(narrow, call, parts) if wanted else parts
+            if wanted:
+                parts = chain.from_iterable(map(partial(narrow, call), parts))
         for part in parts:
             alternatives = (found for inner in self._any_of for found in inner._parts(call, search, part))
             for alternative in alternatives if self._any_of else [part]:
@@ -179,17 +184,12 @@ class Matcher:
         return [reading for text in texts for reading in prose(text)] if self._as_prose else texts
 
 
-def _through(
-    narrow: Callable[[ParsedCall, Part], Iterator[Part]], call: ParsedCall, parts: Iterable[Part]
-) -> Iterator[Part]:
-    for part in parts:
-        yield from narrow(call, part)
-
-
 def _unread(
     call: ParsedCall, part: Part, texts: list[str], patterns: Sequence[CommandPattern | UrlPattern | PathPattern]
 ) -> Iterator[Part]:
     """Text that was not parsed is in doubt if it holds a pattern's literals."""
-    for text in [part.unread] if part.unread else texts if part.text is None else []:
+    if part.text is not None:  # the call has been narrowed, so only that part counts
+        texts = [part.unread] if part.unread else []
+    for text in texts:
         if any(pattern.may_be_in(call.readings(text)[1]) for pattern in patterns):
             yield Part(text, unread=text, doubt=_UNREAD)

@@ -17,6 +17,7 @@ from pydantic import ValidationError
 from hermes_memory_os.accounts.access import person_of
 from hermes_memory_os.base.decoding import read_text
 from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.files import replacing
 from hermes_memory_os.base.language import Language, Words
 from hermes_memory_os.base.profile import FileStamp, file_stamp
 from hermes_memory_os.base.scope import OWNER, Scope
@@ -52,6 +53,7 @@ _NO_SUCH_PROGRAM = Words(
     "No program {} is installed here. If you meant a wish rather than a command, ask me to remember it instead.",
     "这里没有安装 {} 这个程序。如果你说的是一个要求而不是命令，请改为让我记住它。",
 )
+_GATE_IS_OFF = Words("The gate is turned off, so this waits until it is on.", "拦截已关闭，开启后才生效。")
 _USAGE = Words(
     "Give a command, a site, a path or a tool: `/mem never git push`, `/mem never example.com`, "
     "`/mem never ~/photos`, `/mem never tool cronjob`. Add `because` and a reason or a memory's URI.",
@@ -76,30 +78,27 @@ def never(core: Core, scope: Scope, text: str, language: Language) -> str:
         lines = [] if scope.audience == "room" else _lines(_files(core.home, person))
         return "\n".join([*(f"- {for_chat(line)}" for line in lines), _USAGE.in_language(language)])
     kind, subject = _subject(line)
-    _rule(core.home, line)
+    _rule(core.home, line)  # raises if the line makes none
     if kind == "command" and not re.search(rf"[`\"“]{re.escape(subject)}[`\"”]", line):
         _refuse_a_sentence(subject)
     _replace(core.home, person, without=subject, adding=line)
     who = language.pick(" for everyone", "（对所有人）") if person == OWNER else language.pick(" for you", "（对你）")
     undo = for_chat(f"/mem allow {_BECAUSE.split(line)[0]}")
     is_missing = kind == "command" and not is_installed_or_known(subject.split()[0])
-    outcome = language.pick(*(_IF_EVER_RUN if is_missing else _KINDS[kind])).format(for_chat(subject))
+    outcome = (_IF_EVER_RUN if is_missing else _KINDS[kind]).in_language(language).format(for_chat(subject))
     reply = [outcome + who + language.pick(f". Undo: {undo}", f"。撤销：{undo}")]
     if is_missing:
         reply.append(_NO_SUCH_PROGRAM.in_language(language).format(for_chat(subject.split()[0])))
     if not core.service(Policies).current().enabled:
-        reply.append(
-            language.pick("The gate is turned off, so this waits until it is on.", "拦截已关闭，开启后才生效。")
-        )
+        reply.append(_GATE_IS_OFF.in_language(language))
     return "\n".join(reply)
 
 
 def allow(core: Core, scope: Scope, text: str, language: Language) -> str:
     subject = _subject(" ".join(text.split()))[1]
     if _replace(core.home, _person(core, scope), without=subject):
-        return language.pick(
-            f"Your rule against {for_chat(subject)} is gone.", f"已删除你对 {for_chat(subject)} 的规则。"
-        )
+        shown = for_chat(subject)
+        return language.pick(f"Your rule against {shown} is gone.", f"已删除你对 {shown} 的规则。")
     return language.pick(
         "You have no such rule; nothing was changed. `/mem never` lists yours.",
         "你没有这条规则，未做任何更改。`/mem never` 可列出你的规则。",
@@ -150,6 +149,7 @@ def _refuse_a_sentence(subject: str) -> None:
 
 
 def _subject(line: str) -> tuple[str, str]:
+    """The rule's key, such as `url`, and what the line forbids."""
     subject = _FULL_STOP.sub("", _VERB.sub("", _BECAUSE.split(line)[0]).strip()).strip("` ")
     subject = quoted[1] if (quoted := re.fullmatch("[\"'“‘]([^\"']+)[\"'”’]", subject)) else subject
     if tool := re.fullmatch(r"(?:tool|工具) (\S+)", subject):
@@ -175,7 +175,7 @@ def _rule(home: Path, line: str, discreet: bool = False) -> Compiled:
             name = "/mem never" if discreet else f"never {subject}"
             return Compiled.of(name, "never", Rule.model_validate(given), variables_of(home))
     advice = _SITE_USAGE if kind == "url" else _USAGE
-    raise MemoryOSError("bad_argument", f"No rule was made. {advice[0]}", f"没有创建规则。{advice[1]}")
+    raise MemoryOSError("bad_argument", f"No rule was made. {advice.en}", f"没有创建规则。{advice.zh}")
 
 
 @lru_cache(maxsize=256)
@@ -227,12 +227,9 @@ def _rewrite(home: Path, person: str, edit: Callable[[list[str]], list[str]]) ->
     with FileLock(folder / "never.lock", timeout=30):
         files = _files(home, person)
         after = edit(before := _lines(files))
-        draft, target = folder / "never.new", folder / "never.txt"
-        with draft.open("w", encoding="utf-8") as file:
-            file.writelines(f"{line}\n" for line in after)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(target)
+        target = folder / "never.txt"
+        with replacing(target) as file:
+            file.write("".join(f"{line}\n" for line in after).encode())
         for merged in set(files) - {target}:
             merged.unlink()
     return before

@@ -31,6 +31,8 @@ _EVERYTHING = re.compile(r"(?:/(?:\*+|\.\*|\*\.\*|\.\[[!^]\.\]\*))+$")
 
 
 class Fit(IntEnum):
+    """Whether a pattern matches. With MAYBE, that depends on a value that is known only when the command runs."""
+
     NO = 0
     MAYBE = 1
     YES = 2
@@ -68,11 +70,9 @@ class CommandPattern:
         self.keys = [*next((slot for slot in reversed(self._literals) if min(map(len, slot)) > 1), self._literals[0])]
         for program in self._programs:
             self.keys.append(tag("vague", program.pattern) if program.is_plain else program.literal)
-            if program.pattern in SUBCOMMANDS:
-                firsts = self._operands[0] if self._operands else []
-                self.keys += [
-                    tag("vague", f"{program.pattern} {g.pattern}") if g.is_plain else g.literal for g in firsts
-                ]
+            if program.pattern in SUBCOMMANDS and self._operands:
+                for sub in self._operands[0]:
+                    self.keys.append(tag("vague", f"{program.pattern} {sub.pattern}") if sub.is_plain else sub.literal)
         if not self._operands:
             self.keys.append(tag("nameless"))
 
@@ -230,8 +230,9 @@ class PathPattern:
 
 def _folders_named(start: str, variables: Mapping[str, str]) -> list[str]:
     """What the first part of a path pattern stands for."""
-    is_variable = re.fullmatch(r"\$.*|%\w+%", start)
-    name = "HOME" if start == "~" else start.strip("${}%") if is_variable else ""
+    if start == "~":
+        return [variables["HOME"]]
+    name = start.strip("${}%") if re.fullmatch(r"\$.*|%\w+%", start) else ""
     if name == "ANY_PROFILE":
         home = variables["HERMES_HOME"]
         root = re.sub("/profiles/[^/]+$", "", home)
@@ -242,7 +243,7 @@ def _folders_named(start: str, variables: Mapping[str, str]) -> list[str]:
 
 
 def tag_of_command(command: ShellCommand) -> str:
-    """For the patterns that may match although their literals are not in the command."""
+    """The key of a command with an unknown part: `nameless` if that is its program, and `vague` if it is another."""
     if not is_unknown("".join(command.words)):
         return ""
     if is_unknown(command.program):
@@ -252,7 +253,7 @@ def tag_of_command(command: ShellCommand) -> str:
 
 
 def tags_of_place(place: FileTarget) -> Iterator[str]:
-    """The same, for a path that is a glob, and for a folder that goes with all that is in it."""
+    """The keys of a path that reaches files without naming them: a glob, or a folder that is removed."""
     if _WILD.search(place.path):
         yield _glob_tag(_before_any_glob(place.path), place.path)
     if place.removed:

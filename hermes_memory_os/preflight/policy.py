@@ -13,6 +13,7 @@ from typing import Any
 from hermes_memory_os.base.config import unknown_key
 from hermes_memory_os.base.decoding import read_text
 from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.files import replacing
 from hermes_memory_os.base.language import Language
 from hermes_memory_os.base.policy_file import FILE_NAME, RECALL_KEYS, PolicyFile, parse_policy, read_policy
 from hermes_memory_os.base.profile import data_folder, make_data_folder
@@ -85,9 +86,8 @@ class Policies:
         elif not self._copy.exists() or self._copy.read_bytes() != text.encode():
             make_data_folder(self._home)
             self._copy.parent.mkdir(exist_ok=True)
-            draft = self._copy.with_suffix(f".{os.getpid()}")
-            draft.write_bytes(text.encode())
-            draft.replace(self._copy)
+            with replacing(self._copy) as file:
+                file.write(text.encode())
 
 
 def variables_of(home: Path) -> dict[str, str]:

@@ -16,7 +16,9 @@ WHOLE_CALL = "**"
 
 
 def _as_list(value: object) -> object:
-    return value if isinstance(value, list | tuple) else [] if value is None else [value]
+    if value is None:
+        return []
+    return value if isinstance(value, list | tuple) else [value]
 
 
 def _as_names(value: object) -> object:

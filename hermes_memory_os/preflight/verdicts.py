@@ -1,7 +1,6 @@
 """From a call to the gate's verdict."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 from typing import cast
 
@@ -62,8 +61,7 @@ def _verdict(core: Core, scope: Scope, each: Compiled, part: Part) -> Verdict:
         instead = f"{instead}\nLesson ({rule.lesson}): {for_prompt(masked(lesson, 600))}"
     if part.doubt:
         return _undecided(decision, [each.name], part.shown, part.doubt, f"If it does: {instead}")
-    verdict = Verdict.of_rule(decision, each.name, _shown(part.shown), instead)
-    return replace(verdict, before=rule.before and decision == "warn")
+    return Verdict.of_rule(decision, each.name, _shown(part.shown), instead, before=rule.before and decision == "warn")
 
 
 def _for_an_unknown_command(rules: Ruleset, call: ParsedCall) -> Iterator[Verdict]:

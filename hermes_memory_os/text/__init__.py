@@ -1,1 +1,1 @@
-"""Normalising, segmenting, decoding and quoting text, and finding secrets in it."""
+"""Normalising, segmenting and quoting text, and finding secrets in it."""

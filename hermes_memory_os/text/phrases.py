@@ -207,8 +207,10 @@ def _has_same_words(phrase: _Phrase, text: _Spelling, start: int) -> bool:
             continue
         kinds = {phrase.kind(letter - 1), phrase.kind(letter)}
         if kinds == {_DIGIT}:
-            added += [found] if not wanted else []
-            dropped += [wanted] if not found else []
+            if not wanted:
+                added.append(found)
+            elif not found:
+                dropped.append(wanted)
         elif kinds == {_LETTER} and not wanted:
             if not _is_inside_word(text, start + letter, start, start + len(phrase.letters)):
                 return False

@@ -50,8 +50,11 @@ def analyse(folded: str) -> Analysis:
             # disagree. So the characters left between the dictionary's words are taken in pairs.
             for loose, group in groupby(_cut(run), lambda piece: len(piece) == 1 and piece not in STOPWORDS):
                 alike = list(group)
-                found += _pairs("".join(alike)) if loose else alike
-                alone += alike if loose else ()
+                if loose:
+                    found += _pairs("".join(alike))
+                    alone += alike
+                else:
+                    found += alike
         elif token.lastgroup == "unspaced":
             found += _pairs(run)
         else:

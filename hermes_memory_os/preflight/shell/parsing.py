@@ -85,9 +85,8 @@ class ParsedShell:
             state.folder = _destination(command, state)
         before = self.commands[-_MAX_LOOKUP:]
         inners = inner_of(command) or killed_by_name(command, before)
-        command.wraps = (
-            bool(inners) and command.program not in ("find", "kill") and not PYTHON.fullmatch(command.program)
-        )
+        acts_itself = command.program in ("find", "kill") or PYTHON.fullmatch(command.program)
+        command.wraps = bool(inners) and not acts_itself
         for inner in inners:
             theirs = state if command.program in ("eval", "command", "builtin") else state.fork()
             if command.program in REMOTE:

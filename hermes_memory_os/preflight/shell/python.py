@@ -1,4 +1,4 @@
-"""The commands that Python code hands to ``os.system`` or ``subprocess`` in so many words, and its work on files."""
+"""The commands that Python code spells out for ``os.system`` or ``subprocess``, and its work on files."""
 
 import ast
 import re
@@ -41,7 +41,9 @@ def _assigned_once(nodes: list[ast.AST]) -> dict[str, ast.expr]:
 
 
 def _command(node: ast.expr, values: Mapping[str, ast.expr], depth: int = 0) -> Inner:
-    match node if depth < _MAX_DEPTH else None:
+    if depth >= _MAX_DEPTH:
+        return _text(node)
+    match node:
         case ast.List(words) | ast.Tuple(words):
             return [_text(word) for word in words]
         case ast.Name(name) if name in values:

@@ -1,4 +1,4 @@
-"""The files that Python code deletes, moves or writes in so many words, each as a command named after the function."""
+"""The files that Python code names to delete, move or write, each as a command named after the function."""
 
 import ast
 import posixpath
@@ -87,7 +87,9 @@ class _PathReader:
 
     def read(self, node: ast.expr) -> str:
         self._steps += 1
-        match node if self._steps < _MAX_STEPS else None:
+        if self._steps >= _MAX_STEPS:
+            return UNKNOWN
+        match node:
             case ast.Constant(str(text)):
                 return text[:_MAX_TEXT]
             case ast.Name(name) if name in self._values:

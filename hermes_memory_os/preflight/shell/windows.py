@@ -63,7 +63,7 @@ def inner_of_windows(command: ShellCommand) -> list[Inner]:
     if program not in _EQUIVALENTS:
         return []
     recursive, lowered = any(map(_RECURSIVE.fullmatch, words)), [word.lower() for word in words]
-    if program == "rmdir" and not recursive:  # that of bash
+    if program == "rmdir" and not recursive:  # bash's own rmdir
         return []
     if "-whatif" in lowered:
         return [["true"]]
@@ -76,7 +76,9 @@ def inner_of_windows(command: ShellCommand) -> list[Inner]:
         return _script(named)
     operands = [part for word in named for part in word.split(",") if part]
     flags = ["-r"] if recursive and _FILTERS.isdisjoint(lowered) else []
-    return [[_EQUIVALENTS[program], *flags, *(operands or [UNKNOWN] * bool(command.stdin))]]
+    if not operands and command.stdin:  # they come down a pipe
+        operands = [UNKNOWN]
+    return [[_EQUIVALENTS[program], *flags, *operands]]
 
 
 def _of_robocopy(words: list[str]) -> list[Inner]:

@@ -158,9 +158,8 @@ def _with_parameters(script: str, parameters: list[str]) -> str:
     if not parameters:
         return script
     script = script.replace('"$@"', shlex.join(parameters[1:]), 8)
-    return "".join(f"_{place}={shlex.quote(value)}; " for place, value in enumerate(parameters[:10])) + re.sub(
-        r"\$(\d)", r"${_\1}", script
-    )
+    assignments = "".join(f"_{place}={shlex.quote(value)}; " for place, value in enumerate(parameters[:10]))
+    return assignments + re.sub(r"\$(\d)", r"${_\1}", script)
 
 
 def _of_prefix(command: ShellCommand, words: list[str]) -> list[Inner]:
@@ -207,7 +206,8 @@ def _skip(words: list[str], valued: frozenset[str], operands: int) -> list[str]:
 
 def _ends_in(joined: str, valued: frozenset[str]) -> bool:
     """As in ``sudo -iu git``, but not ``stdbuf -oe``, where the value is part of the word."""
-    return [f"-{letter}" in valued for letter in joined[1:]] == [False] * (len(joined) - 2) + [True]
+    *others, last = (f"-{letter}" for letter in joined[1:])
+    return last in valued and valued.isdisjoint(others)
 
 
 def _after(words: list[str], *flags: str) -> str:
