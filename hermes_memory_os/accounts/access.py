@@ -38,8 +38,8 @@ def namespace_of(profile: Profile, scope: Scope) -> str:
     room = f"{scope.platform}:{scope.chat}"
     # Anyone else who turns up in one of the owner's rooms finds an ordinary room.
     person = person_of(profile, scope)
-    owners = person == OWNER if person else is_solo(profile)
-    return OWNER if owners and room in profile.config.section(PeopleSettings).own_rooms else room_namespace(room)
+    is_owner = person == OWNER if person else is_solo(profile)
+    return OWNER if is_owner and room in profile.config.section(PeopleSettings).own_rooms else room_namespace(room)
 
 
 def room_namespace(room: str) -> str:
@@ -67,7 +67,7 @@ def is_owners_turn(profile: Profile, scope: Scope) -> bool:
 
 
 def is_as_stock(profile: Profile, scope: Scope) -> bool:
-    """Whether Hermes' own stores stay whole for this run, as they do for a sole user outside rooms.
+    """Whether the run sees all of Hermes' own data, as it would without this plugin: for a sole user, outside rooms.
 
     That includes webhooks and the like, which have a platform but no person. A run of unknown origin has neither.
     """

@@ -15,6 +15,7 @@ from sqlalchemy import Connection, select
 from hermes_memory_os.accounts.tables import accounts, trusted_rooms
 from hermes_memory_os.base.config import Config
 from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.files import replacing
 from hermes_memory_os.base.profile import FileStamp, data_folder, file_stamp, make_data_folder
 from hermes_memory_os.storage.counters import upsert
 from hermes_memory_os.storage.database import EVERYONE, Database
@@ -96,9 +97,8 @@ def change(profile: Profile, work: Callable[[Connection], T]) -> T:
         with FileLock(folder / LOCK, timeout=_LOCK_SECONDS):
             result, roster = database.write(lambda connection: (work(connection), load(connection)), EVERYONE)
             if roster != current(profile.home):
-                draft = folder / f"{COPY}.new"
-                draft.write_text(json.dumps({"accounts": asdict(roster)["accounts"], "trusted": roster.trusted}))
-                draft.replace(folder / COPY)
+                with replacing(folder / COPY) as file:
+                    file.write(json.dumps({"accounts": asdict(roster)["accounts"], "trusted": roster.trusted}).encode())
     except Timeout:
         raise MemoryOSError(
             "busy",

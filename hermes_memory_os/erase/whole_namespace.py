@@ -18,7 +18,7 @@ from hermes_memory_os.erase import scrub
 from hermes_memory_os.evidence.hindsight import sync
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.runner import Runner
-from hermes_memory_os.people import mode
+from hermes_memory_os.people import news
 from hermes_memory_os.storage import claims, jobs, rows
 from hermes_memory_os.storage.database import EVERYONE
 from hermes_memory_os.transfer import exporting
@@ -64,8 +64,8 @@ def holdings(core: Core, holder: str) -> Holdings:
 def erase(core: Core, found: Holdings) -> list[Words]:
     """Returns what is still to go. The rows go last, so that after a failure the same account still names them."""
     _erase_files(core, found.namespace)
-    if mode.newcomer(core) in found.accounts:
-        mode.news_told(core)
+    if news.newcomer(core) in found.accounts:
+        news.drop_newcomer(core)
     erase_rows = partial(claims.erase, claims=dispatch.gather("claims"), namespace=found.namespace)
     roster.change(core, erase_rows)
     # Again, for what a running turn saved meanwhile.

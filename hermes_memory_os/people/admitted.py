@@ -44,7 +44,7 @@ _PLATFORMS = {
     "buzz": "BUZZ_RELAY_URL",
     "ntfy": "NTFY_TOPIC",
 }
-_OPEN_UNLESS_SET = ("weixin", "wecom", "qqbot", "yuanbao")  # their `dm_policy`, on Hermes 0.16
+_OPEN_UNLESS_SET = ("weixin", "wecom", "qqbot", "yuanbao")  # their `dm_policy`, until Hermes 0.17
 _YES = ("true", "1", "yes", "on")
 
 

@@ -16,20 +16,20 @@ def apart(core: Core, scope: Scope, other_ids: Collection[str]) -> list[str]:
     if scope.platform == "whatsapp":
         # Hermes gives bare numbers, and an id has one of several endings.
         named = {*known.accounts, *core.config.section(PeopleSettings).role_of}
-        twins = {name for name in named if _whatsapp_number(name) in other_ids}
+        accounts = {name for name in named if _whatsapp_number(name) in other_ids}
     else:
-        twins = {f"{scope.platform}:{other}" for other in other_ids}
-    return sorted(twin for twin in twins if known.person(twin) != known.person(scope.account))
+        accounts = {f"{scope.platform}:{other}" for other in other_ids}
+    return sorted(other for other in accounts if known.person(other) != known.person(scope.account))
 
 
-def join(core: Core, scope: Scope, twins: Collection[str]) -> None:
+def join(core: Core, scope: Scope, accounts: Collection[str]) -> None:
     """The memory keeps the name of the id that was known first."""
     mode.hear(core, scope)
-    for twin in twins:
-        if twin in roster.current(core.home).accounts:
-            links.link(core, scope.account, twin)
+    for other in accounts:
+        if other in roster.current(core.home).accounts:
+            links.link(core, scope.account, other)
         else:
-            links.link(core, twin, scope.account)
+            links.link(core, other, scope.account)
 
 
 def _whatsapp_number(account: str) -> str:

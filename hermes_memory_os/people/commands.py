@@ -10,7 +10,6 @@ from hermes_memory_os.base.scope import OWNER, Scope
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.tools import ChatCommand
 from hermes_memory_os.people import codes, links, roles, unproven
-from hermes_memory_os.people.mode import how_to_link
 from hermes_memory_os.text.quoting import for_chat
 
 
@@ -49,7 +48,9 @@ def link(core: Core, scope: Scope, code: str, language: Language) -> str:
         )
     # A person's namespace is named after one of their accounts.
     joined = links.link(core, scope.account or OWNER, issuer.removeprefix("user:"))
-    names = [OWNER] * (joined == OWNER) + roster.current(core.home).accounts_of(joined)
+    names = roster.current(core.home).accounts_of(joined)
+    if joined == OWNER:
+        names.insert(0, OWNER)
     everyone = ", ".join(map(for_chat, names))
     linked = language.pick(
         f"Linked: {everyone} now have one memory, with all that each had saved. Notes in MEMORY.md show after /new.",
@@ -89,12 +90,11 @@ def unlink(core: Core, scope: Scope, text: str, language: Language) -> str:
 
 def trust(core: Core, scope: Scope, text: str, language: Language, *, trusted: bool) -> str:
     if person_of(core, scope) != OWNER:
-        english, chinese = how_to_link(core, scope)
-        raise MemoryOSError(
-            "forbidden",
-            f"Only the owner decides which rooms to trust. Nothing was changed. {english}".strip(),
-            f"只有所有者可以决定信任哪些群。未做任何更改。{chinese}",
+        why = Words(
+            "Only the owner decides which rooms to trust. Nothing was changed.",
+            "只有所有者可以决定信任哪些群。未做任何更改。",
         )
+        raise roles.forbidden(core, scope, why)
     if not text and scope.audience != "room":
         raise MemoryOSError(
             "bad_argument",
@@ -103,14 +103,14 @@ def trust(core: Core, scope: Scope, text: str, language: Language, *, trusted: b
         )
     room = scope_of_account(text).account if text else f"{scope.platform}:{scope.chat}"
     links.set_trust(core, room, trusted=trusted)
+    shown = for_chat(room)
     if trusted:
-        return language.pick(
-            f"{for_chat(room)} now recalls shared facts.", f"{for_chat(room)} 现在可以回忆共享的事实。"
-        )
-    return language.pick(f"{for_chat(room)} no longer recalls shared facts.", f"{for_chat(room)} 不再回忆共享的事实。")
+        return language.pick(f"{shown} now recalls shared facts.", f"{shown} 现在可以回忆共享的事实。")
+    return language.pick(f"{shown} no longer recalls shared facts.", f"{shown} 不再回忆共享的事实。")
 
 
 def _in_private(core: Core, scope: Scope) -> str:
+    """The caller's namespace. Raises outside a direct chat."""
     if scope.audience not in ("owner", "direct"):
         raise MemoryOSError(
             "direct_chat_only",

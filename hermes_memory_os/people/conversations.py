@@ -18,7 +18,7 @@ from hermes_memory_os.storage.counters import upsert
 from hermes_memory_os.storage.database import EVERYONE
 from hermes_memory_os.transcripts.sessions import Session
 
-# Has the conversations of those who were erased. No caller has this namespace.
+# The namespace that the conversations of erased people move to. No caller has it.
 ERASED = "erased"
 
 
@@ -87,7 +87,7 @@ def _lineage(session: Session | None, by_id: Mapping[str, Session]) -> Iterator[
         session = by_id.get(session.parent)
 
 
-def drop_twins(connection: Connection, source: str, target: str) -> None:
+def drop_duplicates(connection: Connection, source: str, target: str) -> None:
     """Before a merge: a conversation that both sides have had turns in needs one row."""
     theirs = select(conversations.c.session).where(conversations.c.namespace == target)
     connection.execute(
@@ -97,5 +97,5 @@ def drop_twins(connection: Connection, source: str, target: str) -> None:
 
 def disown(connection: Connection, namespace: str) -> None:
     """Before an erase. Hermes keeps the conversations, and one without a row would go to whoever else spoke in it."""
-    drop_twins(connection, namespace, ERASED)
+    drop_duplicates(connection, namespace, ERASED)
     connection.execute(update(conversations).where(conversations.c.namespace == namespace).values(namespace=ERASED))

@@ -1,4 +1,4 @@
-"""Knows exports and backups outside Hermes' home, which hold what is closed inside it."""
+"""Recognises exports and backups outside Hermes' home. They hold copies of its private data and are closed too."""
 
 import json
 import re
@@ -25,7 +25,7 @@ def note(home: Path, path: Path) -> None:
 
 
 def is_in_one(home: Path, path: Path) -> bool:
-    """Also after it was copied, renamed or unpacked."""
+    """Whether the path is an export or a backup, or lies in one, also after that was copied, renamed or unpacked."""
     if any(_DEFAULT_NAME.match(name) for name in path.parts):
         return True
     if any(path.is_relative_to(export) for export in _written(home) if export.exists()):
@@ -36,7 +36,7 @@ def is_in_one(home: Path, path: Path) -> bool:
 
 
 def lies_below(home: Path, folder: Path) -> bool:
-    """One that we did not write there is found one level down only, since a whole walk takes as long as a search."""
+    """Whether the folder holds one. Unless we wrote it, only the top level is looked at: a whole walk is too slow."""
     if any(export.is_relative_to(folder) for export in _written(home) if export.exists()):
         return True
     return any(_DEFAULT_NAME.match(entry.name) for entry in folder.glob("*"))

@@ -2,12 +2,12 @@ from dataclasses import replace
 from functools import partial
 
 from hermes_memory_os.accounts import roster, tables
-from hermes_memory_os.accounts.access import has_owners_files, namespace_of
+from hermes_memory_os.accounts.access import has_owners_files
 from hermes_memory_os.accounts.settings import PeopleSettings
 from hermes_memory_os.base.boundary import attempt, attempt_within
 from hermes_memory_os.base.config import Section
 from hermes_memory_os.base.deadlines import at_most
-from hermes_memory_os.base.scope import LOCAL_SURFACES, OWNER, Scope
+from hermes_memory_os.base.scope import LOCAL_SURFACES, Scope
 from hermes_memory_os.hookspecs import hookimpl
 from hermes_memory_os.kernel import notices
 from hermes_memory_os.kernel.core import Core
@@ -22,8 +22,8 @@ from hermes_memory_os.people import (
     files,
     folders,
     health,
-    job_news,
     mode,
+    news,
     private_turns,
     roles,
 )
@@ -47,20 +47,28 @@ def turn_started(core: Core, scope: Scope, prompt: Prompt) -> None:
     if scope.audience == "nobody":
         return
     if scope.run == "turn":
-        attempt("notices", lambda: _tell_news(core, scope, prompt))
-    # Hermes itself records a conversation at the machine as such, so the owner's terminal never waits for the store.
-    if scope != Scope.owner() or prompt.platform not in LOCAL_SURFACES:
-        _note_speaker(core, scope, prompt)
+        attempt("notices", lambda: news.tell(core, scope, prompt))
+    if scope == Scope.owner() and prompt.platform in LOCAL_SURFACES:
+        return  # Hermes itself records this as the owner's conversation, so the terminal never waits for the store
+    person_speaks = scope.run in ("turn", "background")
+    if person_speaks:
+        mode.hear(core, scope)
+
+    def record() -> None:
+        if person_speaks:
+            mode.register(core, scope, prompt.account_name)
+        conversations.record(core, scope, prompt.conversation)
+
+    attempt_within(at_most(_STORE_SECONDS), "people", record)
 
 
 @hookimpl
 def check_tool_call(core: Core, scope: Scope, call: ToolCall) -> Verdict | None:
     refusal = roles.check(core, scope, call) or files.check(core, scope, call)
-    hint = mode.how_to_link(core, scope) if refusal else None
-    if refusal is None or hint is None or not hint.en:
+    if refusal is None or (hint := roles.how_to_link(core, scope)) is None:
         return refusal
     if not roles.RULES.isdisjoint(refusal.rules):
-        notices.tell_once(call.conversation, "welcome", hint)  # in the reply itself, since a model may leave it out
+        notices.tell_once(call.conversation, news.HOW_TO_LINK, hint)  # since a model may leave it out of its reply
     return replace(refusal, message=f"{refusal.message} Tell the user: {hint.en}")
 
 
@@ -89,37 +97,10 @@ def claims() -> list[Claim]:
         Claim(
             tables=[tables.accounts, tables.trusted_rooms, tables.link_attempts, tables.conversations],
             files=[folders.FILES],
-            before_merge=conversations.drop_twins,
+            before_merge=conversations.drop_duplicates,
             before_erase=conversations.disown,
             paths_of=folders.folders_of,
             merge_files=folders.merge_folders,
         ),
-        Claim(files=[f"{roster.COPY}*", roster.LOCK, mode.NEWS, mode.WELCOMED]),
-        Claim(files=[private_turns.FOLDER, copies.WRITTEN, job_news.FOLDER]),
+        Claim(files=[f"*{roster.COPY}*", roster.LOCK, *news.FILES, private_turns.FOLDER, copies.WRITTEN]),
     ]
-
-
-def _tell_news(core: Core, scope: Scope, prompt: Prompt) -> None:
-    language = core.config.language(prompt.message)
-    if namespace_of(core, scope) != OWNER:
-        if welcome := mode.take_welcome(core, scope, language):
-            notices.tell_once(prompt.conversation, "welcome", welcome)
-        return
-    if news := mode.news(core, language):
-        notices.tell_once(prompt.conversation, news, news)
-        mode.news_told(core)
-    if jobs := job_news.take(core.home, language):
-        notices.tell(prompt.conversation, [jobs])
-
-
-def _note_speaker(core: Core, scope: Scope, prompt: Prompt) -> None:
-    speaks = scope.run in ("turn", "background")
-
-    def write() -> None:
-        if speaks:
-            mode.register(core, scope, prompt.account_name)
-        conversations.record(core, scope, prompt.conversation)
-
-    if speaks:
-        mode.hear(core, scope)
-    attempt_within(at_most(_STORE_SECONDS), "people", write)

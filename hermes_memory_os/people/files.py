@@ -67,9 +67,8 @@ def check(core: Core, scope: Scope, call: ToolCall) -> Verdict | None:
         return Verdict.of_rule("block", "private_files", climbing[0], "Name a skill as skills_list does.")
     for text, use in named:
         if not may_use(core, scope, core.port(Paths).resolve(text, call.turn), use):
-            return Verdict.of_rule(
-                "block", "private_files", text, _PRIVATE if has_a_shell(core, scope) else _NOT_OPENED
-            )
+            instead = _PRIVATE if has_a_shell(core, scope) else _NOT_OPENED
+            return Verdict.of_rule("block", "private_files", text, instead)
     return None
 
 
@@ -108,6 +107,7 @@ def may_see_context_files(core: Core, scope: Scope) -> bool:
 
 
 def _made(_core: Core) -> set[tuple[str, str]]:
+    """Each namespace with the name of a file that its own call made."""
     return set()
 
 
@@ -135,13 +135,13 @@ def _is_working_file(home: Path, path: Path, use: Use) -> bool:
 
 def _is_outside(home: Path, path: Path, use: Use) -> bool:
     # An entry of the home may be a link to elsewhere, as notes kept in a synced folder are.
-    closed = [root_of(home), *_SYSTEM, *(entry for entry in _entries(home) if entry.name not in _WORKING)]
+    closed = [root_of(home), *_SYSTEM, *(entry for entry in _links_in(home) if entry.name not in _WORKING)]
     if use != "read" or _long_results().is_dir():
         closed.append(_long_results())
     return not any(_within(path, folder) or (use == "walk" and _within(folder.resolve(), path)) for folder in closed)
 
 
-def _entries(home: Path) -> list[Path]:
+def _links_in(home: Path) -> list[Path]:
     return [entry for folder in (home, home / "memories") for entry in folder.glob("*") if entry.is_symlink()]
 
 

@@ -6,6 +6,7 @@ import shutil
 from itertools import chain, count
 from pathlib import Path
 
+from hermes_memory_os.base.files import replacing
 from hermes_memory_os.base.profile import data_folder, make_data_folder
 from hermes_memory_os.base.scope import OWNER, holder_of
 
@@ -64,11 +65,8 @@ def _join_notes(source: Path, target: Path) -> None:
     with FileLock(f"{target}.lock", timeout=30):  # the lock that Hermes' memory tool takes
         texts = [path.read_bytes().replace(b"\r\n", b"\n") for path in (target, source) if path.exists()]
         entries = (entry.strip() for text in texts for entry in text.split(_BETWEEN_ENTRIES))
-        real = target.resolve()
-        draft = real.with_name(f".{real.name}.new")
-        draft.touch(mode=0o600)
-        draft.write_bytes(_BETWEEN_ENTRIES.join(dict.fromkeys(filter(None, entries))))
-        draft.replace(real)
+        with replacing(target.resolve()) as file:
+            file.write(_BETWEEN_ENTRIES.join(dict.fromkeys(filter(None, entries))))
     source.unlink()
 
 

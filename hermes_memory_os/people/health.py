@@ -46,18 +46,12 @@ def check_isolation(core: Core, language: Language) -> Health:
     if found is None or notes is None:
         return Health("off", language.pick("not tried, since a wrap is not in place", "相关的包装未生效，没有检查"))
     if found == [member.speaker] and notes.parent == notes_folder(core.home, roster.unlinked(member.account)):
-        return Health(
-            "verified",
-            language.pick("a member gets only their own conversations and notes", "成员只能看到自己的对话和笔记"),
-        )
-    return Health(
-        "degraded",
-        language.pick(
-            f"a member found the conversations of {found}, and got {notes}",
-            f"成员找到了 {found} 的对话，并使用 {notes}",
-        ),
-        UPGRADE.in_language(language),
+        detail = language.pick("a member gets only their own conversations and notes", "成员只能看到自己的对话和笔记")
+        return Health("verified", detail)
+    detail = language.pick(
+        f"a member found the conversations of {found}, and got {notes}", f"成员找到了 {found} 的对话，并使用 {notes}"
     )
+    return Health("degraded", detail, UPGRADE.in_language(language))
 
 
 def check_people(core: Core, language: Language) -> Health:
@@ -109,14 +103,14 @@ def check_roles(core: Core, language: Language) -> Health:
     members = {name: name for name in sorted({*known.accounts, *settings.role_of}) if known.person(name) != OWNER}
     members[language.pick("any new member", "任何新成员")] = "doctor:probe"
     shells = {who: roles.shells_of(core, account) for who, account in members.items()}
-    if not (armed := [who for who, tools in shells.items() if tools]):
+    if not (with_a_shell := [who for who, tools in shells.items() if tools]):
         return Health("verified", language.pick("no member has terminal or execute_code", "没有成员可以执行命令或代码"))
     tools = ", ".join(tool for tool in roles.SHELLS if any(tool in own for own in shells.values()))
     return Health(
         "off",
         language.pick(
-            f"{', '.join(armed)} can use {tools}, and so can read everything, including other people's memories",
-            f"{'、'.join(armed)} 可以使用 {tools}，因此能读取所有内容，包括其他人的记忆",
+            f"{', '.join(with_a_shell)} can use {tools}, and so can read everything, including other people's memories",
+            f"{'、'.join(with_a_shell)} 可以使用 {tools}，因此能读取所有内容，包括其他人的记忆",
         ),
         str(Command("setup --restricted")),
     )
@@ -147,10 +141,10 @@ def check_jobs(core: Core, language: Language) -> Health:
 
 def check_telegram(core: Core, language: Language) -> Health:
     settings = telegram_settings(core.config)
+    has_workspaces = settings.personal_workspace_chats or settings.auto_personal_workspace_chats
     features = {
         language.pick("context window", "上下文窗口"): settings.history_backfill,
-        language.pick("personal workspaces", "个人工作区"): settings.personal_workspace_chats
-        or settings.auto_personal_workspace_chats,
+        language.pick("personal workspaces", "个人工作区"): has_workspaces,
     }
     if not (on := ", ".join(name for name, wanted in features.items() if wanted)):
         return Health("off", language.pick("no context window or personal workspace", "未开启上下文窗口和个人工作区"))

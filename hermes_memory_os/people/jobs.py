@@ -6,12 +6,12 @@ from typing import Any
 
 from hermes_memory_os.accounts.access import is_as_stock, is_solo, namespace_of, person_of, room_namespace, stand_in
 from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.language import Words
 from hermes_memory_os.base.scope import LOCAL_SURFACES, NOBODY, OWNER, Scope
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.verdicts import ToolCall
 from hermes_memory_os.people import conversations, roles
 from hermes_memory_os.people.chats import is_own_chat, scope_of_chat, sole_reader
-from hermes_memory_os.people.mode import how_to_link
 
 Job = Mapping[str, Any]
 
@@ -73,9 +73,11 @@ def for_running(core: Core, job: Job, jobs: Sequence[Job]) -> Job:
     creator = creator_of(core, job)
     scripts = {name: job.get(name) for name in roles.JOB_SCRIPTS}
     if verdict := roles.check(core, creator, ToolCall("cronjob", scripts)):
-        raise MemoryOSError(
-            "forbidden", f"The job was not run. {verdict.message} {how_to_link(core, creator)[0]}".strip()
+        why = Words(
+            f"The job was not run. {verdict.message}",
+            "任务没有运行：创建者的角色需要有 `cronjob`，带脚本的任务还需要 `terminal`。",
         )
+        raise roles.forbidden(core, creator, why)
     own = {other["id"] for other in own_jobs(core, creator, jobs)}
     if own.issuperset(_other_jobs_read(job)):
         return job
@@ -99,7 +101,7 @@ def without_private_input(core: Core, job: Job, scope: Scope, jobs: Sequence[Job
 
 
 def with_its_readers(job: Job, jobs: Sequence[Job]) -> list[Job]:
-    """The job, and all that take in its output through `context_from`, at any remove."""
+    """The job, and all that take in its output through `context_from`, directly or through other jobs."""
     found = {job["id"]: job}
     while more := [it for it in jobs if it["id"] not in found and found.keys() & set(_other_jobs_read(it))]:
         found |= {it["id"]: it for it in more}
@@ -107,7 +109,7 @@ def with_its_readers(job: Job, jobs: Sequence[Job]) -> list[Job]:
 
 
 def for_delivery(core: Core, job: Job, *, still_private: bool) -> Job:
-    """A result that was meant for another's chat goes to the creator's. So does one for a workspace that has grown."""
+    """A result that was meant for another's chat goes to the creator's. So does one for a workspace now shared."""
     creator = creator_of(core, job)
     if creator.in_workspace and not still_private:
         job = {**job, "origin": {"platform": creator.platform, "chat_id": creator.speaker}}
@@ -135,7 +137,11 @@ def checked_call(core: Core, scope: Scope, arguments: Mapping[str, Any], jobs: S
         checked["job_id"], chat = job["id"], creator_of(core, job)
         # A room's job runs with its creator's tools, which another member must not borrow.
         if chat.speaker and person_of(core, scope) not in (OWNER, person_of(core, chat)):
-            raise _refused("Only the person who created this job, or the owner, can change or run it.")
+            raise MemoryOSError(
+                "forbidden",
+                "Only the person who created this job, or the owner, can change or run it. Nothing was changed.",
+                "只有创建这个任务的人或所有者可以更改或运行它。未做任何更改。",
+            )
     for source in _other_jobs_read(arguments):
         if source not in (job["id"] for job in own):
             raise _not_found(source)
@@ -144,9 +150,12 @@ def checked_call(core: Core, scope: Scope, arguments: Mapping[str, Any], jobs: S
     for key in DESTINATIONS:
         for target in _listed(arguments.get(key), ","):
             if target != chat.platform and not _is_own_target(core, chat, target):
-                raise _refused(
+                raise MemoryOSError(
+                    "forbidden",
                     f"A job delivers only to its creator's own chats, and {target!r} in `{key}` is not one. "
-                    "Use origin, or have it asked for in that chat."
+                    "Use origin, or have it asked for in that chat. Nothing was changed.",
+                    f"任务只能发到创建者自己的聊天，而 `{key}` 中的 {target!r} 不是。"
+                    "请使用 origin，或在那个聊天中创建任务。未做任何更改。",
                 )
     return checked | _within_own_chats(core, chat, arguments)
 
@@ -187,7 +196,9 @@ def _find(jobs: Sequence[Job], reference: str) -> Job:
     if len(named) > 1:
         ids = ", ".join(job["id"] for job in named)
         raise MemoryOSError(
-            "ambiguous", f"Several jobs are named {reference!r}; nothing was changed. Use an id: {ids}."
+            "ambiguous",
+            f"Several jobs are named {reference!r}; nothing was changed. Use an id: {ids}.",
+            f"有多个任务名为 {reference!r}，未做任何更改。请使用 ID：{ids}。",
         )
     if not named:
         raise _not_found(reference)
@@ -195,8 +206,8 @@ def _find(jobs: Sequence[Job], reference: str) -> Job:
 
 
 def _not_found(reference: str) -> MemoryOSError:
-    return MemoryOSError("not_found", f"This chat has no job {reference!r}; nothing was changed. List its jobs.")
-
-
-def _refused(why: str) -> MemoryOSError:
-    return MemoryOSError("forbidden", f"{why} Nothing was changed.")
+    return MemoryOSError(
+        "not_found",
+        f"This chat has no job {reference!r}; nothing was changed. List its jobs.",
+        f"这个聊天没有任务 {reference!r}，未做任何更改。请先列出它的任务。",
+    )

@@ -14,7 +14,7 @@ from hermes_memory_os.storage.counters import upsert
 from hermes_memory_os.storage.database import EVERYONE
 from hermes_memory_os.storage.schema import namespaces
 
-# Here one account can have several ids. `alternate_ids` joins them.
+# On these platforms, one account can have several ids. `alternate_ids` joins them.
 SEVERAL_IDS = ("whatsapp", "signal", "feishu")
 
 
@@ -45,8 +45,8 @@ def unlink(core: Core, account: str) -> str:
         namespace = known.person(account)
         own = known.accounts_of(namespace)
         # Otherwise its next message would join it to its other id again.
-        twins = [name for name in own if platform in SEVERAL_IDS and name.startswith(f"{platform}:")]
-        leaving = {name: roster.unlinked(name) for name in (account, *twins)}
+        other_ids = [name for name in own if platform in SEVERAL_IDS and name.startswith(f"{platform}:")]
+        leaving = {name: roster.unlinked(name) for name in (account, *other_ids)}
         others = [name for name in own if name not in leaving]
         if namespace != OWNER and not others:
             raise MemoryOSError(

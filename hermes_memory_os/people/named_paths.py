@@ -81,7 +81,7 @@ def our_command_in(call: ToolCall) -> str:
 
 
 def climbing_skills(call: ToolCall) -> list[str]:
-    """Hermes 0.16 joins a skill's name to the skills folder unchecked, and so opens any Markdown file."""
+    """Skill names with `..` in them. Until Hermes 0.16, such a name opens any Markdown file."""
     keys = {"skill_view": ("name",), "cronjob": ("skill", "skills")}.get(canonical(call.name), ())
     given = (call.arguments.get(key) for key in keys)
     names = (str(name) for value in given for name in (value if isinstance(value, list) else [value]))

@@ -1,8 +1,11 @@
-"""Which tools a speaker may call."""
+"""Which tools a speaker may call, and what they are told with a refusal."""
 
 from hermes_memory_os.accounts import roster
 from hermes_memory_os.accounts.access import has_owners_files, is_as_stock, is_solo, namespace_of, person_of
 from hermes_memory_os.accounts.settings import PeopleSettings, Role
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.installation import Command
+from hermes_memory_os.base.language import Words
 from hermes_memory_os.base.profile import lookup
 from hermes_memory_os.base.scope import OWNER, Scope
 from hermes_memory_os.base.tool_names import canonical, is_among
@@ -71,6 +74,25 @@ def check(core: Core, scope: Scope, call: ToolCall) -> Verdict | None:
         instead = f"Only the owner can give a job `{closed[0]}`. Repeat the call without it."
         return Verdict.of_rule("block", "owner_only", closed[0], instead)
     return None
+
+
+def how_to_link(core: Core, scope: Scope) -> Words | None:
+    """To go with a refusal. None if the owner has an account on this platform."""
+    owners = roster.current(core.home).accounts_of(OWNER)
+    if not scope.account or any(account.startswith(f"{scope.platform}:") for account in owners):
+        return None
+    return Words(
+        f"This account is not linked to the owner. If you are the owner, run `{Command('people link')}` "
+        "in a terminal on the machine.",
+        f"这个账号没有关联到所有者。如果你是所有者，请在本机的终端中运行 `{Command('people link')}`。",
+    )
+
+
+def forbidden(core: Core, scope: Scope, why: Words, otherwise: Words | None = None) -> MemoryOSError:
+    """A refusal that ends with how to link the account, or where that is of no use, with `otherwise`."""
+    if advice := how_to_link(core, scope) or otherwise:
+        why = Words(f"{why.en} {advice.en}", why.zh + advice.zh)
+    return MemoryOSError("forbidden", *why)
 
 
 def _check_skill_change(core: Core, scope: Scope) -> Verdict | None:

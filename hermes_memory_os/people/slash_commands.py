@@ -1,22 +1,18 @@
 """Which slash commands anyone but the owner may use. One that is not listed here is the owner's."""
 
-from __future__ import annotations
-
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from hermes_memory_os.accounts.settings import PeopleSettings
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.installation import Command
+from hermes_memory_os.base.language import Words
 from hermes_memory_os.base.scope import Scope
-from hermes_memory_os.people import conversations, mode, private_turns, roles
+from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.people import conversations, private_turns, roles
 from hermes_memory_os.text.quoting import clip
-
-if TYPE_CHECKING:
-    from collections.abc import Collection
-
-    from hermes_memory_os.kernel.core import Core
 
 # Who answers a command. `nobody` does for a mistyped one, and for the words that answer a question, such as /yes.
 Source = Literal["hermes", "quick", "plugin", "skill", "nobody"]
@@ -67,14 +63,12 @@ def check(core: Core, scope: Scope, command: SlashCommand) -> None:
     if (tool := _tool_needed(command)) and (role := roles.role_without(core, scope.account, tool)):
         raise _lacks(core, scope, f"/{command.name}", tool, role)
     if form := _form_to_use_instead(command):
-        english, chinese = mode.how_to_link(core, scope)
-        raise MemoryOSError(
-            "forbidden",
+        why = Words(
             f"Only the owner can use /{command.name} in that form, which can change it for everyone. "
-            f"For this conversation, send `{form}`. {english}".strip(),
-            f"这种形式的 /{command.name} 可能更改所有人的设置，只有所有者可以使用。"
-            f"只更改当前对话，请发送 `{form}`。{chinese}",
+            f"For this conversation, send `{form}`.",
+            f"这种形式的 /{command.name} 可能更改所有人的设置，只有所有者可以使用。只更改当前对话，请发送 `{form}`。",
         )
+        raise roles.forbidden(core, scope, why)
 
 
 def check_references(core: Core, scope: Scope, text: str) -> None:
@@ -84,7 +78,7 @@ def check_references(core: Core, scope: Scope, text: str) -> None:
 
 
 def check_reading(core: Core, scope: Scope, command: SlashCommand, session: str, line: Collection[str]) -> None:
-    """For those in `READ_THE_CONVERSATION`. `line` has the conversations that `session` continues."""
+    """For those in `READ_THE_CONVERSATION`. `line` has the earlier conversations that `session` continues."""
     private_turns.check(core, scope, {session, *line})
     # A stored system prompt has the notes of whoever spoke last, or the owner's if it is older than the plugin.
     if command.name in _READ_THE_PROMPT_TOO and not conversations.is_wholly_own(core, scope, session):
@@ -118,7 +112,7 @@ def _form_to_use_instead(command: SlashCommand) -> str:
 
 
 def _switches_one_conversation(command: SlashCommand) -> bool:
-    # Hermes takes any kind of dash before a flag, and 0.16 finds this one even inside a word.
+    # Hermes takes any kind of dash before a flag, and until Hermes 0.18 finds this one even inside a word.
     if re.search(r"(?:--|[\u2012-\u2015])global", command.arguments):
         return False
     flags = {word for word in _MODEL_FLAG_WITH_VALUE.sub("", command.arguments).split() if not word[0].isalnum()}
@@ -128,12 +122,11 @@ def _switches_one_conversation(command: SlashCommand) -> bool:
 
 
 def _lacks(core: Core, scope: Scope, typed: str, tool: str, role: str) -> MemoryOSError:
-    english, chinese = mode.how_to_link(core, scope)
-    return MemoryOSError(
-        "forbidden",
-        f"{typed} needs `{tool}`, which the role `{role}` does not have. {english or 'Ask the owner.'}",
-        f"{typed} 需要 `{tool}`，而角色 `{role}` 没有这个工具。{chinese or '请联系所有者。'}",
+    why = Words(
+        f"{typed} needs `{tool}`, which the role `{role}` does not have.",
+        f"{typed} 需要 `{tool}`，而角色 `{role}` 没有这个工具。",
     )
+    return roles.forbidden(core, scope, why, otherwise=Words("Ask the owner.", "请联系所有者。"))
 
 
 def _owners_only(command: SlashCommand) -> MemoryOSError:

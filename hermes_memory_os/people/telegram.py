@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections import OrderedDict, deque
+from collections import deque
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, NonNegativeInt, ValidationError, fie
 
 from hermes_memory_os.base.config import Config
 from hermes_memory_os.base.profile import bad_config
+from hermes_memory_os.base.recent import Recent
 from hermes_memory_os.people.admitted import entries, platform_setting
 from hermes_memory_os.people.files import REFERENCE
 from hermes_memory_os.text.quoting import clip, for_prompt
@@ -76,13 +77,10 @@ class Window:
     """What was said in each chat and topic without the bot. It is never written anywhere."""
 
     def __init__(self) -> None:
-        self._places: OrderedDict[str, _Place] = OrderedDict()
+        self._places: Recent[_Place] = Recent(_PLACES)
 
     def add(self, place: str, sender: str, text: str, *, keep: int) -> None:
-        recent = self._places.setdefault(place, _Place())
-        self._places.move_to_end(place)
-        if len(self._places) > _PLACES:
-            self._places.popitem(last=False)
+        recent = self._places.get_or_make(place, _Place)
         line = f"[{re.sub(r'[][]', '', sender)}] {clip(text, _LINE_CHARS)}"
         # Hermes would open a bystander's `@file:` with the rights of whoever mentions the bot.
         recent.lines.append(REFERENCE.sub("＠", for_prompt(line)))
@@ -92,7 +90,7 @@ class Window:
 
     def take(self, place: str, conversation: str, *, limit: int) -> str:
         """The latest lines that this conversation has not had; "" if there are none."""
-        recent = self._places.get(place, _Place())
+        recent = self._places.get(place) or _Place()
         new = min(recent.count - recent.read.get(conversation, 0), limit, len(recent.lines))
         recent.read[conversation] = recent.count
         return "\n".join([_HEADING, *list(recent.lines)[-new:]]) if new else ""

@@ -20,11 +20,10 @@ def warning(accounts: list[str], language: Language) -> str:
     """About those that are unproven; "" if none is."""
     lines = []
     for account in filter(is_unproven, accounts):
-        english, chinese = _WHY[account.partition(":")[0]]
-        lines.append(
-            language.pick(
-                f"Whoever writes as {account} gets this memory and its rights, and {english}.",
-                f"以 {account} 的名义发消息的人都会得到这份记忆和相应的权限，而{chinese}。",
-            )
+        why = _WHY[account.partition(":")[0]]
+        warned = Words(
+            f"Whoever writes as {account} gets this memory and its rights, and {why.en}.",
+            f"以 {account} 的名义发消息的人都会得到这份记忆和相应的权限，而{why.zh}。",
         )
+        lines.append(warned.in_language(language))
     return " ".join(lines)

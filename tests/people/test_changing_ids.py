@@ -4,7 +4,7 @@ from hermes_memory_os import Scope
 from hermes_memory_os.accounts import roster
 from hermes_memory_os.accounts.access import is_solo, namespace_of
 from hermes_memory_os.base.language import Language
-from hermes_memory_os.people import alternate_ids, health, links, mode, roles
+from hermes_memory_os.people import alternate_ids, health, links, mode, news, roles
 
 PHONE, LID = Scope.direct("whatsapp", "15550001@s.whatsapp.net"), Scope.direct("whatsapp", "8800@lid")
 NUMBERS = {"15550001", "8800"}
@@ -23,7 +23,7 @@ def texts(system, scope):
 def test_the_owners_other_id_is_the_owners_and_leaves_with_the_first(core):
     for account in (PHONE.account, "telegram:1"):
         links.link(core, account, "owner")
-    assert (write(core, LID, NUMBERS), is_solo(core), mode.news(core, Language.EN)) == ("owner", True, "")
+    assert (write(core, LID, NUMBERS), is_solo(core), news.about_newcomer(core, Language.EN)) == ("owner", True, "")
     links.unlink(core, PHONE.account)
     assert write(core, LID, NUMBERS) == write(core, PHONE, NUMBERS) != "owner"
     assert roster.current(core.home).accounts_of("owner") == ["telegram:1"]
@@ -46,8 +46,8 @@ def test_two_memories_that_the_ids_already_have_become_one(system):
 def test_a_newcomer_with_two_ids_is_announced_and_welcomed(core):
     newcomer = Scope.direct("signal", "+15550002")
     write(core, newcomer, {"a-b-c"})
-    assert mode.newcomer(core) == newcomer.account
-    assert "people link" in mode.take_welcome(core, newcomer, Language.EN)
+    assert news.newcomer(core) == newcomer.account
+    assert "people link" in news.take_welcome(core, newcomer, Language.EN)
 
 
 def test_a_room_that_moves_keeps_what_it_has_under_either_id(system):

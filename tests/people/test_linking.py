@@ -6,7 +6,7 @@ from hermes_memory_os import Scope, Turn
 from hermes_memory_os.accounts import roster
 from hermes_memory_os.accounts.access import is_solo
 from hermes_memory_os.base.language import Language
-from hermes_memory_os.people import codes, mode
+from hermes_memory_os.people import codes, mode, news
 from hermes_memory_os.people.folders import make_folder, notes_folder
 from hermes_memory_os.storage.schema import now
 
@@ -103,12 +103,12 @@ def test_another_persons_message_ends_solo_mode_and_linking_them_brings_it_back(
     assert is_solo(core)
     mode.hear(core, PHONE)
     mode.register(core, PHONE, "Lin")  # as a command does, before the first turn
-    assert "people link" in mode.take_welcome(core, PHONE, Language.EN)
-    assert mode.take_welcome(core, PHONE, Language.EN) == ""
+    assert "people link" in news.take_welcome(core, PHONE, Language.EN)
+    assert news.take_welcome(core, PHONE, Language.EN) == ""
     assert not is_solo(core)
-    assert "telegram:1" in mode.news(core, Language.EN)
+    assert "telegram:1" in news.about_newcomer(core, Language.EN)
     mem(PHONE, f"link {code_for(mem, Scope.owner())}")
-    assert (is_solo(core), mode.news(core, Language.EN)) == (True, "")
+    assert (is_solo(core), news.about_newcomer(core, Language.EN)) == (True, "")
 
 
 def test_a_damaged_copy_of_the_roster_makes_nobody_the_owner_until_it_is_written_again(system, home, mem):

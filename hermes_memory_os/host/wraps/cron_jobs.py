@@ -90,9 +90,9 @@ def _run_within_rights(call: Call) -> Any:
 
 def _tell_the_owner(job: Mapping[str, Any]) -> None:
     from hermes_memory_os.host.platforms.destinations import chats_of
-    from hermes_memory_os.people import job_news
+    from hermes_memory_os.people import news
 
-    job_news.note(hermes.home(), str(job.get("name") or job["id"]), chats_of(hermes.core(), job))
+    news.note_job(hermes.home(), str(job.get("name") or job["id"]), chats_of(hermes.core(), job))
 
 
 def _failed_run(reason: MemoryOSError) -> tuple[bool, str, str, str]:
