@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from hermes_memory_os.base.tool_names import canonical, spellings
@@ -37,56 +37,38 @@ class ParsedCall:
         self._variables = variables
         self._paths = PathStyle(variables["HOME"])
         self._folder = call.folder
-        self._shells: dict[Fields, ParsedShell] = {}
-        self._urls: dict[int | Fields, list[Url]] = {}
-        self._places: dict[int | Fields, list[FileTarget]] = {}
-        self._texts: dict[Fields, list[str]] = {}
-        self._readings: dict[str, tuple[str, str]] = {}
+        self.texts, self.readings, self.shell = cache(self._texts), cache(_readings), cache(self._shell)
+        self.urls, self.places = cache(self._urls), cache(self._places)
 
-    def texts(self, fields: Fields) -> list[str]:
+    def _texts(self, fields: Fields) -> list[str]:
         """Each value by itself, and those of a list or map also joined."""
-        if fields not in self._texts:
-            texts = self._texts[fields] = []
-            for name in fields or self.arguments:
-                leaves = list(_leaves(self._value(name)))
-                if name != WHOLE_CALL:
-                    texts += leaves
-                if name == WHOLE_CALL or len(leaves) > 1:
-                    texts.append(" ".join(leaves))
-        return self._texts[fields]
+        texts = []
+        for name in fields or self.arguments:
+            leaves = list(_leaves(self._value(name)))
+            if name != WHOLE_CALL:
+                texts += leaves
+            if name == WHOLE_CALL or len(leaves) > 1:
+                texts.append(" ".join(leaves))
+        return texts
 
-    def readings(self, text: str) -> tuple[str, str]:
-        """The text made plain, and that folded to one case."""
-        if text not in self._readings:
-            self._readings[text] = (simple := plain(text)), simple.casefold()
-        return self._readings[text]
+    def _shell(self, fields: Fields) -> ParsedShell:
+        shell = ParsedShell()
+        for name in fields or self._script_fields:
+            value = self._value(name)
+            if name == "code" and self.tool == "execute_code":
+                inners = commands_in_python(str(value))
+            else:
+                inners = [list(map(str, value))] if isinstance(value, list) else [*_leaves(value)]
+            for inner in inners:
+                shell.run(inner, ShellState(self.folder, dict(self._variables)))
+        return shell
 
-    def shell(self, fields: Fields) -> ParsedShell:
-        if fields not in self._shells:
-            shell = self._shells[fields] = ParsedShell()
-            for name in fields or self._script_fields:
-                value = self._value(name)
-                if name == "code" and self.tool == "execute_code":
-                    inners = commands_in_python(str(value))
-                else:
-                    inners = [list(map(str, value))] if isinstance(value, list) else [*_leaves(value)]
-                for inner in inners:
-                    shell.run(inner, ShellState(self.folder, dict(self._variables)))
-        return self._shells[fields]
-
-    def urls(self, within: ShellCommand | Fields) -> list[Url]:
+    def _urls(self, within: ShellCommand | Fields) -> list[Url]:
         """Those of one command, or those in the arguments that hold no script."""
-        key = id(within) if isinstance(within, ShellCommand) else within
-        if key not in self._urls:
-            self._urls[key] = urls_of(within) if isinstance(within, ShellCommand) else list(self._urls_in(within))
-        return self._urls[key]
+        return urls_of(within) if isinstance(within, ShellCommand) else list(self._urls_in(within))
 
-    def places(self, within: ShellCommand | Fields) -> list[FileTarget]:
-        key = id(within) if isinstance(within, ShellCommand) else within
-        if key not in self._places:
-            found = places_of(within, self._paths) if isinstance(within, ShellCommand) else self._paths_in(within)
-            self._places[key] = list(found)
-        return self._places[key]
+    def _places(self, within: ShellCommand | Fields) -> list[FileTarget]:
+        return places_of(within, self._paths) if isinstance(within, ShellCommand) else list(self._paths_in(within))
 
     def commands_in(self, fields: Fields) -> ParsedShell:
         """The call's commands if the fields include its script, since their URLs and paths then count too."""
@@ -155,6 +137,12 @@ class ParsedCall:
     def _expanded(self, path: str) -> str:
         state, path = ShellState("", dict(self._variables)), self._paths.with_slashes(path)
         return state.tilde(re.sub(r"^\$\{?(?:HERMES_)?HOME\b\}?", lambda found: state.expand(found[0]), path))
+
+
+def _readings(text: str) -> tuple[str, str]:
+    """The text made plain, and that folded to one case."""
+    simple = plain(text)
+    return simple, simple.casefold()
 
 
 def _leaves(value: object) -> Iterator[str]:

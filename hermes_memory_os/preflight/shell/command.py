@@ -79,7 +79,7 @@ _WINDOWS_ENDING = re.compile(r"\.(?:exe|cmd|bat|ps1)$")
 _JOINED = re.compile(r"-[A-Za-z0-9]+")
 
 
-@dataclass
+@dataclass(eq=False)
 class ShellCommand:
     words: list[str]  # with quotes removed and variables filled in
     folder: str

@@ -129,7 +129,7 @@ class ParsedShell:
             self.unread.append(_MARKS.sub(lambda mark: lifted[int(mark[1])].text, text))
 
 
-class _NodeVisit(NamedTuple):
+class _Step(NamedTuple):
     node: Node
     state: ShellState
     redirects: tuple[Node, ...] = ()  # that the parser hung on an enclosing node
@@ -146,41 +146,39 @@ class _Walk:
 
     def over(self, root: Node, state: ShellState) -> None:
         """In the order in which the shell would run them, and without recursion."""
-        waiting = [(_NodeVisit(root, state), False)]
+        waiting = [(_Step(root, state), False)]
         while waiting:
-            place, entered = waiting.pop()
-            if place.sets:
-                place.state.variables.update([place.sets])
+            step, entered = waiting.pop()
+            if step.sets:
+                step.state.variables.update([step.sets])
             # Only a substitution, which always has a bracket, puts a command within another.
-            if entered or (place.node.type == "command" and b"(" not in (place.node.text or b"")):
-                self._leave(place)
+            if entered or (step.node.type == "command" and b"(" not in (step.node.text or b"")):
+                self._leave(step)
                 continue
-            if place.node.type in ("command", "variable_assignment", "unset_command", "redirected_statement"):
-                waiting.append((place, True))
-            waiting += [(inner, False) for inner in reversed(self._within(place)) if inner.node.child_count]
+            if step.node.type in ("command", "variable_assignment", "unset_command", "redirected_statement"):
+                waiting.append((step, True))
+            waiting += [(inner, False) for inner in reversed(self._within(step)) if inner.node.child_count]
 
-    def _within(self, place: _NodeVisit) -> list[_NodeVisit]:
-        node, state = place.node, place.state.fork() if place.node.type in _OWN_STATE else place.state
-        inside = [_NodeVisit(child, state) for child in node.named_children]
+    def _within(self, step: _Step) -> list[_Step]:
+        node, state = step.node, step.state.fork() if step.node.type in _OWN_STATE else step.state
+        inside = [_Step(child, state) for child in node.named_children]
         if node.type == "pipeline":
-            inside = [
-                _NodeVisit(part.node, state.fork(), piped=place.piped or at > 0) for at, part in enumerate(inside)
-            ]
+            inside = [_Step(part.node, state.fork(), piped=step.piped or at > 0) for at, part in enumerate(inside)]
         elif node.type == "command":  # an assignment before a command holds only for that command
-            inside = [_NodeVisit(p.node, state.fork()) if p.node.type == "variable_assignment" else p for p in inside]
+            inside = [_Step(p.node, state.fork()) if p.node.type == "variable_assignment" else p for p in inside]
         elif node.type == "redirected_statement" and node.child_by_field_name("body"):
-            inside[0] = _NodeVisit(inside[0].node, state, (*place.redirects, *_redirects(node)), place.piped)
-        elif inside and place.piped:
+            inside[0] = _Step(inside[0].node, state, (*step.redirects, *_redirects(node)), step.piped)
+        elif inside and step.piped:
             inside[0] = inside[0]._replace(piped=True)
         if node.type in _ENDS_IN_A_COMMAND:
-            inside[-1] = inside[-1]._replace(redirects=place.redirects)
-        elif place.redirects and node.type not in ("command", "redirected_statement"):
-            self._command([], place.redirects, place)
+            inside[-1] = inside[-1]._replace(redirects=step.redirects)
+        elif step.redirects and node.type not in ("command", "redirected_statement"):
+            self._command([], step.redirects, step)
         if node.type == "for_statement":
             inside[-1:] = self._rounds(node, inside[-1])
         return inside
 
-    def _rounds(self, loop: Node, body: _NodeVisit) -> list[_NodeVisit]:
+    def _rounds(self, loop: Node, body: _Step) -> list[_Step]:
         """The body once for each value, or where that is too much, once for an unknown value."""
         values = WordReader(body.state, self.lifted).split(loop.children_by_field_name("value"))
         cost = (len(values) - 1) * (body.node.end_byte - body.node.start_byte)
@@ -191,25 +189,25 @@ class _Walk:
         name = source_of(loop.child_by_field_name("variable") or loop)
         return [body._replace(sets=(name, value)) for value in values]
 
-    def _leave(self, place: _NodeVisit) -> None:
-        node = place.node
+    def _leave(self, step: _Step) -> None:
+        node = step.node
         if node.type == "variable_assignment":
-            WordReader(place.state, self.lifted).assign(node)
+            WordReader(step.state, self.lifted).assign(node)
         elif node.type == "unset_command":
-            place.state.variables |= dict.fromkeys(map(source_of, node.named_children), "")
+            step.state.variables |= dict.fromkeys(map(source_of, node.named_children), "")
         elif node.type == "command":
             name = node.child_by_field_name("name")
             words = [*(name.children if name else ()), *node.children_by_field_name("argument")]
-            self._command(words, (*_redirects(node), *place.redirects), place)
+            self._command(words, (*_redirects(node), *step.redirects), step)
         elif node.type == "redirected_statement" and not node.child_by_field_name("body"):
-            self._command([], _redirects(node), place)
+            self._command([], _redirects(node), step)
 
-    def _command(self, nodes: list[Node], redirects: Sequence[Node], place: _NodeVisit) -> None:
-        words = WordReader(place.state, self.lifted)
-        written = " ".join(map(source_of, [place.node] if not nodes else [place.node, *place.redirects]))
-        command = ShellCommand(words.split(nodes), place.state.folder, _MARKS.sub("...", written))
+    def _command(self, nodes: list[Node], redirects: Sequence[Node], step: _Step) -> None:
+        words = WordReader(step.state, self.lifted)
+        written = " ".join(map(source_of, [step.node] if not nodes else [step.node, *step.redirects]))
+        command = ShellCommand(words.split(nodes), step.state.folder, _MARKS.sub("...", written))
         command.opaque = bool(nodes) and nodes[0].type in UNQUOTED and is_unknown(command.program)
-        if place.piped:
+        if step.piped:
             command.stdin = printed_by(self.last) if self.last else UNKNOWN
         for redirect in redirects:
             # The parser takes the words after a redirection for more targets.
@@ -217,7 +215,7 @@ class _Walk:
             command.words += words.split(targets[1:])
             if targets:
                 _redirect(command, redirect, targets[0], words.value(targets[0]))
-        self.shell.add(command, place.state, self.depth)
+        self.shell.add(command, step.state, self.depth)
         self.last = command
 
 
