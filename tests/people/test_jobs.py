@@ -83,6 +83,14 @@ def test_a_job_from_before_the_plugin_is_held_to_the_same_rules_when_it_runs(cor
     assert [job["deliver"] for job in delivered] == ["origin", "telegram:3"]
 
 
+def test_a_job_that_may_not_run_says_why_and_how_to_link_in_both_languages(core):
+    with pytest.raises(MemoryOSError) as refusal:
+        jobs.for_running(core, job("a", Scope.direct("discord", "9"), script="a.sh"), JOBS)
+    why = refusal.value.words
+    assert "does not have `terminal`" in why.en and "people link" in why.en
+    assert "需要 `terminal`" in why.zh and "people link" in why.zh and "does not have" not in why.zh
+
+
 @pytest.mark.parametrize("monitor", ["monitor_script", "monitor_url"])
 def test_a_monitor_is_checked_like_a_script_at_each_run(core, monitor):
     assert jobs.for_running(core, job("a", MEI, **{monitor: "a"}), JOBS)[monitor] == "a"
