@@ -98,6 +98,7 @@ def change(profile: Profile, work: Callable[[Connection], T]) -> T:
             result, roster = database.write(lambda connection: (work(connection), load(connection)), EVERYONE)
             if roster != current(profile.home):
                 with replacing(folder / COPY) as file:
+                    Path(file.name).chmod(0o644)  # root may write it for the gateway; our folder is private
                     file.write(json.dumps({"accounts": asdict(roster)["accounts"], "trusted": roster.trusted}).encode())
     except Timeout:
         raise MemoryOSError(

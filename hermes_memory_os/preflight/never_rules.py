@@ -229,6 +229,7 @@ def _rewrite(home: Path, person: str, edit: Callable[[list[str]], list[str]]) ->
         after = edit(before := _lines(files))
         target = folder / "never.txt"
         with replacing(target) as file:
+            Path(file.name).chmod(0o644)  # root may write it for the gateway; our folder is private
             file.write("".join(f"{line}\n" for line in after).encode())
         for merged in set(files) - {target}:
             merged.unlink()

@@ -87,6 +87,7 @@ class Policies:
             make_data_folder(self._home)
             self._copy.parent.mkdir(exist_ok=True)
             with replacing(self._copy) as file:
+                Path(file.name).chmod(0o644)  # root may write it for the gateway; our folder is private
                 file.write(text.encode())
 
 

@@ -83,7 +83,8 @@ def test_a_job_from_before_the_plugin_is_held_to_the_same_rules_when_it_runs(cor
     assert [job["deliver"] for job in delivered] == ["origin", "telegram:3"]
 
 
-def test_a_job_that_may_not_run_says_why_and_how_to_link_in_both_languages(core):
+def test_a_job_that_may_not_run_says_why_and_how_to_link_in_both_languages(core, configure):
+    configure(mode="team", default_role="restricted")
     with pytest.raises(MemoryOSError) as refusal:
         jobs.for_running(core, job("a", Scope.direct("discord", "9"), script="a.sh"), JOBS)
     why = refusal.value.words

@@ -6,7 +6,8 @@ from hermes_memory_os import Scope, Turn
 from hermes_memory_os.accounts import roster
 from hermes_memory_os.accounts.access import is_solo
 from hermes_memory_os.base.language import Language
-from hermes_memory_os.people import codes, mode, news
+from hermes_memory_os.base.profile import data_folder
+from hermes_memory_os.people import codes, links, mode, news
 from hermes_memory_os.people.folders import make_folder, notes_folder
 from hermes_memory_os.storage.schema import now
 
@@ -118,3 +119,9 @@ def test_a_damaged_copy_of_the_roster_makes_nobody_the_owner_until_it_is_written
     assert (core.access(PHONE).namespace, is_solo(core)) == ("user:telegram:1", False)
     roster.refresh(core)
     assert (core.access(PHONE).namespace, is_solo(core)) == ("owner", True)
+
+
+def test_the_gateway_can_read_a_roster_that_root_wrote(core):
+    links.link(core, PHONE.account, "owner")
+    folder = data_folder(core.home)
+    assert [path.stat().st_mode & 0o777 for path in (folder, folder / roster.COPY)] == [0o700, 0o644]
