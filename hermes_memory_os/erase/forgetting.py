@@ -209,10 +209,10 @@ def erase(core: Core, scope: Scope, planned: Plan) -> Outcome:
 
 def _erase_graph(
     core: Core, namespace: str, erasure: Erasure, nodes: frozenset[str], before: erasing.Snapshot
-) -> erasing.Found:
+) -> erasing.Erasable:
     found_before = erasing.find(before, erasure, nodes)
 
-    def erase(connection: Connection) -> erasing.Found:
+    def erase(connection: Connection) -> erasing.Erasable:
         change, found = Change(connection, namespace, Access(namespace=namespace, author="")), found_before
         if change.counter != (before.position.counter if before.position else 0) + 1:
             # Somebody wrote in between. The person has not seen that, so it stays.
@@ -248,7 +248,7 @@ def _facts_at(graph: Graph, uri: Uri) -> tuple[frozenset[str], tuple[str, ...]]:
     raise owner_only("erase a shared fact") if graph.find(uri, shared=True) else not_found(uri)
 
 
-def _graph_traces(found: list[erasing.Found]) -> list[Trace]:
+def _graph_traces(found: list[erasing.Erasable]) -> list[Trace]:
     wording = tuple(text for part in found for text in part.wording)
     folders = tuple(uri for part in found for uri in part.folders)
     return [

@@ -41,7 +41,7 @@ def _documents(connection: Connection, namespace: str, keys: Sequence[str]) -> d
 TURNS = Collection(KIND, _documents)
 
 
-class Hit(NamedTuple):
+class TurnHit(NamedTuple):
     key: str
     row: Row
     score: float
@@ -57,21 +57,21 @@ class Hit(NamedTuple):
 
 def search(
     core: Core, namespaces: Sequence[str], query: Query, limit: int, *, unasked: bool = False
-) -> tuple[list[Hit], Found]:
+) -> tuple[list[TurnHit], Found]:
     """In our own index, best first."""
     found, rows = semantic.search(core, TURNS, namespaces, query, limit, store.by_key, without=Trait.OUTSIDE * unasked)
-    hits = [Hit(match.key, rows[match.key], match.score, match) for match in found.matches if match.key in rows]
+    hits = [TurnHit(match.key, rows[match.key], match.score, match) for match in found.matches if match.key in rows]
     return _retained(core, hits), found
 
 
-def with_hindsight(core: Core, hits: list[Hit], asking: source.Asking | None, deadline: Deadline) -> list[Hit]:
+def with_hindsight(core: Core, hits: list[TurnHit], asking: source.Asking | None, deadline: Deadline) -> list[TurnHit]:
     """Our hits and Hindsight's in one order, each turn once."""
     if not (recalled := asking.by(deadline) if asking else None):
         return hits
     best = hits[0].score if hits else 1.0
     joined = {hit.key: hit for hit in hits}
     for place, (key, row, score) in enumerate(recalled):
-        hit = joined.get(key) or Hit(key, row, 0.0, None)
+        hit = joined.get(key) or TurnHit(key, row, 0.0, None)
         joined[key] = hit._replace(score=hit.score + best * _HINDSIGHT_SHARE / (1 + place / 3), hindsight=score)
     return _retained(core, sorted(joined.values(), key=lambda hit: -hit.score))
 
@@ -91,6 +91,6 @@ def latest(core: Core, scope: Scope, limit: int) -> list[Row]:
     return [row for row in rows if cutoff is None or row.said_at >= cutoff]
 
 
-def _retained(core: Core, hits: list[Hit]) -> list[Hit]:
+def _retained(core: Core, hits: list[TurnHit]) -> list[TurnHit]:
     cutoff = retention.cutoff(core)
     return hits if cutoff is None else [hit for hit in hits if hit.row.said_at >= cutoff]

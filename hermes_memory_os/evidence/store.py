@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 from sqlalchemy import ColumnElement, Connection, bindparam, delete, insert, select, update
 
 from hermes_memory_os.evidence.tables import KIND, key_of, turns
-from hermes_memory_os.search import direct, feed
+from hermes_memory_os.search import feed, sqlite_reads
 from hermes_memory_os.storage.counters import advance
 from hermes_memory_os.storage.schema import batches
 
@@ -70,7 +70,7 @@ def by_key(connection: Connection, namespaces: Sequence[str], keys: Sequence[str
 
 
 def _by_id(connection: Connection, ids: list[int]) -> Sequence[Sequence[Any]]:
-    if (rows := direct.rows_in(connection, _BY_ID_SQL, ids)) is None:
+    if (rows := sqlite_reads.rows_in(connection, _BY_ID_SQL, ids)) is None:
         return connection.execute(_BY_ID, {"ids": ids}).all()
     return [(*row, datetime.fromisoformat(f"{said_at}+00:00"), bool(outside)) for *row, said_at, outside in rows]
 

@@ -28,7 +28,7 @@ class Snapshot(NamedTuple):
 
 
 @dataclass
-class Found:
+class Erasable:
     """A fact whose latest version or own name matches goes whole. Of any other, only the versions that match go."""
 
     facts: dict[str, tuple[str, str]] = field(default_factory=dict)  # by node: the URI and the latest text
@@ -63,10 +63,10 @@ def snapshot(connection: Connection, namespace: str) -> Snapshot:
 
 def find(
     graph: Snapshot, erasure: Erasure, chosen: Collection[str] = (), known: Collection[int] | None = None
-) -> Found:
+) -> Erasable:
     """`chosen` are nodes that go whatever they say. With `known`, a fact that has any other version is left alone."""
     changed = set() if known is None else {row.node_id for row in graph.versions if row.id not in known}
-    found, rows = Found(), [row for row in graph.versions if row.node_id not in changed]
+    found, rows = Erasable(), [row for row in graph.versions if row.node_id not in changed]
     matching = {row.id for row in rows if erasure.matches([row.content, row.disclosure, own_name(row.uri)])}
     for node_id, row in {row.node_id: row for row in rows}.items():
         if row.id in matching or node_id in chosen:
@@ -87,7 +87,7 @@ def find(
     return found
 
 
-def _find_names(graph: Snapshot, erasure: Erasure, found: Found) -> None:
+def _find_names(graph: Snapshot, erasure: Erasure, found: Erasable) -> None:
     matching = [place for place in graph.places if erasure.matches(own_name(place.uri))]
     aliases = {place for place in matching if place.is_alias and place.node_id not in found.facts}
     going = {*aliases, *(place for place in matching if not place.node_id)}
@@ -112,7 +112,7 @@ def without(erasure: Erasure, origin: dict[str, Any]) -> dict[str, Any]:
     return cleaned
 
 
-def erase(change: Change, found: Found) -> None:
+def erase(change: Change, found: Erasable) -> None:
     """`found` must be of the graph as it is now."""
     connection, namespace = change.connection, change.namespace
     states = load_states(connection, found.facts)
@@ -162,7 +162,7 @@ def _drop_empty_folders(change: Change, parents: Collection[Uri]) -> None:
             change.vacate([place])
 
 
-def _cleaned_changesets(graph: Snapshot, erasure: Erasure, found: Found) -> dict[int, dict[str, Any] | None]:
+def _cleaned_changesets(graph: Snapshot, erasure: Erasure, found: Erasable) -> dict[int, dict[str, Any] | None]:
     """One that is about other facts too, such as an import, stays and can still be undone for those."""
 
     staying = set(found.folders)

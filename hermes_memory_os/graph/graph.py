@@ -110,7 +110,7 @@ class Graph:
             f"{uri} 在那个时间没有内容。可查看它的历史记录。",
         )
 
-    def search(self, query: str, limit: int, domain: str = "") -> list[searching.Hit]:
+    def search(self, query: str, limit: int, domain: str = "") -> list[searching.FactHit]:
         return searching.find(self.core, self.access.readable, query, limit, domain)
 
     def for_model(self, version: Version) -> Version:

@@ -51,7 +51,7 @@ FORMER_FACTS = Collection(FORMER, _former)
 
 
 @dataclass(frozen=True)
-class Hit:
+class FactHit:
     version: Version
     match: Match
 
@@ -66,12 +66,12 @@ class Hit:
 
 def search(
     core: Core, namespaces: Sequence[str], query: Query, limit: int, *, domain: str = ""
-) -> tuple[list[Hit], Found]:
+) -> tuple[list[FactHit], Found]:
     """Best first, with expired facts after all current ones."""
     depth = 2 * limit  # room for priority to break ties, and for a few expired facts
     while True:
         found, current = semantic.search(core, FACTS, namespaces, query, depth, versions.current)
-        hits = [Hit(current[match.key], match) for match in found.matches if match.key in current]
+        hits = [FactHit(current[match.key], match) for match in found.matches if match.key in current]
         hits = [hit for hit in hits if not domain or domain == Uri.stored(hit.version.uri).domain]
         if len(found.matches) < depth or sum(not hit.version.expired for hit in hits) >= limit:
             hits.sort(key=lambda hit: (hit.version.expired, -hit.score, -hit.version.priority, -hit.version.id))
@@ -79,7 +79,7 @@ def search(
         depth *= 8
 
 
-def find(core: Core, namespaces: Sequence[str], query: str, limit: int, domain: str = "") -> list[Hit]:
+def find(core: Core, namespaces: Sequence[str], query: str, limit: int, domain: str = "") -> list[FactHit]:
     """The hits for a query that somebody typed."""
     return search(core, namespaces, semantic.ask(core, query), limit, domain=domain)[0]
 

@@ -40,9 +40,9 @@ def carried_corrections(history: Sequence[Mapping[str, Any]]) -> str:
 
     It holds no fact's text, since a compaction between turns does not know who may read it.
     """
-    told = block.already_told(history)
+    told = block.already_shown(history)
     versions = Counter(item.uri for item in told)
-    changed = {item.uri for item in block.already_told(_correcting_calls(history))}
+    changed = {item.uri for item in block.already_shown(_correcting_calls(history))}
     corrected = {item.uri: item for item in told if item.withdrawn or versions[item.uri] > 1 or item.uri in changed}
     latest = list(corrected.values())[-_MAX_CARRIED:]
     return block.wrap({_CORRECTED: [block.withdrawal_line(item, "see memory for what holds now") for item in latest]})

@@ -26,7 +26,7 @@ _LINE = re.compile(r"^- (?P<uri>.+?) \[#(?P<id>\d{1,18}), (?P<notes>[^\]]*)\]", 
 
 
 @dataclass(frozen=True)
-class Told:
+class Shown:
     """A version that the conversation has met."""
 
     memory_id: int
@@ -63,22 +63,22 @@ def quotation_line(row: Row, text: str, zone: tzinfo | None, *, outdated: bool =
     return f'> {day(row.said_at, zone)}, {who} said{" (since changed)" * outdated}: "{for_prompt(text)}"'
 
 
-def withdrawal_line(told: Told, why: str) -> str:
-    return f"- {for_prompt(told.uri)} [#{told.memory_id}, {_WITHDRAWN}] {why}"
+def withdrawal_line(shown: Shown, why: str) -> str:
+    return f"- {for_prompt(shown.uri)} [#{shown.memory_id}, {_WITHDRAWN}] {why}"
 
 
-def already_told(history: Sequence[Mapping[str, Any]]) -> list[Told]:
+def already_shown(history: Sequence[Mapping[str, Any]]) -> list[Shown]:
     """The last word on each version, oldest first."""
-    latest: dict[int, Told] = {}
-    for told in _mentions(history):
-        earlier = latest.pop(told.memory_id, None)
+    latest: dict[int, Shown] = {}
+    for shown in _mentions(history):
+        earlier = latest.pop(shown.memory_id, None)
         # A line of ours stays in context, whatever a later tool call shows.
-        keep = earlier and earlier.text is None and not earlier.withdrawn and told.text is not None
-        latest[told.memory_id] = earlier if earlier and keep else told
+        keep = earlier and earlier.text is None and not earlier.withdrawn and shown.text is not None
+        latest[shown.memory_id] = earlier if earlier and keep else shown
     return list(latest.values())
 
 
-def _mentions(history: Sequence[Mapping[str, Any]]) -> Iterator[Told]:
+def _mentions(history: Sequence[Mapping[str, Any]]) -> Iterator[Shown]:
     calls: dict[str, Mapping[str, Any]] = {}
     for message in history:
         content = message.get("content") or ""
@@ -89,12 +89,12 @@ def _mentions(history: Sequence[Mapping[str, Any]]) -> Iterator[Told]:
             for line in (line for block in _BLOCK.findall(content) for line in _LINE.finditer(block)):
                 # A compaction's summary, which can have either role, carries withdrawals.
                 if (withdrawn := line["notes"] == _WITHDRAWN) or role == "user":
-                    yield Told(int(line["id"]), line["uri"], withdrawn)
+                    yield Shown(int(line["id"]), line["uri"], withdrawn)
         elif (arguments := calls.get(message.get("tool_call_id", ""))) is not None:
             result = _json_object(content)
             if isinstance(result.get("memory_id"), int) and "retired_at" not in result:
                 text = tidy(str(result.get("content", arguments.get("content", ""))))
-                yield Told(result["memory_id"], str(result.get("uri")), text=text)
+                yield Shown(result["memory_id"], str(result.get("uri")), text=text)
 
 
 def _json_object(text: object) -> Mapping[str, Any]:

@@ -27,7 +27,7 @@ _SOMEWHAT_CLOSE = 0.3
 
 
 @dataclass(kw_only=True)
-class Candidate:
+class RecallCandidate:
     match: Match | None
     score: float
     relevance: float = 0.0  # see `Floor.relevance`
@@ -48,18 +48,18 @@ class Candidate:
 
 
 @dataclass(kw_only=True)
-class FactCandidate(Candidate):
+class FactCandidate(RecallCandidate):
     version: Version
 
 
 @dataclass(kw_only=True)
-class QuotationCandidate(Candidate):
+class QuotationCandidate(RecallCandidate):
     key: str
     row: Row
     outdated: bool = False  # a fact that said the same has since changed
 
 
-def apply_floor(candidates: Iterable[Candidate], deciding: int = 8) -> None:
+def apply_floor(candidates: Iterable[RecallCandidate], deciding: int = 8) -> None:
     """Decide once for the turn, by the best few, and not for each record: an answer may share few words itself."""
     judged = [one for one in candidates if one.outcome == "offered" and not one.is_triggered]
     worthwhile = any(one.relevance >= 1 for one in judged[:deciding])
@@ -72,7 +72,7 @@ def apply_floor(candidates: Iterable[Candidate], deciding: int = 8) -> None:
             one.outcome = "far_below_best"
 
 
-def _stands_beside(one: Candidate, best: Candidate) -> bool:
+def _stands_beside(one: RecallCandidate, best: RecallCandidate) -> bool:
     """It clears the floor itself, and the best does not, or answers another part of the message."""
     held, by_best = ({term for term in c.match.held if len(term) > 1} if c.match else set() for c in (one, best))
     return one.relevance >= 1 and (best.relevance < 1 or held.isdisjoint(by_best))

@@ -12,15 +12,15 @@ from hermes_memory_os.graph.versions import Version
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.turns import Prompt
 from hermes_memory_os.recall import block, corrections, pipeline
-from hermes_memory_os.recall.candidates import Candidate, FactCandidate, QuotationCandidate
+from hermes_memory_os.recall.candidates import FactCandidate, QuotationCandidate, RecallCandidate
+from hermes_memory_os.recall.message import ParsedMessage
 from hermes_memory_os.recall.pipeline import Selection
-from hermes_memory_os.recall.request import Request
 from hermes_memory_os.search.policy import Strategy, recall_policy
 from hermes_memory_os.search.settings import RecallSettings
 from hermes_memory_os.text.quoting import clip, for_prompt, snippet
 from hermes_memory_os.text.secrets import MASK, mask_secrets
 
-C = TypeVar("C", bound=Candidate)
+C = TypeVar("C", bound=RecallCandidate)
 
 _FACT_CHARS = 500
 _QUOTATION_CHARS = 450
@@ -48,16 +48,16 @@ def compose(core: Core, scope: Scope, prompt: Prompt, *, on_a_turn: bool = False
     if not settings.enabled or scope.audience == "nobody":
         return Context("")
     graph = Graph(core, scope)
-    standing = corrections.Standing()
-    if told := block.already_told(prompt.history):
-        standing = graph.read(lambda connection, namespaces: corrections.compare(connection, namespaces, told))
+    corrected = corrections.Corrections()
+    if shown := block.already_shown(prompt.history):
+        corrected = graph.read(lambda connection, namespaces: corrections.compare(connection, namespaces, shown))
 
     rules, left_out = _rules(graph, settings.rules_chars)
-    new_rules = [line for rule, line in rules.items() if rule.node_id not in standing.in_context]
+    new_rules = [line for rule, line in rules.items() if rule.node_id not in corrected.in_context]
     if left_out and (new_rules or prompt.first_turn):
         new_rules.append(f"({left_out} more did not fit; memory_graph_list shows rules://)")
-    changes = [block.withdrawal_line(item, why) for item, why in standing.gone]
-    changes += [_line(graph, version) for version in standing.changed]
+    changes = [block.withdrawal_line(item, why) for item, why in corrected.gone]
+    changes += [_line(graph, version) for version in corrected.changed]
 
     # The tools' results are left out: they are long, and the first to go when a conversation is compacted.
     seen = "\n".join(str(old.get("content") or "") for old in prompt.history if old.get("role") != "tool")
@@ -65,9 +65,9 @@ def compose(core: Core, scope: Scope, prompt: Prompt, *, on_a_turn: bool = False
     def is_in_context(row: Row) -> bool:
         return bool(seen) and (row.text[:200] in seen or for_prompt(row.text[:200]) in seen)
 
-    request = Request.read(prompt.said or prompt.message, prompt.previous, graph.zone)
-    selection = pipeline.select(graph, request, is_in_context, on_a_turn=on_a_turn)
-    covered = standing.in_context | {version.node_id for version in (*rules, *standing.changed)}
+    message = ParsedMessage.read(prompt.said or prompt.message, prompt.previous, graph.zone)
+    selection = pipeline.select(graph, message, is_in_context, on_a_turn=on_a_turn)
+    covered = corrected.in_context | {version.node_id for version in (*rules, *corrected.changed)}
     for fact in selection.facts:
         if fact.outcome == "offered" and fact.version.node_id in covered:
             fact.outcome = "in_context"
@@ -106,7 +106,7 @@ def compose(core: Core, scope: Scope, prompt: Prompt, *, on_a_turn: bool = False
                 quoted
             ),
             "Saved paths and their numbers of facts (open with memory_graph_list or memory_graph_search):": (
-                _index(graph) if prompt.first_turn or request.intent == "inventory" else []
+                _index(graph) if prompt.first_turn or message.intent == "inventory" else []
             ),
             "Let the user know that recall leaves out a part of the policy:": (
                 [for_prompt(str(mistake)) for mistake in recall_policy(core.home).mistakes]

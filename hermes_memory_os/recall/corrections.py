@@ -7,36 +7,37 @@ from sqlalchemy import Connection
 
 from hermes_memory_os.graph import versions
 from hermes_memory_os.graph.versions import Version
-from hermes_memory_os.recall.block import Told
+from hermes_memory_os.recall.block import Shown
 
 
 @dataclass(frozen=True)
-class Standing:
+class Corrections:
     in_context: set[str] = field(default_factory=set)  # nodes whose current text the model can see
     changed: list[Version] = field(default_factory=list)
-    gone: list[tuple[Told, str]] = field(default_factory=list)  # with the reason
+    gone: list[tuple[Shown, str]] = field(default_factory=list)  # with the reason
 
 
-def compare(connection: Connection, namespaces: Sequence[str], told: Sequence[Told]) -> Standing:
+def compare(connection: Connection, namespaces: Sequence[str], shown: Sequence[Shown]) -> Corrections:
     """Versions that the caller cannot read count as deleted, so a forged id reveals nothing."""
-    standing = Standing()
-    met = versions.by_id(connection, namespaces, [item.memory_id for item in told])
+    found = Corrections()
+    met = versions.by_id(connection, namespaces, [item.memory_id for item in shown])
     current = versions.current(connection, namespaces, list({version.node_id for version in met.values()}))
     # A purged version has no node, and is known only by its URI.
     node_at = {version.uri: version.node_id for version in met.values()}
     last_word = {
-        met[item.memory_id].node_id if item.memory_id in met else node_at.get(item.uri, item.uri): item for item in told
+        met[item.memory_id].node_id if item.memory_id in met else node_at.get(item.uri, item.uri): item
+        for item in shown
     }
     for node_id, item in last_word.items():
         now = current.get(node_id)
         if now is None or now.expired:
             if not item.withdrawn:
-                standing.gone.append((item, "has expired" if now else "was deleted or replaced"))
+                found.gone.append((item, "has expired" if now else "was deleted or replaced"))
         elif item.withdrawn or item.memory_id not in met or _differ(met[item.memory_id], now):
-            standing.changed.append(now)
+            found.changed.append(now)
         elif item.text in (None, now.content):
-            standing.in_context.add(node_id)
-    return standing
+            found.in_context.add(node_id)
+    return found
 
 
 def _differ(then: Version, now: Version) -> bool:

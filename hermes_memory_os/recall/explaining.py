@@ -9,7 +9,7 @@ from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.graph.dates import day
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.turns import Prompt
-from hermes_memory_os.recall.candidates import Candidate, FactCandidate, Outcome, Route
+from hermes_memory_os.recall.candidates import FactCandidate, Outcome, RecallCandidate, Route
 from hermes_memory_os.recall.context import compose
 from hermes_memory_os.recall.intent import Intent
 from hermes_memory_os.recall.pipeline import Selection
@@ -101,17 +101,17 @@ def explain(core: Core, scope: Scope, message: str, language: Language = Languag
             _item("quotation", one.row.speaker or role, day(one.row.said_at, zone), one.row.text, one, language)
         )
     mistakes = [mistake.in_language(language) for mistake in recall_policy(core.home).mistakes]
-    return Explanation(context.text, selection.request.intent, _notes(selection, language) + mistakes, items)
+    return Explanation(context.text, selection.message.intent, _notes(selection, language) + mistakes, items)
 
 
 def _notes(selection: Selection, language: Language) -> list[str]:
-    request = selection.request
-    if request.small_talk:
+    message = selection.message
+    if message.small_talk:
         return [language.pick("Small talk: nothing is looked up.", "这是寒暄，不做任何查找。")]
-    notes = [_INTENTS[request.intent].in_language(language)]
-    if request.borrowed:
+    notes = [_INTENTS[message.intent].in_language(language)]
+    if message.borrowed:
         notes.append(
-            language.pick("A follow-up, read together with: ", "这是追问，连同这句一起理解：") + request.borrowed
+            language.pick("A follow-up, read together with: ", "这是追问，连同这句一起理解：") + message.borrowed
         )
     if strategy := selection.strategy:
         name = strategy.task_type or strategy.trigger_patterns[0]
@@ -126,7 +126,7 @@ def _notes(selection: Selection, language: Language) -> list[str]:
     return notes
 
 
-def _item(kind: Kind, name: str, date: str, text: str, one: Candidate, language: Language) -> Item:
+def _item(kind: Kind, name: str, date: str, text: str, one: RecallCandidate, language: Language) -> Item:
     match = one.match if one.score else None
     parts = match.parts if match else {"hindsight": one.score} if one.score else {}
     factors = {**(match.factors if match else {}), **one.factors}

@@ -11,8 +11,8 @@ from hermes_memory_os.graph.versions import Version
 from hermes_memory_os.recall import triggers
 from hermes_memory_os.recall.candidates import FactCandidate, apply_floor
 from hermes_memory_os.recall.intent import Intent
-from hermes_memory_os.recall.request import Judge, Request
-from hermes_memory_os.recall.triggers import Cued, Lead
+from hermes_memory_os.recall.message import Judge, ParsedMessage
+from hermes_memory_os.recall.triggers import CuesMet, Lead
 from hermes_memory_os.search.query import Query
 
 _CANDIDATES = 10
@@ -40,12 +40,12 @@ _WORTH_OF_KIND: dict[Intent, dict[str, float]] = {
 
 
 def gather(
-    graph: Graph, request: Request, query: Query, cued: Cued, leads: Sequence[Lead], wanted: int
+    graph: Graph, message: ParsedMessage, query: Query, by_cues: CuesMet, leads: Sequence[Lead], wanted: int
 ) -> list[FactCandidate]:
     """In the order in which to offer them, each with its outcome so far."""
     search = partial(searching.search, graph.core, graph.access.readable)
     hits, found = search(query, max(wanted, _CANDIDATES))
-    judge = Judge(request, found)
+    judge = Judge(message, found)
     by_words = {
         hit.version.node_id: FactCandidate(
             version=hit.version,
@@ -57,18 +57,18 @@ def gather(
         )
         for hit in hits
     }
-    led = [
+    by_leads = [
         FactCandidate(version=hit.version, match=hit.match, score=0, route=lead.route, trigger=lead.trigger)
         for hit, lead in triggers.follow(leads, search)
         if not hit.version.expired
     ]
-    if cued.facts or led or any(one.relevance >= 1 for one in by_words.values()):
-        _rerank(graph, list(by_words.values()), request.intent)
+    if by_cues.facts or by_leads or any(one.relevance >= 1 for one in by_words.values()):
+        _rerank(graph, list(by_words.values()), message.intent)
     ranked = sorted(by_words.values(), key=lambda one: -one.score)
     apply_floor(ranked)
 
     triggered: dict[str, FactCandidate] = {}
-    for one in (*cued.facts, *led):
+    for one in (*by_cues.facts, *by_leads):
         if (node_id := one.version.node_id) not in triggered:
             triggered[node_id] = by_words.get(node_id, one)
             triggered[node_id].route, triggered[node_id].trigger = one.route, one.trigger

@@ -15,7 +15,7 @@ from hermes_memory_os.graph.graph import Graph
 from hermes_memory_os.graph.searching import FACTS, FORMER_FACTS
 from hermes_memory_os.recall import facts, quotations, superseded, triggers
 from hermes_memory_os.recall.candidates import FactCandidate, QuotationCandidate
-from hermes_memory_os.recall.request import Request
+from hermes_memory_os.recall.message import ParsedMessage
 from hermes_memory_os.search.feed import Collection
 from hermes_memory_os.search.policy import Strategy, recall_policy
 from hermes_memory_os.search.query import Query
@@ -28,12 +28,12 @@ T = TypeVar("T")
 # For the work that can start only once a model or a server has answered, or has not.
 _LAST_SECONDS = 0.1
 _POLL_SECONDS = 0.02
-_MAX_LED_QUOTATIONS = 2
+_MAX_QUOTATIONS_BY_LEADS = 2
 
 
 @dataclass
 class Selection:
-    request: Request
+    message: ParsedMessage
     facts: list[FactCandidate] = field(default_factory=list)
     former: list[FactCandidate] = field(default_factory=list)
     quotations: list[QuotationCandidate] = field(default_factory=list)
@@ -63,42 +63,42 @@ class _Steps:
         return result
 
 
-def select(graph: Graph, request: Request, is_in_context: Callable[[Row], bool], *, on_a_turn: bool) -> Selection:
-    selection = Selection(request)
-    if request.small_talk:
+def select(graph: Graph, message: ParsedMessage, is_in_context: Callable[[Row], bool], *, on_a_turn: bool) -> Selection:
+    selection = Selection(message)
+    if message.small_talk:
         return selection
     core = graph.core
     settings, policy = core.config.section(RecallSettings), recall_policy(core.home)
-    selection.strategy = policy.strategy(request.folded)
-    leads = triggers.leads(policy, request)
+    selection.strategy = policy.strategy(message.folded)
+    leads = triggers.leads(policy, message)
     # A review's prompt is Hermes' own, and the conversation that it reviews is in front of it.
     quotes = bool(settings.max_quotations) and graph.scope.run != "review"
 
     model = semantic.usable_model(core)
     steps, remote = _Steps(graph, settings.wait_seconds, on_a_turn=on_a_turn), Deadline(settings.wait_seconds)
-    embedding = model.start(request.in_full, remote) if model else None
-    asking = hindsight.start(core, graph.access.readable, request.in_full, remote) if quotes else None
-    cued = steps.start(partial(triggers.cued, graph, request), FACTS)
+    embedding = model.start(message.in_full, remote) if model else None
+    asking = hindsight.start(core, graph.access.readable, message.in_full, remote) if quotes else None
+    by_cues = steps.start(partial(triggers.match_cues, graph, message), FACTS)
 
     def widened(query: Query) -> Query:
-        for said, other in (cued() or triggers.Cued()).aliases:
+        for said, other in (by_cues() or triggers.CuesMet()).aliases:
             query = query.standing_in(said, other)
         return query
 
     def find_facts(query: Query) -> list[FactCandidate]:
-        return facts.gather(graph, request, widened(query), cued() or triggers.Cued(), leads, settings.max_facts)
+        return facts.gather(graph, message, widened(query), by_cues() or triggers.CuesMet(), leads, settings.max_facts)
 
-    def find_turns(query: Query) -> tuple[list[evidence.Hit], Found]:
+    def find_turns(query: Query) -> tuple[list[evidence.TurnHit], Found]:
         limit = max(quotations.CANDIDATES, 2 * settings.max_quotations)
         return quotations.search(graph, widened(query), limit) if quotes else ([], Found([], 0, {}))
 
     # By words first, so that indexes load while the model works, and there is a result if it never answers.
-    facts_by = [steps.start(partial(find_facts, request.query), FACTS)]
+    facts_by = [steps.start(partial(find_facts, message.query), FACTS)]
     if on_a_turn:
         facts_by[0]()  # alone, since a thread that loads much evidence would slow it down many times
-    turns_by = [steps.start(partial(find_turns, request.query), FACTS, TURNS)]
+    turns_by = [steps.start(partial(find_turns, message.query), FACTS, TURNS)]
     if meaning := embedding.by(remote) if embedding else None:
-        query = replace(request.query, meaning=meaning)
+        query = replace(message.query, meaning=meaning)
         facts_by.insert(0, steps.start(partial(find_facts, query), FACTS))
         turns_by.insert(0, steps.start(partial(find_turns, query), FACTS, TURNS))
     found_facts, found_turns = _first(facts_by), _first(turns_by)
@@ -113,13 +113,13 @@ def select(graph: Graph, request: Request, is_in_context: Callable[[Row], bool],
     }
     selection.late = [name for name, is_missing in missing.items() if is_missing]
 
-    selection.quotations = quotations.judged(graph, request, hits, found, is_in_context)
-    if request.intent != "history":
+    selection.quotations = quotations.judged(graph, message, hits, found, is_in_context)
+    if message.intent != "history":
         quotations.yield_to_facts(selection.quotations, selection.facts, settings.max_facts)
     followed = {one.trigger for one in selection.facts}
     unanswered = [lead for lead in leads if lead.trigger not in followed] if quotes and found_turns else []
     finish = partial(_finish, graph, selection, unanswered, is_in_context)
-    is_needed = unanswered or request.intent == "history" or any(q.outcome == "offered" for q in selection.quotations)
+    is_needed = unanswered or message.intent == "history" or any(q.outcome == "offered" for q in selection.quotations)
     if is_needed:
         # Unchecked, a quotation might pass off a superseded fact as the latest word, so a late check costs them all.
         selection.quotations, selection.former = steps.start(finish, FORMER_FACTS)() or ([], [])
@@ -134,11 +134,11 @@ def _finish(
     graph: Graph, selection: Selection, leads: list[triggers.Lead], is_in_context: Callable[[Row], bool]
 ) -> tuple[list[QuotationCandidate], list[FactCandidate]]:
     """Evidence for the leads that no fact answers, and the comparison with what facts used to say."""
-    request = selection.request
-    about_the_past = request.intent == "history"
+    message = selection.message
+    about_the_past = message.intent == "history"
     candidates = {one.key: one for one in selection.quotations}
-    led = list(triggers.follow(leads, partial(quotations.search, graph)))
-    for hit, lead in [(hit, lead) for hit, lead in led if not is_in_context(hit.row)][:_MAX_LED_QUOTATIONS]:
+    by_leads = list(triggers.follow(leads, partial(quotations.search, graph)))
+    for hit, lead in [(hit, lead) for hit, lead in by_leads if not is_in_context(hit.row)][:_MAX_QUOTATIONS_BY_LEADS]:
         if hit.key not in candidates or candidates[hit.key].outcome != "offered":
             candidates[hit.key] = QuotationCandidate(
                 key=hit.key, row=hit.row, match=hit.match, score=0, route=lead.route, trigger=lead.trigger
@@ -149,4 +149,4 @@ def _finish(
     if not about_the_past:
         return list(candidates.values()), []
     ended = [replace(one, outcome="offered") for one in expired if one.relevance >= 1]
-    return list(candidates.values()), superseded.earlier_facts(graph, request) + ended
+    return list(candidates.values()), superseded.earlier_facts(graph, message) + ended

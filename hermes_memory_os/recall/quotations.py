@@ -5,12 +5,12 @@ from datetime import timedelta
 
 from hermes_memory_os.evidence import searching
 from hermes_memory_os.evidence.hindsight.client import HindsightSettings
-from hermes_memory_os.evidence.searching import Hit
+from hermes_memory_os.evidence.searching import TurnHit
 from hermes_memory_os.evidence.store import Row
 from hermes_memory_os.graph.graph import Graph
 from hermes_memory_os.recall import intent
 from hermes_memory_os.recall.candidates import FactCandidate, QuotationCandidate, apply_floor
-from hermes_memory_os.recall.request import Judge, Request
+from hermes_memory_os.recall.message import Judge, ParsedMessage
 from hermes_memory_os.search.query import Query
 from hermes_memory_os.search.scoring import Found
 from hermes_memory_os.text.normalise import fold
@@ -25,14 +25,14 @@ _BESIDE_FACTS = 2
 _SHORT_CHARS = 120
 
 
-def search(graph: Graph, query: Query, limit: int = CANDIDATES) -> tuple[list[Hit], Found]:
+def search(graph: Graph, query: Query, limit: int = CANDIDATES) -> tuple[list[TurnHit], Found]:
     return searching.search(graph.core, graph.access.readable, query, limit, unasked=True)
 
 
 def judged(
-    graph: Graph, request: Request, hits: Sequence[Hit], found: Found, is_in_context: Callable[[Row], bool]
+    graph: Graph, message: ParsedMessage, hits: Sequence[TurnHit], found: Found, is_in_context: Callable[[Row], bool]
 ) -> list[QuotationCandidate]:
-    judge = Judge(request, found)
+    judge = Judge(message, found)
     candidates = []
     for hit in hits:
         one = QuotationCandidate(key=hit.key, row=hit.row, match=hit.match, score=hit.score)
@@ -48,7 +48,7 @@ def judged(
         for one in candidates:
             if is_in_context(one.row):
                 one.outcome = "in_context"
-            elif _adds_nothing(one.row, request):
+            elif _adds_nothing(one.row, message):
                 one.outcome = "adds_nothing"
     apply_floor(candidates)
     return candidates
@@ -74,13 +74,13 @@ def yield_to_facts(quotations: Sequence[QuotationCandidate], facts: Sequence[Fac
                 one.outcome = "fact_answers"
 
 
-def _adds_nothing(row: Row, request: Request) -> bool:
+def _adds_nothing(row: Row, message: ParsedMessage) -> bool:
     """Small talk, or the same thing said or asked on an earlier day."""
     if len(row.text) > _SHORT_CHARS:
         return False
     folded = fold(row.text)
     if intent.is_small_talk(folded):
         return True
-    new = {word for word in words(folded) if not is_guess(word) and stem(word) not in request.query.concepts}
+    new = {word for word in words(folded) if not is_guess(word) and stem(word) not in message.query.concepts}
     is_question = folded.endswith(("?", "吗", "呢"))
-    return request.intent != "history" and (folded == request.folded or (is_question and not new))
+    return message.intent != "history" and (folded == message.folded or (is_question and not new))

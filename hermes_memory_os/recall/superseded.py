@@ -11,7 +11,7 @@ from hermes_memory_os.graph import searching, versions
 from hermes_memory_os.graph.graph import Graph
 from hermes_memory_os.graph.versions import Version
 from hermes_memory_os.recall.candidates import FactCandidate, QuotationCandidate, apply_floor
-from hermes_memory_os.recall.request import Judge, Request
+from hermes_memory_os.recall.message import Judge, ParsedMessage
 from hermes_memory_os.search.query import Query
 from hermes_memory_os.search.scoring import Found
 from hermes_memory_os.text.normalise import fold
@@ -30,10 +30,10 @@ class _Change(NamedTuple):
     deleted: bool = False
 
 
-def earlier_facts(graph: Graph, request: Request) -> list[FactCandidate]:
+def earlier_facts(graph: Graph, message: ParsedMessage) -> list[FactCandidate]:
     """Replaced versions that bear on the message. What was deleted is not brought up unasked."""
-    found, changes = _changes(graph, graph.writable, request.query)
-    judge = Judge(request, found)
+    found, changes = _changes(graph, graph.writable, message.query)
+    judge = Judge(message, found)
     candidates = [
         FactCandidate(
             version=change.old,

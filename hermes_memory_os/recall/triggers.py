@@ -9,15 +9,15 @@ from typing import NamedTuple, Protocol, TypeVar
 from hermes_memory_os.graph import glossary, searching
 from hermes_memory_os.graph.graph import Graph
 from hermes_memory_os.recall.candidates import FactCandidate, Route
+from hermes_memory_os.recall.message import ParsedMessage
 from hermes_memory_os.recall.relevance import Floor, Topic
-from hermes_memory_os.recall.request import Request
 from hermes_memory_os.search.documents import ALONE
 from hermes_memory_os.search.policy import RecallPolicy
 from hermes_memory_os.search.query import Query
 from hermes_memory_os.search.scoring import Found, Match
 from hermes_memory_os.text.normalise import fold
 
-_CUED = 24
+_MAX_FACTS_WITH_CUES = 24
 _PER_LEAD = 2
 _MAX_STRATEGY_QUERIES = 3
 _MOST_OF_A_CUE = 0.6
@@ -32,7 +32,7 @@ _FRAME = re.compile(
 
 
 @dataclass
-class Cued:
+class CuesMet:
     facts: list[FactCandidate] = field(default_factory=list)
     aliases: list[tuple[str, str]] = field(default_factory=list)  # a keyword in the message, and another of its fact
 
@@ -53,15 +53,15 @@ class _Hit(Protocol):
 H = TypeVar("H", bound=_Hit)
 
 
-def cued(graph: Graph, request: Request) -> Cued:
+def match_cues(graph: Graph, message: ParsedMessage) -> CuesMet:
     """The index narrows the facts down to those with a piece of the message in a cue, and those are checked."""
-    hits, _ = searching.search(graph.core, graph.access.readable, Query.of_cues(request.text), _CUED)
-    found = Cued()
+    hits, _ = searching.search(graph.core, graph.access.readable, Query.of_cues(message.text), _MAX_FACTS_WITH_CUES)
+    found = CuesMet()
     if not (hits := [hit for hit in hits if not hit.version.expired]):
         return found
     node_ids = [hit.version.node_id for hit in hits]
     keywords = graph.read(lambda connection, namespaces: glossary.keywords(connection, namespaces, node_ids))
-    mentioned = {mention.entry.node_id: mention.entry.keyword for mention in glossary.scan(keywords, request.text)}
+    mentioned = {mention.entry.node_id: mention.entry.keyword for mention in glossary.scan(keywords, message.text)}
     found.aliases = [
         (said, entry.keyword)
         for entry in keywords
@@ -71,17 +71,17 @@ def cued(graph: Graph, request: Request) -> Cued:
         version = hit.version
         if keyword := mentioned.get(version.node_id):
             found.facts.append(FactCandidate(version=version, match=None, score=0, route="glossary", trigger=keyword))
-        elif cue := _cue_met(version.disclosure, request):
+        elif cue := _cue_met(version.disclosure, message):
             found.facts.append(FactCandidate(version=version, match=None, score=0, route="disclosure", trigger=cue))
     return found
 
 
-def leads(policy: RecallPolicy, request: Request) -> list[Lead]:
-    found = [Lead(rule.query, "rule", rule.name or rule.query) for rule in policy.disclosures(request.folded)]
-    if strategy := policy.strategy(request.folded):
+def leads(policy: RecallPolicy, message: ParsedMessage) -> list[Lead]:
+    found = [Lead(rule.query, "rule", rule.name or rule.query) for rule in policy.disclosures(message.folded)]
+    if strategy := policy.strategy(message.folded):
         queries = strategy.recall_queries[:_MAX_STRATEGY_QUERIES]
         found += [Lead(query, "strategy", strategy.task_type or query) for query in queries]
-    expansions = policy.expansions(request.folded).items()
+    expansions = policy.expansions(message.folded).items()
     return found + [Lead(query, "expansion", f"{key} → {query}") for query, key in expansions]
 
 
@@ -98,8 +98,8 @@ def follow(wanted: Sequence[Lead], search: Callable[[Query, int], tuple[list[H],
                 yield hit, lead
 
 
-def _cue_met(disclosure: str, request: Request) -> str:
-    said = request.query.concepts
+def _cue_met(disclosure: str, message: ParsedMessage) -> str:
+    said = message.query.concepts
     for cue, worth in _cues(disclosure):
         held = sum(share for term, share in worth if term.removeprefix(ALONE) in said)
         if held >= _MOST_OF_A_CUE * sum(share for _, share in worth):

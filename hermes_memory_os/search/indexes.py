@@ -14,12 +14,12 @@ from sqlalchemy import Connection
 
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.search import feed
-from hermes_memory_os.search.direct import positions
 from hermes_memory_os.search.meaning import Meaning
 from hermes_memory_os.search.query import Query
 from hermes_memory_os.search.scoring import Found, find
 from hermes_memory_os.search.settings import SearchSettings
 from hermes_memory_os.search.shelf import Shelf
+from hermes_memory_os.search.sqlite_reads import positions
 from hermes_memory_os.storage.counters import Position
 from hermes_memory_os.storage.database import Database
 

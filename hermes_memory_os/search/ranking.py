@@ -15,7 +15,7 @@ MAX_QUERY_CHARS = 2000
 
 
 @dataclass(frozen=True)
-class Match:
+class Bm25Match:
     key: str
     score: float
     terms: frozenset[str]  # those of the query that the record holds
@@ -29,7 +29,7 @@ def idf(frequency: float, records: int) -> float:
     return math.log(1 + (records - frequency + 0.5) / (frequency + 0.5))
 
 
-def rank(index: Index, query: list[str], limit: int) -> list[Match]:
+def rank(index: Index, query: list[str], limit: int) -> list[Bm25Match]:
     """The best records for the terms, best first. Of equal scores, the newer record wins."""
     postings = {term: index.postings(term_id(term)) for term in query}
     average_length = max(index.total_length / max(len(index), 1), 1.0)
@@ -47,6 +47,6 @@ def rank(index: Index, query: list[str], limit: int) -> list[Match]:
         if len(slots)
     }
     return [
-        Match(index.keys[slot], float(scores[slot]), frozenset(term for term in holds if holds[term][place]))
+        Bm25Match(index.keys[slot], float(scores[slot]), frozenset(term for term in holds if holds[term][place]))
         for place, slot in enumerate(best)
     ]

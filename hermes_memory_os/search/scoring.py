@@ -199,10 +199,10 @@ class _Candidates:
 
     def closeness_around(self, usual: float) -> Numbers:
         """By how much each candidate, with its neighbours, is closer than usual. One without a vector is not."""
-        lead = np.append(np.where(self.shelf.embedded[self.slots], self.closeness - usual, 0), 0).astype(np.float32)
+        margin = np.append(np.where(self.shelf.embedded[self.slots], self.closeness - usual, 0), 0).astype(np.float32)
         shares = sum(share * (columns < len(self.slots)) for columns, share in self._neighbours)
-        spread = sum(share * lead[columns] for columns, share in self._neighbours)
-        mixed: Numbers = (lead[:-1] + Weights.MEANING_AROUND * spread) / np.sqrt(1 + Weights.MEANING_AROUND * shares)
+        spread = sum(share * margin[columns] for columns, share in self._neighbours)
+        mixed: Numbers = (margin[:-1] + Weights.MEANING_AROUND * spread) / np.sqrt(1 + Weights.MEANING_AROUND * shares)
         return np.maximum(mixed, 0)
 
     def best(self, name: str, limit: int, without: int) -> list[Match]:
@@ -222,13 +222,13 @@ def _add_meaning(tables: list[_Candidates], weights: Numbers, frequencies: NDArr
     every = np.concatenate(known)
     # A few records tell little of what is usual, so some unrelated ones are imagined beside them.
     usual = float(every.sum()) / (len(every) + Weights.IMAGINED_VECTORS)
-    leads = [table.closeness_around(usual) for table in tables]
-    best_lead = max(Weights.CLEAR_LEAD, *(float(lead.max(initial=0)) for lead in leads))
+    margins = [table.closeness_around(usual) for table in tables]
+    best_margin = max(Weights.CLEAR_MARGIN, *(float(margin.max(initial=0)) for margin in margins))
     best_words = max(float(np.max(sum(table.parts.values()), initial=0)) for table in tables)
     seen = float(np.mean(frequencies >= 1)) if len(weights) else 0.0
-    scale = Weights.MEANING * max(best_words, 1.0) / max(seen, 0.05) ** Weights.UNSEEN / best_lead
-    for table, lead in zip(tables, leads, strict=True):
-        table.parts["meaning"] = scale * lead
+    scale = Weights.MEANING * max(best_words, 1.0) / max(seen, 0.05) ** Weights.UNSEEN / best_margin
+    for table, margin in zip(tables, margins, strict=True):
+        table.parts["meaning"] = scale * margin
 
 
 def _length_norm(lengths: Numbers, average: float) -> Numbers:

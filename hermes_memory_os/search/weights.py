@@ -32,5 +32,5 @@ class Weights:
     MEANING = 0.45  # of the closest record, beside 1 for the best by words
     MEANING_AROUND = 1.0
     UNSEEN = 0.5  # the exponent of the share of the query's terms that the store has at all
-    CLEAR_LEAD = 0.15  # a lead over the usual closeness that is smaller than this is not scaled up
+    CLEAR_MARGIN = 0.15  # a margin over the usual closeness that is smaller than this is not scaled up
     IMAGINED_VECTORS = 5

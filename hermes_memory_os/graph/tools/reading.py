@@ -11,7 +11,7 @@ from hermes_memory_os.graph.browsing import Entry
 from hermes_memory_os.graph.dates import day, parse_moment, stamp
 from hermes_memory_os.graph.graph import Graph
 from hermes_memory_os.graph.refusals import not_found
-from hermes_memory_os.graph.searching import Hit
+from hermes_memory_os.graph.searching import FactHit
 from hermes_memory_os.graph.secret_names import shown_names
 from hermes_memory_os.graph.tools import views
 from hermes_memory_os.graph.tools.base import (
@@ -205,7 +205,7 @@ def _quoted(said: Quotation, terms: frozenset[str], graph: Graph) -> Result:
     }
 
 
-def _hit(hit: Hit, graph: Graph) -> Result:
+def _hit(hit: FactHit, graph: Graph) -> Result:
     version = shown(hit.version, graph)
     return {
         **located(Uri.stored(version.uri)),

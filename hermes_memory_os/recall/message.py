@@ -21,7 +21,7 @@ _FEW_QUESTIONS_CHARS = 100
 
 
 @dataclass(frozen=True)
-class Request:
+class ParsedMessage:
     text: str
     folded: str
     intent: Intent
@@ -31,11 +31,11 @@ class Request:
     topics: tuple[Topic, ...]  # that of each of several questions, its own, and last with what it borrowed
 
     @classmethod
-    def read(cls, message: str, previous: Sequence[str], zone: tzinfo | None) -> "Request":
+    def read(cls, whole: str, previous: Sequence[str], zone: tzinfo | None) -> "ParsedMessage":
         """`previous` is what the person said before, latest first."""
         # A long message is often pasted matter, with the request at either end.
         half = MAX_QUERY_CHARS // 2 - 1
-        text = message if len(message) <= MAX_QUERY_CHARS else f"{message[:half]}\n{message[-half:]}"
+        text = whole if len(whole) <= MAX_QUERY_CHARS else f"{whole[:half]}\n{whole[-half:]}"
         folded = fold(text)
         small_talk = intent.is_small_talk(folded)
         borrowed = _borrow(previous) if not small_talk and intent.is_follow_up(folded) else ""
@@ -62,10 +62,10 @@ class Request:
 
 
 class Judge:
-    """Holds one store's matches against a request."""
+    """Holds one store's matches against a message."""
 
-    def __init__(self, request: Request, found: Found) -> None:
-        self._floors = [Floor(topic, found) for topic in request.topics]
+    def __init__(self, message: ParsedMessage, found: Found) -> None:
+        self._floors = [Floor(topic, found) for topic in message.topics]
 
     def relevance(self, match: Match) -> float:
         return max(floor.relevance(match) for floor in self._floors)
