@@ -15,8 +15,8 @@ from hermes_memory_os.recall import block, corrections, pipeline
 from hermes_memory_os.recall.candidates import FactCandidate, QuotationCandidate, RecallCandidate
 from hermes_memory_os.recall.message import ParsedMessage
 from hermes_memory_os.recall.pipeline import Selection
-from hermes_memory_os.search.policy import Strategy, recall_policy
-from hermes_memory_os.search.settings import RecallSettings
+from hermes_memory_os.recall.policy import Strategy, recall_policy
+from hermes_memory_os.recall.settings import RecallSettings
 from hermes_memory_os.text.quoting import clip, for_prompt, snippet
 from hermes_memory_os.text.secrets import MASK, mask_secrets
 

@@ -13,8 +13,8 @@ from hermes_memory_os.recall.candidates import FactCandidate, Outcome, RecallCan
 from hermes_memory_os.recall.context import compose
 from hermes_memory_os.recall.intent import Intent
 from hermes_memory_os.recall.pipeline import Selection
+from hermes_memory_os.recall.policy import recall_policy
 from hermes_memory_os.search.documents import ALONE
-from hermes_memory_os.search.policy import recall_policy
 from hermes_memory_os.text.quoting import snippet
 
 Kind = Literal["fact", "former", "quotation"]

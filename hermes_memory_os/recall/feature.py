@@ -16,7 +16,7 @@ from hermes_memory_os.kernel.turns import Prompt
 from hermes_memory_os.recall import health
 from hermes_memory_os.recall.context import compose
 from hermes_memory_os.recall.explaining import explain
-from hermes_memory_os.search.settings import RecallSettings
+from hermes_memory_os.recall.settings import RecallSettings
 from hermes_memory_os.semantic.searching import Pace, embed_later
 from hermes_memory_os.text.quoting import for_chat
 

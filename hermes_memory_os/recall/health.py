@@ -17,8 +17,8 @@ from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.health import Health
 from hermes_memory_os.kernel.turns import Prompt, Turn
 from hermes_memory_os.recall.context import context_for
-from hermes_memory_os.search.policy import recall_policy
-from hermes_memory_os.search.settings import RecallSettings
+from hermes_memory_os.recall.policy import recall_policy
+from hermes_memory_os.recall.settings import RecallSettings
 from hermes_memory_os.semantic import vectors
 from hermes_memory_os.semantic.model import model_of
 

@@ -16,11 +16,11 @@ from hermes_memory_os.graph.searching import FACTS, FORMER_FACTS
 from hermes_memory_os.recall import facts, quotations, superseded, triggers
 from hermes_memory_os.recall.candidates import FactCandidate, QuotationCandidate
 from hermes_memory_os.recall.message import ParsedMessage
+from hermes_memory_os.recall.policy import Strategy, recall_policy
+from hermes_memory_os.recall.settings import RecallSettings
 from hermes_memory_os.search.feed import Collection
-from hermes_memory_os.search.policy import Strategy, recall_policy
 from hermes_memory_os.search.query import Query
 from hermes_memory_os.search.scoring import Found
-from hermes_memory_os.search.settings import RecallSettings
 from hermes_memory_os.semantic import searching as semantic
 
 T = TypeVar("T")

@@ -10,9 +10,9 @@ from hermes_memory_os.graph import glossary, searching
 from hermes_memory_os.graph.graph import Graph
 from hermes_memory_os.recall.candidates import FactCandidate, Route
 from hermes_memory_os.recall.message import ParsedMessage
+from hermes_memory_os.recall.policy import RecallPolicy
 from hermes_memory_os.recall.relevance import Floor, Topic
 from hermes_memory_os.search.documents import ALONE
-from hermes_memory_os.search.policy import RecallPolicy
 from hermes_memory_os.search.query import Query
 from hermes_memory_os.search.scoring import Found, Match
 from hermes_memory_os.text.normalise import fold
@@ -81,7 +81,7 @@ def leads(policy: RecallPolicy, message: ParsedMessage) -> list[Lead]:
     if strategy := policy.strategy(message.folded):
         queries = strategy.recall_queries[:_MAX_STRATEGY_QUERIES]
         found += [Lead(query, "strategy", strategy.task_type or query) for query in queries]
-    expansions = policy.expansions(message.folded).items()
+    expansions = policy.expansion.queries(message.folded).items()
     return found + [Lead(query, "expansion", f"{key} → {query}") for query, key in expansions]
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Protocol, runtime_checkable
 
 import numpy as np
@@ -11,6 +12,19 @@ from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.text.secrets import mask_secrets
 
 Vectors = NDArray[np.float32]
+
+
+@dataclass(frozen=True)
+class Meaning:
+    """A query as a vector."""
+
+    model: str  # the tag of the vectors that it may be compared with
+    vector: Vectors  # of length 1
+    chance: float  # the cosine that this model gives to texts that have nothing in common
+
+    def closeness(self, vectors: Vectors) -> Vectors:
+        """About 0 for an unrelated text and 1 for the same one, whichever the model."""
+        return np.asarray((vectors @ self.vector - self.chance) / (1 - self.chance), np.float32)
 
 
 @runtime_checkable

@@ -14,7 +14,7 @@ from sqlalchemy import Connection
 
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.search import feed
-from hermes_memory_os.search.meaning import Meaning
+from hermes_memory_os.search.embedder import Meaning
 from hermes_memory_os.search.query import Query
 from hermes_memory_os.search.scoring import Found, find
 from hermes_memory_os.search.settings import SearchSettings

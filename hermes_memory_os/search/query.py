@@ -10,7 +10,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from hermes_memory_os.search.documents import ALONE, CUE
-from hermes_memory_os.search.meaning import Meaning
+from hermes_memory_os.search.embedder import Meaning
 from hermes_memory_os.search.ranking import MAX_QUERY_CHARS
 from hermes_memory_os.text import segmenting
 from hermes_memory_os.text.lexicon import related

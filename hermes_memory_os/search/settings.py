@@ -1,6 +1,6 @@
-"""Recall's settings are here, below it, because every search waits for a server as long as a turn does."""
+"""How much memory the indexes may take, and how long a search waits for an embedder or Hindsight."""
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from hermes_memory_os.base.config import Config, Section
 from hermes_memory_os.base.deadlines import Deadline
@@ -8,7 +8,7 @@ from hermes_memory_os.base.errors import MemoryOSError
 
 # Within a second, with room for what follows the wait.
 WAIT_SECONDS = 0.7
-# Of `timeout_seconds`, so that a silent server does not cost a turn what its words found.
+# The wait ends this long before `timeout_seconds`, so that a turn still gets what was found without the server.
 _SECONDS_KEPT = 1
 
 
@@ -20,15 +20,12 @@ class SearchSettings(Section):
     )
 
 
-class RecallSettings(Section):
+class ServerWait(Section):
+    """The keys under ``recall`` that every search obeys. `RecallSettings` adds the others, and checks them all."""
+
+    model_config = ConfigDict(extra="ignore")
     key = "recall"
 
-    enabled: bool = Field(True, description="Add rules and relevant facts to each turn.")
-    max_facts: int = Field(5, ge=0, le=50, description="The most facts that one turn is given.")
-    facts_chars: int = Field(1500, ge=200, le=4000, description="The budget for those facts, in characters.")
-    max_quotations: int = Field(8, ge=0, le=50, description="The most recorded turns that one turn is given.")
-    quotations_chars: int = Field(2000, ge=200, le=4000, description="The budget for those, in characters.")
-    rules_chars: int = Field(2000, ge=200, le=4000, description="The budget for `rules://`, in characters.")
     extra_wait_seconds: float = Field(
         0,
         ge=0,
@@ -37,9 +34,7 @@ class RecallSettings(Section):
         "large index. The sum stays 1 s under `timeout_seconds`.",
     )
     timeout_seconds: float = Field(
-        5,
-        gt=0,
-        description="How long a turn waits in all before it goes on without recall.",
+        5, gt=0, description="How long a turn waits in all before it goes on without recall."
     )
 
     @property
@@ -50,6 +45,6 @@ class RecallSettings(Section):
 def answer_due(config: Config) -> Deadline:
     """When a model or a server that is asked now will be late."""
     try:
-        return Deadline(config.section(RecallSettings).wait_seconds)
+        return Deadline(config.section(ServerWait).wait_seconds)
     except MemoryOSError:  # a mistake under `recall` does not stop a search
         return Deadline(WAIT_SECONDS)

@@ -12,8 +12,7 @@ from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.profile import bad_config
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.search.breaker import Breaker
-from hermes_memory_os.search.embedder import Embedder, Vectors, reporting
-from hermes_memory_os.search.meaning import Meaning
+from hermes_memory_os.search.embedder import Embedder, Meaning, Vectors, reporting
 from hermes_memory_os.semantic.settings import EmbeddingSettings
 from hermes_memory_os.text.secrets import mask_secrets
 

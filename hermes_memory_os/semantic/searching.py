@@ -8,9 +8,9 @@ from typing import TypeVar
 
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.search.expansion import expansion_of
 from hermes_memory_os.search.feed import Collection
 from hermes_memory_os.search.indexes import Reader
-from hermes_memory_os.search.policy import recall_policy
 from hermes_memory_os.search.query import ALIKE, Query
 from hermes_memory_os.search.ranking import MAX_QUERY_CHARS
 from hermes_memory_os.search.scoring import Found
@@ -35,7 +35,7 @@ class Pace:
 def ask(core: Core, text: str) -> Query:
     """The query for what somebody typed. It has no meaning if no model is on, or it does not answer in time."""
     query = Query.parse(text, core.config.timezone)
-    for expansion in recall_policy(core.home).expansions(fold(text[:MAX_QUERY_CHARS])):
+    for expansion in expansion_of(core.home).queries(fold(text[:MAX_QUERY_CHARS])):
         query = query.plus(expansion, ALIKE)
     if not text.strip() or (model := usable_model(core)) is None:
         return query

@@ -14,7 +14,7 @@ from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.health import Check
 from hermes_memory_os.kernel.turns import FinishedTurn, Prompt
 from hermes_memory_os.kernel.verdicts import ToolCall, Verdict
-from hermes_memory_os.search.settings import RecallSettings
+from hermes_memory_os.recall.settings import RecallSettings
 from hermes_memory_os.skills import gates, health, uses, vectors
 from hermes_memory_os.skills.progress import Conversations, observe
 from hermes_memory_os.skills.settings import GateSettings, RerankerSettings, SkillSettings

@@ -10,8 +10,8 @@ from hermes_memory_os import MemoryOSError, Scope
 from hermes_memory_os.base.deadlines import Deadline
 from hermes_memory_os.dispatch import features
 from hermes_memory_os.hookspecs import hookimpl
+from hermes_memory_os.recall.settings import RecallSettings
 from hermes_memory_os.search.breaker import Breaker
-from hermes_memory_os.search.settings import RecallSettings
 from hermes_memory_os.semantic.model import model_of
 from hermes_memory_os.semantic.searching import ask
 
