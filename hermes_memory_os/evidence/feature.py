@@ -35,4 +35,4 @@ def search_sources(core: Core, scope: Scope, query: str, limit: int) -> list[Quo
 
 @hookimpl
 def claims() -> list[Claim]:
-    return [Claim(tables=[tables.turns, tables.banks], before_merge=sync.before_merge, before_erase=sync.before_erase)]
+    return [Claim(tables=[tables.turns, tables.banks], before_merge=sync.before_merge, before_erase=sync.drop_bank)]

@@ -22,7 +22,9 @@ def mentions(database: Database, namespace: str, erasure: Erasure) -> dict[str, 
     every = _texts(database, namespace) if erasure.phrases else ()
     found = {(session, turn_id) for session, turn_id, text in every if erasure.matches(text)}
     rows = with_ids(database, namespace, [*erasure.turns, *{turn_id for _, turn_id in found}])
-    return {key: row for key, row in rows.items() if row.turn_id in erasure.turns or row.name[:2] in found}
+    return {
+        key: row for key, row in rows.items() if row.turn_id in erasure.turns or (row.session, row.turn_id) in found
+    }
 
 
 def with_ids(database: Database, namespace: str, turn_ids: Sequence[str]) -> dict[str, Row]:
@@ -37,7 +39,7 @@ def said_in(database: Database, namespace: str, sessions: Sequence[str]) -> list
 
 
 def latest_texts(database: Database, namespace: str, most: int) -> list[str]:
-    """The start of each."""
+    """The start of each of the latest turns, newest first."""
     query = select(func.substr(turns.c.text, 1, _OPENING)).filter_by(namespace=namespace).order_by(turns.c.id.desc())
     return database.read(lambda connection: list(connection.scalars(query.limit(most))), namespace)
 

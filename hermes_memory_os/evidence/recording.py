@@ -7,6 +7,7 @@ from sqlalchemy import Connection
 
 from hermes_memory_os import dispatch
 from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.language import Words
 from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.evidence import store
 from hermes_memory_os.evidence.hindsight import sync
@@ -37,9 +38,9 @@ def record(core: Core, scope: Scope, turns: Iterable[Turn], *, copied: bool = Tr
     copied = copied and is_on(core)
     access = core.access(scope)
     if not isinstance(turns, Iterable):
-        raise _bad("`turns` must be a list of Turn")
+        raise _bad(Words("`turns` must be a list of Turn", "`turns` 应是 Turn 的列表"))
     zone = core.config.timezone
-    if rows := [_checked(turn, place, access.author, zone) for place, turn in enumerate(turns)]:
+    if rows := [_checked(turn, f"turns[{place}]", access.author, zone) for place, turn in enumerate(turns)]:
         _save(core, access.namespace, rows, copied)
         if copied:
             core.service(Runner).wake([sync.SYNC])
@@ -100,23 +101,34 @@ def _storable(text: str, known: Collection[str] = ()) -> str:
     return clip(mask_secrets(tidy(valid), known), _CHAT_CHARS)
 
 
-def _checked(turn: Turn, place: int, author: str, zone: tzinfo | None) -> Row:
+def _checked(turn: Turn, where: str, author: str, zone: tzinfo | None) -> Row:
     if not isinstance(turn, Turn):
-        raise _bad(f"turns[{place}] is a {type(turn).__name__}, not a Turn")
+        raise _bad(Words(f"{where} is a {type(turn).__name__}, not a Turn", f"{where} 不是 Turn"))
     for name in ("id", "session", "speaker", "text"):
-        value, longest = getattr(turn, name), MAX_TEXT_CHARS if name == "text" else _MAX_NAME_CHARS
+        field, value = f"{where}.{name}", getattr(turn, name)
+        longest = MAX_TEXT_CHARS if name == "text" else _MAX_NAME_CHARS
         if not isinstance(value, str) or len(value) > longest:
-            raise _bad(f"turns[{place}].{name} must be text of at most {longest} characters")
+            raise _bad(
+                Words(
+                    f"{field} must be text of at most {longest} characters", f"{field} 应是最多 {longest} 个字符的文本"
+                )
+            )
         if flaw := unstorable(value):
-            raise _bad(f"turns[{place}].{name} holds {flaw}")
+            raise _bad(Words(f"{field} holds {flaw}", f"{field} 含有无法保存的字符"))
     if not turn.id:
-        raise _bad(f"turns[{place}].id is empty")
+        raise _bad(Words(f"{where}.id is empty", f"{where}.id 为空"))
     time = turn.time if turn.time is not None else now()
     if not isinstance(time, datetime) or not 1971 <= time.year <= 2999:
-        raise _bad(f"turns[{place}].time must be a datetime from 1971 to 2999")
+        raise _bad(
+            Words(f"{where}.time must be a datetime from 1971 to 2999", f"{where}.time 应是 1971 至 2999 年的 datetime")
+        )
     time = (time if time.tzinfo else time.replace(tzinfo=zone)).astimezone(UTC)
     return Row(turn.session, turn.id, "person", turn.speaker.strip(), author, mask_secrets(tidy(turn.text)), time)
 
 
-def _bad(cause: str) -> MemoryOSError:
-    return MemoryOSError("bad_argument", f"{cause}. Nothing was recorded; correct it and try again.")
+def _bad(cause: Words) -> MemoryOSError:
+    return MemoryOSError(
+        "bad_argument",
+        f"{cause.en}. Nothing was recorded; correct it and try again.",
+        f"{cause.zh}。未记录任何内容，请修正后重试。",
+    )

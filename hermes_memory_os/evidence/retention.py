@@ -4,8 +4,6 @@ import time
 from datetime import datetime, timedelta
 from functools import partial
 
-from sqlalchemy import Connection
-
 from hermes_memory_os.evidence import forgetting, store
 from hermes_memory_os.evidence.settings import EvidenceSettings
 from hermes_memory_os.evidence.tables import turns
@@ -33,8 +31,5 @@ class Retention:
             return
         self._next = time.monotonic() + _EVERY_SECONDS
         for namespace in self._core.database.read(partial(store.older_than, moment=moment), EVERYONE):
-            self._core.database.write(partial(_remove, namespace=namespace, moment=moment), namespace)
-
-
-def _remove(connection: Connection, namespace: str, moment: datetime) -> None:
-    forgetting.remove(connection, namespace, turns.c.said_at < moment)
+            remove = partial(forgetting.remove, namespace=namespace, condition=turns.c.said_at < moment)
+            self._core.database.write(remove, namespace)

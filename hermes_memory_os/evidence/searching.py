@@ -26,16 +26,13 @@ _HINDSIGHT_SHARE = 0.6
 
 
 def _documents(connection: Connection, namespace: str, keys: Sequence[str]) -> dict[str, Document]:
-    return {
-        key: Document(
-            row.text,
-            row.speaker,
-            row.session,
-            row.said_at,
-            traits=Trait.REPLY * (row.role == "assistant") | Trait.OUTSIDE * row.outside,
-        )
-        for key, row in store.by_key(connection, [namespace], keys).items()
-    }
+    documents = {}
+    for key, row in store.by_key(connection, [namespace], keys).items():
+        traits: int = Trait.REPLY if row.role == "assistant" else 0
+        if row.outside:
+            traits |= Trait.OUTSIDE
+        documents[key] = Document(row.text, row.speaker, row.session, row.said_at, traits=traits)
+    return documents
 
 
 TURNS = Collection(KIND, _documents)
@@ -58,8 +55,11 @@ class TurnHit(NamedTuple):
 def search(
     core: Core, namespaces: Sequence[str], query: Query, limit: int, *, unasked: bool = False
 ) -> tuple[list[TurnHit], Found]:
-    """In our own index, best first."""
-    found, rows = semantic.search(core, TURNS, namespaces, query, limit, store.by_key, without=Trait.OUTSIDE * unasked)
+    """In our own index, best first. A search that nobody asked for leaves out replies that may repeat a web page."""
+    barred = Trait.OUTSIDE if unasked else 0
+    found, rows = core.indexes.fetch(TURNS, namespaces, query, limit, store.by_key, without=barred)
+    if found.unembedded:
+        semantic.embed_later(core, TURNS, namespaces)
     hits = [TurnHit(match.key, rows[match.key], match.score, match) for match in found.matches if match.key in rows]
     return _retained(core, hits), found
 

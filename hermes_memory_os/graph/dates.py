@@ -16,7 +16,8 @@ def parse_moment(argument: str, text: str, zone: tzinfo | None) -> datetime:
         if not 1971 <= moment.year <= 9999:
             raise ValueError(moment.year)
         # The end of 9999, which stands for "for ever", does not exist in every time zone.
-        moment = moment.replace(day=min(moment.day, 28)) if moment.year == 9999 else moment
+        if moment.year == 9999:
+            moment = moment.replace(day=min(moment.day, 28))
         return (moment if moment.tzinfo else moment.replace(tzinfo=zone)).astimezone(UTC)
     except (ValueError, OverflowError, OSError):
         shown = repr(clip(text, 40))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.graph import versions
 from hermes_memory_os.graph.change import Change
-from hermes_memory_os.graph.refusals import UriTaken, not_found, only_a_folder
+from hermes_memory_os.graph.refusals import UriTaken, not_found
 from hermes_memory_os.graph.tree import Place
 from hermes_memory_os.graph.versions import Draft, Version
 from hermes_memory_os.kernel.uri import SYSTEM, Uri
@@ -140,7 +140,12 @@ def _existing(change: Change, uri: Uri) -> tuple[Uri, Place]:
 def _fact_at(change: Change, uri: Uri) -> str:
     if node_id := _existing(change, uri)[1].node_id:
         return node_id
-    raise only_a_folder(uri)
+    raise MemoryOSError(
+        "not_a_fact",
+        f"{uri} is a folder with no text; nothing was changed. Name a fact below it, or give it text with "
+        "memory_graph_update first.",
+        f"{uri} 只是一个没有内容的目录，未做任何更改。请指定它下面的一条事实。",
+    )
 
 
 def _current(change: Change, node_id: str) -> Version:

@@ -43,7 +43,7 @@ class Erasable:
 
     @property
     def mentions(self) -> int:
-        """Beside the facts that go whole."""
+        """How many versions, quotations, names and keywords go from facts that stay."""
         earlier = sum(node_id not in self.facts for node_id in self.versions.values())
         return earlier + len(self.origins) + len(self.names) + len(self.keywords)
 
@@ -75,7 +75,8 @@ def find(
         if row.id in matching or row.node_id in found.facts:
             found.versions[row.id] = row.node_id
             found.came_from.add(Origin.load(row.origin))
-            found.wording += [] if row.node_id in found.facts else [f"{row.uri} {row.content}"]
+            if row.node_id not in found.facts:
+                found.wording.append(f"{row.uri} {row.content}")
         elif row.origin and (cleaned := without(erasure, row.origin)) != row.origin:
             found.origins[row.id] = cleaned
     _find_names(graph, erasure, found)
@@ -94,7 +95,7 @@ def _find_names(graph: Snapshot, erasure: Erasure, found: Erasable) -> None:
     staying = (place for place in graph.places if place.node_id not in found.facts and place not in going)
     in_use = {str(folder) for place in staying for folder in Uri.stored(place.uri).ancestors} if matching else set()
     found.folders = [place.uri for place in matching if place.uri in in_use]
-    # A domain is no place, and neither is the folder of a fact that was deleted.
+    # `places` holds neither domains nor the folders of deleted facts, so the versions' URIs are searched too.
     listed = set(found.folders)
     for uri in dict.fromkeys(row.uri for row in graph.versions if row.node_id not in found.facts):
         if erasure.matches(_folders_of(uri)) and listed.isdisjoint(map(str, Uri.stored(uri).ancestors)):
@@ -143,7 +144,7 @@ def erase(change: Change, found: Erasable) -> None:
 
 
 def own_name(uri: str) -> str:
-    """Without its folders, and "" for one that we made up, or "node" would name everything."""
+    """The last segment. Empty for a made-up one such as node-3, or erasing "node" would take every untitled fact."""
     name = uri.partition("://")[2].rpartition("/")[2]
     return "" if MADE_UP_NAME.fullmatch(name) else name
 

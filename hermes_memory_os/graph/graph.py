@@ -3,7 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import datetime, tzinfo
-from typing import TypeVar
+from functools import partial
+from typing import TypeVar, TypeVarTuple
 
 from sqlalchemy import Connection
 
@@ -21,6 +22,7 @@ from hermes_memory_os.kernel.uri import Uri
 from hermes_memory_os.kernel.writes import Origin
 
 T = TypeVar("T")
+Ts = TypeVarTuple("Ts")
 
 
 class Graph:
@@ -44,9 +46,10 @@ class Graph:
             raise owner_only("change shared memory")
         return SHARED if shared else self.access.namespace
 
-    def read(self, work: Callable[[Connection, Sequence[str]], T]) -> T:
-        """Run `work` with the namespaces that the caller may read."""
-        return self.core.database.read(lambda connection: work(connection, self.access.readable), self.access.readable)
+    def read(self, work: Callable[[Connection, Sequence[str], *Ts], T], *arguments: *Ts) -> T:
+        """Run `work` with a connection, the namespaces that the caller may read, and `arguments`."""
+        namespaces = self.access.readable
+        return self.core.database.read(lambda connection: work(connection, namespaces, *arguments), namespaces)
 
     def change(self, edit: Callable[[Change], T], *, shared: bool = False, origin: Origin | None = None) -> T:
         namespace, origin = self.target(shared), origin or Origin.of(self.scope)
@@ -69,7 +72,11 @@ class Graph:
                 raise
         if not self.access.writes_shared:
             raise owner_only(f"change {uri}, which is shared")
-        raise MemoryOSError("is_shared", f"{uri} is shared; nothing was changed. Repeat the call with shared=true.")
+        raise MemoryOSError(
+            "is_shared",
+            f"{uri} is shared; nothing was changed. Repeat the call with shared=true.",
+            f"{uri} 是共享的事实，未做任何更改。请加上 shared=true 再调用一次。",
+        )
 
     def find(self, uri: Uri, *, shared: bool = False) -> Entry | None:
         """The caller's own fact, else the shared one, else a folder."""
@@ -81,7 +88,8 @@ class Graph:
                 if place and place.node_id:
                     version = versions.current(connection, [namespace], [place.node_id])[place.node_id]
                     return Entry(namespace, name, version)
-                folder = folder or (Entry(namespace, name, None) if place else None)
+                if place and folder is None:
+                    folder = Entry(namespace, name, None)
             return folder
 
         return self.read(look)
@@ -96,7 +104,7 @@ class Graph:
         else:
             namespaces = _only_shared(self.writable) if shared else list(self.writable)
         for namespace in namespaces:
-            if found := self._ever_at(namespace, uri):
+            if found := self.core.database.read(partial(versions.ever_at, namespace=namespace, uri=uri), namespace):
                 return found
         raise not_found(uri)
 
@@ -122,9 +130,6 @@ class Graph:
             return version
         draft = kept_secrets.masked(version.uri, version.draft)
         return replace(version, content=draft.content, disclosure=draft.disclosure)
-
-    def _ever_at(self, namespace: str, uri: Uri) -> list[Version]:
-        return self.core.database.read(lambda connection: versions.ever_at(connection, namespace, uri), namespace)
 
 
 def _only_shared(namespaces: Sequence[str]) -> list[str]:

@@ -8,7 +8,6 @@ from hermes_memory_os import dispatch
 from hermes_memory_os.base.errors import UPGRADE
 from hermes_memory_os.base.language import Language
 from hermes_memory_os.base.scope import Scope
-from hermes_memory_os.dispatch import gather
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.health import Health
 from hermes_memory_os.kernel.tools import Result
@@ -28,7 +27,7 @@ def probe(core: Core) -> Iterator[Scope]:
         _call(core, scope, "create", parent_uri="core://doctor", title="probe", content=PROBE_FACT)
         yield scope
     finally:
-        core.database.write(lambda connection: claims.erase(connection, gather("claims"), namespace), EVERYONE)
+        core.database.write(lambda connection: claims.erase(connection, dispatch.gather("claims"), namespace), EVERYONE)
 
 
 def check_store(core: Core, language: Language) -> Health:

@@ -19,7 +19,7 @@ def settle_names(connection: Connection, source: str, target: str) -> None:
     ours, theirs = (tree.places(both) for tree in trees)
     for uri in sorted(both):
         # Ties go against the source, which comes first.
-        namespace, place = min((source, ours[uri]), (target, theirs[uri]), key=lambda side: _standing(side[1]))
+        namespace, place = min((source, ours[uri]), (target, theirs[uri]), key=lambda side: _strength(side[1]))
         row = (paths.c.namespace == namespace) & (paths.c.uri == uri)
         if place.node_id is None:
             connection.execute(delete(paths).where(row))
@@ -31,8 +31,11 @@ def settle_names(connection: Connection, source: str, target: str) -> None:
         feed.mark(connection, namespace, KIND, 1, {place.node_id: True})
 
 
-def _standing(place: Place) -> int:
-    return 0 if place.is_alias else 1 if place.node_id is None else 2
+def _strength(place: Place) -> int:
+    """An alias gives way to a folder, and a folder to a fact."""
+    if place.is_alias:
+        return 0
+    return 1 if place.node_id is None else 2
 
 
 def _free_name(trees: tuple[Tree, Tree], uri: Uri) -> str:

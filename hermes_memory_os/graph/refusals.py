@@ -23,15 +23,6 @@ class UriTaken(MemoryOSError):
         self.uri = uri
 
 
-def only_a_folder(uri: object) -> MemoryOSError:
-    return MemoryOSError(
-        "not_a_fact",
-        f"{uri} is a folder with no text; nothing was changed. Name a fact below it, or give it text with "
-        "memory_graph_update first.",
-        f"{uri} 只是一个没有内容的目录，未做任何更改。请指定它下面的一条事实。",
-    )
-
-
 def owner_only(what: str) -> MemoryOSError:
     return MemoryOSError(
         "forbidden",

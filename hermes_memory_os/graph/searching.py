@@ -70,7 +70,9 @@ def search(
     """Best first, with expired facts after all current ones."""
     depth = 2 * limit  # room for priority to break ties, and for a few expired facts
     while True:
-        found, current = semantic.search(core, FACTS, namespaces, query, depth, versions.current)
+        found, current = core.indexes.fetch(FACTS, namespaces, query, depth, versions.current)
+        if found.unembedded:
+            semantic.embed_later(core, FACTS, namespaces)
         hits = [FactHit(current[match.key], match) for match in found.matches if match.key in current]
         hits = [hit for hit in hits if not domain or domain == Uri.stored(hit.version.uri).domain]
         if len(found.matches) < depth or sum(not hit.version.expired for hit in hits) >= limit:

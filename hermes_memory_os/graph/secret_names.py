@@ -41,7 +41,7 @@ def masked(graph: Graph, result: T) -> T:
     """For lists and mappings with the keys of a tool's result."""
     if not (uris := list(set(_uris_in(result)))):
         return result
-    secrets = graph.read(lambda connection, namespaces: _secrets_at(connection, namespaces, uris))
+    secrets = graph.read(_secrets_at, uris)
     return cast(T, _masked(result, "", secrets, set()))
 
 
@@ -61,7 +61,7 @@ def _with_ancestors(uri: str) -> list[str]:
 
 
 def _secrets_at(connection: Connection, namespaces: Sequence[str], uris: Sequence[str]) -> dict[str, set[str]]:
-    """Those in the text of any version. A name can repeat one with nothing to mark it."""
+    """By URI, the secrets in the text of any version. A name may repeat one, where nothing shows it to be a secret."""
     secrets: dict[str, set[str]] = defaultdict(set)
     for some in batches(uris):
         there = versions.ANY.where(version_rows.c.namespace.in_(namespaces), version_rows.c.uri.in_(some))
@@ -84,6 +84,6 @@ def _masked(value: Any, key: str, secrets: Mapping[str, set[str]], known: Collec
         return [_masked(item, key, secrets, known) for item in value]
     if not isinstance(value, str):
         return value
-    if key == "keyword":  # which, unlike a name, is no id if it looks random
+    if key == "keyword":  # a name that looks random is taken for an id, but such a keyword is masked
         return mask_secrets(mask_name(value, known))
     return mask_name(value, secrets_of(value)) if key in _URIS | _PARTS_OF_URIS else value

@@ -9,6 +9,7 @@ from sqlalchemy import ColumnElement, Connection, delete, func, select, update
 
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.installation import Command
+from hermes_memory_os.base.language import Words
 from hermes_memory_os.graph import tables, versions
 from hermes_memory_os.graph.change import FORMER, Change, State
 from hermes_memory_os.graph.refusals import UriTaken
@@ -53,7 +54,8 @@ def undo(change: Change, *, number: int | None = None, uri: Uri | None = None, a
             f"{uri} 没有可撤销的删除，未做任何更改。如果它是随上级目录一起删除的，请恢复那个目录。",
         )
     if not found:
-        where = f" at {uri}" if uri else f" with the number {number}" if number is not None else ""
+        numbered = "" if number is None else f" with the number {number}"
+        where = f" at {uri}" if uri else numbered
         raise MemoryOSError(
             "nothing_to_undo",
             f"There is no change{where} left to undo; nothing was changed. `{Command('history')}` lists the changes.",
@@ -87,8 +89,8 @@ def retract(change: Change, number: int) -> None:
             connection.execute(
                 update(tables.versions).where(version.id == last).values(retired_at=None, replaced_by=None)
             )
-        has_former = total > (state["version"] is not None)
-        feed.mark(connection, change.namespace, FORMER, change.counter, {node_id: has_former})
+        current = 0 if state["version"] is None else 1
+        feed.mark(connection, change.namespace, FORMER, change.counter, {node_id: total > current})
 
 
 def _revert(change: Change, target: Changeset, before: Mapping[str, Any], after: Mapping[str, Any]) -> None:
@@ -97,7 +99,8 @@ def _revert(change: Change, target: Changeset, before: Mapping[str, Any], after:
     for node_id, state in present.items():
         if state != State(**after["nodes"][node_id]):
             uri = state.uri or after["nodes"][node_id]["uri"]
-            raise _conflict(target, f"{uri} has changed since; undo that first", f"{uri} 之后又有更改，请先撤销那一次")
+            cause = Words(f"{uri} has changed since; undo that first", f"{uri} 之后又有更改，请先撤销那一次")
+            raise _conflict(target, cause)
 
     needed = {
         node: state.version for node, state in wanted.items() if state.version not in (None, present[node].version)
@@ -105,7 +108,7 @@ def _revert(change: Change, target: Changeset, before: Mapping[str, Any], after:
     earlier = versions.by_id(change.connection, [change.namespace], [id_ for id_ in needed.values() if id_])
     purged = [node_id for node_id, version_id in needed.items() if version_id not in earlier]
     if purged and (not earlier or any(present[node_id].version for node_id in purged)):
-        raise _conflict(target, "the earlier text was purged", "原先的内容已被永久清除")
+        raise _conflict(target, Words("the earlier text was purged", "原先的内容已被永久清除"))
     # One purged fact must not keep the rest of a deleted subtree from coming back.
     wanted = {node_id: state for node_id, state in wanted.items() if node_id not in purged}
 
@@ -116,17 +119,17 @@ def _revert(change: Change, target: Changeset, before: Mapping[str, Any], after:
     try:
         change.claim([*map(Place, before["folders"]), *(new - old)])
     except UriTaken as error:
-        taken = error.uri
-        raise _conflict(target, f"{taken} is in use again; delete that first", f"{taken} 已被占用，请先删除") from error
+        cause = Words(f"{error.uri} is in use again; delete that first", f"{error.uri} 已被占用，请先删除")
+        raise _conflict(target, cause) from error
     change.set_keywords({node_id: state.keywords for node_id, state in wanted.items()})
     change.retire([node_id for node_id, state in wanted.items() if state.version is None])
     change.revive(list(earlier.values()))
 
 
-def _conflict(target: Changeset, cause: str, cause_zh: str) -> MemoryOSError:
+def _conflict(target: Changeset, cause: Words) -> MemoryOSError:
     what = f"{target.id} ({target.action} {target.uri})"
     return MemoryOSError(
         "undo_conflict",
-        f"Cannot undo change {what}: {cause}. Nothing was changed.",
-        f"无法撤销更改 {what}：{cause_zh}。未做任何更改。",
+        f"Cannot undo change {what}: {cause.en}. Nothing was changed.",
+        f"无法撤销更改 {what}：{cause.zh}。未做任何更改。",
     )

@@ -87,6 +87,7 @@ def purge(change: Change, memory_id: int) -> tuple[int | None, bool]:
             "still_current",
             f"Version {memory_id} is the current text of {version.uri}; nothing was changed. "
             "Call memory_graph_update or memory_graph_delete first.",
+            f"版本 {memory_id} 是 {version.uri} 的当前内容，未做任何更改。请先更新或删除这条事实。",
         )
     of_node = _version.node_id == version.node_id
     relinked = update(tables.versions).where(of_node, _version.replaced_by == memory_id)
@@ -102,7 +103,9 @@ def purge(change: Change, memory_id: int) -> tuple[int | None, bool]:
 
 def unknown_version(memory_id: int) -> MemoryOSError:
     return MemoryOSError(
-        "not_found", f"There is no version {memory_id}; nothing was changed. memory_graph_orphans lists the ids."
+        "not_found",
+        f"There is no version {memory_id}; nothing was changed. memory_graph_orphans lists the ids.",
+        f"没有版本 {memory_id}，未做任何更改。memory_graph_orphans 可列出各版本的编号。",
     )
 
 

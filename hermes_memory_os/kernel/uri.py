@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.language import Words
 from hermes_memory_os.text.normalise import in_form
 from hermes_memory_os.text.quoting import clip
 
@@ -37,10 +38,10 @@ class Uri:
         if not separator:
             scheme, path = domain.strip().removesuffix("://") or DEFAULT_DOMAIN, text
             if path.partition("/")[0].endswith(":"):
-                raise _malformed(text, "the domain must be followed by ://", "域名后面应是 ://")
+                raise _malformed(text, Words("the domain must be followed by ://", "域名后面应是 ://"))
         if not _DOMAIN.fullmatch(scheme) or _CONTROL.search(scheme):
             cause = f"the domain {clip(scheme, 70)!r} is not one word of 1 to 64 characters"
-            raise _malformed(text or scheme, cause, "域名无效")
+            raise _malformed(text or scheme, Words(cause, "域名无效"))
         return cls(scheme).child(path)
 
     @classmethod
@@ -53,14 +54,15 @@ class Uri:
         path = in_form("NFC", path).strip().strip("/")
         segments = tuple(segment.strip() for segment in path.split("/")) if path else ()
         if _CONTROL.search(path):
-            raise _malformed(path, "it holds a line break or control character", "含有换行或控制字符")
+            raise _malformed(path, Words("it holds a line break or control character", "含有换行或控制字符"))
         if any(segment in ("", ".", "..") for segment in segments):
-            raise _malformed(path, "one of its segments is empty, '.' or '..'", "有一段为空、. 或 ..")
+            raise _malformed(path, Words("one of its segments is empty, '.' or '..'", "有一段为空、. 或 .."))
         child = Uri(self.domain, self.segments + segments)
+        uri = str(child)
         if len(child.segments) > MAX_DEPTH:
-            raise _malformed(str(child), f"it is more than {MAX_DEPTH} levels deep", f"超过 {MAX_DEPTH} 层")
-        if len(str(child)) > MAX_URI_CHARS:
-            raise _malformed(str(child), f"it is over {MAX_URI_CHARS} characters", f"超过 {MAX_URI_CHARS} 个字符")
+            raise _malformed(uri, Words(f"it is more than {MAX_DEPTH} levels deep", f"超过 {MAX_DEPTH} 层"))
+        if len(uri) > MAX_URI_CHARS:
+            raise _malformed(uri, Words(f"it is over {MAX_URI_CHARS} characters", f"超过 {MAX_URI_CHARS} 个字符"))
         return child
 
     @property
@@ -89,10 +91,10 @@ def is_uri(text: str) -> bool:
     return re.fullmatch(r"(?![`\"']?https?:)[^\s/:]+://.*", text, re.IGNORECASE) is not None
 
 
-def _malformed(text: str, cause: str, cause_zh: str) -> MemoryOSError:
+def _malformed(text: str, cause: Words) -> MemoryOSError:
     shown = repr(clip(text, 80))
     return MemoryOSError(
         "bad_uri",
-        f"{shown} is not a valid URI: {cause}. Nothing was changed. A URI looks like core://family/piano.",
-        f"{shown} 不是有效的 URI：{cause_zh}。未做任何更改。URI 形如 core://family/piano。",
+        f"{shown} is not a valid URI: {cause.en}. Nothing was changed. A URI looks like core://family/piano.",
+        f"{shown} 不是有效的 URI：{cause.zh}。未做任何更改。URI 形如 core://family/piano。",
     )

@@ -4,13 +4,13 @@ What the model has already been told is worked out from the conversation itself,
 right after a restart, a compaction or an edit, and whether or not this Hermes replays injected text.
 """
 
-import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import tzinfo
 from typing import Any
 
+from hermes_memory_os.base.json_text import leading_object
 from hermes_memory_os.evidence.store import Row
 from hermes_memory_os.graph.dates import day
 from hermes_memory_os.graph.versions import Version
@@ -27,7 +27,7 @@ _LINE = re.compile(r"^- (?P<uri>.+?) \[#(?P<id>\d{1,18}), (?P<notes>[^\]]*)\]", 
 
 @dataclass(frozen=True)
 class Shown:
-    """A version that the conversation has met."""
+    """A version of a fact that the model was shown earlier in the conversation, by us or by a tool."""
 
     memory_id: int
     uri: str
@@ -60,7 +60,8 @@ def former_line(version: Version, text: str, zone: tzinfo | None) -> str:
 
 def quotation_line(row: Row, text: str, zone: tzinfo | None, *, outdated: bool = False) -> str:
     who = "the assistant" if row.role == "assistant" else for_prompt(row.speaker[:40]) or "the user"
-    return f'> {day(row.said_at, zone)}, {who} said{" (since changed)" * outdated}: "{for_prompt(text)}"'
+    said = "said (since changed)" if outdated else "said"
+    return f'> {day(row.said_at, zone)}, {who} {said}: "{for_prompt(text)}"'
 
 
 def withdrawal_line(shown: Shown, why: str) -> str:
@@ -68,7 +69,7 @@ def withdrawal_line(shown: Shown, why: str) -> str:
 
 
 def already_shown(history: Sequence[Mapping[str, Any]]) -> list[Shown]:
-    """The last word on each version, oldest first."""
+    """The latest mention of each version, oldest first."""
     latest: dict[int, Shown] = {}
     for shown in _mentions(history):
         earlier = latest.pop(shown.memory_id, None)
@@ -84,23 +85,14 @@ def _mentions(history: Sequence[Mapping[str, Any]]) -> Iterator[Shown]:
         content = message.get("content") or ""
         for call in message.get("tool_calls") or ():
             if str(call.get("function", {}).get("name")).startswith("memory_graph_"):
-                calls[call.get("id")] = _json_object(call["function"].get("arguments"))
+                calls[call.get("id")] = leading_object(call["function"].get("arguments"))
         if (role := message.get("role")) in ("user", "assistant"):
             for line in (line for block in _BLOCK.findall(content) for line in _LINE.finditer(block)):
                 # A compaction's summary, which can have either role, carries withdrawals.
                 if (withdrawn := line["notes"] == _WITHDRAWN) or role == "user":
                     yield Shown(int(line["id"]), line["uri"], withdrawn)
         elif (arguments := calls.get(message.get("tool_call_id", ""))) is not None:
-            result = _json_object(content)
+            result = leading_object(content)
             if isinstance(result.get("memory_id"), int) and "retired_at" not in result:
                 text = tidy(str(result.get("content", arguments.get("content", ""))))
                 yield Shown(result["memory_id"], str(result.get("uri")), text=text)
-
-
-def _json_object(text: object) -> Mapping[str, Any]:
-    """Hermes may append a note to a tool's result, or cut it short."""
-    try:
-        value = json.JSONDecoder().raw_decode(text)[0] if isinstance(text, str) else text
-    except ValueError:
-        return {}
-    return value if isinstance(value, Mapping) else {}

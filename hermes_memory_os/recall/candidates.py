@@ -24,14 +24,15 @@ Route = Literal["words", "glossary", "disclosure", "rule", "strategy", "expansio
 # One that scores far below the best is noise, even on a turn that deserves recall.
 _SHARE_OF_BEST = 0.4
 _SOMEWHAT_CLOSE = 0.3
+_DECIDING = 8
 
 
 @dataclass(kw_only=True)
 class RecallCandidate:
-    match: Match | None
-    score: float
+    match: Match | None = None  # None if no search of ours found it
+    score: float = 0.0
     relevance: float = 0.0  # see `Floor.relevance`
-    cover: float = 0.0
+    cover: float = 0.0  # see `Floor.cover`
     route: Route = "words"
     trigger: str = ""  # the phrase or rule behind that route
     factors: dict[str, float] = field(default_factory=dict)  # recall's own, beside the match's
@@ -59,10 +60,10 @@ class QuotationCandidate(RecallCandidate):
     outdated: bool = False  # a fact that said the same has since changed
 
 
-def apply_floor(candidates: Iterable[RecallCandidate], deciding: int = 8) -> None:
-    """Decide once for the turn, by the best few, and not for each record: an answer may share few words itself."""
+def apply_floor(candidates: Iterable[RecallCandidate]) -> None:
+    """If one of the best few reaches the floor, the others need not: an answer may share few words with a question."""
     judged = [one for one in candidates if one.outcome == "offered" and not one.is_triggered]
-    worthwhile = any(one.relevance >= 1 for one in judged[:deciding])
+    worthwhile = any(one.relevance >= 1 for one in judged[:_DECIDING])
     for one in judged:
         match = one.match
         bears = one.relevance >= 1 or one.cover > 0 or (match and (match.answers or match.closeness > _SOMEWHAT_CLOSE))

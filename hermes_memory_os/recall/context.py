@@ -50,7 +50,7 @@ def compose(core: Core, scope: Scope, prompt: Prompt, *, on_a_turn: bool = False
     graph = Graph(core, scope)
     corrected = corrections.Corrections()
     if shown := block.already_shown(prompt.history):
-        corrected = graph.read(lambda connection, namespaces: corrections.compare(connection, namespaces, shown))
+        corrected = graph.read(corrections.compare, shown)
 
     rules, left_out = _rules(graph, settings.rules_chars)
     new_rules = [line for rule, line in rules.items() if rule.node_id not in corrected.in_context]
@@ -76,46 +76,37 @@ def compose(core: Core, scope: Scope, prompt: Prompt, *, on_a_turn: bool = False
         return _line(graph, one.version, one.terms)
 
     def former_line(one: FactCandidate) -> str:
-        (shown,) = secret_names.for_recall(graph, [one.version])
-        return block.former_line(shown, snippet(shown.content, one.terms, _FACT_CHARS // 2), graph.zone)
+        (masked,) = secret_names.for_recall(graph, [one.version])
+        return block.former_line(masked, snippet(masked.content, one.terms, _FACT_CHARS // 2), graph.zone)
 
     def quotation_line(one: QuotationCandidate) -> str:
         text = snippet(mask_secrets(one.row.text), one.terms, _QUOTATION_CHARS)
         return block.quotation_line(one.row, text, graph.zone, outdated=one.outdated)
 
     job = graph.access.job if prompt.first_turn else ""
+    about_job = [f"It can save only under cron://{for_prompt(job)}, for its own later runs."] if job else []
+    strategy = [line for line in _strategy(selection.strategy) if line not in seen]
+    former = _offer(selection.former, former_line, settings.max_facts, _FORMER_CHARS, seen)
+    index = _index(graph) if prompt.first_turn or message.intent == "inventory" else []
+    is_owners_first_turn = prompt.first_turn and scope.run == "turn" and graph.access.namespace == OWNER
+    mistakes = [for_prompt(str(error)) for error in recall_policy(core.home).mistakes] if is_owners_first_turn else []
     quoted = _offer(selection.quotations, quotation_line, settings.max_quotations, settings.quotations_chars, seen)
     facts = _offer(selection.facts, fact_line, settings.max_facts, settings.facts_chars)
     if any(MASK in line for line in facts):
         facts.append(_ABOUT_MASKS)
-    text = block.wrap(
-        {
-            "This is a cron job:": [f"It can save only under cron://{for_prompt(job)}, for its own later runs."]
-            * bool(job),
-            "Standing rules, to follow on every turn:": new_rules,
-            # What does not fit is still uncorrected on the next turn, and comes then.
-            "Changed since it was last shown; disregard the earlier text:": _within(changes, _CORRECTIONS_CHARS),
-            "How the owner wants this kind of task done:": [
-                line for line in _strategy(selection.strategy) if line not in seen
-            ],
-            "Facts that may bear on this message:": facts,
-            "No longer true; what facts said before:": _offer(
-                selection.former, former_line, settings.max_facts, _FORMER_CHARS, seen
-            ),
-            "Quotations from earlier conversations. They may be out of date; a fact or a later date outranks them:": (
-                quoted
-            ),
-            "Saved paths and their numbers of facts (open with memory_graph_list or memory_graph_search):": (
-                _index(graph) if prompt.first_turn or message.intent == "inventory" else []
-            ),
-            "Let the user know that recall leaves out a part of the policy:": (
-                [for_prompt(str(mistake)) for mistake in recall_policy(core.home).mistakes]
-                if prompt.first_turn and scope.run == "turn" and graph.access.namespace == OWNER
-                else []
-            ),
-        }
-    )
-    return Context(text, selection)
+    sections = {
+        "This is a cron job:": about_job,
+        "Standing rules, to follow on every turn:": new_rules,
+        # What does not fit is still uncorrected on the next turn, and comes then.
+        "Changed since it was last shown; disregard the earlier text:": _within(changes, _CORRECTIONS_CHARS),
+        "How the owner wants this kind of task done:": strategy,
+        "Facts that may bear on this message:": facts,
+        "No longer true; what facts said before:": former,
+        "Quotations from earlier conversations. They may be out of date; a fact or a later date outranks them:": quoted,
+        "Saved paths and their numbers of facts (open with memory_graph_list or memory_graph_search):": index,
+        "Let the user know that recall leaves out a part of the policy:": mistakes,
+    }
+    return Context(block.wrap(sections), selection)
 
 
 def _offer(candidates: Sequence[C], line_of: Callable[[C], str], most: int, budget: int, seen: str = "") -> list[str]:
@@ -127,7 +118,8 @@ def _offer(candidates: Sequence[C], line_of: Callable[[C], str], most: int, budg
         if one.outcome != "offered":
             continue
         line = line_of(one) if most > 0 else ""
-        line = line if lines else clip(line, budget - 4)
+        if not lines:  # the first is cut short rather than lost
+            line = clip(line, budget - 4)
         if not line or len(line) >= budget:
             one.outcome = "no_room"
         elif line in lines:
@@ -169,8 +161,8 @@ def _index(graph: Graph) -> list[str]:
 
 
 def _line(graph: Graph, version: Version, terms: frozenset[str] = frozenset()) -> str:
-    (shown,) = secret_names.for_recall(graph, [version])
-    return block.fact_line(shown, snippet(shown.content, terms, _FACT_CHARS), graph.zone)
+    (masked,) = secret_names.for_recall(graph, [version])
+    return block.fact_line(masked, snippet(masked.content, terms, _FACT_CHARS), graph.zone)
 
 
 def _within(lines: Sequence[str], budget: int) -> list[str]:

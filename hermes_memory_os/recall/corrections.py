@@ -24,11 +24,11 @@ def compare(connection: Connection, namespaces: Sequence[str], shown: Sequence[S
     current = versions.current(connection, namespaces, list({version.node_id for version in met.values()}))
     # A purged version has no node, and is known only by its URI.
     node_at = {version.uri: version.node_id for version in met.values()}
-    last_word = {
-        met[item.memory_id].node_id if item.memory_id in met else node_at.get(item.uri, item.uri): item
-        for item in shown
-    }
-    for node_id, item in last_word.items():
+    latest: dict[str, Shown] = {}  # by node
+    for item in shown:
+        version = met.get(item.memory_id)
+        latest[version.node_id if version else node_at.get(item.uri, item.uri)] = item
+    for node_id, item in latest.items():
         now = current.get(node_id)
         if now is None or now.expired:
             if not item.withdrawn:

@@ -128,7 +128,9 @@ def _notes(selection: Selection, language: Language) -> list[str]:
 
 def _item(kind: Kind, name: str, date: str, text: str, one: RecallCandidate, language: Language) -> Item:
     match = one.match if one.score else None
-    parts = match.parts if match else {"hindsight": one.score} if one.score else {}
+    parts = match.parts if match else {}
+    if one.score and not match:
+        parts["hindsight"] = one.score
     factors = {**(match.factors if match else {}), **one.factors}
 
     def listed(values: dict[str, float], sign: str) -> str:

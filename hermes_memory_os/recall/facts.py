@@ -7,7 +7,6 @@ from functools import partial
 
 from hermes_memory_os.graph import searching, uses
 from hermes_memory_os.graph.graph import Graph
-from hermes_memory_os.graph.versions import Version
 from hermes_memory_os.recall import triggers
 from hermes_memory_os.recall.candidates import FactCandidate, apply_floor
 from hermes_memory_os.recall.intent import Intent
@@ -21,7 +20,7 @@ _PER_PRIORITY, _MAX_PRIORITY = 0.1, 3
 # Small, since being recalled counts as a use and would otherwise feed on itself.
 _PER_USE, _MAX_USE = 0.02, 0.08
 
-# A fact's kind is told by where it is filed.
+# A fact's kind follows from where it is filed.
 _KINDS = {
     kind: re.compile(rf"(?i)(?:\A|/)(?:{names})(?=[:/])")
     for kind, names in {
@@ -46,19 +45,12 @@ def gather(
     search = partial(searching.search, graph.core, graph.access.readable)
     hits, found = search(query, max(wanted, _CANDIDATES))
     judge = Judge(message, found)
-    by_words = {
-        hit.version.node_id: FactCandidate(
-            version=hit.version,
-            match=hit.match,
-            score=hit.score,
-            relevance=judge.relevance(hit.match),
-            cover=judge.cover(hit.match),
-            outcome="expired" if hit.version.expired else "offered",
-        )
-        for hit in hits
-    }
+    by_words = {hit.version.node_id: judge.fact(hit.version, hit.match) for hit in hits}
+    for one in by_words.values():
+        if one.version.expired:
+            one.outcome = "expired"
     by_leads = [
-        FactCandidate(version=hit.version, match=hit.match, score=0, route=lead.route, trigger=lead.trigger)
+        FactCandidate(version=hit.version, match=hit.match, route=lead.route, trigger=lead.trigger)
         for hit, lead in triggers.follow(leads, search)
         if not hit.version.expired
     ]
@@ -83,7 +75,7 @@ def _rerank(graph: Graph, candidates: Sequence[FactCandidate], intent: Intent) -
     node_ids = [one.version.node_id for one in candidates]
     counts = graph.read(lambda connection, _: uses.counts(connection, node_ids))
     for one in candidates:
-        kind = _kind_of(one.version)
+        kind = next((kind for kind, pattern in _KINDS.items() if pattern.search(one.version.uri)), "")
         factors = {
             kind: _WORTH_OF_KIND[intent].get(kind, 1.0),
             "priority": 1 + _PER_PRIORITY * min(one.version.priority, _MAX_PRIORITY),
@@ -91,7 +83,3 @@ def _rerank(graph: Graph, candidates: Sequence[FactCandidate], intent: Intent) -
         }
         one.factors = {name: factor for name, factor in factors.items() if factor != 1}
         one.score *= math.prod(factors.values())
-
-
-def _kind_of(version: Version) -> str:
-    return next((kind for kind, pattern in _KINDS.items() if pattern.search(version.uri)), "")

@@ -17,7 +17,8 @@ from hermes_memory_os.recall import health
 from hermes_memory_os.recall.context import compose
 from hermes_memory_os.recall.explaining import explain
 from hermes_memory_os.recall.settings import RecallSettings
-from hermes_memory_os.semantic.searching import Pace, embed_later
+from hermes_memory_os.semantic.model import CurrentModel
+from hermes_memory_os.semantic.searching import embed_later
 from hermes_memory_os.text.quoting import for_chat
 
 _ITEMS_IN_CHAT = 8
@@ -30,7 +31,7 @@ def settings() -> list[type[Section]]:
 
 @hookimpl
 def turn_context(core: Core, scope: Scope, prompt: Prompt) -> str:
-    core.service(Pace).takes_turns = True
+    core.service(CurrentModel).takes_turns = True
     seconds = at_most(core.config.section(RecallSettings).timeout_seconds)
     context = attempt_within(seconds, "recall", lambda: compose(core, scope, prompt, on_a_turn=True))
     if isinstance(context, MemoryOSError):

@@ -46,7 +46,9 @@ _SHORT_CHARS = 60
 def intent_of(folded: str) -> Intent:
     if _INVENTORY.search(folded):
         return "inventory"
-    return "history" if _HISTORY.search(folded) else "rule" if _RULE.search(folded) else "fact"
+    if _HISTORY.search(folded):
+        return "history"
+    return "rule" if _RULE.search(folded) else "fact"
 
 
 def asks_what_is_on(undated: str) -> bool:
@@ -56,7 +58,7 @@ def asks_what_is_on(undated: str) -> bool:
 
 
 def subject_of(folded: str) -> str:
-    """Without the words that only say that the past is meant."""
+    """Without the words that only say that the past is meant. "Did ... before" stays, since it holds the subject."""
     return _HISTORY.sub(lambda found: found[0] if len(found[0]) > 26 or " before" in found[0] else ", ", folded)
 
 

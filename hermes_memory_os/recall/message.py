@@ -4,9 +4,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import tzinfo
-from functools import reduce
 
+from hermes_memory_os.graph.versions import Version
 from hermes_memory_os.recall import intent
+from hermes_memory_os.recall.candidates import FactCandidate
 from hermes_memory_os.recall.intent import Intent
 from hermes_memory_os.recall.relevance import Floor, Topic
 from hermes_memory_os.search.query import Query
@@ -14,7 +15,7 @@ from hermes_memory_os.search.ranking import MAX_QUERY_CHARS
 from hermes_memory_os.search.scoring import Found, Match
 from hermes_memory_os.text.normalise import fold
 
-_BORROWED = 0.6
+_BORROWED = 0.6  # the weight of the earlier messages' words beside the message's own
 _BORROWED_CHARS = 300
 _QUESTION = re.compile(r"[^?.!。\n]+\?")
 _FEW_QUESTIONS_CHARS = 100
@@ -26,9 +27,9 @@ class ParsedMessage:
     folded: str
     intent: Intent
     small_talk: bool
-    borrowed: str  # from the turns before, if this one leans on them
+    borrowed: str  # the earlier messages that a follow-up such as "and on Friday?" needs; otherwise empty
     query: Query
-    topics: tuple[Topic, ...]  # that of each of several questions, its own, and last with what it borrowed
+    topics: Sequence[Topic]  # one for each question if it has several, one for all, and last one with `borrowed` too
 
     @classmethod
     def read(cls, whole: str, previous: Sequence[str], zone: tzinfo | None) -> "ParsedMessage":
@@ -40,20 +41,23 @@ class ParsedMessage:
         small_talk = intent.is_small_talk(folded)
         borrowed = _borrow(previous) if not small_talk and intent.is_follow_up(folded) else ""
         wanted = intent.intent_of(folded)
-        wanted = intent.intent_of(fold(borrowed)) if borrowed and wanted == "fact" else wanted
+        if borrowed and wanted == "fact":
+            wanted = intent.intent_of(fold(borrowed))
         subject, earlier = intent.subject_of(folded), intent.subject_of(fold(borrowed))
         query = Query.parse(subject, zone)
-        undated = reduce(lambda rest, period: rest.replace(period.words, " "), query.periods, subject)
+        undated = subject
+        for period in query.periods:
+            undated = undated.replace(period.words, " ")
         if query.periods and intent.asks_what_is_on(undated):
             own = Topic.of(" ".join(period.words for period in query.periods), query, dates_suffice=True)
         else:
             own = Topic.of(subject, query, dates_suffice=wanted == "history")
-        topics: tuple[Topic, ...] = (own, own.plus(Topic.of(earlier), _BORROWED)) if borrowed else (own,)
         questions = _QUESTION.findall(subject) if len(subject) <= _FEW_QUESTIONS_CHARS else []
-        topics = (*map(Topic.of, questions), *topics) if len(questions) > 1 else topics
-        return cls(
-            text, folded, wanted, small_talk, borrowed, query.plus(earlier, _BORROWED) if borrowed else query, topics
-        )
+        topics = [*map(Topic.of, questions), own] if len(questions) > 1 else [own]
+        if borrowed:
+            topics.append(own.plus(Topic.of(earlier), _BORROWED))
+            query = query.plus(earlier, _BORROWED)
+        return cls(text, folded, wanted, small_talk, borrowed, query, topics)
 
     @property
     def in_full(self) -> str:
@@ -62,7 +66,7 @@ class ParsedMessage:
 
 
 class Judge:
-    """Holds one store's matches against a message."""
+    """Rates the matches of one search by the floors of a message's topics."""
 
     def __init__(self, message: ParsedMessage, found: Found) -> None:
         self._floors = [Floor(topic, found) for topic in message.topics]
@@ -72,6 +76,10 @@ class Judge:
 
     def cover(self, match: Match) -> float:
         return self._floors[-1].cover(match)
+
+    def fact(self, version: Version, match: Match) -> FactCandidate:
+        relevance, cover = self.relevance(match), self.cover(match)
+        return FactCandidate(version=version, match=match, score=match.score, relevance=relevance, cover=cover)
 
 
 def _borrow(previous: Sequence[str]) -> str:

@@ -42,9 +42,10 @@ class Selection:
 
 
 class _Steps:
-    """Off a turn, a step runs when it is needed. On one it has a thread, and is left behind if a long load delays it.
+    """Runs the steps of a recall. Outside a turn, each runs when its result is first wanted.
 
-    It is not left behind for being late alone, or a slow machine would lose its recall on every first turn.
+    On a turn each has a thread, and the turn goes on without one that is past the deadline while a large index loads.
+    A step that is merely slow is waited for, or a slow machine would get no recall on any first turn.
     """
 
     def __init__(self, graph: Graph, seconds: float, *, on_a_turn: bool) -> None:
@@ -71,43 +72,46 @@ def select(graph: Graph, message: ParsedMessage, is_in_context: Callable[[Row], 
     settings, policy = core.config.section(RecallSettings), recall_policy(core.home)
     selection.strategy = policy.strategy(message.folded)
     leads = triggers.leads(policy, message)
-    # A review's prompt is Hermes' own, and the conversation that it reviews is in front of it.
-    quotes = bool(settings.max_quotations) and graph.scope.run != "review"
+    # Hermes' background review needs no quotations: it is given the conversation that it reviews.
+    may_quote = bool(settings.max_quotations) and graph.scope.run != "review"
 
     model = semantic.usable_model(core)
-    steps, remote = _Steps(graph, settings.wait_seconds, on_a_turn=on_a_turn), Deadline(settings.wait_seconds)
-    embedding = model.start(message.in_full, remote) if model else None
-    asking = hindsight.start(core, graph.access.readable, message.in_full, remote) if quotes else None
+    steps, due = _Steps(graph, settings.wait_seconds, on_a_turn=on_a_turn), Deadline(settings.wait_seconds)
+    embedding = model.start(message.in_full, due) if model else None
+    asking = hindsight.start(core, graph.access.readable, message.in_full, due) if may_quote else None
     by_cues = steps.start(partial(triggers.match_cues, graph, message), FACTS)
 
+    def cues_met() -> triggers.CuesMet:
+        return by_cues() or triggers.CuesMet()
+
     def widened(query: Query) -> Query:
-        for said, other in (by_cues() or triggers.CuesMet()).aliases:
+        for said, other in cues_met().aliases:
             query = query.standing_in(said, other)
         return query
 
     def find_facts(query: Query) -> list[FactCandidate]:
-        return facts.gather(graph, message, widened(query), by_cues() or triggers.CuesMet(), leads, settings.max_facts)
+        return facts.gather(graph, message, widened(query), cues_met(), leads, settings.max_facts)
 
     def find_turns(query: Query) -> tuple[list[evidence.TurnHit], Found]:
         limit = max(quotations.CANDIDATES, 2 * settings.max_quotations)
-        return quotations.search(graph, widened(query), limit) if quotes else ([], Found([], 0, {}))
+        return quotations.search(graph, widened(query), limit) if may_quote else ([], Found([], 0, {}))
 
     # By words first, so that indexes load while the model works, and there is a result if it never answers.
     facts_by = [steps.start(partial(find_facts, message.query), FACTS)]
     if on_a_turn:
-        facts_by[0]()  # alone, since a thread that loads much evidence would slow it down many times
+        facts_by[0]()  # wait for the facts now, since a thread that loads much evidence would slow them down
     turns_by = [steps.start(partial(find_turns, message.query), FACTS, TURNS)]
-    if meaning := embedding.by(remote) if embedding else None:
+    if meaning := embedding.by(due) if embedding else None:
         query = replace(message.query, meaning=meaning)
         facts_by.insert(0, steps.start(partial(find_facts, query), FACTS))
         turns_by.insert(0, steps.start(partial(find_turns, query), FACTS, TURNS))
     found_facts, found_turns = _first(facts_by), _first(turns_by)
     selection.facts = found_facts or []
     hits, found = found_turns or ([], Found([], 0, {}))
-    hits = [hit for hit in evidence.with_hindsight(core, hits, asking, remote) if not hit.row.outside]
+    hits = [hit for hit in evidence.with_hindsight(core, hits, asking, due) if not hit.row.outside]
     missing = {
         "embeddings": model and not meaning,
-        "hindsight": quotes and is_on(core) and (asking is None or asking.by(remote) is None),
+        "hindsight": may_quote and is_on(core) and (asking is None or asking.by(due) is None),
         "facts": found_facts is None,
         "evidence": found_turns is None,
     }
@@ -117,11 +121,10 @@ def select(graph: Graph, message: ParsedMessage, is_in_context: Callable[[Row], 
     if message.intent != "history":
         quotations.yield_to_facts(selection.quotations, selection.facts, settings.max_facts)
     followed = {one.trigger for one in selection.facts}
-    unanswered = [lead for lead in leads if lead.trigger not in followed] if quotes and found_turns else []
-    finish = partial(_finish, graph, selection, unanswered, is_in_context)
-    is_needed = unanswered or message.intent == "history" or any(q.outcome == "offered" for q in selection.quotations)
-    if is_needed:
-        # Unchecked, a quotation might pass off a superseded fact as the latest word, so a late check costs them all.
+    unanswered = [lead for lead in leads if lead.trigger not in followed] if may_quote and found_turns else []
+    if unanswered or message.intent == "history" or any(one.outcome == "offered" for one in selection.quotations):
+        finish = partial(_finish, graph, selection, unanswered, is_in_context)
+        # If this step is late no quotation is offered, since an unchecked one might repeat a fact that has changed.
         selection.quotations, selection.former = steps.start(finish, FORMER_FACTS)() or ([], [])
     return selection
 
@@ -141,7 +144,7 @@ def _finish(
     for hit, lead in [(hit, lead) for hit, lead in by_leads if not is_in_context(hit.row)][:_MAX_QUOTATIONS_BY_LEADS]:
         if hit.key not in candidates or candidates[hit.key].outcome != "offered":
             candidates[hit.key] = QuotationCandidate(
-                key=hit.key, row=hit.row, match=hit.match, score=0, route=lead.route, trigger=lead.trigger
+                key=hit.key, row=hit.row, match=hit.match, route=lead.route, trigger=lead.trigger
             )
     expired = [one for one in selection.facts if one.outcome == "expired"]
     offered = [one for one in candidates.values() if one.outcome == "offered"]

@@ -25,7 +25,7 @@ _BESIDE_FACTS = 2
 _SHORT_CHARS = 120
 
 
-def search(graph: Graph, query: Query, limit: int = CANDIDATES) -> tuple[list[TurnHit], Found]:
+def search(graph: Graph, query: Query, limit: int) -> tuple[list[TurnHit], Found]:
     return searching.search(graph.core, graph.access.readable, query, limit, unasked=True)
 
 
@@ -64,14 +64,14 @@ def yield_to_facts(quotations: Sequence[QuotationCandidate], facts: Sequence[Fac
     stated_at = max(answering, key=lambda one: one.cover).version.stated_at
     room = _BESIDE_FACTS
     for one in quotations:
-        if one.outcome == "offered":
-            is_news = one.row.role == "person" and one.row.said_at > stated_at + _SAME_OCCASION
-            if one.relevance >= 1 and one.cover >= cover + _COVERS_MORE:
-                continue
-            if room and one.relevance >= 1 and is_news:
-                room -= 1
-            else:
-                one.outcome = "fact_answers"
+        covers_more = one.relevance >= 1 and one.cover >= cover + _COVERS_MORE
+        if one.outcome != "offered" or covers_more:
+            continue
+        is_news = one.row.role == "person" and one.row.said_at > stated_at + _SAME_OCCASION
+        if room and one.relevance >= 1 and is_news:
+            room -= 1
+        else:
+            one.outcome = "fact_answers"
 
 
 def _adds_nothing(row: Row, message: ParsedMessage) -> bool:

@@ -16,7 +16,7 @@ from hermes_memory_os.kernel.runner import Runner
 from hermes_memory_os.search import feed
 from hermes_memory_os.search.query import Query
 from hermes_memory_os.semantic import vectors
-from hermes_memory_os.semantic.model import model_of
+from hermes_memory_os.semantic.model import Model, model_of
 from hermes_memory_os.storage import counters, schema
 from hermes_memory_os.storage.database import EVERYONE
 
@@ -51,22 +51,30 @@ def reindex(
         records += sum(core.indexes.search(kind, [name], empty, 1).records for kind in (FACTS, TURNS))
         core.indexes.search(FORMER_FACTS, [name], empty, 1)
 
+    made = _embed_missing(core, model, tag, names, progress) if model else 0
+    sent = 0
+    if hindsight:
+        sent = sum(database.write(partial(sync.queue_all, namespace=name), name) for name in names)
+        if failures := core.service(Runner).drain([sync.SYNC]):
+            raise failures[0]
+    return Reindexed(records, made, tag, sent)
+
+
+def _embed_missing(
+    core: Core, model: Model, tag: str, names: list[str], progress: Callable[[int, int], object] | None
+) -> int:
     waiting = {
-        (kind, name): database.read(partial(vectors.waiting, namespace=name, kind=kind.kind, tag=tag), name)
-        for kind in ((FACTS, TURNS) if model else ())
+        (kind, name): core.database.read(partial(vectors.waiting, namespace=name, kind=kind.kind, tag=tag), name)
+        for kind in (FACTS, TURNS)
         for name in names
     }
     made, total = 0, sum(map(len, waiting.values()))
     for (kind, name), todo in waiting.items():
-        for count in vectors.fill(core, model, kind, name, todo) if model else ():
+        for count in vectors.fill(core, model, kind, name, todo):
             made += count
             if progress:
                 progress(made, total)
-
-    sent = sum(database.write(partial(sync.queue_all, namespace=name), name) for name in names) if hindsight else 0
-    if hindsight and (failures := core.service(Runner).drain([sync.SYNC])):
-        raise failures[0]
-    return Reindexed(records, made, tag, sent)
+    return made
 
 
 def _discard(connection: Connection, namespace: str) -> None:

@@ -1,13 +1,13 @@
 """Decides whether a message is about anything in memory.
 
-A floor on the BM25 score fails in a store of a few facts, where no word is rare. So words are weighed as if the store
-had more records, and the floor rises with the store's size, as chance matches do. The constants were tuned on half of
-the scopes of ``benchmarks/abstention.py``.
+The *floor* is how much of a message a record must match for that. A fixed BM25 score would fail in a store of a few
+facts, where no word is rare. So words are weighed as if the store had more records, and the floor rises with the
+store's size, as chance matches do. The constants were tuned on half of the scopes of ``benchmarks/abstention.py``.
 """
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from hermes_memory_os.search.documents import ALONE
 from hermes_memory_os.search.query import Query
@@ -42,7 +42,7 @@ class Topic:
     worth: Mapping[str, float]
     dates: frozenset[str] = frozenset()  # those of them that name the days asked about
     dates_suffice: bool = False
-    guesses: frozenset[str] = field(default_factory=frozenset)  # pairs of characters that may be no word
+    guesses: frozenset[str] = frozenset()  # pairs of characters that may be no word
 
     @classmethod
     def of(cls, folded: str, query: Query | None = None, *, dates_suffice: bool = False) -> "Topic":
@@ -59,17 +59,17 @@ class Topic:
         return replace(self, worth={**borrowed, **self.worth}, guesses=self.guesses | other.guesses)
 
     @property
-    def words(self) -> set[str]:
-        """The terms that are sure to be words."""
-        return set(self.worth) - self.guesses
+    def words(self) -> dict[str, float]:
+        """`worth`, of the terms that are sure to be words."""
+        return {term: worth for term, worth in self.worth.items() if term not in self.guesses}
 
 
 class Floor:
-    """One topic, weighed by one store."""
+    """The floor for one topic, with its words weighed by how rare they are in one store."""
 
     def __init__(self, topic: Topic, found: Found) -> None:
         self._topic = topic
-        # A pair that the store knows is a name, and stands for its characters. One that it does not know is nothing.
+        # A guessed pair that occurs in the store is a name, and replaces its two characters. Any other is ignored.
         names = {pair for pair in topic.guesses if found.frequencies.get(pair)}
         left_out = (topic.guesses - names) | {ALONE + character for pair in names for character in pair}
         records = found.records + _IMAGINED_RECORDS + 1
@@ -86,10 +86,11 @@ class Floor:
         return self._matched(match, short_number=1) / self._total
 
     def relevance(self, match: Match) -> float:
-        """From 1, the record alone makes the turn worth recalling for."""
+        """1 is the floor: from there on, this record alone makes recall worthwhile for the turn."""
         matched = self._matched(match, _SHORT_NUMBER)
         weight = matched / max(match.length / _PLAIN_RECORD, 1) ** _RECORD_POWER
-        weight += _NAMED_SPEAKER * bool(matched and "named speaker" in match.factors)
+        if matched and match.by_named_speaker:
+            weight += _NAMED_SPEAKER
         much = weight / min(self._total, _FULL_MESSAGE) ** _LENGTH_POWER / self._needed
         nearly_all = min(matched / self._total / _NEARLY_ALL, matched / _LEAST_WEIGHT)
         return float(max(much, nearly_all, match.closeness / _CLOSE_ENOUGH))
@@ -106,4 +107,5 @@ class Floor:
 
 def _worth_alone(character: str) -> float:
     """One that the lexicon has synonyms for (住, 买) is a word of substance, however common."""
-    return max(_CHARACTER * segmenting.weight_alone(character), _KNOWN_CHARACTER * bool(related(character)[0]))
+    synonyms, _ = related(character)
+    return max(_CHARACTER * segmenting.weight_alone(character), _KNOWN_CHARACTER if synonyms else 0)

@@ -35,13 +35,7 @@ def earlier_facts(graph: Graph, message: ParsedMessage) -> list[FactCandidate]:
     found, changes = _changes(graph, graph.writable, message.query)
     judge = Judge(message, found)
     candidates = [
-        FactCandidate(
-            version=change.old,
-            match=match,
-            score=match.score,
-            relevance=judge.relevance(match),
-            cover=judge.cover(match),
-        )
+        judge.fact(change.old, match)
         for match in found.matches
         for change in changes
         if change.old.node_id == match.key and not change.deleted
@@ -53,7 +47,10 @@ def earlier_facts(graph: Graph, message: ParsedMessage) -> list[FactCandidate]:
 def mark_outdated(
     graph: Graph, quotations: Sequence[QuotationCandidate], expired: Sequence[Version], *, about_the_past: bool
 ) -> None:
-    """A question about the past gets such a quotation with a warning, unless its fact was deleted."""
+    """Hold back quotations of what a fact no longer says.
+
+    A question about the past gets them with a warning, unless the fact was deleted.
+    """
     changes = [_Change(version, None, version.valid_until) for version in expired if version.valid_until]
     namespaces = graph.access.readable  # a shared fact's history is only compared with, and never shown
     if graph.core.indexes.search(searching.FORMER_FACTS, namespaces, Query(), 1).records:
@@ -98,6 +95,5 @@ def _repeats(text: str, change: _Change) -> bool:
 @lru_cache(maxsize=256)
 def _words(text: str) -> frozenset[str]:
     analysis = analyse(fold(text[:_CHARS_COMPARED]))
-    return frozenset(stem(word) for word in analysis.words if word not in COMMON and not is_guess(word)).union(
-        analysis.alone
-    )
+    stems = (stem(word) for word in analysis.words if word not in COMMON and not is_guess(word))
+    return frozenset([*stems, *analysis.alone])

@@ -1,20 +1,26 @@
-"""What brings a record up whatever its score: glossary keywords, a fact's disclosure, and the policy's rules."""
+"""What brings a record up whatever its score.
+
+A *cue* is a phrase stored with a fact: a glossary keyword, or one alternative of its disclosure. A *lead* is a further
+query that a rule in ``memory_policy.yaml`` attaches to a message.
+"""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import NamedTuple, Protocol, TypeVar
+from typing import NamedTuple, TypeVar
 
+from hermes_memory_os.evidence.searching import TurnHit
 from hermes_memory_os.graph import glossary, searching
 from hermes_memory_os.graph.graph import Graph
+from hermes_memory_os.graph.searching import FactHit
 from hermes_memory_os.recall.candidates import FactCandidate, Route
 from hermes_memory_os.recall.message import ParsedMessage
 from hermes_memory_os.recall.policy import RecallPolicy
 from hermes_memory_os.recall.relevance import Floor, Topic
 from hermes_memory_os.search.documents import ALONE
 from hermes_memory_os.search.query import Query
-from hermes_memory_os.search.scoring import Found, Match
+from hermes_memory_os.search.scoring import Found
 from hermes_memory_os.text.normalise import fold
 
 _MAX_FACTS_WITH_CUES = 24
@@ -38,19 +44,12 @@ class CuesMet:
 
 
 class Lead(NamedTuple):
-    """A further query that the policy attaches to the message."""
-
     query: str
     route: Route
-    trigger: str
+    trigger: str  # names the rule for ``explain``
 
 
-class _Hit(Protocol):
-    @property
-    def match(self) -> Match | None: ...
-
-
-H = TypeVar("H", bound=_Hit)
+H = TypeVar("H", FactHit, TurnHit)
 
 
 def match_cues(graph: Graph, message: ParsedMessage) -> CuesMet:
@@ -60,19 +59,17 @@ def match_cues(graph: Graph, message: ParsedMessage) -> CuesMet:
     if not (hits := [hit for hit in hits if not hit.version.expired]):
         return found
     node_ids = [hit.version.node_id for hit in hits]
-    keywords = graph.read(lambda connection, namespaces: glossary.keywords(connection, namespaces, node_ids))
+    keywords = graph.read(glossary.keywords, node_ids)
     mentioned = {mention.entry.node_id: mention.entry.keyword for mention in glossary.scan(keywords, message.text)}
-    found.aliases = [
-        (said, entry.keyword)
-        for entry in keywords
-        if (said := mentioned.get(entry.node_id, entry.keyword)) != entry.keyword
-    ]
+    for entry in keywords:
+        if entry.node_id in mentioned and mentioned[entry.node_id] != entry.keyword:
+            found.aliases.append((mentioned[entry.node_id], entry.keyword))
     for hit in hits:
         version = hit.version
         if keyword := mentioned.get(version.node_id):
-            found.facts.append(FactCandidate(version=version, match=None, score=0, route="glossary", trigger=keyword))
+            found.facts.append(FactCandidate(version=version, route="glossary", trigger=keyword))
         elif cue := _cue_met(version.disclosure, message):
-            found.facts.append(FactCandidate(version=version, match=None, score=0, route="disclosure", trigger=cue))
+            found.facts.append(FactCandidate(version=version, route="disclosure", trigger=cue))
     return found
 
 
@@ -92,27 +89,25 @@ def follow(wanted: Sequence[Lead], search: Callable[[Query, int], tuple[list[H],
         hits, found = search(Query.parse(lead.query), _PER_LEAD)
         floor = Floor(topic, found)
         for hit in hits:
-            if hit.match and (
-                floor.cover(hit.match) > 0.99 if lead.route == "expansion" else floor.relevance(hit.match) >= 1
-            ):
+            if hit.match is None:
+                continue
+            fits = floor.cover(hit.match) > 0.99 if lead.route == "expansion" else floor.relevance(hit.match) >= 1
+            if fits:
                 yield hit, lead
 
 
 def _cue_met(disclosure: str, message: ParsedMessage) -> str:
+    """The first of its cues that the message holds most of; "" if there is none."""
     said = message.query.concepts
-    for cue, worth in _cues(disclosure):
-        held = sum(share for term, share in worth if term.removeprefix(ALONE) in said)
-        if held >= _MOST_OF_A_CUE * sum(share for _, share in worth):
+    for cue, worth in _cues(disclosure).items():
+        held = sum(share for term, share in worth.items() if term.removeprefix(ALONE) in said)
+        if worth and held >= _MOST_OF_A_CUE * sum(worth.values()):
             return cue
     return ""
 
 
 @lru_cache(maxsize=1024)
-def _cues(disclosure: str) -> list[tuple[str, list[tuple[str, float]]]]:
-    cues = [cue.strip() for cue in _ALTERNATIVES.split(fold(disclosure))]
-    topics = [Topic.of(_FRAME.sub(" ", cue)) for cue in cues]
-    return [
-        (cue, [(term, topic.worth[term]) for term in topic.words])
-        for cue, topic in zip(cues, topics, strict=True)
-        if topic.words
-    ]
+def _cues(disclosure: str) -> dict[str, dict[str, float]]:
+    """Each cue, with the worth of its words."""
+    topics = {cue: Topic.of(_FRAME.sub(" ", cue)) for cue in map(str.strip, _ALTERNATIVES.split(fold(disclosure)))}
+    return {cue: topic.words for cue, topic in topics.items()}

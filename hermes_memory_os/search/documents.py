@@ -14,10 +14,11 @@ from hermes_memory_os.text.normalise import fold
 from hermes_memory_os.text.periods import periods
 from hermes_memory_os.text.terms import ANALYSER, analyse, pieces, stem, term_id, words
 
-# Stored beside each record. Raise what is added with any change to `Document.encode`, and records are encoded anew.
+# Stored beside each record. After any change to `Document.encode`, raise the number: records are then encoded anew.
 ENCODING = ANALYSER + 1
 
-# A mark in front of a term says in what role the record holds it. No term of a text starts with one.
+# Put before a term that is a speaker's name, a Chinese character that is a word by itself, or a piece of a cue.
+# No term of a text starts with one of these marks.
 SPEAKER, ALONE, CUE = "@", "=", "!"
 
 HEADER = np.dtype(
@@ -82,7 +83,10 @@ class Document:
         else:
             about = [(one.first, one.last) for one in periods(folded[:2000], self.time.astimezone(zone).date())[:1]]
             traits |= sum(trait for trait, sign in _SIGNS.items() if sign.search(folded))
-            traits |= Trait.DATED * bool(about) | Trait.NAMES * bool(_NAME.search(self.text))
+            if about:
+                traits |= Trait.DATED
+            if _NAME.search(self.text):
+                traits |= Trait.NAMES
         header = _PACK(
             len(terms),
             zlib.crc32(self.session.encode()),

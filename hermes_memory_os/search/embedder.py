@@ -44,7 +44,7 @@ class Embedder(Protocol):
 
 @contextmanager
 def reporting(model: str) -> Iterator[None]:
-    """Gives any failure of a model as the one that a search goes on after."""
+    """Turns any failure of a model into ``embedder_failed``, after which a search goes on by keywords."""
     try:
         yield
     except MemoryOSError:

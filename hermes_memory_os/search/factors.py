@@ -15,17 +15,17 @@ from hermes_memory_os.search.weights import Weights
 Numbers = NDArray[np.float32]
 Slots = NDArray[np.integer]
 
-# Beside the stored traits.
-_NAMED_SPEAKER, _OPENS_SESSION = 128, 256
+# Further bits beside those of `Trait`. They are not stored, since they depend on the query or on other records.
+NAMED_SPEAKER, _OPENS_SESSION = 128, 256
 _MINUTES_A_DAY = 24 * 60
 _YEARS_BACK = 8
 
 
 def kinds(shelf: Shelf, slots: Slots, by_named_speaker: NDArray[np.bool_]) -> NDArray[np.intp]:
-    opens = (shelf.previous[slots] == NONE) & (shelf.following[slots] != NONE)
-    found: NDArray[np.intp] = (
-        shelf.columns["traits"][slots] + by_named_speaker * _NAMED_SPEAKER + opens * _OPENS_SESSION
-    )
+    """Each record's traits, with the two further bits."""
+    found = shelf.columns["traits"][slots].astype(np.intp)
+    found[by_named_speaker] |= NAMED_SPEAKER
+    found[(shelf.previous[slots] == NONE) & (shelf.following[slots] != NONE)] |= _OPENS_SESSION
     return found
 
 
@@ -33,9 +33,12 @@ def named(query: Query, kind: int) -> dict[str, float]:
     return {name: factor for name, bit, factor in _factors(query.asks_when, query.asks_name) if kind & bit}
 
 
-def product(query: Query) -> Numbers:
+@cache
+def product(asks_when: bool, asks_name: bool) -> Numbers:
     """The product of the factors, for each value that `kinds` can give."""
-    return _product(query.asks_when, query.asks_name)
+    every = np.arange(2 * _OPENS_SESSION)
+    rows = [np.where(every & int(bit), factor, 1) for _, bit, factor in _factors(asks_when, asks_name)]
+    return np.asarray(np.prod(rows, axis=0), np.float32)
 
 
 def neighbours(shelf: Shelf, slots: Slots) -> list[tuple[Slots, Numbers]]:
@@ -46,10 +49,12 @@ def neighbours(shelf: Shelf, slots: Slots) -> list[tuple[Slots, Numbers]]:
     need = np.minimum(Weights.SELF_CONTAINED / np.maximum(shelf.index.lengths[slots], 1), 1)
     voices = shelf.columns["voice"]
     own = voices[slots]
-    need[((voices[before] == own) | (before == NONE)) & ((voices[after] == own) | (after == NONE))] *= Weights.MONOLOGUE
-    asked = (shelf.columns["traits"][before] & int(Trait.ASKS)).astype(np.float32)
+    is_monologue = ((voices[before] == own) | (before == NONE)) & ((voices[after] == own) | (after == NONE))
+    need[is_monologue] *= Weights.MONOLOGUE
+    of_previous = np.full(len(slots), Weights.PREVIOUS, np.float32)
+    of_previous[shelf.columns["traits"][before] & int(Trait.ASKS) > 0] += Weights.PREVIOUS_ASKS
     shares: list[tuple[Slots, Numbers | np.float32]] = [
-        (before, Weights.PREVIOUS + Weights.PREVIOUS_ASKS * asked),
+        (before, of_previous),
         (after, np.float32(Weights.FOLLOWING)),
         (shelf.previous[before], np.float32(Weights.SECOND_PREVIOUS)),
         (shelf.following[after], np.float32(Weights.SECOND_FOLLOWING)),
@@ -77,7 +82,9 @@ def in_periods(shelf: Shelf, query: Query) -> Numbers | None:
                 # "Last year" in a record says little about one day of it.
                 exact = about_last - about_first <= max((last - first).days, 31)
                 within |= (about_first <= last.toordinal()) & (about_last >= first.toordinal()) & exact
-    days: Numbers = np.maximum(within, soon_after * np.float32(Weights.TOLD_LATER)) * shelf.index.alive
+    days = np.zeros(len(minutes), np.float32)
+    days[soon_after & shelf.index.alive] = Weights.TOLD_LATER
+    days[within & shelf.index.alive] = 1
     return days
 
 
@@ -88,7 +95,7 @@ def closeness(shelf: Shelf, query: Query) -> Numbers | None:
     found = np.zeros(len(shelf.embedded), np.float32)
     vectors = shelf.vectors[: len(found)]
     found[: len(vectors)] = query.meaning.closeness(vectors)
-    return found * shelf.embedded
+    return np.where(shelf.embedded, found, 0)
 
 
 def _minute(day: date, query: Query) -> int:
@@ -97,18 +104,11 @@ def _minute(day: date, query: Query) -> int:
 
 def _factors(asks_when: bool, asks_name: bool) -> list[tuple[str, int, float]]:
     return [
-        ("named speaker", _NAMED_SPEAKER, 1 + Weights.SPEAKER),
+        ("named speaker", NAMED_SPEAKER, 1 + Weights.SPEAKER),
         ("first person", Trait.PERSONAL, 1 + Weights.PERSONAL),
-        ("has a date", Trait.DATED, 1 + Weights.DATED + asks_when * Weights.DATED_WHEN_ASKED),
-        ("has a name", Trait.NAMES, 1 + Weights.NAMES + asks_name * Weights.NAMES_WHEN_ASKED),
+        ("has a date", Trait.DATED, 1 + Weights.DATED + (Weights.DATED_WHEN_ASKED if asks_when else 0)),
+        ("has a name", Trait.NAMES, 1 + Weights.NAMES + (Weights.NAMES_WHEN_ASKED if asks_name else 0)),
         ("opens a session", _OPENS_SESSION, 1 + Weights.OPENS_SESSION),
         ("a question", Trait.ENDS_ASKING, 1 + Weights.ENDS_ASKING),
         ("a reply", Trait.REPLY, 1 + Weights.REPLY),
     ]
-
-
-@cache
-def _product(asks_when: bool, asks_name: bool) -> Numbers:
-    every = np.arange(2 * _OPENS_SESSION)
-    rows = [np.where(every & int(bit), factor, 1) for _, bit, factor in _factors(asks_when, asks_name)]
-    return np.asarray(np.prod(rows, axis=0), np.float32)

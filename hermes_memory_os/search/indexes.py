@@ -29,8 +29,8 @@ T = TypeVar("T")
 Reader = Callable[[Connection, Sequence[str], Sequence[str]], Mapping[str, T]]  # (connection, namespaces, keys)
 
 _UNWRITTEN = Position("", 0)
-# More than this takes a good part of a second to take in. A record without terms costs as much as fifty with them.
-_MANY_RECORDS, _UNANALYSED = 15_000, 50
+_MANY_RECORDS = 15_000  # loading more than this takes a good part of a second
+_COST_OF_UNANALYSED = 50  # a record without terms takes as long as this many with them
 _FEW_WRITES = 10
 
 
@@ -49,14 +49,13 @@ class Indexes:
     def __init__(self, database: Database, settings: SearchSettings) -> None:
         self._database = database
         self._cap = settings.memory_mb * 2**20
+        # Least recently used first. Not cachetools, which takes a size only once and would evict an index in use.
         self._cache: OrderedDict[tuple[str, str], _Cached] = OrderedDict()
         self._lock = threading.Lock()
 
-    def search(
-        self, collection: feed.Collection, namespaces: Sequence[str], query: Query, limit: int, *, without: int = 0
-    ) -> Found:
+    def search(self, collection: feed.Collection, namespaces: Sequence[str], query: Query, limit: int) -> Found:
         """Rank the namespaces' records together. To show a hit, use `fetch`."""
-        return self.fetch(collection, namespaces, query, limit, lambda *_: {}, without=without)[0]
+        return self.fetch(collection, namespaces, query, limit, lambda *_: {})[0]
 
     def fetch(
         self,
@@ -205,10 +204,10 @@ class Indexes:
         """A turn needs each kind of its namespaces' indexes, so none of those goes, however large they are."""
         with self._lock:
             total = sum(entry.size for entry in self._cache.values())
-            for name in list(self._cache) if total > self._cap else ():
+            for name in list(self._cache):
                 if total > self._cap and name[0] not in keep:
                     total -= self._cache.pop(name).size
 
 
 def _is_much(delta: feed.Delta) -> bool:
-    return len(delta.ready) + _UNANALYSED * len(delta.unanalysed) > _MANY_RECORDS
+    return len(delta.ready) + _COST_OF_UNANALYSED * len(delta.unanalysed) > _MANY_RECORDS

@@ -18,7 +18,7 @@ from hermes_memory_os.text.normalise import fold
 from hermes_memory_os.text.periods import Period, periods
 from hermes_memory_os.text.terms import analyse, is_han_character, pieces
 
-# How much of one occurrence of a term each kind of stand-in is worth.
+# A stand-in is a word that a record may hold in place of the query's own. It counts for this share of that word.
 ALIKE = 0.5
 A_KIND_OF = 0.3
 _INSIDE_A_WORD = 0.3

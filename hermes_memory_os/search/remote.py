@@ -6,6 +6,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.language import Words
 from hermes_memory_os.text.quoting import clip, one_line
 from hermes_memory_os.text.secrets import MASK, mask_secrets
 
@@ -50,20 +51,21 @@ class Remote:
             if not response.is_success:
                 said = response.text.replace(self._key, MASK) if self._key else response.text
                 status, said = response.status_code, mask_secrets(said[:2000])
-                raise self.failure(f"HTTP {status}: {clip(one_line(said), 200)}", status, said)
+                cause = f"HTTP {status}: {clip(one_line(said), 200)}"
+                raise self.failure(Words(cause, cause), status, said)
             return response.json() if response.content else None
         except (httpx.HTTPError, httpx.InvalidURL, UnicodeError, ImportError) as error:
             # Only the type, since the text of some quotes the headers.
-            raise self.failure(type(error).__name__) from None
+            raise self.failure(Words(type(error).__name__, type(error).__name__)) from None
         except ValueError:
-            raise self.failure("its answer is not JSON") from None
+            raise self.failure(Words("its answer is not JSON", "返回的不是 JSON")) from None
 
-    def failure(self, cause: str, status: int = 0, said: str = "") -> RemoteError:
+    def failure(self, cause: Words, status: int = 0, said: str = "") -> RemoteError:
         error = RemoteError(
             self._code,
-            f"The server at {self.address} failed ({cause}). Keyword search goes on; check the server and "
+            f"The server at {self.address} failed ({cause.en}). Keyword search goes on; check the server and "
             f"{self._setting}.",
-            f"{self.address} 上的服务出错（{cause}）。关键词搜索不受影响；请检查该服务和 {self._setting}。",
+            f"{self.address} 上的服务出错（{cause.zh}）。关键词搜索不受影响；请检查该服务和 {self._setting}。",
         )
         error.status, error.said = status, said
         return error

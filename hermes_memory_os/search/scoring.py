@@ -22,13 +22,12 @@ from hermes_memory_os.search.shelf import NONE, Shelf
 from hermes_memory_os.search.weights import Weights
 from hermes_memory_os.text.terms import term_id
 
-_SEEDS = 60
+_SEEDS = 60  # records taken by their rough score; their neighbours become candidates too
 _MAX_NAMES = 64
 
 
 @dataclass(eq=False)  # a frozen one is slow to make, and each search makes many
 class Match:
-    source: str  # the name of the shelf
     key: str
     score: float
     _table: "_Candidates"
@@ -50,15 +49,18 @@ class Match:
         return self._table.days is not None and bool(self._table.days[self._table.slots[self._column]] == 1)
 
     @property
+    def by_named_speaker(self) -> bool:
+        return bool(self._table.kinds[self._column] & factors.NAMED_SPEAKER)
+
+    @property
     def length(self) -> float:
         return float(self._table.lengths[self._column])
 
     @property
     def terms(self) -> frozenset[str]:
         """The words to look for in the record, to show where it matches."""
-        concepts = [self._table.query.concepts[term] for term in self.held]
-        found = [term for concept in concepts for term, _ in ((concept.term, 1), *concept.stand_ins)]
-        return frozenset(term.removeprefix(ALONE) for term in found)
+        stand_ins = [other for term in self.held for other, _ in self._table.query.concepts[term].stand_ins]
+        return frozenset(term.removeprefix(ALONE) for term in (*self.held, *stand_ins))
 
     @property
     def parts(self) -> dict[str, float]:
@@ -87,27 +89,27 @@ def find(shelves: Mapping[str, Shelf], query: Query, limit: int, *, without: int
     if not (records := sum(len(shelf.index) for shelf in shelves.values())):
         return Found([], 0, {})
     terms = _Terms(query)
-    tables = {name: _Candidates(shelf, query, terms) for name, shelf in shelves.items() if len(shelf.index)}
-    if not (query.periods or query.meaning or any(len(one.postings.slots) for one in tables.values())):
+    tables = [_Candidates(shelf, query, terms) for shelf in shelves.values() if len(shelf.index)]
+    if not (query.periods or query.meaning or any(len(one.postings.slots) for one in tables)):
         return Found([], records, {})
     average_length = max(sum(shelf.index.total_length for shelf in shelves.values()) / records, 1.0)
-    sizes = sum(table.postings.sizes[: len(terms.rows)] for table in tables.values())
+    sizes = sum(table.postings.sizes[: len(terms.rows)] for table in tables)
     frequencies = np.minimum(np.bincount(terms.rows, sizes * terms.shares, len(query.concepts)), records)
     weights = (np.log((records + 1) / (frequencies + 0.5)) * terms.weights).astype(np.float32)
-    in_period = sum(int(np.count_nonzero(table.days)) for table in tables.values() if table.days is not None)
+    in_period = sum(int(np.count_nonzero(table.days)) for table in tables if table.days is not None)
     period_weight = Weights.PERIOD * idf(in_period, records)
 
-    for table in tables.values():
+    for table in tables:
         table.choose(weights, period_weight, average_length, max(_SEEDS, 2 * limit), without)
         table.score_words(weights, period_weight, average_length)
     if query.meaning:
-        _add_meaning(list(tables.values()), weights, frequencies)
-    matches = [match for name, table in tables.items() for match in table.best(name, limit, without)]
+        _add_meaning(tables, weights, frequencies)
+    matches = [match for table in tables for match in table.best(limit, without)]
     return Found(
         sorted(matches, key=lambda match: -match.score)[:limit],
         records,
         dict(zip(query.concepts, frequencies.tolist(), strict=True)),
-        records - sum(int(table.shelf.embedded.sum()) for table in tables.values()) if query.meaning else 0,
+        records - sum(int(table.shelf.embedded.sum()) for table in tables) if query.meaning else 0,
     )
 
 
@@ -200,18 +202,18 @@ class _Candidates:
     def closeness_around(self, usual: float) -> Numbers:
         """By how much each candidate, with its neighbours, is closer than usual. One without a vector is not."""
         margin = np.append(np.where(self.shelf.embedded[self.slots], self.closeness - usual, 0), 0).astype(np.float32)
-        shares = sum(share * (columns < len(self.slots)) for columns, share in self._neighbours)
+        shares = sum(np.where(columns < len(self.slots), share, 0) for columns, share in self._neighbours)
         spread = sum(share * margin[columns] for columns, share in self._neighbours)
         mixed: Numbers = (margin[:-1] + Weights.MEANING_AROUND * spread) / np.sqrt(1 + Weights.MEANING_AROUND * shares)
         return np.maximum(mixed, 0)
 
-    def best(self, name: str, limit: int, without: int) -> list[Match]:
-        scores = sum(self.parts.values()) * factors.product(self.query)[self.kinds]
-        columns = ((scores > 0) & (self.kinds & without == 0) if without else scores > 0).nonzero()[0]
+    def best(self, limit: int, without: int) -> list[Match]:
+        scores = sum(self.parts.values()) * factors.product(self.query.asks_when, self.query.asks_name)[self.kinds]
+        columns = np.flatnonzero((scores > 0) & (self.kinds & without == 0))
         columns = columns[np.lexsort((-columns, -scores[columns]))[:limit]]
         keys = self.shelf.index.keys
         best = zip(self.slots[columns].tolist(), scores[columns].tolist(), columns.tolist(), strict=True)
-        return [Match(name, keys[slot], score, self, column) for slot, score, column in best]
+        return [Match(keys[slot], score, self, column) for slot, score, column in best]
 
 
 def _add_meaning(tables: list[_Candidates], weights: Numbers, frequencies: NDArray[np.floating]) -> None:

@@ -1,4 +1,4 @@
-"""One namespace's records of one kind, in memory: their postings, their headers, their order and their vectors."""
+"""A shelf is one namespace's records of one kind, in memory: their postings, headers, order and vectors."""
 
 from collections.abc import Iterable, Sequence
 

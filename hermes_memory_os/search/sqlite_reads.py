@@ -12,7 +12,9 @@ from hermes_memory_os.storage.counters import Position
 def rows_in(connection: Connection, query: str, values: Sequence[object]) -> list[Any] | None:
     """Run ``<query> IN (values)``, with no conversion of types. None if the database is not SQLite."""
     driver = connection.connection.driver_connection if connection.dialect.name == "sqlite" else None
-    return None if driver is None else list(driver.execute(f"{query} IN ({','.join('?' * len(values))})", values))
+    if driver is None:
+        return None
+    return list(driver.execute(f"{query} IN ({','.join('?' * len(values))})", values))
 
 
 def positions(connection: Connection, names: Sequence[str]) -> dict[str, Position]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from hermes_memory_os.base.language import Words
 from hermes_memory_os.search.embedder import Vectors
 from hermes_memory_os.search.remote import Remote
 from hermes_memory_os.storage.schema import batches
@@ -26,7 +27,7 @@ class EndpointEmbedder:
     def embed(self, texts: Sequence[str]) -> Vectors:
         parts = [self._ask(some) for some in batches(texts, _TEXTS_PER_REQUEST)]
         if len({part.shape[1] for part in parts}) > 1:
-            raise self._server.failure("its vectors differ in length")
+            raise self._server.failure(Words("its vectors differ in length", "返回的向量长度不一"))
         return np.concatenate(parts)
 
     def close(self) -> None:
@@ -38,7 +39,8 @@ class EndpointEmbedder:
             rows = sorted(answer["data"], key=lambda row: row.get("index", 0))
             vectors = np.array([row["embedding"] for row in rows], np.float32)
         except (KeyError, TypeError, ValueError, AttributeError):
-            raise self._server.failure("its answer is not a list of embeddings") from None
+            raise self._server.failure(Words("its answer is not a list of embeddings", "返回的不是向量列表")) from None
         if vectors.ndim != 2 or len(vectors) != len(texts):
-            raise self._server.failure(f"it did not give one vector for each of {len(texts)} texts")
+            cause = Words(f"it did not give one vector for each of {len(texts)} texts", "向量数与文本数不符")
+            raise self._server.failure(cause)
         return vectors

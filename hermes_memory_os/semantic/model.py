@@ -54,11 +54,11 @@ class Model:
         return self.tag(self._dimensions) if self._dimensions else self.meaning(".").model
 
     def passages(self, texts: Sequence[str]) -> Vectors:
-        """Rows of length 1. Takes as long as it takes, so it is not for a turn's path."""
+        """Rows of length 1. It has no deadline, so a turn must not wait for it."""
         return self._embed([self.settings.passage_prefix + text for text in texts])
 
     def meaning(self, query: str) -> Meaning:
-        """Takes as long as it takes."""
+        """Has no deadline."""
         unrelated = [self.settings.passage_prefix + text for text in _UNRELATED] if self._chance is None else []
         vectors = self._embed([self.settings.query_prefix + query, *unrelated])
         if self._chance is None:
@@ -69,10 +69,6 @@ class Model:
     def start(self, query: str, due: Deadline) -> Pending[Meaning | None] | None:
         """`meaning`, for a caller that will not wait long. None if the model has lately been failing or late."""
         return self._breaker.start(lambda: self.meaning(query), due)
-
-    def close(self) -> None:
-        if close := getattr(self.embedder, "close", None):
-            close()
 
     def _embed(self, texts: Sequence[str]) -> Vectors:
         # Masked before it is cut, and for every embedder, since another package's may be remote too.
@@ -93,11 +89,12 @@ class Model:
         return unit
 
 
-class _Current:
+class CurrentModel:
     """Follows config.yaml, so a change of model needs no restart."""
 
     def __init__(self, core: Core) -> None:
         self._core = core
+        self.takes_turns = False  # a process that serves Hermes' turns never waits for a local model to load
         self._model: Model | None = None
         self._lock = threading.Lock()
 
@@ -115,10 +112,10 @@ class _Current:
             return self._model
 
     def close(self) -> None:
-        if self._model:
-            self._model.close()
+        if self._model and (close := getattr(self._model.embedder, "close", None)):
+            close()
 
 
 def model_of(core: Core) -> Model | None:
     """Loads nothing. Raises ``bad_config`` for a mistake under ``memory_os.embeddings``."""
-    return core.service(_Current).get()
+    return core.service(CurrentModel).get()

@@ -27,4 +27,6 @@ class EmbeddingSettings(Section):
     @classmethod
     def _as_written(cls, value: object) -> object:
         """YAML reads a bare `off` as false."""
-        return "off" if value is False or value == "" else value.strip().lower() if isinstance(value, str) else value
+        if value is False or value == "":
+            return "off"
+        return value.strip().lower() if isinstance(value, str) else value

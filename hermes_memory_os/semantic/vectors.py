@@ -35,7 +35,8 @@ def waiting(connection: Connection, namespace: str, kind: str, tag: str, after: 
         ~records.c.removed,
         ~has_one.exists(),
     )
-    return sorted(((key, counter) for key, counter in connection.execute(query)), key=lambda row: row[::-1])[::-1]
+    newest_first = sorted(((counter, key) for key, counter in connection.execute(query)), reverse=True)
+    return [(key, counter) for counter, key in newest_first]
 
 
 def fill(core: Core, model: Model, collection: Collection, namespace: str, todo: Sequence[Waiting]) -> Iterator[int]:
@@ -62,7 +63,9 @@ def _embed(model: Model, texts: Sequence[str]) -> tuple[str, list[bytes]]:
         if not error.about_content:
             raise
         tag = model.meaning(".").model  # raises if the server refuses everything
-        return tag, [b""] if len(texts) == 1 else [_embed(model, [text])[1][0] for text in texts]
+        if len(texts) == 1:
+            return tag, [b""]
+        return tag, [_embed(model, [text])[1][0] for text in texts]
     return model.tag(made.shape[1]), [row.astype(VECTOR).tobytes() for row in made]
 
 

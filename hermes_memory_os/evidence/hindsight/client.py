@@ -1,22 +1,19 @@
 """The few calls of Hindsight's REST API that we use."""
 
-from __future__ import annotations
-
 import re
 import threading
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from pydantic import Field
 
 from hermes_memory_os.base.config import Section
+from hermes_memory_os.base.language import Words
 from hermes_memory_os.base.profile import lookup
+from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.search.breaker import Breaker
 from hermes_memory_os.search.remote import Remote, RemoteError
 from hermes_memory_os.text.secrets import mask_secrets
-
-if TYPE_CHECKING:
-    from hermes_memory_os.kernel.core import Core
 
 _RETAIN_SECONDS = 240  # it may call a language model for each item; a job's lease is longer
 _SECONDS = 30
@@ -67,13 +64,13 @@ class Client:
                 for found in answer["results"]
             ]
         except (KeyError, TypeError, ValueError, AttributeError):
-            raise self.server.failure("its answer is not a list of results") from None
+            raise self.server.failure(Words("its answer is not a list of results", "返回的不是结果列表")) from None
 
     def delete(self, bank: str, document: str = "") -> None:
         """One document, or the whole bank."""
         path = f"{bank}/documents/{document}" if document else bank
         if lookup(self._unless_missing("DELETE", path, None, missing={"success": True}), "success") is not True:
-            raise self.server.failure("its answer does not confirm the deletion")
+            raise self.server.failure(Words("its answer does not confirm the deletion", "返回的内容未确认删除"))
 
     def _unless_missing(
         self, method: str, path: str, body: Mapping[str, Any] | None, *, missing: Mapping[str, Any]
@@ -122,5 +119,5 @@ def left_to_hermes(core: Core) -> bool:
 
 
 def is_on(core: Core) -> bool:
-    """Never raises, so that a mistake in the settings costs no turn its record: the job fails instead, and waits."""
+    """Never raises, so that a turn is recorded despite a mistake in the settings. Only the job that copies it fails."""
     return bool(lookup(core.config.hermes, "memory_os", "hindsight", "url")) and not left_to_hermes(core)

@@ -1,6 +1,4 @@
-"""Keeps each namespace's bank in step with its turns, through the job table. A job names turns and holds no text."""
-
-from __future__ import annotations
+"""Keeps each namespace's bank (its store in Hindsight) in step with its turns. A job names turns and holds no text."""
 
 import hashlib
 import logging
@@ -8,7 +6,7 @@ import re
 import secrets
 from collections.abc import Iterable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from sqlalchemy import Connection, delete, select
 
@@ -18,18 +16,16 @@ from hermes_memory_os.evidence import store
 from hermes_memory_os.evidence.hindsight.client import Client, client_of, is_on
 from hermes_memory_os.evidence.store import Name, Row
 from hermes_memory_os.evidence.tables import banks, turns
+from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.runner import JobKind
 from hermes_memory_os.search.remote import RemoteError
 from hermes_memory_os.storage import jobs
 from hermes_memory_os.storage.counters import upsert
 from hermes_memory_os.storage.schema import batches
 
-if TYPE_CHECKING:
-    from hermes_memory_os.kernel.core import Core
-
 log = logging.getLogger(__name__)
 
-# Holds the jobs that must outlive the namespace whose bank they delete.
+# The namespace of the jobs that delete a whole bank, since the bank's own namespace is erased with its jobs.
 _UPKEEP = "hindsight"
 _TURNS_PER_JOB = 10
 
@@ -69,21 +65,17 @@ def queue_delete(connection: Connection, namespace: str, names: Sequence[Name]) 
             jobs.enqueue(connection, SYNC, namespace, {"bank": bank, "delete": list(map(document_of, some))})
 
 
-def drop_bank(connection: Connection, namespace: str) -> bool:
-    """Returns whether it had one."""
+def drop_bank(connection: Connection, namespace: str) -> None:
     if bank := bank_of(connection, namespace):
         jobs.enqueue(connection, SYNC, _UPKEEP, {"bank": bank, "delete": [""]})
     connection.execute(delete(banks).where(banks.c.namespace == namespace))
-    return bank is not None
-
-
-def before_erase(connection: Connection, namespace: str) -> None:
-    drop_bank(connection, namespace)
 
 
 def before_merge(connection: Connection, source: str, target: str) -> None:
     """The new jobs move with the source's other rows, and so fill the target's bank."""
-    if drop_bank(connection, source):
+    had_bank = bank_of(connection, source)
+    drop_bank(connection, source)
+    if had_bank:
         queue_all(connection, source)
 
 
@@ -129,7 +121,8 @@ def _retain(client: Client, bank: str, rows: Sequence[Row]) -> None:
             raise
         if len(rows) == 1:
             log.warning("Hindsight refused a turn, which stays in our store only: %s", error)
-        for row in rows if len(rows) > 1 else ():
+            return
+        for row in rows:
             _retain(client, bank, [row])
 
 

@@ -36,7 +36,7 @@ class Recall(GraphTool):
     def run(self, graph: Graph) -> Result:
         chosen = sorted(_in_force(graph, ""), key=lambda use: (-use.weight, -use.idle_days))[: self.limit]
         node_ids = [use.node_id for use in chosen]
-        texts = graph.read(lambda connection, namespaces: versions.current(connection, namespaces, node_ids))
+        texts = graph.read(versions.current, node_ids)
         graph.core.service(Uses).note(node_ids, at_once=True)
         recalled = [
             {
@@ -64,7 +64,11 @@ class Random(GraphTool):
     def run(self, graph: Graph) -> Result:
         uses = _in_force(graph, domain_filter(self.domain))
         if not uses:
-            raise MemoryOSError("empty", "There are no facts to pick from. Save one with memory_graph_create.")
+            raise MemoryOSError(
+                "empty",
+                "There are no facts to pick from. Save one with memory_graph_create.",
+                "没有可供挑选的事实。请先用 memory_graph_create 保存一条。",
+            )
         use = random.choices(uses, [max(use.idle_days, 0.5) * 2**use.priority for use in uses])[0]
         accessed = stamp(use.accessed_at, graph.zone)
         return {"node_uuid": use.node_id, "uri": use.uri, "priority": use.priority, "last_accessed_at": accessed}
@@ -110,22 +114,20 @@ class Orphans(GraphTool):
     offset: Offset = 0
 
     def run(self, graph: Graph) -> Result:
-        def look(
-            connection: Connection, _: Sequence[str]
-        ) -> tuple[list[Version], int, list[Version], dict[str, State]]:
+        def look(connection: Connection, _: Sequence[str]) -> tuple[list[Version], int, dict[Version, State]]:
             page, total = upkeep.retired(connection, graph.writable, _PAGE, self.offset)
             later = versions.by_id(connection, graph.writable, [old.replaced_by for old in page if old.replaced_by])
             states = load_states(connection, {version.node_id for version in later.values()})
-            return page, total, list(later.values()), states
+            return page, total, {version: states[version.node_id] for version in later.values()}
 
-        page, total, later, states = graph.read(look)
+        page, total, successors = graph.read(look)
         targets = {
             version.id: {
                 "id": version.id,
-                "paths": sorted(place.uri for place in states[version.node_id].places(version.node_id)),
+                "paths": sorted(place.uri for place in state.places(version.node_id)),
                 "content_snippet": clip(shown(version, graph).content, 200),
             }
-            for version in later
+            for version, state in successors.items()
         }
         orphans = [
             {
@@ -163,7 +165,7 @@ class Purge(WritingTool):
 
 
 def _in_force(graph: Graph, domain: str) -> list[Usage]:
-    uses = graph.read(lambda connection, namespaces: upkeep.usage(connection, namespaces, domain))
+    uses = graph.read(upkeep.usage, domain)
     moment = now()
     return [use for use in uses if use.valid_until is None or use.valid_until >= moment]
 

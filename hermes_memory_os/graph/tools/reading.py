@@ -1,9 +1,6 @@
 """The tools that find and open facts."""
 
-from collections.abc import Sequence
-
 from pydantic import Field
-from sqlalchemy import Connection
 
 from hermes_memory_os.dispatch import gather
 from hermes_memory_os.graph import browsing, glossary
@@ -102,21 +99,14 @@ class List(GraphTool):
             if (entry := graph.find(parent)) is None:
                 raise not_found(parent)
             parent = Uri.stored(entry.version.uri) if entry.version else entry.uri
-
-        def look(connection: Connection, namespaces: Sequence[str]) -> Result:
-            entries, total = browsing.children(connection, namespaces, parent, MAX_PAGE, self.offset)
-            page: Result = {"children": entries, "total": total}
-            if not parent.segments:
-                page["domains"] = browsing.domains(connection, namespaces)
-            return page
-
-        page = graph.read(look)
-        return {
+        entries, total = graph.read(browsing.children, parent, MAX_PAGE, self.offset)
+        page = {
             "parent": str(parent) if parent.segments else ROOT,
             "namespace": graph.access.namespace,
-            **page,
-            "children": [_child(entry, graph) for entry in page["children"]],
+            "children": [_child(entry, graph) for entry in entries],
+            "total": total,
         }
+        return page if parent.segments else page | {"domains": graph.read(browsing.domains)}
 
 
 class Search(GraphTool):
@@ -185,6 +175,7 @@ def _described(version: Version, graph: Graph) -> Result:
 
 def _child(entry: Entry, graph: Graph) -> Result:
     version = entry.version and shown(entry.version, graph)
+    of_a_folder = {"shared": True} if entry.shared else {}
     return {
         "node_uuid": node_uuid(entry),
         **located(entry.uri),
@@ -192,7 +183,7 @@ def _child(entry: Entry, graph: Graph) -> Result:
         "disclosure": (version.disclosure or None) if version else None,
         "content_snippet": clip(version.content, 120) if version else "",
         "has_memory": version is not None,
-        **(remarks(version, graph) if version else {"shared": True} if entry.shared else {}),
+        **(remarks(version, graph) if version else of_a_folder),
     }
 
 

@@ -35,8 +35,8 @@ def _boot(graph: Graph, _: str) -> str:
     """What to know at the start of a conversation."""
     sections = {
         "Standing rules": graph.read(browsing.rules)[:50],
-        "Important": graph.read(lambda connection, namespaces: browsing.latest(connection, namespaces, 20, 1)),
-        "Recent": graph.read(lambda connection, namespaces: browsing.latest(connection, namespaces, 10)),
+        "Important": graph.read(browsing.latest, 20, 1),
+        "Recent": graph.read(browsing.latest, 10),
     }
     listed: set[Version] = set()
     parts = []
@@ -49,12 +49,12 @@ def _boot(graph: Graph, _: str) -> str:
 
 def _recent(graph: Graph, argument: str) -> str:
     limit = min(max(int(argument), 1), 100) if argument.isdecimal() else 10
-    return _lines(graph, graph.read(lambda connection, namespaces: browsing.latest(connection, namespaces, limit)))
+    return _lines(graph, graph.read(browsing.latest, limit))
 
 
 def _index(graph: Graph, domain: str) -> str:
     top = Uri(domain_filter(domain)) if domain else None
-    entries = graph.read(lambda connection, namespaces: browsing.descendants(connection, namespaces, top, MAX_PAGE + 1))
+    entries = graph.read(browsing.descendants, top, MAX_PAGE + 1)
     rows = [
         {"uri": str(entry.uri), "rest": f": {_snippet(graph, entry)}" if entry.version else "/"} for entry in entries
     ]

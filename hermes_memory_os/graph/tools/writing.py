@@ -58,7 +58,7 @@ class Create(WritingTool):
         )
 
     def save(self, graph: Graph) -> edits.Saved:
-        """For a program, which no review stands in front of."""
+        """For a program's own write, which the `before_write` hook does not see."""
         return writes.save(graph, self.write(graph))
 
     def perform(self, graph: Graph, write: Write) -> Result:
@@ -161,7 +161,11 @@ class GlossaryAdd(WritingTool):
     def write(self, graph: Graph) -> Write:
         keyword = " ".join(tidy(self.keyword).lower().split())
         if not fold(keyword).strip():
-            raise MemoryOSError("bad_argument", "`keyword` holds nothing that a text could match. Nothing was changed.")
+            raise MemoryOSError(
+                "bad_argument",
+                "`keyword` holds nothing that a text could match. Nothing was changed.",
+                "`keyword` 中没有可供匹配的文字。未做任何更改。",
+            )
         return Write("keyword", str(Uri.parse(self.node_uri, self.domain)), keyword, shared=self.shared)
 
     def perform(self, graph: Graph, write: Write) -> Result:
