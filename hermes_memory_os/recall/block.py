@@ -74,8 +74,9 @@ def already_shown(history: Sequence[Mapping[str, Any]]) -> list[Shown]:
     for shown in _mentions(history):
         earlier = latest.pop(shown.memory_id, None)
         # A line of ours stays in context, whatever a later tool call shows.
-        keep = earlier and earlier.text is None and not earlier.withdrawn and shown.text is not None
-        latest[shown.memory_id] = earlier if earlier and keep else shown
+        if earlier and earlier.text is None and not earlier.withdrawn and shown.text is not None:
+            shown = earlier
+        latest[shown.memory_id] = shown
     return list(latest.values())
 
 

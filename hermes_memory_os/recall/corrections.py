@@ -12,6 +12,8 @@ from hermes_memory_os.recall.block import Shown
 
 @dataclass(frozen=True)
 class Corrections:
+    """What has become of the facts that the model was shown."""
+
     in_context: set[str] = field(default_factory=set)  # nodes whose current text the model can see
     changed: list[Version] = field(default_factory=list)
     gone: list[tuple[Shown, str]] = field(default_factory=list)  # with the reason

@@ -1,6 +1,6 @@
 """Decides whether a message is about anything in memory.
 
-The *floor* is how much of a message a record must match for that. A fixed BM25 score would fail in a store of a few
+The *floor* is how much of the message some record must match. A fixed BM25 score would fail in a store of a few
 facts, where no word is rare. So words are weighed as if the store had more records, and the floor rises with the
 store's size, as chance matches do. The constants were tuned on half of the scopes of ``benchmarks/abstention.py``.
 """

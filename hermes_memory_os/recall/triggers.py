@@ -40,7 +40,7 @@ _FRAME = re.compile(
 @dataclass
 class CuesMet:
     facts: list[FactCandidate] = field(default_factory=list)
-    aliases: list[tuple[str, str]] = field(default_factory=list)  # a keyword in the message, and another of its fact
+    aliases: list[tuple[str, str]] = field(default_factory=list)  # a keyword in the message, and another of that fact
 
 
 class Lead(NamedTuple):

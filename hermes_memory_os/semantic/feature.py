@@ -1,4 +1,5 @@
 from hermes_memory_os.base.config import Section
+from hermes_memory_os.base.language import Words
 from hermes_memory_os.base.profile import bad_config
 from hermes_memory_os.hookspecs import hookimpl
 from hermes_memory_os.kernel.core import Core
@@ -22,6 +23,10 @@ def embedder(core: Core, provider: str) -> Embedder | None:
     if provider != "openai":
         return None
     if not chosen.model.strip():
-        raise bad_config(core.home / "config.yaml", "memory_os.embeddings.model must name the endpoint's model")
+        cause = Words(
+            "memory_os.embeddings.model must name the endpoint's model",
+            "memory_os.embeddings.model 应填写该服务的模型名",
+        )
+        raise bad_config(core.home / "config.yaml", *cause)
     url, key = (config.expand(f"memory_os.embeddings.{name}", getattr(chosen, name)) for name in ("url", "api_key"))
     return EndpointEmbedder(url, chosen.model.strip(), key)

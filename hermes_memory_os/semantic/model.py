@@ -9,6 +9,7 @@ import numpy as np
 from hermes_memory_os import dispatch
 from hermes_memory_os.base.deadlines import Deadline, Pending
 from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.language import Words
 from hermes_memory_os.base.profile import bad_config
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.search.breaker import Breaker
@@ -106,8 +107,11 @@ class CurrentModel:
         with self._lock:
             if self._model is None or self._model.settings != settings:
                 if (embedder := dispatch.first("embedder", core=self._core, provider=settings.provider)) is None:
-                    cause = f"memory_os.embeddings.provider must be off, local or openai, not {settings.provider!r}"
-                    raise bad_config(self._core.home / "config.yaml", cause)
+                    cause = Words(
+                        f"memory_os.embeddings.provider must be off, local or openai, not {settings.provider!r}",
+                        f"memory_os.embeddings.provider 应是 off、local 或 openai，而不是 {settings.provider!r}",
+                    )
+                    raise bad_config(self._core.home / "config.yaml", *cause)
                 self._model = Model(embedder, settings)
             return self._model
 

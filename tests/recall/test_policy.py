@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from hermes_memory_os import Scope
+from hermes_memory_os import MemoryOSError, Scope
 from hermes_memory_os.base.language import Language
 from hermes_memory_os.cli.main import main
 from hermes_memory_os.dispatch import gather
@@ -96,6 +96,24 @@ def test_a_mistake_costs_its_own_section_and_only_the_owner_is_told_its_line(sys
     first = Prompt("hello", first_turn=True)
     assert "line 9: disclosure.rules.paterns is not a known key" in context_for(system._core, Scope.owner(), first)
     assert context_for(system._core, Scope.direct("telegram", "2"), first) == ""
+
+
+def test_a_mistake_in_the_expansions_does_not_stop_a_typed_search(system, memory, policy):
+    policy.write_text("query_expansion: {max_queries: many}")
+    memory.create("core://home", "The kettle is in the attic")
+    assert [fact.text for fact in memory.search("kettle")] == ["The kettle is in the attic"]
+    told = context_for(system._core, Scope.owner(), Prompt("hello", first_turn=True))
+    assert "line 1: query_expansion.max_queries" in told
+
+
+def test_an_unknown_key_under_recall_stops_recall_and_no_search(memory, say, configure):
+    say("The kettle is in the attic")
+    configure(recall={"timeout_second": 9})
+    with pytest.raises(
+        MemoryOSError, match=r"recall\.timeout_second is not a known key \(did you mean timeout_seconds"
+    ):
+        memory.context_for("Where is the kettle?")
+    assert [said.text for said in memory.search_evidence("kettle")] == ["The kettle is in the attic"]
 
 
 def test_explain_shows_the_turns_text_and_accounts_for_each_score(memory, policy, say, capsys):
