@@ -3,7 +3,7 @@
 from datetime import date
 
 from hermes_memory_os import dispatch
-from hermes_memory_os.base.language import Language
+from hermes_memory_os.base.language import Language, Words
 from hermes_memory_os.capture import rulings
 from hermes_memory_os.capture.extract import extractor
 from hermes_memory_os.capture.guard.conversations import Conversations
@@ -30,8 +30,10 @@ def check_capture(core: Core, language: Language) -> Health:
     return outcome(
         read_back == [True, True],
         language,
-        f"two requests were saved and read back, and thanks were not (mode {mode})",
-        f"两条要求已保存并读回，道谢没有被保存（模式 {mode}）",
+        Words(
+            f"two requests were saved and read back, and thanks were not (mode {mode})",
+            f"两条要求已保存并读回，道谢没有被保存（模式 {mode}）",
+        ),
     )
 
 
@@ -45,6 +47,5 @@ def check_review(core: Core, language: Language) -> Health:
     return outcome(
         bool(held),
         language,
-        "a change after outside content waited for approval",
-        "读过外部内容之后的更改等到批准才生效",
+        Words("a change after outside content waited for approval", "读过外部内容之后的更改等到批准才生效"),
     )

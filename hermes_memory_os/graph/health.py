@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from hermes_memory_os import dispatch
 from hermes_memory_os.base.errors import UPGRADE
-from hermes_memory_os.base.language import Language
+from hermes_memory_os.base.language import Language, Words
 from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.health import Health
@@ -34,7 +34,7 @@ def check_store(core: Core, language: Language) -> Health:
     with probe(core) as scope:
         read_back = _call(core, scope, "read", uri=PROBE_URI)["content"] == PROBE_FACT
     where = core.database.description
-    return outcome(read_back, language, f"wrote and read a fact ({where})", f"写入并读回一条事实（{where}）")
+    return outcome(read_back, language, Words(f"wrote and read a fact ({where})", f"写入并读回一条事实（{where}）"))
 
 
 def check_search(core: Core, language: Language) -> Health:
@@ -45,8 +45,9 @@ def check_search(core: Core, language: Language) -> Health:
     return outcome(
         found and gone,
         language,
-        "found a fact in Chinese and English, and not after its delete",
-        "用中文和英文都找到了事实，删除后不再找到",
+        Words(
+            "found a fact in Chinese and English, and not after its delete", "用中文和英文都找到了事实，删除后不再找到"
+        ),
     )
 
 
@@ -59,17 +60,16 @@ def check_isolation(core: Core, language: Language) -> Health:
     return outcome(
         seen == [True, False, False],
         language,
-        "one chat's fact stayed out of two others",
-        "一个对话的事实没有出现在另外两个对话中",
+        Words("one chat's fact stayed out of two others", "一个对话的事实没有出现在另外两个对话中"),
     )
 
 
-def outcome(held: bool, language: Language, claim: str, claim_zh: str) -> Health:
+def outcome(held: bool, language: Language, claim: Words) -> Health:
     if held:
-        return Health("verified", language.pick(claim, claim_zh))
+        return Health("verified", claim.in_language(language))
     return Health(
         "degraded",
-        language.pick(f"expected, but did not see: {claim}", f"未达到预期：{claim_zh}"),
+        language.pick(f"expected, but did not see: {claim.en}", f"未达到预期：{claim.zh}"),
         UPGRADE.in_language(language),
     )
 

@@ -3,7 +3,7 @@ from functools import lru_cache, partial
 from pathlib import Path
 
 from hermes_memory_os.base.config import Section
-from hermes_memory_os.base.language import Language
+from hermes_memory_os.base.language import Language, Words
 from hermes_memory_os.graph.health import outcome, probe
 from hermes_memory_os.harness import compaction, goals, results
 from hermes_memory_os.harness.settings import GoalSettings, OutputSettings
@@ -52,8 +52,10 @@ def _check_output(core: Core, language: Language) -> Health:
     return outcome(
         str(page.get("content")).endswith("END"),
         language,
-        f"saved a long result and read its last line (the limit is {limits.result_chars:,} characters)",
-        f"保存了一条长结果并读到最后一行（上限为 {limits.result_chars:,} 个字符）",
+        Words(
+            f"saved a long result and read its last line (the limit is {limits.result_chars:,} characters)",
+            f"保存了一条长结果并读到最后一行（上限为 {limits.result_chars:,} 个字符）",
+        ),
     )
 
 
@@ -63,8 +65,7 @@ def _check_compaction(language: Language) -> Health:
     return outcome(
         [told.uri for told in block.already_shown([{"role": "user", "content": carried}])] == ["core://doctor/probe"],
         language,
-        "a correction was carried into a summary",
-        "一条更正被带入了摘要",
+        Words("a correction was carried into a summary", "一条更正被带入了摘要"),
     )
 
 
@@ -76,6 +77,7 @@ def _check_goals(core: Core, language: Language) -> Health:
     return outcome(
         paused == [False, True, True],
         language,
-        "a spent budget and an unreachable judge each paused a goal",
-        "预算用完和评判模型无法连接时，目标都会暂停",
+        Words(
+            "a spent budget and an unreachable judge each paused a goal", "预算用完和评判模型无法连接时，目标都会暂停"
+        ),
     )

@@ -4,7 +4,7 @@ import time
 from functools import partial
 
 from hermes_memory_os.base.installation import Command
-from hermes_memory_os.base.language import Language
+from hermes_memory_os.base.language import Language, Words
 from hermes_memory_os.base.scope import OWNER
 from hermes_memory_os.evidence import recording
 from hermes_memory_os.evidence.hindsight import sync
@@ -36,8 +36,9 @@ def check_recall(core: Core, language: Language) -> Health:
     return outcome(
         PROBE_FACT in related and "[#" not in unrelated,
         language,
-        "a related message got its fact, and an unrelated one got nothing",
-        "相关的消息得到了事实，无关的消息没有",
+        Words(
+            "a related message got its fact, and an unrelated one got nothing", "相关的消息得到了事实，无关的消息没有"
+        ),
     )
 
 
@@ -51,8 +52,10 @@ def check_evidence(core: Core, language: Language) -> Health:
     return outcome(
         _SAID in context and "probe1234" not in context,
         language,
-        "a recorded turn came back as a quotation, with its secret masked",
-        "记录的原话以引文形式找回，其中的密码已遮盖",
+        Words(
+            "a recorded turn came back as a quotation, with its secret masked",
+            "记录的原话以引文形式找回，其中的密码已遮盖",
+        ),
     )
 
 

@@ -2,7 +2,7 @@
 
 import secrets
 
-from hermes_memory_os.base.language import Language
+from hermes_memory_os.base.language import Language, Words
 from hermes_memory_os.base.scope import NOBODY, Scope
 from hermes_memory_os.graph.health import outcome
 from hermes_memory_os.kernel.core import Core
@@ -41,8 +41,10 @@ def check_skills(core: Core, language: Language) -> Health:
     return outcome(
         sample.name in [choice.name for choice in selection.choices(len(skills))] or sample.name in selection.left_out,
         language,
-        f"read {len(skills)} skills, and found one by its description",
-        f"读取了 {len(skills)} 个技能，并按描述找到了其中一个",
+        Words(
+            f"read {len(skills)} skills, and found one by its description",
+            f"读取了 {len(skills)} 个技能，并按描述找到了其中一个",
+        ),
     )
 
 
@@ -69,5 +71,5 @@ def check_gates(core: Core, language: Language) -> Health:
         return Health("off", language.pick("no skill is installed", "没有安装技能"), "hermes skills browse")
     rules = ", ".join(fired)
     return outcome(
-        all(fired.values()), language, f"a trial call was held by: {rules}", f"试探调用被这些规则拦下：{rules}"
+        all(fired.values()), language, Words(f"a trial call was held by: {rules}", f"试探调用被这些规则拦下：{rules}")
     )

@@ -6,7 +6,7 @@ from functools import partial
 from hermes_memory_os.base import extras
 from hermes_memory_os.base.boundary import attempt
 from hermes_memory_os.base.errors import MemoryOSError
-from hermes_memory_os.base.language import Language
+from hermes_memory_os.base.language import Language, Words
 from hermes_memory_os.graph.health import outcome
 from hermes_memory_os.host.doctor import hermes_checks
 from hermes_memory_os.host.doctor.run_check import as_health
@@ -78,7 +78,7 @@ def checks(core: Core, language: Language) -> list[Check]:
 
 def _claim(seen: Tour, name: str, language: Language) -> Health:
     holds, claim, claim_zh = _CLAIMS[name]
-    return outcome(holds(seen), language, claim, claim_zh)
+    return outcome(holds(seen), language, Words(claim, claim_zh))
 
 
 def _research(seen: Tour, language: Language) -> Health:
@@ -86,7 +86,7 @@ def _research(seen: Tour, language: Language) -> Health:
         return Health("off", language.pick("its packages are not installed", "所需的软件包没有安装"))
     quoted = tour.PAGE_TEXT in seen.asking.results["research"]
     return outcome(
-        quoted, language, "deep_research quoted a page that it had found", "deep_research 引用了它找到的网页"
+        quoted, language, Words("deep_research quoted a page that it had found", "deep_research 引用了它找到的网页")
     )
 
 
@@ -96,6 +96,8 @@ def _main_job(seen: Tour, language: Language) -> Health:
     return outcome(
         bool(given),
         language,
-        f"one Hermes process was told: {told}\na new one was asked: {asked}\nits model was given: {given}",
-        f"对第一个 Hermes 进程说：{told}\n问一个新的进程：{asked}\n它的模型收到了：{given}",
+        Words(
+            f"one Hermes process was told: {told}\na new one was asked: {asked}\nits model was given: {given}",
+            f"对第一个 Hermes 进程说：{told}\n问一个新的进程：{asked}\n它的模型收到了：{given}",
+        ),
     )
