@@ -30,7 +30,7 @@ _DECIDING = 8
 @dataclass(kw_only=True)
 class RecallCandidate:
     match: Match | None = None  # None if no search of ours found it
-    score: float = 0.0
+    score: float = 0
     relevance: float = 0.0  # see `Floor.relevance`
     cover: float = 0.0  # see `Floor.cover`
     route: Route = "words"
