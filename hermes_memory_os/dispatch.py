@@ -48,13 +48,13 @@ BUILT_IN = (
     "upkeep",
     "web",
 )
-# To skip one of these would keep what must not be kept, or miss what must be erased.
-_NEVER_SKIPPED = ("before_write", "limit_recording", "forget", "claims")
+# To skip one of these would let through what must be stopped, or miss what must be erased.
+_NEVER_SKIPPED = ("check_tool_call", "before_write", "limit_recording", "forget", "claims")
 _EXTENSION_SECONDS = 5  # for each hook of a turn
 
 # By extension and hook. A call that goes well takes its entry out.
 _faults: dict[tuple[str, str], MemoryOSError] = {}
-_unloaded_checks: dict[str, MemoryOSError] = {}  # the extensions that would check tool calls, and did not load
+_unloaded_checks: list[MemoryOSError] = []  # of the extensions that would check tool calls, and did not load
 
 
 @cache
@@ -116,15 +116,10 @@ def gather(hook: str, **given: Any) -> list[Any]:
 
 
 def check_tool_call(core: Core, call: ToolCall, scope: Scope) -> Verdict:
-    given = {"core": core, "scope": scope, "call": call}
-    answers = [
-        _call(feature, given) if _is_built_in(feature) else _call_extension(feature, "check_tool_call", given)
-        for feature in _implementations("check_tool_call")
-    ]
-    verdicts = [answer for answer in answers if isinstance(answer, Verdict)]
-    for fault in [*answers, *_unloaded_checks.values()]:
-        if isinstance(fault, MemoryOSError):
-            verdicts.append(Verdict("block", f"The call was not run, because it could not be checked. {fault}"))
+    """Raises if a feature could not judge the call, which must then not run."""
+    verdicts = ask("check_tool_call", core=core, scope=scope, call=call)
+    if _unloaded_checks:
+        raise _unloaded_checks[0].with_traceback(None)
     return strictest(verdicts)
 
 
@@ -219,7 +214,7 @@ def _load_extension(manager: pluggy.PluginManager, entry: EntryPoint) -> None:
     except (Exception, SystemExit) as error:  # noqa: BLE001 - whatever it raises is reported as its fault
         fault = _fault(name, "import", _raised(error), error)
         if attempt("reading an extension", partial(_may_check_calls, entry)) is True:
-            _unloaded_checks[name] = fault
+            _unloaded_checks.append(fault)
         return
     for hook in manager.get_hookcallers(extension) or ():
         for feature in hook.get_hookimpls():

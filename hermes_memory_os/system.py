@@ -73,7 +73,12 @@ class Gate:
 
     def check(self, tool: str, arguments: Mapping[str, Any], scope: Scope) -> Verdict:
         """Judge a call without running it. ``decision`` is allow, warn, ask or block, and ``message`` says why."""
-        return dispatch.check_tool_call(self._core, ToolCall(tool, arguments), scope)
+        try:
+            return dispatch.check_tool_call(self._core, ToolCall(tool, arguments), scope)
+        except MemoryOSError as error:
+            if error.code != "bad_extension":
+                raise
+            return Verdict("block", str(error))
 
 
 class Skills:
