@@ -13,7 +13,7 @@ from sqlalchemy import Connection
 from hermes_memory_os.base.config import Config, General
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.profile import data_folder, default_home, root_of
-from hermes_memory_os.storage import absence, backups, whereabouts
+from hermes_memory_os.storage import backups, store_notices, whereabouts
 from hermes_memory_os.storage.settings import PostgresSettings
 
 T = TypeVar("T")
@@ -108,14 +108,14 @@ def _prepare_in_use(config: Config, database: Database, *, also_moved: bool, ane
     database.prepare(also_moved=also_moved)
 
     if loss:
-        whereabouts.leave_news(home, *absence.started_empty(home, where))
+        whereabouts.leave_news(home, *store_notices.started_empty(home, where))
     elif note is None and (stray := database.stray_schema()):
-        whereabouts.leave_news(home, *absence.in_other_schema(stray))
+        whereabouts.leave_news(home, *store_notices.in_other_schema(stray))
     if note and note.store != store:
-        whereabouts.leave_news(home, *absence.changed(where, note.store))
+        whereabouts.leave_news(home, *store_notices.changed(where, note.store))
     may_be_clone = bool(url) and (note is None or whereabouts.is_copy(home, note))  # which has `memory_os.store` too
     if may_be_clone and (sharing := [other for other, its in whereabouts.neighbours(home) if its.store == store]):
-        whereabouts.leave_news(home, *absence.shared_with(sharing[0], store))
+        whereabouts.leave_news(home, *store_notices.shared_with(sharing[0], store))
     note_store(config, url)
 
 
@@ -127,18 +127,20 @@ def _loss(config: Config, database: Database, store: str) -> MemoryOSError | Non
     if database.exists():
         return None
     if stray := database.stray_schema():
-        return absence.misplaced(where, stray)
+        return store_notices.misplaced(where, stray)
     if note is None:  # a new profile, or one that a release without notes has used
         traces = [backups.LATEST, *([backups.DAILY, f"{SQLITE_FILE}-wal"] if store == SQLITE_FILE else [])]
         if not any((data_folder(home) / name).exists() for name in traces):
             return None
-        return absence.missing(home, where, absence.NO_LEAD if store == SQLITE_FILE else absence.UNKNOWN_SCHEMA)
+        return store_notices.missing(
+            home, where, store_notices.NO_LEAD if store == SQLITE_FILE else store_notices.UNKNOWN_SCHEMA
+        )
     if note.store == store:
-        return absence.missing(home, where)
+        return store_notices.missing(home, where)
     is_chosen = note.store == SQLITE_FILE or config.section(General).store or whereabouts.is_copy(home, note)
     if store != SQLITE_FILE and is_chosen:
         return None
-    return absence.missing(home, where, absence.lead_to(note.store))
+    return store_notices.missing(home, where, store_notices.lead_to(note.store))
 
 
 def _store_at(config: Config, url: str) -> str:

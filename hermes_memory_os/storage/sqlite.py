@@ -16,7 +16,7 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.profile import data_folder, make_data_folder
-from hermes_memory_os.storage import absence, backups, journal, migrate
+from hermes_memory_os.storage import backups, journal, migrate, store_notices
 from hermes_memory_os.storage.database import SQLITE_FILE, Within
 from hermes_memory_os.storage.failures import unavailable
 
@@ -220,7 +220,7 @@ class SQLite:
                 status = self.path.stat()
             except FileNotFoundError:
                 self._engine.dispose()
-                raise absence.missing(self._home, self.description) from None
+                raise store_notices.missing(self._home, self.description) from None
             if not status.st_size:
                 raise sqlite3.DatabaseError("the file is empty, and so not a database")
         if status.st_ino != self._inode:

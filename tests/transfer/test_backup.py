@@ -7,7 +7,7 @@ from itertools import count
 import pytest
 
 from hermes_memory_os import MemoryOS, MemoryOSError, Scope
-from hermes_memory_os.cli import progress
+from hermes_memory_os.cli import output
 from hermes_memory_os.people.folders import notes_folder
 from hermes_memory_os.storage import backups, rows
 from hermes_memory_os.transfer import loading
@@ -226,7 +226,7 @@ def test_a_long_job_shows_its_progress_and_a_short_one_does_not(profile, monkeyp
     monkeypatch.setattr(rows, "BATCH", 2)
     shown = []
     for seconds in (3600, 0):
-        monkeypatch.setattr(progress, "QUIET_SECONDS", seconds)
+        monkeypatch.setattr(output, "QUIET_SECONDS", seconds)
         assert main(["backup"]) == 0
         shown.append(capsys.readouterr().err)
     assert shown[0] == ""

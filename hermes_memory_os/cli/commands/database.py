@@ -12,7 +12,7 @@ from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.installation import Command
 from hermes_memory_os.base.language import Words
 from hermes_memory_os.cli.caller import require_a_person
-from hermes_memory_os.cli.progress import showing_progress
+from hermes_memory_os.cli.output import showing_progress
 from hermes_memory_os.cli.shell import Commands, Report, Shell
 
 _ADMIN_VARIABLE = "MEMORY_OS_ADMIN_URL"
