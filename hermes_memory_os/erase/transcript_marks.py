@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from hermes_memory_os.accounts.access import is_as_stock, namespace_of
+from hermes_memory_os.base.files import whole_or_nothing
 from hermes_memory_os.base.language import Words
 from hermes_memory_os.base.profile import make_data_folder
 from hermes_memory_os.base.scope import OWNER, Scope
@@ -17,7 +18,6 @@ from hermes_memory_os.capture import notes
 from hermes_memory_os.erase.transcript_lines import LineMarker
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.people import conversations
-from hermes_memory_os.storage.archive import whole_or_nothing
 from hermes_memory_os.storage.erasure import Erasure, Trace
 from hermes_memory_os.text.secrets import mask_secrets
 from hermes_memory_os.transcripts import forgotten_lines, forgotten_messages

@@ -13,7 +13,8 @@ from hermes_memory_os.base.profile import read_config
 from hermes_memory_os.base.scope import Access, Scope
 from hermes_memory_os.search.indexes import Indexes
 from hermes_memory_os.search.settings import SearchSettings
-from hermes_memory_os.storage.database import Database, open_database
+from hermes_memory_os.storage.database import Database
+from hermes_memory_os.storage.opening import open_database
 
 T = TypeVar("T")
 

@@ -8,7 +8,6 @@ import hashlib
 import json
 import os
 import shutil
-import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable, Collection, Iterator, Mapping
@@ -20,6 +19,7 @@ from pydantic import BaseModel, NonNegativeInt, ValidationError
 from sqlalchemy import Connection, Table
 
 from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.files import whole_or_nothing
 from hermes_memory_os.base.installation import upgrade_advice
 from hermes_memory_os.storage import migrate, rows
 
@@ -81,27 +81,6 @@ def digests(connection: Connection, progress: Progress = quietly) -> dict[str, s
             digest.update(chunk)
         found[table.name] = digest.hexdigest()
     return found
-
-
-@contextmanager
-def whole_or_nothing(path: Path) -> Iterator[IO[bytes]]:
-    """A private file that takes the name only once it is on the disk."""
-    try:
-        with tempfile.NamedTemporaryFile(dir=path.parent, prefix=f".{path.name}.", delete=False) as output:
-            try:
-                yield output
-                output.flush()
-                os.fsync(output.fileno())
-                output.close()
-                Path(output.name).replace(path)
-            finally:
-                Path(output.name).unlink(missing_ok=True)
-    except OSError as error:
-        raise MemoryOSError(
-            "file_error",
-            f"Cannot write {path}: {error.strerror or error}. Nothing was changed.",
-            f"无法写入 {path}：{error.strerror or error}。未做任何更改。",
-        ) from error
 
 
 class Archive:

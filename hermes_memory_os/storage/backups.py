@@ -5,8 +5,6 @@ import time
 from itertools import count
 from pathlib import Path
 
-from sqlalchemy import Connection
-
 from hermes_memory_os.base.profile import data_folder, make_data_folder
 
 # `hermes backup` leaves out a folder of this name, so that backups do not nest ...
@@ -44,13 +42,3 @@ def outlast(home: Path, name: str) -> None:
     """
     if (daily := data_folder(home) / name).exists():
         shutil.copy2(daily, new_path(home, "set-aside"))
-
-
-def before_upgrade(connection: Connection, home: Path, revision: str) -> None:
-    """Tables only, since an upgrade changes no file."""
-    from hermes_memory_os.storage import archive
-
-    archive.write(connection, new_path(home, f"before-upgrade-{revision}"))
-    # An upgrade that fails is tried again and again, and its copies must not push out those of earlier ones.
-    rotate(home, f"before-upgrade-{revision}", keep=1)
-    rotate(home, "before-upgrade")

@@ -1,4 +1,4 @@
-"""Brings a store to this release's format. Alembic is slow to import, so it loads only when there is work."""
+"""A store's revision, and the migrations. Alembic is slow to import, so it loads only when there is work."""
 
 import threading
 from functools import cache
@@ -54,23 +54,6 @@ def is_moved(connection: Connection) -> bool:
 def set_moved(connection: Connection, moved: bool) -> None:
     revision = f"{stored_revision(connection)}{_MOVED if moved else ''}"
     connection.execute(text("UPDATE alembic_version SET version_num = :revision"), {"revision": revision})
-
-
-def upgrade(connection: Connection, home: Path) -> None:
-    """Back up, then apply the missing revisions, in the caller's bulk write."""
-    from hermes_memory_os.storage import backups
-
-    if is_current(connection, also_moved=True):
-        return
-    if revision := stored_revision(connection):
-        backups.before_upgrade(connection, home, revision)
-    else:  # on PostgreSQL; a SQLite store starts as a draft
-        backups.outlast(home, backups.LATEST)
-    if moved := is_moved(connection):
-        set_moved(connection, False)
-    apply(connection, "head")
-    if moved:
-        set_moved(connection, True)
 
 
 def apply(connection: Connection, revision: str) -> None:

@@ -28,6 +28,7 @@ from hermes_memory_os.storage.addresses import address, dsn_of
 from hermes_memory_os.storage.database import EVERYONE, Within
 from hermes_memory_os.storage.failures import outcome_unknown, unavailable
 from hermes_memory_os.storage.settings import PostgresSettings
+from hermes_memory_os.storage.upgrade import upgrade
 
 T = TypeVar("T")
 
@@ -172,7 +173,7 @@ class Postgres:
         # CREATE SCHEMA IF NOT EXISTS needs a right that the owner of an existing schema may lack.
         if not inspect(connection).has_schema(self.schema):
             connection.execute(CreateSchema(self.schema))
-        migrate.upgrade(connection, self._home)
+        upgrade(connection, self._home)
         isolation.secure(connection)
 
     def _run(self, work: Callable[[Connection], T], within: Within, *, writes: bool) -> T:

@@ -17,11 +17,13 @@ from sqlalchemy.exc import SQLAlchemyError
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.profile import data_folder, make_data_folder
 from hermes_memory_os.storage import backups, journal, migrate, store_notices
-from hermes_memory_os.storage.database import SQLITE_FILE, Within
+from hermes_memory_os.storage.database import Within
 from hermes_memory_os.storage.failures import unavailable
+from hermes_memory_os.storage.upgrade import upgrade
 
 T = TypeVar("T")
 
+SQLITE_FILE = "memory.db"
 LOCK = "migrate.lock"
 BUSY_SECONDS = 30
 _LOGS = ("-wal", "-shm", "-journal")
@@ -64,7 +66,7 @@ class SQLite:
                 if not self.read(is_current, ()):
                     if self.read(migrate.stored_revision, ()) is None:
                         raise sqlite3.DatabaseError("the file is not a database of memories")
-                    self.bulk(partial(migrate.upgrade, home=self._home), writes=True)
+                    self.bulk(partial(upgrade, home=self._home), writes=True)
 
     def read(self, work: Callable[[Connection], T], within: Within) -> T:
         self._notice_changes()

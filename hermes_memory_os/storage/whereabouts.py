@@ -12,7 +12,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.files import replacing
 from hermes_memory_os.base.language import Language
 from hermes_memory_os.base.profile import data_folder, make_data_folder, root_of
 
@@ -38,13 +38,11 @@ def read(home: Path) -> Note | None:
 
 def write(home: Path, store: str, own_schema: str) -> None:
     """A read-only folder goes without."""
-    from hermes_memory_os.storage.archive import whole_or_nothing
-
-    with suppress(OSError, MemoryOSError):
+    with suppress(OSError):
         folder = make_data_folder(home)
         note = Note(home=str(home.resolve()), inode=folder.stat().st_ino, store=store, own_schema=own_schema)
         if note != read(home):
-            with whole_or_nothing(folder / NOTE) as file:
+            with replacing(folder / NOTE) as file:
                 file.write(json.dumps(note.model_dump()).encode())
 
 

@@ -8,13 +8,14 @@ from pathlib import Path
 from sqlalchemy import Connection, select
 
 from hermes_memory_os import dispatch
+from hermes_memory_os.base.files import whole_or_nothing
 from hermes_memory_os.base.profile import data_folder
 from hermes_memory_os.base.scope import OWNER, SHARED, holder_of
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.people import copies
 from hermes_memory_os.storage import archive, backups, claims, rows
 from hermes_memory_os.storage.archive import Manifest, Progress, quietly
-from hermes_memory_os.storage.database import database_url
+from hermes_memory_os.storage.opening import database_url
 
 
 def export(core: Core, path: Path, holder: str | None, progress: Progress = quietly) -> Manifest:
@@ -38,7 +39,7 @@ def back_up(core: Core, path: Path | None = None, progress: Progress = quietly) 
 
 def leave_for_hermes_backup(core: Core, backup: Path) -> None:
     """``hermes backup`` loads no plugin, so it captures of a PostgreSQL store only what lies in the home."""
-    with backup.open("rb") as source, archive.whole_or_nothing(data_folder(core.home) / backups.LATEST) as copy:
+    with backup.open("rb") as source, whole_or_nothing(data_folder(core.home) / backups.LATEST) as copy:
         shutil.copyfileobj(source, copy)
 
 

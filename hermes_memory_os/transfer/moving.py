@@ -13,8 +13,8 @@ from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.storage import archive, backups, migrate
 from hermes_memory_os.storage.archive import Archive, Progress, quietly
-from hermes_memory_os.storage.database import open_database
 from hermes_memory_os.storage.failures import cause_of
+from hermes_memory_os.storage.opening import open_database
 from hermes_memory_os.transfer import exporting, loading
 
 

@@ -20,8 +20,8 @@ from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.people.folders import FILES, folder_of
 from hermes_memory_os.storage import backups, claims, migrate, whereabouts
 from hermes_memory_os.storage.archive import Archive, Manifest, Progress, quietly
-from hermes_memory_os.storage.database import database_url, open_database
 from hermes_memory_os.storage.failures import is_damage
+from hermes_memory_os.storage.opening import database_url, open_database
 from hermes_memory_os.storage.sqlite import SQLite, check_integrity
 from hermes_memory_os.transfer import exporting, loading
 from hermes_memory_os.transfer.loading import Rename

@@ -16,7 +16,8 @@ from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.runner import JobKind, Runner
 from hermes_memory_os.search.feed import records
 from hermes_memory_os.storage import backups, counters, jobs
-from hermes_memory_os.storage.database import EVERYONE, database_url
+from hermes_memory_os.storage.database import EVERYONE
+from hermes_memory_os.storage.opening import database_url
 from hermes_memory_os.storage.schema import namespaces, now
 from hermes_memory_os.upkeep.settings import UpkeepSettings
 

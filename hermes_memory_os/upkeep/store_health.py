@@ -13,7 +13,7 @@ from hermes_memory_os.base.language import Language
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.health import Health
 from hermes_memory_os.storage import addresses, counters, isolation, journal
-from hermes_memory_os.storage.database import database_url
+from hermes_memory_os.storage.opening import database_url
 from hermes_memory_os.storage.schema import namespaces
 from hermes_memory_os.storage.settings import PostgresSettings
 from hermes_memory_os.storage.sqlite import SQLite, check_integrity

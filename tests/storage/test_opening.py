@@ -7,7 +7,8 @@ from alembic.migration import MigrationContext
 from sqlalchemy import inspect, text
 
 from hermes_memory_os import MemoryOS, MemoryOSError, Scope
-from hermes_memory_os.storage.database import EVERYONE, default_schema
+from hermes_memory_os.storage.database import EVERYONE
+from hermes_memory_os.storage.opening import default_schema
 from hermes_memory_os.storage.schema import metadata
 from tests.rig.postgres import free_port
 

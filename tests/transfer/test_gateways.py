@@ -14,7 +14,8 @@ from sqlalchemy import insert, text
 from hermes_memory_os import MemoryOSError, Scope
 from hermes_memory_os.base.language import Language
 from hermes_memory_os.storage import postgres
-from hermes_memory_os.storage.database import EVERYONE, open_database, schema_of
+from hermes_memory_os.storage.database import EVERYONE
+from hermes_memory_os.storage.opening import open_database, schema_of
 from hermes_memory_os.storage.schema import metadata, namespaces
 from hermes_memory_os.upkeep.store_health import check_database
 from tests.rig.postgres import Server, binaries, sql

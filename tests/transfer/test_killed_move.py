@@ -13,7 +13,7 @@ from hermes_memory_os.base import config_file
 from hermes_memory_os.cli.main import main
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.storage import whereabouts
-from hermes_memory_os.storage.database import open_database
+from hermes_memory_os.storage.opening import open_database
 from hermes_memory_os.storage.postgres import Postgres
 from hermes_memory_os.storage.sqlite import SQLite
 

@@ -10,7 +10,7 @@ from hermes_memory_os import Scope
 from hermes_memory_os.accounts import roster
 from hermes_memory_os.base.language import Language
 from hermes_memory_os.storage import addresses
-from hermes_memory_os.storage.database import schema_of
+from hermes_memory_os.storage.opening import schema_of
 from hermes_memory_os.upkeep.store_health import check_database
 from tests.rig.pooler import IGNORED, MODES
 from tests.rig.postgres import sql

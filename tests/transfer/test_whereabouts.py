@@ -7,7 +7,7 @@ import pytest
 from hermes_memory_os import MemoryOS, Scope
 from hermes_memory_os.base.language import Language
 from hermes_memory_os.storage import whereabouts
-from hermes_memory_os.storage.database import default_schema
+from hermes_memory_os.storage.opening import default_schema
 from tests.rig.postgres import sql
 
 OWNER = Scope.owner()

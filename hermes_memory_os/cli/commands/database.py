@@ -49,7 +49,7 @@ def _migrate(shell: Shell, arguments: Namespace) -> Report:
 def _move(shell: Shell, url: str, *, replace: bool = False) -> Report:
     from dataclasses import asdict
 
-    from hermes_memory_os.storage.database import URL_VARIABLE
+    from hermes_memory_os.storage.opening import URL_VARIABLE
     from hermes_memory_os.transfer.moving import move
 
     with showing_progress() as progress:
@@ -71,7 +71,7 @@ def _move(shell: Shell, url: str, *, replace: bool = False) -> Report:
 
 def _init(shell: Shell, arguments: Namespace) -> Report:
     from hermes_memory_os.storage import addresses, migrate, roles
-    from hermes_memory_os.storage.database import URL_VARIABLE, database_url, open_database, schema_of
+    from hermes_memory_os.storage.opening import URL_VARIABLE, database_url, open_database, schema_of
     from hermes_memory_os.transfer.exporting import names_in_use
 
     require_a_person("db init")
@@ -127,7 +127,7 @@ def _init(shell: Shell, arguments: Namespace) -> Report:
 
 
 def _refuse_if_missing(shell: Shell, url: str) -> None:
-    from hermes_memory_os.storage.database import find_loss
+    from hermes_memory_os.storage.opening import find_loss
 
     loss = None
     with suppress(MemoryOSError):  # such as a password that no longer works, which `db init` is to cure
@@ -142,7 +142,7 @@ def _refuse_if_missing(shell: Shell, url: str) -> None:
 
 
 def _is_empty(shell: Shell) -> bool:
-    from hermes_memory_os.storage.database import open_database
+    from hermes_memory_os.storage.opening import open_database
     from hermes_memory_os.transfer.exporting import names_in_use
 
     with closing(open_database(shell.core.config, also_moved=True)) as database:
@@ -151,7 +151,7 @@ def _is_empty(shell: Shell) -> bool:
 
 def _new(shell: Shell, _: Namespace) -> Report:
     from hermes_memory_os.storage import whereabouts
-    from hermes_memory_os.storage.database import open_database
+    from hermes_memory_os.storage.opening import open_database
 
     require_a_person("db new")
     with closing(open_database(shell.core.config, anew=True)) as database:
@@ -163,7 +163,7 @@ def _switch(shell: Shell, url: str) -> None:
     """The URL holds a password, so it goes into ``.env``. The file's other bytes stay as they are."""
     from hermes_memory_os.base import config_file
     from hermes_memory_os.base.profile import lookup
-    from hermes_memory_os.storage.database import URL_VARIABLE, note_store
+    from hermes_memory_os.storage.opening import URL_VARIABLE, note_store
     from hermes_memory_os.storage.whereabouts import drop_news
 
     note_store(shell.core.config, url)
