@@ -1,14 +1,11 @@
 """``--person`` and ``--room``: whose memory a command is about."""
 
-from argparse import Namespace, _ActionsContainer
+from argparse import Namespace
 
+from hermes_memory_os.accounts import roster
+from hermes_memory_os.accounts.access import room_namespace, scope_of_account
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.cli.shell import Shell
-
-
-def add_options(parser: _ActionsContainer) -> None:
-    parser.add_argument("--person", metavar="PLATFORM:ID", help="this person's memory, not the owner's")
-    parser.add_argument("--room", metavar="PLATFORM:ID", help="this group chat's memory")
 
 
 def chosen(shell: Shell, arguments: Namespace) -> str:
@@ -21,16 +18,11 @@ def chosen(shell: Shell, arguments: Namespace) -> str:
 
 def room(text: str) -> str:
     """Also as reports name it, with ``room:`` in front."""
-    from hermes_memory_os.accounts.access import room_namespace, scope_of_account
-
     return room_namespace(scope_of_account(text.strip().removeprefix("room:")).account)
 
 
 def person(shell: Shell, text: str) -> str:
     """Also as reports name it, with ``user:`` in front."""
-    from hermes_memory_os.accounts import roster
-    from hermes_memory_os.accounts.access import scope_of_account
-
     account = scope_of_account(text.strip().removeprefix("user:")).account
     if account.startswith(("room:", "telegram:-")):
         raise MemoryOSError(

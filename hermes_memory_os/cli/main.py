@@ -8,13 +8,13 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from contextlib import closing, suppress
+from pkgutil import resolve_name
 
-from hermes_memory_os.base.discovery import modules_of
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.language import Language
 from hermes_memory_os.base.profile import config_or_empty, find_home, reply_language
-from hermes_memory_os.base.release import VERSION
-from hermes_memory_os.cli.shell import Commands, Report, Shell, add_common_options
+from hermes_memory_os.cli.arguments import add_commands as add_commands
+from hermes_memory_os.cli.output import render
 from hermes_memory_os.text.normalise import unstorable
 from hermes_memory_os.text.quoting import for_quoted_string, for_terminal
 
@@ -28,16 +28,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     return run(parser.parse_args(argv))
 
 
-def add_commands(parser: ArgumentParser) -> None:
-    parser.add_argument("--version", action="version", version=f"hermes-memory-os {VERSION}")
-    add_common_options(parser)
-    commands = Commands(parser)
-    for module in modules_of("hermes_memory_os.cli.commands"):
-        module.register(commands)
-
-
 def run(arguments: Namespace, *, through_hermes: bool = False) -> int:
     """Returns the exit code."""
+    from hermes_memory_os.cli.shell import Shell  # with the product, which --help does not need
+
     for option, default in (("profile", None), ("json", False), ("yes", False), ("changes_setup", False)):
         vars(arguments).setdefault(option, default)
     given = (value if isinstance(value, list) else [value] for value in vars(arguments).values())
@@ -47,12 +41,16 @@ def run(arguments: Namespace, *, through_hermes: bool = False) -> int:
         home = find_home(arguments.profile).absolute()
         language = reply_language(config_or_empty(home), typed)
         if flaw := unstorable(typed):
-            raise MemoryOSError("bad_argument", f"An argument is not valid UTF-8 ({flaw}). Nothing was changed.")
+            raise MemoryOSError(
+                "bad_argument",
+                f"An argument is not valid UTF-8 ({flaw}). Nothing was changed.",
+                "参数不是有效的 UTF-8。未做任何更改。",
+            )
         os.environ["HERMES_HOME"] = str(home)  # for the commands that load Hermes
         with closing(Shell(home, language)) as shell:
             if through_hermes and not arguments.changes_setup:
-                _first_run(shell)
-            report: Report = arguments.memory_os_run(shell, arguments)
+                shell.set_up_if_new()
+            report = resolve_name(arguments.memory_os_run)(shell, arguments)
     except MemoryOSError as error:
         return _fail(error, language, as_json=arguments.json)
     except OSError as error:
@@ -60,17 +58,8 @@ def run(arguments: Namespace, *, through_hermes: bool = False) -> int:
         failure = MemoryOSError("file_error", f"A file could not be used ({cause}).", f"无法使用文件（{cause}）。")
         return _fail(failure, language, as_json=arguments.json)
     with suppress(BrokenPipeError):
-        print(_json(report.data) if arguments.json else _printable(report.text), flush=True)
+        print(_json(report.data) if arguments.json else _printable(render(report.text)), flush=True)
     return 0 if report.ok else 1
-
-
-def _first_run(shell: Shell) -> None:
-    """This command may be the first use of the plugin. The news goes to stderr, so that --json stays clean."""
-    from hermes_memory_os.host.install import first_run
-
-    first_run.set_up_if_new(shell.core)
-    if first_run.has_news(shell.home) and (news := first_run.take_news(shell.core, shell.language)):
-        print(for_terminal(news), end="\n\n", file=sys.stderr)
 
 
 def _fail(error: MemoryOSError, language: Language, *, as_json: bool) -> int:

@@ -2,7 +2,7 @@ from functools import partial
 
 from hermes_memory_os.base.config import Section
 from hermes_memory_os.base.installation import Command
-from hermes_memory_os.base.language import Language
+from hermes_memory_os.base.language import Language, Words
 from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.hookspecs import hookimpl
 from hermes_memory_os.kernel.core import Core
@@ -27,12 +27,11 @@ def claims() -> list[Claim]:
 
 @hookimpl
 def chat_commands() -> list[ChatCommand]:
-    from hermes_memory_os.chat.request import Chat, command
+    def answer(core: Core, scope: Scope, _text: str, language: Language) -> str:
+        return invitation(passes.link_for(core, scope), language)
 
-    def answer(chat: Chat, _text: str) -> str:
-        return invite(chat.core, chat.scope, chat.language)
-
-    return [command("console", "", "get a link to your memory in a browser", "获取在浏览器中打开记忆的链接", answer)]
+    summary = Words("get a link to your memory in a browser", "获取在浏览器中打开记忆的链接")
+    return [ChatCommand("console", "", summary, answer)]
 
 
 @hookimpl
@@ -40,8 +39,8 @@ def health_checks(core: Core) -> list[Check]:
     return [Check("console", partial(_check, core))]
 
 
-def invite(core: Core, scope: Scope, language: Language) -> str:
-    link, minutes = passes.link_for(core, scope), passes.SECONDS["link"] // 60
+def invitation(link: str, language: Language) -> str:
+    minutes = passes.SECONDS["link"] // 60
     return language.pick(
         f"This link signs you in once, within {minutes} minutes. Do not pass it on. "
         f"It needs `{Command('serve')}` to be running.\n{link}",

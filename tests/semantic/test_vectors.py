@@ -5,6 +5,7 @@ from sqlalchemy import select
 
 from hermes_memory_os import MemoryOS, MemoryOSError, Scope, Turn
 from hermes_memory_os.base.language import Language
+from hermes_memory_os.cli import output
 from hermes_memory_os.cli.main import main
 from hermes_memory_os.evidence import forgetting
 from hermes_memory_os.graph.searching import FACTS
@@ -65,7 +66,11 @@ def test_after_a_change_of_model_words_still_find_and_old_vectors_are_not_used(p
     assert memory.search("帆船") and models(plain) == ["openai:second"]
 
 
-def test_reindex_shows_progress_resumes_after_a_failure_and_passes_a_refused_text(plain, embed_with, server, capsys):
+def test_reindex_shows_progress_resumes_after_a_failure_and_passes_a_refused_text(
+    plain, embed_with, server, capsys, monkeypatch
+):
+    monkeypatch.setattr(output, "QUIET_SECONDS", 0)
+    monkeypatch.setattr(output, "LOG_SECONDS", 0)
     fill(plain, OWNER, [f"note {number}" for number in range(149)] + ["unembeddable"])
     embed_with(**server.settings())
     with pytest.raises(MemoryOSError, match="HTTP 503"):
@@ -78,7 +83,7 @@ def test_reindex_shows_progress_resumes_after_a_failure_and_passes_a_refused_tex
         printed = capsys.readouterr()
         return json.loads(printed.out)["vectors"], printed.err
 
-    assert run() == (86, "vectors: 64 of 86\nvectors: 86 of 86\n")
+    assert run() == (86, "vectors: 64 / 86 (74%)\nvectors: 86 / 86 (100%)\n")
     assert run() == (0, "")
     assert run("--all")[0] == 150
     assert plain.memory(OWNER).search("unembeddable")[0].text == "unembeddable"

@@ -1,1 +1,1 @@
-"""Each module here adds subcommands in its ``register(commands)``, and imports the product only when one runs."""
+"""What each subcommand does. ``cli/arguments.py`` names these modules, and one is imported only when it is to run."""

@@ -9,24 +9,17 @@ from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.installation import Command
 from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.cli.caller import started_by_hermes
-from hermes_memory_os.cli.shell import Commands, Report, Shell
+from hermes_memory_os.cli.shell import Report, Shell
+from hermes_memory_os.web import passes
+from hermes_memory_os.web.feature import invitation
+from hermes_memory_os.web.service import unit_path, unit_text
+from hermes_memory_os.web.settings import ConsoleSettings
 
 
-def register(commands: Commands) -> None:
-    commands.add("serve", "run the console on 127.0.0.1", _serve)
-    signin = commands.add("signin", "print a single-use link to the console", _signin)
-    signin.add_argument("--end-all", action="store_true", help="instead, sign everyone out")
-    service = commands.group("service", "keep the console running with systemd")
-    service.add("install", "write the user unit", _install)
-    service.add("uninstall", "remove the user unit", _uninstall)
-
-
-def _serve(shell: Shell, _: Namespace) -> Report:
-    import uvicorn
+def run_serve(shell: Shell, _: Namespace) -> Report:
+    import uvicorn  # with the web framework, which the other commands here do not need
 
     from hermes_memory_os.web.app import console
-    from hermes_memory_os.web.passes import link_for
-    from hermes_memory_os.web.settings import ConsoleSettings
 
     settings = shell.core.config.section(ConsoleSettings)
     try:
@@ -41,7 +34,7 @@ def _serve(shell: Shell, _: Namespace) -> Report:
         ) from error
     print(shell.say(f"The console is at {settings.local_url}", f"控制台地址：{settings.local_url}"), file=sys.stderr)
     if sys.stderr.isatty() and not started_by_hermes():  # a link has no place in a service's log
-        print(link_for(shell.core, Scope.owner()), file=sys.stderr)
+        print(passes.link_for(shell.core, Scope.owner()), file=sys.stderr)
     # No access log, because addresses hold sign-in tokens and what people search for.
     config = uvicorn.Config(console(shell.core), access_log=False, log_level="warning", server_header=False)
     with listener, suppress(KeyboardInterrupt):
@@ -49,10 +42,7 @@ def _serve(shell: Shell, _: Namespace) -> Report:
     return Report({"stopped": True}, shell.say("Stopped.", "已停止。"))
 
 
-def _signin(shell: Shell, arguments: Namespace) -> Report:
-    from hermes_memory_os.web import passes
-    from hermes_memory_os.web.feature import invite
-
+def run_signin(shell: Shell, arguments: Namespace) -> Report:
     if arguments.end_all:
         ended = passes.end_all(shell.home)
         return Report(
@@ -64,13 +54,11 @@ def _signin(shell: Shell, arguments: Namespace) -> Report:
             "Only a person signs in, and this command was started by Hermes. Send /mem console in a direct chat.",
             "只有人可以登录，而这条命令是由 Hermes 启动的。请在私聊中发送 /mem console。",
         )
-    text = invite(shell.core, Scope.owner(), shell.language)
-    return Report({"link": text.splitlines()[-1]}, text)
+    link = passes.link_for(shell.core, Scope.owner())
+    return Report({"link": link}, invitation(link, shell.language))
 
 
-def _install(shell: Shell, _: Namespace) -> Report:
-    from hermes_memory_os.web.service import unit_path, unit_text
-
+def run_install(shell: Shell, _: Namespace) -> Report:
     if sys.platform != "linux":
         raise MemoryOSError(
             "no_systemd",
@@ -87,9 +75,7 @@ def _install(shell: Shell, _: Namespace) -> Report:
     return Report({"unit": path, "start": start}, f"{text}\n{start}")
 
 
-def _uninstall(shell: Shell, _: Namespace) -> Report:
-    from hermes_memory_os.web.service import unit_path
-
+def run_uninstall(shell: Shell, _: Namespace) -> Report:
     path = unit_path(shell.home)
     for file in (path, path.parent / "default.target.wants" / path.name):
         file.unlink(missing_ok=True)

@@ -1,39 +1,29 @@
 """``migrate``, ``db init``, ``db new`` and ``db upkeep``."""
 
-from __future__ import annotations
-
 import os
 import re
 from argparse import Namespace
 from contextlib import closing, suppress
+from dataclasses import asdict
 from functools import partial
+from typing import Any
 
+from hermes_memory_os.base import config_file
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.installation import Command
-from hermes_memory_os.base.language import Words
+from hermes_memory_os.base.profile import lookup
+from hermes_memory_os.cli.arguments import ADMIN_VARIABLE
 from hermes_memory_os.cli.caller import require_a_person
 from hermes_memory_os.cli.output import showing_progress
-from hermes_memory_os.cli.shell import Commands, Report, Shell
-
-_ADMIN_VARIABLE = "MEMORY_OS_ADMIN_URL"
-
-
-def register(commands: Commands) -> None:
-    parser = commands.add("migrate", "move the store between SQLite and PostgreSQL, and verify the copy", _migrate)
-    parser.add_argument("--to", required=True, metavar="URL", help="a postgresql:// URL, or sqlite")
-    parser.add_argument("--replace", action="store_true", help="write over a target that has memories, after a backup")
-
-    group = commands.group("db", "look after the database")
-    parser = group.add("init", "create or upgrade a PostgreSQL store and its role, and move this profile there", _init)
-    parser.add_argument("--admin-url", metavar="URL", help=f"of a role that may create roles; or set {_ADMIN_VARIABLE}")
-    parser.add_argument("--role", help="the role for gateways; by default the schema's name and _app")
-    parser.add_argument("--new-password", action="store_true", help="also if the role exists; other gateways need it")
-    parser.add_argument("--new", action="store_true", help="start with an empty store if this profile's is gone")
-    group.add("new", "start with an empty store, in a profile whose store is gone", _new)
-    group.add("upkeep", "drop expired undo records and renew the daily backup, as a turn does once a day", _upkeep)
+from hermes_memory_os.cli.shell import Report, Shell
+from hermes_memory_os.storage import addresses, migrate, roles, whereabouts
+from hermes_memory_os.storage.opening import URL_VARIABLE, database_url, find_loss, note_store, open_database, schema_of
+from hermes_memory_os.transfer.exporting import names_in_use
+from hermes_memory_os.transfer.moving import move
+from hermes_memory_os.upkeep import daily
 
 
-def _migrate(shell: Shell, arguments: Namespace) -> Report:
+def run_migrate(shell: Shell, arguments: Namespace) -> Report:
     require_a_person("migrate")
     to_sqlite = arguments.to.strip().lower().rstrip(":/") == "sqlite"
     url = "" if to_sqlite else shell.core.config.expand("--to", arguments.to.strip())
@@ -43,15 +33,10 @@ def _migrate(shell: Shell, arguments: Namespace) -> Report:
             "--to takes a postgresql:// URL, or the word sqlite for this profile's own file. Nothing was changed.",
             "--to 应为 postgresql:// URL，或 sqlite（表示本配置档自己的文件）。未做任何更改。",
         )
-    return _move(shell, url, replace=arguments.replace)
+    return Report(*_move(shell, url, replace=arguments.replace))
 
 
-def _move(shell: Shell, url: str, *, replace: bool = False) -> Report:
-    from dataclasses import asdict
-
-    from hermes_memory_os.storage.opening import URL_VARIABLE
-    from hermes_memory_os.transfer.moving import move
-
+def _move(shell: Shell, url: str, *, replace: bool = False) -> tuple[dict[str, Any], list[str]]:
     with showing_progress() as progress:
         moved = move(shell.core, url, partial(_switch, shell, url), replace=replace, progress=progress)
     total, tables = sum(moved.rows.values()), len(moved.rows)
@@ -66,21 +51,17 @@ def _move(shell: Shell, url: str, *, replace: bool = False) -> Report:
     ]
     if not url and os.environ.get(URL_VARIABLE):
         lines.append(shell.say(f"Unset {URL_VARIABLE} if you export it.", f"如果你导出了 {URL_VARIABLE}，请取消它。"))
-    return Report({"verified": True, **asdict(moved)}, "\n".join(lines))
+    return {"verified": True, **asdict(moved)}, lines
 
 
-def _init(shell: Shell, arguments: Namespace) -> Report:
-    from hermes_memory_os.storage import addresses, migrate, roles
-    from hermes_memory_os.storage.opening import URL_VARIABLE, database_url, open_database, schema_of
-    from hermes_memory_os.transfer.exporting import names_in_use
-
+def run_init(shell: Shell, arguments: Namespace) -> Report:
     require_a_person("db init")
     config = shell.core.config
-    if not (admin_url := (arguments.admin_url or config.variable(_ADMIN_VARIABLE)).strip()):
+    if not (admin_url := (arguments.admin_url or config.variable(ADMIN_VARIABLE)).strip()):
         raise MemoryOSError(
             "bad_argument",
-            f"Give --admin-url, or set {_ADMIN_VARIABLE}, to the URL of a role that may create roles and schemas.",
-            f"请用 --admin-url 或 {_ADMIN_VARIABLE} 给出一个有权创建角色和模式的角色的 URL。",
+            f"Give --admin-url, or set {ADMIN_VARIABLE}, to the URL of a role that may create roles and schemas.",
+            f"请用 --admin-url 或 {ADMIN_VARIABLE} 给出一个有权创建角色和模式的角色的 URL。",
         )
     schema, present = schema_of(config), database_url(config)
     if present and not arguments.new:
@@ -104,18 +85,20 @@ def _init(shell: Shell, arguments: Namespace) -> Report:
                     f"该角色的密码未变。请从某个网关的 .env 复制 {URL_VARIABLE}，或加上 --new-password。",
                 )
             )
-        return Report(data, "\n".join(lines))
+        return Report(data, lines)
     if is_here or (in_use and _is_empty(shell)):
         _switch(shell, url)
         lines.append(shell.say("Restart Hermes.", "请重启 Hermes。"))
     else:
         try:
-            lines.append(_move(shell, url).text)
+            _, about_the_move = _move(shell, url)
+            lines += about_the_move
         except MemoryOSError as error:
             # The role exists by now, and its password is in no file.
-            again = Words("Repeat `db init` with --new-password.", "请加上 --new-password 重新运行 `db init`。")
             raise MemoryOSError(
-                error.code, f"{error} {again[0]}", error.in_language(shell.language) + again[1]
+                error.code,
+                f"{error} Repeat `db init` with --new-password.",
+                f"{error.words.zh}请加上 --new-password 重新运行 `db init`。",
             ) from error
     lines.append(
         shell.say(
@@ -123,12 +106,10 @@ def _init(shell: Shell, arguments: Namespace) -> Report:
             f"URL 已写入 {shell.home / '.env'}。其他网关需要这一行，以及 `memory_os.store: {schema}`。",
         )
     )
-    return Report(data, "\n".join(lines))
+    return Report(data, lines)
 
 
 def _refuse_if_missing(shell: Shell, url: str) -> None:
-    from hermes_memory_os.storage.opening import find_loss
-
     loss = None
     with suppress(MemoryOSError):  # such as a password that no longer works, which `db init` is to cure
         loss = find_loss(shell.core.config, url)
@@ -137,22 +118,16 @@ def _refuse_if_missing(shell: Shell, url: str) -> None:
         raise MemoryOSError(
             loss.code,
             f"{loss} If only an administrator may create it, run `{new}` first.",
-            f"{loss.in_language(shell.language)}如果只有管理员才能建库，请先运行 `{new}`。",
+            f"{loss.words.zh}如果只有管理员才能建库，请先运行 `{new}`。",
         )
 
 
 def _is_empty(shell: Shell) -> bool:
-    from hermes_memory_os.storage.opening import open_database
-    from hermes_memory_os.transfer.exporting import names_in_use
-
     with closing(open_database(shell.core.config, also_moved=True)) as database:
         return not database.bulk(names_in_use, writes=False)
 
 
-def _new(shell: Shell, _: Namespace) -> Report:
-    from hermes_memory_os.storage import whereabouts
-    from hermes_memory_os.storage.opening import open_database
-
+def run_new(shell: Shell, _: Namespace) -> Report:
     require_a_person("db new")
     with closing(open_database(shell.core.config, anew=True)) as database:
         ready = shell.say(f"The store is ready: {database.description}", f"记忆库已就绪：{database.description}")
@@ -161,28 +136,24 @@ def _new(shell: Shell, _: Namespace) -> Report:
 
 def _switch(shell: Shell, url: str) -> None:
     """The URL holds a password, so it goes into ``.env``. The file's other bytes stay as they are."""
-    from hermes_memory_os.base import config_file
-    from hermes_memory_os.base.profile import lookup
-    from hermes_memory_os.storage.opening import URL_VARIABLE, note_store
-    from hermes_memory_os.storage.whereabouts import drop_news
-
     note_store(shell.core.config, url)
     path = shell.home / ".env"
     before = path.read_bytes() if path.exists() else b""
     line = rf"(?:^|(?<=\A\xef\xbb\xbf))[ \t]*(?:export[ \t]+)?{URL_VARIABLE}[ \t]*=.*\n?".encode()
-    after, end = re.sub(line, b"", before, flags=re.MULTILINE), b"\r\n" if b"\r\n" in before else b"\n"
+    after = re.sub(line, b"", before, flags=re.MULTILINE)
     if url:
-        after += (end if after and not after.endswith(b"\n") else b"") + f"{URL_VARIABLE}={url}".encode() + end
+        line_end = b"\r\n" if b"\r\n" in before else b"\n"
+        if after and not after.endswith(b"\n"):
+            after += line_end
+        after += f"{URL_VARIABLE}={url}".encode() + line_end
     elif lookup(shell.core.config.hermes, "memory_os", "database_url"):
         config_file.edit(shell.home, lambda settings: settings["memory_os"].pop("database_url"))
     if after != before:
         config_file.replace(path, after)
-    drop_news(shell.home)  # of a change of store, if an earlier try was cut short
+    whereabouts.drop_news(shell.home)  # of a change of store, if an earlier try was cut short
 
 
-def _upkeep(shell: Shell, _: Namespace) -> Report:
-    from hermes_memory_os.upkeep import daily
-
+def run_upkeep(shell: Shell, _: Namespace) -> Report:
     removed = daily.run(shell.core)
     counts = ", ".join(f"{kind}: {number}" for kind, number in removed.items())
     return Report({"removed": removed}, shell.say("Removed ", "已清除 ") + counts)

@@ -1,11 +1,9 @@
 """``export``, ``backup`` and ``restore``."""
 
-from __future__ import annotations
-
 import time
+import zipfile
 from argparse import Namespace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.installation import Command
@@ -14,25 +12,11 @@ from hermes_memory_os.cli import holders
 from hermes_memory_os.cli.caller import require_a_person
 from hermes_memory_os.cli.output import showing_progress
 from hermes_memory_os.cli.questions import insist
-from hermes_memory_os.cli.shell import Commands, Report, Shell
-
-if TYPE_CHECKING:
-    from hermes_memory_os.storage.archive import Manifest
-
-
-def register(commands: Commands) -> None:
-    parser = commands.add("export", "write a person's memory, or everybody's, to a file", _export)
-    parser.add_argument("path", nargs="?", type=Path, help="the zip file, or the folder for --markdown")
-    whose = parser.add_mutually_exclusive_group()
-    whose.add_argument("--all", action="store_true", help="everybody's memory, not only the owner's")
-    holders.add_options(whose)
-    parser.add_argument("--markdown", action="store_true", help="current facts and conversations, to be read")
-
-    parser = commands.add("backup", "copy the whole store, also while Hermes is running", _backup)
-    parser.add_argument("path", nargs="?", type=Path, help="the zip file; by default in memory-os/backups")
-
-    parser = commands.add("restore", "put a backup in the place of what is stored; without one, list them", _restore)
-    parser.add_argument("path", nargs="?", type=Path, help="a backup or an export")
+from hermes_memory_os.cli.shell import Report, Shell
+from hermes_memory_os.storage import backups
+from hermes_memory_os.storage.archive import Archive, Manifest
+from hermes_memory_os.storage.database import EVERYONE
+from hermes_memory_os.transfer import exporting, markdown_export, restoring
 
 
 def contents(shell: Shell, manifest: Manifest) -> str:
@@ -43,10 +27,7 @@ def contents(shell: Shell, manifest: Manifest) -> str:
     )
 
 
-def _export(shell: Shell, arguments: Namespace) -> Report:
-    from hermes_memory_os.storage.database import EVERYONE
-    from hermes_memory_os.transfer import exporting, markdown_export
-
+def run_export(shell: Shell, arguments: Namespace) -> Report:
     require_a_person("export")
     holder = None if arguments.all else holders.chosen(shell, arguments) or OWNER
     if holder not in (None, OWNER) and holder not in shell.core.database.read(exporting.names_in_use, EVERYONE):
@@ -67,9 +48,7 @@ def _export(shell: Shell, arguments: Namespace) -> Report:
         return _written(shell, path, exporting.export(shell.core, path, holder, progress))
 
 
-def _backup(shell: Shell, arguments: Namespace) -> Report:
-    from hermes_memory_os.transfer import exporting
-
+def run_backup(shell: Shell, arguments: Namespace) -> Report:
     if arguments.path:
         require_a_person("backup FILE")
     path = arguments.path and _target(shell, arguments, arguments.path)
@@ -77,19 +56,16 @@ def _backup(shell: Shell, arguments: Namespace) -> Report:
         return _written(shell, *exporting.back_up(shell.core, path, progress))
 
 
-def _restore(shell: Shell, arguments: Namespace) -> Report:
-    from hermes_memory_os.storage import backups
-    from hermes_memory_os.storage.archive import Archive
-    from hermes_memory_os.transfer import restoring
-
+def run_restore(shell: Shell, arguments: Namespace) -> Report:
     if arguments.path is None:
         found = backups.listed(shell.home)
         lines = [f"{time.strftime('%Y-%m-%d %H:%M', time.localtime(path.stat().st_mtime))}  {path}" for path in found]
         hint = shell.say(f"Restore one with: {Command('restore')} FILE", f"恢复方法：{Command('restore')} 文件")
         none = shell.say("There is no backup in this profile.", "这个配置档中没有备份。")
-        return Report({"backups": found}, "\n".join([*lines, hint]) if found else none)
+        return Report({"backups": found}, [*lines, hint] if found else none)
     require_a_person("restore")
-    source = Archive(path := arguments.path.expanduser())
+    path = arguments.path.expanduser()
+    source = Archive(path)
     source.close()
     whose, what = source.manifest.namespace, contents(shell, source.manifest)
     also = shell.say(" and shared memory", "和共享记忆") if whose == OWNER else ""
@@ -116,8 +92,6 @@ def _default_name() -> str:
 
 
 def _target(shell: Shell, arguments: Namespace, path: Path) -> Path:
-    import zipfile
-
     path = path.expanduser().absolute()
     if path.is_dir():
         path /= f"{_default_name()}.zip"

@@ -2,36 +2,14 @@
 
 from argparse import Namespace
 
-from hermes_memory_os.cli.shell import Commands, Report, Shell, positive
+from hermes_memory_os.cli.shell import Report, Shell
+from hermes_memory_os.graph import browsing
+from hermes_memory_os.graph.refusals import not_found
+from hermes_memory_os.kernel.uri import Uri
 from hermes_memory_os.text.quoting import clip, one_line
 
 
-def register(commands: Commands) -> None:
-    search = commands.add("search", "find facts by their words", _search)
-    search.add_argument("words", nargs="+")
-    search.add_argument("--limit", type=positive, default=10)
-    search.add_argument("--domain", default="", help="only this domain, such as rules")
-
-    show = commands.add("show", "print a fact or a system:// view", _show)
-    show.add_argument("uri")
-    show.add_argument("--as-of", metavar="DATE", help="the text at that time")
-    show.add_argument("--shared", action="store_true", help="the shared fact, where you have your own at this URI")
-
-    tree = commands.add("tree", "print the graph, or the part below a URI", _tree)
-    tree.add_argument("uri", nargs="?", default="")
-    tree.add_argument("--limit", type=positive, default=500)
-
-    add = commands.add("add", "save a fact", _add)
-    add.add_argument("uri", nargs="?", default="", help="where: core://family/piano, or core://family/ for any name")
-    add.add_argument("text")
-    add.add_argument("--title", default="", help="the fact's name below URI")
-    add.add_argument("--priority", type=int, help="0 normal, 1 important, 2 critical")
-    add.add_argument("--disclosure", help="when to recall it")
-    add.add_argument("--valid-until", metavar="DATE")
-    add.add_argument("--shared", action="store_true", help="save it where every user reads it")
-
-
-def _search(shell: Shell, arguments: Namespace) -> Report:
+def run_search(shell: Shell, arguments: Namespace) -> Report:
     query = " ".join(arguments.words)
     found = shell.tool("memory_graph_search", query=query, limit=arguments.limit, domain=arguments.domain)
     lines = [
@@ -39,10 +17,10 @@ def _search(shell: Shell, arguments: Namespace) -> Report:
         f"  {one_line(hit['snippet'])}"
         for hit in found["results"]
     ]
-    return Report(found, "\n".join(lines) or shell.say("No saved fact matches.", "没有找到相关的事实。"))
+    return Report(found, lines or shell.say("No saved fact matches.", "没有找到相关的事实。"))
 
 
-def _show(shell: Shell, arguments: Namespace) -> Report:
+def run_show(shell: Shell, arguments: Namespace) -> Report:
     fact = shell.tool("memory_graph_read", uri=arguments.uri, as_of=arguments.as_of, shared=arguments.shared)
     details = {
         shell.say("saved", "保存于"): fact.get("created_at"),
@@ -54,14 +32,10 @@ def _show(shell: Shell, arguments: Namespace) -> Report:
     lines = [fact["uri"] + _flags(shell, fact.get("shared"), fact.get("expired"))]
     lines += [f"  {label}: {value}" for label, value in details.items() if value]
     text = fact["content"] or shell.say("(a folder; see `tree`)", "（这是目录，可用 `tree` 查看）")
-    return Report(fact, "\n".join([*lines, "", text]))
+    return Report(fact, [*lines, "", text])
 
 
-def _tree(shell: Shell, arguments: Namespace) -> Report:
-    from hermes_memory_os.graph import browsing
-    from hermes_memory_os.graph.refusals import not_found
-    from hermes_memory_os.kernel.uri import Uri
-
+def run_tree(shell: Shell, arguments: Namespace) -> Report:
     top = Uri.parse(arguments.uri) if arguments.uri else None
     limit = min(arguments.limit, 2**31)
     found = shell.graph.read(
@@ -73,11 +47,15 @@ def _tree(shell: Shell, arguments: Namespace) -> Report:
     for entry in found[:limit]:
         base = top.parent if top else Uri(entry.uri.domain)
         if base != heading:
-            lines.append(str(heading := base))
+            heading = base
+            lines.append(str(heading))
         fact = entry.version
-        about = (
-            "/" if fact is None else f" -> {fact.uri}" if fact.uri != str(entry.uri) else f"  {one_line(fact.content)}"
-        )
+        if fact is None:
+            about = "/"
+        elif fact.uri != str(entry.uri):
+            about = f" -> {fact.uri}"
+        else:
+            about = f"  {one_line(fact.content)}"
         indent = "  " * (len(entry.uri.segments) - len(base.segments))
         lines.append(f"{indent}{entry.uri.name}{clip(about, 70)}{_flags(shell, entry.shared, fact and fact.expired)}")
         data.append({"uri": str(entry.uri), "content": fact and fact.content, "shared": entry.shared})
@@ -85,13 +63,11 @@ def _tree(shell: Shell, arguments: Namespace) -> Report:
         lines.append(
             shell.say("There is more: name a URI, or raise --limit.", "还有更多：请指定 URI，或调大 --limit。")
         )
-    text = "\n".join(lines) or shell.say("Memory is empty.", "记忆是空的。")
+    text = lines or shell.say("Memory is empty.", "记忆是空的。")
     return Report({"entries": data, "complete": len(found) <= limit}, text)
 
 
-def _add(shell: Shell, arguments: Namespace) -> Report:
-    from hermes_memory_os.kernel.uri import Uri
-
+def run_add(shell: Shell, arguments: Namespace) -> Report:
     parent, title = Uri.parse(arguments.uri), arguments.title
     if not title and not arguments.uri.endswith("/"):
         parent, title = parent.parent, parent.name
@@ -99,7 +75,7 @@ def _add(shell: Shell, arguments: Namespace) -> Report:
     saved = shell.tool("memory_graph_create", parent_uri=str(parent), title=title, content=arguments.text, **options)
     verb = shell.say("Saved", "已保存") if saved["created"] else shell.say("Already saved", "之前已保存")
     similar = [shell.say("Similar: ", "相似：") + uri for uri in saved.get("similar", ())]
-    return Report(saved, "\n".join([f"{verb} {saved['uri']}", *similar]))
+    return Report(saved, [f"{verb} {saved['uri']}", *similar])
 
 
 def _flags(shell: Shell, shared: object, expired: object) -> str:

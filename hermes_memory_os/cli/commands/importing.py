@@ -1,25 +1,30 @@
 """``import``."""
 
-from __future__ import annotations
-
 from argparse import Namespace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from hermes_memory_os.base import config_file
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.language import Words
+from hermes_memory_os.base.policy_file import FILE_NAME
 from hermes_memory_os.base.scope import OWNER, SHARED
 from hermes_memory_os.cli import holders
 from hermes_memory_os.cli.caller import require_a_person
 from hermes_memory_os.cli.commands.exporting import contents
 from hermes_memory_os.cli.output import showing_progress
-from hermes_memory_os.cli.shell import Commands, Report, Shell
+from hermes_memory_os.cli.shell import Report, Shell
 from hermes_memory_os.text.quoting import clip, one_line
-
-if TYPE_CHECKING:
-    from hermes_memory_os.transfer.batch import Batch
-    from hermes_memory_os.transfer.overlay.settings import Converted
-    from hermes_memory_os.transfer.saving import Saved
+from hermes_memory_os.transcripts import forgotten_messages
+from hermes_memory_os.transcripts.said import said_in
+from hermes_memory_os.transfer import importing, saving
+from hermes_memory_os.transfer.batch import Batch
+from hermes_memory_os.transfer.overlay.graph import FATES
+from hermes_memory_os.transfer.overlay.importing import import_overlay
+from hermes_memory_os.transfer.overlay.settings import Converted
+from hermes_memory_os.transfer.restoring import import_export
+from hermes_memory_os.transfer.saving import Saved
+from hermes_memory_os.transfer.sources import conversations, hermes_files
 
 _KINDS = {
     "facts": Words("facts", "事实"),
@@ -36,60 +41,36 @@ _FORGOTTEN = Words(
 _SHOWN = 20
 
 
-def register(commands: Commands) -> None:
-    parser = commands.add("import", "bring in notes, conversations, an export, or another plugin's memory", _import)
-    parser.add_argument(
-        "sources",
-        nargs="*",
-        metavar="SOURCE",
-        help="overlay, holographic, conversations, a Markdown folder or file, JSON Lines, or an export; "
-        "by default Hermes' MEMORY.md and USER.md",
-    )
-    parser.add_argument("--dry-run", action="store_true", help="show what would be saved, and save nothing")
-    parser.add_argument("--also-forgotten", action="store_true", help="also what was erased after an earlier import")
-    holders.add_options(parser.add_mutually_exclusive_group())
-    parser.add_argument("--assume-direct", action="store_true", help="conversations: a chat of unknown kind is direct")
-    parser.add_argument("--url", default="", help="overlay: its database, if its settings do not name it; or none")
-    parser.add_argument("--hindsight", default="", metavar="URL", help="overlay: the same for Hindsight")
-    parser.add_argument(
-        "--map",
-        action="append",
-        default=[],
-        metavar="NAME=WHOSE",
-        help="overlay: give a namespace, folder or bank to owner, shared, review, PLATFORM:ID or room:PLATFORM:ID",
-    )
-
-
-def _import(shell: Shell, arguments: Namespace) -> Report:
-    from hermes_memory_os.transfer import importing
-
+def run_import(shell: Shell, arguments: Namespace) -> Report:
     paths = [importing.path_of(shell.core, source) for source in arguments.sources]
     is_overlay = "overlay" in map(str.lower, arguments.sources)
     is_export = any(map(importing.is_export, paths))
     if (is_overlay or is_export) and len(paths) > 1:
-        raise _misused("The overlay, or an export, is imported by itself.", "overlay 或导出文件需要单独导入。")
+        raise _misused(Words("The overlay, or an export, is imported by itself.", "overlay 或导出文件需要单独导入。"))
     if not is_overlay and (arguments.url or arguments.hindsight or arguments.map):
-        raise _misused(
+        cause = Words(
             "--url, --hindsight and --map are for `import overlay`.",
             "--url、--hindsight 和 --map 只用于 `import overlay`。",
         )
+        raise _misused(cause)
     if is_overlay and (arguments.person, arguments.room) != (None, None):
-        raise _misused("The overlay has its own owners; change them with --map.", "overlay 自带归属，请用 --map 调整。")
-    run = _overlay if is_overlay else _export if is_export else _sources
-    data, lines = run(shell, arguments, paths)
+        raise _misused(
+            Words("The overlay has its own owners; change them with --map.", "overlay 自带归属，请用 --map 调整。")
+        )
+    if is_overlay:
+        data, lines = _overlay(shell, arguments)
+    elif is_export:
+        data, lines = _export(shell, arguments, paths[0])
+    else:
+        data, lines = _sources(shell, arguments, paths)
     if arguments.dry_run:
         lines.append(shell.say("This was a dry run; nothing was saved.", "这只是预演，没有保存任何内容。"))
     else:
         lines.append(shell.say("The source was left as it is.", "来源保持不变。"))
-    return Report({"dry_run": arguments.dry_run, **data}, "\n".join(lines))
+    return Report({"dry_run": arguments.dry_run, **data}, lines)
 
 
 def _sources(shell: Shell, arguments: Namespace, paths: list[Path]) -> tuple[dict[str, Any], list[str]]:
-    from hermes_memory_os.transcripts import forgotten_messages
-    from hermes_memory_os.transcripts.said import said_in
-    from hermes_memory_os.transfer import importing, saving
-    from hermes_memory_os.transfer.sources import conversations, hermes_files
-
     marks = {} if arguments.also_forgotten else forgotten_messages.read_marks(shell.core.home)
     past = conversations.Reader(
         shell.core,
@@ -117,15 +98,13 @@ def _sources(shell: Shell, arguments: Namespace, paths: list[Path]) -> tuple[dic
     return {**data, "files": files}, lines + summary
 
 
-def _export(shell: Shell, arguments: Namespace, paths: list[Path]) -> tuple[dict[str, Any], list[str]]:
-    from hermes_memory_os.transfer.restoring import import_export
-
+def _export(shell: Shell, arguments: Namespace, path: Path) -> tuple[dict[str, Any], list[str]]:
     if arguments.yes:  # with which it may link accounts
         require_a_person("import --yes")
     holder = holders.chosen(shell, arguments)
     with showing_progress() as progress:
         done = import_export(
-            shell.core, paths[0], holder=holder, dry_run=arguments.dry_run, yes=arguments.yes, progress=progress
+            shell.core, path, holder=holder, dry_run=arguments.dry_run, yes=arguments.yes, progress=progress
         )
     whose = holder or done.manifest.namespace or shell.say("everybody", "所有人")
     known = shell.say(", all of them here already", "，均已存在") if done.known else ""
@@ -135,10 +114,7 @@ def _export(shell: Shell, arguments: Namespace, paths: list[Path]) -> tuple[dict
     return {"known": done.known, "owner_accounts": done.owner_accounts, **done.manifest.model_dump()}, lines
 
 
-def _overlay(shell: Shell, arguments: Namespace, _: list[Path]) -> tuple[dict[str, Any], list[str]]:
-    from hermes_memory_os.transfer.overlay.graph import FATES
-    from hermes_memory_os.transfer.overlay.importing import import_overlay
-
+def _overlay(shell: Shell, arguments: Namespace) -> tuple[dict[str, Any], list[str]]:
     chosen = dict(_choice(shell, text) for text in arguments.map)
     with showing_progress() as progress:
         done = import_overlay(
@@ -155,7 +131,8 @@ def _overlay(shell: Shell, arguments: Namespace, _: list[Path]) -> tuple[dict[st
     review, unread = shell.say("the owner's review list", "所有者的待审列表"), shell.say("may not be read", "无权读取")
     lines = []
     for table, total in done.totals.items():
-        fates = ", ".join(f"{rows} {shell.say(*FATES[fate])}" for fate, rows in done.ledger[table].most_common())
+        ledger = done.ledger[table].most_common()
+        fates = ", ".join(f"{rows} {FATES[fate].in_language(shell.language)}" for fate, rows in ledger)
         lines.append(f"{table}: {unread if total is None else total}" + (f" ({fates})" if fates else ""))
     lines += [f"{one_line(name)} -> {namespace or review}" for name, namespace in sorted(done.owners.items())]
     lines += [f"config.yaml: memory_os.capture.{key}: {value}" for key, value in done.settings.capture.items()]
@@ -169,7 +146,7 @@ def _overlay(shell: Shell, arguments: Namespace, _: list[Path]) -> tuple[dict[st
             "{disclosure_rules} disclosure rules, {gate_rules} gate rules",
             "{disclosure_rules} 条触发规则、{gate_rules} 条拦截规则",
         )
-        lines.append("memory_policy.yaml: " + shell.say(*added).format(**settings))
+        lines.append("memory_policy.yaml: " + added.in_language(shell.language).format(**settings))
     data, summary = _summary(shell, done.batch, done.saved)
     rows = {table: {"total": total, **done.ledger[table]} for table, total in done.totals.items()}
     return {**data, "rows": rows, "owners": done.owners, "settings": settings}, lines + summary
@@ -179,7 +156,7 @@ def _choice(shell: Shell, text: str) -> tuple[str, str]:
     name, _, whose = (part.strip() for part in text.rpartition("="))
     if not name or not whose:
         raise _misused(
-            "--map takes NAME=WHOSE, such as hindsight=owner.", "--map 的形式是 名称=归属，如 hindsight=owner。"
+            Words("--map takes NAME=WHOSE, such as hindsight=owner.", "--map 的形式是 名称=归属，如 hindsight=owner。")
         )
     if whose.lower() in (OWNER, SHARED, "review"):
         return name, "" if whose.lower() == "review" else whose.lower()
@@ -187,9 +164,6 @@ def _choice(shell: Shell, text: str) -> tuple[str, str]:
 
 
 def _write_settings(shell: Shell, converted: Converted) -> None:
-    from hermes_memory_os.base import config_file
-    from hermes_memory_os.base.policy_file import FILE_NAME
-
     def add(settings: Any) -> None:
         for key in ("memory_os", "capture"):
             settings[key] = settings.get(key) or {}
@@ -204,15 +178,15 @@ def _write_settings(shell: Shell, converted: Converted) -> None:
 
 def _summary(shell: Shell, batch: Batch, saved: Saved) -> tuple[dict[str, Any], list[str]]:
     counts = {kind: saved.counts[kind] for kind in _KINDS if kind in saved.counts}
-    lines = [f"{shell.say(*_KINDS[kind])}: {_counts(shell, numbers)}" for kind, numbers in counts.items()]
+    lines = [f"{_KINDS[kind].in_language(shell.language)}: {_counts(shell, counts[kind])}" for kind in counts]
     if saved.forgotten:
         batch.skipped[_FORGOTTEN] = saved.forgotten
     lines = lines or [shell.say("Nothing was found to import.", "没有找到可导入的内容。")]
     if saved.namespaces.keys() - {OWNER}:
         lines += [f"  {name}: {number}" for name, number in saved.namespaces.most_common(_SHOWN)]
     lines += [shell.say(f"{old} is taken: {new}", f"{old} 已被占用，改为 {new}") for old, new in saved.renamed[:_SHOWN]]
-    lines += [shell.say(f"left out: {n} {why[0]}", f"未导入：{why[1]}，{n} 项") for why, n in batch.skipped.items()]
-    lines += [shell.say(*note) for note in batch.notes]
+    lines += [shell.say(f"left out: {n} {why.en}", f"未导入：{why.zh}，{n} 项") for why, n in batch.skipped.items()]
+    lines += [note.in_language(shell.language) for note in batch.notes]
     lines += [
         shell.say(
             f"{number} of the known facts were imported earlier for {name}, and stay there. To move them, take that "
@@ -229,8 +203,8 @@ def _summary(shell: Shell, batch: Batch, saved: Saved) -> tuple[dict[str, Any], 
         "namespaces": saved.namespaces,
         "elsewhere": saved.elsewhere,
         "renamed": [{"wanted": str(old), "uri": str(new)} for old, new in saved.renamed],
-        "left_out": {why[0]: number for why, number in batch.skipped.items()},
-        "notes": [note[0] for note in batch.notes],
+        "left_out": {why.en: number for why, number in batch.skipped.items()},
+        "notes": [note.en for note in batch.notes],
     }
     return data, lines
 
@@ -241,5 +215,5 @@ def _counts(shell: Shell, numbers: dict[str, int]) -> str:
     return shell.say(f"{new} new, {known} known", f"新增 {new} 条，已有 {known} 条") + changed
 
 
-def _misused(cause: str, cause_zh: str) -> MemoryOSError:
-    return MemoryOSError("bad_argument", f"{cause} Nothing was imported.", f"{cause_zh}未导入任何内容。")
+def _misused(cause: Words) -> MemoryOSError:
+    return MemoryOSError("bad_argument", f"{cause.en} Nothing was imported.", f"{cause.zh}未导入任何内容。")

@@ -3,20 +3,14 @@
 from argparse import Namespace
 from dataclasses import asdict
 
-from hermes_memory_os.cli.shell import Commands, Report, Shell
+from hermes_memory_os.cli.shell import Report, Shell
+from hermes_memory_os.dispatch import gather
+from hermes_memory_os.kernel.runner import Runner
+from hermes_memory_os.storage import jobs
+from hermes_memory_os.storage.database import EVERYONE
 
 
-def register(commands: Commands) -> None:
-    parser = commands.add("jobs", "show the work that is waiting or has failed", _jobs)
-    parser.add_argument("--run", action="store_true", help="run it all now, also what failed")
-
-
-def _jobs(shell: Shell, arguments: Namespace) -> Report:
-    from hermes_memory_os.dispatch import gather
-    from hermes_memory_os.kernel.runner import Runner
-    from hermes_memory_os.storage import jobs
-    from hermes_memory_os.storage.database import EVERYONE
-
+def run_jobs(shell: Shell, arguments: Namespace) -> Report:
     failures = []
     if arguments.run:
         shell.core.database.write(jobs.retry_now, EVERYONE)
@@ -30,5 +24,5 @@ def _jobs(shell: Shell, arguments: Namespace) -> Report:
         + (f"\n  {kind.error}" if kind.error else "")
         for kind in backlog
     ]
-    text = "\n".join(lines) or shell.say("No job is waiting.", "没有待处理的任务。")
+    text = lines or shell.say("No job is waiting.", "没有待处理的任务。")
     return Report({"jobs": [asdict(kind) for kind in backlog]}, text, ok=not failures)

@@ -2,9 +2,11 @@
 
 from argparse import Namespace
 from dataclasses import asdict
-from functools import partial
 from typing import Any
 
+from hermes_memory_os.accounts import roster
+from hermes_memory_os.accounts.access import is_solo, scope_of_account
+from hermes_memory_os.accounts.settings import PRESETS, PeopleSettings
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.installation import Command
 from hermes_memory_os.base.language import Words
@@ -12,44 +14,14 @@ from hermes_memory_os.base.scope import OWNER, Scope
 from hermes_memory_os.cli import holders
 from hermes_memory_os.cli.caller import require_a_person
 from hermes_memory_os.cli.questions import insist
-from hermes_memory_os.cli.shell import Commands, Report, Shell
-
-_OUT_OF_REACH = Words(
-    "Out of reach: Hermes' own conversations (`hermes sessions delete`), logs, uploads and cron jobs (`hermes cron`); "
-    "backups (`{restore}` lists them), exports, a store that `migrate` left behind, and the sources of "
-    "imports; what was said in other chats or put into shared memory; the chat app and your model provider. Whoever "
-    "Hermes still lets in starts afresh.",
-    "无法触及：Hermes 自己的对话（`hermes sessions delete`）、日志、上传的文件和定时任务（`hermes cron`）；"
-    "备份（`{restore}` 可列出）、导出文件、`migrate` 留下的旧库和导入的来源；"
-    "在其他聊天中说过或放入共享记忆的内容；聊天软件和模型服务商。Hermes 仍然放行的人会从空白记忆开始。",
-)
+from hermes_memory_os.cli.shell import Report, Shell
+from hermes_memory_os.erase import whole_namespace
+from hermes_memory_os.host.install.people import write_settings
+from hermes_memory_os.people import codes, commands, links, roles, unproven
+from hermes_memory_os.web import passes
 
 
-def register(commands: Commands) -> None:
-    people = commands.group(
-        "people", "list people, link accounts, trust rooms, set roles, or erase somebody", default=_list
-    )
-    people.add("list", "show the mode, each person's accounts and role, and the trusted rooms", _list)
-    link = people.add("link", "give two accounts one memory; without an account, print a code for /mem link", _link)
-    link.add_argument("account", nargs="?", help="such as telegram:41001")
-    link.add_argument("--to", default=OWNER, metavar="ACCOUNT", help="whom it joins (default: the owner)")
-    people.add("unlink", "take an account out of its person's memory", _unlink).add_argument("account")
-    for name, summary in (("trust", "let a room recall shared facts"), ("untrust", "take that back")):
-        parser = people.add(name, summary, partial(_trust, name))
-        parser.add_argument("room", help="such as telegram:-100123")
-    role = people.add("role", "set the role of an account", _role)
-    role.add_argument("account")
-    role.add_argument("role", help="restricted, member, or one under memory_os.people.roles")
-    erase = people.add("erase", "erase all that is stored for one person or room", _erase)
-    holders.add_options(erase.add_mutually_exclusive_group(required=True))
-
-
-def _list(shell: Shell, _: Namespace) -> Report:
-    from hermes_memory_os.accounts import roster
-    from hermes_memory_os.accounts.access import is_solo
-    from hermes_memory_os.accounts.settings import PeopleSettings
-    from hermes_memory_os.people import roles
-
+def run_list(shell: Shell, _: Namespace) -> Report:
     core = shell.core
     known, solo = roster.refresh(core), is_solo(core)
     people: list[dict[str, Any]] = []
@@ -62,20 +34,15 @@ def _list(shell: Shell, _: Namespace) -> Report:
         lines += [f"  {account}  {name}".rstrip() for account, name in names.items()]
     trusted = [room.removeprefix("room:") for room in known.trusted]
     own = list(core.config.section(PeopleSettings).own_rooms)
-    for label, rooms in (
-        (Words("Trusted rooms: ", "受信任的群："), trusted),
-        (Words("The owner's rooms: ", "所有者的群："), own),
-    ):
-        lines += [shell.say(*label) + ", ".join(rooms)] if rooms else []
+    if trusted:
+        lines.append(shell.say("Trusted rooms: ", "受信任的群：") + ", ".join(trusted))
+    if own:
+        lines.append(shell.say("The owner's rooms: ", "所有者的群：") + ", ".join(own))
     data = {"mode": "solo" if solo else "team", "people": people, "trusted_rooms": trusted, "own_rooms": own}
-    return Report(data, "\n".join(lines))
+    return Report(data, lines)
 
 
-def _link(shell: Shell, arguments: Namespace) -> Report:
-    from hermes_memory_os.accounts import roster
-    from hermes_memory_os.accounts.access import scope_of_account
-    from hermes_memory_os.people import codes, commands, links, unproven
-
+def run_link(shell: Shell, arguments: Namespace) -> Report:
     require_a_person("people link")
     if not arguments.account:
         if arguments.to != OWNER:
@@ -96,10 +63,7 @@ def _link(shell: Shell, arguments: Namespace) -> Report:
     return Report({"namespace": namespace, "accounts": accounts}, f"{text}\n{warning}".strip())
 
 
-def _unlink(shell: Shell, arguments: Namespace) -> Report:
-    from hermes_memory_os.accounts.access import scope_of_account
-    from hermes_memory_os.people import links
-
+def run_unlink(shell: Shell, arguments: Namespace) -> Report:
     require_a_person("people unlink")
     account = scope_of_account(arguments.account).account
     kept = links.unlink(shell.core, account)
@@ -110,25 +74,18 @@ def _unlink(shell: Shell, arguments: Namespace) -> Report:
     return Report({"account": account, "memory_stays_with": kept}, text)
 
 
-def _trust(name: str, shell: Shell, arguments: Namespace) -> Report:
-    from hermes_memory_os.accounts.access import scope_of_account
-    from hermes_memory_os.people import commands
-
-    require_a_person(f"people {name}")
-    room, trusted = scope_of_account(arguments.room).account, name == "trust"
+def run_trust(shell: Shell, arguments: Namespace) -> Report:
+    require_a_person("people trust" if arguments.trusted else "people untrust")
+    room, trusted = scope_of_account(arguments.room).account, arguments.trusted
     text = commands.trust(shell.core, Scope.owner(), room, shell.language, trusted=trusted)
     return Report({"room": room, "trusted": trusted}, text)
 
 
-def _role(shell: Shell, arguments: Namespace) -> Report:
-    from hermes_memory_os.accounts import roster
-    from hermes_memory_os.accounts.access import scope_of_account
-    from hermes_memory_os.accounts.settings import PRESETS, PeopleSettings
-    from hermes_memory_os.host.install import people
-
+def run_role(shell: Shell, arguments: Namespace) -> Report:
     require_a_person("people role")
     account, role = scope_of_account(arguments.account).account, arguments.role
-    if role not in (known := PRESETS | shell.core.config.section(PeopleSettings).roles):
+    known = PRESETS | shell.core.config.section(PeopleSettings).roles
+    if role not in known:
         raise MemoryOSError(
             "no_such_role",
             f"There is no role {role!r}; there are {', '.join(known)}. Nothing was changed.",
@@ -140,16 +97,12 @@ def _role(shell: Shell, arguments: Namespace) -> Report:
             f"{account} is the owner's, who has every tool. Nothing was changed; unlink it first.",
             f"{account} 属于所有者，可以使用所有工具。未做任何更改，请先解除关联。",
         )
-    people.write_settings(shell.home, {("role_of", account): role})
+    write_settings(shell.home, {("role_of", account): role})
     text = shell.say(f"{account} has the role {role}.", f"{account} 的角色是 {role}。")
     return Report({"account": account, "role": role}, text)
 
 
-def _erase(shell: Shell, arguments: Namespace) -> Report:
-    from hermes_memory_os.erase import whole_namespace
-    from hermes_memory_os.host.install import people
-    from hermes_memory_os.web import passes
-
+def run_erase(shell: Shell, arguments: Namespace) -> Report:
     require_a_person("people erase")
     found = whole_namespace.holdings(shell.core, holders.chosen(shell, arguments))
     whose = found.namespace + (f" ({', '.join(found.accounts)})" if found.accounts else "")
@@ -160,7 +113,7 @@ def _erase(shell: Shell, arguments: Namespace) -> Report:
     lines = [shell.say(f"Erased {whose}: {what}.", f"已清除 {whose}：{what}。")]
     if found.accounts:
         # Solo mode would otherwise come back with the last member gone, and show the owner their conversations.
-        people.write_settings(shell.home, {("mode",): "team"})
+        write_settings(shell.home, {("mode",): "team"})
     left = whole_namespace.erase(shell.core, found)
     if found.accounts and passes.end_all(shell.home):
         lines.append(shell.say("Everyone was signed out of the console.", "所有人都已退出控制台。"))
@@ -168,7 +121,19 @@ def _erase(shell: Shell, arguments: Namespace) -> Report:
         lines.append(
             shell.say("Their conversations in Hermes: ", "他们在 Hermes 中的对话：") + " ".join(found.sessions)
         )
-    english, chinese = (text.format(restore=Command("restore")) for text in _OUT_OF_REACH)
-    remarks = [*left, (english, chinese)]
-    lines += [shell.say(*words) for words in remarks]
-    return Report({**asdict(found), "left": [words[0] for words in remarks]}, "\n".join(lines))
+    remarks = [*left, _out_of_reach()]
+    lines += [words.in_language(shell.language) for words in remarks]
+    return Report({**asdict(found), "left": [words.en for words in remarks]}, lines)
+
+
+def _out_of_reach() -> Words:
+    restore = Command("restore")
+    return Words(
+        "Out of reach: Hermes' own conversations (`hermes sessions delete`), logs, uploads and cron jobs "
+        f"(`hermes cron`); backups (`{restore}` lists them), exports, a store that `migrate` left behind, and the "
+        "sources of imports; what was said in other chats or put into shared memory; the chat app and your model "
+        "provider. Whoever Hermes still lets in starts afresh.",
+        "无法触及：Hermes 自己的对话（`hermes sessions delete`）、日志、上传的文件和定时任务（`hermes cron`）；"
+        f"备份（`{restore}` 可列出）、导出文件、`migrate` 留下的旧库和导入的来源；"
+        "在其他聊天中说过或放入共享记忆的内容；聊天软件和模型服务商。Hermes 仍然放行的人会从空白记忆开始。",
+    )

@@ -1,36 +1,25 @@
 """``providers check``: one real call to a custom provider."""
 
-from __future__ import annotations
-
 import subprocess
 from argparse import Namespace
 from dataclasses import asdict
-from typing import TYPE_CHECKING
 
+from hermes_memory_os.base.boundary import attempt
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.installation import Command
-from hermes_memory_os.cli.shell import Commands, Report, Shell
-
-if TYPE_CHECKING:
-    from hermes_memory_os.host.providers.check import Outcome
-    from hermes_memory_os.providers.catalog import Provider
-
-
-def register(commands: Commands) -> None:
-    group = commands.group("providers", "custom model providers")
-    parser = group.add("check", "make one small call to a provider, and show the header names and the answer", _check)
-    parser.add_argument("name", help="the provider's name in config.yaml, with or without `custom:`")
-    parser.add_argument("--model", default="", help="the model to ask; by default the provider's own")
+from hermes_memory_os.base.profile import lookup, read_config
+from hermes_memory_os.cli.shell import Report, Shell
+from hermes_memory_os.host.install.interpreter import hermes_interpreter
+from hermes_memory_os.host.providers import migration
+from hermes_memory_os.host.providers.check import Outcome, call
+from hermes_memory_os.providers.catalog import Provider, read_catalog
 
 
-def _check(shell: Shell, arguments: Namespace) -> Report:
-    from hermes_memory_os.base.boundary import attempt
-    from hermes_memory_os.host.install.interpreter import hermes_interpreter
-    from hermes_memory_os.host.providers.check import call
-
+def run_check(shell: Shell, arguments: Namespace) -> Report:
     provider, model = _target(shell, arguments.name, arguments.model)
     if not (theirs := hermes_interpreter(shell.home)).is_ours:
-        words = ["providers", "check", f"--model={model}", *["--json"] * arguments.json, "--", provider.name]
+        flags = ["--json"] if arguments.json else []
+        words = ["providers", "check", f"--model={model}", *flags, "--", provider.name]
         raise SystemExit(subprocess.call([theirs.python, "-I", "-m", "hermes_memory_os", *words]))
     outcome = attempt("providers check", lambda: call(shell.home, provider, model))
     if isinstance(outcome, MemoryOSError):
@@ -40,10 +29,6 @@ def _check(shell: Shell, arguments: Namespace) -> Report:
 
 
 def _target(shell: Shell, name: str, model: str) -> tuple[Provider, str]:
-    from hermes_memory_os.base.profile import lookup, read_config
-    from hermes_memory_os.host.providers import migration
-    from hermes_memory_os.providers.catalog import read_catalog
-
     migration.keep_keys(shell.home)
     catalog = read_catalog(shell.home)
     if (provider := catalog.named(name)) is None:

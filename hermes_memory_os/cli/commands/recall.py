@@ -1,37 +1,22 @@
 """``explain`` and ``reindex``."""
 
-from __future__ import annotations
-
-import sys
 from argparse import Namespace
 from dataclasses import asdict
-from typing import TYPE_CHECKING
+from functools import partial
 
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.installation import Command
 from hermes_memory_os.base.scope import Scope
-from hermes_memory_os.cli.shell import Commands, Report, Shell
+from hermes_memory_os.cli.output import showing_progress
+from hermes_memory_os.cli.shell import Report, Shell
+from hermes_memory_os.recall.explaining import Item, explain
+from hermes_memory_os.recall.reindexing import reindex
 from hermes_memory_os.text.quoting import one_line
-
-if TYPE_CHECKING:
-    from hermes_memory_os.recall.explaining import Item
 
 _LEFT_OUT_SHOWN = 8
 
 
-def register(commands: Commands) -> None:
-    explain = commands.add("explain", "show what a turn with this message would get, and why", _explain)
-    explain.add_argument("message")
-    explain.add_argument("--after", default="", metavar="MESSAGE", help="the message before it, for a follow-up")
-
-    reindex = commands.add("reindex", "bring search terms and vectors up to date; run it again to resume", _reindex)
-    reindex.add_argument("--all", action="store_true", help="first discard the terms and vectors that exist")
-    reindex.add_argument("--hindsight", action="store_true", help="also send every recorded turn to Hindsight")
-
-
-def _explain(shell: Shell, arguments: Namespace) -> Report:
-    from hermes_memory_os.recall.explaining import explain
-
+def run_explain(shell: Shell, arguments: Namespace) -> Report:
     found = explain(shell.core, Scope.owner(), arguments.message, shell.language, arguments.after)
     offered = [item for item in found.items if item.outcome == "offered"]
     left_out = [item for item in found.items if item.outcome != "offered"]
@@ -46,30 +31,20 @@ def _explain(shell: Shell, arguments: Namespace) -> Report:
 
 
 def _described(shell: Shell, item: Item) -> str:
-    lines = [f"{item.name} ({item.date}): {item.text}", f"  {item.verdict}"]
+    details = [item.verdict]
     if item.score:
-        lines.append(f"  {shell.say('score', '得分')} {item.score:.2f} = {item.arithmetic}")
+        details.append(f"{shell.say('score', '得分')} {item.score:.2f} = {item.arithmetic}")
         relevance = shell.say(f"relevance {item.relevance:.2f} (floor 1)", f"相关度 {item.relevance:.2f}（门槛 1）")
         matched = shell.say("; matched: ", "；匹配：") + " ".join(item.matched[:20]) if item.matched else ""
-        lines.append(f"  {relevance}{matched}")
-    return "\n".join(line[:2] + one_line(line) if line[0] == " " else one_line(line) for line in lines)
+        details.append(relevance + matched)
+    return "\n  ".join(map(one_line, [f"{item.name} ({item.date}): {item.text}", *details]))
 
 
-def _reindex(shell: Shell, arguments: Namespace) -> Report:
-    from hermes_memory_os.recall.reindexing import reindex
-
-    shown = -1
-
-    def show(done: int, total: int) -> None:
-        nonlocal shown
-        # A terminal has one line that changes, and a log one line for each tenth.
-        step, end = (done, "\r" if done < total else "\n") if sys.stderr.isatty() else (10 * done // total, "\n")
-        if step != shown:
-            shown = step
-            print(shell.say(f"vectors: {done} of {total}", f"向量：{done} / {total}"), end=end, file=sys.stderr)
-
+def run_reindex(shell: Shell, arguments: Namespace) -> Report:
+    label = shell.say("vectors", "向量")
     try:
-        done = reindex(shell.core, show, anew=arguments.all, hindsight=arguments.hindsight)
+        with showing_progress() as progress:
+            done = reindex(shell.core, partial(progress, label), anew=arguments.all, hindsight=arguments.hindsight)
     except KeyboardInterrupt:
         raise MemoryOSError(
             "interrupted",
@@ -83,4 +58,4 @@ def _reindex(shell: Shell, arguments: Namespace) -> Report:
         )
     if arguments.hindsight:
         lines.append(shell.say(f"Turns handed to Hindsight: {done.sent}", f"{done.sent} 条原话已交给 Hindsight。"))
-    return Report(asdict(done), "\n".join(lines))
+    return Report(asdict(done), lines)

@@ -8,29 +8,23 @@ from typing import Any, cast
 
 from hermes_memory_os.base.decoding import read_text
 from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.language import Words
 from hermes_memory_os.base.scope import Scope
-from hermes_memory_os.cli.shell import Commands, Report, Shell, positive
+from hermes_memory_os.cli.shell import Report, Shell
+from hermes_memory_os.research.arguments import DeepResearch
+from hermes_memory_os.research.markdown import verdict_in
+from hermes_memory_os.research.status import DEGRADED, PARTIAL, VERIFIED
+from hermes_memory_os.research.tool import TOOL, research
 from hermes_memory_os.text.quoting import one_line
 
-_STATUS_ZH = {"Verified working": "已验证", "Partially verified": "部分验证", "Degraded": "没有证据"}
+_STATUSES = {
+    VERIFIED: Words(VERIFIED, "已验证"),
+    PARTIAL: Words(PARTIAL, "部分验证"),
+    DEGRADED: Words(DEGRADED, "没有证据"),
+}
 
 
-def register(commands: Commands) -> None:
-    parser = commands.add("research", "research a question on the web and save the evidence", _research)
-    parser.add_argument("question")
-    parser.add_argument("--mode", choices=("auto", "classic", "code_plan"), help="default: auto")
-    parser.add_argument("--budget", choices=("fast", "quick", "standard", "deep"), help="default: standard")
-    parser.add_argument("--plan", type=Path, metavar="FILE", help="a Python file that defines `async def plan(sdk)`")
-    parser.add_argument("--browser-url", action="append", metavar="URL", help="also read this page in the browser")
-    parser.add_argument("--review", action="store_true", help="have the reviewer model judge the evidence")
-    parser.add_argument("--claim", action="append", metavar="TEXT", help="a statement for the reviewer to judge")
-    parser.add_argument("--timeout", type=positive, metavar="SECONDS", help="30 to 600; default: 180")
-
-
-def _research(shell: Shell, arguments: Namespace) -> Report:
-    from hermes_memory_os.research.arguments import DeepResearch
-    from hermes_memory_os.research.tool import TOOL, research
-
+def run_research(shell: Shell, arguments: Namespace) -> Report:
     options = {name: getattr(arguments, name) for name in ("mode", "budget", "review", "timeout")}
     given = dict(
         query=arguments.question,
@@ -59,15 +53,14 @@ def _show_progress(line: str) -> None:
 
 
 def _describe(shell: Shell, result: Mapping[str, Any]) -> str:
-    from hermes_memory_os.research.markdown import verdict_in
-
-    status, count, reviewer = result["overall_status"], result["source_count"], result["reviewer"]
-    lines = [shell.say(f"{status}. Sources: {count}", f"{_STATUS_ZH[status]}。来源：{count} 个")]
+    status, count, reviewer = _STATUSES[result["overall_status"]], result["source_count"], result["reviewer"]
+    lines = [shell.say(f"{status.en}. Sources: {count}", f"{status.zh}。来源：{count} 个")]
     lines += [f"  {note}" for note in (*result["status_reasons"], *result["warnings"])]
     if masked := sum(finding["count"] for finding in result["privacy_findings"]):
         lines.append(shell.say(f"Secrets masked: {masked}", f"已遮盖密钥：{masked} 处"))
     lines.append(shell.say("Review: ", "审阅：") + verdict_in(shell.language, reviewer["status"]))
-    lines += [f"  {reviewer['error']}"] if "error" in reviewer else []
+    if "error" in reviewer:
+        lines.append(f"  {reviewer['error']}")
     for claim in reviewer.get("claims", ()):
         lines.append(f"  {verdict_in(shell.language, claim['verdict'])}: {claim['claim']} {claim.get('reason', '')}")
     lines.append(shell.say("Saved in ", "已保存到 ") + result["run_dir"])

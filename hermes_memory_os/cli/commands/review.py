@@ -1,62 +1,29 @@
 """``review``, ``why``, ``shadow`` and ``forget``."""
 
-from __future__ import annotations
-
 from argparse import Namespace
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.scope import Scope
+from hermes_memory_os.capture import shadow
+from hermes_memory_os.capture.date_repair import Repairs
+from hermes_memory_os.capture.review import approvals, provenance
+from hermes_memory_os.capture.review.proposals import Proposal
+from hermes_memory_os.chat.display import Page
 from hermes_memory_os.cli.caller import require_a_person, started_by_hermes
+from hermes_memory_os.cli.output import Columns
 from hermes_memory_os.cli.questions import can_ask, confirm
-from hermes_memory_os.cli.shell import Commands, Report, Shell, positive
+from hermes_memory_os.cli.shell import Report, Shell
+from hermes_memory_os.erase import forgetting
+from hermes_memory_os.erase.forgetting import Listing
+from hermes_memory_os.storage.erasure import Trace
 from hermes_memory_os.text.quoting import one_line
-
-if TYPE_CHECKING:
-    from hermes_memory_os.capture.review.proposals import Proposal
-    from hermes_memory_os.chat.display import Page
-    from hermes_memory_os.erase.forgetting import Listing
-    from hermes_memory_os.storage.erasure import Trace
 
 _OWNER = Scope.owner()
 
 
-def register(commands: Commands) -> None:
-    review = commands.group("review", "list and decide the changes that wait for you", _list)
-    listing = review.add("list", "list the proposals that wait", _list)
-    listing.add_argument("--all", action="store_true", help="also those that are decided")
-    parsers = {
-        name: review.add(name, summary, _show if name == "show" else _decide)
-        for name, summary in (
-            ("show", "print a proposal with its evidence"),
-            ("ok", "approve a proposal, and read it back"),
-            ("no", "reject a proposal"),
-            ("edit", "reword a proposal"),
-            ("rollback", "take back an approved proposal"),
-        )
-    }
-    for name, parser in parsers.items():
-        parser.add_argument("number", type=positive)
-        parser.set_defaults(step=name)
-    parsers["ok"].add_argument("--both", action="store_true", help="also keep the fact that it would replace")
-    parsers["edit"].add_argument("text")
-
-    why = commands.add("why", "print where each version of a fact came from", _why)
-    why.add_argument("uri")
-    why.add_argument("--shared", action="store_true", help="in shared memory")
-
-    shadow = commands.add("shadow", "sum up what the write pipeline found and decided", _shadow)
-    shadow.add_argument("--limit", type=positive, default=20, help="how many of the latest entries to print")
-
-    forget = commands.add("forget", "erase a text, or the fact at a URI, from everything that is kept", _forget)
-    forget.add_argument("words", nargs="+")
-    forget.add_argument("--dry-run", action="store_true", help="only show what would go")
-
-
 def _page(shell: Shell) -> Page:
-    from hermes_memory_os.chat.display import Page
-
     return Page(shell.language, shell.core.config.timezone, one_line)
 
 
@@ -71,27 +38,20 @@ def _data(proposal: Proposal) -> dict[str, Any]:
     }
 
 
-def _list(shell: Shell, arguments: Namespace) -> Report:
-    from hermes_memory_os.capture.date_repair import Repairs
-    from hermes_memory_os.capture.review import approvals as review
-
+def run_list(shell: Shell, arguments: Namespace) -> Report:
     shell.core.service(Repairs).offer(_OWNER)
-    found = review.listing(shell.core, _OWNER, None if vars(arguments).get("all") else "pending", limit=10_000)
+    found = approvals.listing(shell.core, _OWNER, None if vars(arguments).get("all") else "pending", limit=10_000)
     text = "\n\n".join(map(_page(shell).summary, found)) or shell.say("Nothing waits for review.", "没有待审的提议。")
     return Report({"proposals": list(map(_data, found))}, text)
 
 
-def _show(shell: Shell, arguments: Namespace) -> Report:
-    from hermes_memory_os.capture.review import approvals as review
-
-    details = review.details(shell.core, _OWNER, arguments.number)
+def run_show(shell: Shell, arguments: Namespace) -> Report:
+    details = approvals.details(shell.core, _OWNER, arguments.number)
     state = {"diff": details.diff, "eligible": not details.obstacle, "can_roll_back": details.can_roll_back}
     return Report(_data(details.proposal) | state, _page(shell).details(details))
 
 
-def _decide(shell: Shell, arguments: Namespace) -> Report:
-    from hermes_memory_os.capture.review import approvals as review
-
+def run_decide(shell: Shell, arguments: Namespace) -> Report:
     if started_by_hermes():
         raise MemoryOSError(
             "forbidden",
@@ -99,17 +59,17 @@ def _decide(shell: Shell, arguments: Namespace) -> Report:
             "只有人可以处理提议，而这条命令是由 Hermes 启动的。请在对话中使用 /mem review。",
         )
     if arguments.step == "ok":
-        review.approve(shell.core, _OWNER, arguments.number, keep_both=arguments.both)
+        approvals.approve(shell.core, _OWNER, arguments.number, keep_both=arguments.both)
     elif arguments.step == "edit":
-        review.edit(shell.core, _OWNER, arguments.number, arguments.text)
+        approvals.edit(shell.core, _OWNER, arguments.number, arguments.text)
+    elif arguments.step == "no":
+        approvals.reject(shell.core, _OWNER, arguments.number)
     else:
-        (review.reject if arguments.step == "no" else review.roll_back)(shell.core, _OWNER, arguments.number)
-    return _show(shell, arguments)
+        approvals.roll_back(shell.core, _OWNER, arguments.number)
+    return run_show(shell, arguments)
 
 
-def _why(shell: Shell, arguments: Namespace) -> Report:
-    from hermes_memory_os.capture.review import provenance
-
+def run_why(shell: Shell, arguments: Namespace) -> Report:
     found = provenance.why(shell.core, _OWNER, arguments.uri, shared=arguments.shared)
     versions = [
         {"memory_id": item.version.id, "content": item.version.content, "author": item.version.author}
@@ -119,37 +79,28 @@ def _why(shell: Shell, arguments: Namespace) -> Report:
     return Report({"uri": found[0].version.uri, "versions": versions}, "\n\n".join(map(_page(shell).why, found)))
 
 
-def _shadow(shell: Shell, arguments: Namespace) -> Report:
-    from hermes_memory_os.capture import shadow
-
+def run_shadow(shell: Shell, arguments: Namespace) -> Report:
     summary, latest = shadow.summary(shell.core, _OWNER), shadow.entries(shell.core, _OWNER, arguments.limit)
-    if not summary.total:
-        lines = [shell.say("The pipeline has met no candidate yet.", "写入流程还没有遇到任何候选。")]
-    else:
-        kinds = ", ".join(f"{kind} {count}" for kind, count in summary.kinds.items())
-        lines = [shell.say(f"Candidates: {summary.total} ({kinds})", f"候选：{summary.total} 条（{kinds}）"), ""]
-        lines += [f"{count:>6}  {mode:13}{step:8}{reason}" for (mode, step, reason), count in summary.counts.items()]
-        zone = shell.core.config.timezone
-        lines += [
-            "",
-            *(
-                f"{one.created_at.astimezone(zone):%m-%d %H:%M}  {one.decision:8}{one.reason:19}{one_line(one.text)}"
-                for one in latest
-            ),
-        ]
     decisions = [
         {"mode": mode, "decision": step, "reason": reason, "count": count}
         for (mode, step, reason), count in summary.counts.items()
     ]
     entries = [{name: value for name, value in asdict(entry).items() if name != "notice"} for entry in latest]
-    return Report(
-        {"total": summary.total, "kinds": summary.kinds, "decisions": decisions, "latest": entries}, "\n".join(lines)
-    )
+    data = {"total": summary.total, "kinds": summary.kinds, "decisions": decisions, "latest": entries}
+    if not summary.total:
+        return Report(data, shell.say("The pipeline has met no candidate yet.", "写入流程还没有遇到任何候选。"))
+    kinds = ", ".join(f"{kind} {count}" for kind, count in summary.kinds.items())
+    heading = shell.say(f"Candidates: {summary.total} ({kinds})", f"候选：{summary.total} 条（{kinds}）")
+    totals = [[str(count), *decision] for decision, count in summary.counts.items()]
+    zone = shell.core.config.timezone
+    rows = [
+        [f"{entry.created_at.astimezone(zone):%m-%d %H:%M}", entry.decision, entry.reason, one_line(entry.text)]
+        for entry in latest
+    ]
+    return Report(data, [heading, "", Columns(totals), "", Columns(rows)])
 
 
-def _forget(shell: Shell, arguments: Namespace) -> Report:
-    from hermes_memory_os.erase import forgetting
-
+def run_forget(shell: Shell, arguments: Namespace) -> Report:
     if not arguments.dry_run:
         require_a_person("forget")
     plan, page = forgetting.plan(shell.core, _OWNER, " ".join(arguments.words)), _page(shell)
@@ -171,7 +122,7 @@ def _listed(listing: Listing, traces: list[Trace]) -> dict[str, Any]:
         "facts": [uri for uri, _ in listing.facts],
         "turns": [{name: getattr(row, name) for name in fields} for row, _ in listing.turns],
         "places": [
-            {"what": trace.what[0], "count": trace.count, "reached": trace.reached, "texts": trace.texts}
+            {"what": trace.what.en, "count": trace.count, "reached": trace.reached, "texts": trace.texts}
             for trace in traces
         ],
     }

@@ -1,40 +1,29 @@
 """``setup`` and ``uninstall``."""
 
-from __future__ import annotations
-
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from hermes_memory_os.accounts import roster
+from hermes_memory_os.accounts.access import is_solo
+from hermes_memory_os.base.boundary import attempt
 from hermes_memory_os.base.installation import PLUGIN_NAME, hermes_command, is_managed
 from hermes_memory_os.base.profile import data_folder
 from hermes_memory_os.base.scope import OWNER
 from hermes_memory_os.cli.caller import require_a_person, started_by_hermes
 from hermes_memory_os.cli.questions import can_ask, confirm
-from hermes_memory_os.cli.shell import Commands, Report, Shell
-
-if TYPE_CHECKING:
-    from hermes_memory_os.host.install.switch import Outcome
-
-
-def register(commands: Commands) -> None:
-    setup = commands.add("setup", "turn the plugin on for a profile and create its store", _setup)
-    setup.add_argument("--restricted", action="store_true", help="set people.default_role back to restricted")
-    uninstall = commands.add("uninstall", "turn the plugin off for a profile and keep its data", _uninstall)
-    for parser in (setup, uninstall):
-        parser.set_defaults(changes_setup=True)
+from hermes_memory_os.cli.shell import Report, Shell
+from hermes_memory_os.dispatch import all_toolsets
+from hermes_memory_os.host import hermes
+from hermes_memory_os.host.install import interpreter, people, setting_up, switch
+from hermes_memory_os.host.install.gateway import restart_command, running_pid
+from hermes_memory_os.host.install.switch import Outcome
+from hermes_memory_os.transfer.overlay import detection
 
 
-def _setup(shell: Shell, arguments: Namespace) -> Report:
-    from hermes_memory_os.accounts import roster
-    from hermes_memory_os.accounts.access import is_solo
-    from hermes_memory_os.dispatch import all_toolsets
-    from hermes_memory_os.host.install import interpreter, people, setting_up, switch
-    from hermes_memory_os.transfer.overlay import detection
-
+def run_setup(shell: Shell, arguments: Namespace) -> Report:
     interpreter.hermes_interpreter(shell.home)
     store = shell.core.database.description  # before the config, so that a store that fails enables nothing
     ask = confirm if can_ask() and not arguments.yes and not started_by_hermes() else None
@@ -59,13 +48,7 @@ def _setup(shell: Shell, arguments: Namespace) -> Report:
     return _report(shell, outcome, lines, settings, **details)
 
 
-def _uninstall(shell: Shell, _: Namespace) -> Report:
-    from hermes_memory_os.accounts import roster
-    from hermes_memory_os.base.boundary import attempt
-    from hermes_memory_os.dispatch import all_toolsets
-    from hermes_memory_os.host import hermes
-    from hermes_memory_os.host.install import interpreter, switch
-
+def run_uninstall(shell: Shell, _: Namespace) -> Report:
     require_a_person("uninstall")
     outcome = switch.turn_off(shell.home, all_toolsets())
     if is_managed():
@@ -99,8 +82,6 @@ def _uninstall(shell: Shell, _: Namespace) -> Report:
 def _report(
     shell: Shell, outcome: Outcome, lines: list[str], settings: Sequence[str] = (), **details: object
 ) -> Report:
-    from hermes_memory_os.host.install.gateway import restart_command, running_pid
-
     edits = [*map(str, outcome.edits), *settings]
     changes = [f"config.yaml: {edit}" for edit in edits]
     changes = changes or [shell.say("config.yaml needed no change.", "config.yaml 无需更改。")]
@@ -111,10 +92,5 @@ def _report(
         lines.append(
             shell.say("A gateway is running; restart it: ", "网关正在运行，请重启：") + restart_command(shell.home)
         )
-    data = {
-        "home": shell.home,
-        "changes": edits,
-        "backup": outcome.backup,
-        "restart_gateway": restart,
-    }
-    return Report(data | details, "\n".join([lines[0], *changes, *lines[1:]]))
+    data = {"home": shell.home, "changes": edits, "backup": outcome.backup, "restart_gateway": restart}
+    return Report(data | details, [lines[0], *changes, *lines[1:]])

@@ -4,24 +4,16 @@ from argparse import Namespace
 from dataclasses import asdict
 
 from hermes_memory_os.base.scope import Scope
-from hermes_memory_os.cli.shell import Commands, Report, Shell, positive
+from hermes_memory_os.cli.shell import Report, Shell
+from hermes_memory_os.skills import lint
+from hermes_memory_os.skills.library import Library
+from hermes_memory_os.skills.routing import route
+from hermes_memory_os.skills.selector import selection_for
+from hermes_memory_os.skills.settings import SkillSettings, is_enabled
+from hermes_memory_os.skills.shelf import Shelf, Surroundings
 
 
-def register(commands: Commands) -> None:
-    group = commands.group("skills", "see which skills a message gets, and check them")
-    explain = group.add("explain", "show the skills that a message would get, and why", _explain)
-    explain.add_argument("message", nargs="+")
-    explain.add_argument("--limit", type=positive, help="how many; by default as many as a turn gets")
-    group.add("lint", "report mistakes in SKILL.md files", _lint)
-
-
-def _explain(shell: Shell, arguments: Namespace) -> Report:
-    from hermes_memory_os.skills.library import Library
-    from hermes_memory_os.skills.routing import route
-    from hermes_memory_os.skills.selector import selection_for
-    from hermes_memory_os.skills.settings import SkillSettings, is_enabled
-    from hermes_memory_os.skills.shelf import Shelf, Surroundings
-
+def run_explain(shell: Shell, arguments: Namespace) -> Report:
     core, message = shell.core, " ".join(arguments.message)
     selection = selection_for(core, Scope.owner(), message)
     selection.search()
@@ -42,14 +34,10 @@ def _explain(shell: Shell, arguments: Namespace) -> Report:
     if not is_enabled(core.config):
         notes.append(shell.say("The selector is turned off in config.yaml.", "技能选择已在 config.yaml 中关闭。"))
     data = {"skills": [*map(asdict, choices)], "left_out": left_out, "notes": notes}
-    return Report(data, "\n".join(lines + notes))
+    return Report(data, lines + notes)
 
 
-def _lint(shell: Shell, _arguments: Namespace) -> Report:
-    from hermes_memory_os.skills import lint
-    from hermes_memory_os.skills.library import Library
-    from hermes_memory_os.skills.settings import SkillSettings
-
+def run_lint(shell: Shell, _: Namespace) -> Report:
     skills = shell.core.service(Library).skills()
     problems = [
         {
@@ -69,4 +57,4 @@ def _lint(shell: Shell, _arguments: Namespace) -> Report:
             f"技能：{len(skills)} 个。错误：{errors} 处。警告：{len(problems) - errors} 处。",
         )
     )
-    return Report({"skills": len(skills), "problems": problems}, "\n".join(lines), ok=not errors)
+    return Report({"skills": len(skills), "problems": problems}, lines, ok=not errors)
