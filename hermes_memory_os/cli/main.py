@@ -34,6 +34,7 @@ def run(arguments: Namespace, *, through_hermes: bool = False) -> int:
 
     for option, default in (("profile", None), ("json", False), ("yes", False), ("changes_setup", False)):
         vars(arguments).setdefault(option, default)
+    code_name = vars(arguments).pop("memory_os_run")
     given = (value if isinstance(value, list) else [value] for value in vars(arguments).values())
     typed = " ".join(word for words in given for word in words if isinstance(word, str))
     language = reply_language({}, typed)
@@ -50,7 +51,7 @@ def run(arguments: Namespace, *, through_hermes: bool = False) -> int:
         with closing(Shell(home, language)) as shell:
             if through_hermes and not arguments.changes_setup:
                 shell.set_up_if_new()
-            report = resolve_name(arguments.memory_os_run)(shell, arguments)
+            report = resolve_name(code_name)(shell, arguments)
     except MemoryOSError as error:
         return _fail(error, language, as_json=arguments.json)
     except OSError as error:

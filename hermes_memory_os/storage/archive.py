@@ -1,6 +1,6 @@
 """The one format of exports and backups: a zip file of JSON Lines. docs/export-format.md defines it.
 
-It holds no time of its own, so the same content gives the same bytes.
+It records no time of writing, so the same content gives the same bytes.
 """
 
 import codecs
@@ -12,15 +12,17 @@ import zipfile
 import zlib
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
+from io import BufferedIOBase
 from pathlib import Path, PurePosixPath
-from typing import IO, Any, Literal
+from typing import IO, Any, Literal, cast
 
-from pydantic import BaseModel, NonNegativeInt, ValidationError
+from pydantic import BaseModel, NonNegativeInt
 from sqlalchemy import Connection, Table
 
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.files import whole_or_nothing
 from hermes_memory_os.base.installation import upgrade_advice
+from hermes_memory_os.base.language import Words
 from hermes_memory_os.storage import migrate, rows
 
 VERSION = 1
@@ -73,7 +75,7 @@ def write(
 
 
 def digests(connection: Connection, progress: Progress = quietly) -> dict[str, str]:
-    """Of each table as `write` would write it."""
+    """The SHA-256 of each table, as `write` would write it."""
     found = {}
     for table in rows.reflect(connection):
         digest = hashlib.sha256()
@@ -107,19 +109,23 @@ class Archive:
                 if line := line.removeprefix(codecs.BOM_UTF8).strip():
                     try:
                         row = decode(json.loads(line.decode()))
-                    except ValueError as error:
-                        raise self.flaw(f"{name}, line {number}: {error}") from None
+                    except (ValueError, MemoryOSError) as error:
+                        why = error.words if isinstance(error, MemoryOSError) else Words(str(error), "不是有效的 JSON")
+                        cause = Words(f"{name}, line {number}: {why.en}", f"{name} 第 {number} 行：{why.zh}")
+                        raise self.flaw(cause) from None
                     seen += 1
                     yield row
         if seen != (promised := self.manifest.rows.get(table.name)):
-            raise self.flaw(f"{name} has {seen} rows, where {MANIFEST} says {promised}")
+            raise self.flaw(
+                Words(
+                    f"{name} has {seen} rows, where {MANIFEST} says {promised}",
+                    f"{name} 有 {seen} 行，而 {MANIFEST} 记录的是 {promised} 行",
+                )
+            )
 
     def digest(self, table: str) -> str:
         with self._reporting(table), self._open(f"tables/{table}.jsonl") as member:
-            digest = hashlib.sha256()
-            while chunk := member.read(2**20):
-                digest.update(chunk)
-            return digest.hexdigest()
+            return hashlib.file_digest(cast(BufferedIOBase, member), "sha256").hexdigest()
 
     def extract(self, name: str, target: Path) -> None:
         with self._reporting(f"files/{name}"):
@@ -128,11 +134,11 @@ class Archive:
         with source, self._reporting(f"files/{name}"), whole_or_nothing(target) as output:
             shutil.copyfileobj(source, output)
 
-    def flaw(self, cause: str) -> MemoryOSError:
+    def flaw(self, cause: Words) -> MemoryOSError:
         return MemoryOSError(
             "bad_export",
-            f"Cannot use {self.path} as an export or backup: {cause}. Nothing was changed.",
-            f"无法把 {self.path} 用作导出文件或备份：{cause}。未做任何更改。",
+            f"Cannot use {self.path} as an export or backup: {cause.en}. Nothing was changed.",
+            f"无法把 {self.path} 用作导出文件或备份：{cause.zh}。未做任何更改。",
         )
 
     def _open(self, name: str) -> IO[bytes]:
@@ -146,20 +152,25 @@ class Archive:
                     written["version"] > VERSION or written["revision"] > migrate.revisions()[-1]
                 )
                 manifest = None if is_newer else Manifest.model_validate(written)
-            except (ValueError, KeyError, TypeError, ValidationError):
-                raise self.flaw(f"its {MANIFEST} is not one of ours") from None
+            except (ValueError, KeyError, TypeError):
+                raise self.flaw(
+                    Words(f"its {MANIFEST} is not one of ours", f"其中的 {MANIFEST} 不是本插件生成的")
+                ) from None
         if manifest is None:
             raise MemoryOSError(
                 "export_too_new",
-                f"{self.path} is from a newer release. Nothing was changed. {upgrade_advice()[0]}",
-                f"{self.path} 来自更新的版本。未做任何更改。{upgrade_advice()[1]}",
+                f"{self.path} is from a newer release. Nothing was changed. {upgrade_advice().en}",
+                f"{self.path} 来自更新的版本。未做任何更改。{upgrade_advice().zh}",
             )
         if manifest.revision not in migrate.revisions():
-            raise self.flaw(f"no release has had the revision {manifest.revision!r}")
+            revision = repr(manifest.revision)
+            raise self.flaw(Words(f"no release has had the revision {revision}", f"没有哪个版本使用过格式 {revision}"))
         for name in manifest.files:
             path = PurePosixPath(name)
-            if path.is_absolute() or ".." in path.parts or not path.parts or (os.name == "nt" and {*name} & {*"\\:"}):
-                raise self.flaw(f"the file {name!r} lies outside the data folder")
+            is_windows_path = os.name == "nt" and ("\\" in name or ":" in name)
+            if path.is_absolute() or ".." in path.parts or not path.parts or is_windows_path:
+                cause = Words(f"the file {name!r} lies outside the data folder", f"文件 {name!r} 位于数据目录之外")
+                raise self.flaw(cause)
         return manifest
 
     @contextmanager
@@ -167,9 +178,13 @@ class Archive:
         try:
             yield
         except (KeyError, FileNotFoundError):
-            raise self.flaw(f"{name} is missing" if name else "there is no such file") from None
+            missing = Words(f"{name} is missing", f"缺少 {name}")
+            raise self.flaw(missing if name else Words("there is no such file", "没有这个文件")) from None
         except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError) as error:
-            raise self.flaw(f"it is damaged, cut short or no zip file ({error})") from error
+            cause = Words(
+                f"it is damaged, cut short or no zip file ({error})", f"已损坏、不完整或不是 zip 文件（{error}）"
+            )
+            raise self.flaw(cause) from error
 
 
 def _chunks(

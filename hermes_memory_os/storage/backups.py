@@ -1,8 +1,8 @@
-"""Where backups go, and how many of those that are made unasked stay."""
+"""Where backups go, and how many of the automatic ones are kept."""
 
 import shutil
 import time
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 
 from hermes_memory_os.base.profile import data_folder, make_data_folder
@@ -19,8 +19,9 @@ def new_path(home: Path, kind: str) -> Path:
     folder = make_data_folder(home) / FOLDER
     folder.mkdir(mode=0o700, exist_ok=True)
     stamp = time.strftime("%Y%m%d-%H%M%S")
-    names = (folder / f"{kind}-{stamp}{f'-{number}' if number > 1 else ''}.zip" for number in count(1))
-    return next(name for name in names if not name.exists())
+    suffixes = chain([""], (f"-{number}" for number in count(2)))
+    paths = (folder / f"{kind}-{stamp}{suffix}.zip" for suffix in suffixes)
+    return next(path for path in paths if not path.exists())
 
 
 def listed(home: Path) -> list[Path]:
@@ -35,10 +36,10 @@ def rotate(home: Path, kind: str, keep: int = KEPT) -> None:
         old.unlink(missing_ok=True)
 
 
-def outlast(home: Path, name: str) -> None:
-    """Before a store is created. A daily backup from before it is of one that was lost, and must outlast its renewal.
+def set_aside(home: Path, name: str) -> None:
+    """Call it before a store is created: a daily backup is then that of a lost store, and must not be replaced.
 
-    It is copied, since `restore` may be reading it.
+    It is copied and not moved, since `restore` may be reading it.
     """
     if (daily := data_folder(home) / name).exists():
         shutil.copy2(daily, new_path(home, "set-aside"))

@@ -1,4 +1,4 @@
-"""Which feature answers for which stored data, so that nothing is missed when a namespace moves or goes.
+"""Which feature is responsible for which stored data, so that nothing is missed when a namespace moves or goes.
 
 A namespace's cron jobs have namespaces of their own, which move and go with it.
 """
@@ -73,11 +73,11 @@ def merge_files(home: Path, claims: Sequence[Claim], source: str, target: str) -
 
 
 def _jobs_of(connection: Connection, claims: Sequence[Claim], holder: str) -> list[str]:
-    """By the rows themselves, since a cron job that has only queued work has no counter yet."""
+    """The namespaces of the holder's cron jobs. Every table is asked, since a job may have no counter yet."""
     columns = [table.c.namespace for table in (namespaces, *_tables(claims))]
     # A range, which an index serves on both databases, as it would not a LIKE.
     of_jobs = union(*(select(column).where(column > "cron:", column < "cron;") for column in columns))
-    return sorted(name for name in connection.scalars(of_jobs) if name != holder == holder_of(name))
+    return sorted(name for name in connection.scalars(of_jobs) if name != holder and holder_of(name) == holder)
 
 
 def _tables(claims: Sequence[Claim]) -> list[Table]:

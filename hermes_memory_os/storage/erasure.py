@@ -8,10 +8,10 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from urllib.parse import unquote
 
-from sqlalchemy import ColumnElement, Connection, Row, Table, bindparam, delete, select
+from sqlalchemy import ColumnElement, Row, Table, bindparam, delete, select
 
 from hermes_memory_os.base.language import Words
 from hermes_memory_os.storage.database import Database
@@ -31,7 +31,7 @@ class Trace:
     count: int
     reached: bool = True  # False for a copy that stays, which the person is then told of
     texts: tuple[str, ...] = ()  # what a person would miss, which the preview shows
-    folders: tuple[Path, ...] = ()  # that the feature has seen to, so that no file in them is deleted whole
+    folders: tuple[Path, ...] = ()  # that the feature has cleaned itself, so that no file in them is deleted whole
 
 
 class Source(NamedTuple):
@@ -63,7 +63,7 @@ class Erasure:
         return Phrases(self.phrases, whole=self.whole_words)
 
     @cached_property
-    def _question(self) -> int:
+    def _search_key(self) -> int:
         return hash((self.phrases, self.whole_words))
 
     def phrases_in(self, text: str) -> Iterator[str]:
@@ -75,7 +75,7 @@ class Erasure:
         if not self.phrases:
             return False
         if isinstance(value, str):
-            if (key := hash((self._question, value))) not in self._verdicts:
+            if (key := hash((self._search_key, value))) not in self._verdicts:
                 self._verdicts[key] = any(self.phrases_in(value))
             return self._verdicts[key]
         if isinstance(value, Mapping):
@@ -86,19 +86,12 @@ class Erasure:
         """Delete the namespaces' rows that match in these columns, and return how many there are."""
         keys = list(table.primary_key)
         query = select(*keys, *(table.c[name] for name in columns)).where(table.c.namespace.in_(self.namespaces))
-        found = [
-            row
-            for row in database.read(lambda c: c.execute(query).all(), self.namespaces)
-            if self.matches(row[len(keys) :])
-        ]
+        stored = database.read(lambda connection: connection.execute(query).all(), self.namespaces)
+        found = [row for row in stored if self.matches(row[len(keys) :])]
         if found and not self.preview:
             same: list[ColumnElement[bool]] = [key == bindparam(f"key{place}") for place, key in enumerate(keys)]
             values = [{f"key{place}": row[place] for place in range(len(keys))} for row in found]
-
-            def remove(connection: Connection) -> None:
-                connection.execute(delete(table).where(*same), values)
-
-            database.write(remove, self.namespaces)
+            database.write(lambda connection: connection.execute(delete(table).where(*same), values), self.namespaces)
         return len(found)
 
     def lines(self, path: Path, is_ours: Callable[[str], bool] = lambda _: True) -> int:
@@ -124,8 +117,9 @@ class Erasure:
     def files(self, paths: Iterable[Path]) -> list[Path]:
         """Delete those of the files that match in name or content, and return them."""
         found = [path for path in paths if self.is_in_file(path) or (path.is_file() and self.matches(path.stem))]
-        for path in () if self.preview else found:
-            path.unlink(missing_ok=True)
+        if not self.preview:
+            for path in found:
+                path.unlink(missing_ok=True)
         return found
 
 
@@ -143,5 +137,8 @@ def _readings(text: str) -> set[str]:
     return {text, _TERMINAL_COLOUR.sub("", html.unescape(unquote(unescaped)))}
 
 
-def _unescape(found: re.Match[Any]) -> str:
-    return chr(int(found[1], 16)) if found[1] else " " if found[2] else str(found[3])
+def _unescape(found: re.Match[str]) -> str:
+    code, whitespace, character = found.groups()
+    if code:
+        return chr(int(code, 16))
+    return " " if whitespace else character

@@ -34,6 +34,7 @@ jobs = Table(
     Index("jobs_by_kind", "kind", "namespace", "id"),
     sqlite_autoincrement=True,
 )
+_JOB_COLUMNS = jobs.c.id, jobs.c.namespace, jobs.c.payload, jobs.c.created_at, jobs.c.attempts
 
 
 @dataclass(frozen=True)
@@ -69,22 +70,18 @@ def enqueue(connection: Connection, kind: Queue, namespace: str, payload: Mappin
 
 def finish(connection: Connection, job: Job) -> bool:
     """Remove the job. False if it is gone already: another process did it, or its namespace was erased or merged."""
-    return bool(connection.execute(delete(jobs).where(jobs.c.id == job.id, jobs.c.namespace == job.namespace)).rowcount)
+    return bool(connection.execute(delete(jobs).filter_by(id=job.id, namespace=job.namespace)).rowcount)
 
 
 def exists(connection: Connection, job: Job) -> bool:
-    return (
-        connection.scalar(select(jobs.c.id).where(jobs.c.id == job.id, jobs.c.namespace == job.namespace)) is not None
-    )
+    return connection.scalar(select(jobs.c.id).filter_by(id=job.id, namespace=job.namespace)) is not None
 
 
 def waiting(connection: Connection, namespace: str, kinds: Sequence[Queue]) -> list[tuple[Job, str]]:
     """Oldest first, each with the error of its last try, if it had one."""
-    columns = jobs.c.id, jobs.c.namespace, jobs.c.payload, jobs.c.created_at, jobs.c.attempts, jobs.c.error
     ours = jobs.c.kind.in_([kind.name for kind in kinds]), jobs.c.namespace == namespace
-    return [
-        (Job(*row[:-1]), row.error) for row in connection.execute(select(*columns).where(*ours).order_by(jobs.c.id))
-    ]
+    rows = connection.execute(select(*_JOB_COLUMNS, jobs.c.error).where(*ours).order_by(jobs.c.id))
+    return [(Job(*row[:-1]), row.error) for row in rows]
 
 
 def hasten(connection: Connection, kind: Queue, namespace: str) -> None:
@@ -116,8 +113,7 @@ def claim(connection: Connection, job_id: int, attempts: int) -> Job | None:
     """Take a job that `upcoming` listed. None if another runner came first."""
     taken = update(jobs).where(jobs.c.id == job_id, jobs.c.attempts == attempts, jobs.c.due_at.is_not(None))
     taken = taken.values(attempts=attempts + 1, due_at=now() + _LEASE, runner=f"{socket.gethostname()}:{os.getpid()}")
-    columns = jobs.c.id, jobs.c.namespace, jobs.c.payload, jobs.c.created_at, jobs.c.attempts
-    row = connection.execute(taken.returning(*columns)).first()
+    row = connection.execute(taken.returning(*_JOB_COLUMNS)).first()
     return Job(*row) if row else None
 
 

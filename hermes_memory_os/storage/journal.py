@@ -39,13 +39,13 @@ def configure(connection: sqlite3.Connection) -> None:
 
 
 def choose(connection: sqlite3.Connection, path: Path) -> None:
-    """For a new file."""
+    """Set the kind of journal of a new file."""
     connection.execute(f"PRAGMA journal_mode = {'WAL' if is_on_local_disk(path) else 'DELETE'}")
     connection.execute("PRAGMA user_version = 0")  # writes the header, since an empty file counts as damaged
 
 
 def leave_log_if_unsafe(connect: Callable[[], sqlite3.Connection], path: Path) -> None:
-    """Never the other way: a folder that is local for this process may be a share for another.
+    """Switch to a rollback journal, and never back: a folder that is local here may be a share for another process.
 
     SQLite refuses while another process has the store open, and the next to open it then tries again.
     """

@@ -84,7 +84,7 @@ def _check(revision: str) -> None:
         raise MemoryOSError(
             "store_too_new",
             f"The memory store has format {revision}, from a newer release; this one reads up to {revisions()[-1]}. "
-            f"It was left untouched. {upgrade_advice()[0]}",
+            f"It was left untouched. {upgrade_advice().en}",
             f"记忆库的格式 {revision} 来自更新的版本，当前版本最高支持 {revisions()[-1]}。"
-            f"记忆库未被改动。{upgrade_advice()[1]}",
+            f"记忆库未被改动。{upgrade_advice().zh}",
         )

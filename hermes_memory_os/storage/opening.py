@@ -18,7 +18,7 @@ URL_VARIABLE = "MEMORY_OS_DATABASE_URL"
 
 
 def open_database(config: Config, url: str | None = None, *, also_moved: bool = False, anew: bool = False) -> Database:
-    """Open the profile's store, or its like at `url`. An empty URL means SQLite.
+    """Open the profile's store, or the one that it would have at `url`. An empty URL means SQLite.
 
     If the profile has had a store that is now gone, only `anew` makes an empty one in its place.
     """
@@ -48,13 +48,14 @@ def note_store(config: Config, url: str) -> None:
 
 def _database_at(config: Config, url: str) -> Database:
     if url:
-        from hermes_memory_os.storage.postgres import Postgres
+        from hermes_memory_os.storage.postgres import Postgres  # asyncpg is slow to load
 
         return Postgres(url, schema_of(config), config.home, config.section(PostgresSettings))
     return SQLite(config.home)
 
 
 def _prepare_in_use(config: Config, database: Database, *, also_moved: bool, anew: bool) -> None:
+    """Prepare the profile's own store, and leave the owner a notice if it is not the one that was expected."""
     home, url, where = config.home, database_url(config), database.description
     note, store = whereabouts.read(home), _store_at(config, url)
     if (loss := _loss(config, database, store)) and not anew:
@@ -62,19 +63,20 @@ def _prepare_in_use(config: Config, database: Database, *, also_moved: bool, ane
     database.prepare(also_moved=also_moved)
 
     if loss:
-        whereabouts.leave_news(home, *store_notices.started_empty(home, where))
+        whereabouts.leave_news(home, store_notices.started_empty(home, where))
     elif note is None and (stray := database.stray_schema()):
-        whereabouts.leave_news(home, *store_notices.in_other_schema(stray))
+        whereabouts.leave_news(home, store_notices.in_other_schema(stray))
     if note and note.store != store:
-        whereabouts.leave_news(home, *store_notices.changed(where, note.store))
-    may_be_clone = bool(url) and (note is None or whereabouts.is_copy(home, note))  # which has `memory_os.store` too
+        whereabouts.leave_news(home, store_notices.changed(where, note.store))
+    # A cloned profile has the original's config.yaml, and with it the original's `memory_os.store`.
+    may_be_clone = bool(url) and (note is None or whereabouts.is_copy(home, note))
     if may_be_clone and (sharing := [other for other, its in whereabouts.neighbours(home) if its.store == store]):
-        whereabouts.leave_news(home, *store_notices.shared_with(sharing[0], store))
+        whereabouts.leave_news(home, store_notices.shared_with(sharing[0], store))
     note_store(config, url)
 
 
 def _loss(config: Config, database: Database, store: str) -> MemoryOSError | None:
-    """None if the store exists, or is rightly new."""
+    """The error for a store that should exist and does not. None if it exists, or is yet to be made."""
     home, where = config.home, database.description
     # The note is read first: another process may be creating the store, and writes the note after it.
     note = whereabouts.read(home)
@@ -86,15 +88,14 @@ def _loss(config: Config, database: Database, store: str) -> MemoryOSError | Non
         traces = [backups.LATEST, *([backups.DAILY, f"{SQLITE_FILE}-wal"] if store == SQLITE_FILE else [])]
         if not any((data_folder(home) / name).exists() for name in traces):
             return None
-        return store_notices.missing(
-            home, where, store_notices.NO_LEAD if store == SQLITE_FILE else store_notices.UNKNOWN_SCHEMA
-        )
+        hint = store_notices.NO_HINT if store == SQLITE_FILE else store_notices.UNKNOWN_SCHEMA
+        return store_notices.missing(home, where, hint)
     if note.store == store:
         return store_notices.missing(home, where)
     is_chosen = note.store == SQLITE_FILE or config.section(General).store or whereabouts.is_copy(home, note)
     if store != SQLITE_FILE and is_chosen:
         return None
-    return store_notices.missing(home, where, store_notices.lead_to(note.store))
+    return store_notices.missing(home, where, store_notices.last_used(note.store))
 
 
 def _store_at(config: Config, url: str) -> str:

@@ -25,6 +25,7 @@ from sqlalchemy import (
     text,
 )
 
+from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.storage.schema import metadata
 from hermes_memory_os.text.normalise import unstorable
 
@@ -92,18 +93,21 @@ def read(connection: Connection, table: Table, names: Collection[str] | None = N
 
 
 def decoder(table: Table) -> Callable[[object], Record]:
-    """From a record to the values to insert. It raises `ValueError`, and names the column."""
+    """From a record to the values to insert. It raises `MemoryOSError`, and names the column."""
     columns = {column.name: (_decoder(column), column.nullable) for column in columns_of(table)}
 
     def decode(record: object) -> Record:
         if not isinstance(record, dict) or record.keys() != columns.keys():
-            raise ValueError(f"it must be an object with the keys {', '.join(columns)}")
+            keys = ", ".join(columns)
+            raise MemoryOSError(
+                "bad_export", f"it must be an object with the keys {keys}", f"应为含这些键的对象：{keys}"
+            )
         row = {}
         for name, (convert, optional) in columns.items():
             try:
                 row[name] = None if record[name] is None and optional else convert(record[name])
             except (ValueError, TypeError, OverflowError) as error:
-                raise ValueError(f"`{name}` is not valid ({error})") from None
+                raise MemoryOSError("bad_export", f"`{name}` is not valid ({error})", f"`{name}` 的值无效") from None
         return row
 
     return decode
@@ -157,7 +161,9 @@ def _decoder(column: Column[Any]) -> Convert:
         return lambda value: base64.b64decode(value, validate=True)
     if isinstance(column.type, JSON):
         return lambda value: value
-    kinds = (str,) if isinstance(column.type, String) else (bool,) if isinstance(column.type, Boolean) else (int, float)
+    kinds: tuple[type, ...] = (int, float)
+    if isinstance(column.type, String | Boolean):
+        kinds = (column.type.python_type,)
 
     def checked(value: Any) -> Any:
         if type(value) not in kinds:

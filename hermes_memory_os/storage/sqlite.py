@@ -15,10 +15,11 @@ from sqlalchemy import Connection, NullPool, QueuePool, create_engine
 from sqlalchemy.exc import SQLAlchemyError
 
 from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.language import Words
 from hermes_memory_os.base.profile import data_folder, make_data_folder
 from hermes_memory_os.storage import backups, journal, migrate, store_notices
 from hermes_memory_os.storage.database import Within
-from hermes_memory_os.storage.failures import unavailable
+from hermes_memory_os.storage.failures import BUSY, DAMAGED, StoreFault, unavailable
 from hermes_memory_os.storage.upgrade import upgrade
 
 T = TypeVar("T")
@@ -28,6 +29,7 @@ LOCK = "migrate.lock"
 BUSY_SECONDS = 30
 _LOGS = ("-wal", "-shm", "-journal")
 _OLDEST = (3, 35)  # the first with RETURNING
+_EMPTY = Words("the file is empty, and so not a database", "文件是空的，不是数据库")
 
 
 class SQLite:
@@ -65,7 +67,7 @@ class SQLite:
                     self._adopt_copy()
                 if not self.read(is_current, ()):
                     if self.read(migrate.stored_revision, ()) is None:
-                        raise sqlite3.DatabaseError("the file is not a database of memories")
+                        raise StoreFault(DAMAGED, Words("the file is not a database of memories", "该文件不是记忆库"))
                     self.bulk(partial(upgrade, home=self._home), writes=True)
 
     def read(self, work: Callable[[Connection], T], within: Within) -> T:
@@ -85,7 +87,8 @@ class SQLite:
         self._notice_changes()
         # SQLite waits for its lock by sleeping and polling, so our own threads queue here instead.
         if not self._writer.acquire(timeout=BUSY_SECONDS):
-            raise unavailable(self.description, TimeoutError(f"another write took over {BUSY_SECONDS} s"))
+            cause = Words(f"another write took over {BUSY_SECONDS} s", f"另一次写入用时超过 {BUSY_SECONDS} 秒")
+            raise unavailable(self.description, StoreFault(BUSY, cause))
         try:
             # A plain BEGIN fails at once, without waiting, when it later needs the write lock.
             result = self._transact("BEGIN IMMEDIATE", work)
@@ -121,7 +124,7 @@ class SQLite:
             draft.start_anew(revision)
             yield draft
             with self._reporting():
-                draft._empty_log()  # closing would do it too, but keeps a full disk to itself
+                draft._empty_log()  # closing would do it too, but would not report a full disk
             draft.close()
             # A log without its file is all that is left of some store, and must not be played into this one.
             self._set_aside("", *_LOGS)
@@ -145,14 +148,14 @@ class SQLite:
 
     def _create(self) -> None:
         """The file appears whole or not at all, so one that is empty has been damaged."""
-        backups.outlast(self._home, backups.DAILY)
+        backups.set_aside(self._home, backups.DAILY)
         with self.draft():
             pass
 
     def _is_copy(self) -> bool:
         """SQLite's backup call, which ``hermes backup`` uses, starts the count of schema changes again at 1."""
         if not self.path.stat().st_size:  # opening it would delete its log
-            raise sqlite3.DatabaseError("the file is empty, and so not a database")
+            raise StoreFault(DAMAGED, _EMPTY)
         with closing(sqlite3.connect(f"{_uri(self.path)}?immutable=1", uri=True)) as bare:
             try:
                 return bool(bare.execute("PRAGMA schema_version").fetchone()[0] == 1)
@@ -172,7 +175,7 @@ class SQLite:
     def _empty_log(self) -> None:
         with closing(self.connect()) as connection:
             if connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
-                raise sqlite3.OperationalError("database is locked")
+                raise StoreFault(BUSY, Words("database is locked", "数据库已被锁定"))
 
     def _set_aside(self, *suffixes: str) -> None:
         stamp = f"{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}"
@@ -224,7 +227,7 @@ class SQLite:
                 self._engine.dispose()
                 raise store_notices.missing(self._home, self.description) from None
             if not status.st_size:
-                raise sqlite3.DatabaseError("the file is empty, and so not a database")
+                raise StoreFault(DAMAGED, _EMPTY)
         if status.st_ino != self._inode:
             self._engine.dispose()
             self._inode = status.st_ino
@@ -261,4 +264,5 @@ def _check_version() -> None:
 def check_integrity(connection: Connection) -> None:
     """Reads every page, so it also finds damage that no query has met yet."""
     if (finding := connection.exec_driver_sql("PRAGMA integrity_check(1)").scalar_one()) != "ok":
-        raise sqlite3.DatabaseError(f"database disk image is malformed ({finding.splitlines()[-1]})")
+        flaw = finding.splitlines()[-1]
+        raise StoreFault(DAMAGED, Words(f"database disk image is malformed ({flaw})", f"完整性检查未通过（{flaw}）"))

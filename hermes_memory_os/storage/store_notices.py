@@ -7,22 +7,22 @@ from hermes_memory_os.base.installation import Command
 from hermes_memory_os.base.language import Words
 from hermes_memory_os.storage import backups
 
-NO_LEAD = Words("", "")
+NO_HINT = Words("", "")
 
 
-def missing(home: Path, where: str, lead: Words = NO_LEAD) -> MemoryOSError:
-    """`lead` says where the store may be."""
+def missing(home: Path, where: str, hint: Words = NO_HINT) -> MemoryOSError:
+    """`hint` says where the store may be."""
     back = _way_back(home)
     return MemoryOSError(
         "store_missing",
-        f"This profile has had a memory store, but there is none at {where}. Nothing was changed. {lead[0]}{back[0]} "
+        f"This profile has had a memory store, but there is none at {where}. Nothing was changed. {hint.en}{back.en} "
         f"To start with an empty one, run `{Command('db new')}`.",
-        f"这个配置档曾有记忆库，但在 {where} 找不到它。未做任何更改。{lead[1]}{back[1]}"
+        f"这个配置档曾有记忆库，但在 {where} 找不到它。未做任何更改。{hint.zh}{back.zh}"
         f"要从空库重新开始，请运行 `{Command('db new')}`。",
     )
 
 
-def lead_to(store: str) -> Words:
+def last_used(store: str) -> Words:
     return Words(
         f"It last used the PostgreSQL schema {store}. To use that, set `memory_os.store: {store}` in config.yaml and "
         "check MEMORY_OS_DATABASE_URL. ",
@@ -52,15 +52,15 @@ def misplaced(where: str, schema: str) -> MemoryOSError:
     found = in_other_schema(schema)
     return MemoryOSError(
         "store_missing",
-        f"There is no memory store at {where}. Nothing was changed. {found[0]} To give this profile an empty one of "
+        f"There is no memory store at {where}. Nothing was changed. {found.en} To give this profile an empty one of "
         f"its own, run `{Command('db new')}`.",
-        f"在 {where} 没有记忆库。未做任何更改。{found[1]}要为本配置档另建一个空库，请运行 `{Command('db new')}`。",
+        f"在 {where} 没有记忆库。未做任何更改。{found.zh}要为本配置档另建一个空库，请运行 `{Command('db new')}`。",
     )
 
 
 def started_empty(home: Path, where: str) -> Words:
     back = _way_back(home)
-    return Words(f"Memory has started empty ({where}). {back[0]}", f"记忆已从空库开始（{where}）。{back[1]}")
+    return Words(f"Memory has started empty ({where}). {back.en}", f"记忆已从空库开始（{where}）。{back.zh}")
 
 
 def changed(where: str, earlier: str) -> Words:

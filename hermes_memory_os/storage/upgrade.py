@@ -17,7 +17,7 @@ def upgrade(connection: Connection, home: Path) -> None:
         backups.rotate(home, f"before-upgrade-{revision}", keep=1)
         backups.rotate(home, "before-upgrade")
     else:  # on PostgreSQL; a SQLite store starts as a draft
-        backups.outlast(home, backups.LATEST)
+        backups.set_aside(home, backups.LATEST)
     if moved := migrate.is_moved(connection):
         migrate.set_moved(connection, False)
     migrate.apply(connection, "head")

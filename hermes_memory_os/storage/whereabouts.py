@@ -13,7 +13,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from hermes_memory_os.base.files import replacing
-from hermes_memory_os.base.language import Language
+from hermes_memory_os.base.language import Language, Words
 from hermes_memory_os.base.profile import data_folder, make_data_folder, root_of
 
 log = logging.getLogger(__name__)
@@ -37,7 +37,7 @@ def read(home: Path) -> Note | None:
 
 
 def write(home: Path, store: str, own_schema: str) -> None:
-    """A read-only folder goes without."""
+    """In a read-only folder no note is written."""
     with suppress(OSError):
         folder = make_data_folder(home)
         note = Note(home=str(home.resolve()), inode=folder.stat().st_ino, store=store, own_schema=own_schema)
@@ -68,7 +68,7 @@ def schemas_of_neighbours(home: Path) -> set[str]:
 
 
 def neighbours(home: Path) -> Iterator[tuple[Path, Note]]:
-    """The other profiles of this Hermes and the homes beside it, but for copies that have yet to write their note."""
+    """The other profiles of this Hermes and the homes beside it, except copies that have yet to write their note."""
     home = home.resolve()
     root = root_of(home)
     # Beside ~/.hermes only hidden folders, since macOS asks the user before anybody may look into ~/Documents.
@@ -78,10 +78,10 @@ def neighbours(home: Path) -> Iterator[tuple[Path, Note]]:
             yield other, note
 
 
-def leave_news(home: Path, english: str, chinese: str) -> None:
-    log.warning("%s", english)
+def leave_news(home: Path, news: Words) -> None:
+    log.warning("%s", news.en)
     with suppress(OSError), (make_data_folder(home) / NEWS).open("a", encoding="utf-8") as file:
-        file.write(json.dumps([english, chinese]) + "\n")
+        file.write(json.dumps(news) + "\n")
 
 
 def has_news(home: Path) -> bool:
@@ -92,7 +92,7 @@ def take_news(home: Path, language: Language) -> str:
     try:
         lines = (data_folder(home) / NEWS).read_text(encoding="utf-8").splitlines()
         drop_news(home)
-        return "\n".join(language.pick(*json.loads(line)) for line in dict.fromkeys(lines))
+        return "\n".join(Words(*json.loads(line)).in_language(language) for line in dict.fromkeys(lines))
     except (OSError, ValueError):
         return ""
 

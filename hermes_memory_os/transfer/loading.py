@@ -12,6 +12,7 @@ from sqlalchemy.exc import IntegrityError
 from hermes_memory_os.accounts.roster import unlinked
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.installation import Command
+from hermes_memory_os.base.language import Words
 from hermes_memory_os.base.profile import make_data_folder
 from hermes_memory_os.storage import archive, claims, migrate, rows
 from hermes_memory_os.storage.archive import Archive, Progress
@@ -42,7 +43,12 @@ def load(
     """Add the rows, and return the namespaces as the export names them. One that is in use is merged into."""
     tables, taken = rows.reflect(connection), names_in_use(connection)
     if unknown := sorted(source.manifest.rows.keys() - {table.name for table in tables}):
-        raise source.flaw(f"this store has no table {unknown[0]}; install the extension that it belongs to")
+        raise source.flaw(
+            Words(
+                f"this store has no table {unknown[0]}; install the extension that it belongs to",
+                f"这个记忆库没有 {unknown[0]} 表，请先安装它所属的扩展",
+            )
+        )
     numbered = any(rows.serial_of(table) is not None and rows.count(connection, table) for table in tables)
     shifts = rows.last_ids(connection, tables) if numbered else {}
     in_use = frozenset(taken)
@@ -176,6 +182,11 @@ def _insert(
         try:
             connection.execute(statement, batch)
         except IntegrityError as error:
-            raise source.flaw(f"a row of {table.name} does not fit the others ({cause_of(error)})") from None
+            raise source.flaw(
+                Words(
+                    f"a row of {table.name} does not fit the others ({cause_of(error)})",
+                    f"{table.name} 中有一行与其他数据冲突（{cause_of(error)}）",
+                )
+            ) from None
         done += len(batch)
         progress(table.name, done, source.manifest.rows[table.name])

@@ -14,6 +14,7 @@ from sqlalchemy import Connection
 from hermes_memory_os import dispatch
 from hermes_memory_os.accounts import roster
 from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.language import Words
 from hermes_memory_os.base.profile import data_folder, make_data_folder
 from hermes_memory_os.base.scope import OWNER, SHARED, holder_of
 from hermes_memory_os.kernel.core import Core
@@ -94,7 +95,12 @@ def restore(core: Core, path: Path, progress: Progress = quietly) -> Loaded:
 
         def replace(connection: Connection) -> None:
             if holder and (person := _person(roster.load(connection), holder)) != holder:
-                raise tables.flaw(f"it is the export of {holder}, who is linked to {person} here; use `import`")
+                raise tables.flaw(
+                    Words(
+                        f"it is the export of {holder}, who is linked to {person} here; use `import`",
+                        f"这是 {holder} 的导出文件，而该账号在这里已关联到 {person}，请改用 `import`",
+                    )
+                )
             # In the same transaction, so that no write falls between the copy and the restore.
             exporting.write(core, connection, previous, None, progress)
             loading.clear(connection, exporting.names_of(connection, holder) if holder else None)
@@ -143,7 +149,7 @@ def _opened(core: Core, path: Path, progress: Progress) -> Iterator[tuple[Manife
     ):
         for name in source.manifest.files:
             if not exporting.is_portable(core, name) or _is_anothers(core, name, source.manifest.namespace):
-                raise source.flaw(f"the file {name!r} has no place in an export")
+                raise source.flaw(Words(f"the file {name!r} has no place in an export", f"导出文件中不应有 {name!r}"))
             source.extract(name, Path(staged, name))
         yield source.manifest, tables, Path(staged)
 
@@ -165,7 +171,12 @@ def _person(known: roster.Roster, name: str) -> str:
 def _renaming(source: Archive, known: roster.Roster, holder: str = "") -> Rename:
     if (old := source.manifest.namespace) is None:
         if holder:
-            raise source.flaw("it holds everybody's memory, so it cannot go to one person or room")
+            raise source.flaw(
+                Words(
+                    "it holds everybody's memory, so it cannot go to one person or room",
+                    "其中是所有人的记忆，不能导入给某个人或某个群",
+                )
+            )
         return partial(_person, known)
     new = holder or _person(known, old)
 
@@ -175,7 +186,9 @@ def _renaming(source: Archive, known: roster.Roster, holder: str = "") -> Rename
         if (name, old) == (SHARED, OWNER):
             # What another Hermes shared among its people is not for the people of this one.
             return SHARED if new == OWNER else new
-        raise source.flaw(f"it is the export of {old}, but has rows of {name}")
+        raise source.flaw(
+            Words(f"it is the export of {old}, but has rows of {name}", f"这是 {old} 的导出文件，却含有 {name} 的数据")
+        )
 
     return rename
 

@@ -31,5 +31,5 @@ def check_backup(core: Core, language: Language) -> Health:
     else:
         state = Words("there is no backup yet", "还没有备份")
     return outcome(
-        read_back, language, Words(f"exported a fact and read it back; {state[0]}", f"导出并读回一条事实；{state[1]}")
+        read_back, language, Words(f"exported a fact and read it back; {state.en}", f"导出并读回一条事实；{state.zh}")
     )

@@ -24,12 +24,12 @@ from hermes_memory_os.upkeep.settings import UpkeepSettings
 STAMP = "upkeep"
 DAY_SECONDS = 86400
 KEPT_CONFIGS = 20
-# Dropping them makes every process load the namespace's index again, which a few are not worth.
+# Search records of removed texts. Dropping them makes every process load its index again, so a few are left.
 MAX_TOMBSTONES = 1000
 
 
 def schedule(core: Core) -> None:
-    """Costs a turn one ``stat``."""
+    """Queue the job if a day has passed. Otherwise this costs a turn one ``stat``."""
     stamp = data_folder(core.home) / STAMP
     try:
         due = abs(time.time() - stamp.stat().st_mtime) >= DAY_SECONDS
@@ -47,9 +47,8 @@ def run(core: Core) -> Counter[str]:
     from hermes_memory_os.transfer import exporting
 
     settings, removed = core.config.section(UpkeepSettings), Counter[str]()
-    for name in core.database.read(
-        lambda connection: connection.scalars(select(namespaces.c.namespace)).all(), EVERYONE
-    ):
+    names = core.database.read(lambda connection: connection.scalars(select(namespaces.c.namespace)).all(), EVERYONE)
+    for name in names:
         removed.update(core.database.write(partial(_tidy, namespace=name, settings=settings), name))
     removed["jobs"] = core.database.write(jobs.drop_expired, EVERYONE)
     removed["files"] = _sweep(data_folder(core.home))
@@ -66,12 +65,12 @@ def daily_backup(core: Core) -> Path:
 
 def drop_daily_backup(core: Core) -> None:
     """The next turn has a new one made."""
-    found = [path for name in (backups.LATEST, backups.DAILY) if (path := data_folder(core.home) / name).exists()]
-    for path in found:
-        path.unlink(missing_ok=True)
-    if found:
-        (stamp := data_folder(core.home) / STAMP).touch()
-        os.utime(stamp, (0, 0))
+    folder = data_folder(core.home)
+    for backup in (folder / backups.LATEST, folder / backups.DAILY):
+        if backup.exists():
+            backup.unlink(missing_ok=True)
+            (folder / STAMP).touch()
+            os.utime(folder / STAMP, (0, 0))
 
 
 def _tidy(connection: Connection, namespace: str, settings: UpkeepSettings) -> dict[str, int]:

@@ -1,4 +1,4 @@
-"""Also speaks for `storage` and `search`, which are below the hooks."""
+"""The hooks of upkeep, and those of `storage` and `search`, which may not import the hooks themselves."""
 
 from functools import partial
 
@@ -38,7 +38,7 @@ def job_kinds() -> list[JobKind]:
 
 @hookimpl
 def forget(core: Core, erasure: Erasure) -> list[Trace]:
-    """The daily backup is made anew. Any other is somebody's way back, and the reply says that it stays."""
+    """The daily backup is made anew. Other backups are kept, and the reply says so."""
     if not erasure.preview:
         daily.drop_daily_backup(core)
     return []

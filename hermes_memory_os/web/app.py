@@ -10,6 +10,7 @@ from starlette.exceptions import HTTPException
 
 from hermes_memory_os.base.discovery import modules_of
 from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.language import Words
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.web.settings import ConsoleSettings
 from hermes_memory_os.web.visits import ADMITTED, Visit
@@ -30,6 +31,11 @@ _STATUSES = {
     "store_unavailable": 503,
     "outcome_unknown": 503,
 }
+_UNKNOWN_HOST = Words(
+    "Unknown host. Behind a proxy, set memory_os.console.url.",
+    "未知的主机名。如果使用了反向代理，请设置 memory_os.console.url。",
+)
+_OTHER_SITE = Words("This request came from another site. Nothing was changed.", "这个请求来自其他网站。未做任何更改。")
 
 
 def console(core: Core) -> FastAPI:
@@ -43,10 +49,10 @@ def console(core: Core) -> FastAPI:
         host = request.headers.get("host", "").lower()
         # A foreign name that resolves to this machine would make another site's pages our own origin.
         if host.partition(":")[0] not in hosts:
-            return PlainTextResponse("Unknown host. Behind a proxy, set memory_os.console.url.", 421)
+            return PlainTextResponse(_UNKNOWN_HOST.in_language(Visit(request).language), 421)
         own = (None, f"http://{host}", f"{proxy.scheme}://{proxy.netloc}")
         if request.method != "GET" and request.headers.get("origin") not in own:
-            return PlainTextResponse("This request came from another site. Nothing was changed.", 403)
+            return PlainTextResponse(_OTHER_SITE.in_language(Visit(request).language), 403)
         response = await proceed(request)
         response.headers.update(_HEADERS)
         return response

@@ -13,6 +13,7 @@ from typing import Any, Literal
 
 from hermes_memory_os.base.config import FilesOnly
 from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.files import replacing
 from hermes_memory_os.base.profile import config_or_empty, data_folder, make_data_folder
 from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.kernel.core import Core
@@ -46,9 +47,8 @@ def issue(home: Path, kind: Kind, scope: Scope) -> str:
     record: dict[str, Any] = {}
     if scope.audience == "direct":
         record = {"platform": scope.platform, "user": scope.speaker, "ways_in": sorted(_ways_in(home, scope))}
-    draft = folder / f"new-{secrets.token_hex(8)}"
-    draft.write_text(json.dumps({**record, "issued": time.time()}), encoding="utf-8")
-    draft.replace(_path(home, kind, token))
+    with replacing(_path(home, kind, token)) as file:
+        file.write(json.dumps({**record, "issued": time.time()}).encode())
     return token
 
 
@@ -57,7 +57,7 @@ def holder(home: Path, kind: Kind, token: str) -> Scope | None:
 
 
 def spend(home: Path, kind: Kind, token: str) -> Scope | None:
-    """`holder`, for the last time. Of two who try at once, only one removes the file."""
+    """Use the token up, and return its holder. Of two who try at once, only one succeeds."""
     scope = holder(home, kind, token)
     with suppress(FileNotFoundError):
         _path(home, kind, token).unlink()
@@ -83,7 +83,8 @@ def _read(home: Path, path: Path, kind: Kind) -> Scope | None:
         scope = Scope.direct(record["platform"], record["user"])
         # Whoever has lost their access to the bot loses the console with it.
         ways_in = _ways_in(home, scope)
-        return scope if scope.account in ways_in or ways_in.issuperset(record.get("ways_in", ())) else None
+        is_still_admitted = scope.account in ways_in or ways_in.issuperset(record.get("ways_in", ()))
+        return scope if is_still_admitted else None
     except (OSError, ValueError, KeyError, TypeError):
         return None
 

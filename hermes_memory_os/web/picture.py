@@ -49,8 +49,11 @@ def draw(entries: Sequence[Entry], top: Uri | None) -> Picture:
     def place(uri: Uri) -> float:
         nonlocal rows
         heights = [place(child) for child in below[uri]]
-        y = (heights[0] + heights[-1]) / 2 if heights else _MARGIN + _ROW * rows
-        rows += not heights
+        if heights:
+            y = (heights[0] + heights[-1]) / 2
+        else:
+            y = _MARGIN + _ROW * rows
+            rows += 1
         x = _MARGIN + _COLUMN * (len(uri.segments) - skipped)
         dots[uri] = _dot(uri, named.get(uri), x, y, is_leaf=not heights)
         return y
@@ -71,10 +74,11 @@ def _dot(uri: Uri, entry: Entry | None, x: float, y: float, *, is_leaf: bool) ->
     label, text, kind = uri.name if uri.segments else str(uri), "", "folder"
     if entry and entry.version:
         text = one_line(entry.version.content)
-        kind = "alias" if entry.version.uri != str(uri) else "shared" if entry.shared else "fact"
-    label = (
-        _fit(f"{label}: {text}", _LEAF_CELLS) if is_leaf and kind in ("fact", "shared") else _fit(label, _BRANCH_CELLS)
-    )
+        kind = "shared" if entry.shared else "fact"
+        if entry.version.uri != str(uri):
+            kind = "alias"
+    shows_text = is_leaf and kind in ("fact", "shared")
+    label = _fit(f"{label}: {text}", _LEAF_CELLS) if shows_text else _fit(label, _BRANCH_CELLS)
     return Dot(uri, x, y, label, text, kind, is_leaf)
 
 

@@ -92,8 +92,8 @@ class Visit:
         return moment.astimezone(self.core.config.timezone).strftime("%Y-%m-%d %H:%M") if moment else ""
 
 
-class Fields(dict[str, str]):
-    """A posted form. A field that was left out is empty."""
+class PostedForm(dict[str, str]):
+    """A field that was left out is empty."""
 
     def __missing__(self, _: str) -> str:
         return ""
@@ -116,7 +116,7 @@ async def _admit(request: Request) -> Visit:
     return visit
 
 
-async def _read_form(request: Request) -> Fields:
+async def _read_form(request: Request) -> PostedForm:
     body = bytearray()
     async for chunk in request.stream():
         body += chunk
@@ -124,16 +124,16 @@ async def _read_form(request: Request) -> Fields:
             raise MemoryOSError(
                 "bad_argument", "The form is too large. Nothing was changed.", "表单过大，未做任何更改。"
             )
-    return Fields((name, value.replace("\r\n", "\n")) for name, value in parse_qsl(body.decode(errors="replace")))
+    return PostedForm((name, value.replace("\r\n", "\n")) for name, value in parse_qsl(body.decode(errors="replace")))
 
 
 ADMITTED = Depends(_admit)
 SignedIn = Annotated[Visit, ADMITTED]
 
 
-def _fields(visit: SignedIn) -> Fields:
-    fields: Fields = visit.request.state.fields
+def _fields(visit: SignedIn) -> PostedForm:
+    fields: PostedForm = visit.request.state.fields
     return fields
 
 
-Form = Annotated[Fields, Depends(_fields)]
+Form = Annotated[PostedForm, Depends(_fields)]

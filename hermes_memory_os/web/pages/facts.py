@@ -9,7 +9,6 @@ from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.capture.review import approvals, provenance
 from hermes_memory_os.evidence import searching
 from hermes_memory_os.graph import browsing, undo
-from hermes_memory_os.graph.change import Change
 from hermes_memory_os.graph.dates import day
 from hermes_memory_os.graph.refusals import UriTaken, not_found
 from hermes_memory_os.kernel.uri import DEFAULT_DOMAIN, RULES, Uri
@@ -140,8 +139,5 @@ def changes(visit: SignedIn) -> Response:
 
 @router.post("/changes/undo")
 def take_back(visit: SignedIn, number: Number, shared: bool = False) -> Response:
-    def revert(change: Change) -> None:
-        undo.undo(change, number=number)
-
-    visit.graph.change(revert, shared=shared)
+    visit.graph.change(lambda change: undo.undo(change, number=number), shared=shared)
     return go_to("/changes")
