@@ -53,6 +53,7 @@ python_dependencies:
 - PyStemmer>=2.2.0.2
 - python-dotenv>=1.0
 - PyYAML>=6.0
+- rich>=13
 - ruamel.yaml>=0.18
 - sqlalchemy[asyncio]>=2.0.30
 - starlette>=0.36

@@ -19,6 +19,7 @@ from hermes_memory_os.storage import backups, counters, jobs
 from hermes_memory_os.storage.database import EVERYONE
 from hermes_memory_os.storage.opening import database_url
 from hermes_memory_os.storage.schema import namespaces, now
+from hermes_memory_os.transfer import exporting
 from hermes_memory_os.upkeep.settings import UpkeepSettings
 
 STAMP = "upkeep"
@@ -44,8 +45,6 @@ def schedule(core: Core) -> None:
 
 def run(core: Core) -> Counter[str]:
     """How many of each kind were removed."""
-    from hermes_memory_os.transfer import exporting
-
     settings, removed = core.config.section(UpkeepSettings), Counter[str]()
     names = core.database.read(lambda connection: connection.scalars(select(namespaces.c.namespace)).all(), EVERYONE)
     for name in names:

@@ -18,7 +18,9 @@ from hermes_memory_os.storage.database import EVERYONE
 from hermes_memory_os.storage.erasure import Erasure, Trace
 from hermes_memory_os.storage.settings import PostgresSettings
 from hermes_memory_os.upkeep import daily
+from hermes_memory_os.upkeep.backup_health import check_backup
 from hermes_memory_os.upkeep.settings import UpkeepSettings
+from hermes_memory_os.upkeep.store_health import check_database
 
 
 @hookimpl
@@ -46,9 +48,6 @@ def forget(core: Core, erasure: Erasure) -> list[Trace]:
 
 @hookimpl
 def health_checks(core: Core) -> list[Check]:
-    from hermes_memory_os.upkeep.backup_health import check_backup
-    from hermes_memory_os.upkeep.store_health import check_database
-
     checks = {"database": check_database, "jobs": _check_jobs, "backup": check_backup}
     if dispatch.extensions() or dispatch.faults():
         checks["extensions"] = _check_extensions

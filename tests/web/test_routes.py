@@ -142,6 +142,7 @@ def test_a_change_needs_the_form_key_of_this_session_and_our_own_origin(core, to
 def test_a_foreign_host_is_refused_unless_it_is_the_configured_proxy(core, home):
     for host in ("memory.example", "127.0.0.1.example", "localhost.example:8900"):
         assert Browser(core).get("/health", headers={"host": host}).status_code == 421
+    assert "未知的主机名" in Browser(core).get("/", headers={"host": "memory.example", "accept-language": "zh"}).text
     config = yaml.safe_load((home / "config.yaml").read_text())
     config["memory_os"]["console"] = {"url": "https://memory.example"}
     (home / "config.yaml").write_text(yaml.safe_dump(config))

@@ -19,8 +19,6 @@ from hermes_memory_os.transcripts import forgotten_messages
 from hermes_memory_os.transcripts.said import said_in
 from hermes_memory_os.transfer import importing, saving
 from hermes_memory_os.transfer.batch import Batch
-from hermes_memory_os.transfer.overlay.graph import FATES
-from hermes_memory_os.transfer.overlay.importing import import_overlay
 from hermes_memory_os.transfer.overlay.settings import Converted
 from hermes_memory_os.transfer.restoring import import_export
 from hermes_memory_os.transfer.saving import Saved
@@ -115,6 +113,10 @@ def _export(shell: Shell, arguments: Namespace, path: Path) -> tuple[dict[str, A
 
 
 def _overlay(shell: Shell, arguments: Namespace) -> tuple[dict[str, Any], list[str]]:
+    # These load asyncpg and httpx, which no other source needs.
+    from hermes_memory_os.transfer.overlay.graph import FATES
+    from hermes_memory_os.transfer.overlay.importing import import_overlay
+
     chosen = dict(_choice(shell, text) for text in arguments.map)
     with showing_progress() as progress:
         done = import_overlay(
