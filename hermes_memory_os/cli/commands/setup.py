@@ -17,13 +17,15 @@ from hermes_memory_os.cli.questions import can_ask, confirm
 from hermes_memory_os.cli.shell import Report, Shell
 from hermes_memory_os.dispatch import all_toolsets
 from hermes_memory_os.host import hermes
-from hermes_memory_os.host.install import interpreter, people, setting_up, switch
+from hermes_memory_os.host.install import interpreter, people, switch
 from hermes_memory_os.host.install.gateway import restart_command, running_pid
 from hermes_memory_os.host.install.switch import Outcome
 from hermes_memory_os.transfer.overlay import detection
 
 
 def run_setup(shell: Shell, arguments: Namespace) -> Report:
+    from hermes_memory_os.host.install import setting_up  # it needs filelock, and `uninstall` must work without
+
     interpreter.hermes_interpreter(shell.home)
     store = shell.core.database.description  # before the config, so that a store that fails enables nothing
     ask = confirm if can_ask() and not arguments.yes and not started_by_hermes() else None
