@@ -26,8 +26,8 @@ from hermes_memory_os.graph.versions import Version
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.writes import Origin, Write
 from hermes_memory_os.storage.schema import now
+from hermes_memory_os.text.dates import Period
 from hermes_memory_os.text.normalise import tidy
-from hermes_memory_os.text.periods import Period
 
 log = logging.getLogger(__name__)
 

@@ -116,7 +116,7 @@ def _settle(core: Core, job: jobs.Job, candidates: Sequence[Candidate], origin: 
             ruling = rulings.decide(graph, candidate, speaker=turn["speaker"], context=turn["context"])
         if ruling.write and ruling.reason == "in_passing" and approvals.was_rejected(core, graph.scope, ruling.write):
             ruling = Ruling("ignore", "rejected_before")
-        entry = shadow.Entry(
+        entry = shadow.ShadowEntry(
             conversation=origin.conversation,
             turn_id=origin.turn,
             mode=turn["mode"],
@@ -144,8 +144,8 @@ def _beside_the_model(graph: Graph, candidate: Candidate, turn: Mapping[str, Any
 
 
 def _carry_out(
-    graph: Graph, candidate: Candidate, ruling: Ruling, origin: Origin, entry: shadow.Entry, language: Language
-) -> shadow.Entry:
+    graph: Graph, candidate: Candidate, ruling: Ruling, origin: Origin, entry: shadow.ShadowEntry, language: Language
+) -> shadow.ShadowEntry:
     # Somebody who asked, corrected or laid down a rule expects it to hold, and is told what happened.
     expects = origin.via == "capture" and (
         candidate.asked

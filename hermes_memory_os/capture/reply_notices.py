@@ -13,7 +13,7 @@ from hermes_memory_os.capture import date_repair, notes, notices, pauses, pipeli
 from hermes_memory_os.capture.extract import extractor
 from hermes_memory_os.capture.extract.extractor import Candidate
 from hermes_memory_os.capture.guard import graph_tools, hermes_tools, note_secrets, secret_guard
-from hermes_memory_os.capture.guard.conversations import Attempt, Conversation, Conversations
+from hermes_memory_os.capture.guard.conversations import Conversation, Conversations, SaveAttempt
 from hermes_memory_os.capture.settings import CaptureSettings
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.runner import Runner
@@ -43,7 +43,7 @@ def note_attempt(core: Core, scope: Scope, call: ToolCall, result: str) -> None:
     attempts = core.service(Conversations).get(call.conversation).attempts
     for item in hermes_tools.operations(call.arguments):
         if text := notes.new_text(item):
-            attempts.append(Attempt(text, failure))
+            attempts.append(SaveAttempt(text, failure))
 
 
 def lines_for_reply(core: Core, scope: Scope, prompt: Prompt) -> list[str]:

@@ -23,7 +23,7 @@ Decision = Literal["write", "propose", "ignore", "fail"]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Entry:
+class ShadowEntry:
     conversation: str
     turn_id: str
     mode: str  # under `shadow`, the decision was not carried out
@@ -43,7 +43,7 @@ class Summary:
     kinds: dict[str, int]
 
 
-def add(core: Core, scope: Scope, new: Sequence[Entry]) -> None:
+def add(core: Core, scope: Scope, new: Sequence[ShadowEntry]) -> None:
     """Entries go when they pass ``capture.log_days``, or when `MAX_ENTRIES` newer ones have come."""
     namespace = _namespace(core, scope)
     rows = [
@@ -62,13 +62,15 @@ def add(core: Core, scope: Scope, new: Sequence[Entry]) -> None:
         core.database.write(write, namespace)
 
 
-def entries(core: Core, scope: Scope, limit: int = MAX_ENTRIES) -> list[Entry]:
+def entries(core: Core, scope: Scope, limit: int = MAX_ENTRIES) -> list[ShadowEntry]:
     """Newest first."""
     namespace = _namespace(core, scope)
-    query = select(*(shadow_log.c[column.name] for column in fields(Entry))).where(shadow_log.c.namespace == namespace)
+    query = select(*(shadow_log.c[column.name] for column in fields(ShadowEntry))).where(
+        shadow_log.c.namespace == namespace
+    )
     query = query.order_by(shadow_log.c.id.desc()).limit(min(limit, MAX_ENTRIES))
     return core.database.read(
-        lambda connection: [Entry(**row) for row in connection.execute(query).mappings()], namespace
+        lambda connection: [ShadowEntry(**row) for row in connection.execute(query).mappings()], namespace
     )
 
 

@@ -37,7 +37,7 @@ _SHARED = Words("shared", "共享")
 
 
 class Preview(NamedTuple):
-    plan: forgetting.Plan
+    plan: forgetting.ErasurePlan
     page: int
     shown_at: float
 
@@ -87,8 +87,8 @@ def _search(chat: Chat, text: str) -> str:
 
 def _why(chat: Chat, text: str) -> str:
     if not text and (latest := chat.graph.read(lambda connection, names: browsing.latest(connection, names, 1))):
-        return chat.page.why(provenance.of_versions(chat.graph, latest)[0])
-    return chat.page.why(_versions(chat, text, "why")[0])
+        return chat.display.why(provenance.of_versions(chat.graph, latest)[0])
+    return chat.display.why(_versions(chat, text, "why")[0])
 
 
 def _history(chat: Chat, text: str) -> str:
@@ -97,14 +97,14 @@ def _history(chat: Chat, text: str) -> str:
         lines = [
             f"{day(old.created_at, chat.graph.zone)} .. "
             f"{day(old.retired_at, chat.graph.zone) if old.retired_at else chat.say('now', '现在')} "
-            f"{for_chat(old.author or '?')}\n{chat.page.short(old.content)}"
+            f"{for_chat(old.author or '?')}\n{chat.display.short(old.content)}"
             for old in (item.version for item in found[:_PAGE])
         ]
         return "\n\n".join([for_chat(found[0].version.uri), *lines])
     namespace = chat.graph.target(text in _SHARED)
     lines = [
         f"[{change.id}] {day(change.created_at, chat.graph.zone)} "
-        f"{chat.page.action(change.action)} {for_chat(change.uri)}"
+        f"{chat.display.action(change.action)} {for_chat(change.uri)}"
         + (chat.say(" (undone)", "（已撤销）") if change.undone_by else "")
         for change in chat.graph.read(lambda connection, _: undo.recent(connection, namespace, _PAGE))
     ]
@@ -121,11 +121,11 @@ def _undo(chat: Chat, text: str) -> str:
         undone = chat.graph.change(lambda change: undo.undo(change, number=number, uri=uri), shared=shared)
     except MemoryOSError as error:
         return error.in_language(chat.language).replace(f"`{Command('history')}`", "/mem history")
-    what = f"{chat.page.action(undone.action)} {for_chat(undone.uri)}"
+    what = f"{chat.display.action(undone.action)} {for_chat(undone.uri)}"
     lines = [chat.say(f"Undid change {undone.id}: {what}", f"已撤销更改 {undone.id}：{what}")]
     entry = chat.graph.find(Uri.stored(undone.uri), shared=shared)
     if entry and entry.version and entry.shared == shared:
-        lines.append(chat.say("It now says ", "现在的内容：") + chat.page.short(entry.version.content))
+        lines.append(chat.say("It now says ", "现在的内容：") + chat.display.short(entry.version.content))
     return "\n".join(lines)
 
 
@@ -205,9 +205,9 @@ def _forget(chat: Chat, text: str) -> str:
     )
 
 
-def _erase(chat: Chat, plan: forgetting.Plan) -> str:
+def _erase(chat: Chat, plan: forgetting.ErasurePlan) -> str:
     try:
-        return chat.page.erased(plan, forgetting.erase(chat.core, chat.scope, plan), _PREVIEWED)
+        return chat.display.erased(plan, forgetting.erase(chat.core, chat.scope, plan), _PREVIEWED)
     except MemoryOSError as error:
         if error.code != "outdated":
             raise
@@ -215,8 +215,8 @@ def _erase(chat: Chat, plan: forgetting.Plan) -> str:
         return f"{error.in_language(chat.language)}\n\n{_preview(chat, anew)}"
 
 
-def _preview(chat: Chat, plan: forgetting.Plan, page: int = 0) -> str:
-    access, parts = chat.graph.access, [chat.page.preview(plan, _PREVIEWED, page)]
+def _preview(chat: Chat, plan: forgetting.ErasurePlan, page: int = 0) -> str:
+    access, parts = chat.graph.access, [chat.display.preview(plan, _PREVIEWED, page)]
     if _has_more(plan, page):
         parts.append(chat.say("To see the rest, send /mem forget more", "查看其余内容，请发送 /mem forget 更多"))
     if plan.erases_something:
@@ -231,7 +231,7 @@ def _preview(chat: Chat, plan: forgetting.Plan, page: int = 0) -> str:
     return "\n\n".join(parts)
 
 
-def _has_more(plan: forgetting.Plan, page: int) -> bool:
+def _has_more(plan: forgetting.ErasurePlan, page: int) -> bool:
     return max(plan.going.longest, plan.staying.longest) > (page + 1) * _PREVIEWED
 
 

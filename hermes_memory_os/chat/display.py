@@ -11,7 +11,7 @@ from hermes_memory_os.capture.review import provenance
 from hermes_memory_os.capture.review.approvals import Details
 from hermes_memory_os.capture.review.proposals import CAUSES, STATUSES, Proposal
 from hermes_memory_os.capture.review.provenance import Provenance
-from hermes_memory_os.erase.forgetting import Listing, Outcome, Plan
+from hermes_memory_os.erase.forgetting import ErasurePlan, ErasureReport, Listing
 from hermes_memory_os.evidence.store import Row
 from hermes_memory_os.graph.dates import day
 from hermes_memory_os.storage.erasure import Trace
@@ -42,7 +42,7 @@ _ACTIONS = {
 
 
 @dataclass(frozen=True)
-class Page:
+class Display:
     language: Language
     zone: tzinfo | None
     show: Callable[[str], str]  # makes stored text inert where it is going
@@ -107,7 +107,7 @@ class Page:
         heading = [self.show(version.uri) + gone, self._long(version.content)]
         return "\n".join([*heading, *(self._row(label, label, value) for label, value in rows)])
 
-    def preview(self, plan: Plan, most: int | None, page: int = 0) -> str:
+    def preview(self, plan: ErasurePlan, most: int | None, page: int = 0) -> str:
         """A page has `most` of each kind, of what goes and of what stays."""
         part = slice(page * most, (page + 1) * most) if most else slice(0, None)
         staying = self._staying(plan, plan.going.traces, part)
@@ -119,7 +119,7 @@ class Page:
             heading = self.language.pick("This memory does not hold that.", "这份记忆里没有这段内容。")
         return "\n".join([heading, *self._listing(plan.going, part), *staying])
 
-    def erased(self, plan: Plan, outcome: Outcome, most: int | None) -> str:
+    def erased(self, plan: ErasurePlan, outcome: ErasureReport, most: int | None) -> str:
         heading = self.language.pick("Erased:", "已清除：")
         counts = [self._count(trace) for trace in outcome.traces if trace.reached]
         report = [heading, *counts, *self._staying(plan, outcome.traces, slice(0, most))]
@@ -158,7 +158,7 @@ class Page:
         around = snippet(row.text, frozenset([phrase, *re.findall(r"\w+", phrase)]), _LINE_CHARS)
         return f"{day(row.said_at, self.zone)} {self._row(who, who, self.show(around))}"
 
-    def _staying(self, plan: Plan, traces: Sequence[Trace], part: slice) -> list[str]:
+    def _staying(self, plan: ErasurePlan, traces: Sequence[Trace], part: slice) -> list[str]:
         lines = []
         if unreached := self._traces(traces, part, reached=False):
             lines += [self.language.pick("It stays in:", "仍会留在："), *unreached]

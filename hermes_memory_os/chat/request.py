@@ -7,7 +7,7 @@ from functools import cached_property
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.language import Language, Words
 from hermes_memory_os.base.scope import Scope
-from hermes_memory_os.chat.display import Page
+from hermes_memory_os.chat.display import Display
 from hermes_memory_os.graph.graph import Graph
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.tools import ChatCommand
@@ -25,8 +25,8 @@ class Chat:
         return Graph(self.core, self.scope)
 
     @cached_property
-    def page(self) -> Page:
-        return Page(self.language, self.core.config.timezone, for_chat)
+    def display(self) -> Display:
+        return Display(self.language, self.core.config.timezone, for_chat)
 
     def say(self, en: str, zh: str) -> str:
         return self.language.pick(en, zh)

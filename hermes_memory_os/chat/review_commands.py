@@ -23,9 +23,9 @@ def _review(chat: Chat, text: str) -> str:
             steps += [f"/mem edit {number} ..."] * details.can_edit
             if details.proposal.cause == "conflict" and details.proposal.write.action == "update":
                 steps.append(f"/mem ok {number} {chat.say('both', '都要')}")
-        return "\n\n".join(filter(None, [chat.page.details(details), "  ".join(map(for_chat, steps))]))
+        return "\n\n".join(filter(None, [chat.display.details(details), "  ".join(map(for_chat, steps))]))
     chat.core.service(Repairs).offer(chat.scope)
-    parts = [chat.page.summary(proposal) for proposal in approvals.listing(chat.core, chat.scope, limit=_SHOWN)]
+    parts = [chat.display.summary(proposal) for proposal in approvals.listing(chat.core, chat.scope, limit=_SHOWN)]
     if not parts:
         return chat.say("Nothing waits for review.", "没有待审的提议。")
     if (more := approvals.count_pending(chat.core, chat.scope) - len(parts)) > 0:
@@ -42,11 +42,11 @@ def _ok(chat: Chat, text: str) -> str:
 
     def approve(number: int) -> str:
         proposal = approvals.approve(chat.core, chat.scope, number, keep_both=any(word in _BOTH for word in words))
-        what = f"{chat.page.action(proposal.write.action)} {for_chat(proposal.uri)}"
+        what = f"{chat.display.action(proposal.write.action)} {for_chat(proposal.uri)}"
         lines = [
             chat.say(f"Approved {number}: {what}", f"已批准第 {number} 条：{what}"),
-            chat.page.short(proposal.write.text or proposal.before or proposal.uri),
-            chat.page.readback(proposal),
+            chat.display.short(proposal.write.text or proposal.before or proposal.uri),
+            chat.display.readback(proposal),
         ]
         if approvals.details(chat.core, chat.scope, number).can_roll_back:
             lines.append(chat.say(f"`/mem rollback {number}` takes it back.", f"`/mem rollback {number}` 可回滚。"))

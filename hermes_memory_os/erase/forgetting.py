@@ -76,7 +76,7 @@ class Listing:
 
 
 @dataclass(frozen=True)
-class Plan:
+class ErasurePlan:
     """What `erase` is going to do."""
 
     what: str
@@ -91,7 +91,7 @@ class Plan:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ErasureReport:
     traces: list[Trace]
     caveats: list[Words]
 
@@ -99,7 +99,7 @@ class Outcome:
         return [caveat.in_language(language) for caveat in self.caveats]
 
 
-def plan(core: Core, scope: Scope, what: str) -> Plan:
+def plan(core: Core, scope: Scope, what: str) -> ErasurePlan:
     """`what` is a text, or the URI of a fact or of a folder. Changes nothing."""
     graph, what = Graph(core, scope), what.strip().strip(_QUOTES).strip()
     if unstorable(what) or len(what) > _MAX_CHARS or not is_distinct(what):
@@ -121,7 +121,7 @@ def plan(core: Core, scope: Scope, what: str) -> Plan:
     if nodes:
         texts += tuple(telling_words(texts, evidence.latest_texts(core.database, reach[0], _RECENT_TURNS)))
     wider = _listing(graph, replace(erasure, phrases=texts, whole_words=bool(nodes)), nodes, snapshots)
-    return Plan(what, erasure, nodes, going, _beyond(wider, going))
+    return ErasurePlan(what, erasure, nodes, going, _beyond(wider, going))
 
 
 def _snapshots(core: Core, namespaces: tuple[str, ...]) -> list[erasing.Snapshot]:
@@ -164,7 +164,7 @@ def _beyond(wider: Listing, going: Listing) -> Listing:
     return Listing([fact for fact in wider.facts if fact not in facts], other_turns, _present(traces))
 
 
-def erase(core: Core, scope: Scope, planned: Plan) -> Outcome:
+def erase(core: Core, scope: Scope, planned: ErasurePlan) -> ErasureReport:
     """Show the person the plan first. Nothing else goes: if more has come since, that is the error `outdated`.
 
     If it fails halfway, the same plan or words finish the job.
@@ -204,7 +204,7 @@ def erase(core: Core, scope: Scope, planned: Plan) -> Outcome:
         ) from error
     caveats += [*_await_hindsight(core, erasure), _BEYOND]
     traces = [*_graph_traces(found), Trace(_TURNS, turns), *traces, *_left_over(core, erasure)]
-    return Outcome(_present(traces), caveats)
+    return ErasureReport(_present(traces), caveats)
 
 
 def _erase_graph(

@@ -10,8 +10,8 @@ from enum import IntEnum
 import numpy as np
 
 from hermes_memory_os.search.index import TERM
+from hermes_memory_os.text.dates import periods
 from hermes_memory_os.text.normalise import fold
-from hermes_memory_os.text.periods import periods
 from hermes_memory_os.text.terms import ANALYSER, analyse, pieces, stem, term_id, words
 
 # Stored beside each record. After any change to `Document.encode`, raise the number: records are then encoded anew.

@@ -13,9 +13,9 @@ from hermes_memory_os.search.documents import ALONE, CUE
 from hermes_memory_os.search.embedder import Meaning
 from hermes_memory_os.search.ranking import MAX_QUERY_CHARS
 from hermes_memory_os.text import segmenting
+from hermes_memory_os.text.dates import Period, periods
 from hermes_memory_os.text.lexicon import related
 from hermes_memory_os.text.normalise import fold
-from hermes_memory_os.text.periods import Period, periods
 from hermes_memory_os.text.terms import analyse, is_han_character, pieces
 
 # A stand-in is a word that a record may hold in place of the query's own. It counts for this share of that word.

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from hermes_memory_os.capture.extract import relative_dates
 from hermes_memory_os.capture.extract.extractor import extract
-from hermes_memory_os.text.periods import periods
+from hermes_memory_os.text.dates import periods
 
 WEDNESDAY = date(2026, 12, 30)
 

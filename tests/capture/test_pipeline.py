@@ -171,7 +171,7 @@ def test_a_secret_is_not_saved_or_logged_and_the_reply_says_why(core, talk, fact
 
 def test_the_log_is_rotated_by_age_and_by_count(core, monkeypatch):
     monkeypatch.setattr(shadow, "MAX_ENTRIES", 3)
-    entry = shadow.Entry(
+    entry = shadow.ShadowEntry(
         conversation="c", turn_id="t", mode="shadow", kind="fact", text="", decision="ignore", reason=""
     )
     shadow.add(core, OWNER, [replace(entry, text="old", created_at=entry.created_at - timedelta(days=31)), entry])

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from hermes_memory_os.capture.compare import comparison, parts, splice
-from hermes_memory_os.capture.compare.parts import Part
+from hermes_memory_os.capture.compare.parts import FactPart
 from hermes_memory_os.capture.extract import cues, relative_dates, sentence_analysis, small_words
 from hermes_memory_os.capture.extract.extractor import Candidate
 from hermes_memory_os.capture.extract.sentence_analysis import pattern, plain, share, topic, values
@@ -123,14 +123,14 @@ def _checked(find: _Finder, candidate: Candidate, fact: Known, speaker: str, con
 
 
 def _part_spoken_of(
-    candidate: Candidate, fact: Known, every_part: list[Part], named: set[str], speaker: str
-) -> Part | None:
+    candidate: Candidate, fact: Known, every_part: list[FactPart], named: set[str], speaker: str
+) -> FactPart | None:
     """All of the fact, if the statement has a word for each of its words. None if it is not clear."""
     words = {
         word for part in every_part for word in parts.words_of(part.text) if word != parts.SELF or not topic(part.text)
     }
     if len(every_part) == 1 or words <= {*topic(candidate.text), *topic(speaker), *named}:
-        return Part(0, len(fact.text), fact.text, listed=False)
+        return FactPart(0, len(fact.text), fact.text, listed=False)
     fitting = parts.holding(every_part, named)
     if len(fitting) > 1 and candidate.old:
         fitting = [part for part in fitting if comparison.find(candidate.old, part.text)]

@@ -14,7 +14,7 @@ _JOINT = pattern(
 _OWN_VERB = pattern(r"\b(?:is|are|am|was|were|has|have|i|we|he|she|they|(?:live|work|like|take|play)s?|goes)\b")
 
 
-class Part(NamedTuple):
+class FactPart(NamedTuple):
     start: int
     end: int
     text: str
@@ -26,26 +26,26 @@ def words_of(text: str) -> list[str]:
     return [SELF] * bool(cues.FIRST_PERSON.search(plain(text))) + topic(text)
 
 
-def of(text: str) -> list[Part]:
+def of(text: str) -> list[FactPart]:
     """A stretch without a word of its own, such as "on Thursday", stays with its neighbour."""
     found, start, listed = [], 0, False
     joints = list(_JOINT.finditer(plain(text)))
     for joint, end in zip(joints, [*(joint.start() for joint in joints[1:]), len(text)], strict=False):
         own = text[start : joint.start()]
         if words_of(own) and topic(text[joint.end() : end]):
-            found.append(Part(start, joint.start(), own, listed))
+            found.append(FactPart(start, joint.start(), own, listed))
             start, listed = joint.end(), joint["lists"] is not None
-    return [*found, Part(start, len(text), text[start:], listed)]
+    return [*found, FactPart(start, len(text), text[start:], listed)]
 
 
-def holding(parts: list[Part], words: Collection[str]) -> list[Part]:
+def holding(parts: list[FactPart], words: Collection[str]) -> list[FactPart]:
     """A later part may leave out words of the first, as "and swimming on Thursday" leaves out who swims."""
     wanted, first = set(words), set(words_of(parts[0].text))
     whole = [part for part in parts if wanted <= set(topic(part.text))]
     return whole or [part for part in parts if wanted - first <= set(topic(small_words.without(part.text))) <= wanted]
 
 
-def is_shared(parts: list[Part], part: Part, changed_at: int, named: Collection[str]) -> bool:
+def is_shared(parts: list[FactPart], part: FactPart, changed_at: int, named: Collection[str]) -> bool:
     """Whether what is changed there also holds for a neighbour, as the hour does in "insulin and iron at 8am".
 
     `named` are the correction's words. One that singles out no item is about the whole list.
@@ -53,7 +53,7 @@ def is_shared(parts: list[Part], part: Part, changed_at: int, named: Collection[
     place = parts.index(part)
     value = next((value for value in values(part.text) if value.start <= changed_at < value.end), None)
 
-    def has_its_own(other: Part) -> bool:
+    def has_its_own(other: FactPart) -> bool:
         return value is not None and value.kind in {theirs.kind for theirs in values(other.text)}
 
     if part.listed and (lead := topic(part.text[:changed_at])) and lead[0] in named:

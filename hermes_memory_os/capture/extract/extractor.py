@@ -10,8 +10,8 @@ from typing import Literal
 
 from hermes_memory_os.capture.extract import cues, relative_dates, sentence_analysis, small_words
 from hermes_memory_os.capture.extract.sentence_analysis import plain, unquoted
+from hermes_memory_os.text.dates import Period
 from hermes_memory_os.text.normalise import tidy
-from hermes_memory_os.text.periods import Period
 from hermes_memory_os.text.secrets import MASK
 
 Kind = Literal["fact", "preference", "correction", "rule", "noise"]

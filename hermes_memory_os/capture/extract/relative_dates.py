@@ -10,8 +10,8 @@ from datetime import date, timedelta
 from hermes_memory_os.capture.extract import cues, sentence_analysis
 from hermes_memory_os.capture.extract.sentence_analysis import plain, unquoted
 from hermes_memory_os.text import segmenting
+from hermes_memory_os.text.dates import Period, periods
 from hermes_memory_os.text.normalise import HAN
-from hermes_memory_os.text.periods import Period, periods
 
 Notes = Mapping[str, str]  # the date that each wording stands for
 

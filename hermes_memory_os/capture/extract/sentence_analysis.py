@@ -6,8 +6,8 @@ Patterns here and in `cues` are written in simplified characters, and are matche
 import re
 from typing import NamedTuple
 
+from hermes_memory_os.text.dates import number
 from hermes_memory_os.text.normalise import HAN, fold, simplify
-from hermes_memory_os.text.periods import number
 from hermes_memory_os.text.stopwords import STOPWORDS
 from hermes_memory_os.text.terms import stem
 

@@ -50,7 +50,7 @@ class Lineage(Protocol):
         """The name and arguments of each tool call in their transcripts."""
 
 
-class Attempt(NamedTuple):
+class SaveAttempt(NamedTuple):
     """A model's try at changing memory."""
 
     text: str
@@ -63,7 +63,7 @@ class Conversation:
     sources: dict[str, bool] = field(default_factory=dict)  # oldest first, each with whether it is stored
     said: deque[tuple[str, str]] = field(default_factory=lambda: deque(maxlen=_REMEMBERED_TURNS))  # namespace, words
     turn: str = ""  # the latest that a person began
-    attempts: list[Attempt] = field(default_factory=list)  # in that turn
+    attempts: list[SaveAttempt] = field(default_factory=list)  # in that turn
     settled: bool = False  # its words have gone through the pipeline
     ancestors: Sequence[str] | None = None
 

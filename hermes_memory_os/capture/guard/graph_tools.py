@@ -32,7 +32,7 @@ _NAME_WORDS = 5
 
 
 @dataclass(frozen=True)
-class Setting:
+class Grounds:
     """What a change is judged against."""
 
     said: list[str]  # newest first
@@ -40,7 +40,7 @@ class Setting:
     origin: Origin
 
     @classmethod
-    def of(cls, core: Core, scope: Scope, conversation: Conversation, turn: str) -> "Setting":
+    def of(cls, core: Core, scope: Scope, conversation: Conversation, turn: str) -> "Grounds":
         conversations = core.service(Conversations)
         outside = conversations.sources(scope, conversation)
         origin = Origin.of(scope, via="tool", conversation=conversation.id, turn=turn, outside=outside)
@@ -74,10 +74,10 @@ def before_write(core: Core, scope: Scope, write: Write, prompt: Prompt | None) 
         if write.action in ("create", "update") and pauses.is_paused(core, scope):
             raise pauses.refusal()
         conversation = core.service(Conversations).begin(scope, prompt)
-        setting = Setting.of(core, scope, conversation, prompt.turn_id)
+        grounds = Grounds.of(core, scope, conversation, prompt.turn_id)
         namespace = SHARED if write.shared else access.namespace
         target = core.database.read(lambda connection: _target(connection, namespace, write), namespace)
-        write, doubt = _judge(write, target, setting, own_notes=bool(access.job) and not cause)
+        write, doubt = _judge(write, target, grounds, own_notes=bool(access.job) and not cause)
         cause = cause or doubt
     if cause == "share" and write.origin:
         write = replace(write, origin=_for_the_owner(write.origin))
@@ -99,7 +99,7 @@ def hold(
 ) -> Result:
     """File the proposal, and return the tool's answer. With `typed`, the reply tells the person too."""
     proposal = proposals.propose(core, scope, write, cause, before=before)
-    entry = shadow.Entry(
+    entry = shadow.ShadowEntry(
         conversation=write.origin.conversation if write.origin else "",
         turn_id=write.origin.turn if write.origin else "",
         mode=core.config.section(CaptureSettings).mode,
@@ -119,14 +119,14 @@ def hold(
     }
 
 
-def labelled(write: Write, setting: Setting, quote: str) -> Write:
+def labelled(write: Write, grounds: Grounds, quote: str) -> Write:
     """A finding from outside, as a plain fact that names its source."""
-    outside = setting.origin.outside
+    outside = grounds.origin.outside
     source = next((source for source in reversed(outside) if "://" in source), outside[-1])
     label = f"（来源：{source}）" if sentence_analysis.is_chinese(write.text) else f" (source: {source})"
     remarks = {"source": source, "note": "Saved, and labelled with its source. Say so."}
     return replace(
-        write, text=write.text + label, priority=0, disclosure="", origin=setting.quoting(quote), remarks=remarks
+        write, text=write.text + label, priority=0, disclosure="", origin=grounds.quoting(quote), remarks=remarks
     )
 
 
@@ -150,29 +150,29 @@ def _for_the_owner(origin: Origin) -> Origin:
     return replace(origin, quote="", outside=tuple(dict.fromkeys(sites)))
 
 
-def _judge(write: Write, target: _Target, setting: Setting, *, own_notes: bool) -> tuple[Write, Cause | None]:
+def _judge(write: Write, target: _Target, grounds: Grounds, *, own_notes: bool) -> tuple[Write, Cause | None]:
     # Nobody speaks in a cron job, and its notes reach only its own later runs.
-    marked = bool(setting.origin.outside if own_notes else setting.doubt)
-    quote = _support(write, target, setting, loosely=not marked)
-    judged = replace(write, origin=setting.quoting(quote))
+    marked = bool(grounds.origin.outside if own_notes else grounds.doubt)
+    quote = _support(write, target, grounds, loosely=not marked)
+    judged = replace(write, origin=grounds.quoting(quote))
     if quote or not (marked or (target.is_rule and write.action not in ("delete", "purge", "keyword"))):
         return judged, None
     if not marked:
         return judged, "rule"
-    if not setting.origin.outside:
+    if not grounds.origin.outside:
         return judged, "subagent"
     if not target.is_rule and not write.shared and is_finding(f"{write.text}\n{_spoken(write.target)}"):
         if own_notes:
-            return (labelled(write, setting, "") if write.action in ("create", "update") else judged), None
+            return (labelled(write, grounds, "") if write.action in ("create", "update") else judged), None
         if write.action == "create" and (
-            asked := support.asks_to_keep_findings(write.text, setting.said, setting.today)
+            asked := support.asks_to_keep_findings(write.text, grounds.said, grounds.today)
         ):
-            return labelled(write, setting, asked), None
+            return labelled(write, grounds, asked), None
     return judged, "outside"
 
 
-def _support(write: Write, target: _Target, setting: Setting, *, loosely: bool) -> str:
-    said, today = setting.said, setting.today
+def _support(write: Write, target: _Target, grounds: Grounds, *, loosely: bool) -> str:
+    said, today = grounds.said, grounds.today
     latest = said[0] if said else ""
     if not loosely and _carries_more(write, said):
         return ""

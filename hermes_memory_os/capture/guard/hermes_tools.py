@@ -13,7 +13,7 @@ from hermes_memory_os.capture.compare import support
 from hermes_memory_os.capture.extract import sentence_analysis
 from hermes_memory_os.capture.guard import graph_tools, note_secrets, secret_guard
 from hermes_memory_os.capture.guard.conversations import Conversations
-from hermes_memory_os.capture.guard.graph_tools import Setting
+from hermes_memory_os.capture.guard.graph_tools import Grounds
 from hermes_memory_os.capture.review.proposals import Cause
 from hermes_memory_os.graph import writes
 from hermes_memory_os.graph.graph import Graph
@@ -45,7 +45,7 @@ def check(core: Core, scope: Scope, call: ToolCall) -> Verdict | None:
     conversation = conversations.get(call.conversation)
     conversations.note_call(conversation, call.name, call.arguments)
     if call.name == "memory":
-        return _check_notes(core, scope, call, Setting.of(core, scope, conversation, call.turn))
+        return _check_notes(core, scope, call, Grounds.of(core, scope, conversation, call.turn))
     if _ADDING.search(text) or _NOTES_FILE.search(text):
         written = [str(call.arguments.get(name) or "") for name in _WRITTEN]
         if secret_guard.any_holds_one(core, scope, written):
@@ -78,17 +78,17 @@ def _command_or_path(call: ToolCall) -> str:
     return ""
 
 
-def _check_notes(core: Core, scope: Scope, call: ToolCall, setting: Setting) -> Verdict | None:
+def _check_notes(core: Core, scope: Scope, call: ToolCall, grounds: Grounds) -> Verdict | None:
     name = notes.FILES.get(str(call.arguments.get("target")), "MEMORY.md")
     wanted = operations(call.arguments)
     if any(item.get("action") in ("add", "replace", "patch") for item in wanted) and _is_paused(core, scope):
         return Verdict("block", str(pauses.refusal()), (_RULE,))
     if secret_guard.any_holds_one(core, scope, [notes.new_text(item) for item in wanted]):
         return Verdict("block", secret_guard.FOR_THE_MODEL, (_RULE,))
-    entries, typed = notes.entries(core.home, core.access(scope).namespace, name), "".join(setting.said[:1])
+    entries, typed = notes.entries(core.home, core.access(scope).namespace, name), "".join(grounds.said[:1])
     if any(note_secrets.would_lose_one(entries, item, typed) for item in wanted):
         return Verdict("block", note_secrets.HIDES_A_SECRET, (_RULE,))
-    answers = [answer for item in wanted if (answer := _divert(core, scope, name, item, setting))]
+    answers = [answer for item in wanted if (answer := _divert(core, scope, name, item, grounds))]
     if not answers:
         return None
     rest = " The other operations were not made; repeat the call with only those." * (len(answers) < len(wanted))
@@ -103,13 +103,13 @@ def _is_paused(core: Core, scope: Scope) -> bool:
         return False
 
 
-def _divert(core: Core, scope: Scope, name: str, item: Mapping[str, Any], setting: Setting) -> str:
+def _divert(core: Core, scope: Scope, name: str, item: Mapping[str, Any], grounds: Grounds) -> str:
     """What became of an operation that may not go to Hermes; "" for one that may."""
-    action, said, today = item.get("action"), setting.said, setting.today
+    action, said, today = item.get("action"), grounds.said, grounds.today
     text, old = tidy(notes.new_text(item)), str(item.get("old_text") or "").strip()
     if action not in _ACTIONS or not (text or action == "remove") or not (old or action == "add"):
         return ""  # which Hermes refuses
-    cause: Cause = setting.doubt or "rule"
+    cause: Cause = grounds.doubt or "rule"
     if cause == "rule" and (
         action == "remove"
         or not sentence_analysis.is_instruction(text)
@@ -129,13 +129,13 @@ def _divert(core: Core, scope: Scope, name: str, item: Mapping[str, Any], settin
             if name == "USER.md"
             else "core://notes"
         )
-        write = Write("create", parent, text, origin=setting.origin)
+        write = Write("create", parent, text, origin=grounds.origin)
         if (
             cause == "outside"
             and graph_tools.is_finding(text)
             and (asked := support.asks_to_keep_findings(text, said, today))
         ):
-            uri = writes.save(Graph(core, scope), graph_tools.labelled(write, setting, asked)).version.uri
+            uri = writes.save(Graph(core, scope), graph_tools.labelled(write, grounds, asked)).version.uri
             return f"{REROUTED} {uri}, and not in {name}, since it comes from outside. Do not save it again."
         return str(graph_tools.hold(core, scope, write, cause, typed=typed)["note"])
     namespace = core.access(scope).namespace
@@ -148,5 +148,5 @@ def _divert(core: Core, scope: Scope, name: str, item: Mapping[str, Any], settin
         return ""
     write = Write("update", name, text) if action == "replace" else Write("delete", name)
     return str(
-        graph_tools.hold(core, scope, replace(write, origin=setting.origin), cause, typed=typed, before=entry)["note"]
+        graph_tools.hold(core, scope, replace(write, origin=grounds.origin), cause, typed=typed, before=entry)["note"]
     )

@@ -35,7 +35,7 @@ class Applied:
     readback: Readback
 
 
-class _Rehearsed(Exception):
+class _RehearsalOver(Exception):
     """Ends a transaction without committing it."""
 
 
@@ -47,11 +47,11 @@ def rehearse(core: Core, namespace: str, write: Write) -> bool:
         change = Change(connection, namespace, Access(namespace=namespace, author=""))
         writes.apply(write, change)
         changes.append(change.recorded is not None)
-        raise _Rehearsed
+        raise _RehearsalOver
 
     try:
         core.database.write(attempt, namespace)
-    except _Rehearsed:
+    except _RehearsalOver:
         return changes[0]
     raise AssertionError("a rehearsal never commits")
 

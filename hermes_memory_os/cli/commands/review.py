@@ -10,7 +10,7 @@ from hermes_memory_os.capture import shadow
 from hermes_memory_os.capture.date_repair import Repairs
 from hermes_memory_os.capture.review import approvals, provenance
 from hermes_memory_os.capture.review.proposals import Proposal
-from hermes_memory_os.chat.display import Page
+from hermes_memory_os.chat.display import Display
 from hermes_memory_os.cli.caller import require_a_person, started_by_hermes
 from hermes_memory_os.cli.output import Columns
 from hermes_memory_os.cli.questions import can_ask, confirm
@@ -23,8 +23,8 @@ from hermes_memory_os.text.quoting import one_line
 _OWNER = Scope.owner()
 
 
-def _page(shell: Shell) -> Page:
-    return Page(shell.language, shell.core.config.timezone, one_line)
+def _page(shell: Shell) -> Display:
+    return Display(shell.language, shell.core.config.timezone, one_line)
 
 
 def _data(proposal: Proposal) -> dict[str, Any]:

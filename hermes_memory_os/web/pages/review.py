@@ -6,7 +6,7 @@ from fastapi import APIRouter, Response
 
 from hermes_memory_os.capture.review import approvals, provenance
 from hermes_memory_os.capture.review.proposals import CAUSES
-from hermes_memory_os.chat.display import Page
+from hermes_memory_os.chat.display import Display
 from hermes_memory_os.web.visits import Form, SignedIn, go_to
 
 router = APIRouter()
@@ -24,7 +24,7 @@ def proposal(visit: SignedIn, number: int) -> Response:
     details = approvals.details(visit.core, visit.scope, number)
     one = details.proposal
     source = provenance.describe(one.origin, one.author, one.created_at, visit.graph.zone, visit.language)
-    options = Page(visit.language, visit.graph.zone, str).options(one)
+    options = Display(visit.language, visit.graph.zone, str).options(one)
     return visit.page("proposal", details=details, proposal=one, options=options, source=source, causes=CAUSES)
 
 

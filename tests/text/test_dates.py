@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from hermes_memory_os.text.periods import periods
+from hermes_memory_os.text.dates import periods
 
 WEDNESDAY = date(2024, 3, 13)
 
