@@ -11,20 +11,10 @@ from datetime import date, timedelta
 from typing import NamedTuple
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+_NUMBER_WORDS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _COUNTS = {"a": 1, "an": 1, "a couple of": 2, "couple of": 2, "a few": 3, "few": 3, "几": 3}
-_COUNTS |= {
-    "one": 1,
-    "two": 2,
-    "three": 3,
-    "four": 4,
-    "five": 5,
-    "six": 6,
-    "seven": 7,
-    "eight": 8,
-    "nine": 9,
-    "ten": 10,
-}
+_COUNTS |= {word: count for count, word in enumerate(_NUMBER_WORDS, 1)}
 _DAYS_IN = {"day": 1, "天": 1, "week": 7, "周": 7, "星期": 7, "礼拜": 7, "month": 30, "月": 30, "year": 365, "年": 365}
 _NAMED_DAYS = {
     **dict.fromkeys(("today", "tonight", "this morning", "this afternoon", "this evening", "今"), 0),
@@ -35,10 +25,11 @@ _NAMED_DAYS = {
 _STEPS = {"last": -1, "past": -1, "this": 0, "this coming": 0, "next": 1, "after next": 2}
 _STEPS |= {"上上": -2, "上": -1, "这": 0, "本": 0, "下": 1, "下下": 2, "去": -1, "今": 0, "明": 1}
 
-_MONTH = (
-    r"(?P<month>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
-    r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b\.?"
+MONTH_NAMES = (
+    "jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?"
+    "|nov(?:ember)?|dec(?:ember)?"
 )
+_MONTH = rf"(?P<month>{MONTH_NAMES})\b\.?"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?\b"
 _YEAR = r"(?P<year>(?:19|20)\d\d)(?!\d)"
 _WEEKDAY = r"(?P<weekday>mon|tue|wed|thu|fri|sat|sun)(?:s|nes|rs|ur)?(?:day)?"
@@ -49,7 +40,7 @@ _MONTH_ZH = r"(?P<month>\d\d?|十[一二]?|[一二三四五六七八九])月"
 _STEP_ZH = "(?<![一以晚早线马])(?P<step>上上|下下|[上这本下])个?"  # not the 上周五 of 晚上周五
 _YEAR_STEP_ZH = "(?<![以之过如])(?P<step>[去今明])(?P<unit>年)"
 _NAMES = "|".join(name for name in _NAMED_DAYS if name.isascii())
-# The first pattern to match a stretch of the text has it.
+# Where two patterns match the same words, the earlier one counts.
 _PATTERNS = [
     re.compile(pattern, re.ASCII)
     for pattern in (
@@ -87,7 +78,7 @@ _OFFSET_BEFORE = re.compile(
 )
 _OFFSET_AFTER = re.compile(r"的?(?P<way>[前后])一(?P<unit>天)")
 _OFFSET_CHARS = 40
-# Most texts name no day, and this says so at a tenth of the cost.
+# Most texts name no day. This rules them out at a tenth of the cost of trying every pattern.
 _HINT = re.compile(
     rf"[\d月年天周期拜昨今明]|\b(?:{'|'.join(_MONTHS)}|ago|last|past|this|next|to[dnm]|yester|days?\b|week|month|year)",
     re.ASCII,
@@ -107,6 +98,10 @@ class Period(NamedTuple):
     def end(self) -> int:
         return self.start + len(self.words)
 
+    @property
+    def middle(self) -> date:
+        return self.first + (self.last - self.first) / 2
+
 
 def periods(folded: str, today: date) -> list[Period]:
     """Words such as "yesterday" count from `today`. Numbers that could be read two ways (01/02/2024) give none."""
@@ -122,6 +117,18 @@ def number(text: str) -> int:
     return digits.get(ones[-1:], 0) + (10 * digits.get(tens, 1) if ten else 0)
 
 
+def month_number(name: str) -> int:
+    """From "may", "5" or 五."""
+    return _MONTHS.index(name[:3]) + 1 if name[:3] in _MONTHS else number(name)
+
+
+def weekday_number(name: str) -> int:
+    """From "thu", "thursday" or 周四. Monday is 0."""
+    if name.isascii():
+        return [weekday[:3] for weekday in WEEKDAYS].index(name[:3])
+    return min("一二三四五六日天".index(name[-1]), 6)
+
+
 def _find(text: str, today: date) -> Iterator[Period]:
     taken: set[int] = set()
     for pattern in _PATTERNS:
@@ -130,9 +137,10 @@ def _find(text: str, today: date) -> Iterator[Period]:
                 taken.update(places)
                 parts = {name: value for name, value in found.groupdict().items() if value}
                 on_the_calendar = "month" in parts or "year" in parts
+                first_and_last = _on_the_calendar if on_the_calendar else _from_today
                 with suppress(ValueError, OverflowError):  # the 31st of June
                     yield Period(
-                        *(_on_the_calendar if on_the_calendar else _from_today)(parts, today),
+                        *first_and_last(parts, today),
                         found[0],
                         found.start(),
                         any_year=on_the_calendar and not parts.keys() & {"year", "step"},
@@ -158,7 +166,7 @@ def _with_offset(period: Period, text: str) -> Period:
 def _on_the_calendar(parts: dict[str, str], today: date) -> tuple[date, date]:
     if not (name := parts.get("month")):
         return date(int(parts["year"]), 1, 1), date(int(parts["year"]), 12, 31)
-    month = _MONTHS.index(name[:3]) + 1 if name[:3] in _MONTHS else number(name)
+    month = month_number(name)
     if "step" in parts:
         year = today.year + _STEPS[parts["step"]]
     elif "year" in parts:
@@ -166,8 +174,8 @@ def _on_the_calendar(parts: dict[str, str], today: date) -> tuple[date, date]:
     elif "day" in parts:
         year = today.year + round((today.month - month) / 12)
     else:
-        year = today.year - (month > today.month)
-    return (date(year, month, number(parts["day"])),) * 2 if "day" in parts else _month(year, month)
+        year = today.year - 1 if month > today.month else today.year
+    return _day_or_month(year, month, parts.get("day"))
 
 
 def _from_today(parts: dict[str, str], today: date) -> tuple[date, date]:
@@ -179,12 +187,14 @@ def _from_today(parts: dict[str, str], today: date) -> tuple[date, date]:
     if count := parts.get("count"):
         unit, way = _DAYS_IN[parts["unit"]], -1 if parts["way"] in ("ago", "前") else 1
         middle = way * unit * (_COUNTS.get(count) or number(count))
-        doubt = unit // 2 + count.endswith(("few", "几")) * unit
+        doubt = unit // 2
+        if count.endswith(("few", "几")):
+            doubt += unit
         return days(middle - doubt, middle + doubt)
     step = _STEPS[parts["step"]]
     monday = 7 * step - today.weekday()
     if name := parts.get("weekday"):
-        weekday = _WEEKDAYS.index(name) if name.isascii() else min("一二三四五六日天".index(name), 6)
+        weekday = weekday_number(name)
         if "unit" in parts or step > 0:
             return days(monday + weekday, monday + weekday)
         # "This Monday" is the one to come and "last Monday" the one just gone, in whichever week.
@@ -196,9 +206,11 @@ def _from_today(parts: dict[str, str], today: date) -> tuple[date, date]:
         return days(monday, monday + 6)
     if _DAYS_IN[parts["unit"]] == 30:
         year, month = divmod(12 * today.year + today.month - 1 + step, 12)
-        return (date(year, month + 1, number(parts["day"])),) * 2 if "day" in parts else _month(year, month + 1)
+        return _day_or_month(year, month + 1, parts.get("day"))
     return date(today.year + step, 1, 1), date(today.year + step, 12, 31)
 
 
-def _month(year: int, month: int) -> tuple[date, date]:
+def _day_or_month(year: int, month: int, day: str | None) -> tuple[date, date]:
+    if day:
+        return date(year, month, number(day)), date(year, month, number(day))
     return date(year, month, 1), date(year, month, monthrange(year, month)[1])

@@ -1,6 +1,7 @@
 """The turns of phrase that the model-free extractor knows. See `wording.pattern` for the notation."""
 
-from hermes_memory_os.capture.extract.sentence_analysis import WEEKDAYS, pattern
+from hermes_memory_os.capture.extract.sentence_analysis import pattern
+from hermes_memory_os.text.dates import WEEKDAYS
 
 # Text that was pasted, or handed over to be worked on.
 

@@ -4,7 +4,7 @@ The person's words stay as they are: "the plumber comes tomorrow (tomorrow = 202
 """
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from datetime import date, timedelta
 
 from hermes_memory_os.capture.extract import cues, sentence_analysis
@@ -20,6 +20,7 @@ _NOTE = re.compile(rf"(?: \(|（)((?:{_ENTRY})(?:, {_ENTRY})*)[)）]\Z")
 _PARTS_OF_DAY = {"早": "早上", "晚": "晚上", "morning": "morning", "afternoon": "afternoon"}
 _PARTS_OF_DAY |= {"evening": "evening", "night": "night"}
 _PART_OF_DAY = re.compile("[上中下]午|" + "|".join(_PARTS_OF_DAY.values()))
+_CLAUSE = re.compile(r"(?i)(?:(?![,;。!\n]|\. | (?:and|but|because) ).)+")
 _APART = "\xa0"  # keeps a date that stands in for its words apart from a number beside it
 _CONTEXT_CHARS = 60
 _WEEK = timedelta(7)
@@ -28,12 +29,9 @@ _WEEK = timedelta(7)
 def dated(text: str, today: date) -> str:
     """`today` is the speaker's. A weekday alone gets no date, since it may mean every week."""
     body, notes = split(text)
-    return _with_notes(body, {**notes_on(body, today), **notes})
-
-
-def notes_on(text: str, today: date) -> Notes:
-    notes = {text[one.start : one.end]: stamp(one) for one in named_days(text, today)}
-    return {words: day for words, day in notes.items() if day not in text}
+    named = {body[one.start : one.end]: stamp(one) for one in named_days(body, today)}
+    missing = {words: day for words, day in named.items() if day not in body}
+    return _with_notes(body, {**missing, **notes})
 
 
 def split(text: str) -> tuple[str, Notes]:
@@ -60,7 +58,8 @@ def worded(spelled: str, notes: Notes) -> str:
         # A whole date is known wherever it stands, but a year or a month may be part of one.
         whole = re.escape(day) if len(day) >= len("2026-12-31") else rf"(?<![\d-]){day}(?![\d-])"
         spelled, count = re.subn(f"{_APART}?{whole}{_APART}?", words.replace("\\", "\\\\"), spelled)
-        used |= {words: day} if count else {}
+        if count:
+            used[words] = day
     if notes:
         spelled = re.sub(rf"(?<=\d){_APART}(?=\d)", " ", spelled).replace(_APART, "")
     return _with_notes(spelled, used)
@@ -70,8 +69,9 @@ def stamp(period: Period) -> str:
     """A day, a range of days, a month or a year: as exact as the words are."""
     first, last = period.first, period.last
     if period.distance:
-        doubt = (last - first).days
-        return format(_middle(period), "%Y-%m-%d" if doubt < 7 else "%Y-%m" if doubt < 300 else "%Y")
+        if last - first < _WEEK:
+            return str(period.middle)
+        return format(period.middle, "%Y-%m" if (last - first).days < 300 else "%Y")
     if first == last:
         part = next((part for sign, part in _PARTS_OF_DAY.items() if sign in period.words), "")
         return f"{first} {part}".strip()
@@ -111,28 +111,20 @@ def end_of_plan(text: str, today: date) -> date | None:
     undated = _without(days, shape)
     if not _is_one_off_plan(undated) or cues.PURPOSE.search(undated):
         return None
-    for clause in _clauses(_without(sentence_analysis.values(undated), undated)):
+    for clause in _CLAUSE.finditer(_without(sentence_analysis.values(undated), undated)):
         has_a_day = any(clause.start() <= period.start < clause.end() for period in days)
         says_more = sentence_analysis.topic(_PART_OF_DAY.sub("", clause[0])) and not cues.PASSING_EVENT.search(
             clause[0]
         )
         if says_more or not (has_a_day or _is_only_a_detail(clause[0])):
             return None
-    return max(_middle(period) if period.distance else period.last for period in days)
+    return max(period.middle if period.distance else period.last for period in days)
 
 
 def _without(stretches: Iterable[Period | sentence_analysis.Value], shape: str) -> str:
     for one in stretches:
-        shape = shape[: one.start] + " " * (one.end - one.start) + shape[one.end :]
+        shape = sentence_analysis.blanked(shape, one.start, one.end)
     return shape
-
-
-def _middle(period: Period) -> date:
-    return period.first + (period.last - period.first) / 2
-
-
-def _clauses(shape: str) -> Iterator[re.Match[str]]:
-    return re.finditer(r"(?i)(?:(?![,;。!\n]|\. | (?:and|but|because) ).)+", shape)
 
 
 def _is_only_a_detail(clause: str) -> bool:

@@ -6,14 +6,14 @@ Patterns here and in `cues` are written in simplified characters, and are matche
 import re
 from typing import NamedTuple
 
-from hermes_memory_os.text.dates import number
+from hermes_memory_os.text.dates import MONTH_NAMES, WEEKDAYS, month_number, number, weekday_number
 from hermes_memory_os.text.normalise import HAN, fold, simplify
 from hermes_memory_os.text.stopwords import STOPWORDS
 from hermes_memory_os.text.terms import stem
 
 
 def pattern(source: str) -> re.Pattern[str]:
-    """White space in `source` is layout, and ``~`` stands for a space. A word ends at a Chinese character too."""
+    """`cues` explains the notation."""
     return re.compile("".join(source.split()).replace("~", r"\s"), re.IGNORECASE | re.ASCII)
 
 
@@ -37,8 +37,7 @@ _QUOTED = re.compile(
 )
 _QUESTION = pattern(
     r"""\?~*$ | [吗么呢][。.!]*$ | 是不是|有没有|能不能|可不可以|要不要|会不会|对不对|是否|怎么|怎样|如何|为什么|为啥
-    |来着
-    | (?<!没)(?<!不管)(?<!无论)(?:什么|啥)(?!都|也) | 哪(?!怕|里都|儿都) | 多少 | 多久
+    | 来着 | (?<!没)(?<!不管)(?<!无论)(?:什么|啥)(?!都|也) | 哪(?!怕|里都|儿都) | 多少 | 多久
     | (?<![好十这那前])几[点号个岁天时月] | (?:周|星期)几
     | 是谁 | ^谁 | ^(?:(?:and|so|but|hey|ok),?~)?(?:what|why|how|where|who|which|whose)\b
     | ^(?:when~)?(?:is|are|am|was|were|do|does|did|can|could|would|should|will|have|has)
@@ -57,9 +56,6 @@ _FILLER = pattern(
 # 会 and 地 are half of 例会 and 地址, and a pill before meals is not one after them.
 _EMPTY = STOPWORDS - {"会", "地", "before", "after"}
 
-WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-_MONTH = "jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?"
-_MONTH += "|nov(?:ember)?|dec(?:ember)?"
 _NUMERAL = "[零〇一二两三四五六七八九十]"
 _MORNING, _LATER = "凌晨|清晨|早[上晨]?|上午", "中午|下午|傍晚|晚上?"
 PART_OF_DAY = pattern(f"(?:{_MORNING}|{_LATER})~?")
@@ -68,7 +64,7 @@ _VALUE = pattern(
     rf"""(?P<link>https?://[\x21-\x7e]*[\w/]) | (?P<email>(?<![\w.+-])[\w.+-]{{1,64}}@[\w-]+(?:\.[\w-]+)+)
     | (?P<date>\d{{4}}-\d\d-\d\d | \d{{4}}/\d\d?/\d\d?
         | (?:\d{{4}}年)?(?:\d\d?|{_NUMERAL}{{1,2}})月(?:\d\d?|{_NUMERAL}{{1,3}})[日号]
-        | \b(?:{_MONTH})\.?~\d\d?(?:st|nd|rd|th)?\b | \b\d\d?(?:st|nd|rd|th)?~(?:of~)?(?:{_MONTH})\b)
+        | \b(?:{MONTH_NAMES})\.?~\d\d?(?:st|nd|rd|th)?\b | \b\d\d?(?:st|nd|rd|th)?~(?:of~)?(?:{MONTH_NAMES})\b)
     | (?P<weekday>(?:周|星期|礼拜)[一二三四五六日天] | \b(?:{"|".join(WEEKDAYS)})(?=s?\b))
     | (?P<time>(?:{PART_OF_DAY.pattern})?(?:\d\d?:\d\d{_HALF_OF_DAY}?
         | (?:\d\d?|(?!一点(?!半|钟)){_NUMERAL}{{1,3}})点(?:半|\d\d?分?)?) | \b\d\d?(?:\.\d\d)?{_HALF_OF_DAY})
@@ -137,12 +133,17 @@ def unquoted(text: str) -> str:
     return _QUOTED.sub(lambda found: "□" * len(found[0]), plain(text))
 
 
+def blanked(text: str, start: int, end: int, mark: str = " ") -> str:
+    """With `mark` in place of each character of that stretch, so that the others keep their positions."""
+    return text[:start] + mark * (end - start) + text[end:]
+
+
 def sentences(text: str) -> list[str]:
     """Each with the mark that ends it."""
     masked = _ABBREVIATION.sub(lambda found: "□" * len(found[0]), unquoted(text))
     for value in values(text):
         if value.kind == "link":
-            masked = masked[: value.start] + "□" * (value.end - value.start) + masked[value.end :]
+            masked = blanked(masked, value.start, value.end, "□")
     ends = [found.end() for found in _SENTENCE_END.finditer(masked)]
     parts = (text[start:end].strip() for start, end in zip([0, *ends], [*ends, len(text)], strict=True))
     return [part for part in parts if part]
@@ -229,26 +230,26 @@ def weight(units: list[str]) -> float:
 
 
 def _meaning(kind: str, text: str) -> tuple[str, str]:
-    """With the detail."""
+    """A value's `meaning` and `detail`."""
     if kind == "weekday":
-        return text if text.isascii() else WEEKDAYS[min("一二三四五六日天".index(text[-1]), 6)], ""
+        return WEEKDAYS[weekday_number(text)], ""
     if kind in ("link", "email", "grade"):
         return text.rstrip("/").replace("−", "-"), ""
     numbers = [number(found) for found in re.findall(rf"\d{{1,40}}|{_NUMERAL}+", text.removeprefix("零下"))]
     if kind == "date":
-        month = re.search(_MONTH, text)
-        named = ["janfebmaraprmayjunjulaugsepoctnovdec".index(month[0][:3]) // 3 + 1] if month else []
+        named = [month_number(name) for name in re.findall(MONTH_NAMES, text)]
         return "{}/{}".format(*(named + numbers)[-2:]), str(numbers[0]) if len(numbers) == 3 else ""
     if kind == "time":
         clock = f"{numbers[0] % 12}:{30 if '半' in text else (*numbers, 0)[1]}"
         half = _half_of_day(text, numbers[0])
-        return clock, half and clock + half
+        return clock, clock + half if half else ""
     sign = "-" if re.match("[-−负]|零下|minus", text) else ""
     if not (digits := re.search(r"([$€£¥￥]?)(\d.*)", text, re.DOTALL)):
         return f"{sign}{numbers[0]}", ""
     # 1,200 is 1200 and 555-0199 is 555 0199, but 1-2 is not 12.
     amount = sign + re.sub(r"[\s,-](?=\d{3})" if len(digits[2]) < 9 else r"[\s,-]", "", digits[2])
-    return amount, digits[1] and digits[1].replace("￥", "¥") + amount
+    currency = digits[1].replace("￥", "¥")
+    return amount, currency + amount if currency else ""
 
 
 def _half_of_day(text: str, hour: int) -> str:
