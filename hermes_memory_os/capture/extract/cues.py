@@ -1,36 +1,47 @@
-"""The turns of phrase that the model-free extractor knows. See `wording.pattern` for the notation."""
+"""The turns of phrase that the model-free extractor knows.
+
+Each is a regular expression, compiled by `sentence_analysis.pattern`, with these differences:
+
+- White space is only layout. ``~`` stands for a space, so ``~*`` is any number of spaces.
+- Case is ignored, except inside ``(?-i:...)``: ``(?-i:[A-Z])`` is a capital, as at the start of a name.
+- A word's letters and digits are ASCII only, so an English word also ends where a Chinese character follows.
+- Most are matched against `plain` text, which has simplified characters, and ``,:;?!`` in place of the wide marks.
+
+The comment at each pattern has examples in double quotes. A test checks that the pattern is found in each.
+"""
 
 from hermes_memory_os.capture.extract.sentence_analysis import pattern
 from hermes_memory_os.text.dates import WEEKDAYS
 
 # Text that was pasted, or handed over to be worked on.
 
-FENCED = pattern(r"```[\s\S]*?(?:```|\Z)")
+FENCED = pattern(r"```[\s\S]*?(?:```|\Z)")  # "```\nls\n```"
+# A line of a log, of code or of an email's header: "ERROR no such file", "import os", "Subject: Hello"
 MACHINE_LINE = pattern(
     r"""^~*(?:\[?\d{4}[-/]\d\d[-/]\d\d[~T]\d\d: | \[?\d\d:\d\d:\d\d | [$#>]~ | // | /\* | [{}<] | at~[\w.$]+\( | File~"
     | Traceback | (?:def|class|import|const|let|var|return|select|npm|pip|git)~ | \w+(?:Error|Exception)\b
     | \[?(?-i:TRACE|DEBUG|INFO|WARN(?:ING)?|ERROR|FATAL|TODO|FIXME)\b | (?:error|warning|hint|fatal|from|to|subject):
     | (?:user|assistant|system|human):) | [{}]~*$ | \);~*$ | ~(?:=|==|=>|->)~"""
 )
+# What follows is not the person's own statement: "Translate this:", "帮我润色:", "Pretend that I am a pilot"
 HANDED_OVER = pattern(
     r"""\b(?:translate|proofread|rewrite|rephrase|summari[sz]e|polish|paraphrase|grammar|draft|lyrics|wrote|says|said
         |reads|sent~me|forwarded|pasted?|reply~to|(?:this|the~following|an?)~(?:\w+~)?(?:e-?mail|message|text|letter|log
         |article|essay|post|paragraph|sentence|review|bio|output|error))\b[^:\n]{0,60}[:\n]
     | (?:翻译|译成|润色|改写|校对|总结|概括|摘要|造句|歌词|原文|转发|发来|发的|写道|写着|说|这段|这封|这篇|这句|日志
-    |报错|邮件|通知|文案|作文)
-        [^:\n]{0,20}:
+        |报错|邮件|通知|文案|作文)[^:\n]{0,20}:
     | (?:翻译|润色|改写|校对|总结|这段|这封|这篇)[^\n]{0,20}\n
-    | \b(?:pretend|role-?play|imagine|suppose|hypothetically|let's~say|act~as|you~are~(?:now~)?an?|in~(?:this|the
-    |my)~story
-        |write~(?:me~)?an?~(?:\w+~)?(?:story|poem|scene|dialogue))\b
+    | \b(?:pretend|role-?play|imagine|suppose|hypothetically|let's~say|act~as|you~are~(?:now~)?an?
+        |in~(?:this|the|my)~story|write~(?:me~)?an?~(?:\w+~)?(?:story|poem|scene|dialogue))\b
     | 假装|假设|扮演|比如说|打个比方|写[一个篇首段]{1,2}.{0,6}(?:故事|小说|诗|对话)"""
 )
 
 # Asking to remember.
 
 _BULLET = r"(?:[-*•·](?![\d*-])|\(?\d\d?[.、)](?!\d))"
-LIST_ITEM = pattern(rf"^~*{_BULLET}~*")
-LIST = pattern(rf"(?:\n~*{_BULLET}.*(?:\n[^\S\n]+\S.*)*)+")
+LIST_ITEM = pattern(rf"^~*{_BULLET}~*")  # "- milk", "2. eggs"
+LIST = pattern(rf"(?:\n~*{_BULLET}.*(?:\n[^\S\n]+\S.*)*)+")  # "\n- milk\n- eggs"
+# Only announces a list: "the following:", "以下三点:"
 FOLLOWING = pattern(
     r"""(?:this|these|the~following|(?:a~few|some|two|three)~things)(?:~\w+)?(?:~(?:about|for)~(?:me|later))?[,:.!?]*$
     | (?:以下|下面|如下|下列|这些|这?[两三几])?的?[两三几]?(?:点|条|件事|事情?|内容|信息)?[,:。!吗?]*$"""
@@ -39,13 +50,13 @@ FOLLOWING = pattern(
 _OPENING = r"""(?:(?:ok(?:ay)?|oh|hey|hi|hermes|also|and|btw|by~the~way|one~more~thing|just|so|please|pls|plz|kindly|now
     |(?:can|could|would|will)~you|i(?:'d~like|~want|~need)~you~to|you~(?:should|must|need~to)
     |对了|另外|还有|顺便|有[件个]事儿?|我?希望|把(?:这个|这条|下面的?)|好的?|嗯|哦|那|请|麻烦|你|您|帮我|帮忙|给我
-    |替我|再|先|也|一定|务必|千万|需?要|得|能不能|能
-    |可以)[,:!~]*){0,5}"""
-_SAVE_ZH = r"""(?:记住|牢记|记好|记着|记下来?|记一下子?|记一笔|记录一下|备忘(?:一下)?|(?:存|记|保存|写
-    |加)[到进入](?:长期)?记忆[里中]?)"""
+    |替我|再|先|也|一定|务必|千万|需?要|得|能不能|能|可以)[,:!~]*){0,5}"""
+_SAVE_ZH = r"""(?:记住|牢记|记好|记着|记下来?|记一下子?|记一笔|记录一下|备忘(?:一下)?
+    |(?:存|记|保存|写|加)[到进入](?:长期)?记忆[里中]?)"""
 # Or the 这个 of 这个月, and the 哈 of 哈尔滨, would be taken for part of the request.
 _PAUSE_ZH = r"(?=[啊哈哦呀喔吗吧]?(?:[,:。.!?~—我-]|$))"
 _SOME_DAYS = rf"(?:week(?:end)?|month|year|morning|afternoon|evening|{'|'.join(WEEKDAYS)})\b"
+# The `firm` ones ask for memory: "Please remember that", "帮我记住". The `soft` ones may not: "don't forget", "记得".
 REQUEST = pattern(
     rf"""(?:^|(?<=,))~*{_OPENING}(?:
     (?P<firm>(?:以后|今后)都?要?记[得住] | 记[好住]了(?=[,:](?!谢|多谢))
@@ -57,34 +68,37 @@ REQUEST = pattern(
         (?!,|~(?:to|when|how|what|why|where|who|if|me|us|that~time|the~time)\b)\b
       | (?:make|take)~a~note(?:~of~this)?(?=~that|~*:) | (?:note|write|jot)~(?:this~)?down(?=~that|~*:)
       | (?:save|store|add|commit|put)~(?:this~)?(?:to|in|into)~(?:your~)?(?:long-term~)?memory
-      | (?:save|store|note|log|record)~this(?:~for~later)?(?=~*[:—-]) | for~future~reference | note~for~(?:later
-    |the~future))
+      | (?:save|store|note|log|record)~this(?:~for~later)?(?=~*[:—-]) | for~future~reference
+      | note~for~(?:later|the~future))
     | (?P<soft>remember(?=,|~to\b) | (?:don't|do~not|never)~forget | (?:keep|bear)~in~mind | note(?=~that|~*:)
       | for~the~record | 记得 | (?:别|不要)忘[了记]了?)
     )(?:[,:~—]|-(?!\d)(?!(?<=~-)-?[a-z]))*(?:that~)?"""
 )
+# After the statement: "Leo is six, remember that.", "豆豆六岁,记一下"
 REQUEST_AFTER = pattern(
     rf"""(?:^|(?!(?<=(?-i:[A-Z]))-)[,—-][,~—-]{{0,4}}|~(?![a-z])|~(?:and|so)~|~(?=please))
-    {_OPENING}(?:(?:这个|这点|这一点|这件事|这事
-    |把这个|把它)?{_OPENING}{_SAVE_ZH}(?:一下|这个
-    |这一?点|它|了(?=[哈啊哦]))?[啊哈哦吧呀]?
+    {_OPENING}(?:(?:这个|这点|这一点|这件事|这事|把这个|把它)?
+        {_OPENING}{_SAVE_ZH}(?:一下|这个|这一?点|它|了(?=[哈啊哦]))?[啊哈哦吧呀]?
     | (?:remember|memori[sz]e|make~a~note~of|don't~forget)~(?:that|this|it)(?:~for~(?:me|later|next~time))?
     | (?:save|add)~(?:that|this|it)~to~(?:your~)?memory | keep~(?:that|this)~in~mind | (?:note|write)~(?:that|this)~down
     )(?:,?~please)?[。.!~]*$"""
 )
+# "look it up", "查一下"
 LOOKING_UP = pattern(
     r"查|搜|找一?[下找]|看一?[下看]|读一?下|打开|\b(?:look|find|search|check|read|open|fetch|research|google|visit)\b"
 )
+# A request in the form of a question: "Could you remember that I am vegan?", "你能帮我记一下吗"
 POLITE_QUESTION = pattern(
     r"""^(?:\w+,?~)?(?:can|could|would|will)~you~(?:please~)?\w+~(?:that|this|these|the~following|a~note)
     | ^你?(?:能|可以).{0,4}帮我记"""
 )
+# "I am vegan, okay?", "我吃素,好吗"
 TAG = pattern(
     r"""(?:[,~]*(?:好吗|好不好|行吗|可以吗|知道吗|好么)
     | (?:,~*|(?<!\bis)(?<!\bare)(?<!\bwas)(?<!\bbe)(?<!'[sm])~(?=[\w~]+\?))
     (?:ok(?:ay)?|alright|will~you|got~it))\?*~*$"""
 )
-# Where the statement ends and the next request begins.
+# Where the statement ends and the next request begins: "I am vegan, so find me a recipe", "我吃素,帮我找个菜谱"
 TAIL = pattern(
     r""",~*(?:顺便|然后|另外|再|现在|并且?)?(?:帮我(?![妈爸的])|请(?![假客了的过教])|给我(?![妈爸的])|告诉我|查一?下
         |到时候?提醒|提醒我|你觉得|推荐(?![码人的信]))
@@ -95,40 +109,42 @@ TAIL = pattern(
         |which~(?:\w+~)?(?:should|do|would)~|any~(?:idea|tip|suggestion|recommendation|advice))
     | (?<!say)(?<!says)~(?:please|thanks)$"""
 )
-# After such a beginning, "and check the mail" is more of what the person does, and no request.
+# After "I get up at six" or "Mia likes to swim", a clause with 'and check' is more of the same, and no request.
 DOING = pattern(
     r"""^(?:i|we|they)~(?!(?:am|are|have|live|like|love|hate|prefer|don't|can't)\b)
     | ^.*?(?:'d|'ll|\b(?:can|will|must|should|(?:likes?|wants?|needs?|have|has|plans?|going|trying)~to))~"""
 )
+# Refers to something that it does not say: "all of that", "上面的内容"
 POINTER = pattern(
     rf"""^(?:[这那](?![个些周][^,]{{4}})|它|上面|以上|刚才|下面|我(?:刚才?|上面|之前)?说的(?!.*是)
     |你(?:刚才?)?(?:说|查|找)|其中|结果)
     | ^(?:this(?!~{_SOME_DAYS})|that|it|these|those|them|all~(?:of~)?(?:this|that)|everything|what
     |the~(?:above|results?|answer))\b"""
 )
-# A thing that is named, with nothing said about it.
+# A thing that is named, with nothing said about it: "我的生日"
 BARE_NOUN = pattern(
     r"""^[^是为在有叫:,\d]*(?:位置|方法|技巧|办法|内容|[的句]话|东西|名字|生日|地址|号码|电话|密码|结果|信息|偏好|设置
     |功能|选项|时间|日期|单词|教训|样子|要点|重点|链接|状态|按钮|[清名]单|列表)$
     | ^(?:密码|我|单词|登录状态)(?:的|这个)?(?:功能|选项|按钮|复选框|勾选)"""
 )
-PERSONAL_SUBJECT = pattern(r"(?:i|we|he|she|they)\b|我(?!们?的|.*的$)")
-# What opens a sentence, or stands between its subject and its verb.
+PERSONAL_SUBJECT = pattern(r"(?:i|we|he|she|they)\b|我(?!们?的|.*的$)")  # "I snore", "我打鼾"
+# What opens a sentence, or stands before its verb: "On Mondays, Mia swims", "Mia, who is six, has asthma"
 SIDE_CLAUSE = pattern(
     r"""^(?:in|on|at|for|during|after|before|since|until|with|when(?:ever)?|if|every|\w+ly)\b[^,]*,~ | ,~[^,]+,~"""
 )
+# "Leo is six", "Mia plays chess"
 ENGLISH_VERB = pattern(
     r"""\b(?:is|are|am|was|were|has|have|had|does|do|will|can|cannot|must|should|need|go|use|like|prefer|always|never
     |[a-z]{2,}ed)\b
     | n't\b | '(?:m|re|ve|ll|d)\b | \b(?:he|she|it|there)'s~ | 's~(?:an?|the|not|in|on|at)~
     | \b(?:i|we|you|he|she|they)~\w | [:=] | \b(?!this|its|his|plus)[a-z]{2,}[^s'~]s~\w"""
 )
-# After "remember that", these begin a statement, whatever its verb. "Remember that Italian place" has none.
+# After 'remember that', these begin a statement, whatever its verb: "my two sons swim", "Mia snores"
 AFTER_THAT = pattern(
     r"""(?:my|our|the|his|her|their|an?)(?:~\S+){3} | .*'s~\w+ing\b
     | (?-i:[A-Z]\w+(?:~and~[A-Z]\w+~[a-z]|~[a-z]+s$|~[a-z]+~(?:an?|the|his|her|their|my|me|us|up|out|to)\b))"""
 )
-# How a sentence begins that only limits or completes the one before it.
+# How a sentence begins that only limits or completes the one before it: "Except on Fridays.", "周五除外。"
 QUALIFIER = pattern(
     r"""(?:except|but|however|(?:al)?though|unless|only|apart~from|other~than|as~long~as|provided|without|until
     |(?:just~|definitely~)?not(?!~(?:sure|bad|much|really)\b)|never~(?:with|on|in|at|before|after|more)
@@ -136,12 +152,13 @@ QUALIFIER = pattern(
     | (?-i:in|at|on|with|of|for|per|before|after|every|daily)\b
     | 除了|除非|但是?|不过|可是|只是|只[有能限要]|仅|前提是|不包括|不含|[^,。]{1,12}(?:除外|例外)[。.!]*$"""
 )
+# "Thanks, bye!", "好的,谢谢"
 COURTESY = pattern(
     r"""(?:(?:ok(?:ay)?|(?:many~)?thanks|thank~you|thx|cheers|please|good~night|bye|that's~(?:all|it)|got~it
     |好[的了吧]?|多?谢+你?[了啦]?|感谢|辛苦了?|晚安|再见|就这些|哈+)[,.!。~]*)+$"""
 )
-ALLERGY = pattern(r"allerg|intoleran|过敏|不耐受")
-# Where a person who has asked for something to be remembered turns to the work at hand.
+ALLERGY = pattern(r"allerg|intoleran|过敏|不耐受")  # "allergic to nuts", "花生过敏"
+# Where a person turns from a request to remember to the work at hand: "Now find a hotel", "推荐一家餐厅"
 TASK = pattern(
     r"""^(?:(?:now|then|next|ok(?:ay)?),?~)?(?:find|suggest|recommend|tell|help|explain|list|plan|check|look|search
     |create|draft|summari[sz]e|translate|remind|order|read|open|fix|get|say|answer|reply|calculate|compare|describe|pick
@@ -150,13 +167,14 @@ TASK = pattern(
     | ^(?:现在|然后|接下来|顺便)?(?:推荐|告诉我|提醒我|[查搜找写]|看[看一下]|介绍|解释|翻译|总结|列[出一个]|生成
     |安排|继续|帮我|我想(?:问|知道|让你|请你))"""
 )
+# Holds only for the moment: "Use tabs for now", "这次用英文"
 FOR_NOW = pattern(
     r"""\b(?:for~now|this~time|right~now|at~the~moment|(?:for|in)~this~(?:one|task|chat|session|conversation|answer
-    |reply|pr
-    |function|file|script|game|puzzle|problem|example))\b | 这次|本次|这回|暂时|这一轮|这道题|这个(?:任务|函数|文件
-    |脚本|对话|游戏)|待会|等会|一会儿|试试
+        |reply|pr|function|file|script|game|puzzle|problem|example))\b
+    | 这次|本次|这回|暂时|这一轮|这道题|这个(?:任务|函数|文件|脚本|对话|游戏)|待会|等会|一会儿|试试
     | ^先[别不] | 等我 | ^你(?:现在)?是一[个名位] | ^you(?:~are|'re)~an?~"""
 )
+# A guess, hearsay or a joke: "I might move to Leeds", "听说他搬家了"
 UNSURE = pattern(
     r"""^(?:if|unless|maybe|perhaps|i~wish|what~if)\b | \b(?:might|probably|used~to|not~sure|thinking~(?:of|about)
     |kidding|jk|lol)\b
@@ -166,85 +184,84 @@ UNSURE = pattern(
 
 # Corrections.
 
+# Opens a correction: "Sorry, it is on Friday", "不对,是周五"
 CORRECTING = pattern(
     r"""^(?:(?:oh|oops|sorry|wait|no|nope|actually|correction|update|my~(?:bad|mistake)|i~(?:was~wrong|misspoke)
-    |scratch~that
-        |(?:that's|that~is|you're|you~are)~(?:wrong|not~right|incorrect|outdated)|you~(?:got|have)~(?:it|that)~wrong
-        |(?:small|quick|one)~(?:correction|update))(?:[,:.!—-]+~*|~[—-]~*)
+        |scratch~that|(?:that's|that~is|you're|you~are)~(?:wrong|not~right|incorrect|outdated)
+        |you~(?:got|have)~(?:it|that)~wrong|(?:small|quick|one)~(?:correction|update))(?:[,:.!—-]+~*|~[—-]~*)
       | actually~ | i~meant~
       | (?:哦|啊|抱歉|不好意思)?,?(?:不对|不是(?=,)|错了|[我你]?(?:刚才|之前|上次)?[说记搞弄写]错了|[更纠]正(?:一下)?
     |更新一下|其实)[,:。!~]*)+"""
 )
-CONTRAST_PARTS = ("head", "link", "old", "new", "rest")
+# Ends one: "It is on Friday, my mistake", "是周五,刚才说错了"
 ADMITTING = pattern(
     r"[,~]*(?:我?(?:刚才|之前|上次)[说记写]错了|,~*(?:my~(?:bad|mistake)|i~(?:misspoke|got~(?:it|that)~wrong)))[。.!]*$"
 )
+# These name both values. Without the old one, the statement is `head`, `link`, `new` and `rest`.
+CONTRAST_PARTS = ("head", "link", "old", "new", "rest")
 CONTRASTS = (
+    # "不是周四,练琴是周五"
     pattern(r"^不是(?P<old>[^,]{1,30}),(?P<head>[^,是]{2,20})(?P<link>是)(?P<new>[^,]{1,40})(?P<rest>)$"),
-    pattern(
+    pattern(  # "练琴不是周四,是周五"
         r"^(?P<head>.*?),?(?<!是)不是(?P<old>[^,]{1,30}?)了?(?:,而?|而)(?P<link>是)(?P<new>[^,]{1,40})(?P<rest>,.*)?$"
     ),
-    pattern(
-        r"""^(?P<head>.*?),?不(?P<link>在|叫|姓|住在?)(?P<old>[^,]{1,30}?)了?,(?:是
-        |现在)?(?P=link)(?P<new>[^,]{1,40})(?P<rest>)$"""
+    pattern(  # "我不住北京了,现在住上海"
+        r"""^(?P<head>.*?),?不(?P<link>在|叫|姓|住在?)(?P<old>[^,]{1,30}?)了?,
+        (?:是|现在)?(?P=link)(?P<new>[^,]{1,40})(?P<rest>)$"""
     ),
-    pattern(
-        r"""^(?P<head>.*?)(?P<link>是|在|叫|姓)(?P<new>[^,是]{1,40}?),?而?不(?:是
-        |(?P=link))(?P<old>[^,]{1,30})(?P<rest>)$"""
+    pattern(  # "练琴是周五,不是周四"
+        r"""^(?P<head>.*?)(?P<link>是|在|叫|姓)(?P<new>[^,是]{1,40}?),?
+        而?不(?:是|(?P=link))(?P<old>[^,]{1,30})(?P<rest>)$"""
     ),
-    pattern(
-        r"""^(?P<head>.*?)从(?P<old>[^,]{1,30}?)(?P<link>(?:改|换|调|变|挪|涨|降|推迟|提前)[到成为]
-        |搬到)了?(?P<new>[^,]{1,40}?)了?(?P<rest>,.*)?$"""
+    pattern(  # "练琴从周四改到周五了"
+        r"""^(?P<head>.*?)从(?P<old>[^,]{1,30}?)(?P<link>(?:改|换|调|变|挪|涨|降|推迟|提前)[到成为]|搬到)了?
+        (?P<new>[^,]{1,40}?)了?(?P<rest>,.*)?$"""
     ),
-    pattern(
-        r"""^(?P<head>.*?)(?P<link>~is|~are|'s)(?:n't|~not)~(?P<old>[^,]{1,40}?)(?:~anymore)?(?:,~*(?:it's|it~is
-        |they're|s?he's|but)|~but)
-        ~(?P<new>[^,]{1,60})(?P<rest>)$"""
+    pattern(  # "The class isn't on Thursday, it's on Friday"
+        r"""^(?P<head>.*?)(?P<link>~is|~are|'s)(?:n't|~not)~(?P<old>[^,]{1,40}?)(?:~anymore)?
+        (?:,~*(?:it's|it~is|they're|s?he's|but)|~but)~(?P<new>[^,]{1,60})(?P<rest>)$"""
     ),
-    pattern(
-        r"""^(?P<head>.*?)(?P<link>~(?:moved|changed|switched
-        |went~up))~from~(?P<old>.{1,40}?)~to~(?P<new>[^,]{1,60})(?P<rest>,.*)?$"""
+    pattern(  # "The class moved from Thursday to Friday"
+        r"""^(?P<head>.*?)(?P<link>~(?:moved|changed|switched|went~up))
+        ~from~(?P<old>.{1,40}?)~to~(?P<new>[^,]{1,60})(?P<rest>,.*)?$"""
     ),
-    pattern(
-        r"""^(?P<head>.*(?:\b(?:is|are|am|in|at|on|for|to|use|uses|drive|drives|called|named|prefer)|'s
-        |'m))(?P<link>)~(?P<new>[^,]{1,60}?)
-        (?:~now)?(?:,~*not|~instead~of)~(?P<old>[^,]{1,40})(?P<rest>)$"""
+    pattern(  # "The class is on Friday, not Thursday"
+        r"""^(?P<head>.*(?:\b(?:is|are|am|in|at|on|for|to|use|uses|drive|drives|called|named|prefer)|'s|'m))(?P<link>)
+        ~(?P<new>[^,]{1,60}?)(?:~now)?(?:,~*not|~instead~of)~(?P<old>[^,]{1,40})(?P<rest>)$"""
     ),
 )
-DENIAL = pattern(r"(?:,?~not~|,?而?不是)(?P<old>[^,]{1,40})$")
+DENIAL = pattern(r"(?:,?~not~|,?而?不是)(?P<old>[^,]{1,40})$")  # "I take it at 8pm not 8am", "周五练琴,不是周四"
+# Says that something is no longer as it was: "The class has moved to Friday", "钢琴课改到周五了"
 CHANGED = pattern(
     r"""(?:改|换|调|变|挪|涨|降|调整|推迟|提前)[到成为在]了? | 搬(?:家)?[到去]了? | 搬家了 | (?<=.)其实 | 现在的
-    | 跳槽[到去]了? | 改名叫?
-    | 换(?:工作|号码?|手机号)?了 | 不再 | 戒了 | 戒.{1,3}了
+    | 跳槽[到去]了? | 改名叫? | 换(?:工作|号码?|手机号)?了 | 不再 | 戒了 | 戒.{1,3}了
     | (?:已经|现在)(?=[不没住在是用叫]) | (?<!吃)不(?=[吃喝住在用抽养上][^,]{1,10}了)
     | \b(?:(?:has~|have~|'ve~)?(?:been~|was~|got~|just~)?(?:moved|changed|switched|rescheduled|pushed
-    |relocated)(?:~back)?~to
-      | (?:has~)?(?:went|gone)~(?:up|down)~to | (?:is|are)~now | no~longer | any~?more | (?<=i~)(?:quit|stopped
-    |gave~up) | (?<=my~)new | now(?=~(?:live|work
-    |use|go))
+        |relocated)(?:~back)?~to
+      | (?:has~)?(?:went|gone)~(?:up|down)~to | (?:is|are)~now | no~longer | any~?more
+      | (?<=i~)(?:quit|stopped|gave~up) | (?<=my~)new | now(?=~(?:live|work|use|go))
       | (?<!right~)(?<!for~)(?<!from~)now$ | these~days$)"""
 )
+# Tells the assistant to do something: "Change the title", "把标题改一下"
 COMMAND = pattern(
-    r"""^(?:把|将|请|帮|给我|麻烦|你|先|再|改|换|用|试|让) | ^(?:please|change|make|move|switch|set|use|try|let's|put
-    |rename|replace|run|add
-    |show|give|write|do|don't|go|send|book(?=~(?:an?|the|me|us)\b)|can|could|you)\b"""
+    r"""^(?:把|将|请|帮|给我|麻烦|你|先|再|改|换|用|试|让)
+    | ^(?:please|change|make|move|switch|set|use|try|let's|put|rename|replace|run|add
+        |show|give|write|do|don't|go|send|book(?=~(?:an?|the|me|us)\b)|can|could|you)\b"""
 )
-ALSO = pattern(r"也|还|另外|又|\b(?:also|too|as~well|another|second)\b")
+ALSO = pattern(r"也|还|另外|又|\b(?:also|too|as~well|another|second)\b")  # "I also like tea", "我也喜欢茶"
 
 # Statements that last.
 
 _KIN_ZH = """老婆|老公|妻子|丈夫|太太|先生|爱人|媳妇|对象|[男女]朋友|女儿|儿子|孩子|闺女|宝宝|妈妈?|爸爸?|母亲|父亲
-    |父母|爸妈|[哥姐弟妹]{1,2}|爷爷|奶奶|外[公婆]
-    |姥[姥爷]|婆婆|公公|岳[父母]|老板|领导|经理|导师|室友|房东|猫|狗"""
+    |父母|爸妈|[哥姐弟妹]{1,2}|爷爷|奶奶|外[公婆]|姥[姥爷]|婆婆|公公|岳[父母]
+    |老板|领导|经理|导师|室友|房东|猫|狗"""
 _KIN_EN = """wife|husband|partner|(?:girl|boy)friend|fianc[eé]e?|daughter|son|kids?|children|baby|mom|mum|mother|dad
-    |father|parents
-    |sister|brother|grand\\w+|boss|manager|landlord|roommate|doctor|dentist|cat|dog"""
+    |father|parents|sister|brother|grand\\w+|boss|manager|landlord|roommate|doctor|dentist|cat|dog"""
 # What a person has one of.
 SINGLE_ZH = """名字|姓名|生日|纪念日|地址|住址|手机号码?|电话(?:号码)?|邮箱|车牌号?|血型|时区|工号|鞋码|尺码|车位
     |职业|老家|母语|专业|身高|预产期|班主任"""
 SINGLE_EN = """name|birthday|anniversary|address|(?:phone|mobile|cell)(?:~number)?|number|e-?mail|time~?zone
-    |blood~type|size|plate
-    |id|job|title|pronouns|native~language|parking~spot|favou?rite~\\w+(?:~\\w+)?"""
+    |blood~type|size|plate|id|job|title|pronouns|native~language|parking~spot|favou?rite~\\w+(?:~\\w+)?"""
 _SELF_ZH = rf"(?:我们?家?|咱们?家?|家里)的?(?:[大小]?(?:{_KIN_ZH}))?"
 _ADVERB_ZH = """(?:现在|目前|一直|平时|一般|通常|其实|已经|从来|从小|真的|也|还|都|很|最|更|比较|特别|非常|超级?
     |不太|不再|不){0,3}"""
@@ -253,34 +270,35 @@ _ADVERB_EN = (
     r"(?:~(?:also|really|still|currently|now|just|actually|generally|absolutely|much|strongly|severely|no~longer|not))*"
 )
 
+# Opens a sentence without adding to it: "By the way, I am vegan", "对了,我吃素"
 ASIDE = pattern(
     r"""^(?:(?:btw|by~the~way|fyi|also|and|oh|well|so|hi|hey|hello|just~so~you~know|for~context|thanks)\b[,:!~]*
     |(?:对了|顺便说一[下句]|另外|你好|话说|跟你说一?[下声]?|谢谢)[,:~]*)+"""
 )
+# A standing instruction: "From now on, answer briefly", "以后都用中文回答"
 RULE = pattern(
     r"""^(?:from~now~on|going~forward|in~(?:the~)?future|from~here~on|(?:whenever|every~time)~(?:i~ask|you~(?:write
     |answer|reply|send|edit)))\b
-    | \b(?:from~now~on|going~forward)$ | ^(?:please~|to~|you~(?:should|must)~)?(?:always|never)~(?!mind|happy|glad
-    |good|nice|a~|the~|been|had|seen
-    |heard|knew|thought|gonna|again)(?![a-z]+ed\b)[a-z]+~
+    | \b(?:from~now~on|going~forward)$ | ^(?:please~|to~|you~(?:should|must)~)?(?:always|never)~
+        (?!mind|happy|glad|good|nice|a~|the~|been|had|seen|heard|knew|thought|gonna|again)(?![a-z]+ed\b)[a-z]+~
     | ^(?:你|请|麻烦)?(?:以后|今后|往后|从现在[起开]始?|从今[天以往][起后开]始?)(?!再说|再聊|有空|有机会|吧|的|会
     |我(?:想|会|要|再))
     | ^(?:你|请)?每次(?=.*[我你]|回[答复]).{0,20}(?:都要|都得|要先|请|记得|必须|都先|都用)
     | 一律 | ^(?:永远|千万|绝对)(?:不要|别)"""
 )
+# "I really like green tea", "Call me Sam", "我不吃辣"
 PREFERENCE = pattern(
     rf"""^{_SELF_ZH}{_ADVERB_ZH}(?:喜欢|爱[吃喝看听玩用]|讨厌|偏[好爱]|习惯|受不了|(?<=不)[吃喝抽]|不能[吃喝]|吃不了
     |只[吃喝用]|吃素|怕[黑高冷热狗猫蛇辣])(?![你这那它了过]|的是你)
-    | ^{_SELF_EN}{_ADVERB_EN}~(?:(?:don't|do~not|doesn't)~(?:really~)?)?(?:likes?|loves?|hates?|prefers?|enjoys?
-    |dislikes?|can't~stand)
-      ~(?!(?:it|this|that|these|those|you|your|them|their|all|how|what|when|the~(?:way|idea|first|second|third|last
-    |new|\w+~one)
-    |option|to~(?:know|see|ask))\b)
-    | ^{_SELF_EN}{_ADVERB_EN}~(?:(?:don't|do~not|doesn't|can't|cannot|never|only)~(?:eat|drink|smoke|drive)s?|(?:quit
-    |stopped|gave~up)~(?:smoking|drinking|eating))\b
-    | ^(?:please~|you~can~|just~)?call~me~(?!at|on|back|when|if|later|tomorrow|an?~|in~) | ^(?:请|你可以
-    |以后)?叫我(?!起床|一[下声])"""
+    | ^{_SELF_EN}{_ADVERB_EN}~(?:(?:don't|do~not|doesn't)~(?:really~)?)?
+        (?:likes?|loves?|hates?|prefers?|enjoys?|dislikes?|can't~stand)~(?!(?:it|this|that|these|those|you|your|them
+        |their|all|how|what|when|the~(?:way|idea|first|second|third|last|new|\w+~one)|option|to~(?:know|see|ask))\b)
+    | ^{_SELF_EN}{_ADVERB_EN}~(?:(?:don't|do~not|doesn't|can't|cannot|never|only)~(?:eat|drink|smoke|drive)s?
+        |(?:quit|stopped|gave~up)~(?:smoking|drinking|eating))\b
+    | ^(?:please~|you~can~|just~)?call~me~(?!at|on|back|when|if|later|tomorrow|an?~|in~)
+    | ^(?:请|你可以|以后)?叫我(?!起床|一[下声])"""
 )
+# About the person or their family: "I live in Leeds", "My wife is a nurse", "我女儿上三年级", "我对花生过敏"
 FACT = pattern(
     rf"""^[^,]{{0,12}}对[^,]{{1,12}}过敏 | ^{_SELF_ZH}[^,]{{1,6}}(?:过敏|不耐受)
     | ^{_SELF_ZH}{_ADVERB_ZH}(?:住在?(?!院|酒店)|搬家?[到去]|定居|来自|毕业于|出生|姓|名?叫(?![了你他她个车外])
@@ -302,28 +320,28 @@ FACT = pattern(
         |stud(?:y|ies)~|teach(?:es)?~|usually~(?!just)|uses?~(?-i:[A-Z])|goes~to~(?-i:[A-Z])|speaks?~|drives?~an?~
         |owns?~an?~|takes?~\w+.*\b(?:daily|every)
         |ha(?:ve|s)~(?:an?|two|three|four|\d)~(?:[\w-]+~){{0,2}}(?:{_KIN_EN}|allergy)s?\b
-        (?!(?:'s)?~(?:appointment|visit|meeting|check-?up))|ha(?:ve
-        |s)~(?:type~\d~)?(?:asthma|diabetes|adhd|celiac|coeliac))
+        (?!(?:'s)?~(?:appointment|visit|meeting|check-?up))
+        |ha(?:ve|s)~(?:type~\d~)?(?:asthma|diabetes|adhd|celiac|coeliac))
     | ^(?:my|our|(?-i:[A-Z])\w+'s)~(?:[\w']+~){{0,2}}(?:{SINGLE_EN})(?:~is|~are|'s)~(?!not|broken|down|dead|full|wrong
     |coming|\w+ing\b)
-    | ^(?-i:[A-Z])\w+~is~(?:\w+ly~)?allergic~to | ^(?:{_SELF_EN}
-    |(?-i:[A-Z])\w+~has)~.*\b(?:every~(?:{"|".join(WEEKDAYS)}|morning|week)|on~(?:{"|".join(WEEKDAYS)})s)\b"""
+    | ^(?-i:[A-Z])\w+~is~(?:\w+ly~)?allergic~to | ^(?:{_SELF_EN}|(?-i:[A-Z])\w+~has)~.*
+        \b(?:every~(?:{"|".join(WEEKDAYS)}|morning|week)|on~(?:{"|".join(WEEKDAYS)})s)\b"""
 )
-# With a date that is still to come, these make a plan.
+# With a date that is still to come, these make a plan: "dentist tomorrow", "明天交房租"
 PLAN = pattern(
     r"""[交缴还][^,]{0,4}(?:费|租|款|税|贷|报告|作业|材料)|开会|会议|家长会|面试|考试|体检|复查|复诊|看牙|看医生
     |打疫苗|手术|出差|航班|飞|高铁|入职|搬家|生日|婚礼|截止|到期|预约|聚餐|续费|年检|答辩
     | \b(?:appointment|meeting|interview|exam|flight|fly|flying|due|deadline|birthday|wedding|surgery|check-?up
     |dentist|pay|renew|expires?|start)\b"""
 )
-# So do these, but only in a request: said in passing, they are too slight to keep.
+# So do these, in a request. In passing they are too slight to keep: "the plumber comes tomorrow", "明天取快递"
 ERRAND = pattern(
     r"""[去来取拿接送买寄见约修办]|上门|出发|吃饭|团建|聚会|旅[行游]|爬山|比赛|演出|停[水电]|请假|休息|加班|值班|体验课
     | \b(?:comes?|coming|arriv(?:es?|ing)|visit(?:s|ing)?|flies|going~to~(?:the|an?|(?-i:[A-Z])\w+)|pick(?:ing)?~up
     |collect|buy|call|meet|seeing|dinner|lunch|party|concert|trip|match|delivery|train|haircut|vet|doctor|off|away)\b"""
 )
-# Only these are over when their day is. To go somewhere, 去, may be for an hour or for good. In Chinese the purpose
-# comes last, so no more than a short name may follow.
+# Only these are over when their day is: "lunch with Ann", "去医院". A bare 去 may be for an hour or for good.
+# In Chinese the purpose comes last, so no more than a short name may follow the verb: "接豆豆".
 PASSING_EVENT = pattern(
     r"""(?:[交缴还][^,]{0,4}(?:费|租|款|税|贷|报告|作业|材料)|开会|会议|[例周晨年]会|家长会|面试|考试|体检|复查|复诊|看牙
         |看医生|看病|出差|航班|飞机|高铁|火车|截止|预约|聚餐|续费|年检|答辩|上门|出发|吃饭|团建|聚会|旅[行游]|爬山|比赛|演出
@@ -333,14 +351,14 @@ PASSING_EVENT = pattern(
     |coming|arriv(?:es?|ing)|visit(?:s|ing)?|going~to~(?:the|(?-i:[A-Z])\w+)|pick(?:ing)?~up|collect|buy|call|meet|seeing
     |dinner|lunch|party|concert|trip|match|delivery|train|haircut|vet|doctor|off|away|back)\b"""
 )
-# What a plan is for may outlast it: "to emigrate", "about my diabetes".
+# What a plan is for may outlast it: "I fly there to emigrate", "a call about my diabetes"
 PURPOSE = pattern(
     r"""(?<!need)(?<!needs)(?<!have)(?<!has)(?<!got)(?<!going)(?<!want)(?<!plan)~to~
         (?!(?:the|an?|my|our|see|visit|meet|pick|collect|buy|pay|fix)\b)(?-i:[a-z])
     | \b(?:about|for)~(?!(?:an?~|the~|my~)?(?:dinner|lunch|meeting|interview|check-?up|trip|party|concert))
         (?-i:[a-z])"""
 )
-# What still matters once its day has passed, or goes on beyond it.
+# What still matters once its day has passed, or goes on beyond it: "I start at Acme", "away for two weeks", "搬家"
 LASTING = pattern(
     r"""生日|纪念|开始|起(?![飞床])|入职|离职|辞职|退休|毕业|搬|到期|结婚|婚礼|预产期|生效|改[成为名]|换成|[涨降][到价]
     | 手术|疫苗|移民|留学|离婚|领证|报到|入[学伍院]|买[^,]{0,2}[房车]
@@ -354,14 +372,15 @@ LASTING = pattern(
     | (?:[\d日号]|\dth)~?(?:-|to|到|至)~?\d\d?(?:th|st|nd|rd|[日号]|$)
     | (?<!周)(?<!期)[\d一两三四五六七八九十半几]个?(?:天|周|星期|礼拜|个月)(?![以之]?[前后])"""
 )
-# A habit, a condition, or something that has happened.
+# A habit, a condition, or something that has happened: "every Friday", "if it rains", "我去过了"
 NOT_ONE_OFF = pattern(
     r"""每|通常|一般|总是|都[要会得是]|一律|必须|如果|的话|否则|[做去来买办看交][了过的]
     | \b(?:every|each|always|usually|normally|typically|never|daily|weekly|monthly|yearly|if|unless|when(?:ever)?
     |must|had|was|were|did|flew|went|came|got|took|saw|met|bought|paid|(?:i|we)~(?!need)\w+ed)\b"""
 )
+# "my passport number is", "我有"
 STATE = pattern(r"是|叫|有|过敏|喜欢|住|\b(?:is|are|am|has|have|likes?|lives?)\b|'[ms]\b")
-# How a clause begins whose "in three days" or 三天后 counts from the day on which it is said.
+# How a clause begins whose 'in three days' or 三天后 counts from today: "I fly to Oslo", "My visa expires", "我打算"
 COUNTS_FROM_TODAY = pattern(
     rf"""^(?:(?:{_SELF_ZH}|[他她]|(?P<nickname>[^\x00-\x7f])(?P=nickname))(?:要|将|会|打算|计划)?在?)?$
     | ^我的[^,]{{1,6}}$ | ^back$ | ^i(?:'ll|'m|~will|~am)~ | ^(?:i|we)~(?:fly|leave|move|start|have~an?)\b
@@ -371,29 +390,32 @@ COUNTS_FROM_TODAY = pattern(
     | ^(?:my|our|(?-i:[A-Z])\w+'s)~.*\b(?:expires|ends|starts|arrives|leaves|comes|is~due)$
     | ^the~.*\b(?:comes|is~coming|is~due)$"""
 )
-# What leads up to a name or a title.
+# What leads up to a name or a title: "a film called", "我最喜欢的歌是"
 NAMING = pattern(
     r"""(?:(?:歌曲?|电影|书|剧|游戏|专辑|节目|乐队|店|公司|名字|名|标题|口号)是|(?<![我你他她])叫做?|名为
     | (?:喜欢|爱)[听看玩]|[看听玩读]过(?:电影|小说|游戏)
     | \b(?:called|named|titled|(?:song|film|movie|book|album|word|name|title|motto)~(?:is|was)))[:~']*$"""
 )
-# 后天 is also "acquired", 今年六岁 only says "now", and a title may come before what it names.
+# Words for a day that name none: "后天养成" (acquired), "今年六岁" (now), "Yesterday is my favourite song"
 OTHER_SENSE = pattern(
     r"""后天的?(?:形成|养成|培养|习得|因素|环境|努力|近视|造成) | [去今明]年.{1,3}岁
     | ..(?:集团|科技|控股|公司)(?:上班|工作)
     | [\w~]+~is~[\w'~]+~favou?rite~(?:song|film|movie|book|album|show)"""
 )
-# 后天的 is "acquired", unless it is said of something that has a day.
+# "近视是后天的" means acquired, but not where it is said of something that has a day.
 ACQUIRED = pattern(r"后天的(?:[,。;!]|$)")
-HAS_A_DAY = pattern(r"票|课|车|班|会|号|假")
-# With a day between them, these make the name of a place: 在明天幼儿园上学.
-BEFORE_A_PLACE = pattern(r"(?:(?<![定改约排放])在|[上读住于]|家是)$")
+HAS_A_DAY = pattern(r"票|课|车|班|会|号|假")  # "票是后天的"
+# With a day between them, these two make the name of a place, as in 在明天幼儿园上学.
+BEFORE_A_PLACE = pattern(r"(?:(?<![定改约排放])在|[上读住于]|家是)$")  # "豆豆在"
+# "幼儿园", "花园小区"
 PLACE = pattern(
     r"[^,的去在到]{0,2}?(?:幼儿园|[小中大]学|学[校院]|医院|诊所|公司|大厦|广场|小区|花园|公寓|酒店|书店|[术书物]馆)"
 )
+# After 今日 or 明日, these show that it is a day and no name: "下午", "要"
 AFTER_A_DAY = pattern(r"[上中下]午|[早晚凌起前的要已将需去到是]")
-FIRST_PERSON = pattern(r"我(?!们)|\b(?:i|my|me|mine)\b")
-KIN = pattern(rf"{_KIN_ZH}|\b(?:{_KIN_EN})\b")
+FIRST_PERSON = pattern(r"我(?!们)|\b(?:i|my|me|mine)\b")  # "my car", "我的车"
+KIN = pattern(rf"{_KIN_ZH}|\b(?:{_KIN_EN})\b")  # "my wife", "我妈"
+# Left out when a statement is compared with its opposite: "I quit coffee", "我喜欢咖啡"
 STANCE = pattern(
     r"喜欢|讨厌|爱|戒|抽|吸|每天|\b(?:likes?|loves?|hates?|dislikes?|enjoys?|quit|stopped|gave~up|daily)\b"
 )
