@@ -1,12 +1,12 @@
 """Answers one ``/mem`` line."""
 
-from sqlalchemy import select
+from functools import partial
 
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.language import Language
 from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.dispatch import gather
-from hermes_memory_os.evidence.tables import turns
+from hermes_memory_os.evidence import store
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.text.normalise import unstorable
 
@@ -32,8 +32,8 @@ def answer(core: Core, scope: Scope, line: str) -> str:
 def _last_words(core: Core, scope: Scope) -> str:
     try:
         access = core.access(scope)
-        theirs = turns.c.namespace == access.namespace, turns.c.author == access.author, turns.c.role == "person"
-        query = select(turns.c.text).where(*theirs).order_by(turns.c.said_at.desc()).limit(1)
-        return core.database.read(lambda connection: connection.scalar(query), access.namespace) or ""
+        latest = partial(store.latest, namespace=access.namespace, limit=1, author=access.author)
+        rows = core.database.read(latest, access.namespace)
     except MemoryOSError:
         return ""  # some commands work while the store is down
+    return rows[0].text if rows else ""

@@ -10,11 +10,11 @@ from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.installation import Command
 from hermes_memory_os.base.language import Words
 from hermes_memory_os.capture import notices, pauses
-from hermes_memory_os.capture.extract import sentence_analysis
+from hermes_memory_os.capture.extract.sentence_analysis import topic
 from hermes_memory_os.capture.guard import note_secrets
 from hermes_memory_os.capture.review import approvals, proposals, provenance
 from hermes_memory_os.chat import review_commands
-from hermes_memory_os.chat.request import Chat, command
+from hermes_memory_os.chat.request import Chat, Text, command, say_which
 from hermes_memory_os.erase import forgetting
 from hermes_memory_os.graph import browsing, undo, writes
 from hermes_memory_os.graph.dates import day
@@ -49,7 +49,7 @@ class Awaiting:
         self.previews: dict[tuple[str, str], Preview] = {}
 
 
-def _list(chat: Chat, text: str) -> str:
+def _list(chat: Chat, text: str) -> Text:
     place, _, page = text.rpartition(" ")
     place, page = (place.strip(), page) if re.fullmatch("[0-9]{1,6}", page) else (text, "1")
     start, top = (max(int(page), 1) - 1) * _PAGE, Uri.parse(place) if place else None
@@ -58,60 +58,44 @@ def _list(chat: Chat, text: str) -> str:
         facts = list(dict.fromkeys(entry.version for entry in entries if entry.version))
     else:
         facts = chat.graph.read(lambda connection, names: browsing.latest(connection, names, start + _PAGE + 1))
-    parts = [_fact(chat, fact) for fact in facts[start : start + _PAGE]]
-    parts = parts or [chat.say("There are no facts here.", "这里没有事实。")]
+    parts: list[Text] = [_fact(chat, fact) for fact in facts[start : start + _PAGE]]
+    parts = parts or [Words("There are no facts here.", "这里没有事实。")]
     if len(facts) > start + _PAGE:
         more = for_chat(" ".join(filter(None, ["/mem list", place, str(start // _PAGE + 2)])))
-        parts.append(chat.say(f"More: {more}", f"更多：{more}"))
+        parts.append(Words(f"More: {more}", f"更多：{more}"))
     if waiting := approvals.count_pending(chat.core, chat.scope):
-        parts.append(chat.say(f"Waiting for review: {waiting} (/mem review)", f"待审提议：{waiting} 条（/mem review）"))
+        parts.append(Words(f"Waiting for review: {waiting} (/mem review)", f"待审提议：{waiting} 条（/mem review）"))
     if pauses.is_paused(chat.core, chat.scope):
-        parts.append(chat.say("Recording is paused (/mem resume).", "记录已暂停（/mem resume）。"))
-    return "\n\n".join(parts)
+        parts.append(Words("Recording is paused (/mem resume).", "记录已暂停（/mem resume）。"))
+    return chat.join("\n\n", parts)
 
 
-def _search(chat: Chat, text: str) -> str:
+def _search(chat: Chat, text: str) -> Text:
     if not text:
-        return chat.say("Say what to look for: /mem search piano", "请说明要找什么：/mem search 练琴")
+        return Words("Say what to look for: /mem search piano", "请说明要找什么：/mem search 练琴")
     found = [_fact(chat, hit.version, hit.terms) for hit in chat.graph.search(text, 8)]
-    # The model cannot tell the person what these say.
-    masked = note_secrets.holding_one(chat.graph.core, chat.graph.scope)
-    wanted = set(sentence_analysis.topic(text))
-    found += [
-        f"{name}\n{for_chat(entry)}"
-        for name, entry in masked
-        if wanted & set(sentence_analysis.topic(f"{name} {entry}"))
-    ]
-    return "\n\n".join(found) or chat.say("No saved fact matches.", "没有找到相关的事实。")
+    # Entries of Hermes' notes that hold a secret are masked for the model, so only this command can show them.
+    for name, entry in note_secrets.holding_one(chat.core, chat.scope):
+        if set(topic(text)) & set(topic(f"{name} {entry}")):
+            found.append(f"{name}\n{for_chat(entry)}")
+    return chat.join("\n\n", found) or Words("No saved fact matches.", "没有找到相关的事实。")
 
 
-def _why(chat: Chat, text: str) -> str:
+def _why(chat: Chat, text: str) -> Text:
     if not text and (latest := chat.graph.read(lambda connection, names: browsing.latest(connection, names, 1))):
         return chat.display.why(provenance.of_versions(chat.graph, latest)[0])
     return chat.display.why(_versions(chat, text, "why")[0])
 
 
-def _history(chat: Chat, text: str) -> str:
+def _history(chat: Chat, text: str) -> Text:
     if text and text not in _SHARED:
-        found = _versions(chat, text, "history")
-        lines = [
-            f"{day(old.created_at, chat.graph.zone)} .. "
-            f"{day(old.retired_at, chat.graph.zone) if old.retired_at else chat.say('now', '现在')} "
-            f"{for_chat(old.author or '?')}\n{chat.display.short(old.content)}"
-            for old in (item.version for item in found[:_PAGE])
-        ]
-        return "\n\n".join([for_chat(found[0].version.uri), *lines])
+        return chat.display.versions([item.version for item in _versions(chat, text, "history")[:_PAGE]])
     namespace = chat.graph.target(text in _SHARED)
-    lines = [
-        f"[{change.id}] {day(change.created_at, chat.graph.zone)} "
-        f"{chat.display.action(change.action)} {for_chat(change.uri)}"
-        + (chat.say(" (undone)", "（已撤销）") if change.undone_by else "")
-        for change in chat.graph.read(lambda connection, _: undo.recent(connection, namespace, _PAGE))
-    ]
-    return "\n".join(lines) or chat.say("No changes yet.", "还没有任何更改。")
+    changes = chat.graph.read(lambda connection, _: undo.recent(connection, namespace, _PAGE))
+    return chat.join("\n", map(chat.display.change, changes)) or Words("No changes yet.", "还没有任何更改。")
 
 
-def _undo(chat: Chat, text: str) -> str:
+def _undo(chat: Chat, text: str) -> Text:
     first, _, rest = text.partition(" ")
     shared = first in _SHARED
     which = (rest if shared else text).strip()
@@ -119,57 +103,56 @@ def _undo(chat: Chat, text: str) -> str:
     uri = Uri.parse(which) if which and number is None else None
     try:
         undone = chat.graph.change(lambda change: undo.undo(change, number=number, uri=uri), shared=shared)
-    except MemoryOSError as error:
+    except MemoryOSError as error:  # which may point to the terminal's command
         return error.in_language(chat.language).replace(f"`{Command('history')}`", "/mem history")
     what = f"{chat.display.action(undone.action)} {for_chat(undone.uri)}"
-    lines = [chat.say(f"Undid change {undone.id}: {what}", f"已撤销更改 {undone.id}：{what}")]
+    lines = [Words(f"Undid change {undone.id}: {what}", f"已撤销更改 {undone.id}：{what}")]
     entry = chat.graph.find(Uri.stored(undone.uri), shared=shared)
     if entry and entry.version and entry.shared == shared:
-        lines.append(chat.say("It now says ", "现在的内容：") + chat.display.short(entry.version.content))
-    return "\n".join(lines)
+        now = chat.display.short(entry.version.content)
+        lines.append(Words(f"It now says {now}", f"现在的内容：{now}"))
+    return chat.join("\n", lines)
 
 
-def _add(chat: Chat, text: str) -> str:
-    """Word for word, past the pipeline, and so also a password."""
+def _add(chat: Chat, text: str) -> Text:
+    """Saves the text word for word, without the pipeline, and so also saves a password."""
     if not text:
-        return chat.say("Say what to keep: /mem add Leo is six", "请说明要保存什么：/mem add 豆豆周四练琴")
-    saved = dispatch.run_tool(
-        chat.core, "memory_graph_create", {"parent_uri": "core://notes", "content": text}, chat.scope
-    )
+        return Words("Say what to keep: /mem add Leo is six", "请说明要保存什么：/mem add 豆豆周四练琴")
+    arguments = {"parent_uri": "core://notes", "content": text}
+    saved = dispatch.run_tool(chat.core, "memory_graph_create", arguments, chat.scope)
     uri = for_chat(saved["uri"])
     if not saved["created"]:
-        return chat.say(f"Already saved at {uri}.", f"之前已保存在 {uri}。")
-    lines = [chat.say(f"Saved at {uri}.", f"已保存在 {uri}。")]
+        return Words(f"Already saved at {uri}.", f"之前已保存在 {uri}。")
+    lines = [Words(f"Saved at {uri}.", f"已保存在 {uri}。")]
     if find_secrets(text):
         erase = for_chat(f"/mem forget {saved['uri']}")
         lines.append(
-            chat.say(
+            Words(
                 f"The secret is kept as you typed it, unencrypted, and is recalled like any fact. {erase} erases it.",
                 f"其中的密码或密钥按原样保存，没有加密，会像其他事实一样被回忆。{erase} 可将其清除。",
             )
         )
         if chat.scope.audience == "room":
-            lines.append(chat.say("Everyone in this chat can ask for it.", "这个群里的所有人都能问到它。"))
+            lines.append(Words("Everyone in this chat can ask for it.", "这个群里的所有人都能问到它。"))
     if similar := ", ".join(map(for_chat, saved.get("similar", ()))):
         lines.append(
-            chat.say(
+            Words(
                 f"Similar: {similar}. If that is out of date, erase it with /mem forget.",
                 f"相似：{similar}。如果那条已过时，请用 /mem forget 清除。",
             )
         )
-    return "\n".join(lines)
+    return chat.join("\n", lines)
 
 
-def _share(chat: Chat, text: str) -> str:
+def _share(chat: Chat, text: str) -> Text:
     if not text:
-        return chat.usage("share core://home/wifi", "share core://home/wifi")
-    origin = Origin.of(chat.scope)
+        raise say_which(Words("share core://home/wifi", "share core://home/wifi"))
     if is_uri(text):
         entry = chat.graph.find(Uri.parse(text))
         if not entry or not (fact := entry.version):
             raise not_found(for_chat(text))
         there, end = chat.graph.find(entry.uri, shared=True), fact.valid_until.isoformat() if fact.valid_until else ""
-        # A name that was given by counting means another fact in shared memory.
+        # A name that is only a running number would stand for another fact in shared memory.
         name = "" if MADE_UP_NAME.fullmatch(entry.uri.name) else entry.uri.name
         write = Write("create", str(entry.uri.parent), fact.content, title=name)
         if name and there and there.version:
@@ -177,21 +160,21 @@ def _share(chat: Chat, text: str) -> str:
         write = replace(write, priority=fact.priority, disclosure=fact.disclosure, valid_until=end)
     else:
         write = Write("create", "core://notes", clean_content(text))
-    write = replace(write, shared=True, origin=origin)
+    write = replace(write, shared=True, origin=Origin.of(chat.scope))
     if not chat.graph.access.writes_shared:
         return notices.proposed(proposals.propose(chat.core, chat.scope, write, "share"), chat.language)
     shown = _fact(chat, writes.save(chat.graph, write).version)
-    return chat.say(
+    return Words(
         f"Everyone can now recall this (/mem undo shared takes it back):\n{shown}",
         f"现在所有人都能回忆这条（/mem undo shared 可撤销）：\n{shown}",
     )
 
 
-def _forget(chat: Chat, text: str) -> str:
+def _forget(chat: Chat, text: str) -> Text:
     access, answer = chat.graph.access, text.lower()
     waiting = chat.core.service(Awaiting).previews.pop((access.namespace, access.author), None)
     if answer in _NO:
-        return chat.say("Nothing was erased.", "未清除任何内容。")
+        return Words("Nothing was erased.", "未清除任何内容。")
     if answer not in (*_YES, *_MORE):
         return _preview(chat, forgetting.plan(chat.core, chat.scope, text))
     if waiting and time.monotonic() - waiting.shown_at <= _CONFIRM_SECONDS:
@@ -199,7 +182,7 @@ def _forget(chat: Chat, text: str) -> str:
             return _preview(chat, waiting.plan, waiting.page + 1 if _has_more(waiting.plan, waiting.page) else 0)
         if waiting.plan.erases_something:
             return _erase(chat, waiting.plan)
-    return chat.say(
+    return Words(
         "Nothing waits to be confirmed, so nothing was erased. Start with /mem forget <words>.",
         "没有待确认的内容，未清除任何内容。请先发送 /mem forget <文字>。",
     )
@@ -216,49 +199,53 @@ def _erase(chat: Chat, plan: forgetting.ErasurePlan) -> str:
 
 
 def _preview(chat: Chat, plan: forgetting.ErasurePlan, page: int = 0) -> str:
-    access, parts = chat.graph.access, [chat.display.preview(plan, _PREVIEWED, page)]
+    access = chat.graph.access
+    parts: list[Text] = [chat.display.preview(plan, _PREVIEWED, page)]
     if _has_more(plan, page):
-        parts.append(chat.say("To see the rest, send /mem forget more", "查看其余内容，请发送 /mem forget 更多"))
+        parts.append(Words("To see the rest, send /mem forget more", "查看其余内容，请发送 /mem forget 更多"))
     if plan.erases_something:
         parts.append(
-            chat.say(
+            Words(
                 "It cannot be undone. To go ahead, send /mem forget yes within 10 minutes.",
                 "清除后无法撤销。如要继续，请在 10 分钟内发送 /mem forget 确认",
             )
         )
     if plan.erases_something or _has_more(plan, page):
         chat.core.service(Awaiting).previews[access.namespace, access.author] = Preview(plan, page, time.monotonic())
-    return "\n\n".join(parts)
+    return chat.join("\n\n", parts)
 
 
 def _has_more(plan: forgetting.ErasurePlan, page: int) -> bool:
     return max(plan.going.longest, plan.staying.longest) > (page + 1) * _PREVIEWED
 
 
-def _pause(chat: Chat, _text: str) -> str:
+def _pause(chat: Chat, _text: str) -> Text:
     pauses.pause(chat.core, chat.scope)
-    return chat.say(
+    return Words(
         "Recording is paused for this memory, until /mem resume. What is saved is still recalled. "
         "Hermes keeps its own transcript as before.",
         "已暂停记录，直到发送 /mem resume。已保存的内容仍会被回忆。Hermes 自己的对话记录照常保留。",
     )
 
 
-def _resume(chat: Chat, _text: str) -> str:
+def _resume(chat: Chat, _text: str) -> Text:
     pauses.resume(chat.core, chat.scope)
-    return chat.say("Recording is on.", "已恢复记录。")
+    return Words("Recording is on.", "已恢复记录。")
 
 
 def _fact(chat: Chat, fact: Version, terms: frozenset[str] = frozenset()) -> str:
-    notes = [day(fact.stated_at, chat.graph.zone)]
-    notes += [chat.say("shared", "共享")] * fact.shared + [chat.say("expired", "已过期")] * fact.expired
-    return f"{for_chat(fact.uri)} ({', '.join(notes)})\n{for_chat(snippet(fact.content, terms, 200))}"
+    notes: list[Text] = [day(fact.stated_at, chat.graph.zone)]
+    if fact.shared:
+        notes.append(_SHARED)
+    if fact.expired:
+        notes.append(Words("expired", "已过期"))
+    return f"{for_chat(fact.uri)} ({chat.join(', ', notes)})\n{for_chat(snippet(fact.content, terms, 200))}"
 
 
 def _versions(chat: Chat, text: str, name: str) -> list[provenance.Provenance]:
     """Of the fact at a URI, or of the best match for some words."""
     if not text:
-        raise MemoryOSError("bad_argument", chat.usage(f"{name} piano", f"{name} 练琴"))
+        raise say_which(Words(f"{name} piano", f"{name} 练琴"))
     if "://" in text or chat.graph.find(Uri.stored(f"core://{text}")):
         return provenance.why(chat.core, chat.scope, text)
     if not (hits := chat.graph.search(text, 1)):
@@ -270,24 +257,22 @@ COMMANDS = [
     command(
         "list",
         "[uri] [page]",
-        "show the latest facts, or those below a URI",
-        "列出最近的事实，或某个 URI 之下的事实",
+        Words("show the latest facts, or those below a URI", "列出最近的事实，或某个 URI 之下的事实"),
         _list,
     ),
-    command("add", "<text>", "save a fact word for word, even a password", "原样保存一条事实，密码也可以", _add),
-    command("search", "<words>", "find saved facts", "查找已保存的事实", _search),
-    command("why", "[uri or words]", "who said a fact, where and when", "一条事实是谁、在哪里、何时说的", _why),
+    command("add", "<text>", Words("save a fact word for word, even a password", "原样保存一条事实，密码也可以"), _add),
+    command("search", "<words>", Words("find saved facts", "查找已保存的事实"), _search),
+    command("why", "[uri or words]", Words("who said a fact, where and when", "一条事实是谁、在哪里、何时说的"), _why),
     command(
         "history",
         "[uri or words]",
-        "the latest changes, or one fact's versions",
-        "最近的更改，或一条事实的各个版本",
+        Words("the latest changes, or one fact's versions", "最近的更改，或一条事实的各个版本"),
         _history,
     ),
-    command("undo", "[number or uri]", "take back the latest change", "撤销最近一次更改", _undo),
-    command("share", "<uri or text>", "let everyone recall a fact", "让所有人都能回忆一条事实", _share),
-    command("forget", "<uri or words>", "erase it everywhere, after asking", "确认后彻底清除", _forget),
-    command("pause", "", "stop recording", "暂停记录", _pause),
-    command("resume", "", "start recording again", "恢复记录", _resume),
+    command("undo", "[number or uri]", Words("take back the latest change", "撤销最近一次更改"), _undo),
+    command("share", "<uri or text>", Words("let everyone recall a fact", "让所有人都能回忆一条事实"), _share),
+    command("forget", "<uri or words>", Words("erase it everywhere, after asking", "确认后彻底清除"), _forget),
+    command("pause", "", Words("stop recording", "暂停记录"), _pause),
+    command("resume", "", Words("start recording again", "恢复记录"), _resume),
     *review_commands.COMMANDS,
 ]

@@ -1,4 +1,4 @@
-"""Proposals, provenance and erasures as text, for a chat or a terminal."""
+"""Proposals, provenance, history and erasures as text, for a chat, a terminal or the console."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -14,6 +14,8 @@ from hermes_memory_os.capture.review.provenance import Provenance
 from hermes_memory_os.erase.forgetting import ErasurePlan, ErasureReport, Listing
 from hermes_memory_os.evidence.store import Row
 from hermes_memory_os.graph.dates import day
+from hermes_memory_os.graph.undo import Changeset
+from hermes_memory_os.graph.versions import Version
 from hermes_memory_os.storage.erasure import Trace
 from hermes_memory_os.text.quoting import clip, snippet
 
@@ -51,39 +53,38 @@ class Display:
         return self.show(clip(text, _LINE_CHARS))
 
     def action(self, name: str) -> str:
-        return self.language.pick(*_ACTIONS.get(name, (name, name)))
+        return _ACTIONS[name].in_language(self.language) if name in _ACTIONS else name
 
     def summary(self, proposal: Proposal) -> str:
         """The number and the change, with its source or cause."""
         lines = [self._heading(proposal), self.short(proposal.write.text or proposal.before or proposal.uri)]
         source = ", ".join(map(self.show, proposal.origin.outside[-2:]))
-        lines.append(self._row("Source", "来源", source) if source else self._cause(proposal))
+        lines.append(self._row(Words("Source", "来源"), source) if source else self._cause(proposal))
         return "\n".join(lines)
 
     def details(self, details: Details) -> str:
-        proposal = details.proposal
+        proposal, obstacle = details.proposal, details.obstacle
         lines = [self._heading(proposal)]
         for sign, text in (("-", proposal.before), ("+", proposal.write.text)):
-            lines += [f"{sign} {self._long(text)}"] if text else []
-        lines += [self._row(label, label, value) for label, value in self.options(proposal)]
+            if text:
+                lines.append(f"{sign} {self._long(text)}")
+        lines += [self._row(label, value) for label, value in self.options(proposal)]
         lines.append(self._cause(proposal))
         evidence = provenance.describe(
             proposal.origin, proposal.author, proposal.created_at, self.zone, self.language, self.show
         )
-        lines += [self._row(label, label, value) for label, value in evidence]
+        lines += [self._row(label, value) for label, value in evidence]
         if proposal.status == "pending":
-            eligible = (
-                details.obstacle.in_language(self.language) if details.obstacle else self.language.pick("yes", "是")
-            )
-            lines.append(self._row("Can be approved", "可否批准", eligible))
+            eligible = obstacle.words if obstacle else Words("yes", "是")
+            lines.append(self._row(Words("Can be approved", "可否批准"), eligible.in_language(self.language)))
         return "\n".join([*lines, *filter(None, [self.readback(proposal)])])
 
     def options(self, proposal: Proposal) -> list[tuple[str, str]]:
         """What it would set beside the text. An end date alone can take a fact out of recall."""
         write = proposal.write
+        end = day(datetime.fromisoformat(write.valid_until), self.zone) if write.valid_until else ""
         rows = {
-            Words("Valid until", "有效期至"): write.valid_until
-            and day(datetime.fromisoformat(write.valid_until), self.zone),
+            Words("Valid until", "有效期至"): end,
             Words("Recall when", "回忆时机"): write.disclosure,
             Words("Priority", "优先级"): write.priority,
         }
@@ -98,14 +99,26 @@ class Display:
             outcome = Words(f"search finds it at rank {result.rank}", f"搜索可以找到，排第 {result.rank} 位")
         else:
             outcome = Words("search no longer finds it", "搜索已找不到")
-        return self._row("Readback", "读回", outcome.in_language(self.language))
+        return self._row(Words("Readback", "读回"), outcome.in_language(self.language))
 
     def why(self, item: Provenance) -> str:
         version = item.version
         rows = provenance.describe(item.origin, version.author, version.stated_at, self.zone, self.language, self.show)
         gone = self.language.pick(" (deleted)", "（已删除）") if version.retired_at else ""
         heading = [self.show(version.uri) + gone, self._long(version.content)]
-        return "\n".join([*heading, *(self._row(label, label, value) for label, value in rows)])
+        return "\n".join([*heading, *(self._row(label, value) for label, value in rows)])
+
+    def versions(self, versions: Sequence[Version]) -> str:
+        parts = [self.show(versions[0].uri)]
+        for old in versions:
+            end = day(old.retired_at, self.zone) if old.retired_at else self.language.pick("now", "现在")
+            heading = f"{day(old.created_at, self.zone)} .. {end} {self.show(old.author or '?')}"
+            parts.append(f"{heading}\n{self.short(old.content)}")
+        return "\n\n".join(parts)
+
+    def change(self, change: Changeset) -> str:
+        line = f"[{change.id}] {day(change.created_at, self.zone)} {self.action(change.action)} {self.show(change.uri)}"
+        return line + self.language.pick(" (undone)", "（已撤销）") if change.undone_by else line
 
     def preview(self, plan: ErasurePlan, most: int | None, page: int = 0) -> str:
         """A page has `most` of each kind, of what goes and of what stays."""
@@ -126,27 +139,27 @@ class Display:
         return "\n\n".join(["\n".join(report), *outcome.caveats_in(self.language)])
 
     def _count(self, trace: Trace) -> str:
-        return f"- {self._row(*trace.what, str(trace.count))}"
+        return f"- {self._row(trace.what, str(trace.count))}"
 
     def _traces(self, traces: Sequence[Trace], part: slice, *, reached: bool = True) -> list[str]:
         lines = []
         for trace in (trace for trace in traces if trace.reached == reached):
             lines += [self._count(trace), *(f"  {self._long(text)}" for text in trace.texts[part])]
-            lines += self._rest(trace.texts, part, "  and {} more", "  另有 {} 条")
+            lines += self._rest(trace.texts, part, Words("  and {} more", "  另有 {} 条"))
         return lines
 
     def _listing(self, listing: Listing, part: slice) -> list[str]:
         return [
             *self._traces(listing.traces, part),
             *(f"{self.show(uri)} {self._long(text)}" for uri, text in listing.facts[part]),
-            *self._rest(listing.facts, part, "and {} more facts", "另有 {} 条事实"),
+            *self._rest(listing.facts, part, Words("and {} more facts", "另有 {} 条事实")),
             *(self._turn(row, phrase) for row, phrase in listing.turns[part]),
-            *self._rest(listing.turns, part, "and {} more messages", "另有 {} 条对话记录"),
+            *self._rest(listing.turns, part, Words("and {} more messages", "另有 {} 条对话记录")),
         ]
 
-    def _rest(self, items: Sequence[object], part: slice, english: str, chinese: str) -> list[str]:
+    def _rest(self, items: Sequence[object], part: slice, template: Words) -> list[str]:
         left = len(items) - part.stop if part.stop else 0
-        return [self.language.pick(english, chinese).format(left)] if left > 0 else []
+        return [template.in_language(self.language).format(left)] if left > 0 else []
 
     def _long(self, text: str) -> str:
         return self.show(clip(text, _DETAIL_CHARS))
@@ -156,14 +169,14 @@ class Display:
         if row.role == "assistant":
             who = self.language.pick("reply", "回复")
         around = snippet(row.text, frozenset([phrase, *re.findall(r"\w+", phrase)]), _LINE_CHARS)
-        return f"{day(row.said_at, self.zone)} {self._row(who, who, self.show(around))}"
+        return f"{day(row.said_at, self.zone)} {self._row(who, self.show(around))}"
 
     def _staying(self, plan: ErasurePlan, traces: Sequence[Trace], part: slice) -> list[str]:
         lines = []
         if unreached := self._traces(traces, part, reached=False):
             lines += [self.language.pick("It stays in:", "仍会留在："), *unreached]
         if plan.staying.traces:
-            lines += ["", self.language.pick(*(_OTHER_MENTIONS if plan.nodes else _OTHER_MEANINGS))]
+            lines += ["", (_OTHER_MENTIONS if plan.nodes else _OTHER_MEANINGS).in_language(self.language)]
             lines += self._listing(plan.staying, part)
         return lines
 
@@ -176,7 +189,10 @@ class Display:
         return f"[{proposal.id}] {self.action(proposal.write.action)} {self.show(proposal.uri)} ({', '.join(notes)})"
 
     def _cause(self, proposal: Proposal) -> str:
-        return self._row("Held because", "待审原因", CAUSES[proposal.cause].in_language(self.language))
+        return self._row(Words("Held because", "待审原因"), CAUSES[proposal.cause].in_language(self.language))
 
-    def _row(self, label: str, label_zh: str, value: str) -> str:
-        return self.language.pick(f"{label}: {value}", f"{label_zh}：{value}")
+    def _row(self, label: Words | str, value: str) -> str:
+        """A label that is a `str` is in the reader's language already."""
+        if isinstance(label, Words):
+            label = label.in_language(self.language)
+        return label + self.language.pick(": ", "：") + value

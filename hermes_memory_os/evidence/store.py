@@ -81,8 +81,9 @@ def by_turn_id(connection: Connection, namespace: str, turn_ids: Sequence[str]) 
     return {key_of(row[0]): Row(*row[2:]) for query in queries for row in connection.execute(query)}
 
 
-def latest(connection: Connection, namespace: str, limit: int) -> list[Row]:
-    spoken = _ROWS.where(turns.c.namespace == namespace, turns.c.role == "person")
+def latest(connection: Connection, namespace: str, limit: int, **only: str) -> list[Row]:
+    """What people said, newest first. `only` may name an `author` or a `session`."""
+    spoken = _ROWS.filter_by(namespace=namespace, role="person", **only)
     newest = spoken.order_by(turns.c.said_at.desc(), turns.c.id.desc()).limit(limit)
     return [Row(*row[2:]) for row in connection.execute(newest)]
 
