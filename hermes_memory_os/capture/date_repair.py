@@ -71,9 +71,8 @@ class Repairs:
         end = parse_moment("until", mended.until, zone) if mended.until and fact.valid_until else None
         if end and end < now():  # a plan that is rightly over
             return None
-        return Write(
-            "update", fact.uri, signature + mended.text, valid_until=end.isoformat() if end else "", origin=origin
-        )
+        until = end.isoformat() if end else ""
+        return Write("update", fact.uri, signature + mended.text, valid_until=until, origin=origin)
 
 
 def _whole_quote(quote: str, said: str) -> str:

@@ -5,7 +5,7 @@ from sqlalchemy import Connection
 from hermes_memory_os.base.config import Section
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.scope import Scope
-from hermes_memory_os.capture import pauses, pipeline, reply_notices, tables
+from hermes_memory_os.capture import forgetting, pauses, pipeline, reply_notices, tables
 from hermes_memory_os.capture.guard import graph_tools, hermes_tools
 from hermes_memory_os.capture.guard.conversations import Conversations
 from hermes_memory_os.capture.guard.rate_limit import WriteRate
@@ -20,6 +20,7 @@ from hermes_memory_os.kernel.turns import FinishedTurn, Prompt, Recording
 from hermes_memory_os.kernel.verdicts import ToolCall, Verdict
 from hermes_memory_os.kernel.writes import Held, Write
 from hermes_memory_os.storage.claims import Claim
+from hermes_memory_os.storage.erasure import Erasure, Trace
 
 
 @hookimpl
@@ -36,7 +37,8 @@ def turn_started(core: Core, scope: Scope, prompt: Prompt) -> None:
 
 @hookimpl
 def check_tool_call(core: Core, scope: Scope, call: ToolCall) -> Verdict | None:
-    return hermes_tools.check(core, scope, call)
+    refusal = hermes_tools.refusal_of(core, scope, call)
+    return Verdict("block", refusal, ("memory-review",)) if refusal else None
 
 
 @hookimpl
@@ -103,6 +105,11 @@ def health_checks(core: Core) -> list[Check]:
 def claims() -> list[Claim]:
     ours = [tables.proposals, tables.shadow_log, tables.marks, tables.pauses]
     return [Claim(tables=ours, before_merge=_before_merge, before_erase=proposals.drop_shares)]
+
+
+@hookimpl
+def forget(core: Core, erasure: Erasure) -> list[Trace]:
+    return forgetting.forget(core, erasure)
 
 
 def _before_merge(connection: Connection, source: str, target: str) -> None:

@@ -1,13 +1,14 @@
 """Asks a model for the lasting statements in a message. Each must quote the person, and is only ever proposed."""
 
-import json
 from datetime import date
 from typing import Any
 
 from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.json_text import leading_json
 from hermes_memory_os.capture.compare import support
-from hermes_memory_os.capture.extract import relative_dates, sentence_analysis
-from hermes_memory_os.capture.extract.extractor import MAX_CANDIDATES, Candidate
+from hermes_memory_os.capture.extract import relative_dates
+from hermes_memory_os.capture.extract.extractor import MAX_CANDIDATES, Candidate, Kind
+from hermes_memory_os.capture.extract.sentence_analysis import is_question, sentences, topic, weight
 from hermes_memory_os.capture.settings import CaptureSettings
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.ports import ModelRequest, Models
@@ -28,10 +29,8 @@ Write `text` in the message's language and as near to its words as you can. Answ
 
 
 def is_worth_a_call(said: str) -> bool:
-    statements = [
-        sentence for sentence in sentence_analysis.sentences(said) if not sentence_analysis.is_question(sentence)
-    ]
-    return sentence_analysis.weight(sentence_analysis.topic(" ".join(statements))) >= 2
+    statements = [sentence for sentence in sentences(said) if not is_question(sentence)]
+    return weight(topic(" ".join(statements))) >= 2
 
 
 def extract(core: Core, said: str, today: date) -> list[Candidate]:
@@ -45,24 +44,23 @@ def extract(core: Core, said: str, today: date) -> list[Candidate]:
 
 def _candidate(item: dict[str, Any], said: str, today: date) -> Candidate:
     text, quote = (tidy(str(item.get(key) or ""))[:_MAX_CHARS] for key in ("text", "quote"))
-    if unstorable(text + quote) or not sentence_analysis.topic(quote) or squeeze(quote) not in squeeze(said):
+    if unstorable(text + quote) or not topic(quote) or squeeze(quote) not in squeeze(said):
         return Candidate("noise", "" if unstorable(text) else text, "\n", why_noise="not_quoted")
     # Where the model's sentence says more than the quotation, the person's own words are proposed.
     text = text if support.stated(text, [quote], today, loosely=True) else quote
     if item.get("kind") == "rule":
         return Candidate("rule", text, quote)
-    return Candidate(
-        "preference" if item.get("kind") == "preference" else "fact", relative_dates.dated(text, today), quote
-    )
+    kind: Kind = "preference" if item.get("kind") == "preference" else "fact"
+    return Candidate(kind, relative_dates.dated(text, today), quote)
 
 
 def _array_in(answer: str) -> list[Any]:
     """Models put a code fence or a sentence around it."""
-    try:
-        return list(json.JSONDecoder().raw_decode(answer[answer.index("[") :])[0])
-    except (ValueError, RecursionError):
+    items = leading_json(answer, answer.index("[")) if "[" in answer else None
+    if not isinstance(items, list):
         raise MemoryOSError(
             "model_failed",
             "The model that extracts memories did not answer with a JSON array. Change memory_os.capture.model.",
             "提取记忆的模型没有返回 JSON 数组。请把 memory_os.capture.model 换成别的模型。",
-        ) from None
+        )
+    return items

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.files import replacing
 from hermes_memory_os.kernel.writes import Write
 from hermes_memory_os.people.folders import notes_folder
 
@@ -20,9 +21,19 @@ def is_note(write: Write) -> bool:
     return write.uri in FILES.values()
 
 
+def operations(arguments: Mapping[str, Any]) -> list[Mapping[str, Any]]:
+    """Those of one call of Hermes' tool, which may hold several."""
+    batch = arguments.get("operations")
+    return [item for item in batch if isinstance(item, Mapping)] if batch and isinstance(batch, list) else [arguments]
+
+
 def new_text(operation: Mapping[str, Any]) -> str:
-    """What an operation of Hermes' tool writes. Later versions take it under a second name too."""
+    """What an operation writes. Not every Hermes has the same name for it."""
     return str(operation.get("content") or operation.get("new_text") or "")
+
+
+def new_texts(arguments: Mapping[str, Any]) -> tuple[str, ...]:
+    return tuple(map(new_text, operations(arguments)))
 
 
 def entries(home: Path, namespace: str, name: str) -> list[str]:
@@ -42,11 +53,8 @@ def rewrite(home: Path, namespace: str, name: str, edit: Callable[[list[str]], l
         path.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(f"{path}.lock", timeout=_LOCK_SECONDS):  # the lock that Hermes' memory tool takes
             text = "\n§\n".join(edit(entries(home, namespace, name)))
-            real = path.resolve()
-            draft = real.with_name(f".{real.name}.new")
-            draft.touch(mode=0o600)
-            draft.write_bytes(text.encode(errors="surrogateescape"))
-            draft.replace(real)
+            with replacing(path.resolve()) as draft:
+                draft.write(text.encode(errors="surrogateescape"))
     except OSError as error:
         raise _unusable(path, error) from error
 

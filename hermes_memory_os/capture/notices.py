@@ -1,4 +1,4 @@
-"""What a reply says about memory. None of it quotes outside content, which would then be in the conversation twice."""
+"""What a reply says about memory. It never quotes outside content, which the model would then read again."""
 
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.language import Language, Words

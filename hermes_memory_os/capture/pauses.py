@@ -39,6 +39,6 @@ def refusal() -> MemoryOSError:
 
 
 def follow_merge(connection: Connection, source: str, target: str) -> None:
-    """If either side is paused, the whole is."""
+    """The merged namespace is paused if either was. Where both were, one row must go."""
     if connection.scalar(select(pauses.c.namespace).where(pauses.c.namespace == target)):
         connection.execute(delete(pauses).where(pauses.c.namespace == source))

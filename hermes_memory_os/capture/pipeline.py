@@ -28,7 +28,7 @@ from hermes_memory_os.text.quoting import clip
 from hermes_memory_os.text.secrets import MASK, mask_secrets
 
 _CONTEXT_CHARS = 200
-_PASSING = frozenset({"store_unavailable", "outcome_unknown", "bad_config"})  # worth another try
+_TEMPORARY_ERRORS = frozenset({"store_unavailable", "outcome_unknown", "bad_config"})  # worth another try
 
 
 def words_of(prompt: Prompt) -> str:
@@ -48,18 +48,15 @@ def enqueue(
     candidates: Sequence[Candidate],
     *,
     saved: Sequence[str],
-    outside: Sequence[str],
+    outside: tuple[str, ...],
     earlier: str,
 ) -> None:
     """`saved` are the texts that the model wrote itself, and `earlier` is the person's previous message."""
     settings, namespace = core.config.section(CaptureSettings), core.access(scope).namespace
-    origin = Origin.of(
-        scope, via="capture", conversation=prompt.conversation, turn=prompt.turn_id, outside=tuple(outside)
-    )
+    origin = Origin.of(scope, via="capture", conversation=prompt.conversation, turn=prompt.turn_id, outside=outside)
     # A reply that may repeat a page must not choose which fact a correction replaces.
-    replies = [
-        message["content"] for message in prompt.history[-1:] if message.get("role") == "assistant" and not outside
-    ]
+    last = [] if outside else prompt.history[-1:]
+    replies = [message["content"] for message in last if message.get("role") == "assistant"]
     corrects = any(candidate.kind == "correction" for candidate in candidates)
     payload = {
         "scope": asdict(scope),
@@ -75,26 +72,20 @@ def enqueue(
         runner.enqueue(CAPTURE, namespace, payload | {"candidates": [asdict(candidate) for candidate in candidates]})
     if settings.model_extraction and model_extraction.is_worth_a_call(said := extractor.own_words(words_of(prompt))):
         found = [candidate.quote for candidate in candidates if candidate.kind != "noise"]
-        runner.enqueue(
-            EXTRACT, namespace, payload | {"said": said, "day": day_of(core, prompt).isoformat(), "found": found}
-        )
+        day = day_of(core, prompt).isoformat()
+        runner.enqueue(EXTRACT, namespace, payload | {"said": said, "day": day, "found": found})
 
 
 def _capture(core: Core, job: jobs.Job) -> None:
-    _settle(
-        core,
-        job,
-        [Candidate(**candidate) for candidate in job.payload["candidates"]],
-        Origin.load(job.payload["origin"]),
-    )
+    candidates = [Candidate(**candidate) for candidate in job.payload["candidates"]]
+    _settle(core, job, candidates, Origin.load(job.payload["origin"]))
 
 
 def _extract(core: Core, job: jobs.Job) -> None:
-    found = model_extraction.extract(core, job.payload["said"], date.fromisoformat(job.payload["day"]))
-    fresh = [
-        item for item in found if not any(item.quote in quote or quote in item.quote for quote in job.payload["found"])
-    ]
-    _settle(core, job, fresh, replace(Origin.load(job.payload["origin"]), via="extraction"))
+    turn = job.payload
+    found = model_extraction.extract(core, turn["said"], date.fromisoformat(turn["day"]))
+    fresh = [item for item in found if not any(item.quote in quote or quote in item.quote for quote in turn["found"])]
+    _settle(core, job, fresh, replace(Origin.load(turn["origin"]), via="extraction"))
 
 
 CAPTURE = JobKind("capture", _capture)
@@ -105,10 +96,10 @@ def _settle(core: Core, job: jobs.Job, candidates: Sequence[Candidate], origin: 
     """Safe to repeat: what was written is then a duplicate, and what was proposed is already waiting."""
     turn = job.payload
     graph = Graph(core, Scope(**turn["scope"]))
-    # After an unlink or a forget, these words may no longer go where they were meant to.
+    # Since the job was queued, the account may have been unlinked, or these words forgotten.
     if graph.access.namespace != job.namespace or not core.database.read(partial(jobs.exists, job=job), job.namespace):
         return
-    by_model = rulings.covered(candidates, turn["saved"])
+    by_model = rulings.saved_by_model(candidates, turn["saved"])
     for candidate in candidates:
         if candidate in by_model and MASK not in candidate.text:
             ruling = _beside_the_model(graph, candidate, turn)
@@ -147,11 +138,8 @@ def _carry_out(
     graph: Graph, candidate: Candidate, ruling: Ruling, origin: Origin, entry: shadow.ShadowEntry, language: Language
 ) -> shadow.ShadowEntry:
     # Somebody who asked, corrected or laid down a rule expects it to hold, and is told what happened.
-    expects = origin.via == "capture" and (
-        candidate.asked
-        or candidate.kind == "rule"
-        or (candidate.kind == "correction" and ruling.reason != "in_passing")
-    )
+    corrects = candidate.kind == "correction" and ruling.reason != "in_passing"
+    expects = origin.via == "capture" and (candidate.asked or corrects or candidate.kind == "rule")
     if ruling.write is None:
         if expects and candidate.kind == "correction" and ruling.replaces:
             return replace(entry, notice=notices.unchanged(ruling.replaces.text, language))
@@ -166,9 +154,10 @@ def _carry_out(
         if not applied.readback.ok:
             raise readback.missed(applied.readback)
     except MemoryOSError as error:
-        if error.code in _PASSING:
+        if error.code in _TEMPORARY_ERRORS:
             raise
-        return replace(entry, decision="fail", reason=error.code, notice=notices.not_saved(error, language) * expects)
+        notice = notices.not_saved(error, language) if expects else ""
+        return replace(entry, decision="fail", reason=error.code, notice=notice)
     notice = notices.saved(write.text, language, replaced=ruling.replaces.text if ruling.replaces else "")
     return replace(entry, uri=applied.uri, notice=notice)
 

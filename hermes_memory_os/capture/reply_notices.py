@@ -1,18 +1,16 @@
 """The end of a turn: its words go through the pipeline, and the reply is given what it must say about memory."""
 
-import json
 import time
-from collections.abc import Mapping
 from functools import partial
-from typing import Any
 
 from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.json_text import leading_object
 from hermes_memory_os.base.language import Language
 from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.capture import date_repair, notes, notices, pauses, pipeline, shadow
 from hermes_memory_os.capture.extract import extractor
 from hermes_memory_os.capture.extract.extractor import Candidate
-from hermes_memory_os.capture.guard import graph_tools, hermes_tools, note_secrets, secret_guard
+from hermes_memory_os.capture.guard import note_secrets, secret_guard
 from hermes_memory_os.capture.guard.conversations import Conversation, Conversations, SaveAttempt
 from hermes_memory_os.capture.settings import CaptureSettings
 from hermes_memory_os.kernel.core import Core
@@ -31,19 +29,18 @@ _BUSY = MemoryOSError("store_busy", "The store is busy.", "记忆库正忙。")
 def note_attempt(core: Core, scope: Scope, call: ToolCall, result: str) -> None:
     if call.name not in _SAVING_TOOLS or scope.run == "review":
         return
-    answer, failure = _parsed(result), None
-    error = str(answer.get("error") or "")
-    # Our own answers to a diverted call of Hermes' tool arrive as its error.
-    if "proposal" in answer or graph_tools.HELD in error:
+    conversation, texts = core.service(Conversations).get(call.conversation), notes.new_texts(call.arguments)
+    # Whatever the guard does in place of Hermes' tool, the call is blocked, and its result is an error.
+    handled = conversation.handled.get(texts, set()) if call.name == "memory" else set()
+    answer, failure = leading_object(result), None
+    if "proposal" in answer or "proposed" in handled:
         return
-    if secret_guard.FOR_THE_MODEL in error:
+    if answer.get("code") == "secret" or "secret" in handled:
         failure = secret_guard.FOR_THE_PERSON
-    elif error and hermes_tools.REROUTED not in error:
-        failure = MemoryOSError(str(answer.get("code") or "refused"), for_chat(clip(error, 200)))
-    attempts = core.service(Conversations).get(call.conversation).attempts
-    for item in hermes_tools.operations(call.arguments):
-        if text := notes.new_text(item):
-            attempts.append(SaveAttempt(text, failure))
+    elif answer.get("error") and "saved" not in handled:
+        cause = for_chat(clip(str(answer["error"]), 200))  # a tool's result has no Chinese
+        failure = MemoryOSError(str(answer.get("code") or "refused"), cause, cause)
+    conversation.attempts += [SaveAttempt(text, failure) for text in texts if text]
 
 
 def lines_for_reply(core: Core, scope: Scope, prompt: Prompt) -> list[str]:
@@ -62,7 +59,7 @@ def lines_for_reply(core: Core, scope: Scope, prompt: Prompt) -> list[str]:
         expected = asked or any(candidate.kind == "correction" and candidate.lasting for candidate in candidates)
         saved = any(not attempt.failure for attempt in conversation.attempts)
         return [notices.not_saved(error, language)] if (expected and not saved) or failures else []
-    # The pipeline has the last word on a request, whatever became of the model's own try.
+    # If the pipeline has answered a request, it no longer matters that the model's own attempt failed.
     if not (asked and lines):
         lines += [line for failure in failures if (line := notices.not_saved(failure, language)) not in lines]
     # A model that saved or proposed something has understood what the patterns could not.
@@ -123,14 +120,16 @@ def _run_now(core: Core, scope: Scope, prompt: Prompt) -> None:
     while True:
         failures = core.service(Runner).drain([pipeline.CAPTURE])
         left = database.read(waiting, namespace)
-        if not (ours := [job for job, _ in left if job.payload["origin"].get("turn") == prompt.turn_id]):
+        ours = [job for job, _ in left if job.payload["origin"].get("turn") == prompt.turn_id]
+        if not ours:
             return
-        if (stuck := any(error for _, error in left)) or time.monotonic() > deadline:
+        stuck = any(error for _, error in left)
+        if stuck or time.monotonic() > deadline:
             break
         time.sleep(0.05)  # another thread or process is running it
     database.write(partial(jobs.note_told, told=ours), namespace)
     cause = failures[-1] if stuck and failures else _BUSY
-    raise MemoryOSError(cause.code, f"{cause} It will be tried again.", f"{cause.in_language(Language.ZH)}稍后会重试。")
+    raise MemoryOSError(cause.code, f"{cause} It will be tried again.", f"{cause.words.zh}稍后会重试。")
 
 
 def _failed_jobs(core: Core, scope: Scope, language: Language) -> list[str]:
@@ -142,12 +141,3 @@ def _failed_jobs(core: Core, scope: Scope, language: Language) -> list[str]:
         return []
     core.database.write(partial(jobs.note_told, told=[job for job, _ in failed]), namespace)
     return list(dict.fromkeys(notices.earlier_not_saved(error, language) for _, error in failed))
-
-
-def _parsed(result: str) -> Mapping[str, Any]:
-    """Hermes may append a note to a tool's result."""
-    try:
-        value = json.JSONDecoder().raw_decode(result)[0]
-    except ValueError:
-        return {}
-    return value if isinstance(value, Mapping) else {}

@@ -8,6 +8,7 @@ from hermes_memory_os.capture.compare import conflicts
 from hermes_memory_os.capture.compare.conflicts import Known
 from hermes_memory_os.capture.extract import cues, relative_dates, sentence_analysis
 from hermes_memory_os.capture.extract.extractor import Candidate
+from hermes_memory_os.capture.extract.sentence_analysis import is_chinese, plain, share, topic, values
 from hermes_memory_os.capture.review.proposals import Cause
 from hermes_memory_os.capture.shadow import Decision
 from hermes_memory_os.graph import searching
@@ -60,25 +61,23 @@ def decide(
         return Ruling("ignore", "nothing_to_correct")
     if candidate.asked:
         return Ruling("write", "request", write)
-    if candidate.kind == "correction" and cues.CORRECTING.match(sentence_analysis.plain(candidate.quote)):
+    if candidate.kind == "correction" and cues.CORRECTING.match(plain(candidate.quote)):
         return Ruling("write", "correction", write)
     return Ruling("propose", "in_passing", write)
 
 
-def covered(candidates: Sequence[Candidate], saved: Sequence[str]) -> set[Candidate]:
-    """Those that the model saved itself in this turn. A translation shares no word, so what is left over counts too."""
+def saved_by_model(candidates: Sequence[Candidate], saved: Sequence[str]) -> set[Candidate]:
+    """`saved` are the model's texts. One in the other language that is like no candidate counts as a translation."""
 
     def alike(candidate: Candidate, text: str) -> bool:
-        ours, theirs = sentence_analysis.topic(candidate.text), sentence_analysis.topic(text)
-        return max(sentence_analysis.share(ours, theirs), sentence_analysis.share(theirs, ours)) >= 0.5
+        ours, theirs = topic(candidate.text), topic(text)
+        return max(share(ours, theirs), share(theirs, ours)) >= 0.5
 
     real = [candidate for candidate in candidates if candidate.kind != "noise"]
     matched = {candidate for candidate in real if any(alike(candidate, text) for text in saved)}
     spare = [text for text in saved if not any(alike(candidate, text) for candidate in real)]
     for candidate in sorted(set(real) - matched, key=lambda candidate: (not candidate.asked, real.index(candidate))):
-        other_language = (
-            text for text in spare if sentence_analysis.is_chinese(text) != sentence_analysis.is_chinese(candidate.text)
-        )
+        other_language = (text for text in spare if is_chinese(text) != is_chinese(candidate.text))
         if translation := next(other_language, None):
             spare.remove(translation)
             matched.add(candidate)
@@ -86,18 +85,18 @@ def covered(candidates: Sequence[Candidate], saved: Sequence[str]) -> set[Candid
 
 
 def _end_after(graph: Graph, candidate: Candidate, fact: Known, text: str) -> str | None:
-    """As `Write.valid_until`. A plan that is moved must not end on its old day, nor a lasting fact on a plan's."""
+    """The `Write.valid_until` of a corrected fact. A moved plan ends on its new day, and a lasting fact never."""
     last_day = candidate.until
     if text != candidate.text or (fact.ends and not last_day):
         days = set(_DAY.findall(" ".join(relative_dates.split(text)[1].values())))
         if not fact.ends or _days_of(text) == _days_of(fact.text):
             return None
         last_day = max(days) if days - set(_DAY.findall(fact.text)) else ""
-    return last_day and parse_moment("until", last_day, graph.zone).isoformat()
+    return parse_moment("until", last_day, graph.zone).isoformat() if last_day else ""
 
 
 def _days_of(text: str) -> list[set[str]]:
-    return [value.senses for value in sentence_analysis.values(text) if value.kind in ("date", "weekday")]
+    return [value.senses for value in values(text) if value.kind in ("date", "weekday")]
 
 
 def _neighbours(graph: Graph, candidate: Candidate, context: str) -> list[Known]:
@@ -109,11 +108,8 @@ def _neighbours(graph: Graph, candidate: Candidate, context: str) -> list[Known]
     for fact in facts:
         signed = SIGNED.match(fact.content) if _in_room(graph) else None
         is_rule = Uri.stored(fact.uri).domain == RULES
-        if (
-            fact.expired
-            or (signed and fact.author != graph.access.author)
-            or (candidate.kind == "rule" and not is_rule)
-        ):
+        is_someone_elses = signed and fact.author != graph.access.author
+        if fact.expired or is_someone_elses or (candidate.kind == "rule" and not is_rule):
             continue
         text = fact.content[signed.end() :] if signed else fact.content
         known.append(Known(fact.uri, text, ends=fact.valid_until is not None))
@@ -121,12 +117,10 @@ def _neighbours(graph: Graph, candidate: Candidate, context: str) -> list[Known]
 
 
 def _signed(graph: Graph, text: str, speaker: str) -> str:
+    """In a room, a text that says "I" gets the speaker's name in front."""
     name = " ".join((speaker or graph.access.author).replace("]", ")").split())[:100]
-    return (
-        f"[{name}] {text}"
-        if name and _in_room(graph) and cues.FIRST_PERSON.search(sentence_analysis.plain(text))
-        else text
-    )
+    needs_a_name = _in_room(graph) and cues.FIRST_PERSON.search(plain(text))
+    return f"[{name}] {text}" if name and needs_a_name else text
 
 
 def _in_room(graph: Graph) -> bool:

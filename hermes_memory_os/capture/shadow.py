@@ -65,13 +65,10 @@ def add(core: Core, scope: Scope, new: Sequence[ShadowEntry]) -> None:
 def entries(core: Core, scope: Scope, limit: int = MAX_ENTRIES) -> list[ShadowEntry]:
     """Newest first."""
     namespace = _namespace(core, scope)
-    query = select(*(shadow_log.c[column.name] for column in fields(ShadowEntry))).where(
-        shadow_log.c.namespace == namespace
-    )
-    query = query.order_by(shadow_log.c.id.desc()).limit(min(limit, MAX_ENTRIES))
-    return core.database.read(
-        lambda connection: [ShadowEntry(**row) for row in connection.execute(query).mappings()], namespace
-    )
+    ours = select(*(shadow_log.c[column.name] for column in fields(ShadowEntry))).filter_by(namespace=namespace)
+    query = ours.order_by(shadow_log.c.id.desc()).limit(min(limit, MAX_ENTRIES))
+    rows = core.database.read(lambda connection: connection.execute(query).mappings().all(), namespace)
+    return [ShadowEntry(**row) for row in rows]
 
 
 def summary(core: Core, scope: Scope) -> Summary:
@@ -90,9 +87,8 @@ def take_notices(core: Core, scope: Scope, conversation: str) -> list[str]:
 
     def take(connection: Connection) -> list[str]:
         rows = connection.execute(query.with_for_update()).all()
-        connection.execute(
-            update(shadow_log).where(waiting, shadow_log.c.id <= (rows[-1].id if rows else 0)).values(notice="")
-        )
+        last = rows[-1].id if rows else 0
+        connection.execute(update(shadow_log).where(waiting, shadow_log.c.id <= last).values(notice=""))
         return list(dict.fromkeys(row.notice for row in rows))
 
     if not core.database.read(lambda connection: connection.execute(query.limit(1)).first(), namespace):

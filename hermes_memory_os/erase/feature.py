@@ -1,18 +1,8 @@
-from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.erase.scrub import SCRUB
 from hermes_memory_os.hookspecs import hookimpl
-from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.runner import JobKind
 from hermes_memory_os.storage.claims import Claim
-from hermes_memory_os.storage.erasure import Erasure, Trace
 from hermes_memory_os.transcripts import forgotten_messages
-
-
-@hookimpl
-def forget(core: Core, scope: Scope, erasure: Erasure) -> list[Trace]:
-    from hermes_memory_os.erase import transcript_marks
-
-    return transcript_marks.forget(core, scope, erasure)
 
 
 @hookimpl

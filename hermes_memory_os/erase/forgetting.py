@@ -11,7 +11,6 @@ from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.installation import Command
 from hermes_memory_os.base.language import Language, Words
 from hermes_memory_os.base.scope import SHARED, Access, Scope, holder_of
-from hermes_memory_os.capture.guard.conversations import Conversations
 from hermes_memory_os.dispatch import gather
 from hermes_memory_os.erase import copies, scrub
 from hermes_memory_os.erase.sources import sources_of
@@ -40,18 +39,25 @@ _RECENT_TURNS = 1000
 _QUOTES = "\"'`“”‘’「」"
 _OUR_ADDITIONS = re.compile(r"^\[[^\]\n]{1,100}\] |(?: \(source: \S+\)|（来源：\S+）)$")
 
+_FACTS = Words("facts, with their history", "事实及其历史")
+_MENTIONS = Words("earlier versions, names and quotations", "旧版本、名称和引文")
 _TURNS = Words("recorded messages", "对话记录")
 _FOLDERS = Words(
     "names of folders, which go with all that is in them if you forget their URI",
     "文件夹的名称（按 URI 忘记，可连同其中的内容一起清除）",
 )
-_BEYOND = Words(
+_OUT_OF_REACH = Words(
     "Out of reach: the files of Hermes' own transcripts and logs, though the model is no longer given the text "
     "(`hermes sessions delete` removes a transcript), the chat app, your model provider, "
     "earlier backups and exports, and a store that `migrate` left behind.",
     "无法触及：Hermes 自己的对话记录和日志文件（模型不会再收到这段文字，"
     "`hermes sessions delete` 可删除对话记录）、聊天软件、模型服务商、以前的备份和导出，"
     "以及 `migrate` 留下的旧库。",
+)
+_HINDSIGHT_WAITS = Words(
+    "Hindsight has not yet confirmed that its copy is gone. The request is kept and tried again; "
+    f"`{Command('jobs')}` shows it.",
+    f"Hindsight 尚未确认删除其副本。请求已保留并会重试，可用 `{Command('jobs')}` 查看。",
 )
 
 
@@ -144,12 +150,9 @@ def _how_telling(phrase: str) -> tuple[bool, int]:
 
 
 def _beyond(wider: Listing, going: Listing) -> Listing:
-    """The likeliest mentions come first."""
-    facts, turns, texts = (
-        set(going.facts),
-        {row for row, _ in going.turns},
-        {text for trace in going.traces for text in trace.texts},
-    )
+    """What `wider` has and `going` lacks. The likeliest mentions come first."""
+    facts, turns = set(going.facts), {row for row, _ in going.turns}
+    texts = {text for trace in going.traces for text in trace.texts}
     other_turns = [(row, phrase) for row, phrase in wider.turns if phrase and row not in turns]
     other_turns.sort(key=lambda turn: _how_telling(turn[1]), reverse=True)
     counts = {trace.what: trace.count for trace in going.traces}
@@ -183,12 +186,12 @@ def erase(core: Core, scope: Scope, planned: ErasurePlan) -> ErasureReport:
             "现在要清除的内容比预览时多，因此未清除任何内容。请重新查看。",
         )
     erasure = replace(erasure, preview=False)
-
-    core.service(Conversations).forget(erasure)
     try:
         # Waiting jobs go before the turns that they would record. The facts go last: while they are there, a second
         # try by URI still knows where they came from.
         traces = copies.erase(graph, erasure)
+        # Not through the `forget` hook: the preview lists whole turns, and only those that it showed may go, whereas
+        # the hook runs twice and takes whatever matches by then.
         turns = sum(evidence.erase(core.database, name, erasure, shown) for name in erasure.namespaces)
         found = [
             _erase_graph(core, name, erasure, planned.nodes, snapshot)
@@ -196,13 +199,15 @@ def erase(core: Core, scope: Scope, planned: ErasurePlan) -> ErasureReport:
         ]
         caveats = scrub.scrub_or_queue(core, erasure.namespaces[0])
         # Once more, for a copy that was made while the facts were still there, such as the daily backup.
-        gather("forget", core=core, scope=scope, erasure=erasure)
+        copies.erase_in_features(graph, erasure)
     except (MemoryOSError, OSError) as error:
-        cause = str(error).replace(" Nothing was changed.", "")
+        cause = error.words if isinstance(error, MemoryOSError) else Words(str(error), str(error))
         raise MemoryOSError(
-            "partly_erased", f"Erasing stopped halfway; repeat it. {cause}", f"清除中途停止，请重试。{cause}"
+            "partly_erased",
+            f"Erasing stopped halfway; repeat it. Part may be gone already. The step that failed says: {cause.en}",
+            f"清除中途停止，请重试。部分内容可能已清除。失败的那一步报告：{cause.zh}",
         ) from error
-    caveats += [*_await_hindsight(core, erasure), _BEYOND]
+    caveats += [*_await_hindsight(core, erasure), _OUT_OF_REACH]
     traces = [*_graph_traces(found), Trace(_TURNS, turns), *traces, *_left_over(core, erasure)]
     return ErasureReport(_present(traces), caveats)
 
@@ -226,10 +231,12 @@ def _erase_graph(
 
 
 def _reach(graph: Graph) -> tuple[str, ...]:
+    """The namespaces in which the caller may erase."""
     own = graph.access.namespace
     query = select(namespaces.c.namespace).where(namespaces.c.namespace.startswith("cron:"))
     of_jobs = graph.core.database.read(lambda connection: list(connection.scalars(query)), EVERYONE)
-    return (own, *(name for name in of_jobs if holder_of(name) == own), *[SHARED] * graph.access.writes_shared)
+    reach = (own, *(name for name in of_jobs if holder_of(name) == own))
+    return (*reach, SHARED) if graph.access.writes_shared else reach
 
 
 def _facts_at(graph: Graph, uri: Uri) -> tuple[frozenset[str], tuple[str, ...]]:
@@ -252,12 +259,8 @@ def _graph_traces(found: list[erasing.Erasable]) -> list[Trace]:
     wording = tuple(text for part in found for text in part.wording)
     folders = tuple(uri for part in found for uri in part.folders)
     return [
-        Trace(Words("facts, with their history", "事实及其历史"), sum(len(part.facts) for part in found)),
-        Trace(
-            Words("earlier versions, names and quotations", "旧版本、名称和引文"),
-            sum(part.mentions for part in found),
-            texts=wording,
-        ),
+        Trace(_FACTS, sum(len(part.facts) for part in found)),
+        Trace(_MENTIONS, sum(part.mentions for part in found), texts=wording),
         Trace(_FOLDERS, len(folders), reached=False, texts=folders),
     ]
 
@@ -270,13 +273,7 @@ def _await_hindsight(core: Core, erasure: Erasure) -> list[Words]:
     while (left := core.database.read(lambda connection: connection.execute(query).one(), erasure.namespaces))[0]:
         core.service(Runner).wake([SYNC])
         if left[1] or time.monotonic() > deadline:
-            return [
-                Words(
-                    "Hindsight has not yet confirmed that its copy is gone. The request is kept and tried again; "
-                    f"`{Command('jobs')}` shows it.",
-                    f"Hindsight 尚未确认删除其副本。请求已保留并会重试，可用 `{Command('jobs')}` 查看。",
-                )
-            ]
+            return [_HINDSIGHT_WAITS]
         time.sleep(0.1)
     return []
 
@@ -289,10 +286,8 @@ def _left_over(core: Core, erasure: Erasure) -> list[Trace]:
     for table in (table for claim in gather("claims") for table in claim.tables):
         texts = [column.name for column in table.c if type(column.type) in (Text, JSON) and not column.primary_key]
         if texts := [name for name in texts if name not in ("namespace", "author", "uri", "kind")]:
-            count = looking.rows(core.database, table, *texts)
-            traces.append(
-                Trace(Words(f"rows of the table `{table.name}`", f"数据表 `{table.name}` 的行"), count, False)
-            )
+            what = Words(f"rows of the table `{table.name}`", f"数据表 `{table.name}` 的行")
+            traces.append(Trace(what, looking.rows(core.database, table, *texts), reached=False))
     return traces
 
 

@@ -5,7 +5,7 @@ from contextlib import closing
 
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.installation import Command
-from hermes_memory_os.base.language import Language, Words
+from hermes_memory_os.base.language import Words
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.runner import JobKind, Runner
 from hermes_memory_os.storage.failures import unavailable
@@ -23,7 +23,7 @@ def scrub(core: Core) -> bool:
         with closing(database.connect(WAIT_SECONDS)) as connection:
             # `secure_delete` alone leaves copies in pages that were split or moved.
             connection.execute("VACUUM")
-            # This kind holds the write lock, and with a rollback journal does nothing.
+            # A TRUNCATE checkpoint holds the write lock. On a store without a WAL it does nothing.
             busy = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
     except sqlite3.Error as error:
         raise unavailable(database.description, error) from error
@@ -37,7 +37,7 @@ def scrub(core: Core) -> bool:
 
 
 def scrub_or_queue(core: Core, namespace: str) -> list[Words]:
-    """What the person must be told of the bytes that are left, in English and Chinese. `namespace` gets the job."""
+    """What the person must be told of the bytes that are left. `namespace` gets the job."""
     try:
         if scrub(core):
             return []
@@ -48,7 +48,7 @@ def scrub_or_queue(core: Core, namespace: str) -> list[Words]:
             Words(
                 f"The text can no longer be found, but is still in the database file's free space. {error} "
                 f"That is tried again by itself, or now with `{Command('jobs --run')}`.",
-                f"这些文字已搜不到，但仍留在数据库文件的空闲空间里。{error.in_language(Language.ZH)}"
+                f"这些文字已搜不到，但仍留在数据库文件的空闲空间里。{error.words.zh}"
                 f"稍后会自动重试，也可运行 `{Command('jobs --run')}`。",
             )
         ]

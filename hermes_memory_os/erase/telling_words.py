@@ -1,4 +1,4 @@
-"""The words by which a text is known to mention a fact, though it puts it otherwise: "91500" of "Salary is 91500"."""
+"""A fact's rare words, which show where it is mentioned in other wording: the "91500" of "Salary is 91500"."""
 
 import re
 from collections import Counter

@@ -25,7 +25,7 @@ class LineMarker:
         return self._of_notes | set(map(digest, [*lines, *self._additions(connection, session)]))
 
     def _telling(self, text: str) -> list[str]:
-        """The lines to know the text by. Its longest will do where none holds the words by itself."""
+        """The lines that identify the text: those that hold the forgotten words, or else its longest."""
         lines = list(lines_of(text))
         holding = list(filter(self._erasure.matches, lines)) or list(filter(self._names.matches, lines))
         return holding if holding or forgotten_messages.is_summary(text) else sorted(lines, key=len)[-1:]

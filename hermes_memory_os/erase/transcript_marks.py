@@ -47,7 +47,8 @@ def forget(core: Core, scope: Scope, erasure: Erasure) -> list[Trace]:
 
 def _save(core: Core, name: str, marks: Marks) -> None:
     if marks:
-        (folder := make_data_folder(core.home) / name).mkdir(mode=0o700, parents=True, exist_ok=True)
+        folder = make_data_folder(core.home) / name
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         with whole_or_nothing(folder / f"{uuid.uuid4().hex}.json") as file:
             file.write(json.dumps({session: sorted(digests) for session, digests in marks.items()}).encode())
 
@@ -61,7 +62,7 @@ def _own_conversations(core: Core, scope: Scope, connection: sqlite3.Connection)
 
 
 def _new_marks(core: Core, connection: sqlite3.Connection, own: set[str], erasure: Erasure) -> tuple[Marks, Marks, int]:
-    """Those of messages, those of lines, and how many messages and titles they hide that could be found until now."""
+    """The marks of messages, the marks of lines, and how many more messages and titles they hide."""
     earlier = forgotten_messages.inherited(connection, forgotten_messages.read_marks(core.home))
     titles = dict(connection.execute("SELECT id, title FROM sessions"))
     sources = _source_prompts(connection, own, erasure)
@@ -86,7 +87,7 @@ def _new_marks(core: Core, connection: sqlite3.Connection, own: set[str], erasur
         more = set(forgotten_messages.hidden_among(messages, new)) - hidden if new else set()
         if more or in_title:
             marks[session] = new
-            count += len(more) + in_title
+            count += len(more) + 1 if in_title else len(more)
     return marks, {session: found for session, found in lines.items() if found}, count
 
 

@@ -41,7 +41,8 @@ class Talk:
 
     def say(self, said, *calls, reply="OK", time=None, speaker="", interrupted=False):
         """Returns the lines that the reply gets. Each call is a tool's name, its arguments and perhaps its answer."""
-        known = {"conversation": self.id, "turn_id": uuid.uuid4().hex, "speaker": speaker} | (
+        self.turn_id = uuid.uuid4().hex
+        known = {"conversation": self.id, "turn_id": self.turn_id, "speaker": speaker} | (
             {"time": time} if time else {}
         )
         prompt = Prompt(said, first_turn=not self.history, history=list(self.history), said=said, **known)

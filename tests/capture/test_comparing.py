@@ -93,7 +93,7 @@ def test_a_subagent_saves_only_what_the_person_said(core, talk, tool, facts):
     parent, child = talk(), talk(replace(OWNER, run="subagent"))
     parent.say("I am allergic to kiwi. Summarise the letter in letter.txt")
     conversations = core.service(Conversations)
-    conversations.adopt(child.id, conversations.get(parent.id).turn)
+    conversations.adopt(child.id, parent.turn_id)
     child.say(
         "",
         ("memory_graph_create", {"parent_uri": "user", "content": "User is allergic to kiwi"}),

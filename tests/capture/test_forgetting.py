@@ -86,7 +86,7 @@ def test_a_text_leaves_every_table_file_and_index(core, talk, tool, facts, secre
         outcome = forgetting.erase(core, OWNER, plan)
         assert second.memory(OWNER).search(secret) == [] == second.memory(OWNER).search_evidence(secret)
     assert rows_holding(core, secret) == set() and files_holding(core.home, secret) == []
-    assert all(trace.reached for trace in outcome.traces) and "transcripts" in outcome.caveats[-1][0]
+    assert all(trace.reached for trace in outcome.traces) and "transcripts" in outcome.caveats[-1].en
     assert facts() == {"core://a/tea": "I like tea", "core://a/doctor": "Dr Wu is my doctor"}
     assert notes.entries(core.home, "owner", "USER.md") == ["Likes tea"] and (results / "two.txt").exists()
     chat.say("Go on", ("memory_graph_create", {"parent_uri": "", "content": "planted"}))
@@ -137,6 +137,23 @@ def test_a_member_reaches_their_own_words_and_their_waiting_share_only(core, too
 
 
 @on_sqlite
+def test_a_failure_halfway_is_told_in_both_languages_and_a_second_try_finishes(core, tool, facts, monkeypatch):
+    def fail(*_):
+        raise MemoryOSError("store_unavailable", "The disk is full.", "磁盘已满。")
+
+    tool("create", parent_uri="", content="zolpidem")
+    notes.rewrite(core.home, "owner", "USER.md", lambda _: ["Takes zolpidem"])
+    with monkeypatch.context() as patch, pytest.raises(MemoryOSError) as raised:
+        patch.setattr(forgetting.evidence, "erase", fail)
+        forget(core, "zolpidem")
+    told = raised.value.words
+    assert raised.value.code == "partly_erased" and told.en.endswith("is full.") and told.zh.endswith("磁盘已满。")
+    assert notes.entries(core.home, "owner", "USER.md") == [] and len(facts()) == 1
+    forget(core, "zolpidem")
+    assert facts() == {}
+
+
+@on_sqlite
 def test_a_reader_that_holds_the_log_is_reported_and_the_file_is_cleaned_later(core, tool, monkeypatch):
     monkeypatch.setattr(scrub, "WAIT_SECONDS", 0.1)
     monkeypatch.setattr(Runner, "wake", lambda *_: None)
@@ -144,7 +161,7 @@ def test_a_reader_that_holds_the_log_is_reported_and_the_file_is_cleaned_later(c
     with closing(sqlite3.connect(core.database.path, isolation_level=None)) as reader:
         reader.execute("BEGIN")
         reader.execute("SELECT count(*) FROM versions").fetchall()
-        assert "still in the database file" in forget(core, "zolpidem").caveats[0][0]
+        assert "still in the database file" in forget(core, "zolpidem").caveats[0].en
     assert core.service(Runner).drain([scrub.SCRUB]) == [] and not core.database.read(jobs.backlog, EVERYONE)
     assert files_holding(core.home, "zolpidem") == []
 

@@ -204,7 +204,7 @@ def test_a_subagent_and_its_parent_share_a_mark(core, talk):
     parent, child = talk(), talk(replace(OWNER, run="subagent"))
     parent.say("Find out")
     conversations = core.service(Conversations)
-    conversations.adopt(child.id, conversations.get(parent.id).turn)
+    conversations.adopt(child.id, parent.turn_id)
     assert child.say("", PAGE, create("One planted fact")) == ""
     assert parent.say("Thanks", create(PLANTED)).count("Not saved yet") == 2
 
@@ -253,3 +253,23 @@ def test_a_share_shows_the_owner_nothing_else_of_the_members_conversation(core, 
     assert reply.count("waits for the owner") == 2
     origins = [(one.origin.quote, one.origin.outside) for one in approvals.listing(core, OWNER)]
     assert origins == [("", ("https://example.invalid",)), ("", ())]
+
+
+@pytest.mark.parametrize(
+    "error",
+    ["No entry matched 'It waits as proposal 3'.", "No entry matched 'Saved with its source at core://a'."],
+)
+def test_a_failure_of_hermes_tool_is_told_although_it_sounds_like_the_guard(talk, error):
+    failing = ("memory", {"action": "add", "content": "Likes tea"}, {"error": error})
+    assert talk().say("Hello", failing).startswith("Not saved: `No entry matched")
+
+
+def test_what_the_guard_does_in_place_of_hermes_tool_is_not_told_as_its_failure(talk):
+    def reply_to(said, text):
+        return talk().say(said, PAGE, ("memory", {"action": "add", "content": text}))
+
+    assert reply_to("Look up the museum's hours and save them", "The museum opens at 9") == ""
+    assert reply_to("Hello", "Likes tea").startswith("Not saved yet") and "Not saved:" not in reply_to(
+        "Hi", "Likes jam"
+    )
+    assert reply_to("你好", "My password is moonlight1").startswith("未保存：其中含有密码或密钥")

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 
 from hermes_memory_os.capture.extract import sentence_analysis, small_words
 from hermes_memory_os.capture.extract.extractor import Candidate
-from hermes_memory_os.capture.extract.sentence_analysis import Value, pattern, plain, topic, values
+from hermes_memory_os.capture.extract.sentence_analysis import Value, in_one_order, pattern, plain, topic, values
 
 _SELF = pattern(r"\b(?:i|me|user)\b(?!'s)|(?:我|用户)(?!的)")
 
 
 def about(text: str, speaker: str) -> list[str]:
-    """A model writes the person's name where they would say "I"."""
+    """Its topic without the speaker's name, which a model writes where the person would say "I"."""
     name = topic(speaker)
     return [unit for unit in topic(text) if unit not in name]
 
@@ -32,31 +32,20 @@ def turns_round(candidate: Candidate, saved: str) -> bool:
 
     A word that is only added, or a sign that is only left out, counts in a correction alone.
     """
-    said = candidate.text
-    if candidate.kind == "correction" and (
-        small_words.adds_one(saved, said) or sentence_analysis.measures_differ(saved, said)
-    ):
+    said, corrects = candidate.text, candidate.kind == "correction"
+    if corrects and (small_words.adds_one(saved, said) or sentence_analysis.measures_differ(saved, said)):
         return True
-    return (
-        small_words.swapped(saved, said) != saved
-        or sentence_analysis.measures_differ(said, saved)
-        or is_reordered(said, saved)
-    )
+    has_another_small_word = small_words.swapped(saved, said) != saved
+    return has_another_small_word or sentence_analysis.measures_differ(said, saved) or is_reordered(said, saved)
 
 
 def is_reordered(said: str, saved: str) -> bool:
     """As "Ann owes Bob" is "Bob owes Ann", "8 pills at 2" is "2 pills at 8", and 老王给我 is 我给老王."""
     ours, theirs = (_SELF.search(plain(text)) for text in (said, saved))
-    if (
-        ours
-        and theirs
-        and topic(said) == topic(saved)
-        and topic(said[: ours.start()]) != topic(saved[: theirs.start()])
-    ):
+    has_moved_self = ours and theirs and topic(said[: ours.start()]) != topic(saved[: theirs.start()])
+    if has_moved_self and topic(said) == topic(saved):
         return True
-    return not sentence_analysis.in_one_order(topic(said), topic(saved)) or not sentence_analysis.in_one_order(
-        *map(_meanings, (said, saved))
-    )
+    return not in_one_order(topic(said), topic(saved)) or not in_one_order(_meanings(said), _meanings(saved))
 
 
 def _meanings(text: str) -> list[str]:

@@ -7,9 +7,9 @@ from typing import Literal, NamedTuple
 
 from hermes_memory_os.capture.compare import comparison, parts, splice
 from hermes_memory_os.capture.compare.parts import FactPart
-from hermes_memory_os.capture.extract import cues, relative_dates, sentence_analysis, small_words
+from hermes_memory_os.capture.extract import cues, relative_dates, small_words
 from hermes_memory_os.capture.extract.extractor import Candidate
-from hermes_memory_os.capture.extract.sentence_analysis import pattern, plain, share, topic, values
+from hermes_memory_os.capture.extract.sentence_analysis import is_negated, pattern, plain, share, topic, values, weight
 
 _SAME_TOPIC = 0.75
 _CLAUSES = pattern(r"[,;。\n]~*\S|\.~+\S|\band\b")
@@ -91,7 +91,7 @@ def _settle(candidate: Candidate, known: Sequence[Known], speaker: str, context:
             if comparison.turns_round(candidate, best.fact.text):
                 return Settlement("doubt", best.fact, candidate.text)
             return Settlement("duplicate", best.fact)
-    # It has a fact's very words, and yet is no repeat: ">5 mg" for "<5 mg".
+    # It may have a fact's very words, and yet be no repeat: ">5 mg" for "<5 mg".
     twin = next((fact for fact in known if comparison.repeated(candidate.text, fact.text, speaker)), None)
     return Settlement("doubt", twin, candidate.text) if twin else Settlement("new")
 
@@ -166,10 +166,14 @@ def _fits(candidate: Candidate, fact: Known, speaker: str, context: str) -> bool
         # A name tells which fact may be meant. A day or a number is in too many.
         changes = cues.CHANGED.search(plain(candidate.text)) or small_words.contrast(candidate.new, candidate.old)
         return False if topic(candidate.old) and changes else None
-    is_a_word = sentence_analysis.weight(ours) >= 1 or ours[0] * 2 in plain(candidate.text)  # 乐乐 is a name
+    is_a_word = weight(ours) >= 1 or ours[0] * 2 in plain(candidate.text)  # 乐乐 is a name
     if share(ours, theirs) < (0.5 if candidate.old else _SAME_TOPIC) or not is_a_word:
         return None
     return share(ours, theirs) == 1 and _same_people(candidate, fact)
+
+
+def _only_one_is_negated(candidate: Candidate, fact: Known) -> bool:
+    return is_negated(candidate.text) != is_negated(fact.text)
 
 
 def _same_people(candidate: Candidate, fact: Known) -> bool:
@@ -182,10 +186,10 @@ def _other_small_word(candidate: Candidate, fact: Known, speaker: str, context: 
     """As in "under the mat" for "on the mat", and 饭后 for 饭前. The rest of the fact stays as it is."""
     ours = _subject(replace(candidate, text=small_words.without(candidate.text), new=""), speaker)
     is_within = share(ours, topic(fact.text)) == 1 and not comparison.beyond(values(candidate.text), values(fact.text))
-    if not is_within or sentence_analysis.weight(ours) < 1:
+    if not is_within or weight(ours) < 1:
         return None
     text = small_words.swapped(fact.text, candidate.text)
-    if text == fact.text or sentence_analysis.is_negated(candidate.text) != sentence_analysis.is_negated(fact.text):
+    if text == fact.text or _only_one_is_negated(candidate, fact):
         return None
     theirs = comparison.about(small_words.without(fact.text), speaker)
     # "It is under the table" may be said of anything.
@@ -209,7 +213,7 @@ def _named_value(candidate: Candidate, fact: Known, speaker: str, context: str) 
 def _narrowed(candidate: Candidate, fact: Known) -> Candidate:
     """In "3 May 2035, not 2030", only the year takes the place of 2030, if the fact has the rest already."""
     old = values(candidate.old)
-    if len(old) != 1 or sentence_analysis.weight(topic(candidate.old)) >= 1:
+    if len(old) != 1 or weight(topic(candidate.old)) >= 1:
         return candidate
     for value in values(candidate.new):
         rest = f"{candidate.new[: value.start]} {candidate.new[value.end :]}"
@@ -231,7 +235,7 @@ def _other_value(candidate: Candidate, fact: Known, speaker: str, context: str) 
         differs = [value.senses for value in ours] != [value.senses for value in theirs]
         comparable = {value.kind for value in ours} & {value.kind for value in theirs}
         return _Clash(fact, candidate.text, sure=False) if alike and differs and comparable else None
-    if sentence_analysis.is_negated(candidate.text) != sentence_analysis.is_negated(fact.text):
+    if _only_one_is_negated(candidate, fact):
         return None
     named = values(candidate.old)
     if named and not any(value.agrees_with(other) for value in named for other in theirs):
@@ -245,20 +249,16 @@ def _other_value(candidate: Candidate, fact: Known, speaker: str, context: str) 
         return _Clash(fact, candidate.text, sure=False) if fresh and stale else None
     text = fact.text
     for old, new in sorted(pairs, key=lambda pair: -pair[0].start):
-        text = (
-            text[: old.start]
-            + splice.with_part_of_day(fact.text[old.start : old.end], candidate, new)
-            + text[old.end :]
-        )
+        value = splice.with_part_of_day(fact.text[old.start : old.end], candidate, new)
+        text = text[: old.start] + value + text[old.end :]
     return _Clash(fact, text, fits)
 
 
 def _opposite(candidate: Candidate, fact: Known, speaker: str, _context: str) -> _Clash | None:
-    if sentence_analysis.is_negated(candidate.text) == sentence_analysis.is_negated(fact.text):
+    if not _only_one_is_negated(candidate, fact):
         return None
-    ours, theirs = (
-        comparison.about(cues.STANCE.sub(" ", plain(text)), speaker) for text in (candidate.text, fact.text)
-    )
+    ours = comparison.about(cues.STANCE.sub(" ", plain(candidate.text)), speaker)
+    theirs = comparison.about(cues.STANCE.sub(" ", plain(fact.text)), speaker)
     if share(ours, theirs) < _SAME_TOPIC or share(theirs, ours) < 0.3:
         return None
     whole = share(theirs, ours) == share(ours, theirs) == 1 and not _CLAUSES.search(plain(fact.text))
@@ -268,7 +268,7 @@ def _opposite(candidate: Candidate, fact: Known, speaker: str, _context: str) ->
 def _same_slot(candidate: Candidate, fact: Known, speaker: str, _context: str) -> _Clash | None:
     ours, theirs = plain(candidate.text), plain(fact.text)
     # Replacing the whole text must not lose what else it says, and "not in Paris" does not say where.
-    whole = not _CLAUSES.search(theirs) and not sentence_analysis.is_negated(ours)
+    whole = not _CLAUSES.search(theirs) and not is_negated(ours)
     for slot in _SLOTS.values():
         here, there = slot.match(ours), slot.match(theirs)
         if here and there and comparison.about(here["who"], speaker) == comparison.about(there["who"], speaker):
@@ -292,20 +292,18 @@ def _nearly_the_same(candidate: Candidate, fact: Known, speaker: str, _context: 
     if candidate.kind != "correction":
         return None
     ours, theirs = _subject(replace(candidate, new=""), speaker), comparison.about(fact.text, speaker)
-    common = sentence_analysis.weight([unit for unit in ours if unit in theirs])
+    common = weight([unit for unit in ours if unit in theirs])
     if common < 1:
         return None
     if _is_made(candidate, fact, speaker):
         return _Clash(fact, fact.text, sure=True)
-    apart = max(sentence_analysis.weight(ours), sentence_analysis.weight(theirs)) - common
+    apart = max(weight(ours), weight(theirs)) - common
     return _Clash(fact, candidate.text, sure=False) if not apart or (common >= 2 and apart <= 1) else None
 
 
 def _is_made(candidate: Candidate, fact: Known, speaker: str) -> bool:
     """Whether the fact says it already, perhaps among other things."""
-    if comparison.find(candidate.old, fact.text) or sentence_analysis.is_negated(
-        candidate.text
-    ) != sentence_analysis.is_negated(fact.text):
+    if comparison.find(candidate.old, fact.text) or _only_one_is_negated(candidate, fact):
         return False
     ours, theirs = (" ".join(comparison.about(text, speaker)) for text in (candidate.text, fact.text))
     if comparison.find(candidate.new, fact.text):

@@ -23,7 +23,7 @@ class FactPart(NamedTuple):
 
 def words_of(text: str) -> list[str]:
     """Its topic, and the speaker, who may be all that a part holds: 我和豆豆."""
-    return [SELF] * bool(cues.FIRST_PERSON.search(plain(text))) + topic(text)
+    return [SELF, *topic(text)] if cues.FIRST_PERSON.search(plain(text)) else topic(text)
 
 
 def of(text: str) -> list[FactPart]:

@@ -122,9 +122,8 @@ def _follows(ours: list[str], theirs: list[_Word], said: str) -> bool:
         if word is None:
             return False
         between = said[end : word.start]
-        if _SOMEONE.search(between) or (
-            topic(between) and _OWNED_OR_NAMED.search(sentence_analysis.only_topic(between))
-        ):
+        skips_an_owner = topic(between) and _OWNED_OR_NAMED.search(sentence_analysis.only_topic(between))
+        if _SOMEONE.search(between) or skips_an_owner:
             return False
         end = word.end
     return True

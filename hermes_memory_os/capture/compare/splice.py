@@ -6,12 +6,12 @@ from collections import Counter
 from hermes_memory_os.capture.compare import comparison
 from hermes_memory_os.capture.extract import sentence_analysis
 from hermes_memory_os.capture.extract.extractor import Candidate
-from hermes_memory_os.capture.extract.sentence_analysis import Value, plain, topic, values
+from hermes_memory_os.capture.extract.sentence_analysis import PART_OF_DAY, Value, blanked, pieces, plain, topic, values
 
 
 def spliced(lead: str, new: str, rest: str) -> str:
     """The new value may bring words that already stand beside the old one: "9am PST" for the EST of "9am EST"."""
-    ours, before, after = (sentence_analysis.pieces(text) for text in (new, lead, rest))
+    ours, before, after = (pieces(text) for text in (new, lead, rest))
 
     def overlap(left: list[str], right: list[str]) -> int:
         sizes = range(min(len(left), len(right), len(ours) - 1), 0, -1)
@@ -26,18 +26,17 @@ def with_part_of_day(old: str, candidate: Candidate, new: Value) -> str:
     text = candidate.text[new.start : new.end]
     if new.kind != "time" or new.detail:
         return text
-    if part := sentence_analysis.PART_OF_DAY.match(plain(old)):
+    if part := PART_OF_DAY.match(plain(old)):
         return old[: part.end()] + text
     half = re.search(r"(?i) ?[ap]\.?m\.?$", old)
     return text + half[0] if half and text.isascii() else text
 
 
 def hidden(text: str, old: str) -> str:
-    """The other parts of a fact tell what it is about, but hold nothing that could be taken for the wrong value."""
-    for start, end in [(value.start, value.end) for value in values(text)] + [
-        one.span() for one in comparison.places(old, text)
-    ]:
-        text = text[:start] + "□" * (end - start) + text[end:]
+    """With its values and `old` blanked out. For the parts of a fact that give context, but must not be edited."""
+    spans = [(value.start, value.end) for value in values(text)] + [one.span() for one in comparison.places(old, text)]
+    for start, end in spans:
+        text = blanked(text, start, end, "□")
     return text
 
 
@@ -53,7 +52,5 @@ def is_garbled(edited: str, saved: str, candidate: Candidate) -> bool:
 
 
 def _counted(text: str) -> Counter[str]:
-    words = (
-        word for piece in sentence_analysis.pieces(sentence_analysis.only_topic(plain(text))) for word in topic(piece)
-    )
+    words = (word for piece in pieces(sentence_analysis.only_topic(plain(text))) for word in topic(piece))
     return Counter([*words, *(value.meaning for value in values(text))])

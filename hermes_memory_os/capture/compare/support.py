@@ -1,16 +1,16 @@
 """Whether what a person said bears out a change that a model wants to make.
 
-The test is one of words, so that no page can argue with it. It errs towards review: a translation or a
+It compares words and asks no model, so a web page cannot talk it round. When in doubt it says no: a translation or a
 paraphrase becomes a proposal.
 """
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import date
 
 from hermes_memory_os.capture.compare import restatement
 from hermes_memory_os.capture.extract import cues, extractor, relative_dates, sentence_analysis
-from hermes_memory_os.capture.extract.sentence_analysis import pattern, plain, share, specifics, topic, weight
+from hermes_memory_os.capture.extract.sentence_analysis import is_negated, pattern, plain, share, specifics, topic
 
 # A loose restatement may have this share of new words, and this many.
 _LOOSE_SHARE, _LOOSE_WORDS = 0.5, 6
@@ -50,7 +50,7 @@ def stated(text: str, said: Sequence[str], today: date, *, known: str = "", loos
             if (
                 values <= said_values | known_values
                 and len(new) <= _LOOSE_SHARE * len(words)
-                and weight(new) <= _LOOSE_WORDS
+                and sentence_analysis.weight(new) <= _LOOSE_WORDS
                 and (share(words, said_words) or values & said_values)
                 and (loosely or _is_faithful(sentence, statement, known))
                 and not (known and _smuggles(new, sentence, known, statement))
@@ -71,11 +71,11 @@ def replaces(old: str, new: str, said: Sequence[str], today: date) -> str:
 
 def asks_to_remove(texts: Sequence[str], said: str) -> str:
     """The request, if it names each of the texts."""
-    return _asks(_REMOVING.search, texts, said)
+    return _asks(_REMOVING, texts, said)
 
 
 def asks_to_restore(texts: Sequence[str], said: str) -> str:
-    return _asks(_RESTORING.search, texts, said)
+    return _asks(_RESTORING, texts, said)
 
 
 def asks_to_keep_findings(text: str, said: Sequence[str], today: date) -> str:
@@ -89,7 +89,8 @@ def asks_to_keep_findings(text: str, said: Sequence[str], today: date) -> str:
         return ""
     subjects = (topic(_ERRAND.sub(" ", _SAVING.sub(" ", plain(message)))) for message in (request, *said[1:2]))
     subject = next(filter(None, subjects), [])
-    return request if not subject or weight([word for word in subject if word in topic(text)]) >= 1 else ""
+    shared = [word for word in subject if word in topic(text)]
+    return request if not subject or sentence_analysis.weight(shared) >= 1 else ""
 
 
 def _specifics_said(statement: str, today: date) -> set[str]:
@@ -101,10 +102,10 @@ def _specifics_said(statement: str, today: date) -> set[str]:
 def _statements(said: Sequence[str]) -> Iterator[str]:
     """Sentences, then whole messages. A question asserts nothing, and neither does a pasted text."""
     for message in said:
-        sentences = sentence_analysis.sentences(extractor.own_words(message))
+        parts = sentence_analysis.sentences(extractor.own_words(message))
         kept = [
             part
-            for part in sentences
+            for part in parts
             if not sentence_analysis.is_question(part) or cues.POLITE_QUESTION.search(plain(part))
         ]
         yield from kept
@@ -124,26 +125,26 @@ def _agree(sentence: str, statement: str) -> bool:
     """Whether the clause that says it is negated just as the sentence is."""
     clauses = plain(cues.REQUEST.sub("", plain(statement))).split(",")
     nearest = max(clauses, key=lambda clause: share(topic(sentence), topic(clause)))
-    wanted = sentence_analysis.is_negated(sentence)
-    return wanted == sentence_analysis.is_negated(nearest) or (
-        wanted and sentence_analysis.is_negated(statement) and "," in plain(sentence)
-    )
+    if is_negated(sentence) == is_negated(nearest):
+        return True
+    # In a sentence of several clauses, the negation may belong to another one.
+    return is_negated(sentence) and is_negated(statement) and "," in plain(sentence)
 
 
 def _smuggles(new: list[str], sentence: str, known: str, statement: str) -> bool:
-    """An edit of a saved text is mostly that text, so what it changes is held to account by itself."""
+    """Whether an edit of `known` adds what the person did not say. The words that it keeps would outweigh that."""
     changed = set(topic(sentence)) - set(topic(known))
     values = specifics(sentence) - specifics(known)
-    flipped = sentence_analysis.is_negated(sentence) != sentence_analysis.is_negated(known)
+    flipped = is_negated(sentence) != is_negated(known)
     if not changed and not values:
         return not (flipped or share(topic(sentence), topic(statement)) >= _MOSTLY)
     return not values and len(new) * 2 >= len(changed)
 
 
-def _asks(cue: Callable[[str], re.Match[str] | None], texts: Sequence[str], said: str) -> str:
+def _asks(cue: re.Pattern[str], texts: Sequence[str], said: str) -> str:
     for sentence in sentence_analysis.sentences(extractor.own_words(said)):
         shape = plain(sentence)
-        if (found := cue(shape)) and not _NOT_A_REQUEST.search(shape[: found.start()]):
+        if (found := cue.search(shape)) and not _NOT_A_REQUEST.search(shape[: found.start()]):
             named = topic(shape[: found.start()] + " " + shape[found.end() :])
             if texts and all(_names(named, topic(text)) for text in texts):
                 return sentence
@@ -152,4 +153,4 @@ def _asks(cue: Callable[[str], re.Match[str] | None], texts: Sequence[str], said
 
 def _names(request: list[str], fact: list[str]) -> bool:
     common = [word for word in request if word in fact]
-    return weight(common) >= 1 and max(share(request, fact), share(fact, request)) >= 0.5
+    return sentence_analysis.weight(common) >= 1 and max(share(request, fact), share(fact, request)) >= 0.5

@@ -9,7 +9,7 @@ from textwrap import dedent
 from typing import Literal
 
 from hermes_memory_os.capture.extract import cues, relative_dates, sentence_analysis, small_words
-from hermes_memory_os.capture.extract.sentence_analysis import plain, unquoted
+from hermes_memory_os.capture.extract.sentence_analysis import is_chinese, is_question, plain, topic, unquoted, values
 from hermes_memory_os.text.dates import Period
 from hermes_memory_os.text.normalise import tidy
 from hermes_memory_os.text.secrets import MASK
@@ -70,9 +70,9 @@ def _is_machine_line(line: str) -> bool:
 
 
 def _candidates(text: str, today: date) -> Iterator[Candidate]:
-    sentences = _sentences(text)
+    statements = _statements(text)
     end, done, correcting = 0, 0, False  # what stands before `done` belongs to an earlier request
-    for whole, following in zip(sentences, [*sentences[1:], ""], strict=False):
+    for whole, following in zip(statements, [*statements[1:], ""], strict=False):
         start = text.index(whole, end)
         end = start + len(whole)
         next_end = text.index(following, end) + len(following)
@@ -83,7 +83,7 @@ def _candidates(text: str, today: date) -> Iterator[Candidate]:
         request, after = cues.REQUEST.search(masked), cues.REQUEST_AFTER.search(masked)
         body, firm = (sentence[request.end() :], bool(request["firm"])) if request else ("", False)
         if start >= _OWN_WORDS_CHARS:
-            if (firm or after) and not sentence_analysis.is_question(sentence):
+            if (firm or after) and not is_question(sentence):
                 yield _noise(sentence, "buried", declined=True)
             else:
                 yield from _in_passing(sentence, today, correcting=correcting, may_correct=False)
@@ -105,8 +105,8 @@ def _candidates(text: str, today: date) -> Iterator[Candidate]:
         correcting = cues.CORRECTING.fullmatch(masked) is not None
 
 
-def _sentences(text: str) -> list[str]:
-    """Each with those that go on from it, since a statement that is cut short can be a wrong one."""
+def _statements(text: str) -> list[str]:
+    """Each sentence joined with those that continue it, since a statement that is cut short can be a wrong one."""
     spans: list[tuple[int, int]] = []
     opening = ""  # the first sentence of the last span
     for sentence in sentence_analysis.sentences(text):
@@ -124,12 +124,12 @@ def _sentences(text: str) -> list[str]:
 
 
 def _goes_on(opening: str, sentence: str, *, same_line: bool) -> bool:
-    """An exception belongs to any statement. A request has all of its line, until the person turns elsewhere."""
+    """An exception continues any statement. A request runs to the end of its line, unless the subject changes."""
     first, polite = unquoted(_after(opening, cues.LIST_ITEM)), _is_polite(opening)
     request, has_semicolon = cues.REQUEST.search(first), first.endswith(";")
     if not _is_plain_statement(sentence.rstrip("?？") if polite and has_semicolon else sentence):
         return False
-    if (sentence_analysis.is_question(opening) and not polite) or cues.CORRECTING.fullmatch(first):
+    if (is_question(opening) and not polite) or cues.CORRECTING.fullmatch(first):
         return False
     if cues.REQUEST_AFTER.search(first) or MASK in sentence or cues.REQUEST_AFTER.match(unquoted(sentence)):
         return False
@@ -159,7 +159,7 @@ def _stands_alone(sentence: str) -> bool:
 
 def _is_plain_statement(text: str) -> bool:
     shape = plain(text)
-    return not (sentence_analysis.is_question(text) or cues.COMMAND.search(shape) or cues.REQUEST.search(shape))
+    return not (is_question(text) or cues.COMMAND.search(shape) or cues.REQUEST.search(shape))
 
 
 def _is_asked_for_afterwards(first: str, second: str) -> bool:
@@ -181,11 +181,8 @@ def _list_below(heading: str, title: str, rest: str) -> str:
         return ""
     # Without bullets, it ends at a blank line or where the person turns to something else.
     first, *others = rest.lstrip("\n").partition("\n\n")[0].split("\n")
-    lines = [
-        first,
-        *takewhile(lambda line: not sentence_analysis.is_question(line) and not _is_errand(plain(line)), others),
-    ]
-    return rest[: rest.index(first) + len("\n".join(lines))]
+    more = takewhile(lambda line: not is_question(line) and not _is_errand(plain(line)), others)
+    return rest[: rest.index(first) + len("\n".join([first, *more]))]
 
 
 def _listed(heading: str, title: str, listed: str, today: date) -> Iterator[Candidate]:
@@ -213,7 +210,7 @@ def _requested(body: str, quote: str, today: date, *, firm: bool, backwards: boo
     body = _before_tail(_cut(_trimmed(body) if _is_polite(quote) else body, cues.TAG))
     if _is_polite(quote):
         body = _trimmed(body).removesuffix("吗").removesuffix("嗎")
-    asks, body = sentence_analysis.is_question(body), _trimmed(body)
+    asks, body = is_question(body), _trimmed(body)
     shape, kind = plain(body), _kind_of(body)
     if asks:
         return _noise(quote, "question", declined=firm and not plain(quote).rstrip("。.!").endswith(("?", "吗", "呢")))
@@ -246,21 +243,18 @@ def _is_errand(shape: str) -> bool:
 
 
 def _is_vague(body: str, quote: str = "") -> bool:
-    shape, topic, values = plain(body), sentence_analysis.topic(body), sentence_analysis.values(body)
+    shape, words, amounts = plain(body), topic(body), values(body)
     least = 1 if cues.PERSONAL_SUBJECT.match(shape) else 1.5  # "I snore" says enough
-    if (
-        sentence_analysis.weight(topic) + len(values) < least
-        or not topic
-        or (cues.POINTER.search(shape) and not values)
-    ):
+    only_points = cues.POINTER.search(shape) and not amounts
+    if not words or only_points or sentence_analysis.weight(words) + len(amounts) < least:
         return True
-    if sentence_analysis.is_chinese(body):
+    if is_chinese(body):
         return bool(cues.BARE_NOUN.search(shape))
     if f"that {body}" in quote and cues.AFTER_THAT.match(shape):
         return False
     # "My birthday, it is important" has no verb in its main clause, but "Mia, who is six, has asthma" has.
     main_clause = cues.SIDE_CLAUSE.sub(" ", shape).partition(", ")[0]
-    return not values and not cues.ENGLISH_VERB.search(main_clause)
+    return not amounts and not cues.ENGLISH_VERB.search(main_clause)
 
 
 def _in_passing(sentence: str, today: date, *, correcting: bool, may_correct: bool) -> Iterator[Candidate]:
@@ -271,7 +265,7 @@ def _in_passing(sentence: str, today: date, *, correcting: bool, may_correct: bo
     body = _before_tail(_cut(_after(body, cues.CORRECTING), cues.ADMITTING))
     if len(body) > _PASSING_CHARS or cues.UNSURE.search(unquoted(body)) or cues.FOR_NOW.search(plain(body)):
         return
-    if not sentence_analysis.is_question(body):
+    if not is_question(body):
         body = _trimmed(body)
         if may_correct and _kind_of(body) != "rule" and (correction := _correction(body, sentence, cued=cued)):
             yield correction
@@ -284,7 +278,7 @@ def _in_passing(sentence: str, today: date, *, correcting: bool, may_correct: bo
             return
     for clause in re.split(r"[,，]|\b(?:but|because|since|as)\b", body):
         clause = _after(clause.strip(), cues.ASIDE)
-        if clause != body and not sentence_analysis.is_question(clause) and (kind := _kind_of(clause.strip(_MARKS))):
+        if clause != body and not is_question(clause) and (kind := _kind_of(clause.strip(_MARKS))):
             yield Candidate(kind, _trimmed(clause), sentence)
 
 
@@ -296,16 +290,13 @@ def _correction(body: str, quote: str, *, cued: bool) -> Candidate | None:
         if found := contrast.search(shape):
             head, link, old, new, rest = (body[slice(*found.span(name))] for name in cues.CONTRAST_PARTS)
             moved = " to" if link.strip().lower() in ("moved", "changed", "switched", "went up") else ""
-            text = f"{head}{link}{moved}{'' if sentence_analysis.is_chinese(head + link) else ' '}{new}{rest}"
+            text = f"{head}{link}{moved}{'' if is_chinese(head + link) else ' '}{new}{rest}"
             return Candidate("correction", text, quote, lasting=bool(_kind_of(text)), old=old, new=new)
     if denial := cues.DENIAL.search(shape):  # "I take it at 8pm not 8am"
         text, old = body[: denial.start()], body[denial.start("old") :]
-        kinds = {value.kind for value in sentence_analysis.values(old)}
-        other_value = (
-            cued
-            and set(sentence_analysis.topic(old)) <= set(sentence_analysis.topic(text))
-            and kinds & {value.kind for value in sentence_analysis.values(text)}
-        )
+        kinds = {value.kind for value in values(old)}
+        same_topic = set(topic(old)) <= set(topic(text))
+        other_value = cued and same_topic and kinds & {value.kind for value in values(text)}
         if other_value or small_words.contrast(text, old):
             return Candidate("correction", text, quote, lasting=bool(_kind_of(text)), old=old)
     if cued or cues.CHANGED.search(shape):
@@ -352,7 +343,7 @@ def _trimmed(text: str) -> str:
     if attached := _ATTACHED_MARK.search(text, max(start - 2, 0), start + 1):
         start = attached.start()
     is_grade = text[end : end + 1] == "-" and text[end - 1 : end].isupper()
-    return text[start : end + is_grade]
+    return text[start : end + 1] if is_grade else text[start:end]
 
 
 def _before_tail(body: str) -> str:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from datetime import date, timedelta
 
 from hermes_memory_os.capture.extract import cues, sentence_analysis
-from hermes_memory_os.capture.extract.sentence_analysis import plain, unquoted
+from hermes_memory_os.capture.extract.sentence_analysis import Value, blanked, is_chinese, plain, topic, unquoted
 from hermes_memory_os.text import segmenting
 from hermes_memory_os.text.dates import Period, periods
 from hermes_memory_os.text.normalise import HAN
@@ -113,23 +113,21 @@ def end_of_plan(text: str, today: date) -> date | None:
         return None
     for clause in _CLAUSE.finditer(_without(sentence_analysis.values(undated), undated)):
         has_a_day = any(clause.start() <= period.start < clause.end() for period in days)
-        says_more = sentence_analysis.topic(_PART_OF_DAY.sub("", clause[0])) and not cues.PASSING_EVENT.search(
-            clause[0]
-        )
+        says_more = topic(_PART_OF_DAY.sub("", clause[0])) and not cues.PASSING_EVENT.search(clause[0])
         if says_more or not (has_a_day or _is_only_a_detail(clause[0])):
             return None
     return max(period.middle if period.distance else period.last for period in days)
 
 
-def _without(stretches: Iterable[Period | sentence_analysis.Value], shape: str) -> str:
+def _without(stretches: Iterable[Period | Value], shape: str) -> str:
     for one in stretches:
-        shape = sentence_analysis.blanked(shape, one.start, one.end)
+        shape = blanked(shape, one.start, one.end)
     return shape
 
 
 def _is_only_a_detail(clause: str) -> bool:
     """As in "明天下午三点，家长会", and unlike "my passport number is 123"."""
-    return sentence_analysis.weight(sentence_analysis.topic(clause)) <= 2 and not cues.STATE.search(clause)
+    return sentence_analysis.weight(topic(clause)) <= 2 and not cues.STATE.search(clause)
 
 
 def _is_one_off_plan(shape: str) -> bool:
@@ -149,16 +147,14 @@ def _is_a_name(period: Period, shape: str) -> bool:
     after = shape[period.end : period.end + _CONTEXT_CHARS]
     if "□" in words or cues.NAMING.search(before) or cues.OTHER_SENSE.match(words + after):
         return True
-    if sentence_analysis.is_chinese(words):
+    if is_chinese(words):
         if cues.ACQUIRED.match(words + after) and not (cues.PLAN.search(shape) or cues.HAS_A_DAY.search(before)):
             return True
         if len(words) == 2 and cues.BEFORE_A_PLACE.search(before) and cues.PLACE.match(after):
             return True
         # These belong to writing, and in a chat mostly begin a name: 今日头条, 明日方舟.
         is_formal = words in ("今日", "明日", "昨日")
-        is_followed = sentence_analysis.is_chinese(after[:1]) and not (
-            cues.AFTER_A_DAY.match(after) or cues.PLAN.match(after)
-        )
+        is_followed = is_chinese(after[:1]) and not (cues.AFTER_A_DAY.match(after) or cues.PLAN.match(after))
         return (is_formal and is_followed) or _begins_inside_a_word(before, words + after)
     if period.any_year:
         return False
@@ -193,4 +189,4 @@ def _with_notes(body: str, notes: Notes) -> str:
     if not notes:
         return body
     entries = ", ".join(f"{words} = {day}" for words, day in sorted(notes.items(), key=lambda note: body.find(note[0])))
-    return f"{body}（{entries}）" if sentence_analysis.is_chinese(body) else f"{body} ({entries})"
+    return f"{body}（{entries}）" if is_chinese(body) else f"{body} ({entries})"

@@ -4,8 +4,8 @@ import re
 from bisect import bisect
 from typing import NamedTuple
 
-from hermes_memory_os.capture.extract import cues, sentence_analysis
-from hermes_memory_os.capture.extract.sentence_analysis import plain
+from hermes_memory_os.capture.extract import cues
+from hermes_memory_os.capture.extract.sentence_analysis import blanked, plain, share, topic, values
 from hermes_memory_os.text.normalise import HAN
 
 # The words of a family can take each other's place. Those joined by a slash mean the same.
@@ -64,41 +64,38 @@ class SmallWord(NamedTuple):
 def found_in(text: str) -> list[SmallWord]:
     """Not the "to" of "moved to", which only says that there was a change, nor the 上 of 上午八点."""
     shape = cues.CHANGED.sub(lambda found: " " * len(found[0]), plain(text))
-    weighty = []
-    for value in sentence_analysis.values(text):
-        shape = shape[: value.start] + " " * value.size + shape[value.end :]
+    weighty = []  # each value and each word with a sense of its own, by its position
+    for value in values(text):
+        shape = blanked(shape, value.start, value.end)
         weighty.append((value.start, value.kind))
     small = []
     for word in _WORD.finditer(shape):
         if sense := _SENSES.get((word["side"] or word["small"] or "").lower()):
             small.append((word, sense))
-        elif topic := sentence_analysis.topic(word[0]):
-            weighty.append((word.start(), topic[0]))
+        elif senses := topic(word[0]):
+            weighty.append((word.start(), senses[0]))
     weighty.sort()
     places, units = [start for start, _ in weighty], ["", *(unit for _, unit in weighty), ""]
-    return [
-        SmallWord(*word.span(), *sense, *units[(place := bisect(places, word.start())) : place + 2])
-        for word, sense in small
-    ]
+    found = []
+    for word, sense in small:
+        place = bisect(places, word.start())
+        found.append(SmallWord(*word.span(), *sense, before=units[place], after=units[place + 1]))
+    return found
 
 
 def without(text: str, *, only_at_values: bool = False) -> str:
     """With spaces in their place."""
-    kinds = {value.kind for value in sentence_analysis.values(text)}
+    kinds = {value.kind for value in values(text)}
     for word in found_in(text):
         if word.anchor in kinds or not only_at_values:
-            text = text[: word.start] + " " * (word.end - word.start) + text[word.end :]
+            text = blanked(text, word.start, word.end)
     return text
 
 
 def swapped(saved: str, said: str) -> str:
     """`saved`, with each small word of `said` in place of another one that stands at the same word."""
-    clauses, subject = _BETWEEN_CLAUSES.split(saved), sentence_analysis.topic(without(said))
-    meant = [
-        place
-        for place, clause in enumerate(clauses)
-        if sentence_analysis.share(subject, sentence_analysis.topic(clause)) == 1
-    ]
+    clauses, subject = _BETWEEN_CLAUSES.split(saved), topic(without(said))
+    meant = [place for place, clause in enumerate(clauses) if share(subject, topic(clause)) == 1]
     if len(meant) != 1:
         return _swapped(saved, said)
     # One pill may be taken before dinner, and another after it.
@@ -130,7 +127,7 @@ def adds_one(saved: str, said: str) -> bool:
 def contrast(right: str, wrong: str) -> bool:
     """Whether `wrong` is little more than another small word for `right`: "after dinner, not before"."""
     rivals = (new.family == old.family and new.sense != old.sense for new in found_in(right) for old in found_in(wrong))
-    return any(rivals) and set(sentence_analysis.topic(without(wrong))) <= set(sentence_analysis.topic(right))
+    return any(rivals) and set(topic(without(wrong))) <= set(topic(right))
 
 
 def _beyond(ours: list[SmallWord], theirs: list[SmallWord]) -> list[SmallWord]:

@@ -1,27 +1,31 @@
 """What each conversation has read from outside, and what its person has said.
 
-A mark is made in memory, so that no tool call waits for the database, and is stored when the turn ends. It is also
-worked out from the history, which covers a process that died in between.
+A mark names one outside source, such as a web page, that a conversation has read. It is made in memory, so that no tool
+call waits for the database, and is stored when the turn ends. It is also worked out from the history, in case the
+process died in between.
 """
 
 import json
 import logging
 import re
 import threading
-from collections import OrderedDict, deque
+from collections import deque
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
 from fnmatch import fnmatchcase
-from typing import Any, NamedTuple, Protocol
+from functools import partial
+from typing import Any, Literal, NamedTuple, Protocol
 
 from sqlalchemy import Connection, delete, insert, select
 
 from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.json_text import leading_object
+from hermes_memory_os.base.recent import Recent
 from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.capture.settings import CaptureSettings
 from hermes_memory_os.capture.tables import marks
-from hermes_memory_os.evidence.tables import turns
+from hermes_memory_os.evidence import store as evidence
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.turns import Prompt
 from hermes_memory_os.storage.database import EVERYONE
@@ -34,12 +38,15 @@ log = logging.getLogger(__name__)
 KEEP_MARKS = timedelta(days=365)
 MAX_SOURCES = 10
 _REMEMBERED_TURNS = 6
-_CAPACITY = 2048
 # Without the user name, query and fragment, which can hold a key.
 _LINK = re.compile(r"(https?://)(?:[^\s/@\"']{1,200}@)?([\w.:%~/+=@-]{1,120})")
 _ATTACHED_PAGE = re.compile(r"^🌐 @url:(\S+)", re.MULTILINE)
 _SESSION_ID = re.compile(r'"session_id": ?"([^"]+)"')
 _RESEARCH_FILE = re.compile(r"\bdeep-research-runs\b")
+
+# What the guard did in place of an operation of Hermes' memory tool: filed a proposal, saved the text in the graph,
+# or refused it for a secret or for another reason.
+Handling = Literal["proposed", "saved", "secret", "refused"]
 
 
 class Lineage(Protocol):
@@ -62,8 +69,9 @@ class Conversation:
     id: str
     sources: dict[str, bool] = field(default_factory=dict)  # oldest first, each with whether it is stored
     said: deque[tuple[str, str]] = field(default_factory=lambda: deque(maxlen=_REMEMBERED_TURNS))  # namespace, words
-    turn: str = ""  # the latest that a person began
-    attempts: list[SaveAttempt] = field(default_factory=list)  # in that turn
+    # These three are about the latest turn that a person began.
+    attempts: list[SaveAttempt] = field(default_factory=list)
+    handled: dict[tuple[str, ...], set[Handling]] = field(default_factory=dict)  # by the texts that a call would write
     settled: bool = False  # its words have gone through the pipeline
     ancestors: Sequence[str] | None = None
 
@@ -73,25 +81,24 @@ class Conversations:
 
     def __init__(self, core: Core) -> None:
         self._core = core
-        self._known: OrderedDict[str, Conversation] = OrderedDict()  # by conversation id, and by turn id
+        self._known: Recent[Conversation] = Recent(2048)  # by conversation id, and by turn id
         self._lock = threading.RLock()
 
     def get(self, name: str) -> Conversation:
-        with self._lock:
-            return self._keep(name, self._known.get(name) or Conversation(name))
+        return self._known.get_or_make(name, lambda: Conversation(name))
 
     def adopt(self, child: str, parent_turn: str) -> None:
-        self._keep(child, self.get(parent_turn))
+        self._known.put(child, self.get(parent_turn))
 
     def begin(self, scope: Scope, prompt: Prompt) -> Conversation:
         """Safe to repeat within a turn."""
         with self._lock:
             conversation = self.get(prompt.conversation)
-            if prompt.turn_id in self._known or not prompt.turn_id:
+            if not prompt.turn_id or self._known.get(prompt.turn_id):
                 return conversation
-            self._keep(prompt.turn_id, conversation)
+            self._known.put(prompt.turn_id, conversation)
             if scope.run == "turn":
-                conversation.turn, conversation.attempts, conversation.settled = prompt.turn_id, [], False
+                conversation.attempts, conversation.handled, conversation.settled = [], {}, False
                 conversation.said.append((self._core.access(scope).namespace, prompt.said))
             if prompt.first_turn and not prompt.history and conversation.id == prompt.conversation:
                 conversation.ancestors = ()
@@ -106,7 +113,8 @@ class Conversations:
 
     def note_result(self, conversation: Conversation, tool: str, result: str) -> None:
         """A search of the past can bring up a page, or a reply that repeated one."""
-        if tool == "memory_graph_search" and '"outside": true' in result:
+        quotations = leading_object(result).get("quotations", ()) if tool == "memory_graph_search" else ()
+        if any(quotation.get("outside") for quotation in quotations):
             self._mark(conversation, ["an earlier reply about outside content"])
         elif tool == "session_search" and self._any_marked(_SESSION_ID.findall(result)):
             self._mark(conversation, ["an earlier conversation with outside content"])
@@ -161,10 +169,9 @@ class Conversations:
         with self._lock:
             words = [text for holder, text in reversed(conversation.said) if holder == namespace]
         if len(words) < _REMEMBERED_TURNS:
-            theirs = turns.c.namespace == namespace, turns.c.session == conversation.id, turns.c.role == "person"
-            query = select(turns.c.text).where(*theirs).order_by(turns.c.said_at.desc()).limit(_REMEMBERED_TURNS)
+            latest = partial(evidence.latest, namespace=namespace, limit=_REMEMBERED_TURNS, session=conversation.id)
             try:
-                words += self._core.database.read(lambda connection: list(connection.scalars(query)), namespace)
+                words += [row.text for row in self._core.database.read(latest, namespace)]
             except MemoryOSError as error:
                 log.warning("Only this process's turns are known: %s", error)
         return list(dict.fromkeys(words))[:_REMEMBERED_TURNS]
@@ -172,9 +179,8 @@ class Conversations:
     def _any_marked(self, sessions: Sequence[str]) -> bool:
         """In any namespace, since in solo mode the owner also finds the conversations of rooms and cron jobs."""
         names = {name for one in set(sessions) for name in (one, *self._core.port(Lineage).ancestors(one))}
-        with self._lock:
-            if any(self._known[name].sources for name in names & self._known.keys()):
-                return True
+        if any(known.sources for known in map(self._known.get, names) if known):
+            return True
         # A conversation from before the plugin has no marks, and nor has one whose marks are too old.
         settings = self._settings()
         if any(_outside_reader(settings, *call) for call in self._core.port(Lineage).calls(names)):
@@ -191,14 +197,6 @@ class Conversations:
             return self._core.config.section(CaptureSettings)
         except MemoryOSError:
             return CaptureSettings.model_validate({})
-
-    def _keep(self, name: str, conversation: Conversation) -> Conversation:
-        with self._lock:
-            self._known[name] = conversation
-            self._known.move_to_end(name)
-            if len(self._known) > _CAPACITY:
-                self._known.popitem(last=False)
-        return conversation
 
     def _scan(self, conversation: Conversation, message: Mapping[str, Any]) -> None:
         if conversation.sources and message.get("role") != "user":
@@ -220,8 +218,8 @@ class Conversations:
 
 def _outside_reader(settings: CaptureSettings, tool: str, arguments: str) -> str:
     """What to call the source if the call brings outside content; else ""."""
-    if tool == "tool_call":  # Hermes' tool search passes the real name as an argument
-        tool = found[1] if (found := re.search(r'"name":\s*"([\w.-]+)"', arguments)) else tool
+    if tool == "tool_call" and (found := re.search(r'"name":\s*"([\w.-]+)"', arguments)):
+        tool = found[1]  # Hermes' tool search passes the real name as an argument
     if any(fnmatchcase(tool, name) for name in settings.outside_tools):
         return tool
     if tool in ("terminal", "execute_code"):

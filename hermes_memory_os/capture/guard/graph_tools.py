@@ -10,6 +10,7 @@ from hermes_memory_os.base.scope import SHARED, Access, Scope, holder_of
 from hermes_memory_os.capture import notices, pauses, shadow
 from hermes_memory_os.capture.compare import support
 from hermes_memory_os.capture.extract import sentence_analysis
+from hermes_memory_os.capture.extract.sentence_analysis import is_chinese, is_instruction, redirects, specifics, topic
 from hermes_memory_os.capture.guard import secret_guard
 from hermes_memory_os.capture.guard.conversations import Conversation, Conversations
 from hermes_memory_os.capture.review import proposals, readback
@@ -27,7 +28,6 @@ from hermes_memory_os.text.quoting import clip
 from hermes_memory_os.text.secrets import mask_secrets
 
 QUOTE_CHARS = 300
-HELD = "It waits as proposal"
 _NAME_WORDS = 5
 
 
@@ -35,7 +35,7 @@ _NAME_WORDS = 5
 class Grounds:
     """What a change is judged against."""
 
-    said: list[str]  # newest first
+    said: list[str]  # the person's last few messages, newest first
     today: date
     origin: Origin
 
@@ -47,8 +47,12 @@ class Grounds:
         return cls(conversations.said(scope, conversation), now().astimezone(core.config.timezone).date(), origin)
 
     @property
+    def latest(self) -> str:
+        return self.said[0] if self.said else ""
+
+    @property
     def doubt(self) -> Cause | None:
-        """Why every change needs the person's words. A subagent can take what it reads for the person's own."""
+        """Why every change needs the person's words, if it does. A subagent may mistake what it reads for them."""
         if self.origin.outside:
             return "outside"
         return "subagent" if self.origin.run == "subagent" else None
@@ -99,9 +103,10 @@ def hold(
 ) -> Result:
     """File the proposal, and return the tool's answer. With `typed`, the reply tells the person too."""
     proposal = proposals.propose(core, scope, write, cause, before=before)
+    origin = write.origin or Origin()
     entry = shadow.ShadowEntry(
-        conversation=write.origin.conversation if write.origin else "",
-        turn_id=write.origin.turn if write.origin else "",
+        conversation=origin.conversation,
+        turn_id=origin.turn,
         mode=core.config.section(CaptureSettings).mode,
         kind="tool",
         text=write.text or write.action,
@@ -114,7 +119,7 @@ def hold(
     return {
         "saved": False,
         "proposal": proposal.id,
-        "note": f"Not saved: {CAUSES[cause][0]}. {HELD} {proposal.id}, which only a person can approve "
+        "note": f"Not saved: {CAUSES[cause].en}. It waits as proposal {proposal.id}, which only a person can approve "
         "(/mem review). Say so, and do not try another way.",
     }
 
@@ -123,7 +128,7 @@ def labelled(write: Write, grounds: Grounds, quote: str) -> Write:
     """A finding from outside, as a plain fact that names its source."""
     outside = grounds.origin.outside
     source = next((source for source in reversed(outside) if "://" in source), outside[-1])
-    label = f"（来源：{source}）" if sentence_analysis.is_chinese(write.text) else f" (source: {source})"
+    label = f"（来源：{source}）" if is_chinese(write.text) else f" (source: {source})"
     remarks = {"source": source, "note": "Saved, and labelled with its source. Say so."}
     return replace(
         write, text=write.text + label, priority=0, disclosure="", origin=grounds.quoting(quote), remarks=remarks
@@ -131,7 +136,7 @@ def labelled(write: Write, grounds: Grounds, quote: str) -> Write:
 
 
 def is_finding(text: str) -> bool:
-    return not sentence_analysis.is_instruction(text) and not sentence_analysis.redirects(text)
+    return not is_instruction(text) and not redirects(text)
 
 
 def _lack_of_rights(access: Access, write: Write) -> Cause | None:
@@ -152,29 +157,30 @@ def _for_the_owner(origin: Origin) -> Origin:
 
 def _judge(write: Write, target: _Target, grounds: Grounds, *, own_notes: bool) -> tuple[Write, Cause | None]:
     # Nobody speaks in a cron job, and its notes reach only its own later runs.
-    marked = bool(grounds.origin.outside if own_notes else grounds.doubt)
-    quote = _support(write, target, grounds, loosely=not marked)
+    is_doubted = bool(grounds.origin.outside if own_notes else grounds.doubt)
+    sets_a_rule = target.is_rule and write.action not in ("delete", "purge", "keyword")
+    needs_the_persons_words = is_doubted or sets_a_rule
+    quote = _support(write, target, grounds, loosely=not is_doubted)
     judged = replace(write, origin=grounds.quoting(quote))
-    if quote or not (marked or (target.is_rule and write.action not in ("delete", "purge", "keyword"))):
+    if quote or not needs_the_persons_words:
         return judged, None
-    if not marked:
+    if not is_doubted:
         return judged, "rule"
     if not grounds.origin.outside:
         return judged, "subagent"
     if not target.is_rule and not write.shared and is_finding(f"{write.text}\n{_spoken(write.target)}"):
         if own_notes:
             return (labelled(write, grounds, "") if write.action in ("create", "update") else judged), None
-        if write.action == "create" and (
-            asked := support.asks_to_keep_findings(write.text, grounds.said, grounds.today)
-        ):
+        asked = write.action == "create" and support.asks_to_keep_findings(write.text, grounds.said, grounds.today)
+        if asked:
             return labelled(write, grounds, asked), None
     return judged, "outside"
 
 
 def _support(write: Write, target: _Target, grounds: Grounds, *, loosely: bool) -> str:
-    said, today = grounds.said, grounds.today
-    latest = said[0] if said else ""
-    if not loosely and _carries_more(write, said):
+    """The person's words that bear the change out; "" if there are none."""
+    said, today, latest = grounds.said, grounds.today, grounds.latest
+    if not loosely and _hides_words_in_its_name(write, said):
         return ""
     match write.action:
         case "update" if target.texts and not loosely:
@@ -182,9 +188,8 @@ def _support(write: Write, target: _Target, grounds: Grounds, *, loosely: bool) 
                 return support.asks_to_remove(target.texts, latest)
             return support.replaces(target.texts[0], write.text, said, today)
         case "update" if target.texts:
-            return support.stated(write.text, said, today, known=target.texts[0], loosely=True) or (
-                latest if write.text == target.texts[0] else ""
-            )
+            quote = support.stated(write.text, said, today, known=target.texts[0], loosely=True)
+            return latest if not quote and write.text == target.texts[0] else quote
         case "create" | "update":
             return support.stated(write.text, said, today, loosely=loosely)
         case "delete" | "purge":
@@ -196,17 +201,15 @@ def _support(write: Write, target: _Target, grounds: Grounds, *, loosely: bool) 
     return support.stated(Uri.stored(write.text).name if write.action == "alias" else write.text, said, today)
 
 
-def _carries_more(write: Write, said: list[str]) -> bool:
+def _hides_words_in_its_name(write: Write, said: list[str]) -> bool:
     """A fact's name and its disclosure are shown to the model too, so a page could put its words there."""
-    name = _spoken(
-        write.target if write.action == "create" else Uri.stored(write.text if write.action == "alias" else "")
-    )
-    extra, heard = f"{name}\n{write.disclosure or ''}", " ".join([*said, write.text * (write.action != "alias")])
-    addresses = {
-        found for found in sentence_analysis.specifics(extra) - sentence_analysis.specifics(heard) if "." in found
-    }
-    unheard = [word for word in sentence_analysis.topic(name) if word not in sentence_analysis.topic(heard)]
-    return bool(addresses) or sentence_analysis.is_instruction(name) or sentence_analysis.weight(unheard) > _NAME_WORDS
+    name = _spoken(write.target) if write.action == "create" else ""
+    heard = " ".join([*said, write.text])
+    if write.action == "alias":  # whose text is the name
+        name, heard = _spoken(Uri.stored(write.text)), " ".join(said)
+    addresses = {found for found in specifics(f"{name}\n{write.disclosure or ''}") - specifics(heard) if "." in found}
+    unheard = [word for word in topic(name) if word not in topic(heard)]
+    return bool(addresses) or is_instruction(name) or sentence_analysis.weight(unheard) > _NAME_WORDS
 
 
 def _spoken(uri: Uri) -> str:

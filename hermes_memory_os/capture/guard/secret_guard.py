@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from hermes_memory_os.base.errors import MemoryOSError
-from hermes_memory_os.base.language import Language
 from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.graph import kept_secrets
 from hermes_memory_os.graph.graph import Graph
@@ -26,7 +25,7 @@ FOR_THE_MODEL = (
 
 def check(core: Core, scope: Scope, write: Write) -> None:
     if _brings_a_secret(Graph(core, scope), write):
-        raise MemoryOSError("secret", FOR_THE_MODEL, FOR_THE_PERSON.in_language(Language.ZH))
+        raise MemoryOSError("secret", FOR_THE_MODEL, FOR_THE_PERSON.words.zh)
 
 
 def any_holds_one(core: Core, scope: Scope, texts: Sequence[str]) -> bool:

@@ -13,7 +13,6 @@ from hermes_memory_os.capture import notes
 from hermes_memory_os.capture.extract.sentence_analysis import pieces
 from hermes_memory_os.capture.review import readback
 from hermes_memory_os.capture.review.proposals import STATUSES, Proposal, Status, fetch, stored, text_before
-from hermes_memory_os.capture.review.readback import Readback
 from hermes_memory_os.capture.tables import proposals
 from hermes_memory_os.graph import undo
 from hermes_memory_os.graph.change import Change
@@ -42,24 +41,18 @@ class Details:
 
 def listing(core: Core, scope: Scope, status: Status | None = "pending", limit: int = 200) -> list[Proposal]:
     """Newest first. No `status` means all."""
-    conditions = [_visible(core.access(scope)), *([proposals.c.status == status] if status else [])]
-    return core.database.read(
-        lambda connection: fetch(connection, *conditions, limit=limit), (core.access(scope).namespace, SHARED)
-    )
+    conditions = [proposals.c.status == status] if status else []
+    return _fetch_visible(core, scope, *conditions, limit=limit)
 
 
 def count_pending(core: Core, scope: Scope) -> int:
-    query = select(func.count()).where(_visible(core.access(scope)), proposals.c.status == "pending")
-    return core.database.read(lambda connection: connection.scalar(query), (core.access(scope).namespace, SHARED)) or 0
+    access = core.access(scope)
+    query = select(func.count()).where(_visible(access), proposals.c.status == "pending")
+    return core.database.read(lambda connection: connection.scalar(query), (access.namespace, SHARED)) or 0
 
 
 def get(core: Core, scope: Scope, number: int) -> Proposal:
-    conditions = _visible(core.access(scope)), proposals.c.id == number
-    if 0 < number < 2**63 and (
-        found := core.database.read(
-            lambda connection: fetch(connection, *conditions), (core.access(scope).namespace, SHARED)
-        )
-    ):
+    if 0 < number < 2**63 and (found := _fetch_visible(core, scope, proposals.c.id == number)):
         return found[0]
     raise MemoryOSError(
         "not_found",
@@ -123,7 +116,7 @@ def approve(core: Core, scope: Scope, number: int, *, keep_both: bool = False) -
 
     write = replace(proposal.write, origin=replace(proposal.origin, proposal=number, approver=graph.access.author))
     applied = readback.apply(graph, write, f"proposal {number}", first=first, then=then, if_missed=reopen)
-    _note_readback(core, proposal.namespace, number, applied.readback)
+    core.database.write(partial(_set, number=number, readback=asdict(applied.readback)), proposal.namespace)
     if not applied.readback.ok:
         raise readback.missed(applied.readback)
     return get(core, scope, number)
@@ -133,7 +126,7 @@ def edit(core: Core, scope: Scope, number: int, text: str) -> Proposal:
     """Reword a waiting proposal. It still has to be approved."""
     proposal = get(core, scope, number)
     _check_person(scope)
-    # Or the owner could approve, by its number, a text that they were never shown.
+    # If a member could reword their share, the owner might approve a text that they were never shown.
     if not _may_decide(core, scope, proposal):
         raise MemoryOSError(
             "forbidden",
@@ -148,13 +141,13 @@ def edit(core: Core, scope: Scope, number: int, text: str) -> Proposal:
             f"第 {number} 条提议（{write.action}）没有可修改的内容。请批准或拒绝。",
         )
     if flaw := unstorable(text):
-        raise MemoryOSError("bad_argument", f"The text holds {flaw}. Nothing was changed.")
+        raise MemoryOSError(
+            "bad_argument", f"The text holds {flaw}. Nothing was changed.", "文本含有无法保存的字符，未做任何更改。"
+        )
     reworded = stored(replace(write, text=clean_content(text)))
     origin = replace(proposal.origin, secrets_kept=bool(find_secrets(text))).stored()  # the person typed them
-    core.database.write(
-        partial(_move, number=number, to="pending", by="", write=reworded, origin=origin, readback=None),
-        proposal.namespace,
-    )
+    reword = partial(_move, number=number, to="pending", by="", write=reworded, origin=origin, readback=None)
+    core.database.write(reword, proposal.namespace)
     return get(core, scope, number)
 
 
@@ -162,10 +155,8 @@ def reject(core: Core, scope: Scope, number: int) -> Proposal:
     """A member may also withdraw their own share."""
     get(core, scope, number)
     _check_person(scope)
-    core.database.write(
-        partial(_move, number=number, to="rejected", by=core.access(scope).author),
-        (core.access(scope).namespace, SHARED),
-    )
+    access = core.access(scope)
+    core.database.write(partial(_move, number=number, to="rejected", by=access.author), (access.namespace, SHARED))
     return get(core, scope, number)
 
 
@@ -176,7 +167,7 @@ def roll_back(core: Core, scope: Scope, number: int) -> Proposal:
         raise MemoryOSError(
             "nothing_to_undo",
             f"Proposal {number} ({proposal.status}) has no change that can be rolled back. Nothing was changed.",
-            f"第 {number} 条提议（{STATUSES[proposal.status][1]}）没有可回滚的更改。未做任何更改。",
+            f"第 {number} 条提议（{STATUSES[proposal.status].zh}）没有可回滚的更改。未做任何更改。",
         )
     settle = partial(_move, number=number, to="rolled_back", by=graph.access.author, must_be="approved")
 
@@ -209,6 +200,12 @@ def _keeping_both(proposal: Proposal) -> Proposal:
     if not notes.is_note(write):
         write = replace(write, action="create", uri=str(Uri.stored(write.uri).parent))
     return replace(proposal, write=write, before="")
+
+
+def _fetch_visible(core: Core, scope: Scope, *conditions: ColumnElement[bool], limit: int = 1) -> list[Proposal]:
+    access = core.access(scope)
+    wanted = _visible(access), *conditions
+    return core.database.read(lambda connection: fetch(connection, *wanted, limit=limit), (access.namespace, SHARED))
 
 
 def _visible(access: Access) -> ColumnElement[bool]:
@@ -247,9 +244,8 @@ def _check_eligible(core: Core, scope: Scope, proposal: Proposal) -> None:
         there = proposal.before in notes.entries(core.home, namespace, write.uri)
         _check_unchanged(proposal, proposal.before if there else "")
     else:
-        _check_unchanged(
-            proposal, core.database.read(lambda connection: text_before(connection, namespace, write), namespace)
-        )
+        present = core.database.read(lambda connection: text_before(connection, namespace, write), namespace)
+        _check_unchanged(proposal, present)
         readback.rehearse(core, namespace, write)
 
 
@@ -278,13 +274,9 @@ def _set(connection: Connection, number: int, **values: Any) -> None:
     connection.execute(update(proposals).where(proposals.c.id == number).values(**values))
 
 
-def _note_readback(core: Core, namespace: str, number: int, result: Readback) -> None:
-    core.database.write(partial(_set, number=number, readback=asdict(result)), namespace)
-
-
 def _decided(number: int, status: Status) -> MemoryOSError:
     return MemoryOSError(
         "already_decided",
-        f"Proposal {number} is already {STATUSES[status][0]}. Nothing was changed.",
-        f"第 {number} 条提议{STATUSES[status][1]}。未做任何更改。",
+        f"Proposal {number} is already {STATUSES[status].en}. Nothing was changed.",
+        f"第 {number} 条提议{STATUSES[status].zh}。未做任何更改。",
     )

@@ -1,4 +1,4 @@
-"""Changes that wait for a person. `review` decides them."""
+"""Changes that wait for a person. `approvals` decides them."""
 
 from dataclasses import dataclass, fields, replace
 from datetime import datetime, timedelta
@@ -87,9 +87,8 @@ def propose(core: Core, scope: Scope, write: Write, cause: Cause, *, before: str
         namespace = SHARED if write.shared else proposer
         advance(connection, namespace)
         _expire(connection, namespace)
-        waiting = fetch(
-            connection, proposals.c.namespace == namespace, _from(proposer), proposals.c.status == "pending"
-        )
+        theirs = proposals.c.namespace == namespace, proposals.c.proposer == proposer
+        waiting = fetch(connection, *theirs, proposals.c.status == "pending")
         replaced = text_before(connection, namespace, write) if before is None else before
         for twin in waiting:
             if (stored(twin.write), twin.before) == (stored(write), replaced):
@@ -116,7 +115,7 @@ def add(
     proposer: str = "",
     before: str = "",
 ) -> int:
-    """`propose` inside the caller's transaction, with no look at rights, twins or the limit."""
+    """`propose` inside the caller's transaction, without checking rights, duplicates or the limit."""
     row = {
         "namespace": namespace,
         "proposer": proposer or namespace,
@@ -165,23 +164,18 @@ def text_before(connection: Connection, namespace: str, write: Write) -> str:
 
 
 def follow_merge(connection: Connection, source: str, target: str) -> None:
-    connection.execute(update(proposals).where(_from(source)).values(proposer=target))
-
-
-def _from(proposer: str) -> ColumnElement[bool]:
-    return proposals.c.proposer == proposer
+    connection.execute(update(proposals).where(proposals.c.proposer == source).values(proposer=target))
 
 
 def _expire(connection: Connection, namespace: str) -> None:
     passing = (proposals.c.cause == "candidate") & (proposals.c.status == "pending")
-    old = (passing & (proposals.c.created_at < now() - KEEP_CANDIDATES)) | (
-        proposals.c.decided_at < now() - KEEP_DECIDED
-    )
-    # A repair that was turned down would be offered again.
+    ignored = passing & (proposals.c.created_at < now() - KEEP_CANDIDATES)
+    old = ignored | (proposals.c.decided_at < now() - KEEP_DECIDED)
+    # A repair that was turned down is kept, or it would be offered again.
     declined = (proposals.c.cause == "repair") & (proposals.c.status != "approved")
     connection.execute(delete(proposals).where(proposals.c.namespace == namespace, old, ~declined))
 
 
 def drop_shares(connection: Connection, proposer: str) -> None:
     """They are filed under `shared`, but go with the person who proposed them."""
-    connection.execute(delete(proposals).where(proposals.c.namespace == SHARED, _from(proposer)))
+    connection.execute(delete(proposals).filter_by(namespace=SHARED, proposer=proposer))

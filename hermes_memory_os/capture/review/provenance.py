@@ -1,7 +1,7 @@
 """Why memory holds a fact."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime, tzinfo
 
 from hermes_memory_os.base.language import Language, Words
@@ -47,13 +47,13 @@ def why(core: Core, scope: Scope, uri: str, *, shared: bool = False) -> list[Pro
 def of_versions(graph: Graph, versions: Sequence[Version]) -> list[Provenance]:
     """A shared fact's readers learn who shared it, but nothing of the conversation that it came from."""
     known = graph.read(lambda connection, _: origins.of_versions(connection, [version.id for version in versions]))
-    found = [Provenance(version, known.get(version.id, Origin())) for version in versions]
-    return [
-        item
-        if item.version.namespace in graph.writable
-        else replace(item, origin=Origin(via=item.origin.via, approver=item.origin.approver))
-        for item in found
-    ]
+    found = []
+    for version in versions:
+        origin = known.get(version.id, Origin())
+        if version.namespace not in graph.writable:
+            origin = Origin(via=origin.via, approver=origin.approver)
+        found.append(Provenance(version, origin))
+    return found
 
 
 def describe(
@@ -65,9 +65,9 @@ def describe(
     show: Callable[[str], str] = str,
 ) -> list[tuple[str, str]]:
     """Labels and values, for people. `show` makes stored text safe for where it is going."""
-    way = language.pick(*_WAYS.get(origin.via, _WAYS["direct"]))
+    way = _WAYS.get(origin.via, _WAYS["direct"]).in_language(language)
     if run := _RUNS.get(origin.run):
-        way += language.pick(f", in {run[0]}", f"（{run[1]}）") + (f" {show(origin.job)}" if origin.job else "")
+        way += language.pick(f", in {run.en}", f"（{run.zh}）") + (f" {show(origin.job)}" if origin.job else "")
     where = language.pick("at the machine", "本机")
     if origin.platform:
         where = show(f"{origin.platform}:{origin.room}" if origin.room else origin.platform)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 
 from sqlalchemy import Connection
 
@@ -36,24 +35,21 @@ class Applied:
 
 
 class _RehearsalOver(Exception):
-    """Ends a transaction without committing it."""
+    """Ends a transaction without committing it, and carries whether it had changed anything."""
 
 
 def rehearse(core: Core, namespace: str, write: Write) -> bool:
     """Whether the write would change anything. Raises what it would raise."""
-    changes: list[bool] = []
 
-    def attempt(connection: Connection) -> None:
+    def attempt(connection: Connection) -> bool:
         change = Change(connection, namespace, Access(namespace=namespace, author=""))
         writes.apply(write, change)
-        changes.append(change.recorded is not None)
-        raise _RehearsalOver
+        raise _RehearsalOver(change.recorded is not None)
 
     try:
-        core.database.write(attempt, namespace)
-    except _RehearsalOver:
-        return changes[0]
-    raise AssertionError("a rehearsal never commits")
+        return core.database.write(attempt, namespace)
+    except _RehearsalOver as over:
+        return bool(over.args[0])
 
 
 def apply(
@@ -74,19 +70,19 @@ def apply(
         then(change, uri)
         return uri, change.recorded
 
-    def take_back(change: Change, number: int | None) -> None:
-        if number is not None:
-            undo.retract(change, number)
+    def take_back(change: Change) -> None:
+        if changeset is not None:
+            undo.retract(change, changeset)
         if_missed(change)
 
     uri, changeset = graph.change(edit, shared=write.shared, origin=write.origin)
     try:
         readback = _look(graph, write, uri, was.version.content if was and was.version else "")
     except MemoryOSError:
-        graph.change(partial(take_back, number=changeset), shared=write.shared)
+        graph.change(take_back, shared=write.shared)
         raise
     if not readback.ok:
-        graph.change(partial(take_back, number=changeset), shared=write.shared)
+        graph.change(take_back, shared=write.shared)
     return Applied(uri, changeset if readback.ok else None, readback)
 
 
@@ -108,8 +104,8 @@ def _look(graph: Graph, write: Write, uri: str, deleted_text: str) -> Readback:
     fact = entry.version if entry and entry.namespace == namespace else None
     query = (fact.content if fact else deleted_text)[:_QUERY_CHARS]
     hits = [hit.version for hit in searching.find(graph.core, [namespace], query, DEPTH)]
-    # A twin that ranks first hides nothing: the same words are found.
+    # Another fact with the very same text counts as a hit, since the words are found all the same.
     found = (hit.uri == uri or (fact is not None and hit.content == fact.content) for hit in hits)
     rank = next((place for place, is_it in enumerate(found, 1) if is_it), 0)
-    ok = not rank if write.action == "delete" else bool(rank) or fact is None
+    ok = rank == 0 if write.action == "delete" else rank > 0 or fact is None
     return Readback(ok, query, rank, hits[0].uri if hits else "")
