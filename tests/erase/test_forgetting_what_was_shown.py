@@ -11,7 +11,7 @@ from hermes_memory_os.erase import forgetting
 from hermes_memory_os.kernel.verdicts import ToolCall, Verdict
 from hermes_memory_os.people.folders import make_folder
 from hermes_memory_os.preflight import log
-from tests.capture.test_forgetting_exactly import record, said
+from tests.erase.test_forgetting_exactly import record, said
 
 OWNER = Scope.owner()
 pytestmark = pytest.mark.parametrize("database_url", [""])
