@@ -69,7 +69,9 @@ def swap(home: Path, namespace: str, name: str, old: str, new: str) -> None:
                 f"That entry of {name} has changed since. Nothing was changed.",
                 f"{name} 中的那一条之后又有更改。未做任何更改。",
             )
-        swapped = [new if entry == old else entry for entry in present] if old else [*present, new]
+        swapped = [new if entry == old else entry for entry in present]
+        if not old:
+            swapped.append(new)
         return list(dict.fromkeys(filter(None, swapped)))
 
     rewrite(home, namespace, name, edit)

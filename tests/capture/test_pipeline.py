@@ -268,3 +268,10 @@ def test_a_later_failure_is_told_in_the_next_reply(core, talk, configure):
 def test_doctor_exercises_the_pipeline_and_the_guard(core):
     checks = {check.name: check for check in gather("health_checks", core=core)}
     assert [checks[name].run(Language.EN).state for name in ("capture", "review")] == ["verified", "verified"]
+
+
+def test_a_turn_whose_conversation_has_no_id_goes_through_the_pipeline_once(core, talk):
+    chat = talk()
+    chat.id = ""
+    assert chat.say("Remember that Leo is six").startswith("Saved")
+    assert [entry.decision for entry in shadow.entries(core, chat.scope)] == ["write"]

@@ -85,7 +85,7 @@ class Conversations:
         self._lock = threading.RLock()
 
     def get(self, name: str) -> Conversation:
-        return self._known.get_or_make(name, lambda: Conversation(name))
+        return self._known.get_or_make(name or "unnamed", lambda: Conversation(name))  # `Recent` keeps no empty key
 
     def adopt(self, child: str, parent_turn: str) -> None:
         self._known.put(child, self.get(parent_turn))
