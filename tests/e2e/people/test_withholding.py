@@ -13,7 +13,7 @@ from tests.rig.surfaces import add_plugin, use_memory_provider
 LATER_HERMES = """
 import importlib, os, sys, types
 import tools
-from hermes_memory_os.host import wrapping
+from hermes_memory_os.host.wrapping import installer as wrapping
 
 def load_inside(package, name):
     sys.modules[package] = types.ModuleType(package)
