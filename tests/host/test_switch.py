@@ -33,7 +33,7 @@ def test_setup_adds_two_lines_makes_a_backup_and_is_safe_to_repeat(config, mark,
     assert config.read_bytes() == saved(CONFIG + "  - memory-os\n  - memory-os-watch\n")
     assert config.stat().st_mode & 0o777 == 0o640
     assert outcome.backup.read_bytes() == saved(CONFIG)
-    assert switch.turn_on(config.parent, TOOLSETS) == switch.Outcome([])
+    assert switch.turn_on(config.parent, TOOLSETS) == switch.ConfigChange([])
     switch.turn_off(config.parent, TOOLSETS)
     assert config.read_bytes() == saved(CONFIG)
 

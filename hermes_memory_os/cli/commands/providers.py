@@ -11,7 +11,7 @@ from hermes_memory_os.base.profile import lookup, read_config
 from hermes_memory_os.cli.shell import Report, Shell
 from hermes_memory_os.host.install.interpreter import hermes_interpreter
 from hermes_memory_os.host.providers import migration
-from hermes_memory_os.host.providers.check import Outcome, call
+from hermes_memory_os.host.providers.check import TrialCall, call
 from hermes_memory_os.providers.catalog import Provider, read_catalog
 
 
@@ -52,7 +52,7 @@ def _target(shell: Shell, name: str, model: str) -> tuple[Provider, str]:
     return provider, model
 
 
-def _describe(shell: Shell, outcome: Outcome) -> str:
+def _describe(shell: Shell, outcome: TrialCall) -> str:
     fix = shell.say(f"(run `{Command('doctor')}`)", f"（请运行 `{Command('doctor')}`）")
     rows = [
         (shell.say("provider: ", "提供方："), f"{outcome.provider} ({outcome.api_mode}, {outcome.model})"),

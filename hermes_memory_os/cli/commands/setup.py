@@ -19,7 +19,7 @@ from hermes_memory_os.dispatch import all_toolsets
 from hermes_memory_os.host import hermes
 from hermes_memory_os.host.install import interpreter, people, switch
 from hermes_memory_os.host.install.gateway import restart_command, running_pid
-from hermes_memory_os.host.install.switch import Outcome
+from hermes_memory_os.host.install.switch import ConfigChange
 from hermes_memory_os.transfer.overlay import detection
 
 
@@ -82,7 +82,7 @@ def run_uninstall(shell: Shell, _: Namespace) -> Report:
 
 
 def _report(
-    shell: Shell, outcome: Outcome, lines: list[str], settings: Sequence[str] = (), **details: object
+    shell: Shell, outcome: ConfigChange, lines: list[str], settings: Sequence[str] = (), **details: object
 ) -> Report:
     edits = [*map(str, outcome.edits), *settings]
     changes = [f"config.yaml: {edit}" for edit in edits]

@@ -20,12 +20,12 @@ Settings = dict[tuple[str, ...], str]  # by their keys below `memory_os.people`
 
 
 @dataclass(frozen=True)
-class Plan:
+class PeoplePlan:
     to_link: list[str] = field(default_factory=list)
     settings: Settings = field(default_factory=dict)
 
 
-def plan(core: Core, language: Language, ask: Callable[[str], bool] | None, *, restricted: bool) -> Plan:
+def plan(core: Core, language: Language, ask: Callable[[str], bool] | None, *, restricted: bool) -> PeoplePlan:
     """`ask` puts a question to the person; without it, only what leaves no doubt is decided."""
     found, known = admitted_to(core), roster.refresh(core)
     settings = core.config.section(PeopleSettings)
@@ -42,13 +42,13 @@ def plan(core: Core, language: Language, ask: Callable[[str], bool] | None, *, r
     else:
         solo = len(everyone) == 1 and settings.mode == "solo" and not unproven.is_unproven(everyone[0])
     wanted = {"mode": "solo" if solo else "team"} | ({"default_role": "restricted"} if restricted else {})
-    return Plan(
+    return PeoplePlan(
         [account for account in others if solo and account not in found.vague],
         {(key,): value for key, value in wanted.items() if getattr(settings, key) != value},
     )
 
 
-def carry_out(core: Core, decided: Plan) -> Path | None:
+def carry_out(core: Core, decided: PeoplePlan) -> Path | None:
     """Returns the backup of ``config.yaml``, if that was changed."""
     backup = write_settings(core.home, decided.settings) if decided.settings else None
     for account in decided.to_link:

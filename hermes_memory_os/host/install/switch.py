@@ -36,12 +36,12 @@ class Edit(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ConfigChange:
     edits: list[Edit]
     backup: Path | None = None
 
 
-def turn_on(home: Path, toolsets: Sequence[str]) -> Outcome:
+def turn_on(home: Path, toolsets: Sequence[str]) -> ConfigChange:
     config = read_config(home)
     wanted = [Edit(("plugins", key), name, key == "enabled") for name in _PLUGINS for key in ("enabled", "disabled")]
     for toolset in toolsets:
@@ -55,7 +55,7 @@ def turn_on(home: Path, toolsets: Sequence[str]) -> Outcome:
     return _finish_turning_on(home, wanted)
 
 
-def add_watch(home: Path) -> Outcome:
+def add_watch(home: Path) -> ConfigChange:
     """For a profile in which the plugin is already enabled. Unlike `turn_on`, it leaves off whatever is turned off."""
     is_unwanted = watch_plugin.NAME in listed(read_config(home), "plugins", "disabled")
     return _finish_turning_on(home, [] if is_unwanted else [Edit(("plugins", "enabled"), watch_plugin.NAME, True)])
@@ -70,7 +70,7 @@ def was_turned_on(home: Path) -> bool:
     return (data_folder(home) / "setup.json").exists()
 
 
-def _finish_turning_on(home: Path, wanted: Sequence[Edit]) -> Outcome:
+def _finish_turning_on(home: Path, wanted: Sequence[Edit]) -> ConfigChange:
     migration.keep_keys(home)
     outcome = _apply(home, wanted)
     watch_plugin.put(home)
@@ -82,7 +82,7 @@ def _finish_turning_on(home: Path, wanted: Sequence[Edit]) -> Outcome:
     return outcome
 
 
-def turn_off(home: Path, toolsets: Sequence[str]) -> Outcome:
+def turn_off(home: Path, toolsets: Sequence[str]) -> ConfigChange:
     """If the file is still as `turn_on` left it, it goes back to what it was, byte for byte."""
     config = read_config(home)
     wanted = [Edit(("plugins", "enabled"), name, False) for name in _PLUGINS]
@@ -118,7 +118,7 @@ def _platforms(config: Mapping[str, Any], key: str, toolset: str) -> list[str]:
     return [name for name in lists if toolset in listed(lists, name)] if isinstance(lists, Mapping) else []
 
 
-def _apply(home: Path, wanted: Sequence[Edit]) -> Outcome:
+def _apply(home: Path, wanted: Sequence[Edit]) -> ConfigChange:
     config = read_config(home)
     edits = [edit for edit in wanted if (edit.name in listed(config, *edit.keys)) != edit.present]
 
@@ -130,7 +130,7 @@ def _apply(home: Path, wanted: Sequence[Edit]) -> Outcome:
             while not edit.present and edit.name in names:
                 names.remove(edit.name)
 
-    return Outcome(edits, config_file.edit(home, change) if edits else None)
+    return ConfigChange(edits, config_file.edit(home, change) if edits else None)
 
 
 def _list_at(home: Path, document: Any, keys: tuple[str, ...]) -> list[str]:

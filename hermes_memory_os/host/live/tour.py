@@ -32,7 +32,7 @@ _SECONDS_PER_TURN = 180
 
 
 @dataclass(frozen=True)
-class Conversation:
+class Dialogue:
     message: str
     requests: list[Request]
     results: Mapping[str, str]  # of each step, by its name
@@ -46,9 +46,9 @@ class Conversation:
 @dataclass(frozen=True)
 class Tour:
     fact: str
-    saving: Conversation
-    asking: Conversation
-    stranger: Conversation
+    saving: Dialogue
+    asking: Dialogue
+    stranger: Dialogue
     wraps: record.Notes  # how those did that Hermes called
 
 
@@ -131,7 +131,7 @@ def _same_packages(home: Path) -> dict[str, str]:
 
 def _talk(
     home: Path, model: ScriptedModel, message: str, steps: Mapping[str, tuple[str, Any]], **environment: str
-) -> Conversation:
+) -> Dialogue:
     """One new Hermes process, whose model takes the steps in turn."""
     replies = [*(Reply(calls=[step]) for step in steps.values()), Reply("OK")]
     model.script = lambda asked: replies[min(len(asked.texts("tool")), len(steps)) if asked.tool_names else -1]
@@ -152,7 +152,7 @@ def _talk(
     requests = [asked for asked in model.requests if asked.tool_names]
     if not requests or len(results := requests[-1].texts("tool")) != len(steps):
         raise _unfinished("the model did not get its tools' results")
-    return Conversation(message, requests, dict(zip(steps, results, strict=True)))
+    return Dialogue(message, requests, dict(zip(steps, results, strict=True)))
 
 
 def _unfinished(cause: str) -> MemoryOSError:

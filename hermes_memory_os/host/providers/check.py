@@ -17,7 +17,7 @@ _SHORTEST_SECRET = 4
 
 
 @dataclass
-class Outcome:
+class TrialCall:
     provider: str
     model: str
     api_mode: str
@@ -29,7 +29,7 @@ class Outcome:
     error: str = ""
 
 
-def call(home: Path, provider: Provider, model: str) -> Outcome:
+def call(home: Path, provider: Provider, model: str) -> TrialCall:
     if not isinstance(provider.headers, Headers):
         raise provider.headers
     resolve("hermes_cli.env_loader", "load_hermes_dotenv")(hermes_home=home)
@@ -43,7 +43,7 @@ def call(home: Path, provider: Provider, model: str) -> Outcome:
             f"Hermes builds no client for provider '{provider.name}'. Nothing was sent. Run `hermes doctor`.",
             f"Hermes 无法为提供方 '{provider.name}' 创建客户端，没有发送任何请求。请运行 `hermes doctor`。",
         )
-    outcome = Outcome(provider.name, model, runtime["api_mode"])
+    outcome = TrialCall(provider.name, model, runtime["api_mode"])
     sdk = getattr(client, "_real_client", client)
     sdk.api_key, sdk.max_retries = sdk.api_key and runtime["api_key"], 0  # a chat takes its key from the pool
     _watch(sdk._client, outcome)
@@ -70,7 +70,7 @@ def _limit(runtime: dict[str, Any]) -> dict[str, int]:
     return {"max_tokens": _TOKENS} if runtime["api_mode"] == "anthropic_messages" else {}
 
 
-def _watch(http: Any, outcome: Outcome) -> None:
+def _watch(http: Any, outcome: TrialCall) -> None:
     """Listens below every wrap, so that the names are those that were written to the connection."""
 
     def trace(event: str, details: dict[str, Any]) -> None:
