@@ -31,7 +31,7 @@ _ROWS = {
 # The columns of `sessions` that name a row of `system_prompts`, which holds people's notes.
 _STORED_PROMPTS = ("system_prompt_hash", "tool_names")
 _INDEX_HINT = re.compile(r"\bINDEXED BY \w+")
-# Hermes before 0.21 finds these out only when it opens a store for writing.
+# Until Hermes 0.20, these are found out only when a store is opened for writing.
 _SEARCH_ABILITIES = ("_fts_enabled", "_trigram_available")
 
 

@@ -11,7 +11,7 @@ _API = (
 # Where Hermes asks Ollama, LM Studio, llama.cpp and vLLM about a model.
 _LOCAL = r"/(?:api/(?:tags|show|v1/models)|props|version)"
 _VARIANT = r"(?:/anthropic)?(?:/v1)?"
-# Hermes 0.16 sends Anthropic side tasks to /v1/v1/messages.
+# Until Hermes 0.16, Anthropic side tasks are sent to /v1/v1/messages.
 _CALL = re.compile(rf"{_VARIANT}(?:{_API}|{_LOCAL}|/v1/messages)$")
 _PORTS = {"http": 80, "https": 443}
 
@@ -60,6 +60,6 @@ class Address:
     def may_serve(self, call: "Address") -> bool:
         """Hermes also tries a URL with and without ``/v1``, and moves side tasks from ``/anthropic`` to ``/v1``.
 
-        From 0.19 it asks a server on ``localhost`` about its models at 127.0.0.1.
+        Since Hermes 0.19, a server on ``localhost`` is asked about its models at 127.0.0.1.
         """
         return call.is_call and call.site_of_call in (self.site, self.site.replace("://localhost:", "://127.0.0.1:", 1))

@@ -25,7 +25,7 @@ class Provider:
     name: str
     names: frozenset[str]  # the slugs that select it
     pool: str  # `custom:<name>`, which selects it in Hermes and names its credential pool
-    pools: tuple[str, ...]  # before that one, later Hermes looks for a pool under the key of an entry of `providers`
+    pools: tuple[str, ...]  # ends in `pool`; since Hermes 0.20, the key of an entry of `providers` is tried first
     address: Address | None
     keys: frozenset[str] = field(repr=False)
     model: str

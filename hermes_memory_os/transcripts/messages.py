@@ -20,7 +20,7 @@ def before_prompt(messages: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]
     users = {place for place, message in enumerate(messages) if message.get("role") == "user"}
 
     def as_sent(place: int, old: Mapping[str, Any]) -> str:
-        # 0.19 keeps what it sent, with injected text, in `api_content`, until it joins two user messages in a row.
+        # Since Hermes 0.19, `api_content` is what was sent, with injected text. It is lost when two user messages join.
         joined = place in users and not users.isdisjoint((place - 1, place + 1))
         return text_of((not joined and old.get("api_content")) or old.get("content"))
 

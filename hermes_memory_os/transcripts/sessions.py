@@ -5,7 +5,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
-# Hermes after 0.19 notes in a session, here named `child`, that it began empty when its parent was reset.
+# Since Hermes 0.20, a session (here named `child`) notes that it began empty when its parent was reset.
 _STARTED_AFRESH = """coalesce(
     CASE WHEN json_valid(child.model_config) THEN json_extract(child.model_config, '$._reset_from') END
     = child.parent_session_id, FALSE
@@ -59,7 +59,7 @@ def parents_in(connection: sqlite3.Connection) -> dict[str, str]:
 
 def sessions_in(connection: sqlite3.Connection) -> list[Session]:
     present = columns_of(connection, "sessions")
-    # Until Hermes 0.16, there are no such columns.
+    # Until Hermes 0.17, there are no such columns.
     chat = ", ".join(name if name in present else "NULL" for name in ("chat_type", "chat_id"))
     parent = f"CASE WHEN NOT {_STARTED_AFRESH} THEN parent_session_id END"
     rows = connection.execute(f"SELECT id, {parent}, source, user_id, {chat} FROM sessions AS child")

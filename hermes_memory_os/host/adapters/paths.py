@@ -19,7 +19,7 @@ class HermesPaths:
     def resolve(self, text: str, turn: str) -> Path:
         if _FILE_TOOLS not in sys.modules:  # no Hermes runs here, so the call is only being asked about
             return Path(text).expanduser().absolute()
-        if hermes.has(*_FROM_CONTAINER):  # where uploads have another path
+        if hermes.has(*_FROM_CONTAINER):  # since Hermes 0.18; in a container, uploads have another path
             text = hermes.resolve(*_FROM_CONTAINER)(text)
         running = turn_with_id(turn)
         task_id = running.task_id if running else "default"

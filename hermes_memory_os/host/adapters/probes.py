@@ -13,7 +13,7 @@ from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.people import jobs
 from hermes_memory_os.people.health import Probes
 
-_TELEGRAM = ("gateway.platforms.telegram", "plugins.platforms.telegram.adapter")  # to 0.17, and from 0.18
+_TELEGRAM = ("gateway.platforms.telegram", "plugins.platforms.telegram.adapter")  # the first until Hermes 0.17
 
 
 class HermesProbes:

@@ -21,7 +21,7 @@ _BROWSER = "tools.browser_tool"
 _BROWSER_EXEC, _USES_EXEC = "tools.browser_use_cli", "is_browser_use_cli_mode"
 _PROVIDERS = "agent.web_search_registry"
 _VISIBLE_TEXT = "JSON.stringify({url: location.href, title: document.title, text: document.body.innerText})"
-# Evidence is the page's own words: 0.16 would have a model summarise a long page, and 0.19 would cut it short.
+# Evidence is the page's own words. A long page would be summarised until Hermes 0.17, and cut short since Hermes 0.18.
 _VERBATIM = {"use_llm_processing": False, "char_limit": 500_000}
 
 
@@ -95,7 +95,7 @@ class HermesWeb:
 def _finds_browser() -> bool:
     if _browser_part("install", "check_browser_requirements")():
         return True
-    # That says no whenever `browser_exec` replaces the agent's other browser tools, as it does by default from 0.21.
+    # That says no whenever `browser_exec` replaces the agent's other browser tools, the default since Hermes 0.21.
     # Both kinds of tool drive the same browser, so it is looked for part by part.
     if not (hermes.has(_BROWSER_EXEC, _USES_EXEC) and hermes.resolve(_BROWSER_EXEC, _USES_EXEC)()):
         return False
@@ -124,7 +124,7 @@ def _visit(url: str) -> Document:
 
 
 def _browser_part(part: str, name: str) -> Any:
-    """Later versions of Hermes have split the browser's module into parts."""
+    """Since Hermes 0.20, the browser's module is split into parts."""
     return hermes.resolve(_BROWSER if hermes.has(_BROWSER, name) else f"{_BROWSER}_{part}", name)
 
 

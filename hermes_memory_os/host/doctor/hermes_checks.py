@@ -40,7 +40,7 @@ def _registered() -> list[str]:
 
 
 def _plugin(core: Core, language: Language) -> Health:
-    isolation = ("hermes_cli.plugin_isolation", "isolation_mode")
+    isolation = ("hermes_cli.plugin_isolation", "isolation_mode")  # since Hermes 0.22
     if has(*isolation) and resolve(*isolation)() == "host":
         detail = language.pick(
             "it cannot work under `plugins.isolation: host`, so memory is off and other people are refused",

@@ -37,7 +37,7 @@ def checks(home: Path) -> list[Check]:
 def _hermes(language: Language) -> Health:
     found = hermes.version()
     detail = f"Hermes {found}, Python {platform.python_version()} ({sys.executable})"
-    if hermes.at_least(0, 16) and not hermes.at_least(0, 23):
+    if hermes.at_least(0, 16) and not hermes.at_least(0, 23):  # the versions that are tested
         return Health("verified", detail)
     fix = UPGRADE.in_language(language)
     return Health("degraded", detail + language.pick(": this Hermes is untested", "：此 Hermes 版本未经测试"), fix)

@@ -37,6 +37,6 @@ def _source_of(typed: str, gateway: Any) -> Source:
 
 
 def _saves_model_switches() -> bool:
-    """That depends on Hermes' version and settings."""
+    """Since Hermes 0.17, its settings can make `/model` save a switch without `--global`."""
     module, decision = "hermes_cli.model_switch", "resolve_persist_behavior"
     return hermes.has(module, decision) and bool(hermes.resolve(module, decision)(is_global=False, is_session=False))

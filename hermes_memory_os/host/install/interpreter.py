@@ -100,7 +100,7 @@ def _first_with_hermes(pythons: Iterable[Path]) -> Interpreter | None:
 
 
 def _installers_venvs(home: Path) -> list[Path]:
-    """Where Hermes' own installer put its Python, before it had a package manager."""
+    """Where Hermes' own installer puts its Python, unless Hermes manages its own packages."""
     checkout = root_of(home) / "hermes-agent"
     return [checkout / venv / python for venv in ("venv", ".venv") for python in ("bin/python", "Scripts/python.exe")]
 

@@ -11,14 +11,15 @@ from hermes_memory_os.host.wrapping.wrap import Call
 
 def adapter_of(gateway: Any, source: Any) -> Any:
     """The bot that answers this chat. In a gateway that serves several profiles, each may have its own."""
-    for name in ("_delivery_adapter_for", "_adapter_for_source"):  # after 0.19, and in 0.19
-        if hasattr(gateway, name):
-            return getattr(gateway, name)(source)
-    return gateway.adapters[source.platform]
+    if hasattr(gateway, "_delivery_adapter_for"):
+        return gateway._delivery_adapter_for(source)
+    if hasattr(gateway, "_adapter_for_source"):  # until Hermes 0.19
+        return gateway._adapter_for_source(source)
+    return gateway.adapters[source.platform]  # until Hermes 0.17
 
 
 def profile_of(adapter: Any, source: Any) -> Path | None:
-    """The home of the profile that will answer, if Hermes says. One bot may serve several."""
+    """The home of the profile that will answer, which can be asked since Hermes 0.20. One bot may serve several."""
     routing = adapter._canonicalize(source) if hasattr(adapter, "_canonicalize") else None
     return Path(routing.runtime_home) if routing else None
 
@@ -41,7 +42,7 @@ def is_authorised(adapter: Any, source: Any) -> bool:
 def admits(gateway: Any, source: Any) -> bool:
     if hasattr(gateway, "_is_user_authorized_for_source"):
         return bool(gateway._is_user_authorized_for_source(source))
-    return bool(gateway._is_user_authorized(source))
+    return bool(gateway._is_user_authorized(source))  # until Hermes 0.19
 
 
 def _gateway_behind(adapter: Any) -> Any:
@@ -54,7 +55,7 @@ def conversation_key(adapter: Any, source: Any) -> str:
     """The name under which the adapter counts the conversation as busy."""
     if hasattr(adapter, "_source_session_key"):
         return str(adapter._source_session_key(source))
-    extra = adapter.config.extra
+    extra = adapter.config.extra  # until Hermes 0.19, the key has to be built here
     key = hermes.resolve("gateway.session", "build_session_key")(
         source,
         group_sessions_per_user=extra.get("group_sessions_per_user", True),
@@ -67,7 +68,7 @@ def changed(source: Any, **changes: Any) -> Any:
     """A copy of a message's source, which still knows the bot and the profile that it came through."""
     if hermes.has("gateway.session_identity", "replace_source"):
         return hermes.resolve("gateway.session_identity", "replace_source")(source, **changes)
-    return replace(source, **changes)
+    return replace(source, **changes)  # until Hermes 0.19
 
 
 def without_sender(source: Any) -> Any:

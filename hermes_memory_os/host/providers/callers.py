@@ -86,7 +86,7 @@ def provider_of_agent(agent: Any) -> Provider | None:
     name = str(agent.provider or "custom")
     called = partial(provider_of_client, agent.base_url, agent.api_key, home=home_of(agent))
     if name == "custom":
-        # Later Hermes keeps the name that was asked for, though not for every agent.
+        # Since Hermes 0.20, the name that was asked for is kept, though not for every agent.
         for started_with in (getattr(agent, "requested_provider", ""), getattr(agent, "_memory_os_provider", "")):
             if started_with and started_with != "custom" and (found := called(started_with)):
                 return found
@@ -94,7 +94,7 @@ def provider_of_agent(agent: Any) -> Provider | None:
 
 
 def before_start(agent: Any, parent_session_id: str) -> None:
-    """Hermes 0.16 makes the agent of a background review on a bare thread."""
+    """Until Hermes 0.17, the agent of a background review is made on a thread that does not know its profile."""
     agent._memory_os_home = parent[0] if (parent := _sessions.get(parent_session_id)) else hermes.home()
     _serving.set(agent._memory_os_home)
 

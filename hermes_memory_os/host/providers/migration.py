@@ -90,11 +90,11 @@ def _moved_without_keys(home: Path, noted: _Noted, config: Mapping[str, Any]) ->
         return ""
     from hermes_memory_os.base.config import Config
 
-    # Hermes 0.16 writes the URL with its variables filled in.
+    # Until Hermes 0.17, the URL is written with its variables filled in.
     urls = noted.url, VARIABLE.sub(lambda found: Config(home, config).variable(found[1]), noted.url)
     for name, entry in _in_map(config):
         is_same = slug(first_text(entry, "name") or name) == noted.name and url_in(entry) in urls
-        # Later versions of Hermes carry `extra_headers` along. Any other key is there by the owner's hand.
+        # Since Hermes 0.18, `extra_headers` is carried along. Any other key was put there by the owner.
         is_as_hermes_leaves_it = _our_keys(entry) in ({}, {"extra_headers": noted.keys.get("extra_headers")})
         if is_same and name not in noted.neighbours and is_as_hermes_leaves_it and _our_keys(entry) != noted.keys:
             return name

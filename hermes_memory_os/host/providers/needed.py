@@ -16,8 +16,8 @@ def has_providers() -> bool:
     return any(_has_any(config_or_empty(profile)) for profile in (home, root, *root.glob("profiles/*/")))
 
 
-def before_0_21() -> bool:
-    """For the faults that Hermes 0.21 has mended."""
+def has_providers_until_0_20() -> bool:
+    """For the faults that last until Hermes 0.20."""
     return has_providers() and not hermes.at_least(0, 21)
 
 

@@ -64,6 +64,7 @@ def _admit(event: Any, gateway: Any, **_: Any) -> dict[str, str] | None:
     if not _refuses(source.platform.value, source.user_id, source.chat_type):
         return None
     try:
+        # The second of these is needed until Hermes 0.19.
         is_authorised = getattr(gateway, "_is_user_authorized_for_source", None) or gateway._is_user_authorized
         if not is_authorised(source):
             return None  # Hermes turns them away itself
@@ -77,6 +78,7 @@ def _send_refusal(gateway: Any, source: Any) -> None:
     """Through the bot that was written to, since one gateway may serve several profiles."""
     import asyncio
 
+    # `_adapter_for_source` is needed until Hermes 0.19, and `adapters` until Hermes 0.17.
     bot_for = getattr(gateway, "_delivery_adapter_for", None) or getattr(gateway, "_adapter_for_source", None)
     bot = bot_for(source) if bot_for else gateway.adapters[source.platform]
     topic = {"thread_id": source.thread_id} if source.thread_id else None

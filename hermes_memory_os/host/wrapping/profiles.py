@@ -11,7 +11,7 @@ _loaded_for: set[Path] = set()
 
 def register(ctx: Any) -> None:
     _loaded_for.add(home := hermes.home())
-    if hasattr(ctx, "on_unload"):
+    if hasattr(ctx, "on_unload"):  # since Hermes 0.20
         ctx.on_unload(lambda: _loaded_for.discard(home))
 
 
@@ -22,7 +22,7 @@ def enables_us(home: Path) -> bool:
     config = config_or_empty(home)
     if PLUGIN_NAME in listed(config, "plugins", "enabled") and PLUGIN_NAME not in listed(config, "plugins", "disabled"):
         return True
-    # Up to 0.19 the first profile's plugins serve all, so our hooks run for this one too.
+    # Until Hermes 0.19, the first profile's plugins serve all, so our hooks run for this one too.
     return bool(_loaded_for) and not hermes.at_least(0, 20)
 
 

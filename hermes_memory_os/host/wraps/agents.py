@@ -46,8 +46,8 @@ def _init_as_caller(call: Call) -> Any:
     changes: dict[str, Any] = {} if guarded else {"skip_memory": True}
     if not _sees_context_files(scope) and not call["skip_context_files"]:
         changes |= {"skip_context_files": True, "load_soul_identity": True}
-    # The API server hands on a conversation's provider, whoever it was loaded for. With an empty manager in its place,
-    # Hermes also does not look for the provider, and so does not tell the chat that it is not installed.
+    # Since Hermes 0.20, the API server hands on a conversation's provider, whoever it was loaded for. Given an empty
+    # manager instead, Hermes does not look for the provider, and so does not tell the chat that it is not installed.
     unserved = call.takes("memory_manager") and not _provider_serves(scope)
     if unserved:
         changes["memory_manager"] = hermes.resolve("agent.memory_manager", "MemoryManager")()
@@ -56,7 +56,7 @@ def _init_as_caller(call: Call) -> Any:
     if unserved:
         agent._memory_manager = None
     if not guarded:
-        agent._memory_store = None  # Hermes after 0.19 loads the notes despite `skip_memory`
+        agent._memory_store = None  # since Hermes 0.20, the notes are loaded despite `skip_memory`
     setattr(agent, _ORIGIN, replace(_origin_of_new(call), session_id=str(getattr(agent, "session_id", ""))))
     setattr(agent, _NOTES, _notes_of(scope))
     return result

@@ -89,7 +89,7 @@ def _amend_summary(before: list[Any], after: list[Any]) -> list[Any] | None:
 
 
 def _with_tool_calls(messages: list[Any]) -> list[Any]:
-    """On 0.16 a gateway strips them before it compacts, and a correction is a tool call."""
+    """Until Hermes 0.17, a gateway strips them before it compacts, and a correction is a tool call."""
     if not compacting.get() or any(message.get("role") == "tool" for message in messages):
         return messages
     return [*goal_ledger.sessions().get_messages_as_conversation(compacting.get()), *messages]

@@ -1,9 +1,9 @@
 """Limits ``session_search``, ``/resume`` and ``/sessions`` to the caller's own conversations.
 
-``session_search`` also leaves out what was forgotten, for a sole user too. No hook can do that: 0.16 has none that
-sees its result, and on later versions that result is already cut to snippets, and another plugin may pre-empt ours.
+``session_search`` also leaves out what was forgotten, for a sole user too. No hook can do that: where one sees the
+result at all, it is already cut to snippets, and another plugin may pre-empt ours.
 
-Later versions of Hermes check ``/resume`` themselves, but let admins, and on Matrix anyone, past that check.
+Since Hermes 0.18, ``/resume`` has a check of its own, but that lets admins through, and on Matrix anyone.
 """
 
 from __future__ import annotations
@@ -70,7 +70,7 @@ def _marked_home(profile: str, session: str) -> Path | None:
     if not any(map(forgotten_messages.has_marks, homes)):
         return None
     read = [home for home in homes if _profile_of(home) == (profile or _profile_of(hermes.home()))]
-    if session and not hermes.at_least(0, 22):  # which looks for an id that it does not find in every other profile
+    if session and not hermes.at_least(0, 22):  # until Hermes 0.21, an unknown id is looked for in the other profiles
         read = [home for home in (*read, *homes) if line_of(home, session)]
     return read[0] if read and forgotten_messages.has_marks(read[0]) else None
 
@@ -92,7 +92,7 @@ def _search_without_secrets(call: Call) -> Any:
 
 
 def _own_session(given: dict[str, Any], visible: set[str]) -> str | None:
-    """Checked beforehand, since Hermes looks for an id that it does not find in every other profile."""
+    """Checked beforehand, because Hermes may look for an unknown id in the other profiles."""
     prefix, _, session = str(given.get("session_id") or "").strip().rpartition("/")
     own = _profile_of(hermes.home())
     if {prefix.lower(), str(given.get("profile") or "").strip().lower()} - {"", own}:
@@ -130,7 +130,7 @@ async def _list_own(call: Call) -> Any:
         return await call.proceed_async()
     with closing(view):
         limited = view.store
-        if outer is not store:  # from 0.19 it is inside an object that makes its calls asynchronous
+        if outer is not store:  # since Hermes 0.18, it is inside an object that makes its calls asynchronous
             limited = type(outer)(view.store)
         return await call.proceed_async(self=_with_store(gateway, limited))
 
@@ -163,6 +163,6 @@ WRAPS = (
         parameters=("self", "event"),
         around=_list_own,
         guard=guards.guard(guards.is_sole_user, whose=_sender, withhold=str),
-        needed=lambda: find_spec("hermes_cli.session_listing") is not None,
+        needed=lambda: find_spec("hermes_cli.session_listing") is not None,  # since Hermes 0.17
     ),
 )

@@ -43,6 +43,6 @@ WRAPS = (
         attribute="sanitize_api_messages",
         parameters=("messages",),
         around=_add_dropped_context,
-        needed=lambda: not hermes.at_least(0, 21),
+        needed=lambda: not hermes.at_least(0, 21),  # until Hermes 0.20
     ),
 )

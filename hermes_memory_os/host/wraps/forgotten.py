@@ -19,7 +19,7 @@ def _leave_out_of_request(call: Call) -> Any:
 
 def _leave_out_of_summary(call: Call) -> Any:
     compressor, turn = call.receiver, turn_in_context()
-    conversation = compacting.get() or getattr(compressor, "_session_id", "")  # which older versions lack
+    conversation = compacting.get() or getattr(compressor, "_session_id", "")  # which it has since Hermes 0.18
     if not (marks := forgotten_lines.marks_for(hermes.home(), conversation)):
         return call.proceed()
     if getattr(compressor, "_previous_summary", None):

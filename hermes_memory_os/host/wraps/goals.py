@@ -113,10 +113,6 @@ def _as_task(callback: Any) -> Callable[[], Any]:
     return start
 
 
-def _loses_notices() -> bool:
-    return not hermes.at_least(0, 19)
-
-
 def _on_manager(method: str, parameters: tuple[str, ...], around: Callable[[Call], Any], purpose: str) -> Wrap:
     return Wrap(
         name="goals",
@@ -145,6 +141,6 @@ WRAPS = (
         attribute="BasePlatformAdapter.register_post_delivery_callback",
         parameters=("session_key", "callback"),
         around=_run_coroutines,
-        needed=_loses_notices,
+        needed=lambda: not hermes.at_least(0, 19),  # until Hermes 0.18
     ),
 )

@@ -29,7 +29,7 @@ def _home_channel(call: Call) -> str:
     """As ``<platform>:<id>``; "" if there is none, which Hermes reports itself."""
     gateway, platform = call.receiver, call["row"]["handoff_platform"].strip().lower()
     config = gateway.config
-    if profile := call.given.get("profile_name"):
+    if profile := call.given.get("profile_name"):  # since Hermes 0.20
         config, _ = gateway._handoff_resolve_scope(profile)
     home = config.get_home_channel(hermes.resolve("gateway.config", "Platform")(platform))
     return f"{platform}:{home.chat_id}" if home and home.chat_id else ""

@@ -1,4 +1,4 @@
-"""Hermes after 0.19 picks a terminal's toolsets while plugins still load, from a list that its last start saved.
+"""Since Hermes 0.20, a terminal's toolsets are picked while plugins still load, from a list saved at the last start.
 
 So the first session after the plugin was enabled would have none of our tools.
 """
@@ -40,6 +40,6 @@ WRAPS = (
         attribute="init_agent",
         parameters=("enabled_toolsets", "platform"),
         around=_add_unlisted,
-        needed=lambda: hermes.has("hermes_cli.plugins", "get_plugin_toolset_keys_nowait"),
+        needed=lambda: hermes.has("hermes_cli.plugins", "get_plugin_toolset_keys_nowait"),  # since Hermes 0.20
     ),
 )

@@ -3,7 +3,7 @@
 from typing import Any
 
 from hermes_memory_os.host import hermes
-from hermes_memory_os.host.providers.needed import before_0_21, has_providers
+from hermes_memory_os.host.providers.needed import has_providers, has_providers_until_0_20
 from hermes_memory_os.host.wrapping.wrap import Call, Wrap
 
 
@@ -87,7 +87,7 @@ WRAPS = (
         attribute="_build_child_agent",
         parameters=("parent_agent",),
         around=_give_child_its_pool,
-        needed=before_0_21,
+        needed=has_providers_until_0_20,  # until Hermes 0.20
     ),
     Wrap(
         name="provider_pools",
@@ -96,7 +96,7 @@ WRAPS = (
         attribute="get_custom_provider_pool_key",
         parameters=("base_url", "provider_name"),
         around=_prefer_configured,
-        needed=_has_one_pool_for_a_provider,
+        needed=_has_one_pool_for_a_provider,  # until Hermes 0.19
     ),
     Wrap(
         name="provider_pools",
@@ -105,6 +105,6 @@ WRAPS = (
         attribute="custom_provider_pool_key_candidates",
         parameters=("base_url", "provider_name"),
         around=_prefer_configured,
-        needed=_has_several_pools_for_a_provider,
+        needed=_has_several_pools_for_a_provider,  # since Hermes 0.20
     ),
 )

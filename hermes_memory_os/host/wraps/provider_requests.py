@@ -13,7 +13,7 @@ from typing import Any
 
 from hermes_memory_os.host import hermes
 from hermes_memory_os.host.providers import MARK
-from hermes_memory_os.host.providers.needed import before_0_21, has_providers
+from hermes_memory_os.host.providers.needed import has_providers, has_providers_until_0_20
 from hermes_memory_os.host.wrapping import installer, profiles
 from hermes_memory_os.host.wrapping.wrap import Call, Wrap, any_profile
 
@@ -84,7 +84,7 @@ def _mark_agent_calls(call: Call) -> Any:
     # Set here as well as on the way out, because Hermes would otherwise fill in a guess of its own.
     own = agent.max_tokens
     if not own and not _overrides_the_limit(agent):
-        # Hermes 0.21 no longer reads the user's own limit, and earlier gateways forget it after /model.
+        # Since Hermes 0.21, the user's own limit is not read. Until Hermes 0.20, a gateway forgets it after /model.
         agent.max_tokens = callers.catalog(home).main_limit or provider.max_tokens
     try:
         built = call.proceed()
@@ -115,9 +115,9 @@ def _vision_corrections(call: Call) -> dict[str, Any]:
     from hermes_memory_os.providers.addresses import Address
 
     name, url = str(call["provider"] or ""), str(call.given.get("explicit_base_url") or "")
-    if name == "custom" and not url:  # 0.16 drops the name
+    if name == "custom" and not url:  # until Hermes 0.17, the name is dropped
         return {"provider": callers.meant_by_plain_custom()}
-    # Outside a turn, Hermes keeps the name and adds the URL and key that plain `custom` would have.
+    # Since Hermes 0.21, a call outside a turn keeps the name, and gets the URL and key that plain `custom` would have.
     is_in_turn = bool((call.given.get("main_runtime") or {}).get("base_url"))
     if name.startswith("custom:") and hermes.at_least(0, 21) and not is_in_turn:
         provider, given = callers.catalog().named(name), Address.of(url)
@@ -138,7 +138,7 @@ def _mark_client(client: Any, name: str) -> None:
         return
     if (provider := callers.provider_of_client(client.base_url, client.api_key, name)) is None:
         return
-    # Hermes keeps the client for later calls: at first for the whole process, and now for the profile.
+    # The client is kept for later calls: for the whole process until Hermes 0.19, and otherwise for the profile.
     home = hermes.home() if hermes.has("agent.auxiliary_client", "hermes_home_key") else None
     named = "" if name == "custom" else provider.name
     if (home or named) and _we_see_every_request():
@@ -168,16 +168,17 @@ def _mark_listings(call: Call) -> Any:
 
 
 def _hermes_sends_headers() -> bool:
-    return has_providers() and hermes.has("hermes_cli.config", "get_custom_provider_extra_headers")
+    return has_providers() and hermes.has("hermes_cli.config", "get_custom_provider_extra_headers")  # since Hermes 0.18
 
 
 def _side_tasks_send_headers() -> bool:
-    return has_providers() and hermes.at_least(0, 20)
+    return has_providers() and hermes.at_least(0, 20)  # since Hermes 0.20
 
 
 def _accept_our_keys(call: Call) -> Any:
     if not isinstance(entry := call["entry"], dict):
         return call.proceed()
+    # Since Hermes 0.18, `extra_headers` is a key of its own.
     kept = ("extra_headers",) if hermes.has("hermes_cli.config", "normalize_extra_headers") else ()
     known = {key: value for key, value in entry.items() if key in kept or key not in _UNKNOWN_TO_HERMES}
     normalized = call.proceed(entry=known)
@@ -246,7 +247,7 @@ WRAPS = (
         attribute="_to_async_client",
         parameters=("sync_client",),
         around=_keep_the_mark,
-        needed=before_0_21,
+        needed=has_providers_until_0_20,  # until Hermes 0.20
     ),
     _wrap(
         purpose="Stops Hermes' own `extra_headers`, which reach other providers on the URL and follow redirects.",

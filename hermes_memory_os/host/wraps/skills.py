@@ -11,7 +11,7 @@ from hermes_memory_os.host.wrapping.wrap import Call, Wrap
 
 
 def _profile_of_list(call: Call) -> Path:
-    """Hermes names the profile's skills folder, since it may write the list on a thread that has no profile."""
+    """Since Hermes 0.20, the call names the profile's skills folder, as it may run on a thread that has no profile."""
     folder = call.given.get("skills_dir_override")
     return Path(folder).parent if folder else hermes.home()
 
@@ -63,6 +63,6 @@ WRAPS = (
         attribute="spill_if_oversized",
         parameters=("text",),
         around=_keep_ours_whole,
-        needed=lambda: find_spec("tools.hook_output_spill") is not None,
+        needed=lambda: find_spec("tools.hook_output_spill") is not None,  # since Hermes 0.18
     ),
 )

@@ -135,7 +135,7 @@ def _sender(call: Call) -> Scope:
 def _batch_by_speaker(call: Call) -> Any:
     identity.in_gateway.set()
     if not hermes.at_least(0, 20):
-        # That gateway loses a message whose handling is slow enough to run into the end of its start.
+        # Until Hermes 0.19, a gateway loses a message that it is still handling when its own start-up ends.
         attempt("loading before the first message", hermes.core)
     adapter = call.receiver
     for name in _BATCH_KEYS:
