@@ -53,9 +53,7 @@ def is_sole_user(scope: Scope) -> bool:
 
 def may_search_everything(scope: Scope) -> bool:
     """Whether ``session_search`` has nothing to leave out: no other person's words, and none that were forgotten."""
-    return is_sole_user(scope) and not any(
-        map(forgotten_messages.has_marks, forgotten_messages.homes_beside(hermes.home()))
-    )
+    return is_sole_user(scope) and not forgotten_messages.any_profile_has_marks(hermes.home())
 
 
 def guard(

@@ -1,7 +1,7 @@
 """Keeps forgotten words in Hermes' transcripts from the model, without changing those or keeping the words.
 
-`forget` notes a hash of each message that holds them. That also knows the copies which a compaction or a branch makes
-later. The notes are files, since they describe this home's ``state.db`` and must be obeyed while the store is down.
+`forget` notes a mark, which is a hash, of each message that holds them. It also fits the copies that a compaction or a
+branch makes later. Marks are files, since they describe this home's ``state.db`` and must hold while the store is down.
 """
 
 import hashlib
@@ -52,6 +52,10 @@ def homes_beside(home: Path) -> list[Path]:
 
 def has_marks(home: Path) -> bool:
     return bool(_files(home, FOLDER))
+
+
+def any_profile_has_marks(home: Path) -> bool:
+    return any(map(has_marks, homes_beside(home)))
 
 
 def read_marks(home: Path, folder: str = FOLDER) -> Marks:
@@ -107,7 +111,11 @@ def messages_of(connection: sqlite3.Connection, session: str) -> list[Message]:
     rows = connection.execute(
         f"SELECT id, role, {texts} FROM main.messages WHERE session_id = ? ORDER BY id", [session]
     )
-    return [Message(row[0], row[1], *((text or b"").decode(errors="replace") for text in row[2:])) for row in rows]
+    return [Message(number, role, _text(content), _text(calls)) for number, role, content, calls in rows]
+
+
+def _text(stored: bytes | None) -> str:
+    return (stored or b"").decode(errors="replace")
 
 
 def hidden_among(messages: list[Message], digests: set[str]) -> Iterator[int]:

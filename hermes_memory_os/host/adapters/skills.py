@@ -29,7 +29,9 @@ class HermesAgents:
 
 
 def _listed_now(tools: set[str], toolsets: set[str]) -> set[str]:
-    if not hermes.has(_SKILL_UTILS, "get_project_skills_dirs"):  # until Hermes 0.19, it knows only the skills that we know
+    if not hermes.has(
+        _SKILL_UTILS, "get_project_skills_dirs"
+    ):  # until Hermes 0.19, we know all its skills
         return set()
     write_list = partial(hermes.resolve("agent.prompt_builder", "build_skills_system_prompt"), tools, toolsets)
     listed = attempt("Hermes' list of skills", write_list)

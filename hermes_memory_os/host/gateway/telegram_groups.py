@@ -10,13 +10,14 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from hermes_memory_os.base.boundary import attempt, log
+from hermes_memory_os.base.boundary import attempt
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.host import hermes
 from hermes_memory_os.host.gateway import open_questions, telegram_upgrades
 from hermes_memory_os.host.gateway.telegram_commands import addressed_to, with_arguments_apart
 from hermes_memory_os.host.identity import holding
 from hermes_memory_os.host.platforms.adapter_calls import changed, conversation_key, is_authorised, profile_of
+from hermes_memory_os.host.platforms.member_counts import answer_to, is_confirmed
 from hermes_memory_os.host.wrapping import profiles
 from hermes_memory_os.host.wrapping.wrap import Call, Guard
 from hermes_memory_os.kernel.core import Core
@@ -28,7 +29,6 @@ _SWITCHES = ("_telegram_require_mention", "_telegram_observe_unmentioned_group_m
 _FILTERS = ("_should_process_message", "_should_observe_unmentioned_group_message")
 _SENDERS = ("send", "edit_message")
 _METHODS = (*_HANDLERS, *_SWITCHES, *_FILTERS, *_SENDERS, "_build_message_event", "handle_message", "connect")
-_SECONDS = 5
 
 # Both are set for the update that is being handled.
 _no_mention_needed: ContextVar[bool] = ContextVar("memory_os_no_mention_needed", default=False)
@@ -48,8 +48,7 @@ def is_still_private(core: Core, chat: str) -> bool:
     groups = next((groups for groups in list(_extended.values()) if groups.profile_of(chat) == core.home), None)
     if groups is None or not groups.loop.is_running():
         return False
-    asked = asyncio.run_coroutine_threadsafe(groups.holds_one_person(chat, _settings(core.home)), groups.loop)
-    return attempt("counting a group's members", lambda: asked.result(2 * _SECONDS)) is True
+    return is_confirmed(groups.holds_one_person(chat, _settings(core.home)), groups.loop)
 
 
 def _settings(home: Path) -> TelegramSettings:
@@ -119,12 +118,9 @@ class Groups:
         """Asked of Telegram every time; None if it does not say."""
         if not settings.may_be_workspace(chat):
             return False
-        asking = asyncio.wait_for(self._adapter._bot.get_chat_member_count(int(chat)), _SECONDS)
-        (count,) = await asyncio.gather(asking, return_exceptions=True)
-        if isinstance(count, BaseException):
-            log.warning("Telegram did not count the members of %s: %s", chat, type(count).__name__)
-            return None
-        return bool(count == 2)
+        request = self._adapter._bot.get_chat_member_count(int(chat))
+        count = await answer_to(request, f"Telegram did not count the members of {chat}")
+        return None if count is None else bool(count == 2)
 
     async def _connect(self, call: Call) -> Any:
         """Hermes has no handler for the notice of a group's upgrade."""
@@ -149,12 +145,12 @@ class Groups:
         unchecked = message.chat.type == "supergroup" and chat not in self._caught_up
         if unchecked and await telegram_upgrades.catch_up(self._of_update(call), self._adapter._bot):
             self._caught_up.add(chat)
-        # Anyone can read a group that has a public name, without joining it.
-        may_be = settings.may_be_workspace(chat) and not message.chat.username and self._allowed(message, "dm")
-        private = await self.holds_one_person(chat, settings) if may_be else False
+        is_public = bool(message.chat.username)  # anyone can read a group that has a name, without joining it
+        may_be_private = settings.may_be_workspace(chat) and not is_public and self._allowed(message, "dm")
+        private = await self.holds_one_person(chat, settings) if may_be_private else False
         if private:
             self._were_private.add(chat)
-        elif may_be and private is False:
+        elif may_be_private and private is False:
             self._were_private.discard(chat)
         # When Telegram does not answer, the person is still heard, but as in a room.
         heard = private is not False and chat in self._were_private

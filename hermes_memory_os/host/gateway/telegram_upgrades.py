@@ -8,10 +8,10 @@ from typing import Any
 from hermes_memory_os.base.boundary import attempt
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.host import hermes
+from hermes_memory_os.host.platforms.member_counts import SECONDS
 from hermes_memory_os.people import links
 from hermes_memory_os.people.jobs import DESTINATIONS, Job
 
-_SECONDS = 5
 _LOWEST_PLAIN_ID = -999_999_999_999  # a supergroup's is below
 
 
@@ -29,7 +29,7 @@ async def catch_up(home: Path, bot: Any) -> bool:
         groups = await asyncio.to_thread(attempt, "listing groups", _plain_groups)
     if isinstance(groups, MemoryOSError):
         return False
-    asking = (asyncio.wait_for(bot.get_chat_member_count(group), _SECONDS) for group in groups)
+    asking = (asyncio.wait_for(bot.get_chat_member_count(group), SECONDS) for group in groups)
     for group, answer in zip(groups, await asyncio.gather(*asking, return_exceptions=True), strict=True):
         if new := getattr(answer, "new_chat_id", None):
             await follow(home, group, new)

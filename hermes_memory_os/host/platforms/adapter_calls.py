@@ -1,12 +1,35 @@
 """What we ask of a gateway's platform adapter."""
 
+from collections.abc import Coroutine
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from hermes_memory_os.base.boundary import attempt
 from hermes_memory_os.host import hermes
-from hermes_memory_os.host.wrapping.wrap import Call
+from hermes_memory_os.host.wrapping.wrap import Call, Wrap, any_profile
+
+# A wrap that sees each adapter as the gateway starts it. Each job has its own, to be turned off or fail by itself.
+wrap_on_each_adapter = partial(
+    Wrap,
+    module="gateway.platforms.base",
+    attribute="BasePlatformAdapter.set_message_handler",
+    parameters=("handler",),
+    profile=any_profile,  # each message is then checked for its own
+)
+
+_tasks: set[Any] = set()  # the event loop holds a task only weakly
+
+
+def start_task(work: Coroutine[Any, Any, Any]) -> Any:
+    """On the gateway's loop, for work that nobody waits for."""
+    import asyncio
+
+    task = asyncio.create_task(work)
+    _tasks.add(task)
+    task.add_done_callback(_tasks.discard)
+    return task
 
 
 def adapter_of(gateway: Any, source: Any) -> Any:

@@ -1,4 +1,4 @@
-"""How a wrap is declared, and the call that it is given. `wrapping` puts wraps in and keeps them harmless."""
+"""How a wrap is declared, and the call that it is given. `installer` puts wraps in."""
 
 import inspect
 import sys
@@ -115,6 +115,15 @@ class Guard:
     withhold: Callable[[MemoryOSError], Any]  # from the reason to what anyone else gets; it may raise
     # For a target that cannot say no to a person. After one failure, our hooks withhold what it guards.
     stays_down: bool = False
+
+
+# For a wrap that has no caller to check: Hermes goes on, and our hooks withhold what the wrap was to guard.
+STAYS_DOWN = Guard(lambda _: True, withhold=lambda _: None, stays_down=True)
+
+
+def as_text(reason: MemoryOSError) -> str:
+    """For a target that says no with a text, which a person reads."""
+    return reason.in_language(hermes.language())
 
 
 def current_profile(_: Call) -> Path | None:

@@ -8,8 +8,9 @@ from typing import Any
 
 from hermes_memory_os.host import hermes, identity
 from hermes_memory_os.host.gateway import open_questions
+from hermes_memory_os.host.platforms.adapter_calls import wrap_on_each_adapter
 from hermes_memory_os.host.wrapping import installer
-from hermes_memory_os.host.wrapping.wrap import Call, Guard, Wrap, any_profile, current_profile
+from hermes_memory_os.host.wrapping.wrap import STAYS_DOWN, Call, Guard, current_profile
 
 _BASE = "gateway.platforms.base"
 # When one of these fails, Hermes sends the text itself.
@@ -55,14 +56,10 @@ def _not_sent() -> Any:
 
 
 _SAFE = Guard(lambda _: identity.current().audience == "direct", withhold=lambda _: _not_sent())
-_BUTTONS = Wrap(
+_BUTTONS = wrap_on_each_adapter(
     name="buttons",
     purpose="In a group, has Hermes ask in text, since anyone there could press an approval's buttons.",
-    module=_BASE,
-    attribute="BasePlatformAdapter.set_message_handler",
-    parameters=("handler",),
     around=_extend_adapter,
-    guard=Guard(lambda _: True, withhold=lambda _: None, stays_down=True),
-    profile=any_profile,
+    guard=STAYS_DOWN,
 )
 WRAPS = (_BUTTONS,)

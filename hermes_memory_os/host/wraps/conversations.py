@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.host import guards, hermes, identity
-from hermes_memory_os.host.wrapping.wrap import Call, Wrap
+from hermes_memory_os.host.wrapping.wrap import Call, Wrap, as_text
 from hermes_memory_os.transcripts import forgotten_messages
 from hermes_memory_os.transcripts.sessions import line_of
 
@@ -34,9 +34,10 @@ def _view(scope: Scope | None, store: Any, wrap: str, marks: forgotten_messages.
 
 
 def _has_whole_store(scope: Scope) -> bool:
+    core = hermes.core()
     from hermes_memory_os.accounts.access import is_as_stock
 
-    return is_as_stock(hermes.core(), scope)
+    return is_as_stock(core, scope)
 
 
 def _search_own(call: Call) -> Any:
@@ -66,9 +67,9 @@ def _search_all(call: Call) -> Any:
 
 def _marked_home(profile: str, session: str) -> Path | None:
     """The home whose conversations Hermes is going to read, if anything was forgotten there."""
-    homes = forgotten_messages.homes_beside(hermes.home())
-    if not any(map(forgotten_messages.has_marks, homes)):
+    if not forgotten_messages.any_profile_has_marks(hermes.home()):
         return None
+    homes = forgotten_messages.homes_beside(hermes.home())
     read = [home for home in homes if _profile_of(home) == (profile or _profile_of(hermes.home()))]
     if session and not hermes.at_least(0, 22):  # until Hermes 0.21, an unknown id is looked for in the other profiles
         read = [home for home in (*read, *homes) if line_of(home, session)]
@@ -96,9 +97,17 @@ def _own_session(given: dict[str, Any], visible: set[str]) -> str | None:
     prefix, _, session = str(given.get("session_id") or "").strip().rpartition("/")
     own = _profile_of(hermes.home())
     if {prefix.lower(), str(given.get("profile") or "").strip().lower()} - {"", own}:
-        raise MemoryOSError("forbidden", "Other profiles' conversations are closed here. Search without a profile.")
+        raise MemoryOSError(
+            "forbidden",
+            "Other profiles' conversations are closed here. Search without a profile.",
+            "这里不能查看其他配置档的对话。请不要指定配置档，再搜索一次。",
+        )
     if session and session not in visible:
-        raise MemoryOSError("not_found", "This chat has no conversation with that id. Search or browse to find one.")
+        raise MemoryOSError(
+            "not_found",
+            "This chat has no conversation with that id. Search or browse to find one.",
+            "这个聊天中没有该 id 的对话。请通过搜索或浏览查找。",
+        )
     return session or None
 
 
@@ -153,7 +162,7 @@ WRAPS = (
         attribute="GatewayRunner._handle_resume_command",
         parameters=("self", "event"),
         around=_list_own,
-        guard=guards.guard(guards.is_sole_user, whose=_sender, withhold=str),
+        guard=guards.guard(guards.is_sole_user, whose=_sender, withhold=as_text),
     ),
     Wrap(
         name="resume",
@@ -162,7 +171,7 @@ WRAPS = (
         attribute="GatewayRunner._handle_sessions_command",
         parameters=("self", "event"),
         around=_list_own,
-        guard=guards.guard(guards.is_sole_user, whose=_sender, withhold=str),
+        guard=guards.guard(guards.is_sole_user, whose=_sender, withhold=as_text),
         needed=lambda: find_spec("hermes_cli.session_listing") is not None,  # since Hermes 0.17
     ),
 )

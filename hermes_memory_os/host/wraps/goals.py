@@ -7,6 +7,7 @@ from typing import Any
 from hermes_memory_os.base.boundary import attempt
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.host import goal_ledger, hermes
+from hermes_memory_os.host.platforms.adapter_calls import start_task
 from hermes_memory_os.host.wrapping.wrap import Call, Refusal, Wrap
 
 # The reasons that Hermes gives for a "continue" that no judge decided.
@@ -16,7 +17,6 @@ _NO_JUDGE = (
     "auxiliary client unavailable",
     "no auxiliary client configured",
 )
-_deliveries: set[Any] = set()  # the event loop holds a task only weakly
 
 
 def _start_afresh(manager: Any, budget: int | None) -> None:
@@ -84,7 +84,8 @@ def _limit(manager: Any, decision: dict[str, Any]) -> dict[str, Any]:
         return decision
     settings, language = hermes.core().config.section(GoalSettings), hermes.language(manager.state.goal)
     judged = str(decision.get("reason"))
-    if reason := goals.reason_to_pause(progress, settings, judged if judged.startswith(_NO_JUDGE) else "", language):
+    judge_failure = judged if judged.startswith(_NO_JUDGE) else ""
+    if reason := goals.reason_to_pause(progress, settings, judge_failure, language):
         return _pause(manager, decision, reason, goals.pause_notice(reason, language))
     prompt = "\n\n".join(filter(None, (decision["continuation_prompt"], goals.wrap_up(progress, settings))))
     return decision | {"continuation_prompt": prompt}
@@ -96,21 +97,11 @@ def _pause(manager: Any, decision: dict[str, Any], reason: str, notice: str) -> 
 
 
 def _run_coroutines(call: Call) -> Any:
-    callback = call["callback"]
-    return call.proceed(callback=_as_task(callback) if inspect.iscoroutinefunction(callback) else callback)
-
-
-def _as_task(callback: Any) -> Callable[[], Any]:
     """Hermes chains callbacks with plain calls, so a coroutine among them is never awaited. A task runs regardless."""
-    import asyncio
-
-    def start() -> Any:
-        task = asyncio.ensure_future(callback())
-        _deliveries.add(task)
-        task.add_done_callback(_deliveries.discard)
-        return task
-
-    return start
+    callback = call["callback"]
+    if not inspect.iscoroutinefunction(callback):
+        return call.proceed()
+    return call.proceed(callback=lambda: start_task(callback()))
 
 
 def _on_manager(method: str, parameters: tuple[str, ...], around: Callable[[Call], Any], purpose: str) -> Wrap:

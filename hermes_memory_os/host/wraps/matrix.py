@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from hermes_memory_os.host.platforms.adapter_calls import profile_of_event
+from hermes_memory_os.host.platforms.adapter_calls import profile_of_event, wrap_on_each_adapter
 from hermes_memory_os.host.wrapping import installer
-from hermes_memory_os.host.wrapping.wrap import Call, Guard, Wrap, any_profile
+from hermes_memory_os.host.wrapping.wrap import STAYS_DOWN, Call
 
 
 def _count_members(call: Call) -> Any:
@@ -20,14 +20,10 @@ def _count_members(call: Call) -> Any:
     return call.proceed()
 
 
-_ROOMS = Wrap(
+_ROOMS = wrap_on_each_adapter(
     name="matrix_rooms",
     purpose="Takes a Matrix room for a direct chat only while one person is in it with the bot.",
-    module="gateway.platforms.base",
-    attribute="BasePlatformAdapter.set_message_handler",
-    parameters=("handler",),
     around=_count_members,
-    guard=Guard(lambda _: True, withhold=lambda _: None, stays_down=True),
-    profile=any_profile,
+    guard=STAYS_DOWN,
 )
 WRAPS = (_ROOMS,)

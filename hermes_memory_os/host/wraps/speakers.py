@@ -19,12 +19,12 @@ from hermes_memory_os.host.platforms.adapter_calls import (
     is_shared,
     profile_of_event,
     without_sender,
+    wrap_on_each_adapter,
 )
 from hermes_memory_os.host.wrapping import installer
-from hermes_memory_os.host.wrapping.wrap import Call, Guard, Wrap, any_profile
+from hermes_memory_os.host.wrapping.wrap import STAYS_DOWN, Call, Guard, Wrap
 
-_BASE = "gateway.platforms.base"
-_FLOORS = "_memory_os_floors"  # on an adapter
+_QUEUES = "_memory_os_queues"  # on an adapter
 _BATCH_KEYS = ("_text_batch_key", "_photo_batch_key", "_media_batch_key")
 # These add no words to the running turn, and are of no use after it.
 _AT_ONCE = frozenset({"stop", "new", "deny", "status", "help", "commands"})
@@ -32,14 +32,14 @@ _POLL_SECONDS = 0.1
 
 
 @dataclass
-class _Floor:
-    """Who has the word in one conversation. Used on the gateway's loop only."""
+class _SpeakerQueue:
+    """Whose turn runs in one conversation, and who waits. Used on the gateway's loop only."""
 
     is_running: Callable[[], bool]
     speaker: str = ""
     entering: int = 0  # messages on their way in, which the adapter does not yet count
     waiting: deque[tuple[str, Callable[[], Awaitable[Any]]]] = field(default_factory=deque)
-    usher: Any = None
+    waiter: Any = None  # the task that lets in those who wait
 
     def is_busy(self) -> bool:
         return bool(self.entering) or self.is_running()
@@ -47,14 +47,15 @@ class _Floor:
     async def ask(self, speaker: str, enter: Callable[[], Awaitable[Any]]) -> None:
         import asyncio
 
-        if speaker == self.speaker if self.is_busy() else not self.waiting:
-            await self._give(speaker, enter)
+        is_their_turn = speaker == self.speaker if self.is_busy() else not self.waiting
+        if is_their_turn:
+            await self._let_in(speaker, enter)
             return
         self.waiting.append((speaker, enter))
-        if self.usher is None or self.usher.done():
-            self.usher = asyncio.create_task(self._let_in_by_turns())
+        if self.waiter is None or self.waiter.done():
+            self.waiter = asyncio.create_task(self._let_in_by_turns())
 
-    async def _give(self, speaker: str, enter: Callable[[], Awaitable[Any]]) -> None:
+    async def _let_in(self, speaker: str, enter: Callable[[], Awaitable[Any]]) -> None:
         self.speaker = speaker
         self.entering += 1
         try:
@@ -69,23 +70,23 @@ class _Floor:
             if self.is_busy():
                 await asyncio.sleep(_POLL_SECONDS)
             else:  # one message's failure must not strand the rest
-                await asyncio.wait([asyncio.create_task(self._give_if_free())])
+                await asyncio.wait([asyncio.create_task(self._let_in_the_next())])
 
-    async def _give_if_free(self) -> None:
+    async def _let_in_the_next(self) -> None:
         if not self.is_busy():
-            await self._give(*self.waiting.popleft())
+            await self._let_in(*self.waiting.popleft())
 
 
-def _floor(adapter: Any, key: str) -> _Floor:
+def _queue_of(adapter: Any, key: str) -> _SpeakerQueue:
     def is_running() -> bool:
         if key in adapter._active_sessions:
             adapter._heal_stale_session_lock(key)
         return key in adapter._active_sessions
 
-    floors: dict[str, _Floor] = vars(adapter).setdefault(_FLOORS, {})
-    for idle in [name for name, floor in floors.items() if not floor.waiting and not floor.is_busy()]:
-        del floors[idle]
-    return floors.setdefault(key, _Floor(is_running))
+    queues: dict[str, _SpeakerQueue] = vars(adapter).setdefault(_QUEUES, {})
+    for idle in [name for name, queue in queues.items() if not queue.waiting and not queue.is_busy()]:
+        del queues[idle]
+    return queues.setdefault(key, _SpeakerQueue(is_running))
 
 
 async def _one_at_a_time(call: Call) -> None:
@@ -103,12 +104,12 @@ async def _one_at_a_time(call: Call) -> None:
 
     if not shared:
         return await enter()
-    floor = _floor(adapter, conversation_key(adapter, event.source))
-    if floor.is_running() and _cannot_wait(call, scope):
+    queue = _queue_of(adapter, conversation_key(adapter, event.source))
+    if queue.is_running() and _cannot_wait(call, scope):
         return await enter()
     # A stranger's message goes nowhere, and must not fill the queue.
-    if event.internal or not floor.is_busy() or is_authorised(adapter, event.source):
-        await floor.ask(scope.speaker, enter)
+    if event.internal or not queue.is_busy() or is_authorised(adapter, event.source):
+        await queue.ask(scope.speaker, enter)
     return None
 
 
@@ -153,21 +154,17 @@ def _with_speaker(call: Call) -> str:
 _TURNS = Wrap(
     name="speakers",
     purpose="In a shared topic, holds one person's message until another's turn has ended.",
-    module=_BASE,
+    module="gateway.platforms.base",
     attribute="BasePlatformAdapter.handle_message",
     parameters=("event",),
     around=_one_at_a_time,
     guard=Guard(_disturbs_nobody, withhold=lambda _: None, stays_down=True),
     profile=profile_of_event,
 )
-_BATCHES = Wrap(
+_BATCHES = wrap_on_each_adapter(
     name="speakers",
     purpose="Keeps each adapter from joining two people's messages that arrive together.",
-    module=_BASE,
-    attribute="BasePlatformAdapter.set_message_handler",
-    parameters=("handler",),
     around=_batch_by_speaker,
-    guard=Guard(lambda _: True, withhold=lambda _: None, stays_down=True),
-    profile=any_profile,
+    guard=STAYS_DOWN,
 )
 WRAPS = (_TURNS, _BATCHES)

@@ -3,8 +3,9 @@
 from functools import partial
 from typing import Any
 
+from hermes_memory_os.host.platforms.adapter_calls import wrap_on_each_adapter
 from hermes_memory_os.host.wrapping import installer
-from hermes_memory_os.host.wrapping.wrap import Call, Wrap, any_profile
+from hermes_memory_os.host.wrapping.wrap import Call
 
 
 def _extend_telegram(call: Call) -> Any:
@@ -16,13 +17,9 @@ def _extend_telegram(call: Call) -> Any:
     return call.proceed()
 
 
-_GROUPS = Wrap(
+_GROUPS = wrap_on_each_adapter(
     name="telegram_groups",
     purpose="Gives Telegram the context window, workspaces and `/command@bot`, and follows a group's new id.",
-    module="gateway.platforms.base",
-    attribute="BasePlatformAdapter.set_message_handler",
-    parameters=("handler",),
     around=_extend_telegram,
-    profile=any_profile,  # each message is then checked for its own
 )
 WRAPS = (_GROUPS,)

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hermes_memory_os.base.profile import lookup
-from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.host import hermes
 from hermes_memory_os.host.turn import RunningTurn, turn_in_context
 from hermes_memory_os.host.wrapping.wrap import Call, Wrap
@@ -21,10 +20,10 @@ _STORAGE = "tools.tool_result_storage"
 _MAX_COMMAND_CHARS = 10_000_000
 
 
-def _turn_with_a_folder() -> tuple[RunningTurn, Scope] | None:
+def _turn_with_a_folder() -> RunningTurn | None:
     """An unidentified run has no folder of its own, and keeps Hermes' behaviour."""
     turn = turn_in_context()
-    return (turn, turn.scope) if turn and turn.scope.audience != "nobody" else None
+    return turn if turn and turn.scope.audience != "nobody" else None
 
 
 def _limits(given: Any) -> OutputSettings:
@@ -48,16 +47,16 @@ def _save_long_results(call: Call) -> Any:
 def _shorten(content: Any, tool_name: str, config: Any, threshold: float | None) -> str | None:
     from hermes_memory_os.harness import results
 
-    if not isinstance(content, str) or not (found := _turn_with_a_folder()):
+    if not isinstance(content, str) or not (turn := _turn_with_a_folder()):
         return None
-    (turn, scope), limits = found, _limits(config)
+    limits = _limits(config)
     if threshold is not None:  # one batch of calls is over the turn's budget, and this is its longest result
         worthwhile = len(content) > threshold and results.worth_saving(len(content), limits)
-        return results.save(hermes.core(), scope, content, limits) if worthwhile else content
+        return results.save(hermes.core(), turn.scope, content, limits) if worthwhile else content
     if tool_name in results.READ_WHOLE:
         return content
     if results.is_over_budget(len(content), turn.result_chars, limits):
-        content = results.save(hermes.core(), scope, content, limits)
+        content = results.save(hermes.core(), turn.scope, content, limits)
     turn.result_chars += len(content)
     return str(content)
 
@@ -82,10 +81,10 @@ def _read_saved_results(call: Call) -> Any:
 def _page(path: Any, offset: Any, limit: Any) -> str | None:
     from hermes_memory_os.harness import results
 
-    if results.KIND not in str(path) or not (found := _turn_with_a_folder()):
+    if results.KIND not in str(path) or not (turn := _turn_with_a_folder()):
         return None
     offset, limit = hermes.resolve("tools.file_operations", "normalize_read_pagination")(offset, limit)
-    if (page := results.read(hermes.core(), found[1], Path(path).expanduser(), offset, limit)) is None:
+    if (page := results.read(hermes.core(), turn.scope, Path(path).expanduser(), offset, limit)) is None:
         return None
     if "content" in page:
         page["content"] = hermes.resolve("agent.redact", "redact_sensitive_text")(page["content"], code_file=True)
