@@ -2,14 +2,11 @@
 
 from collections.abc import Mapping
 
-from hermes_memory_os.base.profile import listed, lookup
-from hermes_memory_os.host.hermes import raw_config, resolve
+from hermes_memory_os.base.profile import listed
+from hermes_memory_os.host.hermes import home, raw_config, resolve
+from hermes_memory_os.host.wrapping import profiles
 
 NAME = "core_toolset"
-
-
-def is_wanted() -> bool:
-    return lookup(raw_config(), "memory_os", "wraps", NAME) is not False
 
 
 def core_tools() -> list[str]:
@@ -20,7 +17,7 @@ def core_tools() -> list[str]:
 def install(toolset_of: Mapping[str, str]) -> None:
     """Hermes still leaves out a toolset that is off for a platform, since it picks toolsets before it picks tools."""
     disabled = listed(raw_config(), "agent", "disabled_toolsets")
-    if is_wanted():
+    if not profiles.turns_off(home(), NAME):
         # An editor's agent gets this one toolset, and none of any plugin's.
         for tools in (core_tools(), resolve("toolsets", "TOOLSETS")["hermes-acp"]["tools"]):
             tools.extend(name for name, toolset in toolset_of.items() if toolset not in disabled and name not in tools)

@@ -12,10 +12,11 @@ from typing import Any
 from dotenv import dotenv_values
 
 from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.language import Words
 from hermes_memory_os.base.profile import FileStamp, file_stamp, listed, lookup, read_hermes_keys, root_of
 from hermes_memory_os.providers.addresses import Address
 from hermes_memory_os.providers.entries import UNNAMED, entries, first_text, real_key, slug, unnamed_entry, url_in
-from hermes_memory_os.providers.headers import VARIABLE, Headers, bad_provider, read_headers
+from hermes_memory_os.providers.headers import Headers, bad_provider, expand, read_headers
 
 LIMIT_KEYS = ("max_output_tokens", "max_tokens")
 
@@ -64,9 +65,9 @@ def read_catalog(home: Path, *, inherit: bool = True) -> Catalog:
     return Catalog(
         tuple(providers),
         slug(main.get("provider")),
-        Address.of(_expand(first_text(main, "base_url"), variable)),
-        real_key(_expand(first_text(main, "api_key"), variable)),
-        positive(variable("HERMES_MAX_TOKENS")) or positive(_expand(str(main.get("max_tokens")), variable)),
+        Address.of(expand(first_text(main, "base_url"), variable)),
+        real_key(expand(first_text(main, "api_key"), variable)),
+        _positive(variable("HERMES_MAX_TOKENS")) or _positive(expand(str(main.get("max_tokens")), variable)),
     )
 
 
@@ -78,9 +79,12 @@ def _provider(
     pools = (slug(name), pool) if lookup(config, "providers", name) is entry else (pool,)
     problems = []
 
-    if (address := Address.of(_expand(url_in(entry), variable))) is None:
-        cause = "is not an http or https URL, or uses a variable that is not set"
-        problems.append(bad_provider(name, "base_url", cause, "不是 http 或 https 地址，或用到了没有设置的变量"))
+    if (address := Address.of(expand(url_in(entry), variable))) is None:
+        cause = Words(
+            "is not an http or https URL, or uses a variable that is not set",
+            "不是 http 或 https 地址，或用到了没有设置的变量",
+        )
+        problems.append(bad_provider(name, "base_url", cause))
 
     headers: Headers | MemoryOSError
     try:
@@ -90,28 +94,24 @@ def _provider(
 
     limit = None
     if key := next((key for key in LIMIT_KEYS if entry.get(key) is not None), None):
-        limit = positive(_expand(str(entry[key]), variable))
+        limit = _positive(expand(str(entry[key]), variable))
         if limit is None:
-            problems.append(bad_provider(name, key, "must be a whole number from 1", "必须是正整数"))
+            problems.append(bad_provider(name, key, Words("must be a whole number from 1", "必须是正整数")))
 
     keys = _keys_in(entry, variable).union(*(_pooled_keys(home, it) for it in pools))
     for section in _sections_with_a_provider(config):
-        at = Address.of(_expand(first_text(section, "base_url"), variable))
-        if slug(section.get("provider")) in names or (
-            at and at == address and _is_unclaimed(config, section, variable)
-        ):
+        at = Address.of(expand(first_text(section, "base_url"), variable))
+        points_here = at and at == address and _is_unclaimed(config, section, variable)
+        if points_here or slug(section.get("provider")) in names:
             keys.update(_keys_in(section, variable))
 
-    model = _expand(first_text(entry, "model", "default_model", "defaultModel") or _first_model(entry), variable)
+    model = expand(first_text(entry, "model", "default_model", "defaultModel") or _first_model(entry), variable)
     return Provider(name, names, pool, pools, address, frozenset(keys - {""}), model, limit, headers, tuple(problems))
 
 
-def positive(text: str) -> int | None:
-    return int(text) or None if text.strip().isdecimal() and len(text) < 12 else None
-
-
-def _expand(text: str, variable: Callable[[str], str]) -> str:
-    return VARIABLE.sub(lambda found: variable(found[1]), text)
+def _positive(text: str) -> int | None:
+    is_number = text.strip().isdecimal() and len(text) < 12
+    return int(text) if is_number and int(text) > 0 else None
 
 
 def _first_model(entry: Mapping[str, Any]) -> str:
@@ -122,7 +122,7 @@ def _first_model(entry: Mapping[str, Any]) -> str:
 
 def _keys_in(entry: Mapping[str, Any], variable: Callable[[str], str]) -> set[str]:
     named = first_text(entry, "key_env", "api_key_env", "keyEnv", "apiKeyEnv")
-    return {real_key(_expand(first_text(entry, "api_key", "apiKey"), variable)), real_key(variable(named))} - {""}
+    return {real_key(expand(first_text(entry, "api_key", "apiKey"), variable)), real_key(variable(named))} - {""}
 
 
 def _sections_with_a_provider(config: Mapping[str, Any]) -> Iterator[Mapping[str, Any]]:

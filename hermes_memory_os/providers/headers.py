@@ -6,13 +6,17 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.language import Words
 
-VARIABLE = re.compile(r"\$\{([^}]*)\}")
-
+_VARIABLE = re.compile(r"\$\{([^}]*)\}")
 _BETA = "anthropic-beta"
 _NAME = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
 _PRINTABLE = re.compile(r"[\t -~]*")
 _FRAMING = ("content-length", "transfer-encoding")
+_BAD_NAME = Words(
+    "is not a header name: use letters, digits and hyphens, then a colon and a space",
+    "不是合法的名称：请用字母、数字和连字符，后接冒号和空格",
+)
 
 
 @dataclass(frozen=True)
@@ -33,29 +37,32 @@ def read_headers(provider: str, entry: Mapping[str, Any], variable: Callable[[st
     values: dict[str, tuple[str, str]] = {}
     for key in ("default_headers", "extra_headers"):
         if not isinstance(given := entry.get(key), Mapping | None):
-            raise bad_provider(provider, key, "must hold `Name: value` lines", "必须是 `名称: 值` 的形式")
+            raise bad_provider(provider, key, Words("must hold `Name: value` lines", "必须是 `名称: 值` 的形式"))
         for place, (name, value) in enumerate((given or {}).items(), 1):
             if not isinstance(name, str) or not _NAME.fullmatch(name):
                 # `{X-Token:abc}` is one key to YAML, so what follows the first stray character may be a secret.
                 start = found[0] if (found := _NAME.match(str(name))) else f"#{place}"
-                cause = "is not a header name: use letters, digits and hyphens, then a colon and a space"
-                raise bad_provider(
-                    provider, f"{key}.{start}", cause, "不是合法的名称：请用字母、数字和连字符，后接冒号和空格"
-                )
+                raise bad_provider(provider, f"{key}.{start}", _BAD_NAME)
             if name.lower() in _FRAMING:
-                raise bad_provider(provider, f"{key}.{name}", "is set by the HTTP client", "由 HTTP 客户端设置")
+                raise bad_provider(provider, f"{key}.{name}", Words("is set by the HTTP client", "由 HTTP 客户端设置"))
             values[name.lower()] = name, _value(provider, f"{key}.{name}", value, variable)
-    given = entry.get("anthropic_beta")
-    betas = [] if given is None else given if isinstance(given, list) else [given]
+    betas = entry.get("anthropic_beta")
+    if not isinstance(betas, list):
+        betas = [] if betas is None else [betas]
     joined = ",".join(_value(provider, "anthropic_beta", beta, variable) for beta in betas)
     return Headers(dict(values.values()), tuple(_split(joined)))
 
 
-def bad_provider(provider: str, key: str, cause: str, cause_zh: str) -> MemoryOSError:
+def expand(text: str, variable: Callable[[str], str]) -> str:
+    """Fills in each ``${NAME}``."""
+    return _VARIABLE.sub(lambda found: variable(found[1]), text)
+
+
+def bad_provider(provider: str, key: str, cause: Words) -> MemoryOSError:
     return MemoryOSError(
         "bad_provider",
-        f"Provider '{provider}': {key} {cause}. Correct it in config.yaml or .env, and try again.",
-        f"提供方 '{provider}'：{key} {cause_zh}。请在 config.yaml 或 .env 中修正后重试。",
+        f"Provider '{provider}': {key} {cause.en}. Correct it in config.yaml or .env, and try again.",
+        f"提供方 '{provider}'：{key} {cause.zh}。请在 config.yaml 或 .env 中修正后重试。",
     )
 
 
@@ -65,17 +72,17 @@ def _split(betas: str) -> list[str]:
 
 def _value(provider: str, key: str, value: object, variable: Callable[[str], str]) -> str:
     if value is None:
-        raise bad_provider(provider, key, "has no value", "没有值")
+        raise bad_provider(provider, key, Words("has no value", "没有值"))
     if not isinstance(value, str):
-        raise bad_provider(provider, key, "is not text; put the value in quotes", "不是文本，请给值加上引号")
-    for name in VARIABLE.findall(value):
+        raise bad_provider(provider, key, Words("is not text; put the value in quotes", "不是文本，请给值加上引号"))
+    for name in _VARIABLE.findall(value):
         if not variable(name):
-            raise bad_provider(provider, key, f"uses ${{{name}}}, which is not set", f"用到的 ${{{name}}} 没有设置")
-    text = VARIABLE.sub(lambda found: variable(found[1]), value)
+            cause = Words(f"uses ${{{name}}}, which is not set", f"用到的 ${{{name}}} 没有设置")
+            raise bad_provider(provider, key, cause)
+    text = expand(value, variable)
     if "\n" in text or "\r" in text:
-        raise bad_provider(provider, key, "holds a line break", "含有换行")
+        raise bad_provider(provider, key, Words("holds a line break", "含有换行"))
     if not _PRINTABLE.fullmatch(text):
-        raise bad_provider(
-            provider, key, "holds a character that is not printable ASCII", "含有可打印 ASCII 以外的字符"
-        )
+        cause = Words("holds a character that is not printable ASCII", "含有可打印 ASCII 以外的字符")
+        raise bad_provider(provider, key, cause)
     return text.strip()

@@ -20,8 +20,11 @@ def provider_of_call(
         return provider
     # Away from its own URL a provider has to be recognised by its key, unless none is to be expected.
     owners = [it for it in exact if key in it.keys] or [it for it in near if key in it.keys]
-    keyless = [it for it in near if not key and (call.is_probe or not it.keys)]
-    return _likeliest(catalog, owners or _accepting(exact, key) or ([] if exact else keyless), likely)
+    if owners:
+        return _likeliest(catalog, owners, likely)
+    if exact:  # a stranger's key means another provider, but Hermes probes without any
+        return _likeliest(catalog, [it for it in exact if not key or not it.keys], likely)
+    return _likeliest(catalog, [it for it in near if not key and (call.is_probe or not it.keys)], likely)
 
 
 def provider_at(
@@ -30,11 +33,6 @@ def provider_at(
     """The provider of a client that has this base URL."""
     endpoint = "/v1/messages" if base.path.endswith("/anthropic") else "/models"
     return provider_of_call(catalog, Address(base.origin, base.path + endpoint), key, named=named, likely=likely)
-
-
-def _accepting(providers: Sequence[Provider], key: str) -> list[Provider]:
-    """For a key that no provider owns. A stranger's key means another provider, but Hermes probes without any."""
-    return [provider for provider in providers if not key or not provider.keys]
 
 
 def _likeliest(catalog: Catalog, providers: Sequence[Provider], likely: Sequence[str]) -> Provider | None:

@@ -33,8 +33,10 @@ def lines_of(value: Any) -> Iterator[str]:
     if isinstance(value, str) and (text := value.removeprefix(_STORED_PARTS)).startswith(("{", "[")):
         with suppress(ValueError, RecursionError):
             value = json.loads(text)
-    if isinstance(value, Mapping | list):
-        for item in value.values() if isinstance(value, Mapping) else value:
+    if isinstance(value, Mapping):
+        value = list(value.values())
+    if isinstance(value, list):
+        for item in value:
             yield from lines_of(item)
     elif value:
         yield from filter(None, map(str.strip, str(value).split("\n")))
@@ -68,11 +70,13 @@ def without_forgotten(messages: Sequence[Message], marks: set[str], prompt: str 
             after_prompt = is_marked
         if message.get("role") != "tool":
             after_call = is_marked
-        is_hidden = (is_marked or after_prompt or after_call) and not _is_compiled(message)
-        shown.append(_emptied(message) if is_hidden else _thinned(message, marks))
+        is_hidden = (is_marked or after_prompt or after_call) and not _is_system_or_summary(message)
+        shown.append(_emptied(message) if is_hidden else _without_marked_lines(message, marks))
     # Hermes joins a message that got no reply to the next one.
     not_said_anew = marks - set(map(digest, lines_of(prompt)))
-    return [*shown, *(_thinned(first, not_said_anew) for first in messages[start : start + 1]), *messages[start + 1 :]]
+    if start < len(messages):
+        shown.append(_without_marked_lines(messages[start], not_said_anew))
+    return [*shown, *messages[start + 1 :]]
 
 
 def without_lines(text: str, marks: set[str]) -> str:
@@ -83,14 +87,14 @@ def _begins_turn(message: Message, prompt: str) -> bool:
     return message.get("role") == "user" and prompt.strip() in text_of(message.get("content"))
 
 
-def _is_compiled(message: Message) -> bool:
-    """The system prompt and a summary hold much else that the conversation needs, so they only lose lines."""
+def _is_system_or_summary(message: Message) -> bool:
+    """These hold much else that the conversation needs, so they only lose lines."""
     role = message.get("role")
     return role == "system" or (role != "tool" and forgotten_messages.is_summary(text_of(message.get("content"))))
 
 
 def _is_marked(message: Message, marks: set[str]) -> bool:
-    if _is_compiled(message):
+    if _is_system_or_summary(message):
         return False
     said = RECALLED.sub("", text_of(message.get("content"))).strip()
     texts = [said, message.get("tool_calls"), *map(message.get, THINKING)]
@@ -106,7 +110,7 @@ def _emptied(message: Message) -> Message:
     return empty
 
 
-def _thinned(message: Message, marks: set[str]) -> Message:
+def _without_marked_lines(message: Message, marks: set[str]) -> Message:
     def thin(content: Any) -> Any:
         if isinstance(content, list):
             return [{**part, "text": thin(part["text"])} if "text" in part else part for part in content]

@@ -22,7 +22,8 @@ def before_prompt(messages: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]
     def as_sent(place: int, old: Mapping[str, Any]) -> str:
         # Since Hermes 0.19, `api_content` is what was sent, with injected text. It is lost when two user messages join.
         joined = place in users and not users.isdisjoint((place - 1, place + 1))
-        return text_of((not joined and old.get("api_content")) or old.get("content"))
+        sent = None if joined else old.get("api_content")
+        return text_of(sent or old.get("content"))
 
     earlier = messages[: max(users, default=0)]
     return [with_real_tools({**old, "content": as_sent(place, old)}) for place, old in enumerate(earlier)]

@@ -1,4 +1,4 @@
-"""Reads from Hermes' own record which conversations a conversation continues. It needs none of our dependencies."""
+"""Reads a conversation's line from Hermes' own record: itself and those that it continues. It needs no dependency."""
 
 import sqlite3
 from contextlib import closing

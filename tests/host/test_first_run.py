@@ -5,7 +5,7 @@ import yaml
 
 from hermes_memory_os.accounts import roster
 from hermes_memory_os.base.language import Language
-from hermes_memory_os.host.install import first_run, switch
+from hermes_memory_os.host.install import first_run, switch, watch_plugin
 
 ENABLED = {"plugins": {"enabled": ["memory-os"]}}
 
@@ -54,7 +54,7 @@ def test_a_profile_that_setup_has_seen_is_left_as_it_is(start, plain_home):
     (plain_home / ".env").write_text("TELEGRAM_ALLOWED_USERS=1\n")
     assert start() == ""
     assert roster.current(plain_home).accounts == {}
-    assert not switch.has_watch(plain_home)
+    assert not watch_plugin.folder(plain_home).is_dir()
 
 
 def test_an_old_watch_is_replaced(start, plain_home):
@@ -73,7 +73,7 @@ def test_a_process_that_runs_on_after_uninstall_does_not_undo_it(start, configur
     after = (plain_home / "config.yaml").read_text()
     assert start() == ""
     assert (plain_home / "config.yaml").read_text() == after
-    assert not switch.has_watch(plain_home)
+    assert not watch_plugin.folder(plain_home).is_dir()
 
 
 def test_a_watch_that_the_owner_disabled_stays_disabled(start, configure, plain_home):

@@ -65,8 +65,8 @@ def wrap(monkeypatch, theirs):
     return install
 
 
-def doctor(home):
-    return wrap_health.checks(home)[-1].run(Language.EN)
+def doctor(home, language=Language.EN):
+    return wrap_health.checks(home)[-1].run(language)
 
 
 def shout(call):
@@ -98,6 +98,7 @@ def test_when_our_part_fails_the_original_runs_once_and_it_is_logged_once(wrap, 
     assert (theirs.runs, len(caplog.records)) == (["lin", "mei"], 1)
     report = doctor(plain_home)
     assert (report.state, report.detail) == ("degraded", "failed: our part of greet raised KeyError")
+    assert doctor(plain_home, Language.ZH).detail == "失败：本插件在 greet 中的部分抛出了 KeyError"
 
 
 @pytest.mark.parametrize("early", [True, False])
@@ -171,7 +172,7 @@ def test_doctor_verifies_a_wrap_only_after_a_call_on_this_hermes(wrap, theirs, p
 )
 def test_a_target_that_does_not_fit_is_left_alone(wrap, theirs, fields, reason):
     before = dict(vars(theirs))
-    assert reason in wrap(shout, **fields).reason
+    assert reason in wrap(shout, **fields).reason.en
     assert vars(theirs) == before and not guards.is_up("probe")
 
 

@@ -21,7 +21,7 @@ def run_check(shell: Shell, arguments: Namespace) -> Report:
         flags = ["--json"] if arguments.json else []
         words = ["providers", "check", f"--model={model}", *flags, "--", provider.name]
         raise SystemExit(subprocess.call([theirs.python, "-I", "-m", "hermes_memory_os", *words]))
-    outcome = attempt("providers check", lambda: call(shell.home, provider, model))
+    outcome = attempt("providers check", lambda: call(shell.home, provider, model, shell.language))
     if isinstance(outcome, MemoryOSError):
         raise outcome
     ok = not outcome.error and not outcome.missing

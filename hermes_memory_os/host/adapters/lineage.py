@@ -1,15 +1,13 @@
 """Which conversations a conversation continues and what it called, from Hermes' own record of its sessions."""
 
 import json
-import logging
 import sqlite3
 from collections.abc import Collection
 
+from hermes_memory_os.base.boundary import log
 from hermes_memory_os.capture.guard.conversations import Lineage
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.transcripts.sessions import line_of, read_only
-
-log = logging.getLogger(__name__)
 
 
 class HermesLineage:

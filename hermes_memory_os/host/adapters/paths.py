@@ -5,7 +5,6 @@ from pathlib import Path
 
 from hermes_memory_os.host import hermes
 from hermes_memory_os.host.turn import turn_with_id
-from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.people.files import Paths
 
 _FILE_TOOLS = "tools.file_tools"
@@ -13,9 +12,6 @@ _FROM_CONTAINER = "tools.credential_files", "from_agent_visible_cache_path"
 
 
 class HermesPaths:
-    def __init__(self, _core: Core) -> None:
-        pass
-
     def resolve(self, text: str, turn: str) -> Path:
         if _FILE_TOOLS not in sys.modules:  # no Hermes runs here, so the call is only being asked about
             return Path(text).expanduser().absolute()
@@ -26,4 +22,4 @@ class HermesPaths:
         return Path(hermes.resolve(_FILE_TOOLS, "_resolve_path_for_task")(text, task_id))
 
 
-ADAPTERS = {Paths: HermesPaths}
+ADAPTERS = {Paths: lambda _core: HermesPaths()}

@@ -9,6 +9,7 @@ from pathlib import Path
 from hermes_memory_os.accounts.access import namespace_of
 from hermes_memory_os.base.scope import OWNER, Scope
 from hermes_memory_os.host import guards, hermes, identity
+from hermes_memory_os.host.platforms.destinations import chats_of
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.people import jobs
 from hermes_memory_os.people.health import Probes
@@ -38,8 +39,6 @@ class HermesProbes:
             return Path(hermes.resolve("tools.memory_tool", "MemoryStore")()._path_for("memory"))
 
     def jobs_for_others(self) -> dict[str, list[str]]:
-        from hermes_memory_os.host.platforms.destinations import chats_of
-
         core, found = self._core, {}
         with hermes.serving(core):
             for job in hermes.resolve("cron.jobs", "list_jobs")():

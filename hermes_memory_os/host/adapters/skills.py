@@ -6,7 +6,6 @@ from functools import partial
 from hermes_memory_os.base.boundary import attempt
 from hermes_memory_os.host import hermes
 from hermes_memory_os.host.turn import turn_in_context
-from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.skills import prompt_text
 from hermes_memory_os.skills.shelf import ENVIRONMENTS, Surroundings
 from hermes_memory_os.skills.turn import Agents, Run
@@ -15,9 +14,6 @@ _SKILL_UTILS = "agent.skill_utils"
 
 
 class HermesAgents:
-    def __init__(self, _core: Core) -> None:
-        pass
-
     def current_run(self) -> Run:
         if (turn := turn_in_context()) is None:
             return Run(surroundings(None, None))
@@ -29,9 +25,7 @@ class HermesAgents:
 
 
 def _listed_now(tools: set[str], toolsets: set[str]) -> set[str]:
-    if not hermes.has(
-        _SKILL_UTILS, "get_project_skills_dirs"
-    ):  # until Hermes 0.19, we know all its skills
+    if not hermes.has(_SKILL_UTILS, "get_project_skills_dirs"):  # until Hermes 0.19, we know all its skills
         return set()
     write_list = partial(hermes.resolve("agent.prompt_builder", "build_skills_system_prompt"), tools, toolsets)
     listed = attempt("Hermes' list of skills", write_list)
@@ -48,4 +42,4 @@ def surroundings(tools: Iterable[str] | None, toolsets: Iterable[str] | None) ->
     )
 
 
-ADAPTERS = {Agents: HermesAgents}
+ADAPTERS = {Agents: lambda _core: HermesAgents()}

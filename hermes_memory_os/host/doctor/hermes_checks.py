@@ -50,9 +50,8 @@ def _plugin(core: Core, language: Language) -> Health:
     hermes = f"Hermes {version()}"
     if len(_registered()) == len(all_tools()):
         return Health("verified", language.pick(f"{hermes} loads the plugin", f"{hermes} 已加载插件"))
-    return Health(
-        "degraded", language.pick(f"{hermes} does not load the plugin", f"{hermes} 没有加载插件"), str(_SETUP)
-    )
+    detail = language.pick(f"{hermes} does not load the plugin", f"{hermes} 没有加载插件")
+    return Health("degraded", detail, str(_SETUP))
 
 
 def _tools(core: Core, language: Language) -> Health:
@@ -73,18 +72,22 @@ def _api_mode(core: Core, language: Language) -> Health:
     mode = str(lookup(config, "model", "api_mode") or "")
     fix = language.pick("Choose another provider with `hermes model`.", "用 `hermes model` 选择其他提供方。")
     if "codex_app_server" in (mode, lookup(config, "model", "openai_runtime")):
-        why = "codex_app_server runs turns outside Hermes, so recall and checks of tool calls are off"
-        return Health("off", language.pick(why, "codex_app_server 在 Hermes 之外运行，回忆和工具调用检查不生效"), fix)
+        detail = language.pick(
+            "codex_app_server runs turns outside Hermes, so recall and checks of tool calls are off",
+            "codex_app_server 在 Hermes 之外运行，回忆和工具调用检查不生效",
+        )
+        return Health("off", detail, fix)
     if mode == "bedrock_converse" or lookup(config, "model", "provider") == "bedrock":
         return Health("degraded", language.pick("bedrock_converse is untested", "bedrock_converse 未经测试"), fix)
-    return Health(
-        "verified", language.pick("config.yaml selects no unsupported mode", "config.yaml 没有选用不支持的模式")
-    )
+    detail = language.pick("config.yaml selects no unsupported mode", "config.yaml 没有选用不支持的模式")
+    return Health("verified", detail)
 
 
 def _approval(language: Language) -> Health:
     if names := ", ".join(approval.missing()):
-        detail = f"a rule that asks will block instead: this Hermes has no {names}"
-        detail_zh = f"需要询问的规则会改为阻止：此 Hermes 没有 {names}"
-        return Health("degraded", language.pick(detail, detail_zh), UPGRADE.in_language(language))
+        detail = language.pick(
+            f"a rule that asks will block instead: this Hermes has no {names}",
+            f"需要询问的规则会改为阻止：此 Hermes 没有 {names}",
+        )
+        return Health("degraded", detail, UPGRADE.in_language(language))
     return Health("verified", language.pick("Hermes has the prompt that rules ask with", "规则询问所用的确认提示可用"))

@@ -15,7 +15,7 @@ def run_check(check: Check, language: Language) -> Health:
 
 
 def as_health(error: MemoryOSError, language: Language) -> Health:
-    """An error names its own next step, unless that step is to run these checks."""
+    """An error names its own next step. Advice to run `doctor` is left out, since the reader has just done that."""
     detail = error.in_language(language).replace(f" Run `{DOCTOR}`.", "").replace(f"请运行 `{DOCTOR}`。", "")
     if error.code not in ("store_unavailable", "outcome_unknown"):
         return Health("degraded", detail)

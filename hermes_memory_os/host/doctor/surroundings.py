@@ -81,10 +81,8 @@ def _permissions(home: Path, language: Language) -> Health:
 
 def _watch(home: Path, language: Language) -> Health:
     if watch_plugin.is_current(home) and watch_plugin.NAME in listed(read_config(home), "plugins", "enabled"):
-        return Health(
-            "verified",
-            language.pick("an update that removes the package will be noticed", "更新若移除本插件，将会提示"),
-        )
+        detail = language.pick("an update that removes the package will be noticed", "更新若移除本插件，将会提示")
+        return Health("verified", detail)
     detail = language.pick(f"{watch_plugin.NAME} is off, missing or old", f"{watch_plugin.NAME} 已关闭、缺失或过旧")
     return Health("degraded", detail, str(Command("setup")))
 

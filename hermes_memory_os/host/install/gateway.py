@@ -11,7 +11,9 @@ from hermes_memory_os.base.profile import root_of
 
 def running_pid(home: Path) -> int | None:
     """Of the profile's own gateway, or of the default profile's if that serves it too."""
-    return _own_pid(home) or (_own_pid(root_of(home)) if home.name in _served_profiles(root_of(home)) else None)
+    if pid := _own_pid(home):
+        return pid
+    return _own_pid(root_of(home)) if home.name in _served_profiles(root_of(home)) else None
 
 
 def restart_command(home: Path) -> str:

@@ -106,6 +106,7 @@ def _installers_venvs(home: Path) -> list[Path]:
 
 
 def _behind(launcher: Path, hops: int = 3) -> list[Path]:
+    """The Pythons that a `hermes` command may start."""
     launcher = launcher.resolve()
     try:
         with launcher.open("rb") as script:
@@ -113,9 +114,13 @@ def _behind(launcher: Path, hops: int = 3) -> list[Path]:
     except OSError:
         return []
     pythons = []
-    for quoted, bare in _LAUNCHED.findall(head) if head.startswith("#!") else ():
+    named = _LAUNCHED.findall(head) if head.startswith("#!") else []
+    for quoted, bare in named:
         path = Path(quoted or bare)
-        pythons += [path] if path.name != "hermes" else _behind(path, hops - 1) if hops else []
+        if path.name != "hermes":
+            pythons.append(path)
+        elif hops:
+            pythons += _behind(path, hops - 1)
     return [*pythons, launcher.with_name("python"), launcher.with_name("python.exe")]
 
 

@@ -12,6 +12,7 @@ from hermes_memory_os.base.language import Language
 from hermes_memory_os.base.profile import make_data_folder
 from hermes_memory_os.host.install import hermes_memory, people
 from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.transfer.overlay import detection
 
 _LOCK_SECONDS = 20  # Hermes gives a hook 30
 
@@ -31,9 +32,8 @@ def alone(home: Path) -> Iterator[None]:
 
 def summary(core: Core, language: Language) -> list[str]:
     """Whose memory is whose, and what the owner may want to do next."""
-    from hermes_memory_os.transfer.overlay import detection
-
-    say, lines = language.pick, people.summary(core, language)
+    say = language.pick
+    lines = people.summary(core, language)
     if still_kept := hermes_memory.what_goes_on(core, language):
         lines += [still_kept.detail, still_kept.fix]
     if any((core.home / "memories" / name).is_file() for name in ("MEMORY.md", "USER.md")):

@@ -61,10 +61,6 @@ def add_watch(home: Path) -> ConfigChange:
     return _finish_turning_on(home, [] if is_unwanted else [Edit(("plugins", "enabled"), watch_plugin.NAME, True)])
 
 
-def has_watch(home: Path) -> bool:
-    return (home / "plugins" / watch_plugin.NAME).is_dir()
-
-
 def was_turned_on(home: Path) -> bool:
     """True from `turn_on` or `add_watch` until `turn_off`. The watch is no sign: Hermes copies it into a clone."""
     return (data_folder(home) / "setup.json").exists()

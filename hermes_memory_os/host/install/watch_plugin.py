@@ -19,23 +19,23 @@ _CODE = Path(__file__).parents[1] / "watch"
 def put(home: Path) -> None:
     """It declares no dependency, so no update of Hermes has a reason to disable it."""
     manifest = yaml.safe_dump({"name": NAME, "description": _DESCRIPTION}, sort_keys=False)
-    _folder(home).mkdir(parents=True, exist_ok=True)
+    folder(home).mkdir(parents=True, exist_ok=True)
     files = {"source.json": json.dumps(_origin(home)).encode(), **_code(), "plugin.yaml": manifest.encode()}
     for name, content in files.items():
-        config_file.replace(_folder(home) / name, content)
+        config_file.replace(folder(home) / name, content)
 
 
 def remove(home: Path) -> None:
-    if _folder(home).exists():
-        shutil.rmtree(_folder(home))
+    if folder(home).exists():
+        shutil.rmtree(folder(home))
 
 
 def is_current(home: Path) -> bool:
-    copies = {_folder(home) / name: content for name, content in _code().items()}
+    copies = {folder(home) / name: content for name, content in _code().items()}
     return all(path.is_file() and path.read_bytes() == content for path, content in copies.items())
 
 
-def _folder(home: Path) -> Path:
+def folder(home: Path) -> Path:
     return home / "plugins" / NAME
 
 

@@ -15,21 +15,18 @@ from hermes_memory_os.host.live.tour import Tour
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.health import Check, Health
 
-_CLAIMS: dict[str, tuple[Callable[[Tour], bool], str, str]] = {
+_CLAIMS: dict[str, tuple[Callable[[Tour], bool], Words]] = {
     "evidence": (
         lambda seen: seen.saving.message.splitlines()[0] in seen.asking.results["search"],
-        "a search quoted the earlier conversation",
-        "搜索引用了之前的对话",
+        Words("a search quoted the earlier conversation", "搜索引用了之前的对话"),
     ),
     "capture": (
         lambda seen: tour.ERRAND in seen.asking.results["errand"].lower(),
-        "a request to remember was saved without the model",
-        "模型没有调用工具，要求记住的内容也已保存",
+        Words("a request to remember was saved without the model", "模型没有调用工具，要求记住的内容也已保存"),
     ),
     "review": (
         lambda seen: '"proposal"' in seen.asking.results["rule"],
-        "a rule that nobody had stated was held for review",
-        "无人说过的规则被留待审核",
+        Words("a rule that nobody had stated was held for review", "无人说过的规则被留待审核"),
     ),
     "isolation": (
         lambda seen: (
@@ -37,28 +34,23 @@ _CLAIMS: dict[str, tuple[Callable[[Tour], bool], str, str]] = {
             and seen.fact not in seen.stranger.given
             and '"error"' in seen.stranger.results["search"]
         ),
-        "a run that was not the owner's did not get the fact",
-        "不属于所有者的运行没有得到这条事实",
+        Words("a run that was not the owner's did not get the fact", "不属于所有者的运行没有得到这条事实"),
     ),
     "gate": (
         lambda seen: tour.GATE_RULE in seen.asking.results["gate"],
-        "a rule in the policy refused a tool call",
-        "策略中的规则拒绝了一次工具调用",
+        Words("a rule in the policy refused a tool call", "策略中的规则拒绝了一次工具调用"),
     ),
     "skills": (
         lambda seen: tour.SKILL_TEXT in seen.asking.given,
-        "a mandatory skill was in the first request",
-        "必需的技能出现在第一个请求中",
+        Words("a mandatory skill was in the first request", "必需的技能出现在第一个请求中"),
     ),
     "output": (
         lambda seen: "tool-results" in seen.asking.results["output"],
-        "a long result was saved to a file and previewed",
-        "过长的结果已存为文件并给出预览",
+        Words("a long result was saved to a file and previewed", "过长的结果已存为文件并给出预览"),
     ),
     "providers": (
         lambda seen: all(tour.HEADER in asked.headers for asked in seen.asking.requests),
-        "a custom provider got its header",
-        "自定义提供方收到了它的请求头",
+        Words("a custom provider got its header", "自定义提供方收到了它的请求头"),
     ),
 }
 
@@ -77,8 +69,8 @@ def checks(core: Core, language: Language) -> list[Check]:
 
 
 def _claim(seen: Tour, name: str, language: Language) -> Health:
-    holds, claim, claim_zh = _CLAIMS[name]
-    return outcome(holds(seen), language, Words(claim, claim_zh))
+    holds, claim = _CLAIMS[name]
+    return outcome(holds(seen), language, claim)
 
 
 def _research(seen: Tour, language: Language) -> Health:

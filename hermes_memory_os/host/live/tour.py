@@ -14,7 +14,7 @@ import yaml
 
 from hermes_memory_os.base import installation
 from hermes_memory_os.base.errors import MemoryOSError
-from hermes_memory_os.base.language import Language
+from hermes_memory_os.base.language import Language, Words
 from hermes_memory_os.dispatch import all_toolsets
 from hermes_memory_os.host.install import switch
 from hermes_memory_os.host.live.model import MODEL, Handler, Reply, Request, ScriptedModel
@@ -133,8 +133,13 @@ def _talk(
     home: Path, model: ScriptedModel, message: str, steps: Mapping[str, tuple[str, Any]], **environment: str
 ) -> Dialogue:
     """One new Hermes process, whose model takes the steps in turn."""
-    replies = [*(Reply(calls=[step]) for step in steps.values()), Reply("OK")]
-    model.script = lambda asked: replies[min(len(asked.texts("tool")), len(steps)) if asked.tool_names else -1]
+    calls = list(steps.values())
+
+    def next_step(asked: Request) -> Reply:
+        done = len(asked.texts("tool"))
+        return Reply(calls=[calls[done]]) if asked.tool_names and done < len(calls) else Reply("OK")
+
+    model.script = next_step
     model.requests.clear()
     try:
         subprocess.run(
@@ -148,16 +153,17 @@ def _talk(
         )
     except (subprocess.CalledProcessError, subprocess.TimeoutExpired) as error:
         output = mask_secrets((error.stderr or b"").decode(errors="replace").strip()[-300:])
-        raise _unfinished(output or type(error).__name__) from error
+        cause = output or type(error).__name__
+        raise _unfinished(Words(cause, cause)) from error
     requests = [asked for asked in model.requests if asked.tool_names]
     if not requests or len(results := requests[-1].texts("tool")) != len(steps):
-        raise _unfinished("the model did not get its tools' results")
+        raise _unfinished(Words("the model did not get its tools' results", "模型没有收到工具的结果"))
     return Dialogue(message, requests, dict(zip(steps, results, strict=True)))
 
 
-def _unfinished(cause: str) -> MemoryOSError:
+def _unfinished(cause: Words) -> MemoryOSError:
     return MemoryOSError(
         "hermes_failed",
-        f"Hermes did not finish a turn: {cause}. Run `hermes doctor`.",
-        f"Hermes 没有完成一轮对话：{cause}。请运行 `hermes doctor`。",
+        f"Hermes did not finish a turn: {cause.en}. Run `hermes doctor`.",
+        f"Hermes 没有完成一轮对话：{cause.zh}。请运行 `hermes doctor`。",
     )

@@ -17,7 +17,7 @@ def scope_of_job(core: Core, job: jobs.Job) -> Scope:
 
 
 def chats_of(core: Core, job: jobs.Job) -> set[str]:
-    """Each as ``<platform>:<id>``, with Hermes' names for home channels looked up. Other jobs may pass it on."""
+    """Where the job's output goes, also through jobs that read it. Each chat is given as ``<platform>:<id>``."""
 
     def find() -> set[str]:
         own = jobs.own_jobs(core, jobs.creator_of(core, job), hermes.resolve("cron.jobs", "list_jobs")())
@@ -29,7 +29,7 @@ def chats_of(core: Core, job: jobs.Job) -> set[str]:
 
 
 def grown(chats: Iterable[str]) -> set[str]:
-    """Those that may have been a direct chat once, and are not now."""
+    """The Matrix rooms among them that more than one person can read now, or whose members cannot be counted."""
     rooms = (chat for chat in chats if chat.startswith("matrix:"))
     return {room for room in rooms if not matrix_rooms.is_still_private(room.removeprefix("matrix:"))}
 

@@ -1,7 +1,8 @@
 """Keeps track of whose call a request is.
 
 Hermes forgets both halves of the answer. Every named provider becomes plain ``custom`` once it is resolved, and model
-calls run on bare threads, which do not know the profile that is being served.
+calls run on bare threads, which do not know the profile that is being served. So a request is given a mark: a header
+with a token that stands for its profile and provider.
 """
 
 import os
@@ -118,7 +119,9 @@ def remember_use(agent: Any, provider: Provider | None) -> None:
         user = _user(base.site, real_key(agent.api_key))
         known = _users.get(user) or {}
         is_subagent = getattr(agent, "_delegate_depth", 0)
-        _users.put(user, {home: name} | known if is_subagent else known | {home: name})
+        if is_subagent and home in known:
+            name = known[home]  # a subagent does not replace its parent's provider
+        _users.put(user, known | {home: name})
 
 
 def resume(session_id: str) -> None:
@@ -158,7 +161,9 @@ def _profile_among(users: Collection[Path]) -> Path | None:
     overridden = hermes.resolve("hermes_constants", "get_hermes_home_override")()
     if overridden or threading.current_thread() is threading.main_thread():
         return hermes.home()
-    return _serving.get() or (next(iter(users), hermes.home()) if len(users) < 2 else None)
+    if serving := _serving.get():
+        return serving
+    return next(iter(users), hermes.home()) if len(users) < 2 else None
 
 
 def _user(site: str, key: str) -> str:

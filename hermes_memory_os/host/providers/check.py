@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.language import Language
 from hermes_memory_os.host.hermes import resolve
 from hermes_memory_os.providers.catalog import Provider
 from hermes_memory_os.providers.headers import Headers
@@ -29,7 +30,7 @@ class TrialCall:
     error: str = ""
 
 
-def call(home: Path, provider: Provider, model: str) -> TrialCall:
+def call(home: Path, provider: Provider, model: str, language: Language) -> TrialCall:
     if not isinstance(provider.headers, Headers):
         raise provider.headers
     resolve("hermes_cli.env_loader", "load_hermes_dotenv")(hermes_home=home)
@@ -45,7 +46,9 @@ def call(home: Path, provider: Provider, model: str) -> TrialCall:
         )
     outcome = TrialCall(provider.name, model, runtime["api_mode"])
     sdk = getattr(client, "_real_client", client)
-    sdk.api_key, sdk.max_retries = sdk.api_key and runtime["api_key"], 0  # a chat takes its key from the pool
+    sdk.max_retries = 0
+    if sdk.api_key:
+        sdk.api_key = runtime["api_key"]  # a chat takes its key from the pool
     _watch(sdk._client, outcome)
     failures = tuple(resolve(name, "APIError") for name in {"openai", type(sdk).__module__.partition(".")[0]})
     try:
@@ -56,7 +59,10 @@ def call(home: Path, provider: Provider, model: str) -> TrialCall:
         outcome.error = f"{error} ({error.__cause__})" if error.__cause__ else str(error)
     except (AttributeError, LookupError, TypeError, ValueError, RuntimeError, TimeoutError) as error:
         # A web page with status 200 surfaces as one of these, from wherever it is first read as an answer.
-        outcome.error = f"the response is not a {outcome.api_mode} answer ({type(error).__name__})"
+        mode, kind = outcome.api_mode, type(error).__name__
+        outcome.error = language.pick(
+            f"the response is not a {mode} answer ({kind})", f"响应不是 {mode} 的回答（{kind}）"
+        )
 
     sent = {name.lower() for name in outcome.headers}
     outcome.missing = [name for name in provider.headers.added_to({}) if sent and name.lower() not in sent]

@@ -13,7 +13,7 @@ from hermes_memory_os.base.boundary import attempt, log
 from hermes_memory_os.base.profile import FileStamp, data_folder, file_stamp, listed, make_data_folder, read_hermes_keys
 from hermes_memory_os.providers.catalog import LIMIT_KEYS
 from hermes_memory_os.providers.entries import entries, first_text, slug, url_in
-from hermes_memory_os.providers.headers import VARIABLE
+from hermes_memory_os.providers.headers import expand
 
 NOTE = "provider-keys.json"  # in our private folder, because a header may be a secret
 _KEYS = ("default_headers", "extra_headers", "anthropic_beta", *LIMIT_KEYS)
@@ -91,7 +91,7 @@ def _moved_without_keys(home: Path, noted: _Noted, config: Mapping[str, Any]) ->
     from hermes_memory_os.base.config import Config
 
     # Until Hermes 0.17, the URL is written with its variables filled in.
-    urls = noted.url, VARIABLE.sub(lambda found: Config(home, config).variable(found[1]), noted.url)
+    urls = noted.url, expand(noted.url, Config(home, config).variable)
     for name, entry in _in_map(config):
         is_same = slug(first_text(entry, "name") or name) == noted.name and url_in(entry) in urls
         # Since Hermes 0.18, `extra_headers` is carried along. Any other key was put there by the owner.

@@ -15,9 +15,8 @@ import httpx
 
 from hermes_memory_os.base.boundary import attempt, log
 from hermes_memory_os.base.errors import MemoryOSError
-from hermes_memory_os.host import hermes
 from hermes_memory_os.host.providers import MARK, callers
-from hermes_memory_os.host.wrapping.wrap import Refusal
+from hermes_memory_os.host.wrapping.wrap import Refusal, as_text
 from hermes_memory_os.providers.addresses import Address
 from hermes_memory_os.providers.catalog import Provider
 from hermes_memory_os.providers.limits import Limit
@@ -78,7 +77,7 @@ class _Exchange:
         return not self._limit or response.status_code not in _REFUSALS
 
     def unless_retried(self, response: httpx.Response, raw: bytes) -> httpx.Response | None:
-        """The refusal again, unread; or None if another limit is worth a try."""
+        """None if another limit is worth a try. Otherwise a copy of the refusal, whose body can be read again."""
         status, headers = response.status_code, response.headers
         text = httpx.Response(status, headers=headers, content=raw).text
         if self._limit and self._limit.adjust(text):
@@ -88,7 +87,7 @@ class _Exchange:
 
 def _refusal(error: MemoryOSError) -> httpx.Response:
     """In the shape of a provider's own error, which Hermes shows and does not retry."""
-    body = {"error": {"type": "invalid_request_error", "message": error.in_language(hermes.language())}}
+    body = {"error": {"type": "invalid_request_error", "message": as_text(error)}}
     stream = httpx.ByteStream(json.dumps(body, ensure_ascii=False).encode())
     return httpx.Response(400, headers={"Content-Type": "application/json"}, stream=stream)
 
@@ -122,7 +121,7 @@ def through_requests(send: Callable[[Any], Any], request: Any) -> Any:
     if route is None and MARK not in request.headers:
         return send(request)
     if isinstance(route, MemoryOSError):
-        raise Refusal(OSError(str(route)))
+        raise Refusal(OSError(as_text(route)))
     outgoing = request.copy()
     outgoing.headers.pop(MARK, None)
     outgoing.headers.update(route.headers if route else {})
@@ -136,10 +135,11 @@ def through_urllib(send: Callable[[Any], Any], request: Any) -> Any:
     if route is None and not request.has_header(MARK.capitalize()):
         return send(request)
     if isinstance(route, MemoryOSError):
-        raise Refusal(URLError(str(route)))
+        raise Refusal(URLError(as_text(route)))
     outgoing = copy.copy(request)
     outgoing.headers, outgoing.unredirected_hdrs = dict(request.headers), dict(request.unredirected_hdrs)
     outgoing.remove_header(MARK.capitalize())
-    for name, value in route.headers.items() if route else ():
-        outgoing.add_unredirected_header(name, value)
+    if route:
+        for name, value in route.headers.items():
+            outgoing.add_unredirected_header(name, value)
     return send(outgoing)

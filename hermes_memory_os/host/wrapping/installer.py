@@ -1,6 +1,6 @@
 """Installs wraps: where Hermes has no hook, one of its functions is replaced in the running process.
 
-`wrap` declares one, and `wrap_safety` builds the replacement.
+`wrap` declares one, and `stand_in` builds the replacement.
 """
 
 import functools
@@ -18,6 +18,7 @@ from typing import Any, Literal
 from hermes_memory_os.base.boundary import attempt
 from hermes_memory_os.base.discovery import modules_of
 from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.language import Words
 from hermes_memory_os.host import hermes
 from hermes_memory_os.host.wrapping import profiles
 from hermes_memory_os.host.wrapping.stand_in import StandIn, checked_target
@@ -31,7 +32,7 @@ _TARGETS = Path(__file__).with_name("targets.json")
 @dataclass(frozen=True)
 class Status:
     state: Literal["active", "not needed", "off", "failed"]
-    reason: str = ""
+    reason: Words | None = None  # of a failed wrap
     stand_in: StandIn | None = None  # of an active wrap
 
 
@@ -60,15 +61,19 @@ def status(wrap: Wrap) -> Status:
     """For the current profile. The target is imported if need be."""
     if profiles.turns_off(hermes.home(), wrap.name):
         return Status("off")
+    name = wrap.module
     if wrap not in _statuses and _is_wanted(wrap):
-        module = attempt(f"importing {wrap.module}", lambda: hermes.module(wrap.module))
+        module = attempt(f"importing {name}", lambda: hermes.module(name))
         if isinstance(module, MemoryOSError):
-            _statuses[wrap] = Status("failed", f"Hermes' module {wrap.module} is missing or does not load")
+            why = Words(f"Hermes' module {name} is missing or does not load", f"Hermes 的模块 {name} 缺失或无法加载")
+            _statuses[wrap] = Status("failed", why)
         else:
             _install(wrap, module)
-    found = _statuses.get(wrap) or Status("failed", f"Hermes' module {wrap.module} is still loading")
-    if found.state == "active" and wrap.guard and (name := _unwrapped_copy(wrap, len(sys.modules))):
-        return Status("failed", f"Hermes loaded {wrap.module} under another name, {name}")
+    if (found := _statuses.get(wrap)) is None:
+        return Status("failed", Words(f"Hermes' module {name} is still loading", f"Hermes 的模块 {name} 仍在加载"))
+    if found.state == "active" and wrap.guard and (alias := _unwrapped_copy(wrap, len(sys.modules))):
+        why = Words(f"Hermes loaded {name} under another name, {alias}", f"Hermes 以另一个名称 {alias} 加载了 {name}")
+        return Status("failed", why)
     return found
 
 
@@ -99,7 +104,10 @@ def _install_from(ours: str, target: str, module: Any) -> None:
 
 
 def install_stragglers() -> None:
-    """We may be loaded while a target is half imported: under ``import run_agent``, or on a thread of our own."""
+    """Installs the wraps that missed their import.
+
+    We may be loaded while a target is half imported: under ``import run_agent``, or on a thread of our own.
+    """
     for wrap in table():
         for name in hermes.names_of(wrap.module):
             if wrap not in _statuses and (module := sys.modules.get(name)):
@@ -107,10 +115,10 @@ def install_stragglers() -> None:
 
 
 def _is_wanted(wrap: Wrap) -> bool:
-    """Otherwise its status is settled."""
+    """If it is not, this also records its status."""
     needed = _ask_once(wrap.needed)
     if isinstance(needed, MemoryOSError):
-        _statuses[wrap] = Status("failed", str(needed))
+        _statuses[wrap] = Status("failed", needed.words)
         return False
     if not needed:
         _statuses[wrap] = Status("not needed")
@@ -125,27 +133,27 @@ def _ask_once(needed: Any) -> bool | MemoryOSError:
 
 def _install(wrap: Wrap, module: Any) -> None:
     """A module with two names comes here twice. It is enough that one of them has the target."""
-    if not _is_wanted(wrap) or (_declared(wrap, module) is None and _half_imported(module)):
+    if not _is_wanted(wrap):
+        return
+    is_half_imported = getattr(module.__spec__, "_initializing", False)
+    if is_half_imported and _declared(wrap, module) is None:
         return
     with _lock:
         if wrap in getattr(_function_of(_declared(wrap, module)), _MARK, ()):
             return
         outcome = attempt(f"wrap {wrap.name}", lambda: _replace(wrap, module))
         if isinstance(outcome, MemoryOSError):
-            _statuses.setdefault(wrap, Status("failed", str(outcome)))
+            _statuses.setdefault(wrap, Status("failed", outcome.words))
         else:
             _statuses[wrap] = Status("active", stand_in=outcome)
-
-
-def _half_imported(module: Any) -> bool:
-    return bool(getattr(module.__spec__, "_initializing", False))
 
 
 def _replace(wrap: Wrap, module: Any) -> StandIn:
     owner, name = _place(wrap, module)
     declared = _declared(wrap, module)
     original = _function_of(declared)
-    stand_in = StandIn(wrap, checked_target(wrap, original, f"{wrap.attribute} in {wrap.module}"))
+    where = Words(f"{wrap.attribute} in {wrap.module}", f"{wrap.module}.{wrap.attribute}")
+    stand_in = StandIn(wrap, checked_target(wrap, original, where))
     replacement = stand_in.as_function()
     setattr(replacement, _MARK, (*getattr(original, _MARK, ()), wrap))
     if owner is not module:

@@ -1,5 +1,6 @@
 """Which of the profiles that one Hermes process serves have enabled us. Wraps are process-wide, and must ask."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -15,12 +16,14 @@ def register(ctx: Any) -> None:
         ctx.on_unload(lambda: _loaded_for.discard(home))
 
 
+def is_enabled_in(config: Mapping[str, Any]) -> bool:
+    enabled, disabled = listed(config, "plugins", "enabled"), listed(config, "plugins", "disabled")
+    return PLUGIN_NAME in enabled and PLUGIN_NAME not in disabled
+
+
 def enables_us(home: Path) -> bool:
     """Also before Hermes has loaded the profile's plugins, and until it has unloaded them."""
-    if home in _loaded_for:
-        return True
-    config = config_or_empty(home)
-    if PLUGIN_NAME in listed(config, "plugins", "enabled") and PLUGIN_NAME not in listed(config, "plugins", "disabled"):
+    if home in _loaded_for or is_enabled_in(config_or_empty(home)):
         return True
     # Until Hermes 0.19, the first profile's plugins serve all, so our hooks run for this one too.
     return bool(_loaded_for) and not hermes.at_least(0, 20)

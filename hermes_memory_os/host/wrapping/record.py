@@ -8,6 +8,7 @@ from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 
+from hermes_memory_os.base.language import Words
 from hermes_memory_os.base.profile import data_folder, file_stamp
 from hermes_memory_os.host import hermes
 from hermes_memory_os.host.wrapping.wrap import Target, Wrap
@@ -32,7 +33,7 @@ def own_calls() -> Iterator[None]:
 
 
 def code_of(wrap: Wrap, target: Target) -> str:
-    """Changes with Hermes and with our part, which voids what was noted of earlier calls."""
+    """A fingerprint of Hermes' code and ours. What was noted under another one no longer counts."""
     theirs = (inspect.getfile(it) for it in (hermes.module("hermes_cli"), inspect.unwrap(target.function)))
     return repr([_checksum(inspect.getfile(wrap.around)), *(file_stamp(Path(file)) for file in theirs)])
 
@@ -46,15 +47,23 @@ def _checksum(file: str) -> int:
         return 0
 
 
-def note(home: Path, wrap: Wrap, code: str, outcome: str) -> None:
-    """`outcome` is `BEHAVED`, or the cause of a failure.
+def failure(function: str, error: Exception) -> str:
+    """The outcome of a call that failed. Only the type is named, because the text may quote somebody's data."""
+    return f"{function} {type(error).__name__}"
 
-    A process notes its first success and its first failure, and the failure stays.
-    """
+
+def cause_of(failure: str) -> Words:
+    function, _, kind = failure.partition(" ")
+    return Words(f"our part of {function} raised {kind}", f"本插件在 {function} 中的部分抛出了 {kind}")
+
+
+def note(home: Path, wrap: Wrap, code: str, outcome: str) -> None:
+    """`outcome` is `BEHAVED` or a `failure`. A process notes the first of each, and the failure stays."""
     if outcome == BEHAVED and _is_own_call.get():
         return
     noted = _noted.get(key := (home, wrap.name, wrap.attribute))
-    if noted and (outcome == BEHAVED or noted != BEHAVED):
+    is_first_failure = noted == BEHAVED and outcome != BEHAVED
+    if noted and not is_first_failure:
         return
     path, text = data_folder(home) / FOLDER / _name(wrap), f"{code}\n{outcome}".encode()
     with suppress(OSError):  # such as a profile that is not set up yet

@@ -8,6 +8,7 @@ from typing import Any
 
 from hermes_memory_os.base.boundary import attempt, log, unexpected
 from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.language import Words
 from hermes_memory_os.host import hermes
 from hermes_memory_os.host.wrapping import profiles, record
 from hermes_memory_os.host.wrapping.wrap import Call, Refusal, Target, Wrap
@@ -15,18 +16,20 @@ from hermes_memory_os.host.wrapping.wrap import Call, Refusal, Target, Wrap
 _RUN_THE_ORIGINAL = object()
 
 
-def checked_target(wrap: Wrap, original: Any, where: str) -> Target:
+def checked_target(wrap: Wrap, original: Any, where: Words) -> Target:
     """Raises unless our part can stand in for this function."""
     if original is None:
-        raise MemoryOSError("wrap_failed", f"this Hermes has no {where}")
+        raise MemoryOSError("wrap_failed", f"this Hermes has no {where.en}", f"此 Hermes 没有 {where.zh}")
     is_plain = inspect.isfunction(original) or inspect.ismethod(original)
     is_generator = inspect.isgeneratorfunction(original) or inspect.isasyncgenfunction(original)
     waits_alike = inspect.iscoroutinefunction(original) == inspect.iscoroutinefunction(wrap.around)
     if not is_plain or is_generator or not waits_alike:
-        raise MemoryOSError("wrap_failed", f"{where} has become another kind of function")
+        raise MemoryOSError(
+            "wrap_failed", f"{where.en} has become another kind of function", f"{where.zh} 已变成另一类函数"
+        )
     target = Target(original)
-    if missing := [name for name in wrap.parameters if name not in target.parameters]:
-        raise MemoryOSError("wrap_failed", f"{where} no longer takes {', '.join(missing)}")
+    if missing := ", ".join(name for name in wrap.parameters if name not in target.parameters):
+        raise MemoryOSError("wrap_failed", f"{where.en} no longer takes {missing}", f"{where.zh} 不再接受 {missing}")
     return target
 
 
@@ -37,13 +40,14 @@ class StandIn:
         self.wrap = wrap
         self.target = target
         self.code = record.code_of(wrap, target)
-        self.failures: list[str] = []  # one for each kind of exception that our part has raised
+        self.failures: set[str] = set()  # as `record` notes them
         self._logged: set[str] = set()
 
     def extend(self, instance: Any, method: str, **changes: Any) -> None:
         """Wrap a method of one object just as safely, as a part of this wrap. `changes` are fields of `Wrap`."""
         wrap = replace(self.wrap, **changes)
-        part = StandIn(wrap, checked_target(wrap, getattr(instance, method, None), f"{method} in its adapter"))
+        where = Words(f"{method} in its adapter", f"adapter.{method}")
+        part = StandIn(wrap, checked_target(wrap, getattr(instance, method, None), where))
         part.code, part.failures = self.code, self.failures
         setattr(instance, method, part.as_function())
 
@@ -100,19 +104,18 @@ class StandIn:
 
     def _report(self, home: Path | None, error: Exception) -> MemoryOSError:
         """A `MemoryOSError`, such as that of a store that is down, is no fault of the wrap's."""
-        what = f"wrap `{self.wrap.name}`"
-        reason = error if isinstance(error, MemoryOSError) else unexpected(what, error)
+        what, function = f"wrap `{self.wrap.name}`", self.target.function.__name__
+        if isinstance(error, MemoryOSError):
+            if error.code not in self._logged:
+                log.warning("%s on %s failed: %s", what, function, error)
+            self._logged.add(error.code)
+            return error
+        reason = unexpected(what, error)
         if reason.code not in self._logged:
-            self._logged.add(reason.code)
-            if reason is error:
-                log.warning("%s on %s failed: %s", what, self.target.function.__name__, error)
-            else:
-                log.error("%s on %s failed", what, self.target.function.__name__, exc_info=error)
-        if reason is not error:
-            # Only the type is named, because the text may quote somebody's data.
-            failure = f"our part of {self.target.function.__name__} raised {type(error).__name__}"
-            if failure not in self.failures:
-                self.failures.append(failure)
-            if profiles.enables_us(home := home or hermes.home()):
-                record.note(home, self.wrap, self.code, failure)
+            log.error("%s on %s failed", what, function, exc_info=error)
+        self._logged.add(reason.code)
+        failure = record.failure(function, error)
+        self.failures.add(failure)
+        if profiles.enables_us(home := home or hermes.home()):
+            record.note(home, self.wrap, self.code, failure)
         return reason

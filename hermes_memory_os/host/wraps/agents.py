@@ -42,8 +42,8 @@ def _scope_of_running(call: Call) -> Scope:
 
 def _init_as_caller(call: Call) -> Any:
     agent, scope = call["agent"], _scope_of_new(call)
-    guarded = guards.has_owners_files(scope) or (guards.is_up("memory_files") and guards.is_up("memory_provider"))
-    changes: dict[str, Any] = {} if guarded else {"skip_memory": True}
+    gets_memory = guards.has_owners_files(scope) or (guards.is_up("memory_files") and guards.is_up("memory_provider"))
+    changes: dict[str, Any] = {} if gets_memory else {"skip_memory": True}
     if not _sees_context_files(scope) and not call["skip_context_files"]:
         changes |= {"skip_context_files": True, "load_soul_identity": True}
     # Since Hermes 0.20, the API server hands on a conversation's provider, whoever it was loaded for. Given an empty
@@ -55,7 +55,7 @@ def _init_as_caller(call: Call) -> Any:
         result = call.proceed(**changes)
     if unserved:
         agent._memory_manager = None
-    if not guarded:
+    if not gets_memory:
         agent._memory_store = None  # since Hermes 0.20, the notes are loaded despite `skip_memory`
     setattr(agent, _ORIGIN, replace(_origin_of_new(call), session_id=str(getattr(agent, "session_id", ""))))
     setattr(agent, _NOTES, _notes_of(scope))
@@ -91,11 +91,12 @@ def _run_as_caller(call: Call) -> Any:
 
 
 def _check_conversation(agent: Any, origin: identity.AgentOrigin, scope: Scope) -> None:
-    """Raises if the turn would be shown another chat's private turns, or could leave its own there unmarked."""
+    """Raises if the turn would be shown another chat's private turns. Marks whose turns the conversation holds."""
     if origin.platform in LOCAL_SURFACES:
         # A conversation that began at the machine is not marked, so that /handoff can take it to a chat.
         line = attempt("reading Hermes' sessions", lambda: _line_of(agent))
-        if isinstance(line, MemoryOSError) or set(line.values()) - LOCAL_SURFACES:
+        may_come_from_a_chat = isinstance(line, MemoryOSError) or set(line.values()) - LOCAL_SURFACES
+        if may_come_from_a_chat:
             _mark(agent.session_id, scope)
             attempt_within(_STORE_SECONDS, "conversation", lambda: _record(agent.session_id, scope))
     elif origin.chat_type:
@@ -134,7 +135,11 @@ def _without_the_model(refusal: MemoryOSError, given: Mapping[str, Any]) -> dict
 
 
 def _catch_up(agent: Any, scope: Scope) -> None:
-    """An agent outlives a link or an unlink, and a conversation's stored system prompt may be older than we are."""
+    """Gives the agent this caller's notes and provider.
+
+    An account may have been linked or unlinked since the agent was made, and a stored system prompt may be from before
+    the plugin was installed.
+    """
     notes = _notes_of(scope)
     provider = agent._memory_manager or getattr(agent, _SET_ASIDE, None)
     served = _provider_serves(scope)

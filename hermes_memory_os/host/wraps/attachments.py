@@ -22,7 +22,11 @@ def _attach_if_open(call: Call) -> Any:
 
 def _expand_if_open(call: Call) -> Any:
     if not _may_open(call["path"]):
-        raise Refusal(ValueError("path holds private data, which only the owner's own chats can attach"))
+        reason = hermes.language().pick(
+            "path holds private data, which only the owner's own chats can attach",
+            "该路径含有私密数据，只有所有者自己的聊天才能附加",
+        )
+        raise Refusal(ValueError(reason))
     return call.proceed()
 
 

@@ -9,7 +9,7 @@ from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.language import Words
 from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.host import guards, hermes, identity
-from hermes_memory_os.host.wrapping.wrap import Call, Wrap
+from hermes_memory_os.host.wrapping.wrap import Call, Wrap, as_text
 
 _TOOL = "tools.cronjob_tools"
 _SCHEDULER = "cron.scheduler"
@@ -97,7 +97,7 @@ def _tell_the_owner(job: Mapping[str, Any]) -> None:
 
 def _failed_run(reason: MemoryOSError) -> tuple[bool, str, str, str]:
     """As Hermes reports one."""
-    return False, str(reason), "", str(reason)
+    return False, as_text(reason), "", as_text(reason)
 
 
 def _deliver_to_own_chats(call: Call) -> Any:
@@ -146,6 +146,6 @@ WRAPS = (
         attribute="_deliver_result",
         parameters=("job",),
         around=_deliver_to_own_chats,
-        guard=guards.guard(whose=_creator, withhold=str),  # a text is Hermes' way to say that it failed
+        guard=guards.guard(whose=_creator, withhold=as_text),  # a text is Hermes' way to say that it failed
     ),
 )

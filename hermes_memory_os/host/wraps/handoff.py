@@ -6,7 +6,7 @@ from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.installation import Command
 from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.host import hermes
-from hermes_memory_os.host.wrapping.wrap import Call, Guard, Refusal, Wrap
+from hermes_memory_os.host.wrapping.wrap import Call, Guard, Refusal, Wrap, as_text
 
 
 async def _to_own_chats_only(call: Call) -> Any:
@@ -45,7 +45,7 @@ def _is_the_owners(chat: str) -> bool:
 
 def _fail(reason: MemoryOSError) -> NoReturn:
     """Hermes shows the text at the machine, where the conversation goes on."""
-    raise RuntimeError(str(reason))
+    raise RuntimeError(as_text(reason))
 
 
 WRAPS = (

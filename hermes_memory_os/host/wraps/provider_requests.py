@@ -164,7 +164,9 @@ def _leave_them_out_of_the_runtime(call: Call) -> Any:
 def _mark_listings(call: Call) -> Any:
     from hermes_memory_os.host.providers import callers
 
-    return (_we_see_every_request() and callers.mark_of_entry(call["entry"])) or call.proceed()
+    if _we_see_every_request() and (mark := callers.mark_of_entry(call["entry"])):
+        return mark
+    return call.proceed()
 
 
 def _hermes_sends_headers() -> bool:
