@@ -4,12 +4,13 @@ from hermes_memory_os.base.boundary import attempt
 from hermes_memory_os.base.errors import DOCTOR, MemoryOSError
 from hermes_memory_os.base.installation import Command
 from hermes_memory_os.base.language import Language
+from hermes_memory_os.host.identity import holding
 from hermes_memory_os.host.wrapping import record
 from hermes_memory_os.kernel.health import Check, Health
 
 
 def run_check(check: Check, language: Language) -> Health:
-    with record.own_calls():
+    with holding(record.is_own_call, True):
         result = attempt(check.name, lambda: check.run(language))
     return as_health(result, language) if isinstance(result, MemoryOSError) else result
 

@@ -1,8 +1,6 @@
 """Which of the wraps for custom providers go in. This runs while Hermes starts."""
 
-from collections.abc import Mapping
 from functools import cache
-from typing import Any
 
 from hermes_memory_os.base.profile import config_or_empty, root_of
 from hermes_memory_os.host import hermes
@@ -13,13 +11,10 @@ from hermes_memory_os.providers.entries import entries, unnamed_entry
 def has_providers() -> bool:
     """In any profile, since a gateway serves them all unless it is told not to."""
     root = root_of(home := hermes.home())
-    return any(_has_any(config_or_empty(profile)) for profile in (home, root, *root.glob("profiles/*/")))
+    configs = map(config_or_empty, (home, root, *root.glob("profiles/*/")))
+    return any(entries(config) or unnamed_entry(config) for config in configs)
 
 
 def has_providers_until_0_20() -> bool:
     """For the faults that last until Hermes 0.20."""
     return has_providers() and not hermes.at_least(0, 21)
-
-
-def _has_any(config: Mapping[str, Any]) -> bool:
-    return bool(entries(config) or unnamed_entry(config))

@@ -2,8 +2,8 @@
 
 import inspect
 import zlib
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping
+from contextlib import suppress
 from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
@@ -19,17 +19,8 @@ BEHAVED = "behaved"
 Notes = Mapping[str, str]  # the text of each file in the folder
 
 _noted: dict[tuple[Path, str, str], str] = {}
-_is_own_call = ContextVar("memory_os_own_call", default=False)
-
-
-@contextmanager
-def own_calls() -> Iterator[None]:
-    """A call that we make within this does not show that Hermes goes through the wrap, so only a failure is noted."""
-    token = _is_own_call.set(True)
-    try:
-        yield
-    finally:
-        _is_own_call.reset(token)
+# A call that we make ourselves does not show that Hermes goes through the wrap, so only its failure is noted.
+is_own_call = ContextVar("memory_os_own_call", default=False)
 
 
 def code_of(wrap: Wrap, target: Target) -> str:
@@ -59,7 +50,7 @@ def cause_of(failure: str) -> Words:
 
 def note(home: Path, wrap: Wrap, code: str, outcome: str) -> None:
     """`outcome` is `BEHAVED` or a `failure`. A process notes the first of each, and the failure stays."""
-    if outcome == BEHAVED and _is_own_call.get():
+    if outcome == BEHAVED and is_own_call.get():
         return
     noted = _noted.get(key := (home, wrap.name, wrap.attribute))
     is_first_failure = noted == BEHAVED and outcome != BEHAVED

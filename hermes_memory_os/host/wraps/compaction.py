@@ -62,11 +62,7 @@ def _restore_context(call: Call) -> Any:
 
 
 def _carry_corrections(call: Call) -> Any:
-    compacted = call.proceed()
-    return _amend_summary(call["messages"], compacted) or compacted
-
-
-def _amend_summary(before: list[Any], after: list[Any]) -> list[Any] | None:
+    before, after = call["messages"], call.proceed()
     wording = _wording()
     new = [
         place
@@ -75,7 +71,7 @@ def _amend_summary(before: list[Any], after: list[Any]) -> list[Any] | None:
         and all(message["content"] != old.get("content") for old in before)
     ]
     if not new or not (carried := wording.carried_corrections(_as_text(_with_tool_calls(before)))):
-        return None
+        return after
 
     def amend(text: str) -> str:
         return text.replace(wording.PREFIX, f"{wording.PREFIX}\n{carried}", 1)

@@ -10,9 +10,8 @@ from hermes_memory_os.transcripts import forgotten_lines
 
 
 def _leave_out_of_request(call: Call) -> Any:
-    if (turn := turn_in_context()) is None:
-        return call.proceed()
-    if not (marks := forgotten_lines.marks_for(hermes.home(), turn.agent.session_id)):
+    turn = turn_in_context()
+    if turn is None or not (marks := forgotten_lines.marks_for(hermes.home(), turn.agent.session_id)):
         return call.proceed()
     return call.proceed(messages=forgotten_lines.without_forgotten(call["messages"], marks, turn.message))
 

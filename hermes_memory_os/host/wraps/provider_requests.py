@@ -24,10 +24,12 @@ _UNKNOWN_TO_HERMES = ("default_headers", "extra_headers", "anthropic_beta", "max
 
 
 @contextmanager
-def _unmarked_on_failure(headers: MutableMapping[str, str]) -> Iterator[None]:
-    """If our part fails, Hermes' own request is sent in place of our copy."""
+def _sending(headers: MutableMapping[str, str]) -> Iterator[Any]:
+    """Loads the module that sends. If our part fails, Hermes' own request is sent instead, so that loses its mark."""
     try:
-        yield
+        from hermes_memory_os.host.providers import sending
+
+        yield sending
     except Exception:
         for name in [name for name in headers if name.lower() == MARK]:
             del headers[name]
@@ -35,31 +37,23 @@ def _unmarked_on_failure(headers: MutableMapping[str, str]) -> Iterator[None]:
 
 
 def _httpx(call: Call) -> Any:
-    with _unmarked_on_failure(call["request"].headers):
-        from hermes_memory_os.host.providers.sending import through_httpx
-
-        return through_httpx(lambda outgoing: call.proceed(request=outgoing), call["request"])
+    with _sending(call["request"].headers) as sending:
+        return sending.through_httpx(lambda outgoing: call.proceed(request=outgoing), call["request"])
 
 
 async def _async_httpx(call: Call) -> Any:
-    with _unmarked_on_failure(call["request"].headers):
-        from hermes_memory_os.host.providers.sending import through_async_httpx
-
-        return await through_async_httpx(lambda outgoing: call.proceed_async(request=outgoing), call["request"])
+    with _sending(call["request"].headers) as sending:
+        return await sending.through_async_httpx(lambda outgoing: call.proceed_async(request=outgoing), call["request"])
 
 
 def _requests(call: Call) -> Any:
-    with _unmarked_on_failure(call["request"].headers):
-        from hermes_memory_os.host.providers.sending import through_requests
-
-        return through_requests(lambda outgoing: call.proceed(request=outgoing), call["request"])
+    with _sending(call["request"].headers) as sending:
+        return sending.through_requests(lambda outgoing: call.proceed(request=outgoing), call["request"])
 
 
 def _urllib(call: Call) -> Any:
-    with _unmarked_on_failure(call["req"].headers):
-        from hermes_memory_os.host.providers.sending import through_urllib
-
-        return through_urllib(lambda outgoing: call.proceed(req=outgoing), call["req"])
+    with _sending(call["req"].headers) as sending:
+        return sending.through_urllib(lambda outgoing: call.proceed(req=outgoing), call["req"])
 
 
 def _we_see_every_request() -> bool:

@@ -6,7 +6,7 @@ from hermes_memory_os.host.providers.needed import has_providers
 from hermes_memory_os.host.wrapping.wrap import Call, Wrap
 
 
-def _corrections(call: Call) -> dict[str, str]:
+def _understand_custom_providers(call: Call) -> Any:
     from hermes_memory_os.host.providers import callers
     from hermes_memory_os.providers.addresses import Address
     from hermes_memory_os.providers.switching import read_switch
@@ -21,21 +21,10 @@ def _corrections(call: Call) -> dict[str, str]:
     # Hermes wants an entry of `providers` by its bare key.
     if (target := catalog.named(provider)) and target.name in (call["user_providers"] or {}):
         provider = target.name
-    return {"raw_input": model, "explicit_provider": provider, "current_provider": current}
-
-
-def _save_provider_too(result: Any) -> None:
-    """``--global`` saves the provider only if it differs from the session's, which need not be the file's."""
-    from hermes_memory_os.host.providers import callers
-
-    catalog = callers.catalog()
-    if (target := catalog.named(result.target_provider)) and catalog.configured not in target.names:
+    result = call.proceed(raw_input=model, explicit_provider=provider, current_provider=current)
+    # `--global` saves the provider only if it differs from the session's, which need not be the file's.
+    if (reached := catalog.named(result.target_provider)) and catalog.configured not in reached.names:
         result.provider_changed = True
-
-
-def _understand_custom_providers(call: Call) -> Any:
-    result = call.proceed(**_corrections(call))
-    _save_provider_too(result)
     return result
 
 

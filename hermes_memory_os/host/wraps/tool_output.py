@@ -40,25 +40,21 @@ def _limits(given: Any) -> OutputSettings:
 
 
 def _save_long_results(call: Call) -> Any:
-    shown = _shorten(call["content"], call["tool_name"], call["config"], call["threshold"])
-    return call.proceed() if shown is None else shown
-
-
-def _shorten(content: Any, tool_name: str, config: Any, threshold: float | None) -> str | None:
     from hermes_memory_os.harness import results
 
+    content, threshold = call["content"], call["threshold"]
     if not isinstance(content, str) or not (turn := _turn_with_a_folder()):
-        return None
-    limits = _limits(config)
+        return call.proceed()
+    limits = _limits(call["config"])
     if threshold is not None:  # one batch of calls is over the turn's budget, and this is its longest result
         worthwhile = len(content) > threshold and results.worth_saving(len(content), limits)
         return results.save(hermes.core(), turn.scope, content, limits) if worthwhile else content
-    if tool_name in results.READ_WHOLE:
+    if call["tool_name"] in results.READ_WHOLE:
         return content
     if results.is_over_budget(len(content), turn.result_chars, limits):
         content = results.save(hermes.core(), turn.scope, content, limits)
     turn.result_chars += len(content)
-    return str(content)
+    return content
 
 
 def _limit_batches(call: Call) -> Any:
@@ -75,17 +71,14 @@ def _keep_whole_output(call: Call) -> Any:
 
 
 def _read_saved_results(call: Call) -> Any:
-    return _page(call["path"], call["offset"], call["limit"]) or call.proceed()
-
-
-def _page(path: Any, offset: Any, limit: Any) -> str | None:
     from hermes_memory_os.harness import results
 
-    if results.KIND not in str(path) or not (turn := _turn_with_a_folder()):
-        return None
-    offset, limit = hermes.resolve("tools.file_operations", "normalize_read_pagination")(offset, limit)
-    if (page := results.read(hermes.core(), turn.scope, Path(path).expanduser(), offset, limit)) is None:
-        return None
+    if results.KIND not in str(call["path"]) or not (turn := _turn_with_a_folder()):
+        return call.proceed()
+    offset, limit = hermes.resolve("tools.file_operations", "normalize_read_pagination")(call["offset"], call["limit"])
+    page = results.read(hermes.core(), turn.scope, Path(call["path"]).expanduser(), offset, limit)
+    if page is None:
+        return call.proceed()
     if "content" in page:
         page["content"] = hermes.resolve("agent.redact", "redact_sensitive_text")(page["content"], code_file=True)
     return json.dumps(page, ensure_ascii=False)
