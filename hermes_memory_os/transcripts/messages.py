@@ -20,7 +20,7 @@ def before_prompt(messages: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]
     users = {place for place, message in enumerate(messages) if message.get("role") == "user"}
 
     def as_sent(place: int, old: Mapping[str, Any]) -> str:
-        # Since Hermes 0.19, `api_content` is what was sent, with injected text. It is lost when two user messages join.
+        # Since Hermes 0.19, `api_content` is the text as sent, until two user messages are joined.
         joined = place in users and not users.isdisjoint((place - 1, place + 1))
         sent = None if joined else old.get("api_content")
         return text_of(sent or old.get("content"))

@@ -1,11 +1,11 @@
-"""Reads a conversation's line from Hermes' own record: itself and those that it continues. It needs no dependency."""
+"""Reads a conversation's line in Hermes' record: itself, and those that it continues."""
 
 import sqlite3
 from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
-# Since Hermes 0.20, a session (here named `child`) notes that it began empty when its parent was reset.
+# Since Hermes 0.20, a session (`child`) notes that it began empty when its parent was reset.
 _STARTED_AFRESH = """coalesce(
     CASE WHEN json_valid(child.model_config) THEN json_extract(child.model_config, '$._reset_from') END
     = child.parent_session_id, FALSE

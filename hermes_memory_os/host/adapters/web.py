@@ -21,7 +21,7 @@ _BROWSER = "tools.browser_tool"
 _BROWSER_EXEC, _USES_EXEC = "tools.browser_use_cli", "is_browser_use_cli_mode"
 _PROVIDERS = "agent.web_search_registry"
 _VISIBLE_TEXT = "JSON.stringify({url: location.href, title: document.title, text: document.body.innerText})"
-# Evidence is the page's own words. A long page would be summarised until Hermes 0.17, and cut short since Hermes 0.18.
+# Evidence is the page's own words. A long page would be cut, or until Hermes 0.17 summarised.
 _VERBATIM = {"use_llm_processing": False, "char_limit": 500_000}
 
 

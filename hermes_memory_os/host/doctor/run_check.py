@@ -16,7 +16,7 @@ def run_check(check: Check, language: Language) -> Health:
 
 
 def as_health(error: MemoryOSError, language: Language) -> Health:
-    """An error names its own next step. Advice to run `doctor` is left out, since the reader has just done that."""
+    """An error names its own next step. Advice to run `doctor` is of no use in its own report."""
     detail = error.in_language(language).replace(f" Run `{DOCTOR}`.", "").replace(f"请运行 `{DOCTOR}`。", "")
     if error.code not in ("store_unavailable", "outcome_unknown"):
         return Health("degraded", detail)

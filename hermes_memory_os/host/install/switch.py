@@ -70,7 +70,7 @@ def _finish_turning_on(home: Path, wanted: Sequence[Edit]) -> ConfigChange:
     migration.keep_keys(home)
     outcome = _apply(home, wanted)
     watch_plugin.put(home)
-    # Since Hermes 0.20, a terminal starts with the toolsets that were found last time, which would leave ours out once.
+    # Since Hermes 0.20, a terminal starts with last time's toolsets, which lack ours.
     (home / "cache" / "plugin_toolset_keys.json").unlink(missing_ok=True)
     if outcome.edits or not was_turned_on(home):
         receipt = {"backup": outcome.backup and outcome.backup.name, "digest": _digest(home)}

@@ -42,7 +42,7 @@ def adapter_of(gateway: Any, source: Any) -> Any:
 
 
 def profile_of(adapter: Any, source: Any) -> Path | None:
-    """The home of the profile that will answer, which can be asked since Hermes 0.20. One bot may serve several."""
+    """The home of the profile that will answer, since Hermes 0.20. One bot may serve several."""
     routing = adapter._canonicalize(source) if hasattr(adapter, "_canonicalize") else None
     return Path(routing.runtime_home) if routing else None
 

@@ -17,7 +17,7 @@ def scope_of_job(core: Core, job: jobs.Job) -> Scope:
 
 
 def chats_of(core: Core, job: jobs.Job) -> set[str]:
-    """Where the job's output goes, also through jobs that read it. Each chat is given as ``<platform>:<id>``."""
+    """Where its output goes, also through jobs that read it, each as ``<platform>:<id>``."""
 
     def find() -> set[str]:
         own = jobs.own_jobs(core, jobs.creator_of(core, job), hermes.resolve("cron.jobs", "list_jobs")())
@@ -29,7 +29,7 @@ def chats_of(core: Core, job: jobs.Job) -> set[str]:
 
 
 def grown(chats: Iterable[str]) -> set[str]:
-    """The Matrix rooms among them that more than one person can read now, or whose members cannot be counted."""
+    """The Matrix rooms among them that are not known to hold only one person now."""
     rooms = (chat for chat in chats if chat.startswith("matrix:"))
     return {room for room in rooms if not matrix_rooms.is_still_private(room.removeprefix("matrix:"))}
 

@@ -95,7 +95,7 @@ def provider_of_agent(agent: Any) -> Provider | None:
 
 
 def before_start(agent: Any, parent_session_id: str) -> None:
-    """Until Hermes 0.17, the agent of a background review is made on a thread that does not know its profile."""
+    """Until Hermes 0.17, the agent of a background review is made on a bare thread."""
     agent._memory_os_home = parent[0] if (parent := _sessions.get(parent_session_id)) else hermes.home()
     _serving.set(agent._memory_os_home)
 

@@ -60,7 +60,7 @@ def _state_in_hermes() -> Mapping[str, Any]:
         plugins = profile.call("hermes_cli.plugins", "get_plugin_manager").list_plugins()
         return next((plugin for plugin in plugins if plugin["name"] == _NAME), {})
     except (ImportError, AttributeError, KeyError, TypeError) as error:
-        return {"error": f"its state cannot be read ({error})"}
+        return {"unreadable": str(error)}
 
 
 def _explain(state: Mapping[str, Any]) -> Fault:
@@ -88,6 +88,9 @@ def _explain(state: Mapping[str, Any]) -> Fault:
         )
     if state.get("enabled") or error.startswith("No module named"):
         return Fault("packages that it needs are missing", "缺少它所需的软件包", _restore_packages())
+    if "unreadable" in state:
+        why = state["unreadable"]
+        return Fault(f"it did not load (its state cannot be read ({why}))", f"无法读取其状态（{why}）", _update())
     return Fault(f"it did not load ({error})", f"加载失败（{error}）", _update())
 
 

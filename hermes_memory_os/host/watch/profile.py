@@ -37,7 +37,7 @@ def accounts() -> Mapping[str, Any]:
 
 
 def call(module: str, function: str) -> Any:
-    """The names stay apart, because since Hermes 0.21 a plugin is refused if its source spells out a moved internal."""
+    """Two names, as a plugin that spells out a moved internal is refused since Hermes 0.21."""
     return getattr(import_module(module), function)()
 
 

@@ -39,7 +39,7 @@ def _checksum(file: str) -> int:
 
 
 def failure(function: str, error: Exception) -> str:
-    """The outcome of a call that failed. Only the type is named, because the text may quote somebody's data."""
+    """An outcome. Only the error's type is named, because its text may quote somebody's data."""
     return f"{function} {type(error).__name__}"
 
 

@@ -35,8 +35,8 @@ def _note_compaction(call: Call) -> Any:
     session_id = agent.session_id
     with holding(compacting, session_id):
         outcome = call.proceed()
-    turn, has_compacted = turn_in_context(), outcome[0] is not messages
-    if has_compacted and turn and turn.turn_id and turn.agent is agent:
+    turn = turn_in_context()
+    if turn and turn.turn_id and turn.agent is agent and outcome[0] is not messages:
         turn.compacted, turn.result_chars = True, 0
         turn.context.clear()  # or it would be said twice
     if agent.session_id != session_id:

@@ -71,7 +71,7 @@ def _marked_home(profile: str, session: str) -> Path | None:
         return None
     homes = forgotten_messages.homes_beside(hermes.home())
     read = [home for home in homes if _profile_of(home) == (profile or _profile_of(hermes.home()))]
-    if session and not hermes.at_least(0, 22):  # until Hermes 0.21, an unknown id is looked for in the other profiles
+    if session and not hermes.at_least(0, 22):  # until Hermes 0.21, an id is sought in every profile
         read = [home for home in (*read, *homes) if line_of(home, session)]
     return read[0] if read and forgotten_messages.has_marks(read[0]) else None
 

@@ -40,6 +40,6 @@ WRAPS = (
         attribute="init_agent",
         parameters=("enabled_toolsets", "platform"),
         around=_add_unlisted,
-        needed=lambda: hermes.has("hermes_cli.plugins", "get_plugin_toolset_keys_nowait"),  # since Hermes 0.20
+        needed=lambda: hermes.has("hermes_cli.plugins", "get_plugin_toolset_keys_nowait"),
     ),
 )

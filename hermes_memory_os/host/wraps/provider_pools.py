@@ -87,7 +87,7 @@ WRAPS = (
         attribute="_build_child_agent",
         parameters=("parent_agent",),
         around=_give_child_its_pool,
-        needed=has_providers_until_0_20,  # until Hermes 0.20
+        needed=has_providers_until_0_20,
     ),
     Wrap(
         name="provider_pools",

@@ -78,7 +78,7 @@ def _mark_agent_calls(call: Call) -> Any:
     # Set here as well as on the way out, because Hermes would otherwise fill in a guess of its own.
     own = agent.max_tokens
     if not own and not _overrides_the_limit(agent):
-        # Since Hermes 0.21, the user's own limit is not read. Until Hermes 0.20, a gateway forgets it after /model.
+        # The user's limit is ignored since Hermes 0.21, and lost on /model until Hermes 0.20.
         agent.max_tokens = callers.catalog(home).main_limit or provider.max_tokens
     try:
         built = call.proceed()
@@ -111,7 +111,7 @@ def _vision_corrections(call: Call) -> dict[str, Any]:
     name, url = str(call["provider"] or ""), str(call.given.get("explicit_base_url") or "")
     if name == "custom" and not url:  # until Hermes 0.17, the name is dropped
         return {"provider": callers.meant_by_plain_custom()}
-    # Since Hermes 0.21, a call outside a turn keeps the name, and gets the URL and key that plain `custom` would have.
+    # Since Hermes 0.21, a named call outside a turn gets the URL and key of plain `custom`.
     is_in_turn = bool((call.given.get("main_runtime") or {}).get("base_url"))
     if name.startswith("custom:") and hermes.at_least(0, 21) and not is_in_turn:
         provider, given = callers.catalog().named(name), Address.of(url)
@@ -132,7 +132,7 @@ def _mark_client(client: Any, name: str) -> None:
         return
     if (provider := callers.provider_of_client(client.base_url, client.api_key, name)) is None:
         return
-    # The client is kept for later calls: for the whole process until Hermes 0.19, and otherwise for the profile.
+    # The client is kept for the profile's later calls, and until Hermes 0.19 for every profile's.
     home = hermes.home() if hermes.has("agent.auxiliary_client", "hermes_home_key") else None
     named = "" if name == "custom" else provider.name
     if (home or named) and _we_see_every_request():
@@ -243,7 +243,7 @@ WRAPS = (
         attribute="_to_async_client",
         parameters=("sync_client",),
         around=_keep_the_mark,
-        needed=has_providers_until_0_20,  # until Hermes 0.20
+        needed=has_providers_until_0_20,
     ),
     _wrap(
         purpose="Stops Hermes' own `extra_headers`, which reach other providers on the URL and follow redirects.",

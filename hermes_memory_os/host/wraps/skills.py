@@ -11,7 +11,7 @@ from hermes_memory_os.host.wrapping.wrap import Call, Wrap
 
 
 def _profile_of_list(call: Call) -> Path:
-    """Since Hermes 0.20, the call names the profile's skills folder, as it may run on a thread that has no profile."""
+    """Since Hermes 0.20, the call names the skills folder, as its thread may have no profile."""
     folder = call.given.get("skills_dir_override")
     return Path(folder).parent if folder else hermes.home()
 

@@ -136,7 +136,7 @@ def _sender(call: Call) -> Scope:
 def _batch_by_speaker(call: Call) -> Any:
     identity.in_gateway.set()
     if not hermes.at_least(0, 20):
-        # Until Hermes 0.19, a gateway loses a message that it is still handling when its own start-up ends.
+        # Until Hermes 0.19, a gateway loses a message that is still in work as start-up ends.
         attempt("loading before the first message", hermes.core)
     adapter = call.receiver
     for name in _BATCH_KEYS:
