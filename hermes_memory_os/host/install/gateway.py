@@ -11,9 +11,10 @@ from hermes_memory_os.base.profile import root_of
 
 def running_pid(home: Path) -> int | None:
     """Of the profile's own gateway, or of the default profile's if that serves it too."""
-    if pid := _own_pid(home):
-        return pid
-    return _own_pid(root_of(home)) if home.name in _served_profiles(root_of(home)) else None
+    pid = _own_pid(home)
+    if not pid and home.name in _served_profiles(root_of(home)):
+        return _own_pid(root_of(home))
+    return pid
 
 
 def restart_command(home: Path) -> str:
