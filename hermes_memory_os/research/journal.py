@@ -11,7 +11,7 @@ from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.language import Language
 from hermes_memory_os.research.privacy import Scan
 from hermes_memory_os.research.urls import identity
-from hermes_memory_os.research.web import Document, Hit
+from hermes_memory_os.research.web import Hit, PageText
 from hermes_memory_os.text.normalise import tidy
 
 MAX_PAGE_CHARS = 200_000
@@ -23,7 +23,7 @@ _INVISIBLE = re.compile(
 
 
 @dataclass(frozen=True, kw_only=True)
-class Page:
+class WebPage:
     url: str  # after redirects
     asked_as: str
     title: str
@@ -38,7 +38,7 @@ class Page:
 
 
 @dataclass(frozen=True)
-class Lead:
+class SearchLead:
     """A hit, and the query that first found it."""
 
     hit: Hit
@@ -51,7 +51,7 @@ class Journal:
     language: Language
     progress: Callable[[str], None]
     searches: dict[str, int] = field(default_factory=dict)  # the number of hits of each query
-    leads: dict[str, Lead] = field(default_factory=dict)  # by the URL's identity
+    leads: dict[str, SearchLead] = field(default_factory=dict)  # by the URL's identity
     failures: list[dict[str, str]] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     browsed: int = 0
@@ -81,16 +81,16 @@ class Journal:
                 self.failed("fetch", url, secret_in_url())
             elif url:
                 hits.append(Hit(url, self.line(hit.title, "hit", 200), self.line(hit.description, "hit")))
-                self.leads.setdefault(identity(url), Lead(hits[-1], query))
+                self.leads.setdefault(identity(url), SearchLead(hits[-1], query))
         self.searches[query] = len(hits)
         self.say(f"searched: {query} ({len(hits)} hits)", f"已搜索：{query}（{len(hits)} 条结果）")
         return hits
 
-    def page(self, url: str, document: Document, via: str) -> Page:
+    def page(self, url: str, document: PageText, via: str) -> WebPage:
         text = self.scan.incoming(tidy(visible(document.text)), "page")
         if not re.search(r"\w", text):
             raise MemoryOSError("no_text", "The page has no readable text.", "页面没有可读的正文。")
-        return Page(
+        return WebPage(
             url=self.scan.url(visible(document.url or url), "url"),
             asked_as=url,
             title=self.line(document.title, "page", 200) or self.lead(url).hit.title,
@@ -100,8 +100,8 @@ class Journal:
             truncated=len(text) > MAX_PAGE_CHARS,
         )
 
-    def lead(self, url: str) -> Lead:
-        return self.leads.get(identity(url)) or Lead(Hit(url), "")
+    def lead(self, url: str) -> SearchLead:
+        return self.leads.get(identity(url)) or SearchLead(Hit(url), "")
 
     def line(self, text: str, where: str, limit: int = 500) -> str:
         """Masked before it is cut, since half a key is no longer recognised."""

@@ -10,7 +10,7 @@ from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.ports import Models
 from hermes_memory_os.research.arguments import DeepResearch
 from hermes_memory_os.research.classic import run_classic
-from hermes_memory_os.research.journal import Page
+from hermes_memory_os.research.journal import WebPage
 from hermes_memory_os.research.planning import PlanLane, Planner
 from hermes_memory_os.research.retrieval import Retriever
 from hermes_memory_os.research.web import Web
@@ -85,5 +85,5 @@ async def _run_lanes(
     await retriever.read(result.given, deadline)
 
 
-def _needs_more(asked: DeepResearch, pages: list[Page], retriever: Retriever) -> bool:
+def _needs_more(asked: DeepResearch, pages: list[WebPage], retriever: Retriever) -> bool:
     return asked.budget in ("standard", "deep") or len(pages) < 2 or bool(retriever.journal.failures)

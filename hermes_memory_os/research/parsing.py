@@ -1,4 +1,4 @@
-"""From a page's bytes to its title and text. As a program, it serves `reading.Reader`."""
+"""From a page's bytes to its title and text. As a program, it serves `reading.ParserProcess`."""
 
 import codecs
 import io

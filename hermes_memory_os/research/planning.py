@@ -47,7 +47,7 @@ _FENCED = re.compile(r"^[ \t]*```[^\n]*\n(.*?)(?:^[ \t]*```|\Z)", re.DOTALL | re
 
 
 @dataclass
-class Attempt:
+class PlanAttempt:
     origin: str  # caller, model, repaired or built_in
     source: str = ""
     error: MemoryOSError | None = None
@@ -57,8 +57,8 @@ class Attempt:
 class PlanLane:
     """Filled in as it goes, so that a run that is stopped keeps what it has."""
 
-    attempts: list[Attempt] = field(default_factory=list)
-    ran: Attempt | None = None
+    attempts: list[PlanAttempt] = field(default_factory=list)
+    ran: PlanAttempt | None = None
     urls: list[str] = field(default_factory=list)  # those that the plan chose
     tried: list[str] = field(default_factory=list)  # with those that it asked for and left out
 
@@ -92,14 +92,14 @@ class Planner:
         built_in = self._template(variants(self._question, self._budget.searches))
         await self._try(self._begin("built_in", built_in), deadline)
 
-    def _begin(self, origin: str, source: str = "") -> Attempt:
-        self._lane.attempts.append(Attempt(origin, source))
+    def _begin(self, origin: str, source: str = "") -> PlanAttempt:
+        self._lane.attempts.append(PlanAttempt(origin, source))
         return self._lane.attempts[-1]
 
     def _template(self, queries: list[str]) -> str:
         return _TEMPLATE.format(queries=queries, pages=self._budget.pages, shortlist=self._budget.pages * 3 // 2)
 
-    async def _write(self, origin: str, text: str, deadline: Deadline) -> Attempt:
+    async def _write(self, origin: str, text: str, deadline: Deadline) -> PlanAttempt:
         self._journal.say("asking the model for a plan", "正在请模型编写计划")
         attempt = self._begin(origin)
         instructions = _INSTRUCTIONS.format(
@@ -118,7 +118,7 @@ class Planner:
             self._fail(attempt, error)
         return attempt
 
-    async def _try(self, attempt: Attempt, deadline: Deadline) -> bool:
+    async def _try(self, attempt: PlanAttempt, deadline: Deadline) -> bool:
         if attempt.error:
             return False
         self._journal.say(f"running the plan ({attempt.origin})", f"正在执行计划（{attempt.origin}）")
@@ -142,6 +142,6 @@ class Planner:
         await self._retriever.read(self._lane.urls, deadline)
         return True
 
-    def _fail(self, attempt: Attempt, error: MemoryOSError) -> None:
+    def _fail(self, attempt: PlanAttempt, error: MemoryOSError) -> None:
         attempt.error = error
         self._journal.progress(self._journal.line(error.in_language(self._journal.language), "error"))

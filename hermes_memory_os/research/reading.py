@@ -12,13 +12,13 @@ from pathlib import Path
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.installation import is_managed, join, python_path
 from hermes_memory_os.research.fetching import Download, is_pdf
-from hermes_memory_os.research.web import Document
+from hermes_memory_os.research.web import PageText
 
 _START_SECONDS = 60.0
 _IDLE_SECONDS = 120.0
 
 
-class Reader:
+class ParserProcess:
     """One page at a time. The process starts on demand, and ends when it is idle or its parent has gone."""
 
     def __init__(self) -> None:
@@ -31,12 +31,12 @@ class Reader:
         with suppress(MemoryOSError), self._running():
             pass
 
-    def read(self, download: Download, seconds: float) -> Document:
+    def read(self, download: Download, seconds: float) -> PageText:
         content_type = "application/pdf" if is_pdf(download.body) else download.content_type.replace("/pdf", "/html")
         request = json.dumps([len(download.body), content_type]).encode() + b"\n" + download.body
         with self._running() as process:
             if answer := self._exchange(process, request, seconds):
-                return Document(download.url, *json.loads(answer))
+                return PageText(download.url, *json.loads(answer))
         raise MemoryOSError(
             "unreadable",
             "The page is damaged, locked, or too slow to parse.",
@@ -101,4 +101,4 @@ class Reader:
                 process.kill()
 
 
-READER = Reader()
+READER = ParserProcess()

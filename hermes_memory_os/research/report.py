@@ -14,18 +14,18 @@ from hermes_memory_os.research.lanes import Harvest
 from hermes_memory_os.research.planning import PlanLane
 from hermes_memory_os.research.preview import preview, unread
 from hermes_memory_os.research.retrieval import Retriever
-from hermes_memory_os.research.sources import Source, page_file
+from hermes_memory_os.research.sources import WebSource, page_file
 from hermes_memory_os.research.urls import authority, identity, looks_primary
 
 _FAILURES_SHOWN = 30
 
 
 @dataclass(frozen=True)
-class Report:
+class RunReport:
     asked: DeepResearch
     retriever: Retriever
     harvest: Harvest
-    sources: Sequence[Source]
+    sources: Sequence[WebSource]
     reviewer: Mapping[str, Any]
     folder: RunFolder
 
@@ -110,7 +110,7 @@ class Report:
             "retrieval_errors": self.journal.failures,
         }
 
-    def _item(self, number: int, source: Source) -> dict[str, Any]:
+    def _item(self, number: int, source: WebSource) -> dict[str, Any]:
         page, lead = source.page, self.journal.lead(source.page.asked_as)
         lanes = {
             "code_plan": self.harvest.plan.urls if self.harvest.plan else (),

@@ -14,12 +14,12 @@ from hermes_memory_os.kernel.verdicts import ToolCall
 from hermes_memory_os.research.addresses import GuardedTransport, parse
 from hermes_memory_os.research.arguments import DeepResearch
 from hermes_memory_os.research.fetching import Fetcher, timed_out
-from hermes_memory_os.research.journal import Journal, Page, secret_in_url, visible
+from hermes_memory_os.research.journal import Journal, WebPage, secret_in_url, visible
 from hermes_memory_os.research.privacy import without_masks
 from hermes_memory_os.research.reading import READER
 from hermes_memory_os.research.substance import check_no_bot_check
 from hermes_memory_os.research.urls import identity
-from hermes_memory_os.research.web import Abilities, Document, Hit, Network, Web
+from hermes_memory_os.research.web import Abilities, Hit, Network, PageText, Web
 from hermes_memory_os.text.secrets import MASK
 
 T = TypeVar("T")
@@ -50,7 +50,7 @@ class Retriever:
         self._browsing = asyncio.Lock()
         self._searches: dict[str, asyncio.Task[list[Hit]]] = {}
         self._reads: dict[str, tuple[str, asyncio.Task[None]]] = {}
-        self._outcomes: dict[str, Page | MemoryOSError] = {}
+        self._outcomes: dict[str, WebPage | MemoryOSError] = {}
 
     async def search(self, query: str, deadline: Deadline) -> list[Hit]:
         """A failure is noted in the journal, and gives no hits."""
@@ -71,16 +71,16 @@ class Retriever:
             tasks.append(self._reads[key][1])
         return tasks
 
-    async def read(self, urls: Sequence[str], deadline: Deadline) -> list[Page | MemoryOSError]:
+    async def read(self, urls: Sequence[str], deadline: Deadline) -> list[WebPage | MemoryOSError]:
         """Pages that miss the deadline go on loading until the run ends."""
         if tasks := self.start(urls):
             await asyncio.wait(tasks, timeout=deadline.left)
         return [self._outcomes.get(identity(url)) or _out_of_time() for url in urls]
 
-    def pages(self, urls: Iterable[str]) -> list[Page]:
+    def pages(self, urls: Iterable[str]) -> list[WebPage]:
         """Those that have been read."""
         outcomes = (self._outcomes.get(key) for key in dict.fromkeys(map(identity, urls)))
-        return [outcome for outcome in outcomes if isinstance(outcome, Page)]
+        return [outcome for outcome in outcomes if isinstance(outcome, WebPage)]
 
     async def close(self) -> None:
         tasks: list[tuple[str, str, asyncio.Task[Any]]]
@@ -112,7 +112,7 @@ class Retriever:
         key = identity(url)
         outcome = self._outcomes[key] = await self._try("fetch", url)
         # Only after our own request, which has shown that the URL and its redirects may be visited.
-        if key in self._for_browser and (isinstance(outcome, Page) or _may_pass(outcome)):
+        if key in self._for_browser and (isinstance(outcome, WebPage) or _may_pass(outcome)):
             await self._try_instead("browser", url)
         if _may_pass(self._outcomes[key]) and self._abilities.extractor:
             await self._try_instead("extractor", url)
@@ -128,11 +128,11 @@ class Retriever:
         return False
 
     async def _try_instead(self, via: str, url: str) -> None:
-        if isinstance(page := await self._try(via, url), Page):
+        if isinstance(page := await self._try(via, url), WebPage):
             self._outcomes[identity(url)] = page
             self.journal.browsed += via == "browser"
 
-    async def _try(self, via: str, url: str) -> Page | MemoryOSError:
+    async def _try(self, via: str, url: str) -> WebPage | MemoryOSError:
         try:
             document = await (self._fetch(url) if via == "fetch" else self._ask_hermes(via, url))
             page = self.journal.page(url, document, via)
@@ -143,10 +143,10 @@ class Retriever:
         self.journal.say(f"read: {page.url}", f"已读取：{page.url}")
         return page
 
-    async def _fetch(self, url: str) -> Document:
+    async def _fetch(self, url: str) -> PageText:
         return await in_thread(READER.read, await self._fetcher.fetch(url), self._seconds)
 
-    async def _ask_hermes(self, via: str, url: str) -> Document:
+    async def _ask_hermes(self, via: str, url: str) -> PageText:
         await self._guard.addresses(parse(url))
         if via == "browser":
             await self._pass_gate("browser_navigate", url=url)
@@ -187,7 +187,7 @@ async def _within(seconds: float, work: Callable[..., T], *arguments: object) ->
         raise timed_out(seconds) from None
 
 
-def _may_pass(outcome: Page | MemoryOSError) -> bool:
+def _may_pass(outcome: WebPage | MemoryOSError) -> bool:
     return isinstance(outcome, MemoryOSError) and outcome.code.startswith(_WORTH_ANOTHER_TRY)
 
 

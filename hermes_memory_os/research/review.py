@@ -15,7 +15,7 @@ from hermes_memory_os.research.passages import Span, sentences
 from hermes_memory_os.research.preview import preview
 from hermes_memory_os.research.quantities import quantities, unbacked
 from hermes_memory_os.research.settings import ResearchSettings
-from hermes_memory_os.research.sources import Source
+from hermes_memory_os.research.sources import WebSource
 from hermes_memory_os.text.stopwords import STOPWORDS
 
 NOT_REVIEWED = "not reviewed"
@@ -50,7 +50,7 @@ def not_reviewed(error: MemoryOSError, journal: Journal) -> dict[str, Any]:
 
 
 def review(
-    core: Core, journal: Journal, question: str, claims: Sequence[str], sources: Sequence[Source], seconds: float
+    core: Core, journal: Journal, question: str, claims: Sequence[str], sources: Sequence[WebSource], seconds: float
 ) -> dict[str, Any]:
     """`ok` says that a review took place, and `status` what it found."""
     try:
@@ -75,7 +75,7 @@ def review(
     return {"ok": True, "status": status, "model": completion.model, "claims": checked}
 
 
-def check(claim: str, judgement: Mapping[str, Any], sources: Sequence[Source], language: Language) -> dict[str, Any]:
+def check(claim: str, judgement: Mapping[str, Any], sources: Sequence[WebSource], language: Language) -> dict[str, Any]:
     """The reviewer's word is enough to reject a claim, and never enough to support one."""
     said = str(judgement.get("verdict")).strip().lower()
     result: dict[str, Any] = {"claim": claim, "verdict": "unsupported"}
@@ -100,7 +100,7 @@ def check(claim: str, judgement: Mapping[str, Any], sources: Sequence[Source], l
     return result | {"reason": reason.in_language(language)}
 
 
-def _missing_numbers(claim: str, source: Source, start: int, end: int) -> list[str]:
+def _missing_numbers(claim: str, source: WebSource, start: int, end: int) -> list[str]:
     """The whole sentences must agree too, since a quotation can cut "six months" out of "thirty-six months"."""
     text, counted = source.page.text, _without_names(claim, source)
     around = " ".join(text[first:last] for first, last in sentences(text) if first < end and last > start)
@@ -118,7 +118,7 @@ def _locate(quote: str, page: str) -> Span | None:
     return found.span() if found else None
 
 
-def _without_names(claim: str, source: Source) -> str:
+def _without_names(claim: str, source: WebSource) -> str:
     """The digits of "X200" or "Python 3.12" name the subject, which the page may do outside the quotation."""
     page = f"{source.page.title}\n{source.page.text}".lower()
 
@@ -132,7 +132,7 @@ def _without_names(claim: str, source: Source) -> str:
     return re.sub(r"(?<![A-Za-z])([A-Za-z]+(?! )|[A-Z][A-Za-z]+)[ -]?([0-9]+(?:\.[0-9]+)*)(?!,?[0-9])", blank, claim)
 
 
-def _check_ready(settings: ResearchSettings, sources: Sequence[Source]) -> None:
+def _check_ready(settings: ResearchSettings, sources: Sequence[WebSource]) -> None:
     if not settings.reviewer_model:
         raise MemoryOSError(
             "missing_reviewer",

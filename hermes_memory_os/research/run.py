@@ -17,7 +17,7 @@ from hermes_memory_os.research.journal import Journal, visible
 from hermes_memory_os.research.lanes import harvest, stopped_before
 from hermes_memory_os.research.privacy import Scan, without_masks
 from hermes_memory_os.research.reading import READER
-from hermes_memory_os.research.report import Report
+from hermes_memory_os.research.report import RunReport
 from hermes_memory_os.research.retrieval import Retriever
 from hermes_memory_os.research.sources import rank_sources
 from hermes_memory_os.research.web import Web, no_search_backend
@@ -61,7 +61,7 @@ def run(core: Core, scope: Scope, asked: DeepResearch, language: Language, progr
             )
             found.interrupted = stopped_before(reviewing, core.port(Web))
             reviewer = reviewer if found.interrupted else reviewing.result()
-    return Report(asked, retriever, found, sources, reviewer, folder).save()
+    return RunReport(asked, retriever, found, sources, reviewer, folder).save()
 
 
 def _admitted(asked: DeepResearch, journal: Journal) -> DeepResearch:

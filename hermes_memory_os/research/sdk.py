@@ -6,7 +6,7 @@ from typing import Any
 
 from hermes_memory_os.base.deadlines import Deadline
 from hermes_memory_os.research.arguments import Budget
-from hermes_memory_os.research.journal import Page
+from hermes_memory_os.research.journal import WebPage
 from hermes_memory_os.research.retrieval import Retriever
 from hermes_memory_os.research.urls import identity
 
@@ -107,7 +107,7 @@ class Sdk:
             lead = self._retriever.journal.lead(url)
             item = {**vars(lead.hit), "url": url, "query": lead.query, "content": "", "error": None}
             outcome = outcomes.get(url, f"a plan may read {self._budget.pages} pages under this budget")
-            if isinstance(outcome, Page):
+            if isinstance(outcome, WebPage):
                 item |= {"title": outcome.title, "content": outcome.text[: min(max(max_chars, 1), MAX_CONTENT_CHARS)]}
             else:
                 item["error"] = str(outcome)

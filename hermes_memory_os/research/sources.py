@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from hermes_memory_os.base.deadlines import Deadline
-from hermes_memory_os.research.journal import Page
+from hermes_memory_os.research.journal import WebPage
 from hermes_memory_os.research.passages import Span, passages, sentences
 from hermes_memory_os.research.substance import is_statement
 from hermes_memory_os.research.urls import identity, looks_primary
@@ -26,17 +26,17 @@ _MIRROR_SHARE = 0.8
 
 
 @dataclass(frozen=True)
-class Quotation:
+class Excerpt:
     text: str
     start: int  # in characters of the saved page
     relevance: float
 
 
 @dataclass
-class Source:
-    page: Page
+class WebSource:
+    page: WebPage
     mirrors: list[str] = field(default_factory=list)
-    quotations: list[Quotation] = field(default_factory=list)  # best first; the opening, if nothing matches
+    quotations: list[Excerpt] = field(default_factory=list)  # best first; the opening, if nothing matches
 
     @property
     def relevance(self) -> float:
@@ -47,12 +47,14 @@ def page_file(number: int) -> str:
     return f"pages/{number:02}.txt"
 
 
-def rank_sources(pages: Sequence[Page], question: str, searches: Iterable[str], deadline: Deadline) -> list[Source]:
+def rank_sources(
+    pages: Sequence[WebPage], question: str, searches: Iterable[str], deadline: Deadline
+) -> list[WebSource]:
     """Best first."""
     searched = " ".join(searches)
     sources = _merge_mirrors(pages, _stems(question))
     wanted = _stems(f"{question} {searched}")
-    found: dict[str, tuple[Source, str, int]] = {}
+    found: dict[str, tuple[WebSource, str, int]] = {}
     records = []
     for source in sources:
         text, title = source.page.text, encode(source.page.title)
@@ -75,11 +77,11 @@ def rank_sources(pages: Sequence[Page], question: str, searches: Iterable[str], 
     for key in sorted(found, key=lambda key: -scores.get(key, 0)):
         source, text, start = found[key]
         if not source.quotations or (key in scores and len(source.quotations) < _QUOTATIONS_PER_PAGE):
-            source.quotations.append(Quotation(text, start, round(scores.get(key, 0), 3)))
+            source.quotations.append(Excerpt(text, start, round(scores.get(key, 0), 3)))
     return sorted(sources, key=lambda source: -source.relevance * (1.1 if looks_primary(source.page.url) else 1))
 
 
-def bears_on(source: Source, query: str) -> bool:
+def bears_on(source: WebSource, query: str) -> bool:
     """One shared word is chance ("How long is the warranty?", "This won't take long"), unless the query has hardly
     more. A title alone is not enough either, since a page behind a login keeps its title. A passage counts only
     if it states something."""
@@ -89,7 +91,7 @@ def bears_on(source: Source, query: str) -> bool:
         folded = fold(text)
         return {word for word in stems if re.search("(?<![a-z])" * word.isascii() + re.escape(word), folded)}
 
-    def is_answered(quotation: Quotation) -> bool:
+    def is_answered(quotation: Excerpt) -> bool:
         lines = [quotation.text[start:end] for start, end in sentences(quotation.text)]
         for before, line in pairwise(["", *lines]):
             # In a list of questions, "18 months" stands below the words that it is about.
@@ -122,9 +124,9 @@ def _likeliest(text: str, wanted: set[str], most: int) -> list[Span]:
     return [spans[place] for place in sorted(best)]
 
 
-def _merge_mirrors(pages: Sequence[Page], asked: set[str]) -> list[Source]:
+def _merge_mirrors(pages: Sequence[WebPage], asked: set[str]) -> list[WebSource]:
     """A primary source stands for its copies. Otherwise the page that was found first does."""
-    kept: list[tuple[Source, set[str]]] = []
+    kept: list[tuple[WebSource, set[str]]] = []
     for page in sorted(pages, key=lambda page: not looks_primary(page.url)):
         said = {" ".join(page.text[start:end].split()) for start, end in sentences(page.text)}
         for source, original in kept:
@@ -133,7 +135,7 @@ def _merge_mirrors(pages: Sequence[Page], asked: set[str]) -> list[Source]:
                     source.mirrors.append(page.url)
                 break
         else:
-            kept.append((Source(page), said))
+            kept.append((WebSource(page), said))
     return [source for source, _ in kept]
 
 

@@ -7,21 +7,21 @@ from hermes_memory_os.research.classic import variants
 from hermes_memory_os.research.journal import Journal
 from hermes_memory_os.research.lanes import Harvest
 from hermes_memory_os.research.privacy import without_masks
-from hermes_memory_os.research.sources import Source, bears_on
+from hermes_memory_os.research.sources import WebSource, bears_on
 
 VERIFIED = "Verified working"
 PARTIAL = "Partially verified"
 DEGRADED = "Degraded"
 
 
-def any_matches(question: str, journal: Journal, sources: Sequence[Source]) -> bool:
+def any_matches(question: str, journal: Journal, sources: Sequence[WebSource]) -> bool:
     # A plan's searches may put the question into a page's language. Our variants only add words such as "latest".
     wordings = {without_masks(question), *journal.searches.keys() - variants(question)}
     return any(bears_on(source, wording) for source in sources for wording in wordings)
 
 
 def judge(
-    question: str, journal: Journal, harvest: Harvest, sources: Sequence[Source], reviewer: Mapping[str, Any]
+    question: str, journal: Journal, harvest: Harvest, sources: Sequence[WebSource], reviewer: Mapping[str, Any]
 ) -> tuple[str, list[str]]:
     """The status, and each reason why it is not the best one."""
     search_failed = any(failure["source"] == "search" for failure in journal.failures)

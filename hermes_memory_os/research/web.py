@@ -20,7 +20,7 @@ class Hit:
 
 
 @dataclass(frozen=True)
-class Document:
+class PageText:
     url: str  # after redirects
     title: str
     text: str
@@ -42,11 +42,11 @@ class Web(Protocol):
 
     def search(self, query: str, limit: int) -> list[Hit]: ...
 
-    def extract(self, url: str) -> Document: ...
+    def extract(self, url: str) -> PageText: ...
 
     def has_browser(self) -> bool: ...
 
-    def browse(self, url: str) -> Document: ...
+    def browse(self, url: str) -> PageText: ...
 
     def blocking_rule(self, url: str) -> str:
         """The rule of Hermes' website policy that forbids the URL; "" if none does."""

@@ -16,7 +16,7 @@ from hermes_memory_os.kernel.turns import FinishedTurn, Prompt
 from hermes_memory_os.kernel.verdicts import ToolCall, Verdict
 from hermes_memory_os.recall.settings import RecallSettings
 from hermes_memory_os.skills import gates, health, uses, vectors
-from hermes_memory_os.skills.progress import Conversations, observe
+from hermes_memory_os.skills.progress import ProgressTracker, observe
 from hermes_memory_os.skills.settings import GateSettings, RerankerSettings, SkillSettings
 from hermes_memory_os.skills.tables import skill_uses
 from hermes_memory_os.skills.turn import Agents, SkillTurn
@@ -36,7 +36,7 @@ def settings() -> list[type[Section]]:
 def turn_context(core: Core, scope: Scope, prompt: Prompt) -> str | None:
     if scope.run == "review" or prompt.platform == "curator":  # they work on the skills, not with them
         return None
-    progress = core.service(Conversations).turn(prompt.conversation, prompt.turn_id)
+    progress = core.service(ProgressTracker).turn(prompt.conversation, prompt.turn_id)
     if progress and progress.context_for:
         return progress.context_for(prompt.history)
     text = attempt("choosing skills", lambda: _choose(core, scope, prompt))
@@ -61,7 +61,7 @@ def after_tool_call(core: Core, call: ToolCall, result: str, ran: bool) -> None:
 @hookimpl
 def after_turn(core: Core, scope: Scope, turn: FinishedTurn) -> None:
     prompt = turn.prompt
-    if not (progress := core.service(Conversations).turn(prompt.conversation, prompt.turn_id)):
+    if not (progress := core.service(ProgressTracker).turn(prompt.conversation, prompt.turn_id)):
         return
     progress.looked_up.clear()
     progress.context_for = None

@@ -38,14 +38,14 @@ class Problem(NamedTuple):
 
 
 @dataclass
-class Document:
+class SkillFile:
     keys: dict[str, Any] = field(default_factory=dict)
     body: str = ""
     problems: list[Problem] = field(default_factory=list)
 
 
-def read(path: Path) -> Document:
-    document = Document()
+def read(path: Path) -> SkillFile:
+    document = SkillFile()
     text = _text(path, document.problems)
     if not (opening := _OPENING.match(text)):
         document.body = text.strip()

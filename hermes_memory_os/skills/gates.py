@@ -9,12 +9,12 @@ from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.verdicts import ToolCall, Verdict, strictest
 from hermes_memory_os.preflight.targets import patched_files
 from hermes_memory_os.skills import prompt_text, verification
-from hermes_memory_os.skills.progress import Conversation, Conversations, TurnProgress, is_acting
+from hermes_memory_os.skills.progress import ConversationProgress, ProgressTracker, TurnProgress, is_acting
 from hermes_memory_os.skills.turn import load
 
 
 def check(core: Core, scope: Scope, call: ToolCall) -> Verdict | None:
-    conversations = core.service(Conversations)
+    conversations = core.service(ProgressTracker)
     if not (turn := conversations.turn(call.conversation, call.turn)):
         return None
     verdicts = []
@@ -79,7 +79,7 @@ def _skill_evaluation(turn: TurnProgress, call: ToolCall) -> Verdict | None:
     return Verdict.of_rule("block", "skill_evaluation", call.name, advice)
 
 
-def _reminder(conversation: Conversation, turn: TurnProgress, call: ToolCall) -> Verdict | None:
+def _reminder(conversation: ConversationProgress, turn: TurnProgress, call: ToolCall) -> Verdict | None:
     every = turn.gates.reminder_every
     if not every or conversation.acting_calls + 1 < every:
         return None

@@ -10,10 +10,10 @@ from hermes_memory_os.kernel.health import Health
 from hermes_memory_os.kernel.verdicts import ToolCall
 from hermes_memory_os.skills import gates, lint
 from hermes_memory_os.skills.library import Library
-from hermes_memory_os.skills.progress import Conversations, TurnProgress
-from hermes_memory_os.skills.selector import Selection
+from hermes_memory_os.skills.progress import ProgressTracker, TurnProgress
+from hermes_memory_os.skills.selector import SkillSelection
 from hermes_memory_os.skills.settings import GateSettings, SkillSettings, is_enabled
-from hermes_memory_os.skills.shelf import Shelf, Surroundings
+from hermes_memory_os.skills.shelf import SkillShelf, Surroundings
 from hermes_memory_os.skills.turn import LINT
 
 
@@ -33,7 +33,7 @@ def check_skills(core: Core, language: Language) -> Health:
         return Health("degraded", f"{skill.path}: {problem.text(language)}{more}", str(LINT))
     if not (sample := next((skill for skill in skills if skill.description and skill.priority >= 0), None)):
         return Health("off", language.pick("no skill is installed", "没有安装技能"), "hermes skills browse")
-    selection = Selection(core, Scope.owner(), Shelf(skills), f"{sample.name} {sample.description}")
+    selection = SkillSelection(core, Scope.owner(), SkillShelf(skills), f"{sample.name} {sample.description}")
     selection.search()
     selection.rerank()
     if failures := [error for error in selection.failures if error.code != "model_unsure"]:
@@ -53,7 +53,7 @@ def check_gates(core: Core, language: Language) -> Health:
     if not (chosen.skill_evaluation or chosen.reminder_every or chosen.fact_verification):
         return Health("off", language.pick("no opt-in gate is turned on", "没有启用可选的关卡"), "memory_os.gates")
     name = f"doctor-{secrets.token_hex(4)}"
-    conversation = core.service(Conversations).get(name)
+    conversation = core.service(ProgressTracker).get(name)
     tool = next(iter(chosen.fact_tools), "send").replace("*", "")
     skills = core.service(Library).skills()[:1]
     cases = {

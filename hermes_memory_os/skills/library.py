@@ -8,7 +8,7 @@ from pathlib import Path
 
 from hermes_memory_os.base.profile import skill_folders
 from hermes_memory_os.kernel.core import Core
-from hermes_memory_os.skills.shelf import Shelf, Surroundings
+from hermes_memory_os.skills.shelf import SkillShelf, Surroundings
 from hermes_memory_os.skills.skill import FILE, Skill, read_skill
 from hermes_memory_os.skills.watch import Stamp, Watch, settled, stamp_of
 
@@ -65,7 +65,7 @@ class Library:
         self._stamps: dict[str, Stamp | None] = {}  # of each skill's file and folder
         self._watch = Watch({})
         self._groups: list[_Folder] = []  # the folders that are not themselves skills
-        self._shelves: dict[Surroundings, Shelf] = {}
+        self._shelves: dict[Surroundings, SkillShelf] = {}
 
     def skills(self) -> list[Skill]:
         """All of them, whether or not Hermes would offer them. The profile's own come first."""
@@ -73,7 +73,7 @@ class Library:
             self._refresh()
             return list(self._skills.values())
 
-    def shelf(self, surroundings: Surroundings) -> Shelf:
+    def shelf(self, surroundings: Surroundings) -> SkillShelf:
         """The skills on offer."""
         with self._lock:
             self._refresh()
@@ -81,7 +81,7 @@ class Library:
                 if len(self._shelves) >= _MAX_SHELVES:
                     self._shelves.clear()
                 enabled = [s for s in self._skills.values() if surroundings.objection(s) != "skills.disabled"]
-                self._shelves[surroundings] = Shelf(filter(surroundings.offer, enabled), enabled)
+                self._shelves[surroundings] = SkillShelf(filter(surroundings.offer, enabled), enabled)
             return self._shelves[surroundings]
 
     def _refresh(self) -> None:

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 
 from hermes_memory_os.skills.front_matter import Problem
 from hermes_memory_os.skills.settings import SkillSettings
-from hermes_memory_os.skills.shelf import Shelf, comparable
+from hermes_memory_os.skills.shelf import SkillShelf, comparable
 from hermes_memory_os.skills.skill import Skill
 from hermes_memory_os.skills.turn import load
 
 
 def findings(skills: Sequence[Skill], settings: SkillSettings) -> list[tuple[Skill, Problem]]:
-    shelf = Shelf(skills)
+    shelf = SkillShelf(skills)
     folders = Counter(skill.path.parent.name for skill in skills)
     return [
         (skill, problem)
@@ -20,7 +20,7 @@ def findings(skills: Sequence[Skill], settings: SkillSettings) -> list[tuple[Ski
     ]
 
 
-def _of_names(skill: Skill, shelf: Shelf, folders: Counter[str]) -> Iterator[Problem]:
+def _of_names(skill: Skill, shelf: SkillShelf, folders: Counter[str]) -> Iterator[Problem]:
     if (first := shelf.skills[skill.name]) is not skill:
         yield Problem("warning", f"{first.path} has the same name, and hides it", f"与 {first.path} 同名，因而被遮盖")
     elif folders[skill.path.parent.name] > 1:
@@ -31,7 +31,7 @@ def _of_names(skill: Skill, shelf: Shelf, folders: Counter[str]) -> Iterator[Pro
         )
 
 
-def _of_routing(skill: Skill, shelf: Shelf, settings: SkillSettings) -> Iterator[Problem]:
+def _of_routing(skill: Skill, shelf: SkillShelf, settings: SkillSettings) -> Iterator[Problem]:
     for name in skill.dependencies:
         if not (needed := shelf.find(name)):
             yield Problem("warning", f"it depends on `{name}`, which is not installed", f"依赖的 `{name}` 没有安装")

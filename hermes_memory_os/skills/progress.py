@@ -31,7 +31,7 @@ def is_acting(tool: str) -> bool:
 
 
 @dataclass
-class Conversation:
+class ConversationProgress:
     acting_calls: int = 0  # since a skill or memory was last consulted, or the model was last reminded
     last_turn_at: float = 0
     turn: "TurnProgress | None" = None  # the latest
@@ -62,14 +62,14 @@ class TurnProgress:
         self.looked_up.append(text[:_LOOKED_UP_CHARS].replace("\\n", "\n").replace("\\t", "\t"))
 
 
-class Conversations:
+class ProgressTracker:
     def __init__(self, _core: Core) -> None:
-        self._conversations: OrderedDict[str, Conversation] = OrderedDict()
+        self._conversations: OrderedDict[str, ConversationProgress] = OrderedDict()
         self._lock = threading.Lock()
 
-    def get(self, name: str) -> Conversation:
+    def get(self, name: str) -> ConversationProgress:
         with self._lock:
-            conversation = self._conversations.setdefault(name, Conversation())
+            conversation = self._conversations.setdefault(name, ConversationProgress())
             self._conversations.move_to_end(name)
             if len(self._conversations) > _KEPT:
                 self._conversations.popitem(last=False)
@@ -98,7 +98,7 @@ def opened_by(tool: str, result: Any) -> str:
 
 def observe(core: Core, name: str, turn_id: str, tool: str, arguments: Mapping[str, Any], result: Any) -> None:
     """Note a tool call that has run."""
-    conversations = core.service(Conversations)
+    conversations = core.service(ProgressTracker)
     if not (turn := conversations.turn(name, turn_id)):
         return
     if is_acting(tool):

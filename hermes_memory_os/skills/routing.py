@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from hermes_memory_os.skills import conditions
-from hermes_memory_os.skills.shelf import Shelf, comparable
+from hermes_memory_os.skills.shelf import SkillShelf, comparable
 from hermes_memory_os.skills.skill import Skill
 
 # The weights of the hermes-patches overlay, so that a `priority` written for it keeps its meaning.
@@ -27,7 +27,7 @@ class Routing:
                 self.mandatory.add(skill)
 
 
-def route(shelf: Shelf, message: str) -> Routing:
+def route(shelf: SkillShelf, message: str) -> Routing:
     """Each reason names the key that gave it."""
     text = comparable(message)
     triggers, negative = shelf.phrases_in(text)

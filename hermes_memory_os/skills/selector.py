@@ -16,7 +16,7 @@ from hermes_memory_os.semantic.model import model_of
 from hermes_memory_os.skills import reranker, routing
 from hermes_memory_os.skills.library import Library
 from hermes_memory_os.skills.settings import reranker_settings
-from hermes_memory_os.skills.shelf import Shelf, Surroundings
+from hermes_memory_os.skills.shelf import SkillShelf, Surroundings
 from hermes_memory_os.skills.skill import Skill
 from hermes_memory_os.skills.uses import Habits, Learned
 from hermes_memory_os.skills.vectors import SkillVectors
@@ -52,19 +52,19 @@ def select(core: Core, scope: Scope, message: str, limit: int) -> list[Choice]:
     return selection.choices(limit)[:limit]
 
 
-def selection_for(core: Core, scope: Scope, message: str) -> "Selection":
+def selection_for(core: Core, scope: Scope, message: str) -> "SkillSelection":
     """For a caller outside a turn, whose tools are not known."""
     shelf = core.service(Library).shelf(Surroundings.from_config(core.config.hermes, scope.platform))
-    return Selection(core, scope, shelf, message)
+    return SkillSelection(core, scope, shelf, message)
 
 
-class Selection:
+class SkillSelection:
     """Making one runs the first layer, and `search` and `rerank` the others. A step that fails changes nothing.
 
     Each step only replaces an attribute, so `choices` has the best answer so far while another thread still searches.
     """
 
-    def __init__(self, core: Core, scope: Scope, shelf: Shelf, message: str) -> None:
+    def __init__(self, core: Core, scope: Scope, shelf: SkillShelf, message: str) -> None:
         self._core, self._scope, self._message = core, scope, message[:MAX_QUERY_CHARS]
         self.shelf = shelf
         self.routing = routing.route(shelf, message)

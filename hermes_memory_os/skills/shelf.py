@@ -57,7 +57,7 @@ class Surroundings:
         return ""
 
 
-class Shelf:
+class SkillShelf:
     """It never changes: when a skill does, the library makes a new one."""
 
     def __init__(self, skills: Iterable[Skill], enabled: Iterable[Skill] = ()) -> None:

@@ -64,7 +64,7 @@ class Skill:
 def read_skill(path: Path, root: Path, modified: float) -> Skill:
     """Whatever is wrong with the file ends up in `problems`."""
     document = front_matter.read(path)
-    keys = _Keys(document.keys, document.problems)
+    keys = _SkillKeys(document.keys, document.problems)
     folders = path.parent.relative_to(root).parts
     lists = {name: keys.items(name) for name in _LISTS}
     lists["triggers"] += keys.items("triggered_by")
@@ -83,7 +83,7 @@ def read_skill(path: Path, root: Path, modified: float) -> Skill:
     return Skill(path=path, category=category, handle=handle, modified=modified, problems=problems, **skill)
 
 
-class _Keys:
+class _SkillKeys:
     """Routing keys count at three depths. Lists are joined, and of single values the outermost wins."""
 
     def __init__(self, top: Mapping[str, Any], problems: list[Problem]) -> None:
@@ -125,7 +125,7 @@ class _Keys:
         value = self._levels[1].get(key, [])
         if not isinstance(value, list):
             self._wrong(f"metadata.hermes.{key}", "a list, such as [terminal]", "列表，如 [terminal]")
-        return _Keys({key: value}, self._problems).items(key)
+        return _SkillKeys({key: value}, self._problems).items(key)
 
     def policy(self) -> str:
         given = self.text("load_policy")

@@ -15,10 +15,10 @@ from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.turns import Prompt
 from hermes_memory_os.skills import front_matter, prompt_text, routing
 from hermes_memory_os.skills.library import Library
-from hermes_memory_os.skills.progress import Conversations, TurnProgress, opened_by, parsed
-from hermes_memory_os.skills.selector import Selection
+from hermes_memory_os.skills.progress import ProgressTracker, TurnProgress, opened_by, parsed
+from hermes_memory_os.skills.selector import SkillSelection
 from hermes_memory_os.skills.settings import GateSettings, SkillSettings, is_enabled
-from hermes_memory_os.skills.shelf import Shelf, Surroundings
+from hermes_memory_os.skills.shelf import SkillShelf, Surroundings
 from hermes_memory_os.skills.skill import Skill
 from hermes_memory_os.text.quoting import for_chat, for_prompt
 
@@ -67,14 +67,14 @@ class SkillTurn:
         # Hermes offers no skill to a run that cannot open one. The gates work without any.
         tools = run.surroundings.tools
         self._enabled = is_enabled(core.config) and (tools is None or "skill_view" in tools)
-        self._shelf = core.service(Library).shelf(run.surroundings) if self._enabled else Shelf(())
+        self._shelf = core.service(Library).shelf(run.surroundings) if self._enabled else SkillShelf(())
         invoked = self._named(_INVOKED.findall(prompt.message))
         asked = prompt.said or ("" if invoked and scope.run == "turn" else prompt.message)
-        self.selection = Selection(core, scope, self._shelf, asked)
+        self.selection = SkillSelection(core, scope, self._shelf, asked)
         self.progress = TurnProgress(prompt.turn_id, asked, self._settings, gates, bad_gates)
         self.progress.opened = invoked
 
-        conversation = core.service(Conversations).get(prompt.conversation)
+        conversation = core.service(ProgressTracker).get(prompt.conversation)
         since, now = conversation.last_turn_at or run.started_at, time.time()
         conversation.turn, conversation.last_turn_at = self.progress, now
         everything = self._shelf.skills.values()

@@ -13,7 +13,7 @@ from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.search.embedder import Vectors
 from hermes_memory_os.search.index import TERM, Index, encode
 from hermes_memory_os.skills import vectors
-from hermes_memory_os.skills.shelf import Shelf
+from hermes_memory_os.skills.shelf import SkillShelf
 from hermes_memory_os.skills.tables import skill_uses
 from hermes_memory_os.storage.counters import advance
 from hermes_memory_os.storage.erasure import Erasure
@@ -86,7 +86,7 @@ def _term_set(encoded: bytes) -> set[int]:
 class Habits:
     """One namespace's uses, joined to one shelf."""
 
-    shelf: Shelf
+    shelf: SkillShelf
     uses: Sequence[Use] = ()
     index: Index = field(init=False)
     _vectors: tuple[Vectors, Vectors] | None = None  # the skills' own, and with the uses'
@@ -118,16 +118,16 @@ class Learned:
 
     def __init__(self, core: Core) -> None:
         self._core = core
-        self._cache: OrderedDict[tuple[str, Shelf], tuple[Any, Habits]] = OrderedDict()
+        self._cache: OrderedDict[tuple[str, SkillShelf], tuple[Any, Habits]] = OrderedDict()
         self._lock = threading.Lock()
 
-    def last_known(self, namespace: str, shelf: Shelf) -> Habits:
+    def last_known(self, namespace: str, shelf: SkillShelf) -> Habits:
         """Needs no database."""
         with self._lock:
             known = self._cache.get((namespace, shelf))
         return known[1] if known else Habits(shelf)
 
-    def current(self, namespace: str, shelf: Shelf) -> Habits:
+    def current(self, namespace: str, shelf: SkillShelf) -> Habits:
         with self._lock:
             known = self._cache.get((namespace, shelf))
 

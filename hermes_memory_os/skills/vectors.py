@@ -15,7 +15,7 @@ from hermes_memory_os.base.profile import data_folder, make_data_folder
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.search.embedder import Vectors
 from hermes_memory_os.semantic.model import Model, model_of
-from hermes_memory_os.skills.shelf import Shelf
+from hermes_memory_os.skills.shelf import SkillShelf
 
 FILE = "skill-vectors.npy"
 OWN_WEIGHT = 2  # a skill's own text counts as this many past requests
@@ -27,10 +27,10 @@ _LEARNING_SECONDS = 3
 class SkillVectors:
     def __init__(self, core: Core) -> None:
         self._home = core.home
-        self._matrices: WeakKeyDictionary[Shelf, tuple[str, Vectors]] = WeakKeyDictionary()
+        self._matrices: WeakKeyDictionary[SkillShelf, tuple[str, Vectors]] = WeakKeyDictionary()
         self._working = threading.Lock()
 
-    def of(self, shelf: Shelf, model: Model, width: int, deadline: Deadline | None) -> Vectors | None:
+    def of(self, shelf: SkillShelf, model: Model, width: int, deadline: Deadline | None) -> Vectors | None:
         """A row for each skill of the shelf; None while they are still being worked out."""
         tag = model.tag(width)
         if (known := self._matrices.get(shelf)) and known[0] == tag:
@@ -39,7 +39,7 @@ class SkillVectors:
             return None
         return Pending("skill-vectors", lambda: self._work_out(shelf, model, tag, width)).by(deadline)
 
-    def _work_out(self, shelf: Shelf, model: Model, tag: str, width: int) -> Vectors:
+    def _work_out(self, shelf: SkillShelf, model: Model, tag: str, width: int) -> Vectors:
         with self._working:
             texts = {_key(tag, skill.text, name): skill.text for name, skill in shelf.skills.items()}
             kept = _load(data_folder(self._home) / FILE, width)

@@ -26,7 +26,7 @@ class Earlier(NamedTuple):
 
 
 @dataclass(eq=False)
-class Fact:
+class SourceFact:
     namespace: str
     uri: Uri  # the parent, if it is `unnamed`
     draft: Draft
@@ -59,7 +59,7 @@ class Unsure:
 @dataclass
 class Batch:
     label: str = ""  # for `history`
-    facts: list[Fact] = field(default_factory=list)
+    facts: list[SourceFact] = field(default_factory=list)
     unsure: list[Unsure] = field(default_factory=list)
     turns: defaultdict[str, list[Row]] = field(default_factory=lambda: defaultdict(list))
     skipped: Counter[Words] = field(default_factory=Counter)  # by what it is and why

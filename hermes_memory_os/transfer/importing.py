@@ -9,16 +9,16 @@ from hermes_memory_os.base.decoding import read_text
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.storage.archive import MANIFEST
-from hermes_memory_os.transfer.batch import Batch, Fact
+from hermes_memory_os.transfer.batch import Batch, SourceFact
 from hermes_memory_os.transfer.sources import conversations, databases, hermes_files, holographic, json_lines, markdown
 
 _JSON = (".jsonl", ".ndjson", ".json")
 
 
 @dataclass
-class Read:
+class SourcesRead:
     batch: Batch
-    entries: dict[Path, list[Fact]] = field(default_factory=dict)  # of each file in the form of MEMORY.md
+    entries: dict[Path, list[SourceFact]] = field(default_factory=dict)  # of each file in the form of MEMORY.md
 
 
 def is_export(path: Path) -> bool:
@@ -36,10 +36,10 @@ def path_of(core: Core, source: str) -> Path:
     return core.home / "state.db" if source.lower() == "conversations" else Path(source).expanduser()
 
 
-def read(core: Core, paths: Sequence[Path], namespace: str, past: conversations.Reader) -> Read:
+def read(core: Core, paths: Sequence[Path], namespace: str, past: conversations.ConversationReader) -> SourcesRead:
     """No paths means the profile's own MEMORY.md and USER.md."""
     paths, zone = paths or hermes_files.own_files(core.home), core.config.timezone
-    found = Read(Batch(", ".join(path.name for path in paths)[:500]))
+    found = SourcesRead(Batch(", ".join(path.name for path in paths)[:500]))
     for path in paths:
         suffix = path.suffix.lower()
         if path.is_dir():
@@ -58,7 +58,7 @@ def read(core: Core, paths: Sequence[Path], namespace: str, past: conversations.
     return found
 
 
-def _read_database(batch: Batch, path: Path, namespace: str, past: conversations.Reader) -> None:
+def _read_database(batch: Batch, path: Path, namespace: str, past: conversations.ConversationReader) -> None:
     tables = databases.tables_of(path)
     if tables >= holographic.TABLES:
         holographic.read(batch, path, namespace)

@@ -8,7 +8,7 @@ from hermes_memory_os.base.language import Words
 from hermes_memory_os.graph import kept_secrets
 from hermes_memory_os.graph.versions import Draft
 from hermes_memory_os.text.secrets import MASK, find_secrets
-from hermes_memory_os.transfer.batch import Batch, Fact
+from hermes_memory_os.transfer.batch import Batch, SourceFact
 
 
 def mask(batch: Batch) -> None:
@@ -27,9 +27,9 @@ def mask(batch: Batch) -> None:
         )
 
 
-def _notes(facts: list[Fact]) -> list[list[Fact]]:
+def _notes(facts: list[SourceFact]) -> list[list[SourceFact]]:
     """A long note was cut into several facts, whose keys are numbered."""
-    notes: list[list[Fact]] = []
+    notes: list[list[SourceFact]] = []
     for fact in facts:
         if notes and fact.key == f"{notes[-1][0].key} {len(notes[-1]) + 1}":
             notes[-1].append(fact)
@@ -38,7 +38,7 @@ def _notes(facts: list[Fact]) -> list[list[Fact]]:
     return notes
 
 
-def _masked_as_one(parts: list[Fact]) -> list[str]:
+def _masked_as_one(parts: list[SourceFact]) -> list[str]:
     """A table's header in the first part also marks the rows in the others."""
     contents = [part.draft.content for part in parts]
     if len(parts) == 1:
@@ -51,7 +51,7 @@ def _masked_as_one(parts: list[Fact]) -> list[str]:
     return contents
 
 
-def _mask(fact: Fact, content: str) -> bool:
+def _mask(fact: SourceFact, content: str) -> bool:
     """Returns whether it held a secret. `content` is its text, masked as a part of its note."""
     uri, before = str(fact.uri), (fact.draft, fact.history, fact.keywords)
     draft = kept_secrets.masked(uri, replace(fact.draft, content=content))

@@ -12,7 +12,7 @@ from hermes_memory_os.graph.tables import changesets, glossary, nodes, paths, ve
 from hermes_memory_os.graph.tree import Place
 from hermes_memory_os.kernel.uri import Uri
 from hermes_memory_os.storage.schema import batches
-from hermes_memory_os.transfer.batch import Fact
+from hermes_memory_os.transfer.batch import SourceFact
 from hermes_memory_os.transfer.receipts import Receipts
 
 _IDS = uuid.UUID("5f0c1c0e-6f0b-4a53-9a55-6d656d6f7279")  # stored ids depend on it
@@ -20,17 +20,17 @@ _IDS = uuid.UUID("5f0c1c0e-6f0b-4a53-9a55-6d656d6f7279")  # stored ids depend on
 
 @dataclass
 class Placed:
-    fact: Fact
+    fact: SourceFact
     node_id: str
     uri: Uri
     aliases: list[Uri] = field(default_factory=list)
 
 
 @dataclass
-class Plan:
+class ImportPlan:
     new: list[Placed] = field(default_factory=list)
     updated: list[Placed] = field(default_factory=list)  # changed at the source, and not here, since the last import
-    known: list[Fact] = field(default_factory=list)
+    known: list[SourceFact] = field(default_factory=list)
     forgotten: int = 0
     elsewhere: Counter[str] = field(default_factory=Counter)  # the known ones that another namespace holds
     renamed: list[tuple[Uri, Uri]] = field(default_factory=list)
@@ -90,13 +90,15 @@ class Texts:
             if not row.retired_at and (row.origin or {}).get("via") == "import":
                 self.imported[row.node_id] = row.uri
 
-    def hold(self, fact: Fact) -> bool:
+    def hold(self, fact: SourceFact) -> bool:
         uris = self.uris.get(fact.draft.content, [])
         return bool(uris) if fact.unnamed else any(_is_like(uri, fact.uri) for uri in uris)
 
 
-def plan(connection: Connection, namespace: str, facts: Sequence[Fact], undone: set[str], receipts: Receipts) -> Plan:
-    names, texts, made = Names(connection, namespace), Texts(connection, namespace), Plan()
+def plan(
+    connection: Connection, namespace: str, facts: Sequence[SourceFact], undone: set[str], receipts: Receipts
+) -> ImportPlan:
+    names, texts, made = Names(connection, namespace), Texts(connection, namespace), ImportPlan()
     ids = {fact: _node_id(fact, undone) for fact in facts}
     current: dict[str, int | None] = {}
     for some in batches(list(ids.values())):
@@ -139,7 +141,7 @@ def keywords_now(connection: Connection, node_id: str) -> list[str]:
     return list(connection.scalars(select(glossary.c.keyword).where(glossary.c.node_id == node_id)))
 
 
-def _name(made: Plan, names: Names) -> None:
+def _name(made: ImportPlan, names: Names) -> None:
     """Aliases come last, since one may have no children and so must give way."""
     living = [placed for placed in made.new if not placed.fact.retired]
     for placed in sorted(living, key=lambda placed: placed.fact.unnamed):
@@ -161,7 +163,7 @@ def _is_like(uri: str, wanted: Uri) -> bool:
     return uri == str(wanted) or (stem == str(wanted) and number.isdecimal())
 
 
-def _node_id(fact: Fact, undone: set[str]) -> str:
+def _node_id(fact: SourceFact, undone: set[str]) -> str:
     """A fact that was deleted after its import stays deleted. One whose whole import was undone comes in anew."""
     if not fact.key:
         return str(uuid.uuid4())

@@ -36,7 +36,7 @@ class Loaded:
     owner_accounts: tuple[str, ...] = ()  # that an import made the owner's
 
 
-class _Rehearsed(Exception):
+class _DryRunOver(Exception):
     """Ends a dry run's transaction without committing it."""
 
 
@@ -61,7 +61,7 @@ def import_export(
             after = roster.load(connection)
             owners.extend(name for name in after.accounts_of(OWNER) if before.person(name) != OWNER)
             if dry_run:
-                raise _Rehearsed
+                raise _DryRunOver
             if not yes and (readers := ", ".join(_new_readers(before, after, in_use))):
                 raise MemoryOSError(
                     "not_confirmed",
@@ -72,7 +72,7 @@ def import_export(
                 )
             return names
 
-        with suppress(_Rehearsed):
+        with suppress(_DryRunOver):
             if (names := core.database.bulk(add, writes=True)) is None:
                 return Loaded(manifest, known=True)
             _add_files(core, staged, {*names, *filter(None, [manifest.namespace])}, rename)

@@ -26,8 +26,8 @@ from hermes_memory_os.storage.archive import Progress, quietly
 from hermes_memory_os.storage.counters import advance
 from hermes_memory_os.storage.schema import batches
 from hermes_memory_os.transfer import masking, planning
-from hermes_memory_os.transfer.batch import Batch, Earlier, Fact, Unsure
-from hermes_memory_os.transfer.planning import Placed, Plan
+from hermes_memory_os.transfer.batch import Batch, Earlier, SourceFact, Unsure
+from hermes_memory_os.transfer.planning import ImportPlan, Placed
 from hermes_memory_os.transfer.receipts import Receipts
 
 _ORIGIN = Origin(via="import")
@@ -37,13 +37,13 @@ Key = tuple[str, ...]
 
 
 @dataclass
-class Saved:
+class ImportTally:
     # By kind (facts, versions, aliases, keywords, proposals, turns), then outcome (new, updated, known).
     counts: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     namespaces: Counter[str] = field(default_factory=Counter)  # how much is new in each
     elsewhere: Counter[str] = field(default_factory=Counter)  # known facts that another namespace holds
     forgotten: int = 0  # left out, since they were erased after an earlier import
-    new: set[Fact] = field(default_factory=set)
+    new: set[SourceFact] = field(default_factory=set)
     renamed: list[tuple[Uri, Uri]] = field(default_factory=list)
 
     def count(self, namespace: str, kind: str, new: int, known: int) -> None:
@@ -55,10 +55,10 @@ class Saved:
 
 def save(
     core: Core, batch: Batch, *, dry_run: bool = False, also_forgotten: bool = False, progress: Progress = quietly
-) -> Saved:
+) -> ImportTally:
     masking.mask(batch)
-    saved = Saved()
-    facts: defaultdict[str, list[Fact]] = defaultdict(list)
+    saved = ImportTally()
+    facts: defaultdict[str, list[SourceFact]] = defaultdict(list)
     unsure: defaultdict[str, list[Unsure]] = defaultdict(list)
     for fact in batch.facts:
         facts[fact.namespace].append(fact)
@@ -98,7 +98,7 @@ def save(
 
 
 def _sift(
-    saved: Saved, namespace: str, kind: str, items: Sequence[tuple[Key, T]], here: set[Key], receipts: Receipts
+    saved: ImportTally, namespace: str, kind: str, items: Sequence[tuple[Key, T]], here: set[Key], receipts: Receipts
 ) -> list[T]:
     """Those that are neither here nor were erased from here, each once."""
     absent: dict[Key, T] = {}
@@ -112,7 +112,7 @@ def _sift(
     return new
 
 
-def _count(saved: Saved, namespace: str, plan: Plan) -> None:
+def _count(saved: ImportTally, namespace: str, plan: ImportPlan) -> None:
     new, known = [placed.fact for placed in plan.new], plan.known
     saved.count(namespace, "facts", len(new), len(known))
     for kind, part in (("versions", "history"), ("aliases", "aliases"), ("keywords", "keywords")):
@@ -125,7 +125,7 @@ def _count(saved: Saved, namespace: str, plan: Plan) -> None:
     saved.renamed += plan.renamed
 
 
-def _write_facts(connection: Connection, namespace: str, plan: Plan, label: str, progress: Progress) -> int:
+def _write_facts(connection: Connection, namespace: str, plan: ImportPlan, label: str, progress: Progress) -> int:
     change = Change(connection, namespace, Access(namespace=namespace, author=OWNER), _ORIGIN)
     change.touch([placed.node_id for placed in (*plan.new, *plan.updated)])
     # Nobody else writes during a bulk write, so the ids can be given out here and a history can link itself.

@@ -8,7 +8,7 @@ import pytest
 
 from hermes_memory_os.research.fetching import PER_HOST
 from hermes_memory_os.research.network import MachineNetwork
-from hermes_memory_os.research.web import Document, Network
+from hermes_memory_os.research.web import Network, PageText
 from tests.rig.research import ANSWER, failures
 
 PUBLIC = "93.184.216.34"
@@ -134,7 +134,7 @@ def test_the_machines_proxy_settings_are_read(monkeypatch):
 
 def test_what_the_browser_found_at_a_private_address_is_dropped(visit, network, web):
     network.statuses["/app"] = 403
-    web.rendered = {"http://public.test/app": Document("http://10.0.0.1/admin", "Router", ANSWER)}
+    web.rendered = {"http://public.test/app": PageText("http://10.0.0.1/admin", "Router", ANSWER)}
     result = visit("http://public.test/app")
     assert (result["source_count"], result["failures"][-1]["error_type"]) == (0, "private_address")
 

@@ -1,6 +1,6 @@
 import pytest
 
-from hermes_memory_os.research.journal import Journal, Page
+from hermes_memory_os.research.journal import Journal, WebPage
 from tests.rig.research import ANSWER, KEY, QUESTION, checked_items, failures, saved, searching_plan, stock_pages
 from tests.rig.web import html
 
@@ -72,7 +72,7 @@ def test_a_key_in_a_plan_is_stopped_and_fails_the_scan(research, site, models, s
 
 def test_a_key_that_slips_in_is_stopped_at_the_files_and_kept_from_the_result(research, site, models, monkeypatch):
     def unscanned(self, url, document, via):
-        return Page(url=url, asked_as=url, title="", text=document.text, via=via, fetched_at="")
+        return WebPage(url=url, asked_as=url, title="", text=document.text, via=via, fetched_at="")
 
     monkeypatch.setattr(Journal, "page", unscanned)
     site.page("/leak", f"{ANSWER} {KEY}", "text/plain")

@@ -9,7 +9,7 @@ from hermes_memory_os import dispatch
 from hermes_memory_os.dispatch import features
 from hermes_memory_os.hookspecs import hookimpl
 from hermes_memory_os.kernel.verdicts import Verdict
-from hermes_memory_os.research.web import Document
+from hermes_memory_os.research.web import PageText
 from tests.rig.research import ANSWER, QUESTION, checked_items, failures, plan, stock_pages
 from tests.rig.web import html
 
@@ -82,7 +82,7 @@ def test_the_website_policy_holds_after_a_redirect(research, site, web):
 
 def test_the_extractor_gets_a_page_that_turns_us_away_but_not_one_that_is_gone(research, site, web):
     guarded, _ = site.page("/guarded", "", status=403), site.page("/gone", "", status=404)
-    web.extracted = {guarded: Document(guarded, "Support", ANSWER)}
+    web.extracted = {guarded: PageText(guarded, "Support", ANSWER)}
     assert [item["metadata"]["via"] for item in checked_items(research())] == ["extractor"]
     assert web.handed_over == [("extractor", guarded)]
 
@@ -90,14 +90,14 @@ def test_the_extractor_gets_a_page_that_turns_us_away_but_not_one_that_is_gone(r
 @pytest.mark.parametrize(("options", "count"), [({}, 3), ({"max_browser_urls": 1}, 1), ({"auto_browser": False}, 0)])
 def test_the_browser_is_tried_on_a_few_pages_without_text(research, site, web, options, count):
     urls = [site.page(f"/app/{number}", APP) for number in range(4)]
-    web.rendered = {url: Document(url, "App", f"Kettle {url}") for url in urls}
+    web.rendered = {url: PageText(url, "App", f"Kettle {url}") for url in urls}
     result = research(**options)
     assert result["browser_ok_count"] == result["source_count"] == len(web.handed_over) == count
 
 
 def test_browser_urls_are_rendered_where_the_gate_allows_and_otherwise_fetched(research, site, web, verdicts):
     url = site.page("/live", html("Kettle", "The warranty terms are loading."), listed=False)
-    web.rendered = {url: Document(url, "Kettle", ANSWER)}
+    web.rendered = {url: PageText(url, "Kettle", ANSWER)}
     assert checked_items(research(browser_urls=[url]))[0]["quote"] == ANSWER
     verdicts["browser_navigate"] = Verdict("block", "No browser here.")
     result = research(browser_urls=[url])

@@ -2,7 +2,7 @@
 
 import pytest
 
-from hermes_memory_os.research.web import Document
+from hermes_memory_os.research.web import PageText
 from tests.rig.research import ANSWER, QUESTION, checked_items, failures, searching_plan
 from tests.rig.web import html
 
@@ -39,7 +39,7 @@ def test_a_bot_check_is_a_failure_and_no_evidence(research, site, question, text
 
 def test_another_reader_is_tried_on_a_bot_check(research, site, web):
     url = site.page("/check", html("Just a moment", "Checking your browser before the Kestrel kettle warranty."))
-    web.extracted = {url: Document(url, "Support", ANSWER)}
+    web.extracted = {url: PageText(url, "Support", ANSWER)}
     result = research()
     assert statuses(result) == {"Verified working"} and checked_items(result)[0]["quote"] == ANSWER
 

@@ -21,7 +21,7 @@ from hermes_memory_os.transfer import importing, saving
 from hermes_memory_os.transfer.batch import Batch
 from hermes_memory_os.transfer.overlay.settings import Converted
 from hermes_memory_os.transfer.restoring import import_export
-from hermes_memory_os.transfer.saving import Saved
+from hermes_memory_os.transfer.saving import ImportTally
 from hermes_memory_os.transfer.sources import conversations, hermes_files
 
 _KINDS = {
@@ -70,7 +70,7 @@ def run_import(shell: Shell, arguments: Namespace) -> Report:
 
 def _sources(shell: Shell, arguments: Namespace, paths: list[Path]) -> tuple[dict[str, Any], list[str]]:
     marks = {} if arguments.also_forgotten else forgotten_messages.read_marks(shell.core.home)
-    past = conversations.Reader(
+    past = conversations.ConversationReader(
         shell.core,
         lambda text, in_room: said_in(text, in_room=in_room),
         arguments.assume_direct,
@@ -178,7 +178,7 @@ def _write_settings(shell: Shell, converted: Converted) -> None:
         config_file.replace(shell.home / FILE_NAME, converted.policy.encode())
 
 
-def _summary(shell: Shell, batch: Batch, saved: Saved) -> tuple[dict[str, Any], list[str]]:
+def _summary(shell: Shell, batch: Batch, saved: ImportTally) -> tuple[dict[str, Any], list[str]]:
     counts = {kind: saved.counts[kind] for kind in _KINDS if kind in saved.counts}
     lines = [f"{_KINDS[kind].in_language(shell.language)}: {_counts(shell, counts[kind])}" for kind in counts]
     if saved.forgotten:

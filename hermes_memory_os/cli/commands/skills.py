@@ -10,7 +10,7 @@ from hermes_memory_os.skills.library import Library
 from hermes_memory_os.skills.routing import route
 from hermes_memory_os.skills.selector import selection_for
 from hermes_memory_os.skills.settings import SkillSettings, is_enabled
-from hermes_memory_os.skills.shelf import Shelf, Surroundings
+from hermes_memory_os.skills.shelf import SkillShelf, Surroundings
 
 
 def run_explain(shell: Shell, arguments: Namespace) -> Report:
@@ -20,7 +20,7 @@ def run_explain(shell: Shell, arguments: Namespace) -> Report:
     selection.rerank()
     choices = selection.choices(arguments.limit or core.config.section(SkillSettings).suggestions)
     surroundings = Surroundings.from_config(core.config.hermes, "")
-    withheld = Shelf(skill for skill in core.service(Library).skills() if not surroundings.offer(skill))
+    withheld = SkillShelf(skill for skill in core.service(Library).skills() if not surroundings.offer(skill))
     left_out = selection.left_out | {s.name: surroundings.objection(s) for s in route(withheld, message).points}
 
     lines = []

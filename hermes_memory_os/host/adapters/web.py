@@ -12,7 +12,7 @@ from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.profile import listed
 from hermes_memory_os.host import hermes
 from hermes_memory_os.kernel.core import Core
-from hermes_memory_os.research.web import Abilities, Document, Hit, Network, Web
+from hermes_memory_os.research.web import Abilities, Hit, Network, PageText, Web
 
 T = TypeVar("T")
 
@@ -49,14 +49,14 @@ class HermesWeb:
 
         return self._in_hermes("a web search", ask)
 
-    def extract(self, url: str) -> Document:
-        def ask() -> Document:
+    def extract(self, url: str) -> PageText:
+        def ask() -> PageText:
             tool = hermes.resolve(_WEB, "web_extract_tool")
             options = {name: value for name, value in _VERBATIM.items() if name in inspect.signature(tool).parameters}
             page, *_ = _answer("extractor", asyncio.run(tool([url], "markdown", **options)))["results"]
             if page.get("error"):
                 raise _failed("extractor", page["error"])
-            return Document(*_texts(page, "url", "title", "content"))
+            return PageText(*_texts(page, "url", "title", "content"))
 
         return self._in_hermes("a page extraction", ask)
 
@@ -65,7 +65,7 @@ class HermesWeb:
             return False
         return self._in_hermes("finding a browser", _finds_browser)
 
-    def browse(self, url: str) -> Document:
+    def browse(self, url: str) -> PageText:
         # Asked first, because Hermes would otherwise set about installing one.
         if not self.has_browser():
             raise MemoryOSError(
@@ -109,16 +109,16 @@ def _finds_browser() -> bool:
     return bool(cloud.is_available() if cloud else _browser_part("install", "_chromium_installed")())
 
 
-def _visit(url: str) -> Document:
+def _visit(url: str) -> PageText:
     # A session of its own, so that a page that the agent has open stays open.
     task = f"research-{uuid.uuid4().hex[:12]}"
     try:
         opened = _answer("browser", hermes.resolve(_BROWSER, "browser_navigate")(url, task_id=task))
         read = json.loads(hermes.resolve(_BROWSER, "browser_console")(expression=_VISIBLE_TEXT, task_id=task))
         if isinstance(read.get("result"), Mapping):
-            return Document(*_texts(read["result"], "url", "title", "text"))
+            return PageText(*_texts(read["result"], "url", "title", "text"))
         # Some browsers run no script of ours, and give only an outline of the page.
-        return Document(*_texts(opened, "url", "title", "snapshot"))
+        return PageText(*_texts(opened, "url", "title", "snapshot"))
     finally:
         _browser_part("lifecycle", "cleanup_browser")(task)
 

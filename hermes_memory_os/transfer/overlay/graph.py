@@ -9,7 +9,7 @@ from hermes_memory_os.base.language import Words
 from hermes_memory_os.base.scope import OWNER, SHARED
 from hermes_memory_os.graph.versions import MAX_PRIORITY, Draft
 from hermes_memory_os.kernel.uri import DEFAULT_DOMAIN, Uri
-from hermes_memory_os.transfer.batch import Batch, Earlier, Fact, Unsure, keywords_of, nearest_uri, storable
+from hermes_memory_os.transfer.batch import Batch, Earlier, SourceFact, Unsure, keywords_of, nearest_uri, storable
 from hermes_memory_os.transfer.overlay.database import Row, Tables
 from hermes_memory_os.transfer.overlay.owners import Owners
 
@@ -96,8 +96,8 @@ class Conversion:
             self._note("mg_glossary_keywords", self._keyword(keyword, facts), 1)
         return fate
 
-    def _fact(self, node: Row, current: Row, history: list[Row], namespace: str, paths: list[Row]) -> Fact:
-        fact = Fact(
+    def _fact(self, node: Row, current: Row, history: list[Row], namespace: str, paths: list[Row]) -> SourceFact:
+        fact = SourceFact(
             namespace,
             _uri(paths[0]),
             self._draft(current, self._edges.get(paths[0]["edge_id"])),
@@ -122,7 +122,7 @@ class Conversion:
         if edge:
             self._edge_fates[edge["id"]] = "review"
 
-    def _keyword(self, keyword: Row, facts: list[Fact]) -> str:
+    def _keyword(self, keyword: Row, facts: list[SourceFact]) -> str:
         """A keyword that was private does not go to a fact that others read."""
         whose = self._owners.of_namespace(keyword["namespace"])
         fitting = [fact for fact in facts if not fact.retired and (not keyword["namespace"] or whose == fact.namespace)]

@@ -49,7 +49,7 @@ _CHARS, _MASKED_CHARS = 8000, 100_000  # as for a turn that is recorded when it 
 
 
 @dataclass
-class Reader:
+class ConversationReader:
     core: Core
     said: Said
     assume_direct: bool = False

@@ -34,7 +34,7 @@ def plain_key(key: object) -> str:
     return re.sub(r"[\s_-]+", "", str(key)).lower()
 
 
-class Fields:
+class RecordFields:
     def __init__(
         self,
         values: Mapping[Any, Any],

@@ -8,7 +8,7 @@ from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.graph.versions import MAX_CONTENT_CHARS, Draft
 from hermes_memory_os.kernel.uri import Uri
 from hermes_memory_os.text.normalise import tidy
-from hermes_memory_os.transfer.batch import NOTES, Fact
+from hermes_memory_os.transfer.batch import NOTES, SourceFact
 
 PARENTS = {"memory.md": NOTES, "user.md": Uri("core", ("user",))}
 # Hermes separates entries by a line that holds only a section sign.
@@ -33,8 +33,8 @@ def parent_for(file: Path) -> Uri:
     return PARENTS.get(file.name.lower(), NOTES)
 
 
-def facts(file: Path, namespace: str) -> list[Fact]:
-    return [Fact(namespace, parent_for(file), Draft(text), unnamed=True) for text in entries(file)]
+def facts(file: Path, namespace: str) -> list[SourceFact]:
+    return [SourceFact(namespace, parent_for(file), Draft(text), unnamed=True) for text in entries(file)]
 
 
 def entries(file: Path) -> list[str]:

@@ -9,7 +9,7 @@ from hermes_memory_os.base.config import Config
 from hermes_memory_os.base.language import Words
 from hermes_memory_os.base.profile import lookup
 from hermes_memory_os.graph.versions import Draft
-from hermes_memory_os.transfer.batch import NOTES, Batch, Fact, Unsure, keywords_of, nearest_uri, storable
+from hermes_memory_os.transfer.batch import NOTES, Batch, SourceFact, Unsure, keywords_of, nearest_uri, storable
 from hermes_memory_os.transfer.sources.databases import reading
 
 TABLES = {"facts", "entities", "fact_entities"}
@@ -42,7 +42,7 @@ def read(batch: Batch, file: Path, namespace: str) -> None:
             name = f"holographic:{row['fact_id']}:{row['created_at']}"
             batch.unsure.append(Unsure(namespace, parent, Draft(text), name, unnamed=True))
             continue
-        fact = Fact(namespace, parent, Draft(text), unnamed=True, key=key, time=_moment(row["created_at"]))
+        fact = SourceFact(namespace, parent, Draft(text), unnamed=True, key=key, time=_moment(row["created_at"]))
         fact.keywords = keywords_of([*(row["tags"] or "").split(","), *names[row["fact_id"]]])
         fact.access_count = row["retrieval_count"] or 0
         batch.facts.append(fact)

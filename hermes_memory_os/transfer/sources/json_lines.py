@@ -18,8 +18,8 @@ from hermes_memory_os.graph.versions import MAX_CONTENT_CHARS
 from hermes_memory_os.storage.schema import now
 from hermes_memory_os.text.normalise import tidy
 from hermes_memory_os.text.secrets import mask_secrets
-from hermes_memory_os.transfer.batch import NOTES, Batch, Fact
-from hermes_memory_os.transfer.sources.fields import Fields, bad_line
+from hermes_memory_os.transfer.batch import NOTES, Batch, SourceFact
+from hermes_memory_os.transfer.sources.fields import RecordFields, bad_line
 
 _TEXT = ("text", "content", "memory", "fact")
 _TIME = ("time", "created_at", "timestamp", "date")
@@ -39,7 +39,7 @@ def read(batch: Batch, file: Path, namespace: str, zone: tzinfo | None) -> None:
                 file, line, 'it must be an object such as {"text": "..."}', '应是 {"text": "..."} 这样的对象'
             )
         values = value if isinstance(value, dict) else {"text": value}
-        fields = Fields(values, file, line, zone)
+        fields = RecordFields(values, file, line, zone)
         owners.update(filter(None, [fields.text(*_OWNERS)]))
         if len(owners) > 1:
             cause = "the file holds several people's memories; split it, and import each part with --person"
@@ -95,7 +95,7 @@ def _without_twins(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return values
 
 
-def _content(fields: Fields, longest: int) -> str:
+def _content(fields: RecordFields, longest: int) -> str:
     if not (content := tidy(fields.text(*_TEXT))):
         raise fields.bad("text", "is missing or empty", "缺失或为空")
     if len(content) > longest:
@@ -103,14 +103,14 @@ def _content(fields: Fields, longest: int) -> str:
     return content
 
 
-def _fact(fields: Fields, namespace: str) -> Fact:
+def _fact(fields: RecordFields, namespace: str) -> SourceFact:
     draft, title = fields.draft(_content(fields, MAX_CONTENT_CHARS)), fields.text("title")
     parent = fields.uri("parent_uri", fields.text("parent_uri", "parent") or str(NOTES))
     if written := fields.text("uri"):
         uri = fields.uri("uri", written)
     else:
         uri = fields.uri("title", f"{str(parent).removesuffix('/')}/{title}") if title else parent
-    return Fact(
+    return SourceFact(
         namespace,
         uri,
         draft,
@@ -122,7 +122,7 @@ def _fact(fields: Fields, namespace: str) -> Fact:
     )
 
 
-def _turn(fields: Fields, file: Path, repeats: Counter[str]) -> Row:
+def _turn(fields: RecordFields, file: Path, repeats: Counter[str]) -> Row:
     text, time = mask_secrets(_content(fields, MAX_TEXT_CHARS)), fields.moment(*_TIME)
     session, speaker = fields.text(*_SESSION) or file.stem, fields.text("speaker", "name")
     if max(len(session), len(speaker)) > _MAX_NAME_CHARS:

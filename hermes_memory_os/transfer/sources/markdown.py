@@ -17,10 +17,10 @@ from hermes_memory_os.graph.versions import MAX_CONTENT_CHARS, Draft
 from hermes_memory_os.kernel.uri import Uri
 from hermes_memory_os.text.normalise import tidy
 from hermes_memory_os.transfer import markdown_text
-from hermes_memory_os.transfer.batch import NOTES, Batch, Fact, keywords_of, nearest_uri
+from hermes_memory_os.transfer.batch import NOTES, Batch, SourceFact, keywords_of, nearest_uri
 from hermes_memory_os.transfer.markdown_export import CONVERSATIONS, WHOSE
 from hermes_memory_os.transfer.sources import hermes_files
-from hermes_memory_os.transfer.sources.fields import Fields, bad_line, plain_key
+from hermes_memory_os.transfer.sources.fields import RecordFields, bad_line, plain_key
 
 SUFFIXES = (".md", ".markdown", ".txt")
 
@@ -81,7 +81,7 @@ def read_note(batch: Batch, file: Path, name: Path, namespace: str, zone: tzinfo
         fields.drop("priority")
     first, *rest = _parts(body)
     modified = datetime.fromtimestamp(file.stat().st_mtime, UTC)
-    note = Fact(
+    note = SourceFact(
         namespace,
         uri,
         fields.draft(first),
@@ -96,7 +96,9 @@ def read_note(batch: Batch, file: Path, name: Path, namespace: str, zone: tzinfo
     for number, part in enumerate(rest, 2):
         draft: Draft = replace(note.draft, content=part)
         place, key = _below(uri, f"part-{number}"), f"{note.key} {number}"
-        batch.facts.append(Fact(namespace, place, draft, key=key, time=note.time, keeps_secrets=note.keeps_secrets))
+        batch.facts.append(
+            SourceFact(namespace, place, draft, key=key, time=note.time, keeps_secrets=note.keeps_secrets)
+        )
     return fields.text(WHOSE)
 
 
@@ -114,10 +116,10 @@ def _front_matter(text: str) -> re.Match[str] | None:
     return found if found and (not found[2].strip() or _FIRST_KEY.search(found[2])) else None
 
 
-def _parse(file: Path, zone: tzinfo | None) -> tuple[Fields, str]:
+def _parse(file: Path, zone: tzinfo | None) -> tuple[RecordFields, str]:
     text = read_text(file)
     if (found := _front_matter(text)) is None:
-        return Fields({}, file, 1, zone), tidy(text)
+        return RecordFields({}, file, 1, zone), tidy(text)
     first_line = found[1].count("\n") + 2
     try:
         # Every value as it was typed: `title: No` is a word, and a date is read by our rules.
@@ -136,7 +138,7 @@ def _parse(file: Path, zone: tzinfo | None) -> tuple[Fields, str]:
             raise bad_line(file, first_line - 1 + repeat.line, *repeat.cause(first_line - 1))
     lines = {plain_key(line.partition(":")[0]): number for number, line in enumerate(found[2].split("\n"), first_line)}
     given = {key: value for key, value in values.items() if value not in ("null", "~")}
-    return Fields(given, file, first_line, zone, lines), tidy(text[found.end() :])
+    return RecordFields(given, file, first_line, zone, lines), tidy(text[found.end() :])
 
 
 def _parts(text: str) -> Iterator[str]:
