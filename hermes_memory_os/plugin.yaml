@@ -37,11 +37,12 @@ python_dependencies:
 - alembic>=1.13
 - asyncpg>=0.29
 - cachetools>=5.3
+- charset-normalizer>=3.3
 - fastapi>=0.110
 - filelock>=3.12
 - google-re2>=1.1
 - httpx>=0.27
-- jieba>=0.42
+- jieba>=0.42,<0.43
 - Jinja2>=3.1
 - numpy>=1.26
 - OpenCC>=1.1.7
@@ -52,6 +53,7 @@ python_dependencies:
 - pydantic>=2.10.6
 - PyStemmer>=2.2.0.2
 - python-dotenv>=1.0
+- python-frontmatter>=1.1
 - PyYAML>=6.0
 - rich>=13
 - ruamel.yaml>=0.18
@@ -64,7 +66,6 @@ python_dependencies:
 pip_dependencies:
 - google-re2<=1.1.20251105; sys_platform == 'darwin'
 - tzdata; sys_platform == 'win32'
-- charset-normalizer>=3; python_version < "3.16" and (sys_platform == "darwin" or (sys_platform == "linux" and (platform_machine == "x86_64" or platform_machine == "aarch64")) or (sys_platform == "win32" and platform_machine == "AMD64"))
 - pydantic-monty<2,>=1.7; python_version < "3.16" and (sys_platform == "darwin" or (sys_platform == "linux" and (platform_machine == "x86_64" or platform_machine == "aarch64")) or (sys_platform == "win32" and platform_machine == "AMD64"))
 - pypdf>=4; python_version < "3.16" and (sys_platform == "darwin" or (sys_platform == "linux" and (platform_machine == "x86_64" or platform_machine == "aarch64")) or (sys_platform == "win32" and platform_machine == "AMD64"))
 - trafilatura>=2.0; python_version < "3.16" and (sys_platform == "darwin" or (sys_platform == "linux" and (platform_machine == "x86_64" or platform_machine == "aarch64")) or (sys_platform == "win32" and platform_machine == "AMD64"))

@@ -15,7 +15,7 @@ from hermes_memory_os.research import health
     ("extra", "names"),
     [
         ("audit", ["ast-grep-py"]),
-        ("research", ["charset-normalizer", "pydantic-monty", "pypdf", "trafilatura"]),
+        ("research", ["pydantic-monty", "pypdf", "trafilatura"]),
         ("semantic", ["huggingface-hub", "onnxruntime", "tokenizers"]),
     ],
 )

@@ -14,7 +14,7 @@ from hermes_memory_os.cli.main import main
 from hermes_memory_os.host.install import switch
 from hermes_memory_os.host.wrapping import profiles
 from hermes_memory_os.providers.catalog import read_catalog
-from hermes_memory_os.skills import front_matter
+from hermes_memory_os.skills import skill_file
 
 ZHOU = Scope.direct("telegram", "41002")
 FIRST = "memory_os:\n  people:\n    default_role: member\n    role_of: {'telegram:41002': restricted}\n"
@@ -162,8 +162,8 @@ def test_in_the_policy_the_error_has_the_whole_name():
 
 def test_a_skill_says_which_of_its_keys_is_lost(tmp_path):
     (skill := tmp_path / "SKILL.md").write_text("---\nname: a\nmetadata: {x: 1}\nmetadata: {y: 2}\n---\nDo it.\n")
-    (problem,) = front_matter.read(skill).problems
-    assert problem.level == "error" and "line 4: `metadata` is already given on line 3" in problem.en
+    (problem,) = skill_file.read(skill).problems
+    assert problem.level == "error" and "line 4: `metadata` is already given on line 3" in problem.words.en
 
 
 @pytest.mark.parametrize(("second", "code"), [("[piano]", 0), ("[钢琴]", 1)])

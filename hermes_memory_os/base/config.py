@@ -6,7 +6,7 @@ Each feature declares a `Section` of its own, so a mistake in one section leaves
 import difflib
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from datetime import tzinfo
 from functools import cached_property
 from pathlib import Path
@@ -17,7 +17,7 @@ from dotenv import dotenv_values
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from hermes_memory_os.base.errors import MemoryOSError
-from hermes_memory_os.base.language import Language
+from hermes_memory_os.base.language import Language, Words, untranslated
 from hermes_memory_os.base.profile import bad_config, lookup, reply_language
 
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
@@ -84,7 +84,7 @@ class Config:
             known.add(model.key)
         for key in self._values(()):
             if key not in known:
-                raise self._bad(f"memory_os.{key} {unknown_key(str(key), known)}")
+                raise self._bad(not_a_key(f"memory_os.{key}", known))
 
     def variable(self, name: str) -> str:
         """An environment variable as Hermes sees it, where the profile's ``.env`` wins."""
@@ -95,7 +95,9 @@ class Config:
 
         def fill(match: re.Match[str]) -> str:
             if not (found := self.variable(match[1])):
-                raise self._bad(f"{key} uses {match[0]}, which is not set")
+                raise self._bad(
+                    Words(f"{key} uses {match[0]}, which is not set", f"{key} 用到了 {match[0]}，但它没有设置")
+                )
             return found
 
         return _VARIABLE.sub(fill, value)
@@ -123,7 +125,7 @@ class Config:
     def _values(self, path: tuple[str, ...]) -> dict[str, Any]:
         values = lookup(self.hermes, "memory_os", *path)
         if not isinstance(values, Mapping | None):
-            raise self._bad(f"{'.'.join(('memory_os', *path))} must hold `key: value` lines")
+            raise self._bad(not_a_map(".".join(("memory_os", *path))))
         return {key: value for key, value in (values or {}).items() if value is not None}
 
     def _validate(self, model: type[S]) -> S:
@@ -134,10 +136,10 @@ class Config:
             problem = error.errors()[0]
             name = ".".join(("memory_os", *path, *map(str, problem["loc"])))
             if problem["type"] == "extra_forbidden":
-                raise self._bad(f"{name} {unknown_key(str(problem['loc'][-1]), model.model_fields)}") from None
-            raise self._bad(f"{name}: {problem['msg']}") from None
+                raise self._bad(not_a_key(name, model.model_fields)) from None
+            raise self._bad(untranslated(f"{name}: {problem['msg']}")) from None
 
-    def _bad(self, cause: str) -> MemoryOSError:
+    def _bad(self, cause: Words) -> MemoryOSError:
         return bad_config(self.home / "config.yaml", cause)
 
 
@@ -149,6 +151,22 @@ class FilesOnly(Config):
 
 
 def unknown_key(key: str, known: Iterable[str]) -> str:
-    """The end of a sentence about a key that does not exist, with the nearest one that does."""
-    nearest = difflib.get_close_matches(key.lower(), list(known), n=1)
-    return "is not a known key" + (f" (did you mean {nearest[0]}?)" if nearest else "")
+    """The end of an English sentence about a key that does not exist, with the nearest one that does."""
+    nearest = _nearest(key, known)
+    return "is not a known key" + (f" (did you mean {nearest}?)" if nearest else "")
+
+
+def not_a_key(name: str, known: Collection[str]) -> Words:
+    """`name` is a path such as ``memory_os.recall.limit``, whose last key is not among the `known`."""
+    key = name.rpartition(".")[2]
+    nearest = _nearest(key, known)
+    hint = f"（是否想写 {nearest}？）" if nearest else ""
+    return Words(f"{name} {unknown_key(key, known)}", f"{name} 不是已知的键{hint}")
+
+
+def not_a_map(name: str) -> Words:
+    return Words(f"{name} must hold `key: value` lines", f"{name} 之下必须是 `键: 值`")
+
+
+def _nearest(key: str, known: Iterable[str]) -> str:
+    return next(iter(difflib.get_close_matches(key.lower(), list(known), n=1)), "")

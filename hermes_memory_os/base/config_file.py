@@ -5,7 +5,6 @@ import io
 import os
 import re
 import shutil
-import tempfile
 import time
 from collections.abc import Callable
 from itertools import count
@@ -16,6 +15,8 @@ from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap
 from ruamel.yaml.error import YAMLError
 
+from hermes_memory_os.base.files import replacing
+from hermes_memory_os.base.language import untranslated
 from hermes_memory_os.base.profile import (
     bad_config,
     check_no_key_is_repeated,
@@ -37,7 +38,8 @@ def edit(home: Path, change: Callable[[Any], None]) -> Path | None:
     try:
         document = editor.load(text)
     except YAMLError as error:
-        raise bad_config(path, str(getattr(error, "problem", "")).partition(" with value")[0]) from None
+        problem = str(getattr(error, "problem", "")).partition(" with value")[0]  # the value may be a key
+        raise bad_config(path, untranslated(problem)) from None
     if document is None:  # ruamel would drop the comments of a file that has nothing else
         document = CommentedMap()
         output.write("".join(f"{line}\n" for line in text.splitlines() if line.lstrip().startswith("#")))
@@ -62,15 +64,12 @@ def back_up(home: Path) -> Path:
 def replace(path: Path, content: bytes) -> None:
     """Write all or nothing, through a symbolic link, and keep the file's mode and owner."""
     path = path.resolve()
-    with tempfile.NamedTemporaryFile(dir=path.parent, prefix=f".{path.name}.", delete=False) as draft:
+    with replacing(path) as draft:
         draft.write(content)
-        draft.flush()
-        os.fsync(draft.fileno())
-    if path.exists():
-        shutil.copymode(path, draft.name)
-        if hasattr(os, "geteuid") and os.geteuid() == 0:
-            os.chown(draft.name, path.stat().st_uid, path.stat().st_gid)
-    Path(draft.name).replace(path)
+        if path.exists():
+            shutil.copymode(path, draft.name)
+            if hasattr(os, "geteuid") and os.geteuid() == 0:
+                os.chown(draft.name, path.stat().st_uid, path.stat().st_gid)
 
 
 def _editor_like(text: str) -> YAML:

@@ -23,7 +23,7 @@ class Deadline:
         return Deadline(self.left * fraction)
 
 
-# By when the Hermes hook that this code runs for must answer, where Hermes has a limit.
+# Set while this code runs for a Hermes hook that has a time limit: by when the hook must answer.
 overall_deadline: contextvars.ContextVar[Deadline | None] = contextvars.ContextVar("memory_os_deadline", default=None)
 _SHARE_OF_A_STEP = 0.8  # of the time that is left, so that the next step has some
 

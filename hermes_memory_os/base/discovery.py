@@ -1,4 +1,4 @@
-"""Finds the modules of a folder, so that adding a file is all it takes to add a command, bridge or wrap."""
+"""Finds the modules of a folder, so that adding a file is all it takes to add a command, page, adapter or wrap."""
 
 import pkgutil
 from importlib import import_module

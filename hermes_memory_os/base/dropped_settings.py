@@ -1,6 +1,6 @@
 """Notices the settings that a rewrite of ``config.yaml`` has dropped.
 
-Up to 0.21, Hermes reads a file with a repeated key, and saves it without the earlier value. The file then looks valid.
+Until Hermes 0.21, a file with a repeated key is read, and saved without the earlier value. The file then looks valid.
 So we keep a copy of it, until each of those settings is back or the owner has deleted the copy.
 """
 
@@ -12,6 +12,8 @@ from typing import Any
 
 import yaml
 
+from hermes_memory_os.base.files import replacing
+from hermes_memory_os.base.language import Words
 from hermes_memory_os.base.yaml_mistakes import Place, name_of, repeats_in
 
 OURS = "memory_os"
@@ -21,19 +23,21 @@ def keep_copy(folder: Path, text: str) -> None:
     folder.mkdir(exist_ok=True)
     copy = folder / f"repeated-key-{hashlib.sha256(text.encode()).hexdigest()[:8]}.yaml"
     if not copy.exists():
-        copy.touch(mode=0o600)
-        copy.write_text(text, encoding="utf-8")
+        with replacing(copy) as file:
+            file.write(text.encode())
 
 
-def find(folder: Path, config: Mapping[str, Any]) -> tuple[Path, list[str]] | None:
-    """A copy, and the names of its settings that `config` has lost. A copy of which nothing is lost is deleted."""
+def find(folder: Path, config: Mapping[str, Any]) -> Words | None:
+    """Names the settings that `config` has lost, and the copy that has them. A copy with none is deleted."""
     for copy in sorted(folder.glob("repeated-key-*.yaml")):
         # Another process may be deleting it, or the owner may have cut it up while copying from it.
         with suppress(OSError, ValueError, yaml.YAMLError):
-            if not (text := copy.read_text(encoding="utf-8")):  # it is being written
-                continue
-            if lost := _lost(text, config):
-                return copy, lost
+            if lost := ", ".join(_lost(copy.read_text(encoding="utf-8"), config)):
+                return Words(
+                    f"it had a repeated key, and what the first one set is now gone: {lost}. "
+                    f"Put that back from {copy}, or delete that copy to go on without it",
+                    f"其中曾有重复的键，前一处的设置现已丢失：{lost}。请从 {copy} 补回；如果不再需要，删除该副本即可",
+                )
             copy.unlink()
     return None
 

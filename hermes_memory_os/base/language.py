@@ -22,6 +22,15 @@ class Words(NamedTuple):
         return language.pick(self.en, self.zh)
 
 
+def untranslated(text: object) -> Words:
+    """For a library's or the system's own message, which exists in English only."""
+    return Words(str(text), str(text))
+
+
+def at_line(line: int, cause: Words) -> Words:
+    return Words(f"line {line}: {cause.en}", f"第 {line} 行：{cause.zh}")
+
+
 def choose_language(setting: str, typed: str, locale: str) -> Language:
     """A fixed setting wins; under ``auto``, Chinese answers Chinese text or a Chinese locale."""
     if setting.lower() in tuple(Language):

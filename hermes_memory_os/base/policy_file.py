@@ -9,9 +9,10 @@ from typing import Any, TypeVar
 import yaml
 from pydantic import BaseModel, ValidationError
 
-from hermes_memory_os.base.config import unknown_key
+from hermes_memory_os.base.config import not_a_key, not_a_map
 from hermes_memory_os.base.decoding import read_text
 from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.language import Words, untranslated
 from hermes_memory_os.base.profile import FileStamp, file_stamp, lookup
 from hermes_memory_os.base.yaml_mistakes import Place, pasting_mistake, repeats_in
 
@@ -33,15 +34,15 @@ class PolicyFile:
     data: Mapping[str, Any] = field(default_factory=dict)
     lines: Mapping[Place, int] = field(default_factory=dict)
 
-    def error(self, place: Place, cause: str, cause_zh: str = "") -> MemoryOSError:
+    def error(self, place: Place, cause: Words) -> MemoryOSError:
         """An error about the value at `place`, such as ``("rules", 0, "tools")``, that names its line."""
-        return _bad_policy(self.path, self._line(place), cause, cause_zh)
+        return _bad_policy(self.path, self._line(place), cause)
 
-    def remark(self, place: Place, cause: str) -> MemoryOSError:
+    def remark(self, place: Place, cause: Words) -> MemoryOSError:
         """As `error`, for a likely mistake that leaves the file in use."""
         line = self._line(place)
         return MemoryOSError(
-            "odd_policy", f"{self.path}, line {line}: {cause}.", f"{self.path} 第 {line} 行：{cause}。"
+            "odd_policy", f"{self.path}, line {line}: {cause.en}.", f"{self.path} 第 {line} 行：{cause.zh}。"
         )
 
     def _line(self, place: Place) -> int:
@@ -60,11 +61,11 @@ class PolicyFile:
         inner = tuple(problem["loc"])
         name = ".".join(step for step in (*place, *inner) if isinstance(step, str))
         if problem["type"] == "extra_forbidden":
-            cause = f"{name} {unknown_key(str(inner[-1]), _keys_at(model, inner[:-1]))}"
+            cause = not_a_key(name, _keys_at(model, inner[:-1]))
         elif problem["type"] in ("model_type", "dict_type"):
-            cause = f"{name} must hold `key: value` lines"
+            cause = not_a_map(name)
         else:
-            cause = f"{name}: {problem['msg'].removeprefix('Value error, ')}".removeprefix(": ")
+            cause = untranslated(f"{name}: {problem['msg'].removeprefix('Value error, ')}".removeprefix(": "))
         raise self.error((*place, *inner), cause)
 
 
@@ -94,20 +95,22 @@ def parse_policy(path: Path, text: str) -> PolicyFile:
         root = loader.get_single_node()
         lines = _lines(path, root)
         if repeats := repeats_in(root):
-            raise _bad_policy(path, repeats[0].line, *repeats[0].cause())
+            raise _bad_policy(path, repeats[0].line, repeats[0].cause())
         data = loader.construct_document(root) if root else None
     except yaml.MarkedYAMLError as error:
         # The error's own text quotes the line, which may hold a secret.
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         began = f" ({error.context} from line {error.context_mark.line + 1})" if error.context_mark else ""
-        raise _bad_policy(path, *(pasting_mistake(text, line) or (line, f"{error.problem}{began}", ""))) from None
+        line, cause = pasting_mistake(text, line) or (line, untranslated(f"{error.problem}{began}"))
+        raise _bad_policy(path, line, cause) from None
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, max(text.find(chr(error.character)), 0)) + 1
-        raise _bad_policy(path, line, "it holds a control character", "含有控制字符") from None
+        raise _bad_policy(path, line, Words("it holds a control character", "含有控制字符")) from None
     except ValueError as error:
-        raise _bad_policy(path, 1, f"a date or number from here on cannot be read ({error}); quote it") from None
+        en = f"a date or number from here on cannot be read ({error}); quote it"
+        raise _bad_policy(path, 1, Words(en, f"此后有日期或数字无法读取（{error}），请给它加上引号")) from None
     if not isinstance(data, dict | None):
-        raise _bad_policy(path, 1, "the top level must be `key: value` lines", "顶层必须是 `键: 值`")
+        raise _bad_policy(path, 1, Words("the top level must be `key: value` lines", "顶层必须是 `键: 值`"))
     return PolicyFile(path, text, data or {}, lines)
 
 
@@ -119,7 +122,8 @@ def _lines(path: Path, root: yaml.Node | None) -> dict[Place, int]:
         if not isinstance(node, yaml.CollectionNode):
             continue
         if len(place) > _MAX_DEPTH or len(lines) > _MAX_VALUES:
-            raise _bad_policy(path, node.start_mark.line + 1, "it is nested or repeated too deeply", "嵌套或重复过深")
+            cause = Words("it is nested or repeated too deeply", "嵌套或重复过深")
+            raise _bad_policy(path, node.start_mark.line + 1, cause)
         for index, entry in enumerate(node.value):
             head, value = entry if isinstance(node, yaml.MappingNode) else (entry, entry)
             step = str(head.value) if isinstance(node, yaml.MappingNode) else index
@@ -142,9 +146,9 @@ def _keys_at(model: type[BaseModel], place: Place) -> list[str]:
     return list(part.get("properties", ()))
 
 
-def _bad_policy(path: Path, line: int, cause: str, cause_zh: str = "") -> MemoryOSError:
+def _bad_policy(path: Path, line: int, cause: Words) -> MemoryOSError:
     return MemoryOSError(
         "bad_policy",
-        f"Cannot use {path}, line {line}: {cause}. Correct the file; it is read again when it changes.",
-        f"无法使用 {path}，第 {line} 行：{cause_zh or cause}。请修正该文件，保存后会自动重新读取。",
+        f"Cannot use {path}, line {line}: {cause.en}. Correct the file; it is read again when it changes.",
+        f"无法使用 {path}，第 {line} 行：{cause.zh}。请修正该文件，保存后会自动重新读取。",
     )

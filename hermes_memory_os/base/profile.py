@@ -14,10 +14,11 @@ import yaml
 from hermes_memory_os.base import dropped_settings
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.installation import PLUGIN_NAME as PLUGIN_NAME
-from hermes_memory_os.base.language import Language, Words, choose_language
+from hermes_memory_os.base.language import Language, Words, at_line, choose_language, untranslated
 from hermes_memory_os.base.yaml_mistakes import ODD_SPACE, Repeat, pasting_mistake, repeats_in
 
 _PROFILE_NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
+_MISSPELT = Words("the key must be spelled `memory_os`", "这个键应写作 `memory_os`")
 
 FileStamp = tuple[int, int, int] | None
 
@@ -132,13 +133,7 @@ def _with_all_settings(path: Path, stamp: FileStamp) -> Mapping[str, Any]:
         raise _repeated(path, reading.repeats[0])
     _check_our_key(path, reading)
     if dropped := dropped_settings.find(config_backups(path.parent), reading.config):
-        copy, names = dropped[0], ", ".join(dropped[1])
-        raise bad_config(
-            path,
-            f"it had a repeated key, and what the first one set is now gone: {names}. "
-            f"Put that back from {copy}, or delete that copy to go on without it",
-            f"其中曾有重复的键，前一处的设置现已丢失：{names}。请从 {copy} 补回；如果不再需要，删除该副本即可",
-        )
+        raise bad_config(path, dropped)
     return reading.config
 
 
@@ -148,18 +143,11 @@ def _check_our_key(path: Path, reading: _Reading) -> None:
         is_misspelt = key != dropped_settings.OURS and re.sub(r"[\W_]", "", key).lower() == "memoryos"
         if is_misspelt or (key[:1].isspace() and dropped_settings.OURS in reading.config):
             line = reading.text.count("\n", 0, max(f"\n{reading.text}".find(f"\n{key}"), 0)) + 1
-            cause = (
-                Words("the key must be spelled `memory_os`", "这个键应写作 `memory_os`") if is_misspelt else ODD_SPACE
-            )
-            raise _at_line(path, line, *cause)
-
-
-def _at_line(path: Path, line: int, cause: str, cause_zh: str) -> MemoryOSError:
-    return bad_config(path, f"line {line}: {cause}", f"第 {line} 行：{cause_zh}")
+            raise bad_config(path, at_line(line, _MISSPELT if is_misspelt else ODD_SPACE))
 
 
 def _repeated(path: Path, repeat: Repeat) -> MemoryOSError:
-    return _at_line(path, repeat.line, *repeat.cause())
+    return bad_config(path, at_line(repeat.line, repeat.cause()))
 
 
 @lru_cache(maxsize=32)
@@ -170,15 +158,17 @@ def _parse(path: Path, _stamp: FileStamp) -> _Reading:
         repeats = repeats_in(root, under=dropped_settings.OURS)
         config = loader.construct_document(root) if root else None
     except UnicodeDecodeError as error:
-        raise bad_config(path, "it is not UTF-8, the only encoding that Hermes reads", "编码不是 UTF-8") from error
+        cause = Words("it is not UTF-8, the only encoding that Hermes reads", "编码不是 UTF-8")
+        raise bad_config(path, cause) from error
     except yaml.MarkedYAMLError as error:
         # The error's own text quotes the line, which may hold a key.
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise _at_line(path, *(pasting_mistake(text, line) or (line, str(error.problem), str(error.problem)))) from None
+        line, cause = pasting_mistake(text, line) or (line, untranslated(error.problem))
+        raise bad_config(path, at_line(line, cause)) from None
     except (OSError, ValueError, yaml.YAMLError) as error:
-        raise bad_config(path, str(error)) from error
+        raise bad_config(path, untranslated(error)) from error
     if not isinstance(config, dict | None):
-        raise bad_config(path, "its top level must be `key: value` lines", "顶层必须是 `键: 值`")
+        raise bad_config(path, Words("its top level must be `key: value` lines", "顶层必须是 `键: 值`"))
     if config and repeats:
         config.pop(dropped_settings.OURS, None)
         with suppress(OSError):  # then Hermes can hardly rewrite the file either
@@ -201,11 +191,11 @@ def reply_language(config: Mapping[str, Any], typed: str) -> Language:
     return choose_language(str(lookup(config, "memory_os", "language")), typed, str(locale))
 
 
-def bad_config(path: Path, cause: str, cause_zh: str = "") -> MemoryOSError:
+def bad_config(path: Path, cause: Words) -> MemoryOSError:
     return MemoryOSError(
         "bad_config",
-        f"Cannot use {path}: {cause}. Nothing was changed; correct the file and try again.",
-        f"无法使用 {path}：{cause_zh or cause}。未做任何更改，请修正该文件后重试。",
+        f"Cannot use {path}: {cause.en}. Nothing was changed; correct the file and try again.",
+        f"无法使用 {path}：{cause.zh}。未做任何更改，请修正该文件后重试。",
     )
 
 

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from typing import Literal
 
 from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.language import Words
 
 OWNER = "owner"
 SHARED = "shared"
-# The platforms that Hermes names for a person at the machine. After 0.19 it stores a single query as `oneshot`.
+# The platforms that Hermes names for a person at the machine. Since Hermes 0.20 a single query is `oneshot`.
 LOCAL_SURFACES = frozenset({"cli", "oneshot", "tui", "desktop", "acp"})
 
 Audience = Literal["owner", "direct", "room", "nobody"]
@@ -40,7 +41,7 @@ class Scope:
     @classmethod
     def direct(cls, platform: str, user_id: str) -> "Scope":
         """One person, in a chat that only they read."""
-        platform, speaker = _platform(platform), _identifier("user id", user_id)
+        platform, speaker = _platform(platform), _identifier(Words("user id", "用户标识"), user_id)
         # Hermes gives every sender's address in lower case.
         return cls(audience="direct", platform=platform, speaker=speaker.lower() if platform == "email" else speaker)
 
@@ -50,8 +51,8 @@ class Scope:
         return cls(
             audience="room",
             platform=_platform(platform),
-            chat=_identifier("chat id", chat_id),
-            speaker=_identifier("speaker", speaker) if speaker else "",
+            chat=_identifier(Words("chat id", "聊天标识"), chat_id),
+            speaker=_identifier(Words("speaker", "发言人"), speaker) if speaker else "",
         )
 
     @property
@@ -109,12 +110,20 @@ def holder_of(namespace: str) -> str:
 def _platform(name: str) -> str:
     platform = str(name).strip().lower()
     if not _PLATFORM.fullmatch(platform):
-        raise MemoryOSError("bad_scope", f"{name!r} is not a platform. Use a name such as 'telegram'.")
+        raise MemoryOSError(
+            "bad_scope",
+            f"{name!r} is not a platform. Use a name such as 'telegram'.",
+            f"{name!r} 不是平台名。请使用 'telegram' 这样的名称。",
+        )
     return platform
 
 
-def _identifier(what: str, value: object) -> str:
+def _identifier(what: Words, value: object) -> str:
     text = str(value).strip() if isinstance(value, str | int) else ""
     if not text or len(text) > _MAX_ID_CHARS or not text.isprintable():
-        raise MemoryOSError("bad_scope", f"The {what} must be 1 to {_MAX_ID_CHARS} printable characters: {value!r}.")
+        raise MemoryOSError(
+            "bad_scope",
+            f"The {what.en} must be 1 to {_MAX_ID_CHARS} printable characters: {value!r}.",
+            f"{what.zh}必须是 1 到 {_MAX_ID_CHARS} 个可打印字符：{value!r}。",
+        )
     return text

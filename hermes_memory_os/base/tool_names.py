@@ -3,19 +3,20 @@
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 
-_AFTER_0_19 = {"todo": "todo_list", "cronjob": "cronjob_manage", "process": "process_manage"}
-_UNTIL_0_19 = {later: earlier for earlier, later in _AFTER_0_19.items()}
+# The names until Hermes 0.19, and since Hermes 0.20.
+_RENAMED_TO = {"todo": "todo_list", "cronjob": "cronjob_manage", "process": "process_manage"}
+_RENAMED_FROM = {later: earlier for earlier, later in _RENAMED_TO.items()}
 
 
 def canonical(tool: str) -> str:
-    """The name that our own code knows the tool by, which is that of Hermes 0.19."""
-    return _UNTIL_0_19.get(tool, tool)
+    """The name that our own code knows the tool by, which is the one that it had until Hermes 0.19."""
+    return _RENAMED_FROM.get(tool, tool)
 
 
 def spellings(tool: str) -> tuple[str, ...]:
     """Each name that the tool has had, the canonical one first."""
     name = canonical(tool)
-    return (name, _AFTER_0_19[name]) if name in _AFTER_0_19 else (name,)
+    return (name, _RENAMED_TO[name]) if name in _RENAMED_TO else (name,)
 
 
 def is_among(tool: str, globs: Iterable[str]) -> bool:

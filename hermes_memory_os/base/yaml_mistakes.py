@@ -35,12 +35,12 @@ class Repeat:
         )
 
 
-def pasting_mistake(text: str, line: int) -> tuple[int, str, str] | None:
-    """The true line and cause, in English and Chinese, of a loader's error. It often notices only on the next line."""
+def pasting_mistake(text: str, line: int) -> tuple[int, Words] | None:
+    """The true line and cause of a loader's error. A loader often notices only on the next line."""
     for number, content in list(enumerate(text.split("\n"), 1))[max(line - 2, 0) : line]:
         for pattern, cause in _PASTED:
             if pattern.match(content):
-                return number, cause.en, cause.zh
+                return number, cause
     return None
 
 

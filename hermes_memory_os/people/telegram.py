@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pydantic import BaseModel, ConfigDict, NonNegativeInt, ValidationError, field_validator
 
 from hermes_memory_os.base.config import Config
+from hermes_memory_os.base.language import untranslated
 from hermes_memory_os.base.profile import bad_config
 from hermes_memory_os.base.recent import Recent
 from hermes_memory_os.people.admitted import entries, platform_setting
@@ -63,7 +64,8 @@ def telegram_settings(config: Config) -> TelegramSettings:
     except ValidationError as error:
         problem = error.errors()[0]
         file, name = names[str(problem["loc"][0])]
-        raise bad_config(config.home / file, f"{name}: {problem['msg'].removeprefix('Value error, ')}") from None
+        cause = untranslated(f"{name}: {problem['msg'].removeprefix('Value error, ')}")
+        raise bad_config(config.home / file, cause) from None
 
 
 @dataclass

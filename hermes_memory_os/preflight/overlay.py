@@ -5,8 +5,9 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
 
-from hermes_memory_os.base.config import unknown_key
+from hermes_memory_os.base.config import not_a_key, unknown_key
 from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.language import Words
 from hermes_memory_os.base.policy_file import PolicyFile
 from hermes_memory_os.base.yaml_mistakes import Place
 from hermes_memory_os.preflight.expressions import escape
@@ -97,7 +98,10 @@ def _remarks(file: PolicyFile, section: _Section) -> Iterator[MemoryOSError]:
         parts += [(place, theirs), *(((*place, "checks", at), check) for at, check in enumerate(theirs.checks))]
     for where, part in parts:
         for key in part.model_extra or ():
-            yield file.remark((*where, key), f"{key} {unknown_key(key, type(part).model_fields)}")
+            yield file.remark((*where, key), not_a_key(key, type(part).model_fields))
         if isinstance(part, _Check) and part.type not in (known := (*_FIELD_CHECKS, *_MEMORY_CHECKS)):
             cause = unknown_key(part.type, known).replace("known key", "known type")
-            yield file.remark((*where, "type"), f"{part.type} {cause}, so it counts as a memory check")
+            words = Words(
+                f"{part.type} {cause}, so it counts as a memory check", f"{part.type} 不是已知的类型，按记忆检查处理"
+            )
+            yield file.remark((*where, "type"), words)

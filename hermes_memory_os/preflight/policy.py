@@ -10,11 +10,11 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from hermes_memory_os.base.config import unknown_key
+from hermes_memory_os.base.config import not_a_key
 from hermes_memory_os.base.decoding import read_text
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.files import replacing
-from hermes_memory_os.base.language import Language
+from hermes_memory_os.base.language import Language, Words, untranslated
 from hermes_memory_os.base.policy_file import FILE_NAME, RECALL_KEYS, PolicyFile, parse_policy, read_policy
 from hermes_memory_os.base.profile import data_folder, make_data_folder
 from hermes_memory_os.kernel.core import Core
@@ -102,7 +102,10 @@ def variables_of(home: Path) -> dict[str, str]:
 def compile_policy(file: PolicyFile, variables: Mapping[str, str]) -> Policy:
     remarks = [_unknown_section(file, str(key)) for key in file.data if key not in _KEYS]
     if isinstance(file.data.get("rules"), list):
-        raise file.error(("rules",), "rules must hold a `name:` line for each rule, not a list")
+        cause = Words(
+            "rules must hold a `name:` line for each rule, not a list", "rules 之下每条规则应是一行 `名称:`，而不是列表"
+        )
+        raise file.error(("rules",), cause)
     outline = file.validate(Outline)
     given = outline.rules or {}
     entries = {name: _over_default(file, name, given.get(name, True)) for name in {**_defaults(), **given}}
@@ -113,7 +116,7 @@ def compile_policy(file: PolicyFile, variables: Mapping[str, str]) -> Policy:
         try:
             rules.append(Compiled.of(name, source, merged.validate(Rule, "rules", name), variables))
         except ValueError as error:
-            raise file.error(("rules", name), f"rules.{name}: {error}") from None
+            raise file.error(("rules", name), untranslated(f"rules.{name}: {error}")) from None
     inherited, more_remarks = overlay.compile_rules(file)
     rules += [Compiled.of(name, "overlay", rule, variables) for name, rule in inherited.items()]
     return Policy(outline.enabled, Ruleset(rules), [*remarks, *more_remarks])
@@ -121,7 +124,7 @@ def compile_policy(file: PolicyFile, variables: Mapping[str, str]) -> Policy:
 
 def _unknown_section(file: PolicyFile, key: str) -> MemoryOSError:
     """A near miss is a mistake that would drop rules. Anything else may be another program's."""
-    cause = f"{key} {unknown_key(key, _KEYS)}"
+    cause = not_a_key(key, _KEYS)
     if difflib.get_close_matches(key.lower(), (*Outline.model_fields, overlay.KEY), cutoff=0.75):
         raise file.error((key,), cause)
     return file.remark((key,), cause)
@@ -130,7 +133,7 @@ def _unknown_section(file: PolicyFile, key: str) -> MemoryOSError:
 def _over_default(file: PolicyFile, name: str, entry: object) -> object:
     default = _defaults().get(name, {})
     if not default and (isinstance(entry, bool) or (isinstance(entry, dict) and entry.keys() == {"enabled"})):
-        raise file.error(("rules", name), f"rules.{name} {unknown_key(name, _defaults())}")
+        raise file.error(("rules", name), not_a_key(f"rules.{name}", _defaults()))
     entry = {"enabled": entry} if isinstance(entry, bool) else entry
     return {**default, **entry} if isinstance(entry, dict) else entry
 

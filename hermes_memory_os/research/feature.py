@@ -39,6 +39,5 @@ def health_checks(core: Core) -> list[Check]:
 @hookimpl
 def forget(core: Core, erasure: Erasure) -> list[Trace]:
     runs = sorted(forget_runs(core.home, erasure))
-    return [
-        Trace(Words("research runs", "研究记录"), len(runs), texts=tuple(run.name for run in runs), folders=tuple(runs))
-    ]
+    names = tuple(run.name for run in runs)
+    return [Trace(Words("research runs", "研究记录"), len(runs), texts=names, folders=tuple(runs))]

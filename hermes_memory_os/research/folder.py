@@ -50,8 +50,9 @@ def forget_runs(home: Path, erasure: Erasure) -> list[Path]:
     """Whole runs, since a run's name spells its question and its files vouch for one another."""
     runs = {run for namespace in erasure.namespaces for run in (folder_of(home, namespace) / RUNS).glob("*/")}
     found = [run for run in runs if any(map(erasure.is_in_file, run.rglob("*")))]
-    for run in () if erasure.preview else found:
-        shutil.rmtree(run)
+    if not erasure.preview:
+        for run in found:
+            shutil.rmtree(run)
     return found
 
 

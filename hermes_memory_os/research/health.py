@@ -2,6 +2,7 @@
 
 import asyncio
 
+from hermes_memory_os.base.deadlines import Deadline
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.extras import install_command
 from hermes_memory_os.base.language import Language
@@ -17,8 +18,9 @@ _PLAN = "async def plan(sdk):\n    return [sdk.question]"
 
 def check(core: Core, language: Language) -> Health:
     say = language.pick
-    if missing := missing_packages(language):
-        return Health("off", *missing)
+    if missing := missing_packages():
+        why, install = missing
+        return Health("off", why.in_language(language), install)
     reviewer = core.config.section(ResearchSettings).reviewer_model
     try:
         can_search = core.port(Web).abilities().search
@@ -40,7 +42,6 @@ def check(core: Core, language: Language) -> Health:
 
 
 def _round_trip() -> bool:
-    from hermes_memory_os.base.deadlines import Deadline
     from hermes_memory_os.research.fetching import Download
     from hermes_memory_os.research.reading import READER
     from hermes_memory_os.research.sandbox import run_plan

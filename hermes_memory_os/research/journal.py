@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from functools import cached_property
 
 from hermes_memory_os.base.errors import MemoryOSError
-from hermes_memory_os.base.language import Language
+from hermes_memory_os.base.language import Language, Words
 from hermes_memory_os.research.privacy import Scan
 from hermes_memory_os.research.urls import identity
 from hermes_memory_os.research.web import Hit, PageText
@@ -56,8 +56,8 @@ class Journal:
     warnings: list[str] = field(default_factory=list)
     browsed: int = 0
 
-    def say(self, en: str, zh: str) -> None:
-        self.progress(self.language.pick(en, zh))
+    def say(self, words: Words) -> None:
+        self.progress(words.in_language(self.language))
 
     def warn(self, text: str) -> None:
         if (text := self.line(text, "warning")) not in self.warnings:
@@ -71,7 +71,7 @@ class Journal:
         failure = {"source": source, key: target, "error_type": error.code, "error": message}
         if failure not in self.failures:
             self.failures.append(failure)
-            self.say(f"failed: {target} ({message})", f"失败：{target}（{message}）")
+            self.say(Words(f"failed: {target} ({message})", f"失败：{target}（{message}）"))
 
     def searched(self, query: str, found: list[Hit]) -> list[Hit]:
         hits = []
@@ -83,7 +83,7 @@ class Journal:
                 hits.append(Hit(url, self.line(hit.title, "hit", 200), self.line(hit.description, "hit")))
                 self.leads.setdefault(identity(url), SearchLead(hits[-1], query))
         self.searches[query] = len(hits)
-        self.say(f"searched: {query} ({len(hits)} hits)", f"已搜索：{query}（{len(hits)} 条结果）")
+        self.say(Words(f"searched: {query} ({len(hits)} hits)", f"已搜索：{query}（{len(hits)} 条结果）"))
         return hits
 
     def page(self, url: str, document: PageText, via: str) -> WebPage:

@@ -1,4 +1,4 @@
-"""Runs the lanes that a mode calls for, until they are done, the time is up or the person stops them."""
+"""Runs a mode's lanes, or ways of finding pages (by a plan, or classic), until they end, time out or are stopped."""
 
 import asyncio
 import threading
@@ -10,7 +10,6 @@ from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.ports import Models
 from hermes_memory_os.research.arguments import DeepResearch
 from hermes_memory_os.research.classic import run_classic
-from hermes_memory_os.research.journal import WebPage
 from hermes_memory_os.research.planning import PlanLane, Planner
 from hermes_memory_os.research.retrieval import Retriever
 from hermes_memory_os.research.web import Web
@@ -20,7 +19,7 @@ _POLL_SECONDS = 0.1
 
 @dataclass
 class Harvest:
-    """A lane that did not run is None."""
+    """The URLs that each lane has chosen. A lane that did not run is None."""
 
     plan: PlanLane | None = None
     classic: list[str] | None = None
@@ -77,13 +76,12 @@ async def _run_lanes(
         result.plan = PlanLane()
         planner = Planner(models, retriever, asked.query, asked.allowance, result.plan)
         await planner.run(asked.plan, deadline.share(0.65) if asked.mode == "auto" else deadline)
-    if result.plan is None or (
-        asked.mode == "auto" and _needs_more(asked, retriever.pages(result.plan.urls), retriever)
-    ):
+    if result.plan is None or (asked.mode == "auto" and _needs_more(asked, result.plan, retriever)):
         result.classic = []
         await run_classic(retriever, asked.query, asked.allowance, result.classic, deadline)
     await retriever.read(result.given, deadline)
 
 
-def _needs_more(asked: DeepResearch, pages: list[WebPage], retriever: Retriever) -> bool:
-    return asked.budget in ("standard", "deep") or len(pages) < 2 or bool(retriever.journal.failures)
+def _needs_more(asked: DeepResearch, plan: PlanLane, retriever: Retriever) -> bool:
+    found_little = len(retriever.pages(plan.urls)) < 2
+    return asked.budget in ("standard", "deep") or found_little or bool(retriever.journal.failures)

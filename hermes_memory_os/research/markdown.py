@@ -37,7 +37,8 @@ def review_page(reviewer: Mapping[str, Any], language: Language) -> str:
     for claim in reviewer.get("claims", ()):
         blocks.append(f"## {verdict_in(language, claim['verdict'])}: {_inline(claim['claim'])}")
         blocks += [_inline(claim[key]) for key in ("reason", "url") if key in claim]
-        blocks += [_block(claim["quote"])] if "quote" in claim else []
+        if "quote" in claim:
+            blocks.append(_block(claim["quote"]))
     return "\n\n".join(blocks) + "\n"
 
 

@@ -1,62 +1,36 @@
 """From a page's bytes to its title and text. As a program, it serves `reading.ParserProcess`."""
 
-import codecs
 import io
 import json
 import logging
+import math
 import re
 import sys
 from contextlib import suppress
 
-import charset_normalizer
 import trafilatura
+from charset_normalizer import from_bytes
+from charset_normalizer.utils import any_specified_encoding
 
 MAX_TEXT_CHARS = 300_000
 _MAX_MEMORY = 2 << 30
-_DECLARED = re.compile(rb"""(?:charset|<\?xml[^>]{0,60}encoding)\s*=\s*["']?([\w-]+)""", re.IGNORECASE)
-_MARKS = ((codecs.BOM_UTF8, "utf-8-sig"), (codecs.BOM_UTF16_LE, "utf-16"), (codecs.BOM_UTF16_BE, "utf-16"))
 # Pages use the characters of the larger set under the name of the smaller one, and browsers allow it.
-_SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030", "big5": "big5hkscs", "shift_jis": "cp932", "euc_kr": "cp949"}
-# What servers declare when nobody has told them, and what any bytes can be read as.
-_DEFAULTS = ("iso8859-1", "ascii")
+_SUPERSETS = {"gb2312": "gb18030", "big5": "big5hkscs", "shift_jis": "cp932", "euc_kr": "cp949", "latin_1": "cp1252"}
+_ALWAYS_POSSIBLE = ("utf_8", "utf_16", "gb18030")  # servers often declare a default in place of these
+_LIKELY_IF_UNDECLARED = ("big5hkscs", "cp932", "cp949", "cp1251", "cp1252")
 _MARKUP = re.compile(r"<(?:!doctype html|html|head|body|p|div)\b", re.IGNORECASE)
 
 
 def decode(body: bytes, content_type: str) -> str:
-    """By its mark, else as the first of UTF-8, the header's charset and the page's own that fits, else by a guess."""
-    for mark, encoding in _MARKS:
-        if body.startswith(mark):
-            return body.decode(encoding, "replace")
-    declared = [name for source in (content_type.encode(), body[:4096]) if (name := _declared(source))]
-    stated = [name for name in declared if name not in _DEFAULTS]
-    # Other text is hardly ever valid UTF-8, except in the encodings that keep to seven bits.
-    for encoding in stated if stated and body.isascii() else ("utf-8", *stated):
-        text = body.decode(encoding, "replace")
-        if text.count("\ufffd") <= len(re.findall(r"[^\x00-\x7f]", text)) / 50:
-            return text
-    with suppress(UnicodeDecodeError):
-        if _is_everyday_chinese(text := body.decode("gb18030")):
-            return text
-    guess = None if set(declared) & set(_DEFAULTS) else charset_normalizer.from_bytes(body).best()
-    return str(guess) if guess else body.decode("cp1252", "replace")
-
-
-def _declared(source: bytes) -> str:
-    if found := _DECLARED.search(source):
-        with suppress(LookupError, UnicodeError):
-            name = codecs.lookup(found[1].decode().lower().removeprefix("x-")).name
-            b"a".decode(name, "replace")  # Python also has codecs, such as base64, that give no text
-            return _SUPERSETS.get(name, name)
-    return ""
-
-
-def _is_everyday_chinese(text: str) -> bool:
-    """Statistics need more text than a short page has. Other charsets read as GBK give rare or lone characters."""
-    wide = "".join(re.findall(r"[^\x00-\x7f]", text))
-    in_runs = "".join(re.findall(r"[^\x00-\x7f]{2,}", text)).encode("gb2312", "ignore")
-    common = sum(lead == 0xA1 or lead == 0xA3 or 0xB0 <= lead <= 0xD7 for lead in in_runs[::2])
-    # Korean uses the same bytes as the first half of the common characters.
-    return common >= 0.8 * len(wide) and any(lead > 0xC8 for lead in in_runs[::2])
+    """Not left to trafilatura, which never sees the header's charset and so misreads short pages."""
+    named = filter(None, map(any_specified_encoding, (body, content_type.encode())))
+    declared = [_SUPERSETS.get(name, name) for name in named]
+    candidates = [*_ALWAYS_POSSIBLE, *(declared or _LIKELY_IF_UNDECLARED)]
+    # With a threshold, the library drops valid UTF-8 that looks odd to it.
+    matches = from_bytes(body, cp_isolation=candidates, threshold=math.inf, preemptive_behaviour=False)
+    best = next((match for match in matches if "utf_8" in match.could_be_from_charset), matches.best())
+    # No charset fits a page in which a character was cut in two.
+    return str(best) if best else body.decode(declared[0] if declared else "utf_8", "replace")
 
 
 def parse(body: bytes, content_type: str) -> tuple[str, str]:

@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 
 from hermes_memory_os.base.deadlines import Deadline, in_thread
 from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.language import Words
 from hermes_memory_os.kernel.ports import ModelRequest, Models
 from hermes_memory_os.research import sdk
 from hermes_memory_os.research.arguments import Budget
@@ -78,9 +79,10 @@ class Planner:
     async def run(self, given: str, deadline: Deadline) -> None:
         """Each step takes only a share of the time, so that the built-in plan always has some."""
         request = f"Question: {self._question}"
-        first = (
-            self._begin("caller", code_in(given)) if given.strip() else await self._write("model", request, deadline)
-        )
+        if given.strip():
+            first = self._begin("caller", code_in(given))
+        else:
+            first = await self._write("model", request, deadline)
         if await self._try(first, deadline.share(0.7)):
             return
         # A model that gave no plan has nothing to repair, and a sandbox that did not start is not the plan's fault.
@@ -100,7 +102,7 @@ class Planner:
         return _TEMPLATE.format(queries=queries, pages=self._budget.pages, shortlist=self._budget.pages * 3 // 2)
 
     async def _write(self, origin: str, text: str, deadline: Deadline) -> PlanAttempt:
-        self._journal.say("asking the model for a plan", "正在请模型编写计划")
+        self._journal.say(Words("asking the model for a plan", "正在请模型编写计划"))
         attempt = self._begin(origin)
         instructions = _INSTRUCTIONS.format(
             today=datetime.now(UTC).date(),
@@ -121,14 +123,15 @@ class Planner:
     async def _try(self, attempt: PlanAttempt, deadline: Deadline) -> bool:
         if attempt.error:
             return False
-        self._journal.say(f"running the plan ({attempt.origin})", f"正在执行计划（{attempt.origin}）")
+        self._journal.say(Words(f"running the plan ({attempt.origin})", f"正在执行计划（{attempt.origin}）"))
         tools = sdk.Sdk(self._retriever, self._budget, deadline)
         try:
             chosen = await run_plan(attempt.source, self._question, tools.functions(), deadline)
             if not chosen and not tools.searches and not tools.urls:
-                raise plan_failed("plan_empty", "it neither searched nor read")
+                raise plan_failed("plan_empty", Words("it neither searched nor read", "既没有搜索，也没有读取页面"))
             if not chosen and tools.hits and not tools.urls:
-                raise plan_failed("plan_empty", "it found hits, but read and returned none")
+                cause = Words("it found hits, but read and returned none", "搜到了结果，但没有读取或返回任何一条")
+                raise plan_failed("plan_empty", cause)
         except MemoryOSError as error:
             self._fail(attempt, error)
             return False

@@ -37,7 +37,7 @@ class RunReport:
         journal, language = self.journal, self.journal.language
         files = self._write_files()
         hits = [lead.hit for lead in journal.leads.values()]
-        shown = preview(self.sources, language) if self.sources else unread(hits, language) if hits else ""
+        shown = preview(self.sources, language) if self.sources else unread(hits, language)
         # The status depends on the scan, so all else that goes out is scanned first.
         shown = journal.scan.outgoing(shown, "evidence_preview")
         reviewer = journal.scan.outgoing(self.reviewer, "reviewer.json")
@@ -100,13 +100,12 @@ class RunReport:
         return files
 
     def _evidence(self) -> dict[str, Any]:
+        tried = self.harvest.plan.tried if self.harvest.plan else ()
         return {
             "query": self.asked.query,
             "source_count": len(self.sources),
             "items": [self._item(number, source) for number, source in enumerate(self.sources, 1)],
-            "source_health": self._health(
-                [*self.harvest.urls, *(self.harvest.plan.tried if self.harvest.plan else ())]
-            ),
+            "source_health": self._health([*self.harvest.urls, *tried]),
             "retrieval_errors": self.journal.failures,
         }
 
@@ -190,12 +189,17 @@ class RunReport:
             reason = "the run was stopped" if self.harvest.interrupted else "the plan found enough for this budget"
             return {"skipped": True, "reason": "mode is code_plan" if self.asked.mode == "code_plan" else reason}
         health = self._health(urls)
-        ok = bool(health["with_content"])
+        if health["with_content"]:
+            outcome, error = self._status_of(urls), None
+        elif urls:
+            outcome, error = status.PARTIAL, "no_pages"
+        else:
+            outcome, error = status.DEGRADED, "no_hits"
         return {
-            "ok": ok,
-            "status": self._status_of(urls) if ok else status.PARTIAL if urls else status.DEGRADED,
+            "ok": error is None,
+            "status": outcome,
             "budget": self.asked.budget,
-            "error_type": None if ok else "no_pages" if urls else "no_hits",
+            "error_type": error,
             "source_health": health,
         }
 

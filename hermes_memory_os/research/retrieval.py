@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from hermes_memory_os import dispatch
 from hermes_memory_os.base.deadlines import Deadline, in_thread
 from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.language import Words
 from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.verdicts import ToolCall
@@ -90,7 +91,7 @@ class Retriever:
             if task.cancel():
                 self.journal.failed(source, target, _out_of_time())
             elif not task.cancelled() and (error := task.exception()):
-                # One page's surprise does not cost the others. Only the type is named: the text may quote the page.
+                # A fault with one page must not lose the others. Only the type is named: the text may quote the page.
                 kind = type(error).__name__
                 failure = MemoryOSError("internal_error", f"An unexpected {kind}.", f"意外的 {kind}。")
                 self.journal.failed(source, target, failure)
@@ -130,7 +131,8 @@ class Retriever:
     async def _try_instead(self, via: str, url: str) -> None:
         if isinstance(page := await self._try(via, url), WebPage):
             self._outcomes[identity(url)] = page
-            self.journal.browsed += via == "browser"
+            if via == "browser":
+                self.journal.browsed += 1
 
     async def _try(self, via: str, url: str) -> WebPage | MemoryOSError:
         try:
@@ -140,7 +142,7 @@ class Retriever:
         except MemoryOSError as error:
             self.journal.failed(via, url, error)
             return error
-        self.journal.say(f"read: {page.url}", f"已读取：{page.url}")
+        self.journal.say(Words(f"read: {page.url}", f"已读取：{page.url}"))
         return page
 
     async def _fetch(self, url: str) -> PageText:

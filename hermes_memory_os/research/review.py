@@ -1,12 +1,11 @@
 """A second model judges claims against the evidence, and what it says is checked against the saved pages."""
 
-import json
 import re
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from typing import Any
 
 from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.json_text import leading_json
 from hermes_memory_os.base.language import Language, Words
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.ports import ModelRequest, Models
@@ -56,7 +55,7 @@ def review(
     try:
         settings = core.config.section(ResearchSettings)
         _check_ready(settings, sources)
-        journal.say("asking the reviewer", "正在请审阅模型核对")
+        journal.say(Words("asking the reviewer", "正在请审阅模型核对"))
         listed = "".join(f"\nClaim {number}: {claim}" for number, claim in enumerate(claims, 1))
         completion = core.port(Models).complete(
             ModelRequest(
@@ -146,11 +145,10 @@ def _check_ready(settings: ResearchSettings, sources: Sequence[WebSource]) -> No
 def _judgements(reply: str) -> list[Mapping[str, Any]]:
     """From the first JSON value in the reply that holds any."""
     for opening in re.finditer(r"[\[{]", reply[:5000]):
-        with suppress(ValueError, RecursionError):
-            value = json.JSONDecoder(strict=False).raw_decode(reply, opening.start())[0]
-            items = value.get("claims") if isinstance(value, dict) else value
-            if isinstance(items, list) and items and all(isinstance(item, dict) for item in items):
-                return items
+        value = leading_json(reply, opening.start())
+        items = value.get("claims") if isinstance(value, dict) else value
+        if isinstance(items, list) and items and all(isinstance(item, dict) for item in items):
+            return items
     raise _unusable()
 
 

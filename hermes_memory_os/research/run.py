@@ -66,6 +66,7 @@ def run(core: Core, scope: Scope, asked: DeepResearch, language: Language, progr
 
 def _admitted(asked: DeepResearch, journal: Journal) -> DeepResearch:
     """The arguments with their secrets masked, so that no later step sees one, and cut to size."""
+    say = journal.language.pick
     question = journal.scan.question(visible(asked.query)).strip()
     for name, given, most in (
         ("query", question, MAX_QUESTION_CHARS),
@@ -73,11 +74,9 @@ def _admitted(asked: DeepResearch, journal: Journal) -> DeepResearch:
         ("claims", asked.claims, review.MAX_CLAIMS),
     ):
         if len(given) > most:
-            journal.warn(
-                journal.language.pick(f"`{name}` was cut to a length of {most}.", f"`{name}` 已截短到 {most}。")
-            )
+            journal.warn(say(f"`{name}` was cut to a length of {most}.", f"`{name}` 已截短到 {most}。"))
     if asked.plan and asked.mode == "classic":
-        journal.warn(journal.language.pick("Mode classic runs no plan.", "classic 模式不执行计划。"))
+        journal.warn(say("Mode classic runs no plan.", "classic 模式不执行计划。"))
     return asked.model_copy(
         update={
             "query": question[:MAX_QUESTION_CHARS],

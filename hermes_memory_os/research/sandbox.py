@@ -11,6 +11,7 @@ import pydantic_monty as monty
 
 from hermes_memory_os.base.deadlines import Deadline, in_thread
 from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.language import Words, at_line, untranslated
 from hermes_memory_os.research.sdk import CALL, PRELUDE, HostFunction, chosen_urls, distinct
 from hermes_memory_os.research.urls import PRIMARY
 
@@ -37,13 +38,15 @@ async def run_plan(source: str, question: str, functions: Mapping[str, HostFunct
     try:
         return chosen_urls(await asyncio.wait_for(in_thread(_interpret, source, question, calls), seconds))
     except TimeoutError:
-        raise plan_failed("plan_timeout", f"it did not finish within {seconds:.3g} s") from None
+        cause = Words(f"it did not finish within {seconds:.3g} s", f"{seconds:.3g} 秒内没有完成")
+        raise plan_failed("plan_timeout", cause) from None
     except monty.MontyError as error:
         raise _explained(error) from None
     except (TypeError, ValueError) as error:
-        raise plan_failed("plan_error", str(error)) from None
+        raise plan_failed("plan_error", untranslated(error)) from None
     except (OSError, RuntimeError) as error:
-        raise plan_failed("sandbox_failed", f"the sandbox did not start ({error})") from None
+        cause = Words(f"the sandbox did not start ({error})", f"沙箱未能启动（{error}）")
+        raise plan_failed("sandbox_failed", cause) from None
     finally:
         calls.ended = True
 
@@ -93,41 +96,49 @@ def _interpret(source: str, question: str, calls: _Calls) -> object:
 def _check(source: str) -> None:
     """Only for clearer errors: the sandbox is what keeps a plan in."""
     if len(source) > MAX_PLAN_CHARS:
-        raise plan_failed("plan_invalid", f"it is longer than {MAX_PLAN_CHARS} characters")
+        cause = Words(f"it is longer than {MAX_PLAN_CHARS} characters", f"超过 {MAX_PLAN_CHARS} 个字符")
+        raise plan_failed("plan_invalid", cause)
     try:
         tree = ast.parse(source)
     except SyntaxError as error:
-        raise plan_failed("plan_invalid", f"line {error.lineno}: {error.msg}") from None
+        raise plan_failed("plan_invalid", untranslated(error.msg), error.lineno) from None
     except (ValueError, RecursionError, MemoryError):
-        raise plan_failed("plan_invalid", "it cannot be parsed as Python") from None
+        raise plan_failed("plan_invalid", Words("it cannot be parsed as Python", "无法解析为 Python")) from None
     for node in ast.walk(tree):
         if isinstance(node, ast.Import | ast.ImportFrom):
             names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else [node.module or "."]
             for name in names:
                 if name not in MODULES:
-                    cause = f"line {node.lineno}: {name} is outside the sandbox, which has {', '.join(MODULES)}"
-                    raise plan_failed("plan_forbidden", cause)
+                    modules = ", ".join(MODULES)
+                    cause = Words(
+                        f"{name} is outside the sandbox, which has {modules}", f"沙箱中没有 {name}，只有 {modules}"
+                    )
+                    raise plan_failed("plan_forbidden", cause, node.lineno)
     if not any(isinstance(node, ast.AsyncFunctionDef) and node.name == "plan" for node in tree.body):
-        raise plan_failed("plan_invalid", "it does not define `async def plan(sdk)`")
+        raise plan_failed(
+            "plan_invalid", Words("it does not define `async def plan(sdk)`", "没有定义 `async def plan(sdk)`")
+        )
 
 
 def _explained(error: monty.MontyError) -> MemoryOSError:
     frames = error.traceback() if isinstance(error, monty.MontyRuntimeError | monty.MontySyntaxError) else []
-    place = "".join([f"line {frame.line}: " for frame in frames if frame.filename == _PLAN_FILE][-1:])
-    text = str(error)[:2000]
+    line = next((frame.line for frame in reversed(frames) if frame.filename == _PLAN_FILE), None)
+    text = str(error)[:2000]  # Monty tells these failures apart only by their text
     if isinstance(error, monty.MontyCrashedError):
-        stalled = error.timed_out
-        return plan_failed("plan_timeout" if stalled else "plan_error", f"the sandbox had to be stopped ({text})")
+        cause = Words(f"the sandbox had to be stopped ({text})", f"沙箱被强制停止（{text}）")
+        return plan_failed("plan_timeout" if error.timed_out else "plan_error", cause)
     if text.startswith("TimeoutError: feed"):
-        return plan_failed(
-            "plan_timeout", f"{place}it computed for more than {COMPUTE_SECONDS} s; does a loop never end?"
-        )
+        en = f"it computed for more than {COMPUTE_SECONDS} s; does a loop never end?"
+        return plan_failed("plan_timeout", Words(en, f"计算超过 {COMPUTE_SECONDS} 秒，是否有死循环？"), line)
     if text.startswith("MemoryError"):
-        return plan_failed("plan_memory", f"{place}it needs more than {MEMORY_MB} MB of memory")
+        cause = Words(f"it needs more than {MEMORY_MB} MB of memory", f"所需内存超过 {MEMORY_MB} MB")
+        return plan_failed("plan_memory", cause, line)
     if text.startswith("PermissionError"):
-        return plan_failed("plan_forbidden", f"{place}a plan cannot open files")
-    return plan_failed("plan_error", place + text)
+        return plan_failed("plan_forbidden", Words("a plan cannot open files", "计划不能打开文件"), line)
+    return plan_failed("plan_error", untranslated(text), line)
 
 
-def plan_failed(code: str, cause: str) -> MemoryOSError:
-    return MemoryOSError(code, f"The plan failed: {cause}", f"计划执行失败：{cause}")
+def plan_failed(code: str, cause: Words, line: int | None = None) -> MemoryOSError:
+    if line:
+        cause = at_line(line, cause)
+    return MemoryOSError(code, f"The plan failed: {cause.en}", f"计划执行失败：{cause.zh}")

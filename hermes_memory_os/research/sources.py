@@ -82,14 +82,16 @@ def rank_sources(
 
 
 def bears_on(source: WebSource, query: str) -> bool:
-    """One shared word is chance ("How long is the warranty?", "This won't take long"), unless the query has hardly
-    more. A title alone is not enough either, since a page behind a login keeps its title. A passage counts only
-    if it states something."""
+    """Whether the source says something about the query.
+
+    It must share two words with it, since one is chance ("How long is the warranty?", "This won't take long"); of a
+    very short query, one. A title alone is not enough, since a page behind a login keeps its title.
+    """
     stems = _stems(query)
 
     def held(text: str) -> set[str]:
         folded = fold(text)
-        return {word for word in stems if re.search("(?<![a-z])" * word.isascii() + re.escape(word), folded)}
+        return {word for word in stems if re.search(_at_start_of_word(word), folded)}
 
     def is_answered(quotation: Excerpt) -> bool:
         lines = [quotation.text[start:end] for start, end in sentences(quotation.text)]
@@ -103,6 +105,11 @@ def bears_on(source: WebSource, query: str) -> bool:
     needed = 2 if len(stems) > 2 else 1
     quoted = held("\n".join(quotation.text for quotation in source.quotations if is_answered(quotation)))
     return bool(quoted) and len(quoted | held(source.page.title)) >= needed
+
+
+def _at_start_of_word(word: str) -> str:
+    """A pattern. Chinese has no spaces to tell where a word starts."""
+    return f"(?<![a-z]){re.escape(word)}" if word.isascii() else re.escape(word)
 
 
 def _stems(text: str) -> set[str]:

@@ -29,4 +29,5 @@ def looks_primary(url: str) -> bool:
 
 
 def authority(url: str, characters: int) -> float:
-    return round(1 + 2 * looks_primary(url) + min(2, characters / 4000), 3)
+    primary = 2 if looks_primary(url) else 0
+    return round(1 + primary + min(2, characters / 4000), 3)

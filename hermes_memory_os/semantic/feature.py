@@ -27,6 +27,6 @@ def embedder(core: Core, provider: str) -> Embedder | None:
             "memory_os.embeddings.model must name the endpoint's model",
             "memory_os.embeddings.model 应填写该服务的模型名",
         )
-        raise bad_config(core.home / "config.yaml", *cause)
+        raise bad_config(core.home / "config.yaml", cause)
     url, key = (config.expand(f"memory_os.embeddings.{name}", getattr(chosen, name)) for name in ("url", "api_key"))
     return EndpointEmbedder(url, chosen.model.strip(), key)

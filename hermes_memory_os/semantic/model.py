@@ -111,7 +111,7 @@ class CurrentModel:
                         f"memory_os.embeddings.provider must be off, local or openai, not {settings.provider!r}",
                         f"memory_os.embeddings.provider 应是 off、local 或 openai，而不是 {settings.provider!r}",
                     )
-                    raise bad_config(self._core.home / "config.yaml", *cause)
+                    raise bad_config(self._core.home / "config.yaml", cause)
                 self._model = Model(embedder, settings)
             return self._model
 

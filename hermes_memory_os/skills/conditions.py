@@ -49,7 +49,7 @@ def holds(condition: str, message: str) -> bool:
     if patterns := _FLAGS.get(_plain(condition)):
         return all(re.search(pattern, message, re.ASCII) for pattern in patterns)
     if least := _DURATION.fullmatch(_plain(condition)):
-        asked = (float(_NUMBERS.get(hours, hours)) + 0.5 * bool(half) for hours, half in _HOURS.findall(message))
+        asked = (float(_NUMBERS.get(hours, hours)) + (0.5 if half else 0) for hours, half in _HOURS.findall(message))
         return any(hours >= float(least[1]) for hours in asked)
     return False
 

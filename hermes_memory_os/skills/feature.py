@@ -65,18 +65,16 @@ def after_turn(core: Core, scope: Scope, turn: FinishedTurn) -> None:
         return
     progress.looked_up.clear()
     progress.context_for = None
-    telling = (
-        progress.settings.learn and prompt.said and not progress.pressed and 0 < len(progress.opened) <= _MOST_OPENED
-    )
-    if telling and "skip" not in dispatch.ask("limit_recording", core=core, scope=scope, turn=turn):
+    chose_freely = not progress.was_forced and 0 < len(progress.opened) <= _MOST_OPENED
+    worth_learning = progress.settings.learn and prompt.said and chose_freely
+    if worth_learning and "skip" not in dispatch.ask("limit_recording", core=core, scope=scope, turn=turn):
         uses.learn(core, core.access(scope).namespace, prompt.said, progress.opened)
 
 
 @hookimpl
 def forget(core: Core, erasure: Erasure) -> list[Trace]:
-    return [
-        Trace(Words("requests that the skill selector learned from", "技能选择学到的请求"), uses.forget(core, erasure))
-    ]
+    what = Words("requests that the skill selector learned from", "技能选择学到的请求")
+    return [Trace(what, uses.forget(core, erasure))]
 
 
 @hookimpl
@@ -86,7 +84,7 @@ def health_checks(core: Core) -> list[Check]:
 
 @hookimpl
 def claims() -> list[Claim]:
-    return [Claim(tables=[skill_uses], files=[f"{vectors.FILE}*"])]
+    return [Claim(tables=[skill_uses], files=[f"*{vectors.FILE}*"])]
 
 
 def _choose(core: Core, scope: Scope, prompt: Prompt) -> str:
@@ -107,5 +105,5 @@ def _rank(core: Core, turn: SkillTurn) -> None:
 
 def _tell_of_mistakes(core: Core, scope: Scope, prompt: Prompt, turn: SkillTurn) -> None:
     if is_owners_turn(core, scope):
-        for topic, text in turn.mistakes(core.config.language(prompt.said)).items():
+        for topic, text in turn.mistakes().items():
             notices.tell_once(prompt.conversation, topic, text)

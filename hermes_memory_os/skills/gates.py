@@ -10,6 +10,7 @@ from hermes_memory_os.kernel.verdicts import ToolCall, Verdict, strictest
 from hermes_memory_os.preflight.targets import patched_files
 from hermes_memory_os.skills import prompt_text, verification
 from hermes_memory_os.skills.progress import ConversationProgress, ProgressTracker, TurnProgress, is_acting
+from hermes_memory_os.skills.skill_file import Problem
 from hermes_memory_os.skills.turn import load
 
 
@@ -32,7 +33,8 @@ def check(core: Core, scope: Scope, call: ToolCall) -> Verdict | None:
 
 def _is_repair(core: Core, turn: TurnProgress, call: ToolCall) -> bool:
     places = [skill.path.parent for skill in turn.unloadable]
-    places += [core.home / "config.yaml"] * bool(turn.bad_settings)
+    if turn.bad_settings:
+        places.append(core.home / "config.yaml")
     if call.name == "skill_manage":
         name = str(call.arguments.get("name"))
         return any(name in (skill.name, skill.handle, skill.path.parent.name) for skill in turn.unloadable)
@@ -45,17 +47,18 @@ def _is_repair(core: Core, turn: TurnProgress, call: ToolCall) -> bool:
 
 
 def _settings_are_usable(turn: TurnProgress, call: ToolCall) -> Verdict | None:
-    """Someone meant to turn a gate on, and it is not known which."""
+    """Blocks while the gates' settings cannot be read, since they may turn one on."""
     return Verdict.of_rule("block", "gates", call.name, str(turn.bad_settings)) if turn.bad_settings else None
 
 
 def _mandatory_skill(turn: TurnProgress, call: ToolCall) -> Verdict | None:
     for skill in turn.unloadable:
         name = prompt_text.listed_as(skill)
-        if why := load(skill, turn.settings)[1]:
+        if isinstance(loaded := load(skill, turn.settings), Problem):
             advice = (
-                f"The skill `{name}` is mandatory for this request, but {skill.path} cannot be loaded: {why}. Tell the "
-                "user, or read it with read_file, repair it with skill_manage, patch or write_file, and open it."
+                f"The skill `{name}` is mandatory for this request, but {skill.path} cannot be loaded: "
+                f"{loaded.words.en}. Tell the user, or read it with read_file, repair it with skill_manage, patch or "
+                "write_file, and open it."
             )
         elif skill.name not in turn.in_context:
             advice = f"The mandatory skill `{name}` can be loaded now. Open it with skill_view, then try again."
@@ -73,7 +76,7 @@ def _skill_evaluation(turn: TurnProgress, call: ToolCall) -> Verdict | None:
     # A skill that Hermes cannot open must not lock the turn.
     if not (waiting := [skill for skill in turn.selected if prompt_text.listed_as(skill) not in turn.failed_to_open]):
         return None
-    turn.pressed = True
+    turn.was_forced = True
     names = ", ".join(map(prompt_text.listed_as, waiting))
     advice = f"First open the most fitting of these skills with skill_view, then try again: {names}."
     return Verdict.of_rule("block", "skill_evaluation", call.name, advice)

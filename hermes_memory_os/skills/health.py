@@ -20,17 +20,14 @@ from hermes_memory_os.skills.turn import LINT
 def check_skills(core: Core, language: Language) -> Health:
     settings = core.config.section(SkillSettings)
     if not is_enabled(core.config):
-        return Health(
-            "off",
-            language.pick("turned off in config.yaml", "已在 config.yaml 中关闭"),
-            "memory_os.skills.enabled: true",
-        )
+        detail = language.pick("turned off in config.yaml", "已在 config.yaml 中关闭")
+        return Health("off", detail, "memory_os.skills.enabled: true")
     surroundings = Surroundings.from_config(core.config.hermes, "")
     skills = list(filter(surroundings.offer, core.service(Library).skills()))
-    if errors := [found for found in lint.findings(skills, settings) if found[1].level != "warning"]:
+    if errors := [(skill, problem) for skill, problem in lint.findings(skills, settings) if problem.level != "warning"]:
         skill, problem = errors[0]
         more = language.pick(f" (errors in all: {len(errors)})", f"（共 {len(errors)} 处错误）")
-        return Health("degraded", f"{skill.path}: {problem.text(language)}{more}", str(LINT))
+        return Health("degraded", f"{skill.path}: {problem.words.in_language(language)}{more}", str(LINT))
     if not (sample := next((skill for skill in skills if skill.description and skill.priority >= 0), None)):
         return Health("off", language.pick("no skill is installed", "没有安装技能"), "hermes skills browse")
     selection = SkillSelection(core, Scope.owner(), SkillShelf(skills), f"{sample.name} {sample.description}")

@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from hermes_memory_os.skills.front_matter import Problem
+from hermes_memory_os.base.language import Words
 from hermes_memory_os.skills.settings import SkillSettings
 from hermes_memory_os.skills.shelf import SkillShelf, comparable
 from hermes_memory_os.skills.skill import Skill
+from hermes_memory_os.skills.skill_file import Problem
 from hermes_memory_os.skills.turn import load
 
 
@@ -22,29 +23,29 @@ def findings(skills: Sequence[Skill], settings: SkillSettings) -> list[tuple[Ski
 
 def _of_names(skill: Skill, shelf: SkillShelf, folders: Counter[str]) -> Iterator[Problem]:
     if (first := shelf.skills[skill.name]) is not skill:
-        yield Problem("warning", f"{first.path} has the same name, and hides it", f"与 {first.path} 同名，因而被遮盖")
+        en = f"{first.path} has the same name, and hides it"
+        yield Problem("warning", Words(en, f"与 {first.path} 同名，因而被遮盖"))
     elif folders[skill.path.parent.name] > 1:
-        yield Problem(
-            "warning",
-            f"another skill's folder has the same name, so skill_view needs `{skill.handle}`",
-            f"另一个技能的文件夹同名，skill_view 需要用 `{skill.handle}`",
-        )
+        en = f"another skill's folder has the same name, so skill_view needs `{skill.handle}`"
+        yield Problem("warning", Words(en, f"另一个技能的文件夹同名，skill_view 需要用 `{skill.handle}`"))
 
 
 def _of_routing(skill: Skill, shelf: SkillShelf, settings: SkillSettings) -> Iterator[Problem]:
     for name in skill.dependencies:
         if not (needed := shelf.find(name)):
-            yield Problem("warning", f"it depends on `{name}`, which is not installed", f"依赖的 `{name}` 没有安装")
+            en = f"it depends on `{name}`, which is not installed"
+            yield Problem("warning", Words(en, f"依赖的 `{name}` 没有安装"))
         elif needed in map(shelf.find, skill.conflicts):
-            yield Problem("error", f"it depends on `{name}` and conflicts with it", f"既依赖 `{name}` 又与它冲突")
+            en = f"it depends on `{name}` and conflicts with it"
+            yield Problem("error", Words(en, f"既依赖 `{name}` 又与它冲突"))
     for other in filter(None, map(shelf.find, skill.conflicts)):
         if skill.load_policy == other.load_policy == "always":
             en = f"it conflicts with `{other.name}`, but both are always loaded"
-            yield Problem("error", en, f"与 `{other.name}` 冲突，但两者都总是加载")
+            yield Problem("error", Words(en, f"与 `{other.name}` 冲突，但两者都总是加载"))
     for trigger in skill.triggers:
-        if skill in shelf.phrases_in(comparable(trigger))[1]:
+        if skill in shelf.phrases_in(comparable(trigger), negative=True):
             en = f"the trigger `{trigger}` holds one of its negative triggers, so it never counts"
-            yield Problem("warning", en, f"触发词 `{trigger}` 含有否定触发词，永远不会生效")
-    can_bind = skill.load_policy != "optional" or skill.required_when
-    if can_bind and all(problem.level != "fatal" for problem in skill.problems) and (why := load(skill, settings)[1]):
-        yield Problem("fatal", why, "篇幅超过了 memory_os.skills.mandatory_chars")
+            yield Problem("warning", Words(en, f"触发词 `{trigger}` 含有否定触发词，永远不会生效"))
+    can_be_mandatory = skill.load_policy != "optional" or skill.required_when
+    if can_be_mandatory and isinstance(loaded := load(skill, settings), Problem) and loaded not in skill.problems:
+        yield loaded

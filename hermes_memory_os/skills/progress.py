@@ -2,13 +2,14 @@
 
 import json
 import threading
-from collections import OrderedDict
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
+from cachetools import LRUCache
+
 from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.json_text import leading_object
 from hermes_memory_os.base.tool_names import canonical
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.skills.settings import GateSettings, SkillSettings
@@ -48,7 +49,7 @@ class TurnProgress:
     unloadable: dict[Skill, str] = field(default_factory=dict)  # mandatory, with the reason
     in_context: set[str] = field(default_factory=set)  # the names of the skills whose text the model has
     opened: set[str] = field(default_factory=set)  # of those, the ones that it or the person chose in this turn
-    pressed: bool = False  # a gate made it open one, which teaches nothing
+    was_forced: bool = False  # a gate made the model open a skill, so the selector learns nothing from it
     failed_to_open: set[str] = field(default_factory=set)
     looked_up: list[str] = field(default_factory=list)
     # The turn's text on skills for a history. It is kept until the turn ends, in case of a compaction.
@@ -64,16 +65,12 @@ class TurnProgress:
 
 class ProgressTracker:
     def __init__(self, _core: Core) -> None:
-        self._conversations: OrderedDict[str, ConversationProgress] = OrderedDict()
+        self._conversations: LRUCache[str, ConversationProgress] = LRUCache(_KEPT)
         self._lock = threading.Lock()
 
     def get(self, name: str) -> ConversationProgress:
         with self._lock:
-            conversation = self._conversations.setdefault(name, ConversationProgress())
-            self._conversations.move_to_end(name)
-            if len(self._conversations) > _KEPT:
-                self._conversations.popitem(last=False)
-            return conversation
+            return self._conversations.setdefault(name, ConversationProgress())
 
     def turn(self, name: str, turn_id: str) -> TurnProgress | None:
         """None for a run that the selector has no part in, such as a background review of the same conversation."""
@@ -82,18 +79,9 @@ class ProgressTracker:
         return turn if turn and turn.id == turn_id else None
 
 
-def parsed(result: Any) -> Any:
-    """Hermes may append a note to a tool's JSON."""
-    if isinstance(result, str) and result.startswith("{"):
-        with suppress(ValueError, RecursionError):
-            return json.JSONDecoder().raw_decode(result)[0]
-    return result
-
-
-def opened_by(tool: str, result: Any) -> str:
-    """The skill whose instructions a tool's parsed result holds; "" if it holds none."""
-    whole = tool == "skill_view" and isinstance(result, Mapping) and result.get("success") and "file" not in result
-    return str(result.get("name")) if whole else ""
+def skill_opened(result: Mapping[str, Any]) -> str:
+    """The skill whose instructions a result of ``skill_view`` holds; "" if it holds none."""
+    return str(result.get("name")) if result.get("success") and "file" not in result else ""
 
 
 def observe(core: Core, name: str, turn_id: str, tool: str, arguments: Mapping[str, Any], result: Any) -> None:
@@ -107,12 +95,12 @@ def observe(core: Core, name: str, turn_id: str, tool: str, arguments: Mapping[s
         conversations.get(name).acting_calls = 0
     if tool != "skill_view" and not turn.gates.fact_verification:
         return
-    result = parsed(result)
-    if opened := opened_by(tool, result):
+    parsed = leading_object(result)
+    if tool == "skill_view" and (opened := skill_opened(parsed)):
         turn.opened.add(opened)
         turn.in_context.add(opened)
     elif tool == "skill_view" and not arguments.get("file_path"):
         turn.failed_to_open.add(str(arguments.get("name")))
-    failed = isinstance(result, Mapping) and result.get("error")
-    if turn.gates.fact_verification and not failed and canonical(tool) not in ("todo", "write_file", "patch"):
-        turn.note_lookup(arguments, result)
+    is_lookup = canonical(tool) not in ("todo", "write_file", "patch")
+    if turn.gates.fact_verification and is_lookup and not parsed.get("error"):
+        turn.note_lookup(arguments, parsed or result)

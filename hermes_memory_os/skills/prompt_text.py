@@ -33,12 +33,12 @@ def names_list(skills: Iterable[Skill], others: Iterable[str] = ()) -> str:
     groups = [(category, [*map(_entry, alike)]) for category, alike in groupby(ordered, lambda skill: skill.category)]
     groups.append(("projects and plugins", sorted(map(for_prompt, others))))
     lines = [f"{for_prompt(category)} [names only]: {', '.join(names)}" for category, names in groups if names]
-    guidance = _GUIDANCE + _ABOUT_HERMES * any(skill.name == "hermes-agent" for skill in ordered)
+    guidance = _GUIDANCE + _ABOUT_HERMES if any(skill.name == "hermes-agent" for skill in ordered) else _GUIDANCE
     return "\n".join([f"{_HEADING}{guidance}\n<available_skills>", *lines, "</available_skills>"])
 
 
 def listed_as(skill: Skill) -> str:
-    """Before 0.19, ``skill_view`` knows a skill only by its folder."""
+    """Until Hermes 0.18, ``skill_view`` knows a skill only by its folder."""
     name = skill.path.parent.name if skill.handle else skill.name
     return for_prompt(name)
 

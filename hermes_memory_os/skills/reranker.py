@@ -1,4 +1,4 @@
-"""The third layer by a model, which is opt-in: it chooses among the candidates, and can never add another skill."""
+"""Asks a model to choose among the candidate skills, if that is turned on. It can never add another skill."""
 
 import json
 import re

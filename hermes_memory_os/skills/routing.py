@@ -1,4 +1,4 @@
-"""The first layer: what the skills' own routing keys say about a message. It needs no database, index or model."""
+"""What the skills' own routing keys say about a message. It needs no database, index or model."""
 
 from dataclasses import dataclass, field
 
@@ -30,9 +30,9 @@ class Routing:
 def route(shelf: SkillShelf, message: str) -> Routing:
     """Each reason names the key that gave it."""
     text = comparable(message)
-    triggers, negative = shelf.phrases_in(text)
+    negative = shelf.phrases_in(text, negative=True)
     routing = Routing(rejected={skill: f"negative_triggers: {phrases[0]}" for skill, phrases in negative.items()})
-    for skill, phrases in triggers.items():
+    for skill, phrases in shelf.phrases_in(text).items():
         for phrase in phrases:
             binding = skill.load_policy == "mandatory_if_triggered"
             routing.note(skill, f"triggers: {phrase}", _TRIGGER_POINTS, mandatory=binding)
@@ -44,8 +44,9 @@ def route(shelf: SkillShelf, message: str) -> Routing:
     for skill in shelf.conditional:
         if skill.load_policy == "always":
             routing.note(skill, "load_policy: always", mandatory=True)
-        for condition in filter(true.__contains__, skill.required_when):
-            routing.note(skill, f"required_when: {condition}", mandatory=True)
+        for condition in skill.required_when:
+            if condition in true:
+                routing.note(skill, f"required_when: {condition}", mandatory=True)
         if long_task and (types := conditions.LONG_TASK_TYPES.intersection(skill.task_types)):
             routing.note(skill, f"task_types: {min(types)}", _LONG_TASK_POINTS)
     return routing

@@ -1,4 +1,4 @@
-"""Joins the three layers into one choice of skills."""
+"""Chooses skills for a message: by their routing keys, by search, and by a model if that is turned on."""
 
 import math
 from collections.abc import Iterator
@@ -59,7 +59,7 @@ def selection_for(core: Core, scope: Scope, message: str) -> "SkillSelection":
 
 
 class SkillSelection:
-    """Making one runs the first layer, and `search` and `rerank` the others. A step that fails changes nothing.
+    """Making one applies the routing keys; `search` and `rerank` refine it. A step that fails changes nothing.
 
     Each step only replaces an attribute, so `choices` has the best answer so far while another thread still searches.
     """
@@ -128,8 +128,9 @@ class SkillSelection:
                     take_dependencies(needed)
 
         order = sorted(scores, key=lambda skill: (places.get(skill, len(places)), -scores[skill], skill.name))
-        for skill in filter(mandatory.__contains__, order):
-            take(skill)
+        for skill in order:
+            if skill in mandatory:
+                take(skill)
         for skill in (*chosen, *order):
             if len(chosen) >= len(mandatory) + limit:
                 break

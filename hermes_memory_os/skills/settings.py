@@ -4,6 +4,7 @@ from typing import Literal
 from pydantic import Field, ValidationError
 
 from hermes_memory_os.base.config import Config, Section
+from hermes_memory_os.base.language import untranslated
 from hermes_memory_os.base.profile import bad_config, lookup
 
 # The hermes-patches overlay kept its keys under this one, at the top of config.yaml.
@@ -87,4 +88,4 @@ def reranker_settings(config: Config) -> RerankerSettings:
     except ValidationError as error:
         problem = error.errors()[0]
         cause = f"{_OVERLAY}.semantic_reranker.{problem['loc'][0]}: {problem['msg']}"
-        raise bad_config(config.home / "config.yaml", cause) from None
+        raise bad_config(config.home / "config.yaml", untranslated(cause)) from None

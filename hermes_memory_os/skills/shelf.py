@@ -58,7 +58,7 @@ class Surroundings:
 
 
 class SkillShelf:
-    """It never changes: when a skill does, the library makes a new one."""
+    """The skills on offer, with their indexes. It never changes: when a skill does, the library makes a new one."""
 
     def __init__(self, skills: Iterable[Skill], enabled: Iterable[Skill] = ()) -> None:
         """`enabled` also has those whose conditions are not met, which Hermes' own list may keep."""
@@ -92,16 +92,16 @@ class SkillShelf:
         index.put([(name, skill.terms) for name, skill in self.skills.items()])
         return index
 
-    def phrases_in(self, message: str) -> tuple[dict[Skill, list[str]], dict[Skill, list[str]]]:
-        """The triggers and the negative triggers that the folded message holds."""
-        found: tuple[dict[Skill, list[str]], dict[Skill, list[str]]] = ({}, {})
+    def phrases_in(self, message: str, *, negative: bool = False) -> dict[Skill, list[str]]:
+        """The triggers, or the negative triggers, that the folded message holds."""
+        found: dict[Skill, list[str]] = {}
         for end, (phrase, owners) in self._phrases.iter(message) if len(self._phrases) else ():
             around = message[max(end - len(phrase), 0) : end - len(phrase) + 1] + message[end + 1 : end + 2]
             if len(phrase) <= _SHORT_WORD and _is_latin(phrase) and any(map(_is_latin, around)):
                 continue
-            for skill, negative, written in owners:
-                if written not in found[negative].setdefault(skill, []):
-                    found[negative][skill].append(written)
+            for skill, is_negative, written in owners:
+                if is_negative == negative and written not in found.setdefault(skill, []):
+                    found[skill].append(written)
         return found
 
     @cached_property

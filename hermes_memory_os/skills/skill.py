@@ -7,11 +7,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from hermes_memory_os.base.config import unknown_key
+from hermes_memory_os.base.config import not_a_key
+from hermes_memory_os.base.language import Words
 from hermes_memory_os.base.profile import lookup
 from hermes_memory_os.search.index import encode
-from hermes_memory_os.skills import conditions, front_matter
-from hermes_memory_os.skills.front_matter import Problem
+from hermes_memory_os.skills import conditions, skill_file
+from hermes_memory_os.skills.skill_file import Problem
 from hermes_memory_os.text.quoting import one_line
 
 FILE = "SKILL.md"
@@ -63,8 +64,8 @@ class Skill:
 
 def read_skill(path: Path, root: Path, modified: float) -> Skill:
     """Whatever is wrong with the file ends up in `problems`."""
-    document = front_matter.read(path)
-    keys = _SkillKeys(document.keys, document.problems)
+    file = skill_file.read(path)
+    keys = _SkillKeys(file.keys, file.problems)
     folders = path.parent.relative_to(root).parts
     lists = {name: keys.items(name) for name in _LISTS}
     lists["triggers"] += keys.items("triggered_by")
@@ -78,7 +79,7 @@ def read_skill(path: Path, root: Path, modified: float) -> Skill:
         "needs": {name: keys.needs(name) for name in _NEEDS},
         **lists,
     }
-    problems = (*document.problems, *keys.unknown(), *_doubts(skill))
+    problems = (*file.problems, *keys.unknown(), *_doubts(skill))
     category, handle = "/".join(folders[:-1]) or "general", "/".join(folders)
     return Skill(path=path, category=category, handle=handle, modified=modified, problems=problems, **skill)
 
@@ -92,25 +93,21 @@ class _SkillKeys:
         for path in (("metadata", "hermes"), ("metadata", "hermes", "skill_routing"), ("skill_routing",)):
             level = lookup(top, *path)
             if isinstance(level, str | list) and level not in _NOTHING:
-                self._wrong(".".join(path), "`key: value` lines", "`键: 值` 的形式")
+                self._wrong(".".join(path), Words("`key: value` lines", "`键: 值` 的形式"))
             self._levels.append(level if isinstance(level, Mapping) else {})
 
     def text(self, key: str) -> str:
         value = next(self._values(key), "")
         if isinstance(value, str):
             return value.strip()
-        self._wrong(key, "text", "文本")
+        self._wrong(key, Words("text", "文本"))
         return ""
 
     def items(self, key: str) -> tuple[str, ...]:
         found = []
+        separator = "\n" if key.startswith("examples") else "[,，、\n]"  # an example is a sentence, with its commas
         for value in self._values(key):
-            # An example is a sentence, whose commas part nothing.
-            parts = (
-                re.split("\n" if key.startswith("examples") else "[,，、\n]", value)
-                if isinstance(value, str)
-                else value
-            )
+            parts = re.split(separator, value) if isinstance(value, str) else value
             for item in parts if isinstance(parts, list) else [parts]:
                 if isinstance(item, str):
                     found.append(item.strip())
@@ -118,51 +115,51 @@ class _SkillKeys:
                     # YAML takes `- re: invoice` and `- hermes_agent_task: true` for maps.
                     found += [f"{' == ' if key == 'required_when' else ': '}".join(pair) for pair in item.items()]
                 else:
-                    self._wrong(key, "a list of texts", "文本列表")
+                    self._wrong(key, Words("a list of texts", "文本列表"))
         return tuple(dict.fromkeys(filter(None, found)))
 
     def needs(self, key: str) -> tuple[str, ...]:
         value = self._levels[1].get(key, [])
         if not isinstance(value, list):
-            self._wrong(f"metadata.hermes.{key}", "a list, such as [terminal]", "列表，如 [terminal]")
+            self._wrong(f"metadata.hermes.{key}", Words("a list, such as [terminal]", "列表，如 [terminal]"))
         return _SkillKeys({key: value}, self._problems).items(key)
 
     def policy(self) -> str:
         given = self.text("load_policy")
         policy = re.sub("[- ]", "_", given.lower()) or "optional"
-        if policy not in POLICIES:
-            self._wrong(
-                "load_policy", f"one of {', '.join(POLICIES)}, not {given[:40]!r}", f"{'、'.join(POLICIES)} 之一"
-            )
-        return policy if policy in POLICIES else "optional"
+        if policy in POLICIES:
+            return policy
+        expected = Words(f"one of {', '.join(POLICIES)}, not {given[:40]!r}", f"{'、'.join(POLICIES)} 之一")
+        self._wrong("load_policy", expected)
+        return "optional"
 
     def priority(self) -> int:
         if re.fullmatch(r"[-+]?\d{1,9}(?:\.0*)?", given := self.text("priority") or "0"):
             return int(float(given))
-        self._problems.append(Problem("warning", "`priority` must be a whole number", "`priority` 必须是整数"))
+        self._problems.append(Problem("warning", Words("`priority` must be a whole number", "`priority` 必须是整数")))
         return 0
 
     def unknown(self) -> Iterator[Problem]:
         for key in (*self._levels[2], *self._levels[3]):
             if key not in _ROUTING_KEYS:
-                en = f"skill_routing.{key} {unknown_key(key, _ROUTING_KEYS)}"
-                yield Problem("warning", en, f"skill_routing.{key} 不是已知的键")
+                yield Problem("warning", not_a_key(f"skill_routing.{key}", _ROUTING_KEYS))
 
     def _values(self, key: str) -> Iterator[Any]:
         return (level[key] for level in self._levels if level.get(key, "") not in _NOTHING)
 
-    def _wrong(self, key: str, en: str, zh: str) -> None:
-        if (problem := Problem("error", f"`{key}` must be {en}", f"`{key}` 必须是{zh}")) not in self._problems:
+    def _wrong(self, key: str, expected: Words) -> None:
+        problem = Problem("error", Words(f"`{key}` must be {expected.en}", f"`{key}` 必须是{expected.zh}"))
+        if problem not in self._problems:
             self._problems.append(problem)
 
 
 def _doubts(skill: Mapping[str, Any]) -> Iterator[Problem]:
     if not skill["description"]:
-        yield Problem("warning", "it has no `description` to be found by", "没有 `description`，难以被找到")
+        yield Problem("warning", Words("it has no `description` to be found by", "没有 `description`，难以被找到"))
     if skill["load_policy"] == "mandatory_if_triggered" and not (skill["triggers"] or skill["required_when"]):
-        yield Problem("error", "it is mandatory_if_triggered, but has no `triggers`", "缺少 `triggers`，永远不会被触发")
+        en = "it is mandatory_if_triggered, but has no `triggers`"
+        yield Problem("error", Words(en, "缺少 `triggers`，永远不会被触发"))
     for condition in skill["required_when"]:
         if not conditions.is_known(condition):
-            yield Problem(
-                "warning", f"`{condition}` is no known condition, so never true", f"条件 `{condition}` 未知，永不成立"
-            )
+            en = f"`{condition}` is no known condition, so never true"
+            yield Problem("warning", Words(en, f"条件 `{condition}` 未知，永不成立"))

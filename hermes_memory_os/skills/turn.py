@@ -9,17 +9,19 @@ from typing import Any, Protocol, TypeVar
 from hermes_memory_os.base.config import Section
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.installation import Command
-from hermes_memory_os.base.language import Language
+from hermes_memory_os.base.json_text import leading_object
+from hermes_memory_os.base.language import Words
 from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.turns import Prompt
-from hermes_memory_os.skills import front_matter, prompt_text, routing
+from hermes_memory_os.skills import prompt_text, routing, skill_file
 from hermes_memory_os.skills.library import Library
-from hermes_memory_os.skills.progress import ProgressTracker, TurnProgress, opened_by, parsed
+from hermes_memory_os.skills.progress import ProgressTracker, TurnProgress, skill_opened
 from hermes_memory_os.skills.selector import SkillSelection
 from hermes_memory_os.skills.settings import GateSettings, SkillSettings, is_enabled
 from hermes_memory_os.skills.shelf import SkillShelf, Surroundings
 from hermes_memory_os.skills.skill import Skill
+from hermes_memory_os.skills.skill_file import Problem
 from hermes_memory_os.text.quoting import for_chat, for_prompt
 
 S = TypeVar("S", bound=Section)
@@ -29,7 +31,7 @@ History = Sequence[Mapping[str, Any]]
 _INVOKED = re.compile(r'\[IMPORTANT: The user (?:has invoked|launched this CLI session with) the "([^"\n]+)" skill')
 LINT = Command("skills lint")
 _DESCRIBED_NEWS = 10
-# A task outlasts the message that started it, and Hermes before 0.19 forgets injected text after one turn.
+# A task outlasts the message that started it, and until Hermes 0.18 injected text is forgotten after one turn.
 _CARRIED_TURNS = 2
 
 
@@ -49,14 +51,15 @@ class Agents(Protocol):
         """Of the agent whose turn this code runs in."""
 
 
-def load(skill: Skill, settings: SkillSettings) -> tuple[str, str]:
+def load(skill: Skill, settings: SkillSettings) -> str | Problem:
     """The skill's instructions as the file has them now, or else why they cannot be had."""
-    document = front_matter.read(skill.path)
-    if fatal := [problem for problem in document.problems if problem.level == "fatal"]:
-        return "", fatal[0].text(Language.EN)
-    if len(document.body) > settings.mandatory_chars:
-        return "", f"it has {len(document.body):,} characters, more than memory_os.skills.mandatory_chars allows"
-    return document.body, ""
+    file = skill_file.read(skill.path)
+    if file.fatal:
+        return file.fatal
+    if len(file.body) > settings.mandatory_chars:
+        en = f"it has {len(file.body):,} characters, more than memory_os.skills.mandatory_chars allows"
+        return Problem("fatal", Words(en, "篇幅超过了 memory_os.skills.mandatory_chars"))
+    return file.body
 
 
 class SkillTurn:
@@ -111,12 +114,12 @@ class SkillTurn:
         }
         return "\n\n".join(filter(None, (*texts, prompt_text.block(sections))))
 
-    def mistakes(self, language: Language) -> dict[str, str]:
+    def mistakes(self) -> dict[str, Words]:
         """What a person should repair, by topic."""
         errors = filter(None, (self._bad_settings, self.progress.bad_settings, *self.selection.failures))
-        found = {str(error): error.in_language(language) for error in errors if error.code == "bad_config"}
+        found = {str(error): error.words for error in errors if error.code == "bad_config"}
         if names := ", ".join(for_chat(skill.name) for skill in self._shelf.malformed[:5]):
-            found[names] = language.pick(
+            found[names] = Words(
                 f"The SKILL.md of {names} has a mistake; other skills are not affected. Run `{LINT}`.",
                 f"{names} 的 SKILL.md 有错误，其他技能不受影响。请运行 `{LINT}`。",
             )
@@ -126,20 +129,22 @@ class SkillTurn:
         """The texts that the conversation lacks, and a line for each that it has."""
         texts, earlier = [], []
         for skill in dict.fromkeys([*mandatory, *self._carried()]):
-            body, why = load(skill, self._settings)
-            if why:
+            body = load(skill, self._settings)
+            if isinstance(body, Problem):
                 if skill in mandatory:
-                    self.progress.unloadable[skill] = why
+                    self.progress.unloadable[skill] = body.words.en
                     self.progress.in_context.discard(skill.name)
                 continue
             if prompt_text.opening_tag(skill, body) in told:
-                earlier += [f"- {prompt_text.listed_as(skill)}"] * (skill in mandatory)
+                if skill in mandatory:
+                    earlier.append(f"- {prompt_text.listed_as(skill)}")
             elif body not in self._prompt.message:  # as it is when a person calls the skill by name
                 texts.append(prompt_text.full_text(skill, body))
             self.progress.in_context.add(skill.name)
         return texts, earlier
 
     def _carried(self) -> Iterator[Skill]:
+        """The skills that the last few requests made mandatory."""
         earlier = [message["content"] for message in self._prompt.history if message.get("role") == "user"]
         # A turn that no person wrote has no `previous`. A summary, a quotation or a skill's text is nobody's request.
         plain = (prompt_text.without_additions(text) for text in earlier[-_CARRIED_TURNS:] if not text.startswith("["))
@@ -159,12 +164,10 @@ class SkillTurn:
         announced += [f"- {prompt_text.listed_as(skill)} (new)" for skill in new[_DESCRIBED_NEWS:]]
         elsewhere = self._run.listed_now() if missing else set()
         gone = [f"- {for_prompt(name)} (gone)" for name in missing if name not in elsewhere]
-        changed = [prompt_text.described(skill) for skill in self._edited if skill not in new]
+        changed = [prompt_text.described(skill) for skill in self._edited if skill not in new][:_DESCRIBED_NEWS]
         return {
             "Since the list of skills was written:": [line for line in announced + gone if line not in told],
-            "Changed just now; if you read one earlier, open it again before you rely on it:": changed[
-                :_DESCRIBED_NEWS
-            ],
+            "Changed just now; if you read one earlier, open it again before you rely on it:": changed,
         }
 
     def _named(self, names: Iterable[str]) -> set[str]:
@@ -184,4 +187,4 @@ def _opened_in(history: History) -> Iterator[str]:
     calls = (call for message in history for call in message.get("tool_calls") or ())
     views = {call.get("id") for call in calls if call.get("function", {}).get("name") == "skill_view"}
     results = (message["content"] for message in history if message.get("tool_call_id", "") in views)
-    return filter(None, (opened_by("skill_view", parsed(result)) for result in results))
+    return filter(None, (skill_opened(leading_object(result)) for result in results))

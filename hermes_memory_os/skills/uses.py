@@ -1,12 +1,12 @@
 """What a namespace has taught the selector: the requests after which a skill was really opened."""
 
 import threading
-from collections import OrderedDict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
+from cachetools import LRUCache
 from sqlalchemy import Connection, bindparam, delete, func, insert, select
 
 from hermes_memory_os.kernel.core import Core
@@ -21,7 +21,7 @@ from hermes_memory_os.storage.schema import batches, now
 from hermes_memory_os.text.secrets import mask_secrets
 from hermes_memory_os.text.terms import ANALYSER
 
-# The newest of each skill are kept, so that its habits can change and its own description is never drowned.
+# The newest of each skill are kept, so that it follows how it is used now, and its description still counts.
 KEPT_PER_SKILL = 20
 _REQUEST_CHARS = 400
 _CACHED_NAMESPACES = 32
@@ -118,7 +118,7 @@ class Learned:
 
     def __init__(self, core: Core) -> None:
         self._core = core
-        self._cache: OrderedDict[tuple[str, SkillShelf], tuple[Any, Habits]] = OrderedDict()
+        self._cache: LRUCache[tuple[str, SkillShelf], tuple[Any, Habits]] = LRUCache(_CACHED_NAMESPACES)
         self._lock = threading.Lock()
 
     def last_known(self, namespace: str, shelf: SkillShelf) -> Habits:
@@ -138,12 +138,9 @@ class Learned:
             return state, [Use(*row) for row in connection.execute(_ROWS, {"name": namespace})]
 
         state, uses = self._core.database.read(read, namespace)
-        habits = (
-            known[1] if known and uses is None else Habits(shelf, [u for u in uses or () if u.skill in shelf.skills])
-        )
+        if known and uses is None:
+            return known[1]
+        habits = Habits(shelf, [use for use in uses or () if use.skill in shelf.skills])
         with self._lock:
             self._cache[namespace, shelf] = state, habits
-            self._cache.move_to_end((namespace, shelf))
-            while len(self._cache) > _CACHED_NAMESPACES:
-                self._cache.popitem(last=False)
         return habits

@@ -1,7 +1,6 @@
-"""The third layer by the embedder: a vector for each skill, kept on disk so that a new process need not work it out."""
+"""A vector for each skill, kept on disk so that a new process need not work it out."""
 
 import hashlib
-import os
 import threading
 from contextlib import suppress
 from pathlib import Path
@@ -11,6 +10,7 @@ import numpy as np
 
 from hermes_memory_os.base.deadlines import Deadline, Pending
 from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.files import replacing
 from hermes_memory_os.base.profile import data_folder, make_data_folder
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.search.embedder import Vectors
@@ -83,8 +83,5 @@ def _load(path: Path, width: int) -> dict[str, Vectors]:
 
 
 def _save(home: Path, kept: dict[str, Vectors], width: int) -> None:
-    with suppress(OSError):  # it is only a cache
-        draft = make_data_folder(home) / f"{FILE}.{os.getpid()}"
-        with draft.open("wb") as file:
-            np.save(file, np.array(list(kept.items())[-_MAX_KEPT:], _record(width)))
-        draft.replace(draft.with_name(FILE))
+    with suppress(OSError), replacing(make_data_folder(home) / FILE) as file:  # it is only a cache
+        np.save(file, np.array(list(kept.items())[-_MAX_KEPT:], _record(width)))

@@ -15,7 +15,6 @@ from hermes_memory_os.text.normalise import in_form, tidy
 
 NOTES = Uri(DEFAULT_DOMAIN, ("notes",))
 
-
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 _ROOM_FOR_A_NUMBER = 12
 
@@ -46,7 +45,7 @@ class SourceFact:
 
 @dataclass(frozen=True)
 class Unsure:
-    """Goes to the namespace's review list."""
+    """A fact that its source doubts. It goes to the namespace's review list."""
 
     namespace: str
     uri: Uri

@@ -50,7 +50,7 @@ def names_in_use(connection: Connection) -> set[str]:
 
 def names_of(connection: Connection, holder: str) -> list[str]:
     """The holder's own, then their cron jobs'. Shared memory is the owner's to keep."""
-    jobs = sorted(name for name in names_in_use(connection) if name != holder == holder_of(name))
+    jobs = sorted(name for name in names_in_use(connection) - {holder} if holder_of(name) == holder)
     return [holder, *jobs, *([SHARED] if holder == OWNER else [])]
 
 
@@ -58,25 +58,21 @@ def files_of(core: Core, names: Iterable[str] | None) -> dict[str, Path]:
     """By their path in the data folder. A link is not followed, since it may lead to anybody's file."""
     folder = data_folder(core.home)
     if names is None:
-        tops = [
-            path
-            for claim in dispatch.gather("claims")
-            if claim.paths_of
-            for pattern in claim.files
-            for path in folder.glob(pattern)
-        ]
+        tops = [path for pattern in _personal_files() for path in folder.glob(pattern)]
     else:
         tops = [path for name in names for path in claims.paths_of(core.home, dispatch.gather("claims"), name)]
     found = (path for top in tops if not top.is_symlink() for path in (top, *(top.rglob("*") if top.is_dir() else ())))
     inside = (path for path in found if path.is_file() and not path.is_symlink() and path.is_relative_to(folder))
     named = {path.relative_to(folder).as_posix(): path for path in inside}
-    return {name: path for name, path in named.items() if is_portable(core, name)}
+    return {name: path for name, path in named.items() if is_portable(name)}
 
 
-def is_portable(core: Core, name: str) -> bool:
+def is_portable(name: str) -> bool:
     """Only a feature that keeps files for a namespace has any. Caches, locks and sign-ins belong to this machine."""
     top, _, rest = name.partition("/")
-    personal = any(
-        fnmatch(top, pattern) for claim in dispatch.gather("claims") if claim.paths_of for pattern in claim.files
-    )
-    return personal and not rest.endswith((".md.lock", ".md.new"))
+    is_personal = any(fnmatch(top, pattern) for pattern in _personal_files())
+    return is_personal and not rest.endswith((".md.lock", ".md.new"))
+
+
+def _personal_files() -> list[str]:
+    return [pattern for claim in dispatch.gather("claims") if claim.paths_of for pattern in claim.files]

@@ -24,9 +24,7 @@ class SourcesRead:
 def is_export(path: Path) -> bool:
     if path.is_dir():
         return (path / MANIFEST).is_file() and (path / "tables").is_dir()
-    return path.suffix.lower() == ".zip" or (
-        path.is_file() and _starts(path, b"PK\x03\x04") and zipfile.is_zipfile(path)
-    )
+    return path.suffix.lower() == ".zip" or (_starts(path, b"PK\x03\x04") and zipfile.is_zipfile(path))
 
 
 def path_of(core: Core, source: str) -> Path:

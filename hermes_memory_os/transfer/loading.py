@@ -26,7 +26,7 @@ from hermes_memory_os.transfer.renumbering import shifter
 
 Rename = Callable[[str], str]
 
-# A bank serves the one namespace that it was made for.
+# A Hindsight bank serves the one namespace that it was made for.
 _TIED_TO_NAME = ("hindsight_banks",)
 # Under another name, these would open memory that is already here to the export's accounts or room.
 _RIGHTS = ("accounts", "link_attempts", "trusted_rooms")
@@ -67,9 +67,10 @@ def load(
                 continue
             if table.name in _RIGHTS and rename(name) != name:
                 continue
-            # Linking such an account would cut it off from the memory that it has here.
-            if table.name == "accounts" and name != unlinked(row["account"]) in in_use:
-                continue
+            if table.name == "accounts":
+                own = unlinked(row["account"])
+                if own != name and own in in_use:  # a link would cut the account off from the memory that it has here
+                    continue
             shift(row)
             row["namespace"] = landed[name]
             if row.get("proposer") == name:
@@ -81,7 +82,7 @@ def load(
     for table in tables:
         if table.name in source.manifest.rows:
             # A key that spans namespaces, such as an account, keeps the meaning that it has here.
-            _insert(connection, source, table, ready(table), progress, yielding=bool(in_use))
+            _insert(connection, source, table, ready(table), progress, keep_existing=bool(in_use))
     last = {name: top + shifts.get(name, 0) for name, top in source.manifest.last_ids.items()}
     rows.reserve_ids(connection, tables, last)
     for name, place in landed.items():
@@ -173,10 +174,10 @@ def _insert(
     ready: Iterator[rows.Record],
     progress: Progress,
     *,
-    yielding: bool,
+    keep_existing: bool,
 ) -> None:
-    spans = yielding and "namespace" not in table.primary_key.columns and rows.serial_of(table) is None
-    statement = upsert(connection, table).on_conflict_do_nothing() if spans else insert(table)
+    skips = keep_existing and "namespace" not in table.primary_key.columns and rows.serial_of(table) is None
+    statement = upsert(connection, table).on_conflict_do_nothing() if skips else insert(table)
     done = 0
     while batch := list(islice(ready, rows.BATCH)):
         try:

@@ -108,13 +108,13 @@ def plan(
     for fact, node_id in ids.items():
         said, text = texts.of_node.get(node_id), fact.draft.content
         # An import that did not mask may have brought it in with its secret.
-        whole = fact.unmasked
-        if whole and (whole in texts.uris or whole in (said or ())):
-            made.known.append(fact)
+        is_here_unmasked = fact.unmasked and (fact.unmasked in texts.uris or fact.unmasked in (said or ()))
+        text_erased = any(one and one not in texts.ever and receipts.has("text", one) for one in (text, fact.unmasked))
         # A note that was edited since has another text, and most likely still holds the forgotten words.
-        elif any(one and one not in texts.ever and receipts.has("text", one) for one in (text, whole)) or (
-            node_id not in current and receipts.has("node", node_id)
-        ):
+        node_erased = node_id not in current and receipts.has("node", node_id)
+        if is_here_unmasked:
+            made.known.append(fact)
+        elif text_erased or node_erased:
             made.forgotten += 1
         elif node_id in current and (not said or text in said or fact.retired or not current[node_id]):
             made.known.append(fact)

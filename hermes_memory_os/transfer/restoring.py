@@ -83,7 +83,8 @@ def import_export(
 def _new_readers(before: roster.Roster, after: roster.Roster, in_use: set[str]) -> list[str]:
     """Accounts and rooms. The owner administers all memory, and a trusted room reads what is shared."""
     guarded = {*map(holder_of, in_use), OWNER} if in_use else set()
-    accounts = [name for name in after.accounts if before.person(name) != after.person(name) in guarded]
+    relinked = (name for name in after.accounts if before.person(name) != after.person(name))
+    accounts = [name for name in relinked if after.person(name) in guarded]
     rooms = [room for room in after.trusted if room not in before.trusted and SHARED in in_use]
     return sorted(accounts + rooms)
 
@@ -120,10 +121,10 @@ def restore(core: Core, path: Path, progress: Progress = quietly) -> Loaded:
                 raise
             previous = _rebuild(core, tables, progress)
         backups.rotate(core.home, "before-restore")
-        whereabouts.drop_news(core.home)  # of the empty store that was made for this
+        whereabouts.drop_news(core.home)  # that an empty store was made, which was only for this restore
         for file in _files_in(staged):
             target = data_folder(core.home) / file.relative_to(staged)
-            # Of a damaged store there is no export that holds the present files, which are sound and may be newer.
+            # A damaged store could not be exported first, so nothing else holds its files: those are not replaced.
             if previous.is_file() or not target.exists():
                 _move(file, target)
         roster.refresh(core)
@@ -148,7 +149,7 @@ def _opened(core: Core, path: Path, progress: Progress) -> Iterator[tuple[Manife
         tempfile.TemporaryDirectory(prefix="scratch-", dir=make_data_folder(core.home)) as staged,
     ):
         for name in source.manifest.files:
-            if not exporting.is_portable(core, name) or _is_anothers(core, name, source.manifest.namespace):
+            if not exporting.is_portable(name) or _is_anothers(core, name, source.manifest.namespace):
                 raise source.flaw(Words(f"the file {name!r} has no place in an export", f"导出文件中不应有 {name!r}"))
             source.extract(name, Path(staged, name))
         yield source.manifest, tables, Path(staged)

@@ -86,8 +86,9 @@ def save(
             new = _sift(saved, name, "turns", named, _recorded(connection, name), receipts[name])
             if new and not dry_run:
                 written.append((TURNS, name, _record(connection, name, new, progress)))
-        for each in () if dry_run else receipts.values():
-            each.save(connection)
+        if not dry_run:
+            for each in receipts.values():
+                each.save(connection)
         return written
 
     written = core.database.bulk(transact, writes=not dry_run)

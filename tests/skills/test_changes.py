@@ -1,24 +1,20 @@
-"""No change to a skill is missed, whether the kernel reports it or each file is looked at."""
+"""No change to a skill is missed."""
 
 import os
 import shutil
-import sys
 import time
-from types import SimpleNamespace
 
-import psutil
 import pytest
 
-from hermes_memory_os.skills import library, watch
+from hermes_memory_os.skills import library
 from tests.rig.skills import write_skill
 
 TEXT = "---\nname: paper\ndescription: Fold napkins\n---\nFollow these steps.\n"
 
 
-@pytest.fixture(params=["kernel", "stamps"])
-def found(request, monkeypatch, choose):
+@pytest.fixture
+def found(choose):
     """Chooses once the files are old enough for their stamps to be trusted."""
-    monkeypatch.setattr(watch, "_FEW", 0 if request.param == "kernel" else 10**6)
 
     def names(message):
         time.sleep(0.03)
@@ -97,28 +93,3 @@ def test_hermes_own_records_among_the_skills_cause_no_walk(skill, found, plain_h
     monkeypatch.delattr(library, "_folders_in")
     (plain_home / "skills" / ".usage.json").write_text("{}")
     assert found("origami") == ["paper"]
-
-
-@pytest.mark.parametrize(("kind", "local"), [("ext4", True), ("nfs4", False), ("virtiofs", False)])
-def test_only_files_on_a_local_disk_are_left_to_the_kernel(tmp_path, monkeypatch, kind, local):
-    paths = [tmp_path / str(number) for number in range(201)]
-    for path in paths:
-        path.touch()
-    place = next(str(folder) for folder in (tmp_path, *tmp_path.parents) if folder.is_mount())
-    mounts = [SimpleNamespace(mountpoint=place, fstype=fstype) for fstype in ("xfs", kind)]  # the last is on top
-    monkeypatch.setattr(psutil, "disk_partitions", lambda all: mounts)
-    stamp_of, looks = watch.stamp_of, []
-    watching = watch.Watch({str(path): stamp_of(str(path)) for path in paths})
-    monkeypatch.setattr(watch, "stamp_of", lambda path: looks.append(path) or stamp_of(path))
-    assert not watching.changed()
-    assert len(looks) == (0 if local and sys.platform == "linux" else len(paths))
-    paths[-1].write_text("edited")
-    assert watching.changed()
-
-
-def test_a_change_just_before_the_watch_began_is_not_lost(tmp_path, monkeypatch):
-    monkeypatch.setattr(watch, "_FEW", 0)
-    (path := tmp_path / "file").touch()
-    stamps = {str(path): watch.stamp_of(str(path))}
-    path.write_text("edited")
-    assert watch.Watch(stamps).changed()

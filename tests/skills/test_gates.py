@@ -132,7 +132,7 @@ def test_a_mistake_in_the_settings_is_reported_keeps_mandatory_skills_and_can_be
     configure(memory_os={"skills": {"sugestions": 3}})
     turn = Turn(core, "hi")
     assert ("Be brief." in turn.text, turn.rules("terminal")) == (True, ())
-    assert "did you mean suggestions?" in str(turn.turn.mistakes(Language.EN))
+    assert "did you mean suggestions?" in str(turn.turn.mistakes())
     configure(memory_os={"gates": {"reminder_every": "often"}})
     turn = Turn(core, "hi")
     assert (turn.rules("terminal"), turn.rules("patch", path=str(core.home / "config.yaml"))) == (("gates",), ())

@@ -6,7 +6,7 @@ from dataclasses import asdict
 from functools import partial
 
 from hermes_memory_os.base.boundary import attempt
-from hermes_memory_os.base.config import General, unknown_key
+from hermes_memory_os.base.config import General, not_a_key
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.language import Language, Words
 from hermes_memory_os.base.profile import bad_config, check_no_key_is_repeated
@@ -61,7 +61,7 @@ def _config(shell: Shell, language: Language) -> Health:
     check_no_key_is_repeated(shell.home)
     wraps = {shim.NAME, *(wrap.name for wrap in installer.table())}
     for name in shell.core.config.section(General).wraps.keys() - wraps:
-        raise bad_config(path, f"memory_os.wraps.{name} {unknown_key(name, wraps)}")
+        raise bad_config(path, not_a_key(f"memory_os.wraps.{name}", wraps))
     return Health("verified", language.pick(f"{path} is valid", f"{path} 有效"))
 
 

@@ -44,7 +44,7 @@ def run_lint(shell: Shell, _: Namespace) -> Report:
             "skill": skill.name,
             "file": str(skill.path),
             "level": "warning" if problem.level == "warning" else "error",
-            "message": problem.text(shell.language),
+            "message": problem.words.in_language(shell.language),
         }
         for skill, problem in lint.findings(skills, shell.core.config.section(SkillSettings))
     ]

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from hermes_memory_os.base import config_file
+from hermes_memory_os.base.language import Words
 from hermes_memory_os.base.profile import (
     PLUGIN_NAME,
     bad_config,
@@ -139,6 +140,6 @@ def _list_at(home: Path, document: Any, keys: tuple[str, ...]) -> list[str]:
         if not isinstance(value, kind):
             name = ".".join(keys[:depth])
             shape = "a list, such as [a, b]" if kind is list else "`key: value` lines"
-            raise bad_config(home / "config.yaml", f"`{name}` must be {shape}", f"`{name}` 的格式不对")
+            raise bad_config(home / "config.yaml", Words(f"`{name}` must be {shape}", f"`{name}` 的格式不对"))
     names: list[str] = value
     return names

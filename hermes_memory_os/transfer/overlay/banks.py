@@ -25,7 +25,7 @@ from hermes_memory_os.text.secrets import mask_secrets
 from hermes_memory_os.transfer.batch import Batch, Unsure, storable
 from hermes_memory_os.transfer.overlay.graph import UNSORTED
 from hermes_memory_os.transfer.overlay.owners import Owners
-from hermes_memory_os.transfer.sources.fields import bad_line
+from hermes_memory_os.transfer.sources.fields import not_json
 
 PAGE = 500
 _PLACEHOLDERS = {"platform": "(?P<platform>[a-z_]+)", "user": "(?P<user>.+)"}
@@ -113,5 +113,5 @@ def _provider(config: Config) -> dict[str, Any]:
     try:
         settings = json.loads(read_text(file))
     except json.JSONDecodeError as error:
-        raise bad_line(file, error.lineno, f"it is not valid JSON ({error.msg})", "不是有效的 JSON") from None
+        raise not_json(file, error.lineno, error) from None
     return settings if isinstance(settings, dict) else {}

@@ -18,7 +18,7 @@ from hermes_memory_os.transfer.batch import Batch, Unsure, nearest_uri, storable
 from hermes_memory_os.transfer.overlay.graph import UNSORTED
 from hermes_memory_os.transfer.overlay.owners import Owners
 from hermes_memory_os.transfer.sources import hermes_files
-from hermes_memory_os.transfer.sources.fields import bad_line
+from hermes_memory_os.transfer.sources.fields import bad_line, not_json
 
 # For each person, the entries of MEMORY.md and USER.md by the file's name.
 Notes = list[tuple[str, str, list[str]]]
@@ -82,7 +82,7 @@ def _id_behind(home: Path, folder: str) -> str:
         try:
             ids = lookup(json.loads(read_text(file)), f"_user_{name}_chat_ids")
         except json.JSONDecodeError as error:
-            raise bad_line(file, error.lineno, f"it is not valid JSON ({error.msg})", "不是有效的 JSON") from None
+            raise not_json(file, error.lineno, error) from None
         return str(ids[0]) if isinstance(ids, list) and ids else name
     return name
 
@@ -100,4 +100,4 @@ def _lines(file: Path) -> Iterator[tuple[str, dict[str, Any]]]:
             proposal = json.loads(line)
             yield storable(str(proposal["proposal_id"])), proposal
         except (ValueError, KeyError, TypeError):
-            raise bad_line(file, number, "it is not a proposal in JSON", "不是 JSON 格式的提议") from None
+            raise bad_line(file, number, Words("it is not a proposal in JSON", "不是 JSON 格式的提议")) from None

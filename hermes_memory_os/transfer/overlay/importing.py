@@ -24,7 +24,7 @@ NONE = "none"
 @dataclass(frozen=True)
 class Imported:
     batch: Batch
-    saved: saving.Saved
+    saved: saving.ImportTally
     totals: Mapping[str, int | None]
     ledger: Ledger
     owners: Mapping[str, str | None]

@@ -11,7 +11,7 @@ from typing import Any
 import re2
 from ruamel.yaml import YAML
 
-from hermes_memory_os.base.config import Config
+from hermes_memory_os.base.config import Config, not_a_map
 from hermes_memory_os.base.decoding import read_text
 from hermes_memory_os.base.language import Words
 from hermes_memory_os.base.policy_file import PolicyFile, parse_policy, read_policy
@@ -60,7 +60,7 @@ def _with_small_keys(value: Any) -> Any:
 
 def _list(file: PolicyFile, key: str) -> list[Any]:
     if not isinstance(file.data.get(key), list | None):
-        raise file.error((key,), f"`{key}` must be a list", f"`{key}` 应是列表")
+        raise file.error((key,), Words(f"`{key}` must be a list", f"`{key}` 应是列表"))
     return listed(file.data, key)
 
 
@@ -69,7 +69,8 @@ def _capture(batch: Batch, file: PolicyFile) -> dict[str, Any]:
     old, wanted = lookup(file.data, *inner) or {}, dict[str, Any]()
     if (mode := lookup(old, "mode")) is not None:
         if (name := str(mode).strip().lower().replace("-", "_")) not in _MODES:
-            raise file.error((*inner, "mode"), "`mode` must be shadow, limited_auto or full_auto")
+            en = "`mode` must be shadow, limited_auto or full_auto"
+            raise file.error((*inner, "mode"), Words(en, "`mode` 应是 shadow、limited_auto 或 full_auto"))
         wanted["mode"] = _MODES[name]
     classifier = lookup(old, "llm_classifier")
     if True in (lookup(old, "semantic_classifier", "model_enabled"), classifier, lookup(classifier or {}, "enabled")):
@@ -93,7 +94,7 @@ def _disclosure(file: PolicyFile, place: int) -> dict[str, Any]:
     ]
     if not patterns or not str(query or "").strip() or not re.fullmatch(r"-?\d+|None", str(priority)):
         cause = "a rule needs `patterns`, a `query` and, if any, a whole number as `priority`"
-        raise file.error(("rules", place), cause, "每条规则都需要 `patterns` 和 `query`，`priority` 应是整数")
+        raise file.error(("rules", place), Words(cause, "每条规则都需要 `patterns` 和 `query`，`priority` 应是整数"))
     name = str(lookup(rule, "name") or "")
     return {
         "name": name,
@@ -108,7 +109,7 @@ def _block(batch: Batch, file: PolicyFile, place: int) -> dict[str, Any] | None:
     tool, pattern = (str(lookup(block, key) or "") for key in ("tool", "url_pattern"))
     if not tool or not pattern:
         raise file.error(
-            ("tool_blocks", place), "a block needs `tool` and `url_pattern`", "需要 `tool` 和 `url_pattern`"
+            ("tool_blocks", place), Words("a block needs `tool` and `url_pattern`", "需要 `tool` 和 `url_pattern`")
         )
     options = re2.Options()
     options.log_errors = False
@@ -135,7 +136,7 @@ def _extended(policy: PolicyFile, made: Converted) -> str:
         output.write("".join(f"{line}\n" for line in policy.text.splitlines() if line.lstrip().startswith("#")))
     for key, addition in (("disclosure", made.disclosure), ("rules", made.rules)):
         if addition and not isinstance(document.get(key), dict | None):
-            raise policy.error((key,), f"`{key}` must hold `key: value` lines")
+            raise policy.error((key,), not_a_map(f"`{key}`"))
         if addition:
             document[key] = document.get(key) or {}
             document[key].update(

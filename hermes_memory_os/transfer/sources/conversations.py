@@ -34,11 +34,11 @@ Said = Callable[[str, bool], tuple[str, str]]
 Record = Mapping[str, Any]
 
 _NOBODY = ("cron", "subagent", "tool", "curator", "webhook", "api_server", "kanban", "unknown")
-_NO_PERSON: Words = Words(
+_NO_PERSON = Words(
     "sessions that no person spoke in, such as cron jobs and subagents",
     "没有人发言的会话（如定时任务、子代理）",
 )
-_NO_CHAT: Words = Words(
+_NO_CHAT = Words(
     "sessions that Hermes did not mark as direct or group (--assume-direct takes them)",
     "Hermes 未标明是私聊还是群聊的会话（可用 --assume-direct 导入）",
 )
@@ -65,11 +65,7 @@ class ConversationReader:
             sessions = {row["id"]: row for row in connection.execute("SELECT * FROM sessions ORDER BY started_at, id")}
             for name in sessions:
                 line = _lineage(sessions, name)
-                scope = (
-                    self._scope([{**origins.get(each["id"], {}), **_given(each)} for each in line])
-                    if line
-                    else _NO_PERSON
-                )
+                scope = self._scope([{**origins.get(each["id"], {}), **_given(each)} for each in line])
                 if not isinstance(scope, Scope):
                     batch.skipped[scope] += 1
                     continue
@@ -85,11 +81,11 @@ class ConversationReader:
                         batch.turns[local if scope.audience == "owner" else access.namespace].extend(rows)
 
     def _watched_since(self, connection: Connection) -> dict[str, datetime]:
-        """From then on we saw the session ourselves. What we lack of it was paused or forgotten, and stays out."""
+        """Since when the plugin has recorded each session. Later turns that it lacks were paused or forgotten."""
         query = select(turns.c.session, func.min(turns.c.said_at)).where(~turns.c.turn_id.startswith(_PREFIX))
         live: dict[str, datetime] = {row[0]: row[1] for row in connection.execute(query.group_by(turns.c.session))}
         seen = set(connection.scalars(select(conversations.c.session)))
-        # A session's first turns may be the forgotten ones, so its own first record does not tell when we came.
+        # A session's first turns may have been forgotten, so its first record does not date the installation.
         signs = [live[name] for name in seen & live.keys()]
         with suppress(OSError):
             signs.append(datetime.fromtimestamp((data_folder(self.core.home) / "setup.json").stat().st_mtime, UTC))
@@ -97,13 +93,14 @@ class ConversationReader:
         return live | {name: installed if name in live else _EVER for name in seen}
 
     def _scope(self, line: list[Record]) -> Scope | Words:
+        """Whose the session is, or why it is left out. `line` is its `_lineage`."""
         known = {key: value for session in reversed(line) for key, value in session.items()}
         platform, user, kind = str(known.get("source", "")), str(known.get("user_id", "")), known.get("chat_type")
         if platform in LOCAL_SURFACES:
             return Scope.owner()
+        if not line or platform in _NOBODY:
+            return _NO_PERSON
         with suppress(MemoryOSError):  # an id that no account can have
-            if platform in _NOBODY:
-                return _NO_PERSON
             # The overlay gave a personal workspace a type of its own.
             chat_type = "dm" if kind in (None, "personal_group") else str(kind)
             scope = scope_of_chat(self.core.home, platform, chat_type, str(known.get("chat_id", "")), user)
@@ -168,7 +165,7 @@ def _given(session: Record) -> dict[str, Any]:
 
 
 def _origins(home: Path) -> dict[str, Record]:
-    """Hermes 0.16 keeps the kind of chat only here, and only for each chat's present session."""
+    """Until Hermes 0.16, the kind of chat is kept only here, and only for each chat's present session."""
     try:
         entries = json.loads((home / "sessions" / "sessions.json").read_bytes()).values()
     except (OSError, ValueError, AttributeError):

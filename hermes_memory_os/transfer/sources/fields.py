@@ -1,5 +1,6 @@
 """The named values of one record, as a line of JSON or a note's front matter gives them."""
 
+import json
 import re
 from collections.abc import Mapping
 from contextlib import suppress
@@ -8,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.language import Words
 from hermes_memory_os.graph.dates import parse_moment
 from hermes_memory_os.graph.versions import MAX_PRIORITY, Draft
 from hermes_memory_os.kernel.uri import SYSTEM, Uri
@@ -21,12 +23,16 @@ _MILLISECONDS_FROM = 1e11  # as seconds, the year 5138
 _YEARS = range(1971, 3000)
 
 
-def bad_line(file: Path, line: int, cause: str, cause_zh: str = "") -> MemoryOSError:
+def bad_line(file: Path, line: int, cause: Words) -> MemoryOSError:
     return MemoryOSError(
         "bad_import",
-        f"{file}, line {line}: {cause}. Nothing was imported; correct it and try again.",
-        f"{file} 第 {line} 行：{cause_zh or cause}。未导入任何内容，请修正后重试。",
+        f"{file}, line {line}: {cause.en}. Nothing was imported; correct it and try again.",
+        f"{file} 第 {line} 行：{cause.zh}。未导入任何内容，请修正后重试。",
     )
+
+
+def not_json(file: Path, line: int, error: json.JSONDecodeError) -> MemoryOSError:
+    return bad_line(file, line, Words(f"it is not valid JSON ({error.msg})", f"不是有效的 JSON（{error.msg}）"))
 
 
 def plain_key(key: object) -> str:
@@ -51,39 +57,43 @@ class RecordFields:
             if value in (None, ""):
                 continue
             if self.has(key) and self._values[plain_key(key)] != value:
-                raise self.bad(str(key), "is given twice", "出现了两次")
+                raise self.bad(str(key), Words("is given twice", "出现了两次"))
             self._values[plain_key(key)] = value
 
     def has(self, *names: str) -> bool:
         return any(plain_key(name) in self._values for name in names)
 
     def flag(self, name: str) -> bool:
-        return str(self.first(name)[1]).lower() == "true"
+        return str(self.value(name)).lower() == "true"
 
-    def first(self, *names: str) -> tuple[str, Any]:
+    def value(self, name: str) -> Any:
+        self.unused.pop(plain_key(name), None)
+        return self._values.get(plain_key(name))
+
+    def _first(self, *names: str) -> tuple[str, Any]:
         """The first of these keys that has a value."""
         for name in names:
-            self.unused.pop(plain_key(name), None)
-            if plain_key(name) in self._values:
-                return name, self._values[plain_key(name)]
+            if (value := self.value(name)) is not None:
+                return name, value
         return names[0], None
 
     def drop(self, name: str) -> None:
         del self._values[plain_key(name)]
 
     def text(self, *names: str) -> str:
-        name, value = self.first(*names)
+        name, value = self._first(*names)
         if isinstance(value, list | dict | bool):
-            raise self.bad(name, "must be text", "应是文本")
-        if flaw := unstorable(text := "" if value is None else str(value)):
-            raise self.bad(name, f"holds {flaw}")
+            raise self.bad(name, Words("must be text", "应是文本"))
+        text = "" if value is None else str(value)
+        if flaw := unstorable(text):
+            raise self.bad(name, Words(f"holds {flaw}", "含有无法保存的字符（NUL 或不成对的代理字符）"))
         return text.strip()
 
     def words(self, *names: str) -> list[str]:
-        name, value = self.first(*names)
+        name, value = self._first(*names)
         words = value if isinstance(value, list) else re.split("[,，、;]", "" if value is None else str(value))
         if isinstance(value, dict) or any(isinstance(word, list | dict) for word in words):
-            raise self.bad(name, "must be a list of words", "应是词的列表")
+            raise self.bad(name, Words("must be a list of words", "应是词的列表"))
         return [text for word in words if word is not None and (text := str(word).strip())]
 
     def keywords(self) -> list[str]:
@@ -91,7 +101,7 @@ class RecordFields:
 
     def moment(self, *names: str, end_of_day: bool = False) -> datetime | None:
         """With the year first or the month by name, or Unix time. 01/02/2024 is refused, being ambiguous."""
-        name, value = self.first(*names)
+        name, value = self._first(*names)
         if value is None:
             return None
         text = str(value).strip()
@@ -113,31 +123,33 @@ class RecordFields:
         except (MemoryOSError, ValueError):
             pass
         shown = repr(clip(str(value), 40))
-        raise self.bad(
-            name, f"must be a date such as 2026-03-31, not {shown}", f"应是 2026-03-31 这样的日期，而不是 {shown}"
-        )
+        cause = Words(f"must be a date such as 2026-03-31, not {shown}", f"应是 2026-03-31 这样的日期，而不是 {shown}")
+        raise self.bad(name, cause)
 
     def uri(self, name: str, text: str) -> Uri:
         try:
             uri = Uri.parse(text)
         except MemoryOSError as error:
-            raise self.bad(name, f"cannot be used: {str(error).partition('. Nothing')[0]}", "不是有效的 URI") from None
+            raise MemoryOSError(
+                "bad_import",
+                f"{self._file}, line {self._line_of(name)}: `{name}` cannot be used: {error.words.en}",
+                f"{self._file} 第 {self._line_of(name)} 行：`{name}` 无法使用：{error.words.zh}",
+            ) from None
         if uri.domain == SYSTEM or not (uri.segments or name.startswith("parent")):
-            raise self.bad(name, "must be a path such as core://family/piano", "应是 core://family/piano 这样的路径")
+            raise self.bad(
+                name, Words("must be a path such as core://family/piano", "应是 core://family/piano 这样的路径")
+            )
         return uri
 
     def draft(self, content: str) -> Draft:
         priority = self.text("priority").removesuffix(".0") or "0"
         if not priority.isdecimal() or len(priority) > 3 or int(priority) > MAX_PRIORITY:
-            raise self.bad(
-                "priority", f"must be a whole number from 0 to {MAX_PRIORITY}", f"应是 0 到 {MAX_PRIORITY} 的整数"
-            )
+            cause = Words(f"must be a whole number from 0 to {MAX_PRIORITY}", f"应是 0 到 {MAX_PRIORITY} 的整数")
+            raise self.bad("priority", cause)
         return Draft(content, int(priority), self.text("disclosure"), self.moment("valid_until", end_of_day=True))
 
-    def bad(self, name: str, cause: str, cause_zh: str = "") -> MemoryOSError:
-        return bad_line(
-            self._file,
-            self._lines.get(plain_key(name), self._line),
-            f"`{name}` {cause}",
-            f"`{name}` {cause_zh or cause}",
-        )
+    def bad(self, name: str, cause: Words) -> MemoryOSError:
+        return bad_line(self._file, self._line_of(name), Words(f"`{name}` {cause.en}", f"`{name}` {cause.zh}"))
+
+    def _line_of(self, name: str) -> int:
+        return self._lines.get(plain_key(name), self._line)

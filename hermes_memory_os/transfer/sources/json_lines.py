@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from hermes_memory_os.base.decoding import read_text
-from hermes_memory_os.base.language import Words
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.language import Words, untranslated
 from hermes_memory_os.base.scope import OWNER
 from hermes_memory_os.evidence.recording import MAX_TEXT_CHARS
 from hermes_memory_os.evidence.store import Row
@@ -19,7 +20,7 @@ from hermes_memory_os.storage.schema import now
 from hermes_memory_os.text.normalise import tidy
 from hermes_memory_os.text.secrets import mask_secrets
 from hermes_memory_os.transfer.batch import NOTES, Batch, SourceFact
-from hermes_memory_os.transfer.sources.fields import RecordFields, bad_line
+from hermes_memory_os.transfer.sources.fields import RecordFields, bad_line, not_json
 
 _TEXT = ("text", "content", "memory", "fact")
 _TIME = ("time", "created_at", "timestamp", "date")
@@ -35,15 +36,14 @@ def read(batch: Batch, file: Path, namespace: str, zone: tzinfo | None) -> None:
     repeats: Counter[str] = Counter()
     for line, value in _records(file):
         if not isinstance(value, dict | str):
-            raise bad_line(
-                file, line, 'it must be an object such as {"text": "..."}', '应是 {"text": "..."} 这样的对象'
-            )
+            cause = Words('it must be an object such as {"text": "..."}', '应是 {"text": "..."} 这样的对象')
+            raise bad_line(file, line, cause)
         values = value if isinstance(value, dict) else {"text": value}
         fields = RecordFields(values, file, line, zone)
         owners.update(filter(None, [fields.text(*_OWNERS)]))
         if len(owners) > 1:
-            cause = "the file holds several people's memories; split it, and import each part with --person"
-            raise bad_line(file, line, cause, "文件里有多个人的记忆，请拆开后分别用 --person 导入")
+            en = "the file holds several people's memories; split it, and import each part with --person"
+            raise bad_line(file, line, Words(en, "文件里有多个人的记忆，请拆开后分别用 --person 导入"))
         if not fields.has(*_SESSION, "speaker", "role"):
             batch.facts.append(_fact(fields, namespace))
         elif fields.text("role").lower() in ("system", "tool"):
@@ -62,22 +62,23 @@ def _records(file: Path) -> Iterator[tuple[int, Any]]:
     """Each value with its line. Values that were pretty-printed, or put in one array, are taken too."""
     text, decoder = read_text(file), json.JSONDecoder(object_pairs_hook=_without_twins)
     at = _skip(text, 0)
-    in_array = text.startswith("[", at) and text.rstrip().endswith("]")
-    end = len(text.rstrip()) - in_array
-    at, line, counted = _skip(text, at + in_array), 1, 0
+    end, line, counted = len(text.rstrip()), 1, 0
+    if text.startswith("[", at) and text.endswith("]", 0, end):
+        at, end = _skip(text, at + 1), end - 1
     while at < end:
         line, counted = line + text.count("\n", counted, at), at
         try:
             value, at = decoder.raw_decode(text, at)
         except json.JSONDecodeError as error:
-            raise bad_line(
-                file, line, f"it is not valid JSON ({error.msg})", f"不是有效的 JSON（{error.msg}）"
-            ) from None
+            raise not_json(file, line, error) from None
+        except MemoryOSError as error:
+            raise bad_line(file, line, error.words) from None
         except (ValueError, RecursionError) as error:
-            raise bad_line(file, line, str(error)) from None
+            raise bad_line(file, line, untranslated(error)) from None
         yield line, value
         at = _skip(text, at)
-        at = _skip(text, at + text.startswith(",", at))
+        if text.startswith(",", at):
+            at = _skip(text, at + 1)
 
 
 def _skip(text: str, at: int) -> int:
@@ -90,16 +91,16 @@ def _without_twins(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     values: dict[str, Any] = {}
     for key, value in pairs:
         if key in values and values[key] != value:
-            raise ValueError(f"`{key}` is given twice")
+            raise MemoryOSError("bad_import", f"`{key}` is given twice", f"`{key}` 出现了两次")
         values[key] = value
     return values
 
 
 def _content(fields: RecordFields, longest: int) -> str:
     if not (content := tidy(fields.text(*_TEXT))):
-        raise fields.bad("text", "is missing or empty", "缺失或为空")
+        raise fields.bad("text", Words("is missing or empty", "缺失或为空"))
     if len(content) > longest:
-        raise fields.bad("text", f"is over {longest} characters", f"超过 {longest} 个字符")
+        raise fields.bad("text", Words(f"is over {longest} characters", f"超过 {longest} 个字符"))
     return content
 
 
@@ -126,7 +127,10 @@ def _turn(fields: RecordFields, file: Path, repeats: Counter[str]) -> Row:
     text, time = mask_secrets(_content(fields, MAX_TEXT_CHARS)), fields.moment(*_TIME)
     session, speaker = fields.text(*_SESSION) or file.stem, fields.text("speaker", "name")
     if max(len(session), len(speaker)) > _MAX_NAME_CHARS:
-        raise fields.bad("session", f"or `speaker` is over {_MAX_NAME_CHARS} characters")
+        cause = Words(
+            f"or `speaker` is over {_MAX_NAME_CHARS} characters", f"或 `speaker` 超过 {_MAX_NAME_CHARS} 个字符"
+        )
+        raise fields.bad("session", cause)
     # By content, since files number their lines alike and one must not pass for another.
     name = hashlib.sha256(repr((session, fields.text("id"), speaker, text, time)).encode()).hexdigest()[:16]
     repeats[name] += 1

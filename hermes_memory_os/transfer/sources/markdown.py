@@ -5,16 +5,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import UTC, datetime, tzinfo
 from pathlib import Path
-from typing import Any
 
 import yaml
 
 from hermes_memory_os.base.decoding import read_text
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.language import Words
-from hermes_memory_os.base.yaml_mistakes import repeats_in
-from hermes_memory_os.graph.versions import MAX_CONTENT_CHARS, Draft
+from hermes_memory_os.graph.versions import MAX_CONTENT_CHARS
 from hermes_memory_os.kernel.uri import Uri
+from hermes_memory_os.text import front_matter
 from hermes_memory_os.text.normalise import tidy
 from hermes_memory_os.transfer import markdown_text
 from hermes_memory_os.transfer.batch import NOTES, Batch, SourceFact, keywords_of, nearest_uri
@@ -24,7 +23,6 @@ from hermes_memory_os.transfer.sources.fields import RecordFields, bad_line, pla
 
 SUFFIXES = (".md", ".markdown", ".txt")
 
-_FRONT_MATTER = re.compile(r"\A(\s*)---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
 _FIRST_KEY = re.compile(r"^[\w -]+[ \t]*:(\s|$)", re.MULTILINE)
 
 
@@ -61,7 +59,7 @@ def has_front_matter(file: Path) -> bool:
 def read_note(batch: Batch, file: Path, name: Path, namespace: str, zone: tzinfo | None) -> str:
     """Returns whose the note was, if it is from a Markdown export."""
     fields, body = _parse(file, zone)
-    if fields.first("kind")[1] == CONVERSATIONS:
+    if fields.value("kind") == CONVERSATIONS:
         batch.skipped[Words("conversations of a Markdown export", "Markdown 导出中的对话")] += 1
         return ""
     if fields.flag("fenced"):
@@ -76,7 +74,7 @@ def read_note(batch: Batch, file: Path, name: Path, namespace: str, zone: tzinfo
     written, aliases = fields.text("uri"), fields.words("aliases")
     uri = fields.uri("uri", written) if written else _below(NOTES, name.with_suffix("").as_posix())
     # In other people's notes `priority` can be any word, such as "high".
-    if not written and not str(fields.first("priority")[1] or 0).strip().isdecimal():
+    if not written and not str(fields.value("priority") or 0).strip().isdecimal():
         batch.skipped[Words("priorities that are no number", "不是数字的优先级")] += 1
         fields.drop("priority")
     first, *rest = _parts(body)
@@ -94,11 +92,8 @@ def read_note(batch: Batch, file: Path, name: Path, namespace: str, zone: tzinfo
     )
     batch.facts.append(note)
     for number, part in enumerate(rest, 2):
-        draft: Draft = replace(note.draft, content=part)
-        place, key = _below(uri, f"part-{number}"), f"{note.key} {number}"
-        batch.facts.append(
-            SourceFact(namespace, place, draft, key=key, time=note.time, keeps_secrets=note.keeps_secrets)
-        )
+        place, draft = _below(uri, f"part-{number}"), replace(note.draft, content=part)
+        batch.facts.append(replace(note, uri=place, draft=draft, key=f"{note.key} {number}", aliases=[], keywords=[]))
     return fields.text(WHOSE)
 
 
@@ -110,35 +105,35 @@ def _is_hidden(path: Path) -> bool:
     return any(part.startswith(".") or part == "__MACOSX" for part in path.parts)
 
 
-def _front_matter(text: str) -> re.Match[str] | None:
-    """Two rules with prose between them are not front matter."""
-    found = _FRONT_MATTER.match(text)
-    return found if found and (not found[2].strip() or _FIRST_KEY.search(found[2])) else None
+def _front_matter(text: str) -> front_matter.FrontMatter | None:
+    """A single rule, or two with prose between them, are not front matter."""
+    found = front_matter.split(text)
+    if found is None or found.body is None:
+        return None
+    return found if not found.head.strip() or _FIRST_KEY.search(found.head) else None
 
 
 def _parse(file: Path, zone: tzinfo | None) -> tuple[RecordFields, str]:
     text = read_text(file)
     if (found := _front_matter(text)) is None:
         return RecordFields({}, file, 1, zone), tidy(text)
-    first_line = found[1].count("\n") + 2
+    first_line = found.lines_above + 1
     try:
-        # Every value as it was typed: `title: No` is a word, and a date is read by our rules.
-        loader = yaml.BaseLoader(re.sub(r"(?m)^\t+", lambda tabs: "  " * len(tabs[0]), found[2]))
-        root = loader.get_single_node()
-        values: Any = (root and loader.construct_document(root)) or {}
+        values, repeats = front_matter.load(found.head)
     except yaml.YAMLError as error:
         mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", "") or "a control character"
         cause = Words(f"the front matter is not valid YAML ({problem})", f"头部信息不是有效的 YAML（{problem}）")
-        raise bad_line(file, first_line + (mark.line if mark else 0), *cause) from None
+        raise bad_line(file, first_line + (mark.line if mark else 0), cause) from None
     if not isinstance(values, dict):
-        raise bad_line(file, first_line, "the front matter must be `key: value` lines", "头部信息应是 `键: 值`")
-    for repeat in repeats_in(root):
+        raise bad_line(file, first_line, Words("the front matter must be `key: value` lines", "头部信息应是 `键: 值`"))
+    for repeat in repeats:
+        dropped = yaml.BaseLoader("").construct_document(repeat.dropped)
         # Editors and their plugins often write a line twice, and that loses nothing.
-        if len(repeat.place) == 1 and loader.construct_document(repeat.dropped) not in ("", values[repeat.place[0]]):
-            raise bad_line(file, first_line - 1 + repeat.line, *repeat.cause(first_line - 1))
-    lines = {plain_key(line.partition(":")[0]): number for number, line in enumerate(found[2].split("\n"), first_line)}
+        if len(repeat.place) == 1 and dropped not in ("", values[repeat.place[0]]):
+            raise bad_line(file, found.lines_above + repeat.line, repeat.cause(found.lines_above))
+    lines = {plain_key(line.partition(":")[0]): at for at, line in enumerate(found.head.split("\n"), first_line)}
     given = {key: value for key, value in values.items() if value not in ("null", "~")}
-    return RecordFields(given, file, first_line, zone, lines), tidy(text[found.end() :])
+    return RecordFields(given, file, first_line, zone, lines), tidy(found.body or "")
 
 
 def _parts(text: str) -> Iterator[str]:

@@ -1,0 +1,122 @@
+"""Reads a ``SKILL.md`` into its keys and its instructions, and notes what is wrong with it."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+import yaml
+
+from hermes_memory_os.base.decoding import decode
+from hermes_memory_os.base.language import Words, at_line
+from hermes_memory_os.text import front_matter
+
+_KEY = re.compile(r"^(?P<indent>[ \t]*)(?P<key>[A-Za-z][A-Za-z0-9_-]*)[ \t]*[:：]", re.MULTILINE)
+_END_OF_VALUE = re.compile(r"\n(?=[^\s#\]-])")  # a line that is neither indented nor part of a list
+_LIST_MARKS_AND_QUOTES = re.compile(r"^[^\S\n]*-\s|[\[\]\"]|(?<!\w)'|'(?!\w)", re.MULTILINE)
+_WIDE_COLON = re.compile(r" *[a-z_]{4,}：")
+_MAX_HEAD_LINES = 60  # of a front matter that is never closed
+
+
+class Problem(NamedTuple):
+    # `fatal`: the instructions cannot be loaded. `error`: something that the file says is lost.
+    level: Literal["fatal", "error", "warning"]
+    words: Words
+
+
+@dataclass
+class SkillFile:
+    keys: dict[str, Any] = field(default_factory=dict)
+    body: str = ""
+    problems: list[Problem] = field(default_factory=list)
+
+    @property
+    def fatal(self) -> Problem | None:
+        return next((problem for problem in self.problems if problem.level == "fatal"), None)
+
+
+def read(path: Path) -> SkillFile:
+    file = SkillFile()
+    text = _text(path, file.problems)
+    if (found := front_matter.split(text)) is None:
+        file.body = text.strip()
+    elif found.body is None:
+        file.problems.append(
+            Problem("fatal", Words("no `---` line closes the front matter", "前置信息缺少结尾的 `---`"))
+        )
+        file.keys = _keys("\n".join(found.head.split("\n")[:_MAX_HEAD_LINES]), found.lines_above, [])
+    else:
+        file.keys, file.body = _keys(found.head, found.lines_above, file.problems), found.body.strip()
+    if not file.body and not file.fatal:
+        file.problems.append(Problem("fatal", Words("it has no instructions", "没有正文")))
+    return file
+
+
+def _text(path: Path, problems: list[Problem]) -> str:
+    try:
+        data = path.read_bytes()
+    except OSError as error:
+        problems.append(
+            Problem("fatal", Words(f"it cannot be read ({error.strerror})", f"无法读取（{error.strerror}）"))
+        )
+        return ""
+    if (decoded := decode(data)) is None:
+        problems.append(
+            Problem("fatal", Words("its encoding is unknown; save it as UTF-8", "编码无法识别，请另存为 UTF-8"))
+        )
+        # Its keys are ASCII, and still tell whether it is mandatory.
+        return re.sub("\r\n?", "\n", data.decode("utf-8-sig", "replace").replace("\x00", ""))
+    if not decoded.is_utf8:
+        words = Words("Hermes cannot open it until it is saved as UTF-8", "另存为 UTF-8 之后 Hermes 才能打开它")
+        problems.append(Problem("error", words))
+    return decoded.text
+
+
+def _keys(head: str, lines_above: int, problems: list[Problem]) -> dict[str, Any]:
+    head = re.sub("[\xa0\u3000]", " ", head)  # pasted spaces, which YAML would take for part of a key
+    found = []
+    for at, content in enumerate(head.split("\n"), lines_above + 1):
+        if _WIDE_COLON.match(content):  # which can leave valid YAML that means something else
+            en = f"line {at} has a full-width colon, which Hermes does not read"
+            found.append(Problem("error", Words(en, f"第 {at} 行用了全角冒号，Hermes 无法识别")))
+    try:
+        keys, repeats = front_matter.load(head)
+    except (yaml.YAMLError, RecursionError) as error:
+        mark = getattr(error, "problem_mark", None)
+        line, cause = mark.line + 1 if mark else 1, _not_yaml(error)
+    else:
+        if isinstance(keys, dict) and not found:
+            problems += [Problem("error", at_line(lines_above + r.line, r.cause(lines_above))) for r in repeats]
+            return keys
+        line, cause = 1, Words("the front matter is not `key: value` lines", "前置信息不是 `键: 值` 的形式")
+    keys = _keys_one_by_one(head, lines_above, found)
+    problems += found or [Problem("error", at_line(lines_above + line, cause))]
+    return keys
+
+
+def _keys_one_by_one(head: str, lines_above: int, problems: list[Problem]) -> dict[str, Any]:
+    """Hermes still offers a skill whose YAML is bad, by taking each `key: value` line alone, whatever its depth.
+
+    So do we, with the list below a key, so that a mistake in one line cannot make a mandatory skill optional.
+    """
+    keys: dict[str, Any] = {}
+    for entry in sorted(_KEY.finditer(head), key=lambda entry: len(entry["indent"])):  # the outermost wins
+        following = _KEY.search(head, entry.end())
+        written = _END_OF_VALUE.split(head[entry.end() : following.start() if following else None])[0]
+        try:
+            value = front_matter.load(f"value: {written}")[0]["value"]
+        except (yaml.YAMLError, RecursionError) as error:
+            is_description = entry["key"] == "description"
+            value = written if is_description else _LIST_MARKS_AND_QUOTES.sub("", written)
+            line, cause = lines_above + head.count("\n", 0, entry.end()) + 1, _not_yaml(error)
+            words = Words(
+                f"line {line} is {cause.en}, and was read as plain text", f"第 {line} 行{cause.zh}，已按纯文本读取"
+            )
+            problems.append(Problem("warning" if is_description else "error", words))
+        keys.setdefault(entry["key"], value)
+    return keys
+
+
+def _not_yaml(error: Exception) -> Words:
+    problem = getattr(error, "problem", None) or getattr(error, "reason", type(error).__name__)
+    return Words(f"not valid YAML ({problem})", f"不是有效的 YAML（{problem}）")

@@ -1,0 +1,40 @@
+import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+
+from hermes_memory_os.base.decoding import decode, read_text
+from hermes_memory_os.base.errors import MemoryOSError
+
+NOTE = "我们周六去宁波看外婆，她说下午三点以后都在家，不用带什么东西。\n"
+
+
+@settings(max_examples=300, derandomize=True)
+@given(st.text(st.characters(codec="utf-8", exclude_characters="\0\r\ufeff"), max_size=8))
+@example("ÀÉÎÕÜ")
+@example("# coding: gbk\n中文")
+def test_valid_utf8_is_read_as_utf8_however_odd(text):
+    assert decode(text.encode()) == decode(text.encode("utf-8-sig")) == (text, True)
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-32", "gbk"])
+@pytest.mark.parametrize("text", ["豆豆", "他说——约翰·李来了\n", f"{NOTE * 3}朱镕基"], ids=["short", "marks", "rare"])
+def test_other_encodings_give_the_same_text(encoding, text):
+    assert decode(text.replace("\n", "\r\n").encode(encoding)) == (text, False)
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        "São Paulo".encode("latin-1"),
+        "Größe der Straße".encode("latin-1"),
+        "我們週六去寧波看外婆，她說下午都在家。".encode("big5"),
+        "保証期間は十八か月です。".encode("shift_jis"),
+        "no mark".encode("utf-16-le"),
+        b"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR",
+    ],
+    ids=range(6),
+)
+def test_anything_else_is_refused_and_not_misread(tmp_path, data):
+    (path := tmp_path / "note.md").write_bytes(data)
+    with pytest.raises(MemoryOSError, match="save it as UTF-8"):
+        read_text(path)
