@@ -15,6 +15,7 @@ _KEY = re.compile(r"^(?P<indent>[ \t]*)(?P<key>[A-Za-z][A-Za-z0-9_-]*)[ \t]*[:�
 _END_OF_VALUE = re.compile(r"\n(?=[^\s#\]-])")  # a line that is neither indented nor part of a list
 _LIST_MARKS_AND_QUOTES = re.compile(r"^[^\S\n]*-\s|[\[\]\"]|(?<!\w)'|'(?!\w)", re.MULTILINE)
 _WIDE_COLON = re.compile(r" *[a-z_]{4,}：")
+_CONTROLS = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _MAX_HEAD_LINES = 60  # of a front matter that is never closed
 
 
@@ -73,7 +74,8 @@ def _text(path: Path, problems: list[Problem]) -> str:
 
 
 def _keys(head: str, lines_above: int, problems: list[Problem]) -> dict[str, Any]:
-    head = re.sub("[\xa0\u3000]", " ", head)  # pasted spaces, which YAML would take for part of a key
+    # Odd spaces and a terminal's colours come along when text is pasted.
+    head = re.sub("[\xa0\u3000]", " ", _CONTROLS.sub("", head))
     found = []
     for at, content in enumerate(head.split("\n"), lines_above + 1):
         if _WIDE_COLON.match(content):  # which can leave valid YAML that means something else
@@ -109,14 +111,13 @@ def _keys_one_by_one(head: str, lines_above: int, problems: list[Problem]) -> di
             is_description = entry["key"] == "description"
             value = written if is_description else _LIST_MARKS_AND_QUOTES.sub("", written)
             line, cause = lines_above + head.count("\n", 0, entry.end()) + 1, _not_yaml(error)
-            words = Words(
-                f"line {line} is {cause.en}, and was read as plain text", f"第 {line} 行{cause.zh}，已按纯文本读取"
-            )
+            en = f"line {line} is {cause.en}, and was read as plain text"
+            words = Words(en, f"第 {line} 行{cause.zh}，已按纯文本读取")
             problems.append(Problem("warning" if is_description else "error", words))
         keys.setdefault(entry["key"], value)
     return keys
 
 
 def _not_yaml(error: Exception) -> Words:
-    problem = getattr(error, "problem", None) or getattr(error, "reason", type(error).__name__)
+    problem = getattr(error, "problem", type(error).__name__)
     return Words(f"not valid YAML ({problem})", f"不是有效的 YAML（{problem}）")

@@ -47,6 +47,7 @@ def run(capsys):
         "\n" + GOOD,
         GOOD.replace("  ", "\t"),
         GOOD.replace(" ", "\xa0"),
+        GOOD.replace("填写", "\x1b[1m填写\x1b[0m"),
         GOOD.replace("[发票, on, 1.10]", "发票，on、1.10"),
     ],
 )
@@ -59,7 +60,6 @@ def test_harmless_differences_change_nothing(plain_home, content):
     ("content", "level", "report"),
     [
         (GOOD.replace("填写", "Use when: "), "warning", "line 3 is not valid YAML"),
-        (GOOD.replace("填写", "\x1b[1m填写\x1b[0m"), "warning", "line 3 is not valid YAML"),
         (AS_BLOCK.replace("填写", "Use when: "), "warning", "line 3 is not valid YAML"),
         (AS_BLOCK.replace("- on", "- @on"), "error", "line 8 is not valid YAML"),
         (AS_BLOCK.replace("      triggers", "     triggers"), "error", "line 8: not valid YAML"),
