@@ -15,9 +15,9 @@ from charset_normalizer.utils import any_specified_encoding
 MAX_TEXT_CHARS = 300_000
 _MAX_MEMORY = 2 << 30
 # Pages use the characters of the larger set under the name of the smaller one, and browsers allow it.
-_SUPERSETS = {"gb2312": "gb18030", "big5": "big5hkscs", "shift_jis": "cp932", "euc_kr": "cp949", "latin_1": "cp1252"}
+_SUPERSETS = {"big5": "big5hkscs", "shift_jis": "cp932", "euc_kr": "cp949", "latin_1": "cp1252", "ascii": "cp1252"}
 _ALWAYS_POSSIBLE = ("utf_8", "utf_16", "gb18030")  # servers often declare a default in place of these
-_LIKELY_IF_UNDECLARED = ("big5hkscs", "cp932", "cp949", "cp1251", "cp1252")
+_LIKELY_IF_UNDECLARED = ("big5hkscs", "cp932", "cp1251", "cp1252")  # not Korean, which short GBK passes for
 _MARKUP = re.compile(r"<(?:!doctype html|html|head|body|p|div)\b", re.IGNORECASE)
 
 

@@ -48,19 +48,12 @@ def pdf(*lines):
         ("La garantie de l’appareil coûte 5 €.", "cp1252", "iso-8859-1", ""),
         ("Größe: 20°C, ½ ★☆", "utf-8", "iso-8859-1", ""),
         ("紅隼水壺的保修期為十八個月。", "big5", "big5", ""),
-        ("Größe: 20°C, ½ ★☆", "utf-8", "iso-8859-1", ""),
-        ("紅隼水壺的保修期為十八個月。", "big5", "big5", ""),
     ],
 )
 def test_a_page_is_read_in_its_charset_however_it_is_declared(text, encoding, header, meta):
     page = html(text, text).replace("<head>", f'<head><meta charset="{meta}">' if meta else "<head>")
     document = read(page.encode(encoding), f"text/html; charset={header}" if header else "text/html")
     assert (document.title, document.text) == (text, text)
-
-
-def test_a_character_that_was_cut_in_two_spoils_only_itself():
-    page = html(CHINESE, CHINESE).encode().replace(b"</body>", "<!--月".encode()[:-1] + b"--></body>")
-    assert read(page, "text/html; charset=utf-8").text == CHINESE
 
 
 def test_a_character_that_was_cut_in_two_spoils_only_itself():

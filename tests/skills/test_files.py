@@ -23,7 +23,6 @@ metadata:
 Sign it.
 """
 AS_BLOCK = GOOD.replace(" [发票, on, 1.10]", "\n        - on\n\n        # the usual one\n        - 发票")
-AS_BLOCK = GOOD.replace(" [发票, on, 1.10]", "\n        - on\n\n        # the usual one\n        - 发票")
 
 
 @pytest.fixture
@@ -64,11 +63,6 @@ def test_harmless_differences_change_nothing(plain_home, content):
         (AS_BLOCK.replace("- on", "- @on"), "error", "line 8 is not valid YAML"),
         (AS_BLOCK.replace("      triggers", "     triggers"), "error", "line 8: not valid YAML"),
         (GOOD.replace("[发票, on, 1.10]", "['on', \"发票\""), "error", "line 8 is not valid YAML"),
-        (GOOD.replace("填写", "\x1b[1m填写\x1b[0m"), "warning", "line 3 is not valid YAML"),
-        (AS_BLOCK.replace("填写", "Use when: "), "warning", "line 3 is not valid YAML"),
-        (AS_BLOCK.replace("- on", "- @on"), "error", "line 8 is not valid YAML"),
-        (AS_BLOCK.replace("      triggers", "     triggers"), "error", "line 8: not valid YAML"),
-        (GOOD.replace(" ", "\xa0"), "error", "no-break"),
         (GOOD.replace("1.10]", "1.10"), "error", "line 8 is not valid YAML"),
         (GOOD.replace("name: forms", 'name: "forms'), "error", "line 2 is not valid YAML"),
         (GOOD.replace("name: forms", "name: [a, b]"), "error", "`name` must be text"),
@@ -93,15 +87,6 @@ def test_a_malformed_skill_is_reported_stays_mandatory_and_affects_no_other(
     (problem,) = run("lint", "--json", code=int(level == "error"))["problems"]
     assert (problem["file"], problem["level"]) == (str(path), level)
     assert report in problem["message"]
-
-
-@pytest.mark.parametrize("content", [GOOD, AS_BLOCK])
-def test_a_colon_in_the_description_loses_no_key(plain_home, content):
-    content = content.replace("填写", "Use when: ").replace("metadata:", "metadata:\n  name: inner")
-    skill = read_skill(write_raw(plain_home, "forms", content), plain_home / "skills", 0)
-    assert (skill.name, skill.description) == ("forms", "Use when: 报销单")
-    assert skill.load_policy == "mandatory_if_triggered"
-    assert {"on", "发票"} <= set(skill.triggers)
 
 
 @pytest.mark.parametrize("content", [GOOD, AS_BLOCK])
