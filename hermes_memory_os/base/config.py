@@ -95,9 +95,8 @@ class Config:
 
         def fill(match: re.Match[str]) -> str:
             if not (found := self.variable(match[1])):
-                raise self._bad(
-                    Words(f"{key} uses {match[0]}, which is not set", f"{key} 用到了 {match[0]}，但它没有设置")
-                )
+                en = f"{key} uses {match[0]}, which is not set"
+                raise self._bad(Words(en, f"{key} 用到了 {match[0]}，但它没有设置"))
             return found
 
         return _VARIABLE.sub(fill, value)

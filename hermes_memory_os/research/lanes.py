@@ -1,4 +1,7 @@
-"""Runs a mode's lanes, or ways of finding pages (by a plan, or classic), until they end, time out or are stopped."""
+"""Runs the lanes that a mode calls for, until they are done, the time is up or the person stops them.
+
+A lane is one way of finding pages: by a plan, or classic.
+"""
 
 import asyncio
 import threading

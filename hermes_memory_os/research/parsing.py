@@ -29,8 +29,9 @@ def decode(body: bytes, content_type: str) -> str:
     # With a threshold, the library drops valid UTF-8 that looks odd to it.
     matches = from_bytes(body, cp_isolation=candidates, threshold=math.inf, preemptive_behaviour=False)
     best = next((match for match in matches if "utf_8" in match.could_be_from_charset), matches.best())
-    # No charset fits a page in which a character was cut in two.
-    return str(best) if best else body.decode(declared[0] if declared else "utf_8", "replace")
+    if best is None:  # no charset fits a page in which a character was cut in two
+        return body.decode(declared[0] if declared else "utf_8", "replace")
+    return str(best)
 
 
 def parse(body: bytes, content_type: str) -> tuple[str, str]:

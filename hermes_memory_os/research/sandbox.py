@@ -110,14 +110,11 @@ def _check(source: str) -> None:
             for name in names:
                 if name not in MODULES:
                     modules = ", ".join(MODULES)
-                    cause = Words(
-                        f"{name} is outside the sandbox, which has {modules}", f"沙箱中没有 {name}，只有 {modules}"
-                    )
-                    raise plan_failed("plan_forbidden", cause, node.lineno)
+                    en = f"{name} is outside the sandbox, which has {modules}"
+                    raise plan_failed("plan_forbidden", Words(en, f"沙箱中没有 {name}，只有 {modules}"), node.lineno)
     if not any(isinstance(node, ast.AsyncFunctionDef) and node.name == "plan" for node in tree.body):
-        raise plan_failed(
-            "plan_invalid", Words("it does not define `async def plan(sdk)`", "没有定义 `async def plan(sdk)`")
-        )
+        cause = Words("it does not define `async def plan(sdk)`", "没有定义 `async def plan(sdk)`")
+        raise plan_failed("plan_invalid", cause)
 
 
 def _explained(error: monty.MontyError) -> MemoryOSError:

@@ -24,7 +24,8 @@ def check_skills(core: Core, language: Language) -> Health:
         return Health("off", detail, "memory_os.skills.enabled: true")
     surroundings = Surroundings.from_config(core.config.hermes, "")
     skills = list(filter(surroundings.offer, core.service(Library).skills()))
-    if errors := [(skill, problem) for skill, problem in lint.findings(skills, settings) if problem.level != "warning"]:
+    findings = lint.findings(skills, settings)
+    if errors := [(skill, problem) for skill, problem in findings if problem.level != "warning"]:
         skill, problem = errors[0]
         more = language.pick(f" (errors in all: {len(errors)})", f"（共 {len(errors)} 处错误）")
         return Health("degraded", f"{skill.path}: {problem.words.in_language(language)}{more}", str(LINT))

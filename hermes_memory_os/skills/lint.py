@@ -46,6 +46,7 @@ def _of_routing(skill: Skill, shelf: SkillShelf, settings: SkillSettings) -> Ite
         if skill in shelf.phrases_in(comparable(trigger), negative=True):
             en = f"the trigger `{trigger}` holds one of its negative triggers, so it never counts"
             yield Problem("warning", Words(en, f"触发词 `{trigger}` 含有否定触发词，永远不会生效"))
-    can_be_mandatory = skill.load_policy != "optional" or skill.required_when
-    if can_be_mandatory and isinstance(loaded := load(skill, settings), Problem) and loaded not in skill.problems:
-        yield loaded
+    if skill.load_policy != "optional" or skill.required_when:
+        loaded = load(skill, settings)
+        if isinstance(loaded, Problem) and loaded not in skill.problems:
+            yield loaded

@@ -33,7 +33,9 @@ def names_list(skills: Iterable[Skill], others: Iterable[str] = ()) -> str:
     groups = [(category, [*map(_entry, alike)]) for category, alike in groupby(ordered, lambda skill: skill.category)]
     groups.append(("projects and plugins", sorted(map(for_prompt, others))))
     lines = [f"{for_prompt(category)} [names only]: {', '.join(names)}" for category, names in groups if names]
-    guidance = _GUIDANCE + _ABOUT_HERMES if any(skill.name == "hermes-agent" for skill in ordered) else _GUIDANCE
+    guidance = _GUIDANCE
+    if any(skill.name == "hermes-agent" for skill in ordered):
+        guidance += _ABOUT_HERMES
     return "\n".join([f"{_HEADING}{guidance}\n<available_skills>", *lines, "</available_skills>"])
 
 

@@ -105,7 +105,8 @@ class _SkillKeys:
 
     def items(self, key: str) -> tuple[str, ...]:
         found = []
-        separator = "\n" if key.startswith("examples") else "[,，、\n]"  # an example is a sentence, with its commas
+        # An example is a sentence, so its commas do not separate items.
+        separator = "\n" if key.startswith("examples") else "[,，、\n]"
         for value in self._values(key):
             parts = re.split(separator, value) if isinstance(value, str) else value
             for item in parts if isinstance(parts, list) else [parts]:

@@ -91,7 +91,9 @@ class RecordFields:
 
     def words(self, *names: str) -> list[str]:
         name, value = self._first(*names)
-        words = value if isinstance(value, list) else re.split("[,，、;]", "" if value is None else str(value))
+        if value is None:
+            return []
+        words = value if isinstance(value, list) else re.split("[,，、;]", str(value))
         if isinstance(value, dict) or any(isinstance(word, list | dict) for word in words):
             raise self.bad(name, Words("must be a list of words", "应是词的列表"))
         return [text for word in words if word is not None and (text := str(word).strip())]
