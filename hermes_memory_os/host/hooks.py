@@ -8,18 +8,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from hermes_memory_os.base.boundary import attempt
-from hermes_memory_os.host import (
-    goal_ledger,
-    guards,
-    identity,
-    mem_command,
-    tool_calls,
-    tool_results,
-    turn_end,
-    turn_start,
-)
+from hermes_memory_os.host import goal_ledger, guards, hermes, identity, mem_command, tool_calls, turn_end, turn_start
 from hermes_memory_os.host.gateway import admission
 from hermes_memory_os.host.time_limit import in_time
+from hermes_memory_os.host.tool_results import with_warnings
 from hermes_memory_os.host.turn import begin_turn, turn_of_reply, turn_of_task, turn_with_id
 from hermes_memory_os.host.wrapping.installer import install_stragglers
 from hermes_memory_os.transcripts.messages import text_of
@@ -60,14 +52,15 @@ def pre_llm_call(
     message = text_of(user_message)
     goal_ledger.begin_turn(turn.conversation, message)
 
-    def ask_the_features() -> None:
+    def steps() -> None:
         prompt = turn.prompt = turn_start.read_prompt(turn, platform, message, conversation_history, is_first_turn)
         attempt("notices", lambda: turn_start.tell_of_the_installation(turn, message))
-        turn_start.announce(turn, prompt)  # turn_started
+        hermes.ask_features("turn_started", scope=scope, prompt=prompt)
         turn_start.collect_context(turn, prompt)  # turn_context
         turn_start.resume_jobs(turn)
 
-    in_time(turn_start.without_failing, turn, message, ask_the_features)
+    if failure := in_time(attempt, "beginning the turn", steps):
+        turn_start.report(turn, message, failure)
     return turn_start.JoinedContext.of(turn.context)
 
 
@@ -111,7 +104,8 @@ def subagent_start(
     identity.begin_subagent(parent.scope if parent else None, child_session_id, child_subagent_id)
     goal_ledger.link(parent_session_id, child_session_id)
     if parent_turn_id and child_session_id:
-        attempt("following a subagent", lambda: turn_start.announce_subagent(parent_turn_id, child_session_id))
+        given = {"parent_turn": parent_turn_id, "conversation": child_session_id}
+        attempt("following a subagent", lambda: hermes.ask_features("subagent_started", **given))
 
 
 def post_tool_call(
@@ -124,7 +118,7 @@ def post_tool_call(
 
 def transform_tool_result(task_id: str = "", tool_call_id: str = "", result: Any = None, **_: Any) -> str | None:
     """The result is about to go to the model."""
-    return tool_results.with_warnings(result, turn_of_task(task_id).warnings.pop(tool_call_id, []))
+    return with_warnings(result, turn_of_task(task_id).warnings.pop(tool_call_id, []))
 
 
 def transform_llm_output(response_text: str = "", session_id: str = "", turn_id: str = "", **_: Any) -> str | None:

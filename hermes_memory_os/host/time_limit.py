@@ -31,5 +31,5 @@ def in_time(work: Callable[..., T], *arguments: object, if_late: T | None = None
     pending: Pending[T] = Pending("hook", work_by_the_deadline)
     if pending.ends_by(deadline):
         return pending.result()
-    log.warning("%s did not finish in the %g s that Hermes allows", work.__name__, limit)
+    log.warning("A hook did not finish in the %g s that Hermes allows", limit)
     return if_late

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -33,11 +33,6 @@ class JoinedContext(str):
         joined = cls("\n\n".join(pieces))
         joined.pieces = tuple(pieces)
         return joined or None
-
-
-def without_failing(turn: RunningTurn, message: str, steps: Callable[[], None]) -> None:
-    if isinstance(failure := attempt("beginning the turn", steps), MemoryOSError):
-        _report(turn, message, failure)
 
 
 def read_prompt(turn: RunningTurn, platform: str, message: str, messages: Messages, is_first: bool) -> Prompt:
@@ -83,18 +78,10 @@ def tell_of_the_installation(turn: RunningTurn, message: str) -> None:
             notices.tell_once(turn.conversation, wrap, refusal.words)
 
 
-def announce(turn: RunningTurn, prompt: Prompt) -> None:
-    hermes.ask_features("turn_started", scope=turn.scope, prompt=prompt)
-
-
-def announce_subagent(parent_turn: str, conversation: str) -> None:
-    hermes.ask_features("subagent_started", parent_turn=parent_turn, conversation=conversation)
-
-
 def collect_context(turn: RunningTurn, prompt: Prompt) -> None:
     for answer in hermes.ask_features("turn_context", scope=turn.scope, prompt=prompt):
         if isinstance(answer, MemoryOSError):
-            _report(turn, prompt.message, answer)
+            report(turn, prompt.message, answer)
         elif answer.strip():
             turn.context.append(answer)
 
@@ -127,7 +114,7 @@ def _without_forgotten(turn: RunningTurn, messages: Messages, message: str) -> M
     return forgotten_lines.without_forgotten(messages, marks, message)
 
 
-def _report(turn: RunningTurn, message: str, error: MemoryOSError) -> None:
+def report(turn: RunningTurn, message: str, error: MemoryOSError) -> None:
     language = hermes.language(message)
     if error.code == "bad_extension":
         topic, loss = (
