@@ -1,17 +1,19 @@
 """Puts together what one turn is told."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeVar
+
+from sqlalchemy import Connection
 
 from hermes_memory_os.base.scope import OWNER, Scope
 from hermes_memory_os.evidence.store import Row
-from hermes_memory_os.graph import browsing, secret_names
+from hermes_memory_os.graph import browsing, secret_names, versions
 from hermes_memory_os.graph.graph import Graph
 from hermes_memory_os.graph.versions import Version
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.turns import Prompt
-from hermes_memory_os.recall import block, corrections, pipeline
+from hermes_memory_os.recall import block, pipeline
 from hermes_memory_os.recall.candidates import FactCandidate, QuotationCandidate, RecallCandidate
 from hermes_memory_os.recall.message import ParsedMessage
 from hermes_memory_os.recall.pipeline import Selection
@@ -38,6 +40,15 @@ class Context:
     selection: Selection | None = None  # None where recall is off
 
 
+@dataclass(frozen=True)
+class _Corrections:
+    """What has become of the facts that the model was shown."""
+
+    in_context: set[str] = field(default_factory=set)  # nodes whose current text the model can see
+    changed: list[Version] = field(default_factory=list)
+    gone: list[tuple[block.Shown, str]] = field(default_factory=list)  # with the reason
+
+
 def context_for(core: Core, scope: Scope, prompt: Prompt) -> str:
     return compose(core, scope, prompt).text
 
@@ -48,9 +59,9 @@ def compose(core: Core, scope: Scope, prompt: Prompt, *, on_a_turn: bool = False
     if not settings.enabled or scope.audience == "nobody":
         return Context("")
     graph = Graph(core, scope)
-    corrected = corrections.Corrections()
+    corrected = _Corrections()
     if shown := block.already_shown(prompt.history):
-        corrected = graph.read(corrections.compare, shown)
+        corrected = graph.read(_corrections, shown)
 
     rules, left_out = _rules(graph, settings.rules_chars)
     new_rules = [line for rule, line in rules.items() if rule.node_id not in corrected.in_context]
@@ -130,6 +141,33 @@ def _offer(candidates: Sequence[C], line_of: Callable[[C], str], most: int, budg
             lines.append(line)
             most, budget = most - 1, budget - len(line) - 1
     return lines
+
+
+def _corrections(connection: Connection, namespaces: Sequence[str], shown: Sequence[block.Shown]) -> _Corrections:
+    """Versions that the caller cannot read count as deleted, so a forged id reveals nothing."""
+    found = _Corrections()
+    met = versions.by_id(connection, namespaces, [item.memory_id for item in shown])
+    current = versions.current(connection, namespaces, list({version.node_id for version in met.values()}))
+    # A purged version has no node, and is known only by its URI.
+    node_at = {version.uri: version.node_id for version in met.values()}
+    latest: dict[str, block.Shown] = {}  # by node
+    for item in shown:
+        version = met.get(item.memory_id)
+        latest[version.node_id if version else node_at.get(item.uri, item.uri)] = item
+    for node_id, item in latest.items():
+        now = current.get(node_id)
+        if now is None or now.expired:
+            if not item.withdrawn:
+                found.gone.append((item, "has expired" if now else "was deleted or replaced"))
+        elif item.withdrawn or item.memory_id not in met or _differ(met[item.memory_id], now):
+            found.changed.append(now)
+        elif item.text in (None, now.content):
+            found.in_context.add(node_id)
+    return found
+
+
+def _differ(then: Version, now: Version) -> bool:
+    return (then.content, then.valid_until) != (now.content, now.valid_until)
 
 
 def _strategy(strategy: Strategy | None) -> list[str]:
