@@ -3,12 +3,14 @@
 from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 
-from sqlalchemy import ColumnElement, Connection, func, select
+from sqlalchemy import ColumnElement, Connection, delete, func, select
 
 from hermes_memory_os.evidence import store
 from hermes_memory_os.evidence.hindsight import sync
-from hermes_memory_os.evidence.store import Row
-from hermes_memory_os.evidence.tables import turns
+from hermes_memory_os.evidence.store import Name, Row
+from hermes_memory_os.evidence.tables import KIND, key_of, turns
+from hermes_memory_os.search import feed
+from hermes_memory_os.storage.counters import advance
 from hermes_memory_os.storage.database import Database
 from hermes_memory_os.storage.erasure import Erasure
 from hermes_memory_os.storage.schema import batches
@@ -57,9 +59,13 @@ def erase(database: Database, namespace: str, erasure: Erasure, shown: Collectio
 
 
 def remove(connection: Connection, namespace: str, condition: ColumnElement[bool]) -> int:
-    names = store.remove(connection, namespace, condition)
-    sync.queue_delete(connection, namespace, names)
-    return len(names)
+    """Delete the turns that meet the condition, with their terms and vectors, and return how many went."""
+    counter = advance(connection, namespace)
+    gone = delete(turns).where(turns.c.namespace == namespace, condition)
+    rows = connection.execute(gone.returning(turns.c.id, turns.c.session, turns.c.turn_id, turns.c.role)).all()
+    feed.mark(connection, namespace, KIND, counter, {key_of(row.id): False for row in rows})
+    sync.queue_delete(connection, namespace, [Name(*row[1:]) for row in rows])
+    return len(rows)
 
 
 def _texts(database: Database, namespace: str) -> Iterator[tuple[str, str, str]]:

@@ -4,7 +4,9 @@ import time
 from datetime import datetime, timedelta
 from functools import partial
 
-from hermes_memory_os.evidence import forgetting, store
+from sqlalchemy import select
+
+from hermes_memory_os.evidence import forgetting
 from hermes_memory_os.evidence.settings import EvidenceSettings
 from hermes_memory_os.evidence.tables import turns
 from hermes_memory_os.kernel.core import Core
@@ -30,6 +32,7 @@ class Retention:
         if (moment := cutoff(self._core)) is None or time.monotonic() < self._next:
             return
         self._next = time.monotonic() + _EVERY_SECONDS
-        for namespace in self._core.database.read(partial(store.older_than, moment=moment), EVERYONE):
-            remove = partial(forgetting.remove, namespace=namespace, condition=turns.c.said_at < moment)
-            self._core.database.write(remove, namespace)
+        database, too_old = self._core.database, turns.c.said_at < moment
+        holders = select(turns.c.namespace).where(too_old).distinct()
+        for namespace in database.read(lambda connection: list(connection.scalars(holders)), EVERYONE):
+            database.write(partial(forgetting.remove, namespace=namespace, condition=too_old), namespace)

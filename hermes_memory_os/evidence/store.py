@@ -1,10 +1,10 @@
-"""Writes, reads and removes recorded turns, each inside the caller's transaction."""
+"""Writes and reads recorded turns, each inside the caller's transaction."""
 
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, bindparam, delete, insert, select, update
+from sqlalchemy import Connection, bindparam, insert, select, update
 
 from hermes_memory_os.evidence.tables import KIND, key_of, turns
 from hermes_memory_os.search import feed, sqlite_reads
@@ -86,17 +86,3 @@ def latest(connection: Connection, namespace: str, limit: int, **only: str) -> l
     spoken = _ROWS.filter_by(namespace=namespace, role="person", **only)
     newest = spoken.order_by(turns.c.said_at.desc(), turns.c.id.desc()).limit(limit)
     return [Row(*row[2:]) for row in connection.execute(newest)]
-
-
-def remove(connection: Connection, namespace: str, *conditions: ColumnElement[bool]) -> list[Name]:
-    """Delete the turns that meet the conditions, with their terms and vectors."""
-    counter = advance(connection, namespace)
-    gone = delete(turns).where(turns.c.namespace == namespace, *conditions)
-    rows = connection.execute(gone.returning(turns.c.id, turns.c.session, turns.c.turn_id, turns.c.role)).all()
-    feed.mark(connection, namespace, KIND, counter, {key_of(row.id): False for row in rows})
-    return [Name(*row[1:]) for row in rows]
-
-
-def older_than(connection: Connection, moment: datetime) -> list[str]:
-    """The namespaces that hold such turns."""
-    return list(connection.scalars(select(turns.c.namespace).where(turns.c.said_at < moment).distinct()))

@@ -1,7 +1,6 @@
 """The few calls of Hindsight's REST API that we use."""
 
 import re
-import threading
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -89,18 +88,13 @@ def _score(found: Mapping[str, Any]) -> float:
 
 
 class _Clients:
-    def __init__(self, _: Core) -> None:
-        self._clients: dict[tuple[str, str], Client] = {}
-        self._lock = threading.Lock()
+    """A client is kept, with its connections and its breaker, until the core closes."""
 
-    def get(self, url: str, api_key: str) -> Client:
-        with self._lock:
-            if (url, api_key) not in self._clients:
-                self._clients[url, api_key] = Client(url, api_key)
-            return self._clients[url, api_key]
+    def __init__(self, _: Core) -> None:
+        self.by_settings: dict[tuple[str, str], Client] = {}
 
     def close(self) -> None:
-        for client in self._clients.values():
+        for client in self.by_settings.values():
             client.server.close()
 
 
@@ -110,7 +104,7 @@ def client_of(core: Core) -> Client | None:
     if not settings.url.strip():
         return None
     url, key = (config.expand(f"memory_os.hindsight.{name}", getattr(settings, name)) for name in ("url", "api_key"))
-    return core.service(_Clients).get(url, key)
+    return core.service(_Clients).by_settings.setdefault((url, key), Client(url, key))
 
 
 def left_to_hermes(core: Core) -> bool:

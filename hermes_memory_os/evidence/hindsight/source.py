@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import NamedTuple
 
 from sqlalchemy import Connection
 
@@ -19,13 +18,7 @@ log = logging.getLogger(__name__)
 
 _MAX_RESULTS = 20
 
-
-class Recalled(NamedTuple):
-    key: str
-    row: Row
-    score: float
-
-
+Recalled = tuple[str, Row, float]  # a turn's key, the turn, and Hindsight's score
 Asking = Pending[list[Recalled] | None]
 
 
@@ -53,4 +46,4 @@ def recall(core: Core, client: Client, namespaces: Sequence[str], text: str) -> 
 def _ours(namespace: str, results: Mapping[str, Result], connection: Connection) -> list[Recalled]:
     rows = store.by_turn_id(connection, namespace, [result.turn_id for result in results.values()])
     keys = {sync.document_of(row.name): key for key, row in rows.items()}
-    return [Recalled(key, rows[key], result.score) for name, result in results.items() if (key := keys.get(name))]
+    return [(key, rows[key], result.score) for name, result in results.items() if (key := keys.get(name))]
