@@ -55,13 +55,12 @@ def chat_commands() -> list[ChatCommand]:
 
 @hookimpl
 def health_checks(core: Core) -> list[Check]:
-    checks = {
-        "recall": health.check_recall,
-        "evidence": health.check_evidence,
-        "embeddings": health.check_embeddings,
-        "hindsight": health.check_hindsight,
-    }
-    return [Check(name, partial(check, core)) for name, check in checks.items()]
+    return [
+        Check("recall", partial(health.check_recall, core)),
+        Check("evidence", partial(health.check_evidence, core)),
+        Check("embeddings", partial(health.check_embeddings, core)),
+        Check("hindsight", partial(health.check_hindsight, core)),
+    ]
 
 
 def _explain(core: Core, scope: Scope, text: str, language: Language) -> str:

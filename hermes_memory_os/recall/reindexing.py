@@ -20,6 +20,8 @@ from hermes_memory_os.semantic.model import Model, model_of
 from hermes_memory_os.storage import counters, schema
 from hermes_memory_os.storage.database import EVERYONE
 
+Progress = Callable[[int, int], object]  # is told how many vectors are made, of how many
+
 
 @dataclass(frozen=True)
 class Reindexed:
@@ -29,10 +31,7 @@ class Reindexed:
     sent: int  # turns queued for Hindsight
 
 
-def reindex(
-    core: Core, progress: Callable[[int, int], object] | None = None, *, anew: bool = False, hindsight: bool = False
-) -> Reindexed:
-    """`progress` is told how many vectors are made, of how many."""
+def reindex(core: Core, progress: Progress | None = None, *, anew: bool = False, hindsight: bool = False) -> Reindexed:
     if hindsight and not (is_on(core) and client_of(core)):  # which raises for bad settings before anything is queued
         raise MemoryOSError(
             "bad_config",
@@ -60,9 +59,7 @@ def reindex(
     return Reindexed(records, made, tag, sent)
 
 
-def _embed_missing(
-    core: Core, model: Model, tag: str, names: list[str], progress: Callable[[int, int], object] | None
-) -> int:
+def _embed_missing(core: Core, model: Model, tag: str, names: list[str], progress: Progress | None) -> int:
     waiting = {
         (kind, name): core.database.read(partial(vectors.waiting, namespace=name, kind=kind.kind, tag=tag), name)
         for kind in (FACTS, TURNS)

@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from hermes_memory_os.base.errors import MemoryOSError
-from hermes_memory_os.base.language import Words
+from hermes_memory_os.base.language import Words, untranslated
 from hermes_memory_os.text.quoting import clip, one_line
 from hermes_memory_os.text.secrets import MASK, mask_secrets
 
@@ -51,12 +51,11 @@ class Remote:
             if not response.is_success:
                 said = response.text.replace(self._key, MASK) if self._key else response.text
                 status, said = response.status_code, mask_secrets(said[:2000])
-                cause = f"HTTP {status}: {clip(one_line(said), 200)}"
-                raise self.failure(Words(cause, cause), status, said)
+                raise self.failure(untranslated(f"HTTP {status}: {clip(one_line(said), 200)}"), status, said)
             return response.json() if response.content else None
         except (httpx.HTTPError, httpx.InvalidURL, UnicodeError, ImportError) as error:
             # Only the type, since the text of some quotes the headers.
-            raise self.failure(Words(type(error).__name__, type(error).__name__)) from None
+            raise self.failure(untranslated(type(error).__name__)) from None
         except ValueError:
             raise self.failure(Words("its answer is not JSON", "返回的不是 JSON")) from None
 

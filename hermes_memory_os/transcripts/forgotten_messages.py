@@ -28,10 +28,6 @@ class Message(NamedTuple):
     calls: str  # of tools, as JSON
 
     @property
-    def is_summary(self) -> bool:
-        return is_summary(self.content)
-
-    @property
     def is_prompt(self) -> bool:
         return self.role == "user" and not self.content.startswith(_SUMMARY_HEADINGS)
 
@@ -127,7 +123,7 @@ def hidden_among(messages: list[Message], digests: set[str]) -> Iterator[int]:
             after_prompt = is_marked and message.is_prompt
         if message.role != "tool":
             after_call = is_marked
-        if is_marked or after_prompt or after_call or message.is_summary:
+        if is_marked or after_prompt or after_call or is_summary(message.content):
             yield message.id
 
 

@@ -45,7 +45,7 @@ def read_only(store: Path, *, wait_seconds: float) -> closing[sqlite3.Connection
 
 def line_of(home: Path, conversation: str) -> dict[str, str]:
     """The conversation and those that it continues, each with the platform that it began on. Raises if unreadable."""
-    if not (path := home.absolute() / "state.db").exists():
+    if not (path := home / "state.db").exists():
         return {}
     with read_only(path, wait_seconds=2) as sessions:
         return dict(sessions.execute(_LINE, [conversation]))

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from importlib.metadata import distributions
 from importlib.util import find_spec
@@ -96,7 +97,14 @@ def _managed(home: Path) -> MemoryOSError:
 
 
 def _first_with_hermes(pythons: Iterable[Path]) -> Interpreter | None:
-    return next((found for python in pythons if (found := _inspect(python)) and found.has_hermes), None)
+    for python in pythons:
+        with suppress(OSError, subprocess.SubprocessError, ValueError):
+            # Isolated, so that a clone in the current folder does not pass for an install.
+            probe = subprocess.run([python, "-I", "-c", _PROBE], capture_output=True, timeout=60, check=True)
+            found = Interpreter(python, *json.loads(probe.stdout))
+            if found.has_hermes:
+                return found
+    return None
 
 
 def _installers_venvs(home: Path) -> list[Path]:
@@ -122,15 +130,6 @@ def _behind(launcher: Path, hops: int = 3) -> list[Path]:
         elif hops:
             pythons += _behind(path, hops - 1)
     return [*pythons, launcher.with_name("python"), launcher.with_name("python.exe")]
-
-
-def _inspect(python: Path) -> Interpreter | None:
-    try:
-        # Isolated, so that a clone in the current folder does not pass for an install.
-        probe = subprocess.run([python, "-I", "-c", _PROBE], capture_output=True, timeout=60, check=True)
-        return Interpreter(python, *json.loads(probe.stdout))
-    except (OSError, subprocess.SubprocessError, ValueError):
-        return None
 
 
 def setup_command(python: Path, home: Path) -> str:

@@ -1,7 +1,7 @@
 """The part of ``setup`` that decides who the owner is, and between solo and team mode."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -16,13 +16,11 @@ from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.people import links, unproven
 from hermes_memory_os.people.admitted import admitted_to
 
-Settings = dict[tuple[str, ...], str]  # by their keys below `memory_os.people`
-
 
 @dataclass(frozen=True)
 class PeoplePlan:
-    to_link: list[str] = field(default_factory=list)
-    settings: Settings = field(default_factory=dict)
+    to_link: list[str]
+    settings: dict[tuple[str, ...], str]  # by their keys below `memory_os.people`
 
 
 def plan(core: Core, language: Language, ask: Callable[[str], bool] | None, *, restricted: bool) -> PeoplePlan:

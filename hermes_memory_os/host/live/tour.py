@@ -14,7 +14,7 @@ import yaml
 
 from hermes_memory_os.base import installation
 from hermes_memory_os.base.errors import MemoryOSError
-from hermes_memory_os.base.language import Language, Words
+from hermes_memory_os.base.language import Language, Words, untranslated
 from hermes_memory_os.dispatch import all_toolsets
 from hermes_memory_os.host.install import switch
 from hermes_memory_os.host.live.model import MODEL, Handler, Reply, Request, ScriptedModel
@@ -153,8 +153,7 @@ def _talk(
         )
     except (subprocess.CalledProcessError, subprocess.TimeoutExpired) as error:
         output = mask_secrets((error.stderr or b"").decode(errors="replace").strip()[-300:])
-        cause = output or type(error).__name__
-        raise _unfinished(Words(cause, cause)) from error
+        raise _unfinished(untranslated(output or type(error).__name__)) from error
     requests = [asked for asked in model.requests if asked.tool_names]
     if not requests or len(results := requests[-1].texts("tool")) != len(steps):
         raise _unfinished(Words("the model did not get its tools' results", "模型没有收到工具的结果"))
