@@ -86,11 +86,11 @@ def _facts(commands: Subcommands) -> None:
 
 
 def _history(commands: Subcommands) -> None:
-    history = commands.add("history", "list the latest changes, or the versions of one fact", "history:run_history")
+    history = commands.add("history", "list the latest changes, or the versions of one fact", "facts:run_history")
     history.add_argument("uri", nargs="?", help="the fact whose versions to list")
     _add_limit(history, 20, "changes or versions")
 
-    undo = commands.add("undo", "take back the latest change; repeat it to go further back", "history:run_undo")
+    undo = commands.add("undo", "take back the latest change; repeat it to go further back", "facts:run_undo")
     undo.add_argument("uri", nargs="?", help="the latest change at this URI")
     undo.add_argument("--change", type=_positive, metavar="NUMBER", help="the change with this number in `history`")
 
@@ -261,7 +261,7 @@ def _database(commands: Subcommands) -> None:
     summary = "drop expired undo records and renew the daily backup, as a turn does once a day"
     database.add("upkeep", summary, "database:run_upkeep")
 
-    jobs = commands.add("jobs", "show the work that is waiting or has failed", "jobs:run_jobs")
+    jobs = commands.add("jobs", "show the work that is waiting or has failed", "database:run_jobs")
     jobs.add_argument("--run", action="store_true", help="run it all now, also what failed")
 
 

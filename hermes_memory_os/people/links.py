@@ -1,20 +1,25 @@
 """Joins accounts into one person, and parts them again."""
 
+import re
+from collections.abc import Collection
+
 from sqlalchemy import Connection, delete, select, union, update
 
 from hermes_memory_os import dispatch
 from hermes_memory_os.accounts import roster
 from hermes_memory_os.accounts.access import room_namespace
+from hermes_memory_os.accounts.settings import PeopleSettings
 from hermes_memory_os.accounts.tables import accounts, conversations, trusted_rooms
 from hermes_memory_os.base.errors import MemoryOSError
-from hermes_memory_os.base.scope import OWNER
+from hermes_memory_os.base.scope import OWNER, Scope
 from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.people import mode
 from hermes_memory_os.storage import claims
 from hermes_memory_os.storage.counters import upsert
 from hermes_memory_os.storage.database import EVERYONE
 from hermes_memory_os.storage.schema import namespaces
 
-# On these platforms, one account can have several ids. `alternate_ids` joins them.
+# On these platforms, one account can have several ids, and a message may come under any of them.
 SEVERAL_IDS = ("whatsapp", "signal", "feishu")
 
 
@@ -34,6 +39,34 @@ def link(core: Core, joining: str, staying: str) -> str:
     core.database.write(lambda connection: claims.merge(connection, claimed, source, target), EVERYONE)
     claims.merge_files(core.home, claimed, source, target)
     return target
+
+
+def ids_apart(core: Core, scope: Scope, other_ids: Collection[str]) -> list[str]:
+    """The speaker's other ids that are not yet the same person, as accounts. Needs no database."""
+    known = roster.current(core.home)
+    if scope.platform == "whatsapp":
+        # Hermes gives bare numbers, and an id has one of several endings.
+        named = {*known.accounts, *core.config.section(PeopleSettings).role_of}
+        others = {name for name in named if _whatsapp_number(name) in other_ids}
+    else:
+        others = {f"{scope.platform}:{other}" for other in other_ids}
+    return sorted(other for other in others if known.person(other) != known.person(scope.account))
+
+
+def join_ids(core: Core, scope: Scope, others: Collection[str]) -> None:
+    """The memory keeps the name of the id that was known first."""
+    mode.hear(core, scope)
+    for other in others:
+        if other in roster.current(core.home).accounts:
+            link(core, scope.account, other)
+        else:
+            link(core, other, scope.account)
+
+
+def _whatsapp_number(account: str) -> str:
+    """Of ``whatsapp:15551234:7@s.whatsapp.net``, ``whatsapp:9876@lid`` or ``whatsapp:+15551234``; else ""."""
+    found = re.match(r"whatsapp:\+?(\d+)", account)
+    return found[1] if found else ""
 
 
 def unlink(core: Core, account: str) -> str:

@@ -2,7 +2,7 @@ import io
 
 import pytest
 
-from hermes_memory_os.cli.questions import confirm
+from hermes_memory_os.cli.caller import confirm
 
 
 class Terminal(io.StringIO):

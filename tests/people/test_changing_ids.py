@@ -4,14 +4,14 @@ from hermes_memory_os import Scope
 from hermes_memory_os.accounts import roster
 from hermes_memory_os.accounts.access import is_solo, namespace_of
 from hermes_memory_os.base.language import Language
-from hermes_memory_os.people import alternate_ids, health, links, mode, news, roles
+from hermes_memory_os.people import health, links, mode, news, roles
 
 PHONE, LID = Scope.direct("whatsapp", "15550001@s.whatsapp.net"), Scope.direct("whatsapp", "8800@lid")
 NUMBERS = {"15550001", "8800"}
 
 
 def write(core, scope, other_ids):
-    alternate_ids.join(core, scope, alternate_ids.apart(core, scope, other_ids))
+    links.join_ids(core, scope, links.ids_apart(core, scope, other_ids))
     mode.register(core, scope, "")
     return namespace_of(core, scope)
 

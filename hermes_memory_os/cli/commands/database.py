@@ -1,4 +1,4 @@
-"""``migrate``, ``db init``, ``db new`` and ``db upkeep``."""
+"""``migrate``, ``db init``, ``db new``, ``db upkeep`` and ``jobs``."""
 
 import os
 import re
@@ -16,7 +16,10 @@ from hermes_memory_os.cli.arguments import ADMIN_VARIABLE
 from hermes_memory_os.cli.caller import require_a_person
 from hermes_memory_os.cli.output import showing_progress
 from hermes_memory_os.cli.shell import Report, Shell
-from hermes_memory_os.storage import addresses, migrate, roles, whereabouts
+from hermes_memory_os.dispatch import gather
+from hermes_memory_os.kernel.runner import Runner
+from hermes_memory_os.storage import addresses, jobs, migrate, roles, whereabouts
+from hermes_memory_os.storage.database import EVERYONE
 from hermes_memory_os.storage.opening import URL_VARIABLE, database_url, find_loss, note_store, open_database, schema_of
 from hermes_memory_os.transfer.exporting import names_in_use
 from hermes_memory_os.transfer.moving import move
@@ -157,3 +160,21 @@ def run_upkeep(shell: Shell, _: Namespace) -> Report:
     removed = daily.run(shell.core)
     counts = ", ".join(f"{kind}: {number}" for kind, number in removed.items())
     return Report({"removed": removed}, shell.say("Removed ", "已清除 ") + counts)
+
+
+def run_jobs(shell: Shell, arguments: Namespace) -> Report:
+    failures = []
+    if arguments.run:
+        shell.core.database.write(jobs.retry_now, EVERYONE)
+        failures = shell.core.service(Runner).drain(gather("job_kinds"))
+    backlog = shell.core.database.read(jobs.backlog, EVERYONE)
+    lines = [
+        shell.say(
+            f"{kind.kind}: {kind.waiting} waiting, {kind.failed} failed",
+            f"{kind.kind}：{kind.waiting} 个待处理，{kind.failed} 个失败",
+        )
+        + (f"\n  {kind.error}" if kind.error else "")
+        for kind in backlog
+    ]
+    text = lines or shell.say("No job is waiting.", "没有待处理的任务。")
+    return Report({"jobs": [asdict(kind) for kind in backlog]}, text, ok=not failures)

@@ -9,9 +9,8 @@ from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.installation import Command
 from hermes_memory_os.base.scope import OWNER
 from hermes_memory_os.cli import holders
-from hermes_memory_os.cli.caller import require_a_person
+from hermes_memory_os.cli.caller import insist, require_a_person
 from hermes_memory_os.cli.output import showing_progress
-from hermes_memory_os.cli.questions import insist
 from hermes_memory_os.cli.shell import Report, Shell
 from hermes_memory_os.storage import backups
 from hermes_memory_os.storage.archive import Archive, Manifest

@@ -12,8 +12,7 @@ from hermes_memory_os.base.installation import Command
 from hermes_memory_os.base.language import Words
 from hermes_memory_os.base.scope import OWNER, Scope
 from hermes_memory_os.cli import holders
-from hermes_memory_os.cli.caller import require_a_person
-from hermes_memory_os.cli.questions import insist
+from hermes_memory_os.cli.caller import insist, require_a_person
 from hermes_memory_os.cli.shell import Report, Shell
 from hermes_memory_os.erase import whole_namespace
 from hermes_memory_os.host.install.people import write_settings

@@ -11,9 +11,8 @@ from hermes_memory_os.capture.date_repair import Repairs
 from hermes_memory_os.capture.review import approvals, provenance
 from hermes_memory_os.capture.review.proposals import Proposal
 from hermes_memory_os.chat.display import Display
-from hermes_memory_os.cli.caller import require_a_person, started_by_hermes
+from hermes_memory_os.cli.caller import can_ask, confirm, require_a_person, started_by_hermes
 from hermes_memory_os.cli.output import Columns
-from hermes_memory_os.cli.questions import can_ask, confirm
 from hermes_memory_os.cli.shell import Report, Shell
 from hermes_memory_os.erase import forgetting
 from hermes_memory_os.erase.forgetting import Listing

@@ -12,8 +12,7 @@ from hermes_memory_os.base.boundary import attempt
 from hermes_memory_os.base.installation import PLUGIN_NAME, hermes_command, is_managed
 from hermes_memory_os.base.profile import data_folder
 from hermes_memory_os.base.scope import OWNER
-from hermes_memory_os.cli.caller import require_a_person, started_by_hermes
-from hermes_memory_os.cli.questions import can_ask, confirm
+from hermes_memory_os.cli.caller import can_ask, confirm, require_a_person, started_by_hermes
 from hermes_memory_os.cli.shell import Report, Shell
 from hermes_memory_os.dispatch import all_toolsets
 from hermes_memory_os.host import hermes

@@ -25,7 +25,7 @@ def join_other_ids(source: Any, gateway: Any) -> None:
         return
     core = hermes.core()
     from hermes_memory_os.accounts import roster
-    from hermes_memory_os.people import alternate_ids, links
+    from hermes_memory_os.people import links
 
     known = roster.current(core.home).accounts.get(scope.account)
     was_a_direct_chat = known and known.chat
@@ -36,8 +36,8 @@ def join_other_ids(source: Any, gateway: Any) -> None:
     other_ids = {source.user_id_alt} - {None, ""}
     if scope.platform == "whatsapp":
         other_ids = hermes.resolve("gateway.whatsapp_identity", "expand_whatsapp_aliases")(scope.speaker)
-    if (apart := alternate_ids.apart(core, scope, other_ids)) and admits(gateway, source):
-        attempt_within(_STORE_SECONDS, "people", lambda: alternate_ids.join(core, scope, apart))
+    if (apart := links.ids_apart(core, scope, other_ids)) and admits(gateway, source):
+        attempt_within(_STORE_SECONDS, "people", lambda: links.join_ids(core, scope, apart))
 
 
 def _refusal_of(event: Any, gateway: Any) -> MemoryOSError | None:
