@@ -1,7 +1,5 @@
 """Every subcommand and its arguments. Hermes builds this parser as it starts, so it imports nothing heavy."""
 
-from __future__ import annotations
-
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, _ActionsContainer
 from pathlib import Path
 
@@ -24,7 +22,7 @@ class Subcommands:
             parser.set_defaults(memory_os_run=f"hermes_memory_os.cli.commands.{run}")
         return parser
 
-    def group(self, name: str, summary: str, run: str = "") -> Subcommands:
+    def group(self, name: str, summary: str, run: str = "") -> "Subcommands":
         """A command that has subcommands of its own. With `run`, it can also be used without one."""
         return Subcommands(self.add(name, summary, run), required=not run)
 

@@ -1,3 +1,4 @@
+from contextlib import suppress
 from functools import partial
 
 from hermes_memory_os.base.config import Section
@@ -52,10 +53,7 @@ def _check(core: Core, language: Language) -> Health:
     import httpx
 
     url = core.config.section(ConsoleSettings).local_url
-    try:
-        answers = httpx.get(f"{url}/health", timeout=3, trust_env=False).json() == HEALTHY
-    except (httpx.HTTPError, ValueError):
-        answers = False
-    if answers:
-        return Health("verified", language.pick(f"answers at {url}", f"正在 {url} 运行"))
+    with suppress(httpx.HTTPError, ValueError):
+        if httpx.get(f"{url}/health", timeout=3, trust_env=False).json() == HEALTHY:
+            return Health("verified", language.pick(f"answers at {url}", f"正在 {url} 运行"))
     return Health("off", language.pick(f"not running at {url}", f"没有在 {url} 运行"), str(Command("serve")))

@@ -2,6 +2,7 @@
 
 import hashlib
 import hmac
+from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -92,13 +93,6 @@ class Visit:
         return moment.astimezone(self.core.config.timezone).strftime("%Y-%m-%d %H:%M") if moment else ""
 
 
-class PostedForm(dict[str, str]):
-    """A field that was left out is empty."""
-
-    def __missing__(self, _: str) -> str:
-        return ""
-
-
 async def _admit(request: Request) -> Visit:
     """The one way into a private route. A change must also carry the form key."""
     visit = Visit(request)
@@ -116,7 +110,8 @@ async def _admit(request: Request) -> Visit:
     return visit
 
 
-async def _read_form(request: Request) -> PostedForm:
+async def _read_form(request: Request) -> dict[str, str]:
+    """A field that was left out is empty."""
     body = bytearray()
     async for chunk in request.stream():
         body += chunk
@@ -124,16 +119,17 @@ async def _read_form(request: Request) -> PostedForm:
             raise MemoryOSError(
                 "bad_argument", "The form is too large. Nothing was changed.", "表单过大，未做任何更改。"
             )
-    return PostedForm((name, value.replace("\r\n", "\n")) for name, value in parse_qsl(body.decode(errors="replace")))
+    pairs = parse_qsl(body.decode(errors="replace"))
+    return defaultdict(str, {name: value.replace("\r\n", "\n") for name, value in pairs})
 
 
 ADMITTED = Depends(_admit)
 SignedIn = Annotated[Visit, ADMITTED]
 
 
-def _fields(visit: SignedIn) -> PostedForm:
-    fields: PostedForm = visit.request.state.fields
+def _fields(visit: SignedIn) -> dict[str, str]:
+    fields: dict[str, str] = visit.request.state.fields
     return fields
 
 
-Form = Annotated[PostedForm, Depends(_fields)]
+Form = Annotated[dict[str, str], Depends(_fields)]

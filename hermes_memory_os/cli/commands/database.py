@@ -6,7 +6,6 @@ from argparse import Namespace
 from contextlib import closing, suppress
 from dataclasses import asdict
 from functools import partial
-from typing import Any
 
 from hermes_memory_os.base import config_file
 from hermes_memory_os.base.errors import MemoryOSError
@@ -14,7 +13,7 @@ from hermes_memory_os.base.installation import Command
 from hermes_memory_os.base.profile import lookup
 from hermes_memory_os.cli.arguments import ADMIN_VARIABLE
 from hermes_memory_os.cli.caller import require_a_person
-from hermes_memory_os.cli.output import showing_progress
+from hermes_memory_os.cli.output import render, showing_progress
 from hermes_memory_os.cli.shell import Report, Shell
 from hermes_memory_os.dispatch import gather
 from hermes_memory_os.kernel.runner import Runner
@@ -36,10 +35,10 @@ def run_migrate(shell: Shell, arguments: Namespace) -> Report:
             "--to takes a postgresql:// URL, or the word sqlite for this profile's own file. Nothing was changed.",
             "--to 应为 postgresql:// URL，或 sqlite（表示本配置档自己的文件）。未做任何更改。",
         )
-    return Report(*_move(shell, url, replace=arguments.replace))
+    return _move(shell, url, replace=arguments.replace)
 
 
-def _move(shell: Shell, url: str, *, replace: bool = False) -> tuple[dict[str, Any], list[str]]:
+def _move(shell: Shell, url: str, *, replace: bool = False) -> Report:
     with showing_progress() as progress:
         moved = move(shell.core, url, partial(_switch, shell, url), replace=replace, progress=progress)
     total, tables = sum(moved.rows.values()), len(moved.rows)
@@ -54,7 +53,7 @@ def _move(shell: Shell, url: str, *, replace: bool = False) -> tuple[dict[str, A
     ]
     if not url and os.environ.get(URL_VARIABLE):
         lines.append(shell.say(f"Unset {URL_VARIABLE} if you export it.", f"如果你导出了 {URL_VARIABLE}，请取消它。"))
-    return {"verified": True, **asdict(moved)}, lines
+    return Report({"verified": True, **asdict(moved)}, lines)
 
 
 def run_init(shell: Shell, arguments: Namespace) -> Report:
@@ -94,8 +93,7 @@ def run_init(shell: Shell, arguments: Namespace) -> Report:
         lines.append(shell.say("Restart Hermes.", "请重启 Hermes。"))
     else:
         try:
-            _, about_the_move = _move(shell, url)
-            lines += about_the_move
+            lines.append(render(_move(shell, url).text))
         except MemoryOSError as error:
             # The role exists by now, and its password is in no file.
             raise MemoryOSError(

@@ -3,6 +3,7 @@
 import json
 from argparse import Namespace
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import asdict
 from datetime import datetime
 from typing import Any
@@ -99,12 +100,10 @@ def _word(shell: Shell, word: str) -> str:
 
 
 def _object(text: str) -> dict[str, Any]:
-    try:
+    with suppress(ValueError, RecursionError):
         given = json.loads(text)
-    except (ValueError, RecursionError):
-        given = None
-    if isinstance(given, dict):
-        return given
+        if isinstance(given, dict):
+            return given
     example = """`gate check 'git push -f'`, `gate check read_file '{"path": "a.txt"}'`"""
     raise MemoryOSError(
         "bad_argument",

@@ -138,17 +138,13 @@ def _overlay(shell: Shell, arguments: Namespace) -> tuple[dict[str, Any], list[s
         lines.append(f"{table}: {unread if total is None else total}" + (f" ({fates})" if fates else ""))
     lines += [f"{one_line(name)} -> {namespace or review}" for name, namespace in sorted(done.owners.items())]
     lines += [f"config.yaml: memory_os.capture.{key}: {value}" for key, value in done.settings.capture.items()]
-    settings = {
-        "capture": done.settings.capture,
-        "disclosure_rules": len(done.settings.disclosure),
-        "gate_rules": len(done.settings.rules),
-    }
+    disclosure, gate = len(done.settings.disclosure), len(done.settings.rules)
+    settings = {"capture": done.settings.capture, "disclosure_rules": disclosure, "gate_rules": gate}
     if done.settings.policy:
-        added = Words(
-            "{disclosure_rules} disclosure rules, {gate_rules} gate rules",
-            "{disclosure_rules} 条触发规则、{gate_rules} 条拦截规则",
+        added = shell.say(
+            f"{disclosure} disclosure rules, {gate} gate rules", f"{disclosure} 条触发规则、{gate} 条拦截规则"
         )
-        lines.append("memory_policy.yaml: " + added.in_language(shell.language).format(**settings))
+        lines.append(f"{FILE_NAME}: {added}")
     data, summary = _summary(shell, done.batch, done.saved)
     rows = {table: {"total": total, **done.ledger[table]} for table, total in done.totals.items()}
     return {**data, "rows": rows, "owners": done.owners, "settings": settings}, lines + summary
