@@ -120,7 +120,7 @@ def _in_private(core: Core, scope: Scope) -> str:
     return person_of(core, scope)
 
 
-COMMANDS = (
+COMMANDS = [
     ChatCommand("whoami", "", Words("whose memory this chat uses", "这个对话使用谁的记忆"), whoami),
     ChatCommand("link", "[code]", Words("give two of your accounts one memory", "让你的两个账号共用一份记忆"), link),
     ChatCommand("unlink", "[account]", Words("take an account out of your memory", "解除一个账号的关联"), unlink),
@@ -131,4 +131,4 @@ COMMANDS = (
         partial(trust, trusted=True),
     ),
     ChatCommand("untrust", "[room]", Words("take that back", "取消对一个群的信任"), partial(trust, trusted=False)),
-)
+]

@@ -15,18 +15,8 @@ from hermes_memory_os.kernel.health import Check
 from hermes_memory_os.kernel.tools import ChatCommand
 from hermes_memory_os.kernel.turns import Prompt
 from hermes_memory_os.kernel.verdicts import ToolCall, Verdict
-from hermes_memory_os.people import (
-    commands,
-    conversations,
-    copies,
-    files,
-    folders,
-    health,
-    mode,
-    news,
-    private_turns,
-    roles,
-)
+from hermes_memory_os.people import conversations, copies, files, folders, health, mode, news, private_turns, roles
+from hermes_memory_os.people.commands import COMMANDS
 from hermes_memory_os.storage.claims import Claim
 
 _STORE_SECONDS = 5
@@ -39,7 +29,7 @@ def settings() -> list[type[Section]]:
 
 @hookimpl
 def chat_commands() -> list[ChatCommand]:
-    return list(commands.COMMANDS)
+    return COMMANDS
 
 
 @hookimpl

@@ -79,12 +79,10 @@ def check_file_guard(core: Core, language: Language) -> Health:
     private = (data_folder(core.home) / "memory.db", core.home / "state.db", core.home / "memories" / "MEMORY.md")
     refused = [bool(files.check(core, member, ToolCall("read_file", {"path": str(path)}))) for path in (own, *private)]
     if refused == [False, True, True, True]:
-        return Health(
-            "verified",
-            language.pick(
-                "a member's file tools open their own folder and no store", "成员的文件工具只能打开自己的目录"
-            ),
+        detail = language.pick(
+            "a member's file tools open their own folder and no store", "成员的文件工具只能打开自己的目录"
         )
+        return Health("verified", detail)
     return Health(
         "degraded",
         language.pick("a member's file tools can open a store", "成员的文件工具可以打开记忆库"),

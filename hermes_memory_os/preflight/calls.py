@@ -121,7 +121,7 @@ class ParsedCall:
             if name not in self._script_fields or self.tool == "execute_code":
                 expected = bool(fields) or bool(_URL_FIELD.search(str(name)))
                 for text in _leaves(self._value(name)):
-                    yield from urls_in(text, bare=expected, embedded=expected)
+                    yield from urls_in(text, expected=expected)
 
     def _paths_in(self, fields: Fields) -> Iterator[FileTarget]:
         written = not _READING_TOOL.search(self.tool)

@@ -32,9 +32,8 @@ class Part:
     unread: str = ""  # a script that could not be parsed
     doubt: str = ""  # why it cannot be decided
 
-    def narrowed(self, fit: Fit) -> Iterator["Part"]:
-        if fit is not Fit.NO:
-            yield replace(self, doubt=self.doubt or IN_A_VARIABLE) if fit is Fit.MAYBE else self
+    def narrowed(self, fit: Fit) -> "Part":
+        return replace(self, doubt=self.doubt or IN_A_VARIABLE) if fit is Fit.MAYBE else self
 
     @property
     def text(self) -> str | None:
@@ -137,14 +136,14 @@ class Matcher:
         shell = call.shell(self._fields)
         for command in [part.command] if part.command else shell.commands:
             if (fit := max(pattern.fit(command) for pattern in self._commands)) is not Fit.NO:
-                yield from replace(part, command=command, shown=command.source).narrowed(fit)
+                yield replace(part, command=command, shown=command.source).narrowed(fit)
         yield from _unread(call, part, shell.unread, self._commands)
 
     def _by_url(self, call: ParsedCall, part: Part) -> Iterator[Part]:
         for command in self._sources(call, part):
             for url in [part.url] if part.url else call.urls(command or self._fields):
                 if (fit := max(pattern.fit(url) for pattern in self._urls)) is not Fit.NO:
-                    yield from replace(part, command=command, url=url, shown=url.source).narrowed(fit)
+                    yield replace(part, command=command, url=url, shown=url.source).narrowed(fit)
         yield from _unread(call, part, call.commands_in(self._fields).unread, self._urls)
 
     def _by_path(self, call: ParsedCall, part: Part) -> Iterator[Part]:
@@ -156,7 +155,7 @@ class Matcher:
                 fits += [each.is_covered_by(place) for each in self._covers]
                 if (fit := max(fits)) is not Fit.NO:
                     shown = command.source if command else place.spelled
-                    yield from replace(part, command=command, place=place, shown=shown).narrowed(fit)
+                    yield replace(part, command=command, place=place, shown=shown).narrowed(fit)
         yield from _unread(call, part, call.commands_in(self._fields).unread, [*self._paths, *self._covers])
 
     def _by_text(self, call: ParsedCall, part: Part) -> Iterator[Part]:

@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
-from pydantic import ValidationError
 
 from hermes_memory_os.accounts.access import person_of
 from hermes_memory_os.base.decoding import read_text
@@ -171,9 +170,9 @@ def _rule(home: Path, line: str, discreet: bool = False) -> Compiled:
     elif reason and not discreet:
         given["instead"] += f" Their reason: {reason}"
     if len(line) <= _MAX_CHARS and not unstorable(line) and (kind != "command" or subject.partition(" ")[0].isascii()):
-        with suppress(ValidationError, ValueError):
+        with suppress(ValueError):
             name = "/mem never" if discreet else f"never {subject}"
-            return Compiled.of(name, "never", Rule.model_validate(given), variables_of(home))
+            return Compiled(name, "never", Rule.model_validate(given), variables_of(home))
     advice = _SITE_USAGE if kind == "url" else _USAGE
     raise MemoryOSError("bad_argument", f"No rule was made. {advice.en}", f"没有创建规则。{advice.zh}")
 

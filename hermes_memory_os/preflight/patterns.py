@@ -106,8 +106,19 @@ class CommandPattern:
         return min([fit, *(max(self._flag_fit(command, flag) for flag in spellings) for spellings in self._flags)])
 
     def _flag_fit(self, command: ShellCommand, wanted: str) -> Fit:
-        abbreviated = not self._excepts and "=" not in wanted and command.abbreviates(wanted)
-        return Fit.YES if abbreviated else _written_flag_fit(command, wanted)
+        """`wanted` may be a glob, join several letters, or have a value."""
+
+        def has(flag: str) -> bool:
+            return any(map(Glob(flag).matches, command.flags)) if _WILD.search(flag) else flag in command.flags
+
+        name, equals, value = wanted.partition("=")
+        if not self._excepts and not equals and command.abbreviates(wanted):
+            return Fit.YES
+        *others, last = flags_in(command.program, command.operands, name)
+        if has(wanted) or all(map(has, [*others, last + equals + value])):
+            return Fit.YES
+        hidden = equals and any(flag.startswith(f"{last}=") and is_unknown(flag) for flag in command.flags)
+        return Fit.MAYBE if hidden or any(UNKNOWN_FLAGS in word for word in command.words) else Fit.NO
 
     @staticmethod
     def _may_hide(command: ShellCommand, slot: list[Glob]) -> bool:
@@ -124,20 +135,6 @@ def _with_values_attached(program: str, words: list[str]) -> Iterator[str]:
         if valued and waiting and not is_flag(waiting[-1]):
             word = "|".join(f"{flag}={value}" for value in waiting.pop().split("|") for flag in flags)
         yield word
-
-
-def _written_flag_fit(command: ShellCommand, wanted: str) -> Fit:
-    """`wanted` may be a glob, join several letters, or have a value."""
-
-    def has(flag: str) -> bool:
-        return any(map(Glob(flag).matches, command.flags)) if _WILD.search(flag) else flag in command.flags
-
-    name, equals, value = wanted.partition("=")
-    *others, last = flags_in(command.program, command.operands, name)
-    if has(wanted) or all(map(has, [*others, last + equals + value])):
-        return Fit.YES
-    hidden = equals and any(flag.startswith(f"{last}=") and is_unknown(flag) for flag in command.flags)
-    return Fit.MAYBE if hidden or any(UNKNOWN_FLAGS in word for word in command.words) else Fit.NO
 
 
 def _is_one_of(slot: list[Glob], word: str) -> bool:

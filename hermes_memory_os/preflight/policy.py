@@ -114,11 +114,11 @@ def compile_policy(file: PolicyFile, variables: Mapping[str, str]) -> Policy:
     for name in entries:
         source = "policy" if name in given else "default"
         try:
-            rules.append(Compiled.of(name, source, merged.validate(Rule, "rules", name), variables))
+            rules.append(Compiled(name, source, merged.validate(Rule, "rules", name), variables))
         except ValueError as error:
             raise file.error(("rules", name), untranslated(f"rules.{name}: {error}")) from None
     inherited, more_remarks = overlay.compile_rules(file)
-    rules += [Compiled.of(name, "overlay", rule, variables) for name, rule in inherited.items()]
+    rules += [Compiled(name, "overlay", rule, variables) for name, rule in inherited.items()]
     return Policy(outline.enabled, Ruleset(rules), [*remarks, *more_remarks])
 
 

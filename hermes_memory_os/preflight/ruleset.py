@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from functools import lru_cache
 
 import ahocorasick
@@ -12,16 +11,12 @@ from hermes_memory_os.preflight.matching import Matcher
 from hermes_memory_os.preflight.rules import Rule
 
 
-@dataclass(frozen=True)
 class Compiled:
-    name: str
-    source: str  # default, policy, overlay or never
-    rule: Rule
-    matcher: Matcher
-
-    @classmethod
-    def of(cls, name: str, source: str, rule: Rule, variables: Mapping[str, str]) -> "Compiled":
-        return cls(name, source, rule, Matcher(rule, variables))
+    def __init__(self, name: str, source: str, rule: Rule, variables: Mapping[str, str]) -> None:
+        self.name = name
+        self.source = source  # default, policy, overlay or never
+        self.rule = rule
+        self.matcher = Matcher(rule, variables)
 
 
 class Ruleset:

@@ -73,13 +73,13 @@ def host_name(host: str) -> str:
     return host.rstrip(".")
 
 
-def urls_in(text: str, *, bare: bool, embedded: bool) -> list[Url]:
-    """The text as one URL, which if `bare` needs no scheme; or else, if `embedded`, the URLs within it."""
+def urls_in(text: str, *, expected: bool) -> list[Url]:
+    """The text as one URL. Where one is `expected`, it needs no scheme, and URLs within a text count too."""
     text = text.strip()
-    if _WHOLE_URL.fullmatch(text) or (bare and _BARE_URL.fullmatch(text)):
+    if _WHOLE_URL.fullmatch(text) or (expected and _BARE_URL.fullmatch(text)):
         found = [text]
     else:
-        found = [url.rstrip(".,;)]}。，）") for url in _EMBEDDED_URL.findall(text)] if embedded else []
+        found = [url.rstrip(".,;)]}。，）") for url in _EMBEDDED_URL.findall(text)] if expected else []
     return [url for url in map(parse_url, dict.fromkeys(found)) if url]
 
 
@@ -90,11 +90,8 @@ def urls_of(command: ShellCommand) -> list[Url]:
     pairs = pairwise(command.words)
     words = [word for flag, word in pairs if flag not in unvisited and word.partition("=")[0] not in unvisited]
     stdin = [command.stdin] if command.stdin and command.program not in ("git", "gh") else []
-    return [url for text in (*words, *stdin) if "." in text or "//" in text for url in _urls_of_word(text)]
-
-
-def _urls_of_word(word: str) -> list[Url]:
-    return urls_in(word.removeprefix("--url="), bare=True, embedded=True)
+    texts = [text.removeprefix("--url=") for text in (*words, *stdin) if "." in text or "//" in text]
+    return [url for text in texts for url in urls_in(text, expected=True)]
 
 
 def place(named: Named, folder: str, paths: PathStyle) -> FileTarget:
