@@ -19,7 +19,7 @@ from hermes_memory_os.capture.extract import extractor, relative_dates
 from hermes_memory_os.capture.review import proposals
 from hermes_memory_os.capture.rulings import SIGNED
 from hermes_memory_os.evidence import store as evidence
-from hermes_memory_os.graph import origins, versions
+from hermes_memory_os.graph import versions
 from hermes_memory_os.graph.dates import parse_moment
 from hermes_memory_os.graph.tables import versions as version_rows
 from hermes_memory_os.graph.versions import Version
@@ -144,7 +144,7 @@ def _suspects(connection: Connection, namespace: str) -> list[tuple[Version, Ori
     earlier = proposals.fetch(connection, columns.namespace == namespace, columns.cause == "repair")
     offered = {(proposal.uri, proposal.before) for proposal in earlier}
     facts = [fact for fact in facts if (fact.uri, fact.content) not in offered]
-    known = origins.of_versions(connection, [fact.id for fact in facts])
+    known = versions.origins_of(connection, [fact.id for fact in facts])
     turns = evidence.by_turn_id(connection, namespace, [origin.turn for origin in known.values() if origin.turn])
     said = {row.turn_id: row.text for row in turns.values() if row.role == "person"}
     return [(fact, known[fact.id], said.get(known[fact.id].turn, "")) for fact in facts]

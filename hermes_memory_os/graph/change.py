@@ -8,10 +8,10 @@ from typing import Any
 from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
 
 from hermes_memory_os.base.scope import Access
-from hermes_memory_os.graph import kept_secrets, origins
+from hermes_memory_os.graph import kept_secrets
 from hermes_memory_os.graph.tables import changesets, glossary, nodes, paths, versions
 from hermes_memory_os.graph.tree import Place, Tree
-from hermes_memory_os.graph.versions import Draft, Version, digest
+from hermes_memory_os.graph.versions import Draft, Version, digest, origins_of
 from hermes_memory_os.kernel.writes import Origin
 from hermes_memory_os.search import feed
 from hermes_memory_os.storage.counters import advance
@@ -109,7 +109,7 @@ class Change:
 
     def revive(self, earlier: Sequence[Version]) -> None:
         """Make a copy of each of these its node's current version. It keeps the original's provenance."""
-        known = origins.of_versions(self.connection, [old.id for old in earlier])
+        known = origins_of(self.connection, [old.id for old in earlier])
         self._succeed(
             {
                 old.node_id: asdict(old.draft)

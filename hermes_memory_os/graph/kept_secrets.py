@@ -4,8 +4,7 @@ from dataclasses import replace
 
 from sqlalchemy import Connection
 
-from hermes_memory_os.graph import origins
-from hermes_memory_os.graph.versions import Draft, Version
+from hermes_memory_os.graph.versions import Draft, Version, origins_of
 from hermes_memory_os.kernel.uri import Uri
 from hermes_memory_os.text.secrets import mask_secrets, secrets_in
 
@@ -25,7 +24,7 @@ def kept_in(connection: Connection, version: Version) -> set[str]:
     """The version's secrets, if they were saved on purpose."""
     if not (secrets := secrets_of(version.uri, version.draft)):
         return set()
-    origin = origins.of_versions(connection, [version.id]).get(version.id)
+    origin = origins_of(connection, [version.id]).get(version.id)
     return secrets if origin and origin.allows_secrets else set()
 
 

@@ -34,7 +34,7 @@ versions = Table(
     Column("retired_at", Moment),  # ... to here
     Column("replaced_by", BigInteger),
     Column("copy_of", BigInteger),  # undo brings a version back as a copy, so that history stays one line
-    Column("origin", JSON(none_as_null=True)),  # see origins.py
+    Column("origin", JSON(none_as_null=True)),  # an `Origin`, see kernel/writes.py
     Index("versions_by_node", "node_id"),
     Index("versions_by_uri", "namespace", "uri"),
     Index("versions_by_digest", "namespace", "digest"),

@@ -13,6 +13,7 @@ from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.scope import SHARED
 from hermes_memory_os.graph.tables import nodes, versions
 from hermes_memory_os.kernel.uri import Uri
+from hermes_memory_os.kernel.writes import Origin
 from hermes_memory_os.storage.schema import batches, now
 from hermes_memory_os.text.normalise import tidy
 
@@ -111,3 +112,10 @@ def with_text(connection: Connection, namespace: str, content: str) -> list[Vers
     """The versions, current or not, that say exactly this."""
     same = ANY.where(versions.c.namespace == namespace, versions.c.digest == digest(content))
     return [version for version in fetch(connection, same) if version.content == content]
+
+
+def origins_of(connection: Connection, ids: Sequence[int]) -> dict[int, Origin]:
+    """Pass only the ids of versions that the caller may read."""
+    query = select(versions.c.id, versions.c.origin)
+    rows = (row for some in batches(ids) for row in connection.execute(query.where(versions.c.id.in_(some))))
+    return {row.id: Origin.load(row.origin) for row in rows}

@@ -1,10 +1,11 @@
 """Puts an export's rows into a store, inside the caller's bulk write."""
 
 import secrets
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from sqlalchemy import Connection, Table, delete, insert, select
 from sqlalchemy.exc import IntegrityError
@@ -14,6 +15,7 @@ from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.installation import Command
 from hermes_memory_os.base.language import Words
 from hermes_memory_os.base.profile import make_data_folder
+from hermes_memory_os.evidence.tables import KIND, key_of
 from hermes_memory_os.storage import archive, claims, migrate, rows
 from hermes_memory_os.storage.archive import Archive, Progress
 from hermes_memory_os.storage.claims import Claim
@@ -22,7 +24,6 @@ from hermes_memory_os.storage.failures import cause_of
 from hermes_memory_os.storage.schema import batches, namespaces
 from hermes_memory_os.storage.sqlite import SQLite
 from hermes_memory_os.transfer.exporting import names_in_use
-from hermes_memory_os.transfer.renumbering import shifter
 
 Rename = Callable[[str], str]
 
@@ -30,6 +31,17 @@ Rename = Callable[[str], str]
 _TIED_TO_NAME = ("hindsight_banks",)
 # Under another name, these would open memory that is already here to the export's accounts or room.
 _RIGHTS = ("accounts", "link_attempts", "trusted_rooms")
+# Ids that no foreign key or `info={"refers": ...}` marks: the column, the path inside its JSON, and whose id it is.
+HIDDEN_IDS: dict[str, list[tuple[str, str]]] = {
+    "nodes": [("version_id", "versions")],
+    "versions": [("replaced_by", "versions"), ("copy_of", "versions"), ("origin.proposal", "proposals")],
+    "changesets": [
+        ("undone_by", "changesets"),
+        ("before.nodes.*.version", "versions"),
+        ("after.nodes.*.version", "versions"),
+    ],
+    "proposals": [("changeset", "changesets"), ("write.memory_id", "versions"), ("origin.proposal", "proposals")],
+}
 
 
 def clear(connection: Connection, names: Sequence[str] | None = None) -> None:
@@ -191,3 +203,32 @@ def _insert(
             ) from None
         done += len(batch)
         progress(table.name, done, source.manifest.rows[table.name])
+
+
+def shifter(table: Table, shifts: Mapping[str, int]) -> Callable[[rows.Record], None]:
+    """Shifts an export's serial ids above those of a store that already has rows."""
+    marked = {column.name: target for column in table.c if (target := rows.refers_to(table, column.name))}
+    places = [
+        (path.split("."), shifts.get(of, 0)) for path, of in (marked | dict(HIDDEN_IDS.get(table.name, ()))).items()
+    ]
+    places = [(path, shift) for path, shift in places if shift]
+    # The search feed, and whatever follows it, knows a turn by its id.
+    turn_shift = shifts.get("turns", 0) if "kind" in table.c and "key" in table.c else 0
+
+    def shift_row(row: rows.Record) -> None:
+        for path, shift in places:
+            _shift_at(row, path, shift)
+        if turn_shift and row["kind"] == KIND:
+            row["key"] = key_of(int(row["key"]) + turn_shift)
+
+    return shift_row
+
+
+def _shift_at(holder: Any, path: list[str], shift: int) -> None:
+    if not isinstance(holder, dict):
+        return
+    for key in holder if path[0] == "*" else holder.keys() & {path[0]}:
+        if path[1:]:
+            _shift_at(holder[key], path[1:], shift)
+        elif holder[key]:
+            holder[key] += shift

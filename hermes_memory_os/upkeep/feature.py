@@ -18,9 +18,8 @@ from hermes_memory_os.storage.database import EVERYONE
 from hermes_memory_os.storage.erasure import Erasure, Trace
 from hermes_memory_os.storage.settings import PostgresSettings
 from hermes_memory_os.upkeep import daily
-from hermes_memory_os.upkeep.backup_health import check_backup
 from hermes_memory_os.upkeep.settings import UpkeepSettings
-from hermes_memory_os.upkeep.store_health import check_database
+from hermes_memory_os.upkeep.store_health import check_backup, check_database
 
 
 @hookimpl

@@ -12,7 +12,7 @@ from hermes_memory_os.graph.graph import Graph
 from hermes_memory_os.people.folders import folder_of
 from hermes_memory_os.storage import rows
 from hermes_memory_os.storage.schema import metadata
-from hermes_memory_os.transfer.renumbering import HIDDEN_IDS
+from hermes_memory_os.transfer.loading import HIDDEN_IDS
 from tests.rig.stores import LIN, LINS, ROOM, SCOPES, fill, fill_other_tables, members, view
 
 OWNER = Scope.owner()

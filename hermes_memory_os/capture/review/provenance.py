@@ -6,9 +6,8 @@ from datetime import datetime, tzinfo
 
 from hermes_memory_os.base.language import Language, Words
 from hermes_memory_os.base.scope import Scope
-from hermes_memory_os.graph import origins
 from hermes_memory_os.graph.graph import Graph
-from hermes_memory_os.graph.versions import Version
+from hermes_memory_os.graph.versions import Version, origins_of
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.uri import Uri
 from hermes_memory_os.kernel.writes import Origin
@@ -46,7 +45,7 @@ def why(core: Core, scope: Scope, uri: str, *, shared: bool = False) -> list[Pro
 
 def of_versions(graph: Graph, versions: Sequence[Version]) -> list[Provenance]:
     """A shared fact's readers learn who shared it, but nothing of the conversation that it came from."""
-    known = graph.read(lambda connection, _: origins.of_versions(connection, [version.id for version in versions]))
+    known = graph.read(lambda connection, _: origins_of(connection, [version.id for version in versions]))
     found = []
     for version in versions:
         origin = known.get(version.id, Origin())
