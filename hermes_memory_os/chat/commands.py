@@ -73,7 +73,7 @@ def _list(chat: Chat, text: str) -> Text:
 def _search(chat: Chat, text: str) -> Text:
     if not text:
         return Words("Say what to look for: /mem search piano", "请说明要找什么：/mem search 练琴")
-    found = [_fact(chat, hit.version, hit.terms) for hit in chat.graph.search(text, 8)]
+    found = [_fact(chat, hit.version, hit.match.terms) for hit in chat.graph.search(text, 8)]
     # Entries of Hermes' notes that hold a secret are masked for the model, so only this command can show them.
     for name, entry in note_secrets.holding_one(chat.core, chat.scope):
         if set(topic(text)) & set(topic(f"{name} {entry}")):

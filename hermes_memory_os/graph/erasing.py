@@ -165,7 +165,6 @@ def _drop_empty_folders(change: Change, parents: Collection[Uri]) -> None:
 
 def _cleaned_changesets(graph: Snapshot, erasure: Erasure, found: Erasable) -> dict[int, dict[str, Any] | None]:
     """One that is about other facts too, such as an import, stays and can still be undone for those."""
-
     staying = set(found.folders)
 
     def goes(uri: str) -> bool:

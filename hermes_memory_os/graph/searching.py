@@ -59,10 +59,6 @@ class FactHit:
     def score(self) -> float:
         return self.match.score
 
-    @property
-    def terms(self) -> frozenset[str]:
-        return self.match.terms
-
 
 def search(
     core: Core, namespaces: Sequence[str], query: Query, limit: int, *, domain: str = ""

@@ -3,20 +3,12 @@
 from datetime import datetime
 from functools import partial
 
-from hermes_memory_os import dispatch
 from hermes_memory_os.graph import edits, undo, upkeep
 from hermes_memory_os.graph.change import Change
 from hermes_memory_os.graph.graph import Graph
 from hermes_memory_os.graph.versions import Draft, Version
-from hermes_memory_os.kernel.tools import model_call
 from hermes_memory_os.kernel.uri import Uri
-from hermes_memory_os.kernel.writes import Held, Write
-
-
-def submit(graph: Graph, write: Write) -> Write | Held:
-    """Let the features amend a tool's write, or hold it back."""
-    call = model_call.get()
-    return dispatch.before_write(graph.core, graph.scope, write, call.prompt if call else None)
+from hermes_memory_os.kernel.writes import Write
 
 
 def save(graph: Graph, write: Write) -> edits.Saved:

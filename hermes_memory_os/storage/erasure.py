@@ -1,7 +1,5 @@
 """A request to forget a text, and the ways of finding it in rows, logs and files that features have in common."""
 
-from __future__ import annotations
-
 import html
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping

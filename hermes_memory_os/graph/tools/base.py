@@ -6,7 +6,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from hermes_memory_os.graph import writes
+from hermes_memory_os import dispatch
 from hermes_memory_os.graph.browsing import Entry
 from hermes_memory_os.graph.dates import stamp
 from hermes_memory_os.graph.graph import Graph
@@ -28,7 +28,7 @@ class GraphTool(ToolArguments):
 
 
 class WritingTool(GraphTool):
-    """A tool whose change the `before_write` hook sees first."""
+    """A tool whose change the `before_write` hook sees first, and may amend or hold back."""
 
     @abstractmethod
     def write(self, graph: Graph) -> Write: ...
@@ -37,7 +37,8 @@ class WritingTool(GraphTool):
     def perform(self, graph: Graph, write: Write) -> Result: ...
 
     def run(self, graph: Graph) -> Result:
-        ruling = writes.submit(graph, self.write(graph))
+        call = model_call.get()
+        ruling = dispatch.before_write(graph.core, graph.scope, self.write(graph), call.prompt if call else None)
         return ruling.result if isinstance(ruling, Held) else self.perform(graph, ruling) | ruling.remarks
 
 

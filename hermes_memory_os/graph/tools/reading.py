@@ -200,7 +200,7 @@ def _hit(hit: FactHit, graph: Graph) -> Result:
     version = shown(hit.version, graph)
     return {
         **located(Uri.stored(version.uri)),
-        "snippet": snippet(version.content, hit.terms, _SNIPPET_CHARS),
+        "snippet": snippet(version.content, hit.match.terms, _SNIPPET_CHARS),
         "priority": version.priority,
         "disclosure": version.disclosure or None,
         "score": round(hit.score, 3),
