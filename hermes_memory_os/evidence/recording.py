@@ -60,11 +60,11 @@ def enqueue(core: Core, scope: Scope, turn: FinishedTurn) -> None:
     payload = {
         "session": prompt.conversation,
         "turn_id": prompt.turn_id,
-        "speaker": _storable(prompt.speaker),
+        "speaker": recordable(prompt.speaker),
         "author": access.author,
         "time": prompt.time.isoformat(),
-        "said": _storable(prompt.said, known),
-        "reply": _storable(turn.reply, known),
+        "said": recordable(prompt.said, known),
+        "reply": recordable(turn.reply, known),
         "outside": "outside" in limits,
     }
     core.service(Runner).enqueue(RECORD, access.namespace, payload)
@@ -95,7 +95,7 @@ def _save(core: Core, namespace: str, rows: Sequence[Row], copied: bool, job: jo
 RECORD = JobKind(RECORD_JOB, _record_job)
 
 
-def _storable(text: str, known: Collection[str] = ()) -> str:
+def recordable(text: str, known: Collection[str] = ()) -> str:
     """Masked before it is cut, so that no secret is left half there and unrecognised."""
     valid = text[:MAX_TEXT_CHARS].replace("\x00", " ").encode(errors="replace").decode()
     return clip(mask_secrets(tidy(valid), known), _CHAT_CHARS)

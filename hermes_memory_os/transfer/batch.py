@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
+from pathlib import Path
 from typing import NamedTuple
 
 from hermes_memory_os.base.language import Words
@@ -59,6 +60,7 @@ class Unsure:
 class Batch:
     label: str = ""  # for `history`
     facts: list[SourceFact] = field(default_factory=list)
+    entries: dict[Path, list[SourceFact]] = field(default_factory=dict)  # of each file in the form of MEMORY.md
     unsure: list[Unsure] = field(default_factory=list)
     turns: defaultdict[str, list[Row]] = field(default_factory=lambda: defaultdict(list))
     skipped: Counter[Words] = field(default_factory=Counter)  # by what it is and why

@@ -2,23 +2,16 @@
 
 import zipfile
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from hermes_memory_os.base.decoding import read_text
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.storage.archive import MANIFEST
-from hermes_memory_os.transfer.batch import Batch, SourceFact
+from hermes_memory_os.transfer.batch import Batch
 from hermes_memory_os.transfer.sources import conversations, databases, hermes_files, holographic, json_lines, markdown
 
 _JSON = (".jsonl", ".ndjson", ".json")
-
-
-@dataclass
-class SourcesRead:
-    batch: Batch
-    entries: dict[Path, list[SourceFact]] = field(default_factory=dict)  # of each file in the form of MEMORY.md
 
 
 def is_export(path: Path) -> bool:
@@ -34,26 +27,26 @@ def path_of(core: Core, source: str) -> Path:
     return core.home / "state.db" if source.lower() == "conversations" else Path(source).expanduser()
 
 
-def read(core: Core, paths: Sequence[Path], namespace: str, past: conversations.ConversationReader) -> SourcesRead:
+def read(core: Core, paths: Sequence[Path], namespace: str, past: conversations.ConversationReader) -> Batch:
     """No paths means the profile's own MEMORY.md and USER.md."""
     paths, zone = paths or hermes_files.own_files(core.home), core.config.timezone
-    found = SourcesRead(Batch(", ".join(path.name for path in paths)[:500]))
+    batch = Batch(", ".join(path.name for path in paths)[:500])
     for path in paths:
         suffix = path.suffix.lower()
         if path.is_dir():
-            markdown.read_folder(found.batch, path, namespace, zone)
+            markdown.read_folder(batch, path, namespace, zone)
         elif suffix == ".db" or _starts(path, b"SQLite format 3\x00"):
-            _read_database(found.batch, path, namespace, past)
+            _read_database(batch, path, namespace, past)
         elif suffix in _JSON or (suffix != ".md" and read_text(path).lstrip().startswith('{"')):
-            json_lines.read(found.batch, path, namespace, zone)
+            json_lines.read(batch, path, namespace, zone)
         elif suffix in (".csv", ".tsv", ".yaml", ".yml", ".html", ".xml"):
             raise _unknown(path)
         elif markdown.has_front_matter(path):
-            markdown.read_note(found.batch, path, Path(path.name), namespace, zone)
+            markdown.read_note(batch, path, Path(path.name), namespace, zone)
         else:
-            found.entries[path] = hermes_files.facts(path, namespace)
-            found.batch.facts += found.entries[path]
-    return found
+            batch.entries[path] = hermes_files.facts(path, namespace)
+            batch.facts += batch.entries[path]
+    return batch
 
 
 def _read_database(batch: Batch, path: Path, namespace: str, past: conversations.ConversationReader) -> None:

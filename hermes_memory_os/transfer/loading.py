@@ -10,6 +10,7 @@ from typing import Any
 from sqlalchemy import Connection, Table, delete, insert, select
 from sqlalchemy.exc import IntegrityError
 
+from hermes_memory_os import dispatch
 from hermes_memory_os.accounts.roster import unlinked
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.installation import Command
@@ -18,7 +19,6 @@ from hermes_memory_os.base.profile import make_data_folder
 from hermes_memory_os.evidence.tables import KIND, key_of
 from hermes_memory_os.storage import archive, claims, migrate, rows
 from hermes_memory_os.storage.archive import Archive, Progress
-from hermes_memory_os.storage.claims import Claim
 from hermes_memory_os.storage.counters import upsert
 from hermes_memory_os.storage.failures import cause_of
 from hermes_memory_os.storage.schema import batches, namespaces
@@ -49,9 +49,7 @@ def clear(connection: Connection, names: Sequence[str] | None = None) -> None:
         connection.execute(delete(table) if names is None else delete(table).where(table.c.namespace.in_(names)))
 
 
-def load(
-    connection: Connection, source: Archive, claimed: Sequence[Claim], progress: Progress, rename: Rename = str
-) -> set[str]:
+def load(connection: Connection, source: Archive, progress: Progress, rename: Rename = str) -> set[str]:
     """Add the rows, and return the namespaces as the export names them. One that is in use is merged into."""
     tables, taken = rows.reflect(connection), names_in_use(connection)
     if unknown := sorted(source.manifest.rows.keys() - {table.name for table in tables}):
@@ -100,7 +98,7 @@ def load(
     for name, place in landed.items():
         if place != rename(name):
             _drop_second_flags(connection, tables, place, rename(name))
-            claims.merge(connection, claimed, place, rename(name))
+            claims.merge(connection, dispatch.gather("claims"), place, rename(name))
     return set(landed)
 
 
@@ -151,7 +149,7 @@ def upgraded(home: Path, source: Archive, progress: Progress) -> Iterator[Archiv
     scratch, path = SQLite(home, name), make_data_folder(home) / f"{name}.zip"
 
     def upgrade(connection: Connection) -> None:
-        load(connection, source, (), progress)
+        load(connection, source, progress)
         migrate.apply(connection, "head")
         archive.write(connection, path, progress=progress)
 

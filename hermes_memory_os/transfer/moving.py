@@ -8,7 +8,6 @@ from pathlib import Path
 
 from sqlalchemy import Connection
 
-from hermes_memory_os import dispatch
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.storage import archive, backups, migrate
@@ -60,7 +59,7 @@ def move(
                 archive.write(connection, backups.new_path(core.home, "before-replace"), progress=progress)
             loading.clear(connection)
             with closing(Archive(backup)) as copy:
-                loading.load(connection, copy, dispatch.gather("claims"), progress)
+                loading.load(connection, copy, progress)
                 found = archive.digests(connection, progress)
                 if wrong := [table for table in copy.manifest.rows if found[table] != copy.digest(table)]:
                     raise _differs(wrong)

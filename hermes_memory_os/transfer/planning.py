@@ -8,7 +8,7 @@ from itertools import chain, count
 
 from sqlalchemy import Connection, select
 
-from hermes_memory_os.graph.tables import changesets, glossary, nodes, paths, versions
+from hermes_memory_os.graph.tables import changesets, nodes, paths, versions
 from hermes_memory_os.graph.tree import Place
 from hermes_memory_os.kernel.uri import Uri
 from hermes_memory_os.storage.schema import batches
@@ -135,10 +135,6 @@ def plan(
         receipts.add("text", text)
     _name(made, names)
     return made
-
-
-def keywords_now(connection: Connection, node_id: str) -> list[str]:
-    return list(connection.scalars(select(glossary.c.keyword).where(glossary.c.node_id == node_id)))
 
 
 def _name(made: ImportPlan, names: Names) -> None:

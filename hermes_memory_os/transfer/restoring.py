@@ -57,7 +57,7 @@ def import_export(
             if loading.is_loaded(connection, tables, rename):
                 return None
             in_use = exporting.names_in_use(connection)
-            names = loading.load(connection, tables, dispatch.gather("claims"), progress, rename)
+            names = loading.load(connection, tables, progress, rename)
             after = roster.load(connection)
             owners.extend(name for name in after.accounts_of(OWNER) if before.person(name) != OWNER)
             if dry_run:
@@ -106,7 +106,7 @@ def restore(core: Core, path: Path, progress: Progress = quietly) -> Loaded:
             exporting.write(core, connection, previous, None, progress)
             loading.clear(connection, exporting.names_of(connection, holder) if holder else None)
             loading.check_holders(connection, tables)
-            loading.load(connection, tables, dispatch.gather("claims"), progress, _renaming(tables, roster.Roster()))
+            loading.load(connection, tables, progress, _renaming(tables, roster.Roster()))
             migrate.set_moved(connection, False)
 
         try:
@@ -134,9 +134,7 @@ def restore(core: Core, path: Path, progress: Progress = quietly) -> Loaded:
 def _rebuild(core: Core, tables: Archive, progress: Progress) -> Path:
     """The damaged file goes to the backups, where a rescue tool can still get at it."""
     with closing(SQLite(core.home)) as damaged, migrate.ONE_AT_A_TIME, damaged.lock(), damaged.draft() as draft:
-        draft.bulk(
-            lambda connection: loading.load(connection, tables, dispatch.gather("claims"), progress), writes=True
-        )
+        draft.bulk(lambda connection: loading.load(connection, tables, progress), writes=True)
     return data_folder(core.home) / backups.FOLDER
 
 

@@ -128,7 +128,7 @@ def _count(saved: ImportTally, namespace: str, plan: ImportPlan) -> None:
 
 def _write_facts(connection: Connection, namespace: str, plan: ImportPlan, label: str, progress: Progress) -> int:
     change = Change(connection, namespace, Access(namespace=namespace, author=OWNER), _ORIGIN)
-    change.touch([placed.node_id for placed in (*plan.new, *plan.updated)])
+    states = change.touch([placed.node_id for placed in (*plan.new, *plan.updated)])
     # Nobody else writes during a bulk write, so the ids can be given out here and a history can link itself.
     last = rows.last_ids(connection, [tables.versions])[tables.versions.name]
     for done, some in enumerate(batches(plan.new, rows.BATCH)):
@@ -152,7 +152,7 @@ def _write_facts(connection: Connection, namespace: str, plan: ImportPlan, label
         previous = versions.current(connection, [namespace], [placed.node_id])[placed.node_id]
         change.origin = replace(_ORIGIN, secrets_kept=placed.fact.keeps_secrets)
         change.write(placed.node_id, previous.uri, placed.fact.draft, previous)
-        keywords[placed.node_id] = sorted({*planning.keywords_now(connection, placed.node_id), *placed.fact.keywords})
+        keywords[placed.node_id] = sorted({*states[placed.node_id].keywords, *placed.fact.keywords})
     change.set_keywords(keywords)
     former = {placed.node_id: True for placed in plan.new if placed.fact.history or placed.fact.retired}
     feed.mark(connection, namespace, FORMER, change.counter, former)

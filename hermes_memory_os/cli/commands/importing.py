@@ -76,23 +76,23 @@ def _sources(shell: Shell, arguments: Namespace, paths: list[Path]) -> tuple[dic
         arguments.assume_direct,
         lambda file: forgotten_messages.hidden_in_file(file, marks),
     )
-    found = importing.read(shell.core, paths, holders.chosen(shell, arguments) or OWNER, past)
+    batch = importing.read(shell.core, paths, holders.chosen(shell, arguments) or OWNER, past)
     with showing_progress() as progress:
         saved = saving.save(
             shell.core,
-            found.batch,
+            batch,
             dry_run=arguments.dry_run,
             also_forgotten=arguments.also_forgotten,
             progress=progress,
         )
     files, lines = [], []
-    for file, facts in found.entries.items():
+    for file, facts in batch.entries.items():
         new, parent = [fact.draft.content for fact in facts if fact in saved.new], hermes_files.parent_for(file)
         known = len(facts) - len(new)
         files.append({"file": file, "uri": parent, "new": new, "known": known})
         lines.append(f"{file.name} -> {parent}: {_counts(shell, {'new': len(new), 'known': known})}")
         lines += [f"  {clip(one_line(text), 100)}" for text in new]
-    data, summary = _summary(shell, found.batch, saved)
+    data, summary = _summary(shell, batch, saved)
     return {**data, "files": files}, lines + summary
 
 

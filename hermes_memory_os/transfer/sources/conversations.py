@@ -17,14 +17,13 @@ from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.language import Words
 from hermes_memory_os.base.profile import data_folder
 from hermes_memory_os.base.scope import LOCAL_SURFACES, OWNER, Scope
+from hermes_memory_os.evidence.recording import recordable
 from hermes_memory_os.evidence.store import Row
 from hermes_memory_os.evidence.tables import turns
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.people.chats import scope_of_chat
 from hermes_memory_os.storage.database import EVERYONE
-from hermes_memory_os.text.quoting import clip
-from hermes_memory_os.text.secrets import mask_secrets
-from hermes_memory_os.transfer.batch import Batch, storable
+from hermes_memory_os.transfer.batch import Batch
 from hermes_memory_os.transfer.sources.databases import reading
 
 TABLES = {"sessions", "messages"}
@@ -45,7 +44,6 @@ _NO_CHAT = Words(
 _OUR_NOTICE = re.compile(r"\n\n\[memory-os\] .*", re.DOTALL)
 _PREFIX = "import:"
 _EVER = datetime.min.replace(tzinfo=UTC)
-_CHARS, _MASKED_CHARS = 8000, 100_000  # as for a turn that is recorded when it happens
 
 
 @dataclass
@@ -116,14 +114,14 @@ class ConversationReader:
         )
         for prompt, *rest in _exchanges(kept):
             words, speaker = self.said(_text(prompt["content"]), in_room)
-            if not (words := _storable(words)) or words.startswith("work kanban task "):
+            if not (words := recordable(words)) or words.startswith("work kanban task "):
                 continue
             time = datetime.fromtimestamp(prompt["timestamp"], UTC)
-            rows = [Row(session, f"{_PREFIX}{prompt['id']}", "person", _storable(speaker), author, words, time)]
+            rows = [Row(session, f"{_PREFIX}{prompt['id']}", "person", recordable(speaker), author, words, time)]
             answers = [
                 _text(each["content"]) for each in rest if each["role"] == "assistant" and not each["tool_calls"]
             ]
-            if answers and (reply := _storable(_OUR_NOTICE.sub("", answers[-1]))):
+            if answers and (reply := recordable(_OUR_NOTICE.sub("", answers[-1]))):
                 # After any tool call, the reply may repeat a web page.
                 outside = any(each["role"] == "tool" for each in rest)
                 rows.append(rows[0]._replace(role="assistant", speaker="", text=reply, outside=outside))
@@ -183,7 +181,3 @@ def _text(content: object) -> str:
         return "\n".join(part["text"] for part in json.loads(text[6:]) if isinstance(part, dict) and part.get("text"))
     except (ValueError, TypeError):
         return ""
-
-
-def _storable(text: str) -> str:
-    return clip(mask_secrets(storable(text[:_MASKED_CHARS])), _CHARS)
