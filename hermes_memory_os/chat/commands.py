@@ -14,7 +14,7 @@ from hermes_memory_os.capture.extract.sentence_analysis import topic
 from hermes_memory_os.capture.guard import note_secrets
 from hermes_memory_os.capture.review import approvals, proposals, provenance
 from hermes_memory_os.chat import review_commands
-from hermes_memory_os.chat.request import Chat, Text, command, say_which
+from hermes_memory_os.chat.answer import Chat, Text, command, say_which
 from hermes_memory_os.erase import forgetting
 from hermes_memory_os.graph import browsing, undo, writes
 from hermes_memory_os.graph.dates import day

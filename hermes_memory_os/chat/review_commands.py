@@ -7,7 +7,7 @@ from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.language import Words
 from hermes_memory_os.capture.date_repair import Repairs
 from hermes_memory_os.capture.review import approvals
-from hermes_memory_os.chat.request import Chat, Text, command, say_which
+from hermes_memory_os.chat.answer import Chat, Text, command, say_which
 from hermes_memory_os.text.quoting import for_chat
 
 _SHOWN = 10

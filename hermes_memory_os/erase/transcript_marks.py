@@ -7,7 +7,7 @@ import json
 import sqlite3
 import uuid
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from hermes_memory_os.accounts.access import is_as_stock, namespace_of
 from hermes_memory_os.base.files import whole_or_nothing
@@ -15,12 +15,12 @@ from hermes_memory_os.base.language import Words
 from hermes_memory_os.base.profile import make_data_folder
 from hermes_memory_os.base.scope import OWNER, Scope
 from hermes_memory_os.capture import notes
-from hermes_memory_os.erase.transcript_lines import LineMarker
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.people import conversations
 from hermes_memory_os.storage.erasure import Erasure, Trace
-from hermes_memory_os.text.secrets import mask_secrets
+from hermes_memory_os.text.secrets import mask_secrets, secrets_in
 from hermes_memory_os.transcripts import forgotten_lines, forgotten_messages
+from hermes_memory_os.transcripts.forgotten_lines import RECALLED, THINKING, lines_of
 from hermes_memory_os.transcripts.forgotten_messages import Marks, Message
 from hermes_memory_os.transcripts.sessions import read_only, sessions_in
 
@@ -71,7 +71,7 @@ def _new_marks(core: Core, connection: sqlite3.Connection, own: set[str], erasur
     entries = (
         entry for name in notes.FILES.values() for entry in notes.entries(core.home, erasure.namespaces[0], name)
     )
-    marker = LineMarker(erasure, names, filter(erasure.matches, entries))
+    marker = _LineMarker(erasure, names, filter(erasure.matches, entries))
     earlier_lines = forgotten_messages.read_marks(core.home, forgotten_lines.FOLDER)
     marks: Marks = {}
     lines: Marks = {}
@@ -124,3 +124,39 @@ def _to_hide(message: Message, erasure: Erasure, names: Erasure, sources: set[st
     of_tool = message.content if message.role == "tool" else message.calls
     if ("://" in of_tool or "session_id" in of_tool) and names.matches(of_tool):
         yield of_tool
+
+
+class _LineMarker:
+    """Finds the lines of a conversation that must be kept out of its later requests."""
+
+    def __init__(self, erasure: Erasure, names: Erasure, erased_notes: Iterable[str]) -> None:
+        """`names` finds the URIs of the erased facts, and the conversations that they came from."""
+        self._erasure, self._names = erasure, names
+        said = (source.words for source in erasure.sources if source.words)
+        self._retold = Erasure((), (*erasure.phrases, *erasure.uris, *(words[:200] for words in said)))
+        # A conversation's system prompt keeps the notes as they were when it began.
+        forms = [form for note in erased_notes for form in (note, mask_secrets(note, secrets_in(note)))]
+        self._of_notes = set(map(forgotten_lines.digest, lines_of(forms)))
+
+    def marks(self, connection: sqlite3.Connection, session: str, hidden: Iterable[str]) -> set[str]:
+        """`hidden` are the stored texts of the conversation that go whole."""
+        lines = [line for text in hidden for line in self._telling(text)]
+        return self._of_notes | set(map(forgotten_lines.digest, [*lines, *self._additions(connection, session)]))
+
+    def _telling(self, text: str) -> list[str]:
+        """The lines that identify the text: those that hold the forgotten words, or else its longest."""
+        lines = list(lines_of(text))
+        holding = list(filter(self._erasure.matches, lines)) or list(filter(self._names.matches, lines))
+        return holding if holding or forgotten_messages.is_summary(text) else sorted(lines, key=len)[-1:]
+
+    def _additions(self, connection: sqlite3.Connection, session: str) -> Iterator[str]:
+        """From what else Hermes sends again: summaries, what was recalled for a message, and the model's thoughts."""
+        columns = {name for (name,) in connection.execute("SELECT name FROM pragma_table_info('messages')")}
+        for column in columns.intersection(("content", "api_content", *THINKING)):
+            query = f"SELECT CAST({column} AS BLOB) FROM messages WHERE session_id = ? AND {column} <> ''"
+            for (stored,) in connection.execute(query, [session]):
+                text = stored.decode(errors="replace")
+                retellings = [text] if forgotten_messages.is_summary(text) else RECALLED.findall(text)
+                yield from filter(self._retold.matches, lines_of(retellings))
+                if self._erasure.matches(text):
+                    yield from filter(self._erasure.matches, lines_of(text))
