@@ -26,7 +26,8 @@ def check_capture(core: Core, language: Language) -> Health:
         for said in ("记住探针住在码头", "谢谢", "Remember that the probe is blue"):
             for candidate in extractor.extract(said, date.min):
                 if write := rulings.decide(graph, candidate).write:
-                    read_back.append(readback.apply(graph, write, "doctor").readback.ok)
+                    _, result = readback.apply(graph, write, "doctor")
+                    read_back.append(result.ok)
     return outcome(
         read_back == [True, True],
         language,

@@ -13,6 +13,7 @@ from hermes_memory_os.capture import model_extraction, notices, rulings, shadow
 from hermes_memory_os.capture.extract import extractor
 from hermes_memory_os.capture.extract.extractor import MAX_CHARS, Candidate
 from hermes_memory_os.capture.guard import secret_guard
+from hermes_memory_os.capture.guard.conversations import Conversation, Conversations
 from hermes_memory_os.capture.guard.graph_tools import QUOTE_CHARS
 from hermes_memory_os.capture.review import approvals, proposals, readback
 from hermes_memory_os.capture.rulings import Ruling
@@ -41,18 +42,11 @@ def day_of(core: Core, prompt: Prompt) -> date:
     return prompt.time.astimezone(core.config.timezone).date()
 
 
-def enqueue(
-    core: Core,
-    scope: Scope,
-    prompt: Prompt,
-    candidates: Sequence[Candidate],
-    *,
-    saved: Sequence[str],
-    outside: tuple[str, ...],
-    earlier: str,
-) -> None:
-    """`saved` are the texts that the model wrote itself, and `earlier` is the person's previous message."""
+def enqueue(core: Core, scope: Scope, prompt: Prompt, conversation: Conversation, candidates: list[Candidate]) -> None:
     settings, namespace = core.config.section(CaptureSettings), core.access(scope).namespace
+    outside = core.service(Conversations).sources(scope, conversation)
+    earlier = "".join(core.service(Conversations).said(scope, conversation)[1:2])  # the person's previous message
+    saved_by_model = [attempt.text for attempt in conversation.attempts if not attempt.failure]
     origin = Origin.of(scope, via="capture", conversation=prompt.conversation, turn=prompt.turn_id, outside=outside)
     # A reply that may repeat a page must not choose which fact a correction replaces.
     last = [] if outside else prompt.history[-1:]
@@ -64,7 +58,7 @@ def enqueue(
         "mode": settings.mode,
         "language": core.config.language(prompt.said).value,
         "speaker": prompt.speaker,
-        "saved": [clip(mask_secrets(text), QUOTE_CHARS) for text in saved],
+        "saved": [clip(mask_secrets(text), QUOTE_CHARS) for text in saved_by_model],
         "context": " ".join(mask_secrets(text)[:_CONTEXT_CHARS] for text in (earlier, *replies)) if corrects else "",
     }
     runner = core.service(Runner)
@@ -120,7 +114,7 @@ def _settle(core: Core, job: jobs.Job, candidates: Sequence[Candidate], origin: 
         if turn["mode"] == "limited_auto":
             quoted = replace(origin, quote=clip(candidate.quote, QUOTE_CHARS))
             entry = _carry_out(graph, candidate, ruling, quoted, entry, Language(turn["language"]))
-        shadow.add(core, graph.scope, [entry])
+        shadow.add(core, graph.scope, entry)
 
 
 def _beside_the_model(graph: Graph, candidate: Candidate, turn: Mapping[str, Any]) -> Ruling:
@@ -150,16 +144,16 @@ def _carry_out(
         if ruling.decision == "propose":
             proposal = proposals.propose(graph.core, graph.scope, write, ruling.cause)
             return replace(entry, uri=proposal.uri, notice=notices.proposed(proposal, language) if expects else "")
-        applied = readback.apply(graph, write, ruling.reason, first=partial(_check_unchanged, ruling))
-        if not applied.readback.ok:
-            raise readback.missed(applied.readback)
+        uri, result = readback.apply(graph, write, ruling.reason, first=partial(_check_unchanged, ruling))
+        if not result.ok:
+            raise readback.missed(result)
     except MemoryOSError as error:
         if error.code in _TEMPORARY_ERRORS:
             raise
         notice = notices.not_saved(error, language) if expects else ""
         return replace(entry, decision="fail", reason=error.code, notice=notice)
     notice = notices.saved(write.text, language, replaced=ruling.replaces.text if ruling.replaces else "")
-    return replace(entry, uri=applied.uri, notice=notice)
+    return replace(entry, uri=uri, notice=notice)
 
 
 def _check_unchanged(ruling: Ruling, change: Change) -> None:

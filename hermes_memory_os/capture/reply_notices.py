@@ -79,8 +79,7 @@ def lines_for_reply(core: Core, scope: Scope, prompt: Prompt) -> list[str]:
 
 def submit(core: Core, scope: Scope, prompt: Prompt) -> bool:
     """Put the turn's candidates into the job table, once. False if it had none."""
-    conversations = core.service(Conversations)
-    conversation = conversations.begin(scope, prompt)
+    conversation = core.service(Conversations).begin(scope, prompt)
     candidates = _candidates(core, scope, prompt, conversation)
     if scope.run != "turn" or conversation.settled:
         return False
@@ -92,15 +91,7 @@ def submit(core: Core, scope: Scope, prompt: Prompt) -> bool:
         if any(candidate.asked for candidate in candidates):
             raise pauses.refusal()
         return False
-    pipeline.enqueue(
-        core,
-        scope,
-        prompt,
-        candidates,
-        saved=[attempt.text for attempt in conversation.attempts if not attempt.failure],
-        outside=conversations.sources(scope, conversation),
-        earlier="".join(conversations.said(scope, conversation)[1:2]),
-    )
+    pipeline.enqueue(core, scope, prompt, conversation, candidates)
     return bool(candidates)
 
 

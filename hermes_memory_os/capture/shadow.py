@@ -1,7 +1,5 @@
 """The shadow log: each candidate and what became of it. It also carries what the next reply must say."""
 
-from collections import Counter
-from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, fields
 from datetime import datetime, timedelta
 from typing import Literal
@@ -36,50 +34,34 @@ class ShadowEntry:
     created_at: datetime = field(default_factory=now)
 
 
-@dataclass(frozen=True)
-class Summary:
-    total: int
-    counts: dict[tuple[str, str, str], int]  # by mode, decision and reason, the commonest first
-    kinds: dict[str, int]
-
-
-def add(core: Core, scope: Scope, new: Sequence[ShadowEntry]) -> None:
+def add(core: Core, scope: Scope, entry: ShadowEntry) -> None:
     """Entries go when they pass ``capture.log_days``, or when `MAX_ENTRIES` newer ones have come."""
-    namespace = _namespace(core, scope)
-    rows = [
-        asdict(entry) | {"namespace": namespace, "text": clip(mask_secrets(entry.text), _TEXT_CHARS)} for entry in new
-    ]
+    namespace = holder_of(core.access(scope).namespace)
+    row = asdict(entry) | {"namespace": namespace, "text": clip(mask_secrets(entry.text), _TEXT_CHARS)}
     oldest = now() - timedelta(days=core.config.section(CaptureSettings).log_days)
     ours = shadow_log.c.namespace == namespace
     last_kept = select(shadow_log.c.id).where(ours).order_by(shadow_log.c.id.desc()).offset(MAX_ENTRIES - 1).limit(1)
 
     def write(connection: Connection) -> None:
-        connection.execute(insert(shadow_log), rows)
+        connection.execute(insert(shadow_log), row)
         surplus = shadow_log.c.id < (connection.scalar(last_kept) or 0)
         connection.execute(delete(shadow_log).where(ours, surplus | (shadow_log.c.created_at < oldest)))
 
-    if rows:
-        core.database.write(write, namespace)
+    core.database.write(write, namespace)
 
 
 def entries(core: Core, scope: Scope, limit: int = MAX_ENTRIES) -> list[ShadowEntry]:
     """Newest first."""
-    namespace = _namespace(core, scope)
+    namespace = holder_of(core.access(scope).namespace)
     ours = select(*(shadow_log.c[column.name] for column in fields(ShadowEntry))).filter_by(namespace=namespace)
     query = ours.order_by(shadow_log.c.id.desc()).limit(min(limit, MAX_ENTRIES))
     rows = core.database.read(lambda connection: connection.execute(query).mappings().all(), namespace)
     return [ShadowEntry(**row) for row in rows]
 
 
-def summary(core: Core, scope: Scope) -> Summary:
-    found = entries(core, scope)
-    counts = Counter((entry.mode, str(entry.decision), entry.reason) for entry in found)
-    return Summary(len(found), dict(counts.most_common()), dict(Counter(entry.kind for entry in found).most_common()))
-
-
 def take_notices(core: Core, scope: Scope, conversation: str) -> list[str]:
     """Each is given out once. A person's turn gets all of the namespace's, and any other run only its own."""
-    namespace = _namespace(core, scope)
+    namespace = holder_of(core.access(scope).namespace)
     waiting = (shadow_log.c.namespace == namespace) & (shadow_log.c.notice != "")
     if scope.run != "turn":
         waiting &= shadow_log.c.conversation == conversation
@@ -94,7 +76,3 @@ def take_notices(core: Core, scope: Scope, conversation: str) -> list[str]:
     if not core.database.read(lambda connection: connection.execute(query.limit(1)).first(), namespace):
         return []
     return core.database.write(take, namespace)
-
-
-def _namespace(core: Core, scope: Scope) -> str:
-    return holder_of(core.access(scope).namespace)

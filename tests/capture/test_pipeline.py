@@ -174,9 +174,11 @@ def test_the_log_is_rotated_by_age_and_by_count(core, monkeypatch):
     entry = shadow.ShadowEntry(
         conversation="c", turn_id="t", mode="shadow", kind="fact", text="", decision="ignore", reason=""
     )
-    shadow.add(core, OWNER, [replace(entry, text="old", created_at=entry.created_at - timedelta(days=31)), entry])
-    assert shadow.summary(core, OWNER).total == 1
-    shadow.add(core, OWNER, [replace(entry, text=str(number)) for number in range(5)])
+    shadow.add(core, OWNER, replace(entry, text="old", created_at=entry.created_at - timedelta(days=31)))
+    shadow.add(core, OWNER, entry)
+    assert len(shadow.entries(core, OWNER)) == 1
+    for number in range(5):
+        shadow.add(core, OWNER, replace(entry, text=str(number)))
     monkeypatch.undo()
     assert [entry.text for entry in shadow.entries(core, OWNER)] == ["4", "3", "2"]
 
@@ -184,10 +186,10 @@ def test_the_log_is_rotated_by_age_and_by_count(core, monkeypatch):
 def test_a_shorter_life_for_the_log_applies_to_what_it_already_holds(core, talk, configure):
     talk().say("Remember that the bins go out on Tuesday")
     (entry,) = shadow.entries(core, OWNER)
-    shadow.add(core, OWNER, [replace(entry, text="last week", created_at=entry.created_at - timedelta(days=7))])
-    assert shadow.summary(core, OWNER).total == 2
+    shadow.add(core, OWNER, replace(entry, text="last week", created_at=entry.created_at - timedelta(days=7)))
+    assert len(shadow.entries(core, OWNER)) == 2
     configure(memory_os={"capture": {"log_days": 6}})
-    shadow.add(core, OWNER, [replace(entry, text="today")])
+    shadow.add(core, OWNER, replace(entry, text="today"))
     assert {kept.text for kept in shadow.entries(core, OWNER)} == {entry.text, "today"}
 
 

@@ -115,7 +115,7 @@ def hold(
         uri=proposal.uri,
         notice="" if typed is None else notices.proposed(proposal, core.config.language(typed)),
     )
-    shadow.add(core, scope, [entry])
+    shadow.add(core, scope, entry)
     return {
         "saved": False,
         "proposal": proposal.id,

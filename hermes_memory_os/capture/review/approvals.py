@@ -115,10 +115,10 @@ def approve(core: Core, scope: Scope, number: int, *, keep_both: bool = False) -
         _set(change.connection, number, status="pending", decided_at=None, decided_by="", changeset=None, **as_it_was)
 
     write = replace(proposal.write, origin=replace(proposal.origin, proposal=number, approver=graph.access.author))
-    applied = readback.apply(graph, write, f"proposal {number}", first=first, then=then, if_missed=reopen)
-    core.database.write(partial(_set, number=number, readback=asdict(applied.readback)), proposal.namespace)
-    if not applied.readback.ok:
-        raise readback.missed(applied.readback)
+    _, result = readback.apply(graph, write, f"proposal {number}", first=first, then=then, if_missed=reopen)
+    core.database.write(partial(_set, number=number, readback=asdict(result)), proposal.namespace)
+    if not result.ok:
+        raise readback.missed(result)
     return get(core, scope, number)
 
 

@@ -27,13 +27,6 @@ class Readback:
     top_uri: str = ""
 
 
-@dataclass(frozen=True)
-class Applied:
-    uri: str
-    changeset: int | None  # None if all was already as the write would leave it, or if it was taken back
-    readback: Readback
-
-
 class _RehearsalOver(Exception):
     """Ends a transaction without committing it, and carries whether it had changed anything."""
 
@@ -60,7 +53,7 @@ def apply(
     first: Callable[[Change], object] = lambda _: None,
     then: Callable[[Change, str], object] = lambda *_: None,
     if_missed: Callable[[Change], object] = lambda _: None,
-) -> Applied:
+) -> tuple[str, Readback]:
     """`first` and `then` run in the write's transaction, and `if_missed` in the one that takes it back."""
     was = graph.find(Uri.stored(write.uri), shared=write.shared) if write.action == "delete" else None
 
@@ -83,7 +76,7 @@ def apply(
         raise
     if not readback.ok:
         graph.change(take_back, shared=write.shared)
-    return Applied(uri, changeset if readback.ok else None, readback)
+    return uri, readback
 
 
 def missed(readback: Readback) -> MemoryOSError:

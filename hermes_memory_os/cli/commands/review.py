@@ -1,6 +1,7 @@
 """``review``, ``why``, ``shadow`` and ``forget``."""
 
 from argparse import Namespace
+from collections import Counter
 from dataclasses import asdict
 from typing import Any
 
@@ -79,18 +80,20 @@ def run_why(shell: Shell, arguments: Namespace) -> Report:
 
 
 def run_shadow(shell: Shell, arguments: Namespace) -> Report:
-    summary, latest = shadow.summary(shell.core, _OWNER), shadow.entries(shell.core, _OWNER, arguments.limit)
+    found, latest = shadow.entries(shell.core, _OWNER), shadow.entries(shell.core, _OWNER, arguments.limit)
+    by_decision = Counter((entry.mode, entry.decision, entry.reason) for entry in found).most_common()
+    by_kind = Counter(entry.kind for entry in found).most_common()
     decisions = [
         {"mode": mode, "decision": step, "reason": reason, "count": count}
-        for (mode, step, reason), count in summary.counts.items()
+        for (mode, step, reason), count in by_decision
     ]
     entries = [{name: value for name, value in asdict(entry).items() if name != "notice"} for entry in latest]
-    data = {"total": summary.total, "kinds": summary.kinds, "decisions": decisions, "latest": entries}
-    if not summary.total:
+    data = {"total": len(found), "kinds": dict(by_kind), "decisions": decisions, "latest": entries}
+    if not found:
         return Report(data, shell.say("The pipeline has met no candidate yet.", "写入流程还没有遇到任何候选。"))
-    kinds = ", ".join(f"{kind} {count}" for kind, count in summary.kinds.items())
-    heading = shell.say(f"Candidates: {summary.total} ({kinds})", f"候选：{summary.total} 条（{kinds}）")
-    totals = [[str(count), *decision] for decision, count in summary.counts.items()]
+    kinds = ", ".join(f"{kind} {count}" for kind, count in by_kind)
+    heading = shell.say(f"Candidates: {len(found)} ({kinds})", f"候选：{len(found)} 条（{kinds}）")
+    totals = [[str(count), *decision] for decision, count in by_decision]
     zone = shell.core.config.timezone
     rows = [
         [f"{entry.created_at.astimezone(zone):%m-%d %H:%M}", entry.decision, entry.reason, one_line(entry.text)]
