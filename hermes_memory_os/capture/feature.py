@@ -5,7 +5,7 @@ from sqlalchemy import Connection
 from hermes_memory_os.base.config import Section
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.scope import Scope
-from hermes_memory_os.capture import forgetting, pauses, pipeline, reply_notices, tables
+from hermes_memory_os.capture import forgetting, health, pauses, pipeline, reply_notices, tables
 from hermes_memory_os.capture.guard import graph_tools, hermes_tools
 from hermes_memory_os.capture.guard.conversations import Conversations
 from hermes_memory_os.capture.guard.rate_limit import WriteRate
@@ -96,8 +96,6 @@ def job_kinds() -> list[JobKind]:
 
 @hookimpl
 def health_checks(core: Core) -> list[Check]:
-    from hermes_memory_os.capture import health
-
     return [Check("capture", partial(health.check_capture, core)), Check("review", partial(health.check_review, core))]
 
 

@@ -54,10 +54,10 @@ def _list(chat: Chat, text: str) -> Text:
     place, page = (place.strip(), page) if re.fullmatch("[0-9]{1,6}", page) else (text, "1")
     start, top = (max(int(page), 1) - 1) * _PAGE, Uri.parse(place) if place else None
     if top:
-        entries = chat.graph.read(lambda connection, names: browsing.descendants(connection, names, top, _MAX_LISTED))
+        entries = chat.graph.read(browsing.descendants, top, _MAX_LISTED)
         facts = list(dict.fromkeys(entry.version for entry in entries if entry.version))
     else:
-        facts = chat.graph.read(lambda connection, names: browsing.latest(connection, names, start + _PAGE + 1))
+        facts = chat.graph.read(browsing.latest, start + _PAGE + 1)
     parts: list[Text] = [_fact(chat, fact) for fact in facts[start : start + _PAGE]]
     parts = parts or [Words("There are no facts here.", "这里没有事实。")]
     if len(facts) > start + _PAGE:
@@ -82,7 +82,7 @@ def _search(chat: Chat, text: str) -> Text:
 
 
 def _why(chat: Chat, text: str) -> Text:
-    if not text and (latest := chat.graph.read(lambda connection, names: browsing.latest(connection, names, 1))):
+    if not text and (latest := chat.graph.read(browsing.latest, 1)):
         return chat.display.why(provenance.of_versions(chat.graph, latest)[0])
     return chat.display.why(_versions(chat, text, "why")[0])
 

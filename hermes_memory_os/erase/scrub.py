@@ -60,8 +60,4 @@ def scrub_or_queue(core: Core, namespace: str) -> list[Words]:
     ]
 
 
-def _scrub_job(core: Core, _job: object) -> None:
-    scrub(core)
-
-
-SCRUB = JobKind("scrub", _scrub_job, slow=True, attempts=50)
+SCRUB = JobKind("scrub", lambda core, _job: scrub(core), slow=True, attempts=50)
