@@ -1,7 +1,5 @@
 from functools import partial
 
-from sqlalchemy import Connection
-
 from hermes_memory_os.base.config import Section
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.scope import Scope
@@ -101,15 +99,12 @@ def health_checks(core: Core) -> list[Check]:
 
 @hookimpl
 def claims() -> list[Claim]:
-    ours = [tables.proposals, tables.shadow_log, tables.marks, tables.pauses]
-    return [Claim(tables=ours, before_merge=_before_merge, before_erase=proposals.drop_shares)]
+    return [
+        Claim(tables=[tables.proposals], before_merge=proposals.follow_merge, before_erase=proposals.drop_shares),
+        Claim(tables=[tables.shadow_log, tables.marks, tables.pauses], before_merge=pauses.follow_merge),
+    ]
 
 
 @hookimpl
 def forget(core: Core, erasure: Erasure) -> list[Trace]:
     return forgetting.forget(core, erasure)
-
-
-def _before_merge(connection: Connection, source: str, target: str) -> None:
-    proposals.follow_merge(connection, source, target)
-    pauses.follow_merge(connection, source, target)

@@ -12,13 +12,17 @@ from hermes_memory_os.storage.failures import unavailable
 from hermes_memory_os.storage.sqlite import SQLite
 
 WAIT_SECONDS = 10
+_STAYS_IN_POSTGRES = Words(
+    "PostgreSQL keeps deleted rows in its files and WAL until it reuses the space; `VACUUM FULL` hastens that.",
+    "PostgreSQL 在重用空间之前，仍会把已删除的行留在数据文件和 WAL 中；可运行 `VACUUM FULL`。",
+)
 
 
-def scrub(core: Core) -> bool:
-    """False on PostgreSQL, whose files are the server's. Raises if a reader kept the log from being emptied."""
+def _scrub(core: Core, _job: object = None) -> None:
+    """PostgreSQL's files are the server's. Raises if a reader kept the log from being emptied."""
     database = core.database
     if not isinstance(database, SQLite):
-        return False
+        return
     try:
         with closing(database.connect(WAIT_SECONDS)) as connection:
             # `secure_delete` alone leaves copies in pages that were split or moved.
@@ -33,14 +37,14 @@ def scrub(core: Core) -> bool:
             "Another process is still reading the store, so its file has not been cleaned yet.",
             "另一个进程仍在读取记忆库，因此文件尚未清理。",
         )
-    return True
 
 
 def scrub_or_queue(core: Core, namespace: str) -> list[Words]:
     """What the person must be told of the bytes that are left. `namespace` gets the job."""
+    if not isinstance(core.database, SQLite):
+        return [_STAYS_IN_POSTGRES]
     try:
-        if scrub(core):
-            return []
+        _scrub(core)
     except MemoryOSError as error:
         core.service(Runner).enqueue(SCRUB, namespace, {})
         core.service(Runner).wake([SCRUB])
@@ -52,12 +56,7 @@ def scrub_or_queue(core: Core, namespace: str) -> list[Words]:
                 f"稍后会自动重试，也可运行 `{Command('jobs --run')}`。",
             )
         ]
-    return [
-        Words(
-            "PostgreSQL keeps deleted rows in its files and WAL until it reuses the space; `VACUUM FULL` hastens that.",
-            "PostgreSQL 在重用空间之前，仍会把已删除的行留在数据文件和 WAL 中；可运行 `VACUUM FULL`。",
-        )
-    ]
+    return []
 
 
-SCRUB = JobKind("scrub", lambda core, _job: scrub(core), slow=True, attempts=50)
+SCRUB = JobKind("scrub", _scrub, slow=True, attempts=50)

@@ -42,7 +42,6 @@ proxy 代理; cron cronjob 定时; folder directory 文件夹 目录; router 路
 
 # The words before the colon find those after it, but not the other way round.
 _KINDS = """
-
 pet animal 宠物 动物: dog puppy cat kitten rabbit hamster parrot bird fish turtle snake horse 狗 猫 兔子 仓鼠 鹦鹉
 乌龟;
 family relative 家人 家里人 亲戚: mother mom father dad parent wife husband son daughter kid child sister brother aunt

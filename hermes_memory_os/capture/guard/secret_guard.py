@@ -29,12 +29,13 @@ def check(core: Core, scope: Scope, write: Write) -> None:
 
 
 def any_holds_one(core: Core, scope: Scope, texts: Sequence[str]) -> bool:
-    return bool(secrets_in(*texts, known=_known(Graph(core, scope))))
+    known = core.service(KnownSecrets).of(core.access(scope).namespace)
+    return bool(secrets_in(*texts, known=known))
 
 
 def _brings_a_secret(graph: Graph, write: Write) -> bool:
     """A change to a fact may leave in it the secrets that the person saved there."""
-    known = _known(graph)
+    known = graph.core.service(KnownSecrets).of(graph.access.namespace)
     match write.action:
         case "create":
             return bool(_in_text(write, known)) or _in_name(write.target, known)
@@ -46,10 +47,6 @@ def _brings_a_secret(graph: Graph, write: Write) -> bool:
         case "keyword":
             return bool(find_secrets(write.text, {secret.lower() for secret in known}))
     return False
-
-
-def _known(graph: Graph) -> set[str]:
-    return graph.core.service(KnownSecrets).of(graph.access.namespace)
 
 
 def _in_text(write: Write, known: set[str]) -> set[str]:
