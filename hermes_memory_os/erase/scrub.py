@@ -19,7 +19,7 @@ _STAYS_IN_POSTGRES = Words(
 
 
 def _scrub(core: Core, _job: object = None) -> None:
-    """PostgreSQL's files are the server's. Raises if a reader kept the log from being emptied."""
+    """Does nothing on PostgreSQL, whose files are the server's. Raises if a reader kept the log from being emptied."""
     database = core.database
     if not isinstance(database, SQLite):
         return
