@@ -1,4 +1,4 @@
-"""Which provider a call is for. Several can share a URL, so the name and the API key count too."""
+"""Which provider a call or ``/model`` is for. Several can share a URL, so the name and the API key count too."""
 
 from collections.abc import Sequence
 
@@ -33,6 +33,19 @@ def provider_at(
     """The provider of a client that has this base URL."""
     endpoint = "/v1/messages" if base.path.endswith("/anthropic") else "/models"
     return provider_of_call(catalog, Address(base.origin, base.path + endpoint), key, named=named, likely=likely)
+
+
+def read_switch(catalog: Catalog, model: str, provider: str) -> tuple[str, str]:
+    """The model and provider to switch to, for ``custom:<name>``, ``custom:<name>:<model>`` or a provider alone."""
+    model = model.strip()
+    if not provider and model.lower().startswith("custom:"):
+        whole = model[len("custom:") :]
+        name, _, rest = (whole, "", "") if catalog.named(whole) else whole.partition(":")
+        # An unknown name goes to Hermes as a provider too, which says so rather than save it as a model.
+        model, provider = rest.strip(), f"custom:{name.strip().replace(' ', '-')}"
+    if not model and (target := catalog.named(provider)):
+        model = target.model
+    return model, provider
 
 
 def _likeliest(catalog: Catalog, providers: Sequence[Provider], likely: Sequence[str]) -> Provider | None:

@@ -2,7 +2,7 @@ import pytest
 
 from hermes_memory_os.base.language import Language
 from hermes_memory_os.providers.catalog import read_catalog
-from hermes_memory_os.providers.switching import read_switch
+from hermes_memory_os.providers.matching import read_switch
 
 
 def headers(catalog, present=None):

@@ -9,7 +9,7 @@ from hermes_memory_os.host.wrapping.wrap import Call, Wrap
 def _understand_custom_providers(call: Call) -> Any:
     from hermes_memory_os.host.providers import callers
     from hermes_memory_os.providers.addresses import Address
-    from hermes_memory_os.providers.switching import read_switch
+    from hermes_memory_os.providers.matching import read_switch
 
     catalog = callers.catalog()
     model, provider = read_switch(catalog, call["raw_input"], call["explicit_provider"])
