@@ -1,7 +1,6 @@
 """Saves an oversized tool result where ``read_file`` can page through it, and writes the preview that replaces it."""
 
 import json
-import os
 import re
 import secrets
 import time
@@ -48,8 +47,8 @@ def save(core: Core, scope: Scope, text: str, settings: OutputSettings) -> str:
     width = min(_LINE_CHARS, _hermes_limit(core, _LINE_CHARS, "tool_output", "max_line_length"))
     lines = list(_lines(_CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text), width))
     path = folder / f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(4)}.txt"
-    with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
-        file.write("".join(f"{line}\n" for line in lines).encode(errors="backslashreplace"))
+    path.touch(mode=0o600, exist_ok=False)
+    path.write_bytes("".join(f"{line}\n" for line in lines).encode(errors="backslashreplace"))
     clean_up(core.home, settings, spare=path)
 
     page = _page_lines(lines, min(settings.result_chars, _read_chars(core)))

@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -82,20 +81,15 @@ def _term_set(encoded: bytes) -> set[int]:
     return set(np.frombuffer(encoded, TERM).tolist())
 
 
-@dataclass
 class Habits:
     """One namespace's uses, joined to one shelf."""
 
-    shelf: SkillShelf
-    uses: Sequence[Use] = ()
-    index: Index = field(init=False)
-    _vectors: tuple[Vectors, Vectors] | None = None  # the skills' own, and with the uses'
-
-    def __post_init__(self) -> None:
-        self.index = self.shelf.index
-        if self.uses:
-            terms = {name: [skill.terms] for name, skill in self.shelf.skills.items()}
-            for use in self.uses:
+    def __init__(self, shelf: SkillShelf, uses: Sequence[Use] = ()) -> None:
+        self.shelf, self.uses, self.index = shelf, uses, shelf.index
+        self._vectors: tuple[Vectors, Vectors] | None = None  # the skills' own, and with the uses'
+        if uses:
+            terms = {name: [skill.terms] for name, skill in shelf.skills.items()}
+            for use in uses:
                 if use.analyser == ANALYSER:
                     terms[use.skill].append(use.terms)
             self.index = Index()
