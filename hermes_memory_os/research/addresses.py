@@ -1,6 +1,5 @@
 """Keeps requests away from private addresses."""
 
-from collections.abc import Callable, Sequence
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
 import httpx
@@ -46,7 +45,7 @@ class GuardedTransport(httpx.AsyncBaseTransport):
         host = url.raw_host.decode("ascii")
         if host.rstrip(".") in _METADATA_NAMES:
             raise _metadata(host)
-        found = [host] if _is_address(host) else await in_thread(_resolve, self._network.resolve, host)
+        found = [host] if _is_address(host) else await in_thread(self._resolve, host)
         for address in map(_unwrapped, found):
             if any(address in network for network in _METADATA):
                 raise _metadata(host)
@@ -73,6 +72,15 @@ class GuardedTransport(httpx.AsyncBaseTransport):
         for transport in self._transports.values():
             await transport.aclose()
 
+    def _resolve(self, host: str) -> list[str]:
+        try:
+            found = list(dict.fromkeys(address.partition("%")[0] for address in self._network.resolve(host)))
+        except (OSError, UnicodeError):
+            found = []
+        if not found:
+            raise MemoryOSError("unknown_host", f"The name {host} does not resolve.", f"无法解析域名 {host}。")
+        return found
+
     async def _send_to(self, address: str, request: httpx.Request, seconds: float | None) -> httpx.Response:
         extensions = {"sni_hostname": request.url.raw_host.decode("ascii"), "timeout": {"connect": seconds}}
         pinned = httpx.Request(
@@ -91,16 +99,6 @@ class GuardedTransport(httpx.AsyncBaseTransport):
                     "无法使用 HTTPS_PROXY、HTTP_PROXY 或 ALL_PROXY 中的代理。SOCKS 代理需要安装 `httpx[socks]`。",
                 ) from None
         return self._transports[proxy]
-
-
-def _resolve(resolve: Callable[[str], Sequence[str]], host: str) -> list[str]:
-    try:
-        found = list(dict.fromkeys(address.partition("%")[0] for address in resolve(host)))
-    except (OSError, UnicodeError):
-        found = []
-    if not found:
-        raise MemoryOSError("unknown_host", f"The name {host} does not resolve.", f"无法解析域名 {host}。")
-    return found
 
 
 def _is_address(host: str) -> bool:

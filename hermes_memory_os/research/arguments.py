@@ -1,4 +1,4 @@
-"""What a caller can ask for, and what each budget buys."""
+"""What a caller can ask for, what each budget buys, and the statuses that a run can end with."""
 
 import json
 from collections.abc import Mapping
@@ -11,6 +11,9 @@ from pydantic import Field, model_validator
 from hermes_memory_os.kernel.tools import ToolArguments
 
 MAX_BROWSER_URLS = 5
+VERIFIED = "Verified working"
+PARTIAL = "Partially verified"
+DEGRADED = "Degraded"
 
 
 @dataclass(frozen=True)

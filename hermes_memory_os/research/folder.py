@@ -70,11 +70,9 @@ def _new_folder(parent: Path, name: str) -> Path:
     """Two runs can begin in the same second."""
     for number in count(1):
         path = parent / (name if number == 1 else f"{name}-{number}")
-        try:
+        with suppress(FileExistsError):
             path.mkdir(mode=0o700)
-        except FileExistsError:
-            continue
-        break
+            break
     return path
 
 

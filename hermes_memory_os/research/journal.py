@@ -1,11 +1,9 @@
 """What happened during one run. Nothing gets in here before the privacy scan has seen it."""
 
-import hashlib
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from functools import cached_property
 
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.language import Language, Words
@@ -32,18 +30,6 @@ class WebPage:
     fetched_at: str
     truncated: bool = False
 
-    @cached_property
-    def content_hash(self) -> str:
-        return "sha256:" + hashlib.sha256(self.text.encode()).hexdigest()
-
-
-@dataclass(frozen=True)
-class SearchLead:
-    """A hit, and the query that first found it."""
-
-    hit: Hit
-    query: str
-
 
 @dataclass
 class Journal:
@@ -51,7 +37,7 @@ class Journal:
     language: Language
     progress: Callable[[str], None]
     searches: dict[str, int] = field(default_factory=dict)  # the number of hits of each query
-    leads: dict[str, SearchLead] = field(default_factory=dict)  # by the URL's identity
+    leads: dict[str, Hit] = field(default_factory=dict)  # the first hit of each URL, by its identity
     failures: list[dict[str, str]] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     browsed: int = 0
@@ -65,7 +51,7 @@ class Journal:
 
     def failed(self, source: str, target: str, error: MemoryOSError) -> None:
         """`target` is a query if the source is ``search``, and otherwise a URL."""
-        target = self.scan.url(visible(target), "url")[:500]
+        target = self.scan.url(visible(target))[:500]
         message = self.line(error.in_language(self.language), "error")
         key = "query" if source == "search" else "url"
         failure = {"source": source, key: target, "error_type": error.code, "error": message}
@@ -77,11 +63,11 @@ class Journal:
         hits = []
         for hit in found:
             url = visible(hit.url).strip()
-            if self.scan.url(url, "url") != url:
+            if self.scan.url(url) != url:
                 self.failed("fetch", url, secret_in_url())
             elif url:
-                hits.append(Hit(url, self.line(hit.title, "hit", 200), self.line(hit.description, "hit")))
-                self.leads.setdefault(identity(url), SearchLead(hits[-1], query))
+                hits.append(Hit(url, self.line(hit.title, "hit", 200), self.line(hit.description, "hit"), query))
+                self.leads.setdefault(identity(url), hits[-1])
         self.searches[query] = len(hits)
         self.say(Words(f"searched: {query} ({len(hits)} hits)", f"已搜索：{query}（{len(hits)} 条结果）"))
         return hits
@@ -91,17 +77,17 @@ class Journal:
         if not re.search(r"\w", text):
             raise MemoryOSError("no_text", "The page has no readable text.", "页面没有可读的正文。")
         return WebPage(
-            url=self.scan.url(visible(document.url or url), "url"),
+            url=self.scan.url(visible(document.url or url)),
             asked_as=url,
-            title=self.line(document.title, "page", 200) or self.lead(url).hit.title,
+            title=self.line(document.title, "page", 200) or self.lead(url).title,
             text=text[:MAX_PAGE_CHARS],
             via=via,
             fetched_at=datetime.now(UTC).isoformat(timespec="seconds"),
             truncated=len(text) > MAX_PAGE_CHARS,
         )
 
-    def lead(self, url: str) -> SearchLead:
-        return self.leads.get(identity(url)) or SearchLead(Hit(url), "")
+    def lead(self, url: str) -> Hit:
+        return self.leads.get(identity(url)) or Hit(url)
 
     def line(self, text: str, where: str, limit: int = 500) -> str:
         """Masked before it is cut, since half a key is no longer recognised."""

@@ -13,7 +13,7 @@ from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.ports import Models
 from hermes_memory_os.research.arguments import DeepResearch
 from hermes_memory_os.research.classic import run_classic
-from hermes_memory_os.research.planning import PlanLane, Planner
+from hermes_memory_os.research.planning import PlanLane
 from hermes_memory_os.research.retrieval import Retriever
 from hermes_memory_os.research.web import Web
 
@@ -76,9 +76,8 @@ async def _run_lanes(
 ) -> None:
     retriever.start(result.given)
     if asked.mode != "classic":
-        result.plan = PlanLane()
-        planner = Planner(models, retriever, asked.query, asked.allowance, result.plan)
-        await planner.run(asked.plan, deadline.share(0.65) if asked.mode == "auto" else deadline)
+        result.plan = PlanLane(models, retriever, asked.query, asked.allowance)
+        await result.plan.run(asked.plan, deadline.share(0.65) if asked.mode == "auto" else deadline)
     if result.plan is None or (asked.mode == "auto" and _needs_more(asked, result.plan, retriever)):
         result.classic = []
         await run_classic(retriever, asked.query, asked.allowance, result.classic, deadline)

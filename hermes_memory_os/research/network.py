@@ -1,12 +1,13 @@
 """The machine's resolver, proxies and sockets."""
 
 import socket
-import ssl
 from collections.abc import Sequence
 from functools import cache
 from urllib.request import getproxies, proxy_bypass
 
 import httpx
+
+_certificates = cache(httpx.create_ssl_context)
 
 
 class MachineNetwork:
@@ -24,8 +25,3 @@ class MachineNetwork:
         # Connections are pooled by address, so a kept one could serve a second name without proving that name.
         limits = httpx.Limits(max_keepalive_connections=0)
         return httpx.AsyncHTTPTransport(verify=_certificates(), proxy=proxy or None, limits=limits)
-
-
-@cache
-def _certificates() -> ssl.SSLContext:
-    return httpx.create_ssl_context()

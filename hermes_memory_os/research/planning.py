@@ -3,7 +3,7 @@
 import asyncio
 import re
 import textwrap
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from hermes_memory_os.base.deadlines import Deadline, in_thread
@@ -54,27 +54,22 @@ class PlanAttempt:
     error: MemoryOSError | None = None
 
 
-@dataclass
-class PlanLane:
-    """Filled in as it goes, so that a run that is stopped keeps what it has."""
-
-    attempts: list[PlanAttempt] = field(default_factory=list)
-    ran: PlanAttempt | None = None
-    urls: list[str] = field(default_factory=list)  # those that the plan chose
-    tried: list[str] = field(default_factory=list)  # with those that it asked for and left out
-
-
 def code_in(reply: str) -> str:
     """A plan without the Markdown and prose around it."""
     blocks = [block for block in _FENCED.findall(reply) if "def plan" in block]
     return textwrap.dedent(visible(blocks[-1] if blocks else reply).replace("\r\n", "\n")).strip() + "\n"
 
 
-class Planner:
-    def __init__(self, models: Models, retriever: Retriever, question: str, budget: Budget, lane: PlanLane) -> None:
+class PlanLane:
+    """Its attributes are filled in as it goes, so that a run that is stopped keeps what it has."""
+
+    def __init__(self, models: Models, retriever: Retriever, question: str, budget: Budget) -> None:
+        self.attempts: list[PlanAttempt] = []
+        self.ran: PlanAttempt | None = None
+        self.urls: list[str] = []  # those that the plan chose
+        self.tried: list[str] = []  # with those that it asked for and left out
         self._models, self._retriever, self._question, self._budget = models, retriever, question, budget
         self._journal = retriever.journal
-        self._lane = lane
 
     async def run(self, given: str, deadline: Deadline) -> None:
         """Each step takes only a share of the time, so that the built-in plan always has some."""
@@ -95,8 +90,8 @@ class Planner:
         await self._try(self._begin("built_in", built_in), deadline)
 
     def _begin(self, origin: str, source: str = "") -> PlanAttempt:
-        self._lane.attempts.append(PlanAttempt(origin, source))
-        return self._lane.attempts[-1]
+        self.attempts.append(PlanAttempt(origin, source))
+        return self.attempts[-1]
 
     def _template(self, queries: list[str]) -> str:
         return _TEMPLATE.format(queries=queries, pages=self._budget.pages, shortlist=self._budget.pages * 3 // 2)
@@ -126,7 +121,7 @@ class Planner:
         self._journal.say(Words(f"running the plan ({attempt.origin})", f"正在执行计划（{attempt.origin}）"))
         tools = sdk.Sdk(self._retriever, self._budget, deadline)
         try:
-            chosen = await run_plan(attempt.source, self._question, tools.functions(), deadline)
+            chosen = await run_plan(attempt.source, self._question, tools.functions, deadline)
             if not chosen and not tools.searches and not tools.urls:
                 raise plan_failed("plan_empty", Words("it neither searched nor read", "既没有搜索，也没有读取页面"))
             if not chosen and tools.hits and not tools.urls:
@@ -136,13 +131,13 @@ class Planner:
             self._fail(attempt, error)
             return False
         except asyncio.CancelledError:
-            self._lane.urls = self._lane.tried = list(tools.urls.values())
+            self.urls = self.tried = list(tools.urls.values())
             raise
         # A filter that lets nothing through would throw away pages that ranking can still use.
-        self._lane.ran, self._lane.urls = attempt, tools.admit(chosen) or list(tools.urls.values())
-        self._lane.tried = list(tools.urls.values())
+        self.ran, self.urls = attempt, tools.admit(chosen) or list(tools.urls.values())
+        self.tried = list(tools.urls.values())
         # A plan may return hits that it has not read, and only a page that was read is evidence.
-        await self._retriever.read(self._lane.urls, deadline)
+        await self._retriever.read(self.urls, deadline)
         return True
 
     def _fail(self, attempt: PlanAttempt, error: MemoryOSError) -> None:

@@ -44,10 +44,10 @@ class Scan:
             position = max(position, end)
         return "".join(pieces) + text[position:]
 
-    def url(self, url: str, where: str) -> str:
+    def url(self, url: str) -> str:
         """The URL unchanged, unless it holds a secret, plainly or percent-encoded."""
         for spelling in (unquote(unquote(url)), url):
-            if (masked := self.incoming(spelling, where)) != spelling:
+            if (masked := self.incoming(spelling, "url")) != spelling:
                 return masked
         return url
 

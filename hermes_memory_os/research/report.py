@@ -1,20 +1,24 @@
-"""Saves a run, and gives its result in the shape that callers of ``deep_research`` know."""
+"""Judges and saves a run, and gives its result in the shape that callers of ``deep_research`` know."""
 
-from collections.abc import Mapping, Sequence
+import hashlib
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
+from hermes_memory_os.base.language import Words
 from hermes_memory_os.kernel.tools import Result
-from hermes_memory_os.research import markdown, status
-from hermes_memory_os.research.arguments import DeepResearch
+from hermes_memory_os.research import markdown
+from hermes_memory_os.research.arguments import DEGRADED, PARTIAL, VERIFIED, DeepResearch
+from hermes_memory_os.research.classic import variants
 from hermes_memory_os.research.folder import RunFolder
 from hermes_memory_os.research.journal import Journal
 from hermes_memory_os.research.lanes import Harvest
 from hermes_memory_os.research.planning import PlanLane
 from hermes_memory_os.research.preview import preview, unread
+from hermes_memory_os.research.privacy import without_masks
 from hermes_memory_os.research.retrieval import Retriever
-from hermes_memory_os.research.sources import WebSource, page_file
+from hermes_memory_os.research.sources import WebSource, bears_on, page_file
 from hermes_memory_os.research.urls import authority, identity, looks_primary
 
 _FAILURES_SHOWN = 30
@@ -24,24 +28,24 @@ _FAILURES_SHOWN = 30
 class RunReport:
     asked: DeepResearch
     retriever: Retriever
+    journal: Journal
     harvest: Harvest
     sources: Sequence[WebSource]
     reviewer: Mapping[str, Any]
     folder: RunFolder
 
-    @property
-    def journal(self) -> Journal:
-        return self.retriever.journal
-
     def save(self) -> Result:
         journal, language = self.journal, self.journal.language
         files = self._write_files()
-        hits = [lead.hit for lead in journal.leads.values()]
+        hits = list(journal.leads.values())
         shown = preview(self.sources, language) if self.sources else unread(hits, language)
         # The status depends on the scan, so all else that goes out is scanned first.
         shown = journal.scan.outgoing(shown, "evidence_preview")
         reviewer = journal.scan.outgoing(self.reviewer, "reviewer.json")
-        overall, reasons = status.judge(self.asked.query, journal, self.harvest, self.sources, reviewer)
+        reasons = [words.in_language(language) for words in self._shortfalls(reviewer)]
+        overall = PARTIAL if reasons else VERIFIED
+        if not self.sources and not hits:
+            overall = DEGRADED
         plan, classic = self._plan_lane(files), self._classic_lane()
         summary = {
             "overall_status": overall,
@@ -64,20 +68,49 @@ class RunReport:
         }
         details = {
             "generated_at": datetime.now(UTC).isoformat(timespec="seconds"),
-            "browser_urls": [journal.scan.url(url, "url") for url in self.harvest.given],
+            "browser_urls": [journal.scan.url(url) for url in self.harvest.given],
             "searches": [{"query": query, "hits": hits} for query, hits in journal.searches.items()],
         }
         self.folder.write("manifest.json", summary | details)
 
         errors = [attempt["error"] for attempt in plan.get("attempts", ()) if attempt["error"]]
         return {
-            "ok": overall != status.DEGRADED,
+            "ok": overall != DEGRADED,
             **summary,
             "failures": journal.failures[:_FAILURES_SHOWN],
-            **({"error": " ".join(reasons), "code": "no_evidence"} if overall == status.DEGRADED else {}),
+            **({"error": " ".join(reasons), "code": "no_evidence"} if overall == DEGRADED else {}),
             **({"stderr_preview": "\n".join(errors)} if errors else {}),
             "evidence_preview": shown,
         }
+
+    def _shortfalls(self, reviewer: Mapping[str, Any]) -> Iterator[Words]:
+        """Each reason why the status is not the best one."""
+        journal, harvest = self.journal, self.harvest
+        if harvest.interrupted:
+            yield Words("The run was stopped early.", "研究被提前中止。")
+        if not journal.leads and any(failure["source"] == "search" for failure in journal.failures):
+            yield Words("The search failed; see `failures`.", "搜索失败，详见 `failures`。")
+        elif not journal.leads and journal.searches:
+            yield Words("The search found nothing.", "搜索没有结果。")
+        if not self.sources:
+            yield Words("No page was read.", "没有读到任何页面。")
+        elif not self._any_matches(self.sources):
+            yield Words("No passage matches the question.", "没有段落与问题相关。")
+        if harvest.plan and any(attempt.origin == "caller" and attempt.error for attempt in harvest.plan.attempts):
+            en = "The plan that was passed in failed, and another took its place."
+            yield Words(en, "传入的计划执行失败，已改用其他计划。")
+        if journal.scan.failed:
+            en = "The privacy scan stopped a secret on its way into a query or a file."
+            yield Words(en, "隐私扫描拦下了即将写入查询或文件的密钥。")
+        if not reviewer["ok"] and not reviewer.get("skipped"):
+            yield Words("A review was asked for, and the evidence was not reviewed.", "要求了审阅，但证据未经审阅。")
+        if reviewer["status"] == "unsupported":
+            yield Words("The review found an unsupported claim.", "审阅发现有说法缺乏依据。")
+
+    def _any_matches(self, sources: Sequence[WebSource]) -> bool:
+        # A plan's searches may put the question into a page's language. Our variants only add words such as "latest".
+        wordings = {without_masks(self.asked.query), *self.journal.searches.keys() - variants(self.asked.query)}
+        return any(bears_on(source, wording) for source in sources for wording in wordings)
 
     def _write_files(self) -> dict[str, str]:
         write, language = self.folder.write, self.journal.language
@@ -118,14 +151,14 @@ class RunReport:
         return {
             "url": page.url,
             "title": page.title,
-            "description": lead.hit.description,
+            "description": lead.description,
             "query": lead.query,
             "quote": source.quotations[0].text,
             "content": "\n\n".join(quotation.text for quotation in sorted(source.quotations, key=lambda q: q.start)),
             "passages": [{"quote": q.text, "start": q.start, "relevance": q.relevance} for q in source.quotations],
             "score": authority(page.url, len(page.text)),
             "fetched_at": page.fetched_at,
-            "content_hash": page.content_hash,
+            "content_hash": "sha256:" + hashlib.sha256(page.text.encode()).hexdigest(),
             "page": page_file(number),
             "mirrors": source.mirrors,
             "metadata": {
@@ -147,7 +180,7 @@ class RunReport:
         """Of a lane that read these pages."""
         read = {page.url for page in self.retriever.pages(urls)}
         sources = [source for source in self.sources if read & {source.page.url, *source.mirrors}]
-        return status.VERIFIED if status.any_matches(self.asked.query, self.journal, sources) else status.PARTIAL
+        return VERIFIED if self._any_matches(sources) else PARTIAL
 
     def _plan_lane(self, files: Mapping[str, str]) -> dict[str, Any]:
         if (lane := self.harvest.plan) is None:
@@ -162,7 +195,7 @@ class RunReport:
             "attempts": attempts,
             "query": self.asked.query,
             "run_dir": str(self.folder.path),
-            "overall_status": self._status_of(lane.urls) if ok else status.DEGRADED,
+            "overall_status": self._status_of(lane.urls) if ok else DEGRADED,
             "source_count": count,
             "source_health": health,
             **self.journal.scan.report(),
@@ -192,9 +225,9 @@ class RunReport:
         if health["with_content"]:
             outcome, error = self._status_of(urls), None
         elif urls:
-            outcome, error = status.PARTIAL, "no_pages"
+            outcome, error = PARTIAL, "no_pages"
         else:
-            outcome, error = status.DEGRADED, "no_hits"
+            outcome, error = DEGRADED, "no_hits"
         return {
             "ok": error is None,
             "status": outcome,

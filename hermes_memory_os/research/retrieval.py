@@ -163,7 +163,7 @@ class Retriever:
         return document
 
     async def _permit(self, url: str) -> None:
-        if MASK in url or self.journal.scan.url(url, "url") != url:
+        if MASK in url or self.journal.scan.url(url) != url:
             raise secret_in_url()
         # Also as it will be sent, so that no spelling of a host gets around a rule.
         for spelling in dict.fromkeys((url, str(parse(url)))):

@@ -15,9 +15,11 @@ from hermes_memory_os.research.preview import preview
 from hermes_memory_os.research.quantities import quantities, unbacked
 from hermes_memory_os.research.settings import ResearchSettings
 from hermes_memory_os.research.sources import WebSource
+from hermes_memory_os.text.dates import MONTH_NAMES
 from hermes_memory_os.text.stopwords import STOPWORDS
 
 NOT_REVIEWED = "not reviewed"
+NOT_REQUESTED = {"ok": False, "status": NOT_REVIEWED, "skipped": True, "reason": "review was not requested"}
 MAX_CLAIMS = 20
 _EVIDENCE_CHARS = 24_000
 _MIN_QUOTE_BYTES = 10
@@ -31,16 +33,8 @@ Reply with JSON only:
 
 The verdict is "supported", "contradicted" or "unsupported". The quote is one unbroken stretch of that source, copied
 exactly, that decides the claim and holds each of the claim's numbers. It will be looked up in the page."""
-_MONTH = re.compile(
-    r"jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?"
-    r"|(?:nov|dec)(?:ember)?",
-    re.IGNORECASE,
-)
+_MONTH = re.compile(MONTH_NAMES, re.IGNORECASE)
 _STRAIGHT = str.maketrans("“”‘’–—，：；（）", "\"\"''--,:;()")
-
-
-def not_requested() -> dict[str, Any]:
-    return {"ok": False, "status": NOT_REVIEWED, "skipped": True, "reason": "review was not requested"}
 
 
 def not_reviewed(error: MemoryOSError, journal: Journal) -> dict[str, Any]:

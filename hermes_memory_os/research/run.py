@@ -20,7 +20,7 @@ from hermes_memory_os.research.reading import READER
 from hermes_memory_os.research.report import RunReport
 from hermes_memory_os.research.retrieval import Retriever
 from hermes_memory_os.research.sources import rank_sources
-from hermes_memory_os.research.web import Web, no_search_backend
+from hermes_memory_os.research.web import Web
 
 MAX_QUESTION_CHARS = 2000
 
@@ -31,7 +31,11 @@ def run(core: Core, scope: Scope, asked: DeepResearch, language: Language, progr
     namespace = core.access(scope).namespace
     abilities = core.port(Web).abilities()
     if not (abilities.search or asked.browser_urls or asked.plan):
-        raise no_search_backend()
+        raise MemoryOSError(
+            "no_search_backend",
+            "Hermes has no web search set up, so nothing was searched. Choose a backend with `hermes tools`.",
+            "Hermes 尚未配置网页搜索，因此没有进行搜索。请用 `hermes tools` 选择搜索后端。",
+        )
     Pending("parser", READER.warm_up)
 
     # By now Hermes has put the profile's keys into the environment.
@@ -52,7 +56,7 @@ def run(core: Core, scope: Scope, asked: DeepResearch, language: Language, progr
     subject = " ".join([question, *map(without_masks, asked.claims)])
     sources = rank_sources(retriever.pages(found.urls), subject, journal.searches, end)
 
-    reviewer = review.not_requested()
+    reviewer = review.NOT_REQUESTED
     if asked.wants_review:
         reviewer = review.not_reviewed(MemoryOSError("interrupted", "The run was stopped.", "研究已中止。"), journal)
         if not found.interrupted:
@@ -61,7 +65,7 @@ def run(core: Core, scope: Scope, asked: DeepResearch, language: Language, progr
             )
             found.interrupted = stopped_before(reviewing, core.port(Web))
             reviewer = reviewer if found.interrupted else reviewing.result()
-    return RunReport(asked, retriever, found, sources, reviewer, folder).save()
+    return RunReport(asked, retriever, journal, found, sources, reviewer, folder).save()
 
 
 def _admitted(asked: DeepResearch, journal: Journal) -> DeepResearch:

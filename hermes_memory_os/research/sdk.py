@@ -72,10 +72,8 @@ class Sdk:
         self.searches = 0
         self.hits = 0
         self.urls: dict[str, str] = {}  # those that it asked for, by identity
+        self.functions = {"_search_web": self._search_web, "_extract_pages": self._extract_pages}
         self._retriever, self._budget, self._deadline = retriever, budget, deadline
-
-    def functions(self) -> dict[str, HostFunction]:
-        return {"_search_web": self._search_web, "_extract_pages": self._extract_pages}
 
     def admit(self, urls: list[str]) -> list[str]:
         """Those that fit into the budget."""
@@ -105,7 +103,7 @@ class Sdk:
         pages = []
         for url in urls:
             lead = self._retriever.journal.lead(url)
-            item = {**vars(lead.hit), "url": url, "query": lead.query, "content": "", "error": None}
+            item = {**vars(lead), "url": url, "content": "", "error": None}
             outcome = outcomes.get(url, f"a plan may read {self._budget.pages} pages under this budget")
             if isinstance(outcome, WebPage):
                 item |= {"title": outcome.title, "content": outcome.text[: min(max(max_chars, 1), MAX_CONTENT_CHARS)]}

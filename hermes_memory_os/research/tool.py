@@ -10,7 +10,7 @@ from hermes_memory_os.base.language import Language, Words
 from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.tools import Result, Tool
-from hermes_memory_os.research.arguments import DeepResearch
+from hermes_memory_os.research.arguments import DEGRADED, DeepResearch
 
 
 def missing_packages() -> tuple[Words, str] | None:
@@ -48,7 +48,7 @@ def _call(core: Core, scope: Scope, asked: DeepResearch) -> Result:
     try:
         return research(core, scope, asked, core.config.language(asked.query), lambda _: None)
     except MemoryOSError as error:
-        return {"ok": False, **error.as_result(), **({"overall_status": "Degraded"} if asked.query.strip() else {})}
+        return {"ok": False, **error.as_result(), **({"overall_status": DEGRADED} if asked.query.strip() else {})}
 
 
 TOOL = Tool("deep_research", DeepResearch, _call)

@@ -6,8 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
 
-from hermes_memory_os.base.errors import MemoryOSError
-
 if TYPE_CHECKING:
     import httpx
 
@@ -17,6 +15,7 @@ class Hit:
     url: str
     title: str = ""
     description: str = ""
+    query: str = ""  # that found it, which the journal fills in
 
 
 @dataclass(frozen=True)
@@ -63,11 +62,3 @@ class Network(Protocol):
         """Empty for a direct connection."""
 
     def transport(self, proxy: str) -> httpx.AsyncBaseTransport: ...
-
-
-def no_search_backend() -> MemoryOSError:
-    return MemoryOSError(
-        "no_search_backend",
-        "Hermes has no web search set up, so nothing was searched. Choose a backend with `hermes tools`.",
-        "Hermes 尚未配置网页搜索，因此没有进行搜索。请用 `hermes tools` 选择搜索后端。",
-    )

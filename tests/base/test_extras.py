@@ -8,7 +8,7 @@ from packaging.requirements import Requirement
 
 from hermes_memory_os.base import extras, installation, release
 from hermes_memory_os.base.language import Language
-from hermes_memory_os.research import health
+from hermes_memory_os.research import feature
 
 
 @pytest.mark.parametrize(
@@ -57,6 +57,6 @@ def test_the_plugin_asks_for_researchs_packages_only_where_they_have_wheels(syst
 def test_where_research_has_no_wheels_doctor_says_so_and_suggests_no_command(plain, monkeypatch):
     monkeypatch.setitem(extras.MODULES, "research", ("a_package_that_is_not_installed",))
     monkeypatch.setattr(release, "RESEARCH_PLATFORMS", "sys_platform == 'elsewhere'")
-    found = health.check(plain._core, Language.EN)
+    found = feature.check_health(plain._core, Language.EN)
     assert (found.state, found.fix) == ("off", "")
     assert f"no wheels for {sys.platform}" in found.detail

@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import pytest
 
 from hermes_memory_os.cli.main import main
@@ -35,3 +39,14 @@ def test_a_missing_or_empty_plan_file_is_named(command, site, tmp_path):
     for name in ("missing.py", "empty.py"):
         code, _, err = command(QUESTION, "--plan", tmp_path / name)
         assert (code, name in err, site.queries) == (1, True, [])
+
+
+def test_without_the_extra_the_command_says_how_to_install_it(plain_home):
+    program = (
+        "import sys; sys.modules['pydantic_monty'] = None; from hermes_memory_os.cli.main import main;"
+        "sys.exit(main(['research', 'How long is the warranty?']))"
+    )
+    environment = os.environ | {"HERMES_HOME": str(plain_home)}
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, env=environment)
+    assert done.returncode != 0
+    assert "packages are not installed" in done.stderr and "pydantic-monty" in done.stderr

@@ -14,7 +14,7 @@ from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.language import Language
 from hermes_memory_os.base.scope import NOBODY
 from hermes_memory_os.people.folders import folder_of
-from hermes_memory_os.research import feature, health, tool
+from hermes_memory_os.research import feature, tool
 from hermes_memory_os.research.classic import variants
 from hermes_memory_os.research.reading import READER
 from hermes_memory_os.research.web import Abilities, Network
@@ -237,15 +237,16 @@ def test_bad_options_are_clamped_or_defaulted():
 def test_what_is_missing_is_named(research, core, web, monkeypatch):
     for empty in (research(" "), dispatch.call_tool(core, "deep_research", {}, Scope.owner())):
         assert (empty["ok"], empty["code"], "overall_status" in empty) == (False, "empty_query", False)
-    assert health.check(core, Language.EN).state == "verified"
+    assert feature.check_health(core, Language.EN).state == "verified"
 
     web.abilities = lambda: Abilities(search=False)
     assert "hermes tools" in research()["error"]
-    assert (health.check(core, Language.EN).state, health.check(core, Language.EN).fix) == ("off", "hermes tools")
+    found = feature.check_health(core, Language.EN)
+    assert (found.state, found.fix) == ("off", "hermes tools")
 
     monkeypatch.setitem(extras.MODULES, "research", ("a_package_that_is_not_installed",))
     assert research()["overall_status"] == "Degraded"
-    fix = health.check(core, Language.EN).fix
+    fix = feature.check_health(core, Language.EN).fix
     assert fix in research()["error"] and "pydantic-monty" in fix
 
 

@@ -11,9 +11,8 @@ from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.language import Words
 from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.cli.shell import Report, Shell
-from hermes_memory_os.research.arguments import DeepResearch
+from hermes_memory_os.research.arguments import DEGRADED, PARTIAL, VERIFIED, DeepResearch
 from hermes_memory_os.research.markdown import verdict_in
-from hermes_memory_os.research.status import DEGRADED, PARTIAL, VERIFIED
 from hermes_memory_os.research.tool import TOOL, research
 from hermes_memory_os.text.quoting import one_line
 
