@@ -1,11 +1,11 @@
 """Loads the features, and makes every call to their hooks.
 
 An extension is somebody else's code, so it is called with care. One that does not load, raises or gives a wrong answer
-is named in `faults` and skipped. Where skipping it could let something through, the work stops instead.
+is named by `take_faults` and skipped. Where skipping it could let something through, the work stops instead.
 """
 
 import inspect
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache, partial
 from importlib import import_module
 from importlib.metadata import EntryPoint, entry_points
@@ -48,13 +48,13 @@ BUILT_IN = (
     "upkeep",
     "web",
 )
-# To skip one of these would let through what must be stopped, or miss what must be erased.
-_NEVER_SKIPPED = ("check_tool_call", "before_write", "limit_recording", "forget", "claims")
+# To skip one of these would let through what must be stopped, miss what must be erased, or hide why nothing answers.
+_NEVER_SKIPPED = ("check_tool_call", "before_write", "limit_recording", "forget", "claims", "embedder")
 _EXTENSION_SECONDS = 5  # for each hook of a turn
 
-# By extension and hook. A call that goes well takes its entry out.
-_faults: dict[tuple[str, str], MemoryOSError] = {}
-_unloaded_checks: list[MemoryOSError] = []  # of the extensions that would check tool calls, and did not load
+_at_load: list[MemoryOSError] = []  # the faults that show without a call
+_unloaded_checks: list[MemoryOSError] = []  # of those, each of an extension that was to check tool calls
+_in_calls: dict[str, MemoryOSError] = {}  # by their text, until they are taken
 
 
 @cache
@@ -68,34 +68,28 @@ def features() -> pluggy.PluginManager:
     return manager
 
 
-def extensions() -> list[str]:
-    return [name for name, _ in features().list_name_plugin() if not name.startswith("built-in ")]
-
-
-def faults() -> list[MemoryOSError]:
-    """What is wrong with the extensions, as far as this process has seen."""
+def take_faults() -> list[MemoryOSError]:
+    """What is wrong with the extensions. A fault in a call is given only once, since it may not recur."""
     features()
-    return list(_faults.values())
+    in_calls = [_in_calls.pop(text, fault) for text, fault in list(_in_calls.items())]
+    return list({str(fault): fault for fault in [*_at_load, *in_calls]}.values())
 
 
-def ask_each(hook: str, **given: Any) -> list[Any]:
+def ask_each(hook: str, **given: Any) -> Iterator[Any]:
     """For the hooks of a turn: each feature's answer or `MemoryOSError`, so that a failure costs only its own part.
 
     Of an extension's faults, only lateness is among the answers, since whoever is in the chat has had to wait for it.
     """
-    answers = []
     for feature in _implementations(hook):
         if _is_built_in(feature):
-            answers.append(attempt(feature.plugin_name, partial(_call, feature, given)))
+            yield attempt(feature.plugin_name, partial(_call, feature, given))
             continue
         seconds = at_most(_EXTENSION_SECONDS)
-        pending: Pending[Any] = Pending("extension", _call_extension, feature, hook, given)
-        if not pending.ends_by(Deadline(seconds)):
-            late = Words(f"it took over {seconds:g} s", f"用时超过 {seconds:g} 秒")
-            answers.append(_fault(feature.plugin_name, hook, late))
-        elif not isinstance(pending.result(), MemoryOSError):
-            answers.append(pending.result())
-    return [answer for answer in answers if answer is not None]
+        pending: Pending[Any] = Pending("extension", _answer, feature, hook, given)
+        if pending.ends_by(Deadline(seconds)):
+            yield pending.result()
+        else:
+            yield _fault(feature.plugin_name, hook, Words(f"it took over {seconds:g} s", f"用时超过 {seconds:g} 秒"))
 
 
 def ask(hook: str, **given: Any) -> list[Any]:
@@ -170,62 +164,62 @@ def _is_built_in(feature: pluggy.HookImpl) -> bool:
 
 
 def _call(feature: pluggy.HookImpl, given: dict[str, Any]) -> Any:
-    return feature.function(*(given[name] for name in feature.argnames))
+    with_defaults = {name: given[name] for name in feature.kwargnames if name in given}
+    return feature.function(*(given[name] for name in feature.argnames), **with_defaults)
 
 
 def _answer(feature: pluggy.HookImpl, hook: str, given: dict[str, Any]) -> Any:
     if _is_built_in(feature):
         return _call(feature, given)
-    answer = _call_extension(feature, hook, given)
-    if not isinstance(answer, MemoryOSError):
-        return answer
+    if "system" in (*feature.argnames, *feature.kwargnames) and "core" in given:
+        # By name: the public interface stands above all the features, as an extension does.
+        given = {**given, "system": import_module("hermes_memory_os").MemoryOS(given["core"])}
+    promised = inspect.signature(getattr(hookspecs, hook)).return_annotation
+    try:
+        if (mistake := _mistake_in(feature, hook)) is None:
+            answer = _call(feature, given)
+            if promised is None or answer is None:
+                return None
+            if _is_a(answer, promised):
+                return answer
+            kind = type(answer).__name__
+            mistake = Words(f"the {kind} that it returned is not what the manual asks for", f"返回的 {kind} 不符合要求")
+        fault = _fault(feature.plugin_name, hook, mistake)
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:  # noqa: BLE001 - even SystemExit or a cancelled task is the extension's fault
+        fault = _fault(feature.plugin_name, hook, _raised(error), error)
     if hook in _NEVER_SKIPPED:
-        raise answer
+        raise fault
     return None
 
 
-def _call_extension(feature: pluggy.HookImpl, hook: str, given: dict[str, Any]) -> Any:
-    """Its answer, or its fault as a value."""
-    name = feature.plugin_name
-    if mistake := _mistake_in(feature, hook):
-        return _fault(name, hook, mistake)
-    if "system" in feature.argnames:
-        # By name: the public interface stands above all the features, as an extension does.
-        given = {**given, "system": import_module("hermes_memory_os").MemoryOS(given["core"])}
-    try:
-        answer = _call(feature, given)
-    except (Exception, SystemExit) as error:  # noqa: BLE001 - whatever it raises is reported as its fault
-        return _fault(name, hook, _raised(error), error)
-    promised = inspect.signature(getattr(hookspecs, hook)).return_annotation
-    if promised is None:
-        answer = None
-    if answer is not None and not _is_a(answer, promised):
-        kind = type(answer).__name__
-        return _fault(name, hook, Words(f"it may not return this {kind}", f"不能返回这样的 {kind}"))
-    _faults.pop((name, hook), None)
-    return answer
-
-
 def _load_extension(manager: pluggy.PluginManager, entry: EntryPoint) -> None:
-    name = entry.name
     try:
         extension = entry.load()
-        manager.register(extension, name)
+        manager.register(extension, entry.name)
     except (Exception, SystemExit) as error:  # noqa: BLE001 - whatever it raises is reported as its fault
-        fault = _fault(name, "import", _raised(error), error)
-        if attempt("reading an extension", partial(_may_check_calls, entry)) is True:
-            _unloaded_checks.append(fault)
+        _at_load.append(_fault(entry.name, "import", _raised(error), error))
+        if attempt("reading an extension", partial(_checks_no_calls, entry)) is not True:
+            _unloaded_checks.append(_at_load[-1])
         return
-    for hook in manager.get_hookcallers(extension) or ():
+    hooks = manager.get_hookcallers(extension) or []
+    if not hooks:
+        cause = Words("none of its functions is marked `@hookimpl`", "没有任何函数标有 `@hookimpl`")
+        _at_load.append(_fault(entry.name, "import", cause))
+    for hook in hooks:
         for feature in hook.get_hookimpls():
             if feature.plugin is extension and (mistake := _mistake_in(feature, hook.name)):
-                _fault(name, hook.name, mistake)
+                _at_load.append(_fault(entry.name, hook.name, mistake))
 
 
-def _may_check_calls(entry: EntryPoint) -> bool:
-    """Of a module that cannot be imported, only the source can tell."""
-    spec = find_spec(entry.module)
-    return spec is not None and spec.origin is not None and b"check_tool_call" in Path(spec.origin).read_bytes()
+def _checks_no_calls(entry: EntryPoint) -> bool:
+    """Of a package that cannot be imported, only the source can tell. False if there is none to read."""
+    if (spec := find_spec(entry.module.partition(".")[0])) is None:
+        return False
+    in_folders = [path for folder in spec.submodule_search_locations or () for path in Path(folder).rglob("*.py")]
+    sources = in_folders or [Path(str(spec.origin))]
+    return not any(b"check_tool_call" in path.read_bytes() for path in sources)
 
 
 def _mistake_in(feature: pluggy.HookImpl, hook: str) -> Words | None:
@@ -270,5 +264,5 @@ def _fault(name: str, hook: str, cause: Words, error: BaseException | None = Non
         f"扩展 `{name}` 在 `{hook}` 中出错：{cause.zh}。请修复或卸载它，然后重启 Hermes。",
     )
     log.warning("%s", fault, exc_info=error)
-    _faults[name, hook] = fault
+    _in_calls[str(fault)] = fault
     return fault

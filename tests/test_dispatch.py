@@ -22,15 +22,15 @@ def install(tmp_path, monkeypatch):
 
     def forget_features():
         dispatch.features.cache_clear()
-        dispatch._faults.clear()
-        dispatch._unloaded_checks.clear()
+        for faults in (dispatch._at_load, dispatch._unloaded_checks, dispatch._in_calls):
+            faults.clear()
 
-    def add(name, hook):
+    def add(name, hook, entry=""):
         module = f"extension_{next(_numbers)}"
         (tmp_path / f"{module}.py").write_text(f"{HEAD}@hookimpl\n{hook}\n")
         (info := tmp_path / f"{module}-1.dist-info").mkdir()
         (info / "METADATA").write_text(f"Name: {module}\nVersion: 1\n")
-        (info / "entry_points.txt").write_text(f"[hermes_memory_os]\n{name} = {module}\n")
+        (info / "entry_points.txt").write_text(f"[hermes_memory_os]\n{name} = {entry or module}\n")
         monkeypatch.syspath_prepend(tmp_path)
         forget_features()
 
@@ -46,9 +46,11 @@ def context(system, said):
 @pytest.mark.parametrize(
     ("hook", "cause"),
     [
-        ("def turn_context(): return ['a list']", "may not return this list"),
+        ("def turn_context(): return ['a list']", "the list that it returned"),
         ("def turn_context(): return 1 / 0", "ZeroDivisionError"),
         ("def turn_context(): raise SystemExit", "SystemExit"),
+        ("def turn_context(): import asyncio; raise asyncio.CancelledError", "CancelledError"),
+        ("def turn_context(): return 'x'\ndel turn_context", "none of its functions is marked"),
         ("def turn_context(promt): return 'x'", "no argument `promt`, only: core, scope, prompt, system"),
         ("async def turn_context(): return 'x'", "cannot be `async`"),
         ("def turn_contxt(): return 'x'", "`turn_contxt`: there is no such hook"),
@@ -61,7 +63,7 @@ def test_a_faulty_extension_is_named_and_costs_nothing_else(plain, install, hook
     plain.memory(OWNER).create("core://family", "Piano is on Thursday")
     told = context(plain, "When is piano?")
     assert "Piano is on Thursday" in told and "Bins go out" in told and "sloppy" not in told
-    (fault,) = dispatch.faults()
+    (fault,) = dispatch.take_faults()
     assert "`sloppy`" in str(fault) and cause in str(fault)
     assert "扩展 `sloppy`" in fault.in_language(Language.ZH)
     assert plain.gate.check("terminal", {"command": "ls"}, OWNER).decision == "allow"
@@ -74,7 +76,7 @@ def test_a_slow_extension_is_left_behind(plain, install, monkeypatch):
     plain.memory(OWNER).create("core://family", "Piano is on Thursday")
     told = context(plain, "When is piano?")
     assert "Piano is on Thursday" in told and "late" not in told.split("\n")
-    assert "`slow` failed in `turn_context`: it took over" in str(dispatch.faults())
+    assert "`slow` failed in `turn_context`: it took over" in str(dispatch.take_faults())
     threading.may_go_on.set()
 
 
@@ -86,6 +88,7 @@ def test_a_slow_extension_is_left_behind(plain, install, monkeypatch):
         "def check_tool_call(): return 'block'",
         "def check_tool_call(): return None\nimport a_package_that_is_gone",
         "def check_tool_call(): return False",
+        "def check_tool_call(): return Verdict('block', 'no', None)",
         "def check_tool_call(): return Verdict('deny', 'no')",
         "def check_tool_call(): return Verdict('allow', ['fine'])",
     ],
@@ -98,12 +101,51 @@ def test_a_faulty_check_blocks_and_names_its_extension(plain, install, hook):
     assert verdict.decision == "block" and "The extension `sloppy` failed" in verdict.message
 
 
-def test_a_fault_quotes_nobody_and_goes_when_the_hook_works_again(plain, install):
+@pytest.mark.parametrize(
+    ("entry", "files", "decision"),
+    [
+        (
+            "rules_a",
+            {"__init__.py": "from .hooks import *", "hooks.py": "import gone\ndef check_tool_call(): ..."},
+            "block",
+        ),
+        ("rules_b.hooks", {"__init__.py": "import gone", "hooks.py": "def check_tool_call(): ..."}, "block"),
+        ("moved_away", {}, "block"),
+        ("hints.hooks", {"__init__.py": "import gone", "hooks.py": "def turn_context(): ..."}, "allow"),
+    ],
+)
+def test_a_package_that_does_not_load_blocks_unless_it_checks_no_calls(
+    plain, install, tmp_path, entry, files, decision
+):
+    for name, source in files.items():
+        (folder := tmp_path / entry.partition(".")[0]).mkdir(exist_ok=True)
+        (folder / name).write_text(source)
+    install("broken", "def unused(): ...", entry)
+    assert plain.gate.check("terminal", {"command": "ls"}, OWNER).decision == decision
+    assert "`broken` failed in `import`" in str(dispatch.take_faults())
+
+
+def test_an_argument_with_a_default_is_given_too(plain, install):
+    install("polite", "def check_tool_call(call, scope=None): return Verdict('block' if scope else 'allow')")
+    assert plain.gate.check("terminal", {"command": "ls"}, OWNER).decision == "block"
+
+
+def test_a_faulty_embedder_is_named_and_search_goes_on_by_words(plain, install, configure):
+    configure(embeddings={"provider": "mine"})
+    install("vectors", "def embedder(provider): raise OSError")
+    plain.memory(OWNER).create("core://family", "Piano is on Thursday")
+    assert [fact.text for fact in plain.memory(OWNER).search("piano")] == ["Piano is on Thursday"]
+    with pytest.raises(MemoryOSError, match="`vectors` failed in `embedder`"):
+        plain.reindex()
+
+
+def test_a_fault_quotes_nobody_and_waits_until_it_is_taken(plain, install):
     install("moody", "def turn_context(prompt):\n    if 'thyroid' in prompt.said: raise ValueError(prompt.said)")
     context(plain, "my thyroid")
-    assert "ValueError" in str(dispatch.faults()) and "thyroid" not in str(dispatch.faults())
     context(plain, "hello")
-    assert dispatch.faults() == []
+    (fault,) = dispatch.take_faults()
+    assert "ValueError" in str(fault) and "thyroid" not in str(fault)
+    assert dispatch.take_faults() == []
 
 
 def test_an_extension_that_may_hold_data_is_never_skipped_in_an_erasure(plain, install):

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from hermes_memory_os.base.errors import MemoryOSError
 
-_UNICODE = ("utf_8", "utf_16", "utf_32")  # the last two only with a byte order mark
-_CHINESE = ("gb18030", "gb2312")  # GBK with all its characters, and with only the everyday ones
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "gb18030"]  # the first that fits is taken
 
 
 class Decoded(NamedTuple):
@@ -20,14 +19,21 @@ def decode(data: bytes) -> Decoded | None:
     from charset_normalizer import from_bytes
 
     # With a threshold, the library drops valid UTF-8 that looks odd to it, and reads the same bytes as GBK.
-    matches = from_bytes(data, cp_isolation=[*_UNICODE, *_CHINESE], threshold=math.inf, preemptive_behaviour=False)
-    fitting = {name: match for match in matches for name in match.could_be_from_charset}
-    # Latin-1 and Big5 often fit GBK too, but as rare characters (outside GB2312) that are in no language.
-    is_chinese = "gb18030" in fitting and ("gb2312" in fitting or fitting["gb18030"].coherence > 0)
-    encoding = next((name for name in _UNICODE if name in fitting), "gb18030" if is_chinese else None)
-    if encoding is None or "\x00" in (text := str(fitting[encoding])):
+    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    fitting = {name: str(match) for match in matches for name in match.could_be_from_charset}
+    encoding = next((name for name in _ENCODINGS if name in fitting), None)
+    if encoding is None:
+        return None
+    text = fitting[encoding]
+    if "\x00" in text or (encoding == "gb18030" and not _is_everyday_chinese(text)):
         return None
     return Decoded(text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n"), encoding == "utf_8")
+
+
+def _is_everyday_chinese(text: str) -> bool:
+    """Latin-1 and Big5 often fit GBK too, but as rare characters. A name may hold one of those."""
+    wide = [character for character in text if not character.isascii() and character not in "—·"]
+    return sum(bool(character.encode("gb2312", "ignore")) for character in wide) >= 0.9 * len(wide)
 
 
 def read_text(path: Path) -> str:

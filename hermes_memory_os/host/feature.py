@@ -21,7 +21,7 @@ def profile_opened(core: Core) -> None:
 @hookimpl
 def before_reply(core: Core, scope: Scope, turn: FinishedTurn) -> list[str]:
     if is_owners_turn(core, scope):
-        for fault in dispatch.faults():
+        for fault in dispatch.take_faults():
             notices.tell_once(turn.prompt.conversation, str(fault), fault.words)
     return []
 

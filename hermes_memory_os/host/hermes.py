@@ -101,12 +101,17 @@ def core() -> Core:
         return _cores[profile]
 
 
-def ask_features(hook: str, **given: Any) -> list[Any]:
-    """`dispatch.ask_each`, for the profile that Hermes is serving."""
+def ask_features(hook: str, **given: Any) -> Iterator[Any]:
+    """`dispatch.ask_each`, for the profile that Hermes is serving. Each answer comes as soon as it is there."""
     serving_core = core()  # first, since it loads the product on one thread
     from hermes_memory_os import dispatch
 
-    return dispatch.ask_each(hook, core=serving_core, **given)
+    return filter(None, dispatch.ask_each(hook, core=serving_core, **given))
+
+
+def tell_features(hook: str, **given: Any) -> list[MemoryOSError]:
+    """For a hook without an answer. Returns the failures."""
+    return list(ask_features(hook, **given))
 
 
 @contextmanager

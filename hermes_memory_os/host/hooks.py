@@ -54,10 +54,11 @@ def pre_llm_call(
 
     def steps() -> None:
         prompt = turn.prompt = turn_start.read_prompt(turn, platform, message, conversation_history, is_first_turn)
-        attempt("notices", lambda: turn_start.tell_of_the_installation(turn, message))
-        hermes.ask_features("turn_started", scope=scope, prompt=prompt)
+        hermes.tell_features("turn_started", scope=scope, prompt=prompt)
         turn_start.collect_context(turn, prompt)  # turn_context
         turn_start.resume_jobs(turn)
+        # Last, since opening the store may have brought news of it.
+        attempt("notices", lambda: turn_start.tell_of_the_installation(turn, message))
 
     if failure := in_time(attempt, "beginning the turn", steps):
         turn_start.report(turn, message, failure)
@@ -105,7 +106,7 @@ def subagent_start(
     goal_ledger.link(parent_session_id, child_session_id)
     if parent_turn_id and child_session_id:
         given = {"parent_turn": parent_turn_id, "conversation": child_session_id}
-        attempt("following a subagent", lambda: hermes.ask_features("subagent_started", **given))
+        attempt("following a subagent", lambda: hermes.tell_features("subagent_started", **given))
 
 
 def post_tool_call(

@@ -45,7 +45,7 @@ def refusal_of(call: Call) -> str:
 def announce_result(turn: RunningTurn, name: str, arguments: Any, result: Any, ran: bool) -> None:
     text = result if isinstance(result, str) else json.dumps(result, ensure_ascii=False, default=str)
     call = _as_tool_call(turn, name, arguments)
-    hermes.ask_features("after_tool_call", scope=turn.scope, call=call, result=text, ran=ran)
+    hermes.tell_features("after_tool_call", scope=turn.scope, call=call, result=text, ran=ran)
 
 
 def _key_of(call: Call) -> str:

@@ -59,7 +59,7 @@ def finish(turn: RunningTurn, session_id: str, reply: str, messages: Sequence[Ma
     finished = FinishedTurn(prompt, reply.partition(_BEFORE_A_NOTICE)[0], after_prompt(messages))
 
     def work() -> list[object]:
-        return [*hermes.ask_features("after_turn", scope=turn.scope, turn=finished), attempt("jobs", _run_jobs)]
+        return [*hermes.tell_features("after_turn", scope=turn.scope, turn=finished), attempt("jobs", _run_jobs)]
 
     outcomes = attempt_within(at_most(_FINISH_SECONDS), "after-turn", work)
     for outcome in outcomes if isinstance(outcomes, list) else [outcomes]:

@@ -92,7 +92,7 @@ def context_again(turn: RunningTurn, history: Messages) -> str:
         return ""
     prompt = replace(turn.prompt, history=history, first_turn=False)
     answers = hermes.ask_features("turn_context", scope=turn.scope, prompt=prompt)
-    return "\n\n".join(answer for answer in answers if answer and isinstance(answer, str))
+    return "\n\n".join(answer for answer in answers if isinstance(answer, str))
 
 
 def resume_jobs(turn: RunningTurn) -> None:

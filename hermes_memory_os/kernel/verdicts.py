@@ -34,7 +34,8 @@ class Verdict:
     before: bool = False  # a warning that must be read first: the call is refused once, and an identical retry runs
 
     def __post_init__(self) -> None:
-        if self.decision not in STRICTNESS or not isinstance(self.message or "", str):
+        texts = [self.message or "", *self.rules]
+        if self.decision not in STRICTNESS or not all(isinstance(text, str) for text in texts):
             raise MemoryOSError(
                 "bad_verdict",
                 f"A verdict takes one of {', '.join(STRICTNESS)}, and then a text.",

@@ -1,6 +1,7 @@
 """Reads a ``SKILL.md`` into its keys and its instructions, and notes what is wrong with it."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -115,6 +116,9 @@ def _keys_one_by_one(head: str, lines_above: int, problems: list[Problem]) -> di
             words = Words(en, f"第 {line} 行{cause.zh}，已按纯文本读取")
             problems.append(Problem("warning" if is_description else "error", words))
         keys.setdefault(entry["key"], value)
+    if block := re.search(r"(?ms)^metadata:(.*)", head):  # the conditions on tools count only within it
+        with suppress(yaml.YAMLError, RecursionError):  # which is reported above
+            keys["metadata"] = front_matter.load(f"metadata: {_END_OF_VALUE.split(block[1])[0]}")[0]["metadata"]
     return keys
 
 

@@ -1,12 +1,13 @@
 """The hooks of upkeep, and those of `storage` and `search`, which may not import the hooks themselves."""
 
 from functools import partial
+from importlib.metadata import entry_points
 
 from hermes_memory_os import dispatch
 from hermes_memory_os.base.config import Section
 from hermes_memory_os.base.installation import Command
 from hermes_memory_os.base.language import Language
-from hermes_memory_os.hookspecs import hookimpl
+from hermes_memory_os.hookspecs import PROJECT, hookimpl
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.health import Check, Health
 from hermes_memory_os.kernel.runner import JobKind
@@ -48,7 +49,7 @@ def forget(core: Core, erasure: Erasure) -> list[Trace]:
 @hookimpl
 def health_checks(core: Core) -> list[Check]:
     checks = {"database": check_database, "jobs": _check_jobs, "backup": check_backup}
-    if dispatch.extensions() or dispatch.faults():
+    if entry_points(group=PROJECT):
         checks["extensions"] = _check_extensions
     return [Check(name, partial(check, core)) for name, check in checks.items()]
 
@@ -71,7 +72,7 @@ def _check_jobs(core: Core, language: Language) -> Health:
 
 
 def _check_extensions(core: Core, language: Language) -> Health:
-    if faults := dispatch.faults():
+    if faults := dispatch.take_faults():
         return Health("degraded", "\n".join(fault.in_language(language) for fault in faults))
-    names = ", ".join(dispatch.extensions())
+    names = ", ".join(sorted(entry_points(group=PROJECT).names))
     return Health("verified", language.pick(f"loaded, with valid hooks: {names}", f"已加载，钩子有效：{names}"))

@@ -17,7 +17,11 @@ def test_valid_utf8_is_read_as_utf8_however_odd(text):
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "utf-32", "gbk"])
-@pytest.mark.parametrize("text", ["豆豆", "他说——约翰·李来了\n", f"{NOTE * 3}朱镕基"], ids=["short", "marks", "rare"])
+@pytest.mark.parametrize(
+    "text",
+    ["豆豆", "他说——约翰·李来了\n", f"{NOTE * 3}朱镕基", "instead: 不要直接推送，先请李玥审核这次的代码改动。"],
+    ids=["short", "marks", "rare", "rare in a short text"],
+)
 def test_other_encodings_give_the_same_text(encoding, text):
     assert decode(text.replace("\n", "\r\n").encode(encoding)) == (text, False)
 

@@ -92,8 +92,10 @@ def test_a_malformed_skill_is_reported_stays_mandatory_and_affects_no_other(
 @pytest.mark.parametrize("content", [GOOD, AS_BLOCK])
 def test_a_colon_in_the_description_loses_no_key(plain_home, content):
     content = content.replace("填写", "Use when: ").replace("metadata:", "metadata:\n  name: inner")
+    content = content.replace("  hermes:", "  hermes:\n    requires_toolsets: [web]")
     skill = read_skill(write_raw(plain_home, "forms", content), plain_home / "skills", 0)
     assert (skill.name, skill.description) == ("forms", "Use when: 报销单")
+    assert skill.needs["requires_toolsets"] == ("web",)
     assert skill.load_policy == "mandatory_if_triggered"
     assert {"on", "发票"} <= set(skill.triggers)
 

@@ -58,7 +58,7 @@ WRAPS = (
     ),
     Wrap(
         name="long_skills",
-        purpose="Keeps a mandatory skill whole, where Hermes from 0.18 would cut it to a preview.",
+        purpose="Keeps a mandatory skill whole, and applies Hermes' limit on a plugin's text to each other piece.",
         module="tools.hook_output_spill",
         attribute="spill_if_oversized",
         parameters=("text",),
