@@ -16,7 +16,6 @@ from hermes_memory_os.cli.output import showing_progress
 from hermes_memory_os.cli.shell import Report, Shell
 from hermes_memory_os.text.quoting import clip, one_line
 from hermes_memory_os.transcripts import forgotten_messages
-from hermes_memory_os.transcripts.said import said_in
 from hermes_memory_os.transfer import importing, saving
 from hermes_memory_os.transfer.batch import Batch
 from hermes_memory_os.transfer.overlay.settings import Converted
@@ -70,12 +69,7 @@ def run_import(shell: Shell, arguments: Namespace) -> Report:
 
 def _sources(shell: Shell, arguments: Namespace, paths: list[Path]) -> tuple[dict[str, Any], list[str]]:
     marks = {} if arguments.also_forgotten else forgotten_messages.read_marks(shell.core.home)
-    past = conversations.ConversationReader(
-        shell.core,
-        lambda text, in_room: said_in(text, in_room=in_room),
-        arguments.assume_direct,
-        lambda file: forgotten_messages.hidden_in_file(file, marks),
-    )
+    past = conversations.ConversationReader(shell.core, arguments.assume_direct, marks)
     batch = importing.read(shell.core, paths, holders.chosen(shell, arguments) or OWNER, past)
     with showing_progress() as progress:
         saved = saving.save(

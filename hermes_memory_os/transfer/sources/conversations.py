@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -23,13 +23,13 @@ from hermes_memory_os.evidence.tables import turns
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.people.chats import scope_of_chat
 from hermes_memory_os.storage.database import EVERYONE
+from hermes_memory_os.transcripts.forgotten_messages import Marks, hidden_in_file
+from hermes_memory_os.transcripts.said import said_in
 from hermes_memory_os.transfer.batch import Batch
 from hermes_memory_os.transfer.sources.databases import reading
 
 TABLES = {"sessions", "messages"}
 
-# From a user message and whether it is from a room, to the speaker's own words and name.
-Said = Callable[[str, bool], tuple[str, str]]
 Record = Mapping[str, Any]
 
 _NOBODY = ("cron", "subagent", "tool", "curator", "webhook", "api_server", "kanban", "unknown")
@@ -49,9 +49,8 @@ _EVER = datetime.min.replace(tzinfo=UTC)
 @dataclass
 class ConversationReader:
     core: Core
-    said: Said
-    assume_direct: bool = False
-    forgotten: Callable[[Path], Container[int]] = lambda _: ()  # the ids of the messages to leave out of a file
+    assume_direct: bool
+    forgotten: Marks  # of the messages to leave out
 
     def read(self, batch: Batch, file: Path, local: str = OWNER) -> None:
         """`local` gets what was said at the machine."""
@@ -59,7 +58,7 @@ class ConversationReader:
         roster.refresh(self.core)
         first_in: dict[tuple[str, str, str], str] = {}
         with reading(file) as connection:
-            forgotten = self.forgotten(file)
+            forgotten = hidden_in_file(file, self.forgotten)
             sessions = {row["id"]: row for row in connection.execute("SELECT * FROM sessions ORDER BY started_at, id")}
             for name in sessions:
                 line = _lineage(sessions, name)
@@ -113,7 +112,7 @@ class ConversationReader:
             each for each in messages if (each.get("active", 1) or each.get("compacted")) and not each.get("observed")
         )
         for prompt, *rest in _exchanges(kept):
-            words, speaker = self.said(_text(prompt["content"]), in_room)
+            words, speaker = said_in(_text(prompt["content"]), in_room=in_room)
             if not (words := recordable(words)) or words.startswith("work kanban task "):
                 continue
             time = datetime.fromtimestamp(prompt["timestamp"], UTC)
