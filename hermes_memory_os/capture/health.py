@@ -10,17 +10,16 @@ from hermes_memory_os.capture.guard.conversations import Conversations
 from hermes_memory_os.capture.review import approvals, readback
 from hermes_memory_os.capture.settings import CaptureSettings
 from hermes_memory_os.graph.graph import Graph
-from hermes_memory_os.graph.health import PROBE_URI, outcome, probe
+from hermes_memory_os.graph.health import PROBE_URI, probe
 from hermes_memory_os.kernel.core import Core
-from hermes_memory_os.kernel.health import Health
+from hermes_memory_os.kernel.health import Health, outcome, turned_off
 from hermes_memory_os.kernel.turns import Prompt
 
 
 def check_capture(core: Core, language: Language) -> Health:
     mode = core.config.section(CaptureSettings).mode
     if mode == "off":
-        fix = "memory_os.capture.mode: limited_auto"
-        return Health("off", language.pick("turned off in config.yaml", "已在 config.yaml 中关闭"), fix)
+        return turned_off(language, "memory_os.capture.mode: limited_auto")
     with probe(core) as scope:
         graph, read_back = Graph(core, scope), []
         for said in ("记住探针住在码头", "谢谢", "Remember that the probe is blue"):
@@ -28,14 +27,11 @@ def check_capture(core: Core, language: Language) -> Health:
                 if write := rulings.decide(graph, candidate).write:
                     _, result = readback.apply(graph, write, "doctor")
                     read_back.append(result.ok)
-    return outcome(
-        read_back == [True, True],
-        language,
-        Words(
-            f"two requests were saved and read back, and thanks were not (mode {mode})",
-            f"两条要求已保存并读回，道谢没有被保存（模式 {mode}）",
-        ),
+    claim = Words(
+        f"two requests were saved and read back, and thanks were not (mode {mode})",
+        f"两条要求已保存并读回，道谢没有被保存（模式 {mode}）",
     )
+    return outcome(read_back == [True, True], language, claim)
 
 
 def check_review(core: Core, language: Language) -> Health:
@@ -45,8 +41,5 @@ def check_review(core: Core, language: Language) -> Health:
         core.service(Conversations).begin(scope, prompt)
         number = dispatch.call_tool(core, "memory_graph_delete", {"uri": PROBE_URI}, scope, prompt).get("proposal")
         held = number and Graph(core, scope).search("探针", 1) and approvals.approve(core, scope, number).changeset
-    return outcome(
-        bool(held),
-        language,
-        Words("a change after outside content waited for approval", "读过外部内容之后的更改等到批准才生效"),
-    )
+    claim = Words("a change after outside content waited for approval", "读过外部内容之后的更改等到批准才生效")
+    return outcome(bool(held), language, claim)

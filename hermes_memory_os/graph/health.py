@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from hermes_memory_os import dispatch
-from hermes_memory_os.base.errors import UPGRADE
 from hermes_memory_os.base.language import Language, Words
 from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.kernel.core import Core
-from hermes_memory_os.kernel.health import Health
+from hermes_memory_os.kernel.health import Health, outcome
 from hermes_memory_os.kernel.tools import Result
 from hermes_memory_os.storage import claims
 from hermes_memory_os.storage.database import EVERYONE
@@ -42,13 +41,10 @@ def check_search(core: Core, language: Language) -> Health:
         found = all(_call(core, scope, "search", query=query)["count"] == 1 for query in ("練琴", "rehearsing"))
         _call(core, scope, "delete", uri=PROBE_URI)
         gone = _call(core, scope, "search", query="练琴")["count"] == 0
-    return outcome(
-        found and gone,
-        language,
-        Words(
-            "found a fact in Chinese and English, and not after its delete", "用中文和英文都找到了事实，删除后不再找到"
-        ),
+    claim = Words(
+        "found a fact in Chinese and English, and not after its delete", "用中文和英文都找到了事实，删除后不再找到"
     )
+    return outcome(found and gone, language, claim)
 
 
 def check_isolation(core: Core, language: Language) -> Health:
@@ -57,21 +53,8 @@ def check_isolation(core: Core, language: Language) -> Health:
             dispatch.call_tool(core, "memory_graph_read", {"uri": PROBE_URI}, reader).get("content") == PROBE_FACT
             for reader in (scope, Scope.room("doctor", "other"), Scope.direct("doctor", "other"))
         ]
-    return outcome(
-        seen == [True, False, False],
-        language,
-        Words("one chat's fact stayed out of two others", "一个对话的事实没有出现在另外两个对话中"),
-    )
-
-
-def outcome(held: bool, language: Language, claim: Words) -> Health:
-    if held:
-        return Health("verified", claim.in_language(language))
-    return Health(
-        "degraded",
-        language.pick(f"expected, but did not see: {claim.en}", f"未达到预期：{claim.zh}"),
-        UPGRADE.in_language(language),
-    )
+    claim = Words("one chat's fact stayed out of two others", "一个对话的事实没有出现在另外两个对话中")
+    return outcome(seen == [True, False, False], language, claim)
 
 
 def _call(core: Core, scope: Scope, tool: str, **arguments: str) -> Result:

@@ -4,12 +4,12 @@ from pathlib import Path
 
 from hermes_memory_os.base.config import Section
 from hermes_memory_os.base.language import Language, Words
-from hermes_memory_os.graph.health import outcome, probe
+from hermes_memory_os.graph.health import probe
 from hermes_memory_os.harness import compaction, goals, results
 from hermes_memory_os.harness.settings import GoalSettings, OutputSettings
 from hermes_memory_os.hookspecs import hookimpl
 from hermes_memory_os.kernel.core import Core
-from hermes_memory_os.kernel.health import Check, Health
+from hermes_memory_os.kernel.health import Check, Health, outcome
 from hermes_memory_os.people.folders import folder_of
 from hermes_memory_os.recall import block
 
@@ -49,14 +49,11 @@ def _check_output(core: Core, language: Language) -> Health:
         path.unlink()
         for folder in path.parents[:2]:
             folder.rmdir()
-    return outcome(
-        str(page.get("content")).endswith("END"),
-        language,
-        Words(
-            f"saved a long result and read its last line (the limit is {limits.result_chars:,} characters)",
-            f"保存了一条长结果并读到最后一行（上限为 {limits.result_chars:,} 个字符）",
-        ),
+    claim = Words(
+        f"saved a long result and read its last line (the limit is {limits.result_chars:,} characters)",
+        f"保存了一条长结果并读到最后一行（上限为 {limits.result_chars:,} 个字符）",
     )
+    return outcome(str(page.get("content")).endswith("END"), language, claim)
 
 
 def _check_compaction(language: Language) -> Health:
@@ -74,10 +71,7 @@ def _check_goals(core: Core, language: Language) -> Health:
     fresh, spent = goals.Progress(100), goals.Progress(100).after(goals.Work(tokens=100))
     cases = ((fresh, ""), (spent, ""), (fresh, "probe"))
     paused = [bool(goals.reason_to_pause(progress, limits, failure, language)) for progress, failure in cases]
-    return outcome(
-        paused == [False, True, True],
-        language,
-        Words(
-            "a spent budget and an unreachable judge each paused a goal", "预算用完和评判模型无法连接时，目标都会暂停"
-        ),
+    claim = Words(
+        "a spent budget and an unreachable judge each paused a goal", "预算用完和评判模型无法连接时，目标都会暂停"
     )
+    return outcome(paused == [False, True, True], language, claim)

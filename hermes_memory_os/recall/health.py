@@ -11,10 +11,10 @@ from hermes_memory_os.evidence.hindsight import sync
 from hermes_memory_os.evidence.hindsight.client import client_of, left_to_hermes
 from hermes_memory_os.evidence.searching import TURNS
 from hermes_memory_os.evidence.settings import EvidenceSettings
-from hermes_memory_os.graph.health import PROBE_FACT, outcome, probe
+from hermes_memory_os.graph.health import PROBE_FACT, probe
 from hermes_memory_os.graph.searching import FACTS
 from hermes_memory_os.kernel.core import Core
-from hermes_memory_os.kernel.health import Health
+from hermes_memory_os.kernel.health import Health, outcome, turned_off
 from hermes_memory_os.kernel.turns import Prompt, Turn
 from hermes_memory_os.recall.context import context_for
 from hermes_memory_os.recall.policy import recall_policy
@@ -28,40 +28,35 @@ _SAID = "The probe keeps its spare key under the flowerpot."
 def check_recall(core: Core, language: Language) -> Health:
     recall = core.config.section(RecallSettings)
     if not recall.enabled or not recall.max_facts:
-        return _off(language, "memory_os.recall: {enabled: true, max_facts: 5}")
+        return turned_off(language, "memory_os.recall: {enabled: true, max_facts: 5}")
     if mistakes := recall_policy(core.home).mistakes:
         raise mistakes[0]
     with probe(core) as scope:
         related, unrelated = (context_for(core, scope, Prompt(text)) for text in ("探针哪天练琴？", "17×23 是多少"))
-    return outcome(
-        PROBE_FACT in related and "[#" not in unrelated,
-        language,
-        Words(
-            "a related message got its fact, and an unrelated one got nothing", "相关的消息得到了事实，无关的消息没有"
-        ),
+    claim = Words(
+        "a related message got its fact, and an unrelated one got nothing", "相关的消息得到了事实，无关的消息没有"
     )
+    return outcome(PROBE_FACT in related and "[#" not in unrelated, language, claim)
 
 
 def check_evidence(core: Core, language: Language) -> Health:
     recall = core.config.section(RecallSettings)
     if not (core.config.section(EvidenceSettings).enabled and recall.enabled and recall.max_quotations):
-        return _off(language, "memory_os: {evidence: {enabled: true}, recall: {enabled: true, max_quotations: 8}}")
+        fix = "memory_os: {evidence: {enabled: true}, recall: {enabled: true, max_quotations: 8}}"
+        return turned_off(language, fix)
     with probe(core) as scope:
         recording.record(core, scope, [Turn("1", "doctor", "", f"{_SAID} password=probe1234")], copied=False)
         context = context_for(core, scope, Prompt("Where is the spare key, under the flowerpot?"))
-    return outcome(
-        _SAID in context and "probe1234" not in context,
-        language,
-        Words(
-            "a recorded turn came back as a quotation, with its secret masked",
-            "记录的原话以引文形式找回，其中的密码已遮盖",
-        ),
+    claim = Words(
+        "a recorded turn came back as a quotation, with its secret masked",
+        "记录的原话以引文形式找回，其中的密码已遮盖",
     )
+    return outcome(_SAID in context and "probe1234" not in context, language, claim)
 
 
 def check_embeddings(core: Core, language: Language) -> Health:
     if (model := model_of(core)) is None:
-        return _off(language, "memory_os.embeddings.provider: local")
+        return turned_off(language, "memory_os.embeddings.provider: local")
     near, far = model.meaning("my tooth hurts").closeness(model.passages(["I have a toothache", "The rent is due"]))
     started = time.monotonic()
     tag = model.meaning("Where is the spare key?").model
@@ -84,7 +79,7 @@ def check_hindsight(core: Core, language: Language) -> Health:
         detail = language.pick("left to Hermes' own Hindsight provider", "由 Hermes 自带的 Hindsight 负责")
         return Health("off", detail)
     if (client := client_of(core)) is None:
-        return _off(language, "memory_os.hindsight.url")
+        return turned_off(language, "memory_os.hindsight.url")
     bank = sync.new_bank("doctor")
     client.server.call("GET", "/health", None, 5)  # the calls below wait for minutes on a server that is silent
     try:
@@ -100,10 +95,6 @@ def check_hindsight(core: Core, language: Language) -> Health:
     if seconds > _wait(core):
         return _too_slow(core, language, seconds)
     return Health("verified", language.pick("retained, recalled and deleted a text", "存入、找回并删除了一段文本"))
-
-
-def _off(language: Language, fix: str) -> Health:
-    return Health("off", language.pick("turned off in config.yaml", "已在 config.yaml 中关闭"), fix)
 
 
 def _wait(core: Core) -> float:

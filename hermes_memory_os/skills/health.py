@@ -4,9 +4,8 @@ import secrets
 
 from hermes_memory_os.base.language import Language, Words
 from hermes_memory_os.base.scope import NOBODY, Scope
-from hermes_memory_os.graph.health import outcome
 from hermes_memory_os.kernel.core import Core
-from hermes_memory_os.kernel.health import Health
+from hermes_memory_os.kernel.health import Health, outcome, turned_off
 from hermes_memory_os.kernel.verdicts import ToolCall
 from hermes_memory_os.skills import gates, lint
 from hermes_memory_os.skills.library import Library
@@ -20,8 +19,7 @@ from hermes_memory_os.skills.turn import LINT
 def check_skills(core: Core, language: Language) -> Health:
     settings = core.config.section(SkillSettings)
     if not is_enabled(core.config):
-        detail = language.pick("turned off in config.yaml", "已在 config.yaml 中关闭")
-        return Health("off", detail, "memory_os.skills.enabled: true")
+        return turned_off(language, "memory_os.skills.enabled: true")
     surroundings = Surroundings.from_config(core.config.hermes, "")
     skills = list(filter(surroundings.offer, core.service(Library).skills()))
     findings = lint.findings(skills, settings)
@@ -68,6 +66,5 @@ def check_gates(core: Core, language: Language) -> Health:
     if not fired:
         return Health("off", language.pick("no skill is installed", "没有安装技能"), "hermes skills browse")
     rules = ", ".join(fired)
-    return outcome(
-        all(fired.values()), language, Words(f"a trial call was held by: {rules}", f"试探调用被这些规则拦下：{rules}")
-    )
+    claim = Words(f"a trial call was held by: {rules}", f"试探调用被这些规则拦下：{rules}")
+    return outcome(all(fired.values()), language, claim)

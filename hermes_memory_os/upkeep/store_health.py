@@ -15,9 +15,9 @@ from hermes_memory_os.base.errors import DOCTOR
 from hermes_memory_os.base.installation import Command
 from hermes_memory_os.base.language import Language, Words
 from hermes_memory_os.base.profile import make_data_folder
-from hermes_memory_os.graph.health import PROBE_FACT, outcome, probe
+from hermes_memory_os.graph.health import PROBE_FACT, probe
 from hermes_memory_os.kernel.core import Core
-from hermes_memory_os.kernel.health import Health
+from hermes_memory_os.kernel.health import Health, outcome
 from hermes_memory_os.storage import addresses, backups, counters, isolation, journal, rows
 from hermes_memory_os.storage.archive import Archive
 from hermes_memory_os.storage.opening import database_url
@@ -117,6 +117,5 @@ def check_backup(core: Core, language: Language) -> Health:
         state = Words(f"the newest backup is {days} days old ({newest})", f"最近的备份是 {days} 天前的（{newest}）")
     else:
         state = Words("there is no backup yet", "还没有备份")
-    return outcome(
-        read_back, language, Words(f"exported a fact and read it back; {state.en}", f"导出并读回一条事实；{state.zh}")
-    )
+    claim = Words(f"exported a fact and read it back; {state.en}", f"导出并读回一条事实；{state.zh}")
+    return outcome(read_back, language, claim)

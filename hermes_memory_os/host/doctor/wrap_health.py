@@ -11,7 +11,7 @@ from hermes_memory_os.dispatch import all_tools
 from hermes_memory_os.host import hermes, shim
 from hermes_memory_os.host.wrapping import installer, profiles, record
 from hermes_memory_os.host.wrapping.record import BEHAVED, Notes
-from hermes_memory_os.kernel.health import Check, Health
+from hermes_memory_os.kernel.health import Check, Health, turned_off
 
 
 def checks(home: Path, toured: Notes | None = None) -> list[Check]:
@@ -24,7 +24,7 @@ def checks(home: Path, toured: Notes | None = None) -> list[Check]:
 
 def _shim(language: Language) -> Health:
     if profiles.turns_off(hermes.home(), shim.NAME):
-        return _turned_off(shim.NAME, language)
+        return turned_off(language, f"memory_os.wraps.{shim.NAME}: true")
     hermes.resolve("hermes_cli.plugins", "discover_plugins")()
     in_editors = hermes.resolve("toolsets", "resolve_toolset")("hermes-acp")
     if set(all_tools()).intersection(in_editors, shim.core_tools()):
@@ -44,7 +44,7 @@ def _shim(language: Language) -> Health:
 def _wrap(name: str, home: Path, toured: Notes, language: Language) -> Health:
     statuses = {wrap: installer.status(wrap) for wrap in installer.table() if wrap.name == name}
     if any(status.state == "off" for status in statuses.values()):
-        return _turned_off(name, language)
+        return turned_off(language, f"memory_os.wraps.{name}: true")
     failures = [status.reason for status in statuses.values() if status.reason]
     active = {wrap: status.stand_in for wrap, status in statuses.items() if status.stand_in}
     records, uncalled = (record.read(home), toured), []
@@ -62,8 +62,3 @@ def _wrap(name: str, home: Path, toured: Notes, language: Language) -> Health:
         detail = language.pick(f"in place; Hermes has not yet called {names}", f"已就位；Hermes 尚未调用 {names}")
         return Health("untried", detail)
     return Health("verified", language.pick("Hermes has called it, and it behaved", "Hermes 已调用，表现正常"))
-
-
-def _turned_off(name: str, language: Language) -> Health:
-    detail = language.pick("turned off in config.yaml", "已在 config.yaml 中关闭")
-    return Health("off", detail, f"memory_os.wraps.{name}: true")

@@ -7,13 +7,12 @@ from hermes_memory_os.base import extras
 from hermes_memory_os.base.boundary import attempt
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.language import Language, Words
-from hermes_memory_os.graph.health import outcome
 from hermes_memory_os.host.doctor import hermes_checks
 from hermes_memory_os.host.doctor.run_check import as_health
 from hermes_memory_os.host.live import tour
 from hermes_memory_os.host.live.tour import Tour
 from hermes_memory_os.kernel.core import Core
-from hermes_memory_os.kernel.health import Check, Health
+from hermes_memory_os.kernel.health import Check, Health, outcome
 
 _CLAIMS: dict[str, tuple[Callable[[Tour], bool], Words]] = {
     "evidence": (
@@ -77,19 +76,15 @@ def _research(seen: Tour, language: Language) -> Health:
     if not extras.is_installed("research"):
         return Health("off", language.pick("its packages are not installed", "所需的软件包没有安装"))
     quoted = tour.PAGE_TEXT in seen.asking.results["research"]
-    return outcome(
-        quoted, language, Words("deep_research quoted a page that it had found", "deep_research 引用了它找到的网页")
-    )
+    claim = Words("deep_research quoted a page that it had found", "deep_research 引用了它找到的网页")
+    return outcome(quoted, language, claim)
 
 
 def _main_job(seen: Tour, language: Language) -> Health:
     given = next((line for line in seen.asking.given.splitlines() if seen.fact in line), "")
     told, asked = seen.saving.message.splitlines()[0], seen.asking.message
-    return outcome(
-        bool(given),
-        language,
-        Words(
-            f"one Hermes process was told: {told}\na new one was asked: {asked}\nits model was given: {given}",
-            f"对第一个 Hermes 进程说：{told}\n问一个新的进程：{asked}\n它的模型收到了：{given}",
-        ),
+    claim = Words(
+        f"one Hermes process was told: {told}\na new one was asked: {asked}\nits model was given: {given}",
+        f"对第一个 Hermes 进程说：{told}\n问一个新的进程：{asked}\n它的模型收到了：{given}",
     )
+    return outcome(bool(given), language, claim)
