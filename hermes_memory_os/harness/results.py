@@ -1,6 +1,5 @@
 """Saves an oversized tool result where ``read_file`` can page through it, and writes the preview that replaces it."""
 
-import json
 import re
 import secrets
 import time
@@ -10,6 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from hermes_memory_os.base.json_text import leading_object
 from hermes_memory_os.base.profile import data_folder, lookup
 from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.harness.settings import OutputSettings
@@ -137,11 +137,7 @@ def _page_lines(lines: list[str], room: int) -> int:
 
 def _outcome(text: str) -> str:
     """A command's exit code comes after its output, far beyond the preview."""
-    try:
-        result = json.loads(text)
-    except (ValueError, RecursionError):
-        return ""
-    fields = result if isinstance(result, dict) else {}
+    fields = leading_object(text)
     found = [f"{key}: {str(fields[key])[:100]}" for key in ("exit_code", "error") if fields.get(key) is not None]
     return f" ({', '.join(found)})" if found else ""
 
