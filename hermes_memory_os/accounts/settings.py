@@ -3,7 +3,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, field_validator, model_validator
 
-from hermes_memory_os.base.config import Section, unknown_key
+from hermes_memory_os.base.config import ANY_CASE, Section, unknown_key
 
 # An account or a room: "<platform>:<id>".
 _ADDRESS = r"[a-z0-9][a-z0-9_.-]*:\S.*"
@@ -36,7 +36,7 @@ PRESETS = {
 class PeopleSettings(Section):
     key = "people"
 
-    mode: Literal["solo", "team"] = Field(
+    mode: Annotated[Literal["solo", "team"], ANY_CASE] = Field(
         "solo", description="`solo` lasts only until someone other than the owner writes. `setup` sets it."
     )
     own_rooms: tuple[Address, ...] = Field(
@@ -62,14 +62,9 @@ class PeopleSettings(Section):
         "", description="Whose memory the API server uses in team mode: `owner`, an account, or empty for none."
     )
     kanban: StandIn = Field("", description="The same for kanban workers.")
-    provider_serves: Literal["owner", "everyone"] = Field(
+    provider_serves: Annotated[Literal["owner", "everyone"], ANY_CASE] = Field(
         "owner", description="Whom Hermes' own `memory.provider` serves. Most providers keep one store for all."
     )
-
-    @field_validator("mode", "provider_serves", mode="before")
-    @classmethod
-    def _in_any_case(cls, value: object) -> object:
-        return value.lower() if isinstance(value, str) else value
 
     @field_validator("open_commands")
     @classmethod

@@ -10,17 +10,18 @@ from collections.abc import Collection, Iterable, Mapping
 from datetime import tzinfo
 from functools import cached_property
 from pathlib import Path
-from typing import Any, ClassVar, Literal, TypeVar, cast
+from typing import Annotated, Any, ClassVar, Literal, TypeVar, cast
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from dotenv import dotenv_values
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.language import Language, Words, untranslated
 from hermes_memory_os.base.profile import bad_config, lookup, reply_language
 
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
+ANY_CASE = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
 
 
 class Section(BaseModel):
@@ -46,17 +47,12 @@ class General(Section):
         pattern=r"^([a-z_][a-z0-9_-]{0,62})?$",
         description="The PostgreSQL schema. Empty means one named after the profile. Read at start.",
     )
-    language: Literal["auto", "en", "zh"] = Field(
+    language: Annotated[Literal["auto", "en", "zh"], ANY_CASE] = Field(
         "auto",
         description="The language of commands' replies. `auto` follows what was typed, then Hermes' "
         "`display.language`, then the locale.",
     )
     wraps: dict[str, bool] = Field({}, description="`<name>: false` turns a wrap off.")
-
-    @field_validator("language", mode="before")
-    @classmethod
-    def _in_any_case(cls, value: object) -> object:
-        return value.lower() if isinstance(value, str) else value
 
 
 S = TypeVar("S", bound=Section)
