@@ -41,9 +41,7 @@ def run_show(shell: Shell, arguments: Namespace) -> Report:
 def run_tree(shell: Shell, arguments: Namespace) -> Report:
     top = Uri.parse(arguments.uri) if arguments.uri else None
     limit = min(arguments.limit, 2**31)
-    found = shell.graph.read(
-        lambda connection, namespaces: browsing.descendants(connection, namespaces, top, limit + 1)
-    )
+    found = shell.graph.read(browsing.descendants, top, limit + 1)
     if top and top.segments and not found:
         raise not_found(top)
     lines, data, heading = [], [], None

@@ -27,7 +27,7 @@ router = APIRouter()
 @router.get("/graph")
 def graph(visit: SignedIn, uri: str = "") -> Response:
     top = Uri.parse(uri) if uri else None
-    entries = visit.graph.read(lambda connection, names: browsing.descendants(connection, names, top, _DOTS + 1))
+    entries = visit.graph.read(browsing.descendants, top, _DOTS + 1)
     return visit.page("graph", top=top, picture=picture.draw(entries[:_DOTS], top), cut=len(entries) > _DOTS)
 
 

@@ -26,7 +26,7 @@ def overview(visit: SignedIn) -> Response:
     return visit.page(
         "overview",
         folders=sorted(folders.items()),
-        latest=visit.graph.read(lambda connection, namespaces: browsing.latest(connection, namespaces, 12)),
+        latest=visit.graph.read(browsing.latest, 12),
         waiting=approvals.count_pending(visit.core, visit.scope),
         parent=str(Uri(DEFAULT_DOMAIN)),
     )
@@ -37,9 +37,7 @@ def fact(visit: SignedIn, uri: str, shared: bool = False, start: Number = 0, sav
     name = Uri.parse(uri)
     entry = visit.graph.find(name, shared=shared)
     name, version = (entry.uri, entry.version) if entry else (name, None)
-    children, total = visit.graph.read(
-        lambda connection, spaces: browsing.children(connection, spaces, name, PAGE, start)
-    )
+    children, total = visit.graph.read(browsing.children, name, PAGE, start)
     history = _history(visit, name, shared)
     if not (entry or total or history or name in (Uri(DEFAULT_DOMAIN), Uri(RULES))):
         raise not_found(name)
