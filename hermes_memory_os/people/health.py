@@ -83,14 +83,12 @@ def check_file_guard(core: Core, language: Language) -> Health:
             "a member's file tools open their own folder and no store", "成员的文件工具只能打开自己的目录"
         )
         return Health("verified", detail)
-    return Health(
-        "degraded",
-        language.pick("a member's file tools can open a store", "成员的文件工具可以打开记忆库"),
-        language.pick(
-            f"Move the stores that are linked from {core.home} out of its workspace, home and skills folders.",
-            f"请把 {core.home} 中链接的存储移出 workspace、home 和 skills 目录。",
-        ),
+    detail = language.pick("a member's file tools can open a store", "成员的文件工具可以打开记忆库")
+    fix = language.pick(
+        f"Move the stores that are linked from {core.home} out of its workspace, home and skills folders.",
+        f"请把 {core.home} 中链接的存储移出 workspace、home 和 skills 目录。",
     )
+    return Health("degraded", detail, fix)
 
 
 def check_roles(core: Core, language: Language) -> Health:
@@ -104,14 +102,11 @@ def check_roles(core: Core, language: Language) -> Health:
     if not (with_a_shell := [who for who, tools in shells.items() if tools]):
         return Health("verified", language.pick("no member has terminal or execute_code", "没有成员可以执行命令或代码"))
     tools = ", ".join(tool for tool in roles.SHELLS if any(tool in own for own in shells.values()))
-    return Health(
-        "off",
-        language.pick(
-            f"{', '.join(with_a_shell)} can use {tools}, and so can read everything, including other people's memories",
-            f"{'、'.join(with_a_shell)} 可以使用 {tools}，因此能读取所有内容，包括其他人的记忆",
-        ),
-        str(Command("setup --restricted")),
+    detail = language.pick(
+        f"{', '.join(with_a_shell)} can use {tools}, and so can read everything, including other people's memories",
+        f"{'、'.join(with_a_shell)} 可以使用 {tools}，因此能读取所有内容，包括其他人的记忆",
     )
+    return Health("off", detail, str(Command("setup --restricted")))
 
 
 def check_jobs(core: Core, language: Language) -> Health:
@@ -124,17 +119,15 @@ def check_jobs(core: Core, language: Language) -> Health:
     if not jobs:
         return Health("verified", language.pick("no job of yours delivers to others", "你的定时任务都不发给别人"))
     named = "; ".join(f"{name} ({', '.join(chats)})" for name, chats in jobs.items())
-    return Health(
-        "verified",
-        language.pick(
-            f"others may read these jobs, so they run without your memory: {named}",
-            f"这些定时任务的结果可能被别人看到，因此不使用你的记忆：{named}",
-        ),
-        language.pick(
-            "If only you read a chat, link its account, or list it under memory_os.people.own_rooms.",
-            "如果某个聊天只有你能看到，请关联它的账号，或把它加入 memory_os.people.own_rooms。",
-        ),
+    detail = language.pick(
+        f"others may read these jobs, so they run without your memory: {named}",
+        f"这些定时任务的结果可能被别人看到，因此不使用你的记忆：{named}",
     )
+    fix = language.pick(
+        "If only you read a chat, link its account, or list it under memory_os.people.own_rooms.",
+        "如果某个聊天只有你能看到，请关联它的账号，或把它加入 memory_os.people.own_rooms。",
+    )
+    return Health("verified", detail, fix)
 
 
 def check_telegram(core: Core, language: Language) -> Health:

@@ -21,9 +21,9 @@ def warning(accounts: list[str], language: Language) -> str:
     lines = []
     for account in filter(is_unproven, accounts):
         why = _WHY[account.partition(":")[0]]
-        warned = Words(
+        warned = language.pick(
             f"Whoever writes as {account} gets this memory and its rights, and {why.en}.",
             f"以 {account} 的名义发消息的人都会得到这份记忆和相应的权限，而{why.zh}。",
         )
-        lines.append(warned.in_language(language))
+        lines.append(warned)
     return " ".join(lines)

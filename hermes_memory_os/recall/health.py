@@ -102,14 +102,12 @@ def _wait(core: Core) -> float:
 
 
 def _too_slow(core: Core, language: Language, seconds: float) -> Health:
-    return Health(
-        "degraded",
-        language.pick(
-            f"it works, but took {seconds:.1f} s and a turn waits {_wait(core):g} s",
-            f"可以使用，但用了 {seconds:.1f} 秒，而每轮只等 {_wait(core):g} 秒",
-        ),
-        language.pick(
-            "Use a faster one, or raise extra_wait_seconds and timeout_seconds under memory_os.recall.",
-            "请改用更快的服务或模型，或调大 memory_os.recall 下的 extra_wait_seconds 和 timeout_seconds。",
-        ),
+    detail = language.pick(
+        f"it works, but took {seconds:.1f} s and a turn waits {_wait(core):g} s",
+        f"可以使用，但用了 {seconds:.1f} 秒，而每轮只等 {_wait(core):g} 秒",
     )
+    fix = language.pick(
+        "Use a faster one, or raise extra_wait_seconds and timeout_seconds under memory_os.recall.",
+        "请改用更快的服务或模型，或调大 memory_os.recall 下的 extra_wait_seconds 和 timeout_seconds。",
+    )
+    return Health("degraded", detail, fix)

@@ -66,13 +66,11 @@ def check_health(core: Core, language: Language) -> Health:
         return Health("off", say("Hermes has no web search set up", "Hermes 尚未配置网页搜索"), "hermes tools")
     if not _round_trip():
         return Health("degraded", say("a sample page was misread", "示例页面读取有误"), install_command("research"))
-    return Health(
-        "verified",
-        say(
-            f"read a sample page and ran a plan; search is set up, but was not tried; reviewer: {reviewer or 'none'}",
-            f"已读取示例页面并执行计划；搜索已配置（未实际调用）；审阅模型：{reviewer or '无'}",
-        ),
+    detail = say(
+        f"read a sample page and ran a plan; search is set up, but was not tried; reviewer: {reviewer or 'none'}",
+        f"已读取示例页面并执行计划；搜索已配置（未实际调用）；审阅模型：{reviewer or '无'}",
     )
+    return Health("verified", detail)
 
 
 def _round_trip() -> bool:

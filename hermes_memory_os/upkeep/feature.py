@@ -66,9 +66,8 @@ def _check_jobs(core: Core, language: Language) -> Health:
         detail = "; ".join(f"{kind.kind} ({kind.waiting + kind.failed}): {kind.error}" for kind in stuck)
         return Health("degraded", detail, str(Command("jobs --run")))
     waiting = sum(kind.waiting for kind in backlog)
-    return Health(
-        "verified", language.pick(f"none has failed, {waiting} waiting", f"没有失败的任务，{waiting} 个待处理")
-    )
+    detail = language.pick(f"none has failed, {waiting} waiting", f"没有失败的任务，{waiting} 个待处理")
+    return Health("verified", detail)
 
 
 def _check_extensions(core: Core, language: Language) -> Health:

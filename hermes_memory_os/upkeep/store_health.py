@@ -41,16 +41,14 @@ def check_database(core: Core, language: Language) -> Health:
 def _check_sqlite(database: SQLite, language: Language) -> Health:
     database.bulk(check_integrity, writes=False)
     if database.has_log() and not journal.is_on_local_disk(database.path):
-        return Health(
-            "degraded",
-            language.pick(
-                "the store has a write-ahead log, which this mount may corrupt, and another process keeps it so",
-                "记忆库在用预写日志，这种挂载方式可能损坏它；因另一个进程正在使用而无法切换",
-            ),
-            language.pick(
-                f"Stop Hermes and the console, then run `{DOCTOR}`.", f"请停止 Hermes 和控制台，再运行 `{DOCTOR}`。"
-            ),
+        detail = language.pick(
+            "the store has a write-ahead log, which this mount may corrupt, and another process keeps it so",
+            "记忆库在用预写日志，这种挂载方式可能损坏它；因另一个进程正在使用而无法切换",
         )
+        fix = language.pick(
+            f"Stop Hermes and the console, then run `{DOCTOR}`.", f"请停止 Hermes 和控制台，再运行 `{DOCTOR}`。"
+        )
+        return Health("degraded", detail, fix)
     free = shutil.disk_usage(database.path.parent).free
     left = language.pick(f"{free // 2**20} MB free", f"剩余 {free // 2**20} MB")
     if free < _LOW_BYTES:
@@ -61,9 +59,8 @@ def _check_sqlite(database: SQLite, language: Language) -> Health:
 def _check_postgres(core: Core, language: Language) -> Health:
     database = core.database
     if tables := ", ".join(database.read(isolation.unguarded, ())):
-        return Health(
-            "degraded", language.pick(f"no row-level security on {tables}", f"{tables} 未启用行级安全"), str(_INIT)
-        )
+        detail = language.pick(f"no row-level security on {tables}", f"{tables} 未启用行级安全")
+        return Health("degraded", detail, str(_INIT))
     if database.read(isolation.is_bypassed, ()):
         why = "this role bypasses row-level security, as every superuser does"
         return Health("off", language.pick(why, "当前角色（如超级用户）不受行级安全约束"), str(_INIT))
