@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 from hermes_memory_os.base.boundary import attempt
@@ -10,9 +11,6 @@ from hermes_memory_os.base.language import Words
 from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.host import guards, hermes, identity
 from hermes_memory_os.host.wrapping.wrap import Call, Wrap, as_text
-
-_TOOL = "tools.cronjob_tools"
-_SCHEDULER = "cron.scheduler"
 
 
 def _all_jobs() -> list[Mapping[str, Any]]:
@@ -111,40 +109,33 @@ def _deliver_to_own_chats(call: Call) -> Any:
         return call.proceed(job=jobs.for_delivery(core, call["job"], still_private=private))
 
 
+_on_tool = partial(Wrap, name="cron_jobs", module="tools.cronjob_tools")
+_on_scheduler = partial(Wrap, name="cron_jobs", module="cron.scheduler", parameters=("job",))
+
 WRAPS = (
-    Wrap(
-        name="cron_jobs",
+    _on_tool(
         purpose="Limits the `cronjob` tool to the caller's own jobs and chats.",
-        module=_TOOL,
         attribute="cronjob",
         parameters=("action", "job_id", "deliver", "context_from"),
         around=_own_jobs_only,
         guard=guards.guard(_has_every_job, withhold=guards.as_tool_result),
     ),
-    Wrap(
-        name="cron_jobs",
+    _on_tool(
         purpose="Writes a new job's creator into its `origin`.",
-        module=_TOOL,
         attribute="_origin_from_env",
         parameters=(),
         around=_origin_with_creator,
         guard=guards.guard(),
     ),
-    Wrap(
-        name="cron_jobs",
+    _on_scheduler(
         purpose="Checks a job's `script`, `monitor` and `context_from` against its creator's rights at each run.",
-        module=_SCHEDULER,
         attribute="run_job",
-        parameters=("job",),
         around=_run_within_rights,
         guard=guards.guard(whose=_creator, withhold=_failed_run),
     ),
-    Wrap(
-        name="cron_jobs",
+    _on_scheduler(
         purpose="Delivers a job's result or failure only to its creator's chats, with only files that they may open.",
-        module=_SCHEDULER,
         attribute="_deliver_result",
-        parameters=("job",),
         around=_deliver_to_own_chats,
         guard=guards.guard(whose=_creator, withhold=as_text),  # a text is Hermes' way to say that it failed
     ),

@@ -1,5 +1,6 @@
 """Hermes calls every named provider plain ``custom`` once it is resolved. These keep the name."""
 
+from functools import partial
 from typing import Any
 
 from hermes_memory_os.host.providers.needed import has_providers
@@ -33,34 +34,30 @@ def _name_the_title(call: Call) -> Any:
     return call.proceed()
 
 
+_wrap = partial(Wrap, name="provider_names", needed=has_providers)
+
 WRAPS = (
-    Wrap(
-        name="provider_names",
+    _wrap(
         purpose="Notes which custom provider was asked for, to tell apart two that share a URL and a key.",
         module="hermes_cli.runtime_provider",
         attribute="_resolve_named_custom_runtime",
         parameters=("requested_provider",),
         around=_note_the_name,
-        needed=has_providers,
     ),
-    Wrap(
-        name="provider_names",
+    _wrap(
         purpose="Keeps that name, and the profile, with the agent that is made for it.",
         module="agent.agent_init",
         attribute="init_agent",
         parameters=("agent", "parent_session_id"),
         around=_name_the_agent,
-        needed=has_providers,
         profile=any_profile,
     ),
-    Wrap(
-        name="provider_names",
+    _wrap(
         purpose="Tells the thread that makes a title which profile and provider it works for.",
         module="agent.title_generator",
         attribute="auto_title_session",
         parameters=("session_id",),
         around=_name_the_title,
-        needed=has_providers,
         profile=any_profile,
     ),
 )

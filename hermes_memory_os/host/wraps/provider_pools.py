@@ -1,5 +1,6 @@
 """Hermes finds a custom provider's credential pool by URL, and keeps the old pool after ``/model``."""
 
+from functools import partial
 from typing import Any
 
 from hermes_memory_os.host import hermes
@@ -70,18 +71,17 @@ def _has_one_pool_for_a_provider() -> bool:
     return has_providers() and not _has_several_pools_for_a_provider()
 
 
+_wrap = partial(Wrap, name="provider_pools", needed=has_providers)
+
 WRAPS = (
-    Wrap(
-        name="provider_pools",
+    _wrap(
         purpose="Rotates to the next key of the provider that is in use, also after `/model`.",
         module="agent.agent_runtime_helpers",
         attribute="recover_with_credential_pool",
         parameters=("agent",),
         around=_rotate_in_own_pool,
-        needed=has_providers,
     ),
-    Wrap(
-        name="provider_pools",
+    _wrap(
         purpose="Lends a subagent the keys of its own provider.",
         module="tools.delegate_tool",
         attribute="_build_child_agent",
@@ -89,8 +89,7 @@ WRAPS = (
         around=_give_child_its_pool,
         needed=has_providers_until_0_20,
     ),
-    Wrap(
-        name="provider_pools",
+    _wrap(
         purpose="Of two providers on one URL, takes the pool of the configured one instead of the first.",
         module="agent.credential_pool",
         attribute="get_custom_provider_pool_key",
@@ -98,8 +97,7 @@ WRAPS = (
         around=_prefer_configured,
         needed=_has_one_pool_for_a_provider,  # until Hermes 0.19
     ),
-    Wrap(
-        name="provider_pools",
+    _wrap(
         purpose="The same where Hermes looks for a provider's pool under several names.",
         module="agent.credential_pool",
         attribute="custom_provider_pool_key_candidates",

@@ -185,38 +185,35 @@ def _accept_our_keys(call: Call) -> Any:
 _wrap = partial(Wrap, name=_NAME, needed=has_providers)
 
 # Requests are sent on bare threads too, so each one's profile is told from the request.
+_sender = partial(_wrap, profile=any_profile)
 _SENDERS = (
-    _wrap(
+    _sender(
         purpose="Adds a custom provider's headers and output limit to each call to it.",
         module="httpx",
         attribute="HTTPTransport.handle_request",
         parameters=("request",),
         around=_httpx,
-        profile=any_profile,
     ),
-    _wrap(
+    _sender(
         purpose="The same for asynchronous calls, such as vision.",
         module="httpx",
         attribute="AsyncHTTPTransport.handle_async_request",
         parameters=("request",),
         around=_async_httpx,
-        profile=any_profile,
     ),
-    _wrap(
+    _sender(
         purpose="Adds the headers to look-ups of a model's context length.",
         module="requests.adapters",
         attribute="HTTPAdapter.send",
         parameters=("request",),
         around=_requests,
-        profile=any_profile,
     ),
-    _wrap(
+    _sender(
         purpose="Adds the headers to the model listings of `/model`.",
         module="urllib.request",
         attribute="AbstractHTTPHandler.do_open",
         parameters=("req",),
         around=_urllib,
-        profile=any_profile,
     ),
 )
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -84,33 +85,31 @@ def _read_saved_results(call: Call) -> Any:
     return json.dumps(page, ensure_ascii=False)
 
 
+_wrap = partial(Wrap, name="tool_output")
+
 WRAPS = (
-    Wrap(
-        name="tool_output",
+    _wrap(
         purpose="Saves an oversized result in the namespace's folder, and shows a preview.",
         module=_STORAGE,
         attribute="maybe_persist_tool_result",
         parameters=("content", "tool_name", "config", "threshold"),
         around=_save_long_results,
     ),
-    Wrap(
-        name="tool_output",
+    _wrap(
         purpose="Holds one batch of calls to the turn's budget.",
         module=_STORAGE,
         attribute="enforce_turn_budget",
         parameters=("config",),
         around=_limit_batches,
     ),
-    Wrap(
-        name="tool_output",
+    _wrap(
         purpose="Keeps the terminal from cutting out the middle of an output before it can be saved.",
         module="tools.tool_output_limits",
         attribute="get_max_bytes",
         parameters=(),
         around=_keep_whole_output,
     ),
-    Wrap(
-        name="tool_output",
+    _wrap(
         purpose="Reads saved results on this machine, also when the terminal runs in Docker or over SSH.",
         module="tools.file_tools",
         attribute="read_file_tool",
