@@ -39,16 +39,17 @@ def has_owners_files(scope: Scope) -> bool:
     return attempt("identity", lambda: access.has_owners_files(hermes.core(), scope)) is True
 
 
+def has_whole_store(scope: Scope) -> bool:
+    """Whether Hermes' conversations and jobs are all this caller's. Raises if that cannot be told."""
+    core = hermes.core()
+    from hermes_memory_os.accounts import access
+
+    return access.is_as_stock(core, scope)
+
+
 def is_sole_user(scope: Scope) -> bool:
-    """Whether Hermes' conversations and jobs are all this caller's. False if that cannot be told."""
-
-    def ask() -> bool:
-        core = hermes.core()
-        from hermes_memory_os.accounts import access
-
-        return access.is_as_stock(core, scope)
-
-    return attempt("identity", ask) is True
+    """`has_whole_store`, but False if that cannot be told."""
+    return attempt("identity", lambda: has_whole_store(scope)) is True
 
 
 def may_search_everything(scope: Scope) -> bool:
@@ -128,8 +129,8 @@ def withheld_as_forgotten(what: Words, wrap: str) -> MemoryOSError:
 def _withheld(who: Words, what: Words, job: Words, wrap: str) -> MemoryOSError:
     return MemoryOSError(
         "withheld",
-        f"{who[0]} use {what[0]} for now, because the part that {job[0]} (wrap `{wrap}`) is not working. "
+        f"{who.en} use {what.en} for now, because the part that {job.en} (wrap `{wrap}`) is not working. "
         f"Nothing was read or changed. The owner can run `{DOCTOR}`.",
-        f"目前{who[1]}使用{what[1]}，因为{job[1]}的部分（`{wrap}`）没有生效。"
+        f"目前{who.zh}使用{what.zh}，因为{job.zh}的部分（`{wrap}`）没有生效。"
         f"未读取或更改任何内容。所有者可以运行 `{DOCTOR}`。",
     )

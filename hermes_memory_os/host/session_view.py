@@ -7,7 +7,6 @@ limit. A table that is not described here looks empty.
 import re
 import sqlite3
 from contextlib import ExitStack
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +14,6 @@ from hermes_memory_os.base.language import Words
 from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.host import hermes
 from hermes_memory_os.host.guards import withheld
-from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.people import conversations
 from hermes_memory_os.transcripts import forgotten_messages
 from hermes_memory_os.transcripts.sessions import columns_of, sessions_in
@@ -35,15 +33,6 @@ _INDEX_HINT = re.compile(r"\bINDEXED BY \w+")
 _SEARCH_ABILITIES = ("_fts_enabled", "_trigram_available")
 
 
-@dataclass(frozen=True)
-class View:
-    store: Any  # a SessionDB
-    visible: set[str]
-
-    def close(self) -> None:
-        self.store.close()
-
-
 class _WithoutIndexHints:
     """A connection. A view has no indexes for a query to name, though SQLite still uses those of its table."""
 
@@ -57,11 +46,13 @@ class _WithoutIndexHints:
         return getattr(self._connection, name)
 
 
-def open_view(core: Core, scope: Scope | None, store: Any, wrap: str, marks: forgotten_messages.Marks) -> View:
-    """`store` is Hermes' SessionDB. Raises ``withheld`` if this Hermes reads past the view.
+def open_view(scope: Scope | None, store: Any, wrap: str, marks: forgotten_messages.Marks) -> tuple[Any, set[str]]:
+    """A view of `store`, Hermes' SessionDB, which the caller closes, and the ids of the conversations in it.
 
     Without a `scope` every conversation is in it. What `marks` name is left out, with those conversations' titles.
+    Raises ``withheld`` if this Hermes reads past the view.
     """
+    core = hermes.core()
     with ExitStack() as on_failure:
         # One that is read-only has a single connection. The others read through a pool.
         limited = hermes.resolve("hermes_state", "SessionDB")(db_path=Path(store.db_path), read_only=True)
@@ -81,7 +72,7 @@ def open_view(core: Core, scope: Scope | None, store: Any, wrap: str, marks: for
         if shows_others or _shows_forgotten(limited, forgotten):
             raise withheld(Words("past conversations", "历史对话"), wrap)
         on_failure.pop_all()
-    return View(limited, visible)
+    return limited, visible
 
 
 def _note_forgotten(

@@ -6,12 +6,11 @@ result at all, it is already cut to snippets, and another plugin may pre-empt ou
 Since Hermes 0.18, ``/resume`` has a check of its own, but that lets admins through, and on Matrix anyone.
 """
 
-from __future__ import annotations
-
+import asyncio
 from contextlib import ExitStack, closing
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.scope import Scope
@@ -20,32 +19,23 @@ from hermes_memory_os.host.wrapping.wrap import Call, Wrap, as_text
 from hermes_memory_os.transcripts import forgotten_messages
 from hermes_memory_os.transcripts.sessions import line_of
 
-if TYPE_CHECKING:
-    from hermes_memory_os.host.session_view import View
 
-
-def _view(scope: Scope | None, store: Any, wrap: str, marks: forgotten_messages.Marks) -> View:
+def _view(scope: Scope | None, store: Any, wrap: str, marks: forgotten_messages.Marks) -> tuple[Any, set[str]]:
     from hermes_memory_os.host.session_view import open_view
 
     if store is None:
         with closing(hermes.resolve("hermes_state", "SessionDB")(hermes.home() / "state.db")) as opened:
-            return open_view(hermes.core(), scope, opened, wrap, marks)
-    return open_view(hermes.core(), scope, store, wrap, marks)
-
-
-def _has_whole_store(scope: Scope) -> bool:
-    core = hermes.core()
-    from hermes_memory_os.accounts.access import is_as_stock
-
-    return is_as_stock(core, scope)
+            return open_view(scope, opened, wrap, marks)
+    return open_view(scope, store, wrap, marks)
 
 
 def _search_own(call: Call) -> Any:
     try:
-        if _has_whole_store(scope := identity.current()):
+        if guards.has_whole_store(scope := identity.current()):
             return _search_all(call)
-        with closing(_view(scope, call["db"], "session_search", forgotten_messages.read_marks(hermes.home()))) as view:
-            return call.proceed(db=view.store, session_id=_own_session(call.given, view.visible), profile=None)
+        view, visible = _view(scope, call["db"], "session_search", forgotten_messages.read_marks(hermes.home()))
+        with closing(view):
+            return call.proceed(db=view, session_id=_own_session(call.given, visible), profile=None)
     except MemoryOSError as refusal:
         return guards.as_tool_result(refusal)
 
@@ -60,9 +50,10 @@ def _search_all(call: Call) -> Any:
         if home != hermes.home():
             store = hermes.resolve("hermes_state", "SessionDB")(db_path=home / "state.db", read_only=True)
             opened.callback(store.close)
-        view = opened.enter_context(closing(_view(None, store, "session_search", forgotten_messages.read_marks(home))))
+        view, _ = _view(None, store, "session_search", forgotten_messages.read_marks(home))
+        opened.callback(view.close)
         opened.enter_context(hermes.in_profile(home))  # which the links in the result name
-        return call.proceed(db=view.store, session_id=session or None, profile=None)
+        return call.proceed(db=view, session_id=session or None, profile=None)
 
 
 def _marked_home(profile: str, session: str) -> Path | None:
@@ -124,23 +115,21 @@ def _sender(call: Call) -> Scope:
 
 
 async def _list_own(call: Call) -> Any:
-    import asyncio
-
     gateway = call["self"]
     if not (outer := gateway._session_db):
         return await call.proceed_async()
     store = getattr(outer, "_db", outer)
     scope = _sender(call)
     try:
-        view = await asyncio.to_thread(lambda: None if _has_whole_store(scope) else _view(scope, store, "resume", {}))
+        if await asyncio.to_thread(guards.has_whole_store, scope):
+            return await call.proceed_async()
+        view, _ = await asyncio.to_thread(_view, scope, store, "resume", {})
     except MemoryOSError as refusal:
         return refusal.in_language(hermes.language(call["event"].text))
-    if view is None:
-        return await call.proceed_async()
     with closing(view):
-        limited = view.store
+        limited = view
         if outer is not store:  # since Hermes 0.18, it is inside an object that makes its calls asynchronous
-            limited = type(outer)(view.store)
+            limited = type(outer)(view)
         return await call.proceed_async(self=_with_store(gateway, limited))
 
 

@@ -18,14 +18,11 @@ def _all_jobs() -> list[Mapping[str, Any]]:
 
 
 def _own_jobs_only(call: Call) -> Any:
-    if identity.at_the_shell():
+    if identity.at_the_shell() or guards.has_whole_store(identity.current()):
         return call.proceed()
     core, scope = hermes.core(), identity.current()
-    from hermes_memory_os.accounts.access import is_as_stock
     from hermes_memory_os.people import jobs
 
-    if is_as_stock(core, scope):
-        return call.proceed()
     try:
         checked = jobs.checked_call(core, scope, call.given, _all_jobs())
     except MemoryOSError as refusal:
