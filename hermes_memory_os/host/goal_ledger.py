@@ -32,7 +32,7 @@ _lock = threading.Lock()
 
 def begin_turn(session_id: str, message: str) -> None:
     with _lock:
-        tally = _tally(session_id)
+        tally = _tallies.get_or_make(session_id, _Tally)
         tally.automatic = tally.automatic or _CONTINUATION in message
 
 
@@ -47,7 +47,7 @@ def estimate_tokens(reply_chars: int) -> int:
 
 def count(session_id: str, tokens: int, tool_calls: int) -> None:
     with _lock:
-        tally = _tally(session_id)
+        tally = _tallies.get_or_make(session_id, _Tally)
         tally.tokens += tokens
         tally.tool_calls += tool_calls
 
@@ -55,7 +55,7 @@ def count(session_id: str, tokens: int, tool_calls: int) -> None:
 def link(session_id: str, successor: str) -> None:
     """From now on, count the work of `successor` for this session too."""
     with _lock:
-        _tallies.put(successor, _tally(session_id))
+        _tallies.put(successor, _tallies.get_or_make(session_id, _Tally))
 
 
 def take_work(session_id: str) -> Work:
@@ -63,7 +63,7 @@ def take_work(session_id: str) -> Work:
     from hermes_memory_os.harness.goals import Work
 
     with _lock:
-        tally = _tally(session_id)
+        tally = _tallies.get_or_make(session_id, _Tally)
         work = Work(tally.tokens, tally.tool_calls, tally.automatic)
         # In place, because a subagent in the background may still be adding to it.
         tally.tokens, tally.tool_calls, tally.automatic = 0, 0, False
@@ -87,12 +87,6 @@ def follow_compaction(session_id: str, successor: str) -> None:
     if (goal := load_goal(session_id)) and goal.status in ("active", "paused") and not load_goal(successor):
         hermes.resolve(GOALS, "save_goal")(successor, goal)
         hermes.resolve(GOALS, "clear_goal")(session_id)
-
-
-def _tally(session_id: str) -> _Tally:
-    tally = _tallies.get(session_id) or _Tally()
-    _tallies.put(session_id, tally)
-    return tally
 
 
 def sessions() -> Any:

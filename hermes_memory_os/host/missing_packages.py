@@ -3,13 +3,13 @@
 Until Hermes 0.19 nothing installs them, and a running Hermes does not see those that were installed after its start.
 """
 
-import logging
 import re
 from argparse import REMAINDER, ArgumentParser, Namespace
 from importlib.metadata import distributions
 from typing import Any
 
 from hermes_memory_os.base import installation, release
+from hermes_memory_os.base.boundary import log
 from hermes_memory_os.base.scope import LOCAL_SURFACES
 
 _OFF = (
@@ -20,8 +20,6 @@ _IN_A_CHAT = (
     "The owner can restart the gateway, and if that does not help, run `hermes memory-os doctor`.\n"
     "所有者可以重启网关；若仍不行，请运行 `hermes memory-os doctor`。"
 )
-
-log = logging.getLogger("hermes_memory_os")
 
 
 def missing_requirements() -> list[str]:

@@ -51,9 +51,11 @@ def call(home: Path, provider: Provider, model: str, language: Language) -> Tria
         sdk.api_key = runtime["api_key"]  # a chat takes its key from the pool
     _watch(sdk._client, outcome)
     failures = tuple(resolve(name, "APIError") for name in {"openai", type(sdk).__module__.partition(".")[0]})
+    # Only where the API insists, as with Hermes' own side tasks: some models refuse the field.
+    limit = {"max_tokens": _TOKENS} if outcome.api_mode == "anthropic_messages" else {}
     try:
         messages = [{"role": "user", "content": _QUESTION}]
-        response = client.chat.completions.create(model=model, messages=messages, timeout=_SECONDS, **_limit(runtime))
+        response = client.chat.completions.create(model=model, messages=messages, timeout=_SECONDS, **limit)
         outcome.answer = response.choices[0].message.content or ""
     except failures as error:
         outcome.error = f"{error} ({error.__cause__})" if error.__cause__ else str(error)
@@ -69,11 +71,6 @@ def call(home: Path, provider: Provider, model: str, language: Language) -> Tria
     hidden = {*provider.keys, *provider.headers.values.values()}
     outcome.answer, outcome.error = (_without(hidden, text)[:1000] for text in (outcome.answer, outcome.error))
     return outcome
-
-
-def _limit(runtime: dict[str, Any]) -> dict[str, int]:
-    """Only where the API insists, as with Hermes' own side tasks: some models refuse the field."""
-    return {"max_tokens": _TOKENS} if runtime["api_mode"] == "anthropic_messages" else {}
 
 
 def _watch(http: Any, outcome: TrialCall) -> None:

@@ -96,7 +96,7 @@ def _explain(state: Mapping[str, Any]) -> Fault:
 
 def _reinstall() -> str:
     """Hermes' package manager drops whatever pip adds, so there even a former pip install returns as a folder."""
-    origin = _origin()
+    origin = profile.read_json(Path(__file__).with_name("source.json"))
     if not (origin.get("is_folder") or _is_managed()):
         return _pip([origin.get("source", "hermes-memory-os")])
     source = f"{origin.get('repository') or '<git URL>'}#hermes_memory_os"
@@ -116,10 +116,6 @@ def _restore_packages() -> str:
 def _folder() -> Path:
     """Where `hermes plugins install` puts the plugin."""
     return profile.home() / "plugins" / _NAME
-
-
-def _origin() -> Mapping[str, Any]:
-    return profile.read_json(Path(__file__).with_name("source.json"))
 
 
 def _is_managed() -> bool:

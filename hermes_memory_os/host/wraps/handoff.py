@@ -1,5 +1,6 @@
 """``/handoff`` takes a whole conversation from the machine to a platform's home channel, whoever reads that."""
 
+import asyncio
 from typing import Any, NoReturn
 
 from hermes_memory_os.base.errors import MemoryOSError
@@ -10,8 +11,6 @@ from hermes_memory_os.host.wrapping.wrap import Call, Guard, Refusal, Wrap, as_t
 
 
 async def _to_own_chats_only(call: Call) -> Any:
-    import asyncio
-
     if (chat := _home_channel(call)) and not await asyncio.to_thread(_is_the_owners, chat):
         link = Command("people link")
         reason = hermes.language().pick(

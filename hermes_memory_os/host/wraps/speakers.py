@@ -4,6 +4,7 @@ Hermes joins a message to the one just before it, and steers it into the running
 person's words would then carry the first one's name and rights. Here they wait for the turn to end.
 """
 
+import asyncio
 from collections import deque
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
@@ -45,8 +46,6 @@ class _SpeakerQueue:
         return bool(self.entering) or self.is_running()
 
     async def ask(self, speaker: str, enter: Callable[[], Awaitable[Any]]) -> None:
-        import asyncio
-
         is_their_turn = speaker == self.speaker if self.is_busy() else not self.waiting
         if is_their_turn:
             await self._let_in(speaker, enter)
@@ -64,8 +63,6 @@ class _SpeakerQueue:
             self.entering -= 1
 
     async def _let_in_by_turns(self) -> None:
-        import asyncio
-
         while self.waiting:
             if self.is_busy():
                 await asyncio.sleep(_POLL_SECONDS)

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
+from hermes_memory_os.preflight.shell import wrappers
 from hermes_memory_os.preflight.shell.command import Inner, ShellCommand
 from hermes_memory_os.preflight.shell.paths import PathStyle
 from hermes_memory_os.preflight.shell.preprocess import MARK, Lifted, lift
@@ -25,14 +26,6 @@ from hermes_memory_os.preflight.shell.words import (
     is_unknown,
     source_of,
     substitutions_in,
-)
-from hermes_memory_os.preflight.shell.wrappers import (
-    PYTHON,
-    REMOTE,
-    destroyed_by_search,
-    inner_of,
-    killed_by_name,
-    printed_by,
 )
 
 _BASH = Language(tree_sitter_bash.language())
@@ -84,15 +77,15 @@ class ParsedShell:
         if command.program in ("cd", "pushd", "popd", "chdir", "set-location"):
             state.folder = _destination(command, state)
         before = self.commands[-_MAX_LOOKUP:]
-        inners = inner_of(command) or killed_by_name(command, before)
-        acts_itself = command.program in ("find", "kill") or PYTHON.fullmatch(command.program)
+        inners = wrappers.inner_of(command) or wrappers.killed_by_name(command, before)
+        acts_itself = command.program in ("find", "kill") or wrappers.PYTHON.fullmatch(command.program)
         command.wraps = bool(inners) and not acts_itself
         for inner in inners:
             theirs = state if command.program in ("eval", "command", "builtin") else state.fork()
-            if command.program in REMOTE:
+            if command.program in wrappers.REMOTE:
                 theirs.folder = "/remote"
             self.run(inner, theirs, depth + 1, command)
-        for search in destroyed_by_search(command, before):
+        for search in wrappers.destroyed_by_search(command, before):
             self.run(search, state.fork(), depth + 1, command)
 
     def _read(self, text: str, state: ShellState, depth: int) -> None:
@@ -208,7 +201,7 @@ class _Walk:
         command = ShellCommand(words.split(nodes), step.state.folder, _MARKS.sub("...", written))
         command.opaque = bool(nodes) and nodes[0].type in UNQUOTED and is_unknown(command.program)
         if step.piped:
-            command.stdin = printed_by(self.last) if self.last else UNKNOWN
+            command.stdin = wrappers.printed_by(self.last) if self.last else UNKNOWN
         for redirect in redirects:
             # The parser takes the words after a redirection for more targets.
             targets = [child for child in redirect.named_children if child.type != "file_descriptor"]
