@@ -119,13 +119,14 @@ async def _list_own(call: Call) -> Any:
     if not (outer := gateway._session_db):
         return await call.proceed_async()
     store = getattr(outer, "_db", outer)
-    scope = _sender(call)
+    scope, view = _sender(call), None
     try:
-        if await asyncio.to_thread(guards.has_whole_store, scope):
-            return await call.proceed_async()
-        view, _ = await asyncio.to_thread(_view, scope, store, "resume", {})
+        if not await asyncio.to_thread(guards.has_whole_store, scope):
+            view, _ = await asyncio.to_thread(_view, scope, store, "resume", {})
     except MemoryOSError as refusal:
         return refusal.in_language(hermes.language(call["event"].text))
+    if view is None:
+        return await call.proceed_async()
     with closing(view):
         limited = view
         if outer is not store:  # since Hermes 0.18, it is inside an object that makes its calls asynchronous
