@@ -4,6 +4,7 @@ import inspect
 import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -146,3 +147,9 @@ class Wrap:
     needed: Callable[[], bool] = lambda: True  # false where Hermes does the job; asked once, and to be kept cheap
     # The home of the profile that a call is for. If that gives None, our part runs and must ask `profiles` itself.
     profile: Callable[[Call], Path | None] = current_profile
+
+
+# A wrap that sees the messages of each request, just before they go to the model.
+wrap_on_each_request = partial(
+    Wrap, module="agent.agent_runtime_helpers", attribute="sanitize_api_messages", parameters=("messages",)
+)

@@ -10,7 +10,7 @@ from hermes_memory_os.host import goal_ledger, hermes
 from hermes_memory_os.host.identity import holding
 from hermes_memory_os.host.turn import turn_in_context
 from hermes_memory_os.host.turn_start import context_again
-from hermes_memory_os.host.wrapping.wrap import Call, Wrap
+from hermes_memory_os.host.wrapping.wrap import Call, Wrap, wrap_on_each_request
 from hermes_memory_os.host.wraps.dropped_context import with_text
 from hermes_memory_os.transcripts.messages import text_of, with_real_tools
 
@@ -124,12 +124,9 @@ WRAPS = (
         parameters=("agent", "messages"),
         around=_note_compaction,
     ),
-    Wrap(
+    wrap_on_each_request(
         name="compaction",
         purpose="Puts rules, facts and mandatory skills back into the requests that follow it.",
-        module="agent.agent_runtime_helpers",
-        attribute="sanitize_api_messages",
-        parameters=("messages",),
         around=_restore_context,
     ),
     _on_compressor("compress", "messages", _carry_corrections, "Lists the corrected facts in the summary."),

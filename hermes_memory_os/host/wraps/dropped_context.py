@@ -8,7 +8,7 @@ from typing import Any
 
 from hermes_memory_os.host import hermes
 from hermes_memory_os.host.turn import turn_in_context
-from hermes_memory_os.host.wrapping.wrap import Call, Wrap
+from hermes_memory_os.host.wrapping.wrap import Call, wrap_on_each_request
 from hermes_memory_os.transcripts.messages import text_of
 
 _HEAD_CHARS = 80  # Hermes may cut a long text to a preview
@@ -36,12 +36,9 @@ def _add_dropped_context(call: Call) -> Any:
 
 
 WRAPS = (
-    Wrap(
+    wrap_on_each_request(
         name="image_turns",
         purpose="Adds recall and skills where Hermes would drop them: with an image, or after an unanswered message.",
-        module="agent.agent_runtime_helpers",
-        attribute="sanitize_api_messages",
-        parameters=("messages",),
         around=_add_dropped_context,
         needed=lambda: not hermes.at_least(0, 21),  # until Hermes 0.20
     ),

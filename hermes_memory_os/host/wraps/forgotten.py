@@ -4,7 +4,7 @@ from typing import Any
 
 from hermes_memory_os.host import hermes
 from hermes_memory_os.host.turn import turn_in_context
-from hermes_memory_os.host.wrapping.wrap import Call, Wrap
+from hermes_memory_os.host.wrapping.wrap import Call, Wrap, wrap_on_each_request
 from hermes_memory_os.host.wraps.compaction import compacting
 from hermes_memory_os.transcripts import forgotten_lines
 
@@ -29,12 +29,9 @@ def _leave_out_of_summary(call: Call) -> Any:
 
 
 WRAPS = (
-    Wrap(
+    wrap_on_each_request(
         name="forgotten",
         purpose="Leaves what was forgotten out of the requests of a conversation that is open or resumed.",
-        module="agent.agent_runtime_helpers",
-        attribute="sanitize_api_messages",
-        parameters=("messages",),
         around=_leave_out_of_request,
     ),
     Wrap(

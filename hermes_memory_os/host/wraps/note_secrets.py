@@ -8,7 +8,7 @@ import re
 from typing import Any
 
 from hermes_memory_os.host import hermes
-from hermes_memory_os.host.wrapping.wrap import Call, Wrap
+from hermes_memory_os.host.wrapping.wrap import Call, Wrap, wrap_on_each_request
 
 # Nothing marks the end of a file's entries, but their heading gives their length.
 _HEADING = re.compile(r"═{10}\n[^\n]*\[\d+% — (?P<length>[\d,]+)/[\d,]+ chars\]\n═+\n")
@@ -46,12 +46,9 @@ def _mask_result(call: Call) -> Any:
 
 
 WRAPS = (
-    Wrap(
+    wrap_on_each_request(
         name="note_secrets",
         purpose="Masks passwords and keys where the system prompt quotes `MEMORY.md` and `USER.md`.",
-        module="agent.agent_runtime_helpers",
-        attribute="sanitize_api_messages",
-        parameters=("messages",),
         around=_mask_system_prompt,
     ),
     Wrap(
