@@ -16,7 +16,6 @@ from pathlib import Path
 import yaml
 
 from hermes_memory_os import MemoryOS, Scope
-from hermes_memory_os.base.language import Language
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.turns import Prompt
 from hermes_memory_os.skills import prompt_text, selector, uses
@@ -71,7 +70,7 @@ def turn(core: Core, run: Run, message: str) -> str:
     """All that the selector does in a turn, from the check for edits to the text for the user message."""
     started = SkillTurn(core, OWNER, Prompt(message, said=message), run)
     started.selection.search(on_a_turn=True)
-    started.mistakes(Language.EN)
+    started.mistakes()
     return started.context([])
 
 

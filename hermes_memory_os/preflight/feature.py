@@ -36,9 +36,11 @@ def enforce_verdict(core: Core, scope: Scope, call: ToolCall, verdict: Verdict, 
 
 @hookimpl
 def chat_commands() -> list[ChatCommand]:
-    never = Words("block a command, site, path or tool", "禁止某个命令、网站、路径或工具")
-    allow = Words("take back one of your `never` rules", "撤销你的一条 `never` 规则")
-    return [ChatCommand("never", "<command>", never, _never), ChatCommand("allow", "<command>", allow, _allow)]
+    from hermes_memory_os.preflight.never_rules import allow, never
+
+    blocks = Words("block a command, site, path or tool", "禁止某个命令、网站、路径或工具")
+    takes_back = Words("take back one of your `never` rules", "撤销你的一条 `never` 规则")
+    return [ChatCommand("never", "<command>", blocks, never), ChatCommand("allow", "<command>", takes_back, allow)]
 
 
 @hookimpl
@@ -73,15 +75,3 @@ def forget(core: Core, erasure: Erasure) -> list[Trace]:
             texts=reasons,
         ),
     ]
-
-
-def _never(core: Core, scope: Scope, text: str, language: Language) -> str:
-    from hermes_memory_os.preflight.never_rules import never
-
-    return never(core, scope, text, language)
-
-
-def _allow(core: Core, scope: Scope, text: str, language: Language) -> str:
-    from hermes_memory_os.preflight.never_rules import allow
-
-    return allow(core, scope, text, language)
