@@ -138,8 +138,6 @@ def _suspects(connection: Connection, namespace: str) -> list[tuple[Version, Ori
         version_rows.c.origin["via"].as_string().in_(["capture", "extraction"]),
     )
     facts = [fact for fact in versions.fetch(connection, query) if not relative_dates.split(fact.content)[1]]
-    if not facts:
-        return []
     columns = tables.proposals.c
     earlier = proposals.fetch(connection, columns.namespace == namespace, columns.cause == "repair")
     offered = {(proposal.uri, proposal.before) for proposal in earlier}

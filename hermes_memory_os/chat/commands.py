@@ -42,11 +42,9 @@ class Preview(NamedTuple):
     shown_at: float
 
 
-class Awaiting:
+def _previews(_core: Core) -> dict[tuple[str, str], Preview]:
     """The erasures that wait for a yes. In memory, since a stored one would be one more copy of the text."""
-
-    def __init__(self, _core: Core) -> None:
-        self.previews: dict[tuple[str, str], Preview] = {}
+    return {}
 
 
 def _list(chat: Chat, text: str) -> Text:
@@ -126,21 +124,19 @@ def _add(chat: Chat, text: str) -> Text:
     lines = [Words(f"Saved at {uri}.", f"已保存在 {uri}。")]
     if find_secrets(text):
         erase = for_chat(f"/mem forget {saved['uri']}")
-        lines.append(
-            Words(
-                f"The secret is kept as you typed it, unencrypted, and is recalled like any fact. {erase} erases it.",
-                f"其中的密码或密钥按原样保存，没有加密，会像其他事实一样被回忆。{erase} 可将其清除。",
-            )
+        warning = Words(
+            f"The secret is kept as you typed it, unencrypted, and is recalled like any fact. {erase} erases it.",
+            f"其中的密码或密钥按原样保存，没有加密，会像其他事实一样被回忆。{erase} 可将其清除。",
         )
+        lines.append(warning)
         if chat.scope.audience == "room":
             lines.append(Words("Everyone in this chat can ask for it.", "这个群里的所有人都能问到它。"))
     if similar := ", ".join(map(for_chat, saved.get("similar", ()))):
-        lines.append(
-            Words(
-                f"Similar: {similar}. If that is out of date, erase it with /mem forget.",
-                f"相似：{similar}。如果那条已过时，请用 /mem forget 清除。",
-            )
+        hint = Words(
+            f"Similar: {similar}. If that is out of date, erase it with /mem forget.",
+            f"相似：{similar}。如果那条已过时，请用 /mem forget 清除。",
         )
+        lines.append(hint)
     return chat.join("\n", lines)
 
 
@@ -172,7 +168,7 @@ def _share(chat: Chat, text: str) -> Text:
 
 def _forget(chat: Chat, text: str) -> Text:
     access, answer = chat.graph.access, text.lower()
-    waiting = chat.core.service(Awaiting).previews.pop((access.namespace, access.author), None)
+    waiting = chat.core.service(_previews).pop((access.namespace, access.author), None)
     if answer in _NO:
         return Words("Nothing was erased.", "未清除任何内容。")
     if answer not in (*_YES, *_MORE):
@@ -204,14 +200,13 @@ def _preview(chat: Chat, plan: forgetting.ErasurePlan, page: int = 0) -> str:
     if _has_more(plan, page):
         parts.append(Words("To see the rest, send /mem forget more", "查看其余内容，请发送 /mem forget 更多"))
     if plan.erases_something:
-        parts.append(
-            Words(
-                "It cannot be undone. To go ahead, send /mem forget yes within 10 minutes.",
-                "清除后无法撤销。如要继续，请在 10 分钟内发送 /mem forget 确认",
-            )
+        how_to_confirm = Words(
+            "It cannot be undone. To go ahead, send /mem forget yes within 10 minutes.",
+            "清除后无法撤销。如要继续，请在 10 分钟内发送 /mem forget 确认",
         )
+        parts.append(how_to_confirm)
     if plan.erases_something or _has_more(plan, page):
-        chat.core.service(Awaiting).previews[access.namespace, access.author] = Preview(plan, page, time.monotonic())
+        chat.core.service(_previews)[access.namespace, access.author] = Preview(plan, page, time.monotonic())
     return chat.join("\n\n", parts)
 
 

@@ -9,7 +9,7 @@ from sqlalchemy import JSON, Connection, Text, func, select
 
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.installation import Command
-from hermes_memory_os.base.language import Language, Words
+from hermes_memory_os.base.language import Language, Words, untranslated
 from hermes_memory_os.base.scope import SHARED, Access, Scope, holder_of
 from hermes_memory_os.dispatch import gather
 from hermes_memory_os.erase import copies, scrub
@@ -201,7 +201,7 @@ def erase(core: Core, scope: Scope, planned: ErasurePlan) -> ErasureReport:
         # Once more, for a copy that was made while the facts were still there, such as the daily backup.
         copies.erase_in_features(graph, erasure)
     except (MemoryOSError, OSError) as error:
-        cause = error.words if isinstance(error, MemoryOSError) else Words(str(error), str(error))
+        cause = error.words if isinstance(error, MemoryOSError) else untranslated(error)
         raise MemoryOSError(
             "partly_erased",
             f"Erasing stopped halfway; repeat it. Part may be gone already. The step that failed says: {cause.en}",

@@ -48,14 +48,13 @@ def scrub_or_queue(core: Core, namespace: str) -> list[Words]:
     except MemoryOSError as error:
         core.service(Runner).enqueue(SCRUB, namespace, {})
         core.service(Runner).wake([SCRUB])
-        return [
-            Words(
-                f"The text can no longer be found, but is still in the database file's free space. {error} "
-                f"That is tried again by itself, or now with `{Command('jobs --run')}`.",
-                f"这些文字已搜不到，但仍留在数据库文件的空闲空间里。{error.words.zh}"
-                f"稍后会自动重试，也可运行 `{Command('jobs --run')}`。",
-            )
-        ]
+        still_in_the_file = Words(
+            f"The text can no longer be found, but is still in the database file's free space. {error} "
+            f"That is tried again by itself, or now with `{Command('jobs --run')}`.",
+            f"这些文字已搜不到，但仍留在数据库文件的空闲空间里。{error.words.zh}"
+            f"稍后会自动重试，也可运行 `{Command('jobs --run')}`。",
+        )
+        return [still_in_the_file]
     return []
 
 

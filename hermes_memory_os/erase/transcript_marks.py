@@ -68,9 +68,8 @@ def _new_marks(core: Core, connection: sqlite3.Connection, own: set[str], erasur
     sources = _source_prompts(connection, own, erasure)
     # A tool's answer that names an erased fact, or the conversation that it came from, may well quote it.
     names = Erasure((), (*erasure.uris, *(source.conversation for source in erasure.sources)))
-    entries = (
-        entry for name in notes.FILES.values() for entry in notes.entries(core.home, erasure.namespaces[0], name)
-    )
+    namespace = erasure.namespaces[0]
+    entries = (entry for name in notes.FILES.values() for entry in notes.entries(core.home, namespace, name))
     marker = _LineMarker(erasure, names, filter(erasure.matches, entries))
     earlier_lines = forgotten_messages.read_marks(core.home, forgotten_lines.FOLDER)
     marks: Marks = {}
@@ -93,9 +92,8 @@ def _new_marks(core: Core, connection: sqlite3.Connection, own: set[str], erasur
 
 def _source_prompts(connection: sqlite3.Connection, own: set[str], erasure: Erasure) -> dict[str, set[str]]:
     """By conversation, the messages that the erased facts came from. A compaction may have moved them to the next."""
-    first_of = {
-        session: line[-1] for session, line in forgotten_messages.lines_in(connection).items() if session in own
-    }
+    lineages = forgotten_messages.lines_in(connection)
+    first_of = {session: lineage[-1] for session, lineage in lineages.items() if session in own}
     said: dict[str, set[str]] = defaultdict(set)
     for source in erasure.sources:
         if source.words and source.conversation in first_of:

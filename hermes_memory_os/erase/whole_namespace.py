@@ -92,9 +92,8 @@ def _erase_banks(core: Core) -> list[Words]:
     core.service(Runner).drain([sync.SYNC])
     if all(backlog.kind != sync.SYNC.name for backlog in core.database.read(jobs.backlog, EVERYONE)):
         return []
-    return [
-        Words(
-            f"Hindsight has not confirmed that its copy is gone. `{Command('jobs --run')}` asks it again.",
-            f"Hindsight 尚未确认删除其副本。可用 `{Command('jobs --run')}` 重试。",
-        )
-    ]
+    unconfirmed = Words(
+        f"Hindsight has not confirmed that its copy is gone. `{Command('jobs --run')}` asks it again.",
+        f"Hindsight 尚未确认删除其副本。可用 `{Command('jobs --run')}` 重试。",
+    )
+    return [unconfirmed]

@@ -18,15 +18,13 @@ def whoami(core: Core, scope: Scope, _text: str, language: Language) -> str:
     who = for_chat(access.author or "?")
     writes, reads = for_chat(access.namespace), ", ".join(map(for_chat, access.readable))
     role = OWNER if person == OWNER else ", ".join(roles.roles_of(core, scope.account))
-    solo = is_solo(core)
+    mode = Words("solo", "单人") if is_solo(core) else Words("team", "团队")
     lines = [
         language.pick(
             f"You are {who}. This chat saves to {writes} and recalls from {reads}.",
             f"你是 {who}。这个对话保存到 {writes}，从 {reads} 回忆。",
         ),
-        language.pick(
-            f"Role: {role}. Mode: {'solo' if solo else 'team'}.", f"角色：{role}。模式：{'单人' if solo else '团队'}。"
-        ),
+        language.pick(f"Role: {role}. Mode: {mode.en}.", f"角色：{role}。模式：{mode.zh}。"),
     ]
     linked = [name for name in roster.current(core.home).accounts_of(person) if name != scope.account]
     if linked and scope.audience != "room":
@@ -88,7 +86,7 @@ def unlink(core: Core, scope: Scope, text: str, language: Language) -> str:
     )
 
 
-def trust(core: Core, scope: Scope, text: str, language: Language, *, trusted: bool) -> str:
+def trust(core: Core, scope: Scope, text: str, language: Language, *, trusted: bool = True) -> str:
     if person_of(core, scope) != OWNER:
         why = Words(
             "Only the owner decides which rooms to trust. Nothing was changed.",
@@ -124,11 +122,6 @@ COMMANDS = [
     ChatCommand("whoami", "", Words("whose memory this chat uses", "这个对话使用谁的记忆"), whoami),
     ChatCommand("link", "[code]", Words("give two of your accounts one memory", "让你的两个账号共用一份记忆"), link),
     ChatCommand("unlink", "[account]", Words("take an account out of your memory", "解除一个账号的关联"), unlink),
-    ChatCommand(
-        "trust",
-        "[room]",
-        Words("let a room recall shared facts", "允许一个群回忆共享的事实"),
-        partial(trust, trusted=True),
-    ),
+    ChatCommand("trust", "[room]", Words("let a room recall shared facts", "允许一个群回忆共享的事实"), trust),
     ChatCommand("untrust", "[room]", Words("take that back", "取消对一个群的信任"), partial(trust, trusted=False)),
 ]

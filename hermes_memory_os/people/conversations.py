@@ -54,8 +54,8 @@ def visible(core: Core, scope: Scope, sessions: Sequence[Session]) -> set[str]:
     if not (own := namespace_of(core, scope)):
         return set()
     recorded: dict[str, set[str]] = defaultdict(set)
-    for session, namespace in core.database.read(lambda c: c.execute(select(conversations)).all(), EVERYONE):
-        recorded[session].add(namespace)
+    for name, namespace in core.database.read(lambda c: c.execute(select(conversations)).all(), EVERYONE):
+        recorded[name].add(namespace)
     by_id = {session.id: session for session in sessions}
     allowed = {own, ""} if scope.audience == "owner" else {own}
 
@@ -67,13 +67,12 @@ def visible(core: Core, scope: Scope, sessions: Sequence[Session]) -> set[str]:
             return namespace_of(core, scope_of_chat(core.home, platform, chat_type or "dm", chat_id, user_id))
         return ""
 
-    def whose(session: Session) -> set[str]:
+    found = {}
+    for session in sessions:
         line = list(_lineage(session, by_id))
-        return set().union(*(recorded[step.id] for step in line)) or {by_hermes_record(*line[-1][2:])}
-
-    found = {
-        session.id: {step.id for step in _lineage(session, by_id)} for session in sessions if whose(session) <= allowed
-    }
+        holders = set().union(*(recorded[step.id] for step in line)) or {by_hermes_record(*line[-1][2:])}
+        if holders <= allowed:
+            found[session.id] = {step.id for step in line}
     # A turn that was taken while the store was down has no row.
     closed = private_turns.closed_to(core, scope, set().union(*found.values()))
     return {name for name, line in found.items() if closed.isdisjoint(line)}

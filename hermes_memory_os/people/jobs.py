@@ -63,9 +63,8 @@ def scope_of_job(core: Core, job: Job, chats: Collection[str], *, grown: Collect
     platform, _, chat = (next(iter(chats)) if len(chats) == 1 else f"{_OF_ITS_OWN}:{name}").partition(":")
     speaker = creator.speaker if platform == creator.platform else ""
     by_owner = person_of(core, creator) == OWNER
-    return Scope(
-        audience="room", platform=platform, chat=chat, speaker=speaker, by_owner=by_owner, run="cron", job=name
-    )
+    room = Scope(audience="room", platform=platform, chat=chat, speaker=speaker, by_owner=by_owner)
+    return replace(room, run="cron", job=name)
 
 
 def for_running(core: Core, job: Job, jobs: Sequence[Job]) -> Job:

@@ -83,12 +83,10 @@ class Window:
 
     def add(self, place: str, sender: str, text: str, *, keep: int) -> None:
         recent = self._places.get_or_make(place, _Place)
-        line = f"[{re.sub(r'[][]', '', sender)}] {clip(text, _LINE_CHARS)}"
+        line = for_prompt(f"[{re.sub(r'[][]', '', sender)}] {clip(text, _LINE_CHARS)}")
         # Hermes would open a bystander's `@file:` with the rights of whoever mentions the bot.
-        recent.lines.append(REFERENCE.sub("＠", for_prompt(line)))
+        recent.lines = deque([*recent.lines, REFERENCE.sub("＠", line)], maxlen=keep)
         recent.count += 1
-        while len(recent.lines) > keep:
-            recent.lines.popleft()
 
     def take(self, place: str, conversation: str, *, limit: int) -> str:
         """The latest lines that this conversation has not had; "" if there are none."""
