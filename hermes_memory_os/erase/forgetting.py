@@ -119,7 +119,7 @@ def plan(core: Core, scope: Scope, what: str) -> ErasurePlan:
     nodes, texts = _facts_at(graph, Uri.parse(what)) if is_uri(what) else (frozenset(), (what,))
     erasure = Erasure(reach, () if nodes else texts, preview=True)
     snapshots = _snapshots(core, reach)
-    found = [erasing.find(snapshot, erasure, nodes) for snapshot in snapshots]
+    found = [erasing.find(snapshot, erasure, nodes) for snapshot in snapshots.values()]
     # A shared fact came from a turn of the owner's own.
     sources = sources_of(core.database, reach[0], (origin for part in found for origin in part.came_from))
     erasure = replace(erasure, sources=sources, uris=frozenset(uri for part in found for uri, _ in part.facts.values()))
@@ -130,12 +130,12 @@ def plan(core: Core, scope: Scope, what: str) -> ErasurePlan:
     return ErasurePlan(what, erasure, nodes, going, _beyond(wider, going))
 
 
-def _snapshots(core: Core, namespaces: tuple[str, ...]) -> list[erasing.Snapshot]:
-    return [core.database.read(partial(erasing.snapshot, namespace=name), name) for name in namespaces]
+def _snapshots(core: Core, namespaces: tuple[str, ...]) -> dict[str, erasing.Snapshot]:
+    return {name: core.database.read(partial(erasing.snapshot, namespace=name), name) for name in namespaces}
 
 
-def _listing(graph: Graph, erasure: Erasure, nodes: frozenset[str], snapshots: list[erasing.Snapshot]) -> Listing:
-    found, database = [erasing.find(snapshot, erasure, nodes) for snapshot in snapshots], graph.core.database
+def _listing(graph: Graph, erasure: Erasure, nodes: frozenset[str], snapshots: dict[str, erasing.Snapshot]) -> Listing:
+    found, database = [erasing.find(snapshot, erasure, nodes) for snapshot in snapshots.values()], graph.core.database
     copied = copies.erase(graph, erasure)  # before the turns, or one whose job ends meanwhile would be in neither
     rows = [row for name in erasure.namespaces for row in evidence.mentions(database, name, erasure).values()]
     rows.sort(key=lambda row: (row.said_at, row.role == "person"), reverse=True)
@@ -193,10 +193,7 @@ def erase(core: Core, scope: Scope, planned: ErasurePlan) -> ErasureReport:
         # Not through the `forget` hook: the preview lists whole turns, and only those that it showed may go, whereas
         # the hook runs twice and takes whatever matches by then.
         turns = sum(evidence.erase(core.database, name, erasure, shown) for name in erasure.namespaces)
-        found = [
-            _erase_graph(core, name, erasure, planned.nodes, snapshot)
-            for name, snapshot in zip(erasure.namespaces, snapshots, strict=True)
-        ]
+        found = [_erase_graph(core, name, erasure, planned.nodes, snapshot) for name, snapshot in snapshots.items()]
         caveats = scrub.scrub_or_queue(core, erasure.namespaces[0])
         # Once more, for a copy that was made while the facts were still there, such as the daily backup.
         copies.erase_in_features(graph, erasure)
