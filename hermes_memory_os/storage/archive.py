@@ -61,8 +61,7 @@ def write(
     with whole_or_nothing(path) as output, zipfile.ZipFile(output, "w") as zipped:
         for table in tables:
             with zipped.open(_entry(f"tables/{table.name}.jsonl"), "w", force_zip64=True) as member:
-                for chunk in _chunks(connection, table, names, counts[table.name], progress):
-                    member.write(chunk)
+                member.writelines(_chunks(connection, table, names, counts[table.name], progress))
         manifest = Manifest(
             revision=migrate.stored_revision(connection) or "",
             namespace=names[0] if names else None,
@@ -116,12 +115,11 @@ class Archive:
                     seen += 1
                     yield row
         if seen != (promised := self.manifest.rows.get(table.name)):
-            raise self.flaw(
-                Words(
-                    f"{name} has {seen} rows, where {MANIFEST} says {promised}",
-                    f"{name} 有 {seen} 行，而 {MANIFEST} 记录的是 {promised} 行",
-                )
+            cause = Words(
+                f"{name} has {seen} rows, where {MANIFEST} says {promised}",
+                f"{name} 有 {seen} 行，而 {MANIFEST} 记录的是 {promised} 行",
             )
+            raise self.flaw(cause)
 
     def digest(self, table: str) -> str:
         with self._reporting(table), self._open(f"tables/{table}.jsonl") as member:
@@ -153,9 +151,8 @@ class Archive:
                 )
                 manifest = None if is_newer else Manifest.model_validate(written)
             except (ValueError, KeyError, TypeError):
-                raise self.flaw(
-                    Words(f"its {MANIFEST} is not one of ours", f"其中的 {MANIFEST} 不是本插件生成的")
-                ) from None
+                cause = Words(f"its {MANIFEST} is not one of ours", f"其中的 {MANIFEST} 不是本插件生成的")
+                raise self.flaw(cause) from None
         if manifest is None:
             raise MemoryOSError(
                 "export_too_new",

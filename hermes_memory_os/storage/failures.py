@@ -5,7 +5,7 @@ import sqlite3
 
 from hermes_memory_os.base.errors import DOCTOR, MemoryOSError
 from hermes_memory_os.base.installation import Command
-from hermes_memory_os.base.language import Words
+from hermes_memory_os.base.language import Words, untranslated
 from hermes_memory_os.text.secrets import mask_secrets
 
 DAMAGED = Words(
@@ -63,7 +63,7 @@ def _meaning_of(error: BaseException) -> Words:
 
 
 def unavailable(where: str, error: BaseException) -> MemoryOSError:
-    cause = error.cause if isinstance(error, StoreFault) else Words(cause_of(error), cause_of(error))
+    cause = error.cause if isinstance(error, StoreFault) else untranslated(cause_of(error))
     meaning = Words(*(text.format(restore=Command("restore")) for text in _meaning_of(error)))
     happened = f"The memory store ({where}) failed: {cause.en}. {meaning.en}".rstrip()
     return MemoryOSError(

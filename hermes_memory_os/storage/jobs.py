@@ -86,10 +86,8 @@ def waiting(connection: Connection, namespace: str, kinds: Sequence[Queue]) -> l
 
 def hasten(connection: Connection, kind: Queue, namespace: str) -> None:
     """End the pause of the jobs that wait for another try."""
-    paused = jobs.c.runner == "", jobs.c.due_at.is_not(None)
-    connection.execute(
-        update(jobs).where(jobs.c.kind == kind.name, jobs.c.namespace == namespace, *paused).values(due_at=now())
-    )
+    idle = update(jobs).filter_by(kind=kind.name, namespace=namespace, runner="")
+    connection.execute(idle.where(jobs.c.due_at.is_not(None)).values(due_at=now()))
 
 
 def note_told(connection: Connection, told: Sequence[Job]) -> None:
@@ -101,11 +99,8 @@ def note_told(connection: Connection, told: Sequence[Job]) -> None:
 def upcoming(connection: Connection, kind: Queue) -> list[tuple[datetime, int, int]]:
     """When each namespace's next job may start, with its id and attempts. The soonest comes first."""
     heads = select(func.min(jobs.c.id)).where(jobs.c.kind == kind.name, jobs.c.due_at.is_not(None))
-    rows = connection.execute(
-        select(jobs.c.id, jobs.c.due_at, jobs.c.attempts, jobs.c.runner, jobs.c.created_at).where(
-            jobs.c.id.in_(heads.group_by(jobs.c.namespace))
-        )
-    )
+    query = select(jobs.c.id, jobs.c.due_at, jobs.c.attempts, jobs.c.runner, jobs.c.created_at)
+    rows = connection.execute(query.where(jobs.c.id.in_(heads.group_by(jobs.c.namespace))))
     return sorted((row.created_at if _has_died(row.runner) else row.due_at, row.id, row.attempts) for row in rows)
 
 

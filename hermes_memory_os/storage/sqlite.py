@@ -117,11 +117,11 @@ class SQLite:
         return FileLock(self.path.with_name(LOCK), timeout=20 * BUSY_SECONDS)
 
     @contextmanager
-    def draft(self, revision: str = "head") -> Iterator["SQLite"]:
+    def draft(self) -> Iterator["SQLite"]:
         """A new store beside this one, which takes its place once the block has ended well. Hold `lock`."""
         draft = SQLite(self._home, f"{self.path.name}.new")
         try:
-            draft.start_anew(revision)
+            draft.start_anew("head")
             yield draft
             with self._reporting():
                 draft._empty_log()  # closing would do it too, but would not report a full disk

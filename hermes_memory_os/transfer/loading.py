@@ -53,12 +53,11 @@ def load(connection: Connection, source: Archive, progress: Progress, rename: Re
     """Add the rows, and return the namespaces as the export names them. One that is in use is merged into."""
     tables, taken = rows.reflect(connection), names_in_use(connection)
     if unknown := sorted(source.manifest.rows.keys() - {table.name for table in tables}):
-        raise source.flaw(
-            Words(
-                f"this store has no table {unknown[0]}; install the extension that it belongs to",
-                f"这个记忆库没有 {unknown[0]} 表，请先安装它所属的扩展",
-            )
+        cause = Words(
+            f"this store has no table {unknown[0]}; install the extension that it belongs to",
+            f"这个记忆库没有 {unknown[0]} 表，请先安装它所属的扩展",
         )
+        raise source.flaw(cause)
     numbered = any(rows.serial_of(table) is not None and rows.count(connection, table) for table in tables)
     shifts = rows.last_ids(connection, tables) if numbered else {}
     in_use = frozenset(taken)
@@ -169,11 +168,8 @@ def upgraded(home: Path, source: Archive, progress: Progress) -> Iterator[Archiv
 def _drop_second_flags(connection: Connection, tables: Sequence[Table], source: str, target: str) -> None:
     """A table with one row for each namespace, such as that of trusted rooms, keeps the target's."""
     for table in tables:
-        if (
-            table.primary_key.columns.keys() == ["namespace"]
-            and table.name != namespaces.name
-            and rows.count(connection, table, [target])
-        ):
+        is_flag = table.primary_key.columns.keys() == ["namespace"] and table.name != namespaces.name
+        if is_flag and rows.count(connection, table, [target]):
             connection.execute(delete(table).where(table.c.namespace == source))
 
 
@@ -193,12 +189,11 @@ def _insert(
         try:
             connection.execute(statement, batch)
         except IntegrityError as error:
-            raise source.flaw(
-                Words(
-                    f"a row of {table.name} does not fit the others ({cause_of(error)})",
-                    f"{table.name} 中有一行与其他数据冲突（{cause_of(error)}）",
-                )
-            ) from None
+            cause = Words(
+                f"a row of {table.name} does not fit the others ({cause_of(error)})",
+                f"{table.name} 中有一行与其他数据冲突（{cause_of(error)}）",
+            )
+            raise source.flaw(cause) from None
         done += len(batch)
         progress(table.name, done, source.manifest.rows[table.name])
 
@@ -206,10 +201,8 @@ def _insert(
 def shifter(table: Table, shifts: Mapping[str, int]) -> Callable[[rows.Record], None]:
     """Shifts an export's serial ids above those of a store that already has rows."""
     marked = {column.name: target for column in table.c if (target := rows.refers_to(table, column.name))}
-    places = [
-        (path.split("."), shifts.get(of, 0)) for path, of in (marked | dict(HIDDEN_IDS.get(table.name, ()))).items()
-    ]
-    places = [(path, shift) for path, shift in places if shift]
+    ids = marked | dict(HIDDEN_IDS.get(table.name, ()))
+    places = [(path.split("."), shifts[of]) for path, of in ids.items() if shifts.get(of)]
     # The search feed, and whatever follows it, knows a turn by its id.
     turn_shift = shifts.get("turns", 0) if "kind" in table.c and "key" in table.c else 0
 

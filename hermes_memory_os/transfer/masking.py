@@ -19,12 +19,11 @@ def mask(batch: Batch) -> None:
     for parts in _notes([fact for fact in batch.facts if not fact.keeps_secrets]):
         changed += sum(_mask(fact, content) for fact, content in zip(parts, _masked_as_one(parts), strict=True))
     if changed:
-        batch.notes.append(
-            Words(
-                f"Facts in which a password or a key was masked: {changed}. To keep one, use `add` or /mem add.",
-                f"有 {changed} 条事实中的密码或密钥已被遮盖。如果确实要保存，请使用 `add` 或 /mem add。",
-            )
+        note = Words(
+            f"Facts in which a password or a key was masked: {changed}. To keep one, use `add` or /mem add.",
+            f"有 {changed} 条事实中的密码或密钥已被遮盖。如果确实要保存，请使用 `add` 或 /mem add。",
         )
+        batch.notes.append(note)
 
 
 def _notes(facts: list[SourceFact]) -> list[list[SourceFact]]:

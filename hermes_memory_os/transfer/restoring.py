@@ -96,12 +96,11 @@ def restore(core: Core, path: Path, progress: Progress = quietly) -> Loaded:
 
         def replace(connection: Connection) -> None:
             if holder and (person := _person(roster.load(connection), holder)) != holder:
-                raise tables.flaw(
-                    Words(
-                        f"it is the export of {holder}, who is linked to {person} here; use `import`",
-                        f"这是 {holder} 的导出文件，而该账号在这里已关联到 {person}，请改用 `import`",
-                    )
+                cause = Words(
+                    f"it is the export of {holder}, who is linked to {person} here; use `import`",
+                    f"这是 {holder} 的导出文件，而该账号在这里已关联到 {person}，请改用 `import`",
                 )
+                raise tables.flaw(cause)
             # In the same transaction, so that no write falls between the copy and the restore.
             exporting.write(core, connection, previous, None, progress)
             loading.clear(connection, exporting.names_of(connection, holder) if holder else None)
@@ -170,12 +169,11 @@ def _person(known: roster.Roster, name: str) -> str:
 def _renaming(source: Archive, known: roster.Roster, holder: str = "") -> Rename:
     if (old := source.manifest.namespace) is None:
         if holder:
-            raise source.flaw(
-                Words(
-                    "it holds everybody's memory, so it cannot go to one person or room",
-                    "其中是所有人的记忆，不能导入给某个人或某个群",
-                )
+            cause = Words(
+                "it holds everybody's memory, so it cannot go to one person or room",
+                "其中是所有人的记忆，不能导入给某个人或某个群",
             )
+            raise source.flaw(cause)
         return partial(_person, known)
     new = holder or _person(known, old)
 

@@ -68,9 +68,8 @@ def save(
     def transact(connection: Connection) -> list[tuple[feed.Collection, str, int]]:
         migrate.check_writable(connection)
         written, undone = [], planning.undone_nodes(connection)
-        receipts = {
-            name: Receipts(connection, name, heeded=not also_forgotten) for name in {*facts, *unsure, *batch.turns}
-        }
+        names = {*facts, *unsure, *batch.turns}
+        receipts = {name: Receipts(connection, name, heeded=not also_forgotten) for name in names}
         for name, some in facts.items():
             plan = planning.plan(connection, name, some, undone, receipts[name])
             _count(saved, name, plan)
@@ -144,9 +143,8 @@ def _write_facts(connection: Connection, namespace: str, plan: ImportPlan, label
     rows.reserve_ids(connection, [tables.versions], {})
     living = [placed for placed in plan.new if not placed.fact.retired]
     originals = [Place(str(placed.uri), placed.node_id) for placed in living]
-    change.claim(
-        originals + [Place(str(name), each.node_id, is_alias=True) for each in living for name in each.aliases]
-    )
+    aliases = [Place(str(name), each.node_id, is_alias=True) for each in living for name in each.aliases]
+    change.claim(originals + aliases)
     keywords = {placed.node_id: placed.fact.keywords for placed in living if placed.fact.keywords}
     for placed in plan.updated:
         previous = versions.current(connection, [namespace], [placed.node_id])[placed.node_id]
@@ -190,9 +188,7 @@ def _node(change: Change, placed: Placed, history: Sequence[dict[str, Any]]) -> 
 
 def _proposed(connection: Connection, namespace: str) -> set[Key]:
     """An approved proposal leaves its key in the fact, which outlasts it."""
-    origins = (
-        select(table.c.origin).where(table.c.namespace == namespace) for table in (proposals_table, tables.versions)
-    )
+    origins = (select(table.c.origin).filter_by(namespace=namespace) for table in (proposals_table, tables.versions))
     return {(origin.get("turn"),) for query in origins for origin in connection.scalars(query) if origin}
 
 

@@ -66,9 +66,8 @@ def _check_postgres(core: Core, language: Language) -> Health:
         return Health("off", language.pick(why, "当前角色（如超级用户）不受行级安全约束"), str(_INIT))
     if not _hides_rows(core):
         why = "a query without a filter saw another namespace: look for a second policy"
-        return Health(
-            "degraded", language.pick(why, "不带条件的查询看到了其他命名空间，请检查是否另有策略"), str(_INIT)
-        )
+        detail = language.pick(why, "不带条件的查询看到了其他命名空间，请检查是否另有策略")
+        return Health("degraded", detail, str(_INIT))
     encrypted, client, is_pooled = database.read(_link, ())
     held = language.pick("a query without a filter saw only its own namespace", "不带条件的查询只看到自己的命名空间")
     if is_pooled:  # the server knows only of the pooler's connection

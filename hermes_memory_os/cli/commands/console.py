@@ -45,9 +45,8 @@ def run_serve(shell: Shell, _: Namespace) -> Report:
 def run_signin(shell: Shell, arguments: Namespace) -> Report:
     if arguments.end_all:
         ended = passes.end_all(shell.home)
-        return Report(
-            {"ended": ended}, shell.say(f"Links and sessions ended: {ended}.", f"已结束 {ended} 个链接和会话。")
-        )
+        text = shell.say(f"Links and sessions ended: {ended}.", f"已结束 {ended} 个链接和会话。")
+        return Report({"ended": ended}, text)
     if started_by_hermes():  # with a link, a model could approve its own proposals
         raise MemoryOSError(
             "forbidden",

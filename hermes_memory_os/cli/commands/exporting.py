@@ -39,9 +39,8 @@ def run_export(shell: Shell, arguments: Namespace) -> Report:
         if arguments.markdown:
             path = (arguments.path or Path(_default_name())).expanduser().absolute()
             written = markdown_export.export(shell.core, path, holder, progress)
-            what = shell.say(
-                f"{written.facts} facts, {written.turns} turns", f"{written.facts} 条事实、{written.turns} 条对话"
-            )
+            facts, turns = written.facts, written.turns
+            what = shell.say(f"{facts} facts, {turns} turns", f"{facts} 条事实、{turns} 条对话")
             return Report({"path": path, "namespace": holder, **vars(written)}, f"{path}: {what}")
         path = _target(shell, arguments, arguments.path or Path())
         return _written(shell, path, exporting.export(shell.core, path, holder, progress))

@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 from dataclasses import asdict
+from functools import partial
 
 from hermes_memory_os.cli.output import Columns
 from hermes_memory_os.cli.shell import Report, Shell
@@ -108,9 +109,7 @@ def _versions(shell: Shell, arguments: Namespace) -> Report:
 
 def run_undo(shell: Shell, arguments: Namespace) -> Report:
     uri = Uri.parse(arguments.uri) if arguments.uri else None
-    undone = shell.graph.change(
-        lambda change: undo.undo(change, number=arguments.change, uri=uri), shared=arguments.shared
-    )
+    undone = shell.graph.change(partial(undo.undo, number=arguments.change, uri=uri), shared=arguments.shared)
     what = f"{undone.id} ({undone.action} {undone.uri})"
     data = {"undone": undone.id, "action": undone.action, "uri": undone.uri}
     return Report(data, shell.say(f"Undid change {what}.", f"已撤销更改 {what}。"))

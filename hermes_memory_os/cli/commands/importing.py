@@ -51,9 +51,8 @@ def run_import(shell: Shell, arguments: Namespace) -> Report:
         )
         raise _misused(cause)
     if is_overlay and (arguments.person, arguments.room) != (None, None):
-        raise _misused(
-            Words("The overlay has its own owners; change them with --map.", "overlay 自带归属，请用 --map 调整。")
-        )
+        cause = Words("The overlay has its own owners; change them with --map.", "overlay 自带归属，请用 --map 调整。")
+        raise _misused(cause)
     if is_overlay:
         data, lines = _overlay(shell, arguments)
     elif is_export:

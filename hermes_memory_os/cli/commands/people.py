@@ -117,9 +117,8 @@ def run_erase(shell: Shell, arguments: Namespace) -> Report:
     if found.accounts and passes.end_all(shell.home):
         lines.append(shell.say("Everyone was signed out of the console.", "所有人都已退出控制台。"))
     if found.sessions:
-        lines.append(
-            shell.say("Their conversations in Hermes: ", "他们在 Hermes 中的对话：") + " ".join(found.sessions)
-        )
+        label = shell.say("Their conversations in Hermes: ", "他们在 Hermes 中的对话：")
+        lines.append(label + " ".join(found.sessions))
     remarks = [*left, _out_of_reach()]
     lines += [words.in_language(shell.language) for words in remarks]
     return Report({**asdict(found), "left": [words.en for words in remarks]}, lines)

@@ -90,8 +90,7 @@ def _report(
         changes.append(shell.say(f"Backup: {outcome.backup}", f"备份：{outcome.backup}"))
     restart = bool(outcome.edits and running_pid(shell.home))
     if restart:
-        lines.append(
-            shell.say("A gateway is running; restart it: ", "网关正在运行，请重启：") + restart_command(shell.home)
-        )
+        advice = shell.say("A gateway is running; restart it: ", "网关正在运行，请重启：")
+        lines.append(advice + restart_command(shell.home))
     data = {"home": shell.home, "changes": edits, "backup": outcome.backup, "restart_gateway": restart}
     return Report(data | details, [lines[0], *changes, *lines[1:]])

@@ -117,28 +117,23 @@ class ConversationReader:
                 continue
             time = datetime.fromtimestamp(prompt["timestamp"], UTC)
             rows = [Row(session, f"{_PREFIX}{prompt['id']}", "person", recordable(speaker), author, words, time)]
-            answers = [
-                _text(each["content"]) for each in rest if each["role"] == "assistant" and not each["tool_calls"]
-            ]
-            if answers and (reply := recordable(_OUR_NOTICE.sub("", answers[-1]))):
+            answers = [each["content"] for each in rest if each["role"] == "assistant" and not each["tool_calls"]]
+            if answers and (reply := recordable(_OUR_NOTICE.sub("", _text(answers[-1])))):
                 # After any tool call, the reply may repeat a web page.
                 outside = any(each["role"] == "tool" for each in rest)
                 rows.append(rows[0]._replace(role="assistant", speaker="", text=reply, outside=outside))
             yield rows
 
 
-def _exchanges(messages: Iterable[Record]) -> Iterator[list[Record]]:
+def _exchanges(messages: Iterable[Record]) -> list[list[Record]]:
     """Each user message with what follows it."""
-    current: list[Record] = []
+    exchanges: list[list[Record]] = []
     for message in messages:
         if message["role"] == "user":
-            if current:
-                yield current
-            current = [message]
-        elif current:
-            current.append(message)
-    if current:
-        yield current
+            exchanges.append([message])
+        elif exchanges:
+            exchanges[-1].append(message)
+    return exchanges
 
 
 def _lineage(sessions: Mapping[str, Record], name: str) -> list[Record]:

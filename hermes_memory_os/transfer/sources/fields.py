@@ -113,7 +113,7 @@ class RecordFields:
         for form in _WITH_MONTH_NAME:
             with suppress(ValueError):
                 text = datetime.strptime(text, form).date().isoformat()  # noqa: DTZ007
-        try:
+        with suppress(MemoryOSError, ValueError):
             if re.fullmatch(r"\d{9,13}(\.\d+)?", text):
                 moment = datetime.fromtimestamp(float(text) / (1000 if float(text) > _MILLISECONDS_FROM else 1), UTC)
             elif re.fullmatch(r"\d{4}-?\d\d-?\d\d", text) and not end_of_day:
@@ -122,8 +122,6 @@ class RecordFields:
                 moment = parse_moment(name, text.replace(" UTC", "Z"), self._zone)
             if end_of_day or moment.year in _YEARS:
                 return moment
-        except (MemoryOSError, ValueError):
-            pass
         shown = repr(clip(str(value), 40))
         cause = Words(f"must be a date such as 2026-03-31, not {shown}", f"应是 2026-03-31 这样的日期，而不是 {shown}")
         raise self.bad(name, cause)
@@ -138,9 +136,8 @@ class RecordFields:
                 f"{self._file} 第 {self._line_of(name)} 行：`{name}` 无法使用：{error.words.zh}",
             ) from None
         if uri.domain == SYSTEM or not (uri.segments or name.startswith("parent")):
-            raise self.bad(
-                name, Words("must be a path such as core://family/piano", "应是 core://family/piano 这样的路径")
-            )
+            cause = Words("must be a path such as core://family/piano", "应是 core://family/piano 这样的路径")
+            raise self.bad(name, cause)
         return uri
 
     def draft(self, content: str) -> Draft:

@@ -19,17 +19,15 @@ _TRUSTED_FROM = 0.3
 
 def default_file(config: Config) -> Path:
     written = str(lookup(config.hermes, "plugins", "hermes-memory-store", "db_path") or "$HERMES_HOME/memory_store.db")
-    return Path(
-        written.replace("${HERMES_HOME}", "$HERMES_HOME").replace("$HERMES_HOME", str(config.home))
-    ).expanduser()
+    expanded = written.replace("${HERMES_HOME}", "$HERMES_HOME").replace("$HERMES_HOME", str(config.home))
+    return Path(expanded).expanduser()
 
 
 def read(batch: Batch, file: Path, namespace: str) -> None:
     with reading(file) as connection:
         names: defaultdict[int, list[str]] = defaultdict(list)
-        for entity in connection.execute(
-            "SELECT * FROM fact_entities JOIN entities USING (entity_id) ORDER BY entity_id"
-        ):
+        query = "SELECT * FROM fact_entities JOIN entities USING (entity_id) ORDER BY entity_id"
+        for entity in connection.execute(query):
             names[entity["fact_id"]] += [entity["name"], *(entity["aliases"] or "").split(",")]
         rows = connection.execute("SELECT * FROM facts ORDER BY fact_id").fetchall()
     for row in rows:

@@ -53,9 +53,8 @@ def read(batch: Batch, file: Path, namespace: str, zone: tzinfo | None) -> None:
             batch.turns[namespace].append(_turn(fields, file, repeats))
         unused |= fields.unused
     if names := ", ".join(sorted(unused.values())[:20]):
-        batch.notes.append(
-            Words(f"{file.name}: these keys were not used: {names}", f"{file.name}：未使用这些键：{names}")
-        )
+        note = Words(f"{file.name}: these keys were not used: {names}", f"{file.name}：未使用这些键：{names}")
+        batch.notes.append(note)
 
 
 def _records(file: Path) -> Iterator[tuple[int, Any]]:

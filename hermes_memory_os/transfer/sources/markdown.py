@@ -24,6 +24,7 @@ from hermes_memory_os.transfer.sources.fields import RecordFields, bad_line, pla
 SUFFIXES = (".md", ".markdown", ".txt")
 
 _FIRST_KEY = re.compile(r"^[\w -]+[ \t]*:(\s|$)", re.MULTILINE)
+_BREAKS = ("\n#", "\n\n", "\n", "。", " ")  # widest first
 
 
 def read_folder(batch: Batch, folder: Path, namespace: str, zone: tzinfo | None) -> None:
@@ -139,9 +140,7 @@ def _parse(file: Path, zone: tzinfo | None) -> tuple[RecordFields, str]:
 def _parts(text: str) -> Iterator[str]:
     """A note that is too long for one fact is cut before a heading, or else at the widest break that is near."""
     while len(text) > MAX_CONTENT_CHARS:
-        breaks = (
-            text.rfind(mark, MAX_CONTENT_CHARS // 2, MAX_CONTENT_CHARS) for mark in ("\n#", "\n\n", "\n", "。", " ")
-        )
+        breaks = (text.rfind(mark, MAX_CONTENT_CHARS // 2, MAX_CONTENT_CHARS) for mark in _BREAKS)
         cut = next((at + 1 for at in breaks if at > 0), MAX_CONTENT_CHARS)
         yield text[:cut].strip()
         text = text[cut:].strip()
