@@ -52,6 +52,7 @@ class PlanAttempt:
     origin: str  # caller, model, repaired or built_in
     source: str = ""
     error: MemoryOSError | None = None
+    message: str | None = None  # the error as a person reads it, with secrets masked
 
 
 def code_in(reply: str) -> str:
@@ -142,4 +143,5 @@ class PlanLane:
 
     def _fail(self, attempt: PlanAttempt, error: MemoryOSError) -> None:
         attempt.error = error
-        self._journal.progress(self._journal.line(error.in_language(self._journal.language), "error"))
+        attempt.message = self._journal.line(error.in_language(self._journal.language), "error")
+        self._journal.progress(attempt.message)

@@ -42,6 +42,7 @@ _IN_SMALLEST_UNIT = {
     "minutes": (60, "seconds"),
 }
 _CURRENCIES = {"$": "dollars", "€": "euros", "£": "gbp"}
+_CALENDAR_YEAR = re.compile(r"[12]\d{3}|[一二][零〇一二三四五六七八九]{3}")
 _WORD = "|".join(sorted(_VALUES, key=len, reverse=True))
 _SCALE = "hundred|thousand|[mb]illion|trillion"
 _UNIT = "|".join(sorted(_UNITS, key=len, reverse=True))
@@ -75,9 +76,7 @@ def quantities(text: str) -> Iterator[Quantity]:
     for found in _QUANTITY.finditer(simplify(in_form("NFKC", text)).lower().replace("−", "-")):
         unit = "%" if found["percent"] else _CURRENCIES.get(found["currency"]) or _UNITS.get(found["unit"], "")
         half = Decimal("0.5") if found["half"] or found["and_half"] else 0
-        if found["unit"] == "年" and re.fullmatch(
-            r"[12]\d{3}|[一二][零〇一二三四五六七八九]{3}", found[0][:-1].strip()
-        ):
+        if found["unit"] == "年" and _CALENDAR_YEAR.fullmatch(found[0][:-1].strip()):
             unit = ""  # a date, not a length of time
         if found["digits"]:
             value = Decimal(found["digits"].replace(",", ""))
@@ -113,10 +112,9 @@ def unbacked(claim: str, evidence: str) -> list[str]:
     def is_backed(claimed: Quantity) -> bool:
         if any(other.amount == claimed.amount for other in offered):
             return True
-        if claimed.unit and any(other.unit == claimed.unit for other in offered):
-            units: tuple[str, ...] | None = (claimed.unit,)
-        else:
-            units = ("",) if claimed.unit else None
-        return any(other.value == claimed.value and (units is None or other.unit in units) for other in offered)
+        units_of_same_value = {other.unit for other in offered if other.value == claimed.value}
+        if not claimed.unit:
+            return bool(units_of_same_value)
+        return "" in units_of_same_value and all(other.unit != claimed.unit for other in offered)
 
     return [claimed.written for claimed in quantities(claim) if not claimed.doubtful and not is_backed(claimed)]

@@ -14,7 +14,6 @@ from hermes_memory_os.research.classic import variants
 from hermes_memory_os.research.folder import RunFolder
 from hermes_memory_os.research.journal import Journal
 from hermes_memory_os.research.lanes import Harvest
-from hermes_memory_os.research.planning import PlanLane
 from hermes_memory_os.research.preview import preview, unread
 from hermes_memory_os.research.privacy import without_masks
 from hermes_memory_os.research.retrieval import Retriever
@@ -185,7 +184,10 @@ class RunReport:
     def _plan_lane(self, files: Mapping[str, str]) -> dict[str, Any]:
         if (lane := self.harvest.plan) is None:
             return {"skipped": True, "reason": "mode is classic"}
-        health, attempts = self._health(lane.tried), self._attempts(lane)
+        attempts = [
+            {"origin": attempt.origin, "error_type": attempt.error and attempt.error.code, "error": attempt.message}
+            for attempt in lane.attempts
+        ]
         count = len(self.retriever.pages(lane.urls))
         ok = bool(count) and lane.ran is not None and not self.journal.scan.failed
         return {
@@ -197,7 +199,7 @@ class RunReport:
             "run_dir": str(self.folder.path),
             "overall_status": self._status_of(lane.urls) if ok else DEGRADED,
             "source_count": count,
-            "source_health": health,
+            "source_health": self._health(lane.tried),
             **self.journal.scan.report(),
             "error": next((attempt["error"] for attempt in attempts if attempt["error"]), None),
             "files": {
@@ -205,17 +207,6 @@ class RunReport:
                 "evidence_md": files["evidence"],
             },
         }
-
-    def _attempts(self, lane: PlanLane) -> list[dict[str, Any]]:
-        journal = self.journal
-        return [
-            {
-                "origin": attempt.origin,
-                "error_type": attempt.error and attempt.error.code,
-                "error": attempt.error and journal.line(attempt.error.in_language(journal.language), "error"),
-            }
-            for attempt in lane.attempts
-        ]
 
     def _classic_lane(self) -> dict[str, Any]:
         if (urls := self.harvest.classic) is None:
