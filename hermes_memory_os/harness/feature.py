@@ -59,11 +59,9 @@ def _check_output(core: Core, language: Language) -> Health:
 def _check_compaction(language: Language) -> Health:
     correction = block.wrap({"Changed:": [block.withdrawal_line(block.Shown(1, "core://doctor/probe"), "was deleted")]})
     carried = compaction.carried_corrections([{"role": "user", "content": correction}])
-    return outcome(
-        [told.uri for told in block.already_shown([{"role": "user", "content": carried}])] == ["core://doctor/probe"],
-        language,
-        Words("a correction was carried into a summary", "一条更正被带入了摘要"),
-    )
+    uris = [told.uri for told in block.already_shown([{"role": "user", "content": carried}])]
+    claim = Words("a correction was carried into a summary", "一条更正被带入了摘要")
+    return outcome(uris == ["core://doctor/probe"], language, claim)
 
 
 def _check_goals(core: Core, language: Language) -> Health:

@@ -83,9 +83,8 @@ class GuardedTransport(httpx.AsyncBaseTransport):
 
     async def _send_to(self, address: str, request: httpx.Request, seconds: float | None) -> httpx.Response:
         extensions = {"sni_hostname": request.url.raw_host.decode("ascii"), "timeout": {"connect": seconds}}
-        pinned = httpx.Request(
-            "GET", request.url.copy_with(host=address), headers=request.headers, extensions=extensions
-        )
+        url = request.url.copy_with(host=address)
+        pinned = httpx.Request("GET", url, headers=request.headers, extensions=extensions)
         return await self._transport("").handle_async_request(pinned)
 
     def _transport(self, proxy: str) -> httpx.AsyncBaseTransport:

@@ -51,15 +51,14 @@ def review(
         _check_ready(settings, sources)
         journal.say(Words("asking the reviewer", "正在请审阅模型核对"))
         listed = "".join(f"\nClaim {number}: {claim}" for number, claim in enumerate(claims, 1))
-        completion = core.port(Models).complete(
-            ModelRequest(
-                instructions=_INSTRUCTIONS,
-                text=f"Question: {question}{listed}\n\n{preview(sources, Language.EN, _EVIDENCE_CHARS)}",
-                seconds=seconds,
-                provider=settings.reviewer_provider,
-                model=settings.reviewer_model,
-            )
+        request = ModelRequest(
+            instructions=_INSTRUCTIONS,
+            text=f"Question: {question}{listed}\n\n{preview(sources, Language.EN, _EVIDENCE_CHARS)}",
+            seconds=seconds,
+            provider=settings.reviewer_provider,
+            model=settings.reviewer_model,
         )
+        completion = core.port(Models).complete(request)
         pairs = _paired(claims, _judgements(completion.text))
     except MemoryOSError as error:
         return not_reviewed(error, journal)
@@ -117,9 +116,8 @@ def _without_names(claim: str, source: WebSource) -> str:
 
     def blank(name: re.Match[str]) -> str:
         is_in_page = re.search(rf"(?<![a-z]){re.escape(name[0].lower())}(?![.,]?\d)", page)
-        counts = (
-            name[1].lower() in STOPWORDS or _MONTH.fullmatch(name[1]) or next(quantities(claim[name.start(2) :])).unit
-        )
+        is_common_word = name[1].lower() in STOPWORDS or _MONTH.fullmatch(name[1])
+        counts = is_common_word or next(quantities(claim[name.start(2) :])).unit
         return " " if is_in_page and not counts else name[0]
 
     return re.sub(r"(?<![A-Za-z])([A-Za-z]+(?! )|[A-Z][A-Za-z]+)[ -]?([0-9]+(?:\.[0-9]+)*)(?!,?[0-9])", blank, claim)

@@ -60,9 +60,8 @@ def run(core: Core, scope: Scope, asked: DeepResearch, language: Language, progr
     if asked.wants_review:
         reviewer = review.not_reviewed(MemoryOSError("interrupted", "The run was stopped.", "研究已中止。"), journal)
         if not found.interrupted:
-            reviewing = Pending(
-                "review", review.review, core, journal, asked.query, asked.claims, sources, max(end.left, 1)
-            )
+            seconds = max(end.left, 1)
+            reviewing = Pending("review", review.review, core, journal, asked.query, asked.claims, sources, seconds)
             found.interrupted = stopped_before(reviewing, core.port(Web))
             reviewer = reviewer if found.interrupted else reviewing.result()
     return RunReport(asked, retriever, journal, found, sources, reviewer, folder).save()

@@ -78,14 +78,12 @@ def is_statement(sentence: str, question: str) -> bool:
         return False
     if _repeats(text, asked) or not _units(text) - _units(asked) - STOPWORDS:
         return False
-    if (
-        len(_WORD.findall(text)) <= _ROW_WORDS
-        and len(text) <= 8 * _ROW_WORDS
-        and _LABELLED_VALUE.search(_added(text, asked))
-    ):
+    word_count = len(_WORD.findall(text))
+    fits_a_row = word_count <= _ROW_WORDS and len(text) <= 8 * _ROW_WORDS
+    if fits_a_row and _LABELLED_VALUE.search(_added(text, asked)):
         return True
     has_full_stop = _FULL_STOP.search(text) is not None
-    is_terse = has_full_stop and len(_WORD.findall(text)) <= _TERSE_WORDS and not sentence[0].islower()
+    is_terse = has_full_stop and word_count <= _TERSE_WORDS and not sentence[0].islower()
     return any(_is_a_clause(part, asked, has_full_stop, is_terse) for part in _SEPARATOR.split(text))
 
 

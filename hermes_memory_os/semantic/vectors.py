@@ -127,9 +127,8 @@ class Background:
         tag = model.current_tag()
         done_tag, done = self._done.get((collection, namespace), ("", position))
         after = done.counter if (done_tag, done.epoch) == (tag, position.epoch) else 0
-        todo = database.read(
-            partial(waiting, namespace=namespace, kind=collection.kind, tag=tag, after=after), namespace
-        )
+        read_waiting = partial(waiting, namespace=namespace, kind=collection.kind, tag=tag, after=after)
+        todo = database.read(read_waiting, namespace)
         for _ in fill(self._core, model, collection, namespace, todo):
             if self._runner.closing.is_set() or model_of(self._core) is not model:
                 return

@@ -34,14 +34,12 @@ def check_skills(core: Core, language: Language) -> Health:
     selection.rerank()
     if failures := [error for error in selection.failures if error.code != "model_unsure"]:
         raise failures[0]
-    return outcome(
-        sample.name in [choice.name for choice in selection.choices(len(skills))] or sample.name in selection.left_out,
-        language,
-        Words(
-            f"read {len(skills)} skills, and found one by its description",
-            f"读取了 {len(skills)} 个技能，并按描述找到了其中一个",
-        ),
+    found = [choice.name for choice in selection.choices(len(skills))]
+    claim = Words(
+        f"read {len(skills)} skills, and found one by its description",
+        f"读取了 {len(skills)} 个技能，并按描述找到了其中一个",
     )
+    return outcome(sample.name in found or sample.name in selection.left_out, language, claim)
 
 
 def check_gates(core: Core, language: Language) -> Health:

@@ -117,9 +117,8 @@ class SkillSelection:
             reasons = (*self._reasons(skill), *([f"dependencies of {needed_by.name}"] if needed_by else []))
             likely = skill in routed.points or skill in places or self._is_likely(skill, fits.get(skill, 0))
             likely = likely or bool(needed_by and needed_by.likely)
-            chosen[skill] = Choice(
-                skill.name, skill.description, scores.get(skill, 0), skill in mandatory, likely, reasons
-            )
+            score = scores.get(skill, 0)
+            chosen[skill] = Choice(skill.name, skill.description, score, skill in mandatory, likely, reasons)
 
         def take_dependencies(skill: Skill) -> None:
             for needed in filter(None, map(self.shelf.find, skill.dependencies)):
@@ -169,9 +168,8 @@ class SkillSelection:
             return
         own = self._core.service(SkillVectors).of(self.shelf, model, len(meaning.vector), deadline)
         if own is not None:
-            close = meaning.closeness(
-                self._habits.vectors(meaning.model, own) if self._habits and self._habits.uses else own
-            )
+            vectors = self._habits.vectors(meaning.model, own) if self._habits and self._habits.uses else own
+            close = meaning.closeness(vectors)
             names, floor = list(self.shelf.skills), np.sort(close)[-_DEPTH:][0]
             self._by_meaning = {
                 name: value

@@ -43,9 +43,8 @@ def read(path: Path) -> SkillFile:
     if (found := front_matter.split(text)) is None:
         file.body = text.strip()
     elif found.body is None:
-        file.problems.append(
-            Problem("fatal", Words("no `---` line closes the front matter", "前置信息缺少结尾的 `---`"))
-        )
+        words = Words("no `---` line closes the front matter", "前置信息缺少结尾的 `---`")
+        file.problems.append(Problem("fatal", words))
         file.keys = _keys("\n".join(found.head.split("\n")[:_MAX_HEAD_LINES]), found.lines_above, [])
     else:
         file.keys, file.body = _keys(found.head, found.lines_above, file.problems), found.body.strip()
@@ -58,14 +57,12 @@ def _text(path: Path, problems: list[Problem]) -> str:
     try:
         data = path.read_bytes()
     except OSError as error:
-        problems.append(
-            Problem("fatal", Words(f"it cannot be read ({error.strerror})", f"无法读取（{error.strerror}）"))
-        )
+        words = Words(f"it cannot be read ({error.strerror})", f"无法读取（{error.strerror}）")
+        problems.append(Problem("fatal", words))
         return ""
     if (decoded := decode(data)) is None:
-        problems.append(
-            Problem("fatal", Words("its encoding is unknown; save it as UTF-8", "编码无法识别，请另存为 UTF-8"))
-        )
+        words = Words("its encoding is unknown; save it as UTF-8", "编码无法识别，请另存为 UTF-8")
+        problems.append(Problem("fatal", words))
         # Its keys are ASCII, and still tell whether it is mandatory.
         return re.sub("\r\n?", "\n", data.decode("utf-8-sig", "replace").replace("\x00", ""))
     if not decoded.is_utf8:

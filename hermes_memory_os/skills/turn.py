@@ -74,8 +74,7 @@ class SkillTurn:
         invoked = self._named(_INVOKED.findall(prompt.message))
         asked = prompt.said or ("" if invoked and scope.run == "turn" else prompt.message)
         self.selection = SkillSelection(core, scope, self._shelf, asked)
-        self.progress = TurnProgress(prompt.turn_id, asked, self._settings, gates, bad_gates)
-        self.progress.opened = invoked
+        self.progress = TurnProgress(prompt.turn_id, asked, self._settings, gates, bad_gates, opened=invoked)
 
         conversation = core.service(ProgressTracker).get(prompt.conversation)
         since, now = conversation.last_turn_at or run.started_at, time.time()

@@ -61,9 +61,8 @@ def unverified_values(text: str, sources: str) -> list[str]:
     known: set[tuple[str, ...]] = set()
     for _, parts in _values(sources):
         # `2026-03-05` vouches for `3-5` and for `5`.
-        known.update(
-            parts[start:end] for start in range(len(parts[:8])) for end in range(start + 1, len(parts[:8]) + 1)
-        )
+        length = min(len(parts), 8)
+        known.update(parts[start:end] for start in range(length) for end in range(start + 1, length + 1))
         known.add(parts)
     stated = _values(_LIST_NUMBER.sub("", text))
     return list(dict.fromkeys(written for written, parts in stated if parts not in known and len(written) > 1))

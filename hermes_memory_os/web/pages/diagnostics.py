@@ -39,9 +39,8 @@ def recall(visit: SignedIn, message: str = "", after: str = "") -> Response:
         next((old.text for old in turns[n + 1 :] if old.session == turn.session), "") for n, turn in enumerate(turns)
     ]
     explanation = explain(visit.core, visit.scope, message, visit.language, after) if message.strip() else None
-    return visit.page(
-        "explain", message=message, explanation=explanation, turns=[*zip(turns, earlier, strict=True)][:_TURNS]
-    )
+    shown = [*zip(turns, earlier, strict=True)][:_TURNS]
+    return visit.page("explain", message=message, explanation=explanation, turns=shown)
 
 
 @router.get("/gate")

@@ -65,17 +65,13 @@ def _history(visit: Visit, uri: Uri, shared: bool) -> list[dict[str, object]]:
         if error.code != "not_found":
             raise
         return []
-    earlier = [item.version.content for item in found[1:]]
-    return [
-        {
-            "version": item.version,
-            "diff": approvals.diff(before, item.version.content),
-            "source": provenance.describe(
-                item.origin, item.version.author, item.version.created_at, visit.graph.zone, visit.language
-            ),
-        }
-        for item, before in zip(found[:PAGE], [*earlier, found[-1].version.content], strict=False)
-    ]
+    history: list[dict[str, object]] = []
+    for item, earlier in zip(found[:PAGE], [*found[1:], found[-1]], strict=False):
+        version = item.version
+        diff = approvals.diff(earlier.version.content, version.content)
+        source = provenance.describe(item.origin, version.author, version.created_at, visit.graph.zone, visit.language)
+        history.append({"version": version, "diff": diff, "source": source})
+    return history
 
 
 @router.post("/fact/add")
@@ -113,9 +109,8 @@ def edit(visit: SignedIn, form: Form) -> Response:
 
 @router.post("/fact/delete")
 def delete(visit: SignedIn, form: Form) -> Response:
-    dispatch.run_tool(
-        visit.core, "memory_graph_delete", {"uri": form["uri"], "shared": bool(form["shared"])}, visit.scope
-    )
+    arguments = {"uri": form["uri"], "shared": bool(form["shared"])}
+    dispatch.run_tool(visit.core, "memory_graph_delete", arguments, visit.scope)
     return go_to("/changes")
 
 
