@@ -108,11 +108,10 @@ def _checked(turn: Turn, where: str, author: str, zone: tzinfo | None) -> Row:
         field, value = f"{where}.{name}", getattr(turn, name)
         longest = MAX_TEXT_CHARS if name == "text" else _MAX_NAME_CHARS
         if not isinstance(value, str) or len(value) > longest:
-            raise _bad(
-                Words(
-                    f"{field} must be text of at most {longest} characters", f"{field} 应是最多 {longest} 个字符的文本"
-                )
+            cause = Words(
+                f"{field} must be text of at most {longest} characters", f"{field} 应是最多 {longest} 个字符的文本"
             )
+            raise _bad(cause)
         if flaw := unstorable(value):
             raise _bad(Words(f"{field} holds {flaw}", f"{field} 含有无法保存的字符"))
     if not turn.id:

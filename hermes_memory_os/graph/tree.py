@@ -93,8 +93,5 @@ class Tree:
 
     def _insert(self, places: Sequence[Place]) -> None:
         if places:
-            rows = [
-                {"namespace": self.namespace, "parent": str(Uri.stored(place.uri).parent), **place._asdict()}
-                for place in places
-            ]
-            self.connection.execute(insert(paths), rows)
+            rows = [{"parent": str(Uri.stored(place.uri).parent), **place._asdict()} for place in places]
+            self.connection.execute(insert(paths).values(namespace=self.namespace), rows)

@@ -97,9 +97,8 @@ def explain(core: Core, scope: Scope, message: str, language: Language = Languag
     ]
     for one in selection.quotations:
         role = language.pick("assistant", "助手") if one.row.role == "assistant" else language.pick("user", "用户")
-        items.append(
-            _item("quotation", one.row.speaker or role, day(one.row.said_at, zone), one.row.text, one, language)
-        )
+        speaker = one.row.speaker or role
+        items.append(_item("quotation", speaker, day(one.row.said_at, zone), one.row.text, one, language))
     mistakes = [mistake.in_language(language) for mistake in recall_policy(core.home).mistakes]
     return Explanation(context.text, selection.message.intent, _notes(selection, language) + mistakes, items)
 
@@ -110,19 +109,17 @@ def _notes(selection: Selection, language: Language) -> list[str]:
         return [language.pick("Small talk: nothing is looked up.", "这是寒暄，不做任何查找。")]
     notes = [_INTENTS[message.intent].in_language(language)]
     if message.borrowed:
-        notes.append(
-            language.pick("A follow-up, read together with: ", "这是追问，连同这句一起理解：") + message.borrowed
-        )
+        opening = language.pick("A follow-up, read together with: ", "这是追问，连同这句一起理解：")
+        notes.append(opening + message.borrowed)
     if strategy := selection.strategy:
         name = strategy.task_type or strategy.trigger_patterns[0]
         notes.append(language.pick(f"The strategy {name} applies.", f"适用策略 {name}。"))
     for part in selection.late:
-        notes.append(
-            language.pick(
-                f"Without {part}, which failed or was late; `{Command('doctor')}` says why.",
-                f"未使用{_IN_CHINESE[part]}（出错或超时）；原因见 `{Command('doctor')}`。",
-            )
+        note = language.pick(
+            f"Without {part}, which failed or was late; `{Command('doctor')}` says why.",
+            f"未使用{_IN_CHINESE[part]}（出错或超时）；原因见 `{Command('doctor')}`。",
         )
+        notes.append(note)
     return notes
 
 

@@ -56,16 +56,14 @@ def match_cues(graph: Graph, message: ParsedMessage) -> CuesMet:
     """The index narrows the facts down to those with a piece of the message in a cue, and those are checked."""
     hits, _ = searching.search(graph.core, graph.access.readable, Query.of_cues(message.text), _MAX_FACTS_WITH_CUES)
     found = CuesMet()
-    if not (hits := [hit for hit in hits if not hit.version.expired]):
+    if not (in_force := [hit.version for hit in hits if not hit.version.expired]):
         return found
-    node_ids = [hit.version.node_id for hit in hits]
-    keywords = graph.read(glossary.keywords, node_ids)
+    keywords = graph.read(glossary.keywords, [version.node_id for version in in_force])
     mentioned = {mention.entry.node_id: mention.entry.keyword for mention in glossary.scan(keywords, message.text)}
     for entry in keywords:
         if entry.node_id in mentioned and mentioned[entry.node_id] != entry.keyword:
             found.aliases.append((mentioned[entry.node_id], entry.keyword))
-    for hit in hits:
-        version = hit.version
+    for version in in_force:
         if keyword := mentioned.get(version.node_id):
             found.facts.append(FactCandidate(version=version, route="glossary", trigger=keyword))
         elif cue := _cue_met(version.disclosure, message):

@@ -55,9 +55,7 @@ def _recent(graph: Graph, argument: str) -> str:
 def _index(graph: Graph, domain: str) -> str:
     top = Uri(domain_filter(domain)) if domain else None
     entries = graph.read(browsing.descendants, top, MAX_PAGE + 1)
-    rows = [
-        {"uri": str(entry.uri), "rest": f": {_snippet(graph, entry)}" if entry.version else "/"} for entry in entries
-    ]
+    rows = [{"uri": str(uri), "rest": f": {_snippet(graph, fact)}" if fact else "/"} for _, uri, fact in entries]
     return _page(graph, "- {uri}{rest}", rows)
 
 
@@ -67,13 +65,11 @@ def _tree(graph: Graph, _: str) -> str:
         tops = [top for name in domains for top in browsing.children(connection, namespaces, Uri(name), MAX_PAGE)[0]]
         return [(top, Tree(connection, top.namespace).count_children(top.uri)) for top in tops[:MAX_PAGE]]
 
-    return _json(
-        graph,
-        [
-            {"name": top.uri.name, "uri": str(top.uri), "snippet": _snippet(graph, top), "children_count": children}
-            for top, children in graph.read(look)
-        ],
-    )
+    rows = [
+        {"name": top.uri.name, "uri": str(top.uri), "snippet": _snippet(graph, top.version), "children_count": total}
+        for top, total in graph.read(look)
+    ]
+    return _json(graph, rows)
 
 
 def _glossary(graph: Graph, _: str) -> str:
@@ -82,12 +78,7 @@ def _glossary(graph: Graph, _: str) -> str:
 
 def _lines(graph: Graph, facts: Sequence[Version]) -> str:
     rows = [
-        {
-            "uri": fact.uri,
-            "day": day(fact.stated_at, graph.zone),
-            "text": clip(one_line(shown(fact, graph).content), 200),
-        }
-        for fact in facts
+        {"uri": fact.uri, "day": day(fact.stated_at, graph.zone), "text": _snippet(graph, fact, 200)} for fact in facts
     ]
     return _page(graph, "- {uri} [{day}] {text}", rows)
 
@@ -97,8 +88,8 @@ def _page(graph: Graph, line: str, rows: list[dict[str, str]]) -> str:
     return "\n".join([*map(line.format_map, shown_names(graph, rows[:MAX_PAGE])), *more]) or "(none)"
 
 
-def _snippet(graph: Graph, entry: Entry) -> str:
-    return clip(one_line(shown(entry.version, graph).content), 80) if entry.version else ""
+def _snippet(graph: Graph, fact: Version | None, chars: int = 80) -> str:
+    return clip(one_line(shown(fact, graph).content), chars) if fact else ""
 
 
 def _json(graph: Graph, value: object) -> str:

@@ -170,9 +170,8 @@ class GlossaryAdd(WritingTool):
 
     def perform(self, graph: Graph, write: Write) -> Result:
         uri, keyword = Uri.stored(write.uri), write.text
-        node_id, added = graph.change_at(
-            uri, lambda change: edits.add_keyword(change, uri, keyword), shared=self.shared
-        )
+        add = partial(edits.add_keyword, uri=uri, keyword=keyword)
+        node_id, added = graph.change_at(uri, add, shared=self.shared)
         return {"keyword": keyword, "node_uuid": node_id, "status": "added" if added else "already_exists"}
 
 
