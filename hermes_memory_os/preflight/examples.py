@@ -49,9 +49,7 @@ def try_examples(core: Core) -> list[Trial]:
     """An undecided example fails either way. Each starts in the same made-up folder, wherever this is run."""
     policies = core.service(Policies)
     rules, trials = policies.current().rules, []
-    for each in rules.rules:
-        if not each.rule.enabled:
-            continue
+    for each in rules.enabled:
         # What the user has changed may rightly give another verdict, so it is tried on their examples alone.
         is_default = each.source == "default"
         known = Examples.model_validate(_SELF_TEST.get(each.name, {})) if is_default else each.rule.examples
@@ -76,6 +74,6 @@ def check_gate(core: Core, language: Language) -> Health:
     flaws += [trial.describe(language) for trial in trials if not trial.passed]
     if flaws:
         return Health("degraded", "\n".join(flaws[:10]), str(Command("gate test")))
-    count = sum(each.rule.enabled for each in policy.rules.rules)
+    count = len(policy.rules.enabled)
     detail = Words(f"{count} rules; {len(trials)} examples hold", f"{count} 条规则，{len(trials)} 个示例全部通过")
     return Health("verified", detail.in_language(language))

@@ -45,6 +45,9 @@ ONE_OR_MORE = BeforeValidator(_as_list)
 Text = Annotated[str, StringConstraints(min_length=1)]
 Texts = Annotated[list[Text], ONE_OR_MORE]
 Names = Annotated[list[Text], BeforeValidator(_as_names)]
+Commands = Annotated[list[Annotated[Text, _accepted_by(command_patterns)]], ONE_OR_MORE]
+Urls = Annotated[list[Annotated[Text, _accepted_by(UrlPattern)]], ONE_OR_MORE]
+Expressions = Annotated[list[Annotated[Text, _accepted_by(Expression)]], ONE_OR_MORE]
 Action = Annotated[Literal["warn", "ask", "block"], BeforeValidator(_in_lower_case)]
 Fallback = Annotated[Literal["allow", "warn", "ask", "block"], BeforeValidator(_in_lower_case)]
 
@@ -58,19 +61,13 @@ class Conditions(_Strict):
 
     tools: Names = Field([], description="Tool names or globs.")
     fields: Names = Field([], description="The arguments to look at. `**` is the whole call as one text.")
-    command: Annotated[list[Annotated[Text, _accepted_by(command_patterns)]], ONE_OR_MORE] = Field(
-        [], description="A program, then operands in order and flags in any order."
-    )
-    url: Annotated[list[Annotated[Text, _accepted_by(UrlPattern)]], ONE_OR_MORE] = Field(
-        [], description="A host with its subdomains, then optionally a path."
-    )
+    command: Commands = Field([], description="A program, then operands in order and flags in any order.")
+    url: Urls = Field([], description="A host with its subdomains, then optionally a path.")
     path: Texts = Field([], description="A file, or a folder with all that is in it.")
     covers: Texts = Field([], description="The call names this path, all that is in it, or a folder above it.")
     access: Literal["any", "write"] = Field("any", description="`write` leaves out paths that are only read.")
     contains: Texts = Field([], description="Text, in any case or width.")
-    regex: Annotated[list[Annotated[Text, _accepted_by(Expression)]], ONE_OR_MORE] = Field(
-        [], description="An RE2 expression."
-    )
+    regex: Expressions = Field([], description="An RE2 expression.")
     prose: bool = Field(False, description="`contains` and `regex` read the text without markup and line breaks.")
     memory: str = Field("", description="A search that finds something in the caller's memory. `{name}` is filled in.")
     any_of: Annotated[list["Conditions"], ONE_OR_MORE] = Field([], description="Alternatives, of which one must hold.")

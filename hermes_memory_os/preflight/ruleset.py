@@ -22,9 +22,9 @@ class Compiled:
 class Ruleset:
     def __init__(self, rules: Iterable[Compiled]) -> None:
         self.rules = list(rules)
-        self._enabled = [each for each in self.rules if each.rule.enabled]
+        self.enabled = [each for each in self.rules if each.rule.enabled]
         self._by_key: dict[str, list[int]] = defaultdict(list)
-        for number, each in enumerate(self._enabled):
+        for number, each in enumerate(self.enabled):
             for key in dict.fromkeys(each.matcher.keys()):
                 self._by_key[key].append(number)
         self._always = self._by_key.pop("", [])
@@ -38,12 +38,12 @@ class Ruleset:
         """Every rule that may match, in the order of the policy."""
         keys = {key for _, key in self._automaton.iter(call.haystack)} if self._by_key else ()
         numbers = {number for key in keys for number in self._by_key[key]}.union(self._always)
-        return [self._enabled[number] for number in sorted(numbers)]
+        return [self.enabled[number] for number in sorted(numbers)]
 
     def _about_commands(self, tool: str) -> dict[str, list[str]]:
         """The names of the rules that an unknown command leaves undecided, by their fallback."""
         names = defaultdict(list)
-        for each in self._enabled:
+        for each in self.enabled:
             if each.matcher.is_about_commands(tool):
                 names[str(each.rule.undecided)].append(each.name)
         return names

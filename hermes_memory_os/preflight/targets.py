@@ -106,6 +106,5 @@ def patched_files(patch: str) -> list[str]:
 
 
 def places_of(command: ShellCommand, paths: PathStyle) -> list[FileTarget]:
-    return [
-        place(each, command.folder, paths) for each in named_by(command, paths) if each.text and "\n" not in each.text
-    ]
+    named = named_by(command, paths)
+    return [place(each, command.folder, paths) for each in named if each.text and "\n" not in each.text]
