@@ -10,7 +10,7 @@ from hermes_memory_os.host.turn import RunningTurn
 
 _FIELD = "gate_warning"
 _MAX_WARNINGS = 10
-# Hermes runs these itself, and older versions do so without the hook.
+# Hermes runs these itself, and until Hermes 0.20 without the hook.
 _INLINE = {"memory", "session_search", "todo", "delegate_task", "clarify", "read_terminal"}
 # These may answer with an image, and the hook can return only text.
 _VISUAL = {"vision_analyze", "browser_vision", "computer_use"}
