@@ -1,15 +1,15 @@
 """``evidence.md`` and ``reviewer.md``. Whatever came from the web is set as code, so no viewer acts on it."""
 
-import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from hermes_memory_os.base.language import Language
+from hermes_memory_os.text.quoting import code_block, fence_for
 
 
 def evidence_page(evidence: Mapping[str, Any], failures: Sequence[Mapping[str, str]], language: Language) -> str:
     say = language.pick
-    blocks = [f"# {say('Evidence', '证据')}", _block(evidence["query"])]
+    blocks = [f"# {say('Evidence', '证据')}", code_block(evidence["query"])]
     for number, item in enumerate(evidence["items"], 1):
         facts = [
             (say("URL", "网址"), item["url"]),
@@ -20,7 +20,7 @@ def evidence_page(evidence: Mapping[str, Any], failures: Sequence[Mapping[str, s
         ]
         blocks += [f"## {number}. {_inline(item['title'] or item['url'])}"]
         blocks += ["\n".join(f"- {name}: {_inline(value)}" for name, value in facts)]
-        blocks += [_block(passage["quote"]) for passage in item["passages"]]
+        blocks += [code_block(passage["quote"]) for passage in item["passages"]]
     if not evidence["items"]:
         blocks.append(say("No source was found.", "没有找到来源。"))
     if failures:
@@ -38,7 +38,7 @@ def review_page(reviewer: Mapping[str, Any], language: Language) -> str:
         blocks.append(f"## {verdict_in(language, claim['verdict'])}: {_inline(claim['claim'])}")
         blocks += [_inline(claim[key]) for key in ("reason", "url") if key in claim]
         if "quote" in claim:
-            blocks.append(_block(claim["quote"]))
+            blocks.append(code_block(claim["quote"]))
     return "\n\n".join(blocks) + "\n"
 
 
@@ -46,15 +46,6 @@ def verdict_in(language: Language, verdict: str) -> str:
     return language.pick(verdict, {"supported": "有依据", "unsupported": "缺乏依据", "not reviewed": "未审阅"}[verdict])
 
 
-def _block(text: str) -> str:
-    fence = _fence(text, 3)
-    return f"{fence}text\n{text}\n{fence}"
-
-
 def _inline(text: str) -> str:
-    fence = _fence(text, 1)
+    fence = fence_for(text, 1)
     return f"{fence} {' '.join(text.split())} {fence}"
-
-
-def _fence(text: str, least: int) -> str:
-    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])

@@ -45,6 +45,15 @@ def for_chat(text: str) -> str:
     return f"`{inert}`"
 
 
+def code_block(text: str) -> str:
+    fence = fence_for(text, 3)
+    return f"{fence}text\n{text}\n{fence}"
+
+
+def fence_for(text: str, least: int) -> str:
+    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
+
+
 def with_paths_as_code(text: str) -> str:
     """For a message of ours. A gateway takes a file's bare path out of a reply, and attaches the file."""
     return _CODE_OR_PATH.sub(lambda found: found[0] if found[0].startswith("`") else f"`{found[0]}`", text)

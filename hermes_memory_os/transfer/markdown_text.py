@@ -2,7 +2,7 @@
 
 import re
 
-from hermes_memory_os.text.quoting import CONTROLS
+from hermes_memory_os.text.quoting import CONTROLS, code_block
 
 _MARKUP = re.compile(
     r"""
@@ -29,8 +29,7 @@ def literal(text: str) -> str:
         text = CONTROLS.sub(lambda found: f"\\u{{{ord(found[0]):04x}}}", text.replace("\\", "\\\\"))
     if not _MARKUP.search(text):
         return text
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return f"{fence}text\n{text}\n{fence}"
+    return code_block(text)
 
 
 def without_fence(body: str) -> str:
