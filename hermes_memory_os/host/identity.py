@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from threading import Event
@@ -87,10 +87,8 @@ def at_the_shell() -> bool:
     return _current.get() is None and not in_gateway.is_set()
 
 
-@contextmanager
-def acting_as(scope: Scope) -> Iterator[None]:
-    with holding(_current, scope):
-        yield
+def acting_as(scope: Scope) -> AbstractContextManager[None]:
+    return holding(_current, scope)
 
 
 @contextmanager

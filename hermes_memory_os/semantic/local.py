@@ -8,14 +8,13 @@ import threading
 import zlib
 from collections.abc import Sequence
 from functools import cached_property
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from hermes_memory_os.base.errors import MemoryOSError
-from hermes_memory_os.base.extras import install_command
+from hermes_memory_os.base.extras import install_command, is_installed
 from hermes_memory_os.search.embedder import Vectors, reporting
 
 _FOR_THIS_CPU = "qint8_arm64" if platform.machine().lower() in ("arm64", "aarch64") else "quint8_avx2"
@@ -110,7 +109,7 @@ class LocalEmbedder:
     def _ready(self) -> _Loaded:
         with self._loading:
             if self._loaded is None:
-                if not all(map(find_spec, ("onnxruntime", "tokenizers", "huggingface_hub"))):
+                if not is_installed("semantic"):
                     raise MemoryOSError(
                         "needs_extra",
                         f"Local embeddings need `{install_command('semantic')}`. Keyword search goes on.",

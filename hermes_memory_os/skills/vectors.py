@@ -16,6 +16,7 @@ from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.search.embedder import Vectors
 from hermes_memory_os.semantic.model import Model, model_of
 from hermes_memory_os.skills.shelf import SkillShelf
+from hermes_memory_os.storage.schema import batches
 
 FILE = "skill-vectors.npy"
 OWN_WEIGHT = 2  # a skill's own text counts as this many past requests
@@ -44,8 +45,7 @@ class SkillVectors:
             texts = {_key(tag, skill.text, name): skill.text for name, skill in shelf.skills.items()}
             kept = _load(data_folder(self._home) / FILE, width)
             missing = [key for key in texts if key not in kept]
-            for start in range(0, len(missing), _BATCH):
-                batch = missing[start : start + _BATCH]
+            for batch in batches(missing, _BATCH):
                 kept.update(zip(batch, model.passages([texts[key] for key in batch]), strict=True))
                 _save(self._home, kept, width)  # after each batch, since `hermes -z` may end before the last
             matrix = np.array([kept[key] for key in texts], np.float32)
