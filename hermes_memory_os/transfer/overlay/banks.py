@@ -57,7 +57,7 @@ def read(batch: Batch, config: Config, url: str, owners: Owners, progress: Progr
                 namespace = owners.of_id(bank, named.get("user", ""), named.get("platform", ""))
                 units = _pages(client, f"/banks/{quote(bank, safe='')}/memories/list", "items")
                 for done, (unit, total) in enumerate(units, 1):
-                    _add(batch, bank, namespace, unit)
+                    _add(batch, namespace, unit)
                     progress(bank, done, total)
     except (httpx.HTTPError, httpx.InvalidURL, ValueError, KeyError, TypeError) as error:
         status = f"HTTP {error.response.status_code}" if isinstance(error, httpx.HTTPStatusError) else ""
@@ -69,7 +69,7 @@ def read(batch: Batch, config: Config, url: str, owners: Owners, progress: Progr
         ) from error
 
 
-def _add(batch: Batch, bank: str, namespace: str | None, unit: dict[str, Any]) -> None:
+def _add(batch: Batch, namespace: str | None, unit: dict[str, Any]) -> None:
     text, name = mask_secrets(storable(str(unit.get("text") or ""))), storable(str(unit["id"]))
     if not text or unit.get("state") == "invalidated":
         batch.skipped[
