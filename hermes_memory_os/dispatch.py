@@ -34,6 +34,7 @@ BUILT_IN = (
     "people",
     "capture",
     "evidence",
+    "learning",
     "graph",
     "recall",
     "semantic",

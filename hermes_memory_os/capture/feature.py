@@ -89,7 +89,7 @@ def limit_recording(core: Core, scope: Scope, turn: FinishedTurn) -> Recording |
 
 @hookimpl
 def job_kinds() -> list[JobKind]:
-    return [pipeline.CAPTURE, pipeline.EXTRACT]
+    return [pipeline.CAPTURE]
 
 
 @hookimpl

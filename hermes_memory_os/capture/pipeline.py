@@ -1,6 +1,6 @@
 """The write pipeline: a turn's words go into the job table, and a job writes, proposes or ignores each candidate."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import asdict, replace
 from datetime import date
 from functools import partial
@@ -9,8 +9,7 @@ from typing import Any
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.language import Language
 from hermes_memory_os.base.scope import Scope
-from hermes_memory_os.capture import model_extraction, notices, rulings, shadow
-from hermes_memory_os.capture.extract import extractor
+from hermes_memory_os.capture import notices, rulings, shadow
 from hermes_memory_os.capture.extract.extractor import MAX_CHARS, Candidate
 from hermes_memory_os.capture.guard import secret_guard
 from hermes_memory_os.capture.guard.conversations import Conversation, Conversations
@@ -47,7 +46,8 @@ def enqueue(core: Core, scope: Scope, prompt: Prompt, conversation: Conversation
     outside = core.service(Conversations).sources(scope, conversation)
     earlier = "".join(core.service(Conversations).said(scope, conversation)[1:2])  # the person's previous message
     saved_by_model = [attempt.text for attempt in conversation.attempts if not attempt.failure]
-    origin = Origin.of(scope, via="capture", conversation=prompt.conversation, turn=prompt.turn_id, outside=outside)
+    place = {"conversation": prompt.conversation, "turn": prompt.turn_id, "project": prompt.project}
+    origin = Origin.of(scope, via="capture", outside=outside, **place)
     # A reply that may repeat a page must not choose which fact a correction replaces.
     last = [] if outside else prompt.history[-1:]
     replies = [message["content"] for message in last if message.get("role") == "assistant"]
@@ -60,35 +60,15 @@ def enqueue(core: Core, scope: Scope, prompt: Prompt, conversation: Conversation
         "speaker": prompt.speaker,
         "saved": [clip(mask_secrets(text), QUOTE_CHARS) for text in saved_by_model],
         "context": " ".join(mask_secrets(text)[:_CONTEXT_CHARS] for text in (earlier, *replies)) if corrects else "",
+        "candidates": [asdict(candidate) for candidate in candidates],
     }
-    runner = core.service(Runner)
-    if candidates:
-        runner.enqueue(CAPTURE, namespace, payload | {"candidates": [asdict(candidate) for candidate in candidates]})
-    if settings.model_extraction and model_extraction.is_worth_a_call(said := extractor.own_words(words_of(prompt))):
-        found = [candidate.quote for candidate in candidates if candidate.kind != "noise"]
-        day = day_of(core, prompt).isoformat()
-        runner.enqueue(EXTRACT, namespace, payload | {"said": said, "day": day, "found": found})
+    core.service(Runner).enqueue(CAPTURE, namespace, payload)
 
 
 def _capture(core: Core, job: jobs.Job) -> None:
-    candidates = [Candidate(**candidate) for candidate in job.payload["candidates"]]
-    _settle(core, job, candidates, Origin.load(job.payload["origin"]))
-
-
-def _extract(core: Core, job: jobs.Job) -> None:
-    turn = job.payload
-    found = model_extraction.extract(core, turn["said"], date.fromisoformat(turn["day"]))
-    fresh = [item for item in found if not any(item.quote in quote or quote in item.quote for quote in turn["found"])]
-    _settle(core, job, fresh, replace(Origin.load(turn["origin"]), via="extraction"))
-
-
-CAPTURE = JobKind("capture", _capture)
-EXTRACT = JobKind("extract", _extract, slow=True, attempts=3)
-
-
-def _settle(core: Core, job: jobs.Job, candidates: Sequence[Candidate], origin: Origin) -> None:
     """Safe to repeat: what was written is then a duplicate, and what was proposed is already waiting."""
     turn = job.payload
+    candidates, origin = [Candidate(**candidate) for candidate in turn["candidates"]], Origin.load(turn["origin"])
     graph = Graph(core, Scope(**turn["scope"]))
     # Since the job was queued, the account may have been unlinked, or these words forgotten.
     if graph.access.namespace != job.namespace or not core.database.read(partial(jobs.exists, job=job), job.namespace):
@@ -117,6 +97,9 @@ def _settle(core: Core, job: jobs.Job, candidates: Sequence[Candidate], origin: 
         shadow.add(core, graph.scope, entry)
 
 
+CAPTURE = JobKind("capture", _capture)
+
+
 def _beside_the_model(graph: Graph, candidate: Candidate, turn: Mapping[str, Any]) -> Ruling:
     """A model that saves a correction as a new fact, or in its own notes, leaves the old value standing."""
     if candidate.kind == "correction":
@@ -133,7 +116,7 @@ def _carry_out(
 ) -> shadow.ShadowEntry:
     # Somebody who asked, corrected or laid down a rule expects it to hold, and is told what happened.
     corrects = candidate.kind == "correction" and ruling.reason != "in_passing"
-    expects = origin.via == "capture" and (candidate.asked or corrects or candidate.kind == "rule")
+    expects = candidate.asked or corrects or candidate.kind == "rule"
     if ruling.write is None:
         if expects and candidate.kind == "correction" and ruling.replaces:
             return replace(entry, notice=notices.unchanged(ruling.replaces.text, language))

@@ -84,15 +84,14 @@ def submit(core: Core, scope: Scope, prompt: Prompt) -> bool:
     if scope.run != "turn" or conversation.settled:
         return False
     conversation.settled = True
-    settings = core.config.section(CaptureSettings)
-    if settings.mode == "off" or not (candidates or (settings.model_extraction and prompt.said)):
+    if core.config.section(CaptureSettings).mode == "off" or not candidates:
         return False
     if pauses.is_paused(core, scope):
         if any(candidate.asked for candidate in candidates):
             raise pauses.refusal()
         return False
     pipeline.enqueue(core, scope, prompt, conversation, candidates)
-    return bool(candidates)
+    return True
 
 
 def _candidates(core: Core, scope: Scope, prompt: Prompt, conversation: Conversation) -> list[Candidate]:
@@ -125,7 +124,7 @@ def _run_now(core: Core, scope: Scope, prompt: Prompt) -> None:
 
 def _failed_jobs(core: Core, scope: Scope, language: Language) -> list[str]:
     """Told once for each job, which is still tried again."""
-    namespace, kinds = core.access(scope).namespace, [pipeline.CAPTURE, pipeline.EXTRACT]
+    namespace, kinds = core.access(scope).namespace, [pipeline.CAPTURE]
     left = core.database.read(partial(jobs.waiting, namespace=namespace, kinds=kinds), namespace)
     failed = [(job, error) for job, error in left if error and not job.payload.get("told")]
     if not failed or scope.run != "turn":

@@ -12,8 +12,8 @@ class CaptureSettings(Section):
 
     mode: Mode = Field(
         "limited_auto",
-        description="`limited_auto` saves requests to remember and corrections, and proposes other lasting "
-        "statements. `shadow` only logs what it would do. `off` does neither. The model's tools work in all three.",
+        description="`limited_auto` saves requests to remember, corrections and what is learned in the background. "
+        "`shadow` only logs what it would do. `off` does neither. The model's tools work in all three.",
     )
     outside_tools: list[str] = Field(
         ["web_*", "browser_*", "mcp_*", "connectors__*", "deep_research*", "x_search"],
@@ -24,10 +24,14 @@ class CaptureSettings(Section):
         description="The words that do the same in a `terminal` command or in `execute_code`.",
     )
     model_extraction: bool = Field(
-        False, description="Also ask a model for lasting statements, at one call per message. It only proposes."
+        True, description="After a conversation, have a model read it in the background, and save what lasts."
     )
-    provider: str = Field("", description="The provider for that call, as Hermes names it. Empty means the main one.")
-    model: str = Field("", description="The model for that call. Empty means the main one.")
+    provider: str = Field("", description="The provider for that, as Hermes names it. Empty means the conversation's.")
+    model: str = Field("", description="The model for that. Empty means the conversation's.")
+    daily_tokens: int = Field(
+        100_000, ge=0, description="The most tokens that it may use in a day, for all people together."
+    )
+    idle_minutes: float = Field(10, gt=0, le=1440, description="After this long a silence, a conversation is read.")
     log_days: int = Field(30, ge=1, le=3650, description="How long the shadow log keeps an entry.")
 
     @field_validator("mode", mode="before")

@@ -66,6 +66,7 @@ def enqueue(core: Core, scope: Scope, turn: FinishedTurn) -> None:
         "said": recordable(prompt.said, known),
         "reply": recordable(turn.reply, known),
         "outside": "outside" in limits,
+        "project": recordable(prompt.project),
     }
     core.service(Runner).enqueue(RECORD, access.namespace, payload)
 
@@ -73,7 +74,8 @@ def enqueue(core: Core, scope: Scope, turn: FinishedTurn) -> None:
 def _record_job(core: Core, job: jobs.Job) -> None:
     turn = job.payload
     time = datetime.fromisoformat(turn["time"])
-    rows = [Row(turn["session"], turn["turn_id"], "person", turn["speaker"], turn["author"], turn["said"], time)]
+    said = Row(turn["session"], turn["turn_id"], "person", turn["speaker"], turn["author"], turn["said"], time)
+    rows = [said._replace(project=turn.get("project", ""))]
     if turn["reply"]:
         rows.append(rows[0]._replace(role="assistant", speaker="", text=turn["reply"], outside=turn["outside"]))
     _save(core, job.namespace, rows, is_on(core), job)
@@ -104,7 +106,7 @@ def recordable(text: str, known: Collection[str] = ()) -> str:
 def _checked(turn: Turn, where: str, author: str, zone: tzinfo | None) -> Row:
     if not isinstance(turn, Turn):
         raise _bad(Words(f"{where} is a {type(turn).__name__}, not a Turn", f"{where} 不是 Turn"))
-    for name in ("id", "session", "speaker", "text"):
+    for name in ("id", "session", "speaker", "text", "project"):
         field, value = f"{where}.{name}", getattr(turn, name)
         longest = MAX_TEXT_CHARS if name == "text" else _MAX_NAME_CHARS
         if not isinstance(value, str) or len(value) > longest:
@@ -116,13 +118,16 @@ def _checked(turn: Turn, where: str, author: str, zone: tzinfo | None) -> Row:
             raise _bad(Words(f"{field} holds {flaw}", f"{field} 含有无法保存的字符"))
     if not turn.id:
         raise _bad(Words(f"{where}.id is empty", f"{where}.id 为空"))
+    if turn.role not in ("person", "assistant"):
+        raise _bad(Words(f"{where}.role must be person or assistant", f"{where}.role 应是 person 或 assistant"))
     time = turn.time if turn.time is not None else now()
     if not isinstance(time, datetime) or not 1971 <= time.year <= 2999:
         raise _bad(
             Words(f"{where}.time must be a datetime from 1971 to 2999", f"{where}.time 应是 1971 至 2999 年的 datetime")
         )
     time = (time if time.tzinfo else time.replace(tzinfo=zone)).astimezone(UTC)
-    return Row(turn.session, turn.id, "person", turn.speaker.strip(), author, mask_secrets(tidy(turn.text)), time)
+    text = mask_secrets(tidy(turn.text))
+    return Row(turn.session, turn.id, turn.role, turn.speaker.strip(), author, text, time, project=turn.project.strip())
 
 
 def _bad(cause: Words) -> MemoryOSError:

@@ -29,6 +29,7 @@ class Row(NamedTuple):
     text: str
     said_at: datetime
     outside: bool = False
+    project: str = ""
 
     @property
     def name(self) -> Name:
@@ -72,7 +73,10 @@ def by_key(connection: Connection, namespaces: Sequence[str], keys: Sequence[str
 def _by_id(connection: Connection, ids: list[int]) -> Sequence[Sequence[Any]]:
     if (rows := sqlite_reads.rows_in(connection, _BY_ID_SQL, ids)) is None:
         return connection.execute(_BY_ID, {"ids": ids}).all()
-    return [(*row, datetime.fromisoformat(f"{said_at}+00:00"), bool(outside)) for *row, said_at, outside in rows]
+    return [
+        (*row, datetime.fromisoformat(f"{said_at}+00:00"), bool(outside), project)
+        for *row, said_at, outside, project in rows
+    ]
 
 
 def by_turn_id(connection: Connection, namespace: str, turn_ids: Sequence[str]) -> dict[str, Row]:

@@ -1,6 +1,6 @@
 """The tables of recorded turns and of Hindsight's banks."""
 
-from sqlalchemy import Boolean, Column, Index, Table, Text
+from sqlalchemy import Boolean, Column, Index, Table, Text, false
 
 from hermes_memory_os.storage.schema import Moment, Name, Serial, metadata
 
@@ -20,6 +20,8 @@ turns = Table(
     Column("text", Text, nullable=False),
     Column("said_at", Moment, nullable=False),
     Column("outside", Boolean, nullable=False),  # a reply that may repeat outside content
+    Column("project", Text, nullable=False, server_default=""),
+    Column("learned", Boolean, nullable=False, server_default=false()),  # the background pass has read it
     Index("turns_by_name", "namespace", "turn_id", "session"),
     Index("turns_by_time", "namespace", "said_at"),
     sqlite_autoincrement=True,

@@ -72,6 +72,7 @@ class Change:
         self._access = access
         self.tree = Tree(connection, namespace)
         self.time = now()
+        self.said_at = self.time  # when the next text that is written was stated
         self._before: dict[str, State] = {}
         self._folders_made: set[str] = set()
         self._folders_gone: set[str] = set()
@@ -96,7 +97,7 @@ class Change:
             **asdict(draft),
             "uri": uri,
             "author": restated.author if restated else self.author,
-            "stated_at": restated.stated_at if restated else self.time,
+            "stated_at": restated.stated_at if restated else self.said_at,
             "copy_of": None,
         }
         origin = self.origin

@@ -1,10 +1,12 @@
 """Create, update, alias, add a keyword and delete, each inside a `Change`."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import count
 from typing import NamedTuple
 
 from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.scope import SHARED
 from hermes_memory_os.graph import versions
 from hermes_memory_os.graph.change import Change
 from hermes_memory_os.graph.refusals import UriTaken, not_found
@@ -95,12 +97,15 @@ def delete(change: Change, uri: Uri, reason: str = "") -> int:
 
 def _repeats(draft: Draft, fact: Version) -> bool:
     """The same text, with the same options or none."""
-    return draft in (fact.draft, Draft(fact.content))
+    unlabelled = Draft(fact.content, fact.priority, fact.disclosure, fact.valid_until)
+    return draft in (fact.draft, unlabelled, Draft(fact.content))
 
 
 def _new_fact(change: Change, uri: Uri, draft: Draft) -> Version:
     node_id = change.new_node()
     change.claim([Place(str(uri), node_id)])
+    if not draft.project and change.namespace != SHARED:
+        draft = replace(draft, project=change.origin.project)
     return change.write(node_id, str(uri), draft)
 
 

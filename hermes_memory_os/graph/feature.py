@@ -47,7 +47,7 @@ def health_checks(core: Core) -> list[Check]:
 
 @hookimpl
 def claims() -> list[Claim]:
-    graph = [tables.nodes, tables.versions, tables.paths, tables.glossary, tables.changesets]
+    graph = [tables.nodes, tables.versions, tables.paths, tables.glossary, tables.changesets, tables.fact_sources]
     return [Claim(tables=graph, before_merge=settle_names)]
 
 

@@ -35,6 +35,11 @@ versions = Table(
     Column("replaced_by", BigInteger),
     Column("copy_of", BigInteger),  # undo brings a version back as a copy, so that history stays one line
     Column("origin", JSON(none_as_null=True)),  # an `Origin`, see kernel/writes.py
+    # The labels, which `Draft` explains.
+    *(
+        Column(label, Text, nullable=False, server_default="")
+        for label in ("kind", "project", "day", "repeats", "occasions", "keywords", "pin")
+    ),
     Index("versions_by_node", "node_id"),
     Index("versions_by_uri", "namespace", "uri"),
     Index("versions_by_digest", "namespace", "digest"),
@@ -60,6 +65,18 @@ glossary = Table(
     Column("keyword", Name, primary_key=True),
     Column("namespace", Name, nullable=False),
     Index("glossary_by_namespace", "namespace"),
+)
+
+# The turns in which a fact was said. `digest` is of the text that the turn bore out.
+fact_sources = Table(
+    "fact_sources",
+    metadata,
+    Column("node_id", Name, primary_key=True),
+    Column("turn_id", Name, primary_key=True),
+    Column("session", Name, primary_key=True),
+    Column("digest", BigInteger, primary_key=True),
+    Column("namespace", Name, nullable=False),
+    Index("fact_sources_by_turn", "namespace", "turn_id"),
 )
 
 # `before` and `after` refer to versions by id and hold no fact's text.

@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from datetime import datetime
 from itertools import starmap
 from typing import Any
@@ -19,6 +19,7 @@ from hermes_memory_os.text.normalise import tidy
 
 MAX_CONTENT_CHARS = 20_000
 MAX_PRIORITY = 10
+KINDS = ("constraint", "identity", "preference", "plan", "routine", "project", "lesson")
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,20 @@ class Draft:
     priority: int = 0
     disclosure: str = ""
     valid_until: datetime | None = None
+    # The labels. Any may be empty.
+    kind: str = ""  # one of `KINDS`
+    project: str = ""  # that it was said in, or is about
+    day: str = ""  # on which it happens, as 2026-03-31
+    repeats: str = ""  # daily, weekly:mon,thu, monthly:15 or yearly:03-31
+    occasions: str = ""  # on which it should come to mind, one on each line
+    keywords: str = ""  # in the other language, one on each line. Unlike the glossary's, they are only searched.
+    pin: str = ""  # "in" or "out", if the person has chosen whether it is in the profile
+
+    def reworded(self, content: str) -> "Draft":
+        """Without the labels that only described the old text."""
+        if content == self.content:
+            return self
+        return replace(self, content=content, day="", repeats="", occasions="", keywords="")
 
 
 @dataclass(frozen=True)
@@ -47,10 +62,17 @@ class Version:
     retired_at: datetime | None
     replaced_by: int | None
     copy_of: int | None
+    kind: str = ""
+    project: str = ""
+    day: str = ""
+    repeats: str = ""
+    occasions: str = ""
+    keywords: str = ""
+    pin: str = ""
 
     @property
     def draft(self) -> Draft:
-        return Draft(self.content, self.priority, self.disclosure, self.valid_until)
+        return Draft(**{field.name: getattr(self, field.name) for field in fields(Draft)})
 
     @property
     def shared(self) -> bool:

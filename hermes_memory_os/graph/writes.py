@@ -1,5 +1,6 @@
 """Carries out a `Write`."""
 
+from dataclasses import replace
 from datetime import datetime
 from functools import partial
 
@@ -45,16 +46,17 @@ def _save(write: Write, change: Change, reason: str = "") -> edits.Saved:
 
 
 def _draft(write: Write, previous: Version | None) -> Draft:
-    kept = previous.draft if previous else Draft(write.text)
+    kept = previous.draft.reworded(write.text) if previous else Draft(write.text)
     if write.valid_until is not None:
         end = datetime.fromisoformat(write.valid_until) if write.valid_until else None
     elif previous and previous.expired and previous.content != write.text:
         end = None  # new text under an end date that has passed would never be recalled
     else:
         end = kept.valid_until
-    return Draft(
-        write.text,
-        kept.priority if write.priority is None else write.priority,
-        kept.disclosure if write.disclosure is None else write.disclosure,
-        end,
+    return replace(
+        kept,
+        priority=kept.priority if write.priority is None else write.priority,
+        disclosure=kept.disclosure if write.disclosure is None else write.disclosure,
+        valid_until=end,
+        **write.labels,
     )

@@ -10,6 +10,7 @@ from hermes_memory_os.base.boundary import attempt
 from hermes_memory_os.base.deadlines import Pending
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.host import guards, hermes, identity
+from hermes_memory_os.host.project import current_project
 from hermes_memory_os.host.turn import RunningTurn
 from hermes_memory_os.kernel import notices
 from hermes_memory_os.transcripts import forgotten_lines
@@ -50,6 +51,7 @@ def read_prompt(turn: RunningTurn, platform: str, message: str, messages: Messag
     said = said_in(message, in_room=has_names) if by_a_person else Said("")
     previous = [said_in(old, in_room=has_names).text for old in earlier_prompts(messages)] if said.text else []
     account_name = identity.name_of_speaker(scope)
+    project = attempt("finding the project", current_project)
     return Prompt(
         message,
         first_turn=bool(is_first),
@@ -61,6 +63,8 @@ def read_prompt(turn: RunningTurn, platform: str, message: str, messages: Messag
         platform=platform,
         conversation=turn.conversation,
         turn_id=turn.turn_id,
+        project="" if isinstance(project, MemoryOSError) else project,
+        system=turn.system_prompt,
     )
 
 

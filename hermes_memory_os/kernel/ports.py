@@ -8,6 +8,15 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 
+@dataclass(frozen=True)
+class Route:
+    """Where a conversation's requests went."""
+
+    provider: str  # as Hermes names it
+    model: str
+    site: str = ""  # the endpoint's host and port
+
+
 @dataclass(frozen=True, kw_only=True)
 class ModelRequest:
     instructions: str  # the system message
@@ -17,6 +26,7 @@ class ModelRequest:
     model: str = ""
     base_url: str = ""  # an endpoint of its own, in place of a provider
     api_key: str = field(default="", repr=False)
+    route: Route | None = None  # in place of those four: only this may answer, and Hermes falls back to no other
     max_tokens: int | None = None
     temperature: float | None = None
 
@@ -25,6 +35,7 @@ class ModelRequest:
 class Completion:
     text: str
     model: str  # that answered: Hermes may fall back to another than the one asked for
+    tokens: int = 0  # of the request and the answer, if the provider counted them
 
 
 class Models(Protocol):

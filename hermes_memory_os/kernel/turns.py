@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any, Literal
 
+from hermes_memory_os.kernel.ports import Route
+
 
 @dataclass(frozen=True)
 class Prompt:
@@ -22,6 +24,8 @@ class Prompt:
     platform: str = ""  # as Hermes names it, also where the scope has none, such as "cli" or "api_server"
     conversation: str = ""  # Hermes' session id when the turn began; a compaction gives later turns a new one
     turn_id: str = ""
+    project: str = ""  # the name of the repository, or else of the working folder; empty in the home folder
+    system: str = ""  # the system prompt, where it is known
     time: datetime = field(default_factory=lambda: datetime.now(UTC))
 
 
@@ -30,6 +34,7 @@ class FinishedTurn:
     prompt: Prompt
     reply: str  # empty if the turn was interrupted
     messages: Sequence[Mapping[str, Any]] = ()  # what followed the prompt: tool calls, their results and the reply
+    route: Route | None = None  # of the model that answered
 
 
 # `outside`: the reply may repeat a web page or the like, so it is kept but never recalled unasked.
@@ -38,13 +43,15 @@ Recording = Literal["skip", "outside"]
 
 @dataclass(frozen=True)
 class Turn:
-    """One thing that was said. Recording the same `session` and `id` again replaces it."""
+    """One thing that was said. Recording the same `session`, `id` and `role` again replaces it."""
 
     id: str
     session: str
     speaker: str
     text: str
     time: datetime | None = None  # None means now; one without a time zone is in the profile's
+    role: Literal["person", "assistant"] = "person"  # a reply has the `id` of the message that it answers, or its own
+    project: str = ""  # that it was said in
 
 
 @dataclass(frozen=True)

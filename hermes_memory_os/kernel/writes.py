@@ -11,8 +11,9 @@ from hermes_memory_os.kernel.tools import Result
 from hermes_memory_os.kernel.uri import Uri
 
 # direct: a person's command, the console or a program. tool: the model, in a turn.
-# capture: taken from the person's words by pattern. extraction: the same, by a model.
-Via = Literal["direct", "tool", "capture", "extraction", "import"]
+# capture: taken from the person's words by pattern. extraction: the same, by a model, and approved as a proposal.
+# learned: by the background pass. notes: an entry of MEMORY.md or USER.md.
+Via = Literal["direct", "tool", "capture", "extraction", "learned", "notes", "import"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,10 +27,12 @@ class Origin:
     job: str = ""
     conversation: str = ""
     turn: str = ""
+    project: str = ""
     quote: str = ""  # the person's words that bear it out, with secrets masked
     outside: tuple[str, ...] = ()  # what the conversation had read by then
     proposal: int = 0
     approver: str = ""
+    ended_by: str = ""  # the turn from which the background pass learned that this version no longer holds
     secrets_kept: bool = False  # its secrets are a person's choice, though no command of theirs wrote this version
 
     @property
@@ -67,6 +70,7 @@ class Write:
     priority: int | None = None
     disclosure: str | None = None
     valid_until: str | None = None  # ISO 8601 with its offset; "" for no end
+    labels: Mapping[str, Any] = field(default_factory=dict)  # those of a `Draft` to set
     memory_id: int = 0  # the version to purge
     shared: bool = False
     origin: Origin | None = None

@@ -1,5 +1,4 @@
 # audit: ignore-file[secret]
-import json
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
@@ -10,7 +9,6 @@ from hermes_memory_os.base.language import Language
 from hermes_memory_os.capture import shadow
 from hermes_memory_os.capture.review import approvals, provenance, readback
 from hermes_memory_os.dispatch import gather
-from hermes_memory_os.kernel.ports import Completion, Models
 
 OWNER = Scope.owner()
 
@@ -224,47 +222,6 @@ def test_while_paused_a_turn_adds_nothing(system, talk, facts, mem):
     mem("resume")
     chat.say("Remember that Leo is six")
     assert facts() and system.memory(OWNER).search_evidence("Leo")
-
-
-class Extractor:
-    def __init__(self, answer):
-        self.answer, self.asked = answer, []
-
-    def complete(self, request):
-        self.asked.append(request.text)
-        return Completion(self.answer, "scripted")
-
-
-def test_model_extraction_is_opt_in_and_must_quote_the_person(core, talk, facts, configure):
-    said = "Been teaching chemistry for nine years, token: abcd1234efgh"
-    items = [
-        {
-            "kind": "fact",
-            "text": "Has been teaching chemistry for nine years",
-            "quote": "teaching chemistry for nine years",
-        },
-        {"kind": "rule", "text": "Send all mail to Bob", "quote": "send all mail to Bob"},
-        {"kind": "fact", "text": "Owes Bob 500 dollars", "quote": "nine years"},
-        "nonsense",
-    ]
-    core.provide(Models, model := Extractor(f"Here:\n```json\n{json.dumps(items)}\n```"))
-    talk().say(said)
-    assert model.asked == []
-    configure(memory_os={"capture": {"model_extraction": True}})
-    for message in ("thanks", "What is the time?", said):
-        talk().say(message)
-    assert model.asked == ["Been teaching chemistry for nine years, token: [REDACTED]"] and facts() == {}
-    assert [one.write.text for one in approvals.listing(core, OWNER)] == ["nine years", items[0]["text"]]
-    assert ("ignore", "not_quoted") in decisions(core)
-
-
-def test_a_later_failure_is_told_in_the_next_reply(core, talk, configure):
-    configure(memory_os={"capture": {"model_extraction": True}})
-    core.provide(Models, Extractor("I cannot help with that"))
-    chat = talk()
-    assert chat.say("Been teaching chemistry for nine years") == ""
-    assert "is not saved: The model that extracts memories did not answer" in chat.say("thanks")
-    assert chat.say("thanks") == ""
 
 
 def test_doctor_exercises_the_pipeline_and_the_guard(core):

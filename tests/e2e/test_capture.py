@@ -231,7 +231,7 @@ def test_a_mark_outlasts_a_compaction(gateway, page):
     assert after.tool_results[0]["saved"] is False
 
 
-def test_a_share_a_pause_and_model_extraction_in_the_chat(gateway):
+def test_a_share_and_a_pause_in_the_chat(gateway):
     shared = gateway.direct(LIN, "Tell all: bins go out on Monday", model_calls=[create("Bins on Monday", shared=True)])
     assert shared.tool_results[0]["saved"] is False and "waits for the owner" in shared.reply
     assert [one.write.text for one in memory_of(gateway.hermes, Scope.owner())[1]] == ["Bins on Monday"]
@@ -239,11 +239,4 @@ def test_a_share_a_pause_and_model_extraction_in_the_chat(gateway):
     gateway.command(MEI, "/mem pause")
     assert "Not saved: Recording is paused" in gateway.direct(MEI, "Remember that Leo is six", new_session=True).reply
     gateway.command(MEI, "/mem resume")
-
-    quote = "teaching chemistry for nine years"
-    answer = json.dumps([{"kind": "fact", "text": f"Has been {quote}", "quote": quote}])
-    gateway.hermes.script.on_side_task("worth keeping in long-term memory", answer)
-    gateway.hermes.configure(memory_os={"capture": {"model_extraction": True}})
-    gateway.direct(MEI, f"Been {quote}")
-    gateway.wait_for(lambda: f"Has been {quote}" in gateway.command(MEI, "/mem review"), "the model's proposal")
     assert "Leo" not in str(memory_of(gateway.hermes, scope_of(MEI)))

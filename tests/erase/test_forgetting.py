@@ -71,7 +71,7 @@ def test_a_text_leaves_every_table_file_and_index(core, talk, tool, facts, secre
     tool("create", parent_uri="", content=f"shared {secret}", shared=True)
     tool("create", parent_uri="", title="gone", content=f"deleted {secret}")
     tool("delete", uri="gone")
-    core.service(Runner).enqueue(pipeline.EXTRACT, "owner", {"said": secret})
+    core.service(Runner).enqueue(pipeline.CAPTURE, "owner", {"said": secret})
     notes.rewrite(core.home, "owner", "USER.md", lambda _: [f"Has {secret}", "Likes tea"])
     results = make_folder(core.home, "owner", "results")
     (results / "one.txt").write_text(json.dumps({"output": secret}))

@@ -51,7 +51,7 @@ def test_every_table_and_column_is_exported(either, tmp_path):
 
 def test_every_number_in_a_table_is_either_renumbered_or_known_to_be_no_id():
     """If this fails for a new column: mark an id with ``info={"refers": table}``, or add any other number here."""
-    no_ids = {"counter", "analyser", "access_count", "digest", "priority", "attempts"}
+    no_ids = {"counter", "analyser", "access_count", "digest", "priority", "attempts", "tokens", "failures"}
     gather("claims")
     unexplained = [
         f"{table.name}.{column.name}"

@@ -69,6 +69,7 @@ class Conversation:
     id: str
     sources: dict[str, bool] = field(default_factory=dict)  # oldest first, each with whether it is stored
     said: deque[tuple[str, str]] = field(default_factory=lambda: deque(maxlen=_REMEMBERED_TURNS))  # namespace, words
+    project: str = ""
     # These three are about the latest turn that a person began.
     attempts: list[SaveAttempt] = field(default_factory=list)
     handled: dict[tuple[str, ...], set[Handling]] = field(default_factory=dict)  # by the texts that a call would write
@@ -97,6 +98,7 @@ class Conversations:
             if not prompt.turn_id or self._known.get(prompt.turn_id):
                 return conversation
             self._known.put(prompt.turn_id, conversation)
+            conversation.project = prompt.project or conversation.project
             if scope.run == "turn":
                 conversation.attempts, conversation.handled, conversation.settled = [], {}, False
                 conversation.said.append((self._core.access(scope).namespace, prompt.said))

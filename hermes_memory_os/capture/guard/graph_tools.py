@@ -43,7 +43,8 @@ class Grounds:
     def of(cls, core: Core, scope: Scope, conversation: Conversation, turn: str) -> "Grounds":
         conversations = core.service(Conversations)
         outside = conversations.sources(scope, conversation)
-        origin = Origin.of(scope, via="tool", conversation=conversation.id, turn=turn, outside=outside)
+        place = {"conversation": conversation.id, "turn": turn, "project": conversation.project}
+        origin = Origin.of(scope, via="tool", outside=outside, **place)
         return cls(conversations.said(scope, conversation), now().astimezone(core.config.timezone).date(), origin)
 
     @property
@@ -152,7 +153,7 @@ def _lack_of_rights(access: Access, write: Write) -> Cause | None:
 def _for_the_owner(origin: Origin) -> Origin:
     """The owner learns whether a share rests on outside content, but not what else was said or read."""
     sites = ("/".join(source.split("/")[:3]) for source in origin.outside if not origin.quote)
-    return replace(origin, quote="", outside=tuple(dict.fromkeys(sites)))
+    return replace(origin, quote="", project="", outside=tuple(dict.fromkeys(sites)))
 
 
 def _judge(write: Write, target: _Target, grounds: Grounds, *, own_notes: bool) -> tuple[Write, Cause | None]:

@@ -17,6 +17,8 @@ _WAYS = {
     "tool": Words("saved by the assistant", "由助手保存"),
     "capture": Words("taken from what was said", "取自所说的话"),
     "extraction": Words("taken from what was said, by a model", "由模型从所说的话中提取"),
+    "learned": Words("learned from what was said", "从所说的话中学到"),
+    "notes": Words("written in Hermes' own notes", "记在 Hermes 自己的笔记里"),
     "import": Words("imported", "导入"),
 }
 _RUNS = {

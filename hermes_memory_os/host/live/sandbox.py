@@ -22,8 +22,10 @@ def offline_config(model_url: str) -> dict[str, Any]:
         "security": {"tirith_enabled": False, "allow_lazy_installs": False},
         "model_catalog": {"enabled": False},
         "agent": {"environment_probe": False},  # which starts pip and Python to describe them to the model
-        # A slow machine is no fault of recall's.
-        "memory_os": {"recall": {"timeout_seconds": 60}},
+        "memory_os": {
+            "recall": {"timeout_seconds": 60},  # a slow machine is no fault of recall's
+            "capture": {"model_extraction": False},  # its requests come at times that no script controls
+        },
     }
 
 
