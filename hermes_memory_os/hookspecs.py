@@ -87,6 +87,11 @@ def limit_recording(core: Core, scope: Scope, turn: FinishedTurn) -> Recording |
     """Keep this turn out of the evidence, or mark its reply. The strictest answer wins, and an exception skips it."""
 
 
+@hookspec
+def conversation_ended(core: Core, scope: Scope) -> None:
+    """The person has left a conversation for a new one, or Hermes has closed it. Not called when Hermes exits."""
+
+
 # What a feature offers and stores.
 
 

@@ -12,8 +12,11 @@ from hermes_memory_os.storage.schema import now
 
 def is_paused(core: Core, scope: Scope) -> bool:
     namespace = core.access(scope).namespace
-    query = select(pauses.c.namespace).where(pauses.c.namespace == namespace)
-    return core.database.read(lambda connection: connection.scalar(query), namespace) is not None
+    return core.database.read(lambda connection: holds_for(connection, namespace), namespace)
+
+
+def holds_for(connection: Connection, namespace: str) -> bool:
+    return connection.scalar(select(pauses.c.namespace).where(pauses.c.namespace == namespace)) is not None
 
 
 def pause(core: Core, scope: Scope) -> None:
@@ -40,5 +43,5 @@ def refusal() -> MemoryOSError:
 
 def follow_merge(connection: Connection, source: str, target: str) -> None:
     """The merged namespace is paused if either was. Where both were, one row must go."""
-    if connection.scalar(select(pauses.c.namespace).where(pauses.c.namespace == target)):
+    if holds_for(connection, target):
         connection.execute(delete(pauses).where(pauses.c.namespace == source))

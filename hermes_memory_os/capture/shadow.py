@@ -1,5 +1,6 @@
 """The shadow log: each candidate and what became of it. It also carries what the next reply must say."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, fields
 from datetime import datetime, timedelta
 from typing import Literal
@@ -35,19 +36,19 @@ class ShadowEntry:
 
 
 def add(core: Core, scope: Scope, entry: ShadowEntry) -> None:
-    """Entries go when they pass ``capture.log_days``, or when `MAX_ENTRIES` newer ones have come."""
-    namespace = holder_of(core.access(scope).namespace)
-    row = asdict(entry) | {"namespace": namespace, "text": clip(mask_secrets(entry.text), _TEXT_CHARS)}
-    oldest = now() - timedelta(days=core.config.section(CaptureSettings).log_days)
+    namespace, days = holder_of(core.access(scope).namespace), core.config.section(CaptureSettings).log_days
+    core.database.write(lambda connection: write(connection, namespace, [entry], days), namespace)
+
+
+def write(connection: Connection, namespace: str, new: Sequence[ShadowEntry], days: int) -> None:
+    """Entries go when they are `days` old, or when `MAX_ENTRIES` newer ones have come."""
+    for entry in new:
+        text = clip(mask_secrets(entry.text), _TEXT_CHARS)
+        connection.execute(insert(shadow_log), asdict(entry) | {"namespace": namespace, "text": text})
     ours = shadow_log.c.namespace == namespace
     last_kept = select(shadow_log.c.id).where(ours).order_by(shadow_log.c.id.desc()).offset(MAX_ENTRIES - 1).limit(1)
-
-    def write(connection: Connection) -> None:
-        connection.execute(insert(shadow_log), row)
-        surplus = shadow_log.c.id < (connection.scalar(last_kept) or 0)
-        connection.execute(delete(shadow_log).where(ours, surplus | (shadow_log.c.created_at < oldest)))
-
-    core.database.write(write, namespace)
+    surplus = shadow_log.c.id < (connection.scalar(last_kept) or 0)
+    connection.execute(delete(shadow_log).where(ours, surplus | (shadow_log.c.created_at < now() - timedelta(days))))
 
 
 def entries(core: Core, scope: Scope, limit: int = MAX_ENTRIES) -> list[ShadowEntry]:

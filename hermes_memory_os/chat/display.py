@@ -40,6 +40,7 @@ _ACTIONS = {
     "purge": Words("purge a version of", "永久清除旧版本"),
     "undo": Words("undo at", "撤销"),
     "import": Words("import to", "导入"),
+    "learn": Words("learn facts, such as", "学到事实，如"),
 }
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, delete, func, select, update
+from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, update
 
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.installation import Command
@@ -17,6 +17,8 @@ from hermes_memory_os.graph.tables import changesets
 from hermes_memory_os.graph.tree import Place
 from hermes_memory_os.kernel.uri import Uri
 from hermes_memory_os.search import feed
+
+LEARN = "learn"  # the action of a run of the background pass, which holds several facts
 
 
 @dataclass(frozen=True)
@@ -41,11 +43,12 @@ def undo(change: Change, *, number: int | None = None, uri: Uri | None = None, a
     """Undo the change with this number, or else the latest that fits. Repeating it steps further back."""
     conditions: list[ColumnElement[bool]] = [changesets.c.undone_by.is_(None), changesets.c.action != "purge"]
     conditions.append(changesets.c.action != "undo" if number is None else changesets.c.id == number)
-    if uri:
-        conditions.append(changesets.c.uri == str(change.tree.locate(uri)[0]))
     if action:
         conditions.append(changesets.c.action == action)
-    found = recent(change.connection, change.namespace, 1, *conditions)
+    if uri:
+        found = _latest_at(change, str(change.tree.locate(uri)[0]), conditions)
+    else:
+        found = recent(change.connection, change.namespace, 1, *conditions)
     if not found and action == "delete":
         raise MemoryOSError(
             "nothing_to_undo",
@@ -70,6 +73,35 @@ def undo(change: Change, *, number: int | None = None, uri: Uri | None = None, a
     change.connection.execute(ours.where(changesets.c.undone_by == target.id).values(undone_by=None))
     change.connection.execute(ours.where(changesets.c.id == target.id).values(undone_by=undone_by))
     return target
+
+
+def _latest_at(change: Change, uri: str, conditions: list[ColumnElement[bool]]) -> list[Changeset]:
+    """A fact that a run changed with others is given a changeset of its own, so that it alone can be taken back."""
+    connection, namespace = change.connection, change.namespace
+    alone = recent(connection, namespace, 1, *conditions, changesets.c.action != LEARN, changesets.c.uri == uri)
+    is_later_run = changesets.c.action == LEARN, changesets.c.id > (alone[0].id if alone else 0)
+    runs = select(changesets).where(changesets.c.namespace == namespace, *conditions, *is_later_run)
+    for run in connection.execute(runs.order_by(changesets.c.id.desc())).all():
+        uris = {node_id: state["uri"] for node_id, state in run.after["nodes"].items()}
+        if uri in uris.values():
+            number = run.id if len(uris) == 1 else _split_off(connection, run._asdict(), uri, uris)
+            return recent(connection, namespace, 1, changesets.c.id == number)
+    return alone
+
+
+def _split_off(connection: Connection, run: dict[str, Any], uri: str, uris: Mapping[str, str]) -> int:
+    def sides(*, of_the_fact: bool) -> dict[str, Any]:
+        wanted = [node_id for node_id in uris if (uris[node_id] == uri) == of_the_fact]
+        both = {
+            name: run[name] | {"nodes": {node: run[name]["nodes"][node] for node in wanted}}
+            for name in ("before", "after")
+        }
+        return both | {"uri": uris[wanted[0]]}
+
+    connection.execute(update(changesets).where(changesets.c.id == run.pop("id")).values(sides(of_the_fact=False)))
+    return int(
+        connection.execute(insert(changesets).returning(changesets.c.id), run | sides(of_the_fact=True)).scalar_one()
+    )
 
 
 def retract(change: Change, number: int) -> None:

@@ -66,6 +66,10 @@ def pre_llm_call(
 
 
 def post_api_request(
+    task_id: str = "",
+    provider: str = "",
+    model: str = "",
+    base_url: str = "",
     session_id: str = "",
     usage: Mapping[str, Any] | None = None,
     assistant_content_chars: int = 0,
@@ -73,6 +77,7 @@ def post_api_request(
     **_: Any,
 ) -> None:
     """The model has answered one request."""
+    turn_of_task(task_id).answered_by = provider, model, base_url
     tokens = (usage or {}).get("total_tokens") or goal_ledger.estimate_tokens(assistant_content_chars)
     goal_ledger.count(session_id, int(tokens), assistant_tool_call_count)
 
@@ -145,6 +150,12 @@ def on_session_end(**event: Any) -> None:
     post_llm_call(**event)
 
 
+def on_session_finalize(session_id: str = "", reason: str = "", **_: Any) -> None:
+    """A conversation is over. Work that began as Hermes exits would be cut short, so it is left to the next process."""
+    if reason != "shutdown":
+        turn_end.close_conversation(session_id or "")  # conversation_ended
+
+
 HOOKS = (
     pre_gateway_dispatch,
     on_session_start,
@@ -157,6 +168,7 @@ HOOKS = (
     transform_llm_output,
     post_llm_call,
     on_session_end,
+    on_session_finalize,
 )
 
 

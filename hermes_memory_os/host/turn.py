@@ -43,6 +43,7 @@ class RunningTurn:
     restored: str = ""  # the context that is given again after a compaction within the turn
     restored_at: int = 0  # counted like `context_at`
 
+    answered_by: tuple[str, str, str] | None = None  # the provider, model and base URL of the latest request
     history_chars: int = 0
     result_chars: int = 0  # of the tool results so far that count towards the budget
     script: OwnCall | None = None  # the running `execute_code`, whose own calls name only the task
@@ -103,9 +104,13 @@ def turn_with_id(turn_id: str) -> RunningTurn | None:
     return _turns.get(f"turn {turn_id}")
 
 
+def latest_turn_of(session_id: str) -> RunningTurn | None:
+    return _turns.get(f"session {session_id}")
+
+
 def turn_of_reply(session_id: str, turn_id: str) -> RunningTurn | None:
     """None for a background review or ``/btw``, which share the session and begin without `pre_llm_call`."""
     if turn_id:
         return turn_with_id(turn_id)
     # Until Hermes 0.19, the hook names only the session.
-    return turn_in_context() or _turns.get(f"session {session_id}")
+    return turn_in_context() or latest_turn_of(session_id)

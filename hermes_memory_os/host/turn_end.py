@@ -2,14 +2,15 @@
 
 import sys
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from hermes_memory_os.base.boundary import attempt, attempt_within
-from hermes_memory_os.base.deadlines import at_most
+from hermes_memory_os.base.deadlines import Pending, at_most
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.language import Words
 from hermes_memory_os.host import hermes, identity
-from hermes_memory_os.host.turn import RunningTurn
+from hermes_memory_os.host.turn import RunningTurn, latest_turn_of
 from hermes_memory_os.kernel import notices
 from hermes_memory_os.text.quoting import with_paths_as_code
 from hermes_memory_os.transcripts.messages import after_prompt
@@ -51,12 +52,15 @@ def with_notices(turn: RunningTurn | None, session_id: str, reply: str) -> str |
 
 def finish(turn: RunningTurn, session_id: str, reply: str, messages: Sequence[Mapping[str, Any]]) -> None:
     """Does nothing the second time."""
+    from hermes_memory_os.host.model_route import route_of
     from hermes_memory_os.kernel.turns import FinishedTurn
 
     prompt, turn.prompt = turn.prompt, None
     if prompt is None or turn.scope.audience == "nobody":
         return
-    finished = FinishedTurn(prompt, reply.partition(_BEFORE_A_NOTICE)[0], after_prompt(messages))
+    route = attempt("finding the turn's model", lambda: route_of(turn))
+    known_route = None if isinstance(route, MemoryOSError) else route
+    finished = FinishedTurn(prompt, reply.partition(_BEFORE_A_NOTICE)[0], after_prompt(messages), known_route)
 
     def work() -> list[object]:
         return [*hermes.tell_features("after_turn", scope=turn.scope, turn=finished), attempt("jobs", _run_jobs)]
@@ -67,6 +71,14 @@ def finish(turn: RunningTurn, session_id: str, reply: str, messages: Sequence[Ma
             en, zh = outcome.words
             notice = Words(f"The previous turn may not have been recorded. {en}", f"上一轮可能没有被记录。{zh}")
             notices.tell_once(session_id, outcome.code, notice)
+
+
+def close_conversation(session_id: str) -> None:
+    """On a thread of its own, since a gateway calls this on its event loop."""
+    turn = latest_turn_of(session_id)
+    if turn and turn.scope.run == "turn" and turn.scope.audience != "nobody":
+        tell = partial(hermes.tell_features, "conversation_ended", scope=turn.scope)
+        Pending("ended", attempt, "ending a conversation", tell)
 
 
 def _run_jobs() -> None:

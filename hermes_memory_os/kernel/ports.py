@@ -14,7 +14,7 @@ class Route:
 
     provider: str  # as Hermes names it
     model: str
-    site: str = ""  # the endpoint's host and port
+    site: str = ""  # the endpoint's scheme, host and port
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -32,7 +32,6 @@ class Origin:
     outside: tuple[str, ...] = ()  # what the conversation had read by then
     proposal: int = 0
     approver: str = ""
-    ended_by: str = ""  # the turn from which the background pass learned that this version no longer holds
     secrets_kept: bool = False  # its secrets are a person's choice, though no command of theirs wrote this version
 
     @property

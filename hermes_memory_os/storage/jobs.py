@@ -51,7 +51,8 @@ class Queue:
     """The jobs of one kind."""
 
     name: str  # stored, so it never changes
-    attempts: int = field(default=8, kw_only=True)  # the pause doubles from 5 s up to an hour
+    attempts: int = field(default=8, kw_only=True)
+    first_pause: float = field(default=5, kw_only=True)  # in seconds, after a failure; it doubles up to an hour
 
 
 @dataclass(frozen=True)
@@ -62,10 +63,30 @@ class Backlog:
     error: str
 
 
-def enqueue(connection: Connection, kind: Queue, namespace: str, payload: Mapping[str, Any]) -> None:
+def enqueue(
+    connection: Connection, kind: Queue, namespace: str, payload: Mapping[str, Any], due_at: datetime | None = None
+) -> None:
     """The payload is stored as JSON, so mask its secrets first."""
     row = {"namespace": namespace, "kind": kind.name, "payload": payload, "attempts": 0, "runner": "", "error": ""}
-    connection.execute(insert(jobs), {**row, "created_at": now(), "due_at": now()})
+    connection.execute(insert(jobs), {**row, "created_at": now(), "due_at": due_at or now()})
+
+
+def schedule(connection: Connection, kind: Queue, namespace: str, due_at: datetime) -> None:
+    """For a kind without a payload: have one job wait until then. One that is due, or has failed, is not moved."""
+    idle = jobs.c.kind == kind.name, jobs.c.namespace == namespace, jobs.c.runner == "", jobs.c.due_at.is_not(None)
+    if connection.scalar(select(jobs.c.id).where(*idle).limit(1)) is None:
+        enqueue(connection, kind, namespace, {}, due_at)
+    else:
+        connection.execute(update(jobs).where(*idle, jobs.c.error == "", jobs.c.due_at > now()).values(due_at=due_at))
+
+
+def take(connection: Connection, kind: Queue, namespace: str) -> Job | None:
+    """Claim the namespace's next job at once, and make one if there is none. None while somebody else runs one."""
+    schedule(connection, kind, namespace, now())
+    ours = select(jobs).filter_by(kind=kind.name, namespace=namespace).where(jobs.c.due_at.is_not(None))
+    head = connection.execute(ours.order_by(jobs.c.id).limit(1)).one()
+    is_running = head.runner and head.due_at > now() and not _has_died(head.runner)
+    return None if is_running else claim(connection, head.id, head.attempts)
 
 
 def finish(connection: Connection, job: Job) -> bool:
@@ -113,7 +134,7 @@ def claim(connection: Connection, job_id: int, attempts: int) -> Job | None:
 
 
 def put_back(connection: Connection, kind: Queue, job: Job, error: str) -> None:
-    pause = timedelta(seconds=min(5 * 2 ** min(job.attempts - 1, 20), _LONGEST_PAUSE_SECONDS))
+    pause = timedelta(seconds=min(kind.first_pause * 2 ** min(job.attempts - 1, 20), _LONGEST_PAUSE_SECONDS))
     due_at = now() + pause if job.attempts < kind.attempts else None
     connection.execute(update(jobs).where(jobs.c.id == job.id).values(due_at=due_at, runner="", error=error))
     drop_expired(connection)

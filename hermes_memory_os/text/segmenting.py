@@ -37,6 +37,7 @@ class _Dictionary:
         self.nouns: set[str] = set()  # of one character
         self.verbs_and_particles: set[str] = set()  # likewise
         self.names: set[str] = set()  # of people
+        self.places: set[str] = set()
 
     def covering(self, text: str) -> dict[str, float | None]:
         if not self._read.issuperset(text):
@@ -56,6 +57,8 @@ class _Dictionary:
                     self.verbs_and_particles.add(word)
                 elif part_of_speech.startswith("nr"):
                     self.names.add(word)
+                elif part_of_speech == "ns":
+                    self.places.add(word)
                 self.odds[word] = math.log(int(count)) - _LOG_TOTAL
                 for end in range(1, len(word)):
                     self.odds.setdefault(word[:end], None)
@@ -70,6 +73,10 @@ def is_word(text: str) -> bool:
 
 def is_name(text: str) -> bool:
     return is_word(text) and text in _dictionary().names
+
+
+def is_place(text: str) -> bool:
+    return is_word(text) and text in _dictionary().places
 
 
 def is_verb_or_particle(character: str) -> bool:

@@ -20,7 +20,20 @@ from hermes_memory_os.kernel.writes import Origin, Write
 from hermes_memory_os.storage.counters import advance
 from hermes_memory_os.storage.schema import now
 
-Cause = Literal["candidate", "conflict", "outside", "subagent", "rule", "waiver", "share", "cron", "import", "repair"]
+Cause = Literal[
+    "candidate",
+    "conflict",
+    "outside",
+    "subagent",
+    "rule",
+    "waiver",
+    "share",
+    "cron",
+    "import",
+    "repair",
+    "standing",
+    "health",
+]
 Status = Literal["pending", "approved", "rejected", "rolled_back"]
 
 STATUSES: dict[Status, Words] = {
@@ -41,6 +54,8 @@ CAUSES: dict[Cause, Words] = {
         "这是子代理写的，而本人的话里没有依据",
     ),
     "rule": Words("it is a standing rule that the person did not state", "这是一条本人没有说过的长期规则"),
+    "standing": Words("it is a standing rule, which is never learned unasked", "这是一条长期规则，不会自动学习"),
+    "health": Words("it would end a health constraint", "它会结束一条健康禁忌"),
     "waiver": Words("it is a rule that waives confirmation", "这条规则会免去确认"),
     "share": Words("only the owner changes shared memory", "只有所有者可以更改共享记忆"),
     "cron": Words("a cron job saves only its own notes", "定时任务只能保存自己的笔记"),

@@ -1,0 +1,41 @@
+"""The turns in which a fact was said, so that they are held back once it has changed or ended."""
+
+from collections.abc import Collection, Sequence
+
+from sqlalchemy import Connection, select
+
+from hermes_memory_os.graph import versions
+from hermes_memory_os.graph.tables import fact_sources
+from hermes_memory_os.graph.versions import Version, digest
+from hermes_memory_os.storage.counters import upsert
+from hermes_memory_os.storage.schema import batches
+
+Said = tuple[str, str]  # a turn's session and id
+
+
+def note(connection: Connection, fact: Version, session: str, turn_id: str) -> None:
+    row = {"node_id": fact.node_id, "session": session, "turn_id": turn_id, "digest": digest(fact.content)}
+    connection.execute(upsert(connection, fact_sources).on_conflict_do_nothing(), row | {"namespace": fact.namespace})
+
+
+def facts_from(
+    connection: Connection, namespaces: Sequence[str], turn_ids: Collection[str]
+) -> dict[Said, list[tuple[Version | None, bool]]]:
+    """For each of the turns, its facts as they are now (None if deleted), and whether each still says what it said."""
+    ours = fact_sources.c.namespace.in_(namespaces), fact_sources.c.turn_id.in_(turn_ids)
+    rows = connection.execute(select(fact_sources).where(*ours)).all()
+    current = versions.current(connection, namespaces, [row.node_id for row in rows])
+    found: dict[Said, list[tuple[Version | None, bool]]] = {}
+    for row in rows:
+        fact = current.get(row.node_id)
+        holds = fact is not None and not fact.expired and digest(fact.content) == row.digest
+        found.setdefault((row.session, row.turn_id), []).append((fact, holds))
+    return found
+
+
+def turns_of(connection: Connection, node_ids: Sequence[str]) -> set[Said]:
+    query = select(fact_sources.c.session, fact_sources.c.turn_id)
+    rows = (
+        row for ids in batches(node_ids) for row in connection.execute(query.where(fact_sources.c.node_id.in_(ids)))
+    )
+    return {(row.session, row.turn_id) for row in rows}

@@ -1,0 +1,107 @@
+"""Whether a model's sentence says what the person said. It compares words, and asks no model."""
+
+import re
+from dataclasses import dataclass
+from datetime import date
+
+from hermes_memory_os.capture.extract.sentence_analysis import (
+    is_chinese,
+    is_negated,
+    only_topic,
+    pattern,
+    plain,
+    share,
+    specifics,
+    topic,
+)
+from hermes_memory_os.learning.figures import Figures
+from hermes_memory_os.learning.own_words import clauses
+from hermes_memory_os.text import segmenting
+from hermes_memory_os.text.dates import MONTH_NAMES, WEEKDAYS
+from hermes_memory_os.text.normalise import HAN, fold
+from hermes_memory_os.text.stopwords import COMMON, STOPWORDS
+from hermes_memory_os.text.terms import stem
+
+_LEAST_SAID = 0.4  # of a sentence's words
+_SAME_WORDS = 0.75
+_SHORTENED_CHARS = 4  # "postgres" stands for PostgreSQL, but "po" does not
+
+_LATIN_WORD = re.compile(rf"[^\W\d_{HAN}]+")
+_CAPITALISED = re.compile(r"(?<![A-Za-z])[A-ZÀ-ÞА-Я][^\W\d_]*(?: [A-ZÀ-ÞА-Я][^\W\d_]*)*")
+_ADDRESS = re.compile(r"[A-Za-z\d~.-]*[A-Za-z](?:[./@_]+[A-Za-z\d-]{2,})+")
+_NO_NAME = re.compile(rf"users?|am|pm|(?:{'|'.join(WEEKDAYS)})s?|{MONTH_NAMES}")
+# What somebody is allergic to is the one lower-case word that must never be wrong.
+_ALLERGEN = pattern(
+    r"(?:allergic|intolerant|allergy)~to~([a-z]+) | ([a-z]+)~(?:allergy|intolerance) | 对(\S{1,8}?)过敏"
+)
+_DESCRIBES_AN_ALLERGY = frozenset(["a", "an", "the", "severe", "serious", "mild", "bad", "food", "s", "possible"])
+
+
+@dataclass(frozen=True)
+class Basis:
+    """What a sentence may rest on."""
+
+    said: str  # the message that it quotes, with a reply if that solved a problem or was accepted
+    today: date
+    replaced: str = ""  # the text of the fact whose place it takes
+    labels: tuple[str, ...] = ()  # the names of the speaker and the project
+    earlier: str = ""  # which says who "she" is: the messages before, and the subjects of saved facts
+    saved: str = ""  # the facts that were shown, which may have a name in full
+
+
+def flaw_in(text: str, basis: Basis) -> str:
+    """Why the sentence cannot be saved, as the shadow log has it; "" if it can."""
+    for label in basis.labels:
+        text = re.sub(rf"(?<![A-Za-z]){re.escape(label)}(?![a-z])", " ", text, flags=re.IGNORECASE)
+    if Figures(f"{basis.said}\n{basis.replaced}", basis.today).first_unsaid(text):
+        return "number_not_said"
+    known = "\n".join([basis.said, basis.replaced, basis.earlier, *basis.labels])
+    if _has_unsaid_name(text, known, basis) or _has_unsaid_allergen(text, known):
+        return "name_not_said"
+    words = topic(text)
+    rests_on_the_message = set(words) & set(topic(basis.said)) or specifics(text) & specifics(basis.said)
+    if not rests_on_the_message or (words and share(words, topic(known)) < _LEAST_SAID):
+        return "not_said"
+    return "opposite" if _says_the_opposite(text, basis) else ""
+
+
+def _has_unsaid_name(text: str, known: str, basis: Basis) -> bool:
+    heard = {stem(word) for word in _LATIN_WORD.findall(fold(known))}
+
+    def is_heard(word: str) -> bool:
+        if word in STOPWORDS or word in COMMON or _NO_NAME.fullmatch(word) or stem(word) in heard:
+            return True
+        longer = (one for one in heard if len(one) >= _SHORTENED_CHARS)
+        return len(word) >= _SHORTENED_CHARS and any(one.startswith(word) or word.startswith(one) for one in longer)
+
+    shape = plain(text)
+    if any(
+        address.lower() not in plain(known).lower()
+        for address in _ADDRESS.findall(shape)
+        if "." in address.strip(".") or "@" in address
+    ):
+        return True
+    for name in _LATIN_WORD.findall(only_topic(shape)) if is_chinese(text) else _CAPITALISED.findall(shape):
+        parts = [is_heard(word) for word in _LATIN_WORD.findall(fold(name))]
+        is_completed = any(parts) and name in basis.saved  # "halcyon" for Halcyon Labs
+        if not all(parts) and not is_completed:
+            return True
+    chinese = (word for run in re.findall(f"[{HAN}]+", fold(text)) for word in segmenting.cut(run) if len(word) > 1)
+    names = [word for word in chinese if segmenting.is_name(word) or segmenting.is_place(word)]
+    return any(not set(name) <= set(fold(known)) for name in names)
+
+
+def _has_unsaid_allergen(text: str, known: str) -> bool:
+    allergens = {"".join(groups) for groups in _ALLERGEN.findall(fold(text))} - _DESCRIBES_AN_ALLERGY
+    return any(share(topic(allergen), topic(known)) < _SAME_WORDS for allergen in allergens if topic(allergen))
+
+
+def _says_the_opposite(text: str, basis: Basis) -> bool:
+    """It has the words of one clause, and only one of the two is negated."""
+    names = set(topic(basis.earlier)) - set(topic(basis.said))
+    words = [word for word in topic(text) if word not in names and not is_negated(word)]
+    for clause in (found[0] for found in clauses(basis.said)):
+        theirs = [word for word in topic(clause) if not is_negated(word)]
+        if min(share(words, theirs), share(theirs, words)) >= _SAME_WORDS:
+            return is_negated(text) != is_negated(clause)
+    return False

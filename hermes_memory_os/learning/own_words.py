@@ -1,0 +1,70 @@
+"""The part of a message that can teach something, and whether a quotation from it asserts anything."""
+
+import re
+
+from hermes_memory_os.capture.extract import cues, extractor
+from hermes_memory_os.capture.extract.sentence_analysis import is_instruction, is_question, pattern, plain, unquoted
+from hermes_memory_os.text.normalise import fold
+
+_RECALLED = re.compile(r"<memory-(?:os|context)>.*?(?:</memory-\w+>|\Z)|^\[memory-os\].*?$", re.DOTALL | re.MULTILINE)
+# Short news that the person passes on: "The school says: no lessons on Friday", "学校通知:周五停课"
+_PASSED_ON = pattern(r"^[^:\n]{0,30}(?:\b(?:says|said|wrote)|通知|说):(?P<news>[^\n]{1,200})$")
+_TEXT_JOB = pattern(r"\b(?:translate|say|reply|rewrite|story|pretend)\b|翻译|怎么说|回复|改|故事|假|扮演|比如")
+# A clause ends at a mark, or before a word that begins another.
+_CLAUSE = pattern(r"(?:(?![,;。!?\n]|\.~|~(?:so|but|because)~).)+[?]?")
+# "If I moved to Rome", "要是我搬去上海"
+_SUPPOSING = pattern(r"^\W*(?:(?:and|so|but)~)?(?:if|what~if|suppose|imagine|i~wish)\b|如果|假如|要是|万一|假设")
+# A question can take something for granted: "How far is it from our flat in Leeds?"
+_POSSESSIVE = pattern(r"\b(?:my|our)\b|我(?:的|们的?|家|[爸妈儿女老])|咱")
+_ASKS = pattern(r"^\W*(?:whats|hows|wheres|any(?:one)?~know)\b")
+
+
+def teaching_words(said: str) -> str:
+    """Without code, logs, fiction, text that is handed over, and what we ourselves had recalled."""
+    text = _RECALLED.sub("", said).strip()
+    if extractor.is_request_to_forget(text):
+        return ""
+    passed_on = _PASSED_ON.match(plain(text))
+    if passed_on and not _TEXT_JOB.search(plain(text)):
+        news = passed_on["news"].strip()
+        if not cues.FIRST_PERSON.search(news) and not is_instruction(news):
+            return text
+    return extractor.own_words(text).strip()
+
+
+def find_quote(quote: str, words: str) -> re.Match[str] | None:
+    """Where it stands in `plain(words)`. Case, spaces and punctuation may differ."""
+    parts = re.findall(r"\d+(?:[.:]\d+)*|[^\W_]", plain(quote))
+    if sum(2 if not part.isascii() else len(part) for part in parts) < 4:
+        return None
+    body = r"[\W_]{0,4}".join(map(re.escape, parts))
+    return re.search(rf"(?<![a-z\d]){body}(?![a-z\d])" if fold(quote).isascii() else body, plain(words), re.IGNORECASE)
+
+
+def clauses(words: str) -> list[re.Match[str]]:
+    return list(_CLAUSE.finditer(plain(words)))
+
+
+def is_only_asked(quote: re.Match[str], words: str) -> bool:
+    touched = _clauses_at(quote, words)
+    asks = all(is_question(clause.strip()) or _ASKS.match(clause) for clause in touched)
+    return asks and not _POSSESSIVE.search(" ".join(touched))
+
+
+def is_only_supposed(quote: re.Match[str], words: str) -> bool:
+    return any(_SUPPOSING.search(clause) for clause in _clauses_at(quote, words)[:1])
+
+
+def is_anothers_words(quote: re.Match[str], words: str) -> bool:
+    """An "I" between quotation marks is not the speaker."""
+    is_in_marks = set(unquoted(words)[quote.start() : quote.end()]) == {"□"}
+    return is_in_marks and cues.FIRST_PERSON.search(_stretch_in_marks(quote, words)) is not None
+
+
+def _stretch_in_marks(quote: re.Match[str], words: str) -> str:
+    stretches = re.finditer("□+", unquoted(words))
+    return next(plain(words)[one.start() : one.end()] for one in stretches if one.end() > quote.start())
+
+
+def _clauses_at(quote: re.Match[str], words: str) -> list[str]:
+    return [one[0] for one in clauses(words) if one.start() < quote.end() and one.end() > quote.start()]

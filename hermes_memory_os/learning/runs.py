@@ -1,0 +1,71 @@
+"""One run of the pass: read, ask, decide, save. And the job that makes runs in the background."""
+
+import time
+from datetime import datetime, timedelta
+from functools import partial
+
+import psutil
+
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.capture import pauses
+from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.kernel.runner import Runner
+from hermes_memory_os.learning import asking, costs, cursor, prompts, saving
+from hermes_memory_os.learning.decisions import decide
+from hermes_memory_os.learning.reading import MAX_MESSAGES, Reading, read
+from hermes_memory_os.learning.switch import is_on
+from hermes_memory_os.storage import jobs
+from hermes_memory_os.storage.schema import now
+
+_TRIES_AT_ONCE = 2
+_LIKELY_TO_LAST_SECONDS = 60
+
+
+def run(core: Core, reading: Reading, *, asked: bool) -> saving.Tally | None:
+    """Hold the namespace's job meanwhile. None if the turns must be read again."""
+    operations = []
+    if reading.is_worth_a_call:
+        text = prompts.about_messages(reading, core.config.timezone)
+        operations = asking.ask(core, reading.namespace, prompts.LEARN, text, reading.route, asked=asked)
+    if not is_on(core):  # it was turned off while the model worked
+        return None
+    return saving.save(core, reading, decide(core, reading, operations))
+
+
+def run_job(core: Core, job: jobs.Job) -> None:
+    namespace, database = job.namespace, core.database
+    if not is_on(core) or database.read(partial(pauses.holds_for, namespace=namespace), namespace):
+        return  # the turns stay queued, and the next one that is recorded brings a new job
+    _wait_unless_likely_to_last(core, job)
+    database.write(partial(cursor.drop_unrecorded, namespace=namespace), namespace)
+    waiting = database.read(partial(cursor.queued, namespace=namespace, limit=MAX_MESSAGES + 1), namespace)
+    if not waiting:
+        return
+    reading = read(core, namespace, waiting)
+    if reading.is_worth_a_call and _tokens_of(core, reading) > costs.left_today(core):
+        _run_again(core, namespace, costs.start_of_today(core) + timedelta(days=1))
+        return
+    try:
+        tally = run(core, reading, asked=False)
+    except MemoryOSError as error:
+        weight = cursor.UNUSABLE_ANSWER if error.code == "unusable_answer" else 1
+        database.write(partial(cursor.note_failure, namespace=namespace, ids=reading.ids, weight=weight), namespace)
+        raise
+    if tally is None or len(waiting) > len(reading.ids):
+        _run_again(core, namespace, now())
+
+
+def _tokens_of(core: Core, reading: Reading) -> int:
+    return costs.tokens_in(prompts.LEARN + prompts.about_messages(reading, core.config.timezone))
+
+
+def _run_again(core: Core, namespace: str, due_at: datetime) -> None:
+    core.database.write(partial(jobs.schedule, kind=cursor.JOB, namespace=namespace, due_at=due_at), namespace)
+
+
+def _wait_unless_likely_to_last(core: Core, job: jobs.Job) -> None:
+    """Or each of many one-shot commands would pay for the same request, and exit before its answer."""
+    if job.attempts > _TRIES_AT_ONCE:
+        age = time.time() - psutil.Process().create_time()
+        if core.service(Runner).closing.wait(min(max(_LIKELY_TO_LAST_SECONDS - age, 0), _LIKELY_TO_LAST_SECONDS)):
+            raise MemoryOSError("interrupted", "The process ended first.", "进程先结束了。")
