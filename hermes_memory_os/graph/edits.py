@@ -1,18 +1,29 @@
 """Create, update, alias, add a keyword and delete, each inside a `Change`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from itertools import count
 from typing import NamedTuple
+
+from sqlalchemy import bindparam, select, union_all
 
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.scope import SHARED
-from hermes_memory_os.graph import versions
+from hermes_memory_os.graph import naming, tables, versions
 from hermes_memory_os.graph.change import Change
 from hermes_memory_os.graph.refusals import UriTaken, not_found
 from hermes_memory_os.graph.tree import Place
 from hermes_memory_os.graph.versions import Draft, Version
 from hermes_memory_os.kernel.uri import SYSTEM, Uri
+
+_PROBES = 16  # names that one query asks about
+_EVER_USED = union_all(
+    *(
+        select(table.c.uri).where(
+            table.c.namespace == bindparam("name"), table.c.uri.in_(bindparam("uris", expanding=True))
+        )
+        for table in (tables.paths, tables.versions)
+    )
+)
 
 
 class Saved(NamedTuple):
@@ -35,7 +46,7 @@ def add(change: Change, parent: Uri, title: str, draft: Draft) -> Saved:
         for twin in versions.with_text(change.connection, change.namespace, draft.content):
             if not twin.retired_at and Uri.stored(twin.uri).parent == parent and _repeats(draft, twin):
                 return Saved(twin, changed=False)
-        title = _unused_name(change, parent)
+        title = unused_name(change, parent, naming.name_for(draft.content, parent.segments))
     uri, place = change.tree.locate(_writable(parent.child(title)))
     if place and place.node_id:
         there = _current(change, place.node_id)
@@ -43,6 +54,22 @@ def add(change: Change, parent: Uri, title: str, draft: Draft) -> Saved:
             raise UriTaken(uri)
         return Saved(there, changed=False)
     return Saved(_new_fact(change, uri, draft), changed=True)
+
+
+def unused_name(change: Change, parent: Uri, wanted: str) -> str:
+    """`wanted`, or `wanted-2` and so on. A deleted fact's name is not given out again, so that it can be restored."""
+    parent = change.tree.locate(parent.child(wanted))[0].parent
+    if not _taken(change, parent, wanted, [1])[0]:
+        return wanted
+    last = 1
+    # In ever smaller strides, so that a few queries get past thousands of facts that begin alike.
+    for stride in (_PROBES**3, _PROBES**2, _PROBES, 1):
+        passed = _PROBES
+        while passed == _PROBES:
+            ahead = [last + stride * step for step in range(1, _PROBES + 1)]
+            passed = [*_taken(change, parent, wanted, ahead), False].index(False)
+            last += stride * passed
+    return naming.numbered(wanted, last + 1)
 
 
 def update(change: Change, uri: Uri, revise: Callable[[Version | None], Draft], reason: str = "") -> Saved:
@@ -109,14 +136,12 @@ def _new_fact(change: Change, uri: Uri, draft: Draft) -> Version:
     return change.write(node_id, str(uri), draft)
 
 
-def _unused_name(change: Change, parent: Uri) -> str:
-    """A deleted fact's name is not given out again, so that it can still be restored."""
-    uris = (parent.child(f"node-{number}") for number in count(change.tree.count_children(parent) + 1))
-    return next(
-        uri.name
-        for uri in uris
-        if not change.tree.places([str(uri)]) and not versions.ever_at(change.connection, change.namespace, uri)
-    )
+def _taken(change: Change, parent: Uri, wanted: str, numbers: Sequence[int]) -> list[bool]:
+    """Whether the name with each of the numbers is in use, or ever was."""
+    first = str(parent.child(wanted))
+    uris = [naming.numbered(first, number) for number in numbers]
+    used = set(change.connection.scalars(_EVER_USED, {"name": change.namespace, "uris": uris}))
+    return [uri in used for uri in uris]
 
 
 def _writable(uri: Uri) -> Uri:

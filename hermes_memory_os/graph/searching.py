@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 
 from sqlalchemy import Connection
 
-from hermes_memory_os.graph import tables, versions
+from hermes_memory_os.graph import naming, tables, versions
 from hermes_memory_os.graph.change import FORMER, KIND, load_states
 from hermes_memory_os.graph.versions import Version
 from hermes_memory_os.kernel.core import Core
@@ -29,20 +29,24 @@ def _current(connection: Connection, namespace: str, node_ids: Sequence[str]) ->
     documents = {}
     for node_id, version in versions.current(connection, [namespace], node_ids).items():
         cues = [version.disclosure, *states[node_id].keywords]
-        names = _names([version.uri, *states[node_id].aliases])
+        names = _names([version], states[node_id].aliases)
         documents[node_id] = Document("\n".join(filter(None, [version.content, *names, *cues])), cues="\n".join(cues))
     return documents
 
 
 def _former(connection: Connection, namespace: str, node_ids: Sequence[str]) -> dict[str, Document]:
     return {
-        node_id: Document("\n".join([*dict.fromkeys(old.content for old in earlier), *_names([earlier[0].uri])]))
+        node_id: Document("\n".join([*dict.fromkeys(old.content for old in earlier), *_names(earlier)]))
         for node_id, earlier in retired(connection, [namespace], node_ids).items()
     }
 
 
-def _names(uris: Sequence[str]) -> list[str]:
-    names = dict.fromkeys(name for uri in map(Uri.stored, uris) for name in (uri.domain, *uri.segments))
+def _names(texts: Sequence[Version], aliases: Sequence[str] = ()) -> list[str]:
+    """Without a name of the fact's own that only repeats its text, whose words would then count twice."""
+    own = Uri.stored(texts[0].uri)
+    if any(naming.only_repeats(own.name, version.content) for version in texts):
+        own = own.parent
+    names = dict.fromkeys(name for uri in (own, *map(Uri.stored, aliases)) for name in (uri.domain, *uri.segments))
     return [name for name in names if name != DEFAULT_DOMAIN and not MADE_UP_NAME.fullmatch(name)]
 
 

@@ -16,7 +16,8 @@ ROOT = "(root)"  # as memory_graph_list names it
 MAX_DEPTH = 16
 MAX_URI_CHARS = 512
 
-MADE_UP_NAME = re.compile(r"node-\d+")  # of a fact that was given no title
+# Says nothing of its fact: `note` where the text gave no name, and `node-3` from earlier releases.
+MADE_UP_NAME = re.compile(r"node-\d+|note(?:-\d+)?")
 _DOMAIN = re.compile(r"[^\s/:\\]{1,64}")
 _QUOTED = re.compile(r"([`\"'])(\S+://.*|)\1")
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]")

@@ -8,6 +8,7 @@ from itertools import chain, count
 
 from sqlalchemy import Connection, select
 
+from hermes_memory_os.graph import naming
 from hermes_memory_os.graph.tables import changesets, nodes, paths, versions
 from hermes_memory_os.graph.tree import Place
 from hermes_memory_os.kernel.uri import Uri
@@ -43,7 +44,7 @@ class Names:
         rows = connection.execute(select(paths).where(paths.c.namespace == namespace)).all()
         self._places = {row.uri: Place(row.uri, row.node_id, row.is_alias) for row in rows}
         self._originals = {row.node_id: Uri.stored(row.uri) for row in rows if row.node_id and not row.is_alias}
-        self._children = Counter(row.parent for row in rows)
+        self._numbers = Counter[Uri]()  # the last that each made-up name was given
         self._ever = set(connection.scalars(select(versions.c.uri).where(versions.c.namespace == namespace)))
 
     def real(self, uri: Uri) -> Uri:
@@ -66,10 +67,11 @@ class Names:
         self._originals.setdefault(node_id, uri)
         return uri
 
-    def unused_below(self, parent: Uri) -> Uri:
+    def unused_below(self, parent: Uri, text: str) -> Uri:
+        wanted = self.real(Uri(parent.domain, (*parent.segments, naming.name_for(text, parent.segments))))
         while True:
-            self._children[str(parent)] += 1
-            uri = self.real(Uri(parent.domain, (*parent.segments, f"node-{self._children[str(parent)]}")))
+            self._numbers[wanted] += 1
+            uri = Uri.stored(naming.numbered(str(wanted), self._numbers[wanted]))
             if str(uri) not in self._places and str(uri) not in self._ever:
                 return uri
 
@@ -142,7 +144,8 @@ def _name(made: ImportPlan, names: Names) -> None:
     living = [placed for placed in made.new if not placed.fact.retired]
     for placed in sorted(living, key=lambda placed: placed.fact.unnamed):
         fact = placed.fact
-        placed.uri = names.take(names.unused_below(fact.uri) if fact.unnamed else fact.uri, placed.node_id)
+        uri = names.unused_below(fact.uri, fact.draft.content) if fact.unnamed else fact.uri
+        placed.uri = names.take(uri, placed.node_id)
         if not fact.unnamed and placed.uri != fact.uri:
             made.renamed.append((fact.uri, placed.uri))
     wanted = [
