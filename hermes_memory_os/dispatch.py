@@ -127,6 +127,11 @@ def before_write(core: Core, scope: Scope, write: Write, prompt: Prompt | None) 
     return write
 
 
+def graph_changed(core: Core, namespace: str) -> None:
+    """Call it after the commit of a transaction that changed facts, unless `Graph.change` made it. It never raises."""
+    list(ask_each("graph_changed", core=core, namespace=namespace))
+
+
 @cache
 def all_tools() -> dict[str, Tool]:
     return {tool.name: tool for tool in gather("tools")}

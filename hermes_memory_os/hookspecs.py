@@ -92,6 +92,14 @@ def conversation_ended(core: Core, scope: Scope) -> None:
     """The person has left a conversation for a new one, or Hermes has closed it. Not called when Hermes exits."""
 
 
+# A change, in a turn or outside one.
+
+
+@hookspec
+def graph_changed(core: Core, namespace: str) -> None:
+    """A change to this namespace's facts has been saved. The writer waits for this, and an exception undoes nothing."""
+
+
 # What a feature offers and stores.
 
 

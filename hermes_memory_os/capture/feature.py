@@ -7,6 +7,7 @@ from hermes_memory_os.capture import forgetting, health, pauses, pipeline, reply
 from hermes_memory_os.capture.guard import graph_tools, hermes_tools
 from hermes_memory_os.capture.guard.conversations import Conversations
 from hermes_memory_os.capture.guard.rate_limit import WriteRate
+from hermes_memory_os.capture.mirror import syncing
 from hermes_memory_os.capture.review import proposals
 from hermes_memory_os.capture.settings import CaptureSettings, LimitSettings
 from hermes_memory_os.hookspecs import hookimpl
@@ -31,6 +32,7 @@ def turn_started(core: Core, scope: Scope, prompt: Prompt) -> None:
     if scope.audience != "nobody" and prompt.conversation:
         core.service(Conversations).begin(scope, prompt)
         core.service(KnownSecrets).hear(core.access(scope).namespace, prompt)
+        syncing.follow_notes(core, scope)
 
 
 @hookimpl
@@ -54,11 +56,17 @@ def subagent_started(core: Core, parent_turn: str, conversation: str) -> None:
 
 @hookimpl
 def after_tool_call(core: Core, scope: Scope, call: ToolCall, result: str) -> None:
-    if scope.audience == "nobody":
-        return
-    conversations = core.service(Conversations)
-    conversations.note_result(conversations.get(call.conversation), call.name, result)
-    reply_notices.note_attempt(core, scope, call, result)
+    if scope.audience != "nobody":
+        conversations = core.service(Conversations)
+        conversations.note_result(conversations.get(call.conversation), call.name, result)
+        reply_notices.note_attempt(core, scope, call, result)
+    if call.name == "memory":
+        hermes_tools.follow_call(core, scope, call)
+
+
+@hookimpl
+def graph_changed(core: Core, namespace: str) -> None:
+    syncing.follow_graph(core, namespace)
 
 
 @hookimpl

@@ -12,6 +12,7 @@ from hermes_memory_os.base.language import Words
 from hermes_memory_os.base.scope import SHARED
 from hermes_memory_os.capture import notes
 from hermes_memory_os.capture.guard.conversations import Conversations
+from hermes_memory_os.capture.mirror import syncing
 from hermes_memory_os.capture.tables import marks, proposals, shadow_log
 from hermes_memory_os.graph import erasing
 from hermes_memory_os.kernel.core import Core
@@ -70,12 +71,14 @@ def _title(uri: str) -> str:
 
 
 def _notes(core: Core, erasure: Erasure) -> Trace:
-    own, texts = erasure.namespaces[0], []
+    own, goes, texts = erasure.namespaces[0], syncing.erased_by(core, erasure), []
     for name in notes.FILES.values():
-        found = list(filter(erasure.matches, notes.entries(core.home, own, name)))
+        found = list(filter(goes, notes.entries(core.home, own, name)))
         if found and not erasure.preview:
-            notes.rewrite(core.home, own, name, lambda entries: [one for one in entries if not erasure.matches(one)])
+            notes.rewrite(core.home, own, name, lambda entries: [one for one in entries if not goes(one)])
         texts += found
+    if not erasure.preview:
+        syncing.follow_graph(core, own)
     return Trace(_NOTES, len(texts), texts=tuple(texts))
 
 

@@ -1,16 +1,21 @@
-"""Hermes' own ``MEMORY.md`` and ``USER.md``, for a proposal that changes an entry and for forgetting."""
+"""Hermes' own ``MEMORY.md`` and ``USER.md``: their entries, their size, and the calls that change them."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.files import replacing
+from hermes_memory_os.base.profile import lookup
 from hermes_memory_os.kernel.writes import Write
 from hermes_memory_os.people.folders import notes_folder
 
 FILES = {"memory": "MEMORY.md", "user": "USER.md"}  # by the `target` of Hermes' tool
+PARENTS = {"MEMORY.md": "core://notes", "USER.md": "core://user"}  # of their entries in the graph
+_LIMITS = {"MEMORY.md": ("memory_char_limit", 2200), "USER.md": ("user_char_limit", 1375)}  # Hermes' key and default
+_NEARLY_FULL = 0.7  # the system prompt shows how full a file is, so a model makes room before it has to
+_DELIMITER = "\n§\n"
 # Looser than Hermes, or after an edit by hand the whole file could count as one entry, and be forgotten as one.
 _BETWEEN = re.compile(r"[\r\n][ \t]*§[ \t]*[\r\n]")
 _LOCK_SECONDS = 10
@@ -19,6 +24,11 @@ _LOCK_SECONDS = 10
 def is_note(write: Write) -> bool:
     """Such a write has the file's name in place of a URI."""
     return write.uri in FILES.values()
+
+
+def file_of(arguments: Mapping[str, Any]) -> str:
+    """The one that a call of Hermes' tool is about."""
+    return FILES.get(str(arguments.get("target")), "MEMORY.md")
 
 
 def operations(arguments: Mapping[str, Any]) -> list[Mapping[str, Any]]:
@@ -34,6 +44,30 @@ def new_text(operation: Mapping[str, Any]) -> str:
 
 def new_texts(arguments: Mapping[str, Any]) -> tuple[str, ...]:
     return tuple(map(new_text, operations(arguments)))
+
+
+def letters(text: str) -> str:
+    """Hermes finds an entry whatever its quotes, dashes and spaces."""
+    return "".join(filter(str.isalnum, text.replace("\\n", ""))) or text.strip()
+
+
+def limit(config: Mapping[str, Any], name: str) -> int:
+    """The most characters that Hermes lets the file hold."""
+    key, default = _LIMITS[name]
+    chosen = str(lookup(config, "memory", key))
+    return int(chosen) if chosen.isdecimal() else default
+
+
+def size(texts: Sequence[str]) -> int:
+    return len(_DELIMITER.join(texts))
+
+
+def is_short_of_room(config: Mapping[str, Any], name: str, present: Sequence[str], new: Sequence[str]) -> bool:
+    return size(present) >= _NEARLY_FULL * limit(config, name) or size([*present, *new]) > limit(config, name)
+
+
+def is_one_entry(text: str) -> bool:
+    return not _BETWEEN.search(f"\n{text}\n")
 
 
 def entries(home: Path, namespace: str, name: str) -> list[str]:
@@ -52,7 +86,7 @@ def rewrite(home: Path, namespace: str, name: str, edit: Callable[[list[str]], l
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(f"{path}.lock", timeout=_LOCK_SECONDS):  # the lock that Hermes' memory tool takes
-            text = "\n§\n".join(edit(entries(home, namespace, name)))
+            text = _DELIMITER.join(edit(entries(home, namespace, name)))
             with replacing(path.resolve()) as draft:
                 draft.write(text.encode(errors="surrogateescape"))
     except OSError as error:

@@ -11,10 +11,11 @@ from hermes_memory_os.base.language import Language
 from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.capture import notices, rulings, shadow
 from hermes_memory_os.capture.extract.extractor import MAX_CHARS, Candidate
+from hermes_memory_os.capture.extract.sentence_analysis import specifics, topic
 from hermes_memory_os.capture.guard import secret_guard
 from hermes_memory_os.capture.guard.conversations import Conversation, Conversations
 from hermes_memory_os.capture.guard.graph_tools import QUOTE_CHARS
-from hermes_memory_os.capture.review import approvals, proposals, readback
+from hermes_memory_os.capture.review import approvals, proposals, provenance, readback
 from hermes_memory_os.capture.rulings import Ruling
 from hermes_memory_os.capture.settings import CaptureSettings
 from hermes_memory_os.graph.change import Change
@@ -102,13 +103,21 @@ CAPTURE = JobKind("capture", _capture)
 
 def _beside_the_model(graph: Graph, candidate: Candidate, turn: Mapping[str, Any]) -> Ruling:
     """A model that saves a correction as a new fact, or in its own notes, leaves the old value standing."""
-    if candidate.kind == "correction":
-        stale = rulings.decide(graph, candidate, speaker=turn["speaker"], context=turn["context"], apart=turn["saved"])
-        if stale.reason == "correction" and stale.replaces:
-            if not any(hit.version.content == text for text in turn["saved"] for hit in graph.search(text, 5)):
-                return stale
-            return Ruling("propose", "conflict", Write("delete", stale.replaces.uri), "conflict", stale.replaces)
-    return Ruling("ignore", "saved_by_model")
+    if candidate.kind != "correction":
+        return Ruling("ignore", "saved_by_model")
+    stale = rulings.decide(graph, candidate, speaker=turn["speaker"], context=turn["context"], apart=turn["saved"])
+    if stale.reason != "correction" or not stale.replaces or not stale.write:
+        return Ruling("ignore", "saved_by_model")
+    saved = [hit.version for text in turn["saved"] for hit in graph.search(text, 5) if hit.version.content == text]
+    if any(one.origin.via != "notes" for one in provenance.of_versions(graph, saved)):
+        return Ruling("propose", "conflict", Write("delete", stale.replaces.uri), "conflict", stale.replaces)
+    # A note that says all that the corrected fact would say takes its place. Its text is for the notice.
+    note = next((fact.content for fact in saved if _says_all_of(fact.content, stale.write.text)), "")
+    return replace(stale, write=Write("delete", stale.replaces.uri, note)) if note else stale
+
+
+def _says_all_of(text: str, other: str) -> bool:
+    return set(topic(other)) <= set(topic(text)) and specifics(other) <= specifics(text)
 
 
 def _carry_out(

@@ -15,6 +15,7 @@ from hermes_memory_os.base.language import Words
 from hermes_memory_os.base.profile import make_data_folder
 from hermes_memory_os.base.scope import OWNER, Scope
 from hermes_memory_os.capture import notes
+from hermes_memory_os.capture.mirror import syncing
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.people import conversations
 from hermes_memory_os.storage.erasure import Erasure, Trace
@@ -70,7 +71,7 @@ def _new_marks(core: Core, connection: sqlite3.Connection, own: set[str], erasur
     names = Erasure((), (*erasure.uris, *(source.conversation for source in erasure.sources)))
     namespace = erasure.namespaces[0]
     entries = (entry for name in notes.FILES.values() for entry in notes.entries(core.home, namespace, name))
-    marker = _LineMarker(erasure, names, filter(erasure.matches, entries))
+    marker = _LineMarker(erasure, names, filter(syncing.erased_by(core, erasure), entries))
     earlier_lines = forgotten_messages.read_marks(core.home, forgotten_lines.FOLDER)
     marks: Marks = {}
     lines: Marks = {}

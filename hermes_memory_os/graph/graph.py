@@ -8,6 +8,7 @@ from typing import TypeVar, TypeVarTuple
 
 from sqlalchemy import Connection
 
+from hermes_memory_os import dispatch
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.scope import SHARED, Scope
 from hermes_memory_os.graph import kept_secrets, searching, versions
@@ -54,12 +55,14 @@ class Graph:
     def change(self, edit: Callable[[Change], T], *, shared: bool = False, origin: Origin | None = None) -> T:
         namespace, origin = self.target(shared), origin or Origin.of(self.scope)
 
-        def transact(connection: Connection) -> tuple[T, int]:
+        def transact(connection: Connection) -> tuple[T, Change]:
             change = Change(connection, namespace, self.access, origin)
-            return edit(change), change.counter
+            return edit(change), change
 
-        result, counter = self.core.database.write(transact, (namespace, *self.access.readable))
-        self.core.indexes.analyse(searching.FACTS, namespace, counter)
+        result, change = self.core.database.write(transact, (namespace, *self.access.readable))
+        self.core.indexes.analyse(searching.FACTS, namespace, change.counter)
+        if change.recorded is not None:
+            dispatch.graph_changed(self.core, namespace)
         return result
 
     def change_at(self, uri: Uri, edit: Callable[[Change], T], *, shared: bool, origin: Origin | None = None) -> T:

@@ -12,9 +12,9 @@ from hermes_memory_os.graph import naming
 from hermes_memory_os.graph.tables import changesets, nodes, paths, versions
 from hermes_memory_os.graph.tree import Place
 from hermes_memory_os.kernel.uri import Uri
+from hermes_memory_os.storage.receipts import Receipts
 from hermes_memory_os.storage.schema import batches
 from hermes_memory_os.transfer.batch import SourceFact
-from hermes_memory_os.transfer.receipts import Receipts
 
 _IDS = uuid.UUID("5f0c1c0e-6f0b-4a53-9a55-6d656d6f7279")  # stored ids depend on it
 

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from sqlalchemy import Connection, insert, select
 
+from hermes_memory_os import dispatch
 from hermes_memory_os.base.scope import OWNER, Access
 from hermes_memory_os.capture.review import proposals
 from hermes_memory_os.capture.tables import proposals as proposals_table
@@ -24,11 +25,11 @@ from hermes_memory_os.search import feed
 from hermes_memory_os.storage import migrate, rows
 from hermes_memory_os.storage.archive import Progress, quietly
 from hermes_memory_os.storage.counters import advance
+from hermes_memory_os.storage.receipts import Receipts
 from hermes_memory_os.storage.schema import batches
 from hermes_memory_os.transfer import masking, planning
 from hermes_memory_os.transfer.batch import Batch, Earlier, SourceFact, Unsure
 from hermes_memory_os.transfer.planning import ImportPlan, Placed
-from hermes_memory_os.transfer.receipts import Receipts
 
 _ORIGIN = Origin(via="import")
 
@@ -94,6 +95,8 @@ def save(
     for done, (collection, name, counter) in enumerate(written):
         progress("search", done, len(written))
         core.indexes.analyse(collection, name, counter, core.config.timezone)
+        if collection is FACTS:
+            dispatch.graph_changed(core, name)
     return saved
 
 

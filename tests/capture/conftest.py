@@ -63,7 +63,7 @@ class Talk:
         elif name.startswith("memory_graph_"):
             result = dispatch.call_tool(self.core, name, arguments, self.scope, prompt)
         else:
-            result = answer or {"success": True}
+            result = answer() if callable(answer) else answer or {"success": True}
         feature.after_tool_call(self.core, self.scope, call, json.dumps(result))
         return result
 

@@ -70,6 +70,7 @@ class Conversation:
     sources: dict[str, bool] = field(default_factory=dict)  # oldest first, each with whether it is stored
     said: deque[tuple[str, str]] = field(default_factory=lambda: deque(maxlen=_REMEMBERED_TURNS))  # namespace, words
     project: str = ""
+    full_notes: set[str] = field(default_factory=set)  # which of MEMORY.md and USER.md it has found short of room
     # These three are about the latest turn that a person began.
     attempts: list[SaveAttempt] = field(default_factory=list)
     handled: dict[tuple[str, ...], set[Handling]] = field(default_factory=dict)  # by the texts that a call would write

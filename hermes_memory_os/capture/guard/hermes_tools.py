@@ -5,14 +5,18 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from hermes_memory_os.accounts.access import has_owners_files, namespace_of
+from hermes_memory_os.base.boundary import attempt
 from hermes_memory_os.base.errors import MemoryOSError
-from hermes_memory_os.base.scope import Scope
+from hermes_memory_os.base.scope import OWNER, Scope
 from hermes_memory_os.capture import notes, pauses
 from hermes_memory_os.capture.compare import support
 from hermes_memory_os.capture.extract.sentence_analysis import is_instruction
 from hermes_memory_os.capture.guard import graph_tools, note_secrets, secret_guard
 from hermes_memory_os.capture.guard.conversations import Conversation, Conversations, Handling
 from hermes_memory_os.capture.guard.graph_tools import Grounds
+from hermes_memory_os.capture.mirror import syncing
+from hermes_memory_os.capture.mirror.meaning import Edit
 from hermes_memory_os.graph import writes
 from hermes_memory_os.graph.graph import Graph
 from hermes_memory_os.graph.versions import MAX_CONTENT_CHARS
@@ -59,6 +63,26 @@ def refusal_of(core: Core, scope: Scope, call: ToolCall) -> str:
     return ""
 
 
+def follow_call(core: Core, scope: Scope, call: ToolCall) -> None:
+    """After a call of Hermes' memory tool. The file shows what came of it: a failed or staged one changed nothing."""
+    name, operations = notes.file_of(call.arguments), notes.operations(call.arguments)
+    if scope.job or scope.audience == "nobody":
+        if holder := OWNER if has_owners_files(core, scope) else namespace_of(core, scope):
+            syncing.keep_out_of_graph(core, holder, Edit(file=name, operations=operations))
+        return
+    conversation = core.service(Conversations).get(call.conversation)
+    grounds = Grounds.of(core, scope, conversation, call.turn)
+    edit = Edit(
+        file=name,
+        operations=operations,
+        origin=grounds.origin,
+        said=grounds.said,
+        today=grounds.today,
+        short_of_room=name in conversation.full_notes,
+    )
+    syncing.follow_notes(core, scope, edit)
+
+
 def _command_or_path(call: ToolCall) -> str:
     if call.name in ("terminal", "execute_code"):
         return str(call.arguments.get("command") or call.arguments.get("code") or "")
@@ -70,7 +94,7 @@ def _command_or_path(call: ToolCall) -> str:
 
 def _check_notes(core: Core, scope: Scope, call: ToolCall, conversation: Conversation) -> str:
     """Notes on the conversation what was done in place of the call, which its result will not show."""
-    name, wanted = notes.FILES.get(str(call.arguments.get("target")), "MEMORY.md"), notes.operations(call.arguments)
+    name, wanted = notes.file_of(call.arguments), notes.operations(call.arguments)
     grounds, texts = Grounds.of(core, scope, conversation, call.turn), notes.new_texts(call.arguments)
     handled = conversation.handled[texts] = set()
     if any(item.get("action") in ("add", "replace", "patch") for item in wanted) and _is_paused(core, scope):
@@ -81,12 +105,31 @@ def _check_notes(core: Core, scope: Scope, call: ToolCall, conversation: Convers
     entries = notes.entries(core.home, core.access(scope).namespace, name)
     if any(note_secrets.would_lose_one(entries, item, grounds.latest) for item in wanted):
         return note_secrets.HIDES_A_SECRET
+    if notes.is_short_of_room(core.config.hermes, name, entries, texts):
+        conversation.full_notes.add(name)
+    if len(wanted) == 1 and (answer := _done_already(core, scope, call, entries)):
+        handled.add("saved")
+        return answer
     diverted = list(filter(None, (_divert(core, scope, name, item, grounds) for item in wanted)))
     handled.update(handling for handling, _ in diverted)
     answers = [answer for _, answer in diverted]
     if 0 < len(diverted) < len(wanted):
         answers.append("The other operations were not made; repeat the call with only those.")
     return " ".join(answers)
+
+
+def _done_already(core: Core, scope: Scope, call: ToolCall, entries: list[str]) -> str:
+    """A model may correct a fact and then its entry. Hermes would not find the old words, and report a failure."""
+    name, old = notes.file_of(call.arguments), str(notes.operations(call.arguments)[0].get("old_text") or "").strip()
+    if not old or any(notes.letters(old) in notes.letters(entry) for entry in entries):
+        return ""
+    namespace = core.access(scope).namespace
+    entry = attempt("reading the notes", lambda: syncing.rewritten_in(core, namespace, name, call.turn, old))
+    if entry not in entries:
+        return ""
+    return (
+        f"No need: that entry of {name} changed with its fact, and now reads {json.dumps(entry, ensure_ascii=False)}."
+    )
 
 
 def _is_paused(core: Core, scope: Scope) -> bool:
@@ -125,8 +168,7 @@ def _divert(core: Core, scope: Scope, name: str, item: Mapping[str, Any], ground
 
 
 def _divert_addition(core: Core, scope: Scope, name: str, text: str, grounds: Grounds) -> _Diversion:
-    folder = "core://user" if name == "USER.md" else "core://notes"
-    write = Write("create", "rules://" if is_instruction(text) else folder, text, origin=grounds.origin)
+    write = Write("create", "rules://" if is_instruction(text) else notes.PARENTS[name], text, origin=grounds.origin)
     is_finding = grounds.doubt == "outside" and graph_tools.is_finding(text)
     if not is_finding or not (asked := support.asks_to_keep_findings(text, grounds.said, grounds.today)):
         return _propose(core, scope, write, grounds)

@@ -25,10 +25,10 @@ def would_lose_one(entries: Sequence[str], operation: Mapping[str, Any], typed: 
     action, old, new = operation.get("action"), str(operation.get("old_text") or ""), notes.new_text(operation)
     if MASK in new:
         return True
-    if action == "add" or not _letters(old):
+    if action == "add" or not notes.letters(old):
         return False
     for entry in entries:
-        if _letters(old) not in _letters(entry) or not (secrets := secrets_in(entry)):
+        if notes.letters(old) not in notes.letters(entry) or not (secrets := secrets_in(entry)):
             continue
         if action == "remove" and support.asks_to_remove([mask_secrets(entry).replace(MASK, " ")], typed):
             continue
@@ -63,8 +63,3 @@ def notice(core: Core, scope: Scope, language: Language) -> list[str]:
             "可用 `/mem search <关键词>` 查看，用 `/mem add <内容>` 让模型重新记住。",
         )
     ]
-
-
-def _letters(text: str) -> str:
-    """Hermes finds an entry whatever its quotes, dashes and spaces."""
-    return "".join(filter(str.isalnum, text.replace("\\n", ""))) or text.strip()

@@ -11,6 +11,8 @@ from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.scope import SHARED, Access, Scope
 from hermes_memory_os.capture import notes
 from hermes_memory_os.capture.extract.sentence_analysis import pieces
+from hermes_memory_os.capture.mirror import syncing
+from hermes_memory_os.capture.mirror.meaning import Edit
 from hermes_memory_os.capture.review import readback
 from hermes_memory_os.capture.review.proposals import STATUSES, Proposal, Status, fetch, stored, text_before
 from hermes_memory_os.capture.tables import proposals
@@ -98,7 +100,7 @@ def approve(core: Core, scope: Scope, number: int, *, keep_both: bool = False) -
     graph = Graph(core, scope)
     settle = partial(_move, number=number, to="approved", by=graph.access.author)
     if notes.is_note(proposal.write):
-        notes.swap(core.home, proposal.namespace, proposal.write.uri, proposal.before, proposal.write.text)
+        _swap_note(core, scope, proposal, proposal.before, proposal.write.text)
         core.database.write(partial(settle, before=proposal.before), proposal.namespace)
         return get(core, scope, number)
 
@@ -176,7 +178,7 @@ def roll_back(core: Core, scope: Scope, number: int) -> Proposal:
         undo.undo(change, number=proposal.changeset)
 
     if notes.is_note(proposal.write):
-        notes.swap(core.home, proposal.namespace, proposal.write.uri, proposal.write.text, proposal.before)
+        _swap_note(core, scope, proposal, proposal.write.text, proposal.before)
         core.database.write(settle, proposal.namespace)
     else:
         graph.change(take_back, shared=proposal.namespace == SHARED)
@@ -185,6 +187,16 @@ def roll_back(core: Core, scope: Scope, number: int) -> Proposal:
 
 def was_rejected(core: Core, scope: Scope, write: Write) -> bool:
     return any(old.write.text == write.text for old in listing(core, scope, "rejected"))
+
+
+def _swap_note(core: Core, scope: Scope, proposal: Proposal, old: str, new: str) -> None:
+    """Change an entry of MEMORY.md or USER.md, and its fact with it."""
+    name = proposal.write.uri
+    syncing.follow_notes(core, scope)  # so that no other edit of the file counts as approved
+    notes.swap(core.home, proposal.namespace, name, old, new)
+    origin = replace(proposal.origin, proposal=proposal.id, approver=core.access(scope).author)
+    operation = {"action": "replace", "old_text": old, "content": new}
+    syncing.follow_notes(core, scope, Edit(file=name, operations=[operation], origin=origin, approved=True))
 
 
 def _keeping_both(proposal: Proposal) -> Proposal:

@@ -2,9 +2,14 @@
 
 import hashlib
 
-from sqlalchemy import Connection, delete, insert, select
+from sqlalchemy import Column, Connection, Table, delete, insert, select
 
-from hermes_memory_os.transfer.tables import import_receipts
+from hermes_memory_os.storage.schema import Name, metadata
+
+# One for each thing that an import has brought in. It holds no text, and stays when the thing is erased.
+import_receipts = Table(
+    "import_receipts", metadata, Column("namespace", Name, primary_key=True), Column("digest", Name, primary_key=True)
+)
 
 
 class Receipts:
