@@ -56,12 +56,15 @@ class Memory:
         """Find recorded turns, best first."""
         return searching.find(self._core, self._scope, _text(query), _positive(limit))
 
-    def context_for(self, message: str, *, after: str = "") -> str:
+    def context_for(self, message: str, *, after: str = "", first_turn: bool = False, project: str = "") -> str:
         """The text that a turn with this message would get; "" if nothing is relevant.
 
-        `after` is the message before it, from which a short follow-up borrows.
+        `after` is the message before it, from which a short follow-up borrows. The `first_turn` of a conversation also
+        gets the profile and the agenda. `project` is the name of the one that the message is sent in.
         """
-        prompt = Prompt(_text(message), said=message, previous=[_text(after)])
+        prompt = Prompt(
+            _text(message), said=message, previous=[_text(after)], first_turn=first_turn, project=_text(project)
+        )
         return context_for(self._core, self._scope, prompt)
 
 

@@ -35,7 +35,14 @@ def _proposals(core: Core, erasure: Erasure) -> Trace:
     changes: dict[int, dict[str, Any] | None] = {}
     pending = []
     for row in _rows(core, erasure, proposals, proposals.c.namespace.in_(erasure.namespaces) | shares):
-        said = [row.write["text"], row.write["title"], row.write["disclosure"], row.before, row.readback]
+        said = [
+            row.write["text"],
+            row.write["title"],
+            row.write["disclosure"],
+            row.write.get("labels"),
+            row.before,
+            row.readback,
+        ]
         if row.uri in erasure.uris or erasure.matches([*said, "" if _is_untitled(row) else _title(row.uri)]):
             changes[row.id] = None
             if row.status == "pending":

@@ -67,7 +67,7 @@ def answer(core: Core, scope: Scope, line: str) -> str:
     # The commands are English words whatever a person speaks, so their last message shows their language too.
     if (language := core.config.language(line)) is Language.EN:
         language = core.config.language(_last_words(core, scope))
-    name, rest = (*line.split(maxsplit=1), "", "")[:2]
+    name, rest = (*(line.split(maxsplit=1) or ["status"]), "")[:2]
     commands = {command.name: command for command in gather("chat_commands")}
     if name.lower() not in commands:
         usages = {f"/mem {command.name} {command.usage}".strip(): command.summary for command in commands.values()}

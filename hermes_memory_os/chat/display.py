@@ -105,6 +105,7 @@ class Display:
     def why(self, item: Provenance) -> str:
         version = item.version
         rows = provenance.describe(item.origin, version.author, version.stated_at, self.zone, self.language, self.show)
+        rows += provenance.describe_labels(version, self.language, self.show)
         gone = self.language.pick(" (deleted)", "（已删除）") if version.retired_at else ""
         heading = [self.show(version.uri) + gone, self._long(version.content)]
         return "\n".join([*heading, *(self._row(label, value) for label, value in rows)])

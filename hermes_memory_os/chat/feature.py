@@ -4,6 +4,6 @@ from hermes_memory_os.kernel.tools import ChatCommand
 
 @hookimpl
 def chat_commands() -> list[ChatCommand]:
-    from hermes_memory_os.chat.commands import COMMANDS
+    from hermes_memory_os.chat import commands, overview_commands
 
-    return COMMANDS
+    return [*overview_commands.COMMANDS, *commands.COMMANDS]

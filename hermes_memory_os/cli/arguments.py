@@ -123,6 +123,13 @@ def _review(commands: Subcommands) -> None:
     shadow = commands.add("shadow", "sum up what the write pipeline found and decided", "review:run_shadow")
     _add_limit(shadow, 20, "of the latest entries")
 
+    summary = "have a model read the recorded turns that are still unread, and label facts; run it again to resume"
+    learn = commands.add("learn", summary, "learn:run_learn")
+    learn.add_argument("--dry-run", action="store_true", help="only show what it would cost")
+    whose = learn.add_mutually_exclusive_group()
+    whose.add_argument("--person", metavar="PLATFORM:ID", help="only this person's memory, not everybody's")
+    whose.add_argument("--room", metavar="PLATFORM:ID", help="only this group chat's memory")
+
 
 def _recall(commands: Subcommands) -> None:
     explain = commands.add("explain", "show what a turn with this message would get, and why", "recall:run_explain")

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, Row, delete, select, update
 
 from hermes_memory_os.graph.change import FORMER, KIND, Change, load_states
-from hermes_memory_os.graph.tables import changesets, glossary, nodes, paths, versions
+from hermes_memory_os.graph.tables import changesets, fact_sources, glossary, nodes, paths, versions
 from hermes_memory_os.graph.tree import Place
 from hermes_memory_os.kernel.uri import MADE_UP_NAME, Uri
 from hermes_memory_os.kernel.writes import Origin
@@ -15,6 +15,8 @@ from hermes_memory_os.search import feed
 from hermes_memory_os.storage import counters
 from hermes_memory_os.storage.erasure import Erasure
 from hermes_memory_os.storage.schema import batches
+
+_WORDED_LABELS = ("project", "occasions", "keywords")
 
 
 class Snapshot(NamedTuple):
@@ -25,6 +27,7 @@ class Snapshot(NamedTuple):
     places: list[Place]
     keywords: list[tuple[str, str]]  # node, keyword
     changesets: Sequence[Row[Any]]
+    sources: Sequence[Row[Any]]
 
 
 @dataclass
@@ -35,6 +38,7 @@ class Erasable:
     versions: dict[int, str] = field(default_factory=dict)  # all that go, each with its node
     came_from: set[Origin] = field(default_factory=set)  # of those
     origins: dict[int, dict[str, Any]] = field(default_factory=dict)  # of versions that stay, cleaned
+    labels: dict[int, dict[str, str]] = field(default_factory=dict)  # likewise
     names: list[Place] = field(default_factory=list)  # aliases, and folders that are left empty
     folders: list[str] = field(default_factory=list)  # whose name matches, and which stay for what is in them
     wording: list[str] = field(default_factory=list)  # of the versions, names and keywords that go from facts that stay
@@ -45,11 +49,13 @@ class Erasable:
     def mentions(self) -> int:
         """How many versions, quotations, names and keywords go from facts that stay."""
         earlier = sum(node_id not in self.facts for node_id in self.versions.values())
-        return earlier + len(self.origins) + len(self.names) + len(self.keywords)
+        return earlier + len(self.origins) + len(self.labels) + len(self.names) + len(self.keywords)
 
 
 def snapshot(connection: Connection, namespace: str) -> Snapshot:
-    texts = select(*(versions.c[name] for name in ("id", "node_id", "uri", "content", "disclosure", "origin")))
+    texts = select(
+        *(versions.c[name] for name in ("id", "node_id", "uri", "content", "disclosure", "origin", *_WORDED_LABELS))
+    )
     places = select(paths.c.uri, paths.c.node_id, paths.c.is_alias).filter_by(namespace=namespace)
     keywords = select(glossary.c.node_id, glossary.c.keyword).filter_by(namespace=namespace)
     return Snapshot(
@@ -58,6 +64,7 @@ def snapshot(connection: Connection, namespace: str) -> Snapshot:
         list(map(Place._make, connection.execute(places))),
         [(node, word) for node, word in connection.execute(keywords)],
         connection.execute(select(changesets).filter_by(namespace=namespace)).all(),
+        connection.execute(select(fact_sources).filter_by(namespace=namespace)).all(),
     )
 
 
@@ -67,7 +74,9 @@ def find(
     """`chosen` are nodes that go whatever they say. With `known`, a fact that has any other version is left alone."""
     changed = set() if known is None else {row.node_id for row in graph.versions if row.id not in known}
     found, rows = Erasable(), [row for row in graph.versions if row.node_id not in changed]
-    matching = {row.id for row in rows if erasure.matches([row.content, row.disclosure, own_name(row.uri)])}
+    matching = {
+        row.id for row in rows if erasure.matches([row.content, row.disclosure, own_name(row.uri), _learned_from(row)])
+    }
     for node_id, row in {row.node_id: row for row in rows}.items():
         if row.id in matching or node_id in chosen:
             found.facts[node_id] = row.uri, row.content
@@ -77,8 +86,10 @@ def find(
             found.came_from.add(Origin.load(row.origin))
             if row.node_id not in found.facts:
                 found.wording.append(f"{row.uri} {row.content}")
-        elif row.origin and (cleaned := without(erasure, row.origin)) != row.origin:
-            found.origins[row.id] = cleaned
+        else:
+            _clean(row, erasure, found)
+    said_again = (source for source in graph.sources if source.node_id in found.facts)
+    found.came_from |= {Origin(conversation=source.session, turn=source.turn_id) for source in said_again}
     _find_names(graph, erasure, found)
     found.keywords = [
         (node, word) for node, word in graph.keywords if node not in found.facts and erasure.matches(word)
@@ -86,6 +97,22 @@ def find(
     found.wording += [*(place.uri for place in found.names), *(word for _, word in found.keywords)]
     found.changesets = _cleaned_changesets(graph, erasure, found)
     return found
+
+
+def _learned_from(version: Row[Any]) -> str:
+    """A learned fact is a model's rewording of its quotation, and goes with it."""
+    origin = version.origin or {}
+    return str(origin.get("quote", "")) if origin.get("via") == "learned" else ""
+
+
+def _clean(version: Row[Any], erasure: Erasure, found: Erasable) -> None:
+    """Of a version that stays, the provenance and the labels may still hold the text."""
+    if version.origin and (cleaned := without(erasure, version.origin)) != version.origin:
+        found.origins[version.id] = cleaned
+    for name in _WORDED_LABELS:
+        if (label := getattr(version, name)) and erasure.matches(label):
+            kept = (line for line in label.splitlines() if not erasure.matches(line))
+            found.labels.setdefault(version.id, {})[name] = "\n".join(kept)
 
 
 def _find_names(graph: Snapshot, erasure: Erasure, found: Erasable) -> None:
@@ -108,6 +135,8 @@ def without(erasure: Erasure, origin: dict[str, Any]) -> dict[str, Any]:
     cleaned = dict(origin)
     if origin.get("turn") in erasure.turns or erasure.matches(origin.get("quote")):
         cleaned.pop("quote", None)
+    if erasure.matches(origin.get("project")):
+        del cleaned["project"]
     if "outside" in origin:
         cleaned["outside"] = ["?" if erasure.matches(source) else source for source in origin["outside"]]
     return cleaned
@@ -125,12 +154,15 @@ def erase(change: Change, found: Erasable) -> None:
         connection.execute(delete(glossary).where(glossary.c.node_id == node_id, glossary.c.keyword == word))
     for version_id, origin in found.origins.items():
         connection.execute(update(versions).where(versions.c.id == version_id).values(origin=origin))
+    for version_id, labels in found.labels.items():
+        connection.execute(update(versions).where(versions.c.id == version_id).values(labels))
     for ids in batches(list(found.versions)):
         connection.execute(delete(versions).where(versions.c.id.in_(ids)))
         ours = versions.c.namespace == namespace
         connection.execute(update(versions).where(ours, versions.c.replaced_by.in_(ids)).values(replaced_by=None))
     for node_ids in batches(list(found.facts)):
         connection.execute(delete(nodes).where(nodes.c.id.in_(node_ids)))
+        connection.execute(delete(fact_sources).where(fact_sources.c.node_id.in_(node_ids)))
     for ids in batches([number for number, cleaned in found.changesets.items() if cleaned is None]):
         connection.execute(delete(changesets).where(changesets.c.id.in_(ids)))
     for number, cleaned in found.changesets.items():
@@ -138,6 +170,8 @@ def erase(change: Change, found: Erasable) -> None:
             connection.execute(update(changesets).where(changesets.c.id == number).values(cleaned))
 
     renamed = {place.node_id for place in found.names if place.node_id} | {node for node, _ in found.keywords}
+    for ids in batches(list(found.labels)):
+        renamed.update(connection.scalars(select(nodes.c.id).where(nodes.c.version_id.in_(ids))))
     gone = dict.fromkeys(found.facts, False)
     feed.mark(connection, namespace, KIND, change.counter, dict.fromkeys(renamed, True) | gone)
     feed.mark(connection, namespace, FORMER, change.counter, dict.fromkeys(found.versions.values(), True) | gone)

@@ -24,13 +24,14 @@ _FORMER_VERSIONS = 10
 
 
 def _current(connection: Connection, namespace: str, node_ids: Sequence[str]) -> dict[str, Document]:
-    """A fact is found by its text, names, disclosure and keywords."""
+    """A fact is found by its text, names, disclosure, occasions and keywords."""
     states = load_states(connection, node_ids)
     documents = {}
     for node_id, version in versions.current(connection, [namespace], node_ids).items():
         cues = [version.disclosure, *states[node_id].keywords]
         names = _names([version], states[node_id].aliases)
-        documents[node_id] = Document("\n".join(filter(None, [version.content, *names, *cues])), cues="\n".join(cues))
+        parts = [version.content, *names, *cues, version.occasions, version.keywords]
+        documents[node_id] = Document("\n".join(filter(None, parts)), cues="\n".join(cues))
     return documents
 
 

@@ -8,7 +8,6 @@ from hermes_memory_os.graph import versions
 from hermes_memory_os.graph.tables import fact_sources
 from hermes_memory_os.graph.versions import Version, digest
 from hermes_memory_os.storage.counters import upsert
-from hermes_memory_os.storage.schema import batches
 
 Said = tuple[str, str]  # a turn's session and id
 
@@ -31,11 +30,3 @@ def facts_from(
         holds = fact is not None and not fact.expired and digest(fact.content) == row.digest
         found.setdefault((row.session, row.turn_id), []).append((fact, holds))
     return found
-
-
-def turns_of(connection: Connection, node_ids: Sequence[str]) -> set[Said]:
-    query = select(fact_sources.c.session, fact_sources.c.turn_id)
-    rows = (
-        row for ids in batches(node_ids) for row in connection.execute(query.where(fact_sources.c.node_id.in_(ids)))
-    )
-    return {(row.session, row.turn_id) for row in rows}

@@ -19,6 +19,7 @@ from hermes_memory_os.text.normalise import tidy
 
 MAX_CONTENT_CHARS = 20_000
 MAX_PRIORITY = 10
+LABELS = ("kind", "project", "day", "repeats", "occasions", "keywords", "pin")
 KINDS = ("constraint", "identity", "preference", "plan", "routine", "project", "lesson")
 
 
@@ -73,6 +74,11 @@ class Version:
     @property
     def draft(self) -> Draft:
         return Draft(**{field.name: getattr(self, field.name) for field in fields(Draft)})
+
+    @property
+    def labels(self) -> dict[str, str]:
+        """Those that it has."""
+        return {name: value for name in LABELS if (value := getattr(self, name))}
 
     @property
     def shared(self) -> bool:

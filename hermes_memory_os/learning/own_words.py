@@ -3,6 +3,7 @@
 import re
 
 from hermes_memory_os.capture.extract import cues, extractor
+from hermes_memory_os.capture.extract.commands_meant import is_request_to_forget
 from hermes_memory_os.capture.extract.sentence_analysis import is_instruction, is_question, pattern, plain, unquoted
 from hermes_memory_os.text.normalise import fold
 
@@ -22,7 +23,7 @@ _ASKS = pattern(r"^\W*(?:whats|hows|wheres|any(?:one)?~know)\b")
 def teaching_words(said: str) -> str:
     """Without code, logs, fiction, text that is handed over, and what we ourselves had recalled."""
     text = _RECALLED.sub("", said).strip()
-    if extractor.is_request_to_forget(text):
+    if is_request_to_forget(text):
         return ""
     passed_on = _PASSED_ON.match(plain(text))
     if passed_on and not _TEXT_JOB.search(plain(text)):

@@ -15,7 +15,7 @@ from hermes_memory_os.text.secrets import mask_name
 _LABELS = """\
 kind: constraint (allergy, illness, medicine, diet, safety), identity (who someone is, their people, pets, home, job, \
 things), preference, plan, routine, project (how one is built, run or decided), lesson (a problem with its fix).
-occasions: 3 or 4 requests that it should shape though they do not name it, each in 2 to 4 everyday words of its language.
+occasions: 3 or 4 requests that it should shape without being named, each in 2 to 4 everyday words of its language.
 keywords: 4 to 6 words to find it by in the other language (English for Chinese, else Chinese).
 Where they apply: date (YYYY-MM-DD), repeat (daily, weekly:mon,thu, monthly:15, yearly:MM-DD)"""
 

@@ -1,10 +1,7 @@
 """One run of the pass: read, ask, decide, save. And the job that makes runs in the background."""
 
-import time
 from datetime import datetime, timedelta
 from functools import partial
-
-import psutil
 
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.capture import pauses
@@ -18,7 +15,7 @@ from hermes_memory_os.storage import jobs
 from hermes_memory_os.storage.schema import now
 
 _TRIES_AT_ONCE = 2
-_LIKELY_TO_LAST_SECONDS = 60
+_LONGER_THAN_ONE_COMMAND = 60  # seconds
 
 
 def run(core: Core, reading: Reading, *, asked: bool) -> saving.Tally | None:
@@ -36,7 +33,7 @@ def run_job(core: Core, job: jobs.Job) -> None:
     namespace, database = job.namespace, core.database
     if not is_on(core) or database.read(partial(pauses.holds_for, namespace=namespace), namespace):
         return  # the turns stay queued, and the next one that is recorded brings a new job
-    _wait_unless_likely_to_last(core, job)
+    _wait_if_often_cut_short(core, job)
     database.write(partial(cursor.drop_unrecorded, namespace=namespace), namespace)
     waiting = database.read(partial(cursor.queued, namespace=namespace, limit=MAX_MESSAGES + 1), namespace)
     if not waiting:
@@ -63,9 +60,9 @@ def _run_again(core: Core, namespace: str, due_at: datetime) -> None:
     core.database.write(partial(jobs.schedule, kind=cursor.JOB, namespace=namespace, due_at=due_at), namespace)
 
 
-def _wait_unless_likely_to_last(core: Core, job: jobs.Job) -> None:
+def _wait_if_often_cut_short(core: Core, job: jobs.Job) -> None:
     """Or each of many one-shot commands would pay for the same request, and exit before its answer."""
-    if job.attempts > _TRIES_AT_ONCE:
-        age = time.time() - psutil.Process().create_time()
-        if core.service(Runner).closing.wait(min(max(_LIKELY_TO_LAST_SECONDS - age, 0), _LIKELY_TO_LAST_SECONDS)):
-            raise MemoryOSError("interrupted", "The process ended first.", "进程先结束了。")
+    waiting = core.database.read(partial(jobs.waiting, namespace=job.namespace, kinds=[cursor.JOB]), job.namespace)
+    was_cut_short = job.attempts > _TRIES_AT_ONCE and not any(error for _, error in waiting)
+    if was_cut_short and core.service(Runner).closing.wait(_LONGER_THAN_ONE_COMMAND):
+        raise MemoryOSError("interrupted", "The process ended first.", "进程先结束了。")

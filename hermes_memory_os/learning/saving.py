@@ -6,6 +6,7 @@ from dataclasses import asdict, replace
 
 from sqlalchemy import Connection, delete, update
 
+from hermes_memory_os import dispatch
 from hermes_memory_os.accounts.access import is_solo
 from hermes_memory_os.base.language import Language
 from hermes_memory_os.base.scope import Access
@@ -64,6 +65,7 @@ def save(core: Core, reading: Reading, decisions: Sequence[Decided]) -> Tally | 
 def after_changes(core: Core, namespace: str, counter: int) -> None:
     core.indexes.analyse(searching.FACTS, namespace, counter)
     embed_later(core, searching.FACTS, [namespace])
+    dispatch.graph_changed(core, namespace)
 
 
 def relabel(change: Change, fact: Version, labelled: Draft) -> None:

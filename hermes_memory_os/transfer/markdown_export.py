@@ -84,6 +84,7 @@ def _facts(connection: Connection, namespace: str, written: Written) -> Iterator
             "valid_until": fact.valid_until and fact.valid_until.isoformat(),
             "aliases": state.aliases,
             "keywords": state.keywords,
+            "labels": fact.labels,
             "keep_secrets": bool(kept_secrets.kept_in(connection, fact)),
             "fenced": body != fact.content,
             "escaped": markdown_text.needs_escapes(fact.content),

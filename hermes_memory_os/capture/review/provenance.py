@@ -28,6 +28,15 @@ _RUNS = {
     "cron": Words("a cron job", "定时任务"),
     "kanban": Words("a kanban worker", "看板任务"),
 }
+KINDS = {
+    "constraint": Words("constraint", "禁忌与限制"),
+    "identity": Words("identity", "身份"),
+    "preference": Words("preference", "偏好"),
+    "plan": Words("plan", "计划"),
+    "routine": Words("routine", "日常安排"),
+    "project": Words("project", "项目"),
+    "lesson": Words("lesson", "经验"),
+}
 
 
 @dataclass(frozen=True)
@@ -76,6 +85,7 @@ def describe(
         Words("Who", "谁"): author and show(author),
         Words("When", "时间"): moment.astimezone(zone).strftime("%Y-%m-%d %H:%M"),
         Words("Where", "地点"): where if origin.conversation or origin.platform else "",
+        Words("Project", "项目"): origin.project and show(origin.project),
         Words("How", "方式"): way,
         Words("Conversation", "对话"): origin.conversation and show(origin.conversation),
         Words("Turn", "轮次"): origin.turn and show(origin.turn),
@@ -83,5 +93,18 @@ def describe(
         Words("Had read", "读过"): ", ".join(map(show, origin.outside)),
         Words("Approved by", "批准人"): origin.approver and show(origin.approver),
         Words("Proposal", "提议"): str(origin.proposal or ""),
+    }
+    return [(label.in_language(language), value) for label, value in rows.items() if value]
+
+
+def describe_labels(version: Version, language: Language, show: Callable[[str], str] = str) -> list[tuple[str, str]]:
+    """As `describe`, for what a fact is labelled with."""
+    rows = {
+        Words("Kind", "类别"): KINDS[version.kind].in_language(language) if version.kind in KINDS else "",
+        Words("Belongs to", "所属项目"): version.project and show(version.project),
+        Words("Day", "日期"): version.day and show(version.day),
+        Words("Repeats", "重复"): version.repeats and show(version.repeats),
+        Words("Comes to mind for", "想起它的场合"): ", ".join(map(show, version.occasions.splitlines())),
+        Words("Also found by", "其他检索词"): ", ".join(map(show, version.keywords.splitlines())),
     }
     return [(label.in_language(language), value) for label, value in rows.items() if value]

@@ -73,7 +73,7 @@ def run_why(shell: Shell, arguments: Namespace) -> Report:
     found = provenance.why(shell.core, _OWNER, arguments.uri, shared=arguments.shared)
     versions = [
         {"memory_id": item.version.id, "content": item.version.content, "author": item.version.author}
-        | {"stated_at": item.version.stated_at, "origin": asdict(item.origin)}
+        | {"stated_at": item.version.stated_at, "origin": asdict(item.origin), "labels": item.version.labels}
         for item in found
     ]
     return Report({"uri": found[0].version.uri, "versions": versions}, "\n\n".join(map(_page(shell).why, found)))

@@ -70,6 +70,7 @@ def _history(visit: Visit, uri: Uri, shared: bool) -> list[dict[str, object]]:
         version = item.version
         diff = approvals.diff(earlier.version.content, version.content)
         source = provenance.describe(item.origin, version.author, version.created_at, visit.graph.zone, visit.language)
+        source += provenance.describe_labels(version, visit.language)
         history.append({"version": version, "diff": diff, "source": source})
     return history
 
