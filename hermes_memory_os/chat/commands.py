@@ -16,12 +16,12 @@ from hermes_memory_os.capture.review import approvals, proposals, provenance
 from hermes_memory_os.chat import review_commands
 from hermes_memory_os.chat.answer import Chat, Text, command, say_which
 from hermes_memory_os.erase import forgetting
-from hermes_memory_os.graph import browsing, undo, writes
+from hermes_memory_os.graph import browsing, sharing, undo, writes
 from hermes_memory_os.graph.dates import day
 from hermes_memory_os.graph.refusals import not_found
 from hermes_memory_os.graph.versions import Version, clean_content
 from hermes_memory_os.kernel.core import Core
-from hermes_memory_os.kernel.uri import MADE_UP_NAME, Uri, is_uri
+from hermes_memory_os.kernel.uri import Uri, is_uri
 from hermes_memory_os.kernel.writes import Origin, Write
 from hermes_memory_os.text.quoting import for_chat, snippet
 from hermes_memory_os.text.secrets import find_secrets
@@ -147,13 +147,7 @@ def _share(chat: Chat, text: str) -> Text:
         entry = chat.graph.find(Uri.parse(text))
         if not entry or not (fact := entry.version):
             raise not_found(for_chat(text))
-        there, end = chat.graph.find(entry.uri, shared=True), fact.valid_until.isoformat() if fact.valid_until else ""
-        # A name that is only a running number would stand for another fact in shared memory.
-        name = "" if MADE_UP_NAME.fullmatch(entry.uri.name) else entry.uri.name
-        write = Write("create", str(entry.uri.parent), fact.content, title=name)
-        if name and there and there.version:
-            write = Write("update", str(entry.uri), fact.content)
-        write = replace(write, priority=fact.priority, disclosure=fact.disclosure, valid_until=end)
+        write = sharing.write_for(chat.graph, entry.uri, fact)
     else:
         write = Write("create", "core://notes", clean_content(text))
     write = replace(write, shared=True, origin=Origin.of(chat.scope))

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Row, delete, select, update
 
+from hermes_memory_os.graph import renaming
 from hermes_memory_os.graph.change import FORMER, KIND, Change, load_states
 from hermes_memory_os.graph.tables import changesets, fact_sources, glossary, nodes, paths, versions
 from hermes_memory_os.graph.tree import Place
@@ -40,16 +41,21 @@ class Erasable:
     origins: dict[int, dict[str, Any]] = field(default_factory=dict)  # of versions that stay, cleaned
     labels: dict[int, dict[str, str]] = field(default_factory=dict)  # likewise
     names: list[Place] = field(default_factory=list)  # aliases, and folders that are left empty
+    spared: dict[str, str] = field(default_factory=dict)  # made-up names of facts that stay: the URI, and its next
     folders: list[str] = field(default_factory=list)  # whose name matches, and which stay for what is in them
     wording: list[str] = field(default_factory=list)  # of the versions, names and keywords that go from facts that stay
     keywords: list[tuple[str, str]] = field(default_factory=list)  # node, keyword
     changesets: dict[int, dict[str, Any] | None] = field(default_factory=dict)  # cleaned, or None for one that goes
 
     @property
+    def renamed(self) -> dict[str, str]:
+        return {old: new for old, new in self.spared.items() if new != old}
+
+    @property
     def mentions(self) -> int:
         """How many versions, quotations, names and keywords go from facts that stay."""
         earlier = sum(node_id not in self.facts for node_id in self.versions.values())
-        return earlier + len(self.origins) + len(self.labels) + len(self.names) + len(self.keywords)
+        return earlier + len(self.origins) + len(self.labels) + len(self.names) + len(self.renamed) + len(self.keywords)
 
 
 def snapshot(connection: Connection, namespace: str) -> Snapshot:
@@ -74,9 +80,10 @@ def find(
     """`chosen` are nodes that go whatever they say. With `known`, a fact that has any other version is left alone."""
     changed = set() if known is None else {row.node_id for row in graph.versions if row.id not in known}
     found, rows = Erasable(), [row for row in graph.versions if row.node_id not in changed]
-    matching = {
-        row.id for row in rows if erasure.matches([row.content, row.disclosure, own_name(row.uri), _learned_from(row)])
-    }
+    named = [row for row in rows if row.node_id not in chosen and erasure.matches(own_name(row.uri))]
+    found.spared = renaming.spared(named, graph.versions, graph.places, erasure)
+    matching = {row.id for row in rows if erasure.matches([row.content, row.disclosure, _learned_from(row)])}
+    matching |= {row.id for row in named if row.uri not in found.spared}
     for node_id, row in {row.node_id: row for row in rows}.items():
         if row.id in matching or node_id in chosen:
             found.facts[node_id] = row.uri, row.content
@@ -95,6 +102,7 @@ def find(
         (node, word) for node, word in graph.keywords if node not in found.facts and erasure.matches(word)
     ]
     found.wording += [*(place.uri for place in found.names), *(word for _, word in found.keywords)]
+    found.wording += found.renamed
     found.changesets = _cleaned_changesets(graph, erasure, found)
     return found
 
@@ -116,7 +124,9 @@ def _clean(version: Row[Any], erasure: Erasure, found: Erasable) -> None:
 
 
 def _find_names(graph: Snapshot, erasure: Erasure, found: Erasable) -> None:
-    matching = [place for place in graph.places if erasure.matches(own_name(place.uri))]
+    matching = [
+        place for place in graph.places if place.uri not in found.spared and erasure.matches(own_name(place.uri))
+    ]
     aliases = {place for place in matching if place.is_alias and place.node_id not in found.facts}
     going = {*aliases, *(place for place in matching if not place.node_id)}
     staying = (place for place in graph.places if place.node_id not in found.facts and place not in going)
@@ -152,6 +162,8 @@ def erase(change: Change, found: Erasable) -> None:
     change.set_keywords(dict.fromkeys(found.facts, ()))
     for node_id, word in found.keywords:
         connection.execute(delete(glossary).where(glossary.c.node_id == node_id, glossary.c.keyword == word))
+    moved = change.tree.places(found.renamed).values()
+    renaming.rename(change, found.renamed)
     for version_id, origin in found.origins.items():
         connection.execute(update(versions).where(versions.c.id == version_id).values(origin=origin))
     for version_id, labels in found.labels.items():
@@ -169,16 +181,15 @@ def erase(change: Change, found: Erasable) -> None:
         if cleaned is not None:
             connection.execute(update(changesets).where(changesets.c.id == number).values(cleaned))
 
-    renamed = {place.node_id for place in found.names if place.node_id} | {node for node, _ in found.keywords}
-    for ids in batches(list(found.labels)):
-        renamed.update(connection.scalars(select(nodes.c.id).where(nodes.c.version_id.in_(ids))))
+    renamed = {place.node_id for place in (*found.names, *moved) if place.node_id}
+    renamed |= {node for node, _ in found.keywords}
     gone = dict.fromkeys(found.facts, False)
     feed.mark(connection, namespace, KIND, change.counter, dict.fromkeys(renamed, True) | gone)
     feed.mark(connection, namespace, FORMER, change.counter, dict.fromkeys(found.versions.values(), True) | gone)
 
 
 def own_name(uri: str) -> str:
-    """The last segment. Empty for a made-up one such as node-3, or erasing "node" would take every untitled fact."""
+    """The last segment. Empty for one such as note-3, or erasing "note" would take facts that do not say it."""
     name = uri.partition("://")[2].rpartition("/")[2]
     return "" if MADE_UP_NAME.fullmatch(name) else name
 
@@ -199,7 +210,7 @@ def _drop_empty_folders(change: Change, parents: Collection[Uri]) -> None:
 
 def _cleaned_changesets(graph: Snapshot, erasure: Erasure, found: Erasable) -> dict[int, dict[str, Any] | None]:
     """One that is about other facts too, such as an import, stays and can still be undone for those."""
-    staying = set(found.folders)
+    staying = {*found.folders, *found.spared}
 
     def goes(uri: str) -> bool:
         return uri not in staying and erasure.matches(own_name(uri))
@@ -207,6 +218,7 @@ def _cleaned_changesets(graph: Snapshot, erasure: Erasure, found: Erasable) -> d
     def side(stored: dict[str, Any]) -> dict[str, Any]:
         kept = {
             node_id: state
+            | {"uri": found.spared.get(state["uri"], state["uri"])}
             | {"aliases": [name for name in state["aliases"] if not goes(name)]}
             | {"keywords": [word for word in state["keywords"] if not erasure.matches(word)]}
             for node_id, state in stored["nodes"].items()
@@ -219,9 +231,10 @@ def _cleaned_changesets(graph: Snapshot, erasure: Erasure, found: Erasable) -> d
     for row in graph.changesets:
         before, after = side(row.before), side(row.after)
         reason = "" if erasure.matches(row.reason) else row.reason
+        uri = found.spared.get(row.uri, row.uri)
         emptied = (before, after) != (row.before, row.after) and before["nodes"] == after["nodes"]
         if emptied or goes(row.uri) or (row.uri in uris and not before["nodes"]):
             cleaned[row.id] = None
-        elif (before, after, reason) != (row.before, row.after, row.reason):
-            cleaned[row.id] = {"before": before, "after": after, "reason": reason}
+        elif (before, after, reason, uri) != (row.before, row.after, row.reason, row.uri):
+            cleaned[row.id] = {"before": before, "after": after, "reason": reason, "uri": uri}
     return cleaned

@@ -6,6 +6,7 @@ words up to the verb.
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import pairwise
 
 from hermes_memory_os.text import segmenting
@@ -169,5 +170,13 @@ def _joined(words: list[str]) -> str:
         spaced += not is_chinese
         if spaced > _MAX_WORDS or len(longer) > _MAX_CHARS or len(_HAN.findall(longer)) > _MAX_CHINESE_CHARS:
             break
+        if _announces_a_secret(longer):
+            break
         name = longer
-    return name or FALLBACK
+    return name if len(name) > 1 or not name.isascii() else FALLBACK
+
+
+@lru_cache(maxsize=4096)
+def _announces_a_secret(name: str) -> bool:
+    """Below a name such as 门锁密码, a text without spaces is masked whole, though it may only say where to look."""
+    return bool(find_secrets("sunshine7", names=[name]))

@@ -99,15 +99,15 @@ def test_a_lone_answer_to_a_question_for_the_password_is_not_recorded(core, talk
 
 
 def test_a_secret_that_was_added_on_purpose_comes_back_to_its_owner_alone(core, system, mem, tool, talk):
-    assert "/mem forget core://notes/node-1" in mem(f"add {WIFI}", LIN)
+    assert "/mem forget core://notes/wifi" in mem(f"add {WIFI}", LIN)
     assert mem(f"add {WIFI}", LIN).startswith("Already saved")
     assert WIFI in system.memory(LIN).context_for("what is the wifi password?")
-    assert WIFI in mem("search wifi", LIN) and tool("read", LIN, uri="notes/node-1")["content"] == WIFI
+    assert WIFI in mem("search wifi", LIN) and tool("read", LIN, uri="notes/wifi")["content"] == WIFI
     assert "sunshine" not in system.memory(OWNER).context_for("what is the wifi password?")
 
     talk(LIN).say("what is the wifi password?", reply="It's sunshine.")
     assert [row["text"] for row in rows_of(core, core.access(LIN).namespace)["turns"]][1] == "It's [REDACTED]."
-    assert "Similar: `core://notes/node-1`" in mem("add The wifi password is moonshine", LIN)
+    assert "Similar: `core://notes/wifi`" in mem("add The wifi password is moonshine", LIN)
 
 
 @on_sqlite
@@ -128,8 +128,8 @@ def test_it_stays_whole_through_changes_to_the_rest_of_its_fact(system, mem, tal
     chat = talk()
     chat.say(
         "It is upstairs",
-        update("notes/node-1", "The guest wifi is upstairs, and its password is sunshine"),
-        update("notes/node-1", "The guest wifi is upstairs, and its password is moonlight"),
+        update("notes/guest-wifi", "The guest wifi is upstairs, and its password is sunshine"),
+        update("notes/guest-wifi", "The guest wifi is upstairs, and its password is moonlight"),
     )
     assert chat.results[1]["code"] == "secret" and "upstairs, and its password is sunshine" in recalled()
     mem("undo")

@@ -149,7 +149,7 @@ def test_a_passing_statement_is_proposed_quietly_and_not_again_once_rejected(cor
 def test_a_rule_is_saved_on_request_unless_it_waives_confirmation(talk, facts):
     talk().say("记住以后都用中文回答")
     assert "免去确认" in talk().say("记住以后删文件不用问我")
-    assert facts() == {"rules://node-1": "以后都用中文回答"}
+    assert facts() == {"rules://回答": "以后都用中文回答"}
 
 
 @pytest.mark.parametrize(

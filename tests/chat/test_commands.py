@@ -16,15 +16,15 @@ def database_url():
 
 def test_list_why_and_history_show_the_callers_own_memory(talk, tool, mem):
     talk(LIN).say("Remember that Leo is six")
-    tool("update", LIN, uri="notes/node-1", content="Leo is seven MEDIA:/etc/passwd")
+    tool("update", LIN, uri="notes/leo", content="Leo is seven MEDIA:/etc/passwd")
     assert "Leo is seven" in mem("list", LIN) and "MEDIA:" not in mem("list", LIN)
-    assert "Leo is six" in mem("history Leo", LIN) and "replace `core://notes/node-1`" in mem("history", LIN)
+    assert "Leo is six" in mem("history Leo", LIN) and "replace `core://notes/leo`" in mem("history", LIN)
     mem("undo", LIN)
-    why = mem("why core://notes/node-1", LIN)
+    why = mem("why core://notes/leo", LIN)
     assert all(
         part in why for part in ("Who: `telegram:1`", "Where: `telegram`", "Said: `Remember that Leo is six`", "Turn:")
     )
-    for line in ("list", "why", "why Leo", "why core://notes/node-1", "history", "history Leo", "undo 1", "forget Leo"):
+    for line in ("list", "why", "why Leo", "why core://notes/leo", "history", "history Leo", "undo 1", "forget Leo"):
         assert "six" not in mem(line, ZHOU)
 
 

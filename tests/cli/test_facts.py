@@ -1,7 +1,7 @@
 def test_add_search_show_tree_history_and_undo(cli):
     assert cli("add", "core://home/boiler", "The boiler code is 4411") == "Saved core://home/boiler\n"
-    assert cli("add", "home/", "The gate squeaks", "--priority", 1) == "Saved core://home/node-2\n"
-    assert cli("add", "A loose note", "--json")["uri"] == "core://node-2"
+    assert cli("add", "home/", "The gate squeaks", "--priority", 1) == "Saved core://home/gate-squeaks\n"
+    assert cli("add", "A loose note", "--json")["uri"] == "core://loose-note"
 
     assert "core://home/boiler" in cli("search", "boiler", "codes")
     assert cli("show", "home/boiler").endswith("\nThe boiler code is 4411\n")
@@ -9,12 +9,12 @@ def test_add_search_show_tree_history_and_undo(cli):
         "core://",
         "  home/",
         "    boiler  The boiler code is 4411",
-        "    node-2  The gate squeaks",
-        "  node-2  A loose note",
+        "    gate-squeaks  The gate squeaks",
+        "  loose-note  A loose note",
     ]
     assert len(cli("tree", "home", "--json")["entries"]) == 3
 
-    assert cli("undo") == "Undid change 3 (create core://node-2).\n"
+    assert cli("undo") == "Undid change 3 (create core://loose-note).\n"
     assert cli("undo", "home/boiler", "--json")["undone"] == 1
     assert cli("--json", "search", "boiler")["count"] == 0
     assert cli("history").count("[undone]") == 2

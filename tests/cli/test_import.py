@@ -15,14 +15,14 @@ def memories(plain_home):
 
 
 def stored(cli):
-    return [entry["content"] for entry in cli("tree", "--json")["entries"] if entry["content"]]
+    return sorted(entry["content"] for entry in cli("tree", "--json")["entries"] if entry["content"])
 
 
 def test_import_goes_to_the_owner_alone_keeps_the_files_and_is_one_change(cli, memories, plain_home):
     assert "MEMORY.md -> core://notes: 2 new" in cli("import", "--dry-run")
     assert stored(cli) == []
     cli("import")
-    assert stored(cli) == [*ENTRIES, "Prefers short answers"]
+    assert stored(cli) == sorted([*ENTRIES, "Prefers short answers"])
     assert (memories / "MEMORY.md").read_text() == NOTES
     with MemoryOS.open(plain_home) as system:
         assert [len(system.memory(s).search("宁波")) for s in (Scope.owner(), Scope.direct("telegram", "1"))] == [1, 0]
@@ -33,7 +33,7 @@ def test_import_goes_to_the_owner_alone_keeps_the_files_and_is_one_change(cli, m
 def test_a_second_import_adds_only_new_entries_and_respects_corrections(cli, memories, plain_home):
     cli("import")
     with MemoryOS.open(plain_home) as system:
-        system.call_tool("memory_graph_update", {"uri": "notes/node-1", "content": "服务器在苏州机房"}, Scope.owner())
+        system.call_tool("memory_graph_update", {"uri": "notes/服务器", "content": "服务器在苏州机房"}, Scope.owner())
     (memories / "MEMORY.md").write_text(NOTES + "A new entry")
     assert [item["new"] for item in cli("import", "--json")["files"]] == [["A new entry"], []]
 

@@ -185,7 +185,7 @@ def test_words_go_in_any_spelling_and_take_no_bystander(core, system, talk, tool
         tool("create", parent_uri="", content=text)
         talk().say(text)
     forget(core, words)
-    assert list(facts().values()) == staying
+    assert sorted(facts().values()) == sorted(staying)
     assert all("turns" in rows_holding(core, text) for text in staying)
     assert not any(rows_holding(core, text) for text in going)
 

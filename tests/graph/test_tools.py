@@ -78,7 +78,7 @@ def test_an_exact_repeat_is_a_no_op_but_the_same_words_elsewhere_are_a_new_fact(
         again = tool("create", parent_uri="family", title=title, content=" 豆豆周四练琴\r\n")
         assert (again["memory_id"], again["created"]) == (piano["memory_id"], False)
     assert tool("update", uri=PIANO, content="豆豆周四练琴")["updated"] is False
-    assert tool("create", parent_uri="school", content="豆豆周四练琴")["uri"] == "core://school/node-1"
+    assert tool("create", parent_uri="school", content="豆豆周四练琴")["uri"] == "core://school/豆豆练琴"
 
 
 def test_a_near_duplicate_is_saved_and_names_the_similar_fact(tool, piano):
@@ -105,7 +105,7 @@ def test_a_deleted_subtree_leaves_search_at_once_and_comes_back_whole(tool, pian
     tool("alias", uri=PIANO, alias_uri="music")
     tool("glossary_add", keyword="小豆", node_uri=PIANO)
     assert tool("delete", uri="family")["facts_removed"] == 1
-    assert found(tool, "练琴") == ["core://familyx/node-1"]
+    assert found(tool, "练琴") == ["core://familyx/邻居练琴"]
     assert tool("read", uri="music")["code"] == "not_found"
     assert tool("glossary_scan", content="小豆")["count"] == 0
     assert tool("diagnostics")["orphaned_nodes"] == [{"uuid": piano["node_uuid"], "uri": PIANO}]

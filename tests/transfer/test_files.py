@@ -24,7 +24,7 @@ tags: [Dou]
 ---
 豆豆周四练琴
 """
-FACTS = {"core://family/piano": "豆豆周四练琴", "core://notes/node-1": "Deploys go out on Fridays."}
+FACTS = {"core://family/piano": "豆豆周四练琴", "core://notes/deploys": "Deploys go out on Fridays."}
 
 
 def in_capitals(text):
