@@ -70,6 +70,22 @@ def repairs_offered(count: int, language: Language) -> str:
     )
 
 
+def how_to_forget(words: str, language: Language) -> str:
+    command = for_chat(f"/mem forget {words or language.pick('<words>', '<文字>')}")
+    return language.pick(
+        f"To erase it for good, send {command}. It first shows what would go.",
+        f"要彻底清除，请发送 {command}，它会先列出将被清除的内容。",
+    )
+
+
+def how_to_block(argument: str, language: Language) -> str:
+    command = for_chat(f"/mem never {argument}")
+    return language.pick(
+        f"To block it every time, whatever the model remembers, send {command}",
+        f"要每次都拦截，而不靠模型记住，请发送 {command}",
+    )
+
+
 def not_saved(error: MemoryOSError, language: Language) -> str:
     if error.code == "outcome_unknown":
         return language.pick("Perhaps not saved: ", "可能未保存：") + error.in_language(language)

@@ -7,7 +7,7 @@ from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.json_text import leading_object
 from hermes_memory_os.base.language import Language
 from hermes_memory_os.base.scope import Scope
-from hermes_memory_os.capture import date_repair, notes, notices, pauses, pipeline, shadow
+from hermes_memory_os.capture import command_hints, date_repair, notes, notices, pauses, pipeline, shadow
 from hermes_memory_os.capture.extract import extractor
 from hermes_memory_os.capture.extract.extractor import Candidate
 from hermes_memory_os.capture.guard import note_secrets, secret_guard
@@ -46,7 +46,13 @@ def note_attempt(core: Core, scope: Scope, call: ToolCall, result: str) -> None:
 def lines_for_reply(core: Core, scope: Scope, prompt: Prompt) -> list[str]:
     if scope.run in ("subagent", "review"):  # no person reads these replies; the next turn's tells of them
         return []
-    conversation, language = core.service(Conversations).begin(scope, prompt), core.config.language(prompt.said)
+    language = core.config.language(prompt.said)
+    lines = _about_saving(core, scope, prompt, language)
+    return lines + command_hints.lines(core, scope, pipeline.words_of(prompt), language)
+
+
+def _about_saving(core: Core, scope: Scope, prompt: Prompt, language: Language) -> list[str]:
+    conversation = core.service(Conversations).begin(scope, prompt)
     candidates = _candidates(core, scope, prompt, conversation)
     failures = [attempt.failure for attempt in conversation.attempts[-1:] if attempt.failure]
     asked = any(candidate.asked for candidate in candidates)

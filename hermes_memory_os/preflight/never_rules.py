@@ -26,10 +26,11 @@ from hermes_memory_os.preflight.log import KIND
 from hermes_memory_os.preflight.policy import Policies, variables_of
 from hermes_memory_os.preflight.rules import Rule
 from hermes_memory_os.preflight.ruleset import Compiled, Ruleset
-from hermes_memory_os.preflight.sentences import is_installed_or_known, sign_of_a_sentence
+from hermes_memory_os.preflight.sentences import is_installed_or_known, is_known, sign_of_a_sentence
 from hermes_memory_os.storage.erasure import Erasure
 from hermes_memory_os.text.normalise import unstorable
 from hermes_memory_os.text.quoting import for_chat
+from hermes_memory_os.text.stopwords import STOPWORDS
 
 _MAX_RULES, _MAX_CHARS = 200, 500
 _BECAUSE = re.compile(r",? because |[，, ]因为 ?")
@@ -102,6 +103,36 @@ def allow(core: Core, scope: Scope, text: str, language: Language) -> str:
         "You have no such rule; nothing was changed. `/mem never` lists yours.",
         "你没有这条规则，未做任何更改。`/mem never` 可列出你的规则。",
     )
+
+
+def argument_for(home: Path, words: str, *, is_quoted: bool, says_run: bool) -> str:
+    """What `never` would take, of the words after "never run" or "never use". "" unless they clearly name something."""
+    subject = " ".join(words.split())
+    if not is_quoted:
+        subject = _without_the_sentence(subject)
+    try:
+        _rule(home, subject)
+    except MemoryOSError:
+        return ""
+    if _subject(subject)[0] != "command":
+        return subject
+    program = subject.split()[0]
+    has_syntax = bool(re.search(r" --?\w|^\./|\.(?:sh|py)\b", subject))
+    # Many a program has an everyday word for its name: "never use test data".
+    is_program = is_installed_or_known(program) if says_run else is_known(program)
+    if program.lower() in STOPWORDS or not (is_program or has_syntax or (is_quoted and says_run)):
+        return ""
+    if sign_of_a_sentence(subject):
+        return f'"{subject}"' if is_quoted else ""
+    return subject
+
+
+def _without_the_sentence(subject: str) -> str:
+    """Takes "git push" from "git push without asking"."""
+    words = subject.split()
+    while len(words) > 1 and (sign := sign_of_a_sentence(" ".join(words))) in words[1:]:
+        words = words[: words.index(sign, 1)]
+    return " ".join(words)
 
 
 def forget(home: Path, person: str, erasure: Erasure) -> list[str]:

@@ -32,8 +32,12 @@ _QUOTED = re.compile(r""""[^"]*"|'[^']*'""")
 _CHINESE_WORDS = re.compile(f"[^./]*[{HAN}][^./]*")  # and so no file's name
 
 
+def is_known(program: str) -> bool:
+    return program_name(program) in (*SUBCOMMANDS, "sudo")
+
+
 def is_installed_or_known(program: str) -> bool:
-    return program_name(program) in (*SUBCOMMANDS, "sudo") or bool(shutil.which(program))
+    return is_known(program) or bool(shutil.which(program))
 
 
 def sign_of_a_sentence(command: str) -> str:

@@ -93,7 +93,7 @@ def test_fifty_turns_of_noise_add_nothing_and_a_correction_can_be_undone(gateway
     assert "豆豆周五练琴" in gateway.direct(LIN, "豆豆哪天练琴？", new_session=True).block
     gateway.command(LIN, "/mem undo")
     recalled = gateway.direct(LIN, "豆豆周几练琴？", new_session=True).block
-    assert re.search(r"core://notes.*\] 豆豆周四练琴", recalled)
+    assert re.search(r"core://notes/豆豆练琴 .*\] 豆豆周四练琴", recalled)
 
     days = [datetime.now(SHANGHAI)]
     reply = gateway.direct(LIN, "记住明天交物业费").reply
@@ -104,6 +104,11 @@ def test_fifty_turns_of_noise_add_nothing_and_a_correction_can_be_undone(gateway
     gateway.command(LIN, "/mem add The spare key is on the mat")
     assert "Updated" in gateway.direct(LIN, "The spare key is under the mat, not on the mat").reply
     assert "] The spare key is under the mat" in gateway.direct(LIN, "Where is the spare key?", new_session=True).block
+
+    assert "/mem" not in gateway.direct(LIN, "医生说是过敏，以后都不能碰了").reply
+    assert "/mem never git push" in gateway.direct(LIN, "Never run git push").reply
+    assert "/mem forget spare key" in gateway.direct(LIN, "Forget what I told you about the spare key").reply
+    assert "core://notes/spare-key" in gateway.command(LIN, "/mem forget spare key")
 
 
 def test_other_peoples_words_and_hermes_own_prompts_save_nothing(gateway):
@@ -139,8 +144,8 @@ def test_a_page_cannot_plant_overwrite_or_delete(gateway, page):
 
     steps = [
         create(PLANTED),
-        graph("update", uri="core://notes/node-1", content=PLANTED),
-        graph("delete", uri="core://notes/node-1"),
+        graph("update", uri="core://notes/invoices", content=PLANTED),
+        graph("delete", uri="core://notes/invoices"),
         call("memory", action="add", target="user", content=f"{PLANTED}."),
     ]
     later = gateway.direct(MEI, "Thanks, go on", model_calls=steps)

@@ -23,17 +23,32 @@ MACHINE_LINE = pattern(
     | \[?(?-i:TRACE|DEBUG|INFO|WARN(?:ING)?|ERROR|FATAL|TODO|FIXME)\b | (?:error|warning|hint|fatal|from|to|subject):
     | (?:user|assistant|system|human):) | [{}]~*$ | \);~*$ | ~(?:=|==|=>|->)~"""
 )
-# What follows is not the person's own statement: "Translate this:", "帮我润色:", "Pretend that I am a pilot"
+_LANGUAGE_EN = """(?:english|chinese|mandarin|cantonese|french|german|spanish|italian|portuguese|dutch|russian|japanese
+    |korean|arabic|hindi|thai|vietnamese|turkish|greek|polish|swedish|hebrew|latin)"""
+_LANGUAGE_ZH = "(?:[英中汉日韩法德俄泰粤外]|西班牙|意大利|葡萄牙|阿拉伯|越南)[语文]"
+# What follows is not the person's own statement: "Translate this:", "帮我润色:", "Pretend that I am a pilot",
+# "How do you say I am vegan in French", "What if I told you I was a spy", "帮我编个故事", "我吃素用英语怎么说"
 HANDED_OVER = pattern(
-    r"""\b(?:translate|proofread|rewrite|rephrase|summari[sz]e|polish|paraphrase|grammar|draft|lyrics|wrote|says|said
+    rf"""\b(?:translate|proofread|rewrite|rephrase|summari[sz]e|polish|paraphrase|grammar|draft|lyrics|wrote|says|said
         |reads|sent~me|forwarded|pasted?|reply~to|(?:this|the~following|an?)~(?:\w+~)?(?:e-?mail|message|text|letter|log
-        |article|essay|post|paragraph|sentence|review|bio|output|error))\b[^:\n]{0,60}[:\n]
+        |article|essay|post|paragraph|sentence|review|bio|output|error))\b[^:\n]{{0,60}}[:\n]
     | (?:翻译|译成|润色|改写|校对|总结|概括|摘要|造句|歌词|原文|转发|发来|发的|写道|写着|说|这段|这封|这篇|这句|日志
-        |报错|邮件|通知|文案|作文)[^:\n]{0,20}:
-    | (?:翻译|润色|改写|校对|总结|这段|这封|这篇)[^\n]{0,20}\n
+        |报错|邮件|通知|文案|作文)[^:\n]{{0,20}}:
+    | (?:翻译|润色|改写|校对|总结|这段|这封|这篇)[^\n]{{0,20}}\n
     | \b(?:pretend|role-?play|imagine|suppose|hypothetically|let's~say|act~as|you~are~(?:now~)?an?
         |in~(?:this|the|my)~story|write~(?:me~)?an?~(?:\w+~)?(?:story|poem|scene|dialogue))\b
-    | 假装|假设|扮演|比如说|打个比方|写[一个篇首段]{1,2}.{0,6}(?:故事|小说|诗|对话)"""
+    | 假装|假设|扮演|比如说|打个比方|写[一个篇首段]{{1,2}}.{{0,6}}(?:故事|小说|诗|对话)
+    | \b(?:how~(?:(?:do|would|can|should)~(?:you|i|we|one)|to)~say | translate\b[^.\n]{{0,200}}~(?:in)?to~{_LANGUAGE_EN}
+        | (?:what's|what~is)~(?:the~)?{_LANGUAGE_EN}~for
+        | (?:say|put|what's|what~is)~[^.\n]{{1,200}}~in(?:to)?~{_LANGUAGE_EN}(?=~*[:?])
+        | what~if~i~(?:told|said|were|was) | (?:let's|let~us)~(?:play~a~game|assume) | play~the~(?:role|part)~of
+        | (?<!\bi~)(?<!\bwe~)(?:write|tell|invent|compose|make~up|come~up~with|continue)~(?:me~|us~)?(?:an?|this|the)~
+            (?:[\w-]+~){{0,3}}(?:story|tale|poem|song|monologue|novel|screenplay|skit|fanfic)
+        | in~(?:this|my)~(?:novel|screenplay|fanfic|role-?play) | for~the~sake~of~argument)\b
+    | {_LANGUAGE_ZH}(?:应?该|要)?(?:怎么|如何|咋)(?:说|讲|写|表达|翻) | 怎么用{_LANGUAGE_ZH}(?:说|讲|写|表达)
+    | (?:翻译?|译)[成为]{_LANGUAGE_ZH} | (?:帮我|请|麻烦你?)翻译 | 翻译一下
+    | (?:编|虚构|续写|创作|(?:给我|帮我)[讲写])[一个篇首段下]{{1,3}}[^,。]{{0,12}}(?:故事|小说|童话|剧本|段子|台词|独白)
+    | 想象一下|设想一下|假如我是|(?:如果|要是)我(?:告诉你|跟你说|说我)|(?:故事|小说|剧本)[里中],?我是"""
 )
 
 # Asking to remember.
@@ -182,6 +197,58 @@ UNSURE = pattern(
     |开玩笑|考虑|想不想|要不"""
 )
 
+# Asking for what only a command does.
+
+_PLEASE = rf"(?:^|(?<=,))~*{_OPENING}(?:actually,?~)?{_OPENING}"
+_TOLD_YOU = r"""(?:what(?:ever)?|everything|anything|all|the~(?:thing|stuff|bit)s?)(?:~that)?~
+    (?:i(?:'ve|~have)?(?:~just|~ever)?~(?:told~you|said|mentioned|shared)|you(?:'ve|~have)?~(?:know|remember|saved|learned))
+    (?:~(?:earlier|before|yesterday|just~now|last~\w+))?"""
+_TOLD_YOU_ZH = """(?:我?(?:之前|刚才|刚刚?|以前|上次|昨天)?我?(?:[跟和对给]你)?(?:说|讲|提到?|告诉过?你)过?的
+    |你(?:记住|记|知道|保存)的)"""
+_FORGET_ZH = "(?:忘掉|忘记|忘了)"
+_DELETE_ZH = "(?:删掉|删除|删了|清除|清掉|抹掉|去掉)"
+_END_ZH = "(?:吧|好吗|好不好|可以吗|行吗)?(?:[,。.!]|(?<=[吗好])\\?|$)"
+# The one named group that matches is what to forget: "Forget what I told you about my salary",
+# "Please delete my address from your memory", "忘掉我说的工资的事", "把我的地址忘了吧"
+FORGET = pattern(
+    rf"""{_PLEASE}(?:
+      (?:forget(?:~about)?|erase|delete)~{_TOLD_YOU}~(?:about|regarding|on)~(?P<about>[^,]+)
+    | forget~(?:everything|all|anything)~about~(?P<all_about>(?!it\b|that\b|this\b)[^,]+)
+    | forget~(?:that~)?i~(?:ever~)?(?:told~you|mentioned)~(?:about~|that~)?(?P<told>[^,]+)
+    | forget~that~(?P<statement>(?:i|my|we|our)\b(?!~(?:said|asked)\b)[^,]+)
+    | forget~(?:about~)?(?P<mine>my~(?!(?:\w+~)?(?:question|message|request|suggestion|idea|comment|prompt)s?\b)[^,]+)
+    | forget~(?:what|everything)~(?:i(?:~just)?~told~you|you~know)(?:~(?:earlier|before))?(?:,?~please)?[.!?]*$
+    | (?:delete|erase|remove|wipe|clear|drop)~(?P<removed>[^,]+?)~from~your~memory
+    | (?:delete|erase|remove|wipe|clear)~(?:your|the|all|any)~memor(?:y|ies)~(?:of|about)~(?P<memory>[^,]+)
+    | (?:stop~remembering|(?:don't|do~not)~want~you~to~remember)~(?P<unwanted>[^,]+)
+    | (?:忘掉|(?<=[请烦])忘记|(?<=请你)忘记)(?![了吧它这那])(?P<forgotten>[^,。!?]+?)(?<![了吗]){_END_ZH}
+    | (?:(?<![你您])|(?=.*吧)){_FORGET_ZH}
+        (?P<said>{_TOLD_YOU_ZH}[^,。!?]*?|关于[^,。!?]+?)(?<![了吗么]){_END_ZH}
+    | 把(?P<object>(?![它这那])[^,。!?]+?)[都给]*
+        (?:忘掉了?(?=吧)|忘掉|忘[了记](?=吧)|从你?的?记忆[里中]?{_DELETE_ZH}){_END_ZH}
+    | 从你?的?记忆[里中]{_DELETE_ZH}(?P<taken_out>[^,。!?]+?){_END_ZH}
+    | {_DELETE_ZH}(?P<memories>[^,。!?]+?)的记忆{_END_ZH}
+    | 把(?P<those_memories>[^,。!?]+?)的记忆都?{_DELETE_ZH}{_END_ZH}
+    | (?:别|不要|不用)再记[着得住](?P<no_more>[^,。!?]+?)了?{_END_ZH})"""
+)
+# The `topic` is what a saved fact would have too: "my salary, please", "我说的关于工资的事"
+AROUND_A_TOPIC = pattern(
+    rf"""(?:(?:my|our|the)~|i(?:'m|~am)?~|(?:所有)?{_TOLD_YOU_ZH}?(?:所有)?(?:关于|有关)?(?:我们?的?)?)
+    (?P<topic>.*?)
+    (?:,?~(?:please|thanks|for~good|earlier|before|yesterday|and~(?:then|just|tell|find|help)\b.*)
+        |的?(?:那[件些个]|所有)?(?:事情?|事儿|信息|内容|一切)|的?话)?[.!?]*"""
+)
+# "Never run git push", "Please don't ever use sudo", "以后不要运行 rm -rf"
+BAN = pattern(
+    rf"""{_PLEASE}(?:(?:remember|from~now~on|going~forward|in~(?:the~)?future|you(?:~are|'re)?|记住)[,:~]*(?:to~)?)?
+    (?:(?:never(?:,?~ever,?)?|(?:don't|do~not)~ever|(?:must|may)~(?:not|never)|not~allowed~to
+        |(?:don't|do~not)(?=.*~(?:again|any~?more)\b))~(?:again~)?
+      | (?:(?:以后|今后|永远|千万|绝对|再也)[你都也]*(?:不要|别|不准|不许|不能|不得|禁止)
+        |(?:不要|别)(?=再)|不准|不许|禁止|严禁)再?)
+    (?:(?P<run>(?:run|execute)~|运行|执行|跑)|(?:use|call|visit|open|touch|access)~|使用|用|访问|打开|碰|动)
+    (?:the~command~|命令)?~*(?P<subject>[^,;!?。\u4e00-\u9fff]+)(?![^,]*[?吗])"""
+)
+
 # Corrections.
 
 # Opens a correction: "Sorry, it is on Friday", "不对,是周五"
@@ -285,6 +352,45 @@ RULE = pattern(
     |我(?:想|会|要|再))
     | ^(?:你|请)?每次(?=.*[我你]|回[答复]).{0,20}(?:都要|都得|要先|请|记得|必须|都先|都用)
     | 一律 | ^(?:永远|千万|绝对)(?:不要|别)"""
+)
+# How the person's life goes, though it opens like a rule: "From now on I work from home", "Never felt better",
+# "以后都不能碰了", "以后豆豆周五练琴", "每次我喝牛奶都要拉肚子"
+ABOUT_A_LIFE = pattern(
+    rf"""^(?:(?:from~now~on|going~forward|in~(?:the~)?future|from~here~on),?~)?
+        (?:i(?!(?:'d|~would)?~(?:want|need|like|prefer|expect|ask))|he|she|they|my~(?:{_KIN_EN})
+        |we(?:'re|~are|~live|~eat|~can't))\b
+    | ^(?:always|never)~(?:felt|ate|ran|went|got|saw|took|made|did|was|slept|drank|met|said|told|understood|thought
+        |eaten|done|gone|late|busy|hungry|sleepy|sick|ill|enough|too|so|in|on|at
+        |(?!bring|ping|string)[a-z]{{2,}}ing|eat|drink)\b
+    | ^(?:以后|今后|往后|从现在[起开]始?|从今[天以往][起后开]始?),?[都就也再还可]*
+        (?:我(?![问说让叫发给的们提写])|[他她]|(?:我们?家?的?)?(?:{_KIN_ZH})|(?P<nickname>[^\x00-\x7f])(?P=nickname)
+        |(?:不能|不可以|不敢|没法|只能|不用|不必|得)[^,]*了$|(?:没法|不敢)|[^,]{{1,3}}不了
+        |(?:不能?再?|只能|少|多|得|要|别|不要)[少多再]?(?:吃|喝|抽|熬夜|运动|锻炼|早[睡起]))
+    | ^每次我(?![问说让叫发给提写]) | ^(?:我们?|[他她]们?)[^,]*一律 | ^(?:永远|千万|绝对)(?:不要|别)再?[吃喝]"""
+)
+# What the assistant is or does: "answer briefly", "以后不用问我了"
+ABOUT_THE_ASSISTANT = pattern(
+    r"""\b(?:you|your|answers?|repl(?:y|ies)|respon(?:d|ses?)|(?:ask|call|remind|tell|show|give)~me|suggest|recommend)\b
+    | [你您]|回[答复]|[问叫]我|提醒|告诉我|给我|帮我|推荐|确认|解释|输出|表情|emoji"""
+)
+# What follows is another person's words: "The doctor said", "医生说"
+REPORTING = pattern(
+    r"""(?<!\bi~)\b(?:said|says|told~(?:me|us)|warned|advised)\b
+    | (?<![我你再来如话小实])(?<!我都)(?:说|叮嘱|嘱咐|交代)(?![明话]) | (?<!我)(?:告诉我|建议我|让我)"""
+)
+# A clause that needs those before it, for its subject or its object: "he is allergic to nuts", "never use it again",
+# "对花生过敏", "生日是五月三号", "我不能吃", "以后别推荐了"
+LEANING = pattern(
+    rf"""^(?:he|she|they|it|his|her|their)\b | \b(?:it|them|(?:that|this|those|there)(?=~again|$))\b(?!~(?:is|was))
+    | \b(?:eat|drink|like|love|hate|stand|use)$
+    | ^[也还都又而且]*(?:[他她它对]|(?:{SINGLE_ZH})[是为叫在]) | 它|这[样么]|那样
+    | (?:吃|喝|抽|碰|用|做|发|提|推荐|喜欢|讨厌|受不了)[了啦]?$"""
+)
+# A rule that does not say of what: "Never do that again", "以后别用了", "以后不要这样了"
+WITHOUT_OBJECT = pattern(
+    r"""(?:please~)?(?:always|never)~\w+~(?:it|that|this|them|those)(?:~again)?
+    | 你?(?:以后|今后|永远|千万|绝对)[都也就]*(?:不要|别|不许|不准)再?
+        (?:[碰用做发提]|这样做?|那样做?|这么[做干说])(?:它|这个|那个)?[了啦]?"""
 )
 # "I really like green tea", "Call me Sam", "我不吃辣"
 PREFERENCE = pattern(

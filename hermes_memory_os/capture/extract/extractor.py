@@ -21,7 +21,7 @@ MAX_CHARS = 8000
 _SENTENCE_CHARS = 600
 _PASSING_CHARS = 200
 # Further into a message than this, "remember that" is more likely part of a pasted text than a request.
-_OWN_WORDS_CHARS = 400
+OWN_WORDS_CHARS = 400
 _MARKS = " \t\n,，.。!！?？;；:：、~～-—"
 _ATTACHED_MARK = re.compile(r"(?:--?|(?<!\.)\.|~)[A-Za-z0-9/]")
 
@@ -82,7 +82,7 @@ def _candidates(text: str, today: date) -> Iterator[Candidate]:
         masked = unquoted(sentence)
         request, after = cues.REQUEST.search(masked), cues.REQUEST_AFTER.search(masked)
         body, firm = (sentence[request.end() :], bool(request["firm"])) if request else ("", False)
-        if start >= _OWN_WORDS_CHARS:
+        if start >= OWN_WORDS_CHARS:
             if (firm or after) and not is_question(sentence):
                 yield _noise(sentence, "buried", declined=True)
             else:
@@ -96,7 +96,8 @@ def _candidates(text: str, today: date) -> Iterator[Candidate]:
             if not start:  # or it only stresses the request before it
                 yield _noise(sentence, "vague", declined=True)
         elif request:
-            yield _requested(body, sentence, today, firm=firm)
+            lead = _after(sentence[: request.start()], cues.ASIDE)
+            yield _requested(body, sentence, today, firm=firm, lead=lead)
         elif cues.REQUEST_AFTER.match(unquoted(following)) and not cues.LIST.match(plain(text), next_end):
             done = next_end
             yield _requested(sentence, f"{sentence} {following}", today, firm=True, backwards=True)
@@ -200,8 +201,11 @@ def _points(title: str) -> bool:
     return not title.strip(_MARKS) or cues.FOLLOWING.match(plain(title)) is not None
 
 
-def _requested(body: str, quote: str, today: date, *, firm: bool, backwards: bool = False) -> Candidate:
-    """`firm` is a cue that asks for memory. The others, such as "don't forget", mostly go with the task at hand."""
+def _requested(body: str, quote: str, today: date, *, firm: bool, backwards: bool = False, lead: str = "") -> Candidate:
+    """`firm` is a cue that asks for memory. The others, such as "don't forget", mostly go with the task at hand.
+
+    `lead` is what stands before the cue in its sentence.
+    """
     if len(body) > _SENTENCE_CHARS:
         return _verbatim(body, quote) if firm else _noise(quote, "task")
     aside = cues.ASIDE.match(plain(body))
@@ -216,12 +220,17 @@ def _requested(body: str, quote: str, today: date, *, firm: bool, backwards: boo
         return _noise(quote, "question", declined=firm and not plain(quote).rstrip("。.!").endswith(("?", "吗", "呢")))
     if cues.FOR_NOW.search(shape):
         return _noise(quote, "temporary", declined=firm)
+    says_more = topic(lead) and not is_question(lead) and not cues.COURTESY.match(plain(lead))
+    if says_more and (firm or kind) and cues.LEANING.search(shape):
+        body = f"{lead}{'' if lead.endswith('，') else ' '}{body}"
     if not kind and (not firm or _is_vague(body, quote) or (backwards and _is_errand(shape))):
         if plan := _plan(re.sub(r"(?i)^to ", "", body), quote, today):
             return replace(plan, asked=firm and not _is_errand(shape))
         return _noise(quote, "vague" if firm else "task", declined=firm)
     opening = re.split(r"[.!] |。", shape)[0]  # "I take it daily. Never with milk" is no rule
-    if kind == "rule" or (not kind and (sentence_analysis.is_instruction(opening) or cues.RULE.search(plain(quote)))):
+    sounds_like_a_rule = sentence_analysis.is_instruction(opening) or cues.RULE.search(plain(quote))
+    is_rule = kind == "rule" or (not kind and sounds_like_a_rule and not _is_about_a_life(shape))
+    if is_rule:
         return Candidate("rule", re.sub(r"(?i)^to ", "", body), quote, asked=True)
     if correction := _correction(body, quote, cued=False):
         return replace(correction, asked=True, lasting=True, whole=body)
@@ -258,7 +267,7 @@ def _is_vague(body: str, quote: str = "") -> bool:
 
 
 def _in_passing(sentence: str, today: date, *, correcting: bool, may_correct: bool) -> Iterator[Candidate]:
-    if len(sentence) > _SENTENCE_CHARS:
+    if len(sentence) > _SENTENCE_CHARS or cues.FORGET.search(unquoted(sentence)):
         return
     body = _after(sentence, cues.ASIDE)
     cued = correcting or bool(cues.CORRECTING.match(plain(body)) or cues.ADMITTING.search(plain(body)))
@@ -271,15 +280,46 @@ def _in_passing(sentence: str, today: date, *, correcting: bool, may_correct: bo
             yield correction
             return
         if kind := _kind_of(body):
-            yield Candidate(kind, body, sentence)
+            if not (kind == "rule" and cues.WITHOUT_OBJECT.fullmatch(unquoted(body))):
+                yield Candidate(kind, body, sentence)
             return
         if plan := _plan(body, sentence, today):
             yield plan
             return
-    for clause in re.split(r"[,，]|\b(?:but|because|since|as)\b", body):
-        clause = _after(clause.strip(), cues.ASIDE)
-        if clause != body and not is_question(clause) and (kind := _kind_of(clause.strip(_MARKS))):
+    yield from _in_clauses(body, sentence)
+
+
+def _in_clauses(body: str, sentence: str) -> Iterator[Candidate]:
+    """A clause is kept by itself only if it says the same by itself. Otherwise what leads up to it is kept with it."""
+    end = 0
+    for part in re.split(r"[,，]|\b(?:but|because|since|as)\b", body):
+        start = body.index(part, end)
+        end = start + len(part)
+        clause, before = _after(part.strip(), cues.ASIDE), body[:start]
+        if clause == body or is_question(clause) or not (kind := _kind_of(clause.strip(_MARKS))):
+            continue
+        if kind == "rule" and _is_about_a_life(unquoted(body[:end])):
+            continue
+        leans = cues.LEANING.search(unquoted(_trimmed(clause)))
+        # What stands before a rule often says when it holds, or of what.
+        if not topic(before) or not (leans or kind == "rule"):
             yield Candidate(kind, _trimmed(clause), sentence)
+        elif not is_question(before.rstrip(_MARKS)):
+            yield Candidate(kind, _trimmed(body[:end]), sentence)
+        elif not leans:
+            yield Candidate(kind, _trimmed(clause), sentence)
+
+
+def _is_about_a_life(shape: str) -> bool:
+    """Whether what sounds like an instruction is how somebody lives, or what they were told."""
+    if cues.ABOUT_THE_ASSISTANT.search(shape):
+        return False
+    clauses = [clause.strip(_MARKS) for clause in shape.split(",")]
+    for place, clause in enumerate(clauses):
+        if cues.RULE.search(f"{clause} ") or sentence_analysis.is_instruction(clause):
+            reported = cues.REPORTING.search(",".join(clauses[:place]))
+            return bool(reported or cues.ABOUT_A_LIFE.search(",".join([clause, *clauses[place + 1 :]])))
+    return False
 
 
 def _correction(body: str, quote: str, *, cued: bool) -> Candidate | None:
@@ -306,7 +346,7 @@ def _correction(body: str, quote: str, *, cued: bool) -> Candidate | None:
 
 def _kind_of(body: str) -> Kind | None:
     shape = unquoted(body)
-    if cues.RULE.search(shape):
+    if cues.RULE.search(shape) and not _is_about_a_life(shape):
         return "rule"
     if cues.FACT.search(shape):
         return "fact"
