@@ -7,7 +7,6 @@ from hermes_memory_os.capture import notices
 from hermes_memory_os.capture.extract import commands_meant
 from hermes_memory_os.capture.extract.commands_meant import Ban
 from hermes_memory_os.kernel.core import Core
-from hermes_memory_os.preflight import never_rules
 
 
 def lines(core: Core, scope: Scope, said: str, language: Language) -> list[str]:
@@ -23,4 +22,6 @@ def lines(core: Core, scope: Scope, said: str, language: Language) -> list[str]:
 
 
 def _argument(core: Core, ban: Ban) -> str:
+    from hermes_memory_os.preflight import never_rules  # with the shell parser, which few turns need
+
     return never_rules.argument_for(core.home, ban.subject, is_quoted=ban.is_quoted, says_run=ban.says_run)

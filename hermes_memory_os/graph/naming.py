@@ -12,7 +12,7 @@ from itertools import pairwise
 from hermes_memory_os.text import segmenting
 from hermes_memory_os.text.dates import WEEKDAYS
 from hermes_memory_os.text.normalise import HAN, fold, in_form, simplify
-from hermes_memory_os.text.secrets import find_secrets, secrets_in
+from hermes_memory_os.text.secrets import MASK, find_secrets, secrets_in
 from hermes_memory_os.text.stopwords import STOPWORDS
 
 FALLBACK = "note"
@@ -82,7 +82,12 @@ def name_for(text: str, folders: Sequence[str] = ()) -> str:
         # One may also stand earlier, where nothing marks it.
         (_, start, _), *_ = find_secrets(text, secrets_in(text, names=folders), folders)
         text = text[:start]
-    return _name(text)
+    return name_for_masked(text)
+
+
+def name_for_masked(text: str) -> str:
+    """For a text whose secrets are masked already. Looking for them is most of what `name_for` costs."""
+    return _name(text.partition(MASK)[0])
 
 
 def numbered(name: str, number: int) -> str:

@@ -67,8 +67,10 @@ class Names:
         self._originals.setdefault(node_id, uri)
         return uri
 
-    def unused_below(self, parent: Uri, text: str) -> Uri:
-        wanted = self.real(Uri(parent.domain, (*parent.segments, naming.name_for(text, parent.segments))))
+    def unused_for(self, fact: SourceFact) -> Uri:
+        parent, text = fact.uri, fact.draft.content
+        name = naming.name_for(text, parent.segments) if fact.keeps_secrets else naming.name_for_masked(text)
+        wanted = self.real(Uri(parent.domain, (*parent.segments, name)))
         while True:
             self._numbers[wanted] += 1
             uri = Uri.stored(naming.numbered(str(wanted), self._numbers[wanted]))
@@ -144,8 +146,7 @@ def _name(made: ImportPlan, names: Names) -> None:
     living = [placed for placed in made.new if not placed.fact.retired]
     for placed in sorted(living, key=lambda placed: placed.fact.unnamed):
         fact = placed.fact
-        uri = names.unused_below(fact.uri, fact.draft.content) if fact.unnamed else fact.uri
-        placed.uri = names.take(uri, placed.node_id)
+        placed.uri = names.take(names.unused_for(fact) if fact.unnamed else fact.uri, placed.node_id)
         if not fact.unnamed and placed.uri != fact.uri:
             made.renamed.append((fact.uri, placed.uri))
     wanted = [
