@@ -11,12 +11,13 @@ from hermes_memory_os.capture import notes
 from hermes_memory_os.capture.mirror import ledger
 from hermes_memory_os.capture.review import approvals, provenance
 from hermes_memory_os.erase import forgetting
-from hermes_memory_os.graph import edits, undo
+from hermes_memory_os.graph import edits, undo, writes
 from hermes_memory_os.graph.change import Change
 from hermes_memory_os.graph.graph import Graph
 from hermes_memory_os.graph.versions import Draft
 from hermes_memory_os.kernel.turns import Prompt
 from hermes_memory_os.kernel.uri import Uri
+from hermes_memory_os.kernel.writes import Write
 from hermes_memory_os.people.folders import notes_folder
 from hermes_memory_os.transfer import saving
 from hermes_memory_os.transfer.batch import Batch
@@ -247,9 +248,10 @@ def test_an_entry_goes_if_its_fact_goes_or_cannot_be_one(tool, noted, user, uri_
     assert user.read() == [BEES, YORK]
 
 
-def test_a_secret_that_a_person_saves_in_a_fact_stays_out_of_the_file(system, noted, user, uri_of):
+def test_a_secret_that_a_person_saves_in_a_fact_stays_out_of_the_file(core, noted, user, uri_of):
     noted(YORK, BEES)
-    system.memory(OWNER).update(uri_of(YORK), "User lives in Leeds, where the wifi password is hunter2-x9Q")
+    text = "User lives in Leeds, where the wifi password is hunter2-x9Q"
+    writes.save(Graph(core, OWNER), Write("update", uri_of(YORK), text))
     assert user.read() == [BEES]
 
 

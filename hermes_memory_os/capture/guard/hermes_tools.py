@@ -16,7 +16,7 @@ from hermes_memory_os.capture.guard import graph_tools, note_secrets, secret_gua
 from hermes_memory_os.capture.guard.conversations import Conversation, Conversations, Handling
 from hermes_memory_os.capture.guard.graph_tools import Grounds
 from hermes_memory_os.capture.mirror import syncing
-from hermes_memory_os.capture.mirror.meaning import Edit
+from hermes_memory_os.capture.mirror.meaning import NoteEdit
 from hermes_memory_os.graph import writes
 from hermes_memory_os.graph.graph import Graph
 from hermes_memory_os.graph.versions import MAX_CONTENT_CHARS
@@ -68,11 +68,11 @@ def follow_call(core: Core, scope: Scope, call: ToolCall) -> None:
     name, operations = notes.file_of(call.arguments), notes.operations(call.arguments)
     if scope.job or scope.audience == "nobody":
         if holder := OWNER if has_owners_files(core, scope) else namespace_of(core, scope):
-            syncing.keep_out_of_graph(core, holder, Edit(file=name, operations=operations))
+            syncing.keep_out_of_graph(core, holder, NoteEdit(file=name, operations=operations))
         return
     conversation = core.service(Conversations).get(call.conversation)
     grounds = Grounds.of(core, scope, conversation, call.turn)
-    edit = Edit(
+    edit = NoteEdit(
         file=name,
         operations=operations,
         origin=grounds.origin,

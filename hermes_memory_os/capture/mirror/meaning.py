@@ -24,7 +24,7 @@ _DRAWN_ON = 0.3
 
 
 @dataclass(frozen=True, kw_only=True)
-class Edit:
+class NoteEdit:
     """What is known of how a file was changed. Of an edit by hand, nothing is."""
 
     file: str = ""
@@ -54,7 +54,7 @@ class Outcome:
     deleted: list[Version] = field(default_factory=list)
 
 
-def interpret(edit: Edit, new: Sequence[str], gone: Sequence[Version], for_room: Sequence[Version]) -> Outcome:
+def interpret(edit: NoteEdit, new: Sequence[str], gone: Sequence[Version], for_room: Sequence[Version]) -> Outcome:
     """`new` are the new entries and `gone` the facts that lost theirs. Those in `for_room` may have only made room."""
     outcome, left = Outcome(), list(gone)
     spared = [fact for fact in for_room if not is_opposed(fact.content, edit)]
@@ -73,7 +73,7 @@ def interpret(edit: Edit, new: Sequence[str], gone: Sequence[Version], for_room:
     return outcome
 
 
-def is_opposed(text: str, edit: Edit) -> bool:
+def is_opposed(text: str, edit: NoteEdit) -> bool:
     """Whether the person asked to remove it, denied it or corrected it."""
     if edit.approved or any(support.asks_to_remove([text], message) for message in edit.said):
         return True
@@ -91,7 +91,7 @@ def _denies(sentence: str, text: str) -> bool:
     return is_on_it and (corrects or (is_negated(sentence) and not is_negated(text)))
 
 
-def _predecessor(text: str, gone: Sequence[Version], edit: Edit) -> Version | None:
+def _predecessor(text: str, gone: Sequence[Version], edit: NoteEdit) -> Version | None:
     """The fact whose entry `text` took the place of. A model may also remove one entry and add its successor."""
 
     def likeness(fact: Version) -> float:
@@ -106,7 +106,7 @@ def _predecessor(text: str, gone: Sequence[Version], edit: Edit) -> Version | No
     return next(iter(named_and_contradicted or named or contradicted or alike), None)
 
 
-def _only_loses_detail(old: str, new: str, merges: bool, edit: Edit) -> bool:
+def _only_loses_detail(old: str, new: str, merges: bool, edit: NoteEdit) -> bool:
     """Whether `new` is `old` in fewer and partly other words, so that both can be facts."""
     lost_words, lost_values = set(topic(old)) - set(topic(new)), specifics(old) - specifics(new)
     if not (lost_words or lost_values) or not (merges or len(new) <= _SHORTER * len(old)):

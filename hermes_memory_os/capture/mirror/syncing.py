@@ -11,7 +11,7 @@ from hermes_memory_os.base.scope import SHARED, Scope, holder_of
 from hermes_memory_os.capture import notes
 from hermes_memory_os.capture.mirror import ledger, to_files, to_graph
 from hermes_memory_os.capture.mirror.ledger import Page
-from hermes_memory_os.capture.mirror.meaning import Edit
+from hermes_memory_os.capture.mirror.meaning import NoteEdit
 from hermes_memory_os.graph import erasing, searching, versions
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.uri import Uri
@@ -23,11 +23,11 @@ def follow_graph(core: Core, namespace: str) -> None:
     attempt("updating the notes", partial(_with_each_page, core, namespace, lambda *_: False))
 
 
-def follow_notes(core: Core, scope: Scope, edit: Edit | None = None) -> None:
+def follow_notes(core: Core, scope: Scope, edit: NoteEdit | None = None) -> None:
     """Bring what has changed in the caller's notes into the graph, and then `follow_graph`. It never raises."""
 
     def take_in(name: str, page: Page) -> bool:
-        return to_graph.follow(core, scope, name, page, edit if edit and edit.file == name else Edit())
+        return to_graph.follow(core, scope, name, page, edit if edit and edit.file == name else NoteEdit())
 
     def work() -> None:
         namespace = core.access(scope).namespace
@@ -37,7 +37,7 @@ def follow_notes(core: Core, scope: Scope, edit: Edit | None = None) -> None:
     attempt("reading the notes", work)
 
 
-def keep_out_of_graph(core: Core, namespace: str, edit: Edit) -> None:
+def keep_out_of_graph(core: Core, namespace: str, edit: NoteEdit) -> None:
     """For a run that may change these notes but not their facts. Its edit must not pass for one made by hand."""
     if not ledger.has_notes(core.home, namespace):
         return
@@ -48,7 +48,9 @@ def keep_out_of_graph(core: Core, namespace: str, edit: Edit) -> None:
         page.links = written | {key: link for key, link in page.links.items() if key in present}
 
 
-def _with_each_page(core: Core, namespace: str, take_in: Callable[[str, Page], bool], edit: Edit | None = None) -> bool:
+def _with_each_page(
+    core: Core, namespace: str, take_in: Callable[[str, Page], bool], edit: NoteEdit | None = None
+) -> bool:
     # The notes in a cron job's folder are those of the chat that created it.
     if namespace == SHARED or holder_of(namespace) != namespace or not ledger.has_notes(core.home, namespace):
         return False

@@ -11,7 +11,7 @@ from hermes_memory_os.capture import notes, pauses
 from hermes_memory_os.capture.compare import support
 from hermes_memory_os.capture.mirror import meaning
 from hermes_memory_os.capture.mirror.ledger import Link, Page, key_of, link_to, text_of
-from hermes_memory_os.capture.mirror.meaning import Edit, Outcome
+from hermes_memory_os.capture.mirror.meaning import NoteEdit, Outcome
 from hermes_memory_os.capture.settings import CaptureSettings
 from hermes_memory_os.graph import edits, searching, versions, writes
 from hermes_memory_os.graph.change import Change
@@ -30,7 +30,7 @@ _QUOTE_CHARS = 300
 _SWITCHES = {"MEMORY.md": "memory_enabled", "USER.md": "user_profile_enabled"}
 
 
-def follow(core: Core, scope: Scope, name: str, page: Page, edit: Edit) -> bool:
+def follow(core: Core, scope: Scope, name: str, page: Page, edit: NoteEdit) -> bool:
     """Returns whether the graph has changed."""
     access = core.access(scope)
     namespace, entries = access.namespace, notes.entries(core.home, access.namespace, name)
@@ -91,7 +91,7 @@ def _adopts(core: Core, name: str) -> bool:
 
 
 def _save(
-    connection: Connection, access: Access, name: str, outcome: Outcome, edit: Edit
+    connection: Connection, access: Access, name: str, outcome: Outcome, edit: NoteEdit
 ) -> tuple[dict[str, Link], list[int]]:
     """Returns the link of each new entry, and the counters of the changes."""
     namespace, parent = access.namespace, Uri.stored(notes.PARENTS[name])

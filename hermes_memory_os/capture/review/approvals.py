@@ -12,7 +12,7 @@ from hermes_memory_os.base.scope import SHARED, Access, Scope
 from hermes_memory_os.capture import notes
 from hermes_memory_os.capture.extract.sentence_analysis import pieces
 from hermes_memory_os.capture.mirror import syncing
-from hermes_memory_os.capture.mirror.meaning import Edit
+from hermes_memory_os.capture.mirror.meaning import NoteEdit
 from hermes_memory_os.capture.review import readback
 from hermes_memory_os.capture.review.proposals import STATUSES, Proposal, Status, fetch, stored, text_before
 from hermes_memory_os.capture.tables import proposals
@@ -196,7 +196,7 @@ def _swap_note(core: Core, scope: Scope, proposal: Proposal, old: str, new: str)
     notes.swap(core.home, proposal.namespace, name, old, new)
     origin = replace(proposal.origin, proposal=proposal.id, approver=core.access(scope).author)
     operation = {"action": "replace", "old_text": old, "content": new}
-    syncing.follow_notes(core, scope, Edit(file=name, operations=[operation], origin=origin, approved=True))
+    syncing.follow_notes(core, scope, NoteEdit(file=name, operations=[operation], origin=origin, approved=True))
 
 
 def _keeping_both(proposal: Proposal) -> Proposal:
