@@ -7,6 +7,8 @@ from contextlib import closing
 
 import pytest
 
+from hermes_memory_os import Scope
+from hermes_memory_os.capture.review import provenance
 from hermes_memory_os.host.live.model import Reply
 from hermes_memory_os.people.folders import notes_folder
 from tests.rig.compaction import steps_in_order, with_a_full_context
@@ -343,6 +345,11 @@ def test_a_background_review_writes_its_persons_notes_and_a_skill_only_if_the_ow
         assert name in (notes_folder(gateway.hermes.home, namespace) / "USER.md").read_text()
         assert (gateway.hermes.home / "skills" / name).exists() == (person == LIN and allowed)
     assert "from-41002" not in (gateway.hermes.home / "memories" / "USER.md").read_text()
+    with gateway.hermes.open() as system:
+        scope = Scope.direct("telegram", str(ZHOU.id))
+        (fact,) = (hit for hit in system.memory(scope).search("reviewed") if "reviewed from" in hit.text)
+        origin = provenance.why(system._core, scope, fact.uri)[0].origin
+    assert (fact.text, origin.via, origin.run) == ("reviewed from-41002", "notes", "review")
     gateway.hermes.configure(memory={"nudge_interval": 0})
     for person in (ZHOU, LIN):
         gateway.settle()
