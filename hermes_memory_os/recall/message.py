@@ -13,6 +13,7 @@ from hermes_memory_os.recall.relevance import Floor, Topic
 from hermes_memory_os.search.query import Query
 from hermes_memory_os.search.ranking import MAX_QUERY_CHARS
 from hermes_memory_os.search.scoring import Found, Match
+from hermes_memory_os.text.names import fold_but_names
 from hermes_memory_os.text.normalise import fold
 
 _BORROWED = 0.6  # the weight of the earlier messages' words beside the message's own
@@ -37,14 +38,14 @@ class ParsedMessage:
         # A long message is often pasted matter, with the request at either end.
         half = MAX_QUERY_CHARS // 2 - 1
         text = whole if len(whole) <= MAX_QUERY_CHARS else f"{whole[:half]}\n{whole[-half:]}"
-        folded = fold(text)
-        small_talk = intent.is_small_talk(folded)
-        borrowed = _borrow(previous) if not small_talk and intent.is_follow_up(folded) else ""
+        folded, with_names = fold(text), fold_but_names(text)
+        small_talk = intent.is_small_talk(with_names)
+        borrowed = _borrow(previous) if not small_talk and intent.is_follow_up(with_names) else ""
         wanted = intent.intent_of(folded)
         if borrowed and wanted == "fact":
             wanted = intent.intent_of(fold(borrowed))
-        subject, earlier = intent.subject_of(folded), intent.subject_of(fold(borrowed))
-        query = Query.parse(subject, zone)
+        subject, earlier = intent.subject_of(with_names), intent.subject_of(fold_but_names(borrowed))
+        query = Query.of_folded(subject, zone)
         undated = subject
         for period in query.periods:
             undated = undated.replace(period.words, " ")
@@ -86,7 +87,7 @@ def _borrow(previous: Sequence[str]) -> str:
     """Back to the last message that stood on its own."""
     taken = []
     for said in previous:
-        if not intent.is_small_talk(folded := fold(said[:_BORROWED_CHARS])):
+        if not intent.is_small_talk(folded := fold_but_names(said[:_BORROWED_CHARS])):
             taken.append(said[:_BORROWED_CHARS])
             if not intent.is_follow_up(folded):
                 break

@@ -11,8 +11,9 @@ import numpy as np
 
 from hermes_memory_os.search.index import TERM
 from hermes_memory_os.text.dates import periods
+from hermes_memory_os.text.names import fold_but_names
 from hermes_memory_os.text.normalise import fold
-from hermes_memory_os.text.terms import ANALYSER, analyse, pieces, stem, term_id, words
+from hermes_memory_os.text.terms import ANALYSER, analyse, further_terms, pieces, stem, term_id
 
 # Stored beside each record. After any change to `Document.encode`, raise the number: records are then encoded anew.
 ENCODING = ANALYSER + 1
@@ -70,12 +71,13 @@ class Document:
         return f"{self.speaker}: {self.text}" if self.speaker else self.text
 
     def encode(self, zone: tzinfo | None = None) -> bytes:
-        folded = fold(self.text)
-        analysis = analyse(folded)
-        names = [stem(word) for word in words(self.speaker)]
+        with_names = fold_but_names(self.text)
+        folded = with_names.lower()
+        analysis = analyse(with_names, as_record=True)
+        names = [stem(word) for word in analyse(fold_but_names(self.speaker), as_record=True).words]
         terms = analysis.terms + names
         marked = [SPEAKER + name for name in names] + [ALONE + character for character in analysis.alone]
-        marked += [CUE + piece for piece in set(pieces(fold(self.cues)))]
+        marked += [CUE + piece for piece in set(pieces(fold(self.cues)))] + further_terms(analysis)
 
         traits = self.traits
         if not self.time:

@@ -12,11 +12,11 @@ from typing import NamedTuple
 from hermes_memory_os.search.documents import ALONE, CUE
 from hermes_memory_os.search.embedder import Meaning
 from hermes_memory_os.search.ranking import MAX_QUERY_CHARS
-from hermes_memory_os.text import segmenting
+from hermes_memory_os.text import names, segmenting
 from hermes_memory_os.text.dates import Period, periods
 from hermes_memory_os.text.lexicon import related
 from hermes_memory_os.text.normalise import fold
-from hermes_memory_os.text.terms import analyse, is_han_character, pieces
+from hermes_memory_os.text.terms import analyse, is_han_character, other_forms, pieces, stem
 
 # A stand-in is a word that a record may hold in place of the query's own. It counts for this share of that word.
 ALIKE = 0.5
@@ -48,7 +48,19 @@ class Query:
 
     @classmethod
     def parse(cls, text: str, zone: tzinfo | None = None) -> "Query":
-        folded = fold(text[:MAX_QUERY_CHARS])
+        """For a search, where "the who" can only be a name."""
+        folded = names.fold_but_names(text[:MAX_QUERY_CHARS])
+        query = cls.of_folded(folded, zone)
+        concepts = dict(query.concepts)
+        for word in names.searched_for(re.findall(r"\w+", folded.lower())):
+            name, acronym = stem(word.title()), word.upper()
+            if name not in concepts and acronym not in concepts:
+                concepts[name] = Concept(name, 1.0, ((acronym, 1.0),))
+        return replace(query, concepts=concepts)
+
+    @classmethod
+    def of_folded(cls, folded: str, zone: tzinfo | None = None) -> "Query":
+        """For a message, as `fold_but_names` gives it."""
         analysis = analyse(folded)
         concepts = {
             term: Concept(term, math.sqrt(times) * _CHARACTER)
@@ -56,6 +68,8 @@ class Query:
             else Concept(term, math.sqrt(times), _stand_ins(term))
             for term, times in Counter(analysis.terms).items()
         }
+        for term, forms in other_forms(analysis).items():
+            concepts[term] = concepts[term]._replace(stand_ins=_stand_ins(term) + tuple((one, ALIKE) for one in forms))
         for character in analysis.alone:
             stand_ins = ((character, _INSIDE_A_WORD), *_stand_ins(character))
             weight = (1 - _CHARACTER) * segmenting.weight_alone(character)

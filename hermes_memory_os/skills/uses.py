@@ -24,6 +24,8 @@ from hermes_memory_os.text.terms import ANALYSER
 KEPT_PER_SKILL = 20
 _REQUEST_CHARS = 400
 _CACHED_NAMESPACES = 32
+# A use has no text to analyse anew. Since this analyser, the terms of English and Chinese have stayed the same.
+_OLDEST_ANALYSER = 3
 
 _OWN = skill_uses.c.namespace == bindparam("name")
 # Ids only rise, so any change to a namespace's rows changes this pair.
@@ -90,7 +92,7 @@ class Habits:
         if uses:
             terms = {name: [skill.terms] for name, skill in shelf.skills.items()}
             for use in uses:
-                if use.analyser == ANALYSER:
+                if use.analyser >= _OLDEST_ANALYSER:
                     terms[use.skill].append(use.terms)
             self.index = Index()
             self.index.put([(name, b"".join(parts)) for name, parts in terms.items()])

@@ -1,26 +1,31 @@
 """Turns text into search terms: stems for spaced scripts, dictionary words and single characters for Chinese."""
 
 import re
-import threading
 import zlib
 from itertools import groupby
 from typing import NamedTuple
 
-import Stemmer
-
-from hermes_memory_os.text import segmenting
+from hermes_memory_os.text import korean, languages, segmenting
 from hermes_memory_os.text.normalise import HAN, fold
 from hermes_memory_os.text.stopwords import STOPWORDS
 
 # Stored beside each record's terms. Raise it with any change to what `terms` returns, and records are analysed anew.
-ANALYSER = 3
+ANALYSER = 4
 
 _HAN = re.compile(f"[{HAN}]")
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\uac00-\ud7af"  # Thai, kana, Hangul
 _PICTURES = "\u2600-\u27bf\U0001f300-\U0001faff"
+_LETTER = f"[^\\W_{HAN}{UNSPACED}]"
+# Python counts no mark as a letter, but these are parts of a word: the vowel signs of the Indic scripts, and the points
+# of Hebrew and Arabic. A joiner counts only after an Indic letter.
+_MARK = (
+    "[\u0900-\u0963\u0970-\u0df3\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u064b-\u065f\u0670]"
+    "|(?<=[\u0900-\u0df3])[\u200c\u200d](?=[\u0900-\u0df3])"
+)
 _TOKEN = re.compile(
-    f"(?P<han>[{HAN}]+)|(?P<unspaced>[{UNSPACED}]+)|(?P<picture>[{_PICTURES}])"
-    f"|(?P<word>[^\\W_{HAN}{UNSPACED}]+(?:(?<=[a-z])(?:\\+\\+|#)(?![a-z0-9]))?)"
+    f"(?P<han>[{HAN}]+)|(?P<korean>[{korean.SYLLABLES}]+)|(?P<unspaced>[\u0e00-\u0e7f\u3040-\u30ff]+)"
+    f"|(?P<picture>[{_PICTURES}])"
+    f"|(?P<word>{_LETTER}+(?:(?:{_MARK}){_LETTER}*)*(?:(?<=[a-z])(?:\\+\\+|#)(?![a-z0-9]))?)"
 )
 
 # English forms that no stemmer joins. People ask "when did she buy it?" about "I bought it".
@@ -44,13 +49,12 @@ favorite favourite, color colour, neighbor neighbour, center centre, theater the
 """
 _BASE_FORM = {form: group.split()[0] for group in _IRREGULAR.split(",") for form in group.split()[1:]}
 
-_stemmers = threading.local()  # a Stemmer must stay on one thread
-
 
 class Analysis(NamedTuple):
     words: list[str]  # folded but not stemmed, without stop words
     characters: list[str]  # every Chinese one that is no stop word
     alone: list[str]  # those of them that are part of no longer word
+    spaced: list[str]  # the words of scripts that have spaces, as written, stop words too
 
     @property
     def terms(self) -> list[str]:
@@ -58,8 +62,10 @@ class Analysis(NamedTuple):
         return [stem(word) for word in self.words if not is_han_character(word)] + self.characters
 
 
-def analyse(folded: str) -> Analysis:
+def analyse(folded: str, *, as_record: bool = False) -> Analysis:
+    """A record keeps the stop words of other languages in Latin letters, since a query may not show them to be such."""
     found: list[str] = []
+    spaced: list[str] = []
     characters: list[str] = []
     alone: list[str] = []
     for token in _TOKEN.finditer(folded):
@@ -77,27 +83,54 @@ def analyse(folded: str) -> Analysis:
                     found += alike
         elif token.lastgroup == "unspaced":
             found += _pairs(run)
+        elif token.lastgroup == "korean":
+            spaced.append(run)
+            follows_a_word = folded[token.start() - 1 : token.start()].isalnum()  # as the 를 of "NAS를" does
+            if not (follows_a_word and korean.is_particle(run)):
+                found += korean.parts(run)
         else:
-            found.append(run)
-    return Analysis([word for word in found if word not in STOPWORDS], characters, alone)
+            spaced.append(run)
+            if run.isascii() or not languages.is_stop_word_by_script(run):
+                found.append(run)
+    foreign = () if as_record else languages.stop_words_among(spaced)
+    kept = [word for word in found if word not in STOPWORDS and word not in foreign]
+    return Analysis(kept, characters, alone, spaced)
 
 
 def words(text: str) -> list[str]:
     """The words of a text, folded but not stemmed, without stop words."""
-    return analyse(fold(text)).words
+    return analyse(fold(text), as_record=True).words
 
 
 def stem(word: str) -> str:
-    if not word.isascii():
-        return word
-    if not hasattr(_stemmers, "english"):
-        _stemmers.english = Stemmer.Stemmer("english")
-    return str(_stemmers.english.stemWord(_BASE_FORM.get(word, word)))
+    if word.isascii():
+        return languages.stem_in("english", _BASE_FORM.get(word, word))
+    return korean.stem(word) if korean.is_korean(word) else languages.stem_by_script(word)
 
 
 def terms(text: str) -> list[str]:
     """What a text is indexed and searched by, with repeats."""
-    return analyse(fold(text)).terms
+    return analyse(fold(text), as_record=True).terms
+
+
+def further_terms(analysis: Analysis) -> list[str]:
+    """What else a record is found by. `other_forms` gives a query the same."""
+    shown = languages.shown_by(analysis.spaced)
+    stems = [languages.marked_stem(one, word) for one in shown for word in analysis.words if languages.is_latin(word)]
+    pairs = [korean.last_pair(word) for word in analysis.spaced if not word.isascii() and korean.is_korean(word)]
+    return stems + [pair for pair in pairs if pair]
+
+
+def other_forms(analysis: Analysis) -> dict[str, list[str]]:
+    """For a query's terms, the `further_terms` that a record may have in their place."""
+    possible = languages.possible_in(analysis.spaced)
+    forms: dict[str, list[str]] = {}
+    for word in dict.fromkeys(analysis.words):
+        if possible and languages.is_latin(word):
+            forms[stem(word)] = [languages.marked_stem(language, word) for language in possible]
+        elif korean.is_korean(word) and stem(word) != word:
+            forms[stem(word)] = [word]
+    return forms
 
 
 def pieces(folded: str) -> list[str]:
