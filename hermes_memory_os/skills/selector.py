@@ -10,19 +10,18 @@ import numpy as np
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.kernel.core import Core
-from hermes_memory_os.search.ranking import MAX_QUERY_CHARS, query_terms, rank
+from hermes_memory_os.search.ranking import MAX_QUERY_CHARS, query_terms
 from hermes_memory_os.search.settings import answer_due
 from hermes_memory_os.semantic.model import model_of
-from hermes_memory_os.skills import reranker, routing
+from hermes_memory_os.skills import matching, reranker, routing
 from hermes_memory_os.skills.library import Library
 from hermes_memory_os.skills.settings import reranker_settings
 from hermes_memory_os.skills.shelf import SkillShelf, Surroundings
 from hermes_memory_os.skills.skill import Skill
 from hermes_memory_os.skills.uses import Habits, Learned
 from hermes_memory_os.skills.vectors import SkillVectors
-from hermes_memory_os.text.lexicon import related
 from hermes_memory_os.text.stopwords import PLEASANTRIES
-from hermes_memory_os.text.terms import is_han_character, stem, words
+from hermes_memory_os.text.terms import is_han_character, words
 
 _DEPTH = 40
 _SEARCH_POINTS = 15  # for the best match, which is less than one trigger
@@ -72,19 +71,15 @@ class SkillSelection:
         self.failures: list[MemoryOSError] = []
         self.left_out = {skill.name: reason for skill, reason in self.routing.rejected.items()}
         self._terms: list[str] = []
-        self._translations: list[str] = []
         self._habits: Habits | None = None
         self._by_words: dict[str, tuple[float, frozenset[str]]] = {}
         self._by_meaning: dict[str, float] = {}
 
     def search(self, *, on_a_turn: bool = False) -> None:
         """By words, and by meaning if there is an embedder, for which a turn does not wait long."""
-        if not self.shelf.skills or PLEASANTRIES.issuperset(said := words(self._message)):
+        if not self.shelf.skills or PLEASANTRIES.issuperset(words(self._message)):
             return
         self._terms = query_terms(self._message)
-        # Most skills are described in English, whatever language is spoken to them.
-        alike = ((word, other) for word in said for other in related(stem(word))[0])
-        self._translations = [other for word, other in alike if other.isascii() != word.isascii()]
         with self._may_fail():
             self._match_words()
         with self._may_fail():
@@ -146,7 +141,7 @@ class SkillSelection:
             self.failures.append(error)
 
     def _match(self, habits: Habits) -> None:
-        matches = rank(habits.index, list(dict.fromkeys(self._terms + self._translations)), _DEPTH)
+        matches = matching.find(habits.index, self._message, _DEPTH)
         self._by_words = {match.key: (match.score / matches[0].score, match.terms) for match in matches}
         self._habits = habits
 

@@ -37,6 +37,7 @@ def gateway(install, tmp_path_factory):
         home = profile.home
         fill(home, 110)  # so many that their changes are left to the kernel
         write_skill(home, "expenses", "Claim money back", LONG, load_policy="mandatory_if_triggered", triggers=["报销"])
+        write_skill(home, "decks", "Create and edit slides")
         write_skill(home, "off-here", "Juggling lessons")
         write_skill(home, "needs-a-tool", "Juggling lessons", hermes={"requires_tools": ["no_such_tool"]})
         write_skill(home, "other-system", "Juggling lessons", top={"platforms": ["windows"]})
@@ -71,6 +72,11 @@ def test_the_system_prompt_names_the_skills_on_offer_and_the_message_describes_a
     assert "kiln-survey" in listed
     assert not any(word in listed for word in ("off-here", "needs-a-tool", "other-system", "last season"))
     assert "<memory-os-skill" not in gateway.direct(LIN, "thanks!").user_text
+
+
+def test_a_chinese_request_gets_a_skill_that_is_described_in_english(gateway):
+    assert "- decks: Create and edit slides" in gateway.direct(LIN, "做一份幻灯片", new_session=True).user_text
+    assert "- decks:" not in gateway.direct(LIN, "做一份番茄炒蛋", new_session=True).user_text
 
 
 def test_new_changed_and_removed_skills_are_announced_and_the_system_prompt_stays(gateway):
