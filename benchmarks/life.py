@@ -90,7 +90,7 @@ def project_of(line: dict) -> str:
 def configure(home: Path, first_turn: dict, *, learns: bool) -> None:
     hours = datetime.fromisoformat(first_turn["time"]).utcoffset().total_seconds() / 3600
     settings = {
-        "capture": {"model_extraction": learns},
+        "capture": {"model_extraction": learns, "log_days": 3650},
         "people": {"default_role": "member"},
         "upkeep": {"daily_backup": False},
     }

@@ -23,17 +23,15 @@ from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.uri import Uri
 from hermes_memory_os.learning import labels, own_words, unwanted
 from hermes_memory_os.learning.figures import Figures
-from hermes_memory_os.learning.grounding import Basis, flaw_in
+from hermes_memory_os.learning.grounding import Basis, flaw_in, telling_words
 from hermes_memory_os.learning.operations import Operation
 from hermes_memory_os.learning.prompts import speaker_of
 from hermes_memory_os.learning.reading import FACT_CHARS, Heard, Reading
 from hermes_memory_os.text.secrets import MASK, find_secrets
-from hermes_memory_os.text.stopwords import COMMON
-from hermes_memory_os.text.terms import stem
 
 Step = Literal["add", "replace", "end", "confirm", "ignore"]
 
-_MOST_DOUBTFUL_ENDS = 2
+_MOST_DOUBTFUL_ENDS = 5
 # The person takes up what the reply before had offered: "yeah, let's go with that", "行,就按你说的来"
 _ACCEPTS = pattern(
     r"""^\W*(?:ok(?:ay)?|yes|yeah|yep|sure|agreed|fine|sounds~good|deal|alright|do~(?:it|that))\b
@@ -56,7 +54,6 @@ _ALLERGY = pattern(r"allerg|anaphyla|过敏")
 _IS_OVER = pattern(r"\b(?:no~longer|any~?more|stopped|quit|outgr[eo]w|recovered|cured)|不再|停[了药用]|好了|痊愈")
 _REQUESTS = pattern(r"\b(?:can|could|would|will)~you\b|帮我|能不能|可不可以")
 _SUBJECT = re.compile(r"[A-Za-z]+|\w{2,3}")
-_COMMON_STEMS = frozenset(map(stem, COMMON))
 _SPEAKS_OF_THEMSELVES = pattern(r"\b(?:i|i'?m|i'?ve|my|me)\b|我(?!们)")
 
 
@@ -215,6 +212,10 @@ def _basis(reading: Reading, operation: Operation, message: Heard, fact: Version
         *topics,
         *(found[0] for found in subjects if found),
     ]
+    if project := message.row.project:
+        earlier += [
+            other.content for other in reading.facts.values() if (other.kind, other.project) == ("project", project)
+        ]
     return Basis(
         "\n".join(said),
         message.day,
@@ -271,7 +272,7 @@ def _tells_of_a_change(words: str) -> bool:
 def _is_about(words: str, fact: Version, message: Heard) -> bool:
     """Whether they share a word with the fact or its labels, other than the speaker's name."""
     described = topic("\n".join([fact.content, Uri.stored(fact.uri).name, fact.occasions, fact.keywords]))
-    shared = set(topic(words)) & set(described) - set(topic(speaker_of(message))) - _COMMON_STEMS
+    shared = set(telling_words(words)).intersection(described) - set(topic(speaker_of(message)))
     return weight(list(shared)) >= 1
 
 

@@ -13,6 +13,7 @@ from hermes_memory_os.capture.extract.sentence_analysis import (
     share,
     specifics,
     topic,
+    weight,
 )
 from hermes_memory_os.learning.figures import Figures
 from hermes_memory_os.learning.own_words import clauses
@@ -24,8 +25,10 @@ from hermes_memory_os.text.terms import stem
 
 _LEAST_SAID = 0.4  # of a sentence's words
 _SAME_WORDS = 0.75
+_WORDS_AROUND_A_FIGURE = 3  # that a sentence may add to say what it is: "kite runs locally on port 5199"
 _SHORTENED_CHARS = 4  # "postgres" stands for PostgreSQL, but "po" does not
 
+_COMMON_STEMS = frozenset(map(stem, COMMON))
 _LATIN_WORD = re.compile(rf"[^\W\d_{HAN}]+")
 _CAPITALISED = re.compile(r"(?<![A-Za-z])[A-ZÀ-ÞА-Я][^\W\d_]*(?: [A-ZÀ-ÞА-Я][^\W\d_]*)*")
 _ADDRESS = re.compile(r"[A-Za-z\d~.-]*[A-Za-z](?:[./@_]+[A-Za-z\d-]{2,})+")
@@ -58,11 +61,22 @@ def flaw_in(text: str, basis: Basis) -> str:
     known = "\n".join([basis.said, basis.replaced, basis.earlier, *basis.labels])
     if _has_unsaid_name(text, known, basis) or _has_unsaid_allergen(text, known):
         return "name_not_said"
-    words = topic(text)
-    rests_on_the_message = set(words) & set(topic(basis.said)) or specifics(text) & specifics(basis.said)
-    if not rests_on_the_message or (words and share(words, topic(known)) < _LEAST_SAID):
+    if not _is_mostly_said(text, known, basis):
         return "not_said"
     return "opposite" if _says_the_opposite(text, basis) else ""
+
+
+def telling_words(text: str) -> list[str]:
+    """Without those of any sentence, such as "use" and "need"."""
+    return [word for word in topic(text) if word not in _COMMON_STEMS]
+
+
+def _is_mostly_said(text: str, known: str, basis: Basis) -> bool:
+    words = telling_words(text) or topic(text)
+    if specifics(text) & specifics(basis.said) and weight(words) <= _WORDS_AROUND_A_FIGURE:
+        return True
+    rests_on_the_message = set(topic(text)) & set(topic(basis.said)) or specifics(text) & specifics(basis.said)
+    return bool(rests_on_the_message) and share(words, topic(known)) >= _LEAST_SAID
 
 
 def _has_unsaid_name(text: str, known: str, basis: Basis) -> bool:
@@ -97,11 +111,18 @@ def _has_unsaid_allergen(text: str, known: str) -> bool:
 
 
 def _says_the_opposite(text: str, basis: Basis) -> bool:
-    """It has the words of one clause, and only one of the two is negated."""
+    """One of its clauses has the words of one that was said, and only one of the two is negated."""
     names = set(topic(basis.earlier)) - set(topic(basis.said))
-    words = [word for word in topic(text) if word not in names and not is_negated(word)]
-    for clause in (found[0] for found in clauses(basis.said)):
-        theirs = [word for word in topic(clause) if not is_negated(word)]
-        if min(share(words, theirs), share(theirs, words)) >= _SAME_WORDS:
-            return is_negated(text) != is_negated(clause)
+
+    def words_of(clause: str) -> list[str]:
+        return [word for word in topic(clause) if word not in names and not is_negated(word)]
+
+    def are_alike(ours: str, theirs: str) -> bool:
+        return min(share(words_of(ours), words_of(theirs)), share(words_of(theirs), words_of(ours))) >= _SAME_WORDS
+
+    said = [found[0] for found in clauses(basis.said)]
+    for ours in (found[0] for found in clauses(text)):
+        alike = [theirs for theirs in said if are_alike(ours, theirs)]
+        if alike and all(is_negated(theirs) != is_negated(ours) for theirs in alike):
+            return True
     return False

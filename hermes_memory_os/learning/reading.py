@@ -25,7 +25,7 @@ from hermes_memory_os.text.quoting import clip
 from hermes_memory_os.text.secrets import mask_secrets
 
 MAX_MESSAGES = 30
-FACTS_TOKENS = 500  # for the saved facts, beside as many as the messages take
+FACTS_TOKENS = 700  # for the saved facts, beside as many as the messages take
 FACT_CHARS = 400  # a longer fact is a document, which one sentence must not replace
 
 _EARLIER_MESSAGES, _EARLIER_CHARS = 2, 300
