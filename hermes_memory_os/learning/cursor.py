@@ -57,8 +57,9 @@ def add(connection: Connection, namespace: str, turn: FinishedTurn, idle: timede
     jobs.schedule(connection, JOB, namespace, now() if gathered >= BATCH_TOKENS else now() + idle)
 
 
-def count_waiting(connection: Connection, namespace: str) -> int:
-    return connection.scalar(select(func.count()).where(*_waiting_in(namespace))) or 0
+def count_waiting(connection: Connection, namespace: str, since_before: datetime | None = None) -> int:
+    early = [queue.c.created_at <= since_before] if since_before else []
+    return connection.scalar(select(func.count()).where(*_waiting_in(namespace), *early)) or 0
 
 
 def queued(connection: Connection, namespace: str, limit: int) -> list[Unread]:

@@ -1,6 +1,6 @@
 """What only a run needs is imported when one is made, since every process loads this file."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import partial
 
 from sqlalchemy import Connection
@@ -25,11 +25,10 @@ from hermes_memory_os.storage.schema import now
 def turn_started(core: Core, scope: Scope, prompt: Prompt) -> None:
     if is_owners_turn(core, scope) and (news := switch.news_for_the_owner(core)):
         notices.tell(prompt.conversation, [news])
-    if prompt.first_turn and scope.run == "turn" and scope.audience != "nobody":
+    if prompt.first_turn and scope.run == "turn" and scope.audience != "nobody" and switch.is_on(core):
         # The one before has ended, though its process may have had no time to say so. No turn waits for the store.
-        core.service(Runner).in_background(
-            f"ended-{core.access(scope).namespace}", partial(conversation_ended, core, scope)
-        )
+        namespace = core.access(scope).namespace
+        core.service(Runner).in_background(f"ended-{namespace}", partial(_read_now, core, namespace, now()))
 
 
 @hookimpl
@@ -47,10 +46,7 @@ def after_turn(core: Core, scope: Scope, turn: FinishedTurn) -> None:
 
 @hookimpl
 def conversation_ended(core: Core, scope: Scope) -> None:
-    namespace = core.access(scope).namespace
-    if switch.is_on(core) and core.database.read(partial(cursor.count_waiting, namespace=namespace), namespace):
-        core.database.write(partial(jobs.schedule, kind=cursor.JOB, namespace=namespace, due_at=now()), namespace)
-        core.service(Runner).wake(job_kinds())
+    _read_now(core, core.access(scope).namespace, now())
 
 
 @hookimpl
@@ -70,6 +66,13 @@ def forget(core: Core, erasure: Erasure) -> list[Trace]:
     if not erasure.preview:
         forgetting.forget(core, erasure)
     return []
+
+
+def _read_now(core: Core, namespace: str, ended_at: datetime) -> None:
+    waiting = partial(cursor.count_waiting, namespace=namespace, since_before=ended_at)
+    if switch.is_on(core) and core.database.read(waiting, namespace):
+        core.database.write(partial(jobs.schedule, kind=cursor.JOB, namespace=namespace, due_at=now()), namespace)
+        core.service(Runner).wake(job_kinds())
 
 
 def _run_job(core: Core, job: jobs.Job) -> None:

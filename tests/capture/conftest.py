@@ -39,17 +39,17 @@ class Talk:
         self.core, self.scope, self.id = core, scope, uuid.uuid4().hex
         self.history, self.results = [], []
 
-    def say(self, said, *calls, reply="OK", time=None, speaker="", interrupted=False):
+    def say(self, said, *calls, reply="OK", time=None, speaker="", interrupted=False, project="", route=None):
         """Returns the lines that the reply gets. Each call is a tool's name, its arguments and perhaps its answer."""
         self.turn_id = uuid.uuid4().hex
-        known = {"conversation": self.id, "turn_id": self.turn_id, "speaker": speaker} | (
+        known = {"conversation": self.id, "turn_id": self.turn_id, "speaker": speaker, "project": project} | (
             {"time": time} if time else {}
         )
         prompt = Prompt(said, first_turn=not self.history, history=list(self.history), said=said, **known)
         given = {"core": self.core, "scope": self.scope}
         dispatch.ask("turn_started", prompt=prompt, **given)
         self.results = [self._call(prompt, *call) for call in calls]
-        turn = FinishedTurn(prompt, reply)
+        turn = FinishedTurn(prompt, reply, route=route)
         lines = [] if interrupted else gather("before_reply", turn=turn, **given)
         dispatch.ask("after_turn", turn=turn, **given)
         self.core.service(Runner).drain(gather("job_kinds"))
@@ -69,8 +69,9 @@ class Talk:
 
 
 @pytest.fixture
-def talk(core):
-    """Start a conversation, by default the owner's."""
+def talk(core, configure):
+    """Start a conversation, by default the owner's. The background pass is off until a test turns it on."""
+    configure(memory_os={"capture": {"model_extraction": False}})
     return lambda scope=None: Talk(core, scope or Scope.owner())
 
 

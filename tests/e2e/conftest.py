@@ -13,7 +13,7 @@ OLDEST, NEWEST = "0.16.0", "0.19.0"  # of the official releases that can be inst
 # What --core-on runs: the main job, and the tests that rest on wraps or keep people apart.
 CORE = {"people", "providers"} | {
     f"test_{name}.py"
-    for name in ("gate", "gateway", "harness", "recall", "skills", "tool_calls", "without_wraps", "wraps")
+    for name in ("gate", "gateway", "harness", "learning", "recall", "skills", "tool_calls", "without_wraps", "wraps")
 }
 LONGEST = {"test_changed_targets.py", "test_managed.py"}
 
