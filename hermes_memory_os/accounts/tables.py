@@ -24,6 +24,22 @@ link_attempts = Table(
     Column("digest", Name),  # of a code that can still be used
 )
 
+# When an account was in a room, whose namespace the row has.
+stays = Table(
+    "stays",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    Column("namespace", Name, nullable=False),
+    Column("account", Name, nullable=False),
+    Column("title", Text, nullable=False),  # of the room, for display only
+    Column("since", Moment, nullable=False),  # their first message
+    Column("until", Moment, nullable=False),  # when they were last seen there
+    Column("left_at", Moment),  # when it became known that they had left
+    Index("stays_by_account", "account"),
+    Index("stays_by_namespace", "namespace"),
+    sqlite_autoincrement=True,
+)
+
 # Whose turns each of Hermes' sessions holds.
 conversations = Table(
     "conversations",

@@ -32,6 +32,7 @@ class Scope:
     run: Run = "turn"
     job: str = ""  # the cron job that this run, or the run that started it, belongs to
     by_owner: bool = False  # the owner's job in a room, where they may have no account to be its speaker
+    read_by_others: bool = False  # the owner's job, which has their memory and delivers to one of `people.own_rooms`
 
     @classmethod
     def owner(cls) -> "Scope":

@@ -20,6 +20,8 @@ from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.known_secrets import KnownSecrets
 from hermes_memory_os.kernel.runner import JobKind, Runner
 from hermes_memory_os.kernel.turns import FinishedTurn, Turn
+from hermes_memory_os.people import stays
+from hermes_memory_os.search.windows import Span
 from hermes_memory_os.semantic.searching import embed_later
 from hermes_memory_os.storage import jobs
 from hermes_memory_os.storage.schema import now
@@ -41,7 +43,7 @@ def record(core: Core, scope: Scope, turns: Iterable[Turn], *, copied: bool = Tr
         raise _bad(Words("`turns` must be a list of Turn", "`turns` 应是 Turn 的列表"))
     zone = core.config.timezone
     if rows := [_checked(turn, f"turns[{place}]", access.author, zone) for place, turn in enumerate(turns)]:
-        _save(core, access.namespace, rows, copied)
+        _save(core, access.namespace, rows, copied, room=stays.room_spoken_in(scope))
         if copied:
             core.service(Runner).wake([sync.SYNC])
 
@@ -81,15 +83,22 @@ def _record_job(core: Core, job: jobs.Job) -> None:
     _save(core, job.namespace, rows, is_on(core), job)
 
 
-def _save(core: Core, namespace: str, rows: Sequence[Row], copied: bool, job: jobs.Job | None = None) -> None:
+def _save(
+    core: Core, namespace: str, rows: Sequence[Row], copied: bool, job: jobs.Job | None = None, *, room: str = ""
+) -> None:
+    """The rows show their author to have been in `room`. For Hermes' turns `people` notes that, recorded or not."""
+
     def save(connection: Connection) -> int | None:
         if job and not jobs.finish(connection, job):
             return None
         if copied:
             sync.queue_retain(connection, namespace, (row.name for row in rows))
-        return store.put(connection, namespace, rows)
+        counter = store.put(connection, namespace, rows)
+        if room:
+            stays.note_turns(connection, room, rows[0].author, (Span(row.said_at, row.said_at) for row in rows))
+        return counter
 
-    if (counter := core.database.write(save, namespace)) is not None:
+    if (counter := core.database.write(save, (namespace, room or namespace))) is not None:
         core.indexes.analyse(TURNS, namespace, counter, core.config.timezone)
         embed_later(core, TURNS, [namespace])
 

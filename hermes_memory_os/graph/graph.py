@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import datetime, tzinfo
-from functools import partial
+from functools import cached_property, partial
 from typing import TypeVar, TypeVarTuple
 
 from sqlalchemy import Connection
@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 from hermes_memory_os import dispatch
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.scope import SHARED, Scope
-from hermes_memory_os.graph import kept_secrets, searching, versions
+from hermes_memory_os.graph import kept_secrets, rooms, searching, versions
 from hermes_memory_os.graph.browsing import Entry
 from hermes_memory_os.graph.change import Change
 from hermes_memory_os.graph.refusals import not_found, owner_only
@@ -21,6 +21,7 @@ from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.known_secrets import KnownSecrets
 from hermes_memory_os.kernel.uri import Uri
 from hermes_memory_os.kernel.writes import Origin
+from hermes_memory_os.people.stays import Stay, name_of_room, stays_of
 
 T = TypeVar("T")
 Ts = TypeVarTuple("Ts")
@@ -41,6 +42,20 @@ class Graph:
         """Where the caller may also see what was replaced or deleted."""
         return self.access.readable if self.access.writes_shared else (self.access.namespace,)
 
+    @cached_property
+    def stays(self) -> tuple[Stay, ...]:
+        return stays_of(self.core, self.scope)
+
+    def room_name(self, namespace: str) -> str:
+        """What to mark a record of this namespace with. Empty unless it is one of the rooms of `stays`."""
+        return name_of_room(self.stays, namespace)
+
+    def may_recall(self, facts: Sequence[Version]) -> list[Version]:
+        """Those of the readable namespaces, and the current facts of a room that are within a stay."""
+        others = [fact for fact in facts if fact.namespace not in self.access.readable]
+        of_stays = set(self.read_with_rooms(lambda c, _: rooms.within(c, self.stays, others))) if others else set()
+        return [fact for fact in facts if fact.namespace in self.access.readable or fact in of_stays]
+
     def target(self, shared: bool) -> str:
         """The namespace that a write goes to."""
         if shared and not self.access.writes_shared:
@@ -50,6 +65,11 @@ class Graph:
     def read(self, work: Callable[[Connection, Sequence[str], *Ts], T], *arguments: *Ts) -> T:
         """Run `work` with a connection, the namespaces that the caller may read, and `arguments`."""
         namespaces = self.access.readable
+        return self.core.database.read(lambda connection: work(connection, namespaces, *arguments), namespaces)
+
+    def read_with_rooms(self, work: Callable[[Connection, Sequence[str], *Ts], T], *arguments: *Ts) -> T:
+        """`read`, with the whole of the rooms of `stays`. Show only the facts that pass `may_recall`."""
+        namespaces = tuple(dict.fromkeys([*self.access.readable, *(stay.namespace for stay in self.stays)]))
         return self.core.database.read(lambda connection: work(connection, namespaces, *arguments), namespaces)
 
     def change(self, edit: Callable[[Change], T], *, shared: bool = False, origin: Origin | None = None) -> T:
@@ -121,14 +141,15 @@ class Graph:
             f"{uri} 在那个时间没有内容。可查看它的历史记录。",
         )
 
-    def search(self, query: str, limit: int, domain: str = "") -> list[searching.FactHit]:
-        return searching.find(self.core, self.access.readable, query, limit, domain)
+    def search(self, query: str, limit: int, domain: str = "", *, with_rooms: bool = False) -> list[searching.FactHit]:
+        stays = self.stays if with_rooms else ()
+        return searching.find(self.core, self.access.readable, query, limit, domain, stays=stays)
 
     def for_model(self, version: Version) -> Version:
         """With its secrets masked, unless a person saved them on purpose. Call it before the text is cut short."""
         if not kept_secrets.secrets_of(version.uri, version.draft):
             return version
-        if kept := self.read(lambda connection, _: kept_secrets.kept_in(connection, version)):
+        if kept := self.read_with_rooms(lambda connection, _: kept_secrets.kept_in(connection, version)):
             self.core.service(KnownSecrets).note(self.access.namespace, kept)
             return version
         draft = kept_secrets.masked(version.uri, version.draft)

@@ -6,15 +6,17 @@ from difflib import SequenceMatcher
 
 from sqlalchemy import Connection
 
-from hermes_memory_os.graph import naming, tables, versions
+from hermes_memory_os.graph import naming, rooms, tables, versions
 from hermes_memory_os.graph.change import FORMER, KIND, load_states
 from hermes_memory_os.graph.versions import Version
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.uri import DEFAULT_DOMAIN, MADE_UP_NAME, Uri
+from hermes_memory_os.people.stays import Stay, spans_by_room
 from hermes_memory_os.search.documents import Document
 from hermes_memory_os.search.feed import Collection
 from hermes_memory_os.search.query import Query
 from hermes_memory_os.search.scoring import Found, Match
+from hermes_memory_os.search.windows import Windows
 from hermes_memory_os.semantic import searching as semantic
 from hermes_memory_os.storage.schema import batches
 from hermes_memory_os.text.normalise import fold
@@ -66,14 +68,21 @@ class FactHit:
 
 
 def search(
-    core: Core, namespaces: Sequence[str], query: Query, limit: int, *, domain: str = ""
+    core: Core, namespaces: Sequence[str], query: Query, limit: int, *, domain: str = "", stays: Sequence[Stay] = ()
 ) -> tuple[list[FactHit], Found]:
-    """Best first, with expired facts after all current ones."""
+    """Best first, with expired facts after all current ones. The rooms' facts within `stays` are ranked with them."""
+
+    def read(connection: Connection, searched: Sequence[str], node_ids: Sequence[str]) -> dict[str, Version]:
+        facts = list(versions.current(connection, searched, node_ids).values())
+        own = [fact for fact in facts if fact.namespace in namespaces]
+        return {fact.node_id: fact for fact in (*own, *rooms.within(connection, stays, facts))}
+
+    windows = Windows(spans_by_room(stays), rooms.spans_of)
     depth = 2 * limit  # room for priority to break ties, and for a few expired facts
     while True:
-        found, current = core.indexes.fetch(FACTS, namespaces, query, depth, versions.current)
+        found, current = core.indexes.fetch(FACTS, namespaces, query, depth, read, windows=windows)
         if found.unembedded:
-            semantic.embed_later(core, FACTS, namespaces)
+            semantic.embed_later(core, FACTS, [*namespaces, *windows.by_namespace])
         hits = [FactHit(current[match.key], match) for match in found.matches if match.key in current]
         hits = [hit for hit in hits if not domain or domain == Uri.stored(hit.version.uri).domain]
         if len(found.matches) < depth or sum(not hit.version.expired for hit in hits) >= limit:
@@ -82,9 +91,11 @@ def search(
         depth *= 8
 
 
-def find(core: Core, namespaces: Sequence[str], query: str, limit: int, domain: str = "") -> list[FactHit]:
+def find(
+    core: Core, namespaces: Sequence[str], query: str, limit: int, domain: str = "", *, stays: Sequence[Stay] = ()
+) -> list[FactHit]:
     """The hits for a query that somebody typed."""
-    return search(core, namespaces, semantic.ask(core, query), limit, domain=domain)[0]
+    return search(core, namespaces, semantic.ask(core, query), limit, domain=domain, stays=stays)[0]
 
 
 def retired(connection: Connection, namespaces: Sequence[str], node_ids: Sequence[str]) -> dict[str, list[Version]]:

@@ -41,7 +41,7 @@ def masked(graph: Graph, result: T) -> T:
     """For lists and mappings with the keys of a tool's result."""
     if not (uris := list(set(_uris_in(result)))):
         return result
-    secrets = graph.read(_secrets_at, uris)
+    secrets = graph.read_with_rooms(_secrets_at, uris)
     return cast(T, _masked(result, "", secrets, set()))
 
 

@@ -67,3 +67,4 @@ class Quotation:
     role: Literal["person", "assistant"] = "person"
     source: Literal["store", "hindsight"] = "store"
     outside: bool = False
+    room: str = ""  # its title or id, if it was said in a room that the caller was in

@@ -15,7 +15,18 @@ from hermes_memory_os.kernel.health import Check
 from hermes_memory_os.kernel.tools import ChatCommand
 from hermes_memory_os.kernel.turns import Prompt
 from hermes_memory_os.kernel.verdicts import ToolCall, Verdict
-from hermes_memory_os.people import conversations, copies, files, folders, health, mode, news, private_turns, roles
+from hermes_memory_os.people import (
+    conversations,
+    copies,
+    files,
+    folders,
+    health,
+    mode,
+    news,
+    private_turns,
+    roles,
+    stays,
+)
 from hermes_memory_os.people.commands import COMMANDS
 from hermes_memory_os.storage.claims import Claim
 
@@ -92,5 +103,6 @@ def claims() -> list[Claim]:
             paths_of=folders.folders_of,
             merge_files=folders.merge_folders,
         ),
+        Claim(tables=[tables.stays], before_erase=stays.erase_person),
         Claim(files=[f"*{roster.COPY}*", roster.LOCK, *news.FILES, private_turns.FOLDER, copies.WRITTEN]),
     ]

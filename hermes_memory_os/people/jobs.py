@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from hermes_memory_os.accounts.access import is_as_stock, is_solo, namespace_of, person_of, room_namespace, stand_in
+from hermes_memory_os.accounts.settings import PeopleSettings
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.language import Words
 from hermes_memory_os.base.scope import LOCAL_SURFACES, NOBODY, OWNER, Scope
@@ -58,7 +59,8 @@ def scope_of_job(core: Core, job: Job, chats: Collection[str], *, grown: Collect
     """A job has its creator's tools, and recalls no more than all who read it may. `chats` are where it delivers."""
     creator, name = creator_of(core, job), str(job["id"])
     if creator.audience == "nobody" or all(is_own_chat(core, creator, chat, grown=grown) for chat in chats):
-        return replace(creator, run="cron", job=name)
+        to_a_room = not set(chats).isdisjoint(core.config.section(PeopleSettings).own_rooms)
+        return replace(creator, run="cron", job=name, read_by_others=to_a_room)
     # Several chats have no memory in common, so such a job is a room of its own.
     platform, _, chat = (next(iter(chats)) if len(chats) == 1 else f"{_OF_ITS_OWN}:{name}").partition(":")
     speaker = creator.speaker if platform == creator.platform else ""

@@ -124,7 +124,8 @@ class Index:
         """The living slots that hold the term, in order, and how often each does."""
         return self.gather(np.array([term], TERM))[1:]
 
-    def gather(self, term_ids: NDArray[np.uint32]) -> Postings:
+    def gather(self, term_ids: NDArray[np.uint32], among: NDArray[np.bool_] | None = None) -> Postings:
+        """Of all living slots, or of those of them that `among` marks."""
         spans = []
         sizes = np.zeros(len(term_ids), np.intp)
         for part in self._segments:
@@ -140,7 +141,9 @@ class Index:
         ]
         slots = np.concatenate([_NO_SLOTS, *(part.slots[span] for part, span in found)])
         counts = np.concatenate([_NO_COUNTS, *(part.counts[span] for part, span in found)])
-        if len(self.slots) < len(self.keys) and len(dead := np.flatnonzero(~self.alive.take(slots))):
+        if among is None and len(self.slots) < len(self.keys):
+            among = self.alive
+        if among is not None and len(dead := np.flatnonzero(~among.take(slots))):
             sizes -= np.bincount(np.cumsum(sizes).searchsorted(dead, "right"), minlength=len(sizes))
             slots, counts = np.delete(slots, dead), np.delete(counts, dead)
         return Postings(sizes, slots, counts)

@@ -10,6 +10,8 @@ from datetime import tzinfo
 from functools import partial
 from typing import TypeVar
 
+import numpy as np
+from numpy.typing import NDArray
 from sqlalchemy import Connection
 
 from hermes_memory_os.base.errors import MemoryOSError
@@ -20,8 +22,10 @@ from hermes_memory_os.search.scoring import Found, find
 from hermes_memory_os.search.settings import SearchSettings
 from hermes_memory_os.search.shelf import Shelf
 from hermes_memory_os.search.sqlite_reads import positions
+from hermes_memory_os.search.windows import Windows, as_numbers
 from hermes_memory_os.storage.counters import Position
 from hermes_memory_os.storage.database import Database
+from hermes_memory_os.storage.schema import batches
 
 log = logging.getLogger(__name__)
 
@@ -66,12 +70,17 @@ class Indexes:
         read: Reader[T],
         *,
         without: int = 0,
+        windows: Windows | None = None,
     ) -> tuple[Found, Mapping[str, T]]:
-        """`search`, and the hits as the database has them now, by key."""
+        """`search`, and the hits as the database has them now, by key. It also searches through `windows`."""
+        in_part = [name for name in windows.by_namespace if name not in namespaces] if windows else []
+        namespaces = [*namespaces, *in_part]
         cached = {namespace: self._entry(namespace, collection.kind) for namespace in namespaces}
 
         def attempt() -> tuple[Found, Mapping[str, T], bool]:
-            found = find({name: entry.shelf for name, entry in cached.items()}, query, limit, without=without)
+            shelves = {name: entry.shelf for name, entry in cached.items()}
+            visible = {name: self._visible(name, cached[name], windows) for name in in_part} if windows else {}
+            found = find(shelves, query, limit, without=without, visible=visible)
 
             def check(connection: Connection) -> tuple[Found, Mapping[str, T], bool]:
                 stored, keys = positions(connection, namespaces), [match.key for match in found.matches]
@@ -131,6 +140,16 @@ class Indexes:
             finally:
                 entry.is_busy = False
                 entry.lock.release()
+
+    def _visible(self, namespace: str, entry: _Cached, windows: Windows) -> NDArray[np.bool_]:
+        """By slot. A record that changes gets a new slot, so each slot's span is read only once."""
+        shelf = entry.shelf
+        new = shelf.index.keys[len(shelf.spans) :]
+        entry.is_busy |= len(new) > _MANY_RECORDS
+        for keys in batches(new, feed.PAGE):
+            spans = self._database.read(partial(windows.spans_of, namespace=namespace, keys=keys), namespace)
+            shelf.spans = np.concatenate([shelf.spans, as_numbers([spans.get(key) for key in keys])])
+        return shelf.index.alive & windows.inside(namespace, shelf.spans)
 
     def _entry(self, namespace: str, kind: str) -> _Cached:
         with self._lock:

@@ -25,6 +25,8 @@ from hermes_memory_os.text.terms import term_id
 _SEEDS = 60  # records taken by their rough score; their neighbours become candidates too
 _MAX_NAMES = 64
 
+Mask = NDArray[np.bool_]  # by slot
+
 
 @dataclass(eq=False)  # a frozen one is slow to make, and each search makes many
 class Match:
@@ -38,6 +40,10 @@ class Match:
         """How often the record holds each of the query's terms. A stand-in counts for its share."""
         times = zip(self._table.query.concepts, self._table.held[:, self._column].tolist(), strict=True)
         return {term: value for term, value in times if value}
+
+    @property
+    def namespace(self) -> str:
+        return self._table.namespace
 
     @property
     def answers(self) -> bool:
@@ -84,15 +90,27 @@ class Found:
     unembedded: int = 0  # how many records lack a vector, if the query has a meaning
 
 
-def find(shelves: Mapping[str, Shelf], query: Query, limit: int, *, without: int = 0) -> Found:
-    """Of equal scores, the earlier shelf wins, then the newer record. A trait in `without` bars a record."""
-    if not (records := sum(len(shelf.index) for shelf in shelves.values())):
+def find(
+    shelves: Mapping[str, Shelf],
+    query: Query,
+    limit: int,
+    *,
+    without: int = 0,
+    visible: Mapping[str, Mask] | None = None,
+) -> Found:
+    """Of equal scores, the earlier shelf wins, then the newer record. A trait in `without` bars a record.
+
+    Of a shelf that is in `visible`, only the marked slots exist: the others' words count for no score or statistic.
+    """
+    visible = visible or {}
+    counts = {name: int(visible[name].sum()) if name in visible else len(it.index) for name, it in shelves.items()}
+    if not (records := sum(counts.values())):
         return Found([], 0, {})
     terms = _Terms(query)
-    tables = [_Candidates(shelf, query, terms) for shelf in shelves.values() if len(shelf.index)]
+    tables = [_Candidates(name, shelves[name], visible.get(name), query, terms) for name in shelves if counts[name]]
     if not (query.periods or query.meaning or any(len(one.postings.slots) for one in tables)):
         return Found([], records, {})
-    average_length = max(sum(shelf.index.total_length for shelf in shelves.values()) / records, 1.0)
+    average_length = max(sum(table.total_length for table in tables) / records, 1.0)
     sizes = sum(table.postings.sizes[: len(terms.rows)] for table in tables)
     frequencies = np.minimum(np.bincount(terms.rows, sizes * terms.shares, len(query.concepts)), records)
     weights = (np.log((records + 1) / (frequencies + 0.5)) * terms.weights).astype(np.float32)
@@ -109,7 +127,7 @@ def find(shelves: Mapping[str, Shelf], query: Query, limit: int, *, without: int
         sorted(matches, key=lambda match: -match.score)[:limit],
         records,
         dict(zip(query.concepts, frequencies.tolist(), strict=True)),
-        records - sum(int(table.shelf.embedded.sum()) for table in tables) if query.meaning else 0,
+        records - sum(int(table.embedded.sum()) for table in tables) if query.meaning else 0,
     )
 
 
@@ -135,14 +153,20 @@ class _Terms:
 class _Candidates:
     """One shelf's part of a search. Tables have a row for each concept and a column for each candidate."""
 
-    def __init__(self, shelf: Shelf, query: Query, terms: _Terms) -> None:
-        self.shelf, self.query, self._terms = shelf, query, terms
-        self.postings = shelf.index.gather(terms.ids)
+    def __init__(self, namespace: str, shelf: Shelf, visible: Mask | None, query: Query, terms: _Terms) -> None:
+        self.namespace, self.shelf, self._visible, self.query, self._terms = namespace, shelf, visible, query, terms
+        self.postings = shelf.index.gather(terms.ids, visible)
         self._ends = self.postings.sizes[: len(terms.rows)].cumsum()
         self._of_words = int(self._ends[-1]) if len(self._ends) else 0
         self._slots = self.postings.slots[: self._of_words].astype(np.intp)
         self.days = factors.in_periods(shelf, query)
         self.all_closeness = factors.closeness(shelf, query)
+        self.embedded, self.total_length = shelf.embedded, shelf.index.total_length
+        if visible is not None:
+            self.embedded, self.total_length = shelf.embedded & visible, float(shelf.index.lengths[visible].sum())
+            for values in (self.days, self.all_closeness):
+                if values is not None:
+                    values[~visible] = 0
         self.parts: dict[str, Numbers] = {}
 
     def choose(self, weights: Numbers, period_weight: float, average_length: float, seeds: int, without: int) -> None:
@@ -167,6 +191,8 @@ class _Candidates:
         marks = np.zeros(size + 1, np.bool_)
         marks[np.concatenate([chosen, before, after, shelf.previous[before], shelf.following[after]])] = True
         marks[NONE] = False
+        if self._visible is not None:
+            marks[:-1] &= self._visible
         self.slots = marks.nonzero()[0]
         self._columns = np.full(size + 1, len(self.slots), np.int32)
         self._columns[self.slots] = np.arange(len(self.slots))
@@ -218,7 +244,7 @@ class _Candidates:
 
 def _add_meaning(tables: list[_Candidates], weights: Numbers, frequencies: NDArray[np.floating]) -> None:
     """Fusion by normalised score. Words count for less when few of the query's occur in the store at all."""
-    known = [table.all_closeness[table.shelf.embedded] for table in tables if table.all_closeness is not None]
+    known = [table.all_closeness[table.embedded] for table in tables if table.all_closeness is not None]
     if not known:
         return
     every = np.concatenate(known)

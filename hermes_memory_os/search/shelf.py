@@ -28,10 +28,11 @@ class Shelf:
         self.model = ""
         self.vectors: Vectors = np.zeros((0, 0), np.float32)  # with room to grow
         self.embedded = np.zeros(0, np.bool_)
+        self.spans = np.zeros((0, 2), np.int64)  # filled only when a search has `Windows` on this shelf
 
     @property
     def size(self) -> int:
-        return self.index.size + 42 * len(self.index.keys) + self.vectors.nbytes
+        return self.index.size + 42 * len(self.index.keys) + self.vectors.nbytes + self.spans.nbytes
 
     @property
     def is_wasteful(self) -> bool:

@@ -30,7 +30,7 @@ Rename = Callable[[str], str]
 # A Hindsight bank serves the one namespace that it was made for.
 _TIED_TO_NAME = ("hindsight_banks",)
 # Under another name, these would open memory that is already here to the export's accounts or room.
-_RIGHTS = ("accounts", "link_attempts", "trusted_rooms")
+_RIGHTS = ("accounts", "link_attempts", "stays", "trusted_rooms")
 # Ids that no foreign key or `info={"refers": ...}` marks: the column, the path inside its JSON, and whose id it is.
 HIDDEN_IDS: dict[str, list[tuple[str, str]]] = {
     "nodes": [("version_id", "versions")],

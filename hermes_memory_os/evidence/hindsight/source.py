@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 
 _MAX_RESULTS = 20
 
-Recalled = tuple[str, Row, float]  # a turn's key, the turn, and Hindsight's score
+Recalled = tuple[str, str, Row, float]  # a turn's key, its namespace, the turn, and Hindsight's score
 Asking = Pending[list[Recalled] | None]
 
 
@@ -46,4 +46,4 @@ def recall(core: Core, client: Client, namespaces: Sequence[str], text: str) -> 
 def _ours(namespace: str, results: Mapping[str, Result], connection: Connection) -> list[Recalled]:
     rows = store.by_turn_id(connection, namespace, [result.turn_id for result in results.values()])
     keys = {sync.document_of(row.name): key for key, row in rows.items()}
-    return [(key, rows[key], result.score) for name, result in results.items() if (key := keys.get(name))]
+    return [(key, namespace, rows[key], result.score) for name, result in results.items() if (key := keys.get(name))]

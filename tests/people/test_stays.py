@@ -1,0 +1,200 @@
+"""What a person recalls of the rooms that they were in."""
+
+from dataclasses import replace
+from datetime import timedelta
+
+import pytest
+from sqlalchemy import insert
+
+from hermes_memory_os import MemoryOS, Scope, Turn
+from hermes_memory_os.dispatch import gather
+from hermes_memory_os.evidence import searching as evidence
+from hermes_memory_os.evidence.tables import turns
+from hermes_memory_os.graph import searching as facts
+from hermes_memory_os.graph import writes
+from hermes_memory_os.graph.graph import Graph
+from hermes_memory_os.kernel.uri import Uri
+from hermes_memory_os.kernel.writes import Write
+from hermes_memory_os.people import jobs, links, stays
+from hermes_memory_os.people.stays import stays_of
+from hermes_memory_os.search.query import Query
+from hermes_memory_os.storage import claims, migrate
+from hermes_memory_os.storage.database import EVERYONE
+from hermes_memory_os.storage.schema import now
+from hermes_memory_os.transfer import exporting, restoring
+
+LIN, ZHOU, MEI = (Scope.direct("telegram", number) for number in "123")
+ROOM = "room:telegram:-5"
+START = now() - timedelta(days=30)
+
+
+def at(second):
+    return START + timedelta(seconds=second)
+
+
+def in_room(person, chat="-5"):
+    return Scope.room("telegram", chat, speaker=person.speaker)
+
+
+def say(system, person, text, second, chat="-5", **fields):
+    turn = Turn(f"{second}", "s", person.speaker, text, at(second), **fields)
+    system.memory(in_room(person, chat)).record([turn])
+
+
+def save(system, text, second, uri="core://a", action="create", **fields):
+    """A fact of the room, stated at that second."""
+
+    def edit(change):
+        change.said_at = at(second)
+        return writes.apply(Write(action, uri, text, **fields), change)
+
+    return Graph(system._core, in_room(LIN)).change(edit)
+
+
+def leave(system, person, second):
+    system._core.database.write(lambda c: stays.note_departure(c, ROOM, person.account, at(second)), ROOM)
+
+
+def heard(system, scope, words="kettle", limit=50):
+    graph = Graph(system._core, scope)
+    hits, _ = evidence.search(graph.core, graph.access.readable, Query.parse(words), limit, stays=graph.stays)
+    return {hit.row.text for hit in hits}
+
+
+def known(system, scope, words="kettle", limit=50):
+    return {hit.version.content for hit in Graph(system._core, scope).search(words, limit, with_rooms=True)}
+
+
+def rooms(system, scope):
+    return [stay.namespace for stay in stays_of(system._core, scope)]
+
+
+def test_a_person_gets_what_was_said_from_their_first_message_to_the_reply_to_their_last(system):
+    say(system, LIN, "kettle before", 0)
+    say(system, ZHOU, "kettle hello", 1)
+    say(system, LIN, "kettle during", 2)
+    say(system, ZHOU, "kettle goodbye", 3)
+    say(system, ZHOU, "kettle reply", 4, role="assistant")
+    say(system, LIN, "kettle after", 5)
+    assert heard(system, ZHOU) == {"kettle hello", "kettle during", "kettle goodbye", "kettle reply"}
+    assert (len(heard(system, LIN)), heard(system, MEI)) == (6, set())
+    assert stays_of(system._core, ZHOU) == (stays.Stay(ROOM, "telegram:-5", at(1), at(4)),)
+
+
+def test_hits_are_ranked_together_and_tell_their_namespace(plain):
+    plain.memory(ZHOU).record([Turn("1", "own", "Zhou", "the kettle leaks")])
+    say(plain, ZHOU, "the copper kettle", 1)
+    graph = Graph(plain._core, ZHOU)
+    hits, _ = evidence.search(graph.core, graph.access.readable, Query.parse("copper kettle"), 5, stays=graph.stays)
+    assert [hit.namespace for hit in hits] == [ROOM, "user:telegram:2"]
+
+
+def test_what_is_outside_a_stay_crowds_nothing_out_and_leaves_no_trace_in_the_ranking(plain):
+    plain.memory(in_room(LIN)).record([Turn(f"old{n}", "s", "Lin", "kettle kettle", at(-n - 1)) for n in range(300)])
+    for number in range(30):
+        save(plain, f"kettle {number}", -1)
+    say(plain, ZHOU, "someone should descale the old kettle this week", 1)
+    save(plain, "The old kettle needs descaling every week", 1)
+    say(plain, LIN, "a surprise party", 2)
+    assert heard(plain, ZHOU, limit=1) == {"someone should descale the old kettle this week"}
+    assert known(plain, ZHOU, limit=1) == {"The old kettle needs descaling every week"}
+    assert heard(plain, ZHOU, "party") == set(), "not even the turn beside it"
+    graph = Graph(plain._core, ZHOU)
+    _, found = facts.search(graph.core, graph.access.readable, Query.parse("kettle"), 5, stays=graph.stays)
+    assert (found.records, max(found.frequencies.values())) == (1, 1)
+
+
+def test_a_fact_is_open_only_if_its_first_and_current_texts_were_stated_within_one_stay(system):
+    say(system, ZHOU, "hello", 10)
+    say(system, ZHOU, "goodbye", 20)
+    for name, first, last in (("inside", 11, 19), ("older", 5, 15), ("later", 15, 25)):
+        uri = save(system, f"kettle {name} at first", first)
+        assert known(system, ZHOU) >= ({f"kettle {name} at first"} if first > 10 else set())
+        save(system, f"kettle {name}", last, uri, "update")
+    save(system, "kettle rule", 15, "rules://")
+    save(system, "kettle note", 15, "cron://ab12")
+    aliased = save(system, "kettle made a rule", 15)
+    assert "kettle made a rule" in known(system, ZHOU)
+    system.call_tool("memory_graph_alias", {"uri": aliased, "alias_uri": "rules://tea"}, in_room(LIN))
+    assert known(system, ZHOU) == {"kettle inside"}
+
+    room = Graph(system._core, in_room(LIN))
+    every = [old for hit in room.search("kettle", 50) for old in room.history(Uri.stored(hit.version.uri))]
+    assert [fact.content for fact in Graph(system._core, ZHOU).may_recall(every)] == ["kettle inside"]
+    assert (Graph(system._core, MEI).may_recall(every), room.may_recall(every)) == ([], every)
+
+
+def test_somebody_who_came_back_gets_nothing_from_in_between(system):
+    say(system, ZHOU, "kettle first", 1)
+    leave(system, ZHOU, 5)
+    say(system, LIN, "kettle between", 6)
+    say(system, ZHOU, "kettle back", 9)
+    say(system, ZHOU, "kettle recorded late", 2)
+    assert heard(system, ZHOU) == {"kettle first", "kettle recorded late", "kettle back"}
+
+
+def test_only_a_scope_that_nobody_else_reads_has_stays(plain, configure):
+    configure(own_rooms=["telegram:-7"])
+    links.link(plain._core, LIN.account, "owner")
+    say(plain, LIN, "kettle", 1)
+
+    def job(*chats):
+        return jobs.scope_of_job(plain._core, {"id": "ab12"}, chats)
+
+    private = [LIN, Scope.owner(), replace(LIN, chat="-9"), replace(LIN, run="subagent"), job(), job("telegram:1")]
+    assert all(rooms(plain, scope) == [ROOM] for scope in private)
+    to_own_room = job("telegram:1", "telegram:-7")
+    assert plain._core.access(to_own_room).readable[1] == "owner"
+    overheard = [in_room(LIN, chat) for chat in ("-5", "-6", "-7")] + [job("telegram:-6"), job("telegram:2")]
+    overheard += [to_own_room, replace(to_own_room, run="subagent"), Scope(audience="nobody")]
+    assert not any(rooms(plain, scope) for scope in overheard)
+
+
+def test_a_job_that_runs_in_a_room_does_not_show_its_creator_to_be_there(plain):
+    plain.memory(replace(in_room(ZHOU), run="cron", job="ab12")).record([Turn("1", "s", "", "kettle")])
+    assert rooms(plain, ZHOU) == []
+
+
+def test_a_stay_follows_its_account_through_links_and_its_room_to_a_new_id(system):
+    core, laptop = system._core, Scope.direct("discord", "9")
+    say(system, ZHOU, "kettle", 1)
+    links.link(core, laptop.account, ZHOU.account)
+    links.move_room(core, "telegram:-5", "telegram:-1005")
+    assert (rooms(system, laptop), heard(system, laptop)) == (["room:telegram:-1005"], {"kettle"})
+    links.unlink(core, ZHOU.account)
+    assert (heard(system, laptop), heard(system, ZHOU)) == (set(), {"kettle"})
+
+
+@pytest.mark.parametrize(("erased", "left"), [("user:telegram:2", [LIN]), (ROOM, [])])
+def test_erasing_a_person_or_a_room_erases_their_stays(system, erased, left):
+    for second, person in enumerate((LIN, ZHOU)):
+        say(system, person, "kettle", second)
+    system._core.database.write(lambda c: claims.erase(c, gather("claims"), erased), EVERYONE)
+    assert [person for person in (LIN, ZHOU) if rooms(system, person)] == left
+
+
+@pytest.mark.parametrize(("holder", "expected"), [("", [ROOM]), ("room:telegram:-6", [])])
+def test_an_export_of_a_room_opens_no_other_room_to_its_members(plain, tmp_path, holder, expected):
+    say(plain, ZHOU, "kettle", 1)
+    exporting.export(plain._core, tmp_path / "room.zip", ROOM)
+    (tmp_path / "other").mkdir()
+    with MemoryOS.open(tmp_path / "other") as other:
+        restoring.import_export(other._core, tmp_path / "room.zip", holder=holder)
+        assert rooms(other, ZHOU) == expected
+
+
+def test_an_older_store_gets_its_stays_from_the_recorded_turns(system):
+    said = [("a", ROOM, ZHOU, 1), ("b", ROOM, ZHOU, 7), ("import:1", ROOM, MEI, 3), ("c", "user:telegram:1", LIN, 4)]
+    same = {"session": "s", "role": "person", "speaker": "", "text": "kettle", "outside": False}
+
+    def upgrade(connection):
+        connection.exec_driver_sql("DROP TABLE stays")
+        for turn_id, namespace, person, second in said:
+            row = {"turn_id": turn_id, "namespace": namespace, "author": person.account, "said_at": at(second)}
+            connection.execute(insert(turns).values(same | row))
+        connection.exec_driver_sql("UPDATE alembic_version SET version_num = '0008'")
+        migrate.apply(connection, "0009")
+
+    system._core.database.bulk(upgrade, writes=True)
+    assert stays_of(system._core, ZHOU) == (stays.Stay(ROOM, "telegram:-5", at(1), at(7)),)
+    assert rooms(system, MEI) == rooms(system, LIN) == []
