@@ -13,7 +13,7 @@ from hermes_memory_os.kernel import notices
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.health import Check
 from hermes_memory_os.kernel.tools import ChatCommand
-from hermes_memory_os.kernel.turns import Prompt
+from hermes_memory_os.kernel.turns import FinishedTurn, Prompt
 from hermes_memory_os.kernel.verdicts import ToolCall, Verdict
 from hermes_memory_os.people import (
     conversations,
@@ -23,6 +23,7 @@ from hermes_memory_os.people import (
     health,
     mode,
     news,
+    presence,
     private_turns,
     roles,
     stays,
@@ -59,8 +60,14 @@ def turn_started(core: Core, scope: Scope, prompt: Prompt) -> None:
         if person_speaks:
             mode.register(core, scope, prompt.account_name)
         conversations.record(core, scope, prompt.conversation)
+        presence.confirm(core, scope)
 
     attempt_within(at_most(_STORE_SECONDS), "people", record)
+
+
+@hookimpl
+def after_turn(core: Core, scope: Scope, turn: FinishedTurn) -> None:
+    presence.note_turn(core, scope, turn.prompt)
 
 
 @hookimpl

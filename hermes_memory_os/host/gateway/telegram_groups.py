@@ -6,6 +6,7 @@ The adapter's class is in another module in each Hermes version, so the methods 
 import asyncio
 from collections.abc import Callable
 from contextvars import ContextVar
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -13,9 +14,10 @@ from typing import Any
 from hermes_memory_os.base.boundary import attempt
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.host import hermes
-from hermes_memory_os.host.gateway import open_questions, telegram_upgrades
+from hermes_memory_os.host.gateway import open_questions, telegram_members, telegram_upgrades
 from hermes_memory_os.host.gateway.telegram_commands import addressed_to, with_arguments_apart
 from hermes_memory_os.host.identity import holding
+from hermes_memory_os.host.platforms import members
 from hermes_memory_os.host.platforms.adapter_calls import changed, conversation_key, is_authorised, profile_of
 from hermes_memory_os.host.platforms.member_counts import answer_to, is_confirmed
 from hermes_memory_os.host.wrapping import profiles
@@ -29,6 +31,8 @@ _SWITCHES = ("_telegram_require_mention", "_telegram_observe_unmentioned_group_m
 _FILTERS = ("_should_process_message", "_should_observe_unmentioned_group_message")
 _SENDERS = ("send", "edit_message")
 _METHODS = (*_HANDLERS, *_SWITCHES, *_FILTERS, *_SENDERS, "_build_message_event", "handle_message", "connect")
+# In each group of handlers only the first that fits runs, and another plugin may also watch who comes and goes.
+_OWN_HANDLER_GROUP = -73
 
 # Both are set for the update that is being handled.
 _no_mention_needed: ContextVar[bool] = ContextVar("memory_os_no_mention_needed", default=False)
@@ -97,6 +101,7 @@ class Groups:
             extend(name, around=self._handle_update, parameters=("update",), profile=self._of_update)
         extend("connect", around=self._connect, parameters=())
         _extended[self._home, getattr(self._adapter, "_owner_profile", None)] = self
+        members.offer(self._home, "telegram", partial(telegram_members.is_member, self._adapter))
 
     def profile_of(self, chat: str, user: str | None = None, topic: str | None = None) -> Path:
         source = self._adapter.build_source(chat_id=chat, chat_type="group", user_id=user, thread_id=topic)
@@ -123,11 +128,19 @@ class Groups:
         return None if count is None else bool(count == 2)
 
     async def _connect(self, call: Call) -> Any:
-        """Hermes has no handler for the notice of a group's upgrade."""
+        """Hermes has no handler for the notices of a group's upgrade, and of who comes and goes."""
         if connected := await call.proceed_async():
             library = import_module("telegram.ext")
             handler = library.MessageHandler(library.filters.StatusUpdate.MIGRATE, self._follow_upgrade)
             self._adapter._app.add_handler(handler)
+            comes_or_goes = (
+                library.filters.StatusUpdate.NEW_CHAT_MEMBERS | library.filters.StatusUpdate.LEFT_CHAT_MEMBER
+            )
+            watchers = [
+                library.MessageHandler(comes_or_goes, self._follow_members),
+                library.ChatMemberHandler(self._follow_members, library.ChatMemberHandler.CHAT_MEMBER),
+            ]
+            self._adapter._app.add_handlers(watchers, group=_OWN_HANDLER_GROUP)
         return connected
 
     async def _follow_upgrade(self, update: Any, _context: Any) -> None:
@@ -137,14 +150,23 @@ class Groups:
         if profiles.enables_us(home := self.profile_of(str(old))):
             await telegram_upgrades.follow(home, old, new)
 
+    async def _follow_members(self, update: Any, _context: Any) -> None:
+        chat = update.effective_chat
+        if profiles.enables_us(home := self.profile_of(str(chat.id))):
+            await self._catch_up(chat, home)
+            await telegram_members.end_stays(home, str(chat.id), telegram_members.absent_in(update))
+
+    async def _catch_up(self, chat: Any, home: Path) -> None:
+        unchecked = chat.type == "supergroup" and str(chat.id) not in self._caught_up
+        if unchecked and await telegram_upgrades.catch_up(home, self._adapter._bot):
+            self._caught_up.add(str(chat.id))
+
     async def _handle_update(self, call: Call) -> Any:
         message = call["update"].effective_message
         if not (message and message.from_user and message.chat.type in ("group", "supergroup")):
             return await call.proceed_async()
         chat, settings = str(message.chat.id), _settings(self._of_update(call))
-        unchecked = message.chat.type == "supergroup" and chat not in self._caught_up
-        if unchecked and await telegram_upgrades.catch_up(self._of_update(call), self._adapter._bot):
-            self._caught_up.add(chat)
+        await self._catch_up(message.chat, self._of_update(call))
         is_public = bool(message.chat.username)  # anyone can read a group that has a name, without joining it
         may_be_private = settings.may_be_workspace(chat) and not is_public and self._allowed(message, "dm")
         private = await self.holds_one_person(chat, settings) if may_be_private else False
