@@ -13,9 +13,10 @@ from hermes_memory_os.evidence.tables import turns
 from hermes_memory_os.graph import searching as facts
 from hermes_memory_os.graph import writes
 from hermes_memory_os.graph.graph import Graph
+from hermes_memory_os.kernel.turns import Prompt
 from hermes_memory_os.kernel.uri import Uri
 from hermes_memory_os.kernel.writes import Write
-from hermes_memory_os.people import jobs, links, stays
+from hermes_memory_os.people import jobs, links, presence, stays
 from hermes_memory_os.people.stays import stays_of
 from hermes_memory_os.search.query import Query
 from hermes_memory_os.storage import claims, migrate
@@ -198,3 +199,58 @@ def test_an_older_store_gets_its_stays_from_the_recorded_turns(system):
     system._core.database.bulk(upgrade, writes=True)
     assert stays_of(system._core, ZHOU) == (stays.Stay(ROOM, "telegram:-5", at(1), at(7)),)
     assert rooms(system, MEI) == rooms(system, LIN) == []
+
+
+class Platform:
+    """Gives `answer` about everyone. None is a failure."""
+
+    def __init__(self, system):
+        self.answer, self.questions = True, 0
+        system._core.provide(presence.Rooms, self)
+
+    def title(self, _scope):
+        return "Family\nchat"
+
+    def platforms(self):
+        return ["telegram"]
+
+    def are_there(self, members, _seconds):
+        self.questions += len(members)
+        return {} if self.answer is None else dict.fromkeys(members, self.answer)
+
+
+@pytest.mark.parametrize(("answer", "at_once", "later"), [(True, 2, 2), (None, 1, 3), (False, 1, 1)])
+def test_a_stay_grows_only_when_the_platform_confirms_it_and_never_after_a_departure(system, answer, at_once, later):
+    platform = Platform(system)
+    say(system, ZHOU, "kettle one", 1)
+    say(system, LIN, "kettle two", 2)
+    platform.answer = answer
+    presence.confirm(system._core, ZHOU)
+    assert len(heard(system, ZHOU)) == at_once
+    if not answer:
+        say(system, LIN, "kettle three", 3)
+    platform.answer = True
+    presence.confirm(system._core, ZHOU)
+    assert len(heard(system, ZHOU)) == later
+
+
+def test_an_answer_is_reused_only_while_nothing_is_said_in_the_room(plain):
+    platform = Platform(plain)
+    say(plain, ZHOU, "kettle one", 1)
+    for scope in (ZHOU, ZHOU, in_room(ZHOU), MEI):
+        presence.confirm(plain._core, scope)
+    assert platform.questions == 1
+    plain.memory(in_room(LIN)).record([Turn("2", "s", "Lin", "kettle two")])
+    platform.answer = False
+    presence.confirm(plain._core, ZHOU)
+    assert (platform.questions, heard(plain, ZHOU)) == (2, {"kettle one"})
+
+
+def test_a_turn_of_hermes_gives_the_title_and_takes_in_the_fact_that_it_saved(plain):
+    Platform(plain)
+    prompt = Prompt("remember the kettle", said="remember the kettle")
+    plain.memory(in_room(ZHOU)).create("core://home", "The kettle is new")
+    presence.note_turn(plain._core, in_room(ZHOU), prompt)
+    presence.note_turn(plain._core, in_room(MEI), replace(prompt, said=""))  # Hermes wrote the prompt
+    assert (known(plain, ZHOU), known(plain, MEI)) == ({"The kettle is new"}, set())
+    assert stays_of(plain._core, ZHOU)[0].name == "Family chat"
