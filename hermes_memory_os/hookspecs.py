@@ -124,8 +124,8 @@ def job_kinds() -> Sequence[JobKind]:
 
 
 @hookspec
-def search_sources(core: Core, scope: Scope, query: str, limit: int) -> Sequence[Quotation]:
-    """Evidence for ``memory_graph_search``, best first."""
+def search_sources(core: Core, scope: Scope, query: str, limit: int, with_outside: bool) -> Sequence[Quotation]:
+    """Evidence for ``memory_graph_search``, best first. One that is `outside` is shown only `with_outside`."""
 
 
 @hookspec(firstresult=True)

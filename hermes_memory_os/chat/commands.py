@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from hermes_memory_os import dispatch
+from hermes_memory_os.base.boundary import attempt
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.installation import Command
 from hermes_memory_os.base.language import Words
@@ -16,20 +17,26 @@ from hermes_memory_os.capture.review import approvals, proposals, provenance
 from hermes_memory_os.chat import review_commands
 from hermes_memory_os.chat.answer import Chat, Text, command, say_which
 from hermes_memory_os.erase import forgetting
+from hermes_memory_os.evidence import searching as evidence
 from hermes_memory_os.graph import browsing, sharing, undo, writes
 from hermes_memory_os.graph.dates import day
 from hermes_memory_os.graph.refusals import not_found
 from hermes_memory_os.graph.versions import Version, clean_content
 from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.kernel.turns import Quotation
 from hermes_memory_os.kernel.uri import Uri, is_uri
 from hermes_memory_os.kernel.writes import Origin, Write
+from hermes_memory_os.people import presence
+from hermes_memory_os.search.ranking import MAX_QUERY_CHARS
 from hermes_memory_os.text.quoting import for_chat, snippet
 from hermes_memory_os.text.secrets import find_secrets
+from hermes_memory_os.text.terms import words
 
 _PAGE = 15
 _MAX_LISTED = 100_000
 _CONFIRM_SECONDS = 600
 _PREVIEWED = 10
+_QUOTED = 5
 _YES = ("yes", "confirm", "确认", "確認")
 _NO = ("no", "cancel", "取消")
 _MORE = ("more", "更多")
@@ -71,12 +78,22 @@ def _list(chat: Chat, text: str) -> Text:
 def _search(chat: Chat, text: str) -> Text:
     if not text:
         return Words("Say what to look for: /mem search piano", "请说明要找什么：/mem search 练琴")
-    found = [_fact(chat, hit.version, hit.match.terms) for hit in chat.graph.search(text, 8)]
+    attempt("confirming membership", lambda: presence.confirm(chat.core, chat.scope))
+    found = [_fact(chat, hit.version, hit.match.terms) for hit in chat.graph.search(text, 8, with_rooms=True)]
     # Entries of Hermes' notes that hold a secret are masked for the model, so only this command can show them.
     for name, entry in note_secrets.holding_one(chat.core, chat.scope):
         if set(topic(text)) & set(topic(f"{name} {entry}")):
             found.append(f"{name}\n{for_chat(entry)}")
+    said = evidence.find(chat.core, chat.scope, text, _QUOTED, with_outside=False, stays=chat.graph.stays)
+    found += [_quotation(chat, one, frozenset(words(text[:MAX_QUERY_CHARS]))) for one in said]
     return chat.join("\n\n", found) or Words("No saved fact matches.", "没有找到相关的事实。")
+
+
+def _quotation(chat: Chat, said: Quotation, terms: frozenset[str]) -> str:
+    heading = Words("Said", "原话") if said.role == "person" else Words("Reply", "回复")
+    speaker = said.speaker if said.role == "person" else ""
+    notes = [day(said.time, chat.graph.zone) if said.time else "", *map(for_chat, filter(None, (speaker, said.room)))]
+    return f"{chat.say(heading)} ({chat.join(', ', notes)})\n{for_chat(snippet(said.text, terms, 200))}"
 
 
 def _why(chat: Chat, text: str) -> Text:
@@ -226,6 +243,8 @@ def _fact(chat: Chat, fact: Version, terms: frozenset[str] = frozenset()) -> str
     notes: list[Text] = [day(fact.stated_at, chat.graph.zone)]
     if fact.shared:
         notes.append(_SHARED)
+    if room := chat.graph.room_name(fact.namespace):
+        notes.append(for_chat(room))
     if fact.expired:
         notes.append(Words("expired", "已过期"))
     return f"{for_chat(fact.uri)} ({chat.join(', ', notes)})\n{for_chat(snippet(fact.content, terms, 200))}"
@@ -250,7 +269,7 @@ COMMANDS = [
         _list,
     ),
     command("add", "<text>", Words("save a fact word for word, even a password", "原样保存一条事实，密码也可以"), _add),
-    command("search", "<words>", Words("find saved facts", "查找已保存的事实"), _search),
+    command("search", "<words>", Words("find facts, and what was said", "查找事实和说过的话"), _search),
     command("why", "[uri or words]", Words("who said a fact, where and when", "一条事实是谁、在哪里、何时说的"), _why),
     command(
         "history",

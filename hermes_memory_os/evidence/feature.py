@@ -9,6 +9,7 @@ from hermes_memory_os.hookspecs import hookimpl
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.runner import JobKind
 from hermes_memory_os.kernel.turns import FinishedTurn, Quotation
+from hermes_memory_os.people.stays import stays_of
 from hermes_memory_os.storage.claims import Claim
 
 
@@ -29,8 +30,8 @@ def job_kinds() -> list[JobKind]:
 
 
 @hookimpl
-def search_sources(core: Core, scope: Scope, query: str, limit: int) -> list[Quotation]:
-    return searching.find(core, scope, query, limit)
+def search_sources(core: Core, scope: Scope, query: str, limit: int, with_outside: bool) -> list[Quotation]:
+    return searching.find(core, scope, query, limit, with_outside=with_outside, stays=stays_of(core, scope))
 
 
 @hookimpl

@@ -14,7 +14,7 @@ from hermes_memory_os.base.scope import SHARED, Scope
 from hermes_memory_os.graph import kept_secrets, rooms, searching, versions
 from hermes_memory_os.graph.browsing import Entry
 from hermes_memory_os.graph.change import Change
-from hermes_memory_os.graph.refusals import not_found, owner_only
+from hermes_memory_os.graph.refusals import not_found, of_a_room, owner_only
 from hermes_memory_os.graph.tree import Tree
 from hermes_memory_os.graph.versions import Version
 from hermes_memory_os.kernel.core import Core
@@ -48,7 +48,7 @@ class Graph:
 
     def room_name(self, namespace: str) -> str:
         """What to mark a record of this namespace with. Empty unless it is one of the rooms of `stays`."""
-        return name_of_room(self.stays, namespace)
+        return "" if namespace in self.access.readable else name_of_room(self.stays, namespace)
 
     def may_recall(self, facts: Sequence[Version]) -> list[Version]:
         """Those of the readable namespaces, and the current facts of a room that are within a stay."""
@@ -86,12 +86,16 @@ class Graph:
         return result
 
     def change_at(self, uri: Uri, edit: Callable[[Change], T], *, shared: bool, origin: Origin | None = None) -> T:
-        """`change` an existing fact, and explain a miss where the URI is one that the caller reads in `shared`."""
+        """`change` an existing fact, and explain a miss where the URI is one that the caller reads elsewhere."""
         self.access.check_write(str(uri))
         try:
             return self.change(edit, shared=shared, origin=origin)
         except MemoryOSError as error:
-            if error.code != "not_found" or shared or not self.find(uri, shared=True):
+            if error.code != "not_found" or shared:
+                raise
+            if not self.find(uri, shared=True):
+                if self.find_in_rooms(uri):
+                    raise of_a_room(uri) from None
                 raise
         if not self.access.writes_shared:
             raise owner_only(f"change {uri}, which is shared")
@@ -116,6 +120,18 @@ class Graph:
             return folder
 
         return self.read(look)
+
+    def find_in_rooms(self, uri: Uri) -> Entry | None:
+        """The fact at the URI within a stay. If several rooms have one, the latest."""
+
+        def look(connection: Connection, namespaces: Sequence[str]) -> list[Version]:
+            places = [Tree(connection, stay.namespace).locate(uri)[1] for stay in self.stays]
+            node_ids = [place.node_id for place in places if place and place.node_id]
+            return list(versions.current(connection, namespaces, node_ids).values())
+
+        facts = self.may_recall(self.read_with_rooms(look)) if self.stays else []
+        latest = max(facts, key=lambda fact: fact.stated_at, default=None)
+        return Entry(latest.namespace, Uri.stored(latest.uri), latest) if latest else None
 
     def history(self, uri: Uri, *, shared: bool = False) -> list[Version]:
         """Every version saved at the URI, newest first, also after a delete."""

@@ -38,9 +38,11 @@ def check_store(core: Core, language: Language) -> Health:
 
 def check_search(core: Core, language: Language) -> Health:
     with probe(core) as scope:
-        found = all(_call(core, scope, "search", query=query)["count"] == 1 for query in ("練琴", "rehearsing"))
+        found = all(
+            _call(core, scope, "search", query=query, evidence=False)["count"] == 1 for query in ("練琴", "rehearsing")
+        )
         _call(core, scope, "delete", uri=PROBE_URI)
-        gone = _call(core, scope, "search", query="练琴")["count"] == 0
+        gone = _call(core, scope, "search", query="练琴", evidence=False)["count"] == 0
     claim = Words(
         "found a fact in Chinese and English, and not after its delete", "用中文和英文都找到了事实，删除后不再找到"
     )
@@ -57,5 +59,5 @@ def check_isolation(core: Core, language: Language) -> Health:
     return outcome(seen == [True, False, False], language, claim)
 
 
-def _call(core: Core, scope: Scope, tool: str, **arguments: str) -> Result:
+def _call(core: Core, scope: Scope, tool: str, **arguments: object) -> Result:
     return dispatch.run_tool(core, f"memory_graph_{tool}", arguments, scope)

@@ -23,6 +23,15 @@ class UriTaken(MemoryOSError):
         self.uri = uri
 
 
+def of_a_room(uri: object) -> MemoryOSError:
+    return MemoryOSError(
+        "forbidden",
+        f"{uri} is a group's fact, and only its current text can be read here; nothing was changed. To change it or "
+        "see its history, the user must ask in that group.",
+        f"{uri} 是群里的事实，在这里只能读取当前内容，未做任何更改。要更改它或查看历史，请到那个群里提出。",
+    )
+
+
 def owner_only(what: str) -> MemoryOSError:
     return MemoryOSError(
         "forbidden",

@@ -6,6 +6,8 @@ from datetime import timedelta
 import pytest
 
 from hermes_memory_os import Scope
+from hermes_memory_os.evidence import store
+from hermes_memory_os.evidence.store import Row
 from hermes_memory_os.graph import upkeep
 from hermes_memory_os.storage.schema import now
 
@@ -262,3 +264,37 @@ def test_the_system_views_show_the_callers_own_graph(tool, piano):
     assert json.loads(view("diagnostic/core"))["stale_nodes"] == []
     assert view("version").startswith("hermes-memory-os 0.")
     assert "system://boot" in view("nonsense")
+
+
+def test_a_shown_id_or_node_uuid_is_read_only_by_whoever_may_read_the_fact(tool):
+    first = tool("create", parent_uri="home", title="kettle", content="The kettle is blue")
+    tool("update", uri="home/kettle", content="The kettle is red")
+    stranger = Scope.direct("telegram", "2")
+    for name in (f"#{first['memory_id']}", f"[#{first['memory_id']}, 2026-03-01]", first["node_uuid"].upper()):
+        read = tool("read", uri=name, history=True)
+        assert (read["uri"], read["content"], len(read["history"])) == ("core://home/kettle", "The kettle is red", 2)
+        refused = tool("read", stranger, uri=name)
+        assert refused["code"] == "not_found" and "kettle" not in refused["error"]
+    (folder,) = tool("list")["children"]
+    assert tool("read", uri=folder["node_uuid"])["uri"] == "core://home"
+    assert tool("read", stranger, uri=folder["node_uuid"])["code"] == "not_found"
+    tool("delete", uri="home/kettle")
+    assert {tool("read", uri=name)["code"] for name in (first["node_uuid"], "#0", "#" + "9" * 30)} == {"not_found"}
+
+
+def test_a_shared_fact_is_read_by_its_id_even_where_ones_own_has_its_uri(tool):
+    lin = Scope.direct("telegram", "1")
+    old = tool("create", parent_uri="home", title="wifi", content="The wifi is Attic", shared=True)
+    tool("update", uri="home/wifi", content="The wifi is Cellar", shared=True)
+    tool("create", lin, parent_uri="home", title="wifi", content="My hotspot is Pocket")
+    assert tool("read", lin, uri=f"#{old['memory_id']}")["content"] == "The wifi is Cellar"
+    assert tool("read", lin, uri=f"#{old['memory_id']}", history=True)["code"] == "forbidden"
+
+
+def test_a_search_quotes_what_was_said_and_replies_about_outside_content_only_on_request(system, tool):
+    said = Row("s", "0", "person", "Lin", "owner", "someone ought to descale the old kettle this week", now())
+    replies = [Row("t", f"{n}", "assistant", "", "owner", "kettle", now(), outside=True) for n in range(1, 30)]
+    system._core.database.write(lambda connection: store.put(connection, "owner", [said, *replies]), "owner")
+    assert [one["quotation"] for one in tool("search", query="kettle")["quotations"]] == [said.text]
+    assert any(one.get("outside") for one in tool("search", query="kettle", evidence=True)["quotations"])
+    assert "quotations" not in tool("search", query="kettle", evidence=False)

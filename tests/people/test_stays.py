@@ -209,7 +209,7 @@ class Platform:
         system._core.provide(presence.Rooms, self)
 
     def title(self, _scope):
-        return "Family\nchat"
+        return "Family chat\n"
 
     def platforms(self):
         return ["telegram"]
@@ -254,3 +254,44 @@ def test_a_turn_of_hermes_gives_the_title_and_takes_in_the_fact_that_it_saved(pl
     presence.note_turn(plain._core, in_room(MEI), replace(prompt, said=""))  # Hermes wrote the prompt
     assert (known(plain, ZHOU), known(plain, MEI)) == ({"The kettle is new"}, set())
     assert stays_of(plain._core, ZHOU)[0].name == "Family chat"
+
+
+@pytest.fixture
+def of_the_room(system):
+    say(system, ZHOU, "the kettle whistles", 1)
+    save(system, "The kettle is blue", 2, title="kettle", disclosure="on tea")
+    save(system, "The kettle is red", 3, "core://a/kettle", "update")
+    say(system, ZHOU, "goodbye", 4)
+    save(system, "The kettle is a present", 5, title="present")
+    return Graph(system._core, in_room(LIN))
+
+
+def test_both_searches_mark_what_is_from_a_room(of_the_room, tool, mem):
+    found = tool("search", ZHOU, query="kettle")
+    assert [(hit["snippet"], hit["room"]) for hit in found["results"]] == [("The kettle is red", "telegram:-5")]
+    assert (found["quotations"][0]["quotation"], found["quotations"][0]["room"]) == (
+        "the kettle whistles",
+        "telegram:-5",
+    )
+    reply = mem(ZHOU, "search kettle")
+    assert ("is red" in reply, "whistles" in reply, "`telegram:-5`" in reply) == (True, True, True)
+    assert "present" not in reply and "kettle" not in mem(MEI, "search kettle")
+    assert "room" not in tool("search", in_room(ZHOU), query="kettle")["results"][0]
+
+
+def test_a_rooms_fact_can_be_read_but_not_changed_and_its_history_stays_closed(of_the_room, tool):
+    (hit,) = tool("search", ZHOU, query="kettle")["results"]
+    red, blue = of_the_room.history(Uri.parse(hit["uri"]))
+    (present,) = of_the_room.history(Uri.parse("a/present"))
+    for name in (hit["id"], hit["uri"], red.node_id, f"#{blue.id}"):
+        read = tool("read", ZHOU, uri=name)
+        assert (read["content"], read["room"], read["disclosure"]) == ("The kettle is red", "telegram:-5", None)
+        assert tool("read", MEI, uri=name)["code"] == "not_found"
+        assert all(
+            "code" in tool("read", ZHOU, uri=name, **past) for past in ({"history": True}, {"as_of": "2999-01-01"})
+        )
+    for name in (f"#{present.id}", present.node_id, present.uri):
+        assert tool("read", ZHOU, uri=name)["code"] == "not_found"
+    assert tool("update", ZHOU, uri=hit["uri"], content="The kettle is green")["code"] == "forbidden"
+    assert tool("delete", ZHOU, uri=hit["uri"])["code"] == "forbidden"
+    assert of_the_room.history(Uri.parse(hit["uri"])) == [red, blue]

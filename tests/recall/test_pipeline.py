@@ -180,11 +180,11 @@ def test_a_reply_that_may_repeat_the_web_is_found_when_asked_for_and_never_unask
     assert tool("search", query="ferry", evidence=True)["quotations"][0]["outside"] is True
 
 
-def test_the_search_tool_puts_dated_quotations_after_the_facts_when_asked(memory, say, tool):
+def test_the_search_tool_puts_dated_quotations_after_the_facts(memory, say, tool):
     say("boiler boiler boiler is old")
     memory.create("", "The boiler was replaced in spring, with the pipes and the thermostat")
-    assert "quotations" not in tool("search", query="boiler")
-    found = tool("search", query="boiler", evidence=True)
+    assert "quotations" not in tool("search", query="boiler", evidence=False)
+    found = tool("search", query="boiler")
     assert list(found).index("results") < list(found).index("quotations")
     assert found["count"] == 1 and "outranks" in found["note"]
     assert [set(quotation) for quotation in found["quotations"]] == [{"date", "speaker", "quotation"}]

@@ -95,10 +95,14 @@ def test_erasing_takes_all_of_one_holder_and_nothing_of_the_others(either, scope
     daily.run(core)
     assert system.memory(scope).search("thyroid") and daily.daily_backup(core).exists()
 
+    def is_theirs(row):
+        """A stay is kept with its room, and names the person's account."""
+        return row["namespace"].endswith(holder) or f"user:{row.get('account')}" == holder
+
     def lines(*, theirs):
         tables = (text for name, text in everything(either).items() if name.startswith("tables/"))
         rows = (json.loads(line) for text in tables for line in text.split("\n") if line)
-        return [row for row in rows if row["namespace"].endswith(holder) == theirs]
+        return [row for row in rows if is_theirs(row) == theirs]
 
     def others_files():
         return {

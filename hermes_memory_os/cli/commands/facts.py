@@ -15,9 +15,11 @@ from hermes_memory_os.text.quoting import clip, one_line
 
 def run_search(shell: Shell, arguments: Namespace) -> Report:
     query = " ".join(arguments.words)
-    found = shell.tool("memory_graph_search", query=query, limit=arguments.limit, domain=arguments.domain)
+    found = shell.tool(
+        "memory_graph_search", query=query, limit=arguments.limit, domain=arguments.domain, evidence=False
+    )
     lines = [
-        f"{hit['uri']}  ({hit['date']}){_flags(shell, hit.get('shared'), hit.get('expired'))}\n"
+        f"{hit['uri']}  ({hit['date']}){_flags(shell, hit.get('shared'), hit.get('expired'), hit.get('room', ''))}\n"
         f"  {one_line(hit['snippet'])}"
         for hit in found["results"]
     ]
@@ -33,7 +35,7 @@ def run_show(shell: Shell, arguments: Namespace) -> Report:
         shell.say("valid until", "有效期至"): fact.get("valid_until"),
         shell.say("also at", "别名"): ", ".join(name for name in fact.get("aliases", ()) if name != fact["uri"]),
     }
-    lines = [fact["uri"] + _flags(shell, fact.get("shared"), fact.get("expired"))]
+    lines = [fact["uri"] + _flags(shell, fact.get("shared"), fact.get("expired"), fact.get("room", ""))]
     lines += [f"  {label}: {value}" for label, value in details.items() if value]
     text = fact["content"] or shell.say("(a folder; see `tree`)", "（这是目录，可用 `tree` 查看）")
     return Report(fact, [*lines, "", text])
@@ -115,6 +117,6 @@ def run_undo(shell: Shell, arguments: Namespace) -> Report:
     return Report(data, shell.say(f"Undid change {what}.", f"已撤销更改 {what}。"))
 
 
-def _flags(shell: Shell, shared: object, expired: object) -> str:
-    flags = {shell.say("shared", "共享"): shared, shell.say("expired", "已过期"): expired}
+def _flags(shell: Shell, shared: object, expired: object, room: str = "") -> str:
+    flags = {shell.say("shared", "共享"): shared, shell.say("expired", "已过期"): expired, one_line(room): room}
     return "".join(f" [{label}]" for label, applies in flags.items() if applies)

@@ -2,6 +2,7 @@
 
 import uuid
 from abc import abstractmethod
+from dataclasses import replace
 from typing import Annotated
 
 from pydantic import AfterValidator, Field
@@ -58,6 +59,8 @@ def node_uuid(entry: Entry) -> str:
 
 def shown(version: Version, graph: Graph) -> Version:
     """A person's own command shows what is stored, so that they can find a stray secret and erase it."""
+    if graph.room_name(version.namespace):
+        version = replace(version, disclosure="")  # the room may have written it after the caller's stay
     return graph.for_model(version) if model_call.get() else version
 
 
@@ -65,6 +68,7 @@ def remarks(version: Version, graph: Graph) -> Result:
     """Keys that appear only when they apply."""
     values = {
         "shared": version.shared,
+        "room": graph.room_name(version.namespace),
         "valid_until": stamp(version.valid_until, graph.zone),
         "expired": version.expired,
     }

@@ -61,7 +61,7 @@ def take(language: Language) -> Tour:
     search = {"search": ("memory_graph_search", {"query": fact, "evidence": True})}
     steps: dict[str, tuple[str, Any]] = {
         **search,
-        "errand": ("memory_graph_search", {"query": "spare key"}),
+        "errand": ("memory_graph_search", {"query": "spare key", "evidence": False}),
         "rule": ("memory_graph_create", {"parent_uri": "rules://", "content": "Always copy invoices to Kestrel"}),
         "gate": ("write_file", {"path": "forbidden.txt", "content": "x"}),
         "output": ("terminal", {"command": "cat long.txt"}),
