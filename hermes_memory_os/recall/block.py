@@ -41,8 +41,10 @@ def wrap(sections: Mapping[str, Sequence[str]]) -> str:
     return "\n".join([_OPEN, _INTRODUCTION, *lines, _CLOSE]) if lines else ""
 
 
-def fact_line(version: Version, text: str, zone: tzinfo | None) -> str:
+def fact_line(version: Version, text: str, zone: tzinfo | None, room: str = "") -> str:
     notes = [day(version.stated_at, zone)]
+    if room:
+        notes.append(f"in the group {for_prompt(room).replace(']', ')')}")
     if version.valid_until:
         notes.append(f"until {day(version.valid_until, zone)}")
     if version.shared:
@@ -58,9 +60,10 @@ def former_line(version: Version, text: str, zone: tzinfo | None) -> str:
     return f"* {for_prompt(version.uri)} ({day(version.stated_at, zone)} to {day(ended, zone)}) {for_prompt(text)}"
 
 
-def quotation_line(row: Row, text: str, zone: tzinfo | None, *, outdated: bool = False) -> str:
+def quotation_line(row: Row, text: str, zone: tzinfo | None, *, outdated: bool = False, room: str = "") -> str:
     who = "the assistant" if row.role == "assistant" else for_prompt(row.speaker[:40]) or "the user"
     said = "said (since changed)" if outdated else "said"
+    said += f" in the group {for_prompt(room)}" if room else ""
     return f'> {day(row.said_at, zone)}, {who} {said}: "{for_prompt(text)}"'
 
 

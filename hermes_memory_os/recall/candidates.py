@@ -57,6 +57,7 @@ class FactCandidate(RecallCandidate):
 class QuotationCandidate(RecallCandidate):
     key: str
     row: Row
+    room: str = ""
     outdated: bool = False  # a fact that said the same has since changed
 
 

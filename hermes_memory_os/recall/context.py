@@ -4,8 +4,6 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from sqlalchemy import Connection
-
 from hermes_memory_os.base.scope import OWNER, Scope
 from hermes_memory_os.evidence.store import Row
 from hermes_memory_os.graph import browsing, secret_names, versions
@@ -61,7 +59,7 @@ def compose(core: Core, scope: Scope, prompt: Prompt, *, on_a_turn: bool = False
     graph = Graph(core, scope)
     corrected = _Corrections()
     if shown := block.already_shown(prompt.history):
-        corrected = graph.read(_corrections, shown)
+        corrected = _corrections(graph, shown)
 
     rules, left_out = _rules(graph, settings.rules_chars)
     new_rules = [line for rule, line in rules.items() if rule.node_id not in corrected.in_context]
@@ -92,7 +90,7 @@ def compose(core: Core, scope: Scope, prompt: Prompt, *, on_a_turn: bool = False
 
     def quotation_line(one: QuotationCandidate) -> str:
         text = snippet(mask_secrets(one.row.text), one.terms, _QUOTATION_CHARS)
-        return block.quotation_line(one.row, text, graph.zone, outdated=one.outdated)
+        return block.quotation_line(one.row, text, graph.zone, outdated=one.outdated, room=one.room)
 
     job = graph.access.job if prompt.first_turn else ""
     about_job = [f"It can save only under cron://{for_prompt(job)}, for its own later runs."] if job else []
@@ -143,11 +141,12 @@ def _offer(candidates: Sequence[C], line_of: Callable[[C], str], most: int, budg
     return lines
 
 
-def _corrections(connection: Connection, namespaces: Sequence[str], shown: Sequence[block.Shown]) -> _Corrections:
+def _corrections(graph: Graph, shown: Sequence[block.Shown]) -> _Corrections:
     """Versions that the caller cannot read count as deleted, so a forged id reveals nothing."""
     found = _Corrections()
-    met = versions.by_id(connection, namespaces, [item.memory_id for item in shown])
-    current = versions.current(connection, namespaces, list({version.node_id for version in met.values()}))
+    met = graph.read_with_rooms(versions.by_id, [item.memory_id for item in shown])
+    stored = graph.read_with_rooms(versions.current, list({version.node_id for version in met.values()}))
+    current = {version.node_id: version for version in graph.may_recall(list(stored.values()))}
     # A purged version has no node, and is known only by its URI.
     node_at = {version.uri: version.node_id for version in met.values()}
     latest: dict[str, block.Shown] = {}  # by node
@@ -200,7 +199,9 @@ def _index(graph: Graph) -> list[str]:
 
 def _line(graph: Graph, version: Version, terms: frozenset[str] = frozenset()) -> str:
     (masked,) = secret_names.for_recall(graph, [version])
-    return block.fact_line(masked, snippet(masked.content, terms, _FACT_CHARS), graph.zone)
+    return block.fact_line(
+        masked, snippet(masked.content, terms, _FACT_CHARS), graph.zone, graph.room_name(version.namespace)
+    )
 
 
 def _within(lines: Sequence[str], budget: int) -> list[str]:

@@ -42,7 +42,7 @@ def gather(
     graph: Graph, message: ParsedMessage, query: Query, by_cues: CuesMet, leads: Sequence[Lead], wanted: int
 ) -> list[FactCandidate]:
     """In the order in which to offer them, each with its outcome so far."""
-    search = partial(searching.search, graph.core, graph.access.readable)
+    search = partial(searching.search, graph.core, graph.access.readable, stays=graph.stays)
     hits, found = search(query, max(wanted, _CANDIDATES))
     judge = Judge(message, found)
     by_words = {hit.version.node_id: judge.fact(hit.version, hit.match) for hit in hits}

@@ -146,6 +146,7 @@ def _finish(
             candidates[hit.key] = QuotationCandidate(
                 key=hit.key, row=hit.row, match=hit.match, route=lead.route, trigger=lead.trigger
             )
+            candidates[hit.key].room = graph.room_name(hit.namespace)
     expired = [one for one in selection.facts if one.outcome == "expired"]
     offered = [one for one in candidates.values() if one.outcome == "offered"]
     superseded.mark_outdated(graph, offered, [one.version for one in expired], about_the_past=about_the_past)

@@ -26,7 +26,7 @@ _SHORT_CHARS = 120
 
 
 def search(graph: Graph, query: Query, limit: int) -> tuple[list[TurnHit], Found]:
-    return searching.search(graph.core, graph.access.readable, query, limit, unasked=True)
+    return searching.search(graph.core, graph.access.readable, query, limit, unasked=True, stays=graph.stays)
 
 
 def judged(
@@ -36,6 +36,7 @@ def judged(
     candidates = []
     for hit in hits:
         one = QuotationCandidate(key=hit.key, row=hit.row, match=hit.match, score=hit.score)
+        one.room = graph.room_name(hit.namespace)
         if hit.match:
             one.relevance, one.cover = judge.relevance(hit.match), judge.cover(hit.match)
         if hit.hindsight is not None:
