@@ -48,6 +48,7 @@ class Telegram(ThreadingHTTPServer):
         self.calls = []  # (method, parameters) of all but getUpdates
         self.polled = threading.Event()
         self.members = {}  # how many each group has, the bot included
+        self.statuses = {}  # by (group, user); anyone else is a member
         self.upgraded = {}  # the new id of each group that has become a supergroup
         # By method: a function from the parameters to the result. Any other method gets `true`.
         self.answers = {
@@ -55,6 +56,7 @@ class Telegram(ThreadingHTTPServer):
             "getUpdates": self._get_updates,
             "getWebhookInfo": lambda _: {"url": "", "has_custom_certificate": False, "pending_update_count": 0},
             "getChatMemberCount": lambda asked: self.members.get(int(asked["chat_id"]), 9),
+            "getChatMember": self._member,
             "getFile": lambda asked: {"file_id": asked["file_id"], "file_unique_id": "u", "file_path": "pixel.png"},
             **dict.fromkeys(
                 ("sendMessage", "editMessageText", "sendDocument", "sendPhoto", "sendAudio"), self._message
@@ -93,6 +95,10 @@ class Telegram(ThreadingHTTPServer):
             self._updates = [update for update in self._updates if update["update_id"] >= int(asked.get("offset", 0))]
             self._changed.wait_for(lambda: self._updates, timeout=min(float(asked.get("timeout", 0)), 1))
             return list(self._updates)
+
+    def _member(self, asked):
+        group, user = int(asked["chat_id"]), int(asked["user_id"])
+        return {"status": self.statuses.get((group, user), "member"), "user": Person(user, "Someone").as_user()}
 
     def _message(self, asked):
         chat = {"id": int(asked["chat_id"]), "type": "private" if int(asked["chat_id"]) > 0 else "supergroup"}

@@ -21,7 +21,7 @@ from tests.rig.family import (
 )
 from tests.rig.gateway import FAMILY, LIN, MEI, TEAM, ZHOU
 from tests.rig.script import Exchange, call, create, graph
-from tests.rig.telegram import Person
+from tests.rig.telegram import Group, Person
 
 
 def test_commands_that_concern_everyone_or_that_we_do_not_know_are_the_owners(gateway):
@@ -299,3 +299,39 @@ def test_a_group_of_two_becomes_a_workspace_by_itself_only_when_that_is_turned_o
 def test_doctor_tries_the_guards_on_this_hermes(gateway):
     checks = {check["name"]: check["state"] for check in gateway.hermes.command("doctor", check=False)["checks"]}
     assert {checks[name] for name in ("people", "isolation", "file_guard", "telegram_groups")} == {"verified"}
+
+
+def test_a_direct_chat_recalls_a_group_for_the_time_that_its_person_was_in_it(gateway):
+    club, telegram = Group(-1031, "Allotment"), gateway.telegram
+
+    def say(person, text, **options):
+        return gateway.group(club, person, text, mention=True, **options)
+
+    def ask(person, question):
+        """What recall adds, and all that the model is sent once it has searched too."""
+        turn = gateway.direct(person, question, model_calls=[graph("search", query=question)], new_session=True)
+        return turn.block, turn.request_text
+
+    say(LIN, "The shed padlock was hidden under the marigolds")
+    say(ZHOU, "Hello from my plot")
+    say(MEI, "Hello from mine")
+    say(LIN, "The shed padlock now hangs behind the trellis", model_calls=[create("The compost comes from Harrow")])
+    block, sent = ask(ZHOU, "where is the shed padlock?")
+    assert ("trellis" in block, "Allotment" in block, "marigolds" in sent) == (True, True, False)
+    found = gateway.command(MEI, "/mem search compost")
+    assert "Harrow" in found and "Allotment" in found
+    assert "trellis" not in ask(NAMESAKE, "where is the shed padlock?")[1]
+
+    telegram.statuses[club.id, ZHOU.id] = "left"  # of which Telegram sends no notice
+    telegram.post(club, MEI, left_chat_member=MEI.as_user())
+    say(LIN, "The shed padlock has moved into the wheelbarrow")
+    block, sent = ask(ZHOU, "so where is the shed padlock?")
+    assert ("trellis" in block, "wheelbarrow" in sent) == (True, False)
+    assert "wheelbarrow" in ask(LIN, "and where is the shed padlock?")[0]
+
+    gateway.direct(MEI, "My spare shed padlock is in the birdbath")
+    turn = say(MEI, "I am back. Where is the spare shed padlock?", model_calls=[graph("search", query="shed padlock")])
+    assert ("wheelbarrow" in turn.request_text, "birdbath" in turn.request_text) == (True, False)
+    say(LIN, "The shed padlock is on the gatepost from today")
+    found = gateway.command(MEI, "/mem search gatepost wheelbarrow")
+    assert ("gatepost" in found, "moved into" in found) == (True, False)
