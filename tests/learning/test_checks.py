@@ -156,21 +156,21 @@ def test_ending_everything_ends_only_what_the_words_are_about(core, system, teac
 def test_only_a_fact_that_was_shown_is_touched_and_only_by_later_words(system, teach, facts, model, refusals):
     hers = system.memory(MEI).create("core://home", "Mei lives in Lisbon", title="city")
     system.memory(LIN).create("core://home", "Lin lives in Lisbon", title="city")
-    moved = "Lin lives in Porto now."
+    moved = "Lin has settled in Porto."
     teach(
-        "I live in Porto now",
-        replace(hers.uri, "I live in Porto", moved),
-        replace("F2", "I live in Porto", moved),
+        "we settled in Porto",
+        replace(hers.uri, "settled in Porto", moved),
+        replace("F2", "settled in Porto", moved),
         scope=LIN,
         speaker="Lin",
     )
     assert "Mei" not in model.requests[0].text and refusals(LIN) == ["not_shown"] * 2
     long_ago = datetime(2020, 1, 1, tzinfo=UTC)
     teach(
-        "I live in Porto now", replace("Lin lives", "I live in Porto", moved), scope=LIN, speaker="Lin", time=long_ago
+        "we settled in Porto", replace("Lin lives", "settled in Porto", moved), scope=LIN, speaker="Lin", time=long_ago
     )
     assert refusals(LIN)[0] == "said_earlier" and facts(LIN) == {"core://home/city": "Lin lives in Lisbon"}
-    teach("I live in Porto now", replace("Lin lives", "I live in Porto", moved), scope=LIN, speaker="Lin")
+    teach("we settled in Porto", replace("Lin lives", "settled in Porto", moved), scope=LIN, speaker="Lin")
     assert (facts(LIN), facts(MEI)) == ({"core://home/city": moved}, {"core://home/city": "Mei lives in Lisbon"})
 
 

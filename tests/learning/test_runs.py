@@ -258,7 +258,7 @@ def test_the_owner_is_told_once(talk, model):
     chats = [talk(LIN), talk(), talk()]
     for chat in chats:
         chat.say("hi")
-    assert [len(notices.take(chat.id, Language.EN)) for chat in chats] == [0, 1, 0]
+    assert ["learns by itself" in str(notices.take(chat.id, Language.EN)) for chat in chats] == [False, True, False]
 
 
 def test_forgetting_reaches_what_was_learned_in_other_words(core, talk, teach, facts, mem):
