@@ -58,11 +58,12 @@ def test_one_persons_fact_reaches_no_other_person_and_no_group(gateway):
     assert own.tool_results[11]["count"] == 1
 
 
-def test_a_room_has_one_memory_that_credits_the_speaker_and_stays_in_the_room(gateway):
+def test_a_room_has_one_memory_that_credits_the_speaker_and_reaches_only_its_members(gateway):
     gateway.group(FAMILY, LIN, "记住聚餐", model_calls=[create("年夜饭订在望江楼", "core://plans")])
     in_room = gateway.group(FAMILY, ZHOU, "年夜饭在哪里？", new_session=True).block
     assert "from telegram:41001] 年夜饭订在望江楼" in in_room
-    assert "望江楼" not in gateway.direct(LIN, "年夜饭在哪里？", new_session=True).request_text
+    assert "望江楼" in gateway.direct(LIN, "年夜饭在哪里？", new_session=True).block
+    assert "望江楼" not in gateway.direct(MEI, "年夜饭在哪里？", new_session=True).request_text
     assert "望江楼" not in gateway.group(TEAM, LIN, "年夜饭在哪里？", topic=7).request_text
 
 
