@@ -114,3 +114,18 @@ def test_with_a_failing_endpoint_words_still_find_and_doctor_says_why(plain, emb
     assert "Sunday" in plain.memory(OWNER).context_for("When is the regatta?")
     with pytest.raises(MemoryOSError, match="HTTP 500"):
         check_embeddings(plain._core, Language.EN)
+
+
+def test_a_room_is_searched_by_meaning_only_within_a_stay(plain, embed_with, server):
+    embed_with(**server.settings())
+    for number, (speaker, text) in enumerate(
+        [("1", "Sailing is off"), ("2", "The regatta is on"), ("1", "Go sailing")]
+    ):
+        plain.memory(Scope.room("telegram", "-5", speaker=speaker)).record([Turn(f"{number}", "s", "", text)])
+    plain.reindex()
+
+    def quoted(user):
+        found = plain.call_tool("memory_graph_search", {"query": "帆船"}, Scope.direct("telegram", user))
+        return {one["quotation"] for one in found["quotations"]}
+
+    assert (len(quoted("1")), quoted("2")) == (3, {"The regatta is on"})
