@@ -27,6 +27,8 @@ from hermes_memory_os.learning.grounding import Basis, flaw_in, telling_words
 from hermes_memory_os.learning.operations import Operation
 from hermes_memory_os.learning.prompts import speaker_of
 from hermes_memory_os.learning.reading import FACT_CHARS, Heard, Reading
+from hermes_memory_os.text import changes
+from hermes_memory_os.text.normalise import fold
 from hermes_memory_os.text.secrets import MASK, find_secrets
 
 Step = Literal["add", "replace", "end", "confirm", "ignore"]
@@ -34,17 +36,15 @@ Step = Literal["add", "replace", "end", "confirm", "ignore"]
 _MOST_DOUBTFUL_ENDS = 5
 # The person takes up what the reply before had offered: "yeah, let's go with that", "行,就按你说的来"
 _ACCEPTS = pattern(
-    r"""^\W*(?:ok(?:ay)?|yes|yeah|yep|sure|agreed|fine|sounds~good|deal|alright|do~(?:it|that))\b
+    r"""^\W*(?:ok(?:ay)?|yes|yeah|yep|sure|agreed|fine|sounds~good|deal|alright|sold|great|perfect)\b
+    | \bdo~(?:it|that)\W*$
     | \b(?:let'?s|we'?ll|i'?ll|going|go)~(?:go~)?(?:with|do|use)\b | \bit~is\b[.!]?(?:$|~)
     | ^\W*(?:行|好|可以|嗯|对|也行|同意) | 就[按用这选它定] | 听你的"""
 )
-# Something is over or otherwise: "I quit", "we've moved", "done with it", "退了", "换成"
-_CHANGE = pattern(
-    r"""\b(?:any~?more|no~longer|now|instead|actually|again|over|off|done|last~day|left|sold|lost|quit|died|passed~away
-    |gone|gave|got~rid|used~to|out~of|back~to|finally|already|less|tired|enough|wrong
-    |(?:stop|drop|cancel|end|finish|complet|remov|delet|scrap|scratch|ditch|mov|chang|switch|swap|replac|updat|recover
-    |heal|clear|clos|expir|resign|retir|broke|handed|resolv|postpon|reschedul|rais|lower|increas|decreas)\w{0,4})\b
-    | 了|取消|改|换|停|退|辞|搬|卖|结束|现在|其实|已经"""
+# Weaker signs of a change, which suffice once a model has seen one: "the course is over", "找到了"
+_MAY_BE_OVER = pattern(
+    r"""\b(?:over|off|lost|gone|gave|out~of|back~to|finally|already|less|tired|enough|wrong|got|took|made|had|did
+    |\w{3,}ed)\b | 了|停|退|卖|结束|其实"""
 )
 _HEALTH = pattern(r"allerg|intoleran|anaphyla|diabet|epilep|asthma|\dmc?g\b|过敏|不耐受|糖尿病|哮喘|癫痫|毫克")
 _ADDRESSES_THE_ASSISTANT = pattern(
@@ -186,7 +186,9 @@ def _replacement(reading: Reading, one: Decided, message: Heard, fact: Version) 
     """Where the two may both be true, both are kept."""
     text, beside = one.operation.text, replace(one, step="add", fact=None)
     same_topic = labels.as_name(one.operation.topic) == Uri.stored(fact.uri).parent.name
-    if not (_is_about(f"{text}\n{message.words}", fact, message) or (same_topic and one.operation.kind == fact.kind)):
+    if not (
+        _is_about(f"{text}\n{message.words}", fact, message) or (same_topic and fact.kind in ("", one.operation.kind))
+    ):
         return beside
     if is_health_constraint(fact.draft):
         only_adds = share(topic(fact.content), topic(text)) >= 0.9 and is_negated(text) == is_negated(fact.content)
@@ -266,14 +268,14 @@ def _is_rule(operation: Operation) -> bool:
 
 
 def _tells_of_a_change(words: str) -> bool:
-    return is_negated(words) or _CHANGE.search(plain(words)) is not None
+    return changes.tells_of_a_change(fold(words)) or is_negated(words) or _MAY_BE_OVER.search(plain(words)) is not None
 
 
 def _is_about(words: str, fact: Version, message: Heard) -> bool:
-    """Whether they share a word with the fact or its labels, other than the speaker's name."""
+    """Whether they share a word with the fact or its labels, other than the speaker's name, or else a subject."""
     described = topic("\n".join([fact.content, Uri.stored(fact.uri).name, fact.occasions, fact.keywords]))
     shared = set(telling_words(words)).intersection(described) - set(topic(speaker_of(message)))
-    return weight(list(shared)) >= 1
+    return weight(list(shared)) >= 1 or bool(changes.subjects_of(fold(words)) & changes.subjects_of(fold(fact.content)))
 
 
 def _is_another_speakers_own(reading: Reading, fact: Version, message: Heard) -> bool:

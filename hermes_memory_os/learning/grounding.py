@@ -39,6 +39,8 @@ _ALLERGEN = pattern(
 )
 _DESCRIBES_AN_ALLERGY = frozenset(["a", "an", "the", "severe", "serious", "mild", "bad", "food", "s", "possible"])
 
+_TYPED_NEGATION = pattern(r"\b(?:(?:ca|wo|could|would|should|is|are|was|did|have|has)nt|stop|without)\b")
+
 
 @dataclass(frozen=True)
 class Basis:
@@ -75,7 +77,9 @@ def _is_mostly_said(text: str, known: str, basis: Basis) -> bool:
     words = telling_words(text) or topic(text)
     if specifics(text) & specifics(basis.said) and weight(words) <= _WORDS_AROUND_A_FIGURE:
         return True
-    rests_on_the_message = set(topic(text)) & set(topic(basis.said)) or specifics(text) & specifics(basis.said)
+    rests_on_the_message = set(topic(f"{text} {basis.replaced}")) & set(topic(basis.said)) or specifics(
+        text
+    ) & specifics(basis.said)
     return bool(rests_on_the_message) and share(words, topic(known)) >= _LEAST_SAID
 
 
@@ -110,12 +114,16 @@ def _has_unsaid_allergen(text: str, known: str) -> bool:
     return any(share(topic(allergen), topic(known)) < _SAME_WORDS for allergen in allergens if topic(allergen))
 
 
+def _denies(clause: str) -> bool:
+    return is_negated(clause.replace("to avoid", "")) or _TYPED_NEGATION.search(clause) is not None
+
+
 def _says_the_opposite(text: str, basis: Basis) -> bool:
     """One of its clauses has the words of one that was said, and only one of the two is negated."""
     names = set(topic(basis.earlier)) - set(topic(basis.said))
 
     def words_of(clause: str) -> list[str]:
-        return [word for word in topic(clause) if word not in names and not is_negated(word)]
+        return [*specifics(clause), *(word for word in topic(clause) if word not in names and not _denies(word))]
 
     def are_alike(ours: str, theirs: str) -> bool:
         return min(share(words_of(ours), words_of(theirs)), share(words_of(theirs), words_of(ours))) >= _SAME_WORDS
@@ -123,6 +131,6 @@ def _says_the_opposite(text: str, basis: Basis) -> bool:
     said = [found[0] for found in clauses(basis.said)]
     for ours in (found[0] for found in clauses(text)):
         alike = [theirs for theirs in said if are_alike(ours, theirs)]
-        if alike and all(is_negated(theirs) != is_negated(ours) for theirs in alike):
+        if alike and weight(words_of(ours)) >= 1 and all(_denies(theirs) != _denies(ours) for theirs in alike):
             return True
     return False

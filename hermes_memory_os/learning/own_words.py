@@ -5,17 +5,23 @@ import re
 from hermes_memory_os.capture.extract import cues, extractor
 from hermes_memory_os.capture.extract.commands_meant import is_request_to_forget
 from hermes_memory_os.capture.extract.sentence_analysis import is_instruction, is_question, pattern, plain, unquoted
-from hermes_memory_os.text.normalise import fold
+from hermes_memory_os.text.normalise import HAN, fold
 
 _RECALLED = re.compile(r"<memory-(?:os|context)>.*?(?:</memory-\w+>|\Z)|^\[memory-os\].*?$", re.DOTALL | re.MULTILINE)
 # Short news that the person passes on: "The school says: no lessons on Friday", "学校通知:周五停课"
 _PASSED_ON = pattern(r"^[^:\n]{0,30}(?:\b(?:says|said|wrote)|通知|说):(?P<news>[^\n]{1,200})$")
-_TEXT_JOB = pattern(r"\b(?:translate|say|reply|rewrite|story|pretend)\b|翻译|怎么说|回复|改|故事|假|扮演|比如")
-# A clause ends at a mark, or before a word that begins another.
-_CLAUSE = pattern(r"(?:(?![,;。!?\n]|\.~|~(?:so|but|because)~).)+[?]?")
+_TEXT_JOB = pattern(
+    r"\b(?:translate|say|reply|rewrite|story|pretend)\b|翻译|怎么说|回复|[修润]改|改写|故事|假[装设如]|扮演|比如"
+)
+# A clause ends at a mark, before a word that begins another, or at the space that many type for a comma in Chinese.
+_CLAUSE = pattern(rf"(?:(?![,;。!?\n]|[.:]~|~(?:so|but|because)~|(?<=[{HAN}])~(?=[{HAN}])).)+[?]?")
+_YES_OR_NO = pattern(
+    r"""^\W*(?:is|are|am|was|were|do|does|did|can|could|would|should|shall|will|have|has)~
+    | [吗么]\W*$ | 是不是|有没有|能不能|要不要|会不会|是否"""
+)
+_MOST_OF_A_CLAUSE = 0.7
 # "If I moved to Rome", "要是我搬去上海"
 _SUPPOSING = pattern(r"^\W*(?:(?:and|so|but)~)?(?:if|what~if|suppose|imagine|i~wish)\b|如果|假如|要是|万一|假设")
-# A question can take something for granted: "How far is it from our flat in Leeds?"
 _POSSESSIVE = pattern(r"\b(?:my|our)\b|我(?:的|们的?|家|[爸妈儿女老])|咱")
 _ASKS = pattern(r"^\W*(?:whats|hows|wheres|any(?:one)?~know)\b")
 
@@ -47,9 +53,17 @@ def clauses(words: str) -> list[re.Match[str]]:
 
 
 def is_only_asked(quote: re.Match[str], words: str) -> bool:
+    """A part of an open question is taken for granted by it: "How far is the coast from here in Leeds?"."""
     touched = _clauses_at(quote, words)
-    asks = all(is_question(clause.strip()) or _ASKS.match(clause) for clause in touched)
-    return asks and not _POSSESSIVE.search(" ".join(touched))
+    if not all(is_question(clause.strip()) or _ASKS.match(clause) for clause in touched):
+        return False
+    if any(_YES_OR_NO.search(clause) for clause in touched):
+        return not _POSSESSIVE.search(quote[0]) or _covers(quote, touched)
+    return _covers(quote, touched) and not _POSSESSIVE.search(quote[0])
+
+
+def _covers(quote: re.Match[str], touched: list[str]) -> bool:
+    return len(quote[0]) >= _MOST_OF_A_CLAUSE * len("".join(touched).strip())
 
 
 def is_only_supposed(quote: re.Match[str], words: str) -> bool:

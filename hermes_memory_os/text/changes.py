@@ -1,0 +1,35 @@
+"""Signs that a statement takes the place of an earlier one. Each function takes folded text."""
+
+import re
+
+_CHANGE = re.compile(
+    r"\b(?:now|any ?more|no longer|instead|actually|again|new|these days|lately|used to|(?:first|last) day|gave up"
+    r"|got rid|turns out|after all|signed|bought|sold|left|quit|died|passed away|broke up|done|decided|scratch"
+    r"|(?:stop|drop|cancel|finish|complet|remov|delet|scrap|ditch|mov|chang|switch|swap|replac|updat|start|settl"
+    r"|resign|retir|postpon|reschedul|upgrad|migrat|renam|rais|lower|increas|decreas|push|bump)(?:e|[lp]?ed|[lp]?ing)?)\b"
+    r"|改|换|搬|挪|退了|退掉|停了|停掉|取消|不再|[不没][^,。]{0,10}了|现在|已经|辞|入职|跳槽|调到|推迟|提前|好了|完了|卖了|定了|新的",
+    re.ASCII,
+)
+# What a person has one of at a time, and tells in many ways: "I live in Lisbon", "we signed the lease in Porto".
+_SUBJECTS = {
+    name: re.compile(pattern, re.ASCII)
+    for name, pattern in {
+        "home": r"\b(?:live|lives|living|based|settled) (?:in|at|on|near)\b|\bmov(?:ed|ing) (?:to|into|house|in|on the)\b"
+        r"|\brelocat|\b(?:our|new|my) (?:place|flat|apartment|house|address|home)\b|\bthe lease\b|住在|住址|搬[家到去进回]|定居|新家",
+        "job": r"\b(?:work|works|working|job|day) (?:at|for|as)\b|\bwhere i work\b|\b(?:new|my) (?:job|employer)\b"
+        r"|\bthe offer\b|\bhired\b|\bresign|\blaid off\b|在.{1,12}(?:上班|工作)|入职|跳槽|辞职|离职|换了?工作",
+        "boss": r"\b(?:boss|manager)\b|老板|上司|领导",
+        "driving": r"\b(?:i|we) (?:\S+ )?drive\b|\b(?:my|our|a) (?:\S+ )?car\b|\blicen[sc]e renewed\b|开车|买了?车|换了?车",
+        "computer": r"\b(?:laptop|macbook|thinkpad|notebook)\b|笔记本|电脑",
+        "diet": r"\b(?:vegan|vegetarian|pescatarian)\b|\beat(?:s|ing)? (?:meat|fish)\b|吃素|吃肉|素食",
+        "partner": r"\b(?:girlfriend|boyfriend|married|divorced|engaged|single|broke up)\b|[男女]朋友|结婚|离婚|分手|单身",
+    }.items()
+}
+
+
+def tells_of_a_change(folded: str) -> bool:
+    return _CHANGE.search(folded) is not None
+
+
+def subjects_of(folded: str) -> set[str]:
+    return {name for name, pattern in _SUBJECTS.items() if pattern.search(folded)}
