@@ -70,6 +70,7 @@ def search(
     limit: int,
     *,
     unasked: bool = False,
+    without: int = 0,
     stays: Sequence[Stay] = (),
 ) -> tuple[list[TurnHit], Found]:
     """In our own index, best first. A search that nobody asked for leaves out replies that may repeat a web page.
@@ -77,7 +78,7 @@ def search(
     What was said in the rooms during `stays` is ranked with the rest.
     """
     windows = Windows(spans_by_room(stays), _spans)
-    barred = Trait.OUTSIDE if unasked else 0
+    barred = without | Trait.OUTSIDE if unasked else without
     found, rows = core.indexes.fetch(TURNS, namespaces, query, limit, store.by_key, without=barred, windows=windows)
     if found.unembedded:
         semantic.embed_later(core, TURNS, [*namespaces, *windows.by_namespace])

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date, timedelta
 from difflib import SequenceMatcher
 
 from sqlalchemy import Connection
@@ -19,10 +20,14 @@ from hermes_memory_os.search.scoring import Found, Match
 from hermes_memory_os.search.windows import Windows
 from hermes_memory_os.semantic import searching as semantic
 from hermes_memory_os.storage.schema import batches
+from hermes_memory_os.text import calendar
+from hermes_memory_os.text.dates import periods
 from hermes_memory_os.text.normalise import fold
 
 _NEAR_DUPLICATE = 0.7
 _FORMER_VERSIONS = 10
+_LONGEST_PLAN = timedelta(days=31)
+_DATED_CHARS = 600
 
 
 def _current(connection: Connection, namespace: str, node_ids: Sequence[str]) -> dict[str, Document]:
@@ -33,8 +38,22 @@ def _current(connection: Connection, namespace: str, node_ids: Sequence[str]) ->
         cues = [version.disclosure, *states[node_id].keywords]
         names = _names([version], states[node_id].aliases)
         parts = [version.content, *names, *cues, version.occasions, version.keywords]
-        documents[node_id] = Document("\n".join(filter(None, parts)), cues="\n".join(cues))
+        documents[node_id] = Document("\n".join(filter(None, parts)), cues="\n".join(cues), happens=_marks(version))
     return documents
+
+
+def _marks(fact: Version) -> set[str]:
+    """The days on which it happens: by its labels, or else by its text."""
+    marks = set(calendar.marks_of_repeat(fact.repeats))
+    if fact.day:
+        first = date.fromisoformat(fact.day)
+        # The end is a moment late on the last day, in a time zone that is not known here.
+        last = (fact.valid_until - timedelta(hours=12)).date() if fact.valid_until and fact.kind == "plan" else first
+        marks.update(map(date.isoformat, calendar.days_between(first, min(max(first, last), first + _LONGEST_PLAN))))
+    if marks or fact.kind not in ("", "plan", "routine", "identity"):
+        return marks
+    folded, said_on = fold(fact.content[:_DATED_CHARS]), fact.stated_at.astimezone().date()
+    return calendar.marks_in(folded, said_on, periods(folded, said_on), is_routine=fact.kind == "routine")
 
 
 def _former(connection: Connection, namespace: str, node_ids: Sequence[str]) -> dict[str, Document]:
@@ -68,7 +87,14 @@ class FactHit:
 
 
 def search(
-    core: Core, namespaces: Sequence[str], query: Query, limit: int, *, domain: str = "", stays: Sequence[Stay] = ()
+    core: Core,
+    namespaces: Sequence[str],
+    query: Query,
+    limit: int,
+    *,
+    domain: str = "",
+    stays: Sequence[Stay] = (),
+    without: int = 0,
 ) -> tuple[list[FactHit], Found]:
     """Best first, with expired facts after all current ones. The rooms' facts within `stays` are ranked with them."""
 
@@ -80,7 +106,7 @@ def search(
     windows = Windows(spans_by_room(stays), rooms.spans_of)
     depth = 2 * limit  # room for priority to break ties, and for a few expired facts
     while True:
-        found, current = core.indexes.fetch(FACTS, namespaces, query, depth, read, windows=windows)
+        found, current = core.indexes.fetch(FACTS, namespaces, query, depth, read, without=without, windows=windows)
         if found.unembedded:
             semantic.embed_later(core, FACTS, [*namespaces, *windows.by_namespace])
         hits = [FactHit(current[match.key], match) for match in found.matches if match.key in current]

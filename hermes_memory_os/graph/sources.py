@@ -8,6 +8,7 @@ from hermes_memory_os.graph import versions
 from hermes_memory_os.graph.tables import fact_sources
 from hermes_memory_os.graph.versions import Version, digest
 from hermes_memory_os.storage.counters import upsert
+from hermes_memory_os.storage.schema import batches
 
 Said = tuple[str, str]  # a turn's session and id
 
@@ -30,3 +31,15 @@ def facts_from(
         holds = fact is not None and not fact.expired and digest(fact.content) == row.digest
         found.setdefault((row.session, row.turn_id), []).append((fact, holds))
     return found
+
+
+def borne_out(connection: Connection, facts: Sequence[Version]) -> set[Version]:
+    """Those whose present text a person has said."""
+    query = select(fact_sources.c.node_id, fact_sources.c.digest)
+    node_ids = [fact.node_id for fact in facts]
+    said = {
+        tuple(row)
+        for ids in batches(node_ids)
+        for row in connection.execute(query.where(fact_sources.c.node_id.in_(ids)))
+    }
+    return {fact for fact in facts if (fact.node_id, digest(fact.content)) in said}

@@ -21,7 +21,7 @@ from hermes_memory_os.graph.dates import parse_moment
 from hermes_memory_os.graph.versions import Draft, Version
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.uri import Uri
-from hermes_memory_os.learning import labels, own_words, unwanted
+from hermes_memory_os.learning import labels, quotes, unwanted
 from hermes_memory_os.learning.figures import Figures
 from hermes_memory_os.learning.grounding import Basis, flaw_in, telling_words
 from hermes_memory_os.learning.operations import Operation
@@ -112,7 +112,7 @@ def _decide(core: Core, reading: Reading, operation: Operation) -> Decided:
     outcome = Decided(operation, "ignore", "not_quoted")
     # Several messages may hold the words, and the fact need only be borne out by one.
     for message in reading.new:
-        if quote := own_words.find_quote(operation.quote[:FACT_CHARS], message.words):
+        if quote := quotes.find_quote(operation.quote[:FACT_CHARS], message.words):
             quoted = Decided(operation, "ignore", "", message, message.words[quote.start() : quote.end()], fact)
             if reason := _why_no_statement(operation, quote, message):
                 outcome = replace(quoted, reason=reason)
@@ -124,16 +124,16 @@ def _decide(core: Core, reading: Reading, operation: Operation) -> Decided:
 
 
 def _why_no_statement(operation: Operation, quote: re.Match[str], message: Heard) -> str:
-    if own_words.is_anothers_words(quote, message.words):
+    if quotes.is_anothers_words(quote, message.words):
         return "not_their_words"
     if operation.kind == "lesson":  # which quotes the problem, however that was put
         return "outside" if message.has_outside else ""
-    if own_words.is_only_asked(quote, message.words) and not cues.POLITE_QUESTION.search(plain(message.words)):
+    if quotes.is_only_asked(quote, message.words) and not cues.POLITE_QUESTION.search(plain(message.words)):
         is_request = operation.op == "end" or operation.kind == "rule"  # "Can you take that off my list?"
         if not (is_request and _REQUESTS.search(plain(message.words))):
             return "question"
     may_have_a_condition = operation.kind in ("rule", "preference", "project")
-    return "supposed" if own_words.is_only_supposed(quote, message.words) and not may_have_a_condition else ""
+    return "supposed" if quotes.is_only_supposed(quote, message.words) and not may_have_a_condition else ""
 
 
 def _judge(core: Core, reading: Reading, one: Decided, message: Heard) -> Decided:

@@ -5,6 +5,7 @@ from datetime import date
 
 from hermes_memory_os.capture.extract import relative_dates
 from hermes_memory_os.capture.extract.sentence_analysis import Value, blanked, measures, pattern, plain, values
+from hermes_memory_os.text.calendar import HOLIDAYS
 from hermes_memory_os.text.dates import MONTH_NAMES, WEEKDAYS, Period, month_number, weekday_number
 
 _DIGITS = re.compile(r"\d+(?:[.,]\d+)*")
@@ -26,17 +27,6 @@ _WEEKDAY = pattern(
 _DAY_OF_MONTH = pattern(r"(\d\d?)(?:st|nd|rd|th)\b | (\d\d?)(?=(?:[、到至和-]\d\d?)*[号日])")
 _DURATION = pattern(r"(\d+|[a-z]+|[一二两三四五六七八九十]+)[~-]?个?(day|night|week|month|天|晚|周|星期|月)")
 _DAYS_IN = {"day": 1, "night": 1, "天": 1, "晚": 1, "week": 7, "周": 7, "星期": 7, "month": 30, "月": 30}
-_HOLIDAYS = {
-    (1, 1): "new year|元旦",
-    (2, 14): "valentine|情人节",
-    (5, 1): "五一|劳动节",
-    (6, 1): "六一|儿童节",
-    (10, 1): "国庆|十一",
-    (10, 31): "halloween|万圣节",
-    (12, 24): "christmas eve|平安夜",
-    (12, 25): "christmas|xmas|圣诞",
-    (12, 31): "new year'?s eve|跨年",
-}
 
 
 class Figures:
@@ -82,7 +72,7 @@ class Figures:
             return True
         if self.gives_day_of_month(day.day) and (-31 <= ahead <= 62 or self._gives_month(day)):
             return True
-        is_holiday = re.search(_HOLIDAYS.get((day.month, day.day), "$^"), self._said)
+        is_holiday = re.search(HOLIDAYS.get((day.month, day.day), "$^"), self._said)
         return bool(is_holiday and abs(ahead) <= 366) or self._ends_a_duration(ahead)
 
     def gives_day_of_month(self, number: int) -> bool:

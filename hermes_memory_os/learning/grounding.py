@@ -16,7 +16,7 @@ from hermes_memory_os.capture.extract.sentence_analysis import (
     weight,
 )
 from hermes_memory_os.learning.figures import Figures
-from hermes_memory_os.learning.own_words import clauses
+from hermes_memory_os.learning.quotes import clauses
 from hermes_memory_os.text import segmenting
 from hermes_memory_os.text.dates import MONTH_NAMES, WEEKDAYS
 from hermes_memory_os.text.normalise import HAN, fold

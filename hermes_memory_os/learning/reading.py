@@ -7,6 +7,7 @@ from itertools import chain, pairwise, takewhile, zip_longest
 
 from sqlalchemy import Connection, select
 
+from hermes_memory_os.capture.extract.own_statements import own_statements
 from hermes_memory_os.capture.tables import marks
 from hermes_memory_os.evidence import store
 from hermes_memory_os.evidence.store import Row
@@ -17,7 +18,6 @@ from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.ports import Route
 from hermes_memory_os.learning.costs import tokens_in
 from hermes_memory_os.learning.cursor import BATCH_TOKENS, MESSAGE_CHARS, REPLY_CHARS, Unread
-from hermes_memory_os.learning.own_words import teaching_words
 from hermes_memory_os.recall.intent import is_small_talk
 from hermes_memory_os.storage import counters
 from hermes_memory_os.text.normalise import fold
@@ -89,7 +89,7 @@ def read(core: Core, namespace: str, waiting: Sequence[Unread]) -> Reading:
 
     def heard(number: int, row: Row, *, is_new: bool) -> Heard:
         has_outside = row.session in with_outside
-        words = teaching_words(mask_secrets(row.text))[: MESSAGE_CHARS if is_new else _EARLIER_CHARS]
+        words = own_statements(mask_secrets(row.text))[: MESSAGE_CHARS if is_new else _EARLIER_CHARS]
         # The reply to a story or a translation only repeats it.
         is_shown = words and not has_outside
         reply = clip(mask_secrets(replies.get(number, "")), REPLY_CHARS) if is_shown else ""

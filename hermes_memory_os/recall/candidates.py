@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from datetime import date
 from typing import Literal
 
 from hermes_memory_os.evidence.store import Row
@@ -18,8 +19,22 @@ Outcome = Literal[
     "adds_nothing",
     "fact_answers",
     "no_room",
+    "other_project",
+    "not_their_words",
 ]
-Route = Literal["words", "glossary", "disclosure", "rule", "strategy", "expansion", "hindsight"]
+Route = Literal[
+    "words",
+    "glossary",
+    "disclosure",
+    "rule",
+    "strategy",
+    "expansion",
+    "hindsight",
+    "profile",
+    "agenda",
+    "topic",
+    "later",
+]
 
 # One that scores far below the best is noise, even on a turn that deserves recall.
 _SHARE_OF_BEST = 0.4
@@ -37,6 +52,7 @@ class RecallCandidate:
     trigger: str = ""  # the phrase or rule behind that route
     factors: dict[str, float] = field(default_factory=dict)  # recall's own, beside the match's
     outcome: Outcome = "offered"
+    days: list[date] = field(default_factory=list)  # on which it happens, if it is on the agenda
 
     @property
     def terms(self) -> frozenset[str]:
@@ -51,6 +67,7 @@ class RecallCandidate:
 @dataclass(kw_only=True)
 class FactCandidate(RecallCandidate):
     version: Version
+    quote: str = ""  # the person's words that it was learned from
 
 
 @dataclass(kw_only=True)
@@ -58,7 +75,14 @@ class QuotationCandidate(RecallCandidate):
     key: str
     row: Row
     room: str = ""
+    namespace: str = ""
     outdated: bool = False  # a fact that said the same has since changed
+    teaches: list[Version] = field(default_factory=list)  # the current facts that were learned from it
+    handed_over: bool = False  # what matches is a story, or a text to work on
+    around: list[Row] = field(default_factory=list)  # the other turns of its exchange
+
+
+Told = FactCandidate | QuotationCandidate
 
 
 def apply_floor(candidates: Iterable[RecallCandidate]) -> None:

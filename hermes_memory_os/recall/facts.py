@@ -3,18 +3,21 @@
 import math
 import re
 from collections.abc import Sequence
+from datetime import date, datetime
 from functools import partial
 
 from hermes_memory_os.graph import searching, uses
 from hermes_memory_os.graph.graph import Graph
-from hermes_memory_os.recall import triggers
+from hermes_memory_os.graph.versions import Version
+from hermes_memory_os.recall import projects, triggers
 from hermes_memory_os.recall.candidates import FactCandidate, apply_floor
 from hermes_memory_os.recall.intent import Intent
-from hermes_memory_os.recall.message import Judge, ParsedMessage
+from hermes_memory_os.recall.judging import Judge
+from hermes_memory_os.recall.message import ParsedMessage
 from hermes_memory_os.recall.triggers import CuesMet, Lead
 from hermes_memory_os.search.query import Query
 
-_CANDIDATES = 10
+_CANDIDATES = 20
 _MAX_TRIGGERED_FIRST = 3
 _PER_PRIORITY, _MAX_PRIORITY = 0.1, 3
 # Small, since being recalled counts as a use and would otherwise feed on itself.
@@ -30,6 +33,8 @@ _KINDS = {
         "log": "logs?|debug|errors?|日志",
     }.items()
 }
+_BY_LABEL = {"constraint": "profile", "identity": "profile", "preference": "profile", "lesson": "lesson"}
+_OVER = 0.6
 _WORTH_OF_KIND: dict[Intent, dict[str, float]] = {
     "fact": {"profile": 1.2, "rule": 1.1, "log": 0.6},
     "inventory": {"profile": 1.2, "log": 0.6},
@@ -43,7 +48,8 @@ def gather(
 ) -> list[FactCandidate]:
     """In the order in which to offer them, each with its outcome so far."""
     search = partial(searching.search, graph.core, graph.access.readable, stays=graph.stays)
-    hits, found = search(query, max(wanted, _CANDIDATES))
+    # A long message shares everyday words with many facts, which must not crowd out the one that it names.
+    hits, found = search(query.weighed(message.topics[-1].worth), max(wanted, _CANDIDATES))
     judge = Judge(message, found)
     by_words = {hit.version.node_id: judge.fact(hit.version, hit.match) for hit in hits}
     for one in by_words.values():
@@ -56,8 +62,9 @@ def gather(
     ]
     if by_cues.facts or by_leads or any(one.relevance >= 1 for one in by_words.values()):
         _rerank(graph, list(by_words.values()), message.intent)
+        projects.weigh(list(by_words.values()), message)
     ranked = sorted(by_words.values(), key=lambda one: -one.score)
-    apply_floor(ranked)
+    _apply_floor(ranked)
 
     triggered: dict[str, FactCandidate] = {}
     for one in (*by_cues.facts, *by_leads):
@@ -71,15 +78,27 @@ def gather(
     return list({one.version.node_id: one for one in ordered}.values())
 
 
+def _apply_floor(ranked: Sequence[FactCandidate]) -> None:
+    """Those that reach it come first. A message that barely reaches it gets only those."""
+    apply_floor(ranked)
+
+
 def _rerank(graph: Graph, candidates: Sequence[FactCandidate], intent: Intent) -> None:
     node_ids = [one.version.node_id for one in candidates]
+    today = datetime.now(graph.zone).date()
     counts = graph.read(lambda connection, _: uses.counts(connection, node_ids))
     for one in candidates:
-        kind = next((kind for kind, pattern in _KINDS.items() if pattern.search(one.version.uri)), "")
+        by_folder = next((kind for kind, pattern in _KINDS.items() if pattern.search(one.version.uri)), "")
+        kind = _BY_LABEL.get(one.version.kind, by_folder)
         factors = {
             kind: _WORTH_OF_KIND[intent].get(kind, 1.0),
             "priority": 1 + _PER_PRIORITY * min(one.version.priority, _MAX_PRIORITY),
+            "past": _OVER if _is_over(one.version, today) and intent != "history" else 1.0,
             "use": 1 + min(_PER_USE * math.log1p(counts.get(one.version.node_id, 0)), _MAX_USE),
         }
         one.factors = {name: factor for name, factor in factors.items() if factor != 1}
         one.score *= math.prod(factors.values())
+
+
+def _is_over(fact: Version, today: date) -> bool:
+    return fact.kind == "plan" and not fact.repeats and "" < fact.day < today.isoformat()

@@ -37,7 +37,9 @@ def turn_context(core: Core, scope: Scope, prompt: Prompt) -> str:
     if isinstance(context, MemoryOSError):
         raise context
     if context.selection:
-        core.service(Uses).note(one.version.node_id for one in context.selection.facts if one.outcome == "offered")
+        # Not a room's facts, since the room can see how often each was used.
+        offered = (one.version for one in context.selection.facts if one.outcome == "offered")
+        core.service(Uses).note(fact.node_id for fact in offered if fact.namespace in core.access(scope).readable)
     return context.text
 
 

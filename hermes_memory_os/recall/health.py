@@ -42,7 +42,7 @@ def check_recall(core: Core, language: Language) -> Health:
 def check_evidence(core: Core, language: Language) -> Health:
     recall = core.config.section(RecallSettings)
     if not (core.config.section(EvidenceSettings).enabled and recall.enabled and recall.max_quotations):
-        fix = "memory_os: {evidence: {enabled: true}, recall: {enabled: true, max_quotations: 8}}"
+        fix = "memory_os: {evidence: {enabled: true}, recall: {enabled: true, max_quotations: 4}}"
         return turned_off(language, fix)
     with probe(core) as scope:
         recording.record(core, scope, [Turn("1", "doctor", "", f"{_SAID} password=probe1234")], copied=False)

@@ -23,15 +23,18 @@ _RULE = re.compile(
     re.ASCII,
 )
 _INVENTORY = re.compile(
-    r"\bwhat (?:do|did|have) you (?:know|remember|save|store)d?(?: about (?:me|us))?\W*\Z"
+    r"\b(?:what|everything|all) (?:do |did |have )?you (?:know|remember|save|store|learn)(?:e?d)?(?: about (?:me|us))?\W*\Z"
+    r"|\bwho am i\b|\b(?:tell me about|describe) (?:me|myself)\W*\Z|(?:了解|知道)我(?:多少|什么|哪些)|我是谁"
     r"|(?:记得|记住|记了|知道|存了).{0,4}(?:我的?|关于我的?)?(?:什么|哪些|多少)(?:事|事情|东西|信息|记忆)?\W*\Z|有哪些记忆"
 )
 _AGENDA = re.compile(
     r"\bwhat(?:'s| is| was) (?:on|happening|planned|due|up)\b|\bwhat (?:do|have|am|are) (?:i|we) (?:have|got|doing)\b"
-    r"|\b(?:anything|plans?|planned|schedule[d]?|agenda|calendar|free|busy)\b"
+    r"|\b(?:anything|plans?|planned|schedule[d]?|agenda|calendar|free|busy|coming up|upcoming)\b"
+    r"|\bwhat did (?:i|we) (?:do|work on|get done)\b|[做干]了(?:什么|啥)|大事"
     r"|安排|计划|日程|行程|有(?:什么|啥|没有)?事[情儿]?|有空|[做干](?:什么|啥|嘛)",
     re.ASCII,
 )
+_DONE = re.compile(r"\bwhat did (?:i|we) (?:do|work on|get done)\b|[做干]了(?:什么|啥)", re.ASCII)
 # A pronoun or an ellipsis that leans on what was said before.
 _LEANS = re.compile(
     r"\A\W*(?:and|also|what about|how about|same for|then|那|还有|然后)"
@@ -55,6 +58,14 @@ def asks_what_is_on(undated: str) -> bool:
     """Whether a message, with its dates left out, asks for the plans of those days and for nothing else."""
     rest, asks = _AGENDA.subn(" ", undated)
     return bool(asks) and not _content(rest)
+
+
+def speaks_of_plans(folded: str) -> bool:
+    return _AGENDA.search(folded) is not None
+
+
+def asks_what_was_done(folded: str) -> bool:
+    return _DONE.search(folded) is not None
 
 
 def subject_of(folded: str) -> str:

@@ -2,17 +2,16 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import tzinfo
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta, tzinfo
 
-from hermes_memory_os.graph.versions import Version
 from hermes_memory_os.recall import intent
-from hermes_memory_os.recall.candidates import FactCandidate
 from hermes_memory_os.recall.intent import Intent
-from hermes_memory_os.recall.relevance import Floor, Topic
+from hermes_memory_os.recall.relevance import Topic
 from hermes_memory_os.search.query import Query
 from hermes_memory_os.search.ranking import MAX_QUERY_CHARS
-from hermes_memory_os.search.scoring import Found, Match
+from hermes_memory_os.text import calendar
+from hermes_memory_os.text.dates import Period
 from hermes_memory_os.text.names import fold_but_names
 from hermes_memory_os.text.normalise import fold
 
@@ -31,9 +30,10 @@ class ParsedMessage:
     borrowed: str  # the earlier messages that a follow-up such as "and on Friday?" needs; otherwise empty
     query: Query
     topics: Sequence[Topic]  # one for each question if it has several, one for all, and last one with `borrowed` too
+    project: str = ""  # that it is sent in
 
     @classmethod
-    def read(cls, whole: str, previous: Sequence[str], zone: tzinfo | None) -> "ParsedMessage":
+    def read(cls, whole: str, previous: Sequence[str], zone: tzinfo | None, project: str = "") -> "ParsedMessage":
         """`previous` is what the person said before, latest first."""
         # A long message is often pasted matter, with the request at either end.
         half = MAX_QUERY_CHARS // 2 - 1
@@ -46,6 +46,10 @@ class ParsedMessage:
             wanted = intent.intent_of(fold(borrowed))
         subject, earlier = intent.subject_of(with_names), intent.subject_of(fold_but_names(borrowed))
         query = Query.of_folded(subject, zone)
+        if wanted != "history" and intent.asks_what_was_done(folded):
+            wanted = "history"
+        if wanted == "history":
+            query = replace(query, periods=(*query.periods, *_past_weekdays(subject, query, zone)))
         undated = subject
         for period in query.periods:
             undated = undated.replace(period.words, " ")
@@ -58,7 +62,7 @@ class ParsedMessage:
         if borrowed:
             topics.append(own.plus(Topic.of(earlier), _BORROWED))
             query = query.plus(earlier, _BORROWED)
-        return cls(text, folded, wanted, small_talk, borrowed, query, topics)
+        return cls(text, folded, wanted, small_talk, borrowed, query, topics, project)
 
     @property
     def in_full(self) -> str:
@@ -66,21 +70,10 @@ class ParsedMessage:
         return f"{self.borrowed}\n{self.text}".strip()
 
 
-class Judge:
-    """Rates the matches of one search by the floors of a message's topics."""
-
-    def __init__(self, message: ParsedMessage, found: Found) -> None:
-        self._floors = [Floor(topic, found) for topic in message.topics]
-
-    def relevance(self, match: Match) -> float:
-        return max(floor.relevance(match) for floor in self._floors)
-
-    def cover(self, match: Match) -> float:
-        return self._floors[-1].cover(match)
-
-    def fact(self, version: Version, match: Match) -> FactCandidate:
-        relevance, cover = self.relevance(match), self.cover(match)
-        return FactCandidate(version=version, match=match, score=match.score, relevance=relevance, cover=cover)
+def _past_weekdays(folded: str, query: Query, zone: tzinfo | None) -> list[Period]:
+    """In a question about the past, "on sunday" is the one that has just gone."""
+    a_week_ago = datetime.now(zone).date() - timedelta(days=7)
+    return [one for one in calendar.loose_days(folded, a_week_ago, query.periods) if (one.first - a_week_ago).days < 7]
 
 
 def _borrow(previous: Sequence[str]) -> str:

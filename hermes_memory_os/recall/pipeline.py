@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from functools import cache, partial
 from typing import TypeVar
 
@@ -13,10 +14,12 @@ from hermes_memory_os.evidence.searching import TURNS
 from hermes_memory_os.evidence.store import Row
 from hermes_memory_os.graph.graph import Graph
 from hermes_memory_os.graph.searching import FACTS, FORMER_FACTS
-from hermes_memory_os.recall import facts, quotations, superseded, triggers
-from hermes_memory_os.recall.candidates import FactCandidate, QuotationCandidate
+from hermes_memory_os.recall import agenda, exchanges, facts, later, quotations, superseded, triggers, whole_topics
+from hermes_memory_os.recall.agenda import Days
+from hermes_memory_os.recall.candidates import FactCandidate, QuotationCandidate, RecallCandidate, Told
 from hermes_memory_os.recall.message import ParsedMessage
 from hermes_memory_os.recall.policy import Strategy, recall_policy
+from hermes_memory_os.recall.profile import PersonalProfile
 from hermes_memory_os.recall.settings import RecallSettings
 from hermes_memory_os.search.feed import Collection
 from hermes_memory_os.search.query import Query
@@ -24,11 +27,13 @@ from hermes_memory_os.search.scoring import Found
 from hermes_memory_os.semantic import searching as semantic
 
 T = TypeVar("T")
+C = TypeVar("C", bound=RecallCandidate)
 
 # For the work that can start only once a model or a server has answered, or has not.
 _LAST_SECONDS = 0.1
 _POLL_SECONDS = 0.02
 _MAX_QUOTATIONS_BY_LEADS = 2
+_MOST_CHECKED = 40
 
 
 @dataclass
@@ -38,7 +43,17 @@ class Selection:
     former: list[FactCandidate] = field(default_factory=list)
     quotations: list[QuotationCandidate] = field(default_factory=list)
     strategy: Strategy | None = None
+    topic: list[FactCandidate] = field(default_factory=list)  # all on the subject that the message asks about
+    profile: PersonalProfile | None = None
+    days: Days | None = None
+    agenda: list[Told] = field(default_factory=list)
+    later: list[Told] = field(default_factory=list)  # what was said after those, on their subjects
     late: list[str] = field(default_factory=list)  # the parts that failed, or did not answer in time
+
+    @property
+    def is_anything_offered(self) -> bool:
+        profile = self.profile.facts if self.profile else []
+        return bool(_offered([*self.facts, *self.quotations, *self.topic, *self.agenda, *profile]))
 
 
 class _Steps:
@@ -59,24 +74,62 @@ class _Steps:
 
     def _wait(self, pending: Pending[T], searched: Sequence[Collection]) -> T | None:
         result = pending.by(self._deadline)
-        while result is None and not self._graph.core.indexes.is_busy(searched, self._graph.access.readable):
+        namespaces = [*self._graph.access.readable, *(stay.namespace for stay in self._graph.stays)]
+        while result is None and not self._graph.core.indexes.is_busy(searched, namespaces):
             result = pending.by(Deadline(_POLL_SECONDS))
         return result
 
 
-def select(graph: Graph, message: ParsedMessage, is_in_context: Callable[[Row], bool], *, on_a_turn: bool) -> Selection:
-    selection = Selection(message)
-    if message.small_talk:
-        return selection
-    core = graph.core
+def select(
+    graph: Graph,
+    message: ParsedMessage,
+    is_in_context: Callable[[Row], bool],
+    *,
+    profile: PersonalProfile | None,
+    first_turn: bool,
+    on_a_turn: bool,
+) -> Selection:
+    settings, selection = graph.core.config.section(RecallSettings), Selection(message, profile=profile)
+    steps = _Steps(graph, settings.wait_seconds, on_a_turn=on_a_turn)
+    # Hermes' background review needs no quotations: it is given the conversation that it reviews.
+    may_quote = bool(settings.max_quotations) and graph.scope.run != "review"
+    if not message.small_talk:
+        _search(graph, selection, is_in_context, steps, may_quote=may_quote, on_a_turn=on_a_turn)
+        selection.topic = steps.start(partial(whole_topics.facts_asked_for, graph, message), FACTS)() or []
+    may_quote = may_quote and "evidence" not in selection.late
+
+    today = datetime.now(graph.zone).date()
+    if settings.agenda_chars and graph.scope.run not in ("review", "subagent"):
+        selection.days = agenda.asked_about(message.folded, today) or (agenda.coming(today) if first_turn else None)
+    if selection.days:
+        entries = partial(agenda.entries, graph, selection.days, may_quote=may_quote)
+        selection.agenda = steps.start(entries, FACTS, TURNS)() or []
+
+    if selection.is_anything_offered or message.intent == "history":
+        checked = steps.start(partial(_check, graph, selection, settings, may_quote=may_quote), FORMER_FACTS)()
+        # If this step is late no quotation is offered, since an unchecked one might repeat a fact that has changed.
+        unchecked = [one for one in selection.agenda if isinstance(one, FactCandidate)]
+        return checked or replace(selection, quotations=[], agenda=unchecked, former=[], later=[])
+    return selection
+
+
+def _search(
+    graph: Graph,
+    selection: Selection,
+    is_in_context: Callable[[Row], bool],
+    steps: _Steps,
+    *,
+    may_quote: bool,
+    on_a_turn: bool,
+) -> None:
+    """The facts and the quotations that share words or meaning with the message, or that it triggers."""
+    core, message = graph.core, selection.message
     settings, policy = core.config.section(RecallSettings), recall_policy(core.home)
     selection.strategy = policy.strategy(message.folded)
     leads = triggers.leads(policy, message)
-    # Hermes' background review needs no quotations: it is given the conversation that it reviews.
-    may_quote = bool(settings.max_quotations) and graph.scope.run != "review"
 
     model = semantic.usable_model(core)
-    steps, due = _Steps(graph, settings.wait_seconds, on_a_turn=on_a_turn), Deadline(settings.wait_seconds)
+    due = Deadline(settings.wait_seconds)
     embedding = model.start(message.in_full, due) if model else None
     asking = hindsight.start(core, graph.access.readable, message.in_full, due) if may_quote else None
     by_cues = steps.start(partial(triggers.match_cues, graph, message), FACTS)
@@ -122,35 +175,49 @@ def select(graph: Graph, message: ParsedMessage, is_in_context: Callable[[Row], 
         quotations.yield_to_facts(selection.quotations, selection.facts, settings.max_facts)
     followed = {one.trigger for one in selection.facts}
     unanswered = [lead for lead in leads if lead.trigger not in followed] if may_quote and found_turns else []
-    if unanswered or message.intent == "history" or any(one.outcome == "offered" for one in selection.quotations):
-        finish = partial(_finish, graph, selection, unanswered, is_in_context)
-        # If this step is late no quotation is offered, since an unchecked one might repeat a fact that has changed.
-        selection.quotations, selection.former = steps.start(finish, FORMER_FACTS)() or ([], [])
-    return selection
+    by_leads = list(triggers.follow(unanswered, partial(quotations.search, graph)))
+    for hit, lead in [(hit, lead) for hit, lead in by_leads if not is_in_context(hit.row)][:_MAX_QUOTATIONS_BY_LEADS]:
+        if not any(one.key == hit.key and one.outcome == "offered" for one in selection.quotations):
+            others = [one for one in selection.quotations if one.key != hit.key]
+            led_to = replace(quotations.candidate(graph, hit), score=0, route=lead.route, trigger=lead.trigger)
+            selection.quotations = [*others, led_to]
 
 
 def _first(steps: list[Callable[[], T | None]]) -> T | None:
     return next((result for step in steps if (result := step()) is not None), None)
 
 
-def _finish(
-    graph: Graph, selection: Selection, leads: list[triggers.Lead], is_in_context: Callable[[Row], bool]
-) -> tuple[list[QuotationCandidate], list[FactCandidate]]:
-    """Evidence for the leads that no fact answers, and the comparison with what facts used to say."""
+def _check(graph: Graph, selection: Selection, settings: RecallSettings, *, may_quote: bool) -> Selection:
+    """Sets what is to be told against what has changed since, and gives each quotation its exchange."""
     message = selection.message
     about_the_past = message.intent == "history"
-    candidates = {one.key: one for one in selection.quotations}
-    by_leads = list(triggers.follow(leads, partial(quotations.search, graph)))
-    for hit, lead in [(hit, lead) for hit, lead in by_leads if not is_in_context(hit.row)][:_MAX_QUOTATIONS_BY_LEADS]:
-        if hit.key not in candidates or candidates[hit.key].outcome != "offered":
-            candidates[hit.key] = QuotationCandidate(
-                key=hit.key, row=hit.row, match=hit.match, route=lead.route, trigger=lead.trigger
-            )
-            candidates[hit.key].room = graph.room_name(hit.namespace)
     expired = [one for one in selection.facts if one.outcome == "expired"]
-    offered = [one for one in candidates.values() if one.outcome == "offered"]
-    superseded.mark_outdated(graph, offered, [one.version for one in expired], about_the_past=about_the_past)
-    if not about_the_past:
-        return list(candidates.values()), []
-    ended = [replace(one, outcome="offered") for one in expired if one.relevance >= 1]
-    return list(candidates.values()), superseded.earlier_facts(graph, message) + ended
+    ended = [one.version for one in expired]
+    on_the_agenda = [one for one in selection.agenda if isinstance(one, QuotationCandidate)]
+    # Twice as many as there is room for, since some will be held back.
+    quoted = _offered(selection.quotations)[: 2 * settings.max_quotations]
+    for one in _offered(selection.quotations)[len(quoted) :]:
+        one.outcome = "no_room"
+    if quoted or on_the_agenda:
+        superseded.mark_outdated(graph, quoted + on_the_agenda, ended, about_the_past=about_the_past)
+    if _offered(quoted):
+        exchanges.complete(graph, _offered(quoted), about_the_past=about_the_past)
+    if about_the_past:
+        still_fitting = [replace(one, outcome="offered") for one in expired if one.relevance >= 1]
+        selection.former = superseded.earlier_facts(graph, message) + still_fitting
+
+    told: list[Told] = [*_offered(selection.facts)[: settings.max_facts], *_offered(quoted)[: settings.max_quotations]]
+    groups = [
+        told,
+        _offered([*selection.topic, *(selection.profile.facts if selection.profile else ()), *selection.agenda]),
+    ]
+    selection.later = [
+        one for group in groups for one in later.later_than(graph, group[:_MOST_CHECKED], may_quote=may_quote)
+    ]
+    if said_later := [one for one in selection.later if isinstance(one, QuotationCandidate)]:
+        superseded.mark_outdated(graph, said_later, ended, about_the_past=False)
+    return selection
+
+
+def _offered(candidates: Sequence[C]) -> list[C]:
+    return [one for one in candidates if one.outcome == "offered"]

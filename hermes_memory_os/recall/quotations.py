@@ -8,9 +8,10 @@ from hermes_memory_os.evidence.hindsight.client import HindsightSettings
 from hermes_memory_os.evidence.searching import TurnHit
 from hermes_memory_os.evidence.store import Row
 from hermes_memory_os.graph.graph import Graph
-from hermes_memory_os.recall import intent
+from hermes_memory_os.recall import intent, projects
 from hermes_memory_os.recall.candidates import FactCandidate, QuotationCandidate, apply_floor
-from hermes_memory_os.recall.message import Judge, ParsedMessage
+from hermes_memory_os.recall.judging import Judge
+from hermes_memory_os.recall.message import ParsedMessage
 from hermes_memory_os.search.query import Query
 from hermes_memory_os.search.scoring import Found
 from hermes_memory_os.text.normalise import fold
@@ -29,14 +30,20 @@ def search(graph: Graph, query: Query, limit: int) -> tuple[list[TurnHit], Found
     return searching.search(graph.core, graph.access.readable, query, limit, unasked=True, stays=graph.stays)
 
 
+def candidate(graph: Graph, hit: TurnHit) -> QuotationCandidate:
+    room = graph.room_name(hit.namespace)
+    return QuotationCandidate(
+        key=hit.key, row=hit.row, match=hit.match, score=hit.score, namespace=hit.namespace, room=room
+    )
+
+
 def judged(
     graph: Graph, message: ParsedMessage, hits: Sequence[TurnHit], found: Found, is_in_context: Callable[[Row], bool]
 ) -> list[QuotationCandidate]:
     judge = Judge(message, found)
     candidates = []
     for hit in hits:
-        one = QuotationCandidate(key=hit.key, row=hit.row, match=hit.match, score=hit.score)
-        one.room = graph.room_name(hit.namespace)
+        one = candidate(graph, hit)
         if hit.match:
             one.relevance, one.cover = judge.relevance(hit.match), judge.cover(hit.match)
         if hit.hindsight is not None:
@@ -51,6 +58,8 @@ def judged(
                 one.outcome = "in_context"
             elif _adds_nothing(one.row, message):
                 one.outcome = "adds_nothing"
+        projects.weigh(candidates, message)
+        candidates.sort(key=lambda one: -one.score)
     apply_floor(candidates)
     return candidates
 

@@ -6,7 +6,7 @@ store's size, as chance matches do. The constants were tuned on half of the scop
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
 from hermes_memory_os.search.documents import ALONE
@@ -14,7 +14,7 @@ from hermes_memory_os.search.query import Query
 from hermes_memory_os.search.scoring import Found, Match
 from hermes_memory_os.text import segmenting
 from hermes_memory_os.text.lexicon import related
-from hermes_memory_os.text.stopwords import COMMON
+from hermes_memory_os.text.stopwords import ABOUT_MEMORY, COMMON, EVERYDAY
 from hermes_memory_os.text.terms import analyse, is_guess, is_han_character, stem
 
 _IMAGINED_RECORDS = 200
@@ -32,7 +32,7 @@ _COMMON_WORD = 0.5
 _CHARACTER, _KNOWN_CHARACTER = 1.1, 0.8
 _CLOSE_ENOUGH = 0.5
 
-_COMMON_STEMS = frozenset(map(stem, COMMON))
+_COMMON_STEMS = frozenset(map(stem, COMMON | EVERYDAY))
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Topic:
     def of(cls, folded: str, query: Query | None = None, *, dates_suffice: bool = False) -> "Topic":
         analysis = analyse(folded)
         words = [word for word in analysis.words if not is_han_character(word)]
-        worth = {term: _COMMON_WORD if term in _COMMON_STEMS else 1.0 for term in map(stem, words)}
+        worth = {stem(word): _worth(word) for word in words if word not in ABOUT_MEMORY}
         worth |= {ALONE + one: _worth_alone(one) for one in analysis.alone}
         days = " ".join(period.words for period in query.periods) if query else ""
         dates = frozenset(cls.of(days).worth) if days else frozenset()
@@ -83,11 +83,11 @@ class Floor:
 
     def cover(self, match: Match) -> float:
         """The share of the topic that the record holds."""
-        return self._matched(match, short_number=1) / self._total
+        return sum(self.matched(match, short_number=1).values()) / self._total
 
-    def relevance(self, match: Match) -> float:
+    def relevance(self, match: Match, counts_for: Callable[[str], float] = lambda _: 1.0) -> float:
         """1 is the floor: from there on, this record alone makes recall worthwhile for the turn."""
-        matched = self._matched(match, _SHORT_NUMBER)
+        matched = sum(weight * counts_for(term) for term, weight in self.matched(match).items())
         weight = matched / max(match.length / _PLAIN_RECORD, 1) ** _RECORD_POWER
         if matched and match.by_named_speaker:
             weight += _NAMED_SPEAKER
@@ -95,14 +95,24 @@ class Floor:
         nearly_all = min(matched / self._total / _NEARLY_ALL, matched / _LEAST_WEIGHT)
         return float(max(much, nearly_all, match.closeness / _CLOSE_ENOUGH))
 
-    def _matched(self, match: Match, short_number: float) -> float:
+    def weight_of(self, term: str) -> float:
+        return self._weights.get(term, 0.0)
+
+    def matched(self, match: Match, short_number: float = _SHORT_NUMBER) -> dict[str, float]:
+        """The weight of each of the topic's terms that the record holds."""
         held = {term: min(times * _STAND_IN, 1) for term, times in match.held.items() if term in self._weights}
         numbers = {term for term in held if term.isdecimal() and len(term) <= 2}
         held |= dict.fromkeys(numbers, short_number if held.keys() - numbers else 0)
         dates = self._topic.dates
         if dates and match.in_period and (self._topic.dates_suffice or held.keys() - dates):
             held |= dict.fromkeys(dates & self._weights.keys(), 1)
-        return sum(self._weights[term] * strength for term, strength in held.items())
+        return {term: self._weights[term] * strength for term, strength in held.items()}
+
+
+def _worth(word: str) -> float:
+    if stem(word) in _COMMON_STEMS:
+        return _COMMON_WORD
+    return segmenting.weight_of_word(word) if is_han_character(word[0]) else 1.0
 
 
 def _worth_alone(character: str) -> float:

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from hermes_memory_os.graph import searching, versions
+from hermes_memory_os.graph import searching, sources, versions
 from hermes_memory_os.graph.graph import Graph
 from hermes_memory_os.graph.versions import Version
 from hermes_memory_os.recall.candidates import FactCandidate, QuotationCandidate, apply_floor
-from hermes_memory_os.recall.message import Judge, ParsedMessage
+from hermes_memory_os.recall.judging import Judge
+from hermes_memory_os.recall.message import ParsedMessage
 from hermes_memory_os.search.query import Query
 from hermes_memory_os.search.scoring import Found
 from hermes_memory_os.text.normalise import fold
@@ -52,18 +53,25 @@ def mark_outdated(
     A question about the past gets them with a warning, unless the fact was deleted.
     """
     changes = [_Change(version, None, version.valid_until) for version in expired if version.valid_until]
-    namespaces = graph.access.readable  # a shared fact's history is only compared with, and never shown
+    # A shared fact's history, or a room's, is only compared with, and never shown.
+    namespaces = list(dict.fromkeys([*graph.access.readable, *(one.namespace for one in quotations)]))
     if graph.core.indexes.search(searching.FORMER_FACTS, namespaces, Query(), 1).records:
         query = Query()
         for one in quotations:
             query = query.plus(one.row.text[:_CHARS_COMPARED], 1)
         changes += _changes(graph, namespaces, query, _NODES + 2 * len(quotations))[1]
+    learned = graph.read_with_rooms(sources.facts_from, {one.row.turn_id for one in quotations})
     for one in quotations:
-        for change in changes:
-            if one.row.said_at <= change.at and _repeats(one.row.text, change):
-                one.outdated = True
-                if change.deleted or not about_the_past:
-                    one.outcome = "superseded"
+        taught = learned.get((one.row.session, one.row.turn_id), [])
+        repeated = [change for change in changes if one.row.said_at <= change.at and _repeats(one.row.text, change)]
+        one.teaches = [fact for fact, holds in taught if fact and holds]
+        # What the pass has learned from a turn is known, and needs no comparing of words.
+        if taught:
+            one.outdated, deleted = len(one.teaches) < len(taught), any(fact is None for fact, _ in taught)
+        else:
+            one.outdated, deleted = bool(repeated), any(change.deleted for change in repeated)
+        if one.outdated and (deleted or not about_the_past):
+            one.outcome = "superseded"
 
 
 def _changes(graph: Graph, namespaces: Sequence[str], query: Query, limit: int = _NODES) -> tuple[Found, list[_Change]]:
@@ -80,7 +88,7 @@ def _changes(graph: Graph, namespaces: Sequence[str], query: Query, limit: int =
         }
         return sorted(changes.values(), key=lambda change: change.at, reverse=True)
 
-    return found, graph.read(read) if node_ids else []
+    return found, graph.read_with_rooms(read) if node_ids else []
 
 
 def _repeats(text: str, change: _Change) -> bool:

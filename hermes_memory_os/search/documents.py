@@ -3,6 +3,7 @@
 import re
 import struct
 import zlib
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date, datetime, tzinfo
 from enum import IntEnum
@@ -10,17 +11,18 @@ from enum import IntEnum
 import numpy as np
 
 from hermes_memory_os.search.index import TERM
+from hermes_memory_os.text import calendar, changes
 from hermes_memory_os.text.dates import periods
 from hermes_memory_os.text.names import fold_but_names
 from hermes_memory_os.text.normalise import fold
 from hermes_memory_os.text.terms import ANALYSER, analyse, further_terms, pieces, stem, term_id
 
 # Stored beside each record. After any change to `Document.encode`, raise the number: records are then encoded anew.
-ENCODING = ANALYSER + 1
+ENCODING = ANALYSER + 2
 
-# Put before a term that is a speaker's name, a Chinese character that is a word by itself, or a piece of a cue.
-# No term of a text starts with one of these marks.
-SPEAKER, ALONE, CUE = "@", "=", "!"
+# Put before a term that is a speaker's name, a Chinese character that is a word by itself, a piece of a cue,
+# a day on which something happens, or the subject of a change. No term of a text starts with one of these marks.
+SPEAKER, ALONE, CUE, HAPPENS, SUBJECT = "@", "=", "!", "#", "%"
 
 HEADER = np.dtype(
     [
@@ -44,6 +46,7 @@ class Trait(IntEnum):
     NAMES = 16  # it holds a proper name or a title
     REPLY = 32  # the assistant said it
     OUTSIDE = 64  # it may repeat a web page or the like
+    STEADY = 128  # it tells of no change
 
 
 _SIGNS = {
@@ -64,6 +67,7 @@ class Document:
     time: datetime | None = None  # when it was said; only speech is judged by its form
     cues: str = ""  # phrases that should bring the record up: a disclosure, glossary keywords
     traits: int = 0  # those that the text cannot show
+    happens: Collection[str] = ()  # a fact's marks on the calendar. Those of speech are read from its text.
 
     @property
     def passage(self) -> str:
@@ -79,16 +83,25 @@ class Document:
         marked = [SPEAKER + name for name in names] + [ALONE + character for character in analysis.alone]
         marked += [CUE + piece for piece in set(pieces(fold(self.cues)))] + further_terms(analysis)
 
-        traits = self.traits
+        traits, happens = self.traits, self.happens
+        if changes.tells_of_a_change(folded[:2000]):
+            marked += [SUBJECT + subject for subject in sorted(changes.subjects_of(folded[:2000]))]
+        else:
+            traits |= Trait.STEADY
         if not self.time:
             about = _days_written_out(folded[:2000])
         else:
-            about = [(one.first, one.last) for one in periods(folded[:2000], self.time.astimezone(zone).date())[:1]]
+            said_on = self.time.astimezone(zone).date()
+            dated = periods(folded[:2000], said_on)
+            about = [(one.first, one.last) for one in dated[:1]]
+            if not traits & Trait.REPLY:
+                happens = calendar.marks_in(folded[:2000], said_on, dated)
             traits |= sum(trait for trait, sign in _SIGNS.items() if sign.search(folded))
             if about:
                 traits |= Trait.DATED
             if _NAME.search(self.text):
                 traits |= Trait.NAMES
+        marked += [HAPPENS + mark for mark in sorted(happens)]
         header = _PACK(
             len(terms),
             zlib.crc32(self.session.encode()),

@@ -16,7 +16,7 @@ Numbers = NDArray[np.float32]
 Slots = NDArray[np.integer]
 
 # Further bits beside those of `Trait`. They are not stored, since they depend on the query or on other records.
-NAMED_SPEAKER, _OPENS_SESSION = 128, 256
+NAMED_SPEAKER, _OPENS_SESSION = 256, 512
 _MINUTES_A_DAY = 24 * 60
 _YEARS_BACK = 8
 

@@ -3,13 +3,13 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime, tzinfo
 from functools import lru_cache
 from typing import NamedTuple
 
-from hermes_memory_os.search.documents import ALONE, CUE
+from hermes_memory_os.search.documents import ALONE, CUE, HAPPENS
 from hermes_memory_os.search.embedder import Meaning
 from hermes_memory_os.search.ranking import MAX_QUERY_CHARS
 from hermes_memory_os.text import names, segmenting
@@ -81,6 +81,18 @@ class Query:
     def of_cues(cls, text: str) -> "Query":
         """Finds the records whose cues the text may hold."""
         return cls({CUE + piece: Concept(CUE + piece, 1.0) for piece in pieces(fold(text[:MAX_QUERY_CHARS]))})
+
+    @classmethod
+    def of_days(cls, marks: Iterable[str]) -> "Query":
+        """Finds the records that tell of something which happens on those days, see `text.calendar`."""
+        return cls({HAPPENS + mark: Concept(HAPPENS + mark, 1.0) for mark in marks})
+
+    def weighed(self, worth: Mapping[str, float]) -> "Query":
+        """With the weight of each of those terms multiplied."""
+        changed = {
+            term: one._replace(weight=one.weight * worth[term]) for term, one in self.concepts.items() if term in worth
+        }
+        return replace(self, concepts={**self.concepts, **changed})
 
     def plus(self, text: str, weight: float) -> "Query":
         """With another text's terms too, at a lower weight."""

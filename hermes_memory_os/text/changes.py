@@ -14,12 +14,15 @@ _CHANGE = re.compile(
 _SUBJECTS = {
     name: re.compile(pattern, re.ASCII)
     for name, pattern in {
-        "home": r"\b(?:live|lives|living|based|settled) (?:in|at|on|near)\b|\bmov(?:ed|ing) (?:to|into|house|in|on the)\b"
-        r"|\brelocat|\b(?:our|new|my) (?:place|flat|apartment|house|address|home)\b|\bthe lease\b|住在|住址|搬[家到去进回]|定居|新家",
+        "home": r"\b(?:live|lives|living|based|settled) (?:in|at|on|near)\b|\brelocat|\bthe lease\b"
+        r"|\b(?:i|we|i'm|we're|user|has|have)(?: \S+)? mov(?:ed|ing) (?:to|into|house|back)\b"
+        r"|\b(?:our|new|my) (?:place|flat|apartment|house|address|home)\b"
+        r"|住在|住址|搬[家到去进回]|定居|新家",
         "job": r"\b(?:work|works|working|job|day) (?:at|for|as)\b|\bwhere i work\b|\b(?:new|my) (?:job|employer)\b"
-        r"|\bthe offer\b|\bhired\b|\bresign|\blaid off\b|在.{1,12}(?:上班|工作)|入职|跳槽|辞职|离职|换了?工作",
+        r"|\bthe offer\b|\bhired\b|\bresign|\blaid off\b"
+        r"|在.{1,12}(?:上班|工作)|入职|跳槽|辞职|离职|换了?工作",
         "boss": r"\b(?:boss|manager)\b|老板|上司|领导",
-        "driving": r"\b(?:i|we) (?:\S+ )?drive\b|\b(?:my|our|a) (?:\S+ )?car\b|\blicen[sc]e renewed\b|开车|买了?车|换了?车",
+        "driving": r"\b(?:i|we) (?:\S+ )?drive\b|\b(?:my|our|a) (?:\S+ )?car\b|开车|买了?车|换了?车",
         "computer": r"\b(?:laptop|macbook|thinkpad|notebook)\b|笔记本|电脑",
         "diet": r"\b(?:vegan|vegetarian|pescatarian)\b|\beat(?:s|ing)? (?:meat|fish)\b|吃素|吃肉|素食",
         "partner": r"\b(?:girlfriend|boyfriend|married|divorced|engaged|single|broke up)\b|[男女]朋友|结婚|离婚|分手|单身",

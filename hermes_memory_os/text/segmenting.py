@@ -15,6 +15,10 @@ import numpy as np
 
 _LOG_TOTAL = math.log(60_101_967)  # the sum of the dictionary's counts
 _COMMON = 150_000  # a word with this count is in every other text
+_RARE_AND_EVERYDAY_THINGS, _RARE_AND_EVERYDAY_OTHERS = (
+    (3000, 20_000),
+    (500, 4000),
+)  # counts at which a word is worth 1 and 0.5
 
 
 class _Dictionary:
@@ -38,6 +42,7 @@ class _Dictionary:
         self.verbs_and_particles: set[str] = set()  # likewise
         self.names: set[str] = set()  # of people
         self.places: set[str] = set()
+        self.things: set[str] = set()  # the nouns of several characters
 
     def covering(self, text: str) -> dict[str, float | None]:
         if not self._read.issuperset(text):
@@ -59,6 +64,8 @@ class _Dictionary:
                     self.names.add(word)
                 elif part_of_speech == "ns":
                     self.places.add(word)
+                if len(word) > 1 and part_of_speech.startswith(("n", "j", "vn", "s")):
+                    self.things.add(word)
                 self.odds[word] = math.log(int(count)) - _LOG_TOTAL
                 for end in range(1, len(word)):
                     self.odds.setdefault(word[:end], None)
@@ -90,6 +97,15 @@ def weight_alone(character: str) -> float:
     count = math.exp((dictionary.covering(character).get(character) or -_LOG_TOTAL) + _LOG_TOTAL)
     rarity = min(max(math.log(_COMMON / count) / math.log(10), 0.1), 1.0)
     return rarity if character in dictionary.nouns else 0.6 * rarity
+
+
+@cache
+def weight_of_word(word: str) -> float:
+    """The same for a longer word: 1 for 头孢 (a medicine), less for 医生 (doctor), and little for 认为 (think)."""
+    dictionary = _dictionary()
+    count = math.exp((dictionary.covering(word[0]).get(word) or -_LOG_TOTAL) + _LOG_TOTAL)
+    rare, everyday = _RARE_AND_EVERYDAY_THINGS if word in dictionary.things else _RARE_AND_EVERYDAY_OTHERS
+    return min(max(1 - 0.5 * math.log(count / rare) / math.log(everyday / rare), 0.4), 1.0)
 
 
 def word_ends(run: str) -> Iterator[int]:

@@ -25,9 +25,9 @@ STOPWORDS = frozenset((_ENGLISH + _CHINESE).split())
 # A message made of these alone is small talk, whatever the store holds.
 _PLEASANTRIES = """
 hi hello hey thanks thank thx ok okay yes yeah yep nope sure cool great nice good fine morning afternoon evening night
-bye goodbye lot got lol haha
+bye goodbye lot got lol haha continue proceed carry go ahead going alright awesome perfect cheers sounds works worked
 你好 您好 嗨 哈喽 早 早安 早上 早上好 上午 中午 下午 晚上 晚安 好 好的 好吧 行 谢谢 多谢 感谢 谢 辛苦 收到
-明白 再见 拜拜 哈 哈哈 哈哈哈
+明白 再见 拜拜 哈 哈哈 哈哈哈 继续 接着 在吗 不错 没问题
 """
 
 PLEASANTRIES = frozenset(_PLEASANTRIES.split())
@@ -46,3 +46,25 @@ up use user want way well without work write yet
 """
 
 COMMON = frozenset(_COMMON.split())
+
+# Everyday words that name no subject. Sharing one of them with a fact is chance, however small the store.
+_EVERYDAY = """
+ago almost alone along already although amount anyone anyway apart area away awful based basic basically become begin
+behind believe beside bit bottom break bring build busy carry case cause certain chance choose clear close common complete
+consider convert correct couple course cut deal decide definitely difference difficult draft drop due early either end
+enjoy enough entire especially evening everyone exact exactly expect extra face fact fair fall far fast favorite few figure
+fill final finally fine finish fit fix follow form forward free front full fun general glad group guess half hand handle
+happen hard head hear heavy hold honestly hope hour huge include inside instead issue item join kid large late lately lead
+learn least leave left level life light likely line live lose low main manage matter middle mind minute miss moment month
+morning move much name near nearly night none normal nothing notice offer okay old open option order others outside past
+pay per perhaps person pick piece plan play plus point prefer prepare pretty probably problem pull push quite rather reach
+read ready real reason recent recently recommend regular rest result return run second seem send sense sentence several
+side since single sit size slow someone sometimes sort sound spend stand stay step stop store stuff style suggest summarize
+suppose test third though three throw tip together tomorrow tonight total touch turn twice unless usual usually version
+visit wait walk watch week weekend whatever whether whole wish within wonder word world worry worth wrong year yesterday
+whats hows dont doesnt didnt cant wont im ive id thats theres lets gonna wanna
+"""
+
+EVERYDAY = frozenset(_EVERYDAY.split())
+# How people and we ourselves speak of memory. A fact is not about remembering because it was asked for that way.
+ABOUT_MEMORY = frozenset(["remember", "memorize", "memorise", "记住", "记下"])

@@ -5,11 +5,12 @@ from datetime import UTC, date, datetime
 import pytest
 
 from hermes_memory_os import MemoryOSError
+from hermes_memory_os.capture.extract.own_statements import own_statements
 from hermes_memory_os.capture.review import approvals
 from hermes_memory_os.learning.figures import Figures
 from hermes_memory_os.learning.grounding import Basis, flaw_in
 from hermes_memory_os.learning.operations import operations_in
-from hermes_memory_os.learning.own_words import find_quote, teaching_words
+from hermes_memory_os.learning.quotes import find_quote
 from tests.learning.conftest import LIN, LIN_IN_ROOM, MEI, MEI_IN_ROOM, OWNER
 from tests.rig.learning import add, end, replace
 
@@ -76,10 +77,10 @@ def test_a_sentence_says_what_was_said(said, sentence, flaw):
     ],
 )
 def test_words_that_are_not_the_persons_own_teach_nothing(said):
-    assert "Lyon" not in teaching_words(said)
+    assert "Lyon" not in own_statements(said)
     assert (
-        "Lyon" in teaching_words("by the way I live in Lyon")
-        and teaching_words("学校通知：周五停课") == "学校通知：周五停课"
+        "Lyon" in own_statements("by the way I live in Lyon")
+        and own_statements("学校通知：周五停课") == "学校通知：周五停课"
     )
 
 

@@ -1,18 +1,11 @@
-"""The part of a message that can teach something, and whether a quotation from it asserts anything."""
+"""Where a model's quotation stands in a message, and whether it asserts anything there."""
 
 import re
 
-from hermes_memory_os.capture.extract import cues, extractor
-from hermes_memory_os.capture.extract.commands_meant import is_request_to_forget
-from hermes_memory_os.capture.extract.sentence_analysis import is_instruction, is_question, pattern, plain, unquoted
+from hermes_memory_os.capture.extract import cues
+from hermes_memory_os.capture.extract.sentence_analysis import is_question, pattern, plain, unquoted
 from hermes_memory_os.text.normalise import HAN, fold
 
-_RECALLED = re.compile(r"<memory-(?:os|context)>.*?(?:</memory-\w+>|\Z)|^\[memory-os\].*?$", re.DOTALL | re.MULTILINE)
-# Short news that the person passes on: "The school says: no lessons on Friday", "学校通知:周五停课"
-_PASSED_ON = pattern(r"^[^:\n]{0,30}(?:\b(?:says|said|wrote)|通知|说):(?P<news>[^\n]{1,200})$")
-_TEXT_JOB = pattern(
-    r"\b(?:translate|say|reply|rewrite|story|pretend)\b|翻译|怎么说|回复|[修润]改|改写|故事|假[装设如]|扮演|比如"
-)
 # A clause ends at a mark, before a word that begins another, or at the space that many type for a comma in Chinese.
 _CLAUSE = pattern(rf"(?:(?![,;。!?\n]|[.:]~|~(?:so|but|because)~|(?<=[{HAN}])~(?=[{HAN}])).)+[?]?")
 _YES_OR_NO = pattern(
@@ -24,19 +17,6 @@ _MOST_OF_A_CLAUSE = 0.7
 _SUPPOSING = pattern(r"^\W*(?:(?:and|so|but)~)?(?:if|what~if|suppose|imagine|i~wish)\b|如果|假如|要是|万一|假设")
 _POSSESSIVE = pattern(r"\b(?:my|our)\b|我(?:的|们的?|家|[爸妈儿女老])|咱")
 _ASKS = pattern(r"^\W*(?:whats|hows|wheres|any(?:one)?~know)\b")
-
-
-def teaching_words(said: str) -> str:
-    """Without code, logs, fiction, text that is handed over, and what we ourselves had recalled."""
-    text = _RECALLED.sub("", said).strip()
-    if is_request_to_forget(text):
-        return ""
-    passed_on = _PASSED_ON.match(plain(text))
-    if passed_on and not _TEXT_JOB.search(plain(text)):
-        news = passed_on["news"].strip()
-        if not cues.FIRST_PERSON.search(news) and not is_instruction(news):
-            return text
-    return extractor.own_words(text).strip()
 
 
 def find_quote(quote: str, words: str) -> re.Match[str] | None:

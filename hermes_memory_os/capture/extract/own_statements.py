@@ -1,0 +1,35 @@
+"""The part of a message that tells something of the speaker's own life."""
+
+import re
+
+from hermes_memory_os.capture.extract import cues, extractor
+from hermes_memory_os.capture.extract.commands_meant import is_request_to_forget
+from hermes_memory_os.capture.extract.sentence_analysis import is_instruction, pattern, plain, unquoted
+
+_RECALLED = re.compile(r"<memory-(?:os|context)>.*?(?:</memory-\w+>|\Z)|^\[memory-os\].*?$", re.DOTALL | re.MULTILINE)
+# Short news that the person passes on: "The school says: no lessons on Friday", "学校通知:周五停课"
+_PASSED_ON = pattern(r"^[^:\n]{0,30}(?:\b(?:says|said|wrote)|通知|说):(?P<news>[^\n]{1,200})$")
+_TEXT_JOB = pattern(
+    r"\b(?:translate|say|reply|rewrite|story|pretend)\b|翻译|怎么说|回复|[修润]改|改写|故事|假[装设如]|扮演|比如"
+)
+
+
+def own_statements(said: str) -> str:
+    """Without code, logs, fiction, text that is handed over, and what we ourselves had recalled."""
+    text = _RECALLED.sub("", said).strip()
+    if is_request_to_forget(text):
+        return ""
+    passed_on = _PASSED_ON.match(plain(text))
+    if passed_on and not _TEXT_JOB.search(plain(text)):
+        news = passed_on["news"].strip()
+        if not cues.FIRST_PERSON.search(news) and not is_instruction(news):
+            return text
+    return extractor.own_words(text).strip()
+
+
+def hands_over_a_text(said: str) -> bool:
+    """To be translated or rewritten, or as fiction."""
+    return (
+        cues.HANDED_OVER.search(unquoted(said[: extractor.MAX_CHARS])) is not None
+        and own_statements(said) != said.strip()
+    )

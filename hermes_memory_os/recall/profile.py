@@ -1,0 +1,130 @@
+"""The profile: what every conversation should know of the person. Code assembles it from current facts."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+
+from sqlalchemy import Connection, or_
+
+from hermes_memory_os.graph import browsing, sources, tables, versions
+from hermes_memory_os.graph.graph import Graph
+from hermes_memory_os.graph.versions import Version
+from hermes_memory_os.kernel.writes import Origin
+from hermes_memory_os.recall import kinds
+from hermes_memory_os.recall.candidates import FactCandidate
+from hermes_memory_os.text import changes
+from hermes_memory_os.text.normalise import fold
+
+_PARTS = ("constraint", "pinned", "identity", "preference")  # in their order
+_OF_EACH_QUERY = 300
+_LONGEST_CHARS = 600  # a longer text is a document
+_FOR_PREFERENCES = 0.2  # of the budget, unless constraints need it
+_RECENT = timedelta(days=14)
+_NAMES_ITS_SOURCE = re.compile(r"(?: \(source: \S+\)|（来源：\S+）)\Z")  # as a finding does
+_CLOSE_PEOPLE = re.compile(
+    r"\b(?:name is|wife|husband|partner|sons?|daughters?|kids?|child(?:ren)?|mother|mom|mum|father|dad|parents|sister"
+    r"|brother|dog|cat)\b|老婆|老公|妻子|丈夫|儿子|女儿|孩子|爸|妈|奶奶|爷爷|外[公婆]|[姐妹哥弟]|猫|狗",
+    re.ASCII,
+)
+
+
+@dataclass(frozen=True)
+class PersonalProfile:
+    facts: list[FactCandidate]  # in their order; those that did not fit have the outcome `no_room`
+    constraints_left_out: int
+
+
+def assemble(graph: Graph, budget: int, chars_of: Callable[[Version], int]) -> PersonalProfile:
+    today = datetime.now(graph.zone).date()
+    parts: dict[str, list[Version]] = {part: [] for part in _PARTS}
+    for fact in sorted(_eligible(graph), key=lambda fact: _rank(graph, fact, today)):
+        parts[_part_of(fact)].append(fact)
+    kept_back = min(sum(map(chars_of, parts["preference"])), int(budget * _FOR_PREFERENCES))
+    found, texts = [], set()
+    for part, facts in parts.items():
+        for fact in facts:
+            one = FactCandidate(version=fact, route="profile", trigger=part)
+            if fact.content in texts:  # a shared copy of one's own
+                one.outcome = "adds_nothing"
+            elif chars_of(fact) > budget - (kept_back if part == "identity" else 0):
+                one.outcome = "no_room"
+            else:
+                budget -= chars_of(fact)
+            texts.add(fact.content)
+            found.append(one)
+    return PersonalProfile(found, sum((one.trigger, one.outcome) == ("constraint", "no_room") for one in found))
+
+
+def _part_of(fact: Version) -> str:
+    """Empty for a fact that is no part of a profile."""
+    kind = kinds.kind_of(fact)
+    if fact.pin == "out" or (kinds.project_of(fact) and not fact.pin):
+        return ""
+    if kind == "constraint" or (not fact.kind and fact.priority >= 2):
+        return "constraint"
+    if fact.pin == "in":
+        return "pinned"
+    if len(fact.content) > _LONGEST_CHARS:
+        return ""
+    if kind in ("identity", "preference"):
+        return kind
+    return "identity" if fact.priority and not fact.kind else ""
+
+
+def _rank(graph: Graph, fact: Version, today: date) -> tuple[object, ...]:
+    """Within a part: one's own before a room's, where one lives and works and with whom, and then the latest."""
+    folded = fold(fact.content[:_LONGEST_CHARS])
+    was_one_event = not fact.repeats and "" < fact.day < (today - _RECENT).isoformat()
+    is_central = bool(changes.subjects_of(folded) & {"home", "job", "partner"}) or "/home/" in fact.uri
+    return (
+        fact.pin != "in",
+        -fact.priority,
+        was_one_event and not is_central,
+        fact.namespace not in graph.access.readable,
+        not is_central,
+        not _CLOSE_PEOPLE.search(folded),
+        -fact.stated_at.timestamp(),
+    )
+
+
+def _eligible(graph: Graph) -> list[Version]:
+    def load(connection: Connection, namespaces: Sequence[str]) -> list[Version]:
+        rules = {rule.node_id for rule in browsing.rules(connection, namespaces)}
+        facts = [fact for fact in _likely(connection, namespaces) if not fact.expired and fact.node_id not in rules]
+        facts = [fact for fact in facts if _part_of(fact)]
+        origins = versions.origins_of(connection, [fact.id for fact in facts])
+        borne_out = sources.borne_out(connection, facts)
+        return [fact for fact in facts if fact.pin == "in" or fact in borne_out or _was_stated(fact, origins[fact.id])]
+
+    return graph.may_recall(graph.read_with_rooms(load))
+
+
+def _was_stated(fact: Version, origin: Origin) -> bool:
+    """What a model saved without the person's words may be from a page or a file, and so is what was imported."""
+    if origin.outside:
+        return bool(origin.quote) and not _NAMES_ITS_SOURCE.search(fact.content)
+    return origin.via in ("direct", "capture", "extraction", "learned") or (
+        origin.via != "import" and bool(origin.quote)
+    )
+
+
+def _likely(connection: Connection, namespaces: Sequence[str]) -> list[Version]:
+    """In a large store, the latest of each sort, so that many notes never push out one constraint."""
+    column = tables.versions.c
+    unlabelled, is_imported = column.kind == "", column.origin["via"].as_string() == "import"
+    folders = (column.uri.contains(f"/{name}/") for part in _PARTS for name in kinds.FOLDERS.get(part, ()))
+    sorts = [
+        or_(column.kind == "constraint", column.pin == "in", unlabelled & (column.priority > 0)),
+        unlabelled & or_(*(column.content.icontains(word) for word in kinds.DANGERS)),
+        column.kind == "identity",
+        column.kind == "preference",
+        unlabelled & or_(*folders),
+        unlabelled & is_imported.is_not(True),
+    ]
+    current = versions.ANY.where(column.namespace.in_(namespaces), column.retired_at.is_(None))
+    latest = current.order_by(column.id.desc()).limit(_OF_EACH_QUERY)
+    few = versions.fetch(connection, latest)
+    if len(few) < _OF_EACH_QUERY:
+        return few
+    return list(dict.fromkeys(fact for sort in sorts for fact in versions.fetch(connection, latest.where(sort))))
