@@ -23,7 +23,8 @@ _FACTS, _TURNS = 80, 40
 _ROUTINE_SAID_WITHIN = timedelta(days=120)  # or it may have ended without a word
 _SAME_WORDS = 0.6
 _COMING = re.compile(
-    r"\b(?:coming up|upcoming|what's next|my (?:schedule|agenda|calendar))\b|接下来|近期|(?:最近|我的).{0,4}(?:安排|日程)"
+    r"\b(?:coming up|upcoming|what's next|my (?:schedule|agenda|calendar))\b"
+    r"|接下来|近期|(?:最近|我的).{0,4}(?:安排|日程)"
 )
 _BIRTHDAYS = re.compile(r"birthday|anniversar|生日|纪念日")
 _CLAUSE_END = re.compile(r"[,;。!\n]|\. |(?<=\?)")

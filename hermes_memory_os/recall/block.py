@@ -48,12 +48,12 @@ def fact_line(version: Version, text: str, zone: tzinfo | None, room: str = "", 
     """A long list goes without URIs. The model can read a fact by its number."""
     notes = [day(version.stated_at, zone)]
     if room:
-        notes.append(f"in the group {for_prompt(room).replace(']', ')')}")
+        notes.append(f"group {for_prompt(room).replace(']', ')')}")
     if (
         project := kinds.project_of(version)
     ) and project.lower() not in f"{version.uri if with_uri else ''} {text}".lower():
         notes.append(f"project {for_prompt(project).replace(']', ')')}")
-    if version.valid_until:
+    if version.valid_until and (with_uri or not version.day):  # a plan in a list names its own days
         notes.append(f"until {day(version.valid_until, zone)}")
     if version.shared:
         notes.append("shared")

@@ -85,7 +85,7 @@ class QuotationCandidate(RecallCandidate):
 Told = FactCandidate | QuotationCandidate
 
 
-def apply_floor(candidates: Iterable[RecallCandidate]) -> None:
+def apply_floor(candidates: Iterable[RecallCandidate], *, keeps_all_above: bool = False) -> None:
     """If one of the best few reaches the floor, the others need not: an answer may share few words with a question."""
     judged = [one for one in candidates if one.outcome == "offered" and not one.is_triggered]
     worthwhile = any(one.relevance >= 1 for one in judged[:_DECIDING])
@@ -94,6 +94,8 @@ def apply_floor(candidates: Iterable[RecallCandidate]) -> None:
         bears = one.relevance >= 1 or one.cover > 0 or (match and (match.answers or match.closeness > _SOMEWHAT_CLOSE))
         if not worthwhile or not bears:
             one.outcome = "below_floor"
+        elif keeps_all_above and one.relevance >= 1:
+            continue
         elif one.score < _SHARE_OF_BEST * judged[0].score and not _stands_beside(one, judged[0]):
             one.outcome = "far_below_best"
 

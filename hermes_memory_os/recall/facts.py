@@ -9,7 +9,7 @@ from functools import partial
 from hermes_memory_os.graph import searching, uses
 from hermes_memory_os.graph.graph import Graph
 from hermes_memory_os.graph.versions import Version
-from hermes_memory_os.recall import projects, triggers
+from hermes_memory_os.recall import kinds, projects, triggers
 from hermes_memory_os.recall.candidates import FactCandidate, apply_floor
 from hermes_memory_os.recall.intent import Intent
 from hermes_memory_os.recall.judging import Judge
@@ -18,6 +18,10 @@ from hermes_memory_os.recall.triggers import CuesMet, Lead
 from hermes_memory_os.search.query import Query
 
 _CANDIDATES = 20
+_PART_OF_A_WORD = 0.2  # such as one character of a Chinese word
+_CONSTRAINT = 1.4
+_WELL_COVERED = 0.5
+_NEAR_THE_FLOOR = 0.7
 _MAX_TRIGGERED_FIRST = 3
 _PER_PRIORITY, _MAX_PRIORITY = 0.1, 3
 # Small, since being recalled counts as a use and would otherwise feed on itself.
@@ -49,7 +53,8 @@ def gather(
     """In the order in which to offer them, each with its outcome so far."""
     search = partial(searching.search, graph.core, graph.access.readable, stays=graph.stays)
     # A long message shares everyday words with many facts, which must not crowd out the one that it names.
-    hits, found = search(query.weighed(message.topics[-1].worth), max(wanted, _CANDIDATES))
+    weighed = query.weighed(message.topics[-1].worth, _PART_OF_A_WORD if message.is_long else 1)
+    hits, found = search(weighed, max(wanted, _CANDIDATES) * (2 if message.is_long else 1))
     judge = Judge(message, found)
     by_words = {hit.version.node_id: judge.fact(hit.version, hit.match) for hit in hits}
     for one in by_words.values():
@@ -61,10 +66,11 @@ def gather(
         if not hit.version.expired
     ]
     if by_cues.facts or by_leads or any(one.relevance >= 1 for one in by_words.values()):
-        _rerank(graph, list(by_words.values()), message.intent)
+        _rerank(graph, list(by_words.values()), message)
         projects.weigh(list(by_words.values()), message)
     ranked = sorted(by_words.values(), key=lambda one: -one.score)
-    _apply_floor(ranked)
+    apply_floor(ranked, keeps_all_above=message.is_long)
+    _thin_out(ranked, message)
 
     triggered: dict[str, FactCandidate] = {}
     for one in (*by_cues.facts, *by_leads):
@@ -78,12 +84,22 @@ def gather(
     return list({one.version.node_id: one for one in ordered}.values())
 
 
-def _apply_floor(ranked: Sequence[FactCandidate]) -> None:
-    """Those that reach it come first. A message that barely reaches it gets only those."""
-    apply_floor(ranked)
+def _thin_out(ranked: Sequence[FactCandidate], message: ParsedMessage) -> None:
+    """A long message shares some word with many facts. A general request that shares one gets the best fact alone."""
+    offered = [one for one in ranked if one.outcome == "offered"]
+    if message.is_long:
+        for one in offered:
+            if one.relevance < _NEAR_THE_FLOOR:
+                one.outcome = "below_floor"
+    if not message.is_general or any(one.cover >= _WELL_COVERED for one in offered):
+        return
+    best = next((one for one in offered if one.relevance >= 1), None)
+    for one in offered:
+        if one is not best and (one.relevance < 1 or kinds.kind_of(one.version) != "constraint"):
+            one.outcome = "below_floor"
 
 
-def _rerank(graph: Graph, candidates: Sequence[FactCandidate], intent: Intent) -> None:
+def _rerank(graph: Graph, candidates: Sequence[FactCandidate], message: ParsedMessage) -> None:
     node_ids = [one.version.node_id for one in candidates]
     today = datetime.now(graph.zone).date()
     counts = graph.read(lambda connection, _: uses.counts(connection, node_ids))
@@ -91,12 +107,13 @@ def _rerank(graph: Graph, candidates: Sequence[FactCandidate], intent: Intent) -
         by_folder = next((kind for kind, pattern in _KINDS.items() if pattern.search(one.version.uri)), "")
         kind = _BY_LABEL.get(one.version.kind, by_folder)
         factors = {
-            kind: _WORTH_OF_KIND[intent].get(kind, 1.0),
+            "constraint": _CONSTRAINT if message.is_long and kinds.kind_of(one.version) == "constraint" else 1.0,
+            kind: _WORTH_OF_KIND[message.intent].get(kind, 1.0),
             "priority": 1 + _PER_PRIORITY * min(one.version.priority, _MAX_PRIORITY),
-            "past": _OVER if _is_over(one.version, today) and intent != "history" else 1.0,
+            "past": _OVER if _is_over(one.version, today) and message.intent != "history" else 1.0,
             "use": 1 + min(_PER_USE * math.log1p(counts.get(one.version.node_id, 0)), _MAX_USE),
         }
-        one.factors = {name: factor for name, factor in factors.items() if factor != 1}
+        one.factors |= {name: factor for name, factor in factors.items() if factor != 1}
         one.score *= math.prod(factors.values())
 
 

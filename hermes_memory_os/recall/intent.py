@@ -23,7 +23,8 @@ _RULE = re.compile(
     re.ASCII,
 )
 _INVENTORY = re.compile(
-    r"\b(?:what|everything|all) (?:do |did |have )?you (?:know|remember|save|store|learn)(?:e?d)?(?: about (?:me|us))?\W*\Z"
+    r"\b(?:what|everything|all) (?:do |did |have )?you (?:know|remember|save|store|learn)(?:e?d)?"
+    r"(?: about (?:me|us))?\W*\Z"
     r"|\bwho am i\b|\b(?:tell me about|describe) (?:me|myself)\W*\Z|(?:了解|知道)我(?:多少|什么|哪些)|我是谁"
     r"|(?:记得|记住|记了|知道|存了).{0,4}(?:我的?|关于我的?)?(?:什么|哪些|多少)(?:事|事情|东西|信息|记忆)?\W*\Z|有哪些记忆"
 )
@@ -42,6 +43,14 @@ _LEANS = re.compile(
     r"|呢\W*\Z|(?<!其)[他她它]|[那这][个里边儿]",
     re.ASCII,
 )
+# How a request for general knowledge, or for work on a text, begins.
+_GENERAL_REQUEST = re.compile(
+    r"\A\W*(?:(?:can|could) you |please )?(?:explain|define|translate|convert|calculate|summari[sz]e|proofread|rewrite"
+    r"|(?:fix|check) the (?:grammar|spelling)|write an? |how (?:do (?:i|you)|does|to) |what(?:'s| is|s) (?:an? |new in"
+    r"|the difference)|what does )|\A(?:请|帮我)?(?:解释|翻译|写一|算一|什么是)|怎么[说写读]|什么意思|有什么区别",
+    re.ASCII,
+)
+_ONES_OWN = re.compile(r"\b(?:my|mine|our|ours|we|us|here|this)\b|我的|我们|我家|咱", re.ASCII)
 _SHORT_WORDS = 3
 _SHORT_CHARS = 60
 
@@ -58,6 +67,11 @@ def asks_what_is_on(undated: str) -> bool:
     """Whether a message, with its dates left out, asks for the plans of those days and for nothing else."""
     rest, asks = _AGENDA.subn(" ", undated)
     return bool(asks) and not _content(rest)
+
+
+def is_impersonal(folded: str) -> bool:
+    request = folded.partition(":")[0]
+    return _GENERAL_REQUEST.search(request) is not None and not _ONES_OWN.search(request)
 
 
 def speaks_of_plans(folded: str) -> bool:

@@ -1,7 +1,9 @@
 """Rates what a search has found against the floor."""
 
+import re
 from collections.abc import Callable
 from functools import lru_cache, partial
+from itertools import islice
 
 from hermes_memory_os.graph.versions import Version
 from hermes_memory_os.recall import kinds
@@ -11,10 +13,13 @@ from hermes_memory_os.recall.relevance import Floor
 from hermes_memory_os.search.documents import ALONE
 from hermes_memory_os.search.query import Query
 from hermes_memory_os.search.scoring import Found, Match
-from hermes_memory_os.text.terms import stem, terms
+from hermes_memory_os.text.normalise import fold
+from hermes_memory_os.text.terms import is_han_character, stem, terms, words
 
 _RARE_ENOUGH, _FURTHER_WORDS = 0.8, 0.4
 _OF_AN_OCCASION = 0.7
+_SUBJECT_NAMED, _TELLING_WORD = 1.4, 0.51
+_THE_SPEAKER = re.compile(r"\A(?:(?:i|we|(?:the )?user)\b(?!'s)|(?:我们?|用户)(?![的家爸妈老]))", re.ASCII)
 _CLOSE_TO_A_PREFERENCE = 0.3  # a request seldom names the preference that should shape it
 _GENERAL_FOLDERS = frozenset(map(stem, ["notes", "user", "plans", "memory", "imported", "用户"]))
 
@@ -24,6 +29,7 @@ class Judge:
 
     def __init__(self, message: ParsedMessage, found: Found) -> None:
         self._floors, self._query = [Floor(topic, found) for topic in message.topics], message.query
+        self._is_long = message.is_long
 
     def relevance(self, match: Match) -> float:
         return max(floor.relevance(match) for floor in self._floors)
@@ -41,11 +47,22 @@ class Judge:
         """A fact is cheap, so one rare word is enough, however long the message is."""
         counts_for = partial(_counts_for, version, self._query)
         relevance = max(floor.relevance(match, counts_for) for floor in self._floors)
-        relevance = max(relevance, self.rarest(match, counts_for) / _RARE_ENOUGH)
+        is_named = self._is_long and self._names_its_subject(version, match)
+        relevance = max(relevance, self.rarest(match, counts_for) * (_SUBJECT_NAMED if is_named else 1) / _RARE_ENOUGH)
+        is_about_the_speaker = self._is_long and not _subject_of(version)
+        factors = {"its subject": _SUBJECT_NAMED} if is_named or is_about_the_speaker else {}
         if match.closeness and kinds.kind_of(version) in ("preference", "constraint"):
             relevance = max(relevance, match.closeness / _CLOSE_TO_A_PREFERENCE)
         cover = self.cover(match) if relevance else 0.0
-        return FactCandidate(version=version, match=match, score=match.score, relevance=relevance, cover=cover)
+        score = match.score * factors.get("its subject", 1)
+        return FactCandidate(
+            version=version, match=match, score=score, relevance=relevance, cover=cover, factors=factors
+        )
+
+    def _names_its_subject(self, version: Version, match: Match) -> bool:
+        """A long message meets many facts by chance, in any of their words. It seldom names their subject by chance."""
+        matched = self._floors[-1].matched(match)
+        return any(matched.get(term, 0) >= _TELLING_WORD for term in _subject_of(version))
 
 
 def _counts_for(fact: Version, query: Query, term: str) -> float:
@@ -60,6 +77,16 @@ def _counts_for(fact: Version, query: Query, term: str) -> float:
     if not of_occasions.isdisjoint(forms):
         return _OF_AN_OCCASION
     return 0.0 if forms & _GENERAL_FOLDERS else 1.0
+
+
+@lru_cache(maxsize=4096)
+def _subject_of(fact: Version) -> list[str]:
+    """Its first telling word, such as "landlord" in "Our landlord is away". None if it is about the person."""
+    opening = fold(fact.content[:40])
+    if _THE_SPEAKER.match(opening):
+        return []
+    telling = (word for word in words(opening) if word not in ("user", "用户") and not is_han_character(word))
+    return [stem(word) for word in islice(telling, 1)]
 
 
 @lru_cache(maxsize=4096)

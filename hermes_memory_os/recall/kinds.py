@@ -34,11 +34,15 @@ _WORDING = {
     kind: re.compile(pattern, re.ASCII)
     for kind, pattern in {
         "constraint": "|".join(DANGERS)
-        + r"|\d ?mc?g\b|毫克|\bgluten[- ]free\b|\b(?:can't|cannot) eat\b|不能[吃喝]|忌口",
-        "preference": rf"{_ONESELF}(?: \w+ly| do not| don't| do| only| always| never)? ?(?:prefers?|likes?|loves?|hates?"
-        r"|dislikes?|enjoys?|avoids?|refuses?|can't stand)\b|\b(?:my|user's) (?:favou?rite|preferr)|\baversion\b"
+        + r"|\d ?mc?g\b|\bgluten[- ]free\b|\b(?:can't|cannot|mustn't|must not) (?:eat|drink|take|have)\b"
+        r"|\b(?:pregnant|disease|coeliac|celiac|halal|kosher|wheelchair|pacemaker|migraines?|phobia|rash)\b"
+        r"|毫克|(?:不能|只能|不许|不让)[吃喝碰]|忌口|怀孕|[心脏肾肝胃性]病|高血压|痛风|起搏器|清真|医生不让",
+        "preference": rf"{_ONESELF}(?: \w+ly| do not| don't| do| only| always| never)? ?"
+        r"(?:prefers?|likes?|loves?|hates?|dislikes?|enjoys?|avoids?|refuses?|can't stand)\b"
+        r"|\b(?:my|user's) (?:favou?rite|preferr)|\baversion\b"
         r"|\b(?:vegan|vegetarian)\b|\bi (?:only|never|always|cannot|can't|won't|do not|don't)\b"
-        r"|\bi(?:'m| am) (?:not )?(?:a fan|interested|averse|afraid|uncomfortable)|喜欢|讨厌|偏好|习惯|不[吃喝]|吃素|爱[吃喝]",
+        r"|\bi(?:'m| am) (?:not )?(?:a fan|interested|averse|afraid|uncomfortable)"
+        r"|喜欢|讨厌|偏好|习惯|不[吃喝]|吃素|爱[吃喝]",
         "identity": r"\b(?:i|we|user) (?:lives?|works?) (?:in|at|for|as)\b|\b(?:my|user's) (?:name|wife|husband|partner"
         r"|son|daughter|mother|mom|mum|father|dad|sister|brother|dog|cat)(?:'s name)? is\b|\Aworks (?:at|as)\b"
         r"|(?:我|用户)(?:叫|住在|在.{1,12}(?:上班|工作)|的?(?:老婆|老公|妻子|丈夫|儿子|女儿|爸爸|妈妈)[叫是])",
@@ -50,6 +54,9 @@ _TECHNICAL = re.compile(
     r"|database|staging|prod\b|production|ci\b|docker|p?npm|pip\b|indent|dependenc|endpoint)|`|\./|(?<!\S)--?[a-z]"
     r"|部署|发版|构建|编译|测试|提交|分支|端口|仓库|上线|依赖|数据库",
     re.ASCII,
+)
+_EVERYWHERE = re.compile(
+    r"\A(?:never|always)\b(?!.*\b(?:here|this (?:repo|project)))|\b(?:any|every|all) (?:repo|project)|所有项目"
 )
 _READ_CHARS = 600
 
@@ -66,6 +73,12 @@ def is_technical(text: str) -> bool:
 def project_of(fact: Version) -> str:
     """The project in which alone it holds. An allergy holds everywhere, wherever it was mentioned."""
     if not fact.project or fact.kind not in ("", "project"):
+        return ""
+    if (
+        not fact.kind
+        and _EVERYWHERE.search(fold(fact.content[:_READ_CHARS]))
+        and fold(fact.project) not in fold(fact.content)
+    ):
         return ""
     is_about_it = fact.kind or kind_of(fact) == "project" or fold(fact.project) in fold(fact.content)
     return fact.project if is_about_it or is_technical(fact.content) else ""

@@ -19,6 +19,7 @@ _BORROWED = 0.6  # the weight of the earlier messages' words beside the message'
 _BORROWED_CHARS = 300
 _QUESTION = re.compile(r"[^?.!。\n]+\?")
 _FEW_QUESTIONS_CHARS = 100
+_FEW_WORDS = 7
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,16 @@ class ParsedMessage:
             topics.append(own.plus(Topic.of(earlier), _BORROWED))
             query = query.plus(earlier, _BORROWED)
         return cls(text, folded, wanted, small_talk, borrowed, query, topics, project)
+
+    @property
+    def is_long(self) -> bool:
+        """It says so much that a fact can hold only a small part of it."""
+        return len(self.topics[-1].words) > _FEW_WORDS
+
+    @property
+    def is_general(self) -> bool:
+        """A short request that anyone might send, such as "how does a bloom filter work"."""
+        return not self.is_long and not self.borrowed and self.intent != "history" and intent.is_impersonal(self.folded)
 
     @property
     def in_full(self) -> str:

@@ -23,6 +23,7 @@ _COVERS_MORE = 0.25
 # The turn in which a fact was saved, and those right after, only repeat it.
 _SAME_OCCASION = timedelta(minutes=10)
 _BESIDE_FACTS = 2
+_MOST_OF_THE_MESSAGE = 0.6
 _SHORT_CHARS = 120
 
 
@@ -61,6 +62,10 @@ def judged(
         projects.weigh(candidates, message)
         candidates.sort(key=lambda one: -one.score)
     apply_floor(candidates)
+    if message.is_general:
+        for one in candidates:
+            if one.outcome == "offered" and not one.is_triggered and one.cover < _MOST_OF_THE_MESSAGE:
+                one.outcome = "below_floor"
     return candidates
 
 

@@ -6,6 +6,7 @@ store's size, as chance matches do. The constants were tuned on half of the scop
 """
 
 import math
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
@@ -32,6 +33,7 @@ _COMMON_WORD = 0.5
 _CHARACTER, _KNOWN_CHARACTER = 1.1, 0.8
 _CLOSE_ENOUGH = 0.5
 
+_CHINESE_AMOUNT = re.compile(r"[一两二三四五六七八九十百千万半几每]+(?:[个块顿次天年周岁点遍]|分钟?|小时)?|分钟|小时")
 _COMMON_STEMS = frozenset(map(stem, COMMON | EVERYDAY))
 
 
@@ -110,7 +112,7 @@ class Floor:
 
 
 def _worth(word: str) -> float:
-    if stem(word) in _COMMON_STEMS:
+    if stem(word) in _COMMON_STEMS or _CHINESE_AMOUNT.fullmatch(word):
         return _COMMON_WORD
     return segmenting.weight_of_word(word) if is_han_character(word[0]) else 1.0
 

@@ -61,7 +61,7 @@ class Sections:
         return lines
 
     def add_quotes(self, facts: Sequence[FactCandidate]) -> None:
-        """A learned fact is a model's sentence, so the person's own words go with it. Others' shared ones stay theirs."""
+        """A learned fact is a model's sentence, so the person's words go with it, unless it is a shared copy."""
         learned = {one.version.id: one for one in facts if one.version.kind and not one.version.shared}
         origins = self._graph.read_with_rooms(lambda c, _: versions.origins_of(c, list(learned))) if learned else {}
         for number, origin in origins.items():

@@ -6,7 +6,7 @@ from hermes_memory_os.search.settings import ServerWait
 
 class _WhatATurnGets(Section):
     enabled: bool = Field(True, description="Add rules and relevant facts to each turn.")
-    max_facts: int = Field(5, ge=0, le=50, description="The most facts that one turn is given.")
+    max_facts: int = Field(8, ge=0, le=50, description="The most facts that one turn is given.")
     facts_chars: int = Field(1500, ge=200, le=4000, description="The budget for those facts, in characters.")
     max_quotations: int = Field(4, ge=0, le=50, description="The most recorded turns that one turn is given.")
     quotations_chars: int = Field(2000, ge=200, le=4000, description="The budget for those, in characters.")

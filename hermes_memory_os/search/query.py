@@ -87,12 +87,12 @@ class Query:
         """Finds the records that tell of something which happens on those days, see `text.calendar`."""
         return cls({HAPPENS + mark: Concept(HAPPENS + mark, 1.0) for mark in marks})
 
-    def weighed(self, worth: Mapping[str, float]) -> "Query":
-        """With the weight of each of those terms multiplied."""
-        changed = {
-            term: one._replace(weight=one.weight * worth[term]) for term, one in self.concepts.items() if term in worth
+    def weighed(self, worth: Mapping[str, float], otherwise: float) -> "Query":
+        """With the weight of each term multiplied."""
+        weighed = {
+            term: one._replace(weight=one.weight * worth.get(term, otherwise)) for term, one in self.concepts.items()
         }
-        return replace(self, concepts={**self.concepts, **changed})
+        return replace(self, concepts=weighed)
 
     def plus(self, text: str, weight: float) -> "Query":
         """With another text's terms too, at a lower weight."""

@@ -25,7 +25,8 @@ _SUBJECTS = {
         "driving": r"\b(?:i|we) (?:\S+ )?drive\b|\b(?:my|our|a) (?:\S+ )?car\b|开车|买了?车|换了?车",
         "computer": r"\b(?:laptop|macbook|thinkpad|notebook)\b|笔记本|电脑",
         "diet": r"\b(?:vegan|vegetarian|pescatarian)\b|\beat(?:s|ing)? (?:meat|fish)\b|吃素|吃肉|素食",
-        "partner": r"\b(?:girlfriend|boyfriend|married|divorced|engaged|single|broke up)\b|[男女]朋友|结婚|离婚|分手|单身",
+        "partner": r"\b(?:girlfriend|boyfriend|married|divorced|engaged|single|broke up)\b"
+        r"|[男女]朋友|结婚|离婚|分手|单身",
     }.items()
 }
 

@@ -50,19 +50,20 @@ COMMON = frozenset(_COMMON.split())
 # Everyday words that name no subject. Sharing one of them with a fact is chance, however small the store.
 _EVERYDAY = """
 ago almost alone along already although amount anyone anyway apart area away awful based basic basically become begin
-behind believe beside bit bottom break bring build busy carry case cause certain chance choose clear close common complete
-consider convert correct couple course cut deal decide definitely difference difficult draft drop due early either end
-enjoy enough entire especially evening everyone exact exactly expect extra face fact fair fall far fast favorite few figure
-fill final finally fine finish fit fix follow form forward free front full fun general glad group guess half hand handle
-happen hard head hear heavy hold honestly hope hour huge include inside instead issue item join kid large late lately lead
-learn least leave left level life light likely line live lose low main manage matter middle mind minute miss moment month
-morning move much name near nearly night none normal nothing notice offer okay old open option order others outside past
-pay per perhaps person pick piece plan play plus point prefer prepare pretty probably problem pull push quite rather reach
-read ready real reason recent recently recommend regular rest result return run second seem send sense sentence several
-side since single sit size slow someone sometimes sort sound spend stand stay step stop store stuff style suggest summarize
-suppose test third though three throw tip together tomorrow tonight total touch turn twice unless usual usually version
-visit wait walk watch week weekend whatever whether whole wish within wonder word world worry worth wrong year yesterday
-whats hows dont doesnt didnt cant wont im ive id thats theres lets gonna wanna
+behind believe beside bit bottom break bring build busy carry case cause certain chance choose clear close common
+complete consider convert correct couple course cut deal decide definitely difference difficult draft drop due early
+either end enjoy enough entire especially evening everyone exact exactly expect extra face fact fair fall far fast
+favorite few figure fill final finally fine finish fit fix follow form forward free front full fun general glad group
+guess half hand handle happen hard head hear heavy hold honestly hope hour huge include inside instead issue item join
+kid large late lately lead learn least leave left level life light likely line live lose low main manage matter middle
+mind minute miss moment month morning move much name near nearly night none normal nothing notice offer okay old open
+option order others outside past pay per perhaps person pick piece plan play plus point prefer prepare pretty probably
+problem pull push quite rather reach read ready real reason recent recently recommend regular rest result return run
+second seem send sense sentence several side since single sit size slow someone sometimes sort sound spend stand stay
+step stop store stuff style suggest summarize suppose test third though three throw tip together tomorrow tonight total
+touch turn twice unless usual usually version visit wait walk watch week weekend whatever whether whole wish within
+wonder word world worry worth wrong year yesterday whats hows dont doesnt didnt cant wont im ive id thats theres lets
+gonna wanna four five six seven eight nine ten twenty thirty forty fifty hundred thousand
 """
 
 EVERYDAY = frozenset(_EVERYDAY.split())
