@@ -52,6 +52,7 @@ class RecallCandidate:
     trigger: str = ""  # the phrase or rule behind that route
     factors: dict[str, float] = field(default_factory=dict)  # recall's own, beside the match's
     outcome: Outcome = "offered"
+    follows: list["Told"] = field(default_factory=list)  # the older statements that it may overrule
     days: list[date] = field(default_factory=list)  # on which it happens, if it is on the agenda
 
     @property

@@ -122,7 +122,7 @@ def _recalled(sections: Sections, selection: Selection, settings: RecallSettings
     later = sections.offer(selection.later, line, _MANY, _LATER_CHARS)
 
     if selection.profile and (missing := selection.profile.constraints_left_out):
-        own.append(f"({missing} more constraints did not fit. Search memory before advice on health, food or safety.)")
+        own.append(f"({missing} more constraints are saved. Search memory before advice on health, food or safety.)")
     for lines, candidates in ((agenda, selection.agenda), (topic, selection.topic)):
         if lines and (missing := sum(one.outcome == "no_room" for one in candidates)):
             lines.append(f"(and {missing} more)")

@@ -18,7 +18,7 @@ from hermes_memory_os.text.terms import is_han_character, stem, terms, words
 
 _RARE_ENOUGH, _FURTHER_WORDS = 0.8, 0.4
 _OF_AN_OCCASION = 0.7
-_SUBJECT_NAMED, _TELLING_WORD = 1.4, 0.51
+_SUBJECT_NAMED, _EVERYDAY_WORD = 1.4, 0.5
 _THE_SPEAKER = re.compile(r"\A(?:(?:i|we|(?:the )?user)\b(?!'s)|(?:我们?|用户)(?![的家爸妈老]))", re.ASCII)
 _CLOSE_TO_A_PREFERENCE = 0.3  # a request seldom names the preference that should shape it
 _GENERAL_FOLDERS = frozenset(map(stem, ["notes", "user", "plans", "memory", "imported", "用户"]))
@@ -29,7 +29,7 @@ class Judge:
 
     def __init__(self, message: ParsedMessage, found: Found) -> None:
         self._floors, self._query = [Floor(topic, found) for topic in message.topics], message.query
-        self._is_long = message.is_long
+        self._is_long, self._worth = message.is_long, message.topics[-1].worth
 
     def relevance(self, match: Match) -> float:
         return max(floor.relevance(match) for floor in self._floors)
@@ -49,6 +49,8 @@ class Judge:
         relevance = max(floor.relevance(match, counts_for) for floor in self._floors)
         is_named = self._is_long and self._names_its_subject(version, match)
         relevance = max(relevance, self.rarest(match, counts_for) * (_SUBJECT_NAMED if is_named else 1) / _RARE_ENOUGH)
+        if is_named and kinds.kind_of(version) == "constraint":  # however many facts there are about them
+            relevance = max(relevance, 1)
         is_about_the_speaker = self._is_long and not _subject_of(version)
         factors = {"its subject": _SUBJECT_NAMED} if is_named or is_about_the_speaker else {}
         if match.closeness and kinds.kind_of(version) in ("preference", "constraint"):
@@ -61,8 +63,9 @@ class Judge:
 
     def _names_its_subject(self, version: Version, match: Match) -> bool:
         """A long message meets many facts by chance, in any of their words. It seldom names their subject by chance."""
-        matched = self._floors[-1].matched(match)
-        return any(matched.get(term, 0) >= _TELLING_WORD for term in _subject_of(version))
+        return any(
+            match.held.get(term, 0) >= 1 and self._worth.get(term, 0) > _EVERYDAY_WORD for term in _subject_of(version)
+        )
 
 
 def _counts_for(fact: Version, query: Query, term: str) -> float:
@@ -91,4 +94,6 @@ def _subject_of(fact: Version) -> list[str]:
 
 @lru_cache(maxsize=4096)
 def _terms_of(fact: Version) -> tuple[frozenset[str], frozenset[str]]:
-    return frozenset(terms(f"{fact.content}\n{fact.keywords}\n{fact.disclosure}")), frozenset(terms(fact.occasions))
+    return frozenset(terms(f"{fact.content}\n{fact.keywords}")), frozenset(
+        terms(f"{fact.occasions}\n{fact.disclosure}")
+    )

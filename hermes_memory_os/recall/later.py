@@ -68,8 +68,17 @@ def later_than(graph: Graph, told: Sequence[Told], *, may_quote: bool) -> list[T
     for old in older:
         if new := _latest_on_the_subject(old, statements, found):
             new.told.route = "later"
+            new.told.follows.append(old.told)
             chosen[id(new.told)] = new.told
     return list(chosen.values())
+
+
+def was_weighed(later: QuotationCandidate) -> bool:
+    """The background pass learned from it, saw the older facts, and left them standing."""
+    return bool(later.teaches) and all(
+        isinstance(old, FactCandidate) and old.version.kind and old.version.namespace == later.namespace
+        for old in later.follows
+    )
 
 
 def _latest_on_the_subject(old: _Statement, statements: Sequence[_Statement], found: Found) -> _Statement | None:

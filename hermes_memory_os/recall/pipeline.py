@@ -93,7 +93,8 @@ def select(
     steps = _Steps(graph, settings.wait_seconds, on_a_turn=on_a_turn)
     # Hermes' background review needs no quotations: it is given the conversation that it reviews.
     may_quote = bool(settings.max_quotations) and graph.scope.run != "review"
-    if not message.small_talk:
+    policy = recall_policy(graph.core.home)
+    if not message.small_talk or policy.disclosures(message.folded) or policy.strategy(message.folded):
         _search(graph, selection, is_in_context, steps, may_quote=may_quote, on_a_turn=on_a_turn)
         selection.topic = steps.start(partial(whole_topics.facts_asked_for, graph, message), FACTS)() or []
     may_quote = may_quote and "evidence" not in selection.late
@@ -104,6 +105,11 @@ def select(
     if selection.days:
         entries = partial(agenda.entries, graph, selection.days, may_quote=may_quote)
         selection.agenda = steps.start(entries, FACTS, TURNS)() or []
+        # What the message's own words found as well must not be the part that does not fit.
+        scores = {one.version.node_id: one.score for one in _offered(selection.facts)}
+        selection.agenda.sort(
+            key=lambda one: -scores.get(one.version.node_id, 0) if isinstance(one, FactCandidate) else 0
+        )
 
     if selection.is_anything_offered or message.intent == "history":
         checked = steps.start(partial(_check, graph, selection, settings, may_quote=may_quote), FORMER_FACTS)()
@@ -216,6 +222,8 @@ def _check(graph: Graph, selection: Selection, settings: RecallSettings, *, may_
     ]
     if said_later := [one for one in selection.later if isinstance(one, QuotationCandidate)]:
         superseded.mark_outdated(graph, said_later, ended, about_the_past=False)
+        for one in filter(later.was_weighed, _offered(said_later)):
+            one.outcome = "adds_nothing"
     return selection
 
 

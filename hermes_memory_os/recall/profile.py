@@ -32,13 +32,14 @@ _CLOSE_PEOPLE = re.compile(
 @dataclass(frozen=True)
 class PersonalProfile:
     facts: list[FactCandidate]  # in their order; those that did not fit have the outcome `no_room`
-    constraints_left_out: int
+    constraints_left_out: int  # for want of room, or because they came from a file and nobody has pinned them
 
 
 def assemble(graph: Graph, budget: int, chars_of: Callable[[Version], int]) -> PersonalProfile:
     today = datetime.now(graph.zone).date()
     parts: dict[str, list[Version]] = {part: [] for part in _PARTS}
-    for fact in sorted(_eligible(graph), key=lambda fact: _rank(graph, fact, today)):
+    stated, from_elsewhere = _by_origin(graph)
+    for fact in sorted(stated, key=lambda fact: _rank(graph, fact, today)):
         parts[_part_of(fact)].append(fact)
     kept_back = min(sum(map(chars_of, parts["preference"])), int(budget * _FOR_PREFERENCES))
     found, texts = [], set()
@@ -53,7 +54,9 @@ def assemble(graph: Graph, budget: int, chars_of: Callable[[Version], int]) -> P
                 budget -= chars_of(fact)
             texts.add(fact.content)
             found.append(one)
-    return PersonalProfile(found, sum((one.trigger, one.outcome) == ("constraint", "no_room") for one in found))
+    crowded_out = [one.version for one in found if one.outcome == "no_room"]
+    left_out = {fact.content for fact in (*crowded_out, *from_elsewhere) if _part_of(fact) == "constraint"}
+    return PersonalProfile(found, len(left_out - {one.version.content for one in found if one.outcome == "offered"}))
 
 
 def _part_of(fact: Version) -> str:
@@ -88,16 +91,20 @@ def _rank(graph: Graph, fact: Version, today: date) -> tuple[object, ...]:
     )
 
 
-def _eligible(graph: Graph) -> list[Version]:
-    def load(connection: Connection, namespaces: Sequence[str]) -> list[Version]:
+def _by_origin(graph: Graph) -> tuple[list[Version], list[Version]]:
+    """Of the facts that belong in a profile, those that the person stated or pinned, and the others."""
+
+    def load(connection: Connection, namespaces: Sequence[str]) -> dict[Version, bool]:
         rules = {rule.node_id for rule in browsing.rules(connection, namespaces)}
         facts = [fact for fact in _likely(connection, namespaces) if not fact.expired and fact.node_id not in rules]
         facts = [fact for fact in facts if _part_of(fact)]
         origins = versions.origins_of(connection, [fact.id for fact in facts])
         borne_out = sources.borne_out(connection, facts)
-        return [fact for fact in facts if fact.pin == "in" or fact in borne_out or _was_stated(fact, origins[fact.id])]
+        return {fact: fact.pin == "in" or fact in borne_out or _was_stated(fact, origins[fact.id]) for fact in facts}
 
-    return graph.may_recall(graph.read_with_rooms(load))
+    is_stated = graph.read_with_rooms(load)
+    facts = graph.may_recall(list(is_stated))
+    return [fact for fact in facts if is_stated[fact]], [fact for fact in facts if not is_stated[fact]]
 
 
 def _was_stated(fact: Version, origin: Origin) -> bool:

@@ -98,4 +98,7 @@ def _adds_nothing(row: Row, message: ParsedMessage) -> bool:
         return True
     new = {word for word in words(folded) if not is_guess(word) and stem(word) not in message.query.concepts}
     is_question = folded.endswith(("?", "吗", "呢"))
-    return message.intent != "history" and (folded == message.folded or (is_question and not new))
+    if message.intent == "history":
+        return False
+    asks_what_is_on = message.topics[-1].dates_suffice
+    return folded == message.folded or (is_question and (asks_what_is_on or not new))

@@ -49,10 +49,10 @@ def test_one_bad_turn_records_nothing(system, bad, cause):
 
 def test_a_finished_turn_waits_in_the_job_table_with_its_secrets_masked(system):
     finish(system, "the router password is hunter2!x \x00\ud800", "Noted: token=abcd1234")
-    assert [len(stored(system)[table]) for table in ("jobs", "turns")] == [1, 0]
+    assert "the router password" in str(stored(system)["jobs"]) and stored(system)["turns"] == []
     assert "hunter2" not in str(stored(system))
     system._core.service(Runner).drain(gather("job_kinds"))
-    assert stored(system)["jobs"] == []
+    assert [job["kind"] for job in stored(system)["jobs"]] == ["learn"]
     assert [(row["role"], row["text"]) for row in stored(system)["turns"]] == [
         ("person", "the router password is [REDACTED]  ?"),
         ("assistant", "Noted: token=[REDACTED]"),

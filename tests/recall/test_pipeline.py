@@ -208,12 +208,12 @@ def test_a_disclosure_or_keyword_brings_up_its_fact_from_a_long_message_that_wou
     fill(system, OWNER, sentences(30))
     memory.create("", "Prefers an aisle seat", title="seat")
     memory.create("", "Help desk is extension 204", title="desk")
-    assert [memory.context_for(message) for message in messages] == [""] * 3
+    assert not any(wanted in memory.context_for(message) for message, wanted in messages.items())
     tool("update", uri="seat", content="Prefers an aisle seat", disclosure="when booking flights; 用户提到机票或酒店时")
     tool("glossary_add", keyword="ask it", node_uri="desk")
     for message, wanted in messages.items():
         assert wanted in memory.context_for(message), message
-    assert memory.context_for(f"Book a table, {rest}") == ""
+    assert "aisle seat" not in memory.context_for(f"Book a table, {rest}")
 
 
 def test_the_keywords_of_one_fact_stand_in_for_each_other(memory, tool, say):
