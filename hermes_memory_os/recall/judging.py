@@ -17,7 +17,7 @@ from hermes_memory_os.text.normalise import fold
 from hermes_memory_os.text.terms import is_han_character, stem, terms, words
 
 _RARE_ENOUGH, _FURTHER_WORDS = 0.8, 0.4
-_OF_AN_OCCASION = 0.7
+_OF_AN_OCCASION, _A_SYNONYM = 0.7, 0.6
 _SUBJECT_NAMED, _EVERYDAY_WORD = 1.4, 0.5
 _THE_SPEAKER = re.compile(r"\A(?:(?:i|we|(?:the )?user)\b(?!'s)|(?:我们?|用户)(?![的家爸妈老]))", re.ASCII)
 _CLOSE_TO_A_PREFERENCE = 0.3  # a request seldom names the preference that should shape it
@@ -40,6 +40,10 @@ class Judge:
     def rarest(self, match: Match, counts_for: Callable[[str], float] = lambda _: 1.0) -> float:
         """The weight of the rarest word that the record shares with the message, and a part of the others'."""
         matched = self._floors[-1].matched(match)
+        if self._is_long:  # one of its many words has a synonym in some fact
+            matched = {
+                term: weight * (1 if match.held.get(term, 0) >= 1 else _A_SYNONYM) for term, weight in matched.items()
+            }
         first, *others = sorted((weight * counts_for(term) for term, weight in matched.items()), reverse=True) or [0.0]
         return first + _FURTHER_WORDS * sum(others[:2])
 

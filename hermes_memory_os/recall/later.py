@@ -22,6 +22,7 @@ from hermes_memory_os.text.names import fold_but_names
 _READ_CHARS = 300
 _MOST_TERMS = 120
 _HITS_EACH, _LEAST_HITS = 4, 12
+_TELLING_WORD = 0.5
 _SAME_SITTING = timedelta(minutes=1)  # a fact is saved a moment after the turn that said it
 _SHARED_WEIGHT, _PLAINLY_THE_SAME, _SHARE_OF_THE_SHORTER = 1.0, 2.2, 0.3
 
@@ -86,15 +87,15 @@ def _latest_on_the_subject(old: _Statement, statements: Sequence[_Statement], fo
     total = sum(map(floor.weight_of, old.topic.worth))
 
     def likeness(new: _Statement) -> float:
-        shared = sum(floor.weight_of(term) for term in old.topic.worth if term in new.topic.worth)
+        weights = [floor.weight_of(term) for term in old.topic.worth if term in new.topic.worth]
+        shared = sum(weights)
         if old.subjects & new.subjects and old.author == new.author:
             return shared + _PLAINLY_THE_SAME
         shorter = min(total, sum(new.topic.words.values()))
-        return (
-            shared
-            if shared >= _PLAINLY_THE_SAME or shared >= max(_SHARED_WEIGHT, _SHARE_OF_THE_SHORTER * shorter)
-            else 0.0
-        )
+        is_much = shared >= min(_PLAINLY_THE_SAME, max(_SHARED_WEIGHT, _SHARE_OF_THE_SHORTER * shorter))
+        in_one_project = bool(old.project) and old.project == new.project
+        has_two_telling_words = sum(weight > _TELLING_WORD for weight in weights) >= 2
+        return shared if is_much or (in_one_project and has_two_telling_words) else 0.0
 
     alike = {id(new): likeness(new) for new in statements if _may_follow(old, new)}
     best = max(alike.values(), default=0.0)

@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta, tzinfo
 
+from hermes_memory_os.capture.extract.sentence_analysis import is_question
 from hermes_memory_os.recall import intent
 from hermes_memory_os.recall.intent import Intent
 from hermes_memory_os.recall.relevance import Topic
-from hermes_memory_os.search.query import Query
+from hermes_memory_os.search.documents import SUBJECT
+from hermes_memory_os.search.query import Concept, Query
 from hermes_memory_os.search.ranking import MAX_QUERY_CHARS
-from hermes_memory_os.text import calendar
+from hermes_memory_os.text import calendar, changes
 from hermes_memory_os.text.dates import Period
 from hermes_memory_os.text.names import fold_but_names
 from hermes_memory_os.text.normalise import fold
@@ -60,6 +62,9 @@ class ParsedMessage:
             own = Topic.of(subject, query, dates_suffice=wanted == "history")
         questions = _QUESTION.findall(subject) if len(subject) <= _FEW_QUESTIONS_CHARS else []
         topics = [*map(Topic.of, questions), own] if len(questions) > 1 else [own]
+        for term in sorted(SUBJECT + name for name in changes.subjects_asked_about(folded)):
+            topics.insert(0, Topic({term: 1.0}))
+            query = replace(query, concepts={**query.concepts, term: Concept(term, 1.0)})
         if borrowed:
             topics.append(own.plus(Topic.of(earlier), _BORROWED))
             query = query.plus(earlier, _BORROWED)
@@ -74,6 +79,11 @@ class ParsedMessage:
     def is_general(self) -> bool:
         """A short request that anyone might send, such as "how does a bloom filter work"."""
         return not self.is_long and not self.borrowed and self.intent != "history" and intent.is_impersonal(self.folded)
+
+    @property
+    def is_a_short_question(self) -> bool:
+        """About the person's own affairs, as far as the wording shows."""
+        return not self.is_long and not self.is_general and is_question(self.folded)
 
     @property
     def in_full(self) -> str:

@@ -23,6 +23,8 @@ _COVERS_MORE = 0.25
 # The turn in which a fact was saved, and those right after, only repeat it.
 _SAME_OCCASION = timedelta(minutes=10)
 _BESIDE_FACTS = 2
+# A short question may share no more with its answer than one rare word.
+_PART_OF_A_QUESTION, _RARE_WORD = 0.25, 0.85
 _MOST_OF_THE_MESSAGE = 0.6
 _SHORT_CHARS = 120
 
@@ -47,6 +49,8 @@ def judged(
         one = candidate(graph, hit)
         if hit.match:
             one.relevance, one.cover = judge.relevance(hit.match), judge.cover(hit.match)
+            if message.is_a_short_question and hit.row.role == "person" and one.cover >= _PART_OF_A_QUESTION:
+                one.relevance = max(one.relevance, judge.rarest(hit.match) / _RARE_WORD)
         if hit.hindsight is not None:
             theirs = hit.hindsight / max(graph.core.config.section(HindsightSettings).min_score, 1e-6)
             one.factors = {"hindsight": hit.score / hit.match.score} if hit.match else {}

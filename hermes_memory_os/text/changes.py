@@ -29,6 +29,22 @@ _SUBJECTS = {
         r"|[男女]朋友|结婚|离婚|分手|单身",
     }.items()
 }
+# How people ask after those subjects.
+_QUESTIONS = {
+    name: re.compile(pattern, re.ASCII)
+    for name, pattern in {
+        "home": r"\bwhere (?:do (?:i|we) live|am i (?:living|based))|\b(?:my|our) (?:\w+ )?address\b"
+        r"|我们?(?:现在)?住在?哪|我家的?地址",
+        "job": r"\bwhere do i work\b|\bwho do i work for\b|\bwhat(?:'s| is|s) my job\b"
+        r"|我(?:现在)?在哪儿?里?(?:上班|工作)",
+        "driving": r"\b(?:what|which) car\b|\bwhat do (?:i|we) drive\b|[开的]是?什么车",
+        "computer": r"\b(?:what|which) (?:laptop|computer)\b|用的?是?什么(?:电脑|笔记本)",
+    }.items()
+}
+
+
+def subjects_asked_about(folded: str) -> set[str]:
+    return {name for name, pattern in _QUESTIONS.items() if pattern.search(folded)}
 
 
 def tells_of_a_change(folded: str) -> bool:

@@ -124,3 +124,14 @@ def test_a_text_that_was_handed_over_is_not_recalled_as_true_of_the_speaker(memo
     assert memory.context_for("am I allergic to walnuts?") == ""
     say("I am allergic to walnuts")
     assert memory.context_for("am I allergic to walnuts?").count("walnuts") == 1
+
+
+@pytest.mark.parametrize(
+    ("said", "question"),
+    [("we signed the lease on a flat in Ghent", "where do I live?"), ("今天去星河科技入职了", "我在哪上班")],
+)
+def test_a_question_about_home_or_work_finds_it_in_other_words(memory, say, said, question):
+    say(said)
+    say("the kettle is broken")
+    context = memory.context_for(question)
+    assert said in context and "kettle" not in context

@@ -41,9 +41,12 @@ def test_constraints_that_do_not_fit_are_counted(memory):
     assert f"({60 - context.count('allergic to')} more constraints" in context and len(context) < 2400
 
 
-def test_what_came_from_a_file_stays_out_but_a_constraint_is_not_passed_over_in_silence(plain_home, memory, tmp_path):
+def test_what_came_from_a_file_stays_out_but_a_constraint_is_not_passed_over_in_silence(
+    plain_home, memory, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("HERMES_HOME", str(plain_home))
     (note := tmp_path / "health.md").write_text("I am allergic to latex")
-    assert main(["--home", str(plain_home), "import", str(note)]) == 0
+    assert main(["import", str(note)]) == 0
     assert "latex" not in profile(memory) and "(1 more constraints" in profile(memory)
 
 
