@@ -17,7 +17,6 @@ from hermes_memory_os.capture.review import approvals, proposals, provenance
 from hermes_memory_os.chat import review_commands
 from hermes_memory_os.chat.answer import Chat, Text, command, say_which
 from hermes_memory_os.erase import forgetting
-from hermes_memory_os.evidence import searching as evidence
 from hermes_memory_os.graph import browsing, sharing, undo, writes
 from hermes_memory_os.graph.dates import day
 from hermes_memory_os.graph.refusals import not_found
@@ -27,6 +26,7 @@ from hermes_memory_os.kernel.turns import Quotation
 from hermes_memory_os.kernel.uri import Uri, is_uri
 from hermes_memory_os.kernel.writes import Origin, Write
 from hermes_memory_os.people import presence
+from hermes_memory_os.recall import asked_quotations
 from hermes_memory_os.search.ranking import MAX_QUERY_CHARS
 from hermes_memory_os.text.quoting import for_chat, snippet
 from hermes_memory_os.text.secrets import find_secrets
@@ -84,7 +84,7 @@ def _search(chat: Chat, text: str) -> Text:
     for name, entry in note_secrets.holding_one(chat.core, chat.scope):
         if set(topic(text)) & set(topic(f"{name} {entry}")):
             found.append(f"{name}\n{for_chat(entry)}")
-    said = evidence.find(chat.core, chat.scope, text, _QUOTED, with_outside=False, stays=chat.graph.stays)
+    said = asked_quotations.find(chat.graph, text, _QUOTED, with_outside=False)
     found += [_quotation(chat, one, frozenset(words(text[:MAX_QUERY_CHARS]))) for one in said]
     return chat.join("\n\n", found) or Words("No saved fact matches.", "没有找到相关的事实。")
 
@@ -93,6 +93,8 @@ def _quotation(chat: Chat, said: Quotation, terms: frozenset[str]) -> str:
     heading = Words("Said", "原话") if said.role == "person" else Words("Reply", "回复")
     speaker = said.speaker if said.role == "person" else ""
     notes = [day(said.time, chat.graph.zone) if said.time else "", *map(for_chat, filter(None, (speaker, said.room)))]
+    if said.since_changed:
+        notes.append(chat.say(Words("since changed", "后来已更改")))
     return f"{chat.say(heading)} ({chat.join(', ', notes)})\n{for_chat(snippet(said.text, terms, 200))}"
 
 

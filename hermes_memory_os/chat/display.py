@@ -38,6 +38,8 @@ _ACTIONS = {
     "keyword": Words("add a keyword to", "添加关键词"),
     "glossary_add": Words("add a keyword to", "添加关键词"),
     "purge": Words("purge a version of", "永久清除旧版本"),
+    "pin": Words("pin", "置顶"),
+    "unpin": Words("unpin", "移出个人概况"),
     "undo": Words("undo at", "撤销"),
     "import": Words("import to", "导入"),
     "learn": Words("learn facts, such as", "学到事实，如"),

@@ -1,6 +1,6 @@
 from hermes_memory_os.base.config import Section
 from hermes_memory_os.base.scope import Scope
-from hermes_memory_os.evidence import recording, searching, tables
+from hermes_memory_os.evidence import recording, tables
 from hermes_memory_os.evidence.hindsight import sync
 from hermes_memory_os.evidence.hindsight.client import HindsightSettings
 from hermes_memory_os.evidence.retention import Retention
@@ -8,8 +8,7 @@ from hermes_memory_os.evidence.settings import EvidenceSettings
 from hermes_memory_os.hookspecs import hookimpl
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.runner import JobKind
-from hermes_memory_os.kernel.turns import FinishedTurn, Quotation
-from hermes_memory_os.people.stays import stays_of
+from hermes_memory_os.kernel.turns import FinishedTurn
 from hermes_memory_os.storage.claims import Claim
 
 
@@ -27,11 +26,6 @@ def after_turn(core: Core, scope: Scope, turn: FinishedTurn) -> None:
 @hookimpl
 def job_kinds() -> list[JobKind]:
     return [recording.RECORD, sync.SYNC]
-
-
-@hookimpl
-def search_sources(core: Core, scope: Scope, query: str, limit: int, with_outside: bool) -> list[Quotation]:
-    return searching.find(core, scope, query, limit, with_outside=with_outside, stays=stays_of(core, scope))
 
 
 @hookimpl

@@ -107,12 +107,18 @@ def with_hindsight(core: Core, hits: list[TurnHit], asking: source.Asking | None
 def find(
     core: Core, scope: Scope, text: str, limit: int, *, with_outside: bool = True, stays: Sequence[Stay] = ()
 ) -> list[Quotation]:
+    hits = find_hits(core, scope, text, limit, with_outside=with_outside, stays=stays)
+    return [replace(hit.quotation, room=name_of_room(stays, hit.namespace)) for hit in hits]
+
+
+def find_hits(
+    core: Core, scope: Scope, text: str, limit: int, *, with_outside: bool, stays: Sequence[Stay]
+) -> list[TurnHit]:
     """The turns for a query that somebody typed. Hindsight is not asked about the rooms of `stays`."""
     namespaces = core.access(scope).readable
     asking = source.start(core, namespaces, text, due := answer_due(core.config))
     hits, _ = search(core, namespaces, semantic.ask(core, text), limit, unasked=not with_outside, stays=stays)
-    hits = [hit for hit in with_hindsight(core, hits, asking, due) if with_outside or not hit.row.outside]
-    return [replace(hit.quotation, room=name_of_room(stays, hit.namespace)) for hit in hits[:limit]]
+    return [hit for hit in with_hindsight(core, hits, asking, due) if with_outside or not hit.row.outside][:limit]
 
 
 def latest(core: Core, scope: Scope, limit: int) -> list[Row]:

@@ -1,4 +1,4 @@
-"""Create, update, alias, add a keyword and delete, each inside a `Change`."""
+"""Create, update, alias, pin, add a keyword and delete, each inside a `Change`."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -84,6 +84,20 @@ def update(change: Change, uri: Uri, revise: Callable[[Version | None], Draft], 
         change.touch([place.node_id])
         version = change.write(place.node_id, previous.uri, draft, previous)
     change.record("update", version.uri, reason)
+    return Saved(version, changed=True)
+
+
+def pin(change: Change, node_id: str, choice: str) -> Saved:
+    """The new version keeps the old one's origin: to pin a text is neither to say it nor to choose its secrets."""
+    fact = versions.current(change.connection, [change.namespace], [node_id]).get(node_id)
+    if fact is None:
+        raise not_found(node_id)
+    if fact.pin == choice:
+        return Saved(fact, changed=False)
+    change.origin = versions.origins_of(change.connection, [fact.id])[fact.id]
+    change.touch([node_id])
+    version = change.write(node_id, fact.uri, replace(fact.draft, pin=choice), fact)
+    change.record("pin" if choice == "in" else "unpin", fact.uri)
     return Saved(version, changed=True)
 
 

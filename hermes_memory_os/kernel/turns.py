@@ -68,3 +68,4 @@ class Quotation:
     source: Literal["store", "hindsight"] = "store"
     outside: bool = False
     room: str = ""  # its title or id, if it was said in a room that the caller was in
+    since_changed: bool = False  # a fact that said the same was replaced or has ended; `search_evidence` does not check

@@ -6,14 +6,16 @@ from hermes_memory_os.base.deadlines import at_most
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.language import Language, Words
 from hermes_memory_os.base.scope import Scope
+from hermes_memory_os.graph.graph import Graph
 from hermes_memory_os.graph.searching import FACTS
 from hermes_memory_os.graph.uses import Uses
 from hermes_memory_os.hookspecs import hookimpl
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.health import Check
 from hermes_memory_os.kernel.tools import ChatCommand
-from hermes_memory_os.kernel.turns import Prompt
-from hermes_memory_os.recall import health
+from hermes_memory_os.kernel.turns import Prompt, Quotation
+from hermes_memory_os.recall import asked_quotations, health
+from hermes_memory_os.recall.chat_commands import COMMANDS
 from hermes_memory_os.recall.context import compose
 from hermes_memory_os.recall.explaining import explain
 from hermes_memory_os.recall.settings import RecallSettings
@@ -50,9 +52,14 @@ def after_turn(core: Core, scope: Scope) -> None:
 
 
 @hookimpl
+def search_sources(core: Core, scope: Scope, query: str, limit: int, with_outside: bool) -> list[Quotation]:
+    return asked_quotations.find(Graph(core, scope), query, limit, with_outside=with_outside)
+
+
+@hookimpl
 def chat_commands() -> list[ChatCommand]:
     summary = Words("show what a message would recall, and why", "查看一条消息会回忆起什么，以及原因")
-    return [ChatCommand("explain", "<message>", summary, _explain)]
+    return [ChatCommand("explain", "<message>", summary, _explain), *COMMANDS]
 
 
 @hookimpl
@@ -73,6 +80,9 @@ def _explain(core: Core, scope: Scope, text: str, language: Language) -> str:
     if found.intent is None:
         return found.notes[0]
     items = sorted(found.items, key=lambda item: item.outcome != "offered")[:_ITEMS_IN_CHAT]
-    lines = [f"{for_chat(item.text)} ({item.date})\n{for_chat(f'{item.verdict}; {item.arithmetic}')}" for item in items]
+    reasons = ("; ".join(filter(None, [item.verdict, item.arithmetic])) for item in items)
+    lines = [f"{for_chat(item.text)} ({item.date})\n{for_chat(why)}" for item, why in zip(items, reasons, strict=True)]
+    if more := len(found.items) - len(items):
+        lines.append(language.pick(f"and {more} more", f"另有 {more} 条"))
     nothing = language.pick("Nothing in memory matches.", "记忆中没有匹配的内容。")
     return "\n\n".join([for_chat(found.notes[0]), *(lines or [nothing])])

@@ -56,10 +56,7 @@ def mark_outdated(
     # A shared fact's history, or a room's, is only compared with, and never shown.
     namespaces = list(dict.fromkeys([*graph.access.readable, *(one.namespace for one in quotations)]))
     if graph.core.indexes.search(searching.FORMER_FACTS, namespaces, Query(), 1).records:
-        query = Query()
-        for one in quotations:
-            query = query.plus(one.row.text[:_CHARS_COMPARED], 1)
-        changes += _changes(graph, namespaces, query, _NODES + 2 * len(quotations))[1]
+        changes += _changes(graph, namespaces, _query_for(quotations), _NODES + 2 * len(quotations))[1]
     learned = graph.read_with_rooms(sources.facts_from, {one.row.turn_id for one in quotations})
     for one in quotations:
         taught = learned.get((one.row.session, one.row.turn_id), [])
@@ -72,6 +69,21 @@ def mark_outdated(
             one.outdated, deleted = bool(repeated), any(change.deleted for change in repeated)
         if one.outdated and (deleted or not about_the_past):
             one.outcome = "superseded"
+
+
+def mark_changed(graph: Graph, quotations: Sequence[QuotationCandidate]) -> None:
+    """`mark_outdated` for a caller that has not searched the facts, and so does not know which have expired."""
+    if quotations:
+        query, limit = _query_for(quotations), _NODES + 2 * len(quotations)
+        hits, _ = searching.search(graph.core, graph.access.readable, query, limit, stays=graph.stays)
+        mark_outdated(graph, quotations, [hit.version for hit in hits if hit.version.expired], about_the_past=True)
+
+
+def _query_for(quotations: Sequence[QuotationCandidate]) -> Query:
+    query = Query()
+    for one in quotations:
+        query = query.plus(one.row.text[:_CHARS_COMPARED], 1)
+    return query
 
 
 def _changes(graph: Graph, namespaces: Sequence[str], query: Query, limit: int = _NODES) -> tuple[Found, list[_Change]]:

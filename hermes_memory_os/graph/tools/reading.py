@@ -211,6 +211,7 @@ def _quoted(said: Quotation, terms: frozenset[str], graph: Graph) -> Result:
         "speaker": "assistant" if said.role == "assistant" else said.speaker or "user",
         "quotation": snippet(said.text, terms, 2 * _SNIPPET_CHARS),
         **({"room": said.room} if said.room else {}),
+        **({"since_changed": True} if said.since_changed else {}),
         **({"outside": True} if said.outside else {}),
     }
 
