@@ -135,6 +135,8 @@ def _recall(commands: Subcommands) -> None:
     explain = commands.add("explain", "show what a turn with this message would get, and why", "recall:run_explain")
     explain.add_argument("message", help="as a person would send it, in quotes")
     explain.add_argument("--after", default="", metavar="MESSAGE", help="the message before it, for a follow-up")
+    explain.add_argument("--first-turn", action="store_true", help="as a conversation's first, with profile and agenda")
+    explain.add_argument("--project", default="", metavar="NAME", help="the repository or folder that it is sent in")
 
     summary = "bring search terms and vectors up to date; run it again to resume"
     reindex = commands.add("reindex", summary, "recall:run_reindex")

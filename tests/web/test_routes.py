@@ -222,3 +222,11 @@ def test_a_folder_that_is_also_shared_is_listed_once_and_a_taken_name_is_explain
     assert "upstairs" in (page := browser.get("/fact?uri=core://home").text) and "in the hall" in page
     taken = browser.submit("/fact/add", parent="core://home", title="wifi", text="Another")
     assert "Edit that fact" in taken.text and "Another</textarea>" in taken.text
+
+
+def test_the_recall_page_explains_a_first_turn_in_a_project(core, tool):
+    tool("create", parent_uri="core://health", content="I am allergic to penicillin")
+    browser = Browser(core, OWNER)
+    assert "penicillin" not in browser.get("/explain?message=hello&project=").text
+    page = browser.get("/explain?message=hello&first_turn=true&project=shop").text
+    assert "part of the profile" in page and "sent in the project shop" in page

@@ -17,7 +17,8 @@ _LEFT_OUT_SHOWN = 8
 
 
 def run_explain(shell: Shell, arguments: Namespace) -> Report:
-    found = explain(shell.core, Scope.owner(), arguments.message, shell.language, arguments.after)
+    where = {"first_turn": arguments.first_turn, "project": arguments.project}
+    found = explain(shell.core, Scope.owner(), arguments.message, shell.language, arguments.after, **where)
     offered = [item for item in found.items if item.outcome == "offered"]
     left_out = [item for item in found.items if item.outcome != "offered"]
     sections = [

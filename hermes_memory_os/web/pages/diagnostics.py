@@ -32,15 +32,23 @@ def graph(visit: SignedIn, uri: str = "") -> Response:
 
 
 @router.get("/explain")
-def recall(visit: SignedIn, message: str = "", after: str = "") -> Response:
+def recall(
+    visit: SignedIn, message: str = "", after: str = "", first_turn: bool = False, project: str = ""
+) -> Response:
     turns = searching.latest(visit.core, visit.scope, _TURNS + 1)
     # A follow-up borrows from the message before it in its conversation.
     earlier = [
         next((old.text for old in turns[n + 1 :] if old.session == turn.session), "") for n, turn in enumerate(turns)
     ]
-    explanation = explain(visit.core, visit.scope, message, visit.language, after) if message.strip() else None
+    explanation = None
+    if message.strip():
+        explanation = explain(
+            visit.core, visit.scope, message, visit.language, after, first_turn=first_turn, project=project.strip()
+        )
     shown = [*zip(turns, earlier, strict=True)][:_TURNS]
-    return visit.page("explain", message=message, explanation=explanation, turns=shown)
+    return visit.page(
+        "explain", message=message, first_turn=first_turn, project=project, explanation=explanation, turns=shown
+    )
 
 
 @router.get("/gate")
