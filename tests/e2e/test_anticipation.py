@@ -46,6 +46,7 @@ def gateway(install, tmp_path_factory):
 
 
 def test_the_profile_is_in_every_request_once_and_comes_again_after_a_compaction(gateway):
+    gateway.direct(LIN, "Hello")  # an older Hermes adds a note to the system prompt of its very first turn
     turns = [
         gateway.direct(LIN, "Good morning", new_session=True),
         gateway.direct(LIN, "What is 17 times 23?", model_calls=[graph("list")]),
@@ -54,9 +55,9 @@ def test_the_profile_is_in_every_request_once_and_comes_again_after_a_compaction
     for text in (PROFILE, ALLERGY, SEAT):
         assert [times_sent(text, turn) for turn in turns] == [[1], [1, 1], [1]], text
     first, *others = (request for turn in turns for request in turn.requests)
-    assert all(
-        (one.texts("system"), one.body["tools"]) == (first.texts("system"), first.body["tools"]) for one in others
-    )
+    for request in others:
+        assert request.texts("system") == first.texts("system")
+        assert request.body["tools"] == first.body["tools"]
     assert ALLERGY not in str(first.texts("system"))
 
     gateway.hermes.script.on_side_task("summar", "They talked about the weather.")
