@@ -13,6 +13,8 @@ FACT = "周宁把NAS备份改到了周六"
 
 @pytest.mark.parametrize("stored", [1, 3, 1000])
 def test_a_related_question_in_a_new_process_gets_the_fact_and_arithmetic_gets_none(hermes, stored):
+    # These facts name days of the week, so any first turn would get some of them as its agenda.
+    hermes.configure(memory_os={"recall": {"agenda_chars": 0}})
     with hermes.open() as system:
         fill(system, Scope.owner(), sentences(stored - 1))
     hermes.once("记一下备份的安排", model_calls=[create(FACT, "core://home", title="nas")])
