@@ -21,6 +21,7 @@ provides_tools:
 - deep_research
 provides_hooks:
 - on_session_end
+- on_session_finalize
 - on_session_start
 - post_api_request
 - post_llm_call

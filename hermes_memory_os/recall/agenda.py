@@ -22,6 +22,7 @@ _LONGEST_DAYS = 92
 _FACTS, _TURNS = 80, 40
 _ROUTINE_SAID_WITHIN = timedelta(days=120)  # or it may have ended without a word
 _SAME_WORDS = 0.6
+_EACH_DAY_LATER = 0.85
 _COMING = re.compile(
     r"\b(?:coming up|upcoming|what's next|my (?:schedule|agenda|calendar))\b"
     r"|接下来|近期|(?:最近|我的).{0,4}(?:安排|日程)"
@@ -66,7 +67,9 @@ def entries(graph: Graph, days: Days, *, may_quote: bool = True) -> list[Told]:
             by_mark.setdefault(mark, []).append(day)
     if days.asked and days.first == days.last:
         by_mark[calendar.DAILY] = [days.first]
-    query = Query.of_days(by_mark)
+    # Where more happens than a search returns, the nearest days come first.
+    nearness = {HAPPENS + mark: _EACH_DAY_LATER ** (on[0] - days.first).days for mark, on in by_mark.items()}
+    query = Query.of_days(by_mark).weighed(nearness, 1)
 
     def placed(one: Told, marks: set[str]) -> Told:
         one.route, one.trigger = "agenda", "once" if calendar.is_once(marks) else "repeats"
@@ -82,9 +85,9 @@ def entries(graph: Graph, days: Days, *, may_quote: bool = True) -> list[Told]:
         is_current = calendar.is_once(marks) or days.first - one.row.said_at.date() < _ROUTINE_SAID_WITHIN
         if marks and is_current and not any(_repeats(one, hit.version.content) for hit in facts):
             found.append(placed(one, marks))
-    for one in found:
-        if isinstance(one, FactCandidate) and (end := one.version.valid_until):
-            one.days = [day for day in one.days if day <= end.astimezone(graph.zone).date()]
+    for entry in found:
+        if isinstance(entry, FactCandidate) and (end := entry.version.valid_until):
+            entry.days = [day for day in entry.days if day <= end.astimezone(graph.zone).date()]
     return sorted((one for one in found if one.days), key=lambda one: (one.trigger != "once", one.days[0]))
 
 

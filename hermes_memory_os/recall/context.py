@@ -125,7 +125,7 @@ def _recalled(sections: Sections, selection: Selection, settings: RecallSettings
         own.append(f"({missing} more constraints are saved. Search memory before advice on health, food or safety.)")
     for lines, candidates in ((agenda, selection.agenda), (topic, selection.topic)):
         if lines and (missing := sum(one.outcome == "no_room" for one in candidates)):
-            lines.append(f"(and {missing} more)")
+            lines.append(f"(and at least {missing} more)")
     for lines in (own, facts, topic):
         if any(MASK in one for one in lines):
             lines.append(_ABOUT_MASKS)

@@ -66,6 +66,7 @@ _IN_CHINESE = {
     **{"a question": "问句", "a reply": "助手的回复", "priority": "优先级", "use": "使用次数", "rule": "规则"},
     **{"profile": "个人资料", "lesson": "经验", "log": "日志", "embeddings": "向量模型", "facts": "事实索引"},
     **{"evidence": "原话索引", "hindsight": "Hindsight", "project": "所在项目", "past": "已过去"},
+    **{"its subject": "提到了它的主语", "constraint": "禁忌与限制"},
 }
 _SMALL_TALK = Words("Small talk: nothing is looked up by its words.", "这是寒暄，不按其中的词语查找。")
 

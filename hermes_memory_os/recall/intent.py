@@ -1,4 +1,4 @@
-"""What kind of message this is, by its wording alone. Each function takes it folded."""
+"""What kind of message this is, by its wording alone. Most functions take it folded."""
 
 import re
 from typing import Literal
@@ -51,6 +51,18 @@ _GENERAL_REQUEST = re.compile(
     re.ASCII,
 )
 _ONES_OWN = re.compile(r"\b(?:my|mine|our|ours|we|us|here|this)\b|我的|我们|我家|咱", re.ASCII)
+_ADVICE = re.compile(
+    r"\b(?:recommend\w*|suggest\w*|advice|ideas?|tips?|options?|what are (?:some|the best)"
+    r"|(?:should|can|could) (?:i|we)|looking (?:for|to)|help me)\b"
+    r"|推荐|建议|[买吃选用去]什么|哪[个里家种]好|怎么[选挑]|帮我[选挑找]",
+    re.ASCII,
+)
+# Not folded, since only its capital tells a name: "When did Ines move?", "What are Omar's hobbies?"
+_SOMEONE_ELSE = re.compile(
+    r"\b(?i:did|does|do|is|was|has|would|will)(?: both)? ([A-Z][a-z]+)\b"
+    r"|\b([A-Z][a-z]+)['’]s (?!the\b|an?\b)"
+)
+_ONESELF = re.compile(r"(?i)\b(?:i|me|my|we|us|our)\b")
 _SHORT_WORDS = 3
 _SHORT_CHARS = 60
 
@@ -72,6 +84,16 @@ def asks_what_is_on(undated: str) -> bool:
 def is_impersonal(folded: str) -> bool:
     request = folded.partition(":")[0]
     return _GENERAL_REQUEST.search(request) is not None and not _ONES_OWN.search(request)
+
+
+def asks_for_advice(folded: str) -> bool:
+    return _ADVICE.search(folded) is not None
+
+
+def other_person_asked_about(text: str) -> str:
+    """The name in a question that is about someone else alone, or ""."""
+    found = None if _ONESELF.search(text) else _SOMEONE_ELSE.search(text, 1)
+    return (found[1] or found[2]) if found else ""
 
 
 def speaks_of_plans(folded: str) -> bool:

@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 from itertools import islice
 
 from hermes_memory_os.graph.versions import Version
-from hermes_memory_os.recall import kinds
+from hermes_memory_os.recall import intent, kinds
 from hermes_memory_os.recall.candidates import FactCandidate
 from hermes_memory_os.recall.message import ParsedMessage
 from hermes_memory_os.recall.relevance import Floor
@@ -20,7 +20,8 @@ _RARE_ENOUGH, _FURTHER_WORDS = 0.8, 0.4
 _OF_AN_OCCASION, _A_SYNONYM = 0.7, 0.6
 _SUBJECT_NAMED, _EVERYDAY_WORD = 1.4, 0.5
 _THE_SPEAKER = re.compile(r"\A(?:(?:i|we|(?:the )?user)\b(?!'s)|(?:我们?|用户)(?![的家爸妈老]))", re.ASCII)
-_CLOSE_TO_A_PREFERENCE = 0.3  # a request seldom names the preference that should shape it
+# A request seldom names the preference that should shape it, least of all a request for advice.
+_CLOSE_TO_A_PREFERENCE, _CLOSE_FOR_ADVICE = 0.3, 0.2
 _GENERAL_FOLDERS = frozenset(map(stem, ["notes", "user", "plans", "memory", "imported", "用户"]))
 
 
@@ -30,6 +31,8 @@ class Judge:
     def __init__(self, message: ParsedMessage, found: Found) -> None:
         self._floors, self._query = [Floor(topic, found) for topic in message.topics], message.query
         self._is_long, self._worth = message.is_long, message.topics[-1].worth
+        self._about_another = intent.other_person_asked_about(message.text) if message.is_a_short_question else ""
+        self._close_enough = _CLOSE_FOR_ADVICE if intent.asks_for_advice(message.folded) else _CLOSE_TO_A_PREFERENCE
 
     def relevance(self, match: Match) -> float:
         return max(floor.relevance(match) for floor in self._floors)
@@ -52,18 +55,26 @@ class Judge:
         counts_for = partial(_counts_for, version, self._query)
         relevance = max(floor.relevance(match, counts_for) for floor in self._floors)
         is_named = self._is_long and self._names_its_subject(version, match)
-        relevance = max(relevance, self.rarest(match, counts_for) * (_SUBJECT_NAMED if is_named else 1) / _RARE_ENOUGH)
+        if not self._is_about_the_wrong_person(version):
+            rarest = self.rarest(match, counts_for) * (_SUBJECT_NAMED if is_named else 1)
+            relevance = max(relevance, rarest / _RARE_ENOUGH)
         if is_named and kinds.kind_of(version) == "constraint":  # however many facts there are about them
             relevance = max(relevance, 1)
         is_about_the_speaker = self._is_long and not _subject_of(version)
         factors = {"its subject": _SUBJECT_NAMED} if is_named or is_about_the_speaker else {}
         if match.closeness and kinds.kind_of(version) in ("preference", "constraint"):
-            relevance = max(relevance, match.closeness / _CLOSE_TO_A_PREFERENCE)
+            relevance = max(relevance, match.closeness / self._close_enough)
         cover = self.cover(match) if relevance else 0.0
         score = match.score * factors.get("its subject", 1)
         return FactCandidate(
             version=version, match=match, score=score, relevance=relevance, cover=cover, factors=factors
         )
+
+    def _is_about_the_wrong_person(self, version: Version) -> bool:
+        """A question about a friend's car needs no fact about one's own. A constraint may matter all the same."""
+        if not self._about_another or _subject_of(version) or kinds.kind_of(version) == "constraint":
+            return False
+        return fold(self._about_another) not in fold(version.content)
 
     def _names_its_subject(self, version: Version, match: Match) -> bool:
         """A long message meets many facts by chance, in any of their words. It seldom names their subject by chance."""

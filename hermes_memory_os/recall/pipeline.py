@@ -114,7 +114,7 @@ def select(
     if selection.is_anything_offered or message.intent == "history":
         checked = steps.start(partial(_check, graph, selection, settings, may_quote=may_quote), FORMER_FACTS)()
         # If this step is late no quotation is offered, since an unchecked one might repeat a fact that has changed.
-        unchecked = [one for one in selection.agenda if isinstance(one, FactCandidate)]
+        unchecked: list[Told] = [one for one in selection.agenda if isinstance(one, FactCandidate)]
         return checked or replace(selection, quotations=[], agenda=unchecked, former=[], later=[])
     return selection
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 
 from sqlalchemy import Connection, or_
@@ -97,6 +97,8 @@ def _by_origin(graph: Graph) -> tuple[list[Version], list[Version]]:
     def load(connection: Connection, namespaces: Sequence[str]) -> dict[Version, bool]:
         rules = {rule.node_id for rule in browsing.rules(connection, namespaces)}
         facts = [fact for fact in _likely(connection, namespaces) if not fact.expired and fact.node_id not in rules]
+        # What one member pins in a room is not pinned in the direct chats of the others.
+        facts = [fact if fact.namespace in graph.access.readable else replace(fact, pin="") for fact in facts]
         facts = [fact for fact in facts if _part_of(fact)]
         origins = versions.origins_of(connection, [fact.id for fact in facts])
         borne_out = sources.borne_out(connection, facts)

@@ -4,13 +4,14 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date
 from typing import Any, TypeVar
 
+from hermes_memory_os.base.language import Language
 from hermes_memory_os.evidence.store import Row
 from hermes_memory_os.graph import secret_names, versions
 from hermes_memory_os.graph.graph import Graph
 from hermes_memory_os.graph.versions import Version
 from hermes_memory_os.recall import block
 from hermes_memory_os.recall.candidates import FactCandidate, Outcome, QuotationCandidate, RecallCandidate, Told
-from hermes_memory_os.text.dates import WEEKDAYS
+from hermes_memory_os.recall.wording import days_in_words
 from hermes_memory_os.text.normalise import fold, tidy
 from hermes_memory_os.text.quoting import clip, for_prompt, snippet
 from hermes_memory_os.text.secrets import mask_secrets
@@ -20,7 +21,6 @@ C = TypeVar("C", bound=RecallCandidate)
 FACT_CHARS = 500
 _QUOTATION_CHARS, _AROUND_CHARS = 450, 300
 _QUOTE_CHARS = 120
-_DAYS_NAMED = 3
 
 
 class Sections:
@@ -132,7 +132,4 @@ def fitting(lines: Iterable[str], budget: int) -> list[str]:
 
 
 def _when(days: Sequence[date]) -> str:
-    named = [f"{WEEKDAYS[day.weekday()][:3].title()} {day:%m-%d}" for day in days]
-    if len(days) > 2 and (days[-1] - days[0]).days == len(days) - 1:
-        return f" -> {named[0]} to {named[-1]}"
-    return f" -> {', '.join(named[:_DAYS_NAMED])}" if named else ""
+    return f" -> {days_in_words(days, Language.EN)}" if days else ""

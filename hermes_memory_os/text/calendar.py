@@ -44,7 +44,12 @@ _WEEKLY = re.compile(
 _MONTHLY = re.compile(r"\b(?:(?:every|each|a|the) month|monthly|rent)\b|每个?月", re.ASCII)
 _YEARLY = re.compile(r"\b(?:birthday|bday|anniversary|every year)\b|生日|纪念日|每年", re.ASCII)
 _AT_A_TIME = re.compile(r"\d(?::\d\d| ?[ap]m\b)|[\d一二两三四五六七八九十]点|tonight|今晚")
-PAST = re.compile(r"\b(?:did|was|were|had|went|last|ago|happened)\b|上个?(?:周|星期|礼拜)|[做干聊说]了", re.ASCII)
+PAST = re.compile(
+    r"\b(?:did|was|were|had|went|last|ago|happened)\b|上个?(?:周|星期|礼拜)|[做干聊说]了"
+    # 周五买了两本书 is over, but 周五约了牙医 and 下周五买了票去上海 are to come.
+    r"|(?<![下每])(?:周|星期|礼拜)[一二三四五六日天][^,。]{0,12}(?<![约订定排报为除])了[^\s,。!?]",
+    re.ASCII,
+)
 
 
 def marks_on(day: date) -> list[str]:

@@ -43,6 +43,13 @@ def test_what_was_only_said_is_read_against_the_day_on_which_it_was_said(memory,
     assert [word for word in ("plumber", "家长会", "recital", "dentist", "library") if word in context] == wanted
 
 
+def test_what_was_done_on_a_weekday_is_no_plan_for_the_next(memory, say):
+    say("周五买了两盆绿萝", days_ago=2)
+    say("周五约了牙医", days_ago=2)
+    context = memory.context_for("这周有什么安排")
+    assert "牙医" in context and "绿萝" not in context
+
+
 def test_a_plan_that_was_called_off_comes_with_that(memory, say):
     say("the pottery workshop is on 11 March", days_ago=9)
     say("the pottery workshop got cancelled", days_ago=2)
@@ -55,6 +62,7 @@ def test_a_plan_that_was_called_off_comes_with_that(memory, say):
         ("swimming on tuesdays", date(2027, 6, 1), True),
         ("每周二游泳", date(2027, 6, 2), False),
         ("mum's birthday is 9 january", date(2029, 1, 9), True),
+        ("周五约了牙医", date(2027, 3, 12), True),
         ("the fitter comes on 9 april", date(2028, 4, 9), False),
     ],
 )

@@ -79,7 +79,7 @@ def test_a_subject_that_is_too_large_says_how_much_is_left_out(memory):
     for number in range(90):
         memory.create("", f"Noor keeps item {number} in the cupboard under the stairs")
     context = memory.context_for("What do you know about Noor?")
-    assert f"(and {90 - context.count('Noor keeps')} more)" in context and len(context) < 4000
+    assert f"(and at least {90 - context.count('Noor keeps')} more)" in context and len(context) < 4000
 
 
 def test_each_project_gets_its_own_steps_unless_the_other_is_named(memory):
@@ -135,3 +135,9 @@ def test_a_question_about_home_or_work_finds_it_in_other_words(memory, say, said
     say("the kettle is broken")
     context = memory.context_for(question)
     assert said in context and "kettle" not in context
+
+
+def test_a_question_about_someone_else_gets_no_fact_about_the_speaker_for_one_word(memory):
+    memory.create("", "I prefer a kayak with a rudder")
+    assert memory.context_for("Which kayak did Ravi borrow for the regatta in Oslo?") == ""
+    assert "rudder" in memory.context_for("Which kayak should I borrow for the regatta in Oslo?")
