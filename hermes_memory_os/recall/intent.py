@@ -23,10 +23,13 @@ _RULE = re.compile(
     re.ASCII,
 )
 _INVENTORY = re.compile(
-    r"\b(?:what|everything|all) (?:do |did |have )?you (?:know|remember|save|store|learn)(?:e?d)?"
-    r"(?: about (?:me|us))?\W*\Z"
-    r"|\bwho am i\b|\b(?:tell me about|describe) (?:me|myself)\W*\Z|(?:了解|知道)我(?:多少|什么|哪些)|我是谁"
-    r"|(?:记得|记住|记了|知道|存了).{0,4}(?:我的?|关于我的?)?(?:什么|哪些|多少)(?:事|事情|东西|信息|记忆)?\W*\Z|有哪些记忆"
+    r"\b(?:what|everything|all)(?: else| all)? (?:do |did |have )?(?:you|u) (?:\w+ly )?"
+    r"(?:know|remember|save|store|learn)(?:e?d)?(?: about (?:me|us)\b(?! and)|\W*\Z)"
+    r"|\bwho am i\b|\b(?:tell me about|describe) (?:me|myself)\W*\Z"
+    r"|(?:了解|知道|记得)(?:关于)?我的?些?(?:多少|什么|哪些|啥)(?:事情?|东西|信息)?[呀啊呢]?(?:\W|\Z)|我是谁"
+    r"|对我(?:有多少|有什么|有啥|有哪些|了解多少)(?:了解|印象)?\W*\Z|有哪些记忆"
+    r"|\A你?[都还]?(?:记得|记住了?|记了|知道|存了)些?(?:什么|哪些|多少|啥)(?:事情?|东西|信息|记忆)?[呀啊呢]?\W*\Z",
+    re.ASCII,
 )
 _AGENDA = re.compile(
     r"\bwhat(?:'s| is| was) (?:on|happening|planned|due|up)\b|\bwhat (?:do|have|am|are) (?:i|we) (?:have|got|doing)\b"

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import lru_cache, partial
 from itertools import islice
 
+from hermes_memory_os.capture.extract.sentence_analysis import is_question
 from hermes_memory_os.graph.versions import Version
 from hermes_memory_os.recall import intent, kinds
 from hermes_memory_os.recall.candidates import FactCandidate
@@ -18,6 +19,7 @@ from hermes_memory_os.text.terms import is_han_character, stem, terms, words
 
 _RARE_ENOUGH, _FURTHER_WORDS = 0.8, 0.4
 _OF_AN_OCCASION, _A_SYNONYM = 0.7, 0.6
+_WRONG_PERSON = 0.5
 _SUBJECT_NAMED, _EVERYDAY_WORD = 1.4, 0.5
 _THE_SPEAKER = re.compile(r"\A(?:(?:i|we|(?:the )?user)\b(?!'s)|(?:我们?|用户)(?![的家爸妈老]))", re.ASCII)
 # A request seldom names the preference that should shape it, least of all a request for advice.
@@ -31,7 +33,7 @@ class Judge:
     def __init__(self, message: ParsedMessage, found: Found) -> None:
         self._floors, self._query = [Floor(topic, found) for topic in message.topics], message.query
         self._is_long, self._worth = message.is_long, message.topics[-1].worth
-        self._about_another = intent.other_person_asked_about(message.text) if message.is_a_short_question else ""
+        self._about_another = intent.other_person_asked_about(message.text) if is_question(message.folded) else ""
         self._close_enough = _CLOSE_FOR_ADVICE if intent.asks_for_advice(message.folded) else _CLOSE_TO_A_PREFERENCE
 
     def relevance(self, match: Match) -> float:
@@ -55,9 +57,9 @@ class Judge:
         counts_for = partial(_counts_for, version, self._query)
         relevance = max(floor.relevance(match, counts_for) for floor in self._floors)
         is_named = self._is_long and self._names_its_subject(version, match)
-        if not self._is_about_the_wrong_person(version):
-            rarest = self.rarest(match, counts_for) * (_SUBJECT_NAMED if is_named else 1)
-            relevance = max(relevance, rarest / _RARE_ENOUGH)
+        relevance = max(relevance, self.rarest(match, counts_for) * (_SUBJECT_NAMED if is_named else 1) / _RARE_ENOUGH)
+        if self._is_about_the_wrong_person(version):
+            relevance *= _WRONG_PERSON
         if is_named and kinds.kind_of(version) == "constraint":  # however many facts there are about them
             relevance = max(relevance, 1)
         is_about_the_speaker = self._is_long and not _subject_of(version)

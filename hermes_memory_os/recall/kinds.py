@@ -36,6 +36,8 @@ _WORDING = {
         "constraint": "|".join(DANGERS)
         + r"|\d ?mc?g\b|\bgluten[- ]free\b|\b(?:can't|cannot|mustn't|must not) (?:eat|drink|take|have)\b"
         r"|\b(?:pregnant|disease|coeliac|celiac|halal|kosher|wheelchair|pacemaker|migraines?|phobia|rash)\b"
+        r"|\b(?:i take|takes) \w+ (?:every|daily|twice|each)\b|\b(?:thinners|insulin|inhaler|medication|swells? up)\b"
+        r"|аллерги|alergi|アレルギー|알레르기|回民|[降止][压糖血痛]药|胰岛素|华法林"
         r"|毫克|(?:不能|只能|不许|不让)[吃喝碰]|忌口|怀孕|[心脏肾肝胃性]病|高血压|痛风|起搏器|清真|医生不让",
         "preference": rf"{_ONESELF}(?: \w+ly| do not| don't| do| only| always| never)? ?"
         r"(?:prefers?|likes?|loves?|hates?|dislikes?|enjoys?|avoids?|refuses?|can't stand)\b"
@@ -55,6 +57,13 @@ _TECHNICAL = re.compile(
     r"|部署|发版|构建|编译|测试|提交|分支|端口|仓库|上线|依赖|数据库",
     re.ASCII,
 )
+# The same words of one's own life: "my driving test", "our bank branch", "the blood tests"
+_IN_LIFE = re.compile(
+    r"\b(?:(?:my|our|his|her)(?: \w+){0,2}|driving|blood|eye|bank|spelling)"
+    r" (?:tests?|branch|ship\w*|build\w+|install\w*)\b"
+    r"|(?:体能|听力|视力|英语|数学|入学)测试",
+    re.ASCII,
+)
 _EVERYWHERE = re.compile(
     r"\A(?:never|always)\b(?!.*\b(?:here|this (?:repo|project)))|\b(?:any|every|all) (?:repo|project)|所有项目"
 )
@@ -67,7 +76,7 @@ def kind_of(fact: Version) -> str:
 
 
 def is_technical(text: str) -> bool:
-    return _TECHNICAL.search(fold(text[:_READ_CHARS])) is not None
+    return _TECHNICAL.search(_IN_LIFE.sub("", fold(text[:_READ_CHARS]))) is not None
 
 
 def project_of(fact: Version) -> str:

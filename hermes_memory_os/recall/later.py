@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import lru_cache
+from itertools import islice
 
 from hermes_memory_os.capture.extract import sentence_analysis
 from hermes_memory_os.capture.extract.own_statements import own_statements
 from hermes_memory_os.evidence import searching as evidence
 from hermes_memory_os.graph import searching
 from hermes_memory_os.graph.graph import Graph
-from hermes_memory_os.recall import quotations
+from hermes_memory_os.recall import kinds, quotations
 from hermes_memory_os.recall.candidates import FactCandidate, QuotationCandidate, Told
 from hermes_memory_os.recall.relevance import Floor, Topic
 from hermes_memory_os.search.documents import ALONE, SUBJECT, Trait
@@ -20,54 +21,57 @@ from hermes_memory_os.text import changes
 from hermes_memory_os.text.names import fold_but_names
 
 _READ_CHARS = 300
-_MOST_TERMS = 120
-_HITS_EACH, _LEAST_HITS = 4, 12
-_TELLING_WORD = 0.5
+_MOST_TERMS = 250
+_HITS_EACH, _LEAST_HITS = 2, 8
 _SAME_SITTING = timedelta(minutes=1)  # a fact is saved a moment after the turn that said it
+_PERHAPS_A_WORD = 0.6  # a pair of Chinese characters that the dictionary does not know
+_TELLING_WORD, _RARE_WORD = 0.5, 0.75
 _SHARED_WEIGHT, _PLAINLY_THE_SAME, _SHARE_OF_THE_SHORTER = 1.0, 2.2, 0.3
+_FEW_TERMS = 24
+_NEARLY_AS_ALIKE = 0.8
+_MOST_BY_SUBJECT = 3  # "we moved to Postgres" must not take the place of "I moved to Porto"
 
 
 @dataclass(frozen=True)
 class _Statement:
     told: Told
+    text: str
     at: datetime
     author: str
     project: str
-    topic: Topic
-    subjects: frozenset[str]
 
     @classmethod
     def of(cls, told: Told) -> "_Statement":
         if isinstance(told, FactCandidate):
             fact = told.version
-            return cls(told, fact.stated_at, fact.author, fact.project, *_read(fact.content[:_READ_CHARS]))
-        row = told.row
-        return cls(told, row.said_at, row.author, row.project, *_read(row.text[:_READ_CHARS]))
+            return cls(told, fact.content[:_READ_CHARS], fact.stated_at, fact.author, fact.project)
+        return cls(told, told.row.text[:_READ_CHARS], told.row.said_at, told.row.author, told.row.project)
 
 
 def later_than(graph: Graph, told: Sequence[Told], *, may_quote: bool) -> list[Told]:
-    """For each of these, the later statement that tells of a change on its subject, if there is one."""
+    """For each of these, the later statements that tell of a change on its subject."""
     older = [_Statement.of(one) for one in told if isinstance(one, FactCandidate) or one.row.role == "person"]
     if not older:
         return []
     query, limit = _query_for(older), _LEAST_HITS + _HITS_EACH * len(older)
-    fact_hits, among_facts = searching.search(
+    fact_hits, found = searching.search(
         graph.core, graph.access.readable, query, limit, stays=graph.stays, without=Trait.STEADY
     )
-    newer: list[Told] = [FactCandidate(version=hit.version) for hit in fact_hits if not hit.version.expired]
-    found = among_facts
+    newer: list[Told] = [
+        FactCandidate(version=hit.version, match=hit.match) for hit in fact_hits if not hit.version.expired
+    ]
     if may_quote:
         barred = Trait.STEADY | Trait.REPLY
         turn_hits, among_turns = evidence.search(
             graph.core, graph.access.readable, query, limit, without=barred, stays=graph.stays
         )
         newer += [quotations.candidate(graph, hit) for hit in turn_hits]
-        found = max(among_facts, among_turns, key=lambda one: one.records)
-    earliest = min(old.at for old in older)
-    statements = [new for new in map(_Statement.of, newer) if new.at > earliest]
+        found = max(found, among_turns, key=lambda one: one.records)
+    # The index says which of the older ones' terms each holds, so few of them need to be read.
+    held = [(_Statement.of(one), set(one.match.held)) for one in newer if one.match]
     chosen: dict[int, Told] = {}
     for old in older:
-        if new := _latest_on_the_subject(old, statements, found):
+        for new in _on_the_same_subject(old, held, found):
             new.told.route = "later"
             new.told.follows.append(old.told)
             chosen[id(new.told)] = new.told
@@ -82,37 +86,52 @@ def was_weighed(later: QuotationCandidate) -> bool:
     )
 
 
-def _latest_on_the_subject(old: _Statement, statements: Sequence[_Statement], found: Found) -> _Statement | None:
-    floor = Floor(old.topic, found)
-    total = sum(map(floor.weight_of, old.topic.worth))
+def _on_the_same_subject(
+    old: _Statement, held: Sequence[tuple[_Statement, set[str]]], found: Found
+) -> list[_Statement]:
+    """The latest of those that share most words with it, and the latest few on one of its `changes.subjects_of`."""
+    topic, subjects = _read(old.text)
+    floor = Floor(topic, found)
+    by_subject, by_words = [], []
+    for new, terms in sorted(held, key=lambda pair: pair[0].at, reverse=True):
+        if not _may_follow(old, new):
+            continue
+        if terms & subjects and old.author == new.author:
+            by_subject.append(new)
+        elif weight := _shared_weight(old, new, [floor.weight_of(term) for term in terms & topic.worth.keys()]):
+            by_words.append((new, weight))
+    best = max((weight for _, weight in by_words), default=0.0)
+    most_alike = (new for new, weight in by_words if weight >= _NEARLY_AS_ALIKE * best and _is_asserted(new.told))
+    asserted = (new for new in by_subject if _is_asserted(new.told))
+    return [*islice(asserted, _MOST_BY_SUBJECT), *islice(most_alike, 1)]
 
-    def likeness(new: _Statement) -> float:
-        weights = [floor.weight_of(term) for term in old.topic.worth if term in new.topic.worth]
-        shared = sum(weights)
-        if old.subjects & new.subjects and old.author == new.author:
-            return shared + _PLAINLY_THE_SAME
-        shorter = min(total, sum(new.topic.words.values()))
-        is_much = shared >= min(_PLAINLY_THE_SAME, max(_SHARED_WEIGHT, _SHARE_OF_THE_SHORTER * shorter))
-        in_one_project = bool(old.project) and old.project == new.project
-        has_two_telling_words = sum(weight > _TELLING_WORD for weight in weights) >= 2
-        return shared if is_much or (in_one_project and has_two_telling_words) else 0.0
 
-    alike = {id(new): likeness(new) for new in statements if _may_follow(old, new)}
-    best = max(alike.values(), default=0.0)
-    nearest = [new for new in statements if best and alike.get(id(new), 0) >= 0.8 * best]
-    return next((new for new in sorted(nearest, key=lambda new: new.at, reverse=True) if _is_asserted(new.told)), None)
+def _shared_weight(old: _Statement, new: _Statement, weights: Sequence[float]) -> float:
+    """The sum of the weights of the words that both hold, or 0 if that is too little for one subject."""
+    shared = sum(weights)
+    if shared < _RARE_WORD or (old.project and new.project and old.project != new.project):
+        return 0.0
+    if shared >= _PLAINLY_THE_SAME:
+        return shared
+    if old.project and old.project == new.project and sum(weight > _TELLING_WORD for weight in weights) >= 2:
+        return shared
+    if isinstance(old.told, FactCandidate) and kinds.kind_of(old.told.version) == "constraint":
+        return shared if max(weights) >= _RARE_WORD or shared >= _SHARED_WEIGHT else 0.0
+    if shared < _SHARED_WEIGHT:
+        return 0.0
+    is_short = new.told.match is not None and new.told.match.length <= _FEW_TERMS
+    compared = (old, new) if is_short else (old,)
+    is_much = any(shared >= _SHARE_OF_THE_SHORTER * sum(_read(one.text)[0].worth.values()) for one in compared)
+    return shared if is_much else 0.0
 
 
 def _may_follow(old: _Statement, new: _Statement) -> bool:
-    both_labelled = all(isinstance(one.told, FactCandidate) and one.told.version.kind for one in (old, new))
-    in_two_projects = old.project and new.project and old.project != new.project and not old.subjects & new.subjects
-    is_later = new.at > old.at + (
-        _SAME_SITTING
-        if isinstance(new.told, FactCandidate) and isinstance(old.told, QuotationCandidate)
-        else timedelta(0)
-    )
+    if isinstance(new.told, QuotationCandidate):
+        return new.at > old.at
+    if isinstance(old.told, QuotationCandidate):
+        return new.at > old.at + _SAME_SITTING
     # The model that labelled both has seen that the later one leaves the earlier standing.
-    return is_later and not in_two_projects and not both_labelled
+    return new.at > old.at and not (old.told.version.kind and new.told.version.kind)
 
 
 def _is_asserted(told: Told) -> bool:
@@ -127,14 +146,20 @@ def _is_asserted(told: Told) -> bool:
 
 def _query_for(older: Sequence[_Statement]) -> Query:
     worth: dict[str, float] = {}
-    for old in older:
-        worth |= {term: value for term, value in old.topic.words.items() if not term.startswith(ALONE)}
-        worth |= {SUBJECT + subject: 2.0 for subject in old.subjects}
+    for topic, subjects in (_read(old.text) for old in older):
+        worth |= {**topic.worth, **dict.fromkeys(subjects, 2.0)}
     telling = sorted(worth, key=lambda term: -worth[term])[:_MOST_TERMS]
     return Query({term: Concept(term, worth[term]) for term in telling})
 
 
 @lru_cache(maxsize=4096)
 def _read(text: str) -> tuple[Topic, frozenset[str]]:
+    """Its words, and the terms of its subjects."""
     folded = fold_but_names(text)
-    return Topic.of(folded), frozenset(changes.subjects_of(folded.lower()))
+    topic = Topic.of(folded)
+    worth = {
+        term: _PERHAPS_A_WORD if term in topic.guesses else value
+        for term, value in topic.worth.items()
+        if not term.startswith(ALONE)
+    }
+    return Topic(worth), frozenset(SUBJECT + subject for subject in changes.subjects_of(folded.lower()))

@@ -22,6 +22,7 @@ _LONGEST_CHARS = 600  # a longer text is a document
 _FOR_PREFERENCES = 0.2  # of the budget, unless constraints need it
 _RECENT = timedelta(days=14)
 _NAMES_ITS_SOURCE = re.compile(r"(?: \(source: \S+\)|（来源：\S+）)\Z")  # as a finding does
+_OF_ITS_AUTHOR = re.compile(r"\b(?:i|my|me|user)\b|我(?![们家])|用户", re.ASCII)
 _CLOSE_PEOPLE = re.compile(
     r"\b(?:name is|wife|husband|partner|sons?|daughters?|kids?|child(?:ren)?|mother|mom|mum|father|dad|parents|sister"
     r"|brother|dog|cat)\b|老婆|老公|妻子|丈夫|儿子|女儿|孩子|爸|妈|奶奶|爷爷|外[公婆]|[姐妹哥弟]|猫|狗",
@@ -99,7 +100,7 @@ def _by_origin(graph: Graph) -> tuple[list[Version], list[Version]]:
         facts = [fact for fact in _likely(connection, namespaces) if not fact.expired and fact.node_id not in rules]
         # What one member pins in a room is not pinned in the direct chats of the others.
         facts = [fact if fact.namespace in graph.access.readable else replace(fact, pin="") for fact in facts]
-        facts = [fact for fact in facts if _part_of(fact)]
+        facts = [fact for fact in facts if _part_of(fact) and not is_anothers_own(graph, fact)]
         origins = versions.origins_of(connection, [fact.id for fact in facts])
         borne_out = sources.borne_out(connection, facts)
         return {fact: fact.pin == "in" or fact in borne_out or _was_stated(fact, origins[fact.id]) for fact in facts}
@@ -107,6 +108,12 @@ def _by_origin(graph: Graph) -> tuple[list[Version], list[Version]]:
     is_stated = graph.read_with_rooms(load)
     facts = graph.may_recall(list(is_stated))
     return [fact for fact in facts if is_stated[fact]], [fact for fact in facts if not is_stated[fact]]
+
+
+def is_anothers_own(graph: Graph, fact: Version) -> bool:
+    """In a direct chat, a room's fact in which another member says "I". It would read as the person's own."""
+    is_by_another = fact.namespace not in graph.access.readable and fact.author != graph.access.author
+    return is_by_another and _OF_ITS_AUTHOR.search(fold(fact.content[:_LONGEST_CHARS])) is not None
 
 
 def _was_stated(fact: Version, origin: Origin) -> bool:

@@ -1,5 +1,6 @@
 """The current project's records come first, and another project's only when the message names it."""
 
+import re
 from collections.abc import Sequence
 
 from hermes_memory_os.recall import kinds
@@ -10,6 +11,7 @@ from hermes_memory_os.text.terms import words
 
 _WANTED = 1.5
 _SAID_THERE = 1.2
+_THIS_ONE = re.compile(r"\b(?:this|here)\b|这个|这里", re.ASCII)
 
 
 def weigh(candidates: Sequence[FactCandidate] | Sequence[QuotationCandidate], message: ParsedMessage) -> None:
@@ -17,8 +19,9 @@ def weigh(candidates: Sequence[FactCandidate] | Sequence[QuotationCandidate], me
     named = {_said_in(one) for one in candidates if _said_in(one) and _is_named(one, message)}
     if not (wanted := {*named, fold(message.project)} - {""}):
         return
+    first = named if named and not _THIS_ONE.search(message.folded) else {fold(message.project)} - {""} or named
     for one in candidates:
-        if _said_in(one) in (named or wanted):
+        if _said_in(one) in first:
             factor = _WANTED if _holds_only_there(one) else _SAID_THERE
             one.score, one.factors["project"] = one.score * factor, factor
         elif _holds_only_there(one) and _said_in(one) not in wanted and one.outcome == "offered":

@@ -27,6 +27,7 @@ _BESIDE_FACTS = 2
 _PART_OF_A_QUESTION, _RARE_WORD = 0.25, 0.85
 _MOST_OF_THE_MESSAGE = 0.6
 _SHORT_CHARS = 120
+_SMALL_TALK_BYTES = 60
 
 
 def search(graph: Graph, query: Query, limit: int) -> tuple[list[TurnHit], Found]:
@@ -68,7 +69,8 @@ def judged(
     apply_floor(candidates)
     if message.is_general:
         for one in candidates:
-            if one.outcome == "offered" and not one.is_triggered and one.cover < _MOST_OF_THE_MESSAGE:
+            is_wanted = one.is_triggered or "project" in one.factors or one.cover >= _MOST_OF_THE_MESSAGE
+            if one.outcome == "offered" and not is_wanted:
                 one.outcome = "below_floor"
     return candidates
 
@@ -98,11 +100,11 @@ def _adds_nothing(row: Row, message: ParsedMessage) -> bool:
     if len(row.text) > _SHORT_CHARS:
         return False
     folded = fold(row.text)
-    if intent.is_small_talk(folded):
+    if len(folded.encode()) <= _SMALL_TALK_BYTES and intent.is_small_talk(folded):
         return True
-    new = {word for word in words(folded) if not is_guess(word) and stem(word) not in message.query.concepts}
-    is_question = folded.endswith(("?", "吗", "呢"))
     if message.intent == "history":
         return False
+    if not folded.endswith(("?", "吗", "呢")):
+        return folded == message.folded
     asks_what_is_on = message.topics[-1].dates_suffice
-    return folded == message.folded or (is_question and (asks_what_is_on or not new))
+    return asks_what_is_on or all(is_guess(word) or stem(word) in message.query.concepts for word in words(folded))

@@ -9,13 +9,14 @@ import math
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from hermes_memory_os.search.documents import ALONE
 from hermes_memory_os.search.query import Query
 from hermes_memory_os.search.scoring import Found, Match
 from hermes_memory_os.text import segmenting
 from hermes_memory_os.text.lexicon import related
-from hermes_memory_os.text.stopwords import ABOUT_MEMORY, COMMON, EVERYDAY
+from hermes_memory_os.text.stopwords import ABOUT_MEMORY, COMMON, EVERYDAY, WITHOUT_APOSTROPHE
 from hermes_memory_os.text.terms import analyse, is_guess, is_han_character, stem
 
 _IMAGINED_RECORDS = 200
@@ -50,7 +51,9 @@ class Topic:
     def of(cls, folded: str, query: Query | None = None, *, dates_suffice: bool = False) -> "Topic":
         analysis = analyse(folded)
         words = [word for word in analysis.words if not is_han_character(word)]
-        worth = {stem(word): _worth(word) for word in words if word not in ABOUT_MEMORY}
+        worth = {
+            stem(word): _worth(word) for word in words if word not in ABOUT_MEMORY and word not in WITHOUT_APOSTROPHE
+        }
         worth |= {ALONE + one: _worth_alone(one) for one in analysis.alone}
         days = " ".join(period.words for period in query.periods) if query else ""
         dates = frozenset(cls.of(days).worth) if days else frozenset()
@@ -111,12 +114,14 @@ class Floor:
         return {term: self._weights[term] * strength for term, strength in held.items()}
 
 
+@lru_cache(maxsize=16384)
 def _worth(word: str) -> float:
     if stem(word) in _COMMON_STEMS or _CHINESE_AMOUNT.fullmatch(word):
         return _COMMON_WORD
     return segmenting.weight_of_word(word) if is_han_character(word[0]) else 1.0
 
 
+@lru_cache(maxsize=4096)
 def _worth_alone(character: str) -> float:
     """One that the lexicon has synonyms for (住, 买) is a word of substance, however common."""
     synonyms, _ = related(character)

@@ -11,6 +11,7 @@ from hermes_memory_os.graph.graph import Graph
 from hermes_memory_os.graph.versions import Version
 from hermes_memory_os.recall import block
 from hermes_memory_os.recall.candidates import FactCandidate, Outcome, QuotationCandidate, RecallCandidate, Told
+from hermes_memory_os.recall.profile import is_anothers_own
 from hermes_memory_os.recall.wording import days_in_words
 from hermes_memory_os.text.normalise import fold, tidy
 from hermes_memory_os.text.quoting import clip, for_prompt, snippet
@@ -114,7 +115,8 @@ class Sections:
 def fact_line(graph: Graph, version: Version, terms: frozenset[str] = frozenset(), *, with_uri: bool = True) -> str:
     masked = secret_names.for_recall(graph, [version])[0] if with_uri else graph.for_model(version)
     text, room = snippet(masked.content, terms, FACT_CHARS), graph.room_name(version.namespace)
-    return block.fact_line(masked, text, graph.zone, room, with_uri=with_uri)
+    line = block.fact_line(masked, text, graph.zone, room, with_uri=with_uri)
+    return f"{line} (another member speaks of themselves)" if is_anothers_own(graph, version) else line
 
 
 def within(lines: Sequence[str], budget: int) -> list[str]:

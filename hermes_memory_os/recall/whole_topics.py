@@ -21,10 +21,14 @@ _ASKS_FOR_ALL = [
     for pattern in (
         r"\b(?:know|remember|have|got|saved|learned) (?:about|on) (?P<subject>[^?.,]{2,60})",
         r"\b(?:tell me|remind me|everything|all) about (?P<subject>[^?.,]{2,60})",
-        r"\b(?:what|which|show|read|anything)\b.{0,40}\b(?:my|our|the) (?P<subject>[\w' -]{2,30}? )(?:list|items)\b",
+        r"\A(?:my |our |the )?(?P<subject>[\w' -]{2,30}? )list(?: pl\w+)?\W*\Z",
+        r"\b(?:whats?|which|show|read|check|anything)\b.{0,40}"
+        r"\b(?:my|our|the) (?P<subject>[\w' -]{2,30}? )(?:list|items)\b",
         r"\b(?:list|summari[sz]e|what are|show me) (?:all )?(?:of )?(?:my|our) (?P<subject>[^?.,]{2,40})",
         r"\b(?:what|which) (?P<subject>[a-z]{3,20}s) (?:am i|are we|do (?:i|we) (?:have|own|take|use))\b",
-        r"(?:知道|记得|了解)(?:关于)?(?P<subject>[^,。?]{1,12}?)的?(?:哪些|多少|什么|啥)",
+        r"(?<!不)(?:知道|记得|了解)(?:关于)?(?P<subject>[^,。?为]{1,12}?)的?(?:哪些|多少|什么|啥)",
+        r"\A(?P<subject>[^,。?]{1,12}?)的?(?:情况|事情?),?你(?:都)?(?:知道|记得|了解)",
+        r"\A(?:给我|帮我)?(?:看看?|查|念|发|列)?一?下?(?:我的)?(?P<subject>[^,。?]{2,8}?)(?:清单|列表)\W*\Z",
         r"关于(?P<subject>[^,。?]{1,12}?),?你(?:都)?(?:知道|记得|了解)",
         r"(?:说说|讲讲|总结|介绍|汇总|列|整理)(?:一?下)?(?P<subject>[^,。?]{1,12}?)的?(?:情况|状况|事|信息|近况)",
         r"(?P<subject>[^,。?]{2,12}?)(?:清单|列表|单子)[上里]?.{0,2}有(?:什么|哪些|啥)",

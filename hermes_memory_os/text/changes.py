@@ -6,7 +6,8 @@ _CHANGE = re.compile(
     r"\b(?:now|any ?more|no longer|instead|actually|again|new|these days|lately|used to|(?:first|last) day|gave up"
     r"|got rid|turns out|after all|signed|bought|sold|left|quit|died|passed away|broke up|done|decided|scratch"
     r"|(?:stop|drop|cancel|finish|complet|remov|delet|scrap|ditch|mov|chang|switch|swap|replac|updat|start|settl"
-    r"|resign|retir|postpon|reschedul|upgrad|migrat|renam|rais|lower|increas|decreas|push|bump)(?:e|[lp]?ed|[lp]?ing)?)\b"
+    r"|resign|retir|postpon|reschedul|upgrad|migrat|renam|rais|lower|increas|decreas|push|bump|divorc|doubl|halv)(?:e|[lp]?ed|[lp]?ing)?)\b"
+    r"|\b(?:upped|split up|taken off|came off)\b|\d ?(?:mc?g|ml|iu|units)\b|毫克|[加减涨降]到|分手|离婚"
     r"|改|换|搬|挪|退了|退掉|停了|停掉|取消|不再|[不没][^,。]{0,10}了|现在|已经|辞|入职|跳槽|调到|推迟|提前|好了|完了|卖了|定了|新的",
     re.ASCII,
 )
@@ -17,16 +18,17 @@ _SUBJECTS = {
         "home": r"\b(?:live|lives|living|based|settled) (?:in|at|on|near)\b|\brelocat|\bthe lease\b"
         r"|\b(?:i|we|i'm|we're|user|has|have)(?: \S+)? mov(?:ed|ing) (?:to|into|house|back)\b"
         r"|\b(?:our|new|my) (?:place|flat|apartment|house|address|home)\b"
-        r"|住在|住址|搬[家到去进回]|定居|新家",
+        r"|住在|住址|(?<!同事|朋友|同学|邻居)(?<![他她])搬[家到去进回]|定居|新家",
         "job": r"\b(?:work|works|working|job|day) (?:at|for|as)\b|\bwhere i work\b|\b(?:new|my) (?:job|employer)\b"
         r"|\bthe offer\b|\bhired\b|\bresign|\blaid off\b"
         r"|在.{1,12}(?:上班|工作)|入职|跳槽|辞职|离职|换了?工作",
         "boss": r"\b(?:boss|manager)\b|老板|上司|领导",
+        "phone": r"\b(?:my|new) (?:phone |mobile |cell )?number\b|手机号|电话号|换了?号|新号",
         "driving": r"\b(?:i|we) (?:\S+ )?drive\b|\b(?:my|our|a) (?:\S+ )?car\b|开车|买了?车|换了?车",
         "computer": r"\b(?:laptop|macbook|thinkpad|notebook)\b|笔记本|电脑",
         "diet": r"\b(?:vegan|vegetarian|pescatarian)\b|\beat(?:s|ing)? (?:meat|fish)\b|吃素|吃肉|素食",
         "partner": r"\b(?:girlfriend|boyfriend|married|divorced|engaged|single|broke up)\b"
-        r"|[男女]朋友|结婚|离婚|分手|单身",
+        r"|\b(?:my|user's) (?:wife|husband|partner) is\b|(?:老婆|老公|妻子|丈夫)[叫是]|[男女]朋友|结婚|离婚|分手|单身",
     }.items()
 }
 # How people ask after those subjects.

@@ -55,7 +55,7 @@ complete consider convert correct couple course cut deal decide definitely diffe
 either end enjoy enough entire especially evening everyone exact exactly expect extra face fact fair fall far fast
 favorite few figure fill final finally fine finish fit fix follow form forward free front full fun general glad group
 guess half hand handle happen hard head hear heavy hold honestly hope hour huge include inside instead issue item join
-kid large late lately lead learn least leave left level life light likely line live lose low main manage matter middle
+kid large late lately lead learn least leave left level life light likely line live lose low main matter middle
 mind minute miss moment month morning move much name near nearly night none normal nothing notice offer okay old open
 option order others outside past pay per perhaps person pick piece plan play plus point prefer prepare pretty probably
 problem pull push quite rather reach read ready real reason recent recently recommend regular rest result return run
@@ -69,3 +69,7 @@ gonna wanna four five six seven eight nine ten twenty thirty forty fifty hundred
 EVERYDAY = frozenset(_EVERYDAY.split())
 # How people and we ourselves speak of memory. A fact is not about remembering because it was asked for that way.
 ABOUT_MEMORY = frozenset(["remember", "memorize", "memorise", "记住", "记下"])
+# Stop words as they are typed in haste.
+WITHOUT_APOSTROPHE = frozenset(
+    ["whats", "hows", "whos", "wheres", "whens", "dont", "doesnt", "didnt", "im", "ive", "thats"]
+)

@@ -139,5 +139,47 @@ def test_a_question_about_home_or_work_finds_it_in_other_words(memory, say, said
 
 def test_a_question_about_someone_else_gets_no_fact_about_the_speaker_for_one_word(memory):
     memory.create("", "I prefer a kayak with a rudder")
-    assert memory.context_for("Which kayak did Ravi borrow for the regatta in Oslo?") == ""
-    assert "rudder" in memory.context_for("Which kayak should I borrow for the regatta in Oslo?")
+    assert memory.context_for("Which kayak did Ravi borrow for the big regatta in Oslo harbour?") == ""
+    assert "rudder" in memory.context_for("Which kayak should I borrow for the big regatta in Oslo harbour?")
+
+
+@pytest.mark.parametrize(
+    ("fact", "said_later"),
+    [
+        ("I live in Lisbon", ["I moved to Porto", "we moved to postgres 16"]),
+        ("我住在朝阳区", ["上个月搬到通州了", "我同事搬到上海了"]),
+        ("I take 10mg lisinopril", ["my lisinopril is 20mg"]),
+        ("我每天吃5毫克氨氯地平", ["医生把氨氯地平加到10毫克了"]),
+        ("My wife is Ana", ["ana and i got divorced"]),
+    ],
+)
+def test_a_fact_of_the_profile_comes_with_what_changed_it(memory, say, fact, said_later):
+    memory.create("", fact)
+    for days, text in enumerate(said_later, 1):
+        say(text, days_ago=-days)
+    context = memory.context_for("hello", first_turn=True)
+    assert fact in context and said_later[0] in context
+
+
+@pytest.mark.parametrize(
+    ("message", "asks_for_all"),
+    [
+        *((text, True) for text in ("what do u know about me? be honest", "你对我有什么了解", "你都知道我些啥")),
+        *((text, False) for text in ("你知道为什么", "你知道这是什么", "我不知道吃什么", "老王的情况你知道多少")),
+    ],
+)
+def test_only_a_question_about_oneself_gets_everything(memory, message, asks_for_all):
+    memory.create("", "备用钥匙在花盆下面")
+    assert ("花盆" in memory.context_for(message)) is asks_for_all
+
+
+@pytest.mark.parametrize("message", ["whats on my shopping list", "shopping list pls", "看下购物清单"])
+def test_a_list_comes_whole(memory, message):
+    for number in range(12):
+        memory.create("", f"Shopping list 购物清单: item {number}")
+    assert memory.context_for(message).count(": item") == 12
+
+
+def test_what_is_said_of_ones_life_in_a_repository_holds_in_the_others(memory):
+    exchange(memory, "my driving test is at the Croydon centre", project="atlas")
+    assert "Croydon" in memory.context_for("where is my driving test", project="birch")

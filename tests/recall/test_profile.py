@@ -1,6 +1,6 @@
 import pytest
 
-from hermes_memory_os import Scope
+from hermes_memory_os import Scope, Turn
 from hermes_memory_os.cli.main import main
 from hermes_memory_os.kernel.turns import Prompt
 from hermes_memory_os.recall.block import PROFILE
@@ -70,3 +70,15 @@ def test_what_the_system_prompt_holds_is_not_sent_again(system, memory):
         memory.create("", text)
     context = context_for(system._core, Scope.owner(), Prompt("hello", first_turn=True, system=f"USER\n{HOME}\n"))
     assert ALLERGY in context and HOME not in context
+
+
+def test_what_another_member_says_of_themselves_is_not_ones_own_profile(system):
+    lin, mei = (system.memory(Scope.room("telegram", "-100", account)) for account in "12")
+    for member, name in ((lin, "lin"), (mei, "mei")):
+        member.record([Turn(name, name, name, "hello")])
+    lin.create("", ALLERGY)
+    lin.create("", "Grandpa is allergic to bees")
+    mei.record([Turn("later", "mei", "mei", "see you")])
+    direct = system.memory(Scope.direct("telegram", "2"))
+    assert "bees" in profile(direct) and ALLERGY not in profile(direct)
+    assert f"{ALLERGY} (another member" in direct.context_for("penicillin?")
