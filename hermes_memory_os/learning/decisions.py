@@ -44,7 +44,8 @@ _ACCEPTS = pattern(
 # Weaker signs of a change, which suffice once a model has seen one: "the course is over", "找到了"
 _MAY_BE_OVER = pattern(
     r"""\b(?:over|off|lost|gone|gave|out~of|back~to|finally|already|less|tired|enough|wrong|got|took|made|had|did
-    |\w{3,}ed)\b | 了|停|退|卖|结束|其实"""
+    |(?:was|were|been)~able|all~set|taken~care|went|came|sent|paid|met|saw|spoke|told|wrote|written|ran|built|found
+    |brought|caught|taught|won|ate|drove|flew|threw|\w{3,}ed)\b | 了|停|退|卖|结束|其实|搞定|完成|办妥"""
 )
 _HEALTH = pattern(r"allerg|intoleran|anaphyla|diabet|epilep|asthma|\dmc?g\b|过敏|不耐受|糖尿病|哮喘|癫痫|毫克")
 _ADDRESSES_THE_ASSISTANT = pattern(

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from datetime import date
+from itertools import product
 
 from hermes_memory_os.capture.extract.sentence_analysis import (
     is_chinese,
@@ -40,6 +41,13 @@ _ALLERGEN = pattern(
 _DESCRIBES_AN_ALLERGY = frozenset(["a", "an", "the", "severe", "serious", "mild", "bad", "food", "s", "possible"])
 
 _TYPED_NEGATION = pattern(r"\b(?:(?:ca|wo|could|would|should|is|are|was|did|have|has)nt|stop|without)\b")
+# It denies only what follows, though no comma says so: "it is on 5199 not the default", "端口是5199不是默认的"
+_CONTRAST = pattern(r"\b(?:not|never|no(?!~(?:longer|more))|without)\b|而不|而非|不是|不用|不在")
+_AWAITS_ITS_PREDICATE = pattern(
+    r"(?:\b(?:is|are|am|was|were|do|does|did|can|could|will|would|should|must|may|might|has|have|had)|'(?:s|re|m))"
+    r"(?:~(?:\w+ly|just|still|also|now))?\s*$"
+)
+_CHINESE_PREDICATE = pattern(r"[是用在].")
 
 
 @dataclass(frozen=True)
@@ -118,6 +126,19 @@ def _denies(clause: str) -> bool:
     return is_negated(clause.replace("to avoid", "")) or _TYPED_NEGATION.search(clause) is not None
 
 
+def _readings(clause: str) -> list[str]:
+    """The whole clause and, where it ends in a contrast, what it asserts before that."""
+    contrast = _CONTRAST.search(clause)
+    if not contrast:
+        return [clause]
+    asserted = clause[: contrast.start()]
+    if contrast[0].isascii():
+        is_complete = not _AWAITS_ITS_PREDICATE.search(asserted)
+    else:
+        is_complete = contrast[0].startswith("而") or _CHINESE_PREDICATE.search(asserted) is not None
+    return [clause, asserted] if is_complete else [clause]
+
+
 def _says_the_opposite(text: str, basis: Basis) -> bool:
     """One of its clauses has the words of one that was said, and only one of the two is negated."""
     names = set(topic(basis.earlier)) - set(topic(basis.said))
@@ -125,12 +146,14 @@ def _says_the_opposite(text: str, basis: Basis) -> bool:
     def words_of(clause: str) -> list[str]:
         return [*specifics(clause), *(word for word in topic(clause) if word not in names and not _denies(word))]
 
-    def are_alike(ours: str, theirs: str) -> bool:
-        return min(share(words_of(ours), words_of(theirs)), share(words_of(theirs), words_of(ours))) >= _SAME_WORDS
+    def likeness(pair: tuple[str, str]) -> float:
+        ours, theirs = map(words_of, pair)
+        return min(share(ours, theirs), share(theirs, ours))
 
     said = [found[0] for found in clauses(basis.said)]
-    for ours in (found[0] for found in clauses(text)):
-        alike = [theirs for theirs in said if are_alike(ours, theirs)]
-        if alike and weight(words_of(ours)) >= 1 and all(_denies(theirs) != _denies(ours) for theirs in alike):
+    for clause in (found[0] for found in clauses(text)):
+        nearest = (max(product(_readings(clause), _readings(other)), key=likeness) for other in said)
+        alike = [pair for pair in nearest if likeness(pair) >= _SAME_WORDS]
+        if alike and weight(words_of(clause)) >= 1 and all(_denies(ours) != _denies(theirs) for ours, theirs in alike):
             return True
     return False

@@ -66,6 +66,43 @@ def test_a_sentence_says_what_was_said(said, sentence, flaw):
 
 
 @pytest.mark.parametrize(
+    ("said", "borne_out", "opposite"),
+    [
+        (
+            "dev server is 5199 not the default",
+            "The dev server is on 5199, not the default",
+            "The dev server is not on 5199",
+        ),
+        (
+            "kite staging server is 5199 not the default",
+            "The kite staging server is not the default",
+            "The kite staging server is the default",
+        ),
+        (
+            "billing tests run on sqlite, not postgres",
+            "Billing tests run on sqlite and not postgres",
+            "Billing tests do not run on sqlite",
+        ),
+        (
+            "i drink black coffee every morning no sugar",
+            "User drinks black coffee every morning, with no sugar",
+            "User never drinks black coffee in the morning",
+        ),
+        ("测试服务器端口是5199不是默认的", "测试服务器端口是5199，不是默认的", "测试服务器端口不是5199"),
+        ("garage door sensor not working", "The garage door sensor is not working", "The garage door sensor works"),
+        (
+            "running winter marathons is really not possible",
+            "Running winter marathons is not possible",
+            "User runs winter marathons",
+        ),
+    ],
+)
+def test_a_contrast_denies_only_what_follows_it(said, borne_out, opposite):
+    basis = Basis(said, WEDNESDAY, labels=("User",))
+    assert (flaw_in(borne_out, basis), flaw_in(opposite, basis)) == ("", "opposite")
+
+
+@pytest.mark.parametrize(
     "said",
     [
         'translate for a customer: "I live in Lyon"',
@@ -152,6 +189,18 @@ def test_ending_everything_ends_only_what_the_words_are_about(core, system, teac
     teach("I sold the kayak", *(one | {"quote": "I sold the kayak"} for one in everything))
     assert len(system.memory(OWNER).search("kayak cello Acme bees")) == 3 and not system.memory(OWNER).search("kayak")
     assert approvals.listing(core, OWNER) == []
+
+
+@pytest.mark.parametrize(
+    "done",
+    ["I was able to pay the rent", "I paid the rent", "just sent the rent", "the rent is all set", "房租 rent 搞定"],
+)
+def test_a_task_is_ended_by_any_report_that_it_is_done(system, teach, done):
+    teach("I need to pay the rent", add("need to pay the rent", "User needs to pay the rent.", kind="plan"))
+    teach("the rent is so high", end("rent", "the rent is so high"))
+    assert system.memory(OWNER).search("rent")
+    teach(done, end("rent", done))
+    assert not system.memory(OWNER).search("rent")
 
 
 def test_only_a_fact_that_was_shown_is_touched_and_only_by_later_words(system, teach, facts, model, refusals):
