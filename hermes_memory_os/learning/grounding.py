@@ -32,6 +32,7 @@ _SHORTENED_CHARS = 4  # "postgres" stands for PostgreSQL, but "po" does not
 _COMMON_STEMS = frozenset(map(stem, COMMON))
 _LATIN_WORD = re.compile(rf"[^\W\d_{HAN}]+")
 _CAPITALISED = re.compile(r"(?<![A-Za-z])[A-ZÀ-ÞА-Я][^\W\d_]*(?: [A-ZÀ-ÞА-Я][^\W\d_]*)*")
+_OPENING = re.compile(r"(?:^|[.!?] )\W*\w+", re.MULTILINE)
 _ADDRESS = re.compile(r"[A-Za-z\d~.-]*[A-Za-z](?:[./@_]+[A-Za-z\d-]{2,})+")
 _NO_NAME = re.compile(rf"users?|am|pm|(?:{'|'.join(WEEKDAYS)})s?|{MONTH_NAMES}")
 # What somebody is allergic to is the one lower-case word that must never be wrong.
@@ -81,6 +82,14 @@ def telling_words(text: str) -> list[str]:
     return [word for word in topic(text) if word not in _COMMON_STEMS]
 
 
+def names_in(text: str) -> list[str]:
+    """Of people, places and things. A capital that only begins a sentence makes none."""
+    latin = (
+        _LATIN_WORD.findall(plain(text)) if is_chinese(text) else _CAPITALISED.findall(_OPENING.sub("", plain(text)))
+    )
+    return [name for name in latin if telling_words(name)] + _chinese_names(text)
+
+
 def _is_mostly_said(text: str, known: str, basis: Basis) -> bool:
     words = telling_words(text) or topic(text)
     if specifics(text) & specifics(basis.said) and weight(words) <= _WORDS_AROUND_A_FIGURE:
@@ -112,9 +121,12 @@ def _has_unsaid_name(text: str, known: str, basis: Basis) -> bool:
         is_completed = any(parts) and name in basis.saved  # "halcyon" for Halcyon Labs
         if not all(parts) and not is_completed:
             return True
-    chinese = (word for run in re.findall(f"[{HAN}]+", fold(text)) for word in segmenting.cut(run) if len(word) > 1)
-    names = [word for word in chinese if segmenting.is_name(word) or segmenting.is_place(word)]
-    return any(not set(name) <= set(fold(known)) for name in names)
+    return any(not set(name) <= set(fold(known)) for name in _chinese_names(text))
+
+
+def _chinese_names(text: str) -> list[str]:
+    words = (word for run in re.findall(f"[{HAN}]+", fold(text)) for word in segmenting.cut(run) if len(word) > 1)
+    return [word for word in words if segmenting.is_name(word) or segmenting.is_place(word)]
 
 
 def _has_unsaid_allergen(text: str, known: str) -> bool:

@@ -18,6 +18,7 @@ from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.ports import Route
 from hermes_memory_os.learning.costs import tokens_in
 from hermes_memory_os.learning.cursor import BATCH_TOKENS, MESSAGE_CHARS, REPLY_CHARS, Unread
+from hermes_memory_os.learning.grounding import names_in
 from hermes_memory_os.recall.intent import is_small_talk
 from hermes_memory_os.storage import counters
 from hermes_memory_os.text.normalise import fold
@@ -151,7 +152,9 @@ def _nearest_facts(
     core: Core, namespace: str, messages: Sequence[Heard], budget: int
 ) -> tuple[list[Version], frozenset[str]]:
     """Each message's best hits, and then what a change in other words is most often about."""
-    hits = [searching.find(core, [namespace], one.words, _HITS_A_MESSAGE) for one in messages if one.words]
+    # Its names are also searched alone, or the many other words of a long message would outweigh them.
+    queries = [words for one in messages for words in (one.words, " ".join(names_in(one.words))) if words]
+    hits = [searching.find(core, [namespace], words, _HITS_A_MESSAGE) for words in dict.fromkeys(queries)]
     by_rank = (hit.version for same_rank in zip_longest(*hits) for hit in same_rank if hit)
     column, projects = tables.versions.c, {one.row.project for one in messages if one.row.project}
 

@@ -86,6 +86,21 @@ def test_an_ended_fact_leaves_recall_with_every_turn_that_said_it(system, teach)
     assert not any(words in told for words in ("keeps bees", "swarmed", "hives"))
 
 
+def test_a_fact_that_a_long_message_names_is_shown_among_many(system, talk, run, model):
+    memory = system.memory(OWNER)
+    memory.create("core://me", "Wants to see Tasmania")
+    grievances = ["long flights", "hotel prices", "airport queues", "lost luggage", "cold rain", "narrow roads"]
+    for grievance in grievances:
+        memory.create("core://me", f"Complained of {grievance}")
+    for number in range(60):  # newer ones, which fill what room is left
+        memory.create(
+            "core://me", f"Wrote chapter {number} of the thesis, and handed it to the supervisor for comments"
+        )
+    talk().say(f"The {', '.join(grievances)} have put me off Tasmania")
+    run()
+    assert "Wants to see Tasmania" in model.requests[0].text and model.requests[0].text.count("thesis") < 60
+
+
 def test_a_run_is_one_change_and_each_fact_can_be_taken_back_alone(teach, facts, mem):
     teach(
         f"{SAID}, and so are my bees, says Ana my vet",
@@ -269,6 +284,20 @@ def test_forgetting_reaches_what_was_learned_in_other_words(core, talk, teach, f
     mem("forget yes")
     assert list(facts().values()) == [LISBON["text"]] and "taxi" in mem("why flat")
     assert not any(word in str(rows_of(core)) for word in ("shrimp", "crab", "海鲜"))
+
+
+def test_forgetting_reaches_a_replaced_version_and_a_proposal_but_nobody_elses(core, teach, facts, mem):
+    teach(SAID, LISBON)
+    teach("we settled in Porto", replace("Lisbon", "settled in Porto", "User settled in Porto."))
+    teach("and skip any news of Lisbon", add("skip any news of Lisbon", "Always skip news of Lisbon.", kind="rule"))
+    assert "Lisbon" in mem("history flat") and "news of Lisbon" in mem("review")
+    teach("my Lisbon bees swarmed", add("my Lisbon bees", "Lin keeps bees in Lisbon."), scope=LIN, speaker="Lin")
+    mem("forget Lisbon")
+    mem("forget yes")
+    assert list(facts(LIN).values()) == ["Lin keeps bees in Lisbon."]
+    mem("forget Lisbon", LIN)
+    mem("forget yes", LIN)
+    assert "lisbon" not in str(rows_of(core)).lower()
 
 
 def test_what_is_forgotten_while_the_model_works_is_not_saved(talk, run, model, mem, facts):
