@@ -23,7 +23,7 @@ LISBON, PORTO = "The flat is in Lisbon.", "The flat is in Porto, where they sett
 def learner(request):
     """It offers both each time, and only the one that was said counts."""
     operations = [add("our flat in Lisbon", LISBON, name="flat"), replace("Lisbon", "we settled in Porto", PORTO)]
-    return answer_to(request.texts("user")[0], operations)
+    return answer_to(request.texts("user")[0], [one | {"occasions": ["booking a taxi"]} for one in operations])
 
 
 def is_saved(hermes, scope, text):
@@ -32,7 +32,7 @@ def is_saved(hermes, scope, text):
 
 
 def passes(model):
-    return [request for request in model.requests if CUE in str(request.texts("system"))]
+    return [request for request in model.requests if CUE in "".join(request.texts("system"))]
 
 
 def test_at_the_command_line_the_next_process_learns_what_the_last_one_heard(hermes, tmp_path):
@@ -65,6 +65,32 @@ def test_at_the_command_line_the_next_process_learns_what_the_last_one_heard(her
     assert PORTO in block and "Lisbon" not in block
     assert LISBON in str(hermes.command("history", "core://home/flat"))
     hermes.command("undo")
+    assert is_saved(hermes, Scope.owner(), LISBON)
+
+
+def test_a_model_that_hangs_delays_no_exit(hermes):
+    hangs, released, answered = threading.Event(), threading.Event(), threading.Event()
+
+    def hang(_request):
+        hangs.set()
+        released.wait(120)
+        answered.set()
+        return "[]"
+
+    def once_it_hangs(_request):
+        eventually(hangs.is_set)
+        return Reply("OK")
+
+    hermes.configure(memory_os={"capture": {"model_extraction": True}})
+    hermes.script.on_side_task(CUE, hang)
+    try:
+        hermes.once(SAID)
+        hermes.chat(CHANGE, model_calls=[once_it_hangs])
+        assert not answered.is_set()
+    finally:
+        released.set()
+    hermes.script.on_side_task(CUE, learner)
+    assert hermes.run("hermes-memory-os", "learn", "--yes").stdout.startswith("Read 2 messages")
     assert is_saved(hermes, Scope.owner(), LISBON)
 
 
