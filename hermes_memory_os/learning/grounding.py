@@ -158,14 +158,15 @@ def _says_the_opposite(text: str, basis: Basis) -> bool:
     def words_of(clause: str) -> list[str]:
         return [*specifics(clause), *(word for word in topic(clause) if word not in names and not _denies(word))]
 
-    def likeness(pair: tuple[str, str]) -> float:
+    def shares(pair: tuple[str, str]) -> list[float]:
+        """How much of each one's words the other has, the lesser first."""
         ours, theirs = map(words_of, pair)
-        return min(share(ours, theirs), share(theirs, ours))
+        return sorted([share(ours, theirs), share(theirs, ours)])
 
     said = [found[0] for found in clauses(basis.said)]
     for clause in (found[0] for found in clauses(text)):
-        nearest = (max(product(_readings(clause), _readings(other)), key=likeness) for other in said)
-        alike = [pair for pair in nearest if likeness(pair) >= _SAME_WORDS]
+        nearest = (max(product(_readings(clause), _readings(other)), key=shares) for other in said)
+        alike = [pair for pair in nearest if min(shares(pair)) >= _SAME_WORDS]
         if alike and weight(words_of(clause)) >= 1 and all(_denies(ours) != _denies(theirs) for ours, theirs in alike):
             return True
     return False

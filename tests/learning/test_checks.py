@@ -73,6 +73,7 @@ def test_a_sentence_says_what_was_said(said, sentence, flaw):
             "The dev server is on 5199, not the default",
             "The dev server is not on 5199",
         ),
+        ("dev server is 5199 not the default", "The dev server is on port 5199", "The dev server is not on port 5199"),
         (
             "kite staging server is 5199 not the default",
             "The kite staging server is not the default",
