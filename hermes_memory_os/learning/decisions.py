@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal
 
 from hermes_memory_os.capture.extract import cues, relative_dates, sentence_analysis
@@ -155,7 +156,11 @@ def _judge(core: Core, reading: Reading, one: Decided, message: Heard) -> Decide
     twins = (other for other in reading.facts.values() if _is_duplicate(operation.text, other.content))
     if twin := next((other for other in twins if fact in (None, other)), None):
         return _confirmation(replace(one, fact=twin), message, twin)
-    if unwanted.is_unwanted(core, reading.namespace, operation.text, message):
+    is_unwanted = partial(unwanted.is_unwanted, core, reading.namespace, operation.text, message)
+    if is_unwanted():
+        # An undo takes back a whole run. An allergy that the person has told again since must not be lost by that.
+        if operation.kind == "constraint" and not is_unwanted(earlier_undos_count=False):
+            return replace(one, step="add", fact=None, review="candidate")
         return replace(one, reason="taken_back")
     if is_rule:
         replaced = fact if fact and fact.node_id in reading.rules else None

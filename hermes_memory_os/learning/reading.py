@@ -7,7 +7,9 @@ from itertools import chain, pairwise, takewhile, zip_longest
 
 from sqlalchemy import Connection, select
 
+from hermes_memory_os.capture.extract.commands_meant import words_to_forget
 from hermes_memory_os.capture.extract.own_statements import own_statements
+from hermes_memory_os.capture.extract.sentence_analysis import share, topic
 from hermes_memory_os.capture.tables import marks
 from hermes_memory_os.evidence import store
 from hermes_memory_os.evidence.store import Row
@@ -32,6 +34,7 @@ FACT_CHARS = 400  # a longer fact is a document, which one sentence must not rep
 _EARLIER_MESSAGES, _EARLIER_CHARS = 2, 300
 _ROWS_AROUND = 400  # how far apart in the table two turns of a conversation are looked for
 _HITS_A_MESSAGE = 5
+_MOST_OF_THE_WORDS = 0.6
 _LIKELY_TO_CHANGE = ("identity", "constraint", "routine", "plan")
 
 
@@ -87,10 +90,13 @@ def read(core: Core, namespace: str, waiting: Sequence[Unread]) -> Reading:
 
     epoch, rows, with_outside = core.database.read(load, namespace)
     replies = _replies(rows)
+    withdrawn = _asked_to_forget({**dict(rows), **{one.id: one.row for one in waiting}})
 
     def heard(number: int, row: Row, *, is_new: bool) -> Heard:
         has_outside = row.session in with_outside
         words = own_statements(mask_secrets(row.text))[: MESSAGE_CHARS if is_new else _EARLIER_CHARS]
+        if number in withdrawn:
+            words = ""
         # The reply to a story or a translation only repeats it.
         is_shown = words and not has_outside
         reply = clip(mask_secrets(replies.get(number, "")), REPLY_CHARS) if is_shown else ""
@@ -109,6 +115,23 @@ def read(core: Core, namespace: str, waiting: Sequence[Unread]) -> Reading:
     facts, rules = _nearest_facts(core, namespace, list(new.values()), FACTS_TOKENS + tokens)
     labelled = {f"F{number}": fact for number, fact in enumerate(facts, 1)}
     return Reading(namespace, epoch, list(new), route, messages, labelled, rules, _members(core, namespace))
+
+
+def _asked_to_forget(rows: dict[int, Row]) -> set[int]:
+    """The messages that a later "forget what I told you about…" names. "Forget that" means the one before it."""
+    said = sorted((number, row) for number, row in rows.items() if row.role == "person")
+    found: set[int] = set()
+    for place, (_, request) in enumerate(said):
+        if (words := words_to_forget(request.text)) is None:
+            continue
+        earlier = [(number, row) for number, row in said[:place] if row.author == request.author]
+        if words:
+            found.update(
+                number for number, row in earlier if share(topic(words), topic(row.text)) >= _MOST_OF_THE_WORDS
+            )
+        else:
+            found.update([number for number, row in earlier if row.session == request.session][-1:])
+    return found
 
 
 def _members(core: Core, namespace: str) -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass
+from datetime import datetime
 
 from sqlalchemy import Connection, select
 
@@ -24,6 +25,7 @@ _MOST_WORDS, _HALF_THE_WORDS = 0.8, 0.5
 class _TakenBack:
     text: str
     turn: str  # that it came from
+    undone_at: datetime | None = None  # None if it was a proposal
 
 
 def fingerprint(text: str) -> str:
@@ -39,7 +41,7 @@ def says_the_same(text: str, other: str) -> bool:
     return is_alike and specifics(other) <= specifics(text) and is_negated(text) == is_negated(other)
 
 
-def is_unwanted(core: Core, namespace: str, text: str, message: Heard) -> bool:
+def is_unwanted(core: Core, namespace: str, text: str, message: Heard, *, earlier_undos_count: bool = True) -> bool:
     found = core.indexes.search(searching.FORMER_FACTS, [namespace], Query.parse(text), _FORMER_FACTS)
     node_ids = [match.key for match in found.matches]
 
@@ -56,6 +58,8 @@ def is_unwanted(core: Core, namespace: str, text: str, message: Heard) -> bool:
         )
 
     is_forgotten, taken_back = core.database.read(load, namespace)
+    if not earlier_undos_count:
+        taken_back = [old for old in taken_back if old.undone_at is None or old.undone_at > message.row.said_at]
     return is_forgotten or any(_brings_back(text, message, old) for old in taken_back)
 
 
@@ -80,4 +84,8 @@ def _undone(connection: Connection, namespace: str, node_ids: list[str], message
         was_removed = new is None or new.copy_of is not None
         return went_after_the_message or (was_removed and origins[old.id].via == "learned")
 
-    return [_TakenBack(old.content, origins.get(old.id, Origin()).turn) for old in retired if was_taken_back(old)]
+    return [
+        _TakenBack(old.content, origins.get(old.id, Origin()).turn, old.retired_at)
+        for old in retired
+        if was_taken_back(old)
+    ]

@@ -1,6 +1,7 @@
 """Puts together what one turn is told."""
 
 from dataclasses import dataclass
+from functools import cache
 
 from hermes_memory_os.base.scope import OWNER, Scope
 from hermes_memory_os.graph import browsing, secret_names
@@ -44,7 +45,7 @@ def context_for(core: Core, scope: Scope, prompt: Prompt) -> str:
 
 def profile_of(graph: Graph) -> PersonalProfile:
     budget = graph.core.config.section(RecallSettings).profile_chars
-    return profile.assemble(graph, budget, lambda fact: len(fact_line(graph, fact, with_uri=False)) + 1)
+    return profile.assemble(graph, budget, cache(lambda fact: len(fact_line(graph, fact, with_uri=False)) + 1))
 
 
 def compose(core: Core, scope: Scope, prompt: Prompt, *, on_a_turn: bool = False) -> Context:

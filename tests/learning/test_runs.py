@@ -126,6 +126,25 @@ def test_what_was_taken_back_is_not_learned_again(teach, facts, mem, refusals, t
     assert list(facts().values()) == [BEES["text"]] and refusals() == ["taken_back"]
 
 
+def test_a_constraint_that_is_told_again_after_an_undo_is_proposed(core, teach, facts, mem):
+    allergy = add("peanuts make me swell up", "Peanuts make User swell up.", kind="constraint")
+    teach("turns out peanuts make me swell up", allergy)
+    mem("undo")
+    teach("the test confirmed that peanuts make me swell up", allergy)
+    assert facts() == {} and allergy["text"] in [one.write.text for one in approvals.listing(core, OWNER)]
+
+
+@pytest.mark.parametrize(
+    "request_to_forget", ["Forget what I told you about the therapist", "Please forget what I just said"]
+)
+def test_what_the_person_asked_to_forget_before_the_pass_came_is_not_sent(talk, run, model, request_to_forget):
+    conversation = talk()
+    for said in (SAID, "lately the therapist has been a help to me", request_to_forget):
+        conversation.say(said)
+    run()
+    assert "Lisbon" in model.requests[0].text and "therapist" not in model.requests[0].text
+
+
 def test_a_fact_may_come_back_after_later_words_replaced_it(teach, facts):
     teach(SAID, LISBON)
     teach("we settled in Porto", PORTO)
