@@ -111,7 +111,7 @@ def _shared_weight(old: _Statement, new: _Statement, weights: Sequence[float]) -
     shared = sum(weights)
     if shared < _RARE_WORD or (old.project and new.project and old.project != new.project):
         return 0.0
-    if shared >= _PLAINLY_THE_SAME:
+    if shared >= _PLAINLY_THE_SAME or sum(weight >= _RARE_WORD for weight in weights) >= 2:
         return shared
     if old.project and old.project == new.project and sum(weight > _TELLING_WORD for weight in weights) >= 2:
         return shared
