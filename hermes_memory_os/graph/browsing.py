@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, func, or_, select
+from sqlalchemy import Connection, Select, func, or_, select
 
 from hermes_memory_os.base.scope import SHARED
 from hermes_memory_os.graph import tables, versions
@@ -70,12 +71,19 @@ def domains(connection: Connection, namespaces: Sequence[str]) -> list[str]:
 
 def rules(connection: Connection, namespaces: Sequence[str]) -> list[Version]:
     """The standing rules in force: most important first, then oldest first, so that a new one displaces no equal."""
-    query = (
+    return [
+        rule for rule in dict.fromkeys(versions.fetch(connection, _rules_in(tuple(namespaces)))) if not rule.expired
+    ]
+
+
+@lru_cache(maxsize=256)
+def _rules_in(namespaces: tuple[str, ...]) -> Select[Any]:
+    """Every turn asks this, and building the query takes longer than running it."""
+    return (
         versions.CURRENT.join(paths, paths.c.node_id == nodes.c.id)
         .where(paths.c.namespace.in_(namespaces), below(paths.c.uri, Uri(RULES)))
         .order_by(tables.versions.c.priority.desc(), nodes.c.created_at, nodes.c.id)
     )
-    return [rule for rule in dict.fromkeys(versions.fetch(connection, query)) if not rule.expired]
 
 
 def latest(connection: Connection, namespaces: Sequence[str], limit: int, min_priority: int = 0) -> list[Version]:

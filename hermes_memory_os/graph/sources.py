@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, bindparam, select
 
 from hermes_memory_os.graph import versions
 from hermes_memory_os.graph.tables import fact_sources
@@ -11,6 +11,11 @@ from hermes_memory_os.storage.counters import upsert
 from hermes_memory_os.storage.schema import batches
 
 Said = tuple[str, str]  # a turn's session and id
+
+_OF_TURNS = select(fact_sources).where(
+    fact_sources.c.namespace.in_(bindparam("namespaces", expanding=True)),
+    fact_sources.c.turn_id.in_(bindparam("turn_ids", expanding=True)),
+)
 
 
 def note(connection: Connection, fact: Version, session: str, turn_id: str) -> None:
@@ -22,9 +27,8 @@ def facts_from(
     connection: Connection, namespaces: Sequence[str], turn_ids: Collection[str]
 ) -> dict[Said, list[tuple[Version | None, bool]]]:
     """For each of the turns, its facts as they are now (None if deleted), and whether each still says what it said."""
-    ours = fact_sources.c.namespace.in_(namespaces), fact_sources.c.turn_id.in_(turn_ids)
-    rows = connection.execute(select(fact_sources).where(*ours)).all()
-    current = versions.current(connection, namespaces, [row.node_id for row in rows])
+    rows = connection.execute(_OF_TURNS, {"namespaces": list(namespaces), "turn_ids": list(turn_ids)}).all()
+    current = versions.current(connection, namespaces, [row.node_id for row in rows]) if rows else {}
     found: dict[Said, list[tuple[Version | None, bool]]] = {}
     for row in rows:
         fact = current.get(row.node_id)

@@ -147,7 +147,9 @@ def _is_asserted(told: Told) -> bool:
 def _query_for(older: Sequence[_Statement]) -> Query:
     worth: dict[str, float] = {}
     for topic, subjects in (_read(old.text) for old in older):
-        worth |= {**topic.worth, **dict.fromkeys(subjects, 2.0)}
+        # Everyday words would find no record that the others do not, and are the slowest to look up.
+        worth |= {term: value for term, value in topic.worth.items() if value > _TELLING_WORD}
+        worth |= dict.fromkeys(subjects, 2.0)
     telling = sorted(worth, key=lambda term: -worth[term])[:_MOST_TERMS]
     return Query({term: Concept(term, worth[term]) for term in telling})
 

@@ -206,8 +206,14 @@ def _check(graph: Graph, selection: Selection, settings: RecallSettings, *, may_
         one.outcome = "no_room"
     if quoted or on_the_agenda:
         superseded.mark_outdated(graph, quoted + on_the_agenda, ended, about_the_past=about_the_past)
-    if _offered(quoted):
-        exchanges.complete(graph, _offered(quoted), about_the_past=about_the_past)
+    first, spare = _offered(quoted)[: settings.max_quotations], _offered(quoted)[settings.max_quotations :]
+    if first:
+        exchanges.complete(graph, first, about_the_past=about_the_past)
+    if spare and len(_offered(first)) < len(first):
+        exchanges.complete(graph, spare, about_the_past=about_the_past)
+    else:
+        for one in spare:
+            one.outcome = "no_room"
     if about_the_past:
         still_fitting = [replace(one, outcome="offered") for one in expired if one.relevance >= 1]
         selection.former = superseded.earlier_facts(graph, message) + still_fitting
