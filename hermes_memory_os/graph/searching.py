@@ -20,7 +20,7 @@ from hermes_memory_os.search.scoring import Found, Match
 from hermes_memory_os.search.windows import Windows
 from hermes_memory_os.semantic import searching as semantic
 from hermes_memory_os.storage.schema import batches
-from hermes_memory_os.text import calendar
+from hermes_memory_os.text import calendar, routines
 from hermes_memory_os.text.dates import periods
 from hermes_memory_os.text.normalise import fold
 
@@ -44,7 +44,10 @@ def _current(connection: Connection, namespace: str, node_ids: Sequence[str]) ->
 
 def _marks(fact: Version) -> set[str]:
     """The days on which it happens: by its labels, or else by its text."""
+    folded, said_on = fold(fact.content[:_DATED_CHARS]), fact.stated_at.astimezone().date()
     marks = set(calendar.marks_of_repeat(fact.repeats))
+    if fact.repeats.startswith(("weekly", "daily")) and routines.is_narrowed(folded, said_on):
+        marks = set()  # no label can say "every other Tuesday" or "until March"
     if fact.day:
         first = date.fromisoformat(fact.day)
         # The end is a moment late on the last day, in a time zone that is not known here.
@@ -52,7 +55,6 @@ def _marks(fact: Version) -> set[str]:
         marks.update(map(date.isoformat, calendar.days_between(first, min(max(first, last), first + _LONGEST_PLAN))))
     if marks or fact.kind not in ("", "plan", "routine", "identity"):
         return marks
-    folded, said_on = fold(fact.content[:_DATED_CHARS]), fact.stated_at.astimezone().date()
     return calendar.marks_in(folded, said_on, periods(folded, said_on), is_routine=fact.kind == "routine")
 
 

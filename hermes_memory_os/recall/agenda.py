@@ -47,7 +47,7 @@ def asked_about(folded: str, today: date) -> Days | None:
     if calendar.PAST.search(folded):
         return None
     dated = periods(folded, today)
-    named = [_ahead(period, today) for period in (*dated, *calendar.loose_days(folded, today, dated))]
+    named = [_ahead(period, today) for period in calendar.days_named(folded, today, dated)]
     named = [period for period in named if period.last >= today and (period.last - period.first).days < _LONGEST_DAYS]
     if not intent.speaks_of_plans(folded):  # whoever only mentions a month does not want all of it
         named = [period for period in named if (period.last - period.first).days < 7]

@@ -18,7 +18,7 @@ from hermes_memory_os.text.normalise import fold
 from hermes_memory_os.text.terms import ANALYSER, analyse, further_terms, pieces, stem, term_id
 
 # Stored beside each record. After any change to `Document.encode`, raise the number: records are then encoded anew.
-ENCODING = ANALYSER + 2
+ENCODING = ANALYSER + 3
 
 # Put before a term that is a speaker's name, a Chinese character that is a word by itself, a piece of a cue,
 # a day on which something happens, or the subject of a change. No term of a text starts with one of these marks.

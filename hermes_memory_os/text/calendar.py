@@ -1,59 +1,67 @@
 """On which days the thing that a text tells of happens, as marks that an index can hold.
 
-A mark is a day ("2026-12-30"), a weekday ("wed"), a day of each month ("day 15"), a day of each year ("01-09"), or
-"daily". Each function takes folded text.
+A mark is a day ("2026-12-30"), a weekday ("wed"), a weekday of each month ("mon 1", "fri last"), a day of each month
+("day 15"), a day of each year ("01-09"), or "daily". Each function takes folded text.
 """
 
 import re
-from collections.abc import Collection, Iterator
-from contextlib import suppress
+from collections.abc import Collection
 from datetime import date, timedelta
 
-from hermes_memory_os.text.dates import WEEKDAYS, Period, number, weekday_number
+from hermes_memory_os.text import routines
+from hermes_memory_os.text.dates import Period
+from hermes_memory_os.text.named_days import ANY_HOLIDAY, DAY_OF_MONTH, HOLIDAYS, clause_around, loose_days, with_spans
+
+__all__ = ["HOLIDAYS", "loose_days"]
 
 DAILY = "daily"
-HOLIDAYS = {
-    (1, 1): r"new year'?s day|new year(?!'?s? eve)|元旦",
-    (2, 14): "valentine|情人节",
-    (5, 1): "五一|劳动节",
-    (6, 1): "六一|儿童节",
-    (10, 1): "国庆",
-    (10, 31): "halloween|万圣节",
-    (12, 24): "christmas eve|平安夜",
-    (12, 25): "christmas(?! eve)|xmas|圣诞",
-    (12, 31): r"new year'?s eve|跨年",
-}
+_LONGEST_SPAN_DAYS = 62  # of a longer one only the ends are marked
 
-_SHORT_WEEKDAYS = tuple(name[:3] for name in WEEKDAYS)
-_ANY_HOLIDAY = re.compile("|".join(HOLIDAYS.values()))
-_WEEKDAY = re.compile(
-    r"\b(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day(?P<plural>s)?|tues|thurs?|(?:mon|wed|fri)(?= and | at |/))\b"
-    r"|(?:周|星期|礼拜)[一二三四五六日天](?![次周下共起])",
-    re.ASCII,
-)
-# Not the 3号 of 3号线, nor "the 2nd floor".
-_DAY_OF_MONTH = re.compile(
-    r"\bthe (\d\d?)(?:st|nd|rd|th)\b(?! (?!at|to|in|and|for|so|but|or|of (?:the|each|every))[a-z])"
-    r"|(?<![\d月尾户编型])(\d\d?)号(?![线楼房门床院码位店馆车厅桌柜机])",
-    re.ASCII,
-)
-_WEEKLY = re.compile(
-    r"\b(?:every|each|weekly|always|lessons?|class(?:es)?|practice|standup|in office)\b|每|课|[上下]班|放学|限行|练",
+# Most texts name no day, and every turn is indexed.
+_HINT = re.compile(
+    r"[周拜号]|星期|工作日|\d(?:\.\d|st|nd|rd|th)|\b(?:mon|tues?|weds?|thu|thurs?|fri|sat|sun)\b|days?\b|weekend|"
+    + ANY_HOLIDAY.pattern,
     re.ASCII,
 )
 _MONTHLY = re.compile(r"\b(?:(?:every|each|a|the) month|monthly|rent)\b|每个?月", re.ASCII)
-_YEARLY = re.compile(r"\b(?:birthday|bday|anniversary|every year)\b|生日|纪念日|每年", re.ASCII)
+_YEARLY = re.compile(
+    r"\b(?:birthday|bday|born|date of birth|anniversary|every year)\b|生日|出生|生于|纪念日|每年", re.ASCII
+)
+_LUNAR = ("农历", "阴历")
 _AT_A_TIME = re.compile(r"\d(?::\d\d| ?[ap]m\b)|[\d一二两三四五六七八九十]点|tonight|今晚")
 PAST = re.compile(
-    r"\b(?:did|was|were|had|went|last|ago|happened)\b|上个?(?:周|星期|礼拜)|[做干聊说]了"
+    r"\b(?:did|was|were|had|went|last(?! \w+day (?:of|in) )|ago|happened)\b"
+    r"|(?<![晚早])上个?(?:周|星期|礼拜)|[做干聊说]了"
     # 周五买了两本书 is over, but 周五约了牙医 and 下周五买了票去上海 are to come.
-    r"|(?<![下每])(?:周|星期|礼拜)[一二三四五六日天][^,。]{0,12}(?<![约订定排报为除])了[^\s,。!?]",
+    r"|(?<![下每])(?:周|星期|礼拜)[一二三四五六日天末][^,。]{0,12}(?<![约订定排报为除])了[^\s,。!?]",
     re.ASCII,
 )
+# The rest are asked of a day's own clause.
+_DONE = re.compile(
+    r"\b(?:saw|met|came|took|ate|drank|ran|swam|drove|flew|gave|bought|sold|paid|spent|spoke|wrote|sent|found|lost|won"
+    r"|broke|fell|felt|slept|woke|began|rang|caught|taught|brought|threw|forgot|(?:i|we|s?he|they) left|got back"
+    r"|didn'?t|wasn'?t|couldn'?t)\b"
+    r"|(?:\A ?|\b(?:i|we|s?he|they|just|finally) )[a-z]{2,}[^e\W]ed\b"
+    r"|\b[a-z]{2,}[^e\W]ed (?:the|an?|my|our|his|her|me|us)\b"
+    r"|[去看做吃买见来回到考跑打]过(?![年节生])|刚[去从看做回]|[去来回]的\Z|[去看吃买见跑打][^了]{0,8}了\Z",
+    re.ASCII,
+)
+_OUTCOME = re.compile(
+    r"[^。!?\n]{0,20}?(?:(?<![拿取出看等问])结果[挺很还都不没正是说发显]|医生说|[玩吃聊考过]得[挺很真还不]|[累挤热冷]死了)"
+)
+_TO_COME = re.compile(
+    r"\b(?:will|is|are|am|going to|gonna|due|coming|(?:re)?(?:book|schedul|arrang)ed|moved|pushed|postponed|changed"
+    r"|planned|invited|promised|asked|agreed|decided|confirmed|reserved|cancell?ed|closed|supposed|expected"
+    r"|reminded)\b|'(?:ll|m|re)\b|\b(?:for|to|until|till|by|before) \Z"
+    r"|[要将得该就快不别约订定改请]|准备|打算|计划|可以|提醒|截止|之前|安排|面试|考试",
+    re.ASCII,
+)
+_HABIT = re.compile(r"\b(?:usually|often|sometimes|like|love|enjoy)\b|一般|经常|通常|有时|偶尔|喜欢|平时", re.ASCII)
+_BARE_WEEKDAY_ZH = re.compile("(?:周|星期|礼拜)[一二三]")
 
 
 def marks_on(day: date) -> list[str]:
-    return [day.isoformat(), _SHORT_WEEKDAYS[day.weekday()], f"day {day.day}", f"{day:%m-%d}"]
+    return [day.isoformat(), *routines.marks_on(day), f"day {day.day}", f"{day:%m-%d}"]
 
 
 def days_between(first: date, last: date) -> list[date]:
@@ -71,47 +79,52 @@ def marks_of_repeat(repeats: str) -> list[str]:
     return {"daily": [DAILY], "weekly": when.split(","), "monthly": [f"day {when}"], "yearly": [when]}.get(how, [])
 
 
+def days_named(folded: str, today: date, dated: Collection[Period]) -> list[Period]:
+    """The `dated` ones and the loose ones, with each span as one period."""
+    return with_spans(folded, today, [*dated, *loose_days(folded, today, dated)])
+
+
 def marks_in(folded: str, said_on: date, dated: Collection[Period], *, is_routine: bool = False) -> set[str]:
     """Of what is still to come when it is said. `dated` are the text's `periods`."""
-    marks = set()
-    is_yearly = _YEARLY.search(folded)
-    for period in dated:
-        if is_yearly and period.first == period.last and not period.relative:
-            marks.add(f"{period.first:%m-%d}")
-        elif (period.last - period.first).days <= 1 and _is_ahead(period, folded, said_on):
-            marks.update(day.isoformat() for day in days_between(period.first, period.last))
-    if PAST.search(folded):
-        return marks
-    is_weekly, is_monthly = is_routine or _WEEKLY.search(folded), _MONTHLY.search(folded)
-    for period in loose_days(folded, said_on, dated):
-        is_weekday = _WEEKDAY.fullmatch(period.words)
-        if is_weekday and (is_weekly or is_weekday["plural"]):
-            marks.add(_SHORT_WEEKDAYS[period.first.weekday()])
-        elif is_monthly and _DAY_OF_MONTH.fullmatch(period.words):
-            marks.add(f"day {period.first.day}")
-        elif _is_ahead(period, folded, said_on):
-            marks.add(period.first.isoformat())
+    has_loose_days = _HINT.search(folded) is not None
+    if not dated and not has_loose_days:
+        return set()
+    marks: set[str] = set()
+    named = list(dated)
+    if has_loose_days and not PAST.search(folded):
+        marks, taken = routines.read(folded, said_on, dated, is_routine=is_routine)
+        named += [one for one in loose_days(folded, said_on, dated) if not _is_no_plan(one, folded, said_on)]
+        named = [one for one in named if not any(one.start < other.end and other.start < one.end for other in taken)]
+    for period in with_spans(folded, said_on, named):
+        if not folded.endswith(_LUNAR, 0, period.start):
+            marks.update(_marks_of(period, folded, said_on, is_span=period not in named))
     return marks
 
 
-def loose_days(folded: str, today: date, dated: Collection[Period]) -> Iterator[Period]:
-    """The next such day for "on friday", "the 31st" and "at christmas", where those are no part of a `dated` one."""
-    for day, found in _loose_days(folded, today):
-        if not any(period.start < found.end() and found.start() < period.end for period in dated):
-            yield Period(day, day, found[0], found.start(), relative=True)
+def _marks_of(period: Period, folded: str, said_on: date, *, is_span: bool) -> list[str]:
+    length = (period.last - period.first).days + 1
+    if length == 1 and not period.relative and _YEARLY.search(folded):
+        return [f"{period.first:%m-%d}"]
+    if DAY_OF_MONTH.match(period.words) and _MONTHLY.search(folded):
+        return [f"day {day.day}" for day in days_between(period.first, period.last)]
+    if (length > 2 and not is_span) or not _is_ahead(period, folded, said_on):
+        return []
+    days = days_between(period.first, period.last) if length <= _LONGEST_SPAN_DAYS else [period.first, period.last]
+    return [day.isoformat() for day in days if day >= said_on]
 
 
-def _loose_days(folded: str, today: date) -> Iterator[tuple[date, re.Match[str]]]:
-    for found in _WEEKDAY.finditer(folded):
-        yield today + timedelta((weekday_number(found[0]) - today.weekday()) % 7), found
-    for found in _DAY_OF_MONTH.finditer(folded):
-        wanted = number(found[1] or found[2])
-        if day := next((day for day in days_between(today, today + timedelta(62)) if day.day == wanted), None):
-            yield day, found
-    for found in _ANY_HOLIDAY.finditer(folded):
-        month, day_of_month = next(when for when, name in HOLIDAYS.items() if re.match(name, folded[found.start() :]))
-        with suppress(ValueError):
-            yield date(today.year + int((month, day_of_month) < (today.month, today.day)), month, day_of_month), found
+def _is_no_plan(loose: Period, folded: str, said_on: date) -> bool:
+    """A bare "on monday" can be the one just gone, and 周末 can be any weekend."""
+    before, after = clause_around(folded, loose.start, loose.end)
+    if loose.words in ("weekend", "周末") and _HABIT.search(before + after):
+        return True
+    if _OUTCOME.match(folded, loose.end) and not _TO_COME.search(before + after[:2]):
+        return True
+    if _TO_COME.search(before) or _TO_COME.search(after):
+        return False
+    # Early in a week, Chinese says 下周一 for the next Monday, and 周一 for the one that has gone.
+    has_gone = _BARE_WEEKDAY_ZH.fullmatch(loose.words) and loose.first.weekday() < said_on.weekday() <= 3
+    return bool(has_gone or _DONE.search(before) or _DONE.search(after))
 
 
 def _is_ahead(period: Period, folded: str, said_on: date) -> bool:

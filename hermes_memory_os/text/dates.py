@@ -19,6 +19,7 @@ _DAYS_IN = {"day": 1, "天": 1, "week": 7, "周": 7, "星期": 7, "礼拜": 7, "
 _NAMED_DAYS = {
     **dict.fromkeys(("today", "tonight", "this morning", "this afternoon", "this evening", "今"), 0),
     **dict.fromkeys(("yesterday", "last night", "昨"), -1),
+    **dict.fromkeys(("tmrw", "tmr", "tomoz", "tomorow", "tommorow", "tommorrow"), 1),
     **{"day before yesterday": -2, "tomorrow": 1, "day after tomorrow": 2},
     **{"大前": -3, "前": -2, "明": 1, "后": 2, "大后": 3},
 }
@@ -80,7 +81,8 @@ _OFFSET_AFTER = re.compile(r"的?(?P<way>[前后])一(?P<unit>天)")
 _OFFSET_CHARS = 40
 # Most texts name no day. This rules them out at a tenth of the cost of trying every pattern.
 _HINT = re.compile(
-    rf"[\d月年天周期拜昨今明]|\b(?:{'|'.join(_MONTHS)}|ago|last|past|this|next|to[dnm]|yester|days?\b|week|month|year)",
+    rf"[\d月年天周期拜昨今明]|\b(?:{'|'.join(_MONTHS)}"
+    r"|ago|last|past|this|next|to[dnm]|tmr|yester|days?\b|week|month|year)",
     re.ASCII,
 )
 

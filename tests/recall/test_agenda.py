@@ -46,8 +46,16 @@ def test_what_was_only_said_is_read_against_the_day_on_which_it_was_said(memory,
 def test_what_was_done_on_a_weekday_is_no_plan_for_the_next(memory, say):
     say("周五买了两盆绿萝", days_ago=2)
     say("周五约了牙医", days_ago=2)
-    context = memory.context_for("这周有什么安排")
-    assert "牙医" in context and "绿萝" not in context
+    on_the_agenda = "".join(line for line in memory.context_for("这周有什么安排").splitlines() if "Fri 03-12" in line)
+    assert "牙医" in on_the_agenda and "绿萝" not in on_the_agenda
+
+
+@pytest.mark.parametrize(
+    ("message", "away"), [("am i free sat", True), ("下周二有什么安排", True), ("free on fri?", False)]
+)
+def test_a_trip_is_on_each_of_its_days(memory, say, message, away):
+    say("we're in Rome from 13 to 17 march", days_ago=20)
+    assert ("Rome" in memory.context_for(message)) is away
 
 
 def test_a_plan_that_was_called_off_comes_with_that(memory, say):
