@@ -50,6 +50,39 @@ HANDED_OVER = pattern(
     | (?:编|虚构|续写|创作|(?:给我|帮我)[讲写])[一个篇首段下]{{1,3}}[^,。]{{0,12}}(?:故事|小说|童话|剧本|段子|台词|独白)
     | 想象一下|设想一下|假如我是|(?:如果|要是)我(?:告诉你|跟你说|说我)|(?:故事|小说|剧本)[里中],?我是"""
 )
+_A_TEXT_EN = "(?:e-?mail|message|text|letter|note|essay|post|paragraph|sentence|review|bio|draft|reply)"
+_A_TEXT_ZH = "(?:消息|信息|短信|微信|邮件|留言|原话|内容|文字|话)"
+# A text follows with no colon before it: "can you proofread this I have ...", "帮我润色一下 我叫..."
+WORK_ON_A_TEXT = pattern(
+    rf"""(?:\b(?:(?:can|could|would|will)~(?:you|u)|please|pls|help~me)~(?:please~)? | (?:^|(?<=[.,!?\n]))~*)
+        (?:(?:proof-?read|rewrite|reword|rephrase|paraphrase|polish|translate|summari[sz]e|spell-?check
+            |(?:fix|check|correct)~(?:the|my)~(?:grammar|spelling|wording|typos)~(?:in|of|on))
+            ~(?:this|these|the~following|my~{_A_TEXT_EN})\b
+            (?!~(?:file|page|link|url|pdf|doc|repo|function|code|script|query|video|site)s?\b)
+        | (?:check|edit|fix|shorten|improve|answer|reply~to)~(?:this|the~following)~{_A_TEXT_EN}\b)
+    | (?:帮我|帮忙|请你?|麻烦你?|给我|(?:^|(?<=[,。!?\s])))(?:把[^,。\n]{{1,8}})?
+        (?:(?:润色|校对|改写|扩写|缩写)(?:一?下|这|(?=[,\s]))
+        | (?:改|检查|看)[改看一下]{{0,2}}(?:语法|病句|措辞|错别字)
+        | (?:修?改|看|总结|概括|回复?|检查|精简)[改看一下]{{0,2}}(?:这|下面|以下)这?(?:[段封篇](?!代码)|条?{_A_TEXT_ZH}))"""
+)
+# The person goes on speaking: "... shorter, and remember that I write British English"
+ALSO_REMEMBER = pattern(
+    r"[^\n]{0,40}?(?:\b(?:also|and|btw),?~(?:please~)?remember\b|(?:另外|顺便|还有),?(?:请|帮我)?记[住一下])"
+)
+# "my landlord sent this", "这是我同事发的", but not "my sister sent me this mug" or "这是我写的"
+FROM_SOMEONE_ELSE = pattern(
+    rf"""(?:\b(?:(?:my|our|the|an?)~(?:[\w'-]+~)?)?(?!(?:i|we|you|just|have|had|already|also|and)\b)[a-z]+~(?:just~)?
+            (?:(?:sent|texted|e-?mailed|messaged|forwarded)(?:~(?:me|us))?|wrote|posted)~(?:this|the~following)
+        | \b(?:(?:i~)?(?:just~)?(?:got|received)~this|(?:this~is|here's|here~is)~(?:an?|the)(?=~{_A_TEXT_EN}))
+            (?:~{_A_TEXT_EN})?~from~(?:(?:my|our|the|an?)~)?[a-z]+
+        | \b(?:this~is|here's|here~is)~what~(?:(?:my|our|the)~)?(?!(?:i|we|you)\b)[a-z]+~(?:sent|wrote|said|texted))
+        (?:~{_A_TEXT_EN})?(?:~(?:to~)?(?:me|us))?(?:~(?:today|yesterday|earlier))?
+        (?=[\ \t]*\n|[.,]?~+(?:-|(?:hi|hello|hey|dear)\b)|~(?:i|my|we)\b)
+    | (?:这|下面|以下)[个条段封]?是(?!我(?:自己|刚刚?|昨天|今天|之前)?[发写转])[^,。\s]{{1,10}}?[发写转](?:给我|过?来)?的
+        (?:{_A_TEXT_ZH}[,。]?|(?=~|我|[,。]~*(?:你好|您好|各位|亲爱)))
+    | (?:^|(?<=[,。!?\s]))(?!我[发写转])[^,。\s]{{1,8}}?[发转]
+        (?:过?来的{_A_TEXT_ZH}?|(?:给我)?的{_A_TEXT_ZH})(?=~)"""
+)
 
 # Asking to remember.
 

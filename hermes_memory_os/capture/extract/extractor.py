@@ -20,6 +20,7 @@ MAX_CANDIDATES = 12
 MAX_CHARS = 8000
 _SENTENCE_CHARS = 600
 _PASSING_CHARS = 200
+_SHORTEST_TEXT_CHARS = 8
 # Further into a message than this, "remember that" is more likely part of a pasted text than a request.
 OWN_WORDS_CHARS = 400
 _MARKS = " \t\n,，.。!！?？;；:：、~～-—"
@@ -54,15 +55,24 @@ def extract(said: str, today: date) -> list[Candidate]:
 def own_words(said: str) -> str:
     """Without code, logs, and a text that is handed over to be translated or summarised."""
     text = cues.FENCED.sub("\n", tidy(said[:MAX_CHARS]))
-    masked = unquoted(text)
-    if handed := cues.HANDED_OVER.search(masked):
-        start = max(masked.rfind(mark, 0, handed.start()) for mark in (". ", "。", "\n", "!", "?")) + 1
-        if not cues.REQUEST.search(masked[start : handed.start()].strip()):
-            text = text[:start]
-    lines = text.split("\n")
+    lines = text[: _end_of_own_words(unquoted(text))].split("\n")
     machine = [place for place, line in enumerate(lines) if _is_machine_line(line)]
     # What stands between a log's first and last line belongs to it.
     return "\n".join(lines[: machine[0]] + lines[machine[-1] + 1 :] if machine else lines)
+
+
+def _end_of_own_words(masked: str) -> int:
+    cued = (cue.search(masked) for cue in (cues.WORK_ON_A_TEXT, cues.FROM_SOMEONE_ELSE, cues.HANDED_OVER))
+    for handed in sorted(filter(None, cued), key=re.Match.start):
+        start = max(masked.rfind(mark, 0, handed.start()) for mark in (". ", "。", "\n", "!", "?")) + 1
+        if handed.re is not cues.WORK_ON_A_TEXT and cues.REQUEST.search(masked[start : handed.start()].strip()):
+            continue  # the person wants it remembered
+        if handed.re is cues.WORK_ON_A_TEXT and cues.ALSO_REMEMBER.match(masked, handed.end()):
+            continue
+        # Unless a text follows, the one that is meant may be what the sentence has said so far.
+        text_follows = len(masked[handed.end() :].strip(_MARKS)) >= _SHORTEST_TEXT_CHARS
+        return handed.start() if text_follows and handed.re is not cues.HANDED_OVER else start
+    return len(masked)
 
 
 def _is_machine_line(line: str) -> bool:

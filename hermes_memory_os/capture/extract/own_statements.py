@@ -9,6 +9,7 @@ from hermes_memory_os.capture.extract.sentence_analysis import is_instruction, p
 _RECALLED = re.compile(r"<memory-(?:os|context)>.*?(?:</memory-\w+>|\Z)|^\[memory-os\].*?$", re.DOTALL | re.MULTILINE)
 # Short news that the person passes on: "The school says: no lessons on Friday", "学校通知:周五停课"
 _PASSED_ON = pattern(r"^[^:\n]{0,30}(?:\b(?:says|said|wrote)|通知|说):(?P<news>[^\n]{1,200})$")
+_NEWS_CHARS = 200
 _TEXT_JOB = pattern(
     r"\b(?:translate|say|reply|rewrite|story|pretend)\b|翻译|怎么说|回复|[修润]改|改写|故事|假[装设如]|扮演|比如"
 )
@@ -19,17 +20,24 @@ def own_statements(said: str) -> str:
     text = _RECALLED.sub("", said).strip()
     if is_request_to_forget(text):
         return ""
-    passed_on = _PASSED_ON.match(plain(text))
-    if passed_on and not _TEXT_JOB.search(plain(text)):
-        news = passed_on["news"].strip()
-        if not cues.FIRST_PERSON.search(news) and not is_instruction(news):
-            return text
+    news = _news_passed_on(plain(text))
+    if news and not cues.FIRST_PERSON.search(news) and not is_instruction(news):
+        return text
     return extractor.own_words(text).strip()
+
+
+def _news_passed_on(shape: str) -> str:
+    if _TEXT_JOB.search(shape) or cues.WORK_ON_A_TEXT.search(shape[: extractor.MAX_CHARS]):
+        return ""
+    if passed_on := _PASSED_ON.match(shape):
+        return passed_on["news"].strip()
+    source = cues.FROM_SOMEONE_ELSE.match(shape)
+    news = shape[source.end() :].strip() if source else ""
+    return news if len(news) <= _NEWS_CHARS and "\n" not in news else ""
 
 
 def hands_over_a_text(said: str) -> bool:
     """To be translated or rewritten, or as fiction."""
-    return (
-        cues.HANDED_OVER.search(unquoted(said[: extractor.MAX_CHARS])) is not None
-        and own_statements(said) != said.strip()
-    )
+    masked = unquoted(said[: extractor.MAX_CHARS])
+    is_cued = any(cue.search(masked) for cue in (cues.HANDED_OVER, cues.WORK_ON_A_TEXT, cues.FROM_SOMEONE_ELSE))
+    return is_cued and own_statements(said) != said.strip()
