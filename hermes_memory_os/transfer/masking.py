@@ -57,8 +57,17 @@ def _mask(fact: SourceFact, content: str) -> bool:
     if draft.content != fact.draft.content:
         fact.unmasked = fact.draft.content
     known = kept_secrets.secrets_of(uri, fact.draft) if draft != fact.draft else set()
-    fact.draft = draft
     fact.history = [old._replace(text=kept_secrets.masked(uri, Draft(old.text)).content) for old in fact.history]
     lowered = {secret.lower() for secret in known}
     fact.keywords = [keyword for keyword in fact.keywords if not find_secrets(keyword, lowered)]
+
+    def without_secrets(label: str) -> str:
+        return "\n".join(line for line in label.splitlines() if not find_secrets(line, lowered))
+
+    fact.draft = replace(
+        draft,
+        project=without_secrets(draft.project),
+        occasions=without_secrets(draft.occasions),
+        keywords=without_secrets(draft.keywords),
+    )
     return before != (fact.draft, fact.history, fact.keywords)

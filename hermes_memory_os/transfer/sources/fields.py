@@ -11,7 +11,7 @@ from typing import Any
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.language import Words
 from hermes_memory_os.graph.dates import parse_moment
-from hermes_memory_os.graph.versions import MAX_PRIORITY, Draft
+from hermes_memory_os.graph.versions import KINDS, LABELS, MAX_PRIORITY, Draft
 from hermes_memory_os.kernel.uri import SYSTEM, Uri
 from hermes_memory_os.text.normalise import unstorable
 from hermes_memory_os.text.quoting import clip
@@ -21,6 +21,9 @@ _YEAR_FIRST = re.compile(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?(?:[ T]+(\d\
 _WITH_MONTH_NAME = ("%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y")
 _MILLISECONDS_FROM = 1e11  # as seconds, the year 5138
 _YEARS = range(1971, 3000)
+_WEEKDAY = "(?:mon|tue|wed|thu|fri|sat|sun)"
+_REPEATS = re.compile(rf"daily|weekly:{_WEEKDAY}(?:,{_WEEKDAY})*|monthly:[1-3]?\d|yearly:[01]\d-[0-3]\d")
+_LABEL_CHARS = 2000
 
 
 def bad_line(file: Path, line: int, cause: Words) -> MemoryOSError:
@@ -38,6 +41,17 @@ def not_json(file: Path, line: int, error: json.JSONDecodeError) -> MemoryOSErro
 def plain_key(key: object) -> str:
     """``Valid Until``, ``validUntil`` and ``valid-until`` are one key."""
     return re.sub(r"[\s_-]+", "", str(key)).lower()
+
+
+def _is_label(name: str, text: str) -> bool:
+    if name == "day":
+        with suppress(ValueError):
+            return (day := date.fromisoformat(text)).isoformat() == text and day.year in _YEARS
+        return False
+    if name == "repeats":
+        return _REPEATS.fullmatch(text) is not None
+    choices = {"kind": KINDS, "pin": ("in", "out")}
+    return text in choices[name] if name in choices else len(text) <= _LABEL_CHARS
 
 
 class RecordFields:
@@ -146,6 +160,20 @@ class RecordFields:
             cause = Words(f"must be a whole number from 0 to {MAX_PRIORITY}", f"应是 0 到 {MAX_PRIORITY} 的整数")
             raise self.bad("priority", cause)
         return Draft(content, int(priority), self.text("disclosure"), self.moment("valid_until", end_of_day=True))
+
+    def labels(self) -> dict[str, Any]:
+        """As a Markdown export writes them. To other programs `labels` is a list of tags, which is passed over."""
+        given = self.value("labels")
+        if not isinstance(given, dict):
+            return {}
+        labels = {name: str(given[name]).strip() for name in LABELS if given.get(name)}
+        for name, text in labels.items():
+            if isinstance(given[name], list | dict) or unstorable(text) or not _is_label(name, text):
+                shown = repr(clip(text, 40))
+                raise self.bad("labels", Words(f"cannot have {shown} as `{name}`", f"中的 `{name}` 不能是 {shown}"))
+        if labels.get("pin") == "in":  # it would let any file put its text into the profile
+            del labels["pin"]
+        return labels
 
     def bad(self, name: str, cause: Words) -> MemoryOSError:
         return bad_line(self._file, self._line_of(name), Words(f"`{name}` {cause.en}", f"`{name}` {cause.zh}"))

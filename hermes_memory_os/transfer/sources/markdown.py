@@ -83,7 +83,7 @@ def read_note(batch: Batch, file: Path, name: Path, namespace: str, zone: tzinfo
     note = SourceFact(
         namespace,
         uri,
-        fields.draft(first),
+        replace(fields.draft(first), **fields.labels()),
         key=f"markdown {namespace} {file.resolve()}",
         time=fields.moment("time", "date", "created", "created_at") or modified,
         aliases=[fields.uri("aliases", alias) for alias in aliases if "://" in alias],
