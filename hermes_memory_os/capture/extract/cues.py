@@ -63,13 +63,14 @@ WORK_ON_A_TEXT = pattern(
     | (?:帮我|帮忙|请你?|麻烦你?|给我|(?:^|(?<=[,。!?\s])))(?:把[^,。\n]{{1,8}})?
         (?:(?:润色|校对|改写|扩写|缩写)(?:一?下|这|(?=[,\s]))
         | (?:改|检查|看)[改看一下]{{0,2}}(?:语法|病句|措辞|错别字)
-        | (?:修?改|看|总结|概括|回复?|检查|精简)[改看一下]{{0,2}}(?:这|下面|以下)这?(?:[段封篇](?!代码)|条?{_A_TEXT_ZH}))"""
+        | (?:修?改|看|总结|概括|回复?|检查|精简)[改看一下]{{0,2}}(?:这|下面|以下)这?
+            (?:[段封篇](?!代码)|条?{_A_TEXT_ZH}))"""
 )
 # The person goes on speaking: "... shorter, and remember that I write British English"
 ALSO_REMEMBER = pattern(
     r"[^\n]{0,40}?(?:\b(?:also|and|btw),?~(?:please~)?remember\b|(?:另外|顺便|还有),?(?:请|帮我)?记[住一下])"
 )
-# "my landlord sent this", "这是我同事发的", but not "my sister sent me this mug" or "这是我写的"
+# Only where a text follows, and not a thing: "my landlord sent this\nHi", "这是我同事发的 我下周出差"
 FROM_SOMEONE_ELSE = pattern(
     rf"""(?:\b(?:(?:my|our|the|an?)~(?:[\w'-]+~)?)?(?!(?:i|we|you|just|have|had|already|also|and)\b)[a-z]+~(?:just~)?
             (?:(?:sent|texted|e-?mailed|messaged|forwarded)(?:~(?:me|us))?|wrote|posted)~(?:this|the~following)
@@ -78,8 +79,8 @@ FROM_SOMEONE_ELSE = pattern(
         | \b(?:this~is|here's|here~is)~what~(?:(?:my|our|the)~)?(?!(?:i|we|you)\b)[a-z]+~(?:sent|wrote|said|texted))
         (?:~{_A_TEXT_EN})?(?:~(?:to~)?(?:me|us))?(?:~(?:today|yesterday|earlier))?
         (?=[\ \t]*\n|[.,]?~+(?:-|(?:hi|hello|hey|dear)\b)|~(?:i|my|we)\b)
-    | (?:这|下面|以下)[个条段封]?是(?!我(?:自己|刚刚?|昨天|今天|之前)?[发写转])[^,。\s]{{1,10}}?[发写转](?:给我|过?来)?的
-        (?:{_A_TEXT_ZH}[,。]?|(?=~|我|[,。]~*(?:你好|您好|各位|亲爱)))
+    | (?:这|下面|以下)[个条段封]?是(?!我(?:自己|刚刚?|昨天|今天|之前)?[发写转])[^,。\s]{{1,10}}?
+        [发写转](?:给我|过?来)?的(?:{_A_TEXT_ZH}[,。]?|(?=~|我|[,。]~*(?:你好|您好|各位|亲爱)))
     | (?:^|(?<=[,。!?\s]))(?!我[发写转])[^,。\s]{{1,8}}?[发转]
         (?:过?来的{_A_TEXT_ZH}?|(?:给我)?的{_A_TEXT_ZH})(?=~)"""
 )
