@@ -3,6 +3,7 @@ from datetime import UTC, date, datetime
 import pytest
 import time_machine
 
+from hermes_memory_os.capture.extract.extractor import extract
 from hermes_memory_os.text import calendar
 from hermes_memory_os.text.dates import periods
 
@@ -56,6 +57,11 @@ def test_what_was_done_on_a_weekday_is_no_plan_for_the_next(memory, say):
 def test_a_trip_is_on_each_of_its_days(memory, say, message, away):
     say("we're in Rome from 13 to 17 march", days_ago=20)
     assert ("Rome" in memory.context_for(message)) is away
+
+
+def test_a_trip_that_is_saved_ends_on_its_last_day():
+    [trip] = extract("记住我下周一到周三在上海出差", date(2027, 3, 10))
+    assert trip.until == "2027-03-17"
 
 
 def test_a_plan_that_was_called_off_comes_with_that(memory, say):

@@ -9,7 +9,7 @@ from datetime import date, timedelta
 
 from hermes_memory_os.capture.extract import cues, sentence_analysis
 from hermes_memory_os.capture.extract.sentence_analysis import Value, blanked, is_chinese, plain, topic, unquoted
-from hermes_memory_os.text import segmenting
+from hermes_memory_os.text import calendar, segmenting
 from hermes_memory_os.text.dates import Period, periods
 from hermes_memory_os.text.normalise import HAN
 
@@ -116,7 +116,9 @@ def end_of_plan(text: str, today: date) -> date | None:
         says_more = topic(_PART_OF_DAY.sub("", clause[0])) and not cues.PASSING_EVENT.search(clause[0])
         if says_more or not (has_a_day or _is_only_a_detail(clause[0])):
             return None
-    return max(period.middle if period.distance else period.last for period in days)
+    # Of 下周一到周三 only the Monday is among `days`.
+    named = calendar.days_named(shape.lower(), today, days)
+    return max(period.middle if period.distance else period.last for period in (*days, *named))
 
 
 def _without(stretches: Iterable[Period | Value], shape: str) -> str:
