@@ -4,7 +4,8 @@ from datetime import date
 
 from hermes_memory_os import dispatch
 from hermes_memory_os.base.language import Language, Words
-from hermes_memory_os.capture import rulings
+from hermes_memory_os.base.scope import OWNER
+from hermes_memory_os.capture import notes, rulings
 from hermes_memory_os.capture.extract import extractor
 from hermes_memory_os.capture.guard.conversations import Conversations
 from hermes_memory_os.capture.review import approvals, readback
@@ -20,6 +21,12 @@ def check_capture(core: Core, language: Language) -> Health:
     mode = core.config.section(CaptureSettings).mode
     if mode == "off":
         return turned_off(language, "memory_os.capture.mode: limited_auto")
+    for name in notes.FILES.values():
+        if not notes.is_utf8(core.home, OWNER, name):
+            cause = language.pick(
+                f"{name} is not in UTF-8, so its notes are not read", f"{name} 不是 UTF-8 编码，其中的笔记无法读取"
+            )
+            return Health("degraded", cause, language.pick(f"Save {name} as UTF-8.", f"请把 {name} 另存为 UTF-8。"))
     with probe(core) as scope:
         graph, read_back = Graph(core, scope), []
         for said in ("记住探针住在码头", "谢谢", "Remember that the probe is blue"):

@@ -18,6 +18,7 @@ _NEARLY_FULL = 0.7  # the system prompt shows how full a file is, so a model mak
 _DELIMITER = "\n§\n"
 # Looser than Hermes, or after an edit by hand the whole file could count as one entry, and be forgotten as one.
 _BETWEEN = re.compile(r"[\r\n][ \t]*§[ \t]*[\r\n]")
+_NOT_UTF8 = re.compile("[\\x00\\udc80-\\udcff]")  # what `entries` makes of other bytes
 _LOCK_SECONDS = 10
 
 
@@ -76,7 +77,12 @@ def entries(home: Path, namespace: str, name: str) -> list[str]:
         text = path.read_bytes().decode(errors="surrogateescape") if path.is_file() else ""
     except OSError as error:
         raise _unusable(path, error) from error
-    return [entry for entry in map(str.strip, _BETWEEN.split(text)) if entry]
+    return [entry for entry in map(str.strip, _BETWEEN.split(f"\n{text}\n")) if entry]
+
+
+def is_utf8(home: Path, namespace: str, name: str) -> bool:
+    """Hermes reads no other encoding. The entries of such a file are unknown, which is not the same as gone."""
+    return not any(_NOT_UTF8.search(entry) for entry in entries(home, namespace, name))
 
 
 def rewrite(home: Path, namespace: str, name: str, edit: Callable[[list[str]], list[str]]) -> None:

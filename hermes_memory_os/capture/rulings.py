@@ -112,7 +112,7 @@ def _neighbours(graph: Graph, candidate: Candidate, context: str) -> list[Known]
         if fact.expired or is_someone_elses or (candidate.kind == "rule" and not is_rule):
             continue
         text = fact.content[signed.end() :] if signed else fact.content
-        known.append(Known(fact.uri, text, ends=fact.valid_until is not None))
+        known.append(Known(fact.uri, text, ends=fact.valid_until is not None, is_labelled=bool(fact.kind)))
     return known
 
 

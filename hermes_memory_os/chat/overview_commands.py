@@ -7,7 +7,7 @@ from hermes_memory_os.chat.answer import Chat, Text, command
 from hermes_memory_os.graph import upkeep
 from hermes_memory_os.graph.dates import day
 from hermes_memory_os.learning import overview
-from hermes_memory_os.learning.overview import Learned
+from hermes_memory_os.learning.overview import LearnedFact
 from hermes_memory_os.text.quoting import for_chat
 
 _RUNS, _FACTS = 10, 15
@@ -55,7 +55,7 @@ def _recent(chat: Chat, _text: str) -> Text:
     return chat.join("\n\n", parts) or nothing
 
 
-def _learned(chat: Chat, one: Learned) -> Words:
+def _learned(chat: Chat, one: LearnedFact) -> Words:
     new, undo = chat.display.short(one.new.content), for_chat(f"/mem undo {one.new.uri}")
     if one.old is None:
         return Words(f"- {new} {undo}", f"- {new} {undo}")

@@ -21,12 +21,12 @@ from hermes_memory_os.storage.schema import now
 
 
 @dataclass(frozen=True)
-class Learned:
+class LearnedFact:
     new: Version
     old: Version | None  # that it replaced or ended
 
 
-def recent_runs(connection: Connection, namespace: str, limit: int) -> list[tuple[Changeset, list[Learned]]]:
+def recent_runs(connection: Connection, namespace: str, limit: int) -> list[tuple[Changeset, list[LearnedFact]]]:
     """Those that have not been undone, newest first."""
     runs = []
     for run in undo.recent(
@@ -35,7 +35,7 @@ def recent_runs(connection: Connection, namespace: str, limit: int) -> list[tupl
         before, after = connection.execute(select(changesets.c.before, changesets.c.after).filter_by(id=run.id)).one()
         pairs = [(state["version"], before["nodes"][node]["version"]) for node, state in after["nodes"].items()]
         known = versions.by_id(connection, [namespace], [number for pair in pairs for number in pair if number])
-        runs.append((run, [Learned(known[new], known.get(old)) for new, old in pairs if new in known]))
+        runs.append((run, [LearnedFact(known[new], known.get(old)) for new, old in pairs if new in known]))
     return runs
 
 

@@ -50,7 +50,7 @@ _LONGEST_MEANING = 3  # in terms; a longer one is an explanation
 Meaning = tuple[str, ...]
 
 
-class _Dictionary:
+class _Glosses:
     """A line is ``傳統 传统 [pinyin] /meaning/meaning/``. The library's own reader would parse them all first."""
 
     def __init__(self) -> None:
@@ -71,7 +71,7 @@ class _Dictionary:
         return found
 
 
-_dictionary = cache(_Dictionary)
+_dictionary = cache(_Glosses)
 
 
 @cache

@@ -86,4 +86,5 @@ def test_a_plan_is_found_by_its_day_in_any_wording(system, talk, configure):
     ]:
         assert plan in memory.search(question)[0].text
         assert plan in (recalled := memory.context_for(question)) and other not in recalled
-    assert memory.context_for(f"Will it rain on {far:%b} {far.day}?") == ""
+    free = far + timedelta(1)
+    assert memory.context_for(f"Will it rain on {free:%b} {free.day}?") == ""

@@ -7,7 +7,8 @@ import pytest
 
 from hermes_memory_os import Scope, dispatch
 from hermes_memory_os.base.errors import MemoryOSError
-from hermes_memory_os.capture import notes
+from hermes_memory_os.base.language import Language
+from hermes_memory_os.capture import health, notes
 from hermes_memory_os.capture.mirror import ledger
 from hermes_memory_os.capture.review import approvals, provenance
 from hermes_memory_os.erase import forgetting
@@ -425,3 +426,14 @@ def test_a_namespace_without_notes_gets_no_files(core, tool, talk):
     talk().say("hello")
     Graph(core, OWNER).change(undo.undo)
     assert not notes_folder(core.home, "owner").exists()
+
+
+@pytest.mark.parametrize("encoding", ["gbk", "utf-16", "utf-16-le"])
+def test_a_file_that_is_saved_in_another_encoding_changes_no_fact(core, talk, facts, user, encoding):
+    user.write(YORK, "用户对花生过敏")
+    talk().say("hi")
+    before = facts()
+    user.path.write_bytes(saved := user.path.read_text().encode(encoding))
+    talk().say("hi")
+    assert len(before) == 2 and facts() == before and user.path.read_bytes() == saved
+    assert "USER.md is not in UTF-8" in health.check_capture(core, Language.EN).detail

@@ -10,6 +10,7 @@ from hermes_memory_os.capture.compare.parts import FactPart
 from hermes_memory_os.capture.extract import cues, relative_dates, small_words
 from hermes_memory_os.capture.extract.extractor import Candidate
 from hermes_memory_os.capture.extract.sentence_analysis import is_negated, pattern, plain, share, topic, values, weight
+from hermes_memory_os.text import segmenting
 
 _SAME_TOPIC = 0.75
 _CLAUSES = pattern(r"[,;。\n]~*\S|\.~+\S|\band\b")
@@ -17,6 +18,9 @@ _PRONOUN = pattern(r"(?:it|that|this|they)\b|它|[这那]个?[是在]|是?在")
 _SAYS_NOTHING = pattern(
     r"^(?:it|that|this|they|he|she)\b|应该|时间|改|换|~年|\b(?:time|day|date|should|new)\b|^(?:on|at|in)~"
 )
+_MOVED = pattern(r"\bmoved~to\b | 搬[到去](?P<where>[\u4e00-\u9fff]+)")
+_OF_A_HOME = pattern(r"\b(?:li(?:ve|ving)|house|home|flat|apartment)\b | 搬家|住|定居|小区")
+_WE = pattern(r"(?:now~)?(?:we|our)\b")
 # Of each of these a person has one at a time. Allergies, likes and children are not among them.
 _SLOTS = {
     "住 搬 定居 live based moved": pattern(
@@ -39,6 +43,7 @@ class Known(NamedTuple):
     uri: str
     text: str
     ends: bool = False
+    is_labelled: bool = False  # a model has worded or read it, and will read this message too
 
 
 @dataclass(frozen=True)
@@ -265,6 +270,15 @@ def _opposite(candidate: Candidate, fact: Known, speaker: str, _context: str) ->
     return _Clash(fact, candidate.text, whole)
 
 
+def _may_be_another_move(said: str, fact: Known) -> bool:
+    """People also move to Postgres, and to a desk on the third floor."""
+    if not (moved := _MOVED.search(said)) or _OF_A_HOME.search(said):
+        return False
+    if moved["where"]:
+        return not any(map(segmenting.is_place, segmenting.cut(moved["where"])))
+    return fact.is_labelled or (bool(_WE.match(said)) and not _WE.match(plain(fact.text)))
+
+
 def _same_slot(candidate: Candidate, fact: Known, speaker: str, _context: str) -> _Clash | None:
     ours, theirs = plain(candidate.text), plain(fact.text)
     # Replacing the whole text must not lose what else it says, and "not in Paris" does not say where.
@@ -272,7 +286,7 @@ def _same_slot(candidate: Candidate, fact: Known, speaker: str, _context: str) -
     for slot in _SLOTS.values():
         here, there = slot.match(ours), slot.match(theirs)
         if here and there and comparison.about(here["who"], speaker) == comparison.about(there["who"], speaker):
-            return _Clash(fact, candidate.text, whole)
+            return _Clash(fact, candidate.text, whole and not _may_be_another_move(ours, fact))
     here, there = _ATTRIBUTE.match(ours), _ATTRIBUTE.match(theirs)
     if not here or not there:
         return None

@@ -39,6 +39,8 @@ def follow(core: Core, scope: Scope, name: str, page: Page, edit: NoteEdit) -> b
     lost = {key: link for key, link in page.links.items() if key not in present}
     if not (new or lost) or (new and pauses.is_paused(core, scope)):
         return False
+    if lost and not notes.is_utf8(core.home, namespace, name):  # `doctor` says so
+        return False
     elsewhere = {text_of(one) for file in notes.FILES.values() for one in notes.entries(core.home, namespace, file)}
 
     def look(connection: Connection) -> tuple[list[Version], list[Version], list[Version]]:
