@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 from functools import partial
 from typing import Literal
 
@@ -11,18 +12,15 @@ from hermes_memory_os.capture.extract.sentence_analysis import (
     is_negated,
     pattern,
     plain,
-    share,
     topic,
-    unquoted,
     weight,
 )
 from hermes_memory_os.capture.review.proposals import Cause
-from hermes_memory_os.capture.rulings import SIGNED
 from hermes_memory_os.graph.dates import parse_moment
 from hermes_memory_os.graph.versions import Draft, Version
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.uri import Uri
-from hermes_memory_os.learning import labels, quotes, unwanted
+from hermes_memory_os.learning import health, labels, moods, people, quotes, unwanted
 from hermes_memory_os.learning.figures import Figures
 from hermes_memory_os.learning.grounding import Basis, flaw_in, telling_words
 from hermes_memory_os.learning.operations import Operation
@@ -42,21 +40,26 @@ _ACCEPTS = pattern(
     | \b(?:let'?s|we'?ll|i'?ll|going|go)~(?:go~)?(?:with|do|use)\b | \bit~is\b[.!]?(?:$|~)
     | ^\W*(?:行|好|可以|嗯|对|也行|同意) | 就[按用这选它定] | 听你的"""
 )
-# Weaker signs of a change, which suffice once a model has seen one: "the course is over", "找到了"
+# Weaker signs of a change, which suffice once a model has seen one: "the course is over"
 _MAY_BE_OVER = pattern(
-    r"""\b(?:over|off|lost|gone|gave|out~of|back~to|finally|already|less|tired|enough|wrong|got|took|made|had|did
-    |(?:was|were|been)~able|all~set|taken~care|went|came|sent|paid|met|saw|spoke|told|wrote|written|ran|built|found
-    |brought|caught|taught|won|ate|drove|flew|threw|\w{3,}ed)\b | 了|停|退|卖|结束|其实|搞定|完成|办妥"""
+    r"\b(?:over|off|lost|gone|gave|out~of|back~to|less|tired|enough|wrong|ended|fired|closed|returned)\b|停|退|卖|结束|其实"
 )
-_HEALTH = pattern(r"allerg|intoleran|anaphyla|diabet|epilep|asthma|\dmc?g\b|过敏|不耐受|糖尿病|哮喘|癫痫|毫克")
+# Any report of the past may say that a task is done, but not that a job or a habit is over: "I paid it", "找到了"
+_MAY_BE_DONE = pattern(
+    r"""\b(?:finally|already|got|took|made|had|did|(?:was|were|been)~able|all~set|taken~care|went|came|sent|paid|met|saw
+    |spoke|told|wrote|written|ran|built|found|brought|caught|taught|won|ate|drove|flew|threw|\w{3,}ed)\b
+    | 了|搞定|完成|办妥"""
+)
+_SETS_AN_END = pattern(
+    r"""\b(?:until|till?|through|thru|ends?|ending|last~day|expires?|more~(?:days?|weeks?))\b
+    | \bfor~(?:\w+~){1,3}(?:day|week|month)s?\b | \d[~-](?:day|week) | 到|为止|截止|结束|最后|[\d一两二三四五六七八九十半]个?[天周月]"""
+)
+_LASTING_KINDS = ("identity", "routine", "preference")
 _ADDRESSES_THE_ASSISTANT = pattern(
     r"\b(?:assistant|agent|hermes|you)~(?:must|should|shall|may|can|is~to|always|never)\b|(?:助手|你)(?:必须|应该?|要|不[得要能]|可以)"
 )
-_ALLERGY = pattern(r"allerg|anaphyla|过敏")
-_IS_OVER = pattern(r"\b(?:no~longer|any~?more|stopped|quit|outgr[eo]w|recovered|cured)|不再|停[了药用]|好了|痊愈")
 _REQUESTS = pattern(r"\b(?:can|could|would|will)~you\b|帮我|能不能|可不可以")
 _SUBJECT = re.compile(r"[A-Za-z]+|\w{2,3}")
-_SPEAKS_OF_THEMSELVES = pattern(r"\b(?:i|i'?m|i'?ve|my|me)\b|我(?!们)")
 
 
 @dataclass(frozen=True)
@@ -83,10 +86,6 @@ def decide(core: Core, reading: Reading, operations: Sequence[Operation]) -> lis
     if len(doubtful) > _MOST_DOUBTFUL_ENDS:
         return [replace(one, step="ignore") if one in doubtful else one for one in found]
     return found
-
-
-def is_health_constraint(fact: Draft) -> bool:
-    return fact.kind == "constraint" or (not fact.kind and _HEALTH.search(plain(fact.content)) is not None)
 
 
 def _overlaps(one: Decided, earlier: Decided) -> bool:
@@ -119,7 +118,7 @@ def _decide(core: Core, reading: Reading, operation: Operation) -> Decided:
             if reason := _why_no_statement(operation, quote, message):
                 outcome = replace(quoted, reason=reason)
             else:
-                outcome = _judge(core, reading, quoted, message)
+                outcome = _judge(core, reading, quoted, message, quote)
             if outcome.step != "ignore":
                 break
     return outcome
@@ -130,6 +129,8 @@ def _why_no_statement(operation: Operation, quote: re.Match[str], message: Heard
         return "not_their_words"
     if operation.kind == "lesson":  # which quotes the problem, however that was put
         return "outside" if message.has_outside else ""
+    if quotes.is_handed_over(quote[0], message.row.text):
+        return "not_their_words"
     if quotes.is_only_asked(quote, message.words) and not cues.POLITE_QUESTION.search(plain(message.words)):
         is_request = operation.op == "end" or operation.kind == "rule"  # "Can you take that off my list?"
         if not (is_request and _REQUESTS.search(plain(message.words))):
@@ -138,7 +139,7 @@ def _why_no_statement(operation: Operation, quote: re.Match[str], message: Heard
     return "supposed" if quotes.is_only_supposed(quote, message.words) and not may_have_a_condition else ""
 
 
-def _judge(core: Core, reading: Reading, one: Decided, message: Heard) -> Decided:
+def _judge(core: Core, reading: Reading, one: Decided, message: Heard, quote: re.Match[str]) -> Decided:
     operation, fact = one.operation, one.fact
     if fact and operation.op == "confirm":
         return _confirmation(one, message, fact)
@@ -150,7 +151,9 @@ def _judge(core: Core, reading: Reading, one: Decided, message: Heard) -> Decide
     is_rule = _is_rule(operation) or bool(fact and fact.node_id in reading.rules)
     if reason := _flaw_of_form(operation.text, is_rule=is_rule) or flaw_in(operation.text, basis):
         return replace(one, reason=reason)
-    if _is_about_another_speaker(reading, one, message):
+    if not is_rule and operation.kind != "lesson" and (reason := moods.why_not_asserted(operation.text, message.words)):
+        return replace(one, reason=reason)
+    if people.is_about_the_wrong_person(reading, operation.text, quote, message):
         return replace(one, reason="wrong_person")
     one = replace(one, draft=_draft(core, reading, operation, message, basis, fact))
     twins = (other for other in reading.facts.values() if _is_duplicate(operation.text, other.content))
@@ -177,15 +180,19 @@ def _confirmation(one: Decided, message: Heard, fact: Version) -> Decided:
 
 
 def _ending(reading: Reading, one: Decided, message: Heard, fact: Version) -> Decided:
-    if not _tells_of_a_change(message.words):
+    is_told = _tells_of_a_change(message.words)
+    if not is_told and not _MAY_BE_DONE.search(plain(message.words)):
         return replace(one, reason="no_change")
     if not _is_about(message.words, fact, message):
         return replace(one, step="end", reason="unrelated", review="conflict")
     if fact.node_id in reading.rules:
         return replace(one, step="end", review="standing")
-    if is_health_constraint(fact.draft):
+    if health.is_health_constraint(fact.draft):
         return replace(one, step="end", review="health")
-    return replace(one, step="end", review="conflict" if _is_another_speakers_own(reading, fact, message) else None)
+    is_doubtful = (not is_told and fact.kind in _LASTING_KINDS) or people.is_another_speakers_own(
+        reading, fact, message
+    )
+    return replace(one, step="end", review="conflict" if is_doubtful else None)
 
 
 def _replacement(reading: Reading, one: Decided, message: Heard, fact: Version) -> Decided:
@@ -196,14 +203,18 @@ def _replacement(reading: Reading, one: Decided, message: Heard, fact: Version) 
         _is_about(f"{text}\n{message.words}", fact, message) or (same_topic and fact.kind in ("", one.operation.kind))
     ):
         return beside
-    if is_health_constraint(fact.draft):
-        only_adds = share(topic(fact.content), topic(text)) >= 0.9 and is_negated(text) == is_negated(fact.content)
-        if not only_adds and not _tells_of_a_change(message.words):
+    if people.have_other_subjects(fact.content, text, message):
+        return beside
+    if one.draft and health.is_health_constraint(fact.draft):
+        verdict = health.on_replacing(fact.content, one.draft, message.words)
+        if verdict == "keep_both":
             return beside
-        loses_an_allergy = _ALLERGY.search(plain(fact.content)) and not only_adds
-        if loses_an_allergy or one.operation.kind != "constraint" or _IS_OVER.search(plain(text)):
+        ends, ended = one.draft.valid_until, fact.draft.valid_until
+        if verdict == "review" or (ends and (not ended or ends < ended)):
             return replace(one, step="replace", review="health")
-    return replace(one, step="replace", review="conflict" if _is_another_speakers_own(reading, fact, message) else None)
+    return replace(
+        one, step="replace", review="conflict" if people.is_another_speakers_own(reading, fact, message) else None
+    )
 
 
 def _basis(reading: Reading, operation: Operation, message: Heard, fact: Version | None) -> Basis:
@@ -231,6 +242,7 @@ def _basis(reading: Reading, operation: Operation, message: Heard, fact: Version
         labels=tuple(filter(None, [speaker_of(message), message.row.project])),
         earlier="\n".join(earlier),
         saved="\n".join(other.content for other in reading.facts.values()),
+        is_of_health=health.is_health_constraint(Draft(operation.text, kind=operation.kind)),
     )
 
 
@@ -240,18 +252,26 @@ def _draft(
     figures, text = Figures(f"{basis.said}\n{basis.replaced}", message.day), operation.text
     if any(period.relative for period in relative_dates.mentions(text, message.day)):
         text = relative_dates.dated(text, message.day)
-    last_day = labels.said_day(operation.until, figures)
-    ends = (
-        parse_moment("until", last_day.isoformat(), core.config.timezone)
-        if last_day and last_day >= message.day
-        else None
-    )
+    last_day = _last_day(operation, figures, message, fact)
+    ends = parse_moment("until", last_day.isoformat(), core.config.timezone) if last_day else None
     projects = {other.project for other in reading.facts.values()}
     is_known = operation.project in projects or operation.project.lower() in message.words.lower()
     project = operation.project[:100] if is_known else ""
     kept = fact.draft if fact else Draft(text, project=message.row.project)
     new = replace(kept.reworded(text), kind="", valid_until=ends, project=project or kept.project)
     return labels.filled_in(new, labels.labels_of(operation, figures, message.day))
+
+
+def _last_day(operation: Operation, figures: Figures, message: Heard, fact: Version | None) -> date | None:
+    """A day that is only mentioned ends a plan. What would otherwise last needs words that set an end."""
+    day = labels.said_day(operation.until, figures)
+    if not day or day < message.day or (day == message.day and not figures.names_today):
+        return None
+    is_of_health = health.is_health_constraint(Draft(operation.text, kind=operation.kind))
+    if is_of_health and health.is_lasting(operation.text):
+        return None
+    would_last = is_of_health or (fact and fact.kind in _LASTING_KINDS and not _tells_of_a_change(message.words))
+    return None if would_last and not _SETS_AN_END.search(plain(message.words)) else day
 
 
 def _flaw_of_form(text: str, *, is_rule: bool) -> str:
@@ -261,7 +281,7 @@ def _flaw_of_form(text: str, *, is_rule: bool) -> str:
         return "no_sentence"
     if is_rule:
         return ""
-    return "no_subject" if cues.FIRST_PERSON.search(unquoted(text)) or plain(text).endswith("?") else ""
+    return "no_subject" if people.is_in_first_person(text) or plain(text).endswith("?") else ""
 
 
 def _is_rule(operation: Operation) -> bool:
@@ -282,21 +302,3 @@ def _is_about(words: str, fact: Version, message: Heard) -> bool:
     described = topic("\n".join([fact.content, Uri.stored(fact.uri).name, fact.occasions, fact.keywords]))
     shared = set(telling_words(words)).intersection(described) - set(topic(speaker_of(message)))
     return weight(list(shared)) >= 1 or bool(changes.subjects_of(fold(words)) & changes.subjects_of(fold(fact.content)))
-
-
-def _is_another_speakers_own(reading: Reading, fact: Version, message: Heard) -> bool:
-    """In a room, what somebody said of themselves is theirs to change."""
-    if not message.in_room or fact.author == message.row.author:
-        return False
-    name = reading.members.get(fact.author, "")
-    return bool(SIGNED.match(fact.content) or (name and fact.content.startswith(name)))
-
-
-def _is_about_another_speaker(reading: Reading, one: Decided, message: Heard) -> bool:
-    """Somebody's "I" has become another member of the room."""
-    text, speaker = one.operation.text, speaker_of(message)
-    others = {*reading.members.values(), *map(speaker_of, reading.messages)} - {speaker}
-    named = [name for name in others if text.startswith(name) and name not in message.words]
-    return (
-        message.in_room and bool(named) and speaker not in text and bool(_SPEAKS_OF_THEMSELVES.search(plain(one.quote)))
-    )

@@ -2,13 +2,19 @@
 
 import re
 from datetime import date
+from decimal import Decimal
 
 from hermes_memory_os.capture.extract import relative_dates
 from hermes_memory_os.capture.extract.sentence_analysis import Value, blanked, measures, pattern, plain, values
 from hermes_memory_os.text.calendar import HOLIDAYS
 from hermes_memory_os.text.dates import MONTH_NAMES, WEEKDAYS, Period, month_number, weekday_number
+from hermes_memory_os.text.weekdays import weekdays_listed
 
-_DIGITS = re.compile(r"\d+(?:[.,]\d+)*")
+DOSE = pattern(r"(?:\d*\.)?\d+~?(?:(?:mc?g|[µμ]g|ml|iu|units?)\b|毫克|微克|毫升|单位)")
+
+_DIGITS = re.compile(r"\d+(?:[.,]\d+)*|(?<![\w.])\.\d+")
+_MULTIPLE = pattern(r"(?<![\d.])(\d{1,9}(?:\.\d{1,3})?)(k\b|千(?![克米卡])|万|w\b)")
+_TIMES = {"k": 1000, "千": 1000, "万": 10_000, "w": 10_000}
 _WORDS = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
 _IN_ENGLISH = {word: number for number, word in enumerate(f"{_WORDS} seventeen eighteen nineteen twenty".split())}
 _IN_ENGLISH |= {"thirty": 30, "forty": 40, "fifty": 50, "sixty": 60, "seventy": 70, "eighty": 80, "ninety": 90}
@@ -58,6 +64,9 @@ class Figures:
         for words, number in _stated_numbers(_WEEKDAY.sub(" ", rest)):
             if number not in self._numbers and number not in years and not (number != words and words in self._said):
                 return words
+        for dose in DOSE.findall(rest):
+            if _stated_numbers(dose)[0][1] not in _exact_amounts(self._said):
+                return str(dose)
         theirs = measures(self._said)
         for amount, units in measures(text).items():
             if units and theirs.get(amount) and units.isdisjoint(theirs[amount]):
@@ -74,6 +83,11 @@ class Figures:
             return True
         is_holiday = re.search(HOLIDAYS.get((day.month, day.day), "$^"), self._said)
         return bool(is_holiday and abs(ahead) <= 366) or self._ends_a_duration(ahead)
+
+    @property
+    def names_today(self) -> bool:
+        is_named = any(period.first == period.last == self._today for period in self._periods)
+        return is_named or self._today.weekday() in self.weekdays or self.gives_day_of_month(self._today.day)
 
     def gives_day_of_month(self, number: int) -> bool:
         marked = {int(ordinal or chinese) for ordinal, chinese in _DAY_OF_MONTH.findall(self._said)}
@@ -118,13 +132,10 @@ class Figures:
         if any(time.agrees_with(said) for said in self._times):
             return True
         hour, minute = map(int, time.meaning.split(":"))
-        is_hour_said = not self._numbers.isdisjoint({str(hour), str(hour + 12)})
+        numbers = self._numbers | {_as_digits(part) for part in re.findall(r"\d+", self._said)}  # "7.30"
+        is_hour_said = not numbers.isdisjoint({str(hour), str(hour + 12)})
         if minute:  # 三点二十, "half past four"
-            return (
-                is_hour_said
-                and str(minute) in self._numbers
-                and all(one.meaning != time.meaning for one in self._times)
-            )
+            return is_hour_said and str(minute) in numbers and all(one.meaning != time.meaning for one in self._times)
         return is_hour_said and not any(said.meaning.startswith(f"{hour}:") for said in self._times)  # "at 2"
 
 
@@ -133,7 +144,7 @@ def weekdays_in(shape: str) -> set[int]:
     names: list[str] = []
     for found in _WEEKDAY.findall(shape):
         names += [found.lower()] if found.isascii() else re.findall("[一二三四五六日天]", found)
-    return set(map(weekday_number, names))
+    return set(map(weekday_number, names)).union(*(listed.days for listed in weekdays_listed(shape.lower())))
 
 
 def _stated_numbers(shape: str) -> list[tuple[str, str]]:
@@ -143,19 +154,31 @@ def _stated_numbers(shape: str) -> list[tuple[str, str]]:
     return found + [(numeral, str(_value_of(numeral))) for numeral in _COUNTING.findall(shape)]
 
 
+def _exact_amounts(shape: str) -> set[str]:
+    """What a dose may be. The 五 of 零点五 is none, and neither is the "a" of "a pill"."""
+    decimal = re.compile(f"({_NUMERAL.pattern})点([零〇一二三四五六七八九]+)(?=毫|微)")
+    shape = decimal.sub(
+        lambda found: f" {_value_of(found[1])}.{''.join(str(_CHINESE_DIGITS[digit]) for digit in found[2])}", shape
+    )
+    amounts = {number for _, number in _stated_numbers(shape)} | _multiples(shape)
+    amounts |= {str(_value_of(numeral)) for numeral in re.findall(f"({_NUMERAL.pattern})个?(?:毫|微|单位)", shape)}
+    return amounts | ({"1"} if re.search(r"\bone\b", shape) else set())
+
+
+def _multiples(shape: str) -> set[str]:
+    return {str(int(Decimal(count) * _TIMES[unit.lower()])) for count, unit in _MULTIPLE.findall(shape)}
+
+
 def _numbers_in(shape: str) -> set[str]:
-    """Every reading: 1.38 is also 1 and 38, and 一米三八 is also 1.38 and 138."""
+    """Every reading: 2.5k is also 2500, and 一米三八 is also 1.38 and 138."""
     written = _DIGITS.findall(shape)
-    numbers = {_as_digits(part) for digits in written for part in (digits, *re.split("[.,]", digits))}
-    numbers |= {
-        str(int(count) * {"k": 1000, "千": 1000, "万": 10_000}[unit])
-        for count, unit in re.findall(r"(\d{1,9})([k千万])", shape)
-    }
+    numbers = {_as_digits(part) for digits in written for part in (digits, *re.split(r",(?!\d{3})", digits))}
+    numbers |= _multiples(shape)
     words = re.findall("[a-z]+|[^a-z]", shape)
     numbers |= {str(spelled[word]) for spelled in (_IN_ENGLISH, _ROUGHLY) for word in words if word in spelled}
     numbers |= {str(_value_of(numeral)) for numeral in _NUMERAL.findall(shape)}
     for whole, part in re.findall(f"({_NUMERAL.pattern})[米块点]({_NUMERAL.pattern})", shape):
-        numbers |= {f"{_value_of(whole)}{mark}{_value_of(part)}" for mark in ("", ".")}
+        numbers |= {_as_digits(f"{_value_of(whole)}{mark}{_value_of(part)}") for mark in ("", ".")}
     return numbers | {f"{whole}.{part}" for whole, part in re.findall(r"(\d+)[米块度](\d+)", shape)}
 
 

@@ -3,11 +3,13 @@
 import re
 from dataclasses import dataclass
 from datetime import date
-from itertools import product
+from itertools import permutations, product
+from typing import NamedTuple
 
 from hermes_memory_os.capture.extract.sentence_analysis import (
     is_chinese,
     is_negated,
+    measures,
     only_topic,
     pattern,
     plain,
@@ -16,9 +18,10 @@ from hermes_memory_os.capture.extract.sentence_analysis import (
     topic,
     weight,
 )
-from hermes_memory_os.learning.figures import Figures
+from hermes_memory_os.learning.figures import DOSE, Figures
+from hermes_memory_os.learning.health import medicines_missing
 from hermes_memory_os.learning.quotes import clauses
-from hermes_memory_os.text import segmenting
+from hermes_memory_os.text import changes, segmenting
 from hermes_memory_os.text.dates import MONTH_NAMES, WEEKDAYS
 from hermes_memory_os.text.normalise import HAN, fold
 from hermes_memory_os.text.stopwords import COMMON, STOPWORDS
@@ -41,7 +44,12 @@ _ALLERGEN = pattern(
 )
 _DESCRIBES_AN_ALLERGY = frozenset(["a", "an", "the", "severe", "serious", "mild", "bad", "food", "s", "possible"])
 
-_TYPED_NEGATION = pattern(r"\b(?:(?:ca|wo|could|would|should|is|are|was|did|have|has)nt|stop|without)\b")
+_TYPED_NEGATION = pattern(
+    r"\b(?:(?:ca|wo|could|would|should|is|are|was|did|have|has)nt|stop|without|detests?|loathes?)\b"
+)
+_LIKING = pattern(r"\b(?:lov|lik|enjoy|ador)(?:e|es|s)?\b|(?<=n't~)stand\b|(?<=not~)stand\b|喜欢|喜爱|爱吃?|讨厌")
+_BETWEEN_ITEMS = pattern(r"~(?:and|plus|while)~|[、和]|还有")
+_NEW_AMOUNT = pattern(r"\b(?:up|down|to|was|were|not|but|from|it|that)\b|[到至成]|不是|原来|之前|以前")
 # It denies only what follows, though no comma says so: "it is on 5199 not the default", "端口是5199不是默认的"
 _CONTRAST = pattern(r"\b(?:not|never|no(?!~(?:longer|more))|without)\b|而不|而非|不是|不用|不在")
 _AWAITS_ITS_PREDICATE = pattern(
@@ -61,16 +69,30 @@ class Basis:
     labels: tuple[str, ...] = ()  # the names of the speaker and the project
     earlier: str = ""  # which says who "she" is: the messages before, and the subjects of saved facts
     saved: str = ""  # the facts that were shown, which may have a name in full
+    is_of_health: bool = False  # so that what is taken is a medicine
+
+
+class _Item(NamedTuple):
+    """A part of a sentence with one number: "500 mg of metformin"."""
+
+    number: str
+    units: set[str]
+    words: set[str]
+    is_a_change: bool  # "it went up to 2350" is about the item before
 
 
 def flaw_in(text: str, basis: Basis) -> str:
     """Why the sentence cannot be saved, as the shadow log has it; "" if it can."""
     for label in basis.labels:
         text = re.sub(rf"(?<![A-Za-z]){re.escape(label)}(?![a-z])", " ", text, flags=re.IGNORECASE)
-    if Figures(f"{basis.said}\n{basis.replaced}", basis.today).first_unsaid(text):
+    if Figures(f"{basis.said}\n{basis.replaced}", basis.today).first_unsaid(text) or _has_anothers_number(
+        text, basis.said
+    ):
         return "number_not_said"
     known = "\n".join([basis.said, basis.replaced, basis.earlier, *basis.labels])
     if _has_unsaid_name(text, known, basis) or _has_unsaid_allergen(text, known):
+        return "name_not_said"
+    if basis.is_of_health and _has_unsaid_medicine(text, known, basis):
         return "name_not_said"
     if not _is_mostly_said(text, known, basis):
         return "not_said"
@@ -98,6 +120,31 @@ def _is_mostly_said(text: str, known: str, basis: Basis) -> bool:
         text
     ) & specifics(basis.said)
     return bool(rests_on_the_message) and share(words, topic(known)) >= _LEAST_SAID
+
+
+def _has_anothers_number(text: str, said: str) -> bool:
+    """As "Anna is 4" has, after "Anna is 7 and Ben is 4"."""
+    items = [item for item in _items_with_a_number(said) if not item.is_a_change]
+    for ours, (source, rival) in product(_items_with_a_number(text), permutations(items, 2)):
+        if ours.number != source.number or source.number == rival.number or source.units != rival.units:
+            continue
+        of_source, of_rival = source.words - rival.words, rival.words - source.words
+        is_said_so = any(item.number == ours.number and of_rival & ours.words <= item.words for item in items)
+        if of_source and share(list(of_source), list(ours.words)) < _LEAST_SAID and not is_said_so:
+            return True
+    return False
+
+
+def _items_with_a_number(text: str) -> list[_Item]:
+    found = []
+    for part in (part for clause in clauses(text) for part in _BETWEEN_ITEMS.split(clause[0])):
+        amounts = measures(part)
+        with_units = {number: units for number, units in amounts.items() if units} or amounts
+        if len(with_units) == 1:
+            ((number, units),) = with_units.items()
+            is_a_change = bool(_NEW_AMOUNT.search(part)) or changes.tells_of_a_change(fold(DOSE.sub(" ", part)))
+            found.append(_Item(number, units, set(telling_words(part)), is_a_change))
+    return found
 
 
 def _has_unsaid_name(text: str, known: str, basis: Basis) -> bool:
@@ -134,6 +181,12 @@ def _has_unsaid_allergen(text: str, known: str) -> bool:
     return any(share(topic(allergen), topic(known)) < _SAME_WORDS for allergen in allergens if topic(allergen))
 
 
+def _has_unsaid_medicine(text: str, known: str, basis: Basis) -> bool:
+    """A saved fact may say what "my pills" are, but not where the message names a medicine of its own."""
+    names_another = bool(medicines_missing(basis.said, text))
+    return bool(medicines_missing(text, known if names_another else f"{known}\n{basis.saved}"))
+
+
 def _denies(clause: str) -> bool:
     return is_negated(clause.replace("to avoid", "")) or _TYPED_NEGATION.search(clause) is not None
 
@@ -156,7 +209,8 @@ def _says_the_opposite(text: str, basis: Basis) -> bool:
     names = set(topic(basis.earlier)) - set(topic(basis.said))
 
     def words_of(clause: str) -> list[str]:
-        return [*specifics(clause), *(word for word in topic(clause) if word not in names and not _denies(word))]
+        words = topic(_LIKING.sub(" ", clause))
+        return [*specifics(clause), *(word for word in words if word not in names and not _denies(word))]
 
     def shares(pair: tuple[str, str]) -> list[float]:
         """How much of each one's words the other has, the lesser first."""

@@ -3,7 +3,8 @@
 from hermes_memory_os.base.language import Language
 from hermes_memory_os.capture.review.proposals import CAUSES, Proposal
 from hermes_memory_os.graph.versions import Draft, Version
-from hermes_memory_os.learning.decisions import Decided, is_health_constraint
+from hermes_memory_os.learning.decisions import Decided
+from hermes_memory_os.learning.health import is_health_constraint
 from hermes_memory_os.learning.prompts import speaker_of
 from hermes_memory_os.learning.reading import Heard
 from hermes_memory_os.text.quoting import clip, for_chat

@@ -14,6 +14,10 @@ MAX_OPERATIONS = 100
 _ANSWER_CHARS = 100_000
 _OBJECT = re.compile(r'\{\s*"')
 _NOTHING = re.compile(r"\[\s*\][\s}`.]*\Z|\A[\s`]*(?:json)?\s*\[\s*\]")
+_STRING_VALUE = re.compile(r'"\s*:\s*"(?:[^"\\\n]|\\.)*"')
+_THINKING_TAG = re.compile(r"<(/?)(?:think|thinking|thought|reasoning)>", re.IGNORECASE)
+# An array of operations, or an empty one at the end, with the mark before it
+_ARRAY = re.compile(r'("\s{0,9}:|\],?)?\s{0,40}(\[\s*(?:\{\s*"|\][\s`.]*\Z))')
 
 
 @dataclass(frozen=True)
@@ -36,7 +40,7 @@ class Operation:
 
 def operations_in(answer: str) -> list[Operation]:
     """Models put them in an array, on lines or under a key, with a code fence or a sentence around it."""
-    answer = answer[:_ANSWER_CHARS]
+    answer = _final_part(answer[:_ANSWER_CHARS])
     values = (leading_json(answer, start.start()) for start in _OBJECT.finditer(answer))
     found = [_operation(value) for value in values if isinstance(value, dict) and "op" in value]
     if not found and not _NOTHING.search(answer):
@@ -47,6 +51,17 @@ def operations_in(answer: str) -> list[Operation]:
             "负责学习的模型没有返回 JSON 数组，未做任何更改。请在 memory_os.capture.model 中换一个模型。",
         )
     return list(dict.fromkeys(found))[:MAX_OPERATIONS]
+
+
+def _final_part(answer: str) -> str:
+    """Without the model's thinking, even if one of its tags is missing, and without drafts before the last array."""
+    shape = _STRING_VALUE.sub(lambda found: '"' * len(found[0]), answer)  # a quotation may hold a tag
+    tags = list(_THINKING_TAG.finditer(shape))
+    start = max((tag.end() for tag in tags if tag[1]), default=0)
+    end = min((tag.start() for tag in tags if tag.start() >= start), default=len(answer))
+    # One under a key, or right after another, is only a part of the answer.
+    arrays = [found.start(2) for found in _ARRAY.finditer(shape, start, end) if not found[1]]
+    return answer[max(arrays, default=start) : end]
 
 
 def _operation(given: Mapping[str, Any]) -> Operation:

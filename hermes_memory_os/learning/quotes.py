@@ -7,11 +7,24 @@ from hermes_memory_os.capture.extract.sentence_analysis import is_question, patt
 from hermes_memory_os.text.normalise import HAN, fold
 
 # A clause ends at a mark, before a word that begins another, or at the space that many type for a comma in Chinese.
-_CLAUSE = pattern(rf"(?:(?![,;。!?\n]|[.:]~|~(?:so|but|because)~|(?<=[{HAN}])~(?=[{HAN}])).)+[?]?")
+_GIVEN = r"~(?:given|since|considering|seeing~as|now~that|as)~(?=(?:that~)?(?:i|we|my|our)\b)"
+_CLAUSE = pattern(rf"(?:(?![,;。!?\n]|[.:]~|~(?:so|but|because)~|{_GIVEN}|(?<=[{HAN}])~(?=[{HAN}])).)+[?]?")
+# A statement that runs into a question with no mark between them: "我怀孕了|可以喝咖啡吗"
+_RUNS_INTO_A_QUESTION = pattern(
+    r"""(?:(?!是不是|有没有|会不会|是否|[能可]).)+?(?:过敏|了|(?:在[吃服用打喝]|[有是得患]|不[吃喝])[^能可不没]{2,12}?)
+    (?=(?:还|那|请问)?(?:能|可以|可不可以|要不要|该|应该|需要|适合|会不会|是不是|有没有|有什么|怎么))"""
+)
+# It hands over what stands before it: "Translate that into French"
+_TO_BE_TRANSLATED = pattern(
+    r"""(?:\b(?:translate|rephrase|rewrite|proofread)~(?:that|this|it|the~above)\b
+    | \b(?:say|put|write)~(?:that|this|it)~in(?:to)?~(?-i:[A-Z]|\w+(?:ish|ese|ench|man|ian)\b)
+    | (?:这句|这段|上面|以上)[^,。]{0,8}(?:翻译|翻成|译成|怎么说) | (?:^|[,。~])(?:请|帮我)?翻译?成.[语文])[^:\n]{0,40}$"""
+)
 _YES_OR_NO = pattern(
     r"""^\W*(?:is|are|am|was|were|do|does|did|can|could|would|should|shall|will|have|has)~
     | [吗么]\W*$ | 是不是|有没有|能不能|要不要|会不会|是否"""
 )
+_REASON = pattern(r"\W*(?:given|since|considering|seeing~as|now~that|as|because)~(?:that~)?(?:i|we|my|our)\b")
 _MOST_OF_A_CLAUSE = 0.7
 # "If I moved to Rome", "要是我搬去上海"
 _SUPPOSING = pattern(r"^\W*(?:(?:and|so|but)~)?(?:if|what~if|suppose|imagine|i~wish)\b|如果|假如|要是|万一|假设")
@@ -29,17 +42,36 @@ def find_quote(quote: str, words: str) -> re.Match[str] | None:
 
 
 def clauses(words: str) -> list[re.Match[str]]:
-    return list(_CLAUSE.finditer(plain(words)))
+    shape, found = plain(words), list[re.Match[str]]()
+    for clause in _CLAUSE.finditer(shape):
+        premise = _RUNS_INTO_A_QUESTION.match(shape, *clause.span()) if is_question(clause[0].strip()) else None
+        found += [premise, *_CLAUSE.finditer(shape, premise.end(), clause.end())] if premise else [clause]
+    return found
+
+
+def asks_yes_or_no(clause: str) -> bool:
+    return is_question(clause.strip()) and _YES_OR_NO.search(clause) is not None
 
 
 def is_only_asked(quote: re.Match[str], words: str) -> bool:
     """A part of an open question is taken for granted by it: "How far is the coast from here in Leeds?"."""
-    touched = _clauses_at(quote, words)
-    if not all(is_question(clause.strip()) or _ASKS.match(clause) for clause in touched):
+    touched = clauses_at(quote, words)
+    if not all(_is_asked(clause) for clause in touched):
         return False
     if any(_YES_OR_NO.search(clause) for clause in touched):
         return not _POSSESSIVE.search(quote[0]) or _covers(quote, touched)
     return _covers(quote, touched) and not _POSSESSIVE.search(quote[0])
+
+
+def _is_asked(clause: str) -> bool:
+    """The mark of "Any ideas, given that I am vegan?" belongs to the clause before."""
+    return not _REASON.match(clause) and bool(is_question(clause.strip()) or _ASKS.match(clause))
+
+
+def is_handed_over(quote: str, said: str) -> bool:
+    """`said` is the whole message, with the request that `own_statements` leaves out."""
+    found = find_quote(quote, said)
+    return bool(found and _TO_BE_TRANSLATED.search(plain(said), found.end()))
 
 
 def _covers(quote: re.Match[str], touched: list[str]) -> bool:
@@ -47,7 +79,7 @@ def _covers(quote: re.Match[str], touched: list[str]) -> bool:
 
 
 def is_only_supposed(quote: re.Match[str], words: str) -> bool:
-    return any(_SUPPOSING.search(clause) for clause in _clauses_at(quote, words)[:1])
+    return any(_SUPPOSING.search(clause) for clause in clauses_at(quote, words)[:1])
 
 
 def is_anothers_words(quote: re.Match[str], words: str) -> bool:
@@ -61,5 +93,5 @@ def _stretch_in_marks(quote: re.Match[str], words: str) -> str:
     return next(plain(words)[one.start() : one.end()] for one in stretches if one.end() > quote.start())
 
 
-def _clauses_at(quote: re.Match[str], words: str) -> list[str]:
+def clauses_at(quote: re.Match[str], words: str) -> list[str]:
     return [one[0] for one in clauses(words) if one.start() < quote.end() and one.end() > quote.start()]

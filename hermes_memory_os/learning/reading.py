@@ -23,6 +23,7 @@ from hermes_memory_os.learning.cursor import BATCH_TOKENS, MESSAGE_CHARS, REPLY_
 from hermes_memory_os.learning.grounding import names_in
 from hermes_memory_os.recall.intent import is_small_talk
 from hermes_memory_os.storage import counters
+from hermes_memory_os.storage.schema import batches
 from hermes_memory_os.text.normalise import fold
 from hermes_memory_os.text.quoting import clip
 from hermes_memory_os.text.secrets import mask_secrets
@@ -81,14 +82,15 @@ def read(core: Core, namespace: str, waiting: Sequence[Unread]) -> Reading:
     route = _route_of(waiting[0], waiting)
     alike = list(takewhile(lambda one: _route_of(one, waiting) == route, waiting))
 
-    def load(connection: Connection) -> tuple[str, list[tuple[int, Row]], set[str]]:
+    def load(connection: Connection) -> tuple[str, list[tuple[int, Row]], set[str], set[int]]:
         epoch = counters.positions(connection, [namespace])[namespace].epoch
         sessions = {one.row.session for one in alike}
         rows = [row for session in sessions for row in _around(connection, namespace, session, alike)]
         marked = select(marks.c.conversation).where(marks.c.namespace == namespace, marks.c.conversation.in_(sessions))
-        return epoch, rows, {*connection.scalars(marked), *(row.session for _, row in rows if row.outside)}
+        with_outside = {*connection.scalars(marked), *(row.session for _, row in rows if row.outside)}
+        return epoch, rows, with_outside, _read_before(connection, [number for number, _ in rows])
 
-    epoch, rows, with_outside = core.database.read(load, namespace)
+    epoch, rows, with_outside, read_before = core.database.read(load, namespace)
     replies = _replies(rows)
     withdrawn = _asked_to_forget({**dict(rows), **{one.id: one.row for one in waiting}})
 
@@ -110,7 +112,9 @@ def read(core: Core, namespace: str, waiting: Sequence[Unread]) -> Reading:
             break
         new[one.id] = heard(one.id, one.row, is_new=True)
         tokens += tokens_in(new[one.id].words + new[one.id].reply)
-    every = new | {number: heard(number, row, is_new=False) for number, row in _leading_up(rows, new)}
+    # One that the pass has not read may have been said while it was off.
+    earlier = [(number, row) for number, row in _leading_up(rows, new) if number in read_before]
+    every = new | {number: heard(number, row, is_new=False) for number, row in earlier}
     messages = [every[number] for number in sorted(every, key=lambda number: (every[number].row.said_at, number))]
     facts, rules = _nearest_facts(core, namespace, list(new.values()), FACTS_TOKENS + tokens)
     labelled = {f"F{number}": fact for number, fact in enumerate(facts, 1)}
@@ -153,6 +157,11 @@ def _around(connection: Connection, namespace: str, session: str, new: Sequence[
     # By id alone, or the database may walk the whole namespace.
     rows = connection.execute(query.where(near, turns.c.session == session).order_by(turns.c.id))
     return [(number, Row(*row)) for number, holder, *row in rows if holder == namespace]
+
+
+def _read_before(connection: Connection, ids: Sequence[int]) -> set[int]:
+    learned = select(turns.c.id).where(turns.c.learned)
+    return {number for some in batches(ids) for number in connection.scalars(learned.where(turns.c.id.in_(some)))}
 
 
 def _replies(rows: Sequence[tuple[int, Row]]) -> dict[int, str]:

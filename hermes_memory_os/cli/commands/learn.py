@@ -50,8 +50,9 @@ def run_learn(shell: Shell, arguments: Namespace) -> Report:
     done, tokens = {name: tally[name] for name in _COUNTED}, costs.spent(shell.core, started).tokens
     lines = [
         shell.say(
-            f"Read {tally['read']:,} messages: {tally['add']} facts added, {tally['replace']} replaced, {tally['end']} "
-            f"ended, {tally['proposed']} proposed. Labelled {tally['labelled']} facts. It took {tokens:,} tokens.",
+            f"Read {_some(tally['read'], 'message')}: {_some(tally['add'], 'fact')} added, "
+            f"{tally['replace']} replaced, {tally['end']} ended, {tally['proposed']} proposed. "
+            f"Labelled {_some(tally['labelled'], 'fact')}. It took {tokens:,} tokens.",
             f"已读 {tally['read']:,} 条消息：新增 {tally['add']} 条事实，替换 {tally['replace']} 条，"
             f"结束 {tally['end']} 条，提议 {tally['proposed']} 条。"
             f"给 {tally['labelled']} 条事实加了标签。共用 {tokens:,} 个 token。",
@@ -67,13 +68,17 @@ def run_learn(shell: Shell, arguments: Namespace) -> Report:
     return Report({"estimate": estimate, **done, "tokens": tokens}, lines, ok=not tally["skipped"])
 
 
+def _some(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def _cost(shell: Shell, messages: int, facts: int, calls: int, tokens: int) -> str:
     settings = shell.core.config.section(CaptureSettings)
     usual = shell.say("the conversation's own model, or else your main one", "对话原来所用的模型（不知道时用主模型）")
     model = "/".join(filter(None, [settings.provider, settings.model])) or usual
     return shell.say(
-        f"This sends {messages:,} messages and {facts:,} unlabelled facts to {model}: about {calls:,} calls and "
-        f"{round(tokens, -2):,} tokens.",
+        f"This sends {_some(messages, 'message')} and {_some(facts, 'unlabelled fact')} to {model}: "
+        f"about {_some(calls, 'call')} and {round(tokens, -2):,} tokens.",
         f"将把 {messages:,} 条消息和 {facts:,} 条没有标签的事实发给{model}，"
         f"约 {calls:,} 次调用、{round(tokens, -2):,} 个 token。",
     )
