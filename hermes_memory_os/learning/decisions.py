@@ -42,7 +42,8 @@ _ACCEPTS = pattern(
 )
 # Weaker signs of a change, which suffice once a model has seen one: "the course is over"
 _MAY_BE_OVER = pattern(
-    r"\b(?:over|off|lost|gone|gave|out~of|back~to|less|tired|enough|wrong|ended|fired|closed|returned)\b|停|退|卖|结束|其实"
+    r"""\b(?:over|off|lost|gone|gave|out~of|back~to|less|tired|enough|wrong|ended|fired|closed|returned)\b
+    | 停|退|卖|结束|其实"""
 )
 # Any report of the past may say that a task is done, but not that a job or a habit is over: "I paid it", "找到了"
 _MAY_BE_DONE = pattern(
@@ -52,7 +53,8 @@ _MAY_BE_DONE = pattern(
 )
 _SETS_AN_END = pattern(
     r"""\b(?:until|till?|through|thru|ends?|ending|last~day|expires?|more~(?:days?|weeks?))\b
-    | \bfor~(?:\w+~){1,3}(?:day|week|month)s?\b | \d[~-](?:day|week) | 到|为止|截止|结束|最后|[\d一两二三四五六七八九十半]个?[天周月]"""
+    | \bfor~(?:\w+~){1,3}(?:day|week|month)s?\b | \d[~-](?:day|week)
+    | 到|为止|截止|结束|最后|[\d一两二三四五六七八九十半]个?[天周月]"""
 )
 _LASTING_KINDS = ("identity", "routine", "preference")
 _ADDRESSES_THE_ASSISTANT = pattern(

@@ -49,7 +49,7 @@ def status(core: Core, namespace: str, language: Language) -> list[str]:
     lines = [
         language.pick(
             f"Learning has used {today.tokens:,} tokens today (the cap is {settings.daily_tokens:,}), and "
-            f"{month.tokens:,} in {month.calls:,} calls over {costs.KEPT_DAYS} days.",
+            f"{month.tokens:,} in {month.calls:,} call{'' if month.calls == 1 else 's'} over {costs.KEPT_DAYS} days.",
             f"学习今天用了 {today.tokens:,} 个 token（上限 {settings.daily_tokens:,}），"
             f"{costs.KEPT_DAYS} 天内共 {month.calls:,} 次调用、{month.tokens:,} 个 token。",
         )

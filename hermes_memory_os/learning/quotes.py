@@ -18,7 +18,8 @@ _RUNS_INTO_A_QUESTION = pattern(
 _TO_BE_TRANSLATED = pattern(
     r"""(?:\b(?:translate|rephrase|rewrite|proofread)~(?:that|this|it|the~above)\b
     | \b(?:say|put|write)~(?:that|this|it)~in(?:to)?~(?-i:[A-Z]|\w+(?:ish|ese|ench|man|ian)\b)
-    | (?:这句|这段|上面|以上)[^,。]{0,8}(?:翻译|翻成|译成|怎么说) | (?:^|[,。~])(?:请|帮我)?翻译?成.[语文])[^:\n]{0,40}$"""
+    | (?:这句|这段|上面|以上)[^,。]{0,8}(?:翻译|翻成|译成|怎么说)
+    | (?:^|[,。~])(?:请|帮我)?翻译?成.[语文])[^:\n]{0,40}$"""
 )
 _YES_OR_NO = pattern(
     r"""^\W*(?:is|are|am|was|were|do|does|did|can|could|would|should|shall|will|have|has)~

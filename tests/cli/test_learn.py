@@ -67,7 +67,7 @@ def test_facts_get_labels_and_keep_their_words(cli, plain, model):
     plain.memory(LIN).create("core://notes", "Lin is vegan")
     labels = {"kind": "routine", "repeat": "weekly:thu", "occasions": ["school pickup"], "text": "Leo has a violin"}
     model.answer = json.dumps([{"op": "label", "fact": "F1", **labels}])
-    assert "Labelled 1 facts" in cli("learn", "--yes", "--person", "telegram:1") and len(model.requests) == 1
+    assert "Labelled 1 fact." in cli("learn", "--yes", "--person", "telegram:1") and len(model.requests) == 1
     cli("learn", "--yes")
     assert not any(words in model.requests[1].text for words in ("hunter2", "briefly", "vegan"))
     fact = rows_of(plain._core)["versions"][0]

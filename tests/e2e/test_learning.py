@@ -58,7 +58,7 @@ def test_at_the_command_line_the_next_process_learns_what_the_last_one_heard(her
 
     hermes.script.on_side_task(CUE, learner)
     assert hermes.run("hermes-memory-os", "learn", "--yes").stdout.startswith(
-        "Read 1 messages: 0 facts added, 1 replaced"
+        "Read 1 message: 0 facts added, 1 replaced"
     )
     hermes.configure(memory_os={"capture": {"model_extraction": False}})
     block = hermes.once(QUESTION).block

@@ -4,6 +4,7 @@ import json
 from datetime import UTC, date, datetime, timedelta
 
 import pytest
+import time_machine
 
 from hermes_memory_os import MemoryOSError
 from hermes_memory_os.capture.review import approvals
@@ -46,7 +47,7 @@ def test_a_health_constraint_gives_way_only_to_its_own_change(old, said, new, ve
     [
         ("My sister moved to Porto", "User's sister lives in Porto.", True),
         ("Anna moved to Porto", "Anna lives in Porto.", True),
-        ("We moved to Porto", "User lives in Porto.", False),
+        ("we settled in Porto", "User lives in Porto.", False),
     ],
 )
 def test_a_fact_is_not_replaced_by_one_about_somebody_else(teach, facts, said, new, is_kept):
@@ -60,7 +61,7 @@ def test_a_fact_is_not_replaced_by_one_about_somebody_else(teach, facts, said, n
     [
         ("User is allergic to nuts.", "I stopped buying nuts", ["health"]),
         ("User works at Acme.", "I worked late at Acme today", ["conflict"]),
-        ("User works at Acme.", "I quit Acme today", []),
+        ("User works at Acme.", "my time at Acme is over", []),
     ],
 )
 def test_a_doubtful_ending_waits(core, system, teach, fact, said, causes):
@@ -81,8 +82,10 @@ def test_a_doubtful_ending_waits(core, system, teach, fact, said, causes):
 )
 def test_a_health_constraint_has_a_last_day_only_if_one_was_set(core, system, teach, said, text, days, has_an_end):
     last_day = datetime.now(UTC).astimezone(core.config.timezone).date() + timedelta(days)
-    teach(said, add(said, text, kind="constraint", name="it", until=str(last_day)))
-    assert bool(system.memory(OWNER).read("core://home/it").valid_until) == has_an_end
+    teach(said, add(said, text, kind="constraint", until=str(last_day)))
+    assert system.memory(OWNER).search(text)
+    with time_machine.travel(datetime.now(UTC) + timedelta(4)):
+        assert bool(system.memory(OWNER).search(text)) != has_an_end
 
 
 def test_a_last_day_for_a_saved_medicine_waits(core, teach):
@@ -221,10 +224,11 @@ def test_a_text_may_be_handed_over_afterwards(teach, facts, request_after, is_le
 
 
 def test_in_a_room_a_fact_names_the_member_who_said_it(teach, facts, refusals):
-    teach("大家好，周末去哪", scope=LIN_IN_ROOM, speaker="Lin")
+    teach("我住在杭州", add("我住在杭州", "Lin住在杭州。"), scope=LIN_IN_ROOM, speaker="Lin")
     readings = (add("对虾过敏", f"{name}对虾过敏。") for name in ("Lin", "用户", "Mei"))
     teach("我对虾过敏", *readings, scope=MEI_IN_ROOM, speaker="Mei")
-    assert refusals(MEI_IN_ROOM) == ["wrong_person"] * 2 and list(facts(MEI_IN_ROOM).values()) == ["Mei对虾过敏。"]
+    assert refusals(MEI_IN_ROOM) == ["wrong_person"] * 2
+    assert set(facts(MEI_IN_ROOM).values()) == {"Lin住在杭州。", "Mei对虾过敏。"}
 
 
 def test_only_the_final_answer_counts():

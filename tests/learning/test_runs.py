@@ -263,7 +263,7 @@ def test_the_daily_cap_puts_it_off_until_tomorrow_and_the_status_shows_the_cost(
     teach(SAID, LISBON)
     teach("my bees swarmed", scope=LIN)
     assert len(model.requests) == 1 and "Messages still to be read: 1" in mem("", LIN)
-    assert "used 0 tokens today" in mem("", LIN) and "used 0 tokens" not in mem("") and "in 1 calls" in mem("")
+    assert "used 0 tokens today" in mem("", LIN) and "used 0 tokens" not in mem("") and "in 1 call " in mem("")
     assert mem("").count("\n`/mem ") == 5
     after(24 * 60)
     assert len(model.requests) == 2
