@@ -104,6 +104,12 @@ def telling_words(text: str) -> list[str]:
     return [word for word in topic(text) if word not in _COMMON_STEMS]
 
 
+def rests_on_what_is_cut(text: str, said: str, left: str) -> bool:
+    """Whether most of its words were said, but are not in `left`. Of two halves, the last one decides."""
+    words, cut = telling_words(text), list(set(topic(said)) - set(topic(left)))
+    return share(words, cut) > 1 / 2 or (share(words, cut) == 1 / 2 and words[-1] in cut)
+
+
 def names_in(text: str) -> list[str]:
     """Of people, places and things. A capital that only begins a sentence makes none."""
     latin = (

@@ -3,14 +3,14 @@
 from collections.abc import Callable
 
 from hermes_memory_os.capture.extract import cues
-from hermes_memory_os.capture.extract.sentence_analysis import pattern, plain, share, topic
+from hermes_memory_os.capture.extract.sentence_analysis import pattern, plain
 from hermes_memory_os.learning import quotes
-from hermes_memory_os.learning.grounding import telling_words
+from hermes_memory_os.learning.grounding import rests_on_what_is_cut
 
-_HALF = 0.5
 # A question takes these for granted: "Is my peanut allergy a problem?", "我儿子能去吗"
 _GRANTED = pattern(
-    rf"""\b(?:my|our)~[\w'-]+(?:~(?!(?:ha(?:ve|s|d)|be|is|get|got|need|still|really|a|an|the|to|in|\w+ic|\w+ing)\b)
+    rf"""\b(?:with|for|on|to|of|about|in|at|from)~(?:my|our)(?:~[\w'-]+){{1,3}}
+    | \b(?:my|our)~[\w'-]+(?:~(?!(?:ha(?:ve|s|d)|be|is|get|got|need|still|really|a|an|the|to|in|\w+ic|\w+ing)\b)
     [\w'-]+(?=~\w))?(?:~(?:allergy|intolerance))? | (?:{cues.KIN.pattern}) | 我的.{{2,4}}"""
 )
 _IS_A_REQUEST = pattern(r"\b(?:can|could|would|will|do)~you\b|\b(?:is|are)~there\b|帮我|推荐")
@@ -20,7 +20,8 @@ _IS_OPEN = pattern(
     | 如果|假如|要是|万一|的话|时[,就]|是否|考虑|可能|想"""
 )
 _ONCE = pattern(
-    r"(?<!\bam~)(?<!'m~)(?<!\bis~)(?<!\bare~)(?<!\bget~)(?<!\bgot~)\bused~to~(?:(?!~and~).)*|(?:以前|曾经|从前).*"
+    r"""(?<!\bam~)(?<!'m~)(?<!\bis~)(?<!\bare~)(?<!\bget~)(?<!\bgot~)\bused~to~(?:(?!~(?:and|now)~).)*
+    | (?:以前|曾经|从前)(?:(?!现在|后来|如今).)*"""
 )
 _IS_PAST = pattern(
     r"\b(?:\w+ed|was|were|had|former\w*|previous\w*|once|ex|no~longer)\b|以前|之前|从前|曾|原[来先]|过(?!敏)"
@@ -40,9 +41,8 @@ def why_not_asserted(text: str, words: str) -> str:
 
 
 def _rests_on(text: str, words: str, asserted_part: Callable[[str], str]) -> bool:
-    """Whether half of what it tells is only in the rest of the clauses."""
     asserted = " ".join(asserted_part(clause[0]) for clause in quotes.clauses(words))
-    return share(telling_words(text), list(set(topic(words)) - set(topic(asserted)))) >= _HALF
+    return rests_on_what_is_cut(text, words, asserted)
 
 
 def _without_what_is_asked(clause: str) -> str:

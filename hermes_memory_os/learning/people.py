@@ -3,15 +3,14 @@
 import re
 
 from hermes_memory_os.capture.extract import cues
-from hermes_memory_os.capture.extract.sentence_analysis import pattern, plain, share, topic, unquoted
+from hermes_memory_os.capture.extract.sentence_analysis import pattern, plain, unquoted
 from hermes_memory_os.capture.rulings import SIGNED
 from hermes_memory_os.graph.versions import Version
-from hermes_memory_os.learning.grounding import names_in, telling_words
+from hermes_memory_os.learning.grounding import names_in, rests_on_what_is_cut
 from hermes_memory_os.learning.prompts import speaker_of
 from hermes_memory_os.learning.quotes import clauses, clauses_at
 from hermes_memory_os.learning.reading import Heard, Reading
 
-_HALF = 0.5
 _RELATION = pattern(
     rf"""{cues.KIN.pattern} | 同事|朋友|同学|室友|邻居|闺蜜
     | \b(?:friend|colleague|co-?worker|neighbou?r|(?:room|flat|house)mate|cousin|aunt|uncle|niece|nephew|dog|cat)s?\b"""
@@ -82,8 +81,7 @@ def _takes_anothers_for_their_own(text: str, message: Heard) -> bool:
     if _relation_in(text, speaker) != "" or _RELATION.search(plain(text)) or _LIKEWISE.search(plain(message.words)):
         return False
     own = " ".join(_SAID_OF_ANOTHER.sub(" ", clause[0]) for clause in clauses(message.words))
-    only_anothers = set(topic(message.words)) - set(topic(own))
-    return share(telling_words(text.replace(speaker, " ")), list(only_anothers)) >= _HALF
+    return rests_on_what_is_cut(text.replace(speaker, " "), message.words, own)
 
 
 def _gives_their_own_to_another(reading: Reading, text: str, quote: re.Match[str], message: Heard) -> bool:
