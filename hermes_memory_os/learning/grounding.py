@@ -48,6 +48,9 @@ _TYPED_NEGATION = pattern(
     r"\b(?:(?:ca|wo|could|would|should|is|are|was|did|have|has)nt|stop|without|detests?|loathes?)\b"
 )
 _LIKING = pattern(r"\b(?:lov|lik|enjoy|ador)(?:e|es|s)?\b|(?<=n't~)stand\b|(?<=not~)stand\b|喜欢|喜爱|爱吃?|讨厌")
+_FORMER_MEDICINE = pattern(
+    r"\b(?:old|previous|other)~(?:pills?|tablets?|meds|medic\w+)|(?:原来|原先|以前|之前|旧)的?(?:那[个种])?.{0,2}药"
+)
 _BETWEEN_ITEMS = pattern(r"~(?:and|plus|while)~|[、和]|还有")
 _NEW_AMOUNT = pattern(r"\b(?:up|down|to|was|were|not|but|from|it|that)\b|[到至成]|不是|原来|之前|以前")
 # It denies only what follows, though no comma says so: "it is on 5199 not the default", "端口是5199不是默认的"
@@ -188,8 +191,8 @@ def _has_unsaid_allergen(text: str, known: str) -> bool:
 
 
 def _has_unsaid_medicine(text: str, known: str, basis: Basis) -> bool:
-    """A saved fact may say what "my pills" are, but not where the message names a medicine of its own."""
-    names_another = bool(medicines_missing(basis.said, text))
+    """A saved fact may say what "my pills" are, but not where the message names only another medicine."""
+    names_another = medicines_missing(basis.said, text) and not _FORMER_MEDICINE.search(plain(basis.said))
     return bool(medicines_missing(text, known if names_another else f"{known}\n{basis.saved}"))
 
 

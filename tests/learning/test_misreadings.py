@@ -11,6 +11,7 @@ from hermes_memory_os.capture.review import approvals
 from hermes_memory_os.graph.versions import Draft
 from hermes_memory_os.learning import health
 from hermes_memory_os.learning.figures import Figures, weekdays_in
+from hermes_memory_os.learning.grounding import Basis, flaw_in
 from hermes_memory_os.learning.operations import operations_in
 from tests.learning.conftest import LIN_IN_ROOM, MEI_IN_ROOM, OWNER
 from tests.rig.learning import add, end, replace
@@ -111,6 +112,15 @@ def test_a_last_day_for_a_saved_medicine_waits(core, teach):
 def test_a_part_of_a_number_is_not_that_number(said, borne_out, invented):
     figures = Figures(said, date(2026, 12, 2))
     assert figures.first_unsaid(borne_out) == "" and figures.first_unsaid(invented)
+
+
+@pytest.mark.parametrize(
+    ("said", "flaw"),
+    [("my old pills gave me a cough, I take losartan", ""), ("losartan gave me a cough", "name_not_said")],
+)
+def test_a_saved_fact_may_name_a_medicine_that_is_only_pointed_to(said, flaw):
+    basis = Basis(said, date(2026, 12, 2), saved="User takes ramipril.", is_of_health=True)
+    assert flaw_in("User got a cough from ramipril pills.", basis) == flaw
 
 
 def test_weekdays_may_be_run_together_or_be_a_range():
