@@ -135,7 +135,8 @@ def test_a_constraint_that_is_told_again_after_an_undo_is_proposed(core, teach, 
 
 
 @pytest.mark.parametrize(
-    "request_to_forget", ["Forget what I told you about the therapist", "Please forget what I just told you"]
+    "request_to_forget",
+    ["Forget what I told you about the therapist", "Please forget what I just told you", "forget what I just said"],
 )
 def test_what_the_person_asked_to_forget_before_the_pass_came_is_not_sent(talk, run, model, request_to_forget):
     conversation = talk()
