@@ -1,3 +1,4 @@
+# audit: ignore-file[secret]
 """``learn``."""
 
 import json

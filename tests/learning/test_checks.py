@@ -1,3 +1,4 @@
+# audit: ignore-file[secret]
 """A model's operation counts only if the person's words bear it out."""
 
 from datetime import UTC, date, datetime

@@ -1,3 +1,4 @@
+# audit: ignore-file[secret]
 """When the pass runs, what it costs, and what a person sees of it."""
 
 import subprocess

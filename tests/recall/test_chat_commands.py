@@ -1,3 +1,4 @@
+# audit: ignore-file[secret]
 """/mem profile, pin, unpin and agenda, and the quotations of a search."""
 
 from datetime import UTC, datetime, timedelta
