@@ -82,6 +82,7 @@ def entries(graph: Graph, days: Days, *, may_quote: bool = True) -> list[Told]:
     for turn in quotations.search(graph, query, _TURNS)[0] if may_quote else ():
         one = quotations.candidate(graph, turn)
         marks = _marks_held(turn.match) & _marks_stated(graph, one)
+        marks -= {mark for hit in facts if _includes(one, hit.version.content) for mark in _marks_held(hit.match)}
         is_current = calendar.is_once(marks) or days.first - one.row.said_at.date() < _ROUTINE_SAID_WITHIN
         if marks and is_current and not any(_repeats(one, hit.version.content) for hit in facts):
             found.append(placed(one, marks))
@@ -110,6 +111,11 @@ def _marks_stated(graph: Graph, one: QuotationCandidate) -> set[str]:
     stated = ", ".join(clause for clause in clauses if not sentence_analysis.is_question(clause.strip()))
     said_on = one.row.said_at.astimezone(graph.zone).date()
     return calendar.marks_in(stated, said_on, periods(stated, said_on))
+
+
+def _includes(one: QuotationCandidate, fact: str) -> bool:
+    """The fact was saved from a part of it. Another part may tell of other days."""
+    return fold(fact) in fold(one.row.text[:2000])
 
 
 def _repeats(one: QuotationCandidate, fact: str) -> bool:

@@ -49,7 +49,11 @@ def test_what_stock_hermes_remembered_is_recalled_after_the_move_and_after_herme
     exchange = stock.once(
         "NAS 备份是哪天？ Where is the spare key?", model_calls=[graph("search", query="regatta", evidence=True)]
     )
-    assert [text in exchange.block for text in (FACT, "blue pot")] == [True, True]
+    assert "blue pot" in exchange.block
+    # What the system prompt has from MEMORY.md is not sent again.
+    assert (FACT in exchange.block) is (source == "holographic")
+    with stock.open() as restored:
+        assert FACT in restored.memory(OWNER).context_for("NAS 备份是哪天？")
     assert "north pier" in str(exchange.tool_results[0])
 
 

@@ -64,6 +64,12 @@ def test_a_trip_that_is_saved_ends_on_its_last_day():
     assert trip.until == "2027-03-17"
 
 
+def test_a_remark_is_not_listed_beside_the_fact_that_was_saved_from_it(memory, say):
+    say("Remember: choir is every Friday. Remember: the spare key is under the third flowerpot by the shed", days_ago=1)
+    memory.create("", "choir is every Friday")
+    assert memory.context_for("hello", first_turn=True).count("choir") == 1
+
+
 def test_a_plan_that_was_called_off_comes_with_that(memory, say):
     say("the pottery workshop is on 11 March", days_ago=9)
     say("the pottery workshop got cancelled", days_ago=2)
