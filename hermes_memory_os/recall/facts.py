@@ -70,7 +70,11 @@ def gather(
         projects.weigh(list(by_words.values()), message)
     ranked = sorted(by_words.values(), key=lambda one: -one.score)
     apply_floor(ranked, keeps_all_above=message.is_long)
-    _thin_out(ranked, message)
+    offered = [one for one in ranked if one.outcome == "offered"]
+    if message.is_long:
+        _leave_out_chance_matches(offered)
+    elif message.is_general:
+        _keep_the_best_alone(offered)
 
     triggered: dict[str, FactCandidate] = {}
     for one in (*by_cues.facts, *by_leads):
@@ -84,14 +88,16 @@ def gather(
     return list({one.version.node_id: one for one in ordered}.values())
 
 
-def _thin_out(ranked: Sequence[FactCandidate], message: ParsedMessage) -> None:
-    """A long message shares some word with many facts. A general request that shares one gets the best fact alone."""
-    offered = [one for one in ranked if one.outcome == "offered"]
-    if message.is_long:
-        for one in offered:
-            if one.relevance < _NEAR_THE_FLOOR:
-                one.outcome = "below_floor"
-    if not message.is_general or any(one.cover >= _WELL_COVERED for one in offered):
+def _leave_out_chance_matches(offered: Sequence[FactCandidate]) -> None:
+    """A long message shares some word with many facts."""
+    for one in offered:
+        if one.relevance < _NEAR_THE_FLOOR:
+            one.outcome = "below_floor"
+
+
+def _keep_the_best_alone(offered: Sequence[FactCandidate]) -> None:
+    """For a general request that shares only a word with the facts. Constraints that reach the floor stay too."""
+    if any(one.cover >= _WELL_COVERED for one in offered):
         return
     best = next((one for one in offered if one.relevance >= 1), None)
     for one in offered:

@@ -17,9 +17,11 @@ _THIS_ONE = re.compile(r"\b(?:this|here)\b|这个|这里", re.ASCII)
 def weigh(candidates: Sequence[FactCandidate] | Sequence[QuotationCandidate], message: ParsedMessage) -> None:
     """Outside any project, and with none named, every project's records may answer."""
     named = {_said_in(one) for one in candidates if _said_in(one) and _is_named(one, message)}
-    if not (wanted := {*named, fold(message.project)} - {""}):
+    current = {fold(message.project)} - {""}
+    if not (wanted := named | current):
         return
-    first = named if named and not _THIS_ONE.search(message.folded) else {fold(message.project)} - {""} or named
+    means_the_current = bool(current) and (not named or _THIS_ONE.search(message.folded) is not None)
+    first = current if means_the_current else named
     for one in candidates:
         if _said_in(one) in first:
             factor = _WANTED if _holds_only_there(one) else _SAID_THERE
