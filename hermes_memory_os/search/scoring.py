@@ -24,6 +24,7 @@ from hermes_memory_os.text.terms import term_id
 
 _SEEDS = 60  # records taken by their rough score; their neighbours become candidates too
 _MAX_NAMES = 64
+_ABOVE_ZERO = np.finfo(np.float32).tiny
 
 Mask = NDArray[np.bool_]  # by slot
 
@@ -172,17 +173,16 @@ class _Candidates:
     def choose(self, weights: Numbers, period_weight: float, average_length: float, seeds: int, without: int) -> None:
         """The best by a rough score, and their neighbours."""
         shelf, terms, size = self.shelf, self._terms, len(self.shelf.index.keys)
-        each = np.repeat(
-            (weights[terms.rows] * terms.shares).astype(np.float64), self.postings.sizes[: len(terms.rows)]
-        )
-        rough = np.bincount(self._slots, each, size).astype(np.float32)
-        rough /= _length_norm(shelf.index.lengths, average_length) + np.float32(Weights.K1)
+        each = np.repeat(weights[terms.rows] * terms.shares, self.postings.sizes[: len(terms.rows)])
+        each /= _length_norm(shelf.index.lengths.take(self._slots), average_length) + np.float32(Weights.K1)
+        rough = np.zeros(size, np.float32)
+        np.add.at(rough, self._slots, each)
         if self.days is not None:
             rough += np.float32(period_weight / (1 + Weights.K1)) * self.days
         speakers = self.postings.slots[self._of_words :]
         rough[speakers] *= 1 + Weights.SPEAKER
         if without:
-            rough[shelf.columns["traits"] & without > 0] = 0
+            rough *= shelf.lacking(without)
         chosen = _largest(rough, seeds)
         if self.all_closeness is not None:
             chosen = np.concatenate([chosen, _largest(self.all_closeness, seeds)])
@@ -267,9 +267,15 @@ def _length_norm(lengths: Numbers, average: float) -> Numbers:
 def _largest(values: Numbers, count: int) -> Slots:
     """The places of the largest values above 0. Of equal ones, the last are taken."""
     # A sample's cut-off is no higher than the true one, and spares a partition of the whole.
-    least = np.partition(values[::16], -count)[-count] if len(values) > 64 * count else 0
-    places = (values >= least if least > 0 else values > 0).nonzero()[0]
-    return places[values[places].argsort(kind="stable")[-count:]] if len(places) > count else places
+    places = np.flatnonzero(values >= _cut_off(values[::16], count))
+    places = places[values[places] >= _cut_off(values[places], count)]
+    return places[values[places].argsort(kind="stable")[-count:]]
+
+
+def _cut_off(values: Numbers, count: int) -> np.float32:
+    """The least of the `count` largest values, and in any case more than 0."""
+    positive = values[values > 0]
+    return np.float32(np.partition(positive, -count)[-count]) if len(positive) > count else _ABOVE_ZERO
 
 
 def _best_of_session(sessions: NDArray[np.uint32], scores: Numbers) -> Numbers:

@@ -25,6 +25,7 @@ class Shelf:
         self.previous = np.full(1, NONE, np.int32)
         self.following = np.full(1, NONE, np.int32)
         self._order = np.zeros(0, np.int64)
+        self._lacking: dict[int, NDArray[np.bool_]] = {}
         self.model = ""
         self.vectors: Vectors = np.zeros((0, 0), np.float32)  # with room to grow
         self.embedded = np.zeros(0, np.bool_)
@@ -39,8 +40,15 @@ class Shelf:
         """Most slots are dead, and loading it anew would free them."""
         return len(self.index.keys) > 2 * len(self.index) + 1000
 
+    def lacking(self, traits: int) -> NDArray[np.bool_]:
+        """Marks the records that have none of these traits."""
+        if traits not in self._lacking:
+            self._lacking[traits] = self.columns["traits"] & traits == 0
+        return self._lacking[traits]
+
     def update(self, removed: Iterable[str], records: Sequence[tuple[str, bytes]]) -> None:
         """`records` are keys with encoded documents. The key of one that has a session must be a number."""
+        self._lacking.clear()
         dead = self.index.remove([*removed, *(key for key, _ in records)])
         self.embedded[dead] = False
         headers = np.frombuffer(b"".join([encoded[: HEADER.itemsize] for _, encoded in records]), HEADER)

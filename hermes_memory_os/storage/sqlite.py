@@ -72,7 +72,9 @@ class SQLite:
 
     def read(self, work: Callable[[Connection], T], within: Within) -> T:
         self._notice_changes()
-        return self._transact("BEGIN", work)
+        with self._reporting(), self._engine.connect() as connection:
+            _begin(connection, "BEGIN")  # the pool ends it
+            return work(connection)
 
     def write(self, work: Callable[[Connection], T], within: Within) -> T:
         def checked(connection: Connection) -> T:
@@ -90,8 +92,10 @@ class SQLite:
             cause = Words(f"another write took over {BUSY_SECONDS} s", f"另一次写入用时超过 {BUSY_SECONDS} 秒")
             raise unavailable(self.description, StoreFault(BUSY, cause))
         try:
-            # A plain BEGIN fails at once, without waiting, when it later needs the write lock.
-            result = self._transact("BEGIN IMMEDIATE", work)
+            with self._reporting(), self._engine.begin() as connection:
+                # A plain BEGIN fails at once, without waiting, when it later needs the write lock.
+                _begin(connection, "BEGIN IMMEDIATE")
+                result = work(connection)
             journal.checkpoint(partial(self.connect, 0), self.path)
             return result
         finally:
@@ -208,12 +212,6 @@ class SQLite:
             with engine.connect() as connection:
                 return work(connection)
 
-    def _transact(self, begin: str, work: Callable[[Connection], T]) -> T:
-        with self._reporting(), self._engine.begin() as connection:
-            # Straight to the driver: through SQLAlchemy this one word costs a search a sixth of its time.
-            cast(sqlite3.Connection, connection.connection.driver_connection).execute(begin)
-            return work(connection)
-
     def _notice_changes(self) -> None:
         if self._pid != os.getpid():
             self._engine.dispose(close=False)
@@ -239,6 +237,11 @@ class SQLite:
         except (SQLAlchemyError, sqlite3.Error, OSError) as error:
             self._engine.dispose()  # a connection that found the file read-only would stay so
             raise unavailable(self.description, error) from error
+
+
+def _begin(connection: Connection, statement: str) -> None:
+    """Straight to the driver: through SQLAlchemy this one word costs a search a sixth of its time."""
+    cast(sqlite3.Connection, connection.connection.driver_connection).execute(statement)
 
 
 def _uri(path: Path) -> str:

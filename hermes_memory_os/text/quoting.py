@@ -15,6 +15,8 @@ def clip(text: str, limit: int) -> str:
 
 def snippet(text: str, terms: frozenset[str], limit: int) -> str:
     """The whole text if it fits, else the part around the longest of the terms that occurs in it."""
+    if len(text) <= limit:
+        return text
     places = (re.search(re.escape(term), text, re.IGNORECASE) for term in sorted(terms, key=lambda t: (-len(t), t)))
     position = next((found.start() for found in places if found), 0)
     start = max(min(position - limit // 3, len(text) - limit), 0)

@@ -5,7 +5,6 @@ the words that start with a character are read when that character is first met.
 """
 
 import math
-import threading
 from collections.abc import Iterator
 from functools import cache
 from importlib.util import find_spec
@@ -21,7 +20,12 @@ _RARE_AND_EVERYDAY_THINGS, _RARE_AND_EVERYDAY_OTHERS = (
 )  # counts at which a word is worth 1 and 0.5
 
 
+Odds = dict[str, float | None]  # each word's log probability. The start of a word that is not a word itself has None.
+
+
 class _Dictionary:
+    """jieba's file, whose lines are "word count tag"."""
+
     def __init__(self) -> None:
         spec = find_spec("jieba")
         if spec is None or spec.origin is None:
@@ -34,87 +38,92 @@ class _Dictionary:
         changes = np.append(0, np.flatnonzero(np.diff(heads)) + 1)
         self._heads = heads[changes]
         self._bounds = np.append(starts[changes], len(data))
-        self._read: set[str] = set()
-        self._reading = threading.Lock()
-        # Each word's log probability. The start of a word that is not a word itself has None.
-        self.odds: dict[str, float | None] = {}
-        self.nouns: set[str] = set()  # of one character
-        self.verbs_and_particles: set[str] = set()  # likewise
-        self.names: set[str] = set()  # of people
-        self.places: set[str] = set()
-        self.things: set[str] = set()  # the nouns of several characters
 
-    def covering(self, text: str) -> dict[str, float | None]:
-        if not self._read.issuperset(text):
-            with self._reading:
-                for character in set(text) - self._read:
-                    self._add_words(character)
-                    self._read.add(character)
-        return self.odds
-
-    def _add_words(self, character: str) -> None:
-        for run in np.flatnonzero(self._heads == int.from_bytes(character.encode()[:3])):
-            for line in self._lines[self._bounds[run] : self._bounds[run + 1]].decode().splitlines():
-                word, count, part_of_speech = line.split(" ")
-                if len(word) == 1 and part_of_speech in ("n", "ng", "zg"):
-                    self.nouns.add(word)
-                elif len(word) == 1 and part_of_speech[0] in "vpcdury":
-                    self.verbs_and_particles.add(word)
-                elif part_of_speech.startswith("nr"):
-                    self.names.add(word)
-                elif part_of_speech == "ns":
-                    self.places.add(word)
-                if len(word) > 1 and part_of_speech.startswith(("n", "j", "vn", "s")):
-                    self.things.add(word)
-                self.odds[word] = math.log(int(count)) - _LOG_TOTAL
-                for end in range(1, len(word)):
-                    self.odds.setdefault(word[:end], None)
+    def lines_starting_with(self, character: str) -> str:
+        runs = np.flatnonzero(self._heads == int.from_bytes(character.encode()[:3]))
+        return b"".join(self._lines[self._bounds[run] : self._bounds[run + 1]] for run in runs).decode()
 
 
 _dictionary = cache(_Dictionary)
 
 
+@cache
+def _lines_of(character: str) -> str:
+    return "\n" + _dictionary().lines_starting_with(character)
+
+
+@cache
+def _words_starting_with(character: str) -> Odds:
+    fields = _lines_of(character).split()
+    words, counts = fields[0::3], fields[1::3]
+    odds: Odds = {character: None}
+    starts = words
+    while starts := [start[:-1] for start in starts if len(start) > 2]:
+        odds |= dict.fromkeys(starts)
+    odds.update(zip(words, map(_log_probability, counts), strict=True))
+    return odds
+
+
+@cache
+def _log_probability(count: str) -> float:
+    return math.log(int(count)) - _LOG_TOTAL
+
+
+def _odds_of(text: str) -> float | None:
+    return _words_starting_with(text[:1]).get(text)
+
+
+def _count_of(text: str) -> float:
+    return math.exp((_odds_of(text) or -_LOG_TOTAL) + _LOG_TOTAL)
+
+
 def is_word(text: str) -> bool:
-    return _dictionary().covering(text[:1]).get(text) is not None
+    return _odds_of(text) is not None
 
 
 def is_name(text: str) -> bool:
-    return is_word(text) and text in _dictionary().names
+    """Of a person."""
+    return _part_of_speech(text).startswith("nr")
 
 
 def is_place(text: str) -> bool:
-    return is_word(text) and text in _dictionary().places
+    return _part_of_speech(text) == "ns"
 
 
 def is_verb_or_particle(character: str) -> bool:
-    return is_word(character) and character in _dictionary().verbs_and_particles
+    return len(character) == 1 and _part_of_speech(character).startswith(tuple("vpcdury"))
+
+
+def _part_of_speech(text: str) -> str:
+    """jieba's tag, or "" for what is no word."""
+    if not is_word(text):
+        return ""
+    lines = _lines_of(text[0])
+    start = lines.index(f"\n{text} ")
+    return lines[start : lines.index("\n", start + 1)].split()[2]
 
 
 @cache
 def weight_alone(character: str) -> float:
     """How much a word of one character says of a topic, up to 1: much for 猫 (cat), and little for 去 (go)."""
-    dictionary = _dictionary()
-    count = math.exp((dictionary.covering(character).get(character) or -_LOG_TOTAL) + _LOG_TOTAL)
-    rarity = min(max(math.log(_COMMON / count) / math.log(10), 0.1), 1.0)
-    return rarity if character in dictionary.nouns else 0.6 * rarity
+    rarity = min(max(math.log(_COMMON / _count_of(character)) / math.log(10), 0.1), 1.0)
+    return rarity if _part_of_speech(character) in ("n", "ng", "zg") else 0.6 * rarity
 
 
 @cache
 def weight_of_word(word: str) -> float:
     """The same for a longer word: 1 for 头孢 (a medicine), less for 医生 (doctor), and little for 认为 (think)."""
-    dictionary = _dictionary()
-    count = math.exp((dictionary.covering(word[0]).get(word) or -_LOG_TOTAL) + _LOG_TOTAL)
-    rare, everyday = _RARE_AND_EVERYDAY_THINGS if word in dictionary.things else _RARE_AND_EVERYDAY_OTHERS
-    return min(max(1 - 0.5 * math.log(count / rare) / math.log(everyday / rare), 0.4), 1.0)
+    is_a_thing = len(word) > 1 and _part_of_speech(word).startswith(("n", "j", "vn", "s"))
+    rare, everyday = _RARE_AND_EVERYDAY_THINGS if is_a_thing else _RARE_AND_EVERYDAY_OTHERS
+    return min(max(1 - 0.5 * math.log(_count_of(word) / rare) / math.log(everyday / rare), 0.4), 1.0)
 
 
 def word_ends(run: str) -> Iterator[int]:
     """Where each of the likeliest words of a run of Chinese characters ends."""
-    odds = _dictionary().covering(run)
     size = len(run)
     best, ends = [0.0] * (size + 1), list(range(1, size + 2))
     for start in range(size - 1, -1, -1):
-        top, end = None, start + 1
+        odds, top, end = _words_starting_with(run[start]), None, start + 1
         while end <= size and (piece := run[start:end]) in odds:
             if (chance := odds[piece]) is not None and (top is None or chance + best[end] >= top):
                 top, ends[start] = chance + best[end], end
@@ -127,11 +136,11 @@ def word_ends(run: str) -> Iterator[int]:
 
 def cut(run: str) -> Iterator[str]:
     """The likeliest words of a run of Chinese characters, each long one after the shorter words inside it."""
-    odds, start = _dictionary().odds, 0
+    start = 0
     for end in word_ends(run):
         word, start = run[start:end], end
         for length in (2, 3):
             if len(word) > length:
                 parts = (word[at : at + length] for at in range(len(word) - length + 1))
-                yield from (part for part in parts if odds.get(part) is not None)
+                yield from filter(is_word, parts)
         yield word

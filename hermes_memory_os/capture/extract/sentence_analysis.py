@@ -4,6 +4,7 @@ Patterns here and in `cues` are written in simplified characters, and are matche
 """
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from hermes_memory_os.text.dates import MONTH_NAMES, WEEKDAYS, month_number, number, weekday_number
@@ -122,6 +123,7 @@ def is_chinese(text: str) -> bool:
     return _HAN.search(text) is not None
 
 
+@lru_cache(maxsize=16)  # most callers ask several things of one text
 def plain(text: str) -> str:
     """Simplified characters and ASCII marks, each at the position that it has in `text`."""
     simple = simplify(text)
@@ -141,7 +143,7 @@ def blanked(text: str, start: int, end: int, mark: str = " ") -> str:
 def sentences(text: str) -> list[str]:
     """Each with the mark that ends it."""
     masked = _ABBREVIATION.sub(lambda found: "□" * len(found[0]), unquoted(text))
-    for value in values(text):
+    for value in values(text) if "://" in plain(text) else ():
         if value.kind == "link":
             masked = blanked(masked, value.start, value.end, "□")
     ends = [found.end() for found in _SENTENCE_END.finditer(masked)]

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left
+from functools import cached_property
 
 from hermes_memory_os.text.secrets.labels import PASSWORD, means_something_else
 
@@ -63,7 +64,12 @@ Gaps = dict[str, str]
 class Topics:
     def __init__(self, text: str) -> None:
         self._text = text
-        self._mentions = [
+
+    @cached_property
+    def _mentions(self) -> list[re.Match[str]]:
+        """Most texts have no word that could be a secret, and are never read for these."""
+        text = self._text
+        return [
             mention
             for mention in _TOPIC.finditer(text)
             if not (mention["url"] or _COMPOUND.match(text, mention.end()) or means_something_else(mention))
