@@ -1,4 +1,4 @@
-"""Gets deleted rows out of SQLite's file and its log, where they otherwise stay readable."""
+"""Gets deleted rows out of SQLite's file and its log, and their words out of the cached search indexes."""
 
 import sqlite3
 from contextlib import closing
@@ -41,6 +41,7 @@ def _scrub(core: Core, _job: object = None) -> None:
 
 def scrub_or_queue(core: Core, namespace: str) -> list[Words]:
     """What the person must be told of the bytes that are left. `namespace` gets the job."""
+    core.indexes.files.drop_all()
     if not isinstance(core.database, SQLite):
         return [_STAYS_IN_POSTGRES]
     try:

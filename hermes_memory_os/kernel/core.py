@@ -13,6 +13,7 @@ from hermes_memory_os.base.profile import read_config
 from hermes_memory_os.base.scope import Access, Scope
 from hermes_memory_os.search.indexes import Indexes
 from hermes_memory_os.search.settings import SearchSettings
+from hermes_memory_os.search.shelf_files import ShelfFiles
 from hermes_memory_os.storage.database import Database
 from hermes_memory_os.storage.opening import open_database
 
@@ -88,4 +89,4 @@ def _database(core: Core) -> Database:
 
 
 def _indexes(core: Core) -> Indexes:
-    return Indexes(core.database, core.config.section(SearchSettings))
+    return Indexes(core.database, core.config.section(SearchSettings), ShelfFiles(core.home))

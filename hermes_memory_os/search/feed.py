@@ -5,12 +5,25 @@ belong in a transaction, and whoever meets a record without current terms analys
 that died halfway and a release with a new analyser.
 """
 
+import zlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import tzinfo
 from typing import Any, NamedTuple
 
-from sqlalchemy import BigInteger, Boolean, Column, Connection, Index, Integer, LargeBinary, Table, bindparam, select
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Connection,
+    Index,
+    Integer,
+    LargeBinary,
+    Table,
+    bindparam,
+    func,
+    select,
+)
 
 from hermes_memory_os.search.documents import ENCODING, Document
 from hermes_memory_os.storage.counters import upsert
@@ -43,6 +56,7 @@ vectors = Table(
 )
 
 PAGE = 20_000
+_WRITES_COMPARED = 64
 
 
 @dataclass(frozen=True)
@@ -59,6 +73,12 @@ class Analysed(NamedTuple):
     terms: bytes
 
 
+class Write(NamedTuple):
+    key: str
+    counter: int
+    checksum: int  # of its terms
+
+
 @dataclass(frozen=True)
 class Delta:
     """The records that changed after some counter."""
@@ -67,6 +87,10 @@ class Delta:
     ready: list[tuple[str, bytes]]
     unanalysed: list[tuple[str, int, Document]]  # key, counter, document
     last_key: str = ""  # of a full `page`, after which the next one starts
+
+    @property
+    def keys(self) -> set[str]:
+        return {*self.removed, *(record[0] for record in (*self.ready, *self.unanalysed))}
 
     def analyse(self, zone: tzinfo | None) -> list[Analysed]:
         return [Analysed(key, counter, document.encode(zone)) for key, counter, document in self.unanalysed]
@@ -90,6 +114,12 @@ _IN_COLLECTION = (records.c.namespace == bindparam("name")) & (records.c.kind ==
 _RECORDS = select(records.c.key, records.c.counter, records.c.removed, records.c.analyser, records.c.terms)
 _SINCE = _RECORDS.where(_IN_COLLECTION, records.c.counter > bindparam("after"))
 _PAGE = _RECORDS.where(_IN_COLLECTION, records.c.key > bindparam("after")).order_by(records.c.key).limit(PAGE)
+_LAST = (
+    select(records.c.key, records.c.counter, records.c.terms)
+    .where(_IN_COLLECTION, records.c.counter <= bindparam("until"))
+    .order_by(records.c.counter.desc(), records.c.key.desc())
+    .limit(_WRITES_COMPARED)
+)
 _OF_COLLECTION = (vectors.c.namespace == bindparam("name")) & (vectors.c.kind == bindparam("of_kind"))
 _DROP_VECTOR = vectors.delete().where(_OF_COLLECTION, vectors.c.key == bindparam("of_key"))
 _VECTORS = select(vectors.c.key, vectors.c.vector).where(_OF_COLLECTION, vectors.c.model == bindparam("tag"))
@@ -112,6 +142,17 @@ def page(connection: Connection, namespace: str, collection: Collection, after_k
     """A part of the whole collection, small enough to hold in memory and to keep no other caller waiting."""
     rows = connection.execute(_PAGE, {"name": namespace, "of_kind": collection.kind, "after": after_key}).all()
     return _delta(connection, namespace, collection, rows, rows[-1].key if len(rows) == PAGE else "")
+
+
+def last_writes(connection: Connection, namespace: str, kind: str, counter: int) -> list[Write]:
+    """The records that changed last before that counter or at it, and not since. Newest first."""
+    rows = connection.execute(_LAST, {"name": namespace, "of_kind": kind, "until": counter})
+    return [Write(key, changed_at, zlib.crc32(terms or b"")) for key, changed_at, terms in rows]
+
+
+def count_since(connection: Connection, namespace: str, kind: str, counter: int) -> int:
+    changed = select(func.count()).where(_IN_COLLECTION, records.c.counter > counter)
+    return connection.scalar(changed, {"name": namespace, "of_kind": kind}) or 0
 
 
 def vectors_after(

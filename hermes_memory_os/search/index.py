@@ -1,9 +1,10 @@
 """An inverted index in numpy arrays. It knows keys and term ids, and nothing of text or storage."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, fields
 from itertools import pairwise, takewhile
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -81,6 +82,25 @@ class Index:
         self.alive: NDArray[np.bool_] = np.zeros(0, np.bool_)
         self.total_length = 0.0
         self._segments: list[_Segment] = []
+
+    @classmethod
+    def of_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> "Index":
+        index = cls()
+        index.keys = json.loads(arrays["keys"].tobytes())
+        index.slots = dict(zip(index.keys, range(len(index.keys)), strict=True))
+        index.lengths, index.alive = arrays["lengths"], np.ones(len(index.keys), np.bool_)
+        index.total_length = float(index.lengths.sum(dtype=np.float64))
+        for number in range(int(arrays["segments"])):
+            index._segments.append(_Segment(*(arrays[f"{number}.{part.name}"] for part in fields(_Segment))))
+        return index
+
+    def as_arrays(self) -> dict[str, NDArray[Any]]:
+        """Of an index from which nothing was removed."""
+        keys = np.frombuffer(json.dumps(self.keys).encode(), np.uint8)
+        arrays = {"keys": keys, "lengths": self.lengths, "segments": np.array(len(self._segments))}
+        for number, segment in enumerate(self._segments):
+            arrays |= {f"{number}.{name}": values for name, values in vars(segment).items()}
+        return arrays
 
     def __len__(self) -> int:
         return len(self.slots)

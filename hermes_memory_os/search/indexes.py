@@ -21,6 +21,7 @@ from hermes_memory_os.search.query import Query
 from hermes_memory_os.search.scoring import Found, find
 from hermes_memory_os.search.settings import SearchSettings
 from hermes_memory_os.search.shelf import Shelf
+from hermes_memory_os.search.shelf_files import Filed, ShelfFiles
 from hermes_memory_os.search.sqlite_reads import positions
 from hermes_memory_os.search.windows import Windows, as_numbers
 from hermes_memory_os.storage.counters import Position
@@ -36,6 +37,7 @@ _UNWRITTEN = Position("", 0)
 _MANY_RECORDS = 15_000  # loading more than this takes a good part of a second
 _COST_OF_UNANALYSED = 50  # a record without terms takes as long as this many with them
 _FEW_WRITES = 10
+_WORTH_A_FILE = 5000  # records; fewer are loaded from the store in a twentieth of a second
 
 
 @dataclass
@@ -50,8 +52,8 @@ class _Cached:
 
 
 class Indexes:
-    def __init__(self, database: Database, settings: SearchSettings) -> None:
-        self._database = database
+    def __init__(self, database: Database, settings: SearchSettings, files: ShelfFiles) -> None:
+        self._database, self.files = database, files
         self._cap = settings.memory_mb * 2**20
         # Least recently used first. Not cachetools, which takes a size only once and would evict an index in use.
         self._cache: OrderedDict[tuple[str, str], _Cached] = OrderedDict()
@@ -127,6 +129,19 @@ class Indexes:
         except MemoryOSError as error:
             log.warning("Search terms are left for the next search to work out: %s", error)
 
+    def renew_files(
+        self, collections: Sequence[feed.Collection], namespaces: Sequence[str], zone: tzinfo | None
+    ) -> None:
+        """Makes each file anew, so that it is current and holds nothing of what was deleted. Any other file goes."""
+        paths = {self.files.path(name, one.kind): (one, name) for one in collections for name in namespaces}
+        self.files.drop_all(but=paths)
+        for path, (collection, namespace) in paths.items():
+            if path.exists():
+                position = self._position_of(namespace)
+                shelf = self._load(collection, namespace, _Cached(), zone)
+                self.files.drop(namespace, collection.kind)
+                self._file(collection.kind, namespace, shelf, position)
+
     def _follow(
         self, collection: feed.Collection, namespace: str, entry: _Cached, counter: int, zone: tzinfo | None
     ) -> None:
@@ -177,12 +192,38 @@ class Indexes:
             if delta is None:
                 # Emptied first, so that a load that fails leaves nothing stale.
                 entry.shelf, entry.position = Shelf(), _UNWRITTEN
-                entry.shelf = self._load(collection, namespace, entry, zone)
-            elif delta.removed or delta.ready or delta.unanalysed:
+                entry.shelf, delta = self._open(collection, namespace, position, entry, zone)
+            if delta and delta.keys:
                 entry.is_busy |= _is_much(delta)
                 analysed = [(record.key, record.terms) for record in delta.analyse(zone)]
                 entry.shelf.update(delta.removed, delta.ready + analysed)
             entry.position = position
+
+    def _open(
+        self, collection: feed.Collection, namespace: str, position: Position, entry: _Cached, zone: tzinfo | None
+    ) -> tuple[Shelf, feed.Delta | None]:
+        """The shelf from its file, with what has changed since, or else from the store."""
+        if filed := self.files.read(namespace, collection.kind):
+            since = partial(_changes_since, namespace=namespace, collection=collection, filed=filed)
+            if delta := self._database.read(since, namespace):
+                return filed.shelf, delta
+        self.files.drop(namespace, collection.kind)
+        shelf = self._load(collection, namespace, entry, zone)
+        self._file(collection.kind, namespace, shelf, position)
+        return shelf, None
+
+    def _file(self, kind: str, namespace: str, shelf: Shelf, position: Position) -> None:
+        if len(shelf.index) < _WORTH_A_FILE:
+            return
+        writes = partial(feed.last_writes, namespace=namespace, kind=kind, counter=position.counter)
+        self.files.write(namespace, kind, Filed(shelf, position, self._database.read(writes, namespace)))
+        # An erasure changes the epoch and then deletes the files. One that came meanwhile may have missed this one.
+        if self._position_of(namespace).epoch != position.epoch:
+            self.files.drop(namespace, kind)
+
+    def _position_of(self, namespace: str) -> Position:
+        stored = self._database.read(lambda connection: positions(connection, [namespace]), namespace)
+        return stored.get(namespace, _UNWRITTEN)
 
     def _load(self, collection: feed.Collection, namespace: str, entry: _Cached, zone: tzinfo | None) -> Shelf:
         """What changes between two pages has a later counter, so the next search catches up with it."""
@@ -226,6 +267,22 @@ class Indexes:
             for name in list(self._cache):
                 if total > self._cap and name[0] not in keep:
                     total -= self._cache.pop(name).size
+
+
+def _changes_since(
+    connection: Connection, namespace: str, collection: feed.Collection, filed: Filed
+) -> feed.Delta | None:
+    """None if the file is of another history than the store's, or so far behind that a new one is due."""
+    stored, counter = positions(connection, [namespace]).get(namespace, _UNWRITTEN), filed.position.counter
+    if stored.epoch != filed.position.epoch or stored.counter < counter:
+        return None
+    if feed.count_since(connection, namespace, collection.kind, counter) >= _WORTH_A_FILE:
+        return None
+    delta = feed.since(connection, namespace, collection, counter)
+    changed = delta.keys
+    unchanged = [write for write in filed.last_writes if write.key not in changed]
+    in_the_store = feed.last_writes(connection, namespace, collection.kind, counter)
+    return delta if unchanged and unchanged == in_the_store[: len(unchanged)] else None
 
 
 def _is_much(delta: feed.Delta) -> bool:

@@ -1,6 +1,7 @@
 """A shelf is one namespace's records of one kind, in memory: their postings, headers, order and vectors."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,6 +31,20 @@ class Shelf:
         self.vectors: Vectors = np.zeros((0, 0), np.float32)  # with room to grow
         self.embedded = np.zeros(0, np.bool_)
         self.spans = np.zeros((0, 2), np.int64)  # filled only when a search has `Windows` on this shelf
+
+    @classmethod
+    def of_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> "Shelf":
+        shelf = cls()
+        shelf.index = Index.of_arrays(arrays)
+        shelf.columns = {name: arrays[name] for name in shelf.columns}
+        shelf.previous, shelf.following, shelf._order = arrays["previous"], arrays["following"], arrays["order"]
+        shelf.embedded = np.zeros(len(shelf.index), np.bool_)
+        return shelf
+
+    def as_arrays(self) -> dict[str, NDArray[Any]]:
+        """Of a shelf that was just loaded: it has no dead slots, vectors or spans."""
+        links = {"previous": self.previous, "following": self.following, "order": self._order}
+        return {**self.index.as_arrays(), **self.columns, **links}
 
     @property
     def size(self) -> int:

@@ -11,6 +11,8 @@ from pathlib import Path
 from sqlalchemy import Connection, delete, func, select
 
 from hermes_memory_os.base.profile import data_folder, make_data_folder
+from hermes_memory_os.evidence.searching import TURNS
+from hermes_memory_os.graph.searching import FACTS, FORMER_FACTS
 from hermes_memory_os.graph.tables import changesets
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.runner import JobKind, Runner
@@ -51,6 +53,7 @@ def run(core: Core) -> Counter[str]:
         removed.update(core.database.write(partial(_tidy, namespace=name, settings=settings), name))
     removed["jobs"] = core.database.write(jobs.drop_expired, EVERYONE)
     removed["files"] = _sweep(data_folder(core.home))
+    core.indexes.renew_files([FACTS, FORMER_FACTS, TURNS], names, core.config.timezone)
     if settings.daily_backup:
         path = daily_backup(core)
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -11,7 +11,7 @@ from hermes_memory_os.hookspecs import PROJECT, hookimpl
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.health import Check, Health
 from hermes_memory_os.kernel.runner import JobKind
-from hermes_memory_os.search import feed
+from hermes_memory_os.search import feed, shelf_files
 from hermes_memory_os.search.settings import SearchSettings
 from hermes_memory_os.storage import backups, jobs, whereabouts
 from hermes_memory_os.storage.claims import Claim
@@ -56,7 +56,7 @@ def health_checks(core: Core) -> list[Check]:
 
 @hookimpl
 def claims() -> list[Claim]:
-    of_the_store = ["memory.db*", "migrate.lock", "backups", whereabouts.NOTE, whereabouts.NEWS]
+    of_the_store = ["memory.db*", "migrate.lock", "backups", shelf_files.FOLDER, whereabouts.NOTE, whereabouts.NEWS]
     return [Claim(tables=[feed.records, feed.vectors, jobs.jobs], files=[*of_the_store, daily.STAMP, backups.LATEST])]
 
 
