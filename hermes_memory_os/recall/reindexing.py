@@ -40,7 +40,7 @@ def reindex(core: Core, progress: Progress | None = None, *, anew: bool = False,
             "只有设置了 memory_os.hindsight.url 且未启用 Hermes 自带的 Hindsight 时才会发送。未做任何更改。",
         )
     database, model = core.database, model_of(core)
-    tag = model.current_tag() if model else ""  # before anything is discarded, since it may fail
+    tag = vectors.tag_of(core, model) if model else ""  # before anything is discarded, since it may fail
     names = database.read(lambda connection: list(connection.scalars(select(schema.namespaces.c.namespace))), EVERYONE)
     records = 0
     for name in names:

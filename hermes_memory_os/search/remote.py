@@ -2,11 +2,13 @@
 
 import threading
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
 
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.language import Words, untranslated
+from hermes_memory_os.search import rate_limits
 from hermes_memory_os.text.quoting import clip, one_line
 from hermes_memory_os.text.secrets import MASK, mask_secrets
 
@@ -19,7 +21,7 @@ class RemoteError(MemoryOSError):
 
     @property
     def about_content(self) -> bool:
-        """The server works, and would refuse the same content again."""
+        """The server would refuse the same content again. Only a harmless request shows if it takes any other."""
         return self.status in (400, 413, 422)
 
 
@@ -47,7 +49,8 @@ class Remote:
         import httpx
 
         try:
-            response = self._open().request(method, self._url + path, json=body, timeout=seconds)
+            request = partial(self._open().request, method, self._url + path, json=body, timeout=seconds)
+            response = rate_limits.send(request)
             if not response.is_success:
                 said = response.text.replace(self._key, MASK) if self._key else response.text
                 status, said = response.status_code, mask_secrets(said[:2000])

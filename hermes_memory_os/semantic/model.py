@@ -18,6 +18,7 @@ from hermes_memory_os.semantic.settings import EmbeddingSettings
 from hermes_memory_os.text.secrets import mask_secrets
 
 _MAX_CHARS = 1000
+_BATCH_SIZE = 64
 # One model gives unrelated texts a cosine near 0 and another near 0.8. These show which kind it is.
 _UNRELATED = (
     "The bridge was repainted last spring.",
@@ -33,6 +34,8 @@ class Model:
     def __init__(self, embedder: Embedder, settings: EmbeddingSettings) -> None:
         self.embedder = embedder
         self.settings = settings
+        # How many texts to embed before saving them: for an endpoint, one request, so that a failure wastes none.
+        self.batch_size: int = getattr(embedder, "batch_size", _BATCH_SIZE)
         self._breaker = Breaker("embeddings")
         self._chance: float | None = None
         self._dimensions = 0

@@ -10,14 +10,15 @@ from sqlalchemy import Connection, select
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.runner import Runner
+from hermes_memory_os.search import rate_limits
 from hermes_memory_os.search.feed import Collection, records, vectors
 from hermes_memory_os.search.remote import RemoteError
 from hermes_memory_os.search.shelf import VECTOR
+from hermes_memory_os.semantic.endpoint import may_be_about_a_text
 from hermes_memory_os.semantic.model import Model, model_of
 from hermes_memory_os.storage import counters
 from hermes_memory_os.storage.schema import batches
 
-_BATCH = 64
 _PAUSE_AFTER_FAILURE_SECONDS = 60
 
 Waiting = tuple[str, int]  # a record's key and counter
@@ -39,13 +40,20 @@ def waiting(connection: Connection, namespace: str, kind: str, tag: str, after: 
     return [(key, counter) for counter, key in newest_first]
 
 
+def tag_of(core: Core, model: Model) -> str:
+    """What the model's vectors are stored under. Like `fill` it waits out a rate limit, so it is not for a turn."""
+    with rate_limits.waiting_them_out(core.service(Runner).closing):
+        return model.current_tag()
+
+
 def fill(core: Core, model: Model, collection: Collection, namespace: str, todo: Sequence[Waiting]) -> Iterator[int]:
     """Embed these records, and yield how many after each batch."""
-    for batch in batches(todo, _BATCH):
+    for batch in batches(todo, model.batch_size):
         keys = [key for key, _ in batch]
         documents = core.database.read(partial(_passages, collection, namespace, keys), namespace)
         if documents:
-            tag, made = _embed(model, list(documents.values()))
+            with rate_limits.waiting_them_out(core.service(Runner).closing):
+                tag, made = _embed(model, list(documents.values()))
             rows = dict(zip(documents, made, strict=True))
             core.database.write(partial(_save, namespace, collection.kind, tag, dict(batch), rows), namespace)
         yield len(batch)
@@ -56,11 +64,11 @@ def _passages(collection: Collection, namespace: str, keys: Sequence[str], conne
 
 
 def _embed(model: Model, texts: Sequence[str]) -> tuple[str, list[bytes]]:
-    """A text that the server refuses gets an empty vector, so that it does not hold up all the others for ever."""
+    """A text that the server refuses at any length gets an empty vector, so that it does not hold up the others."""
     try:
         made = model.passages(texts)
     except RemoteError as error:
-        if not error.about_content:
+        if not may_be_about_a_text(error):
             raise
         tag = model.meaning(".").model  # raises if the server refuses everything
         if len(texts) == 1:
@@ -124,7 +132,7 @@ class Background:
         position = database.read(partial(counters.positions, names=[namespace]), namespace).get(namespace)
         if position is None:
             return
-        tag = model.current_tag()
+        tag = tag_of(self._core, model)
         done_tag, done = self._done.get((collection, namespace), ("", position))
         after = done.counter if (done_tag, done.epoch) == (tag, position.epoch) else 0
         read_waiting = partial(waiting, namespace=namespace, kind=collection.kind, tag=tag, after=after)

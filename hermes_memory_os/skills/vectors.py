@@ -20,7 +20,6 @@ from hermes_memory_os.storage.schema import batches
 
 FILE = "skill-vectors.npy"
 OWN_WEIGHT = 2  # a skill's own text counts as this many past requests
-_BATCH = 64
 _MAX_KEPT = 10_000
 _LEARNING_SECONDS = 3
 
@@ -45,7 +44,7 @@ class SkillVectors:
             texts = {_key(tag, skill.text, name): skill.text for name, skill in shelf.skills.items()}
             kept = _load(data_folder(self._home) / FILE, width)
             missing = [key for key in texts if key not in kept]
-            for batch in batches(missing, _BATCH):
+            for batch in batches(missing, model.batch_size):
                 kept.update(zip(batch, model.passages([texts[key] for key in batch]), strict=True))
                 _save(self._home, kept, width)  # after each batch, since `hermes -z` may end before the last
             matrix = np.array([kept[key] for key in texts], np.float32)

@@ -26,9 +26,11 @@ class JsonServer:
                     outer._closing.wait()
                     return
                 failure = outer.status, {"detail": f"refused {self.headers.get('Authorization')}"}
-                status, answer = outer.answer(self.command, path, body) if outer.status == 200 else failure
+                status, answer, *headers = outer.answer(self.command, path, body) if outer.status == 200 else failure
                 data = json.dumps(answer).encode()
                 self.send_response(status)
+                for header in headers:
+                    self.send_header(*header)
                 self.send_header("Content-Length", str(len(data)))
                 self.end_headers()
                 self.wfile.write(data)

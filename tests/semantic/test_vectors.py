@@ -75,7 +75,7 @@ def test_reindex_shows_progress_resumes_after_a_failure_and_passes_a_refused_tex
     embed_with(**server.settings())
     with pytest.raises(MemoryOSError, match="HTTP 503"):
         reindex(plain._core, lambda *_: setattr(server, "status", 503))
-    assert len(models(plain)) == 64
+    assert len(models(plain)) == 10
     server.status = 200
 
     def run(*flags):
@@ -83,7 +83,8 @@ def test_reindex_shows_progress_resumes_after_a_failure_and_passes_a_refused_tex
         printed = capsys.readouterr()
         return json.loads(printed.out)["vectors"], printed.err
 
-    assert run() == (86, "vectors: 64 / 86 (74%)\nvectors: 86 / 86 (100%)\n")
+    made, shown = run()
+    assert made == 140 and shown.splitlines()[::13] == ["vectors: 10 / 140 (7%)", "vectors: 140 / 140 (100%)"]
     assert run() == (0, "")
     assert run("--all")[0] == 150
     assert plain.memory(OWNER).search("unembeddable")[0].text == "unembeddable"
