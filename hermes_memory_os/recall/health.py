@@ -71,6 +71,12 @@ def check_embeddings(core: Core, language: Language) -> Health:
         f"{tag} told a paraphrase from an unrelated text; {waiting} of the owner's records still lack a vector",
         f"{tag} 能区分同义句和无关句；主人还有 {waiting} 条记录没有向量",
     )
+    if guessed := getattr(model.embedder, "guessed_pooling", ""):
+        detail += language.pick(
+            f"; the model names no pooling, so {guessed} is used: check its model card, and set "
+            "memory_os.embeddings.pooling",
+            f"；模型没有说明池化方式，暂用 {guessed}：请查看模型说明，并设置 memory_os.embeddings.pooling",
+        )
     return Health("verified", detail, str(Command("reindex")) if waiting else "")
 
 

@@ -19,7 +19,7 @@ def embedder(core: Core, provider: str) -> Embedder | None:
     config = core.config
     chosen = config.section(EmbeddingSettings)
     if provider == "local":
-        return LocalEmbedder(chosen.model.strip() or DEFAULT_MODEL, core.home)
+        return LocalEmbedder(chosen.model.strip() or DEFAULT_MODEL, core.home, chosen.pooling)
     if provider != "openai":
         return None
     if not chosen.model.strip():

@@ -3,9 +3,7 @@
 import atexit
 import json
 import os
-import platform
 import threading
-import zlib
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -16,17 +14,10 @@ import numpy as np
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.extras import install_command, is_installed
 from hermes_memory_os.search.embedder import Vectors, reporting
+from hermes_memory_os.semantic import model_files, pooling
 
-_FOR_THIS_CPU = "qint8_arm64" if platform.machine().lower() in ("arm64", "aarch64") else "quint8_avx2"
-# Quantised weights come first: they are a quarter of the size, twice as fast, and rank alike.
-_WEIGHTS = (
-    "onnx/model_quantized.onnx",
-    f"onnx/model_{_FOR_THIS_CPU}.onnx",
-    "model_quantized.onnx",
-    "onnx/model.onnx",
-    "model.onnx",
-)
-_TOKENIZER, _POOLING, _LENGTH = "tokenizer.json", "1_Pooling/config.json", "sentence_bert_config.json"
+_POOLED = "sentence_embedding"  # the output of a model that does its own pooling
+_CACHE = "past_key_values"  # inputs that only a decoder has
 _DEFAULT_TOKENS = 256
 _TOKENS_PER_BATCH = 2048
 _EXIT_SECONDS = 10
@@ -36,7 +27,10 @@ class _Loaded(NamedTuple):
     session: Any
     tokenizer: Any
     max_tokens: int
-    first_token: bool  # the first token's state stands for the text, not the mean of all
+    output: str
+    modes: list[str]  # of pooling
+    is_plain: bool  # it pools by itself, or by the mean, which its files do not contradict
+    is_guessed: bool  # neither the model nor the settings say how to pool
 
 
 class _NativeCalls:
@@ -69,9 +63,9 @@ _native = _NativeCalls()
 
 
 class LocalEmbedder:
-    def __init__(self, model: str, home: Path) -> None:
-        """`model` is a folder, perhaps relative to `home`, or else a hub name."""
-        self._model = model
+    def __init__(self, model: str, home: Path, mode: str = "auto") -> None:
+        """`model` is a folder, perhaps relative to `home`, or else a hub name. `mode` is that of pooling."""
+        self._model, self._mode = model, mode
         folder = home / Path(model).expanduser()
         is_hub_name = model.count("/") == 1 and model[0] not in "./~" and not folder.is_dir()
         self._folder = None if is_hub_name else folder
@@ -80,13 +74,18 @@ class LocalEmbedder:
 
     @cached_property
     def name(self) -> str:
-        if self._folder is None:
-            return f"local:{self._model}"
-        # By content, so that other weights in the same folder are another model, and a moved folder is not.
-        with reporting(self._model), self._weights_in(self._folder).open("rb") as weights:
-            size = weights.seek(0, os.SEEK_END)
-            weights.seek(size // 2)
-            return f"local:{size}-{zlib.crc32(weights.read(2**20)):08x}"
+        """Loads the model, since only its files say how it pools."""
+        loaded = self._ready()
+        with reporting(self._model):
+            model = model_files.fingerprint(model_files.weights_in(self._folder)) if self._folder else self._model
+        # Stores hold a plain model's vectors under its bare name, and need not make them again.
+        return f"local:{model}" if loaded.is_plain else f"local:{model}:{'+'.join(loaded.modes)}"
+
+    @property
+    def guessed_pooling(self) -> str:
+        """The mode, if neither the model nor the settings name one."""
+        loaded = self._ready()
+        return loaded.modes[0] if loaded.is_guessed else ""
 
     def load(self) -> None:
         self._ready()
@@ -116,64 +115,54 @@ class LocalEmbedder:
                         f"本地向量模型需要 `{install_command('semantic')}`。关键词搜索不受影响。",
                     )
                 with reporting(self._model):
-                    folder = self._folder or self._from_hub()
+                    folder = self._folder or model_files.from_hub(self._model)
+                    weights = model_files.weights_in(folder)
                     with _native:
-                        self._loaded = _load(folder, self._weights_in(folder))
+                        self._loaded = _load(folder, weights, self._mode)
             return self._loaded
 
-    def _weights_in(self, folder: Path) -> Path:
-        weights = next((folder / name for name in _WEIGHTS if (folder / name).is_file()), None)
-        if weights is None or not (folder / _TOKENIZER).is_file():
-            raise FileNotFoundError(f"{folder} must hold {_TOKENIZER} and model.onnx or onnx/model.onnx")
-        return weights
 
-    def _from_hub(self) -> Path:
-        """The hub is asked only while its cache on this machine lacks the model."""
-        from huggingface_hub import hf_hub_download, try_to_load_from_cache
-        from huggingface_hub.errors import EntryNotFoundError, LocalEntryNotFoundError
-
-        def fetch(name: str) -> bool:
-            try:
-                return bool(hf_hub_download(self._model, name))
-            except LocalEntryNotFoundError as error:
-                # A mirror's plain 404 comes as this, and so does an outage, which must not pass for a missing file.
-                if getattr(getattr(error.__cause__, "response", None), "status_code", None) != 404:
-                    raise
-            except EntryNotFoundError:
-                pass
-            return False
-
-        if isinstance(cached := try_to_load_from_cache(self._model, _TOKENIZER), str):
-            folder = Path(cached).parent
-            if any((folder / name).is_file() for name in _WEIGHTS):
-                return folder
-        folder = Path(hf_hub_download(self._model, _TOKENIZER)).parent
-        # The weights come last, so that a download that was cut short does not pass for a whole one.
-        fetch(_POOLING)
-        fetch(_LENGTH)
-        if not any(map(fetch, _WEIGHTS)):
-            raise FileNotFoundError("the hub gave no ONNX weights for it")
-        return folder
-
-
-def _load(folder: Path, weights: Path) -> _Loaded:
+def _load(folder: Path, weights: Path, mode: str) -> _Loaded:
     import onnxruntime
     from tokenizers import Tokenizer
 
-    def setting(file: str, key: str) -> Any:
-        return json.loads((folder / file).read_bytes()).get(key) if (folder / file).is_file() else None
+    def settings_in(file: str) -> Any:
+        return json.loads((folder / file).read_bytes()) if (folder / file).is_file() else {}
 
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = min(max((os.cpu_count() or 1) // 2, 1), 4)  # the rest are the agent's
     options.log_severity_level = 3
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    tokenizer: Any = Tokenizer.from_file(str(folder / _TOKENIZER))
+    tokenizer: Any = Tokenizer.from_file(str(folder / model_files.TOKENIZER))
+    session = onnxruntime.InferenceSession(str(weights), options, providers=["CPUExecutionProvider"])
+
+    chosen = [] if mode == "auto" else [mode]
+    output, is_pooled = _output(session, of_tokens=bool(chosen))
+    declared = [] if is_pooled else pooling.declared(settings_in(model_files.POOLING))
+    # In a decoder only the last token has seen the whole text.
+    is_decoder = not is_pooled and any(entry.name.startswith(_CACHE) for entry in session.get_inputs())
+    modes = chosen or declared or ["lasttoken" if is_decoder else "mean"]
+    pooling.check(modes)
     return _Loaded(
-        onnxruntime.InferenceSession(str(weights), options, providers=["CPUExecutionProvider"]),
+        session,
         tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer,  # needed from tokenizers 1.0
-        min(int(setting(_LENGTH, "max_seq_length") or _DEFAULT_TOKENS), 512),
-        bool(setting(_POOLING, "pooling_mode_cls_token")),
+        min(int(settings_in(model_files.LENGTH).get("max_seq_length") or _DEFAULT_TOKENS), 512),
+        output,
+        modes,
+        is_plain=modes == ["mean"] and declared in ([], ["mean"]) and output == _output(session, of_tokens=False)[0],
+        is_guessed=not (chosen or declared or is_pooled),
     )
+
+
+def _output(session: Any, *, of_tokens: bool) -> tuple[str, bool]:
+    """The output to read, and whether it is one vector for each text already."""
+    is_pooled = {output.name: output.name == _POOLED or len(output.shape) == 2 for output in session.get_outputs()}
+    if not of_tokens:
+        name = _POOLED if _POOLED in is_pooled else next(iter(is_pooled))
+        return name, is_pooled[name]
+    if all(is_pooled.values()):
+        raise ValueError("it does its own pooling, so memory_os.embeddings.pooling must be auto")
+    return next(name for name in is_pooled if not is_pooled[name]), False
 
 
 def _tokens(loaded: _Loaded, text: str) -> list[int]:
@@ -188,10 +177,23 @@ def _run(loaded: _Loaded, batch: Sequence[Sequence[int]]) -> Vectors:
     mask = np.zeros_like(ids)
     for row, tokens in enumerate(batch):
         ids[row, : len(tokens)], mask[row, : len(tokens)] = tokens, 1
-    given = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
-    outputs = [output.name for output in loaded.session.get_outputs()]
-    wanted = "sentence_embedding" if "sentence_embedding" in outputs else outputs[0]
-    (states,) = loaded.session.run([wanted], {entry.name: given[entry.name] for entry in loaded.session.get_inputs()})
-    if states.ndim == 3:
-        states = states[:, 0] if loaded.first_token else (states * mask[..., None].astype(np.float32)).sum(axis=1)
-    return np.asarray(states, np.float32)
+    inputs = {entry.name: _input(entry, ids, mask) for entry in loaded.session.get_inputs()}
+    states = np.asarray(loaded.session.run([loaded.output], inputs)[0], np.float32)
+    if states.ndim == 2:
+        return states
+    return np.array([pooling.pool(states[row, : len(tokens)], loaded.modes) for row, tokens in enumerate(batch)])
+
+
+def _input(entry: Any, ids: Any, mask: Any) -> Any:
+    if entry.name.startswith(_CACHE):
+        _, heads, _, width = entry.shape
+        return np.zeros((len(ids), heads, 0, width), np.float16 if "float16" in entry.type else np.float32)
+    given = {
+        "input_ids": ids,
+        "attention_mask": mask,
+        "token_type_ids": np.zeros_like(ids),
+        "position_ids": mask.cumsum(axis=1) - 1,
+    }
+    if entry.name not in given:
+        raise ValueError(f"it needs the unknown input {entry.name}")
+    return given[entry.name]

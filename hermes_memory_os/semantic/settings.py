@@ -1,3 +1,5 @@
+from typing import Literal
+
 from pydantic import Field, field_validator
 
 from hermes_memory_os.base.config import Section
@@ -17,6 +19,10 @@ class EmbeddingSettings(Section):
         "",
         description=f"For `local`, a Hugging Face name or a folder; empty means `{DEFAULT_MODEL}`. "
         "For `openai`, the model's name.",
+    )
+    pooling: Literal["auto", "mean", "cls", "lasttoken", "max", "weightedmean"] = Field(
+        "auto",
+        description="For `local`: how the tokens' states become one vector. `auto` follows the model's files.",
     )
     url: str = Field("", description="For `openai`: the base URL, such as `http://127.0.0.1:11434/v1`.")
     api_key: str = Field("", description="For `openai`: the key, best given as `${VAR}`.")

@@ -86,7 +86,7 @@ class _Handler(BaseHTTPRequestHandler):
             else:
                 self.server.routes.get(target.path, lambda request: request.answer("", status=404))(self)
 
-    do_POST = do_DELETE = do_GET
+    do_HEAD = do_POST = do_DELETE = do_GET
 
     def answer(self, body, content_type="application/json", status=200, **headers):
         data = body if isinstance(body, bytes) else (body if isinstance(body, str) else json.dumps(body)).encode()
