@@ -3,7 +3,6 @@
 import mmap
 import os
 import platform
-import re
 import zlib
 from pathlib import Path, PurePosixPath
 
@@ -17,8 +16,8 @@ _WEIGHTS = (
     "onnx/model.onnx",
     "model.onnx",
 )
-# How protobuf writes a tensor's `location`: the key, the length of the file's name, and then that name.
-_LOCATION = re.compile(rb"\n\x08location\x12([\x01-\x7f])")
+# How protobuf writes a tensor's `location`: this key, the length of the file's name, and the name.
+_LOCATION = b"\n\x08location\x12"
 
 
 def weights_in(folder: Path) -> Path:
@@ -85,8 +84,14 @@ def _fetch(model: str, name: str) -> bool:
 
 def _parts_of(weights: Path) -> list[Path]:
     """A large model keeps its tensors in other files, such as ``model.onnx_data``, under any names that it likes."""
+    names, place = set(), 0
     with weights.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as graph:
-        names = {graph[found.end() : found.end() + ord(found[1])].decode() for found in _LOCATION.finditer(graph)}
+        while (found := graph.find(_LOCATION, place)) >= 0:
+            place = found + len(_LOCATION) + 1
+            length = graph[place - 1]
+            if length >= 128:  # protobuf then takes a second byte
+                length, place = length - 128 + 128 * graph[place], place + 1
+            names.add(graph[place : place + length].decode())
     for name in names:
         if name.startswith("/") or ".." in PurePosixPath(name).parts or "\\" in name or ":" in name:
             raise ValueError(f"{weights.name} names a file outside its folder")

@@ -131,7 +131,7 @@ def test_a_folder_without_a_part_of_the_weights_names_it(use):
         vector(system)
 
 
-@pytest.mark.parametrize("part", ["model.onnx_data", "Constant_7_attr__value"])
+@pytest.mark.parametrize("part", ["model.onnx_data", "Constant_7_attr__value", "layer." * 22 + "bin"], ids=len)
 def test_the_hub_gives_weights_in_several_files_and_a_cut_download_goes_on(plain_home, embed_with, hub, part):
     def in_a_new_process():
         with MemoryOS.open(plain_home) as system:
