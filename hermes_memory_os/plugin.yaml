@@ -38,6 +38,7 @@ python_dependencies:
 - alembic>=1.13
 - asyncpg>=0.29
 - cachetools>=5.3
+- certifi>=2024.2.2
 - charset-normalizer>=3.5
 - fastapi>=0.110
 - filelock>=3.12

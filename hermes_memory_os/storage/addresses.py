@@ -1,32 +1,42 @@
-"""PostgreSQL URLs: checked, completed from the settings, and shown without their password."""
+"""PostgreSQL URLs: checked, taken apart, and shown without their password."""
 
 import re
 from contextlib import suppress
-from pathlib import Path
+from itertools import cycle
 from urllib.parse import parse_qsl, quote, unquote, urlencode, urlsplit
 
 from hermes_memory_os.base.errors import MemoryOSError
-from hermes_memory_os.storage.settings import PostgresSettings
 
 _SCHEME = re.compile(r"\Apostgres(?:ql)?(?:\+\w+)?://", re.IGNORECASE)
 
 
-def dsn_of(url: str, settings: PostgresSettings) -> str:
-    """The URL as asyncpg takes it."""
-    dsn = _SCHEME.sub("postgresql://", url.strip())
-    address(dsn)
-    authority = settings.tls_ca_file and str(Path(settings.tls_ca_file).expanduser())
-    tls = {key: value for key, value in (("sslmode", settings.tls), ("sslrootcert", authority)) if value}
-    base, _, query = dsn.partition("?")
-    return f"{base}?{urlencode(dict(parse_qsl(query)) | tls)}" if tls else dsn
-
-
 def address(url: str) -> str:
-    """``host:port/database``."""
+    """``host:port/database``, with commas between several hosts."""
+    servers = ",".join(f"{host or 'local'}:{port}" for host, port in hosts(url))
+    return servers + urlsplit(without_options(url)).path
+
+
+def without_options(url: str) -> str:
+    hosts(url)  # refuses a URL that is not well formed
+    return _SCHEME.sub("postgresql://", url.strip()).partition("?")[0]
+
+
+def options_of(url: str) -> dict[str, str]:
+    return dict(parse_qsl(url.strip().partition("?")[2]))
+
+
+def hosts(url: str) -> list[tuple[str, int]]:
+    """Each server's name or socket folder, and its port. The name is empty if the URL leaves it to the driver."""
     with suppress(ValueError):
-        parts = urlsplit(_SCHEME.sub("postgresql://", url.strip()))
+        parts, options = urlsplit(_SCHEME.sub("postgresql://", url.strip())), options_of(url)
         if parts.scheme == "postgresql" and "@" not in parts.path + parts.query + parts.fragment:
-            return f"{parts.hostname or 'local'}:{parts.port or 5432}{parts.path}"
+            listed = parts.netloc.rpartition("@")[2] or quote(options.get("host", ""), safe=",:[]")
+            servers = [urlsplit(f"//{server}") for server in listed.split(",")]
+            ports = cycle(map(int, options.get("port", "5432").split(",")))
+            return [
+                (unquote(server.hostname or ""), server.port or port)
+                for server, port in zip(servers, ports, strict=False)
+            ]
     # The URL is not quoted, because it may hold a password.
     raise MemoryOSError(
         "bad_config",
@@ -39,18 +49,17 @@ def address(url: str) -> str:
     )
 
 
-def may_be_overheard(dsn: str) -> bool:
-    """Whether the URL leads to another machine, and does not insist on TLS."""
-    parts = urlsplit(dsn)
-    is_near = unquote(parts.hostname or "/").startswith("/") or parts.hostname in ("localhost", "127.0.0.1", "::1")
-    return not is_near and dict(parse_qsl(parts.query)).get("sslmode") not in ("require", "verify-ca", "verify-full")
+def login_of(url: str) -> str:
+    return unquote(urlsplit(url.strip()).username or "") or options_of(url).get("user", "")
 
 
-def role_of(url: str) -> str:
-    return unquote(urlsplit(url).username or "")
+def login_for(role: str, admin_url: str, admin_role: str) -> str:
+    """A pooler may want more than the role, as in Supabase's ``role.project``. The administrator's login shows what."""
+    found = re.fullmatch(rf"{re.escape(admin_role)}([.@].+)", login_of(admin_url))
+    return role + found[1] if found else role
 
 
-def as_role(url: str, role: str, password: str, database: str) -> str:
+def as_role(url: str, login: str, password: str, database: str) -> str:
     """The same server and options, for another login. `database` is for a URL that names none.
 
     A name in the URL stays, since a pooler may know the database by another name than the server does.
@@ -58,6 +67,6 @@ def as_role(url: str, role: str, password: str, database: str) -> str:
     parts = urlsplit(url.strip())
     options = [pair for pair in parse_qsl(parts.query) if pair[0] not in ("user", "password", "passfile", "dbname")]
     database = unquote(parts.path.lstrip("/")) or dict(parse_qsl(parts.query)).get("dbname") or database
-    login = f"{quote(role, safe='')}:{quote(password, safe='')}"
+    credentials = f"{quote(login, safe='')}:{quote(password, safe='')}"
     query = f"?{urlencode(options)}" if options else ""
-    return f"postgresql://{login}@{parts.netloc.rpartition('@')[2]}/{quote(database, safe='')}{query}"
+    return f"postgresql://{credentials}@{parts.netloc.rpartition('@')[2]}/{quote(database, safe='')}{query}"

@@ -19,6 +19,10 @@ _MEANINGS = {
     "disk I/O error|File too large": Words(
         "The disk refused a write: it may be full or failing.", "磁盘拒绝写入，可能已满或有故障。"
     ),
+    r"\[WinError (5|32)\]": Words(
+        "Another program may have the file open: stop Hermes and its gateway, and try again.",
+        "文件可能正被其他程序使用：请停止 Hermes 及其网关后重试。",
+    ),
     "readonly database|Read-only file system|unable to open database|Permission denied|Operation not permitted": Words(
         "A file or its folder is read-only, or belongs to another account.", "文件或所在目录是只读的，或属于其他账户。"
     ),
@@ -27,6 +31,12 @@ _MEANINGS = {
     'relation "[a-z_]+" does not exist': Words(
         "The store's tables are gone. `{restore}` lists the backups.",
         "记忆库的数据表不见了。可用 `{restore}` 查看备份。",
+    ),
+    "CERTIFICATE_VERIFY_FAILED": Words(
+        "The URL or the settings ask for a verified server (sslmode, sslrootcert or channel_binding). If the server "
+        "has an authority of its own, set memory_os.postgres.tls_ca_file to its certificate.",
+        "URL 或设置要求验证服务器（sslmode、sslrootcert 或 channel_binding）。"
+        "如果服务器使用自己的证书颁发机构，请把 memory_os.postgres.tls_ca_file 设为它的证书。",
     ),
     "statement timeout|QueuePool limit|query_wait_timeout": Words(
         "The server is overloaded or busy with an import: try again shortly.", "服务器过载或正在导入，请稍后重试。"

@@ -5,6 +5,7 @@ each transaction another connection, which other clients have used.
 """
 
 import asyncio
+import logging
 import os
 import threading
 import zlib
@@ -24,11 +25,14 @@ from sqlalchemy.schema import CreateSchema
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.installation import Command
 from hermes_memory_os.storage import isolation, migrate
-from hermes_memory_os.storage.addresses import address, dsn_of
+from hermes_memory_os.storage.addresses import address
 from hermes_memory_os.storage.database import EVERYONE, Within
 from hermes_memory_os.storage.failures import outcome_unknown, unavailable
 from hermes_memory_os.storage.settings import PostgresSettings
 from hermes_memory_os.storage.upgrade import upgrade
+from hermes_memory_os.storage.url_options import connecting
+
+log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
@@ -64,7 +68,9 @@ _inherited: list[object] = []
 
 class Postgres:
     def __init__(self, url: str, schema: str, home: Path, settings: PostgresSettings) -> None:
-        self._dsn = dsn_of(url, settings)
+        self._connecting = connecting(url, settings)
+        for note in self._connecting.notes:
+            log.info("%s", note.en)
         self._home = home
         self._settings = settings
         self.schema = schema
@@ -146,8 +152,8 @@ class Postgres:
 
     def _new_engine(self, **options: Any) -> AsyncEngine:
         arguments = {
-            "dsn": self._dsn,  # asyncpg reads the URL itself, so that libpq's options, such as sslmode, work
-            "timeout": self._settings.connect_seconds,
+            "dsn": self._connecting.dsn,  # asyncpg reads the URL itself, so that libpq's options, such as sslmode, work
+            "timeout": self._connecting.seconds,
             "server_settings": {"application_name": "hermes-memory-os"},
             # Statements have no name, so asyncpg sends each one's text along with its values, in one round trip.
             "statement_cache_size": 0,

@@ -9,7 +9,12 @@ class PostgresSettings(Section):
     key = "postgres"
 
     pool_size: int = Field(8, ge=1, le=100, description="The most connections that one process holds. Read at start.")
-    connect_seconds: float = Field(5, gt=0, le=600, description="How long to wait for the server. Read at start.")
+    connect_seconds: float = Field(
+        5,
+        gt=0,
+        le=600,
+        description="How long to wait for the server. If set, it replaces the URL's `connect_timeout`. Read at start.",
+    )
     statement_seconds: float = Field(
         25,
         ge=0.01,

@@ -18,7 +18,7 @@ from hermes_memory_os.base.profile import make_data_folder
 from hermes_memory_os.graph.health import PROBE_FACT, probe
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.health import Health, outcome
-from hermes_memory_os.storage import addresses, backups, counters, isolation, journal, rows
+from hermes_memory_os.storage import backups, counters, isolation, journal, rows, url_options
 from hermes_memory_os.storage.archive import Archive
 from hermes_memory_os.storage.opening import database_url
 from hermes_memory_os.storage.schema import namespaces
@@ -70,14 +70,16 @@ def _check_postgres(core: Core, language: Language) -> Health:
         return Health("degraded", detail, str(_INIT))
     encrypted, client, is_pooled = database.read(_link, ())
     held = language.pick("a query without a filter saw only its own namespace", "不带条件的查询只看到自己的命名空间")
+    connecting = url_options.connecting(database_url(core.config), core.config.section(PostgresSettings))
     if is_pooled:  # the server knows only of the pooler's connection
-        dsn = addresses.dsn_of(database_url(core.config), core.config.section(PostgresSettings))
-        pooled = held + language.pick("; through a pooler", "；经由连接池")
-        return Health("verified", pooled, _TLS if addresses.may_be_overheard(dsn) else "")
-    if encrypted or client is None or ip_address(client).is_loopback:
-        return Health("verified", held + ("; TLS" if encrypted else ""))
-    plain = language.pick(", but the connection is not encrypted", "，但连接未加密")
-    return Health("verified", held + plain, _TLS)
+        link = language.pick("; through a pooler", "；经由连接池")
+        fix = _TLS if url_options.may_be_overheard(connecting.dsn) else ""
+    elif encrypted or client is None or ip_address(client).is_loopback:
+        link, fix = "; TLS" if encrypted else "", ""
+    else:
+        link, fix = language.pick(", but the connection is not encrypted", "，但连接未加密"), _TLS
+    notes = " ".join(note.in_language(language) for note in connecting.notes)
+    return Health("verified", held + link + (notes and language.pick(". ", "。") + notes), fix)
 
 
 def _link(connection: Connection) -> tuple[bool, str | None, bool]:

@@ -75,6 +75,9 @@ class Server:
         if (self._folder / "data" / "postmaster.pid").exists():
             self._run("pg_ctl", "stop", "--wait", f"--mode={mode}")
 
+    def log(self):
+        return (self._folder / "log").read_text()
+
     def turn_on_tls(self):
         """With a self-signed certificate for 127.0.0.1, whose path is returned."""
         key, certificate = (self._folder / "data" / f"server.{suffix}" for suffix in ("key", "crt"))

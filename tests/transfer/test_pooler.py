@@ -9,7 +9,7 @@ from dotenv import dotenv_values
 from hermes_memory_os import Scope
 from hermes_memory_os.accounts import roster
 from hermes_memory_os.base.language import Language
-from hermes_memory_os.storage import addresses
+from hermes_memory_os.storage import url_options
 from hermes_memory_os.storage.opening import schema_of
 from hermes_memory_os.upkeep.store_health import check_database
 from tests.rig.pooler import IGNORED, MODES
@@ -128,4 +128,4 @@ def test_another_programs_tables_in_public_are_no_store(direct_server, database,
 
 def test_a_pooler_on_another_machine_needs_tls_to_be_demanded():
     urls = ["db.example/x", "db.example/x?sslmode=prefer", "db.example/x?sslmode=verify-full", "127.0.0.1:6432/x", "/x"]
-    assert [url for url in urls if addresses.may_be_overheard(f"postgresql://{url}")] == urls[:2]
+    assert [url for url in urls if url_options.may_be_overheard(f"postgresql://{url}")] == urls[:2]

@@ -17,9 +17,10 @@ from hermes_memory_os.cli.output import render, showing_progress
 from hermes_memory_os.cli.shell import Report, Shell
 from hermes_memory_os.dispatch import gather
 from hermes_memory_os.kernel.runner import Runner
-from hermes_memory_os.storage import addresses, jobs, migrate, roles, whereabouts
+from hermes_memory_os.storage import addresses, jobs, migrate, roles, url_options, whereabouts
 from hermes_memory_os.storage.database import EVERYONE
 from hermes_memory_os.storage.opening import URL_VARIABLE, database_url, find_loss, note_store, open_database, schema_of
+from hermes_memory_os.storage.settings import PostgresSettings
 from hermes_memory_os.transfer.exporting import names_in_use
 from hermes_memory_os.transfer.moving import move
 from hermes_memory_os.upkeep import daily
@@ -51,9 +52,16 @@ def _move(shell: Shell, url: str, *, replace: bool = False) -> Report:
             f"旧库（{moved.source}）保留，但不再接受写入。备份在 {moved.backup}。\n本配置档已改用新库，请重启 Hermes。",
         )
     ]
-    if not url and os.environ.get(URL_VARIABLE):
+    if url:
+        lines += _notes_on(shell, url)
+    elif os.environ.get(URL_VARIABLE):
         lines.append(shell.say(f"Unset {URL_VARIABLE} if you export it.", f"如果你导出了 {URL_VARIABLE}，请取消它。"))
     return Report({"verified": True, **asdict(moved)}, lines)
+
+
+def _notes_on(shell: Shell, url: str) -> list[str]:
+    notes = url_options.connecting(url, shell.core.config.section(PostgresSettings)).notes
+    return [note.in_language(shell.language) for note in notes]
 
 
 def run_init(shell: Shell, arguments: Namespace) -> Report:
@@ -72,15 +80,16 @@ def run_init(shell: Shell, arguments: Namespace) -> Report:
     with closing(open_database(config, admin_url, also_moved=True)) as admin:
         password = admin.bulk(partial(roles.provide, role=role, new_password=arguments.new_password), writes=True)
         name = admin.read(roles.database_name, ())
+        login = addresses.login_for(role, admin_url, admin.read(roles.logged_in, ()))
         in_use = admin.bulk(lambda link: bool(names_in_use(link)) and not migrate.is_moved(link), writes=False)
-    url = addresses.as_role(admin_url, role, password or "", name)
+    url = addresses.as_role(admin_url, login, password or "", name)
     is_here = bool(present) and addresses.address(present) in map(addresses.address, (url, admin_url))
     data = {"store": admin.description, "schema": schema, "role": role, "saved": password is not None}
     lines = [
         shell.say(f"{admin.description} is ready for the role {role}.", f"{admin.description} 已就绪，角色为 {role}。")
     ]
     if password is None:
-        if not (is_here and addresses.role_of(present) == role):
+        if not (is_here and addresses.login_of(present) == login):
             lines.append(
                 shell.say(
                     f"The role keeps its password. Copy {URL_VARIABLE} from a gateway's .env, or add --new-password.",
@@ -90,7 +99,7 @@ def run_init(shell: Shell, arguments: Namespace) -> Report:
         return Report(data, lines)
     if is_here or (in_use and _is_empty(shell)):
         _switch(shell, url)
-        lines.append(shell.say("Restart Hermes.", "请重启 Hermes。"))
+        lines += [*_notes_on(shell, url), shell.say("Restart Hermes.", "请重启 Hermes。")]
     else:
         try:
             lines.append(render(_move(shell, url).text))

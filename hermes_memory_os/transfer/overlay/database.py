@@ -7,11 +7,12 @@ from typing import Any
 import asyncpg
 
 from hermes_memory_os.base.errors import MemoryOSError
-from hermes_memory_os.storage.addresses import address, dsn_of
+from hermes_memory_os.storage.addresses import address
 from hermes_memory_os.storage.failures import cause_of
 from hermes_memory_os.storage.isolation import quoted
 from hermes_memory_os.storage.postgres import FAILURES, run_to_end
 from hermes_memory_os.storage.settings import PostgresSettings
+from hermes_memory_os.storage.url_options import connecting
 
 Row = dict[str, Any]
 
@@ -49,7 +50,7 @@ def snapshot(url: str) -> Tables:
 
 
 async def _read(url: str) -> Tables:
-    dsn = dsn_of(url, PostgresSettings.model_validate({}))
+    dsn = connecting(url, PostgresSettings.model_validate({})).dsn
     connection = await asyncpg.connect(dsn, timeout=10, statement_cache_size=0)  # a pooler keeps no statement
     try:
         async with connection.transaction(isolation="repeatable_read", readonly=True):
