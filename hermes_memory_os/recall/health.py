@@ -91,16 +91,29 @@ def check_hindsight(core: Core, language: Language) -> Health:
     try:
         client.retain(bank, [{"content": _SAID, "document_id": "probe"}])
         started = time.monotonic()
-        found = any(result.document == "probe" for result in client.recall(bank, "spare key"))
+        found = [result for result in client.recall(bank, "spare key") if result.document == "probe"]
         seconds = time.monotonic() - started
     finally:
         client.delete(bank)
     if not found:
         detail = language.pick("a retained text was not recalled", "存入的文本没有被找回")
         return Health("degraded", detail, language.pick("See Hindsight's log.", "请查看 Hindsight 的日志。"))
+    if not found[0].is_scored:
+        detail = language.pick(
+            "its results have no scores, so a turn that only Hindsight finds is never recalled unasked",
+            "它的结果没有分数，因此只有 Hindsight 找到的原话不会被主动想起",
+        )
+        fix = language.pick("Upgrade Hindsight to 0.8.4 or later.", "请把 Hindsight 升级到 0.8.4 或更高版本。")
+        return Health("degraded", detail, fix)
     if seconds > _wait(core):
         return _too_slow(core, language, seconds)
-    return Health("verified", language.pick("retained, recalled and deleted a text", "存入、找回并删除了一段文本"))
+    detail = language.pick("retained, recalled and deleted a text", "存入、找回并删除了一段文本")
+    if switches := " ".join(f"{name}=false" for name in client.logs_with_texts()):
+        detail += language.pick(
+            "; its logs keep texts that forgetting does not reach", "；它的日志会保留文本，遗忘操作无法清除"
+        )
+        return Health("verified", detail, language.pick(f"Start it with {switches}.", f"请用 {switches} 启动它。"))
+    return Health("verified", detail)
 
 
 def _wait(core: Core) -> float:

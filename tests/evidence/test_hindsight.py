@@ -153,3 +153,47 @@ def test_a_reindex_that_says_nothing_was_changed_queues_nothing(system, server, 
 def test_doctor_makes_a_round_trip_and_leaves_no_bank(system, server):
     assert [check(system._core, Language.EN).state for check in (check_evidence, check_hindsight)] == ["verified"] * 2
     assert settle(system) == [] and server.requests and server.banks == {}
+
+
+@pytest.mark.parametrize("database_url", [""])
+@pytest.mark.parametrize(("limit", "requests"), [(500, 1), (100, 2)])
+def test_a_long_chinese_query_is_cut_to_what_the_server_takes(system, server, limit, requests):
+    say(system, OWNER, MOLAR)
+    settle(system)
+    server.query_limit, asked = limit, len(server.requests)
+    assert [hit.text for hit in system.memory(OWNER).search_evidence("牙" + "齒還隱隱作痛" * 100)] == [MOLAR]
+    assert len(server.requests) - asked == requests
+
+
+@pytest.mark.parametrize("database_url", [""])
+@pytest.mark.parametrize("texts", [[MOLAR], [MOLAR, REGATTA]])
+def test_a_server_that_refuses_every_turn_loses_none(system, server, texts):
+    server.answer = lambda *_: (400, {"detail": "Batch API is enabled but async=false."})
+    say(system, OWNER, *texts)
+    assert ["Batch API" in str(failure) for failure in settle(system)] == [True]
+    del server.answer
+    assert settle(system) == [] and server.texts == texts
+
+
+@pytest.mark.parametrize("database_url", [""])
+def test_doctor_notices_a_server_without_scores(system, server):
+    server._result = lambda item, _: {**item, "scores": {"semantic": 0}}
+    server.answer = lambda *request, usual=server.answer: without_scores(*usual(*request))
+
+    def without_scores(status, answer):
+        for result in answer.get("results", ()):
+            del result["scores"]
+        return status, answer
+
+    health = check_hindsight(system._core, Language.EN)
+    assert health.state == "degraded" and "0.8.4" in health.fix
+    del server.answer
+    assert check_hindsight(system._core, Language.EN).state == "verified"
+
+
+@pytest.mark.parametrize("database_url", [""])
+def test_doctor_names_the_servers_logs_that_keep_forgotten_text(system, server):
+    server.features = {"llm_trace": False, "audit_log": False}
+    assert check_hindsight(system._core, Language.EN).fix == ""
+    server.features["llm_trace"] = True
+    assert check_hindsight(system._core, Language.EN).fix == "Start it with HINDSIGHT_API_LLM_TRACE_ENABLED=false."

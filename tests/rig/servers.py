@@ -84,6 +84,8 @@ class HindsightServer(JsonServer):
     def __init__(self):
         super().__init__()
         self.banks = {}
+        self.features = {}
+        self.query_limit = 500
 
     @property
     def texts(self):
@@ -92,6 +94,8 @@ class HindsightServer(JsonServer):
     def answer(self, method, path, body):
         if path == "/health":
             return 200, {"status": "healthy"}
+        if path == "/version":
+            return 200, {"features": self.features}
         bank, _, rest = path.removeprefix("/v1/default/banks/").partition("/")
         if rest == "memories":
             if any("unretainable" in item["content"] for item in body["items"]):
@@ -104,6 +108,8 @@ class HindsightServer(JsonServer):
                 return 404, {"detail": "Document not found"}
         elif bank not in self.banks:
             return 404, {"detail": f"Bank '{bank}' not found"}
+        elif (tokens := len(body["query"].encode())) > self.query_limit:  # at worst, each byte is a token
+            return 400, {"detail": f"Query too long: {tokens} tokens exceeds maximum of {self.query_limit}."}
         else:
             results = [self._result(item, body["query"]) for item in self.banks[bank].values()]
             return 200, {"results": sorted(results, key=lambda result: -result["scores"]["semantic"])}

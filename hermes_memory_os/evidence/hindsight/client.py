@@ -16,7 +16,8 @@ from hermes_memory_os.text.secrets import mask_secrets
 
 _RETAIN_SECONDS = 240  # it may call a language model for each item; a job's lease is longer
 _SECONDS = 30
-_QUERY_CHARS = 400  # it refuses a query of over 500 tokens
+_QUERY_BYTES = 500  # by default it refuses a query of over 500 tokens, and a token has at least one byte
+_LOWER_LIMIT = re.compile(r"Query too long: \d+ tokens exceeds maximum of (\d+)")
 # Any other 404 is a proxy's, or that of a wrong path, and says nothing of what the server holds.
 _NOT_THERE = re.compile(r'"detail"\s*:\s*"(Document|Bank)( [^"]+)? not found"')
 
@@ -39,6 +40,7 @@ class Result(NamedTuple):
     document: str
     turn_id: str
     score: float  # from 0 to 1; 0 if the server gives none
+    is_scored: bool
 
 
 class Client:
@@ -52,16 +54,22 @@ class Client:
 
     def recall(self, bank: str, query: str) -> list[Result]:
         """Best first. Observations are not asked for, since they name no turn by which to check them."""
-        text = mask_secrets(query[: 4 * _QUERY_CHARS].encode(errors="replace").decode())[:_QUERY_CHARS]
+        masked = mask_secrets(query[: 4 * _QUERY_BYTES].encode(errors="replace").decode())
+        try:
+            return self._recall(bank, masked, _QUERY_BYTES)
+        except RemoteError as error:
+            if not (limit := _LOWER_LIMIT.search(error.said)):
+                raise
+        return self._recall(bank, masked, int(limit[1]))
+
+    def _recall(self, bank: str, query: str, most_bytes: int) -> list[Result]:
+        text = query.encode()[:most_bytes].decode(errors="ignore")
         if not any(map(str.isalnum, text)):
             return []
         body = {"query": text, "types": ["world", "experience"], "budget": "low", "max_tokens": 2048}
         answer = self._unless_missing("POST", f"{bank}/memories/recall", body, missing={"results": []})
         try:
-            return [
-                Result(str(found.get("document_id")), str(lookup(found, "metadata", "turn_id") or ""), _score(found))
-                for found in answer["results"]
-            ]
+            return [_result(found) for found in answer["results"]]
         except (KeyError, TypeError, ValueError, AttributeError):
             raise self.server.failure(Words("its answer is not a list of results", "返回的不是结果列表")) from None
 
@@ -70,6 +78,15 @@ class Client:
         path = f"{bank}/documents/{document}" if document else bank
         if lookup(self._unless_missing("DELETE", path, None, missing={"success": True}), "success") is not True:
             raise self.server.failure(Words("its answer does not confirm the deletion", "返回的内容未确认删除"))
+
+    def logs_with_texts(self) -> list[str]:
+        """The server's switches that are on and make it keep texts where no deletion reaches."""
+        try:
+            version = self.server.call("GET", "/version", None, _SECONDS)
+        except RemoteError:  # an older server, or a proxy that passes only the banks
+            return []
+        logs = ("llm_trace", "audit_log")
+        return [f"HINDSIGHT_API_{log.upper()}_ENABLED" for log in logs if lookup(version, "features", log)]
 
     def _unless_missing(
         self, method: str, path: str, body: Mapping[str, Any] | None, *, missing: Mapping[str, Any]
@@ -82,9 +99,11 @@ class Client:
         return missing
 
 
-def _score(found: Mapping[str, Any]) -> float:
+def _result(found: Mapping[str, Any]) -> Result:
     scores = (lookup(found, "scores", name) for name in ("reranker", "semantic"))
-    return next((float(score) for score in scores if score is not None), 0.0)
+    score = next((float(score) for score in scores if score is not None), 0.0)
+    turn_id = str(lookup(found, "metadata", "turn_id") or "")
+    return Result(str(found.get("document_id")), turn_id, score, is_scored=bool(found.get("scores")))
 
 
 class _Clients:

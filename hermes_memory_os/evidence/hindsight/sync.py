@@ -28,6 +28,7 @@ log = logging.getLogger(__name__)
 # The namespace of the jobs that delete a whole bank, since the bank's own namespace is erased with its jobs.
 _UPKEEP = "hindsight"
 _TURNS_PER_JOB = 10
+_HARMLESS = {"content": "Hello.", "context": "a test", "document_id": "probe"}
 
 
 def document_of(name: Name) -> str:
@@ -114,16 +115,26 @@ def _prepare(job: jobs.Job, connection: Connection) -> tuple[str | None, list[Ro
 
 
 def _retain(client: Client, bank: str, rows: Sequence[Row]) -> None:
+    """A turn is given up only if the bank takes a harmless one. Otherwise the job fails, and waits."""
+    items = list(map(_item, rows))
+    if _refusal(client, bank, items) is None:
+        return
+    refusals = [refusal for item in items if (refusal := _refusal(client, bank, [item]))]
+    if refusals:
+        client.retain(bank, [_HARMLESS])
+        client.delete(bank, _HARMLESS["document_id"])
+    for refusal in refusals:
+        log.warning("Hindsight refused a turn, which stays in our store only: %s", refusal)
+
+
+def _refusal(client: Client, bank: str, items: Sequence[dict[str, Any]]) -> RemoteError | None:
     try:
-        client.retain(bank, list(map(_item, rows)))
+        client.retain(bank, items)
     except RemoteError as error:
         if not error.about_content:
             raise
-        if len(rows) == 1:
-            log.warning("Hindsight refused a turn, which stays in our store only: %s", error)
-            return
-        for row in rows:
-            _retain(client, bank, [row])
+        return error
+    return None
 
 
 def _item(row: Row) -> dict[str, Any]:
