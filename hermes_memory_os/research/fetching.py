@@ -9,7 +9,9 @@ from dataclasses import dataclass
 import httpx
 
 from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.research import refresh
 from hermes_memory_os.research.addresses import GuardedTransport, parse
+from hermes_memory_os.research.unpacking import Unpacker, cut_short
 
 PER_HOST = 3
 MAX_REDIRECTS = 8
@@ -75,7 +77,9 @@ class Fetcher:
             if response.next_request:
                 return str(response.next_request.url)
             if response.is_success:
-                return Download(str(url), response.headers.get("content-type", ""), await self._body(response))
+                page = Download(str(url), response.headers.get("content-type", ""), await self._body(response))
+                markup = page.body if "html" in (page.content_type.lower() or "html") else b""
+                return refresh.target_of(page.url, response.headers.get("refresh", ""), markup) or page
         status, wait = response.status_code, response.headers.get("retry-after", "")
         if may_retry and status in (429, 503) and wait in map(str, range(_MAX_RETRY_WAIT + 1)):
             await asyncio.sleep(int(wait))
@@ -86,14 +90,12 @@ class Fetcher:
         kind = response.headers.get("content-type", "").lower()
         if kind.startswith(("image/", "audio/", "video/", "font/")):
             raise MemoryOSError("not_text", f"Not a text ({kind[:40]}).", f"不是文本（{kind[:40]}）。")
-        packing = response.headers.get("content-encoding", "").lower()
-        if packing in ("br", "zstd"):  # sent unasked, and would pass for text in some charset
-            raise MemoryOSError("unreadable", f"The page is packed as {packing}.", f"页面使用了 {packing} 压缩。")
-        packed = packing in ("gzip", "x-gzip", "deflate")
-        unpacker = zlib.decompressobj(zlib.MAX_WBITS | 32) if packed else None
+        if response.status_code == httpx.codes.PARTIAL_CONTENT:
+            raise cut_short()
+        unpacker = Unpacker(response.headers.get("content-encoding", ""))
         body, size = bytearray(), 0
         async for chunk in response.aiter_raw():
-            piece = unpacker.decompress(chunk, MAX_PDF_BYTES + 1) if unpacker else chunk
+            piece = unpacker.feed(chunk, MAX_PDF_BYTES + 1)
             body += piece
             counted = max(len(piece), len(chunk))
             size += counted
@@ -104,6 +106,7 @@ class Fetcher:
             if self._received > MAX_RUN_BYTES:
                 most = MAX_RUN_BYTES >> 20
                 raise MemoryOSError("too_large", f"The run has used up its {most} MB.", f"本次研究已用完 {most} MB。")
+        unpacker.check_whole()
         return bytes(body)
 
 

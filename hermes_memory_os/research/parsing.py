@@ -18,6 +18,7 @@ _MAX_MEMORY = 2 << 30
 _SUPERSETS = {"big5": "big5hkscs", "shift_jis": "cp932", "euc_kr": "cp949", "latin_1": "cp1252", "ascii": "cp1252"}
 _ALWAYS_POSSIBLE = ("utf_8", "utf_16", "gb18030")  # servers often declare a default in place of these
 _LIKELY_IF_UNDECLARED = ("big5hkscs", "cp932", "cp1251", "cp1252")  # not Korean, which short GBK passes for
+_LITERAL = re.compile(r"^text/|json|yaml|toml|markdown|script")
 _MARKUP = re.compile(r"<(?:!doctype html|html|head|body|p|div)\b", re.IGNORECASE)
 
 
@@ -41,9 +42,16 @@ def parse(body: bytes, content_type: str) -> tuple[str, str]:
     text = decode(body, content_type)
     if "\x00" in text[:4096]:
         return "", ""
-    if "html" in content_type.lower() or ("text/plain" not in content_type.lower() and _MARKUP.search(text[:2048])):
-        return _html(text)
-    return "", text
+    return _html(text) if _is_html(text, content_type) else ("", text)
+
+
+def _is_html(text: str, content_type: str) -> bool:
+    """Markdown, JSON and source code may quote tags, so the text is asked only where its type leaves a doubt."""
+    media_type = content_type.partition(";")[0].strip().lower()
+    if "html" in media_type:
+        return True
+    is_literal = "xml" not in media_type and _LITERAL.search(media_type)
+    return not is_literal and text.lstrip("\ufeff \t\r\n").startswith("<") and bool(_MARKUP.search(text[:2048]))
 
 
 def _html(markup: str) -> tuple[str, str]:

@@ -68,6 +68,24 @@ def test_plain_text_is_kept_as_it_is_and_binary_data_is_no_text():
     assert read(b"PK\x03\x04\x00\x00zip", "application/zip").text == ""
 
 
+@pytest.mark.parametrize(
+    ("text", "content_type"),
+    [
+        ('<div align="center">Logo</div>\n\n# Kettle\n\nWrap it in a `<p>`.', "text/markdown"),
+        ("# Kettle\n\nWrap it in a <div>.", "application/octet-stream"),
+        ('{"body": "<p>18 months</p>", "id": 7}', "application/vnd.api+json"),
+        ("<p>,18", "text/csv; name=tags.html"),
+    ],
+)
+def test_a_text_that_quotes_tags_is_kept_as_it_is(text, content_type):
+    assert read(text.encode(), content_type).text == text
+
+
+@pytest.mark.parametrize("content_type", ["", "application/octet-stream", "text/xml"])
+def test_html_under_a_vague_type_is_read_as_html(content_type):
+    assert read(f"\ufeff\n{html('Warranty', ANSWER)}".encode(), content_type).text == ANSWER
+
+
 @pytest.mark.parametrize("content_type", ["application/pdf", "application/octet-stream"])
 def test_a_pdf_is_read_with_its_lines_joined(content_type):
     assert read(pdf(ANSWER[:41], ANSWER[42:]), content_type).text.strip() == ANSWER

@@ -117,6 +117,30 @@ def test_a_short_wait_and_a_cookie_are_honoured(research, site):
     assert ANSWER in research()["evidence_preview"]
 
 
+def test_a_page_is_read_whole_or_not_at_all(research, site):
+    packed = gzip.compress(f"{ANSWER} {list(range(500))}".encode())
+    cut = site.page("/cut", packed[:-100], "text/plain", Content_Encoding="gzip")
+    partial = site.page("/partial", ANSWER, "text/plain", status=206)
+    members = gzip.compress(ANSWER[:20].encode()) + gzip.compress(ANSWER[20:].encode())
+    site.page("/members", members, "text/plain", Content_Encoding="gzip")
+    result = research()
+    assert failures(result) == dict.fromkeys((cut, partial), "connection_failed")
+    assert ANSWER in result["evidence_preview"]
+
+
+def test_a_refresh_is_followed_as_a_redirect_and_judged_as_one(research, site, verdicts):
+    def moved(path, target):
+        return site.page(path, f'<meta http-equiv="Refresh" content="0; URL={target}"><p>This page has moved.</p>')
+
+    site.page("/new", html("Warranty", ANSWER), listed=False)
+    moved("/old", "new")
+    to_forbidden, ping, pong = moved("/hop", "/forbidden"), moved("/ping", "/pong"), moved("/pong", "/ping")
+    verdicts["/forbidden"] = Verdict("block", "Not there.")
+    result = research()
+    assert failures(result) == {to_forbidden: "gate", ping: "redirect_loop", pong: "redirect_loop"}
+    assert ANSWER in result["evidence_preview"] and "/forbidden" not in site.requests
+
+
 def test_a_packed_page_is_limited_by_its_unpacked_size(research, site):
     site.page("/small", gzip.compress(ANSWER.encode()), "text/plain", Content_Encoding="gzip")
     huge = site.page("/huge", gzip.compress(b"a" * 30_000_000, 1), "text/plain", Content_Encoding="gzip")
