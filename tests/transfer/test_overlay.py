@@ -8,7 +8,7 @@ from hermes_memory_os.capture.review import approvals
 from hermes_memory_os.erase import forgetting
 from hermes_memory_os.people.folders import notes_folder
 from hermes_memory_os.transfer.batch import nearest_uri
-from hermes_memory_os.transfer.overlay import banks, detection
+from hermes_memory_os.transfer.overlay import banks, detection, provider
 from tests.rig.overlay import Banks, Overlay
 from tests.rig.postgres import free_port
 
@@ -192,6 +192,53 @@ def test_pending_proposals_notes_and_banks_go_to_their_people(profile, monkeypat
 
     (queue / "review_proposals.jsonl").write_text(pending + "{cut short\n")
     assert "line 4" in profile("import", "overlay", "--url", "none", "--hindsight", "none", code=1)["error"]
+
+
+@pytest.mark.parametrize("place", ["shared file", "variables"])
+def test_the_providers_other_settings_count_while_it_is_on(profile, tmp_path, monkeypatch, place):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    with Banks({"ours": ["sailing, anybody's"], "crm": ["sailing, another program's"]}) as server:
+        if place == "shared file":
+            (tmp_path / ".hindsight").mkdir()
+            settings = {"api_url": server.url, "apiKey": "k", "banks": {"hermes": {"bankId": "ours"}}}
+            (tmp_path / ".hindsight" / "config.json").write_text(json.dumps(settings))
+            profile("import", "overlay", "--url", "none")
+            assert server.requests == []
+        else:
+            monkeypatch.setattr(provider, "_CLOUD_URL", server.url)
+            (profile.home / ".env").write_text("HINDSIGHT_API_KEY=k\nHINDSIGHT_BANK_ID=ours\n")
+        profile.configure(memory={"provider": "hindsight"})
+        profile("import", "overlay", "--url", "none")
+    assert waiting(profile) == ["sailing, anybody's"] and {request[3] for request in server.requests} == {"Bearer k"}
+
+
+@pytest.mark.parametrize(
+    ("chosen", "variables", "url"),
+    [
+        ("hindsight", "HINDSIGHT_API_KEY=k", "https://api.hindsight.vectorize.io"),
+        ("hindsight", "HINDSIGHT_MODE=local_external", "http://localhost:8888"),
+        ("hindsight", "HINDSIGHT_MODE=local_embedded\nHINDSIGHT_API_KEY=k", ""),
+        ("hindsight", "", ""),
+        ("mem0", "HINDSIGHT_API_KEY=k", ""),
+    ],
+)
+def test_a_default_address_of_hindsight_is_only_one_that_hermes_uses(profile, chosen, variables, url):
+    profile.configure(memory={"provider": chosen})
+    (profile.home / ".env").write_text(variables)
+    assert banks.configured_url(profile.system._core.config) == url
+
+
+def test_banks_are_recognised_as_hermes_fills_in_its_template(profile):
+    profile("people", "link", "weixin:o9x@im.wechat", "--yes")
+    with Banks(
+        {"h-weixin-o9x-im-wechat": ["sailing by chat"], "h-cli": ["sailing in the terminal"], "h-crm": ["other"]}
+    ) as server:
+        (profile.home / "hindsight").mkdir()
+        settings = {"api_url": server.url, "bank_id_template": "h-{platform}-{user}"}
+        (profile.home / "hindsight" / "config.json").write_text(json.dumps(settings))
+        profile("import", "overlay", "--url", "none")
+    assert [hit.text for hit in profile.system.memory(MEI).search_evidence("sailing")] == ["sailing by chat"]
+    assert waiting(profile) == ["sailing in the terminal"]
 
 
 RULES = """\

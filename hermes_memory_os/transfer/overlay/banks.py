@@ -1,6 +1,5 @@
 """Copies Hindsight's banks into the evidence, through its REST API. The banks stay as they are."""
 
-import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -11,7 +10,6 @@ from urllib.parse import quote
 import httpx
 
 from hermes_memory_os.base.config import Config
-from hermes_memory_os.base.decoding import read_text
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.language import Words
 from hermes_memory_os.base.policy_file import read_policy
@@ -25,7 +23,7 @@ from hermes_memory_os.text.secrets import mask_secrets
 from hermes_memory_os.transfer.batch import Batch, Unsure, storable
 from hermes_memory_os.transfer.overlay.graph import UNSORTED
 from hermes_memory_os.transfer.overlay.owners import Owners
-from hermes_memory_os.transfer.sources.fields import not_json
+from hermes_memory_os.transfer.overlay.provider import hindsight_provider
 
 PAGE = 500
 _PLACEHOLDERS = {"platform": "(?P<platform>[a-z_]+)", "user": "(?P<user>.+)"}
@@ -35,17 +33,16 @@ def configured_url(config: Config) -> str:
     """Where Hermes' provider or the overlay's policy says that Hindsight is; "" if neither does."""
     policy = read_policy(config.home).data
     written = (lookup(policy, section, "hindsight_api") for section in policy)
-    return str(
-        _provider(config).get("api_url") or config.variable("HINDSIGHT_API_URL") or next(filter(None, written), "")
-    )
+    provider = hindsight_provider(config)
+    return str(provider.url or next(filter(None, written), "") or provider.default_url)
 
 
 def read(batch: Batch, config: Config, url: str, owners: Owners, progress: Progress) -> None:
-    provider = _provider(config)
-    key = provider.get("apiKey") or provider.get("api_key") or config.variable("HINDSIGHT_API_KEY")
-    common = {"hindsight", "hermes", str(provider.get("bank_id", ""))}
-    patterns = [_pattern(str(provider.get("bank_id_template") or "")), _pattern("hindsight-{user}")]
-    headers = {"Authorization": f"Bearer {key}"} if key else {}
+    provider = hindsight_provider(config)
+    common = {"hindsight", "hermes", provider.bank}
+    templates = provider.bank_template, "hindsight-{user}", _in_the_terminal(provider.bank_template)
+    patterns = list(map(_pattern, templates))
+    headers = {"Authorization": f"Bearer {provider.key}"} if provider.key else {}
     try:
         with httpx.Client(base_url=f"{url.rstrip('/')}/v1/default", headers=headers, timeout=60) as client:
             for bank in [str(bank["bank_id"]) for bank, _ in _pages(client, "/banks", "banks")]:
@@ -54,7 +51,8 @@ def read(batch: Batch, config: Config, url: str, owners: Owners, progress: Progr
                     batch.skipped[Words("Hindsight banks of other programs", "其他程序的 Hindsight 记忆库")] += 1
                     continue
                 named = found.groupdict("") if found else {}
-                namespace = owners.of_id(bank, named.get("user", ""), named.get("platform", ""))
+                user = _id_behind(named.get("user", ""), owners)
+                namespace = owners.of_id(bank, user, named.get("platform", "") if user else "")
                 units = _pages(client, f"/banks/{quote(bank, safe='')}/memories/list", "items")
                 for done, (unit, total) in enumerate(units, 1):
                     _add(batch, namespace, unit)
@@ -107,11 +105,15 @@ def _pattern(template: str) -> re.Pattern[str]:
     )
 
 
-def _provider(config: Config) -> dict[str, Any]:
-    if not (file := config.home / "hindsight" / "config.json").is_file():
-        return {}
-    try:
-        settings = json.loads(read_text(file))
-    except json.JSONDecodeError as error:
-        raise not_json(file, error.lineno, error) from None
-    return settings if isinstance(settings, dict) else {}
+def _in_the_terminal(template: str) -> str:
+    """There is no user there, and Hermes drops that part. Empty if what is left would fit every bank's name."""
+    left = re.sub(r"([-_])\1+", r"\1", template.replace("{user}", "").replace("{platform}", "cli")).strip("-_")
+    return left if re.sub(r"\{\w+\}|[-_]", "", left) else ""
+
+
+def _id_behind(written: str, owners: Owners) -> str:
+    """In a bank's name Hermes turns the punctuation of an id into dashes, as in ``o9x-im-wechat``."""
+    alike = [known for known in owners.known_ids() if re.sub(r"[^\w-]+", "-", known).strip("-_") == written]
+    if len(alike) > 1:
+        return ""  # it may be either person's
+    return alike[0] if alike else written

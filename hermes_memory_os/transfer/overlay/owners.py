@@ -54,6 +54,10 @@ class Owners:
             return self._decide(name, found and self._literally(found))
         return self._decide(name, self._by_id(identifier))
 
+    def known_ids(self) -> list[str]:
+        """Those that the overlay or the roster has on platforms other than Telegram."""
+        return [identifier for identifier, namespaces in self._elsewhere.items() if namespaces]
+
     def is_chosen(self, name: str) -> bool:
         return name in self._chosen
 
