@@ -52,6 +52,11 @@ def join(*words: object) -> str:
     return " ".join(f'"{word}"' if re.search(r"[\s<>|&;,()^]", word) else word for word in map(str, words))
 
 
+def in_sequence(*lines: str) -> str:
+    """Commands to run one after another. Windows' own PowerShell has no ``&&``."""
+    return ("\n" if sys.platform == "win32" else " && ").join(lines)
+
+
 def _profile_option(home: Path) -> list[str]:
     if home.parent.name == "profiles":
         return ["-p", home.name]
@@ -92,7 +97,7 @@ def pip_command(requirements: Sequence[str]) -> str:
         return with_pip
     if uv := shutil.which("uv"):
         return join(uv, "pip", "install", "--python", sys.executable, *requirements)
-    return f"{join(sys.executable, '-m', 'ensurepip')} && {with_pip}"
+    return in_sequence(join(sys.executable, "-m", "ensurepip"), with_pip)
 
 
 def repair_command(requirements: Sequence[str]) -> str:

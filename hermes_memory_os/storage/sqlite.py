@@ -131,8 +131,9 @@ class SQLite:
                 draft._empty_log()  # closing would do it too, but would not report a full disk
             draft.close()
             # A log without its file is all that is left of some store, and must not be played into this one.
-            self._set_aside("", *_LOGS)
-            draft.path.replace(self.path)
+            with self._reporting():
+                self._set_aside("", *_LOGS)
+                draft.path.replace(self.path)
         finally:
             draft.close()
             draft.remove()

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from hermes_memory_os.base import installation
 from hermes_memory_os.base.installation import Command
+from hermes_memory_os.host.install import interpreter
 from hermes_memory_os.host.watch import faults
 
 
@@ -47,3 +48,15 @@ def test_the_watch_which_cannot_import_the_package_quotes_commands_alike(platfor
         patch.setattr(sys, "platform", platform)
         of_watch, of_package = faults._join(*words), installation.join(*words)
     assert of_watch == of_package
+
+
+@pytest.mark.parametrize(("platform", "between"), [("linux", " && "), ("win32", "\n")])
+def test_on_windows_two_commands_get_a_line_each(monkeypatch, platform, between):
+    theirs = interpreter.Interpreter("python", "", has_hermes=True, has_plugin=False, has_pip=False)
+    monkeypatch.setattr(interpreter, "find_spec", lambda _: None)
+    monkeypatch.setattr(interpreter, "requirement", lambda: "ours")
+    monkeypatch.setattr("shutil.which", lambda _: None)
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "platform", platform)
+        command = interpreter.install_command(theirs)
+    assert command.split(between) == ["python -m ensurepip", "python -m pip install ours"]

@@ -3,6 +3,7 @@ import sqlite3
 import threading
 from contextlib import closing
 from itertools import count
+from pathlib import Path
 
 import pytest
 
@@ -104,6 +105,23 @@ def test_a_damaged_file_is_kept_and_a_backup_takes_its_place(profile, damage):
     assert profile.facts() == facts
     assert (notes.read_text(), report.exists()) == ("noted since the backup", True)
     assert [path.read_bytes() for path in profile.data.glob("backups/set-aside-*.db")] == [broken] * bool(broken)
+
+
+def test_a_damaged_file_that_windows_will_not_replace_says_to_stop_hermes(profile, monkeypatch):
+    def replace(path, target, usual=Path.replace):
+        if target == store:
+            raise PermissionError("[WinError 5] Access is denied")
+        return usual(path, target)
+
+    with MemoryOS.open(profile.home) as system:
+        system.memory(OWNER).create("", "kettle")
+    backup = profile("backup")["path"]
+    (store := profile.data / "memory.db").write_bytes(b"x" * 4096)
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "replace", replace)
+        assert "stop Hermes and its gateway" in profile("restore", backup, "--yes", code=1)["error"]
+    profile("restore", backup, "--yes")
+    assert list(profile.facts().values()) == ["kettle"]
 
 
 def test_the_daily_backup_of_a_lost_store_is_not_replaced_by_one_of_the_empty_store(either):

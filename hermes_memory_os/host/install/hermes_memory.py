@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from hermes_memory_os.base.installation import hermes_command
+from hermes_memory_os.base.installation import hermes_command, in_sequence
 from hermes_memory_os.base.language import Language
 from hermes_memory_os.base.profile import listed, lookup
 from hermes_memory_os.capture.settings import CaptureSettings
@@ -45,5 +45,5 @@ def what_goes_on(core: Core, language: Language) -> Health | None:
         f"Hermes' own memory is off ({keys}), but this plugin still {' and '.join(doings.values())}.",
         f"Hermes 自带的记忆已关闭（{keys}），但本插件仍会{'并'.join(doings.values())}。",
     )
-    stop = " && ".join(hermes_command(core.home, "config", "set", *setting) for setting in doings)
+    stop = in_sequence(*(hermes_command(core.home, "config", "set", *setting) for setting in doings))
     return Health("off", detail, language.pick("To stop that too: ", "如需一并停止：") + stop)

@@ -15,7 +15,7 @@ from typing import Any
 
 from hermes_memory_os.base import extras, installation
 from hermes_memory_os.base.errors import MemoryOSError
-from hermes_memory_os.base.installation import PLUGIN_NAME, hermes_command, join
+from hermes_memory_os.base.installation import PLUGIN_NAME, hermes_command, in_sequence, join
 from hermes_memory_os.base.profile import root_of
 
 _PROBE = (
@@ -59,7 +59,7 @@ def hermes_interpreter(home: Path) -> Interpreter:
     if not theirs.has_plugin and _has_plugin_folder(home):
         raise _only_through_hermes(home)
     if not theirs.has_plugin:
-        command = f"{install_command(theirs)} && {setup_command(theirs.python, home)}"
+        command = in_sequence(install_command(theirs), setup_command(theirs.python, home))
         raise MemoryOSError(
             "wrong_interpreter",
             f"Hermes runs on {theirs.python}, which does not have this package. Nothing was changed. Run:\n{command}",
@@ -74,7 +74,7 @@ def _has_plugin_folder(home: Path) -> bool:
 
 def _only_through_hermes(home: Path) -> MemoryOSError:
     steps = (("plugins", "enable", PLUGIN_NAME), (PLUGIN_NAME, "doctor"))
-    command = " && ".join(hermes_command(home, *words) for words in steps)
+    command = in_sequence(*(hermes_command(home, *words) for words in steps))
     return MemoryOSError(
         "wrong_interpreter",
         f"This profile has its own copy of the plugin, which runs inside Hermes. Nothing was changed. Run:\n{command}",
@@ -146,7 +146,7 @@ def install_command(theirs: Interpreter) -> str:
         return join(uv, "pip", *install, "--python", theirs.python)
     if find_spec("pip"):
         return join(sys.executable, "-m", "pip", "--python", theirs.python, *install)
-    return f"{join(theirs.python, '-m', 'ensurepip')} && {join(theirs.python, '-m', 'pip', *install)}"
+    return in_sequence(join(theirs.python, "-m", "ensurepip"), join(theirs.python, "-m", "pip", *install))
 
 
 def requirement() -> str:

@@ -14,6 +14,7 @@ from typing import Any
 from . import profile
 
 _NAME = "memory-os"
+_THEN = "\n" if sys.platform == "win32" else " && "  # Windows' own PowerShell has no &&
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,7 @@ def _explain(state: Mapping[str, Any]) -> Fault:
         return Fault(
             "it is in `plugins.disabled`, where an update of Hermes puts a plugin that no longer fits",
             "它被列入了 `plugins.disabled`，Hermes 更新时会这样处理不再兼容的插件",
-            f"{_update()} && {enable}" if _folder().is_dir() else enable,
+            _THEN.join([_update(), enable]) if _folder().is_dir() else enable,
         )
     if error.startswith("load timed out"):
         return Fault(
@@ -129,7 +130,7 @@ def _pip(requirements: Sequence[str]) -> str:
         return with_pip
     if uv := shutil.which("uv"):
         return _join(uv, "pip", "install", *requirements, "--python", sys.executable)
-    return " && ".join([_join(sys.executable, "-m", "ensurepip"), with_pip])
+    return _THEN.join([_join(sys.executable, "-m", "ensurepip"), with_pip])
 
 
 def _hermes(*words: str) -> str:
