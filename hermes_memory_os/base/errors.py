@@ -11,12 +11,16 @@ UPGRADE = Words(
 
 
 class MemoryOSError(Exception):
-    """A failure with a stable ``code``. The message says what happened, whether anything changed, and what to do."""
+    """A failure with a stable ``code``. The message says what happened, whether anything changed, and what to do.
 
-    def __init__(self, code: str, message: str, zh: str = "") -> None:
+    A message that names a tool, an argument or a command comes with `for_person`, which the console shows in its place.
+    """
+
+    def __init__(self, code: str, message: str, zh: str = "", *, for_person: Words | None = None) -> None:
         super().__init__(code, message, zh)
         self.code = code
         self.words = Words(message, zh or message)
+        self.for_person = for_person
 
     def __str__(self) -> str:
         return self.words.en

@@ -3,6 +3,7 @@
 from datetime import UTC, date, datetime, time, tzinfo
 
 from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.language import Words
 from hermes_memory_os.text.quoting import clip
 
 
@@ -26,6 +27,10 @@ def parse_moment(argument: str, text: str, zone: tzinfo | None) -> datetime:
             f"`{argument}` must be a date after 1970 such as 2026-03-31 or 2026-03-31T18:00, not {shown}. "
             "Nothing was changed.",
             f"`{argument}` 应是 1970 年之后的日期，如 2026-03-31 或 2026-03-31T18:00，而不是 {shown}。未做任何更改。",
+            for_person=Words(
+                f"{shown} is not a date after 1970, such as 2026-03-31. Nothing was changed.",
+                f"{shown} 不是 1970 年之后的日期（如 2026-03-31）。未做任何更改。",
+            ),
         ) from None
 
 

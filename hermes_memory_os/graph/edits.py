@@ -7,6 +7,7 @@ from typing import NamedTuple
 from sqlalchemy import bindparam, select, union_all
 
 from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.language import Words
 from hermes_memory_os.base.scope import SHARED
 from hermes_memory_os.graph import naming, tables, versions
 from hermes_memory_os.graph.change import Change
@@ -136,6 +137,16 @@ def delete(change: Change, uri: Uri, reason: str = "") -> int:
     return len(doomed)
 
 
+def delete_alone(change: Change, uri: Uri, reason: str = "") -> None:
+    """Unlike `delete`, this leaves the facts that are filed below it."""
+    node_id = _fact_at(change, uri)
+    state = change.touch([node_id])[node_id]
+    change.vacate(state.places(node_id))
+    change.set_keywords({node_id: ()})
+    change.retire([node_id])
+    change.record("delete", state.uri, reason)
+
+
 def _repeats(draft: Draft, fact: Version) -> bool:
     """The same text, with the same options or none."""
     unlabelled = Draft(fact.content, fact.priority, fact.disclosure, fact.valid_until)
@@ -189,6 +200,10 @@ def _fact_at(change: Change, uri: Uri) -> str:
         f"{uri} is a folder with no text; nothing was changed. Name a fact below it, or give it text with "
         "memory_graph_update first.",
         f"{uri} 只是一个没有内容的目录，未做任何更改。请指定它下面的一条事实。",
+        for_person=Words(
+            "That is a folder. Choose a fact in it. Nothing was changed.",
+            "这是一个目录，请选择其中的一条事实。未做任何更改。",
+        ),
     )
 
 

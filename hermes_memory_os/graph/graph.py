@@ -10,6 +10,7 @@ from sqlalchemy import Connection
 
 from hermes_memory_os import dispatch
 from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.language import Words
 from hermes_memory_os.base.scope import SHARED, Scope
 from hermes_memory_os.graph import kept_secrets, rooms, searching, versions
 from hermes_memory_os.graph.browsing import Entry
@@ -103,6 +104,10 @@ class Graph:
             "is_shared",
             f"{uri} is shared; nothing was changed. Repeat the call with shared=true.",
             f"{uri} 是共享的事实，未做任何更改。请加上 shared=true 再调用一次。",
+            for_person=Words(
+                "That fact is in shared memory, so change it there. Nothing was changed.",
+                "这条事实在共享记忆里，请到那里更改。未做任何更改。",
+            ),
         )
 
     def find(self, uri: Uri, *, shared: bool = False) -> Entry | None:

@@ -1,12 +1,8 @@
 """The write that copies a fact into shared memory."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
-from sqlalchemy import Connection
-
-from hermes_memory_os.base.scope import SHARED
-from hermes_memory_os.graph import naming, versions
+from hermes_memory_os.graph import naming, shared_copies, versions
 from hermes_memory_os.graph.graph import Graph
 from hermes_memory_os.graph.versions import Version
 from hermes_memory_os.kernel.uri import MADE_UP_NAME, Uri
@@ -21,10 +17,11 @@ def write_for(graph: Graph, uri: Uri, fact: Version) -> Write:
     texts = [old.content for old in history if old.node_id == fact.node_id]
     is_title = not MADE_UP_NAME.fullmatch(uri.name) and not any(naming.is_made_from(uri.name, text) for text in texts)
     there = entry.version if (entry := graph.find(uri, shared=True)) else None
-    copies = [copy for copy in graph.read(_shared_with, texts) if Uri.stored(copy.uri).parent == uri.parent]
-    if there and is_title and not _is_learned(graph, history[-1]):
-        copies.insert(0, there)
-    own = [fact] if fact.shared else [copy for copy in copies if copy.author == graph.access.author]
+    own = [fact] if fact.shared else []
+    if known := shared_copies.of(graph).get(fact.node_id):
+        own.append(known.copy)
+    if there and is_title and not _is_learned(graph, history[-1]) and there.author == graph.access.author:
+        own.append(there)
     if own:
         write = Write("update", own[0].uri, fact.content)
     else:
@@ -36,13 +33,6 @@ def write_for(graph: Graph, uri: Uri, fact: Version) -> Write:
         valid_until=fact.valid_until.isoformat() if fact.valid_until else "",
         labels={label: getattr(fact, label) for label in _LABELS},
     )
-
-
-def _shared_with(connection: Connection, namespaces: Sequence[str], texts: Sequence[str]) -> list[Version]:
-    if SHARED not in namespaces:
-        return []
-    found = (version for text in texts for version in versions.with_text(connection, SHARED, text))
-    return [version for version in found if not version.retired_at]
 
 
 def _is_learned(graph: Graph, first: Version) -> bool:

@@ -5,13 +5,13 @@ from dataclasses import dataclass, fields
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Row, delete, func, insert, select, update
 
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.installation import Command
 from hermes_memory_os.base.language import Words
 from hermes_memory_os.graph import tables, versions
-from hermes_memory_os.graph.change import FORMER, Change, State
+from hermes_memory_os.graph.change import FORMER, Change, State, load_states
 from hermes_memory_os.graph.refusals import UriTaken
 from hermes_memory_os.graph.tables import changesets
 from hermes_memory_os.graph.tree import Place
@@ -19,6 +19,16 @@ from hermes_memory_os.kernel.uri import Uri
 from hermes_memory_os.search import feed
 
 LEARN = "learn"  # the action of a run of the background pass, which holds several facts
+
+_CHANGED_SINCE = Words(
+    "The fact has changed since. You can restore any version from its history.",
+    "这条事实之后又有更改。可以从它的历史记录中恢复任何一个版本。",
+)
+_ERASED = Words("The earlier text was erased for good.", "原先的内容已被永久清除。")
+_NAME_IN_USE = Words(
+    "Another fact has its name now. You can restore the text from the history of that name.",
+    "它的名称已被另一条事实使用。可以从该名称的历史记录中恢复内容。",
+)
 
 
 @dataclass(frozen=True)
@@ -55,6 +65,10 @@ def undo(change: Change, *, number: int | None = None, uri: Uri | None = None, a
             f"There is no delete of {uri} left to undo; nothing was changed. If it went with a folder above it, "
             "restore that folder. A shared fact needs shared=true.",
             f"{uri} 没有可撤销的删除，未做任何更改。如果它是随上级目录一起删除的，请恢复那个目录。",
+            for_person=Words(
+                "There is no such delete to undo. Restore the fact from its history. Nothing was changed.",
+                "没有可撤销的删除。请从历史记录中恢复这条事实。未做任何更改。",
+            ),
         )
     if not found:
         numbered = "" if number is None else f" with the number {number}"
@@ -63,16 +77,46 @@ def undo(change: Change, *, number: int | None = None, uri: Uri | None = None, a
             "nothing_to_undo",
             f"There is no change{where} left to undo; nothing was changed. `{Command('history')}` lists the changes.",
             f"没有符合条件且可以撤销的更改，未做任何更改。可用 `{Command('history')}` 查看。",
+            for_person=Words(
+                "That change has been undone already, or cannot be undone. Nothing was changed.",
+                "这项更改已经撤销，或无法撤销。未做任何更改。",
+            ),
         )
     target = found[0]
     sides = select(changesets.c.before, changesets.c.after).where(changesets.c.id == target.id)
     _revert(change, target, *change.connection.execute(sides).one())
     undone_by = change.record("undo", target.uri, f"undo of change {target.id}")
-    ours = update(changesets).where(changesets.c.namespace == change.namespace)
-    # Undoing an undo puts the first change back in force.
-    change.connection.execute(ours.where(changesets.c.undone_by == target.id).values(undone_by=None))
-    change.connection.execute(ours.where(changesets.c.id == target.id).values(undone_by=undone_by))
+    _mark_undone(change, target.id, undone_by)
     return target
+
+
+def is_unchanged_since(connection: Connection, number: int) -> bool:
+    """Whether the facts of a change are as it left them. Pass only the number of one that the caller may read."""
+    if (after := connection.scalar(select(changesets.c.after).where(changesets.c.id == number))) is None:
+        return False
+    states = {node_id: State(**state) for node_id, state in after["nodes"].items()}
+    return load_states(connection, states) == states
+
+
+def _mark_undone(change: Change, number: int | None, by: int) -> None:
+    """Undoing an undo puts its change back in force. If that is an undo too, its own change is undone again."""
+    connection, ours = change.connection, changesets.c.namespace == change.namespace
+    while number is not None:
+        connection.execute(update(changesets).where(ours, changesets.c.id == number).values(undone_by=by))
+        revived = connection.execute(select(changesets).where(ours, changesets.c.undone_by == number)).first()
+        if revived is None:
+            return
+        connection.execute(update(changesets).where(changesets.c.id == revived.id).values(undone_by=None))
+        number, by = _reverted_by(connection, revived) if revived.action == "undo" else None, revived.id
+
+
+def _reverted_by(connection: Connection, undoing: Row[Any]) -> int | None:
+    """Its mirror image. The number in its reason will not do: an import renumbers changes, and forgetting blanks it."""
+    earlier = select(changesets).filter_by(namespace=undoing.namespace, uri=undoing.uri, undone_by=None)
+    for row in connection.execute(earlier.where(changesets.c.id < undoing.id).order_by(changesets.c.id.desc())).all():
+        if (row.before["nodes"], row.after["nodes"]) == (undoing.after["nodes"], undoing.before["nodes"]):
+            return int(row.id)
+    return None
 
 
 def _latest_at(change: Change, uri: str, conditions: list[ColumnElement[bool]]) -> list[Changeset]:
@@ -132,7 +176,7 @@ def _revert(change: Change, target: Changeset, before: Mapping[str, Any], after:
         if state != State(**after["nodes"][node_id]):
             uri = state.uri or after["nodes"][node_id]["uri"]
             cause = Words(f"{uri} has changed since; undo that first", f"{uri} 之后又有更改，请先撤销那一次")
-            raise _conflict(target, cause)
+            raise _conflict(target, cause, _CHANGED_SINCE)
 
     needed = {
         node: state.version for node, state in wanted.items() if state.version not in (None, present[node].version)
@@ -140,7 +184,7 @@ def _revert(change: Change, target: Changeset, before: Mapping[str, Any], after:
     earlier = versions.by_id(change.connection, [change.namespace], [id_ for id_ in needed.values() if id_])
     purged = [node_id for node_id, version_id in needed.items() if version_id not in earlier]
     if purged and (not earlier or any(present[node_id].version for node_id in purged)):
-        raise _conflict(target, Words("the earlier text was purged", "原先的内容已被永久清除"))
+        raise _conflict(target, Words("the earlier text was purged", "原先的内容已被永久清除"), _ERASED)
     # One purged fact must not keep the rest of a deleted subtree from coming back.
     wanted = {node_id: state for node_id, state in wanted.items() if node_id not in purged}
 
@@ -152,16 +196,19 @@ def _revert(change: Change, target: Changeset, before: Mapping[str, Any], after:
         change.claim([*map(Place, before["folders"]), *(new - old)])
     except UriTaken as error:
         cause = Words(f"{error.uri} is in use again; delete that first", f"{error.uri} 已被占用，请先删除")
-        raise _conflict(target, cause) from error
+        raise _conflict(target, cause, _NAME_IN_USE) from error
     change.set_keywords({node_id: state.keywords for node_id, state in wanted.items()})
     change.retire([node_id for node_id, state in wanted.items() if state.version is None])
     change.revive(list(earlier.values()))
 
 
-def _conflict(target: Changeset, cause: Words) -> MemoryOSError:
+def _conflict(target: Changeset, cause: Words, advice: Words) -> MemoryOSError:
     what = f"{target.id} ({target.action} {target.uri})"
     return MemoryOSError(
         "undo_conflict",
         f"Cannot undo change {what}: {cause.en}. Nothing was changed.",
         f"无法撤销更改 {what}：{cause.zh}。未做任何更改。",
+        for_person=Words(
+            f"This cannot be taken back, so nothing was changed. {advice.en}", f"无法撤销，未做任何更改。{advice.zh}"
+        ),
     )

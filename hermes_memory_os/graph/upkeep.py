@@ -7,6 +7,7 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, Connection, Table, delete, func, select, update
 
 from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.language import Words
 from hermes_memory_os.graph import tables, versions
 from hermes_memory_os.graph.change import FORMER, Change
 from hermes_memory_os.graph.tables import nodes, paths
@@ -88,6 +89,10 @@ def purge(change: Change, memory_id: int) -> tuple[int | None, bool]:
             f"Version {memory_id} is the current text of {version.uri}; nothing was changed. "
             "Call memory_graph_update or memory_graph_delete first.",
             f"版本 {memory_id} 是 {version.uri} 的当前内容，未做任何更改。请先更新或删除这条事实。",
+            for_person=Words(
+                "That is the fact's current text, so edit or delete the fact first. Nothing was changed.",
+                "这是事实的当前内容，请先编辑或删除这条事实。未做任何更改。",
+            ),
         )
     of_node = _version.node_id == version.node_id
     relinked = update(tables.versions).where(of_node, _version.replaced_by == memory_id)
@@ -106,6 +111,10 @@ def unknown_version(memory_id: int) -> MemoryOSError:
         "not_found",
         f"There is no version {memory_id}; nothing was changed. memory_graph_orphans lists the ids.",
         f"没有版本 {memory_id}，未做任何更改。memory_graph_orphans 可列出各版本的编号。",
+        for_person=Words(
+            "That version is not there. It may have been erased. Nothing was changed.",
+            "这个版本不存在，可能已被清除。未做任何更改。",
+        ),
     )
 
 

@@ -10,6 +10,7 @@ from typing import Any
 from sqlalchemy import Connection, Select, bindparam, select
 
 from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.language import Words
 from hermes_memory_os.base.scope import SHARED
 from hermes_memory_os.graph.tables import nodes, versions
 from hermes_memory_os.kernel.uri import Uri
@@ -100,6 +101,10 @@ def clean_content(text: str) -> str:
             f"`content` must have 1 to {MAX_CONTENT_CHARS} characters, not {len(content)}. Nothing was changed. "
             "Save one fact at a time.",
             f"内容应为 1 到 {MAX_CONTENT_CHARS} 个字符，实际为 {len(content)} 个。未做任何更改。请一次保存一条事实。",
+            for_person=Words(
+                f"The text must have 1 to {MAX_CONTENT_CHARS:,} characters. Nothing was changed.",
+                f"内容应为 1 到 {MAX_CONTENT_CHARS} 个字符。未做任何更改。",
+            ),
         )
     return content
 

@@ -26,6 +26,8 @@ def apply(write: Write, change: Change, reason: str = "") -> str:
     match write.action:
         case "create" | "update":
             return _save(write, change, reason).version.uri
+        case "delete" if write.keeps_children:
+            edits.delete_alone(change, uri, reason)
         case "delete":
             edits.delete(change, uri, reason)
         case "restore":

@@ -11,6 +11,7 @@ from hermes_memory_os.base.config import unknown_key
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.language import Language, Words
 from hermes_memory_os.base.scope import Scope
+from hermes_memory_os.kernel import field_mistakes
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.turns import Prompt
 from hermes_memory_os.text.normalise import unstorable
@@ -85,6 +86,7 @@ class Tool:
                 "bad_argument",
                 f"{self.name}: {problems}. Nothing was changed; correct the call and try again.",
                 f"{self.name} 的参数有误（{problems}）。未做任何更改，请改正后重试。",
+                for_person=field_mistakes.for_person(error.errors()[0]),
             ) from None
 
     def _describe(self, problem: Mapping[str, Any]) -> str:

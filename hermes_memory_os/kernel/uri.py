@@ -83,6 +83,11 @@ class Uri:
         """From the top level down, without the domain's root."""
         return [Uri(self.domain, self.segments[:depth]) for depth in range(1, len(self.segments))]
 
+    @property
+    def only_looks_like_a_rule(self) -> bool:
+        """Such as core://rules/tone, which is an ordinary fact."""
+        return self.domain != RULES and RULES in (name.lower() for name in (self.domain, *self.segments[:1]))
+
     def __str__(self) -> str:
         return f"{self.domain}://{self.path}"
 

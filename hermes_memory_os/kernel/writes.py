@@ -32,6 +32,7 @@ class Origin:
     outside: tuple[str, ...] = ()  # what the conversation had read by then
     proposal: int = 0
     approver: str = ""
+    shared_from: str = ""  # in shared memory: the node of the person's own fact that this is a copy of
     secrets_kept: bool = False  # its secrets are a person's choice, though no command of theirs wrote this version
 
     @property
@@ -71,6 +72,7 @@ class Write:
     valid_until: str | None = None  # ISO 8601 with its offset; "" for no end
     labels: Mapping[str, Any] = field(default_factory=dict)  # those of a `Draft` to set
     memory_id: int = 0  # the version to purge
+    keeps_children: bool = False  # a delete that leaves what is filed below the fact
     shared: bool = False
     origin: Origin | None = None
     remarks: Result = field(default_factory=dict)  # added to the tool's result

@@ -129,13 +129,13 @@ def _save(
         if not _is_current(change, old):
             continue  # the entry is looked at again next time
         if twins(text):
-            _delete(change, old, name)
+            edits.delete_alone(change, Uri.stored(old.uri), name)
         else:
             writes.apply(Write("update", old.uri, text), change, name)
         links[text] = link_to(twins(text)[:1])
     for old in outcome.deleted:
         if _is_current(change := begin(), old):
-            _delete(change, old, name)
+            edits.delete_alone(change, Uri.stored(old.uri), name)
     return links, [change.counter for change in changes if change.recorded]
 
 
@@ -153,11 +153,3 @@ def _adopt(change: Change, parent: Uri, name: str, texts: Sequence[str]) -> dict
 
 def _is_current(change: Change, fact: Version) -> bool:
     return versions.current(change.connection, [change.namespace], [fact.node_id]).get(fact.node_id) == fact
-
-
-def _delete(change: Change, fact: Version, reason: str) -> None:
-    """Unlike `edits.delete`, this leaves the facts that are filed below it."""
-    change.vacate(change.touch([fact.node_id])[fact.node_id].places(fact.node_id))
-    change.set_keywords({fact.node_id: ()})
-    change.retire([fact.node_id])
-    change.record("delete", fact.uri, reason)

@@ -7,7 +7,8 @@ from typing import Annotated
 from pydantic import Field, StringConstraints, field_validator
 
 from hermes_memory_os.base.errors import MemoryOSError
-from hermes_memory_os.graph import edits, searching, writes
+from hermes_memory_os.base.language import Words
+from hermes_memory_os.graph import edits, searching, shared_copies, writes
 from hermes_memory_os.graph.dates import parse_moment
 from hermes_memory_os.graph.glossary import MAX_KEYWORD_CHARS
 from hermes_memory_os.graph.graph import Graph
@@ -66,8 +67,7 @@ class Create(WritingTool):
         result = {**_saved(version, graph), "created": created}
         if created and (similar := _similar(version, graph)):
             result |= {"similar": similar, "note": "Saved. If it replaces a similar fact, delete that one."}
-        place = Uri.stored(version.uri)
-        if place.domain != RULES and RULES in (place.domain.lower(), place.segments[0].lower()):
+        if Uri.stored(version.uri).only_looks_like_a_rule:
             result["note"] = f"Saved as an ordinary fact. A standing instruction needs the parent_uri {RULES}://."
         return result
 
@@ -98,7 +98,7 @@ class Update(WritingTool):
 
     def perform(self, graph: Graph, write: Write) -> Result:
         version, updated = writes.save(graph, write)
-        return {**_saved(version, graph), "updated": updated}
+        return {**_saved(version, graph), "updated": updated, **_stale_copy(graph, write, Uri.stored(version.uri))}
 
 
 class Delete(WritingTool):
@@ -125,7 +125,7 @@ class Delete(WritingTool):
             if error.code != "not_found":
                 raise
             return {"deleted": False, "uri": str(uri), "note": str(error)}
-        return {"deleted": True, "uri": str(uri), "facts_removed": facts}
+        return {"deleted": True, "uri": str(uri), "facts_removed": facts, **_stale_copy(graph, write, uri)}
 
 
 class Alias(WritingTool):
@@ -165,6 +165,10 @@ class GlossaryAdd(WritingTool):
                 "bad_argument",
                 "`keyword` holds nothing that a text could match. Nothing was changed.",
                 "`keyword` 中没有可供匹配的文字。未做任何更改。",
+                for_person=Words(
+                    "The keyword has no letters or digits. Nothing was changed.",
+                    "关键词里没有可供匹配的文字。未做任何更改。",
+                ),
             )
         return Write("keyword", str(Uri.parse(self.node_uri, self.domain)), keyword, shared=self.shared)
 
@@ -182,6 +186,19 @@ def _end(valid_until: str, graph: Graph) -> str:
 def _saved(version: Version, graph: Graph) -> Result:
     identity = {"node_uuid": version.node_id, "memory_id": version.id}
     return {**identity, **located(Uri.stored(version.uri)), "priority": version.priority, **remarks(version, graph)}
+
+
+def _stale_copy(graph: Graph, write: Write, uri: Uri) -> Result:
+    """Of the fact at the URI or, after a delete, of one below it. The change is saved, whatever fails here."""
+    try:
+        copies = [] if write.shared else shared_copies.of(graph).values()
+    except MemoryOSError as error:
+        log.warning("Shared copies were not looked up: %s", error)
+        return {}
+    for stale in (Uri.stored(one.original.uri) for one in copies if one.is_stale):
+        if stale == uri or (write.action == "delete" and uri in stale.ancestors):
+            return {"shared_copy": "It is unchanged, so others still recall the old text. Leave that to the user."}
+    return {}
 
 
 def _similar(version: Version, graph: Graph) -> list[str]:
