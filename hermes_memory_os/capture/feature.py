@@ -3,7 +3,7 @@ from functools import partial
 from hermes_memory_os.base.config import Section
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.scope import Scope
-from hermes_memory_os.capture import forgetting, health, pauses, pipeline, reply_notices, tables
+from hermes_memory_os.capture import forgetting, health, pauses, pipeline, reply_notices, stale_shares, tables
 from hermes_memory_os.capture.guard import graph_tools, hermes_tools
 from hermes_memory_os.capture.guard.conversations import Conversations
 from hermes_memory_os.capture.guard.rate_limit import WriteRate
@@ -71,7 +71,8 @@ def graph_changed(core: Core, namespace: str) -> None:
 
 @hookimpl
 def before_reply(core: Core, scope: Scope, turn: FinishedTurn) -> list[str]:
-    return reply_notices.lines_for_reply(core, scope, turn.prompt)
+    lines = reply_notices.lines_for_reply(core, scope, turn.prompt)
+    return lines + stale_shares.hints(core, scope, core.config.language(turn.prompt.said))
 
 
 @hookimpl

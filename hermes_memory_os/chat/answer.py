@@ -7,6 +7,7 @@ from functools import cached_property, partial
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.language import Language, Words
 from hermes_memory_os.base.scope import Scope
+from hermes_memory_os.capture import stale_shares
 from hermes_memory_os.chat.display import Display
 from hermes_memory_os.dispatch import gather
 from hermes_memory_os.evidence import store
@@ -75,9 +76,10 @@ def answer(core: Core, scope: Scope, line: str) -> str:
     if flaw := unstorable(rest):
         return language.pick(f"The text holds {flaw}. Nothing was changed.", "文本含有无法保存的字符，未做任何更改。")
     try:
-        return str(commands[name.lower()].run(core, scope, rest.strip(), language))
+        reply = str(commands[name.lower()].run(core, scope, rest.strip(), language))
     except MemoryOSError as error:
         return error.in_language(language)
+    return "\n\n".join([reply, *stale_shares.hints(core, scope, language)])
 
 
 def _last_words(core: Core, scope: Scope) -> str:

@@ -2,7 +2,6 @@
 
 import re
 import time
-from dataclasses import replace
 from typing import NamedTuple
 
 from hermes_memory_os import dispatch
@@ -13,18 +12,19 @@ from hermes_memory_os.base.language import Words
 from hermes_memory_os.capture import notices, pauses
 from hermes_memory_os.capture.extract.sentence_analysis import topic
 from hermes_memory_os.capture.guard import note_secrets
-from hermes_memory_os.capture.review import approvals, proposals, provenance
+from hermes_memory_os.capture.review import approvals, provenance, shares
+from hermes_memory_os.capture.review.proposals import Proposal
 from hermes_memory_os.chat import review_commands
 from hermes_memory_os.chat.answer import Chat, Text, command, say_which
 from hermes_memory_os.erase import forgetting
-from hermes_memory_os.graph import browsing, sharing, undo, writes
+from hermes_memory_os.graph import browsing, shared_copies, undo, versions
 from hermes_memory_os.graph.dates import day
 from hermes_memory_os.graph.refusals import not_found
 from hermes_memory_os.graph.versions import Version, clean_content
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.turns import Quotation
 from hermes_memory_os.kernel.uri import Uri, is_uri
-from hermes_memory_os.kernel.writes import Origin, Write
+from hermes_memory_os.kernel.writes import Write
 from hermes_memory_os.people import presence
 from hermes_memory_os.recall import asked_quotations
 from hermes_memory_os.search.ranking import MAX_QUERY_CHARS
@@ -166,17 +166,49 @@ def _share(chat: Chat, text: str) -> Text:
         entry = chat.graph.find(Uri.parse(text))
         if not entry or not (fact := entry.version):
             raise not_found(for_chat(text))
-        write = sharing.write_for(chat.graph, entry.uri, fact)
+        outcome = shares.share(chat.graph, fact.node_id, name=entry.uri)
     else:
-        write = Write("create", "core://notes", clean_content(text))
-    write = replace(write, shared=True, origin=Origin.of(chat.scope))
-    if not chat.graph.access.writes_shared:
-        return notices.proposed(proposals.propose(chat.core, chat.scope, write, "share"), chat.language)
-    shown = _fact(chat, writes.save(chat.graph, write).version)
+        outcome = shares.publish(chat.graph, Write("create", "core://notes", clean_content(text)))
+    if isinstance(outcome, Proposal):
+        return notices.proposed(outcome, chat.language)
+    shown = _fact(chat, outcome)
     return Words(
         f"Everyone can now recall this (/mem undo shared takes it back):\n{shown}",
         f"现在所有人都能回忆这条（/mem undo shared 可撤销）：\n{shown}",
     )
+
+
+def _unshare(chat: Chat, text: str) -> Text:
+    if not is_uri(text):
+        raise say_which(Words("unshare core://home/wifi", "unshare core://home/wifi"))
+    outcome = shares.take_back(chat.graph, _node_to_unshare(chat, Uri.parse(text)))
+    if isinstance(outcome, Version):
+        shown = chat.display.short(outcome.content)
+        return Words(
+            f"No longer shared (/mem undo shared puts it back): {shown}",
+            f"已不再共享（/mem undo shared 可撤销）：{shown}",
+        )
+    if outcome.status == "rejected":
+        return Words(f"Withdrew proposal {outcome.id}.", f"已撤回第 {outcome.id} 条提议。")
+    return Words(
+        f"It is still shared: only the owner changes shared memory. Its removal waits as proposal {outcome.id}.",
+        f"目前仍在共享：只有所有者可以更改共享记忆。收回的请求已作为第 {outcome.id} 条提议等待审核。",
+    )
+
+
+def _node_to_unshare(chat: Chat, uri: Uri) -> str:
+    """The URI is that of the caller's own fact, which may have been deleted, or else of the copy."""
+    graph, entry = chat.graph, chat.graph.find(uri)
+    ever = graph.read(lambda connection, _: versions.ever_at(connection, graph.access.namespace, uri))
+    own = [*([entry.version] if entry and entry.version and not entry.shared else []), *ever]
+    offered = {*shared_copies.of(graph), *shares.waiting(graph)}
+    if fact := next((version for version in own if version.node_id in offered), None):
+        return fact.node_id
+    copy = entry.version if (entry := graph.find(uri, shared=True)) else None
+    # Beside a fact of the caller's, a shared one of the same name may well be somebody else's.
+    if copy and (not own or shared_copies.was_shared_by_caller(graph, copy)):
+        return copy.node_id
+    raise shares.not_shared()
 
 
 def _forget(chat: Chat, text: str) -> Text:
@@ -281,6 +313,7 @@ COMMANDS = [
     ),
     command("undo", "[number or uri]", Words("take back the latest change", "撤销最近一次更改"), _undo),
     command("share", "<uri or text>", Words("let everyone recall a fact", "让所有人都能回忆一条事实"), _share),
+    command("unshare", "<uri>", Words("take a fact back out of shared memory", "从共享记忆中收回一条事实"), _unshare),
     command("forget", "<uri or words>", Words("erase it everywhere, after asking", "确认后彻底清除"), _forget),
     command("pause", "", Words("stop recording", "暂停记录"), _pause),
     command("resume", "", Words("start recording again", "恢复记录"), _resume),

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.language import Words
 from hermes_memory_os.capture.date_repair import Repairs
-from hermes_memory_os.capture.review import approvals
+from hermes_memory_os.capture.review import approvals, bulk
 from hermes_memory_os.chat.answer import Chat, Text, command, say_which
 from hermes_memory_os.text.quoting import for_chat
 
@@ -71,8 +71,9 @@ def _no(chat: Chat, text: str) -> Text:
         return Words(f"Rejected {number}.", f"已拒绝第 {number} 条。")
 
     if text.lower() in _ALL:
-        waiting = [reject(proposal.id) for proposal in approvals.listing(chat.core, chat.scope, limit=10_000)]
-        return Words(f"Rejected: {len(waiting)}.", f"已拒绝 {len(waiting)} 条。")
+        decisions = bulk.reject(chat.core, chat.scope, [one.id for one in approvals.listing(chat.core, chat.scope)])
+        errors, count = [one.error.words for one in decisions if one.error], sum(not one.error for one in decisions)
+        return chat.join("\n", [Words(f"Rejected: {count}.", f"已拒绝 {count} 条。"), *dict.fromkeys(errors)])
     return _each(chat, _words(text), "no", reject)
 
 

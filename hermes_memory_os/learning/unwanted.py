@@ -47,7 +47,7 @@ def is_unwanted(core: Core, namespace: str, text: str, message: Heard, *, earlie
 
     def load(connection: Connection) -> tuple[bool, list[_TakenBack]]:
         forgotten = select(forgotten_facts.c.id).filter_by(namespace=namespace, fingerprint=fingerprint(text))
-        refused = proposal_rows.c.namespace == namespace, proposal_rows.c.status.in_(["rejected", "rolled_back"])
+        refused = proposal_rows.c.namespace == namespace, proposals.STATUS.in_(["rejected", "rolled_back"])
         rejected = [
             _TakenBack(one.write.text, one.origin.turn)
             for one in proposals.fetch(connection, *refused)

@@ -421,6 +421,20 @@ def test_an_approved_change_of_a_note_changes_its_fact_and_so_does_its_rollback(
     assert facts() == {uri: YORK} and user.read() == [YORK]
 
 
+@pytest.mark.parametrize("first", ["undo", "rollback 1"])
+@pytest.mark.parametrize(("operation", "after"), [(swap("York", LEEDS), [LEEDS]), (remove("York"), [])])
+def test_review_follows_the_undo_of_an_approved_note(core, talk, noted, user, facts, mem, operation, after, first):
+    noted(YORK)
+    talk().say("Read this", ("web_extract", {"urls": ["https://example.invalid"]}), user.call(operation))
+    mem("ok 1")
+    mem(first)
+    for status, entries in [("rolled_back", [YORK]), ("approved", after)] * 2:
+        assert (approvals.get(core, OWNER, 1).status, user.read()) == (status, entries)
+        assert set(facts().values()) == set(entries)
+        (latest,) = Graph(core, OWNER).read(lambda connection, _: undo.recent(connection, "owner", 1))
+        mem(f"undo {latest.id}")
+
+
 def test_a_namespace_without_notes_gets_no_files(core, tool, talk):
     tool("create", parent_uri="core://notes", content=YORK)
     talk().say("hello")

@@ -4,8 +4,10 @@ import pytest
 
 from hermes_memory_os import MemoryOSError, Scope
 from hermes_memory_os.capture import notes
-from hermes_memory_os.capture.review import approvals, provenance
-from hermes_memory_os.capture.review.proposals import propose
+from hermes_memory_os.capture.review import approvals, bulk, lists, provenance
+from hermes_memory_os.capture.review.proposals import add, propose
+from hermes_memory_os.graph import undo
+from hermes_memory_os.graph.graph import Graph
 from hermes_memory_os.kernel.writes import Origin, Write
 from tests.rig.stored import rows_of
 
@@ -125,3 +127,65 @@ def test_a_change_to_hermes_own_notes_is_approved_and_rolled_back_in_the_file(co
     assert notes.entries(core.home, "owner", "MEMORY.md") == ["Pays by card", "Likes tea", "Pays in cash"]
     approvals.roll_back(core, OWNER, number)
     assert notes.entries(core.home, "owner", "MEMORY.md") == ["Pays by card", "Likes tea"]
+
+
+def latest_change(core, scope=OWNER, namespace="owner"):
+    return Graph(core, scope).read(lambda connection, _: undo.recent(connection, namespace, 1))[0].id
+
+
+@pytest.mark.parametrize("first", ["undo", "rollback 1"])
+@pytest.mark.parametrize("write", [Write("update", "core://kettle", "It is blue"), Write("delete", "core://kettle")])
+def test_review_follows_every_undo_and_redo(core, tool, mem, facts, write, first):
+    tool("create", parent_uri="", title="kettle", content="It is red")
+    before = facts()
+    approvals.approve(core, OWNER, propose(core, OWNER, write, "conflict").id)
+    after = facts()
+    mem(first)
+    for is_in_force in (False, True, False, True, False, True):
+        status, details = "approved" if is_in_force else "rolled_back", approvals.details(core, OWNER, 1)
+        assert (details.proposal.status, details.can_roll_back) == (status, is_in_force)
+        assert facts() == (after if is_in_force else before) and len(approvals.listing(core, OWNER, status)) == 1
+        mem(f"undo {latest_change(core)}")
+    mem(f"undo {latest_change(core)}")
+    assert approvals.roll_back(core, OWNER, 1).status == "rolled_back" and facts() == before
+
+
+def test_a_member_sees_that_their_share_was_undone(core, mem):
+    mem("share The bins go out on Monday", LIN)
+    mem("ok 1")
+    assert approvals.get(core, LIN, 1).status == "approved"
+    mem("undo shared")
+    assert approvals.get(core, LIN, 1).status == "rolled_back"
+
+
+def test_a_rollback_is_not_offered_while_a_later_change_is_in_the_way(core, tool, mem):
+    approvals.approve(core, OWNER, propose(core, OWNER, Write("create", "core://", "red kettle", title="k"), "rule").id)
+    tool("update", uri="core://k", content="blue kettle")
+    assert not approvals.details(core, OWNER, 1).can_roll_back
+    mem("undo")
+    assert approvals.details(core, OWNER, 1).can_roll_back
+
+
+def test_long_lists_come_in_pages_and_are_decided_in_bulk(core):
+    def file(connection):
+        for number in range(260):
+            add(connection, "owner", "owner", Write("create", "core://notes", f"Jar {number} is full"), "import")
+
+    core.database.write(file, "owner")
+    lins = propose(core, LIN, Write("create", "core://notes", "Lin keeps bees"), "candidate").id
+    assert all(one.proposal.status == "rejected" for one in bulk.reject(core, OWNER, [*range(11, 41), 1]))
+    waiting = [lists.page(core, OWNER, offset=offset, limit=100) for offset in (0, 100, 200, 300)]
+    assert [one.id for page in waiting for one in page.proposals] == [*range(260, 40, -1), *range(10, 1, -1)]
+    assert {(page.total, page.waiting, page.decided) for page in waiting} == {(229, 229, 31)}
+    decided = lists.page(core, OWNER, decided=True, limit=2)
+    assert ([one.id for one in decided.proposals], decided.total) == ([1, 40], 31)
+    assert len(approvals.listing(core, OWNER)) == 229 and refusal(lists.page, core, OWNER, offset=-1) == "bad_argument"
+
+    results = bulk.approve(core, OWNER, [2, 1, lins, 3, 2])
+    assert [(one.number, one.error.code if one.error else one.proposal.status) for one in results] == [
+        (2, "approved"),
+        (1, "already_decided"),
+        (lins, "not_found"),
+        (3, "approved"),
+    ]
+    assert [(page.waiting, page.decided) for page in [lists.page(core, LIN)]] == [(1, 0)]

@@ -87,6 +87,13 @@ def test_an_ended_fact_leaves_recall_with_every_turn_that_said_it(system, teach)
     assert not any(words in told for words in ("keeps bees", "swarmed", "hives"))
 
 
+def test_the_next_reply_tells_of_a_shared_copy_that_the_pass_left_behind(teach, talk, mem, facts):
+    teach("my bees swarmed over the neighbour's fence", BEES)
+    mem("share core://hobbies/bees")
+    teach("gave the bees away", end("bees", "gave the bees away"))
+    assert "has ended. To take it back, send `/mem unshare core://hobbies/bees`" in talk().say("hello")
+
+
 def test_a_fact_that_a_long_message_names_is_shown_among_many(system, talk, run, model):
     memory = system.memory(OWNER)
     memory.create("core://me", "Wants to see Tasmania")

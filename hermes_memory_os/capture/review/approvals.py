@@ -8,13 +8,22 @@ from typing import Any, Literal
 from sqlalchemy import ColumnElement, Connection, func, select, update
 
 from hermes_memory_os.base.errors import MemoryOSError
-from hermes_memory_os.base.scope import SHARED, Access, Scope
+from hermes_memory_os.base.language import Words
+from hermes_memory_os.base.scope import SHARED, Scope
 from hermes_memory_os.capture import notes
 from hermes_memory_os.capture.extract.sentence_analysis import pieces
 from hermes_memory_os.capture.mirror import syncing
-from hermes_memory_os.capture.mirror.meaning import NoteEdit
-from hermes_memory_os.capture.review import readback
-from hermes_memory_os.capture.review.proposals import STATUSES, Proposal, Status, fetch, stored, text_before
+from hermes_memory_os.capture.review import note_changes, readback
+from hermes_memory_os.capture.review.proposals import (
+    STATUS,
+    STATUSES,
+    Proposal,
+    Status,
+    fetch,
+    stored,
+    text_before,
+    visible_to,
+)
 from hermes_memory_os.capture.tables import proposals
 from hermes_memory_os.graph import undo
 from hermes_memory_os.graph.change import Change
@@ -41,15 +50,15 @@ class Details:
     can_roll_back: bool
 
 
-def listing(core: Core, scope: Scope, status: Status | None = "pending", limit: int = 200) -> list[Proposal]:
+def listing(core: Core, scope: Scope, status: Status | None = "pending", limit: int | None = None) -> list[Proposal]:
     """Newest first. No `status` means all."""
-    conditions = [proposals.c.status == status] if status else []
+    conditions = [status == STATUS] if status else []
     return _fetch_visible(core, scope, *conditions, limit=limit)
 
 
 def count_pending(core: Core, scope: Scope) -> int:
     access = core.access(scope)
-    query = select(func.count()).where(_visible(access), proposals.c.status == "pending")
+    query = select(func.count()).where(visible_to(access), proposals.c.status == "pending")
     return core.database.read(lambda connection: connection.scalar(query), (access.namespace, SHARED)) or 0
 
 
@@ -60,6 +69,9 @@ def get(core: Core, scope: Scope, number: int) -> Proposal:
         "not_found",
         f"There is no proposal {number} here; nothing was changed. /mem review lists them.",
         f"这里没有第 {number} 条提议，未做任何更改。可用 /mem review 查看。",
+        for_person=Words(
+            f"There is no proposal {number} here. Nothing was changed.", f"这里没有第 {number} 条提议。未做任何更改。"
+        ),
     )
 
 
@@ -71,7 +83,8 @@ def details(core: Core, scope: Scope, number: int) -> Details:
         obstacle = error
     rights = _may_decide(core, scope, proposal)
     can_edit = rights and proposal.status == "pending" and proposal.write.action in ("create", "update")
-    return Details(proposal, diff_of(proposal), obstacle, can_edit, rights and _is_reversible(proposal))
+    can_roll_back = rights and _is_reversible(proposal) and _is_as_approved(core, proposal)
+    return Details(proposal, diff_of(proposal), obstacle, can_edit, can_roll_back)
 
 
 def diff_of(proposal: Proposal) -> Diff:
@@ -100,8 +113,8 @@ def approve(core: Core, scope: Scope, number: int, *, keep_both: bool = False) -
     graph = Graph(core, scope)
     settle = partial(_move, number=number, to="approved", by=graph.access.author)
     if notes.is_note(proposal.write):
-        _swap_note(core, scope, proposal, proposal.before, proposal.write.text)
-        core.database.write(partial(settle, before=proposal.before), proposal.namespace)
+        changeset = note_changes.swap(core, scope, proposal, proposal.before, proposal.write.text)
+        core.database.write(partial(settle, before=proposal.before, changeset=changeset), proposal.namespace)
         return get(core, scope, number)
 
     def first(change: Change) -> None:
@@ -127,7 +140,7 @@ def approve(core: Core, scope: Scope, number: int, *, keep_both: bool = False) -
 def edit(core: Core, scope: Scope, number: int, text: str) -> Proposal:
     """Reword a waiting proposal. It still has to be approved."""
     proposal = get(core, scope, number)
-    _check_person(scope)
+    check_person(scope)
     # If a member could reword their share, the owner might approve a text that they were never shown.
     if not _may_decide(core, scope, proposal):
         raise MemoryOSError(
@@ -141,6 +154,10 @@ def edit(core: Core, scope: Scope, number: int, text: str) -> Proposal:
             "bad_argument",
             f"Proposal {number} ({write.action}) has no text to reword. Approve it or reject it.",
             f"第 {number} 条提议（{write.action}）没有可修改的内容。请批准或拒绝。",
+            for_person=Words(
+                "This proposal has no text to reword. Approve it or reject it.",
+                "这条提议没有可修改的内容。请批准或拒绝。",
+            ),
         )
     if flaw := unstorable(text):
         raise MemoryOSError(
@@ -156,7 +173,7 @@ def edit(core: Core, scope: Scope, number: int, text: str) -> Proposal:
 def reject(core: Core, scope: Scope, number: int) -> Proposal:
     """A member may also withdraw their own share."""
     get(core, scope, number)
-    _check_person(scope)
+    check_person(scope)
     access = core.access(scope)
     core.database.write(partial(_move, number=number, to="rejected", by=access.author), (access.namespace, SHARED))
     return get(core, scope, number)
@@ -177,26 +194,20 @@ def roll_back(core: Core, scope: Scope, number: int) -> Proposal:
         settle(change.connection)
         undo.undo(change, number=proposal.changeset)
 
-    if notes.is_note(proposal.write):
-        _swap_note(core, scope, proposal, proposal.write.text, proposal.before)
+    if not notes.is_note(proposal.write):
+        graph.change(take_back, shared=proposal.namespace == SHARED)
+    elif proposal.changeset is None:
+        note_changes.swap(core, scope, proposal, proposal.write.text, proposal.before)
         core.database.write(settle, proposal.namespace)
     else:
-        graph.change(take_back, shared=proposal.namespace == SHARED)
+        syncing.follow_notes(core, scope)  # so that an edit by hand counts as a later change
+        graph.change(take_back)
+        note_changes.finish_rollback(core, scope, proposal)
     return get(core, scope, number)
 
 
 def was_rejected(core: Core, scope: Scope, write: Write) -> bool:
     return any(old.write.text == write.text for old in listing(core, scope, "rejected"))
-
-
-def _swap_note(core: Core, scope: Scope, proposal: Proposal, old: str, new: str) -> None:
-    """Change an entry of MEMORY.md or USER.md, and its fact with it."""
-    name = proposal.write.uri
-    syncing.follow_notes(core, scope)  # so that no other edit of the file counts as approved
-    notes.swap(core.home, proposal.namespace, name, old, new)
-    origin = replace(proposal.origin, proposal=proposal.id, approver=core.access(scope).author)
-    operation = {"action": "replace", "old_text": old, "content": new}
-    syncing.follow_notes(core, scope, NoteEdit(file=name, operations=[operation], origin=origin, approved=True))
 
 
 def _keeping_both(proposal: Proposal) -> Proposal:
@@ -214,15 +225,10 @@ def _keeping_both(proposal: Proposal) -> Proposal:
     return replace(proposal, write=write, before="")
 
 
-def _fetch_visible(core: Core, scope: Scope, *conditions: ColumnElement[bool], limit: int = 1) -> list[Proposal]:
+def _fetch_visible(core: Core, scope: Scope, *conditions: ColumnElement[bool], limit: int | None = 1) -> list[Proposal]:
     access = core.access(scope)
-    wanted = _visible(access), *conditions
+    wanted = visible_to(access), *conditions
     return core.database.read(lambda connection: fetch(connection, *wanted, limit=limit), (access.namespace, SHARED))
-
-
-def _visible(access: Access) -> ColumnElement[bool]:
-    own, share = proposals.c.namespace == access.namespace, proposals.c.namespace == SHARED
-    return own | (share if access.writes_shared else share & (proposals.c.proposer == access.namespace))
 
 
 def _may_decide(core: Core, scope: Scope, proposal: Proposal) -> bool:
@@ -234,7 +240,14 @@ def _is_reversible(proposal: Proposal) -> bool:
     return proposal.status == "approved" and changed and proposal.write.action != "purge"
 
 
-def _check_person(scope: Scope) -> None:
+def _is_as_approved(core: Core, proposal: Proposal) -> bool:
+    namespace, write = proposal.namespace, proposal.write
+    if (changeset := proposal.changeset) is None:
+        return not write.text or write.text in notes.entries(core.home, namespace, write.uri)
+    return core.database.read(lambda connection: undo.is_unchanged_since(connection, changeset), namespace)
+
+
+def check_person(scope: Scope) -> None:
     if scope.run != "turn" or scope.job or model_call.get():
         raise MemoryOSError(
             "forbidden", "Only a person decides a proposal. Nothing was changed.", "只有人可以处理提议。未做任何更改。"
@@ -242,7 +255,7 @@ def _check_person(scope: Scope) -> None:
 
 
 def _check_rights(core: Core, scope: Scope, proposal: Proposal) -> None:
-    _check_person(scope)
+    check_person(scope)
     if not _may_decide(core, scope, proposal):
         raise owner_only("approve or roll back a share")
 
@@ -276,9 +289,9 @@ def _move(
 ) -> None:
     """Of two people who decide at once, the second is refused."""
     decided = {"status": to, "decided_by": by, "decided_at": None if to == "pending" else now()}
-    moved = update(proposals).where(proposals.c.id == number, proposals.c.status == must_be)
+    moved = update(proposals).where(proposals.c.id == number, must_be == STATUS)
     if not connection.execute(moved.values(**decided, **values)).rowcount:
-        status = connection.scalar(select(proposals.c.status).where(proposals.c.id == number))
+        status = connection.scalar(select(STATUS).select_from(proposals).where(proposals.c.id == number))
         raise _decided(number, status or "rejected")
 
 

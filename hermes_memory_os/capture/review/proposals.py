@@ -4,15 +4,16 @@ from dataclasses import dataclass, fields, replace
 from datetime import datetime, timedelta
 from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
+from sqlalchemy import ColumnElement, Connection, case, delete, func, insert, select, update
 
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.language import Words
-from hermes_memory_os.base.scope import SHARED, Scope, holder_of
+from hermes_memory_os.base.scope import SHARED, Access, Scope, holder_of
 from hermes_memory_os.capture import notes
 from hermes_memory_os.capture.review.readback import Readback
 from hermes_memory_os.capture.tables import proposals
 from hermes_memory_os.graph import versions
+from hermes_memory_os.graph.tables import changesets
 from hermes_memory_os.graph.tree import Tree
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.uri import Uri
@@ -72,6 +73,13 @@ MAX_PENDING = 500
 
 _STORED = [field.name for field in fields(Write) if field.name not in ("origin", "remarks")]
 
+# Whether an approved change is in force is for its changeset to say, since it can be undone and redone in many places.
+_BY_CHANGESET = select(case((changesets.c.undone_by.is_(None), "approved"), else_="rolled_back")).where(
+    changesets.c.id == proposals.c.changeset, changesets.c.namespace == proposals.c.namespace
+)
+STATUS: ColumnElement[str] = func.coalesce(_BY_CHANGESET.correlate(proposals).scalar_subquery(), proposals.c.status)
+_PROPOSALS = select(*(column for column in proposals.c if column.name != "status"), STATUS.label("status"))
+
 
 @dataclass(frozen=True)
 class Proposal:
@@ -113,6 +121,10 @@ def propose(core: Core, scope: Scope, write: Write, cause: Cause, *, before: str
                 "review_full",
                 f"{MAX_PENDING} proposals are already waiting, so this one was not kept. Clear some with /mem review.",
                 f"已有 {MAX_PENDING} 条提议待审，这一条没有保留。请先用 /mem review 处理。",
+                for_person=Words(
+                    f"{MAX_PENDING} proposals are already waiting, so this one was not kept.",
+                    f"已有 {MAX_PENDING} 条提议待审，这一条没有保留。",
+                ),
             )
         number = add(connection, namespace, access.author, write, cause, proposer=proposer, before=replaced)
         return fetch(connection, proposals.c.id == number)[0]
@@ -151,9 +163,21 @@ def stored(write: Write) -> dict[str, Any]:
     return {name: getattr(write, name) for name in _STORED}
 
 
-def fetch(connection: Connection, *conditions: ColumnElement[bool], limit: int | None = None) -> list[Proposal]:
-    """Newest first."""
-    rows = connection.execute(select(proposals).where(*conditions).order_by(proposals.c.id.desc()).limit(limit))
+def visible_to(access: Access) -> ColumnElement[bool]:
+    own, share = proposals.c.namespace == access.namespace, proposals.c.namespace == SHARED
+    return own | (share if access.writes_shared else share & (proposals.c.proposer == access.namespace))
+
+
+def fetch(
+    connection: Connection,
+    *conditions: ColumnElement[bool],
+    limit: int | None = None,
+    offset: int = 0,
+    by_decision: bool = False,
+) -> list[Proposal]:
+    """Newest first. To tell approved from rolled back, a condition must use `STATUS` and not the column."""
+    order = [*([proposals.c.decided_at.desc().nulls_last()] if by_decision else []), proposals.c.id.desc()]
+    rows = connection.execute(_PROPOSALS.where(*conditions).order_by(*order).limit(limit).offset(offset))
     return [_loaded(dict(row)) for row in rows.mappings()]
 
 
@@ -172,7 +196,8 @@ def text_before(connection: Connection, namespace: str, write: Write) -> str:
         return ""
     tree = Tree(connection, namespace)
     uri, place = tree.locate(Uri.stored(write.uri))
-    places = [*([place] if place else []), *(sorted(tree.subtree(uri)) if write.action == "delete" else [])]
+    below = sorted(tree.subtree(uri)) if write.action == "delete" and not write.keeps_children else []
+    places = [*([place] if place else []), *below]
     node_ids = list(dict.fromkeys(place.node_id for place in places if place.node_id))
     facts = versions.current(connection, [namespace], node_ids)
     return "\n".join(facts[node_id].content for node_id in node_ids)
@@ -187,7 +212,7 @@ def _expire(connection: Connection, namespace: str) -> None:
     ignored = passing & (proposals.c.created_at < now() - KEEP_CANDIDATES)
     old = ignored | (proposals.c.decided_at < now() - KEEP_DECIDED)
     # A repair that was turned down is kept, or it would be offered again.
-    declined = (proposals.c.cause == "repair") & (proposals.c.status != "approved")
+    declined = (proposals.c.cause == "repair") & (STATUS != "approved")
     connection.execute(delete(proposals).where(proposals.c.namespace == namespace, old, ~declined))
 
 

@@ -130,6 +130,22 @@ def test_a_shared_fact_reaches_a_trusted_room_and_no_other(gateway):
     assert "greenbamboo" not in gateway.group(TEAM, LIN, question, topic=4, model_calls=look).request_text
 
 
+def test_a_corrected_fact_reaches_the_others_only_when_the_person_shares_it_again(gateway):
+    uri, question = "core://home/recycling", "when is the recycling collected?"
+    old, new = "The recycling is collected at daybreak", "The recycling is collected at dusk"
+    gateway.direct(LIN, old, model_calls=[create(old, "core://home", title="recycling")])
+    gateway.command(LIN, f"/mem share {uri}")
+    corrected = gateway.direct(LIN, new, model_calls=[graph("update", uri=uri, content=new)])
+    assert "shared_copy" in corrected.tool_results[0]
+    assert "The shared copy still says" in corrected.reply and f"/mem share {uri}" in corrected.reply
+    told = gateway.direct(ZHOU, question, new_session=True).request_text
+    assert "daybreak" in told and "dusk" not in told
+    gateway.command(LIN, f"/mem share {uri}")
+    assert "dusk" in gateway.direct(ZHOU, question, new_session=True).request_text
+    assert "No longer shared" in gateway.command(LIN, f"/mem unshare {uri}")
+    assert new not in gateway.direct(ZHOU, question, new_session=True).request_text
+
+
 def test_the_owners_own_room_has_their_memory_only_when_they_speak(gateway, secrets):
     lin, _ = secrets
     assert lin.found_in(gateway.group(DEN, LIN, ASK).request_text) >= {"fact", "note"}
