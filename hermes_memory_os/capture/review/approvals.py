@@ -52,7 +52,7 @@ class Details:
 
 def listing(core: Core, scope: Scope, status: Status | None = "pending", limit: int | None = None) -> list[Proposal]:
     """Newest first. No `status` means all."""
-    conditions = [status == STATUS] if status else []
+    conditions = [STATUS.in_([status])] if status else []
     return _fetch_visible(core, scope, *conditions, limit=limit)
 
 
@@ -289,7 +289,7 @@ def _move(
 ) -> None:
     """Of two people who decide at once, the second is refused."""
     decided = {"status": to, "decided_by": by, "decided_at": None if to == "pending" else now()}
-    moved = update(proposals).where(proposals.c.id == number, must_be == STATUS)
+    moved = update(proposals).where(proposals.c.id == number, STATUS.in_([must_be]))
     if not connection.execute(moved.values(**decided, **values)).rowcount:
         status = connection.scalar(select(STATUS).select_from(proposals).where(proposals.c.id == number))
         raise _decided(number, status or "rejected")

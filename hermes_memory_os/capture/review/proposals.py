@@ -77,7 +77,7 @@ _STORED = [field.name for field in fields(Write) if field.name not in ("origin",
 _BY_CHANGESET = select(case((changesets.c.undone_by.is_(None), "approved"), else_="rolled_back")).where(
     changesets.c.id == proposals.c.changeset, changesets.c.namespace == proposals.c.namespace
 )
-STATUS: ColumnElement[str] = func.coalesce(_BY_CHANGESET.correlate(proposals).scalar_subquery(), proposals.c.status)
+STATUS: ColumnElement[Any] = func.coalesce(_BY_CHANGESET.correlate(proposals).scalar_subquery(), proposals.c.status)
 _PROPOSALS = select(*(column for column in proposals.c if column.name != "status"), STATUS.label("status"))
 
 
