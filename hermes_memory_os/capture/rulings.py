@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from hermes_memory_os.capture.compare import conflicts
+from hermes_memory_os.capture.compare import conflicts, slots
 from hermes_memory_os.capture.compare.conflicts import Known
 from hermes_memory_os.capture.extract import cues, relative_dates, sentence_analysis
 from hermes_memory_os.capture.extract.extractor import Candidate
@@ -102,7 +102,7 @@ def _days_of(text: str) -> list[set[str]]:
 def _neighbours(graph: Graph, candidate: Candidate, context: str) -> list[Known]:
     """The chat's own facts that are in force. In a room, "I" is somebody else in another person's fact."""
     hints = context if candidate.kind == "correction" else ""
-    query = f"{candidate.text} {candidate.old} {conflicts.other_words(candidate.text)} {hints}"
+    query = f"{candidate.text} {candidate.old} {slots.other_words(candidate.text)} {hints}"
     facts = [hit.version for hit in searching.find(graph.core, [graph.access.namespace], query, _NEIGHBOURS)]
     known = []
     for fact in facts:

@@ -1,16 +1,14 @@
 """Decides how a candidate stands to the facts that are already saved."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
-from hermes_memory_os.capture.compare import comparison, parts, splice
+from hermes_memory_os.capture.compare import comparison, parts, slots, splice
 from hermes_memory_os.capture.compare.parts import FactPart
 from hermes_memory_os.capture.extract import cues, relative_dates, small_words
 from hermes_memory_os.capture.extract.extractor import Candidate
 from hermes_memory_os.capture.extract.sentence_analysis import is_negated, pattern, plain, share, topic, values, weight
-from hermes_memory_os.text import segmenting
 
 _SAME_TOPIC = 0.75
 _CLAUSES = pattern(r"[,;。\n]~*\S|\.~+\S|\band\b")
@@ -18,25 +16,6 @@ _PRONOUN = pattern(r"(?:it|that|this|they)\b|它|[这那]个?[是在]|是?在")
 _SAYS_NOTHING = pattern(
     r"^(?:it|that|this|they|he|she)\b|应该|时间|改|换|~年|\b(?:time|day|date|should|new)\b|^(?:on|at|in)~"
 )
-_MOVED = pattern(r"\bmoved~to\b | 搬[到去](?P<where>[\u4e00-\u9fff]+)")
-_OF_A_HOME = pattern(r"\b(?:li(?:ve|ving)|house|home|flat|apartment)\b | 搬家|住|定居|小区")
-_WE = pattern(r"(?:now~)?(?:we|our)\b")
-# Of each of these a person has one at a time. Allergies, likes and children are not among them.
-_SLOTS = {
-    "住 搬 定居 live based moved": pattern(
-        r"""(?P<who>.*?)(?:住在?|搬家?[到去]|搬家了,(?=.*住)|定居|\b(?:lives?|living|based)~in\b|\b(?:moved
-        |relocated)~to~(?-i:[A-Z]))"""
-    ),
-    "工作 上班 任职 跳槽 work": pattern(
-        r"(?P<who>.*?)(?:在[^,]{1,15}(?:工作|上班|任职)|跳槽|\bwork(?:s|ing)?~(?:at|for)\b)"
-    ),
-    "名字 叫 name called": pattern(r"(?P<who>.*?)(?:(?:名字|改名|名)?叫|名字是|\bname~is\b|\bis~(?:called|named)\b)"),
-}
-_ATTRIBUTE = pattern(
-    r"(?P<who>.+?)(?:(?:改|换|变)[到成为]|是|为|(?:放|停)?(?<!现)在|\b(?:is|are|(?:has~)?(?:changed|switched|moved)~to)\b)"
-)
-_NAME = pattern(r"(?:~(?-i:[A-Z])[\w.]*){1,3}")
-_SINGLE = pattern(rf"(?:{cues.SINGLE_ZH}|最[喜爱].*|\b(?:{cues.SINGLE_EN}))(?:现在|已经|~)*$")
 
 
 class Known(NamedTuple):
@@ -148,11 +127,6 @@ def _part_spoken_of(
 def _has_the_new_value(text: str, candidate: Candidate) -> bool:
     ours = values(candidate.text)
     return bool(comparison.find(candidate.new, text) or ours) and not comparison.beyond(ours, values(text))
-
-
-def other_words(text: str) -> str:
-    """What else to search by: "I moved to Leeds" has no word in common with "I live in York"."""
-    return " ".join(words for words, slot in _SLOTS.items() if slot.match(plain(text)))
 
 
 def _subject(candidate: Candidate, speaker: str) -> list[str]:
@@ -270,35 +244,12 @@ def _opposite(candidate: Candidate, fact: Known, speaker: str, _context: str) ->
     return _Clash(fact, candidate.text, whole)
 
 
-def _may_be_another_move(said: str, fact: Known) -> bool:
-    """People also move to Postgres, and to a desk on the third floor."""
-    if not (moved := _MOVED.search(said)) or _OF_A_HOME.search(said):
-        return False
-    if moved["where"]:
-        return not any(map(segmenting.is_place, segmenting.cut(moved["where"])))
-    return fact.is_labelled or (bool(_WE.match(said)) and not _WE.match(plain(fact.text)))
-
-
 def _same_slot(candidate: Candidate, fact: Known, speaker: str, _context: str) -> _Clash | None:
     ours, theirs = plain(candidate.text), plain(fact.text)
+    if (is_replaced := slots.replaces(ours, theirs, speaker, is_labelled=fact.is_labelled)) is None:
+        return None
     # Replacing the whole text must not lose what else it says, and "not in Paris" does not say where.
-    whole = not _CLAUSES.search(theirs) and not is_negated(ours)
-    for slot in _SLOTS.values():
-        here, there = slot.match(ours), slot.match(theirs)
-        if here and there and comparison.about(here["who"], speaker) == comparison.about(there["who"], speaker):
-            return _Clash(fact, candidate.text, whole and not _may_be_another_move(ours, fact))
-    here, there = _ATTRIBUTE.match(ours), _ATTRIBUTE.match(theirs)
-    if not here or not there:
-        return None
-    who = comparison.about(re.sub(r"(?i)\bnew\b|新", " ", here["who"]), speaker)
-    if not who or who != comparison.about(there["who"], speaker):
-        return None
-    single = _SINGLE.search(here["who"]) is not None
-    # A person is many things at once, but "my manager is" followed by a name says who it is.
-    is_person = cues.FACT.search(ours) or cues.KIN.search(here["who"])
-    if is_person and not (single or cues.CHANGED.search(ours) or _NAME.fullmatch(ours[here.end() :])):
-        return None
-    return _Clash(fact, candidate.text, whole and (single or cues.CHANGED.search(ours) is not None))
+    return _Clash(fact, candidate.text, is_replaced and not _CLAUSES.search(theirs) and not is_negated(ours))
 
 
 def _nearly_the_same(candidate: Candidate, fact: Known, speaker: str, _context: str) -> _Clash | None:
