@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from hermes_memory_os.capture.compare import conflicts, slots
 from hermes_memory_os.capture.compare.conflicts import Known
-from hermes_memory_os.capture.extract import cues, relative_dates, sentence_analysis
+from hermes_memory_os.capture.extract import relative_dates, sentence_analysis
+from hermes_memory_os.capture.extract.cues import about_people, corrections
 from hermes_memory_os.capture.extract.extractor import Candidate
 from hermes_memory_os.capture.extract.sentence_analysis import is_chinese, plain, share, topic, values
 from hermes_memory_os.capture.review.proposals import Cause
@@ -61,7 +62,7 @@ def decide(
         return Ruling("ignore", "nothing_to_correct")
     if candidate.asked:
         return Ruling("write", "request", write)
-    if candidate.kind == "correction" and cues.CORRECTING.match(plain(candidate.quote)):
+    if candidate.kind == "correction" and corrections.CORRECTING.match(plain(candidate.quote)):
         return Ruling("write", "correction", write)
     return Ruling("propose", "in_passing", write)
 
@@ -119,7 +120,7 @@ def _neighbours(graph: Graph, candidate: Candidate, context: str) -> list[Known]
 def _signed(graph: Graph, text: str, speaker: str) -> str:
     """In a room, a text that says "I" gets the speaker's name in front."""
     name = " ".join((speaker or graph.access.author).replace("]", ")").split())[:100]
-    needs_a_name = _in_room(graph) and cues.FIRST_PERSON.search(plain(text))
+    needs_a_name = _in_room(graph) and about_people.FIRST_PERSON.search(plain(text))
     return f"[{name}] {text}" if name and needs_a_name else text
 
 

@@ -7,7 +7,8 @@ from datetime import date
 from functools import partial
 from typing import Literal
 
-from hermes_memory_os.capture.extract import cues, relative_dates, sentence_analysis
+from hermes_memory_os.capture.extract import relative_dates, sentence_analysis
+from hermes_memory_os.capture.extract.cues import saving
 from hermes_memory_os.capture.extract.sentence_analysis import (
     is_negated,
     pattern,
@@ -133,7 +134,7 @@ def _why_no_statement(operation: Operation, quote: re.Match[str], message: Heard
         return "outside" if message.has_outside else ""
     if quotes.is_handed_over(quote[0], message.row.text):
         return "not_their_words"
-    if quotes.is_only_asked(quote, message.words) and not cues.POLITE_QUESTION.search(plain(message.words)):
+    if quotes.is_only_asked(quote, message.words) and not saving.POLITE_QUESTION.search(plain(message.words)):
         is_request = operation.op == "end" or operation.kind == "rule"  # "Can you take that off my list?"
         if not (is_request and _REQUESTS.search(plain(message.words))):
             return "question"

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from hermes_memory_os.capture.extract import cues
+from hermes_memory_os.capture.extract.cues import about_people
 from hermes_memory_os.capture.extract.sentence_analysis import pattern, plain
 from hermes_memory_os.learning import quotes
 from hermes_memory_os.learning.grounding import rests_on_what_is_cut
@@ -11,7 +11,7 @@ from hermes_memory_os.learning.grounding import rests_on_what_is_cut
 _GRANTED = pattern(
     rf"""\b(?:with|for|on|to|of|about|in|at|from)~(?:my|our)(?:~[\w'-]+){{1,3}}
     | \b(?:my|our)~[\w'-]+(?:~(?!(?:ha(?:ve|s|d)|be|is|get|got|need|still|really|a|an|the|to|in|\w+ic|\w+ing)\b)
-    [\w'-]+(?=~\w))?(?:~(?:allergy|intolerance))? | (?:{cues.KIN.pattern}) | 我的.{{2,4}}"""
+    [\w'-]+(?=~\w))?(?:~(?:allergy|intolerance))? | (?:{about_people.KIN.pattern}) | 我的.{{2,4}}"""
 )
 _IS_A_REQUEST = pattern(r"\b(?:can|could|would|will|do)~you\b|\b(?:is|are)~there\b|帮我|推荐")
 _SUPPOSES_OF_THEMSELVES = pattern(r"\b(?:if|suppose|imagine|wish)~(?:i|we)\b.*|(?:如果|假如|要是|万一|假设)我.*")

@@ -2,7 +2,7 @@
 
 import re
 
-from hermes_memory_os.capture.extract import cues
+from hermes_memory_os.capture.extract.cues import about_people
 from hermes_memory_os.capture.extract.sentence_analysis import pattern, plain, unquoted
 from hermes_memory_os.capture.rulings import SIGNED
 from hermes_memory_os.graph.versions import Version
@@ -12,7 +12,7 @@ from hermes_memory_os.learning.quotes import clauses, clauses_at
 from hermes_memory_os.learning.reading import Heard, Reading
 
 _RELATION = pattern(
-    rf"""{cues.KIN.pattern} | 同事|朋友|同学|室友|邻居|闺蜜
+    rf"""{about_people.KIN.pattern} | 同事|朋友|同学|室友|邻居|闺蜜
     | \b(?:friend|colleague|co-?worker|neighbou?r|(?:room|flat|house)mate|cousin|aunt|uncle|niece|nephew|dog|cat)s?\b"""
 )
 _NOBODYS_NAME = pattern(r"^(?:(?:the~)?user\b|用户)")

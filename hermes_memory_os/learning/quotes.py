@@ -2,7 +2,7 @@
 
 import re
 
-from hermes_memory_os.capture.extract import cues
+from hermes_memory_os.capture.extract.cues import about_people
 from hermes_memory_os.capture.extract.sentence_analysis import is_question, pattern, plain, unquoted
 from hermes_memory_os.text.normalise import HAN, fold
 
@@ -86,7 +86,7 @@ def is_only_supposed(quote: re.Match[str], words: str) -> bool:
 def is_anothers_words(quote: re.Match[str], words: str) -> bool:
     """An "I" between quotation marks is not the speaker."""
     is_in_marks = set(unquoted(words)[quote.start() : quote.end()]) == {"□"}
-    return is_in_marks and cues.FIRST_PERSON.search(_stretch_in_marks(quote, words)) is not None
+    return is_in_marks and about_people.FIRST_PERSON.search(_stretch_in_marks(quote, words)) is not None
 
 
 def _stretch_in_marks(quote: re.Match[str], words: str) -> str:

@@ -1,6 +1,5 @@
 """What one run reads: some new messages of one namespace, what led up to them, and the nearest saved facts."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -9,6 +8,7 @@ from itertools import chain, pairwise, takewhile, zip_longest
 from sqlalchemy import Connection, select
 
 from hermes_memory_os.capture.extract.commands_meant import words_to_forget
+from hermes_memory_os.capture.extract.cues.forgetting import TAKES_IT_BACK
 from hermes_memory_os.capture.extract.own_statements import own_statements
 from hermes_memory_os.capture.extract.sentence_analysis import share, topic
 from hermes_memory_os.capture.tables import marks
@@ -37,7 +37,6 @@ _EARLIER_MESSAGES, _EARLIER_CHARS = 2, 300
 _ROWS_AROUND = 400  # how far apart in the table two turns of a conversation are looked for
 _HITS_A_MESSAGE = 5
 _MOST_OF_THE_WORDS = 0.6
-_TAKES_IT_BACK = re.compile(r"\b(?:forget|ignore) what i (?:just )?said\W*\Z|当我没说")
 _LIKELY_TO_CHANGE = ("identity", "constraint", "routine", "plan")
 
 
@@ -128,7 +127,7 @@ def _asked_to_forget(rows: dict[int, Row]) -> set[int]:
     said = sorted((number, row) for number, row in rows.items() if row.role == "person")
     found: set[int] = set()
     for place, (_, request) in enumerate(said):
-        words = "" if _TAKES_IT_BACK.search(fold(request.text[:200])) else words_to_forget(request.text)
+        words = "" if TAKES_IT_BACK.search(fold(request.text[:200])) else words_to_forget(request.text)
         if words is None:
             continue
         earlier = [(number, row) for number, row in said[:place] if row.author == request.author]

@@ -6,7 +6,8 @@ from typing import Literal, NamedTuple
 
 from hermes_memory_os.capture.compare import comparison, parts, slots, splice
 from hermes_memory_os.capture.compare.parts import FactPart
-from hermes_memory_os.capture.extract import cues, relative_dates, small_words
+from hermes_memory_os.capture.extract import relative_dates, small_words
+from hermes_memory_os.capture.extract.cues import about_people, corrections
 from hermes_memory_os.capture.extract.extractor import Candidate
 from hermes_memory_os.capture.extract.sentence_analysis import is_negated, pattern, plain, share, topic, values, weight
 
@@ -64,7 +65,7 @@ def _settle(candidate: Candidate, known: Sequence[Known], speaker: str, context:
         repeated = comparison.repeated(candidate.text, fact.text, speaker)
         if repeated and not is_wrong and not comparison.turns_round(candidate, repeated):
             return Settlement("duplicate", fact)
-    if not corrects and cues.ALSO.search(plain(candidate.text)):
+    if not corrects and corrections.ALSO.search(plain(candidate.text)):
         return Settlement("new")
     for find in (_other_small_word, _named_value, _other_value, _opposite, _same_slot, _nearly_the_same):
         if clashes := [clash for fact in known if (clash := _checked(find, candidate, fact, speaker, context))]:
@@ -133,7 +134,7 @@ def _subject(candidate: Candidate, speaker: str) -> list[str]:
     """What a correction is about, without the words that make it one."""
     text = candidate.text.replace(candidate.new, " ") if candidate.new else candidate.text
     text = small_words.without(text, only_at_values=True)
-    return comparison.about(_SAYS_NOTHING.sub(" ", cues.CHANGED.sub(" ", plain(text))), speaker)
+    return comparison.about(_SAYS_NOTHING.sub(" ", corrections.CHANGED.sub(" ", plain(text))), speaker)
 
 
 def _fits(candidate: Candidate, fact: Known, speaker: str, context: str) -> bool | None:
@@ -143,7 +144,9 @@ def _fits(candidate: Candidate, fact: Known, speaker: str, context: str) -> bool
         if share(theirs, topic(context)) >= 0.6:
             return True
         # A name tells which fact may be meant. A day or a number is in too many.
-        changes = cues.CHANGED.search(plain(candidate.text)) or small_words.contrast(candidate.new, candidate.old)
+        changes = corrections.CHANGED.search(plain(candidate.text)) or small_words.contrast(
+            candidate.new, candidate.old
+        )
         return False if topic(candidate.old) and changes else None
     is_a_word = weight(ours) >= 1 or ours[0] * 2 in plain(candidate.text)  # 乐乐 is a name
     if share(ours, theirs) < (0.5 if candidate.old else _SAME_TOPIC) or not is_a_word:
@@ -157,8 +160,8 @@ def _only_one_is_negated(candidate: Candidate, fact: Known) -> bool:
 
 def _same_people(candidate: Candidate, fact: Known) -> bool:
     """What "I" do is not what my wife does."""
-    ours, theirs = (set(cues.KIN.findall(plain(text).lower())) for text in (candidate.text, fact.text))
-    return ours == theirs or not cues.FIRST_PERSON.search(plain(candidate.text))
+    ours, theirs = (set(about_people.KIN.findall(plain(text).lower())) for text in (candidate.text, fact.text))
+    return ours == theirs or not about_people.FIRST_PERSON.search(plain(candidate.text))
 
 
 def _other_small_word(candidate: Candidate, fact: Known, speaker: str, context: str) -> _Clash | None:
@@ -236,8 +239,8 @@ def _other_value(candidate: Candidate, fact: Known, speaker: str, context: str) 
 def _opposite(candidate: Candidate, fact: Known, speaker: str, _context: str) -> _Clash | None:
     if not _only_one_is_negated(candidate, fact):
         return None
-    ours = comparison.about(cues.STANCE.sub(" ", plain(candidate.text)), speaker)
-    theirs = comparison.about(cues.STANCE.sub(" ", plain(fact.text)), speaker)
+    ours = comparison.about(about_people.STANCE.sub(" ", plain(candidate.text)), speaker)
+    theirs = comparison.about(about_people.STANCE.sub(" ", plain(fact.text)), speaker)
     if share(ours, theirs) < _SAME_TOPIC or share(theirs, ours) < 0.3:
         return None
     whole = share(theirs, ours) == share(ours, theirs) == 1 and not _CLAUSES.search(plain(fact.text))

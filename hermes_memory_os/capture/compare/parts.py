@@ -3,7 +3,8 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from hermes_memory_os.capture.extract import cues, small_words
+from hermes_memory_os.capture.extract import small_words
+from hermes_memory_os.capture.extract.cues import about_people, saving
 from hermes_memory_os.capture.extract.sentence_analysis import pattern, plain, topic, values
 
 SELF = "I"  # no word of a topic has a capital
@@ -23,7 +24,7 @@ class FactPart(NamedTuple):
 
 def words_of(text: str) -> list[str]:
     """Its topic, and the speaker, who may be all that a part holds: 我和豆豆."""
-    return [SELF, *topic(text)] if cues.FIRST_PERSON.search(plain(text)) else topic(text)
+    return [SELF, *topic(text)] if about_people.FIRST_PERSON.search(plain(text)) else topic(text)
 
 
 def of(text: str) -> list[FactPart]:
@@ -58,7 +59,7 @@ def is_shared(parts: list[FactPart], part: FactPart, changed_at: int, named: Col
 
     if part.listed and (lead := topic(part.text[:changed_at])) and lead[0] in named:
         before = parts[place - 1]
-        are_clauses = _OWN_VERB.search(part.text[:changed_at]) and cues.ENGLISH_VERB.search(plain(before.text))
+        are_clauses = _OWN_VERB.search(part.text[:changed_at]) and saving.ENGLISH_VERB.search(plain(before.text))
         if not has_its_own(before) and not are_clauses:
             return True
     # "At 8am I take insulin and iron"

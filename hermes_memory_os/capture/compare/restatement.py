@@ -9,7 +9,8 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from hermes_memory_os.capture.extract import cues, sentence_analysis, small_words
+from hermes_memory_os.capture.extract import sentence_analysis, small_words
+from hermes_memory_os.capture.extract.cues import about_people, corrections, saving
 from hermes_memory_os.capture.extract.sentence_analysis import pattern, plain, topic, values
 from hermes_memory_os.text.normalise import HAN
 
@@ -18,7 +19,7 @@ _CLAUSE_END = pattern(r"[,;:。!?\n]|\.(?:~|$)|~(?:and|but|because|so)~|但是?|
 _SELF = pattern(r"~*(?:\b(?:i|we|me|us|my|our|(?:the~)?user)\b|我|咱|用户|本人)")
 _NO_SUBJECT = pattern(r"(?:is|has|was|(?:live|work|like|take|prefer)s)\b")  # as a model writes of the person
 _LEAD_IN = pattern(r"\b(?:save|store|record|add|note)~that~")
-_RELATION = rf"""{cues.KIN.pattern}|朋友|同事|同学|邻居|阿姨|[叔舅姑婶伯侄甥孙]
+_RELATION = rf"""{about_people.KIN.pattern}|朋友|同事|同学|邻居|阿姨|[叔舅姑婶伯侄甥孙]
     |\b(?:aunt|uncle|cousin|niece|nephew|friend|colleague|neighbou?r)s?\b"""
 _RELATIVE = pattern(_RELATION)
 _SOMEONE = pattern(rf"{_RELATION}|(?<!其)[他她]|\b(?:he|she|they|his|her|their|who)\b")
@@ -46,7 +47,7 @@ def added_words(text: str, *sources: str) -> list[str]:
 def says_the_same(text: str, statement: str) -> bool:
     """Of the same person, with the words in the same order and each value where it belongs."""
     said = plain(statement)
-    for cue in (cues.REQUEST, _LEAD_IN, cues.ASIDE, cues.CORRECTING):
+    for cue in (saving.REQUEST, _LEAD_IN, about_people.ASIDE, corrections.CORRECTING):
         said = cue.sub(lambda found: "," * len(found[0]), said)
     theirs = _words(said)
     senses = {word.sense for word in theirs}

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 from hermes_memory_os.capture.compare import comparison
-from hermes_memory_os.capture.extract import cues
+from hermes_memory_os.capture.extract.cues import about_people, corrections
 from hermes_memory_os.capture.extract.sentence_analysis import is_chinese, pattern, plain, values
 from hermes_memory_os.text import segmenting
 from hermes_memory_os.text.places import is_city_or_country
@@ -43,7 +43,7 @@ _PROPER_NAME = re.compile(r"[A-ZÀ-Þ]\S*(?: (?:(?:of|de|da|upon|&) )?[A-ZÀ-Þ]
 _ARTICLE = pattern(r"^(?:an?|the)~")
 _WE = pattern(r"(?:now~)?(?:we|our)\b")
 _THE_NEW_ONE = pattern(r"\bnew\b|新|现在的")
-_SINGLE = pattern(rf"(?:{cues.SINGLE_ZH}|最[喜爱].*|\b(?:{cues.SINGLE_EN}))(?:现在|已经|~)*$")
+_SINGLE = pattern(rf"(?:{about_people.SINGLE_ZH}|最[喜爱].*|\b(?:{about_people.SINGLE_EN}))(?:现在|已经|~)*$")
 _WHERE = pattern(r"(?:in|at|on|under|behind|inside|near|by|next~to)\b")
 _DWELLING = pattern(r"..(?:小区|公寓|花园|家园|新村|苑|[市区县镇村省])$|新家|新房")
 _PART_OF_AN_ADDRESS = pattern(r"[市区县镇村省州]")
@@ -76,9 +76,9 @@ def replaces(said: str, saved: str, speaker: str, *, is_labelled: bool) -> bool 
     who = comparison.about(re.sub(r"(?i)\bnew\b|新", " ", new["who"]), speaker)
     if not who or who != comparison.about(old["who"], speaker):
         return None
-    is_single, has_changed = bool(_SINGLE.search(new["who"])), bool(cues.CHANGED.search(said))
+    is_single, has_changed = bool(_SINGLE.search(new["who"])), bool(corrections.CHANGED.search(said))
     # A person is many things at once, but "my manager is" followed by a name says who it is.
-    is_person = cues.FACT.search(said) or cues.KIN.search(new["who"])
+    is_person = about_people.FACT.search(said) or about_people.KIN.search(new["who"])
     if is_person and not (is_single or has_changed or _PROPER_NAME.fullmatch(new["value"].strip())):
         return None
     return _is_new_single(new, old) if is_single else has_changed and _is_new_attribute(new, old)
@@ -149,7 +149,7 @@ def _is_new_attribute(new: _Said, old: _Said) -> bool:
     here, there = _sort(new), _sort(old)
     if _THE_NEW_ONE.search(new["who"]):
         return (here == "where") == (there == "where")
-    if cues.KIN.search(new["who"]):
+    if about_people.KIN.search(new["who"]):
         return here == there == "name" and not new["moved"] and "switched" not in new.string
     if there == "where":
         was_a_place = _is_a_place(_WHERE.sub("", _value(old), count=1).strip())

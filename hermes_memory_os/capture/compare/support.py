@@ -9,7 +9,8 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 
 from hermes_memory_os.capture.compare import restatement
-from hermes_memory_os.capture.extract import cues, extractor, relative_dates, sentence_analysis
+from hermes_memory_os.capture.extract import extractor, relative_dates, sentence_analysis
+from hermes_memory_os.capture.extract.cues import saving
 from hermes_memory_os.capture.extract.sentence_analysis import is_negated, pattern, plain, share, specifics, topic
 
 # A loose restatement may have this share of new words, and this many.
@@ -106,7 +107,7 @@ def _statements(said: Sequence[str]) -> Iterator[str]:
         kept = [
             part
             for part in parts
-            if not sentence_analysis.is_question(part) or cues.POLITE_QUESTION.search(plain(part))
+            if not sentence_analysis.is_question(part) or saving.POLITE_QUESTION.search(plain(part))
         ]
         yield from kept
         if 1 < len(kept) <= 6:
@@ -123,7 +124,7 @@ def _is_faithful(sentence: str, statement: str, known: str) -> bool:
 
 def _agree(sentence: str, statement: str) -> bool:
     """Whether the clause that says it is negated just as the sentence is."""
-    clauses = plain(cues.REQUEST.sub("", plain(statement))).split(",")
+    clauses = plain(saving.REQUEST.sub("", plain(statement))).split(",")
     nearest = max(clauses, key=lambda clause: share(topic(sentence), topic(clause)))
     if is_negated(sentence) == is_negated(nearest):
         return True

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from hermes_memory_os.capture.extract import cues
+from hermes_memory_os.capture.extract.cues import banning, forgetting, saving
 from hermes_memory_os.capture.extract.extractor import OWN_WORDS_CHARS, own_words
 from hermes_memory_os.capture.extract.sentence_analysis import plain, sentences, unquoted
 from hermes_memory_os.text.phrases import is_distinct
@@ -29,10 +29,10 @@ def is_request_to_forget(said: str) -> bool:
 def words_to_forget(said: str) -> str | None:
     """None if the person asks for no such thing, and "" if they do not say what."""
     for sentence in _own_sentences(said):
-        if found := cues.FORGET.search(unquoted(sentence)):
+        if found := forgetting.FORGET.search(unquoted(sentence)):
             words = sentence[slice(*found.span(found.lastgroup))] if found.lastgroup else ""
             # The command looks for the very words, and a saved fact may say "User's" for "my".
-            core = cues.AROUND_A_TOPIC.fullmatch(plain(words))
+            core = forgetting.AROUND_A_TOPIC.fullmatch(plain(words))
             words = (words[slice(*core.span("topic"))] if core else words).partition(MASK)[0].strip(_AROUND)
             return words if is_distinct(words) and words.lower() not in _ANSWERS else ""
     return None
@@ -41,7 +41,7 @@ def words_to_forget(said: str) -> str | None:
 def bans(said: str) -> Iterator[Ban]:
     """Whether each is about a command, a site or a path is for the gate to say."""
     for sentence in _own_sentences(said):
-        if (found := cues.BAN.search(unquoted(sentence))) and MASK not in sentence:
+        if (found := banning.BAN.search(unquoted(sentence))) and MASK not in sentence:
             subject = sentence[slice(*found.span("subject"))].strip()
             quoted = _QUOTED.match(subject)
             yield Ban(quoted[1] if quoted else subject, bool(quoted), says_run=bool(found["run"]))
@@ -53,6 +53,6 @@ def _own_sentences(said: str) -> Iterator[str]:
     for sentence in sentences(text):
         start = text.index(sentence, end)
         end = start + len(sentence)
-        if start < OWN_WORDS_CHARS and len(sentence) <= _MAX_CHARS and not cues.LIST_ITEM.match(plain(sentence)):
+        if start < OWN_WORDS_CHARS and len(sentence) <= _MAX_CHARS and not saving.LIST_ITEM.match(plain(sentence)):
             # The dot of "git add ." is part of the command.
             yield sentence.removesuffix(".") if not sentence.endswith(" .") else sentence

@@ -8,7 +8,8 @@ from itertools import takewhile
 from textwrap import dedent
 from typing import Literal
 
-from hermes_memory_os.capture.extract import cues, relative_dates, sentence_analysis, small_words
+from hermes_memory_os.capture.extract import relative_dates, sentence_analysis, small_words
+from hermes_memory_os.capture.extract.cues import about_people, corrections, forgetting, handovers, plans, saving
 from hermes_memory_os.capture.extract.sentence_analysis import is_chinese, is_question, plain, topic, unquoted, values
 from hermes_memory_os.text.dates import Period
 from hermes_memory_os.text.normalise import tidy
@@ -54,7 +55,7 @@ def extract(said: str, today: date) -> list[Candidate]:
 
 def own_words(said: str) -> str:
     """Without code, logs, and a text that is handed over to be translated or summarised."""
-    text = cues.FENCED.sub("\n", tidy(said[:MAX_CHARS]))
+    text = handovers.FENCED.sub("\n", tidy(said[:MAX_CHARS]))
     lines = text[: _end_of_own_words(unquoted(text))].split("\n")
     machine = [place for place, line in enumerate(lines) if _is_machine_line(line)]
     # What stands between a log's first and last line belongs to it.
@@ -62,21 +63,23 @@ def own_words(said: str) -> str:
 
 
 def _end_of_own_words(masked: str) -> int:
-    cued = (cue.search(masked) for cue in (cues.WORK_ON_A_TEXT, cues.FROM_SOMEONE_ELSE, cues.HANDED_OVER))
+    cued = (
+        cue.search(masked) for cue in (handovers.WORK_ON_A_TEXT, handovers.FROM_SOMEONE_ELSE, handovers.HANDED_OVER)
+    )
     for handed in sorted(filter(None, cued), key=re.Match.start):
         start = max(masked.rfind(mark, 0, handed.start()) for mark in (". ", "。", "\n", "!", "?")) + 1
-        if handed.re is not cues.WORK_ON_A_TEXT and cues.REQUEST.search(masked[start : handed.start()].strip()):
+        if handed.re is not handovers.WORK_ON_A_TEXT and saving.REQUEST.search(masked[start : handed.start()].strip()):
             continue  # the person wants it remembered
-        if handed.re is cues.WORK_ON_A_TEXT and cues.ALSO_REMEMBER.match(masked, handed.end()):
+        if handed.re is handovers.WORK_ON_A_TEXT and handovers.ALSO_REMEMBER.match(masked, handed.end()):
             continue
         # Unless a text follows, the one that is meant may be what the sentence has said so far.
         text_follows = len(masked[handed.end() :].strip(_MARKS)) >= _SHORTEST_TEXT_CHARS
-        return handed.start() if text_follows and handed.re is not cues.HANDED_OVER else start
+        return handed.start() if text_follows and handed.re is not handovers.HANDED_OVER else start
     return len(masked)
 
 
 def _is_machine_line(line: str) -> bool:
-    return bool(cues.MACHINE_LINE.search(line[:_SENTENCE_CHARS])) and not cues.REQUEST.match(plain(line[:80]))
+    return bool(handovers.MACHINE_LINE.search(line[:_SENTENCE_CHARS])) and not saving.REQUEST.match(plain(line[:80]))
 
 
 def _candidates(text: str, today: date) -> Iterator[Candidate]:
@@ -88,9 +91,9 @@ def _candidates(text: str, today: date) -> Iterator[Candidate]:
         next_end = text.index(following, end) + len(following)
         if start < done:
             continue
-        sentence = _after(whole, cues.LIST_ITEM)
+        sentence = _after(whole, saving.LIST_ITEM)
         masked = unquoted(sentence)
-        request, after = cues.REQUEST.search(masked), cues.REQUEST_AFTER.search(masked)
+        request, after = saving.REQUEST.search(masked), saving.REQUEST_AFTER.search(masked)
         body, firm = (sentence[request.end() :], bool(request["firm"])) if request else ("", False)
         if start >= OWN_WORDS_CHARS:
             if (firm or after) and not is_question(sentence):
@@ -106,14 +109,14 @@ def _candidates(text: str, today: date) -> Iterator[Candidate]:
             if not start:  # or it only stresses the request before it
                 yield _noise(sentence, "vague", declined=True)
         elif request:
-            lead = _after(sentence[: request.start()], cues.ASIDE)
+            lead = _after(sentence[: request.start()], about_people.ASIDE)
             yield _requested(body, sentence, today, firm=firm, lead=lead)
-        elif cues.REQUEST_AFTER.match(unquoted(following)) and not cues.LIST.match(plain(text), next_end):
+        elif saving.REQUEST_AFTER.match(unquoted(following)) and not saving.LIST.match(plain(text), next_end):
             done = next_end
             yield _requested(sentence, f"{sentence} {following}", today, firm=True, backwards=True)
         else:
             yield from _in_passing(sentence, today, correcting=correcting, may_correct=True)
-        correcting = cues.CORRECTING.fullmatch(masked) is not None
+        correcting = corrections.CORRECTING.fullmatch(masked) is not None
 
 
 def _statements(text: str) -> list[str]:
@@ -136,17 +139,17 @@ def _statements(text: str) -> list[str]:
 
 def _goes_on(opening: str, sentence: str, *, same_line: bool) -> bool:
     """An exception continues any statement. A request runs to the end of its line, unless the subject changes."""
-    first, polite = unquoted(_after(opening, cues.LIST_ITEM)), _is_polite(opening)
-    request, has_semicolon = cues.REQUEST.search(first), first.endswith(";")
+    first, polite = unquoted(_after(opening, saving.LIST_ITEM)), _is_polite(opening)
+    request, has_semicolon = saving.REQUEST.search(first), first.endswith(";")
     if not _is_plain_statement(sentence.rstrip("?？") if polite and has_semicolon else sentence):
         return False
-    if (is_question(opening) and not polite) or cues.CORRECTING.fullmatch(first):
+    if (is_question(opening) and not polite) or corrections.CORRECTING.fullmatch(first):
         return False
-    if cues.REQUEST_AFTER.search(first) or MASK in sentence or cues.REQUEST_AFTER.match(unquoted(sentence)):
+    if saving.REQUEST_AFTER.search(first) or MASK in sentence or saving.REQUEST_AFTER.match(unquoted(sentence)):
         return False
-    if qualifier := cues.QUALIFIER.match(plain(sentence)):
+    if qualifier := saving.QUALIFIER.match(plain(sentence)):
         rest = _trimmed(plain(sentence)[qualifier.end() :])
-        return (same_line or request is not None) and not (cues.TASK.match(rest) or cues.COMMAND.match(rest))
+        return (same_line or request is not None) and not (saving.TASK.match(rest) or corrections.COMMAND.match(rest))
     if not same_line or not request or not request["firm"]:
         return False
     if has_semicolon:
@@ -158,26 +161,26 @@ def _goes_on(opening: str, sentence: str, *, same_line: bool) -> bool:
 
 def _stands_alone(sentence: str) -> bool:
     """Whether it is a task, a courtesy, a correction or a lasting statement, each of which is dealt with by itself."""
-    body = _after(sentence, cues.ASIDE)
+    body = _after(sentence, about_people.ASIDE)
     shape = unquoted(body)
-    if not body.strip(_MARKS) or cues.COURTESY.match(shape) or sentence_analysis.is_instruction(body):
+    if not body.strip(_MARKS) or saving.COURTESY.match(shape) or sentence_analysis.is_instruction(body):
         return True
-    if _kind_of(body) and not sentence_analysis.is_negated(body) and not cues.ALLERGY.search(shape):
+    if _kind_of(body) and not sentence_analysis.is_negated(body) and not saving.ALLERGY.search(shape):
         return True  # or it may be an exception: "I eat nuts. I am allergic to cashews."
-    other_matter = (cues.TASK, cues.COMMAND, cues.FOR_NOW, cues.RULE, cues.CORRECTING)
+    other_matter = (saving.TASK, corrections.COMMAND, saving.FOR_NOW, about_people.RULE, corrections.CORRECTING)
     return any(cue.search(shape) for cue in other_matter) or _correction(body, body, cued=False) is not None
 
 
 def _is_plain_statement(text: str) -> bool:
     shape = plain(text)
-    return not (is_question(text) or cues.COMMAND.search(shape) or cues.REQUEST.search(shape))
+    return not (is_question(text) or corrections.COMMAND.search(shape) or saving.REQUEST.search(shape))
 
 
 def _is_asked_for_afterwards(first: str, second: str) -> bool:
     """As in "Leo is six; Mia is nine, remember that"."""
     if not first.rstrip(" ").endswith((";", "；")) or len(first + second) > _SENTENCE_CHARS:
         return False
-    after = cues.REQUEST_AFTER.search(unquoted(second))
+    after = saving.REQUEST_AFTER.search(unquoted(second))
     return after is not None and after.start() > 0 and _is_plain_statement(first)
 
 
@@ -186,7 +189,7 @@ def _list_below(heading: str, title: str, rest: str) -> str:
     colon, asks = heading.endswith(":"), heading.endswith("?") and not _is_polite(heading)
     if asks or not rest.startswith("\n") or not (colon or _points(title) or (_is_vague(title) and not _kind_of(title))):
         return ""
-    if bullets := cues.LIST.match(plain(rest)):
+    if bullets := saving.LIST.match(plain(rest)):
         return rest[: bullets.end()]
     if not colon and not _points(title):
         return ""
@@ -203,12 +206,12 @@ def _listed(heading: str, title: str, listed: str, today: date) -> Iterator[Cand
         return
     # An indented line continues the item above it.
     for item in re.split(r"\n+(?=\S)", dedent(listed).strip()):
-        yield _requested(_after(item, cues.LIST_ITEM), f"{heading} {item}", today, firm=True)
+        yield _requested(_after(item, saving.LIST_ITEM), f"{heading} {item}", today, firm=True)
 
 
 def _points(title: str) -> bool:
     """Whether it says no more than "the following"."""
-    return not title.strip(_MARKS) or cues.FOLLOWING.match(plain(title)) is not None
+    return not title.strip(_MARKS) or saving.FOLLOWING.match(plain(title)) is not None
 
 
 def _requested(body: str, quote: str, today: date, *, firm: bool, backwards: bool = False, lead: str = "") -> Candidate:
@@ -218,27 +221,27 @@ def _requested(body: str, quote: str, today: date, *, firm: bool, backwards: boo
     """
     if len(body) > _SENTENCE_CHARS:
         return _verbatim(body, quote) if firm else _noise(quote, "task")
-    aside = cues.ASIDE.match(plain(body))
+    aside = about_people.ASIDE.match(plain(body))
     if aside and aside[0].rstrip().endswith((",", ":", "!")):  # "well, ..." but not "well water"
         body = body[aside.end() :]
-    body = _before_tail(_cut(_trimmed(body) if _is_polite(quote) else body, cues.TAG))
+    body = _before_tail(_cut(_trimmed(body) if _is_polite(quote) else body, saving.TAG))
     if _is_polite(quote):
         body = _trimmed(body).removesuffix("吗").removesuffix("嗎")
     asks, body = is_question(body), _trimmed(body)
     shape, kind = plain(body), _kind_of(body)
     if asks:
         return _noise(quote, "question", declined=firm and not plain(quote).rstrip("。.!").endswith(("?", "吗", "呢")))
-    if cues.FOR_NOW.search(shape):
+    if saving.FOR_NOW.search(shape):
         return _noise(quote, "temporary", declined=firm)
-    says_more = topic(lead) and not is_question(lead) and not cues.COURTESY.match(plain(lead))
-    if says_more and (firm or kind) and cues.LEANING.search(shape):
+    says_more = topic(lead) and not is_question(lead) and not saving.COURTESY.match(plain(lead))
+    if says_more and (firm or kind) and about_people.LEANING.search(shape):
         body = f"{lead}{'' if lead.endswith('，') else ' '}{body}"
     if not kind and (not firm or _is_vague(body, quote) or (backwards and _is_errand(shape))):
         if plan := _plan(re.sub(r"(?i)^to ", "", body), quote, today):
             return replace(plan, asked=firm and not _is_errand(shape))
         return _noise(quote, "vague" if firm else "task", declined=firm)
     opening = re.split(r"[.!] |。", shape)[0]  # "I take it daily. Never with milk" is no rule
-    sounds_like_a_rule = sentence_analysis.is_instruction(opening) or cues.RULE.search(plain(quote))
+    sounds_like_a_rule = sentence_analysis.is_instruction(opening) or about_people.RULE.search(plain(quote))
     is_rule = kind == "rule" or (not kind and sounds_like_a_rule and not _is_about_a_life(shape))
     if is_rule:
         return Candidate("rule", re.sub(r"(?i)^to ", "", body), quote, asked=True)
@@ -253,36 +256,36 @@ def _verbatim(body: str, quote: str) -> Candidate:
 
 
 def _is_polite(request: str) -> bool:
-    return cues.POLITE_QUESTION.search(plain(request)) is not None
+    return saving.POLITE_QUESTION.search(plain(request)) is not None
 
 
 def _is_errand(shape: str) -> bool:
     """A request to look something up and remember it is about the answer, which is not in the words."""
-    return bool(cues.COMMAND.search(shape) or cues.LOOKING_UP.search(shape))
+    return bool(corrections.COMMAND.search(shape) or saving.LOOKING_UP.search(shape))
 
 
 def _is_vague(body: str, quote: str = "") -> bool:
     shape, words, amounts = plain(body), topic(body), values(body)
-    least = 1 if cues.PERSONAL_SUBJECT.match(shape) else 1.5  # "I snore" says enough
-    only_points = cues.POINTER.search(shape) and not amounts
+    least = 1 if saving.PERSONAL_SUBJECT.match(shape) else 1.5  # "I snore" says enough
+    only_points = saving.POINTER.search(shape) and not amounts
     if not words or only_points or sentence_analysis.weight(words) + len(amounts) < least:
         return True
     if is_chinese(body):
-        return bool(cues.BARE_NOUN.search(shape))
-    if f"that {body}" in quote and cues.AFTER_THAT.match(shape):
+        return bool(saving.BARE_NOUN.search(shape))
+    if f"that {body}" in quote and saving.AFTER_THAT.match(shape):
         return False
     # "My birthday, it is important" has no verb in its main clause, but "Mia, who is six, has asthma" has.
-    main_clause = cues.SIDE_CLAUSE.sub(" ", shape).partition(", ")[0]
-    return not amounts and not cues.ENGLISH_VERB.search(main_clause)
+    main_clause = saving.SIDE_CLAUSE.sub(" ", shape).partition(", ")[0]
+    return not amounts and not saving.ENGLISH_VERB.search(main_clause)
 
 
 def _in_passing(sentence: str, today: date, *, correcting: bool, may_correct: bool) -> Iterator[Candidate]:
-    if len(sentence) > _SENTENCE_CHARS or cues.FORGET.search(unquoted(sentence)):
+    if len(sentence) > _SENTENCE_CHARS or forgetting.FORGET.search(unquoted(sentence)):
         return
-    body = _after(sentence, cues.ASIDE)
-    cued = correcting or bool(cues.CORRECTING.match(plain(body)) or cues.ADMITTING.search(plain(body)))
-    body = _before_tail(_cut(_after(body, cues.CORRECTING), cues.ADMITTING))
-    if len(body) > _PASSING_CHARS or cues.UNSURE.search(unquoted(body)) or cues.FOR_NOW.search(plain(body)):
+    body = _after(sentence, about_people.ASIDE)
+    cued = correcting or bool(corrections.CORRECTING.match(plain(body)) or corrections.ADMITTING.search(plain(body)))
+    body = _before_tail(_cut(_after(body, corrections.CORRECTING), corrections.ADMITTING))
+    if len(body) > _PASSING_CHARS or saving.UNSURE.search(unquoted(body)) or saving.FOR_NOW.search(plain(body)):
         return
     if not is_question(body):
         body = _trimmed(body)
@@ -290,7 +293,7 @@ def _in_passing(sentence: str, today: date, *, correcting: bool, may_correct: bo
             yield correction
             return
         if kind := _kind_of(body):
-            if not (kind == "rule" and cues.WITHOUT_OBJECT.fullmatch(unquoted(body))):
+            if not (kind == "rule" and about_people.WITHOUT_OBJECT.fullmatch(unquoted(body))):
                 yield Candidate(kind, body, sentence)
             return
         if plan := _plan(body, sentence, today):
@@ -305,12 +308,12 @@ def _in_clauses(body: str, sentence: str) -> Iterator[Candidate]:
     for part in re.split(r"[,，]|\b(?:but|because|since|as)\b", body):
         start = body.index(part, end)
         end = start + len(part)
-        clause, before = _after(part.strip(), cues.ASIDE), body[:start]
+        clause, before = _after(part.strip(), about_people.ASIDE), body[:start]
         if clause == body or is_question(clause) or not (kind := _kind_of(clause.strip(_MARKS))):
             continue
         if kind == "rule" and _is_about_a_life(unquoted(body[:end])):
             continue
-        leans = cues.LEANING.search(unquoted(_trimmed(clause)))
+        leans = about_people.LEANING.search(unquoted(_trimmed(clause)))
         # What stands before a rule often says when it holds, or of what.
         if not topic(before) or not (leans or kind == "rule"):
             yield Candidate(kind, _trimmed(clause), sentence)
@@ -322,50 +325,50 @@ def _in_clauses(body: str, sentence: str) -> Iterator[Candidate]:
 
 def _is_about_a_life(shape: str) -> bool:
     """Whether what sounds like an instruction is how somebody lives, or what they were told."""
-    if cues.ABOUT_THE_ASSISTANT.search(shape):
+    if about_people.ABOUT_THE_ASSISTANT.search(shape):
         return False
     clauses = [clause.strip(_MARKS) for clause in shape.split(",")]
     for place, clause in enumerate(clauses):
-        if cues.RULE.search(f"{clause} ") or sentence_analysis.is_instruction(clause):
-            reported = cues.REPORTING.search(",".join(clauses[:place]))
-            return bool(reported or cues.ABOUT_A_LIFE.search(",".join([clause, *clauses[place + 1 :]])))
+        if about_people.RULE.search(f"{clause} ") or sentence_analysis.is_instruction(clause):
+            reported = about_people.REPORTING.search(",".join(clauses[:place]))
+            return bool(reported or about_people.ABOUT_A_LIFE.search(",".join([clause, *clauses[place + 1 :]])))
     return False
 
 
 def _correction(body: str, quote: str, *, cued: bool) -> Candidate | None:
     shape = unquoted(body)
-    if cues.COMMAND.search(shape):
+    if corrections.COMMAND.search(shape):
         return None
-    for contrast in cues.CONTRASTS:
+    for contrast in corrections.CONTRASTS:
         if found := contrast.search(shape):
-            head, link, old, new, rest = (body[slice(*found.span(name))] for name in cues.CONTRAST_PARTS)
+            head, link, old, new, rest = (body[slice(*found.span(name))] for name in corrections.CONTRAST_PARTS)
             moved = " to" if link.strip().lower() in ("moved", "changed", "switched", "went up") else ""
             text = f"{head}{link}{moved}{'' if is_chinese(head + link) else ' '}{new}{rest}"
             return Candidate("correction", text, quote, lasting=bool(_kind_of(text)), old=old, new=new)
-    if denial := cues.DENIAL.search(shape):  # "I take it at 8pm not 8am"
+    if denial := corrections.DENIAL.search(shape):  # "I take it at 8pm not 8am"
         text, old = body[: denial.start()], body[denial.start("old") :]
         kinds = {value.kind for value in values(old)}
         same_topic = set(topic(old)) <= set(topic(text))
         other_value = cued and same_topic and kinds & {value.kind for value in values(text)}
         if other_value or small_words.contrast(text, old):
             return Candidate("correction", text, quote, lasting=bool(_kind_of(text)), old=old)
-    if cued or cues.CHANGED.search(shape):
+    if cued or corrections.CHANGED.search(shape):
         return Candidate("correction", body, quote, lasting=bool(_kind_of(body))) if body else None
     return None
 
 
 def _kind_of(body: str) -> Kind | None:
     shape = unquoted(body)
-    if cues.RULE.search(shape) and not _is_about_a_life(shape):
+    if about_people.RULE.search(shape) and not _is_about_a_life(shape):
         return "rule"
-    if cues.FACT.search(shape):
+    if about_people.FACT.search(shape):
         return "fact"
-    return "preference" if cues.PREFERENCE.search(shape) else None
+    return "preference" if about_people.PREFERENCE.search(shape) else None
 
 
 def _plan(body: str, quote: str, today: date) -> Candidate | None:
     shape = unquoted(body)
-    is_plan = cues.PLAN.search(shape) and not cues.COMMAND.search(shape)
+    is_plan = plans.PLAN.search(shape) and not corrections.COMMAND.search(shape)
     is_ahead = is_plan and any(_is_soon(days, today) for days in relative_dates.named_days(body, today))
     return Candidate("fact", body, quote) if is_ahead else None
 
@@ -398,8 +401,8 @@ def _trimmed(text: str) -> str:
 
 def _before_tail(body: str) -> str:
     shape = unquoted(body).rstrip("。.!")
-    for found in cues.TAIL.finditer(shape):
-        if found["may_go_on"] is None or not cues.DOING.match(shape):
+    for found in saving.TAIL.finditer(shape):
+        if found["may_go_on"] is None or not saving.DOING.match(shape):
             return body[: found.start()]
     return body
 

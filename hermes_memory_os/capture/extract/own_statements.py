@@ -2,8 +2,9 @@
 
 import re
 
-from hermes_memory_os.capture.extract import cues, extractor
+from hermes_memory_os.capture.extract import extractor
 from hermes_memory_os.capture.extract.commands_meant import is_request_to_forget
+from hermes_memory_os.capture.extract.cues import about_people, handovers
 from hermes_memory_os.capture.extract.sentence_analysis import is_instruction, pattern, plain, unquoted
 
 _RECALLED = re.compile(r"<memory-(?:os|context)>.*?(?:</memory-\w+>|\Z)|^\[memory-os\].*?$", re.DOTALL | re.MULTILINE)
@@ -21,17 +22,17 @@ def own_statements(said: str) -> str:
     if is_request_to_forget(text):
         return ""
     news = _news_passed_on(plain(text))
-    if news and not cues.FIRST_PERSON.search(news) and not is_instruction(news):
+    if news and not about_people.FIRST_PERSON.search(news) and not is_instruction(news):
         return text
     return extractor.own_words(text).strip()
 
 
 def _news_passed_on(shape: str) -> str:
-    if _TEXT_JOB.search(shape) or cues.WORK_ON_A_TEXT.search(shape[: extractor.MAX_CHARS]):
+    if _TEXT_JOB.search(shape) or handovers.WORK_ON_A_TEXT.search(shape[: extractor.MAX_CHARS]):
         return ""
     if passed_on := _PASSED_ON.match(shape):
         return passed_on["news"].strip()
-    source = cues.FROM_SOMEONE_ELSE.match(shape)
+    source = handovers.FROM_SOMEONE_ELSE.match(shape)
     news = shape[source.end() :].strip() if source else ""
     return news if len(news) <= _NEWS_CHARS and "\n" not in news else ""
 
@@ -39,5 +40,7 @@ def _news_passed_on(shape: str) -> str:
 def hands_over_a_text(said: str) -> bool:
     """To be translated or rewritten, or as fiction."""
     masked = unquoted(said[: extractor.MAX_CHARS])
-    is_cued = any(cue.search(masked) for cue in (cues.HANDED_OVER, cues.WORK_ON_A_TEXT, cues.FROM_SOMEONE_ELSE))
+    is_cued = any(
+        cue.search(masked) for cue in (handovers.HANDED_OVER, handovers.WORK_ON_A_TEXT, handovers.FROM_SOMEONE_ELSE)
+    )
     return is_cued and own_statements(said) != said.strip()

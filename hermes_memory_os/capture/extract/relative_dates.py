@@ -7,7 +7,8 @@ import re
 from collections.abc import Iterable, Mapping
 from datetime import date, timedelta
 
-from hermes_memory_os.capture.extract import cues, sentence_analysis
+from hermes_memory_os.capture.extract import sentence_analysis
+from hermes_memory_os.capture.extract.cues import plans
 from hermes_memory_os.capture.extract.sentence_analysis import Value, blanked, is_chinese, plain, topic, unquoted
 from hermes_memory_os.text import calendar, segmenting
 from hermes_memory_os.text.dates import Period, periods
@@ -91,7 +92,7 @@ def named_days(text: str, today: date) -> list[Period]:
     if not (found := mentions(text, today)):
         return []
     shape = unquoted(text)
-    may_be_once, is_plan = not cues.NOT_ONE_OFF.search(shape), _is_one_off_plan(shape)
+    may_be_once, is_plan = not plans.NOT_ONE_OFF.search(shape), _is_one_off_plan(shape)
 
     def needs_a_date(period: Period) -> bool:
         if period.any_year:  # a birthday has none
@@ -109,11 +110,11 @@ def end_of_plan(text: str, today: date) -> date | None:
     if not days or any(period.last <= today or period.last - period.first >= _WEEK for period in days):
         return None
     undated = _without(days, shape)
-    if not _is_one_off_plan(undated) or cues.PURPOSE.search(undated):
+    if not _is_one_off_plan(undated) or plans.PURPOSE.search(undated):
         return None
     for clause in _CLAUSE.finditer(_without(sentence_analysis.values(undated), undated)):
         has_a_day = any(clause.start() <= period.start < clause.end() for period in days)
-        says_more = topic(_PART_OF_DAY.sub("", clause[0])) and not cues.PASSING_EVENT.search(clause[0])
+        says_more = topic(_PART_OF_DAY.sub("", clause[0])) and not plans.PASSING_EVENT.search(clause[0])
         if says_more or not (has_a_day or _is_only_a_detail(clause[0])):
             return None
     # Of 下周一到周三 only the Monday is among `days`.
@@ -129,34 +130,34 @@ def _without(stretches: Iterable[Period | Value], shape: str) -> str:
 
 def _is_only_a_detail(clause: str) -> bool:
     """As in "明天下午三点，家长会", and unlike "my passport number is 123"."""
-    return sentence_analysis.weight(topic(clause)) <= 2 and not cues.STATE.search(clause)
+    return sentence_analysis.weight(topic(clause)) <= 2 and not plans.STATE.search(clause)
 
 
 def _is_one_off_plan(shape: str) -> bool:
-    is_event = cues.PLAN.search(shape) or cues.ERRAND.search(shape)
-    return bool(is_event) and not cues.NOT_ONE_OFF.search(shape) and not cues.LASTING.search(shape)
+    is_event = plans.PLAN.search(shape) or plans.ERRAND.search(shape)
+    return bool(is_event) and not plans.NOT_ONE_OFF.search(shape) and not plans.LASTING.search(shape)
 
 
 def _counts_from_today(period: Period, shape: str) -> bool:
     """Not so in "invoices are payable in 30 days", which counts from each invoice."""
     clause = re.split("[,;。\n]", _before(period, shape))[-1].strip()
-    return bool(cues.COUNTS_FROM_TODAY.search(clause)) or " from " in period.words
+    return bool(plans.COUNTS_FROM_TODAY.search(clause)) or " from " in period.words
 
 
 def _is_a_name(period: Period, shape: str) -> bool:
     """Or part of another word, or of a phrase such as "the last Friday of the month"."""
     before, words = _before(period, shape), shape[period.start : period.end]
     after = shape[period.end : period.end + _CONTEXT_CHARS]
-    if "□" in words or cues.NAMING.search(before) or cues.OTHER_SENSE.match(words + after):
+    if "□" in words or plans.NAMING.search(before) or plans.OTHER_SENSE.match(words + after):
         return True
     if is_chinese(words):
-        if cues.ACQUIRED.match(words + after) and not (cues.PLAN.search(shape) or cues.HAS_A_DAY.search(before)):
+        if plans.ACQUIRED.match(words + after) and not (plans.PLAN.search(shape) or plans.HAS_A_DAY.search(before)):
             return True
-        if len(words) == 2 and cues.BEFORE_A_PLACE.search(before) and cues.PLACE.match(after):
+        if len(words) == 2 and plans.BEFORE_A_PLACE.search(before) and plans.PLACE.match(after):
             return True
         # These belong to writing, and in a chat mostly begin a name: 今日头条, 明日方舟.
         is_formal = words in ("今日", "明日", "昨日")
-        is_followed = is_chinese(after[:1]) and not (cues.AFTER_A_DAY.match(after) or cues.PLAN.match(after))
+        is_followed = is_chinese(after[:1]) and not (plans.AFTER_A_DAY.match(after) or plans.PLAN.match(after))
         return (is_formal and is_followed) or _begins_inside_a_word(before, words + after)
     if period.any_year:
         return False

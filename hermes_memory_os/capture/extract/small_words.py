@@ -4,7 +4,7 @@ import re
 from bisect import bisect
 from typing import NamedTuple
 
-from hermes_memory_os.capture.extract import cues
+from hermes_memory_os.capture.extract.cues import corrections
 from hermes_memory_os.capture.extract.sentence_analysis import blanked, plain, share, topic, values
 from hermes_memory_os.text.normalise import HAN
 
@@ -63,7 +63,7 @@ class SmallWord(NamedTuple):
 
 def found_in(text: str) -> list[SmallWord]:
     """Not the "to" of "moved to", which only says that there was a change, nor the 上 of 上午八点."""
-    shape = cues.CHANGED.sub(lambda found: " " * len(found[0]), plain(text))
+    shape = corrections.CHANGED.sub(lambda found: " " * len(found[0]), plain(text))
     weighty = []  # each value and each word with a sense of its own, by its position
     for value in values(text):
         shape = blanked(shape, value.start, value.end)

@@ -12,7 +12,8 @@ from typing import Any
 
 from hermes_memory_os.capture import notes
 from hermes_memory_os.capture.compare import conflicts, support
-from hermes_memory_os.capture.extract import cues, extractor, sentence_analysis
+from hermes_memory_os.capture.extract import extractor, sentence_analysis
+from hermes_memory_os.capture.extract.cues import corrections
 from hermes_memory_os.capture.extract.extractor import Candidate
 from hermes_memory_os.capture.extract.sentence_analysis import is_negated, plain, share, specifics, topic, weight
 from hermes_memory_os.graph.versions import Version
@@ -87,7 +88,7 @@ def is_opposed(text: str, edit: NoteEdit) -> bool:
 def _denies(sentence: str, text: str) -> bool:
     ours, theirs = topic(sentence), topic(text)
     is_on_it = weight([word for word in ours if word in theirs]) >= 1 and share(ours, theirs) >= _ALIKE
-    corrects = cues.CORRECTING.match(plain(sentence)) is not None
+    corrects = corrections.CORRECTING.match(plain(sentence)) is not None
     return is_on_it and (corrects or (is_negated(sentence) and not is_negated(text)))
 
 
