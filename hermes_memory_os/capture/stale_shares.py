@@ -95,7 +95,7 @@ def _entry(one: _Mismatch, mode: str) -> shadow.ShadowEntry:
         turn_id="",
         mode=mode,
         kind=_LOGGED_AS,
-        text=one.shared_text,
+        text="",  # or words that were forgotten here, and are still shared, would come back into this memory
         decision="ignore",
         reason="left_to_the_person",
         uri=one.fact.uri,
