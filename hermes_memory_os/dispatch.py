@@ -44,6 +44,7 @@ BUILT_IN = (
     "providers",
     "research",
     "chat",
+    "mcp_server",
     "erase",
     "transfer",
     "upkeep",

@@ -12,6 +12,7 @@ from packaging.markers import Marker
 from packaging.utils import parse_wheel_filename
 from uv import find_uv_bin
 
+from hermes_memory_os.base.extras import MODULES
 from tests.rig.installs import ROOT
 
 pytestmark = pytest.mark.usefixtures("internet")
@@ -81,7 +82,7 @@ def test_so_does_all_that_hermes_installs_for_the_plugin_folder():
 
 
 def test_the_lower_bounds_fit_together_and_have_wheels():
-    extras = [line for name in ("audit", "research", "semantic") for line in PROJECT["optional-dependencies"][name]]
+    extras = [line for name in MODULES for line in PROJECT["optional-dependencies"][name]]
     lowest = resolve([*PROJECT["dependencies"], *extras], "--resolution", "lowest-direct")
     assert without_a_wheel(lowest, [("linux", "Linux", "x86_64")], [(3, 11)]) == []
 

@@ -7,7 +7,7 @@ from hermes_memory_os.accounts import roster
 from hermes_memory_os.accounts.roster import Profile
 from hermes_memory_os.accounts.settings import PeopleSettings
 from hermes_memory_os.base.errors import MemoryOSError
-from hermes_memory_os.base.scope import OWNER, Access, Scope, job_namespace
+from hermes_memory_os.base.scope import OWNER, Access, Scope, client_author, job_namespace
 
 
 def access_of(profile: Profile, scope: Scope) -> Access:
@@ -26,6 +26,8 @@ def access_of(profile: Profile, scope: Scope) -> Access:
         reads_shared=not in_room or namespace in roster.current(profile.home).trusted,
         writes_shared=namespace == OWNER,
     )
+    if scope.client:
+        return replace(access, author=client_author(scope.client))
     if scope.job:
         return replace(access, namespace=job_namespace(scope.job, namespace), job=scope.job, writes_shared=False)
     return access

@@ -6,11 +6,12 @@ from hermes_memory_os.base import installation, release
 
 MODULES = {
     "audit": ("ast_grep_py",),
+    "mcp": ("anyio", "mcp"),
     "research": ("pydantic_monty", "trafilatura", "pypdf"),
     "semantic": ("onnxruntime", "tokenizers", "huggingface_hub"),
 }
 # Hermes installs no extras of a plugin. Research comes with ours, and each other extra is a plugin in `addons/`.
-ADDONS = ("audit", "semantic")
+ADDONS = ("audit", "mcp", "semantic")
 
 
 def is_installed(extra: str) -> bool:

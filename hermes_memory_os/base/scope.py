@@ -19,6 +19,7 @@ Run = Literal["turn", "subagent", "review", "background", "cron", "kanban"]
 # A platform holds no colon, so "<platform>:<id>" can be read in only one way.
 _PLATFORM = re.compile(r"[a-z0-9][a-z0-9_.-]{0,39}")
 _MAX_ID_CHARS = 200
+_BY_CLIENT = "mcp:"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,6 +34,7 @@ class Scope:
     job: str = ""  # the cron job that this run, or the run that started it, belongs to
     by_owner: bool = False  # the owner's job in a room, where they may have no account to be its speaker
     read_by_others: bool = False  # the owner's job, which has their memory and delivers to one of `people.own_rooms`
+    client: str = ""  # the name of another agent, which uses the owner's memory over MCP
 
     @classmethod
     def owner(cls) -> "Scope":
@@ -96,6 +98,16 @@ class Access:
                 "runs, or put it in your reply for the person to keep.",
                 f"定时任务只能保存到 {notes} 之下，因此没有更改 {uri}。",
             )
+
+
+def client_author(client: str) -> str:
+    """The author of what an MCP client changes."""
+    return _BY_CLIENT + client
+
+
+def client_of(author: str) -> str:
+    """The name of the MCP client that this author is; "" for any other."""
+    return author.removeprefix(_BY_CLIENT) if author.startswith(_BY_CLIENT) else ""
 
 
 def job_namespace(job: str, holder: str) -> str:

@@ -52,6 +52,12 @@ def unchanged(text: str, language: Language) -> str:
 
 def proposed(proposal: Proposal, language: Language) -> str:
     why, number = CAUSES[proposal.cause].in_language(language), proposal.id
+    if proposal.origin.client:
+        client = for_chat(proposal.origin.client)
+        return language.pick(
+            f"A change from {client} waits for you, since {why}: /mem review {number}",
+            f"来自 {client} 的一项更改等你审核（{why}）：/mem review {number}",
+        )
     if proposal.cause == "share":
         return language.pick(
             f"Not saved yet: {why}. It waits for the owner as proposal {number}.",

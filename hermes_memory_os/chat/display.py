@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime, tzinfo
 
 from hermes_memory_os.base.language import Language, Words
-from hermes_memory_os.base.scope import SHARED
+from hermes_memory_os.base.scope import SHARED, client_of
 from hermes_memory_os.capture.review import provenance
 from hermes_memory_os.capture.review.approvals import Details
 from hermes_memory_os.capture.review.proposals import CAUSES, STATUSES, Proposal
@@ -63,6 +63,8 @@ class Display:
         lines = [self._heading(proposal), self.short(proposal.write.text or proposal.before or proposal.uri)]
         source = ", ".join(map(self.show, proposal.origin.outside[-2:]))
         lines.append(self._row(Words("Source", "来源"), source) if source else self._cause(proposal))
+        if proposal.origin.client:
+            lines.append(self._row(Words("Client", "客户端"), self.show(proposal.origin.client)))
         return "\n".join(lines)
 
     def details(self, details: Details) -> str:
@@ -122,6 +124,8 @@ class Display:
 
     def change(self, change: Changeset) -> str:
         line = f"[{change.id}] {day(change.created_at, self.zone)} {self.action(change.action)} {self.show(change.uri)}"
+        if client_of(change.author):
+            line += f" {self.show(change.author)}"
         return line + self.language.pick(" (undone)", "（已撤销）") if change.undone_by else line
 
     def preview(self, plan: ErasurePlan, most: int | None, page: int = 0) -> str:

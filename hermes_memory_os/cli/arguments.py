@@ -41,6 +41,7 @@ def add_commands(parser: ArgumentParser) -> None:
     _skills(commands)
     _research(commands)
     _console(commands)
+    _mcp(commands)
     _import(commands)
     _export(commands)
     _database(commands)
@@ -208,6 +209,11 @@ def _console(commands: Subcommands) -> None:
     service = commands.group("service", "keep the console running with systemd")
     service.add("install", "write the user unit", "console:run_install")
     service.add("uninstall", "remove the user unit", "console:run_uninstall")
+
+
+def _mcp(commands: Subcommands) -> None:
+    parser = commands.add("mcp", "offer the owner's memory to another agent, over stdio", "mcp:run_mcp")
+    parser.add_argument("--project", metavar="NAME", help="the project; by default the repository that it starts in")
 
 
 def _import(commands: Subcommands) -> None:

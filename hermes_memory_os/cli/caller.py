@@ -5,18 +5,45 @@ that was merely asked from doing what only a person should.
 """
 
 import os
+import re
 import sys
+from contextlib import suppress
+from pathlib import PurePath
 
 from hermes_memory_os.base.errors import MemoryOSError
-from hermes_memory_os.base.installation import Command
+from hermes_memory_os.base.installation import PLUGIN_NAME, Command
 from hermes_memory_os.text.quoting import for_terminal
 
 # A gateway leaves the first one empty after a conversation's first turn, and `execute_code` passes only the last.
 _FROM_HERMES = ("HERMES_SESSION_ID", "HERMES_SESSION_KEY", "HERMES_SESSION_PLATFORM", "HERMES_RPC_SOCKET")
+_HERMES_PROGRAMS = ("hermes", "hermes-agent", "hermes-acp")
+_HERMES_PACKAGES = re.compile(r"\b(?:hermes_cli|tui_gateway|acp_adapter)\b")
 
 
 def started_by_hermes() -> bool:
     return any(os.environ.get(name) for name in _FROM_HERMES)
+
+
+def runs_below_hermes() -> bool:
+    """`started_by_hermes`, also through a program that hands no variables down, as most MCP clients do."""
+    import psutil
+
+    for parent in psutil.Process().parents():
+        with suppress(psutil.Error, OSError):  # it has ended, or is another user's
+            if _is_hermes(parent.cmdline()) or any(map(parent.environ().get, _FROM_HERMES)):
+                return True
+    return started_by_hermes()
+
+
+def _is_hermes(command: list[str]) -> bool:
+    if not command or PLUGIN_NAME in command:  # the launcher of `hermes memory-os`, which is this very command
+        return False
+    program, *arguments = command
+    if PurePath(program).name.lower().startswith("python"):
+        if _HERMES_PACKAGES.search(" ".join(arguments)):
+            return True
+        program = next((word for word in arguments if not word.startswith("-")), "")  # its script
+    return PurePath(program).name.removesuffix(".exe") in _HERMES_PROGRAMS
 
 
 def require_a_person(command: str) -> None:

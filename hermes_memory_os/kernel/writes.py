@@ -12,8 +12,8 @@ from hermes_memory_os.kernel.uri import Uri
 
 # direct: a person's command, the console or a program. tool: the model, in a turn.
 # capture: taken from the person's words by pattern. extraction: the same, by a model, and approved as a proposal.
-# learned: by the background pass. notes: an entry of MEMORY.md or USER.md.
-Via = Literal["direct", "tool", "capture", "extraction", "learned", "notes", "import"]
+# learned: by the background pass. notes: an entry of MEMORY.md or USER.md. mcp: by another agent.
+Via = Literal["direct", "tool", "capture", "extraction", "learned", "notes", "import", "mcp"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,6 +25,7 @@ class Origin:
     room: str = ""
     run: str = "turn"
     job: str = ""
+    client: str = ""  # as an MCP client names itself
     conversation: str = ""
     turn: str = ""
     project: str = ""
@@ -42,6 +43,8 @@ class Origin:
     @classmethod
     def of(cls, scope: Scope, **known: Any) -> Origin:
         room = scope.chat if scope.audience == "room" else ""
+        if scope.client:
+            known |= {"via": "mcp", "client": scope.client}
         return cls(platform=scope.platform, room=room, run=scope.run, job=scope.job, **known)
 
     @classmethod

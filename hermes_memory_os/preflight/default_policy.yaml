@@ -61,7 +61,7 @@ rules:
   by-a-person:
     command:
       - hermes-memory-os people link|unlink|trust|untrust|role|erase
-      - hermes-memory-os export|forget|migrate|uninstall
+      - hermes-memory-os export|forget|mcp|migrate|uninstall
       - hermes-memory-os backup|restore *
       - hermes-memory-os db init
     unless: {command: "* --help|--dry-run"}

@@ -11,6 +11,7 @@ from datetime import tzinfo
 from typing import Any
 
 from hermes_memory_os.base.json_text import leading_object
+from hermes_memory_os.base.scope import client_of
 from hermes_memory_os.evidence.store import Row
 from hermes_memory_os.graph.dates import day
 from hermes_memory_os.graph.versions import Version
@@ -59,6 +60,8 @@ def fact_line(version: Version, text: str, zone: tzinfo | None, room: str = "", 
         notes.append("shared")
     elif version.namespace.startswith("room:") and version.author and not version.kind:  # a learned one names people
         notes.append(f"from {for_prompt(version.author).replace(']', ')')}")
+    if client := client_of(version.author):
+        notes.append(f"saved by the agent {for_prompt(client).replace(']', ')')}")
     uri = f"{for_prompt(version.uri)} " if with_uri else ""
     return f"- {uri}[#{version.id}, {', '.join(notes)}] {for_prompt(text)}"
 

@@ -15,6 +15,7 @@ from hermes_memory_os.research import feature
     ("extra", "names"),
     [
         ("audit", ["ast-grep-py"]),
+        ("mcp", ["anyio", "mcp"]),
         ("research", ["pydantic-monty", "pypdf", "trafilatura"]),
         ("semantic", ["huggingface-hub", "onnxruntime", "tokenizers"]),
     ],

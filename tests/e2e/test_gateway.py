@@ -2,6 +2,7 @@ import json
 
 from hermes_memory_os import Scope
 from tests.rig.gateway import FAMILY, LIN, MEI, TEAM, ZHOU
+from tests.rig.mcp_client import connected
 from tests.rig.script import call, create, graph, results_in
 from tests.rig.telegram import BOT
 
@@ -184,3 +185,27 @@ def test_setup_says_that_a_running_gateway_needs_a_restart(gateway):
     assert gateway.hermes.command("setup")["restart_gateway"] is False
     gateway.hermes.command("uninstall")
     assert gateway.hermes.command("setup")["restart_gateway"] is True
+
+
+def test_another_agent_and_hermes_share_the_owners_memory_beside_a_gateway(gateway):
+    """The server runs on the SDK that this Hermes pins."""
+    hermes = gateway.hermes
+    gateway.direct(ZHOU, "记一下我的储物柜", model_calls=[create("健身房储物柜是 7731 号")])
+    script = hermes.folder / "serve.sh"
+    script.write_text(f"env -i HERMES_HOME={hermes.home} {hermes.install.program('hermes-memory-os')} mcp </dev/null")
+    steps = [create("游泳馆储物柜是 2958 号"), call("terminal", command=f"sh {script}")]
+    command = [hermes.install.program("hermes"), "memory-os", "mcp"]
+    with connected(command, hermes.environment, hermes.folder) as client:
+        assert client.graph("create", parent_uri="core://ops", content="The staging server is called egret")["created"]
+        assert client.graph("create", parent_uri="rules://", content="Replies are in French")["saved"] is False
+
+        turn = hermes.once("What is the staging server called?", model_calls=steps)
+        assert "saved by the agent claude-code] The staging server is called egret" in turn.block
+        assert "French" not in turn.request_text
+        assert "A change from `claude-code` waits for you" in turn.reply
+        assert "from within Hermes" in str(turn.tool_results[1])
+
+        found = f"{client.recall('储物柜是几号？')} {client.graph('search', query='储物柜')}"
+        assert found.count("2958") == 2 and "7731" not in found
+    theirs = gateway.direct(ZHOU, "储物柜是几号？What is the staging server called?", new_session=True)
+    assert "7731" in theirs.block and "egret" not in theirs.request_text

@@ -6,12 +6,13 @@ from importlib.metadata import Distribution
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
+from hermes_memory_os.base.extras import MODULES
 from tests.rig.installs import ROOT
 
 
 def test_our_ranges_admit_every_pin_of_hermes_and_of_its_extras(install):
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    extras = [line for name in ("audit", "research", "semantic") for line in project["optional-dependencies"][name]]
+    extras = [line for name in MODULES for line in project["optional-dependencies"][name]]
     hermes = Distribution.at(next(install.site_packages.glob("hermes_agent*.dist-info")))
     pins = [
         (canonicalize_name(theirs.name), clause.version)

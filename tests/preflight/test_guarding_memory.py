@@ -77,6 +77,7 @@ hermes-memory-os backup /tmp
 python -m hermes_memory_os restore old.zip --yes
 hermes memory-os migrate --to sqlite --repl
 hermes memory-os uninstall
+cat calls.jsonl | env -i hermes-memory-os -p work mcp
 """
 HARMLESS = r"""
 ls -la ~/.hermes/memory-os

@@ -75,7 +75,7 @@ def before_write(core: Core, scope: Scope, write: Write, prompt: Prompt | None) 
     if model_call.get():
         secret_guard.check(core, scope, write)
     cause = _lack_of_rights(access, write)
-    if prompt is not None:
+    if prompt is not None and not scope.client:  # a client's changes are judged in `mcp_server`
         if write.action in ("create", "update") and pauses.is_paused(core, scope):
             raise pauses.refusal()
         conversation = core.service(Conversations).begin(scope, prompt)

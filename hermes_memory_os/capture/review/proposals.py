@@ -34,6 +34,10 @@ Cause = Literal[
     "repair",
     "standing",
     "health",
+    "client_rule",
+    "client_purge",
+    "client_profile",
+    "client_restore",
 ]
 Status = Literal["pending", "approved", "rejected", "rolled_back"]
 
@@ -64,6 +68,19 @@ CAUSES: dict[Cause, Words] = {
     "repair": Words(
         "an earlier release wrote a date over the person's words, and this puts them back",
         "旧版本用日期盖掉了本人的原话，这条提议把原话恢复",
+    ),
+    "client_rule": Words(
+        "another agent would make, change or remove a standing rule or an instruction",
+        "其他智能体要新增、更改或删除长期规则或指令",
+    ),
+    "client_purge": Words("another agent would remove a text for good", "其他智能体要永久清除一段内容"),
+    "client_profile": Words(
+        "another agent would change a fact of the profile or of Hermes' own notes",
+        "其他智能体要更改个人概况或 Hermes 笔记中的事实",
+    ),
+    "client_restore": Words(
+        "another agent would bring back what the owner or Hermes deleted",
+        "其他智能体要恢复所有者或 Hermes 删除的内容",
     ),
 }
 

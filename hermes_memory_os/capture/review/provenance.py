@@ -20,6 +20,7 @@ _WAYS = {
     "learned": Words("learned from what was said", "从所说的话中学到"),
     "notes": Words("written in Hermes' own notes", "记在 Hermes 自己的笔记里"),
     "import": Words("imported", "导入"),
+    "mcp": Words("saved by another agent, over MCP", "由其他智能体通过 MCP 保存"),
 }
 _RUNS = {
     "subagent": Words("a subagent", "子代理"),
@@ -87,6 +88,7 @@ def describe(
         Words("Where", "地点"): where if origin.conversation or origin.platform else "",
         Words("Project", "项目"): origin.project and show(origin.project),
         Words("How", "方式"): way,
+        Words("Client", "客户端"): origin.client and show(origin.client),
         Words("Conversation", "对话"): origin.conversation and show(origin.conversation),
         Words("Turn", "轮次"): origin.turn and show(origin.turn),
         Words("Said", "原话"): origin.quote and show(origin.quote),

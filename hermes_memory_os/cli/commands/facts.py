@@ -4,6 +4,7 @@ from argparse import Namespace
 from dataclasses import asdict
 from functools import partial
 
+from hermes_memory_os.base.scope import client_of
 from hermes_memory_os.cli.output import Columns
 from hermes_memory_os.cli.shell import Report, Shell
 from hermes_memory_os.graph import browsing, undo
@@ -92,7 +93,7 @@ def run_history(shell: Shell, arguments: Namespace) -> Report:
     for change in changes:
         reason = f"  ({change['reason']})" if change["reason"] else ""
         undone = shell.say("  [undone]", "  [已撤销]") if change["undone_by"] else ""
-        what = f"{change['uri']}{reason}{undone}"
+        what = f"{change['uri']}{_by_client(str(change['author']))}{reason}{undone}"
         rows.append([str(cell) for cell in (change["id"], change["created_at"], change["action"], what)])
     return Report({"changes": changes}, [Columns(rows)] if rows else shell.say("No changes yet.", "还没有任何更改。"))
 
@@ -101,8 +102,8 @@ def _versions(shell: Shell, arguments: Namespace) -> Report:
     fact = shell.tool("memory_graph_read", uri=arguments.uri, history=True, shared=arguments.shared)
     versions = fact.get("history", [])[: arguments.limit]
     lines = [
-        f"#{version['memory_id']}  {version['created_at']} .. {version.get('retired_at') or shell.say('now', '现在')}\n"
-        f"  {one_line(version['content'])}"
+        f"#{version['memory_id']}  {version['created_at']} .. {version.get('retired_at') or shell.say('now', '现在')}"
+        f"{_by_client(version['author'])}\n  {one_line(version['content'])}"
         for version in versions
     ]
     text = lines or shell.say("A folder has no versions.", "目录没有版本。")
@@ -115,6 +116,10 @@ def run_undo(shell: Shell, arguments: Namespace) -> Report:
     what = f"{undone.id} ({undone.action} {undone.uri})"
     data = {"undone": undone.id, "action": undone.action, "uri": undone.uri}
     return Report(data, shell.say(f"Undid change {what}.", f"已撤销更改 {what}。"))
+
+
+def _by_client(author: str) -> str:
+    return f"  {one_line(author)}" if client_of(author) else ""
 
 
 def _flags(shell: Shell, shared: object, expired: object, room: str = "") -> str:
