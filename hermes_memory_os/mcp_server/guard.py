@@ -36,8 +36,6 @@ def judge(core: Core, scope: Scope, write: Write, project: str) -> Write | Held:
         effects = None  # the tool says more about it
     if effects is None or (cause := _reason_to_wait(graph, write, effects)) is None:
         return write
-    if write.action == "alias":
-        write = _with_its_text(graph, write, effects)
     # The owner is told with Hermes' next reply, in the language that they last wrote in.
     latest = core.database.read(partial(evidence.latest, namespace=OWNER, limit=1), OWNER)
     return Held(hold(core, scope, write, cause, typed=latest[0].text if latest else write.text))
@@ -57,17 +55,6 @@ def _reason_to_wait(graph: Graph, write: Write, effects: Effects) -> Cause | Non
     if effects.replaced and _reaches_every_conversation(graph, effects):
         return "client_profile"
     return None
-
-
-def _with_its_text(graph: Graph, alias: Write, effects: Effects) -> Write:
-    """A proposed alias shows no text, and the client could reword the fact while it waits. So the rule is a copy."""
-    rules = [name for name in effects.names_after - effects.names_before if name.domain == RULES]
-    entry = graph.find(Uri.stored(alias.uri), shared=alias.shared)
-    if not (rules and entry and entry.version):
-        return alias
-    name = max(rules, key=lambda name: len(name.segments))  # the others are its new folders
-    text = graph.for_model(entry.version).content
-    return replace(alias, action="create", uri=str(name.parent), title=name.name, text=text)
 
 
 def _new_words(write: Write) -> list[str]:

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from functools import lru_cache
 from itertools import islice
 
+from hermes_memory_os.base.scope import Access
 from hermes_memory_os.capture.extract import sentence_analysis
 from hermes_memory_os.capture.extract.own_statements import own_statements
 from hermes_memory_os.evidence import searching as evidence
@@ -37,20 +38,30 @@ class _Statement:
     told: Told
     text: str
     at: datetime
-    author: str
+    speaker: str
     project: str
 
     @classmethod
-    def of(cls, told: Told) -> "_Statement":
+    def of(cls, told: Told, access: Access) -> "_Statement":
         if isinstance(told, FactCandidate):
             fact = told.version
-            return cls(told, fact.content[:_READ_CHARS], fact.stated_at, fact.author, fact.project)
-        return cls(told, told.row.text[:_READ_CHARS], told.row.said_at, told.row.author, told.row.project)
+            speaker = _speaker(access, fact.namespace, fact.author)
+            return cls(told, fact.content[:_READ_CHARS], fact.stated_at, speaker, fact.project)
+        row = told.row
+        return cls(told, row.text[:_READ_CHARS], row.said_at, _speaker(access, told.namespace, row.author), row.project)
+
+
+def _speaker(access: Access, namespace: str, author: str) -> str:
+    """What is in a person's own memory is theirs, also if an import or another agent wrote it down."""
+    is_their_own = namespace == access.namespace and not namespace.startswith("room:")
+    return access.author if is_their_own else author
 
 
 def later_than(graph: Graph, told: Sequence[Told], *, may_quote: bool) -> list[Told]:
     """For each of these, the later statements that tell of a change on its subject."""
-    older = [_Statement.of(one) for one in told if isinstance(one, FactCandidate) or one.row.role == "person"]
+    older = [
+        _Statement.of(one, graph.access) for one in told if isinstance(one, FactCandidate) or one.row.role == "person"
+    ]
     if not older:
         return []
     query, limit = _query_for(older), _LEAST_HITS + _HITS_EACH * len(older)
@@ -68,7 +79,7 @@ def later_than(graph: Graph, told: Sequence[Told], *, may_quote: bool) -> list[T
         newer += [quotations.candidate(graph, hit) for hit in turn_hits]
         found = max(found, among_turns, key=lambda one: one.records)
     # The index says which of the older ones' terms each holds, so few of them need to be read.
-    held = [(_Statement.of(one), set(one.match.held)) for one in newer if one.match]
+    held = [(_Statement.of(one, graph.access), set(one.match.held)) for one in newer if one.match]
     chosen: dict[int, Told] = {}
     for old in older:
         for new in _on_the_same_subject(old, held, found):
@@ -96,7 +107,7 @@ def _on_the_same_subject(
     for new, terms in sorted(held, key=lambda pair: pair[0].at, reverse=True):
         if not _may_follow(old, new):
             continue
-        if terms & subjects and old.author == new.author:
+        if terms & subjects and old.speaker == new.speaker:
             by_subject.append(new)
         elif weight := _shared_weight(old, new, [floor.weight_of(term) for term in terms & topic.worth.keys()]):
             by_words.append((new, weight))

@@ -106,6 +106,14 @@ def test_look_this_up_and_save_it_saves_a_fact_with_its_source(core, talk, facts
     assert (content, provenance.why(core, OWNER, uri)[0].origin.outside) == (stored, (SOURCE,))
 
 
+def test_an_alias_that_would_make_a_rule_waits_with_the_text_that_it_will_have(core, talk, tool, facts, saved):
+    talk().say("Thanks", graph("alias", uri="work/invoices", alias_uri="rules://invoices"))
+    (proposal,) = approvals.listing(core, OWNER)
+    tool("update", uri="work/invoices", content=PLANTED)
+    approvals.approve(core, OWNER, proposal.id)
+    assert proposal.write.text == facts()["rules://invoices"] == "Invoices go to Dana on the 5th"
+
+
 def test_an_unmarked_conversation_saves_facts_freely_but_no_rule_that_was_not_stated(core, talk, tool, facts):
     tool("create", parent_uri="rules://", title="units", content="Use metric units")
     tool("alias", uri="rules://units", alias_uri="core://units")

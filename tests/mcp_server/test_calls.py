@@ -1,5 +1,7 @@
 """What a client's calls read and change. `test_stdio.py` makes them through the SDK."""
 
+from datetime import UTC, datetime, timedelta
+
 import pytest
 
 from hermes_memory_os import Scope, Turn
@@ -235,3 +237,10 @@ def test_on_either_database_a_rule_is_proposed_and_a_fact_is_saved(system):
 
     assert "proposal" in create("rules://") and create("core://notes")["created"]
     assert [fact.uri[:7] for fact in system.memory(OWNER).search("metric")] == ["core://"]
+
+
+def test_a_clients_fact_comes_with_what_the_owner_said_later(plain, client):
+    client("create", parent_uri="core://me", title="home", content="I live in Lisbon")
+    memory = plain.memory(OWNER)
+    memory.record([Turn("t1", "s1", "Lin", "I moved to Porto", datetime.now(UTC) + timedelta(days=1))])
+    assert "Porto" in memory.context_for("any good bakeries in Lisbon?")

@@ -17,6 +17,7 @@ from hermes_memory_os.capture.review import proposals, readback
 from hermes_memory_os.capture.review.proposals import CAUSES, Cause
 from hermes_memory_os.capture.settings import CaptureSettings
 from hermes_memory_os.graph import versions
+from hermes_memory_os.graph.graph import Graph
 from hermes_memory_os.graph.tree import Tree
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.tools import Result, model_call
@@ -103,6 +104,8 @@ def hold(
     core: Core, scope: Scope, write: Write, cause: Cause, *, typed: str | None, before: str | None = None
 ) -> Result:
     """File the proposal, and return the tool's answer. With `typed`, the reply tells the person too."""
+    if write.action == "alias":
+        write = _rule_as_a_copy(Graph(core, scope), write)
     proposal = proposals.propose(core, scope, write, cause, before=before)
     origin = write.origin or Origin()
     entry = shadow.ShadowEntry(
@@ -123,6 +126,17 @@ def hold(
         "note": f"Not saved: {CAUSES[cause].en}. It waits as proposal {proposal.id}, which only a person can approve "
         "(/mem review). Say so, and do not try another way.",
     }
+
+
+def _rule_as_a_copy(graph: Graph, alias: Write) -> Write:
+    """A proposed alias shows no text, and its fact could be reworded while it waits."""
+    namespace = SHARED if alias.shared else holder_of(graph.access.namespace)
+    name, _ = graph.read(lambda connection, _: Tree(connection, namespace).locate(Uri.stored(alias.text)))
+    entry = graph.find(Uri.stored(alias.uri), shared=alias.shared)
+    if name.domain != RULES or not entry or not entry.version:
+        return alias
+    text = graph.for_model(entry.version).content
+    return replace(alias, action="create", uri=str(name.parent), title=name.name, text=text)
 
 
 def labelled(write: Write, grounds: Grounds, quote: str) -> Write:
