@@ -39,6 +39,7 @@ python_dependencies:
 - asyncpg>=0.29
 - cachetools>=5.3
 - certifi>=2024.2.2
+- chardet>=7.6,<8
 - charset-normalizer>=3.5
 - fastapi>=0.110
 - filelock>=3.12

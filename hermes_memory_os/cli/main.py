@@ -6,10 +6,13 @@ import logging
 import os
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, suppress
+from pathlib import Path
 from pkgutil import resolve_name
 
+from hermes_memory_os.base.decoding import noting_encodings
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.language import Language
 from hermes_memory_os.base.profile import config_or_empty, find_home, reply_language
@@ -17,6 +20,8 @@ from hermes_memory_os.cli.arguments import add_commands as add_commands
 from hermes_memory_os.cli.output import render
 from hermes_memory_os.text.normalise import unstorable
 from hermes_memory_os.text.quoting import for_quoted_string, for_terminal
+
+_FILES_NAMED = 10
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -48,7 +53,7 @@ def run(arguments: Namespace, *, through_hermes: bool = False) -> int:
                 "参数不是有效的 UTF-8。未做任何更改。",
             )
         os.environ["HERMES_HOME"] = str(home)  # for the commands that load Hermes
-        with closing(Shell(home, language)) as shell:
+        with closing(Shell(home, language)) as shell, noting_encodings() as encodings:
             if through_hermes and not arguments.changes_setup:
                 shell.set_up_if_new()
             report = resolve_name(code_name)(shell, arguments)
@@ -58,9 +63,22 @@ def run(arguments: Namespace, *, through_hermes: bool = False) -> int:
         cause = f"{error.filename or ''}: {error.strerror or error}"
         failure = MemoryOSError("file_error", f"A file could not be used ({cause}).", f"无法使用文件（{cause}）。")
         return _fail(failure, language, as_json=arguments.json)
+    data, text = report.data, "\n".join([render(report.text), *_encoding_lines(encodings, language)])
+    if encodings and isinstance(data, dict):
+        data = data | {"encodings": {str(file): encoding for file, encoding in encodings.items()}}
     with suppress(BrokenPipeError):
-        print(_json(report.data) if arguments.json else _printable(render(report.text)), flush=True)
+        print(_json(data) if arguments.json else _printable(text), flush=True)
     return 0 if report.ok else 1
+
+
+def _encoding_lines(encodings: Mapping[Path, str], language: Language) -> Iterator[str]:
+    for encoding, number in Counter(encodings.values()).items():
+        files = [str(file) for file in encodings if encodings[file] == encoding][:_FILES_NAMED]
+        names = ", ".join(files) + (f", … ({number})" if number > len(files) else "")
+        yield language.pick(
+            f"Read as {encoding}: {names}. If the text came out wrong, save it as UTF-8 and repeat this.",
+            f"已按 {encoding} 编码读取：{names}。如果出现乱码，请另存为 UTF-8 后重试。",
+        )
 
 
 def _fail(error: MemoryOSError, language: Language, *, as_json: bool) -> int:

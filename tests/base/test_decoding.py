@@ -11,9 +11,11 @@ NOTE = "我们周六去宁波看外婆，她说下午三点以后都在家，不
 @settings(max_examples=300, derandomize=True)
 @given(st.text(st.characters(codec="utf-8", exclude_characters="\0\r\ufeff"), max_size=8))
 @example("ÀÉÎÕÜ")
+@example('<meta charset="iso-8859-1">')
+@example("\x1b[1m\x1b$B +AGE- ~{ab~}")
 @example("# coding: gbk\n中文")
 def test_valid_utf8_is_read_as_utf8_however_odd(text):
-    assert decode(text.encode()) == decode(text.encode("utf-8-sig")) == (text, True)
+    assert decode(text.encode()) == decode(text.encode("utf-8-sig")) == (text, "UTF-8")
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "utf-32", "gbk"])
@@ -23,7 +25,22 @@ def test_valid_utf8_is_read_as_utf8_however_odd(text):
     ids=["short", "marks", "rare", "rare in a short text"],
 )
 def test_other_encodings_give_the_same_text(encoding, text):
-    assert decode(text.replace("\n", "\r\n").encode(encoding)) == (text, False)
+    decoded = decode(text.replace("\n", "\r\n").encode(encoding))
+    assert (decoded.text, decoded.encoding.split()[0]) == (text, encoding.upper())
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("CP949", "나는 커피를 좋아한다"),
+        ("Big5", "我們週六去寧波看外婆，她說下午都在家。"),
+        ("Shift JIS", "保証期間は十八か月です。"),
+        ("EUC-JP", "私はコーヒーが好きです"),
+    ],
+)
+def test_what_would_also_fit_gbk_is_read_as_what_it_is(encoding, text):
+    decoded = decode(text.encode(encoding))
+    assert decoded.text == text and decoded.encoding.startswith(encoding)
 
 
 @pytest.mark.parametrize(
@@ -31,8 +48,8 @@ def test_other_encodings_give_the_same_text(encoding, text):
     [
         "São Paulo".encode("latin-1"),
         "Größe der Straße".encode("latin-1"),
-        "我們週六去寧波看外婆，她說下午都在家。".encode("big5"),
-        "保証期間は十八か月です。".encode("shift_jis"),
+        "Я люблю кофе по утрам".encode("cp1251"),
+        NOTE.encode()[:-2],
         "no mark".encode("utf-16-le"),
         b"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR",
     ],
