@@ -7,8 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import yaml
-
+from hermes_memory_os.base import yaml_loading
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.extras import install_command
 from hermes_memory_os.base.language import Words
@@ -99,7 +98,7 @@ def _language(path: Path, text: str) -> str | None:
 
 @cache
 def _rules() -> list[dict[str, Any]]:
-    return list(yaml.safe_load(Path(__file__).with_name("rules.yaml").read_bytes()))
+    return list(yaml_loading.load(Path(__file__).with_name("rules.yaml").read_text(encoding="utf-8")))
 
 
 def _secrets(text: str) -> Iterator[tuple[int, str]]:

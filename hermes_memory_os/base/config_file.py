@@ -28,7 +28,7 @@ from hermes_memory_os.base.profile import (
 
 def edit(home: Path, change: Callable[[Any], None]) -> Path | None:
     """Apply `change` to the file's top-level map. Returns the backup, if there was a file to back up."""
-    read_config(home)  # its errors name the line
+    read_config(home)  # its errors name the line, and it keeps from ruamel what is over the limits of YAML
     check_no_key_is_repeated(home)
     path = home / "config.yaml"
     original = path.read_bytes() if path.exists() else b""

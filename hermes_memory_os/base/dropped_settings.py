@@ -12,6 +12,7 @@ from typing import Any
 
 import yaml
 
+from hermes_memory_os.base import yaml_loading
 from hermes_memory_os.base.files import replacing
 from hermes_memory_os.base.language import Words
 from hermes_memory_os.base.yaml_mistakes import Place, name_of, repeats_in
@@ -44,7 +45,7 @@ def find(folder: Path, config: Mapping[str, Any]) -> Words | None:
 
 def _lost(text: str, config: Mapping[str, Any]) -> list[str]:
     """A setting counts as lost while it is what a rewrite leaves. Any other value is the owner's choice."""
-    rewritten, loader = yaml.safe_load(text), yaml.SafeLoader(text)
+    rewritten, loader = yaml_loading.load(text), yaml_loading.loader_for(text)
     lost = [
         name_of(place)
         for repeat in repeats_in(loader.get_single_node(), OURS)

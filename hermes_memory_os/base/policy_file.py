@@ -9,8 +9,9 @@ from typing import Any, TypeVar
 import yaml
 from pydantic import BaseModel, ValidationError
 
+from hermes_memory_os.base import yaml_loading
 from hermes_memory_os.base.config import not_a_key, not_a_map
-from hermes_memory_os.base.decoding import read_text
+from hermes_memory_os.base.decoding import MB, read_text
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.language import Words, untranslated
 from hermes_memory_os.base.profile import FileStamp, file_stamp, lookup
@@ -19,8 +20,7 @@ from hermes_memory_os.base.yaml_mistakes import Place, pasting_mistake, repeats_
 FILE_NAME = "memory_policy.yaml"
 # Read by recall, or by the overlay alone. The gate lets them be.
 RECALL_KEYS = ("query_expansion", "disclosure", "routing_preflight", "conversation_recall", "memory_index")
-_MAX_DEPTH = 20
-_MAX_VALUES = 500_000
+MAX_BYTES = 10 * MB  # no encoding takes more for the longest YAML that is read
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -81,7 +81,7 @@ def read_policy(home: Path) -> PolicyFile:
 @lru_cache(maxsize=32)
 def _read(path: Path, stamp: FileStamp) -> PolicyFile | MemoryOSError:
     try:
-        return parse_policy(path, read_text(path)) if stamp else PolicyFile(path)
+        return parse_policy(path, read_text(path, MAX_BYTES)) if stamp else PolicyFile(path)
     except MemoryOSError as error:
         if error.code == "unreadable_file":  # a change of permissions leaves the stamp as it is
             raise
@@ -90,13 +90,15 @@ def _read(path: Path, stamp: FileStamp) -> PolicyFile | MemoryOSError:
 
 def parse_policy(path: Path, text: str) -> PolicyFile:
     """`path` is only named in errors."""
-    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)(text)
     try:
+        loader = yaml_loading.loader_for(text)
         root = loader.get_single_node()
-        lines = _lines(path, root)
+        lines = _lines(root)
         if repeats := repeats_in(root):
             raise _bad_policy(path, repeats[0].line, repeats[0].cause())
         data = loader.construct_document(root) if root else None
+    except yaml_loading.YamlTooLarge as error:
+        raise _bad_policy(path, error.line, error.words) from None
     except yaml.MarkedYAMLError as error:
         # The error's own text quotes the line, which may hold a secret.
         line = error.problem_mark.line + 1 if error.problem_mark else 1
@@ -114,16 +116,13 @@ def parse_policy(path: Path, text: str) -> PolicyFile:
     return PolicyFile(path, text, data or {}, lines)
 
 
-def _lines(path: Path, root: yaml.Node | None) -> dict[Place, int]:
+def _lines(root: yaml.Node | None) -> dict[Place, int]:
     lines: dict[Place, int] = {}
     waiting: list[tuple[Place, yaml.Node | None]] = [((), root)]
     while waiting:
         place, node = waiting.pop()
         if not isinstance(node, yaml.CollectionNode):
             continue
-        if len(place) > _MAX_DEPTH or len(lines) > _MAX_VALUES:
-            cause = Words("it is nested or repeated too deeply", "嵌套或重复过深")
-            raise _bad_policy(path, node.start_mark.line + 1, cause)
         for index, entry in enumerate(node.value):
             head, value = entry if isinstance(node, yaml.MappingNode) else (entry, entry)
             step = str(head.value) if isinstance(node, yaml.MappingNode) else index

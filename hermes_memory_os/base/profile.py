@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from hermes_memory_os.base import dropped_settings
+from hermes_memory_os.base import dropped_settings, yaml_loading
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.installation import PLUGIN_NAME as PLUGIN_NAME
 from hermes_memory_os.base.language import Language, Words, at_line, choose_language, untranslated
@@ -106,7 +106,8 @@ def read_hermes_keys(home: Path) -> Mapping[str, Any]:
 def check_no_key_is_repeated(home: Path) -> None:
     """Among Hermes' own keys too."""
     path = _config_path(home)
-    if (stamp := file_stamp(path)) and (repeats := repeats_in(yaml.compose(_parse(path, stamp).text, _LOADER))):
+    text = _parse(path, stamp).text if (stamp := file_stamp(path)) else ""
+    if repeats := repeats_in(yaml_loading.loader_for(text).get_single_node()):
         raise _repeated(path, repeats[0])
 
 
@@ -117,7 +118,6 @@ def _config_path(home: Path) -> Path:
 
 
 _NO_CONFIG: Mapping[str, Any] = {}
-_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
 class _Reading(NamedTuple):
@@ -153,13 +153,17 @@ def _repeated(path: Path, repeat: Repeat) -> MemoryOSError:
 @lru_cache(maxsize=32)
 def _parse(path: Path, _stamp: FileStamp) -> _Reading:
     try:
-        loader = _LOADER(text := path.read_text(encoding="utf-8-sig"))
+        with path.open(encoding="utf-8-sig") as file:
+            text = file.read(yaml_loading.MAX_CHARS + 1)
+        loader = yaml_loading.loader_for(text)
         root = loader.get_single_node()
         repeats = repeats_in(root, under=dropped_settings.OURS)
         config = loader.construct_document(root) if root else None
     except UnicodeDecodeError as error:
         cause = Words("it is not UTF-8, the only encoding that Hermes reads", "编码不是 UTF-8")
         raise bad_config(path, cause) from error
+    except yaml_loading.YamlTooLarge as error:
+        raise bad_config(path, at_line(error.line, error.words)) from None
     except yaml.MarkedYAMLError as error:
         # The error's own text quotes the line, which may hold a key.
         line = error.problem_mark.line + 1 if error.problem_mark else 1

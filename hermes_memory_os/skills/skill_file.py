@@ -8,8 +8,9 @@ from typing import Any, Literal, NamedTuple
 
 import yaml
 
-from hermes_memory_os.base.decoding import decode
+from hermes_memory_os.base.decoding import MB, decode
 from hermes_memory_os.base.language import Words, at_line
+from hermes_memory_os.base.yaml_loading import YamlTooLarge
 from hermes_memory_os.text import front_matter
 
 _KEY = re.compile(r"^(?P<indent>[ \t]*)(?P<key>[A-Za-z][A-Za-z0-9_-]*)[ \t]*[:：]", re.MULTILINE)
@@ -18,6 +19,8 @@ _LIST_MARKS_AND_QUOTES = re.compile(r"^[^\S\n]*-\s|[\[\]\"]|(?<!\w)'|'(?!\w)", r
 _WIDE_COLON = re.compile(r" *[a-z_]{4,}：")
 _CONTROLS = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _MAX_HEAD_LINES = 60  # of a front matter that is never closed
+_MAX_BYTES = 2 * MB
+_MAX_KEYS = 200  # that are read one by one
 
 
 class Problem(NamedTuple):
@@ -55,18 +58,24 @@ def read(path: Path) -> SkillFile:
 
 def _text(path: Path, problems: list[Problem]) -> str:
     try:
-        data = path.read_bytes()
+        with path.open("rb") as file:
+            data = file.read(_MAX_BYTES + 1)
     except OSError as error:
         words = Words(f"it cannot be read ({error.strerror})", f"无法读取（{error.strerror}）")
         problems.append(Problem("fatal", words))
         return ""
-    if (decoded := decode(data)) is None:
-        words = Words("its encoding is unknown; save it as UTF-8", "编码无法识别，请另存为 UTF-8")
-        problems.append(Problem("fatal", words))
+    is_too_large = len(data) > _MAX_BYTES
+    if is_too_large or (decoded := decode(data)) is None:
+        too_large = Words(f"it is over {_MAX_BYTES // MB} MB", f"超过 {_MAX_BYTES // MB} MB")
+        unknown = Words("its encoding is unknown; save it as UTF-8", "编码无法识别，请另存为 UTF-8")
+        problems.append(Problem("fatal", too_large if is_too_large else unknown))
         # Its keys are ASCII, and still tell whether it is mandatory.
         return re.sub("\r\n?", "\n", data.decode("utf-8-sig", "replace").replace("\x00", ""))
     if not decoded.is_utf8:
-        words = Words("Hermes cannot open it until it is saved as UTF-8", "另存为 UTF-8 之后 Hermes 才能打开它")
+        words = Words(
+            f"it is in {decoded.encoding}, and Hermes cannot open it until it is saved as UTF-8",
+            f"它的编码是 {decoded.encoding}，另存为 UTF-8 之后 Hermes 才能打开它",
+        )
         problems.append(Problem("error", words))
     return decoded.text
 
@@ -81,7 +90,7 @@ def _keys(head: str, lines_above: int, problems: list[Problem]) -> dict[str, Any
             found.append(Problem("error", Words(en, f"第 {at} 行用了全角冒号，Hermes 无法识别")))
     try:
         keys, repeats = front_matter.load(head)
-    except (yaml.YAMLError, RecursionError) as error:
+    except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         line, cause = mark.line + 1 if mark else 1, _not_yaml(error)
     else:
@@ -100,12 +109,13 @@ def _keys_one_by_one(head: str, lines_above: int, problems: list[Problem]) -> di
     So do we, with the list below a key, so that a mistake in one line cannot make a mandatory skill optional.
     """
     keys: dict[str, Any] = {}
-    for entry in sorted(_KEY.finditer(head), key=lambda entry: len(entry["indent"])):  # the outermost wins
+    outermost_first = sorted(_KEY.finditer(head), key=lambda entry: len(entry["indent"]))
+    for entry in outermost_first[:_MAX_KEYS]:
         following = _KEY.search(head, entry.end())
         written = _END_OF_VALUE.split(head[entry.end() : following.start() if following else None])[0]
         try:
             value = front_matter.load(f"value: {written}")[0]["value"]
-        except (yaml.YAMLError, RecursionError) as error:
+        except yaml.YAMLError as error:
             is_description = entry["key"] == "description"
             value = written if is_description else _LIST_MARKS_AND_QUOTES.sub("", written)
             line, cause = lines_above + head.count("\n", 0, entry.end()) + 1, _not_yaml(error)
@@ -114,11 +124,13 @@ def _keys_one_by_one(head: str, lines_above: int, problems: list[Problem]) -> di
             problems.append(Problem("warning" if is_description else "error", words))
         keys.setdefault(entry["key"], value)
     if block := re.search(r"(?ms)^metadata:(.*)", head):  # the conditions on tools count only within it
-        with suppress(yaml.YAMLError, RecursionError):  # which is reported above
+        with suppress(yaml.YAMLError):  # which is reported above
             keys["metadata"] = front_matter.load(f"metadata: {_END_OF_VALUE.split(block[1])[0]}")[0]["metadata"]
     return keys
 
 
 def _not_yaml(error: Exception) -> Words:
+    if isinstance(error, YamlTooLarge):
+        return Words(f"over a limit ({error.words.en})", f"超出上限（{error.words.zh}）")
     problem = getattr(error, "problem", type(error).__name__)
     return Words(f"not valid YAML ({problem})", f"不是有效的 YAML（{problem}）")

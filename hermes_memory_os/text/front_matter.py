@@ -3,15 +3,13 @@
 import re
 from typing import Any, NamedTuple
 
-import yaml
 from frontmatter.default_handlers import YAMLHandler
 
+from hermes_memory_os.base import yaml_loading
 from hermes_memory_os.base.yaml_mistakes import Repeat, repeats_in
 
 # The library's own boundary swallows blank lines, which errors count, and does not know YAML's `...` for the end.
 _HANDLER = YAMLHandler(re.compile(r"(?:^---|(?<=\n)\.\.\.)[ \t]*$", re.MULTILINE))
-# Every scalar stays text, so that `No`, `1.10` or `12:30` is what was typed.
-_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
 class FrontMatter(NamedTuple):
@@ -34,7 +32,8 @@ def split(text: str) -> FrontMatter | None:
 
 
 def load(head: str) -> tuple[Any, list[Repeat]]:
-    """The head's value, and the keys that it gives twice. Raises `yaml.YAMLError`."""
-    loader = _LOADER(re.sub(r"(?m)^\t+", lambda tabs: tabs[0].expandtabs(2), head))  # editors indent lists with tabs
+    """The head's value, with every scalar as text, and the keys that it gives twice. Raises `yaml.YAMLError`."""
+    spaced = re.sub(r"(?m)^\t+", lambda tabs: tabs[0].expandtabs(2), head)  # editors indent lists with tabs
+    loader = yaml_loading.loader_for(spaced, all_text=True)
     root = loader.get_single_node()
     return (loader.construct_document(root) if root else {}), repeats_in(root)

@@ -16,6 +16,7 @@ from hermes_memory_os.preflight import policy
 from hermes_memory_os.preflight.expressions import Expression
 from hermes_memory_os.preflight.policy import Policies
 from hermes_memory_os.preflight.rules import json_schema
+from tests.rig.oversized import YAML
 
 POLICY = """\
 rules:
@@ -123,6 +124,7 @@ def test_a_policy_saved_another_way_gives_the_same_decisions(gate, saved):
         (POLICY.replace("    instead", "\tinstead"), "line 4: it has a tab"),
         (POLICY.replace("command: ", "command:\xa0"), "line 3: .*no-break"),
         (POLICY.encode("utf-16-le"), "encoding"),
+        *(pytest.param(POLICY + text, r"line \d+: its YAML", id=kind) for kind, text in YAML.items()),
     ],
 )
 def test_a_broken_file_is_reported_with_its_line_and_the_last_good_policy_holds(gate, text, cause):

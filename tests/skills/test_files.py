@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from hermes_memory_os.cli.main import main
 from hermes_memory_os.skills.skill import read_skill
+from tests.rig.oversized import YAML
 from tests.rig.skills import write_raw
 
 GOOD = """---
@@ -70,6 +71,9 @@ def test_harmless_differences_change_nothing(plain_home, content):
         (GOOD.replace("---\nSign", "Sign"), "error", "no `---` line closes"),
         (GOOD.replace("Sign it.", ""), "error", "no instructions"),
         (GOOD.replace("Sign it.", "x" * 100_001), "error", "mandatory_chars"),
+        (GOOD.replace("Sign it.", "x" * 2_000_001), "error", "over 2 MB"),
+        (GOOD.replace("metadata:", f"{YAML['brackets']}\nmetadata:"), "error", "line 4 is over a limit"),
+        (GOOD.replace("metadata:", f"{YAML['circle']}\nmetadata:"), "error", "line 4 is over a limit"),
         (GOOD.encode("gbk"), "error", "UTF-8"),
         (GOOD.encode("utf-16"), "error", "UTF-8"),
         (GOOD.encode() + b"\xff\x00", "error", "encoding is unknown"),
