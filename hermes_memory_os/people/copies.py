@@ -3,9 +3,10 @@
 import json
 import re
 import zipfile
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from hermes_memory_os.base.profile import data_folder, make_data_folder
+from hermes_memory_os.storage import zip_limits
 
 WRITTEN = "exports.jsonl"  # the path of each one that this profile wrote
 
@@ -44,8 +45,10 @@ def lies_below(home: Path, folder: Path) -> bool:
 
 def _has_the_contents_of_one(file: Path) -> bool:
     if zipfile.is_zipfile(file):
-        with zipfile.ZipFile(file) as zipped:
-            return any(PurePosixPath(name).name in _MEMBERS for name in zipped.namelist())
+        try:
+            return any(member.filename.rpartition("/")[2] in _MEMBERS for member in zip_limits.members_of(file))
+        except zip_limits.ZipTooLarge:  # it may be one
+            return True
     with file.open("rb") as start:
         return bool(_PAGE.match(start.read(4096)))
 

@@ -12,21 +12,26 @@ import zipfile
 import zlib
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
-from io import BufferedIOBase
+from functools import partial
+from io import BufferedIOBase, BufferedReader, RawIOBase
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, Literal, cast
 
 from pydantic import BaseModel, NonNegativeInt
 from sqlalchemy import Connection, Table
 
+from hermes_memory_os.base.decoding import MB
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.files import whole_or_nothing
 from hermes_memory_os.base.installation import upgrade_advice
 from hermes_memory_os.base.language import Words
-from hermes_memory_os.storage import migrate, rows
+from hermes_memory_os.storage import migrate, rows, zip_limits
 
 VERSION = 1
 MANIFEST = "manifest.json"
+MAX_ROW_BYTES = 16 * MB  # and of the manifest
+MAX_CHANGESET_BYTES = 1000 * MB  # that of an import lists each of its facts
+_MAX_BLANK_LINES = 1000  # beside one after each row
 
 # Called with what is being worked on, and how many of how many are done.
 Progress = Callable[[str, int, int], None]
@@ -87,9 +92,12 @@ def digests(connection: Connection, progress: Progress = quietly) -> dict[str, s
 class Archive:
     """A zip file, or the folder that it was unpacked to."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, just_written: bool = False) -> None:
+        """What this process has `just_written` is not held to the limits on zip files."""
         self.path = path
         with self._reporting(""):
+            if not (just_written or path.is_dir()):
+                zip_limits.check(path)
             self._zipped = None if path.is_dir() else zipfile.ZipFile(path)
         # A folder that was zipped again has its own name in front.
         inside = [name for name in self._zipped.namelist() if name.endswith(MANIFEST)] if self._zipped else []
@@ -103,8 +111,14 @@ class Archive:
     def rows(self, table: Table) -> Iterator[rows.Record]:
         """Ready to insert into `table`, which is of the archive's revision."""
         name, decode, seen = f"tables/{table.name}.jsonl", rows.decoder(table), 0
+        longest = MAX_CHANGESET_BYTES if table.name == "changesets" else MAX_ROW_BYTES
         with self._reporting(name), self._open(name) as member:
-            for number, line in enumerate(member, 1):
+            for number, line in enumerate(iter(partial(member.readline, longest + 1), b""), 1):
+                if len(line) > longest:
+                    en, zh = f"is over {longest // MB:,} MB", f"超过 {longest // MB:,} MB"
+                    raise self._too_large(Words(f"line {number} of {name} {en}", f"{name} 第 {number} 行{zh}"))
+                if number > 2 * seen + _MAX_BLANK_LINES:
+                    raise self.flaw(Words(f"{name} is mostly blank lines", f"{name} 中大多是空行"))
                 if line := line.removeprefix(codecs.BOM_UTF8).strip():
                     try:
                         row = decode(json.loads(line.decode()))
@@ -139,13 +153,22 @@ class Archive:
             f"无法把 {self.path} 用作导出文件或备份：{cause.zh}。未做任何更改。",
         )
 
+    def _too_large(self, cause: Words, advice: Words = Words("", "")) -> MemoryOSError:  # noqa: B008
+        return MemoryOSError(
+            "too_large",
+            f"Nothing was changed, because {self.path} is over a limit: {cause.en}{advice.en}.",
+            f"{self.path} 超出上限，未做任何更改：{cause.zh}{advice.zh}。",
+        )
+
     def _open(self, name: str) -> IO[bytes]:
-        return self._zipped.open(self._prefix + name) if self._zipped else (self.path / name).open("rb")
+        if self._zipped:  # whose own `readline` is slow when it is given a limit
+            return BufferedReader(cast(RawIOBase, self._zipped.open(self._prefix + name)))
+        return (self.path / name).open("rb")
 
     def _manifest(self) -> Manifest:
         with self._reporting(MANIFEST), self._open(MANIFEST) as member:
             try:
-                written: Any = json.loads(member.read())
+                written: Any = json.loads(member.read(MAX_ROW_BYTES))
                 is_newer = written["format"] == "hermes-memory-os" and (
                     written["version"] > VERSION or written["revision"] > migrate.revisions()[-1]
                 )
@@ -177,6 +200,13 @@ class Archive:
         except (KeyError, FileNotFoundError):
             missing = Words(f"{name} is missing", f"缺少 {name}")
             raise self.flaw(missing if name else Words("there is no such file", "没有这个文件")) from None
+        except zip_limits.ZipTooLarge as error:
+            advice = Words("; if you trust it, unpack it and name the folder", "；如果来源可信，请先解压，再指定该目录")
+            raise self._too_large(error.words, advice) from None
+        except RecursionError:
+            raise self._too_large(Words(f"{name} is nested too deeply", f"{name} 嵌套过深")) from None
+        except MemoryError:
+            raise self._too_large(Words(f"{name} does not fit into memory", f"内存不足以读取 {name}")) from None
         except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError) as error:
             cause = Words(
                 f"it is damaged, cut short or no zip file ({error})", f"已损坏、不完整或不是 zip 文件（{error}）"

@@ -156,7 +156,7 @@ def upgraded(home: Path, source: Archive, progress: Progress) -> Iterator[Archiv
         with migrate.ONE_AT_A_TIME:
             scratch.start_anew(source.manifest.revision)
             scratch.bulk(upgrade, writes=True)
-        with closing(Archive(path)) as current:
+        with closing(Archive(path, just_written=True)) as current:
             current.path, current.manifest.namespace = source.path, source.manifest.namespace
             yield current
     finally:

@@ -58,7 +58,7 @@ def move(
             if check_free(connection):
                 archive.write(connection, backups.new_path(core.home, "before-replace"), progress=progress)
             loading.clear(connection)
-            with closing(Archive(backup)) as copy:
+            with closing(Archive(backup, just_written=True)) as copy:
                 loading.load(connection, copy, progress)
                 found = archive.digests(connection, progress)
                 if wrong := [table for table in copy.manifest.rows if found[table] != copy.digest(table)]:

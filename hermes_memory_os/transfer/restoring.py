@@ -145,7 +145,7 @@ def _opened(core: Core, path: Path, progress: Progress) -> Iterator[tuple[Manife
         loading.upgraded(core.home, source, progress) as tables,
         tempfile.TemporaryDirectory(prefix="scratch-", dir=make_data_folder(core.home)) as staged,
     ):
-        for name in source.manifest.files:
+        for name in dict.fromkeys(source.manifest.files):
             if not exporting.is_portable(name) or _is_anothers(core, name, source.manifest.namespace):
                 raise source.flaw(Words(f"the file {name!r} has no place in an export", f"导出文件中不应有 {name!r}"))
             source.extract(name, Path(staged, name))

@@ -108,7 +108,7 @@ def check_backup(core: Core, language: Language) -> Health:
     ):
         exporting.export(core, Path(folder, "probe.zip"), core.access(scope).namespace)
         versions = next(table for table in core.database.read(rows.reflect, ()) if table.name == "versions")
-        with closing(Archive(Path(folder, "probe.zip"))) as written:
+        with closing(Archive(Path(folder, "probe.zip"), just_written=True)) as written:
             read_back = [row["content"] for row in written.rows(versions)] == [PROBE_FACT]
     if newest := next(iter(backups.listed(core.home)), None):
         days = int((time.time() - newest.stat().st_mtime) / DAY_SECONDS)
