@@ -42,6 +42,8 @@ class SourceFact:
     access_count: int = 0
     keeps_secrets: bool = False  # its source says that they were saved on purpose
     unmasked: str = ""  # its text at the source, if a secret was masked in it
+    without_properties: str = ""  # a note's text, if its properties were put in front of that
+    tags: list[str] = field(default_factory=list)  # a note's, which are in its `draft.keywords` too
 
 
 @dataclass(frozen=True)
