@@ -20,7 +20,7 @@ from hermes_memory_os.transfer.batch import keywords_of
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?(?:[ T]+(\d\d?)(:.*))?")
 _WITH_MONTH_NAME = ("%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y")
 _MILLISECONDS_FROM = 1e11  # as seconds, the year 5138
-_YEARS = range(1971, 3000)
+YEARS = range(1971, 3000)
 _WEEKDAY = "(?:mon|tue|wed|thu|fri|sat|sun)"
 _REPEATS = re.compile(rf"daily|weekly:{_WEEKDAY}(?:,{_WEEKDAY})*|monthly:[1-3]?\d|yearly:[01]\d-[0-3]\d")
 _LABEL_CHARS = 2000
@@ -46,7 +46,7 @@ def plain_key(key: object) -> str:
 def _is_label(name: str, text: str) -> bool:
     if name == "day":
         with suppress(ValueError):
-            return (day := date.fromisoformat(text)).isoformat() == text and day.year in _YEARS
+            return (day := date.fromisoformat(text)).isoformat() == text and day.year in YEARS
         return False
     if name == "repeats":
         return _REPEATS.fullmatch(text) is not None
@@ -91,9 +91,6 @@ class RecordFields:
                 return name, value
         return names[0], None
 
-    def drop(self, name: str) -> None:
-        del self._values[plain_key(name)]
-
     def text(self, *names: str) -> str:
         name, value = self._first(*names)
         if isinstance(value, list | dict | bool):
@@ -120,7 +117,7 @@ class RecordFields:
         name, value = self._first(*names)
         if value is None:
             return None
-        text = str(value).strip()
+        text = str(value).strip().removeprefix("[[").removesuffix("]]")  # a link to a daily note
         if spelled := _YEAR_FIRST.fullmatch(text):
             year, month, day, hour, rest = spelled.groups()
             text = f"{year}-{month:0>2}-{day:0>2}" + (f"T{hour:0>2}{rest}" if hour else "")
@@ -134,7 +131,7 @@ class RecordFields:
                 moment = parse_moment(name, datetime.combine(date.fromisoformat(text), time()).isoformat(), self._zone)
             else:
                 moment = parse_moment(name, text.replace(" UTC", "Z"), self._zone)
-            if end_of_day or moment.year in _YEARS:
+            if end_of_day or moment.year in YEARS:
                 return moment
         shown = repr(clip(str(value), 40))
         cause = Words(f"must be a date such as 2026-03-31, not {shown}", f"应是 2026-03-31 这样的日期，而不是 {shown}")

@@ -1,14 +1,17 @@
 """Hermes' own ``MEMORY.md`` and ``USER.md``: a fact for each entry."""
 
+import hashlib
 import re
 from pathlib import Path
 
 from hermes_memory_os.base.decoding import read_text
 from hermes_memory_os.base.errors import MemoryOSError
-from hermes_memory_os.graph.versions import MAX_CONTENT_CHARS, Draft
+from hermes_memory_os.graph.versions import Draft
 from hermes_memory_os.kernel.uri import Uri
 from hermes_memory_os.text.normalise import tidy
 from hermes_memory_os.transfer.batch import NOTES, SourceFact
+from hermes_memory_os.transfer.sources.note_files import MAX_NOTE_BYTES
+from hermes_memory_os.transfer.sources.parts import parts_of
 
 PARENTS = {"memory.md": NOTES, "user.md": Uri("core", ("user",))}
 # Hermes separates entries by a line that holds only a section sign.
@@ -33,18 +36,25 @@ def parent_for(file: Path) -> Uri:
     return PARENTS.get(file.name.lower(), NOTES)
 
 
+def has_separators(text: str) -> bool:
+    return _SEPARATOR.search(text) is not None
+
+
 def facts(file: Path, namespace: str) -> list[SourceFact]:
-    return [SourceFact(namespace, parent_for(file), Draft(text), unnamed=True) for text in entries(file)]
+    found = []
+    for entry in _whole_entries(file):
+        first, *rest = parts_of(entry)
+        # By their numbered keys, the parts of a long entry are searched for secrets as one text.
+        key = f"entry {namespace} {hashlib.sha256(entry.encode()).hexdigest()}" if rest else ""
+        keyed = [(key, first), *((f"{key} {number}", part) for number, part in enumerate(rest, 2))]
+        found += [SourceFact(namespace, parent_for(file), Draft(text), unnamed=True, key=key) for key, text in keyed]
+    return found
 
 
 def entries(file: Path) -> list[str]:
-    found = [entry for entry in map(tidy, _SEPARATOR.split(read_text(file))) if entry]
-    for number, entry in enumerate(found, 1):
-        if len(entry) > MAX_CONTENT_CHARS:
-            raise MemoryOSError(
-                "entry_too_long",
-                f"Entry {number} of {file} is over {MAX_CONTENT_CHARS} characters. Nothing was imported. "
-                "Split it with lines that hold only §.",
-                f"{file} 的第 {number} 条超过 {MAX_CONTENT_CHARS} 个字符，未导入任何内容。请用只含 § 的行把它分开。",
-            )
-    return found
+    """One that is too long for a fact comes in parts."""
+    return [part for entry in _whole_entries(file) for part in parts_of(entry)]
+
+
+def _whole_entries(file: Path) -> list[str]:
+    return [entry for entry in map(tidy, _SEPARATOR.split(read_text(file, MAX_NOTE_BYTES))) if entry]

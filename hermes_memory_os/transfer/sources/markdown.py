@@ -1,147 +1,113 @@
-"""A folder of Markdown notes: a fact for each file, filed by its path."""
+"""A folder of Markdown notes: a fact for each file, filed by its path. One odd note never stops the rest."""
 
-import re
-from collections.abc import Iterator
-from dataclasses import replace
-from datetime import UTC, datetime, tzinfo
+from collections import defaultdict
+from datetime import tzinfo
 from pathlib import Path
-
-import yaml
 
 from hermes_memory_os.base.decoding import read_text
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.language import Words
 from hermes_memory_os.graph.versions import MAX_CONTENT_CHARS
-from hermes_memory_os.kernel.uri import Uri
-from hermes_memory_os.text import front_matter
-from hermes_memory_os.text.normalise import tidy
-from hermes_memory_os.transfer import markdown_text
-from hermes_memory_os.transfer.batch import NOTES, Batch, SourceFact, keywords_of, nearest_uri
-from hermes_memory_os.transfer.markdown_export import CONVERSATIONS, WHOSE
-from hermes_memory_os.transfer.sources import hermes_files
-from hermes_memory_os.transfer.sources.fields import RecordFields, bad_line, plain_key
+from hermes_memory_os.text.quoting import one_line
+from hermes_memory_os.transfer.batch import Batch, storable
+from hermes_memory_os.transfer.sources import daily_notes, hermes_files, note_files, properties
+from hermes_memory_os.transfer.sources.note import Note
 
-SUFFIXES = (".md", ".markdown", ".txt")
+_NOT_YAML = Words("Notes with front matter that is not YAML, kept as text", "头部信息不是 YAML、已按文本保留的笔记")
+_UNDATED = Words("Notes dated by their file, since their date could not be read", "日期无法识别、改用文件时间的笔记")
+_UNREADABLE = Words("notes or folders that could not be read", "无法读取的笔记或目录")
+_NAMED = 5  # of the notes to which a remark applies
+_CAUSES_SHOWN = 20
 
-_FIRST_KEY = re.compile(r"^[\w -]+[ \t]*:(\s|$)", re.MULTILINE)
-_BREAKS = ("\n#", "\n\n", "\n", "。", " ")  # widest first
+Remarks = defaultdict[Words, list[Path]]
 
 
 def read_folder(batch: Batch, folder: Path, namespace: str, zone: tzinfo | None) -> None:
-    # Hidden folders are an editor's own, such as .obsidian and .trash.
-    files = [path for path in sorted(folder.rglob("*")) if path.is_file() and not _is_hidden(path.relative_to(folder))]
-    notes = [path for path in files if path.suffix.lower() in SUFFIXES]
-    if not notes:
+    found = note_files.find(folder)
+    failures = [_unreadable(error) for error in found.unreadable]
+    holders, remarks, facts_before = set[str](), Remarks(list), len(batch.facts)
+    for file in found.notes:
+        try:
+            if file.name.lower() in hermes_files.PARENTS and not is_note(file):
+                batch.facts += hermes_files.facts(file, namespace)
+            else:
+                holders.add(_read(batch, file, file.relative_to(folder), namespace, zone, remarks))
+        except MemoryOSError as error:
+            failures.append(error.with_traceback(None))
+    if failures and len(batch.facts) == facts_before:
+        raise failures[0]
+    if not found.notes:
         raise MemoryOSError(
             "nothing_to_import",
             f"There is no Markdown file in {folder}. Nothing was changed.",
             f"{folder} 中没有 Markdown 文件。未做任何更改。",
         )
-    if others := len(files) - len(notes):
-        batch.skipped[Words("files that are not Markdown", "不是 Markdown 的文件")] += others
-    holders: set[str] = set()
-    for file in notes:
-        if file.name.lower() in hermes_files.PARENTS and not has_front_matter(file):
-            batch.facts += hermes_files.facts(file, namespace)
-        elif holder := read_note(batch, file, file.relative_to(folder), namespace, zone):
-            holders.add(holder)
-    if len(holders) > 1:
+    if len(holders - {""}) > 1:
         raise MemoryOSError(
             "bad_import",
             f"{folder} holds several people's memories. Nothing was imported; import each one's folder with --person.",
             f"{folder} 里有多个人的记忆。未导入任何内容，请分别用 --person 导入各人的目录。",
         )
+    if found.others:
+        batch.skipped[Words("files that are not Markdown", "不是 Markdown 的文件")] += found.others
+    if failures:
+        batch.skipped[_UNREADABLE] += len(failures)
+    batch.notes += [*map(_about_one_note, failures[:_CAUSES_SHOWN]), *_worded(remarks)]
 
 
-def has_front_matter(file: Path) -> bool:
-    return _front_matter(read_text(file)) is not None
+def is_note(file: Path) -> bool:
+    """Rather than a list of entries in the form of Hermes' MEMORY.md."""
+    text = read_text(file, note_files.MAX_NOTE_BYTES)
+    if properties.front_matter_of(text) is not None:
+        return True
+    return not hermes_files.has_separators(text) and (len(text) > MAX_CONTENT_CHARS or bool(daily_notes.day_of(file)))
 
 
-def read_note(batch: Batch, file: Path, name: Path, namespace: str, zone: tzinfo | None) -> str:
+def read_note(batch: Batch, file: Path, name: Path, namespace: str, zone: tzinfo | None) -> None:
+    remarks = Remarks(list)
+    _read(batch, file, name, namespace, zone, remarks)
+    batch.notes += _worded(remarks)
+
+
+def _read(batch: Batch, file: Path, name: Path, namespace: str, zone: tzinfo | None, remarks: Remarks) -> str:
     """Returns whose the note was, if it is from a Markdown export."""
-    fields, body = _parse(file, zone)
-    if fields.value("kind") == CONVERSATIONS:
+    note = Note(file, read_text(file, note_files.MAX_NOTE_BYTES), zone)
+    if note.is_conversations:
         batch.skipped[Words("conversations of a Markdown export", "Markdown 导出中的对话")] += 1
-        return ""
-    if fields.flag("fenced"):
-        body = markdown_text.without_fence(body)
-    if fields.flag("escaped"):
-        body = markdown_text.without_escapes(body)
-    if (title := fields.text("title")) and title.casefold() not in f"{name.stem}\n{body}".casefold():
-        body = tidy(f"{title}\n\n{body}")
-    if not body:
+    elif note.is_drawing:
+        batch.skipped[Words("Excalidraw drawings", "Excalidraw 绘图")] += 1
+    elif facts := note.facts(name, namespace):
+        batch.facts += facts
+        if not note.is_yaml:
+            remarks[_NOT_YAML].append(name)
+        if note.has_unread_date:
+            remarks[_UNDATED].append(name)
+    else:
         batch.skipped[Words("empty notes", "空笔记")] += 1
-        return ""
-    written, aliases = fields.text("uri"), fields.words("aliases")
-    uri = fields.uri("uri", written) if written else _below(NOTES, name.with_suffix("").as_posix())
-    # In other people's notes `priority` can be any word, such as "high".
-    if not written and not str(fields.value("priority") or 0).strip().isdecimal():
-        batch.skipped[Words("priorities that are no number", "不是数字的优先级")] += 1
-        fields.drop("priority")
-    first, *rest = _parts(body)
-    modified = datetime.fromtimestamp(file.stat().st_mtime, UTC)
-    note = SourceFact(
-        namespace,
-        uri,
-        replace(fields.draft(first), **fields.labels()),
-        key=f"markdown {namespace} {file.resolve()}",
-        time=fields.moment("time", "date", "created", "created_at") or modified,
-        aliases=[fields.uri("aliases", alias) for alias in aliases if "://" in alias],
-        # To Obsidian an alias is another name for the subject.
-        keywords=keywords_of([*fields.keywords(), *(alias for alias in aliases if "://" not in alias)]),
-        keeps_secrets=fields.flag("keep_secrets"),
+    return note.whose
+
+
+def _worded(remarks: Remarks) -> list[Words]:
+    worded = []
+    for remark, names in remarks.items():
+        some = one_line(storable(", ".join(map(str, names[:_NAMED])))) + (", …" if len(names) > _NAMED else "")
+        worded.append(Words(f"{remark.en}: {len(names)} ({some})", f"{remark.zh}：{len(names)} 篇（{some}）"))
+    return worded
+
+
+def _about_one_note(error: MemoryOSError) -> Words:
+    """An error speaks of the whole import, and here the others go on."""
+    en, zh = error.words.en, error.words.zh
+    for nothing in ("Nothing was imported", "Nothing was changed"):
+        en = en.replace(nothing, "It was left out").replace(nothing.lower(), "it was left out")
+    for nothing in ("未导入任何内容", "未做任何更改"):
+        zh = zh.replace(nothing, "已跳过")
+    return Words(storable(en), storable(zh))
+
+
+def _unreadable(error: OSError) -> MemoryOSError:
+    return MemoryOSError(
+        "unreadable_file",
+        f"Cannot read {error.filename}: {error.strerror}. Nothing was changed.",
+        f"无法读取 {error.filename}：{error.strerror}。未做任何更改。",
     )
-    batch.facts.append(note)
-    for number, part in enumerate(rest, 2):
-        place, draft = _below(uri, f"part-{number}"), replace(note.draft, content=part)
-        batch.facts.append(replace(note, uri=place, draft=draft, key=f"{note.key} {number}", aliases=[], keywords=[]))
-    return fields.text(WHOSE)
-
-
-def _below(parent: Uri, path: str) -> Uri:
-    return nearest_uri(parent.domain, f"{parent.path}/{path}")
-
-
-def _is_hidden(path: Path) -> bool:
-    return any(part.startswith(".") or part == "__MACOSX" for part in path.parts)
-
-
-def _front_matter(text: str) -> front_matter.FrontMatter | None:
-    """A single rule, or two with prose between them, are not front matter."""
-    found = front_matter.split(text)
-    if found is None or found.body is None:
-        return None
-    return found if not found.head.strip() or _FIRST_KEY.search(found.head) else None
-
-
-def _parse(file: Path, zone: tzinfo | None) -> tuple[RecordFields, str]:
-    text = read_text(file)
-    if (found := _front_matter(text)) is None:
-        return RecordFields({}, file, 1, zone), tidy(text)
-    first_line = found.lines_above + 1
-    try:
-        values, repeats = front_matter.load(found.head)
-    except yaml.YAMLError as error:
-        mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", "") or "a control character"
-        cause = Words(f"the front matter is not valid YAML ({problem})", f"头部信息不是有效的 YAML（{problem}）")
-        raise bad_line(file, first_line + (mark.line if mark else 0), cause) from None
-    if not isinstance(values, dict):
-        raise bad_line(file, first_line, Words("the front matter must be `key: value` lines", "头部信息应是 `键: 值`"))
-    for repeat in repeats:
-        dropped = yaml.BaseLoader("").construct_document(repeat.dropped)
-        # Editors and their plugins often write a line twice, and that loses nothing.
-        if len(repeat.place) == 1 and dropped not in ("", values[repeat.place[0]]):
-            raise bad_line(file, found.lines_above + repeat.line, repeat.cause(found.lines_above))
-    lines = {plain_key(line.partition(":")[0]): at for at, line in enumerate(found.head.split("\n"), first_line)}
-    given = {key: value for key, value in values.items() if value not in ("null", "~")}
-    return RecordFields(given, file, first_line, zone, lines), tidy(found.body or "")
-
-
-def _parts(text: str) -> Iterator[str]:
-    """A note that is too long for one fact is cut before a heading, or else at the widest break that is near."""
-    while len(text) > MAX_CONTENT_CHARS:
-        breaks = (text.rfind(mark, MAX_CONTENT_CHARS // 2, MAX_CONTENT_CHARS) for mark in _BREAKS)
-        cut = next((at + 1 for at in breaks if at > 0), MAX_CONTENT_CHARS)
-        yield text[:cut].strip()
-        text = text[cut:].strip()
-    yield text
