@@ -41,7 +41,7 @@ def read(core: Core, paths: Sequence[Path], namespace: str, past: conversations.
             json_lines.read(batch, path, namespace, zone)
         elif suffix in (".csv", ".tsv", ".yaml", ".yml", ".html", ".xml"):
             raise _unknown(path)
-        elif markdown.has_front_matter(path):
+        elif markdown.is_note(path):
             markdown.read_note(batch, path, Path(path.name), namespace, zone)
         else:
             batch.entries[path] = hermes_files.facts(path, namespace)
