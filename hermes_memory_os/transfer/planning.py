@@ -103,7 +103,7 @@ def plan(
     connection: Connection, namespace: str, facts: Sequence[SourceFact], undone: set[str], receipts: Receipts
 ) -> ImportPlan:
     names, texts, made = Names(connection, namespace), Texts(connection, namespace), ImportPlan()
-    ids = {fact: _node_id(fact, undone) for fact in facts}
+    ids = {fact: node_id_of(fact, undone) for fact in facts}
     current: dict[str, int | None] = {}
     for some in batches(list(ids.values())):
         found = connection.execute(select(nodes).where(nodes.c.id.in_(some))).all()
@@ -163,7 +163,7 @@ def _is_like(uri: str, wanted: Uri) -> bool:
     return uri == str(wanted) or (stem == str(wanted) and number.isdecimal())
 
 
-def _node_id(fact: SourceFact, undone: set[str]) -> str:
+def node_id_of(fact: SourceFact, undone: set[str]) -> str:
     """A fact that was deleted after its import stays deleted. One whose whole import was undone comes in anew."""
     if not fact.key:
         return str(uuid.uuid4())

@@ -27,7 +27,7 @@ from hermes_memory_os.storage.archive import Progress, quietly
 from hermes_memory_os.storage.counters import advance
 from hermes_memory_os.storage.receipts import Receipts
 from hermes_memory_os.storage.schema import batches
-from hermes_memory_os.transfer import masking, planning
+from hermes_memory_os.transfer import earlier_imports, masking, planning
 from hermes_memory_os.transfer.batch import Batch, Earlier, SourceFact, Unsure
 from hermes_memory_os.transfer.planning import ImportPlan, Placed
 
@@ -72,6 +72,8 @@ def save(
         names = {*facts, *unsure, *batch.turns}
         receipts = {name: Receipts(connection, name, heeded=not also_forgotten) for name in names}
         for name, some in facts.items():
+            if counter := earlier_imports.put_right(connection, batch, name, undone, receipts[name], dry_run=dry_run):
+                written.append((FACTS, name, counter))
             plan = planning.plan(connection, name, some, undone, receipts[name])
             _count(saved, name, plan)
             if (plan.new or plan.updated) and not dry_run:
