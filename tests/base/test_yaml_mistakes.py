@@ -60,7 +60,7 @@ def test_a_repeated_setting_is_refused_with_both_lines(plain_home, text, told):
     [
         "base: &b {mode: solo}\nmemory_os:\n  people: {<<: *b, mode: team}\n  recall: {enabled: true}\n",
         "memory_os:\n  recall: {enabled: true}\n  evidence: {enabled: true}\n# memory_os:\n",
-        "note: |\n  memory_os:\n  memory_os:\nmemory_os: &circle {recall: {enabled: true}, x: *circle}\n",
+        "note: |\n  memory_os:\n  memory_os:\nmemory_os: {recall: &on {enabled: true}, evidence: *on}\n",
     ],
 )
 def test_overrides_and_lookalikes_are_no_repeats(plain_home, text):
@@ -166,9 +166,10 @@ def test_a_skill_says_which_of_its_keys_is_lost(tmp_path):
     assert problem.level == "error" and "line 4: `metadata` is already given on line 3" in problem.words.en
 
 
-@pytest.mark.parametrize(("second", "code"), [("[piano]", 0), ("[钢琴]", 1)])
-def test_a_note_is_not_imported_without_its_first_tags(plain_home, tmp_path, capsys, second, code):
+@pytest.mark.parametrize(("second", "text"), [("[piano]", "豆豆周四练琴"), ("[钢琴]", "tags: 钢琴\n\n豆豆周四练琴")])
+def test_a_note_loses_neither_of_its_two_lines_of_tags(plain_home, tmp_path, second, text):
     (tmp_path / "notes").mkdir()
     (tmp_path / "notes/a.md").write_text(f"---\ntags: [piano]\ntitle: a\ntags: {second}\n---\n豆豆周四练琴\n")
-    assert main(["import", str(tmp_path / "notes")]) == code
-    assert ("line 4: `tags` is already given on line 2" in capsys.readouterr().err) == bool(code)
+    assert main(["import", str(tmp_path / "notes")]) == 0
+    with MemoryOS.open(plain_home) as system:
+        assert [hit.text for hit in system.memory(Scope.owner()).search("piano")] == [text]

@@ -46,7 +46,7 @@ def test_files_as_windows_saves_them_give_the_same_entries(cli, memories, encodi
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [("Herr Müller".encode("cp1252"), "save it as UTF-8"), ("ok\n§\n".encode() + b"x" * 20_001, "Entry 2 of")],
+    [("Herr Müller".encode("cp1252"), "save it as UTF-8"), (b"x" * 10_000_001, "limit of 10 MB")],
     ids=["encoding", "length"],
 )
 def test_one_bad_file_stops_the_whole_import(cli, memories, content, cause):

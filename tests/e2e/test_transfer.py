@@ -11,8 +11,10 @@ from hermes_memory_os.cli.main import main
 from tests.rig.gateway import LIN, MEI, Gateway
 from tests.rig.hermes import SECONDS
 from tests.rig.limits import bound_by_permissions, read_only
+from tests.rig.oversized import YAML
 from tests.rig.postgres import Server
 from tests.rig.script import Exchange, call, create, graph
+from tests.rig.skills import write_raw
 from tests.rig.stores import members
 
 FACT = "周宁把NAS备份改到了周六"
@@ -55,6 +57,21 @@ def test_what_stock_hermes_remembered_is_recalled_after_the_move_and_after_herme
     with stock.open() as restored:
         assert FACT in restored.memory(OWNER).context_for("NAS 备份是哪天？")
     assert "north pier" in str(exchange.tool_results[0])
+
+
+def test_a_vaults_property_reaches_the_model_and_a_tag_brings_no_diary(hermes, tmp_path):
+    (vault := tmp_path / "vault").mkdir()
+    (vault / "Aunt Rosa.md").write_text("---\nbirthday: 1949-06-08\n---\n")
+    (vault / "Template.md").write_text("---\ncreated: {{date}}\n---\n")
+    for day, place in enumerate(("harbour", "bakery", "library", "station", "market"), 11):
+        (vault / f"2024-01-{day}.md").write_text(f"---\ntags: [work]\n---\nLunch with Mei near the {place}")
+    here(hermes, "import", vault)
+    write_raw(hermes.home, "odd", f"---\nname: odd\n{YAML['aliases']}\n---\nIt must not stop a turn.")
+
+    assert "Lunch with Mei" not in hermes.chat("how does this regex work").request_text
+    asked = hermes.chat("When is Aunt Rosa's birthday, and when was that lunch near the bakery?")
+    assert "birthday: 1949-06-08" in asked.block
+    assert "2024-01-12] Lunch with Mei near the bakery" in asked.block
 
 
 @contextmanager

@@ -20,7 +20,7 @@ NOTE = """\
 uri: core://family/piano
 priority: 2
 date: 2026-03-01
-tags: [Dou]
+keywords: [Dou]
 ---
 豆豆周四练琴
 """
@@ -28,7 +28,7 @@ FACTS = {"core://family/piano": "豆豆周四练琴", "core://notes/deploys": "D
 
 
 def in_capitals(text):
-    for key in ("uri", "text", "priority", "time", "date", "tags", "session", "speaker"):
+    for key in ("uri", "text", "priority", "time", "date", "tags", "keywords", "session", "speaker"):
         text = text.replace(f'"{key}"', f'"{key.upper()}"').replace(f"\n{key}:", f"\n{key.title()}:")
     return text.encode()
 
@@ -124,9 +124,9 @@ def test_a_folder_of_notes_keeps_its_shape_and_follows_edits(profile, tmp_path):
     for name, text in files.items():
         (file := tmp_path / "vault" / name).parent.mkdir(parents=True, exist_ok=True)
         file.write_text(text)
-    assert sorted(profile("import", tmp_path / "vault")["left_out"].values()) == [1, 1, 1]
+    assert sorted(profile("import", tmp_path / "vault")["left_out"].values()) == [1, 1]
     facts = profile.facts()
-    assert facts.pop("core://notes/家庭/Piano") == "练琴安排\n\n周四下午"
+    assert facts.pop("core://notes/家庭/Piano") == "priority: high\n\n练琴安排\n\n周四下午"
     assert facts.pop("core://notes/rule") == files["rule.md"]
     assert " ".join(facts.values()).split() == long.split()
     assert [text[:6] for text in facts.values()] == ["# Part"] * 3
@@ -135,11 +135,6 @@ def test_a_folder_of_notes_keeps_its_shape_and_follows_edits(profile, tmp_path):
     (tmp_path / "vault" / "rule.md").write_text("edited")
     assert profile("import", tmp_path / "vault")["counts"]["facts"] == {"new": 0, "known": 4, "updated": 1}
     assert len(profile.tool("read", OWNER, uri="notes/rule", history=True)["history"]) == 2
-
-    (tmp_path / "vault" / "bad.md").write_text("\n---\ntitle: a\ndate: 3/4/2026\n---\ntext")
-    assert "bad.md, line 4: `date`" in profile("import", tmp_path / "vault", code=1)["error"]
-    (tmp_path / "vault" / "bad.md").write_text("---\ntitle: a\ntags: b: c\n---\ntext")
-    assert "bad.md, line 3: the front matter" in profile("import", tmp_path / "vault", code=1)["error"]
 
 
 def test_what_is_no_known_source_is_named(profile, tmp_path):
