@@ -45,6 +45,7 @@ def run(home: Path, *arguments: str | Path) -> subprocess.CompletedProcess[str]:
 
 
 def cases(folder: Path, home: Path) -> Iterator[tuple[str, list[str | Path]]]:
+    yield "no such file", ["import", folder / "absent.md"]  # what it takes to start
     note, skill = folder / "note.md", home / "skills" / "odd" / "SKILL.md"
     skill.parent.mkdir(parents=True)
     readers: dict[Path, list[str | Path]] = {
