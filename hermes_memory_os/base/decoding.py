@@ -27,6 +27,8 @@ _READ = {
 }
 # These are written in ASCII, so plain text can pass for them.
 _NEVER = ("utf-7", "hz", "iso2022_jp_2", "iso2022_jp_2004", "iso2022_jp_ext", "iso2022_kr")
+# For a policy or a script. It may hold only two or three Chinese characters, too few to tell among all encodings.
+FOR_CODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32", "gb18030", "big5hkscs", "cp932")
 
 _not_utf8: ContextVar[dict[Path, str]] = ContextVar("not_utf8")
 
@@ -40,11 +42,18 @@ class Decoded(NamedTuple):
         return self.encoding == UTF8
 
 
-def decode(data: bytes) -> Decoded | None:
+def decode(data: bytes, among: tuple[str, ...] | None = None) -> Decoded | None:
     """From Unicode, or from an encoding of Chinese, Japanese or Korean. None for anything else."""
     from chardet import detect
 
-    codec = detect(data, max_bytes=len(data) + 1, compat_names=False, exclude_encodings=_NEVER)["encoding"]
+    codec = detect(
+        data,
+        max_bytes=len(data) + 1,
+        compat_names=False,
+        include_encodings=among,
+        exclude_encodings=_NEVER,
+        no_match_encoding="utf-8",
+    )["encoding"]
     try:
         text = data.decode(codec or "utf-8")  # it names none for a text with many control characters
     except UnicodeError:
@@ -57,7 +66,7 @@ def decode(data: bytes) -> Decoded | None:
     return Decoded(text, UTF8 if is_utf8 else _READ[str(codec)])
 
 
-def read_text(path: Path, max_bytes: int = MAX_FILE_BYTES) -> str:
+def read_text(path: Path, max_bytes: int = MAX_FILE_BYTES, among: tuple[str, ...] | None = None) -> str:
     try:
         if path.stat().st_size > max_bytes:
             raise MemoryOSError(
@@ -65,7 +74,7 @@ def read_text(path: Path, max_bytes: int = MAX_FILE_BYTES) -> str:
                 f"{path} is over the limit of {max_bytes // MB} MB for such a file, so nothing was changed.",
                 f"{path} 超过了此类文件 {max_bytes // MB} MB 的上限，未做任何更改。",
             )
-        decoded = decode(path.read_bytes())
+        decoded = decode(path.read_bytes(), among)
     except OSError as error:
         raise MemoryOSError(
             "unreadable_file",

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ValidationError
 
 from hermes_memory_os.base import yaml_loading
 from hermes_memory_os.base.config import not_a_key, not_a_map
-from hermes_memory_os.base.decoding import MB, read_text
+from hermes_memory_os.base.decoding import FOR_CODE, MB, read_text
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.language import Words, untranslated
 from hermes_memory_os.base.profile import FileStamp, file_stamp, lookup
@@ -81,7 +81,7 @@ def read_policy(home: Path) -> PolicyFile:
 @lru_cache(maxsize=32)
 def _read(path: Path, stamp: FileStamp) -> PolicyFile | MemoryOSError:
     try:
-        return parse_policy(path, read_text(path, MAX_BYTES)) if stamp else PolicyFile(path)
+        return parse_policy(path, read_text(path, MAX_BYTES, FOR_CODE)) if stamp else PolicyFile(path)
     except MemoryOSError as error:
         if error.code == "unreadable_file":  # a change of permissions leaves the stamp as it is
             raise

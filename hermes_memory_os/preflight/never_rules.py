@@ -14,7 +14,7 @@ from typing import Any
 from filelock import FileLock
 
 from hermes_memory_os.accounts.access import person_of
-from hermes_memory_os.base.decoding import read_text
+from hermes_memory_os.base.decoding import FOR_CODE, read_text
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.files import replacing
 from hermes_memory_os.base.language import Language, Words
@@ -232,7 +232,9 @@ def _folder(home: Path, person: str) -> Path:
 
 
 def _lines(files: list[Path]) -> list[str]:
-    return list(dict.fromkeys(line for path in files for line in read_text(path).splitlines() if line.strip()))
+    return list(
+        dict.fromkeys(line for path in files for line in read_text(path, among=FOR_CODE).splitlines() if line.strip())
+    )
 
 
 def _replace(home: Path, person: str, *, without: str, adding: str = "") -> bool:

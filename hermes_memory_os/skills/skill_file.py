@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 import yaml
 
-from hermes_memory_os.base.decoding import MB, decode
+from hermes_memory_os.base.decoding import FOR_CODE, MB, decode
 from hermes_memory_os.base.language import Words, at_line
 from hermes_memory_os.base.yaml_loading import YamlTooLarge
 from hermes_memory_os.text import front_matter
@@ -65,7 +65,7 @@ def _text(path: Path, problems: list[Problem]) -> str:
         problems.append(Problem("fatal", words))
         return ""
     is_too_large = len(data) > _MAX_BYTES
-    if is_too_large or (decoded := decode(data)) is None:
+    if is_too_large or (decoded := decode(data, FOR_CODE)) is None:
         too_large = Words(f"it is over {_MAX_BYTES // MB} MB", f"超过 {_MAX_BYTES // MB} MB")
         unknown = Words("its encoding is unknown; save it as UTF-8", "编码无法识别，请另存为 UTF-8")
         problems.append(Problem("fatal", too_large if is_too_large else unknown))

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from hermes_memory_os.base.decoding import decode, read_text
+from hermes_memory_os.base.decoding import FOR_CODE, decode, read_text
 from hermes_memory_os.base.errors import MemoryOSError
 
 NOTE = "我们周六去宁波看外婆，她说下午三点以后都在家，不用带什么东西。\n"
@@ -59,3 +59,9 @@ def test_anything_else_is_refused_and_not_misread(tmp_path, data):
     (path := tmp_path / "note.md").write_bytes(data)
     with pytest.raises(MemoryOSError, match="save it as UTF-8"):
         read_text(path)
+
+
+@pytest.mark.parametrize("word", ["删除", "水壶 保修", "生产库", "转账", "喜欢喝茶"])
+def test_a_few_chinese_characters_in_a_policy_are_read_as_gbk(word):
+    policy = f"rules:\n  careful:\n    tools: [terminal]\n    contains: {word}\n    decision: block\n"
+    assert decode(policy.encode("gbk"), FOR_CODE).text == policy

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from hermes_memory_os.audit.files import files_under
 from hermes_memory_os.audit.findings import ADVICE, findings_in
-from hermes_memory_os.base.decoding import read_text
+from hermes_memory_os.base.decoding import FOR_CODE, read_text
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.cli.shell import Report, Shell
 
@@ -42,6 +42,6 @@ def run_audit(shell: Shell, arguments: Namespace) -> Report:
 
 def _text(path: Path) -> str | None:
     try:
-        return read_text(path) if path.stat().st_size <= _MAX_BYTES else None
+        return read_text(path, among=FOR_CODE) if path.stat().st_size <= _MAX_BYTES else None
     except MemoryOSError:
         return None

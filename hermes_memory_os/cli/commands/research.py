@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, cast
 
-from hermes_memory_os.base.decoding import read_text
+from hermes_memory_os.base.decoding import FOR_CODE, read_text
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.language import Words
 from hermes_memory_os.base.scope import Scope
@@ -38,7 +38,7 @@ def run_research(shell: Shell, arguments: Namespace) -> Report:
 
 
 def _plan_in(path: Path) -> str:
-    if not (plan := read_text(path)).strip():
+    if not (plan := read_text(path, among=FOR_CODE)).strip():
         raise MemoryOSError(
             "plan_invalid",
             f"{path} is empty; it must define `async def plan(sdk)`.",

@@ -12,7 +12,7 @@ import re2
 from ruamel.yaml import YAML
 
 from hermes_memory_os.base.config import Config, not_a_map
-from hermes_memory_os.base.decoding import read_text
+from hermes_memory_os.base.decoding import FOR_CODE, read_text
 from hermes_memory_os.base.language import Words
 from hermes_memory_os.base.policy_file import PolicyFile, parse_policy, read_policy
 from hermes_memory_os.base.profile import listed, lookup
@@ -48,7 +48,7 @@ def convert(batch: Batch, config: Config) -> Converted:
 
 
 def _read(path: Path) -> PolicyFile:
-    file = parse_policy(path, read_text(path) if path.is_file() else "")
+    file = parse_policy(path, read_text(path, among=FOR_CODE) if path.is_file() else "")
     return replace(file, data=_with_small_keys(file.data))
 
 
