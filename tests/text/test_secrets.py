@@ -86,6 +86,7 @@ def test_a_plain_word_or_a_key_of_no_known_make_is_masked(template, secret):
         *("the password is wrong", "The password is printed on the router", "the password is Lin's birthday"),
         *("which password is Mei using?", "The password is twelve characters", "password reset link"),
         *("我的密码是多少", "密码是8位", "这个密码是谁设的", "密码是安全的第一道防线"),
+        "Meta/dataview_views/usedInAUseCase",
         *("password = getpass()", "DB_PASS=${DB_PASS}", "postgresql://app:${PW}@db/x", "hf_raise_for_status"),
         *(f"revert {'9f2c' * 10}", f"md5 {'9f2c' * 8}", "order id 7Hk2LmP9xW4vRt6YbN3cJd8FzQ"),
         *("https://a.test/d/7Hk2LmP9xW4vRt6YbN3cJd8FzQ/edit", "~/cache/7Hk2LmP9xW4vRt6YbN3cJd8FzQ"),

@@ -91,6 +91,7 @@ _ID_PREFIX = re.compile(
     r"|sha\d+|md5)[_-]|bc1[qp]|AAAA[BCE]"
 )
 _MIN_CHARS, _MIN_CHARS_AFTER_CUE = 24, 16
+_MOSTLY = 0.75
 
 
 def find(text: str) -> Iterator[tuple[str, int, int]]:
@@ -120,6 +121,8 @@ def _is_key(run: str, before: str) -> bool:
         return "/" not in run and (bool(cues) or _is_hex_key(run, hexadecimal["digits"]))
     if cues:
         return len(longest) >= 8 and is_random(stretches)
+    if "/" in run and _letters_in_words(stretches) >= _MOSTLY * sum(map(len, stretches)):
+        return False  # a path, such as views/usedInAUseCase
     one_case = longest.isupper() or longest.islower()
     return len(run) >= _MIN_CHARS and len(longest) >= (_MIN_CHARS if one_case else 12) and is_random(stretches)
 
@@ -134,8 +137,6 @@ def _is_hex_key(run: str, digits: str) -> bool:
 def is_random(stretches: list[str]) -> bool:
     """Of a run's letters and digits. Names, in contrast, are mostly words that can be spoken, with a few digits."""
     joined = "".join(stretches)
-    words = (word for stretch in stretches for word in _WORD.findall(stretch))
-    in_words = sum(len(word) for word in words if not _UNSPEAKABLE.search(word))
     longest = max(stretches, key=len)
     digit_groups = len(re.findall(r"\d+", longest))
     digits = sum(map(str.isdigit, joined))
@@ -144,5 +145,10 @@ def is_random(stretches: list[str]) -> bool:
     changes_often = digit_groups > 3 or len(_PIECE.findall(longest)) > len(longest) / 3
     # A short model name such as MacBookM3Pro changes between letters and digits just as often.
     is_choppy = changes_often and (len(longest) >= 16 or longest.isalpha())
-    has_few_words = in_words < (0.75 if digit_groups > 2 else 0.5) * (len(joined) - digits)
+    has_few_words = _letters_in_words(stretches) < (_MOSTLY if digit_groups > 2 else 0.5) * (len(joined) - digits)
     return (is_choppy or has_few_words) and digits < 0.6 * len(joined)
+
+
+def _letters_in_words(stretches: list[str]) -> int:
+    words = (word for stretch in stretches for word in _WORD.findall(stretch))
+    return sum(len(word) for word in words if not _UNSPEAKABLE.search(word))
