@@ -25,8 +25,11 @@ Trial = tuple[int, bool]  # the half, and whether something was offered
 
 
 def offers(memory: Memory, message: str, texts: list[str], after: str = "") -> bool:
+    return holds_any(memory.context_for(message, after=after), texts)
+
+
+def holds_any(context: str, texts: list[str]) -> bool:
     """A long record is quoted in part, so any forty characters of it count."""
-    context = memory.context_for(message, after=after)
     quoted = map(for_prompt, texts)
     return any(text[at : at + 40] in context for text in quoted for at in range(0, max(len(text) - 39, 1), 40))
 

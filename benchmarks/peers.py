@@ -1,6 +1,6 @@
 """Two other local memories, each as a function from a question to the ids of its ten best records.
 
-They need ``pip install hermes-agent mnemosyne-memory``. Both get each text with its speaker, and run without a model.
+They need the packages that comparison.py names. Both get each text with its speaker, and run without a model.
 """
 
 import os
@@ -10,6 +10,8 @@ from pathlib import Path
 from sets import Part, whole_text
 
 Search = Callable[[str], list[str]]
+
+WITHOUT_MODELS = {"MNEMOSYNE_NO_EMBEDDINGS": "1", "MNEMOSYNE_LLM_ENABLED": "false"}  # or it downloads both
 
 
 def holographic(part: Part, folder: Path) -> Search:
@@ -26,12 +28,7 @@ def holographic(part: Part, folder: Path) -> Search:
 
 
 def mnemosyne(part: Part, folder: Path) -> Search:
-    os.environ.update(
-        HERMES_HOME=str(folder),
-        MNEMOSYNE_DATA_DIR=str(folder),
-        MNEMOSYNE_NO_EMBEDDINGS="1",
-        MNEMOSYNE_LLM_ENABLED="false",
-    )
+    os.environ.update(WITHOUT_MODELS, HERMES_HOME=str(folder), MNEMOSYNE_DATA_DIR=str(folder))
     from mnemosyne.core.beam import BeamMemory
 
     memory = BeamMemory(db_path=folder / f"mnemosyne-{part.name}.db")

@@ -158,10 +158,9 @@ def decisions_by_turn(core: Core) -> dict[str, str]:
     return {row.turn_id: f"{row.decision}: {row.reason}" for row in rows}
 
 
-def examine(system: MemoryOS, question: dict, turns: dict[str, Turn], *, first_turn: bool) -> tuple[list[Turn], bool]:
-    """The withdrawals that its context lacks, and whether that has any of its current records."""
-    context = system.memory(Scope.owner()).context_for(question["text"], first_turn=first_turn)
-    withdrawals = [turns[withdrawn] for _, withdrawn in question["stale"]]
+def examine(context: str, question: dict, turns: dict[str, Turn]) -> tuple[list[Turn], bool]:
+    """The withdrawals that a question's context lacks, and whether that has any of its current records."""
+    withdrawals = [turns[withdrawn] for _, withdrawn in question.get("stale", [])]
     lacking = [turn for turn in withdrawals if turn.withdraws.is_told_in(context) and not turn.is_quoted_in(context)]
     return lacking, any(turns[record].is_told_in(context) for record in question["relevant"])
 
@@ -180,7 +179,8 @@ def score_person(records: list[dict], questions: list[dict], arguments: argparse
             for question in questions:
                 clock.move_to(moment_of(question))
                 for place in ("first", "later"):
-                    lacking, has_current = examine(system, question, turns, first_turn=place == "first")
+                    context = system.memory(Scope.owner()).context_for(question["text"], first_turn=place == "first")
+                    lacking, has_current = examine(context, question, turns)
                     counts.update({(place, "stale"): bool(lacking), (place, "current"): has_current})
                     for turn in lacking if arguments.misses else ():
                         print(f"{question['text']} ({place} turn)")
