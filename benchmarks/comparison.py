@@ -103,12 +103,14 @@ def prefeval_people(data: Path, *, labelled_only: bool, saved: bool) -> Iterator
     people = sorted(grouped(lines_of(data / "prefeval/corpus.jsonl"), "scope").items())
     for scope, records in people[1::2]:  # our recall was tuned on the other half
         texts, lines = {record["id"]: record["text"].removeprefix("user: ") for record in records}, []
-        for record in (record for record in records if "keep" in record or not (saved or labelled_only)):
-            text, time = texts[record["id"]], withdrawals.moment_of(record).isoformat()
+        played = [record for record in records if "keep" in record or not (saved or labelled_only)]
+        # One a day, whatever is left out: after a silent week Mnemosyne drops what it has not yet consolidated.
+        days = [withdrawals.moment_of(records[0]) + timedelta(days=number) for number in range(len(played) + 1)]
+        for record, day in zip(played, days, strict=False):
+            text, time = texts[record["id"]], day.isoformat()
             calls = [["memory_graph_create", {"parent_uri": "", "content": text}]] if saved else []
             lines.append(_DIRECT_CHAT | {"session": record["session"], "time": time, "text": text, "calls": calls})
-        next_day = max(map(withdrawals.moment_of, records)) + timedelta(days=1)
-        questions = [_DIRECT_CHAT | query | {"time": next_day.isoformat()} for query in queries[scope]]
+        questions = [_DIRECT_CHAT | query | {"time": days[-1].isoformat()} for query in queries[scope]]
         yield Person(lines, questions, partial(mark_prefeval, texts))
 
 
