@@ -13,7 +13,8 @@ from hermes_memory_os.text.stopwords import COMMON, PLEASANTRIES
 from hermes_memory_os.text.terms import analyse, is_han_character, stem
 
 _MAX_TRANSLATED = 40  # words of one request
-_COMMON_WORD = 0.3  # the weight of a word that any request may hold
+_COMMON_AS_WRITTEN = 0.5  # the weight of a word that any request may hold
+_COMMON_TRANSLATED = 0.3  # the same for a translation, which is less sure
 _PER_LATER_MEANING = 0.9  # a dictionary gives the usual meaning first
 _TELLING = 0.5  # a translation of less weight helps to rank, but is no reason to suggest a skill
 
@@ -30,7 +31,7 @@ def find(index: Index, request: str, limit: int) -> list[Bm25Match]:
     chinese = [word for word in analysis.words if is_han_character(word[0]) and len(word) > 1]
     to_translate = list(dict.fromkeys([*translating.words_for_work_in(folded), *chinese, *analysis.alone]))
     if not to_translate:
-        return rank(index, own, limit)
+        return _rank(index, own, limit)
 
     @cache
     def scores_of(term: str) -> dict[str, float]:
@@ -52,13 +53,27 @@ def find(index: Index, request: str, limit: int) -> list[Bm25Match]:
             if weight >= _TELLING:
                 shared[skill].update(best_meaning)
     totals = {skill: sum(scores.values()) for skill, scores in by_term.items()}
-    for match in rank(index, own, limit):
+    for match in _rank(index, own, limit):
         totals[match.key] = totals.get(match.key, 0) + match.score
         shared[match.key] |= match.terms
     ranked = sorted(totals, key=lambda skill: (-totals[skill], skill))[:limit]
     return [Bm25Match(skill, totals[skill], frozenset(shared[skill])) for skill in ranked]
 
 
+def _rank(index: Index, query: list[str], limit: int) -> list[Bm25Match]:
+    """Among a few hundred descriptions, a word such as "help" looks rare, though any request may hold it."""
+    common = [term for term in query if term in _COMMON_STEMS]
+    telling = [term for term in query if term not in _COMMON_STEMS]
+    scores: dict[str, float] = defaultdict(float)
+    shared: dict[str, frozenset[str]] = defaultdict(frozenset)
+    for weight, some in ((1.0, telling), (_COMMON_AS_WRITTEN, common)):
+        for match in rank(index, some, limit):
+            scores[match.key] += weight * match.score
+            shared[match.key] |= match.terms
+    ranked = sorted(scores, key=lambda skill: -scores[skill])[:limit]
+    return [Bm25Match(skill, scores[skill], shared[skill]) for skill in ranked]
+
+
 def _weight(word: str, meaning: Sequence[str]) -> float:
     weight = segmenting.weight_alone(word) if is_han_character(word) else 1.0
-    return weight * _COMMON_WORD if word in COMMON or _COMMON_STEMS.issuperset(meaning) else weight
+    return weight * _COMMON_TRANSLATED if word in COMMON or _COMMON_STEMS.issuperset(meaning) else weight

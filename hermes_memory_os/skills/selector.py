@@ -13,7 +13,7 @@ from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.search.ranking import MAX_QUERY_CHARS, query_terms
 from hermes_memory_os.search.settings import answer_due
 from hermes_memory_os.semantic.model import model_of
-from hermes_memory_os.skills import matching, reranker, routing
+from hermes_memory_os.skills import matching, reranker, routing, small_talk
 from hermes_memory_os.skills.library import Library
 from hermes_memory_os.skills.settings import reranker_settings
 from hermes_memory_os.skills.shelf import SkillShelf, Surroundings
@@ -26,8 +26,9 @@ from hermes_memory_os.text.terms import is_han_character, words
 _DEPTH = 40
 _SEARCH_POINTS = 15  # for the best match, which is less than one trigger
 _WORDS_SHARE = 0.3  # of a match's fit when there is an embedder
-_LIKELY_SHARE = 0.3  # of the best match's fit
+_LIKELY_SHARE = 0.2  # of the best match's fit
 _LIKELY_CLOSENESS = 0.2
+_CLOSENESS_IN_CHAT = 0.4
 _LIKE_AN_EXAMPLE = 0.6  # the share of their terms that two requests have in common
 
 
@@ -71,6 +72,7 @@ class SkillSelection:
         self.failures: list[MemoryOSError] = []
         self.left_out = {skill.name: reason for skill, reason in self.routing.rejected.items()}
         self._terms: list[str] = []
+        self._chat: small_talk.SmallTalk | None = None
         self._habits: Habits | None = None
         self._by_words: dict[str, tuple[float, frozenset[str]]] = {}
         self._by_meaning: dict[str, float] = {}
@@ -80,6 +82,7 @@ class SkillSelection:
         if not self.shelf.skills or PLEASANTRIES.issuperset(words(self._message)):
             return
         self._terms = query_terms(self._message)
+        self._chat = small_talk.chat_in(self._message)
         with self._may_fail():
             self._match_words()
         with self._may_fail():
@@ -187,12 +190,16 @@ class SkillSelection:
 
     def _shared_words(self, skill: Skill) -> list[str]:
         """A Chinese character or a number in common says too little."""
-        terms = self._by_words.get(skill.name, (0, frozenset[str]()))[1]
-        return sorted(term for term in terms if not is_han_character(term) and not term.isdecimal())
+        shared = self._by_words.get(skill.name, (0, frozenset[str]()))[1]
+        return sorted(term for term in shared if not is_han_character(term) and not term.isdecimal())
 
     def _is_likely(self, skill: Skill, fit: float) -> bool:
-        close = self._by_meaning.get(skill.name, 0) >= _LIKELY_CLOSENESS
-        return fit >= _LIKELY_SHARE and (close or bool(self._shared_words(skill)))
+        if fit < _LIKELY_SHARE:
+            return False
+        closeness, shared = self._by_meaning.get(skill.name, 0), self._shared_words(skill)
+        if self._chat:
+            return closeness >= _CLOSENESS_IN_CHAT or self._chat.is_about(skill.name, shared)
+        return closeness >= _LIKELY_CLOSENESS or bool(shared)
 
     def _is_ruled_out(self, skill: Skill, chosen: dict[Skill, Choice]) -> bool:
         if skill in self.routing.rejected:
@@ -209,8 +216,8 @@ class SkillSelection:
                 return f"conflicts: {other.name}"
         asked = set(self._terms)
         for example in skill.examples_negative if asked else ():
-            terms = set(query_terms(example))
-            if len(asked & terms) >= _LIKE_AN_EXAMPLE * len(asked | terms):
+            unwanted = set(query_terms(example))
+            if len(asked & unwanted) >= _LIKE_AN_EXAMPLE * len(asked | unwanted):
                 return f"examples_negative: {example}"
         return ""
 
