@@ -31,28 +31,27 @@ _FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0"
 
 
 class DeepResearch(ToolArguments):
-    """Research a question on the web in one call: searches, reads many pages, and saves quotations with their sources.
-    Use it when an answer needs several sources or must be checkable. Cite the URLs, and tell the user if
-    overall_status is not "Verified working"."""
+    """Search the web, read many pages and quote them, for an answer that needs several sources or must be checkable.
+    Cite the URLs, and tell the user if overall_status is not "Verified working"."""
 
     name = "deep_research"
 
-    query: str = Field(description="The question, in full.")
-    budget: Literal["fast", "quick", "standard", "deep"] = Field("standard", description="Default standard.")
+    query: str = Field(description="The whole question")
+    budget: Literal["fast", "quick", "standard", "deep"] = Field("standard", description="Default standard")
     mode: Literal["auto", "classic", "code_plan"] = Field(
-        "auto", description="code_plan: a model plans the searches. classic: no model. auto (default): both."
+        "auto", description="code_plan: a model plans searches; classic: no model; auto (default): both"
     )
     plan: str = Field(
         "",
-        description="Your own plan, if any. Python: `async def plan(sdk)` that uses `await sdk.search_web(q)` and "
-        "`await sdk.extract_pages(urls)`, and returns `sdk.evidence_pack(pages, q)`.",
+        description="Optional Python: `async def plan(sdk)` using `await sdk.search_web(q)`, "
+        "`await sdk.extract_pages(urls)`; returns `sdk.evidence_pack(pages, q)`",
     )
-    browser_urls: list[str] = Field([], description="Up to 5 pages to read in the browser as well.")
-    auto_browser: bool = Field(True, description="Try the browser on pages that cannot be read otherwise.")
-    max_browser_urls: int = Field(3, description="How many such pages, 0 to 5.")
-    review: bool = Field(False, description="Have the reviewer model judge claims against the evidence.")
-    claims: list[str] = Field([], description="Statements for the reviewer to judge.")
-    timeout: int = Field(180, description="Seconds, 30 to 600.")
+    browser_urls: list[str] = Field([], description="Up to 5 pages to also read in the browser")
+    auto_browser: bool = Field(True, description="Try the browser on unreadable pages")
+    max_browser_urls: int = Field(3, description="On how many, 0 to 5")
+    review: bool = Field(False, description="A model checks claims against the evidence")
+    claims: list[str] = Field([], description="Statements to review")
+    timeout: int = Field(180, description="Seconds, 30 to 600")
 
     @model_validator(mode="before")
     @classmethod

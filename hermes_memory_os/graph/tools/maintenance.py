@@ -27,7 +27,7 @@ _PAGE = 50
 
 
 class Recall(GraphTool):
-    """Bring up important facts that have gone longest without use. To answer a question, search instead."""
+    """List important facts long unused. To answer a question, search instead."""
 
     name = "memory_graph_recall"
 
@@ -55,7 +55,7 @@ class Recall(GraphTool):
 
 
 class Random(GraphTool):
-    """Pick a random fact from memory, favouring important and unused ones."""
+    """Pick a random fact, favouring important and unused ones."""
 
     name = "memory_graph_random"
 
@@ -75,7 +75,7 @@ class Random(GraphTool):
 
 
 class Diagnostics(GraphTool):
-    """Report stale facts, crowded parents and deleted facts in memory."""
+    """Report stale, crowded and deleted facts."""
 
     name = "memory_graph_diagnostics"
 
@@ -107,7 +107,7 @@ class Diagnostics(GraphTool):
 
 
 class Orphans(GraphTool):
-    """List replaced and deleted versions of facts, with the ids that purge takes."""
+    """List replaced and deleted versions, with ids for purge."""
 
     name = "memory_graph_orphans"
 
@@ -146,7 +146,7 @@ class Orphans(GraphTool):
 
 
 class Purge(WritingTool):
-    """Remove one replaced or deleted version of a fact for good."""
+    """Erase one replaced or deleted version for good."""
 
     name = "memory_graph_purge"
 

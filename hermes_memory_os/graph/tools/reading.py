@@ -42,8 +42,8 @@ _ABOUT_QUOTATIONS = (
 
 
 class Read(GraphTool):
-    """Read a fact from long-term memory by URI, #id or node_uuid, or a view: system://boot, recent, tree, stats,
-    glossary, index/<domain>."""
+    """Read a fact by URI, #id or node_uuid, or a view: system://boot, recent, tree, stats, glossary,
+    index/<domain>."""
 
     name = "memory_graph_read"
 
@@ -94,7 +94,7 @@ class Read(GraphTool):
 
 
 class List(GraphTool):
-    """List what is directly below a URI in memory; no URI is the root."""
+    """List a URI's children, or the root's."""
 
     name = "memory_graph_list"
 
@@ -119,15 +119,14 @@ class List(GraphTool):
 
 
 class Search(GraphTool):
-    """Search long-term memory by keywords, in Chinese or English. Use it before you say that you do not know something
-    about the user."""
+    """Search long-term memory by keywords, in Chinese or English, before saying you do not know about the user."""
 
     name = "memory_graph_search"
 
     query: str
     domain: str = ""
     limit: Limit = 20
-    evidence: bool | None = Field(None, description="false: no quotations from past conversations")
+    evidence: bool | None = Field(None, description="false: no quotes from past chats")
 
     def run(self, graph: Graph) -> Result:
         domain = domain_filter(self.domain)
@@ -156,7 +155,7 @@ class Search(GraphTool):
 
 
 class GlossaryScan(GraphTool):
-    """Find the memory glossary's keywords in a text."""
+    """Find glossary keywords in a text."""
 
     name = "memory_graph_glossary_scan"
 

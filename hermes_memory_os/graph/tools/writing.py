@@ -25,8 +25,8 @@ MAX_DISCLOSURE_CHARS = 500
 
 
 class Create(WritingTool):
-    """Save one lasting fact, preference or lesson to long-term memory, as a sentence that stands alone. It is recalled
-    in later conversations. Standing instructions go under rules://. If a saved fact changed, update it instead."""
+    """Save one lasting fact, preference or lesson for later conversations, as a sentence that stands alone. Standing
+    instructions go under rules://. If a saved fact changed, update it instead."""
 
     name = "memory_graph_create"
 
@@ -36,8 +36,8 @@ class Create(WritingTool):
     priority: int = Field(0, ge=0, le=MAX_PRIORITY, description="0 normal, 1 important, 2 critical")
     domain: str = DEFAULT_DOMAIN
     disclosure: str = Field("", max_length=MAX_DISCLOSURE_CHARS, description="When to recall this")
-    valid_until: str = Field("", description="ISO date on which it ends")
-    shared: bool = Field(False, description="Owner only: memory that every user reads")
+    valid_until: str = Field("", description="ISO end date")
+    shared: bool = Field(False, description="Owner only: all users read it")
 
     @field_validator("title")
     @classmethod
@@ -73,7 +73,7 @@ class Create(WritingTool):
 
 
 class Update(WritingTool):
-    """Replace a fact's text when it changed or was wrong. The old text stays in its history."""
+    """Replace a fact that changed or was wrong. Its history is kept."""
 
     name = "memory_graph_update"
 
@@ -108,7 +108,7 @@ class Delete(WritingTool):
 
     uri: str
     domain: str = DEFAULT_DOMAIN
-    restore: bool = Field(False, description="Undo the last delete of this URI")
+    restore: bool = Field(False, description="Undo its last delete")
     shared: bool = False
 
     def write(self, graph: Graph) -> Write:
@@ -149,7 +149,7 @@ class Alias(WritingTool):
 
 
 class GlossaryAdd(WritingTool):
-    """Tie a keyword, such as a nickname, to a fact, so that the word finds it."""
+    """Make a keyword, such as a nickname, find a fact."""
 
     name = "memory_graph_glossary_add"
 
