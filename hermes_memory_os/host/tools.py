@@ -25,7 +25,18 @@ def describe_tools() -> list[dict[str, Any]]:
 
 def is_usable(name: str) -> bool:
     """Hermes offers the model only the tools for which this holds."""
-    return name != "deep_research" or extras.is_installed("research")
+    if name != "deep_research":
+        return True
+    # If Hermes cannot say, the tool is offered, and a call of it tells what is wrong.
+    return extras.is_installed("research") and attempt("reading the web settings", _can_search) is not False
+
+
+def _can_search() -> bool:
+    if hermes.resolve("tools.web_tools", "check_web_api_key")():  # as for Hermes' own web_search
+        return True
+    hermes.resolve("tools.web_tools", "_ensure_web_plugins_loaded")()
+    provider = hermes.resolve("agent.web_search_registry", "get_active_search_provider")()
+    return bool(provider and provider.is_available())
 
 
 def register(ctx: Any) -> None:

@@ -7,7 +7,7 @@ import pytest
 
 from tests.rig import installs
 from tests.rig.hermes import Hermes
-from tests.rig.script import create, graph
+from tests.rig.script import create, graph, offered
 
 TOOLS = {
     f"memory_graph_{name}"
@@ -29,7 +29,7 @@ def test_setup_gives_the_model_the_14_tools_and_uninstall_takes_them_away(stock)
     stock.setup()
     exchange = stock.once("hello", model_calls=[create("The boiler was serviced in March", title="boiler")])
     assert ours(exchange) == TOOLS
-    assert "deep_research" in exchange.requests[0].tool_names
+    assert ("deep_research" in offered(exchange.requests[0])) == ("web_search" in offered(exchange.requests[0]))
     assert "set itself up" not in exchange.reply
     schemas = [tool for tool in exchange.requests[0].body["tools"] if tool["function"]["name"] in TOOLS]
     assert len(json.dumps(schemas)) <= 7000

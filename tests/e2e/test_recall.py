@@ -104,6 +104,7 @@ def test_a_process_that_a_chat_started_is_not_the_owner(hermes):
     hermes.environment["HERMES_SESSION_PLATFORM"] = "telegram"
     exchange = hermes.once("备份是哪天来着？", model_calls=[graph("search", query="备份")])
     assert exchange.tool_results[0]["code"] == "no_identity"
+    assert "memory_graph" not in str(exchange.requests[0].tool_names)
     assert FACT not in exchange.request_text
 
 

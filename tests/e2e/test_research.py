@@ -57,6 +57,7 @@ def test_each_mode_gives_verified_evidence_and_bad_plans_do_no_harm(hermes, site
         *(research(mode="code_plan", plan=source) for source in bad_plans),
     ]
     exchange = hermes.once("Look into the kettle.", model_calls=steps, then="All done.")
+    assert "deep_research" in exchange.requests[0].tool_names
     planned, classic, auto, empty, reviewed, *stopped = exchange.tool_results
 
     for result in (planned, classic, auto):
@@ -124,6 +125,12 @@ def test_the_command_uses_hermes_policy_extractor_and_browser(hermes, site):
 
 
 @pytest.mark.newest_hermes
+def test_the_tool_is_not_offered_without_a_search_backend(hermes):
+    hermes.configure(web={"keyless_fallback": False})
+    tools = hermes.once("hello").requests[0].tool_names
+    assert "deep_research" not in tools and "memory_graph_read" in tools
+
+
 def test_doctor_exercises_research(hermes, site):
     checks = {check["name"]: check for check in hermes.command("doctor", check=False)["checks"]}
     assert (checks["research"]["state"], site.requests) == ("verified", [])

@@ -62,6 +62,18 @@ def test_a_restricted_member_has_skills_memory_and_text_that_starts_with_a_slash
     assert "Only the owner" not in gateway.command(MEI, "/reasoning reset")
 
 
+def test_a_tool_that_a_role_is_refused_is_not_offered_unless_others_share_the_conversation(gateway):
+    def tools(chat, person, **options):
+        return gateway.group(chat, person, "what can be done here?", **options).requests[0].tool_names
+
+    restricted = tools(MEI, MEI, new_session=True)
+    assert "terminal" not in restricted and "memory_graph_create" in restricted
+    assert tools(MEI, MEI) == restricted
+    assert "terminal" in tools(ZHOU, ZHOU)
+    assert "terminal" not in tools(FAMILY, MEI)
+    assert tools(TEAM, MEI, topic=77) == tools(TEAM, LIN, topic=77)
+
+
 def test_a_command_is_checked_while_a_turn_is_running_too(gateway):
     begun, refused = threading.Event(), threading.Event()
     gateway.hermes.script.on(
