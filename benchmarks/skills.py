@@ -18,7 +18,7 @@ import yaml
 from hermes_memory_os import MemoryOS, Scope
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.turns import Prompt
-from hermes_memory_os.skills import prompt_text, selector, uses
+from hermes_memory_os.skills import listing, selector, uses
 from hermes_memory_os.skills.library import Library
 from hermes_memory_os.skills.shelf import Surroundings
 from hermes_memory_os.skills.turn import Run, SkillTurn
@@ -104,7 +104,7 @@ def speed(data: Path, config: dict, size: int) -> None:
         print(f"{size} skills, CPU time")
         with MemoryOS.open(home) as system:
             print(f"select:         {timed(lambda message: system.skills.select(message, OWNER), messages)}")
-        listed = prompt_text.names_list(core.service(Library).skills())
+        listed = listing.names_list(core.service(Library).skills())
         # Turns are apart, so the processor's caches are cold.
         print(f"a whole turn:   {timed(partial(turn, core, Run(Surroundings(), listed)), messages, pause=0.05)}")
         core.close()

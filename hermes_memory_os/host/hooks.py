@@ -8,7 +8,17 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from hermes_memory_os.base.boundary import attempt
-from hermes_memory_os.host import goal_ledger, guards, hermes, identity, mem_command, tool_calls, turn_end, turn_start
+from hermes_memory_os.host import (
+    goal_ledger,
+    guards,
+    hermes,
+    identity,
+    mem_command,
+    skill_search,
+    tool_calls,
+    turn_end,
+    turn_start,
+)
 from hermes_memory_os.host.gateway import admission
 from hermes_memory_os.host.time_limit import in_time
 from hermes_memory_os.host.tool_results import with_warnings
@@ -122,9 +132,13 @@ def post_tool_call(
     in_time(tool_calls.announce_result, turn, tool_name, args, result, ran)  # after_tool_call
 
 
-def transform_tool_result(task_id: str = "", tool_call_id: str = "", result: Any = None, **_: Any) -> str | None:
+def transform_tool_result(
+    task_id: str = "", tool_call_id: str = "", tool_name: str = "", args: Any = None, result: Any = None, **_: Any
+) -> str | None:
     """The result is about to go to the model."""
-    return with_warnings(result, turn_of_task(task_id).warnings.pop(tool_call_id, []))
+    turn = turn_of_task(task_id)
+    found = skill_search.answer(turn.scope, tool_name, args, result)
+    return with_warnings(found or result, turn.warnings.pop(tool_call_id, [])) or found
 
 
 def transform_llm_output(response_text: str = "", session_id: str = "", turn_id: str = "", **_: Any) -> str | None:

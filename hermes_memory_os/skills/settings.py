@@ -20,9 +20,7 @@ class SkillSettings(Section):
     compact_above: int = Field(
         default=30, ge=0, description="With more skills than this, the system prompt lists only their names."
     )
-    suggestions: int = Field(
-        default=5, ge=1, le=50, description="The most skills whose descriptions one turn is given."
-    )
+    suggestions: int = Field(default=5, ge=1, le=50, description="The most skills that one message is told of.")
     mandatory_chars: int = Field(
         default=100_000, ge=1000, description="A longer mandatory skill counts as not loadable."
     )

@@ -14,7 +14,8 @@ from hermes_memory_os.base.language import Words
 from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.turns import Prompt
-from hermes_memory_os.skills import prompt_text, routing, skill_file
+from hermes_memory_os.skills import listing, prompt_text, routing, skill_file
+from hermes_memory_os.skills.hints import Hints
 from hermes_memory_os.skills.library import Library
 from hermes_memory_os.skills.progress import ProgressTracker, TurnProgress, skill_opened
 from hermes_memory_os.skills.selector import SkillSelection
@@ -95,23 +96,21 @@ class SkillTurn:
         progress.unloadable = {}
         texts, earlier = self._load(mandatory, told)
 
-        if not prompt_text.is_names_list(self._run.system_prompt) and not progress.gates.skill_evaluation:
-            # Hermes' own list describes them all, and lacks only what their routing keys say.
-            likely = [skill for skill in likely if skill in self.selection.routing.points or self._is_needed(skill)]
-        lines = [
-            f"- {prompt_text.listed_as(s)}" if prompt_text.described(s) in told else prompt_text.described(s)
-            for s in likely
-        ]
-        sections = {
-            "Mandatory, but not loadable. Acting tools are refused until it is repaired and opened; tell the user:": [
+        # A summary, which may quote hints, is in some conversations the assistant's message.
+        resent = (message["content"] for message in history if message.get("role") in ("user", "assistant"))
+        hints = Hints(listing.allowance_in(self._run.system_prompt), resent)
+        hints.add(
+            "Mandatory, but not loadable. Acting tools are refused until it is repaired and opened; tell the user:",
+            [
                 f"- {prompt_text.listed_as(skill)} ({for_prompt(str(skill.path))}): {why}"
                 for skill, why in progress.unloadable.items()
             ],
-            "Mandatory for this message, and given in full earlier:": earlier,
-            "Skills that may fit this message; open those that do with skill_view:": lines,
-            **self._news(told),
-        }
-        return "\n\n".join(filter(None, (*texts, prompt_text.block(sections))))
+        )
+        hints.add("Mandatory for this message, and given in full earlier:", earlier)
+        for heading, lines in self._news(told).items():
+            hints.add(heading, lines)
+        self._suggest([skill for skill in likely if skill.name not in progress.in_context], hints)
+        return "\n\n".join(filter(None, (*texts, str(hints))))
 
     def mistakes(self) -> dict[str, Words]:
         """What a person should repair, by topic."""
@@ -124,8 +123,14 @@ class SkillTurn:
             )
         return found
 
+    def _suggest(self, likely: list[Skill], hints: Hints) -> None:
+        routed = [skill for skill in likely if skill in self.selection.routing.points or self._is_needed(skill)]
+        # Hermes' own list describes them all, and lacks only what their routing keys say.
+        all_are_described = not listing.is_names_list(self._run.system_prompt)
+        hints.suggest(routed if all_are_described and not self.progress.gates.skill_evaluation else likely, routed)
+
     def _load(self, mandatory: list[Skill], told: str) -> tuple[list[str], list[str]]:
-        """The texts that the conversation lacks, and a line for each that it has."""
+        """The texts that the conversation lacks, and a line for each that it has and that this message called for."""
         texts, earlier = [], []
         for skill in dict.fromkeys([*mandatory, *self._carried()]):
             body = load(skill, self._settings)
@@ -135,7 +140,7 @@ class SkillTurn:
                     self.progress.in_context.discard(skill.name)
                 continue
             if prompt_text.opening_tag(skill, body) in told:
-                if skill in mandatory:
+                if skill in mandatory and skill.load_policy != "always":
                     earlier.append(f"- {prompt_text.listed_as(skill)}")
             elif body not in self._prompt.message:  # as it is when a person calls the skill by name
                 texts.append(prompt_text.full_text(skill, body))
@@ -158,7 +163,7 @@ class SkillTurn:
         """How the skills differ from the list in the system prompt, which stays as it was."""
         if not self._enabled or not self._run.system_prompt:
             return {}
-        new, missing = self._shelf.differences(prompt_text.entries_in(self._run.system_prompt))
+        new, missing = self._shelf.differences(listing.entries_in(self._run.system_prompt))
         announced = [f"{prompt_text.described(skill)} (new)" for skill in new[:_DESCRIBED_NEWS]]
         announced += [f"- {prompt_text.listed_as(skill)} (new)" for skill in new[_DESCRIBED_NEWS:]]
         elsewhere = self._run.listed_now() if missing else set()

@@ -79,6 +79,25 @@ def test_a_chinese_request_gets_a_skill_that_is_described_in_english(gateway):
     assert "- decks:" not in gateway.direct(LIN, "做一份番茄炒蛋", new_session=True).user_text
 
 
+def test_the_model_searches_the_skills_by_words_and_a_category_is_still_hermes_own(gateway):
+    steps = [call("skills_list", category=words) for words in ("slides for a talk", "juggling", "rota")]
+    slides, juggling, rota = gateway.direct(LIN, "look around", model_calls=steps, new_session=True).tool_results
+    assert slides["skills"][0] == {"name": "decks", "description": "Create and edit slides"}
+    assert [skill["name"] for skill in juggling["skills"]] == ["juggling"]
+    assert {skill["category"] for skill in rota["skills"]} == {"rota"}
+
+
+@pytest.mark.since_hermes("0.19.0", lacking="hints that are sent again")
+def test_hints_get_shorter_and_no_earlier_message_changes(gateway):
+    things = ("kiln", "aviary", "vineyard", "glacier", "quarry")
+    turns = [gateway.direct(LIN, f"do the {thing} audit", new_session=thing == "kiln") for thing in things]
+    assert "- kiln-audit: Prepare" in turns[0].user_text
+    assert "May fit: quarry-audit" in turns[-1].user_text
+    before, last = (turn.requests[0] for turn in turns[-2:])
+    assert before.body["tools"] == last.body["tools"]
+    assert last.texts("system", "user")[:-1] == before.texts("system", "user")
+
+
 def test_new_changed_and_removed_skills_are_announced_and_the_system_prompt_stays(gateway):
     home = gateway.hermes.home
     write_skill(home, "short-lived")

@@ -10,7 +10,7 @@ from hermes_memory_os import Scope, dispatch
 from hermes_memory_os.base.language import Language
 from hermes_memory_os.kernel.turns import FinishedTurn, Prompt
 from hermes_memory_os.kernel.verdicts import ToolCall
-from hermes_memory_os.skills import feature, health, progress, prompt_text, selector
+from hermes_memory_os.skills import feature, health, listing, progress, selector
 from hermes_memory_os.skills.shelf import Surroundings
 from hermes_memory_os.skills.turn import Run, SkillTurn
 from hermes_memory_os.skills.verification import unverified_values
@@ -204,13 +204,13 @@ def test_a_saved_fact_that_a_send_is_about_must_be_read_and_an_outage_only_warns
 def test_the_list_of_names_is_read_back_in_both_forms(core, skill):
     skill("Tea Time", folder="food/tea")
     skill("forms")
-    assert prompt_text.entries_in(prompt_text.names_list(Turn(core, "").turn.selection.shelf.skills.values())) == {
+    assert listing.entries_in(listing.names_list(Turn(core, "").turn.selection.shelf.skills.values())) == {
         "tea (Tea Time)",
         "forms",
     }
     stock = "<available_skills>\n  food: Eating\n    - tea: Make: tea\n    - bare\n"
     stock += "  art [names only]: a, b\n</available_skills>"
-    assert prompt_text.entries_in(stock) == {"tea", "bare", "a", "b"}
+    assert listing.entries_in(stock) == {"tea", "bare", "a", "b"}
 
 
 def test_doctor_exercises_the_selector_and_each_gate_and_names_a_broken_file(core, skill, configure):

@@ -6,7 +6,7 @@ from functools import partial
 from hermes_memory_os.base.boundary import attempt
 from hermes_memory_os.host import hermes
 from hermes_memory_os.host.turn import turn_in_context
-from hermes_memory_os.skills import prompt_text
+from hermes_memory_os.skills import listing
 from hermes_memory_os.skills.shelf import ENVIRONMENTS, Surroundings
 from hermes_memory_os.skills.turn import Agents, Run
 
@@ -29,7 +29,7 @@ def _listed_now(tools: set[str], toolsets: set[str]) -> set[str]:
         return set()
     write_list = partial(hermes.resolve("agent.prompt_builder", "build_skills_system_prompt"), tools, toolsets)
     listed = attempt("Hermes' list of skills", write_list)
-    return prompt_text.entries_in(listed) if isinstance(listed, str) else set()
+    return listing.entries_in(listed) if isinstance(listed, str) else set()
 
 
 def surroundings(tools: Iterable[str] | None, toolsets: Iterable[str] | None) -> Surroundings:

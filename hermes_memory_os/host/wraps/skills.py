@@ -16,26 +16,31 @@ def _profile_of_list(call: Call) -> Path:
     return Path(folder).parent if folder else hermes.home()
 
 
-def _list_names(call: Call) -> Any:
+def _shorten_list(call: Call) -> Any:
     with hermes.in_profile(_profile_of_list(call)):
         core = hermes.core()
         from hermes_memory_os.host.adapters.skills import surroundings
-        from hermes_memory_os.skills import prompt_text
+        from hermes_memory_os.skills import listing, prompt_text
         from hermes_memory_os.skills.library import Library
         from hermes_memory_os.skills.settings import SkillSettings, is_enabled
 
         if not is_enabled(core.config):
             return call.proceed()
         library = core.service(Library)
-        skills = library.shelf(surroundings(call["available_tools"], call["available_toolsets"])).skills
+        tools = call["available_tools"]
+        skills = library.shelf(surroundings(tools, call["available_toolsets"])).skills.values()
         # One malformed condition makes Hermes' own list raise, which would end every turn.
         theirs = attempt("Hermes' list of skills", call.proceed)
         if not isinstance(theirs, str):
-            return prompt_text.names_list(skills.values())
-        if len(skills) <= core.config.section(SkillSettings).compact_above:
-            return theirs
+            return listing.names_list(skills)
         known = {name for skill in library.skills() for name in prompt_text.spellings(skill)}
-        return prompt_text.names_list(skills.values(), others=prompt_text.entries_in(theirs) - known)
+        return listing.shortened(
+            theirs,
+            skills,
+            others=listing.entries_in(theirs) - known,
+            by_name=len(skills) > core.config.section(SkillSettings).compact_above,
+            editable=tools is None or "skill_manage" in tools,
+        )
 
 
 def _keep_ours_whole(call: Call) -> Any:
@@ -49,11 +54,11 @@ def _keep_ours_whole(call: Call) -> Any:
 WRAPS = (
     Wrap(
         name="skills",
-        purpose="Lists only the names of the skills in the system prompt, when there are many.",
+        purpose="Shortens the system prompt's text on skills, and lists only their names when there are many.",
         module="agent.prompt_builder",
         attribute="build_skills_system_prompt",
         parameters=("available_tools", "available_toolsets"),
-        around=_list_names,
+        around=_shorten_list,
         profile=_profile_of_list,
     ),
     Wrap(
