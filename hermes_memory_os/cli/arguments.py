@@ -223,12 +223,14 @@ def _import(commands: Subcommands) -> None:
         "sources",
         nargs="*",
         metavar="SOURCE",
-        help="overlay, holographic, conversations, a Markdown folder or file, JSON Lines, or an export; "
+        help="overlay, holographic, conversations, a Markdown folder or file, JSON Lines, a list of memories, or an "
+        "export: ours, ChatGPT's, Claude's, Telegram's, mem0's or the MCP memory server's; "
         "by default Hermes' MEMORY.md and USER.md",
     )
     parser.add_argument("--dry-run", action="store_true", help="show what would be saved, and save nothing")
     parser.add_argument("--also-forgotten", action="store_true", help="also what was erased after an earlier import")
     _add_person_and_room(parser.add_mutually_exclusive_group())
+    parser.add_argument("--speaker", default="", metavar="NAME", help="Telegram: the person's name or id there")
     parser.add_argument("--assume-direct", action="store_true", help="conversations: a chat of unknown kind is direct")
     parser.add_argument("--url", default="", help="overlay: its database, if its settings do not name it; or none")
     parser.add_argument("--hindsight", default="", metavar="URL", help="overlay: the same for Hindsight")

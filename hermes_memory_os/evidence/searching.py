@@ -29,14 +29,15 @@ from hermes_memory_os.text.secrets import mask_secrets
 _HINDSIGHT_SHARE = 0.6
 
 
+def document_of(row: Row) -> Document:
+    traits: int = Trait.REPLY if row.role == "assistant" else 0
+    if row.outside:
+        traits |= Trait.OUTSIDE
+    return Document(row.text, row.speaker, row.session, row.said_at, traits=traits)
+
+
 def _documents(connection: Connection, namespace: str, keys: Sequence[str]) -> dict[str, Document]:
-    documents = {}
-    for key, row in store.by_key(connection, [namespace], keys).items():
-        traits: int = Trait.REPLY if row.role == "assistant" else 0
-        if row.outside:
-            traits |= Trait.OUTSIDE
-        documents[key] = Document(row.text, row.speaker, row.session, row.said_at, traits=traits)
-    return documents
+    return {key: document_of(row) for key, row in store.by_key(connection, [namespace], keys).items()}
 
 
 def _spans(connection: Connection, namespace: str, keys: Sequence[str]) -> dict[str, Span]:

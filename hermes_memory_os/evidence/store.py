@@ -1,6 +1,6 @@
 """Writes and reads recorded turns, each inside the caller's transaction."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
@@ -9,6 +9,8 @@ from sqlalchemy import Connection, bindparam, insert, select, update
 from hermes_memory_os.evidence.tables import KIND, key_of, turns
 from hermes_memory_os.search import feed, sqlite_reads
 from hermes_memory_os.storage.counters import advance
+from hermes_memory_os.storage.inserts import insert_many
+from hermes_memory_os.storage.rows import last_ids, reserve_ids
 from hermes_memory_os.storage.schema import batches
 
 
@@ -49,12 +51,7 @@ def put(connection: Connection, namespace: str, rows: Sequence[Row]) -> int:
     """Add turns, or replace those of the same session, id and role. Returns the namespace's counter."""
     counter = advance(connection, namespace)
     named = {row.name: row for row in rows}
-    known = {
-        Name(session, turn_id, role): row_id
-        for ids in batches(list({row.turn_id for row in rows}))
-        for session, turn_id, role, row_id in connection.execute(_NAMED, {"name": namespace, "ids": ids})
-        if (session, turn_id, role) in named
-    }
+    known = ids_of(connection, namespace, named)
     ids = list(known.values())
     if known:
         connection.execute(_REPLACE, [{**named[name]._asdict(), "row": row_id} for name, row_id in known.items()])
@@ -62,6 +59,26 @@ def put(connection: Connection, namespace: str, rows: Sequence[Row]) -> int:
         ids += connection.scalars(insert(turns).returning(turns.c.id), new)
     feed.mark(connection, namespace, KIND, counter, {key_of(row_id): True for row_id in ids})
     return counter
+
+
+def ids_of(connection: Connection, namespace: str, names: Collection[Name]) -> dict[Name, int]:
+    """The row of each of those turns that is recorded."""
+    return {
+        Name(session, turn_id, role): row_id
+        for ids in batches(list({name.turn_id for name in names}))
+        for session, turn_id, role, row_id in connection.execute(_NAMED, {"name": namespace, "ids": ids})
+        if (session, turn_id, role) in names
+    }
+
+
+def add_in_bulk(connection: Connection, namespace: str, new: Sequence[tuple[Row, bytes | None]]) -> None:
+    """Turns that are not yet recorded, each with its search terms. Only in a bulk write, which nobody else joins."""
+    counter, first = advance(connection, namespace), last_ids(connection, [turns])[turns.name] + 1
+    numbered = list(enumerate(new, first))
+    values = [(row_id, namespace, *row) for row_id, (row, _) in numbered]
+    insert_many(connection, turns, ("id", "namespace", *Row._fields), values)
+    reserve_ids(connection, [turns], {})
+    feed.add_new(connection, namespace, KIND, counter, {key_of(row_id): terms for row_id, (_, terms) in numbered})
 
 
 def by_key(connection: Connection, namespaces: Sequence[str], keys: Sequence[str]) -> dict[str, Row]:

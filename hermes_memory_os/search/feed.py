@@ -27,6 +27,7 @@ from sqlalchemy import (
 
 from hermes_memory_os.search.documents import ENCODING, Document
 from hermes_memory_os.storage.counters import upsert
+from hermes_memory_os.storage.inserts import insert_many
 from hermes_memory_os.storage.schema import Name, metadata
 
 records = Table(
@@ -108,6 +109,12 @@ def mark(connection: Connection, namespace: str, kind: str, counter: int, presen
         [{**common, "key": key, "removed": not exists} for key, exists in present.items()],
     )
     connection.execute(_DROP_VECTOR, [{"name": namespace, "of_kind": kind, "of_key": key} for key in present])
+
+
+def add_new(connection: Connection, namespace: str, kind: str, counter: int, terms: Mapping[str, bytes | None]) -> None:
+    """`mark`, for records whose keys were never used and whose terms may be known already."""
+    rows = [(namespace, kind, key, counter, False, ENCODING if one else None, one) for key, one in terms.items()]
+    insert_many(connection, records, records.c.keys(), rows)
 
 
 _IN_COLLECTION = (records.c.namespace == bindparam("name")) & (records.c.kind == bindparam("of_kind"))

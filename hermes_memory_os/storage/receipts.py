@@ -2,9 +2,10 @@
 
 import hashlib
 
-from sqlalchemy import Column, Connection, Table, delete, insert, select
+from sqlalchemy import Column, Connection, Table, delete, select
 
-from hermes_memory_os.storage.schema import Name, metadata
+from hermes_memory_os.storage.inserts import insert_many
+from hermes_memory_os.storage.schema import Name, batches, metadata
 
 # One for each thing that an import has brought in. It holds no text, and stays when the thing is erased.
 import_receipts = Table(
@@ -24,12 +25,15 @@ class Receipts:
         """Whether an earlier import brought it in."""
         return self._heeded and bool(self._stored) and _digest(name) in self._stored
 
-    def add(self, *name: str) -> None:
+    def add(self, *name: str) -> bool:
+        """Returns whether this import meets it for the first time."""
+        before = len(self._added)
         self._added.add(_digest(name))
+        return len(self._added) > before
 
     def save(self, connection: Connection) -> None:
-        if rows := [{"namespace": self._namespace, "digest": each} for each in sorted(self._added - self._stored)]:
-            connection.execute(insert(import_receipts), rows)
+        for some in batches(sorted(self._added - self._stored), 5000):
+            insert_many(connection, import_receipts, ("namespace", "digest"), [(self._namespace, one) for one in some])
 
 
 def drop_twins(connection: Connection, source: str, target: str) -> None:

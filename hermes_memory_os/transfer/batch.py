@@ -9,10 +9,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hermes_memory_os.base.language import Words
+from hermes_memory_os.base.scope import OWNER
 from hermes_memory_os.evidence.store import Row
 from hermes_memory_os.graph.versions import Draft
 from hermes_memory_os.kernel.uri import DEFAULT_DOMAIN, MAX_DEPTH, MAX_URI_CHARS, SYSTEM, Uri
 from hermes_memory_os.text.normalise import in_form, tidy
+from hermes_memory_os.transfer.spool import Spool
 
 NOTES = Uri(DEFAULT_DOMAIN, ("notes",))
 
@@ -58,15 +60,24 @@ class Unsure:
     quote: str = ""
 
 
+def _spool_of_turns() -> Spool[Row]:
+    return Spool(lambda row: len(row.text))
+
+
 @dataclass
 class Batch:
     label: str = ""  # for `history`
     facts: list[SourceFact] = field(default_factory=list)
     entries: dict[Path, list[SourceFact]] = field(default_factory=dict)  # of each file in the form of MEMORY.md
     unsure: list[Unsure] = field(default_factory=list)
-    turns: defaultdict[str, list[Row]] = field(default_factory=lambda: defaultdict(list))
+    turns: defaultdict[str, Spool[Row]] = field(default_factory=lambda: defaultdict(_spool_of_turns))
     skipped: Counter[Words] = field(default_factory=Counter)  # by what it is and why
     notes: list[Words] = field(default_factory=list)
+
+
+def author_in(namespace: str) -> str:
+    """Whose turns those are that are imported into it."""
+    return namespace.removeprefix("user:") if namespace.startswith("user:") else OWNER
 
 
 def storable(text: str) -> str:

@@ -2,22 +2,37 @@
 
 import zipfile
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
-from hermes_memory_os.base.decoding import read_text
-from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.storage.archive import MANIFEST
 from hermes_memory_os.transfer.batch import Batch
-from hermes_memory_os.transfer.sources import conversations, databases, hermes_files, holographic, json_lines, markdown
-
-_JSON = (".jsonl", ".ndjson", ".json")
+from hermes_memory_os.transfer.sources import (
+    conversations,
+    databases,
+    hermes_files,
+    holographic,
+    json_files,
+    markdown,
+    memory_lists,
+)
+from hermes_memory_os.transfer.sources.json_reader import JsonReader, is_json
+from hermes_memory_os.transfer.sources.json_shapes import unknown
 
 
 def is_export(path: Path) -> bool:
+    """Whether it is one of ours. A zip that cannot be opened counts, and is reported as a damaged one."""
     if path.is_dir():
         return (path / MANIFEST).is_file() and (path / "tables").is_dir()
-    return path.suffix.lower() == ".zip" or (_starts(path, b"PK\x03\x04") and zipfile.is_zipfile(path))
+    if not _is_zip(path):
+        return False
+    with suppress(OSError, zipfile.BadZipFile, ValueError, NotImplementedError), zipfile.ZipFile(path) as zipped:
+        names = zipped.namelist()
+        has_tables = any(name.endswith(".jsonl") and "/tables/" in f"/{name}" for name in names)
+        has_chats = any(map(json_files.is_chat_file, names))
+        return has_tables or (not has_chats and any(Path(name).name == MANIFEST for name in names))
+    return True
 
 
 def path_of(core: Core, source: str) -> Path:
@@ -27,25 +42,34 @@ def path_of(core: Core, source: str) -> Path:
     return core.home / "state.db" if source.lower() == "conversations" else Path(source).expanduser()
 
 
-def read(core: Core, paths: Sequence[Path], namespace: str, past: conversations.ConversationReader) -> Batch:
+def read(
+    core: Core, paths: Sequence[Path], namespace: str, past: conversations.ConversationReader, json: JsonReader
+) -> Batch:
     """No paths means the profile's own MEMORY.md and USER.md."""
     paths, zone = paths or hermes_files.own_files(core.home), core.config.timezone
     batch = Batch(", ".join(path.name for path in paths)[:500])
     for path in paths:
         suffix = path.suffix.lower()
         if path.is_dir():
-            markdown.read_folder(batch, path, namespace, zone)
+            if not json.read_unpacked_export(batch, path, namespace):
+                markdown.read_folder(batch, path, namespace, zone)
+        elif _is_zip(path):
+            json.read_zip(batch, path, namespace)
         elif suffix == ".db" or _starts(path, b"SQLite format 3\x00"):
             _read_database(batch, path, namespace, past)
-        elif suffix in _JSON or (suffix != ".md" and read_text(path).lstrip().startswith('{"')):
-            json_lines.read(batch, path, namespace, zone)
+        elif is_json(path):
+            json.read_file(batch, path, namespace)
         elif suffix in (".csv", ".tsv", ".yaml", ".yml", ".html", ".xml"):
-            raise _unknown(path)
+            raise unknown(path)
+        elif listed := memory_lists.facts(path, namespace, zone):
+            batch.entries[path] = listed
+            batch.facts += listed
         elif markdown.is_note(path):
             markdown.read_note(batch, path, Path(path.name), namespace, zone)
         else:
             batch.entries[path] = hermes_files.facts(path, namespace)
             batch.facts += batch.entries[path]
+    json.finish()
     return batch
 
 
@@ -56,7 +80,11 @@ def _read_database(batch: Batch, path: Path, namespace: str, past: conversations
     elif tables >= conversations.TABLES:
         past.read(batch, path, namespace)
     else:
-        raise _unknown(path)
+        raise unknown(path)
+
+
+def _is_zip(path: Path) -> bool:
+    return path.suffix.lower() == ".zip" or (_starts(path, b"PK\x03\x04") and zipfile.is_zipfile(path))
 
 
 def _starts(path: Path, mark: bytes) -> bool:
@@ -64,12 +92,3 @@ def _starts(path: Path, mark: bytes) -> bool:
         return False
     with path.open("rb") as file:
         return file.read(len(mark)) == mark
-
-
-def _unknown(path: Path) -> MemoryOSError:
-    return MemoryOSError(
-        "unknown_format",
-        f"{path} is none of: Markdown, JSON Lines, an export, the holographic provider's database, Hermes' state.db. "
-        "Nothing was imported.",
-        f"{path} 不是 Markdown、JSON Lines、导出文件、holographic 的数据库或 Hermes 的 state.db。未导入任何内容。",
-    )

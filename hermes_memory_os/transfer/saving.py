@@ -11,9 +11,6 @@ from hermes_memory_os import dispatch
 from hermes_memory_os.base.scope import OWNER, Access
 from hermes_memory_os.capture.review import proposals
 from hermes_memory_os.capture.tables import proposals as proposals_table
-from hermes_memory_os.evidence import store
-from hermes_memory_os.evidence.searching import TURNS
-from hermes_memory_os.evidence.tables import turns
 from hermes_memory_os.graph import tables, versions
 from hermes_memory_os.graph.change import FORMER, Change
 from hermes_memory_os.graph.searching import FACTS
@@ -27,7 +24,7 @@ from hermes_memory_os.storage.archive import Progress, quietly
 from hermes_memory_os.storage.counters import advance
 from hermes_memory_os.storage.receipts import Receipts
 from hermes_memory_os.storage.schema import batches
-from hermes_memory_os.transfer import earlier_imports, masking, planning
+from hermes_memory_os.transfer import earlier_imports, masking, planning, saving_turns
 from hermes_memory_os.transfer.batch import Batch, Earlier, SourceFact, Unsure
 from hermes_memory_os.transfer.planning import ImportPlan, Placed
 
@@ -66,7 +63,9 @@ def save(
     for doubt in batch.unsure:
         unsure[doubt.namespace].append(doubt)
 
-    def transact(connection: Connection) -> list[tuple[feed.Collection, str, int]]:
+    turns = {name: saving_turns.prepare(core, name, said, dry_run, progress) for name, said in batch.turns.items()}
+
+    def transact(connection: Connection) -> list[tuple[str, int]]:
         migrate.check_writable(connection)
         written, undone = [], planning.undone_nodes(connection)
         names = {*facts, *unsure, *batch.turns}
@@ -77,28 +76,26 @@ def save(
             plan = planning.plan(connection, name, some, undone, receipts[name])
             _count(saved, name, plan)
             if (plan.new or plan.updated) and not dry_run:
-                written.append((FACTS, name, _write_facts(connection, name, plan, batch.label, progress)))
+                written.append((name, _write_facts(connection, name, plan, batch.label, progress)))
         for name, doubts in unsure.items():
             keyed = [((doubt.key,), doubt) for doubt in doubts]
             fresh = _sift(saved, name, "proposals", keyed, _proposed(connection, name), receipts[name])
             if fresh and not dry_run:
                 _propose(connection, name, fresh)
-        for name, said in batch.turns.items():
-            named = [(row.name, row) for row in said]
-            new = _sift(saved, name, "turns", named, _recorded(connection, name), receipts[name])
-            if new and not dry_run:
-                written.append((TURNS, name, _record(connection, name, new, progress)))
+        for name, said in turns.items():
+            count = saving_turns.save(connection, name, said, receipts[name], dry_run, progress)
+            saved.count(name, "turns", count.new, count.known)
+            saved.forgotten += count.forgotten
         if not dry_run:
             for each in receipts.values():
                 each.save(connection)
         return written
 
     written = core.database.bulk(transact, writes=not dry_run)
-    for done, (collection, name, counter) in enumerate(written):
+    for done, (name, counter) in enumerate(written):
         progress("search", done, len(written))
-        core.indexes.analyse(collection, name, counter, core.config.timezone)
-        if collection is FACTS:
-            dispatch.graph_changed(core, name)
+        core.indexes.analyse(FACTS, name, counter, core.config.timezone)
+        dispatch.graph_changed(core, name)
     return saved
 
 
@@ -213,16 +210,3 @@ def _propose(connection: Connection, namespace: str, doubts: Sequence[Unsure]) -
             origin=replace(_ORIGIN, turn=doubt.key, quote=doubt.quote),
         )
         proposals.add(connection, namespace, OWNER, write, "import")
-
-
-def _recorded(connection: Connection, namespace: str) -> set[Key]:
-    query = select(turns.c.session, turns.c.turn_id, turns.c.role).where(turns.c.namespace == namespace)
-    return set(map(tuple, connection.execute(query)))
-
-
-def _record(connection: Connection, namespace: str, said: Sequence[store.Row], progress: Progress) -> int:
-    counters = []
-    for done, some in enumerate(batches(said, rows.BATCH)):
-        counters.append(store.put(connection, namespace, some))
-        progress("turns", done * rows.BATCH + len(some), len(said))
-    return counters[0]

@@ -1,11 +1,13 @@
 """``import``."""
 
 from argparse import Namespace
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
 from hermes_memory_os.base import config_file
 from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.installation import Command
 from hermes_memory_os.base.language import Words
 from hermes_memory_os.base.policy_file import FILE_NAME
 from hermes_memory_os.base.scope import OWNER, SHARED
@@ -14,6 +16,7 @@ from hermes_memory_os.cli.caller import require_a_person
 from hermes_memory_os.cli.commands.exporting import contents
 from hermes_memory_os.cli.output import showing_progress
 from hermes_memory_os.cli.shell import Report, Shell
+from hermes_memory_os.evidence.settings import EvidenceSettings
 from hermes_memory_os.text.quoting import clip, one_line
 from hermes_memory_os.transcripts import forgotten_messages
 from hermes_memory_os.transfer import importing, saving
@@ -22,6 +25,7 @@ from hermes_memory_os.transfer.overlay.settings import Converted
 from hermes_memory_os.transfer.restoring import import_export
 from hermes_memory_os.transfer.saving import ImportTally
 from hermes_memory_os.transfer.sources import conversations, hermes_files
+from hermes_memory_os.transfer.sources.json_reader import JsonReader
 
 _KINDS = {
     "facts": Words("facts", "事实"),
@@ -50,6 +54,8 @@ def run_import(shell: Shell, arguments: Namespace) -> Report:
             "--url、--hindsight 和 --map 只用于 `import overlay`。",
         )
         raise _misused(cause)
+    if arguments.speaker and (is_overlay or is_export):
+        raise _misused(Words("--speaker is for a Telegram export.", "--speaker 只用于 Telegram 的导出。"))
     if is_overlay and (arguments.person, arguments.room) != (None, None):
         cause = Words("The overlay has its own owners; change them with --map.", "overlay 自带归属，请用 --map 调整。")
         raise _misused(cause)
@@ -63,14 +69,18 @@ def run_import(shell: Shell, arguments: Namespace) -> Report:
         lines.append(shell.say("This was a dry run; nothing was saved.", "这只是预演，没有保存任何内容。"))
     else:
         lines.append(shell.say("The source was left as it is.", "来源保持不变。"))
+        if data.get("counts", {}).get("turns", {}).get("new"):
+            lines += _after_turns(shell, data["namespaces"])
     return Report({"dry_run": arguments.dry_run, **data}, lines)
 
 
 def _sources(shell: Shell, arguments: Namespace, paths: list[Path]) -> tuple[dict[str, Any], list[str]]:
     marks = {} if arguments.also_forgotten else forgotten_messages.read_marks(shell.core.home)
     past = conversations.ConversationReader(shell.core, arguments.assume_direct, marks)
-    batch = importing.read(shell.core, paths, holders.chosen(shell, arguments) or OWNER, past)
+    namespace = holders.chosen(shell, arguments) or OWNER
     with showing_progress() as progress:
+        json = JsonReader(shell.core.config.timezone, arguments.speaker, arguments.also_forgotten, progress)
+        batch = importing.read(shell.core, paths, namespace, past, json)
         saved = saving.save(
             shell.core,
             batch,
@@ -87,6 +97,21 @@ def _sources(shell: Shell, arguments: Namespace, paths: list[Path]) -> tuple[dic
         lines += [f"  {clip(one_line(text), 100)}" for text in new]
     data, summary = _summary(shell, batch, saved)
     return {**data, "files": files}, lines + summary
+
+
+def _after_turns(shell: Shell, namespaces: Collection[str]) -> list[str]:
+    lines = []
+    if days := shell.core.config.section(EvidenceSettings).retention_days:
+        en = f"Turns that are over {days} days old will be deleted, as evidence.retention_days says."
+        lines.append(shell.say(en, f"按 evidence.retention_days 的设置，超过 {days} 天的对话将被删除。"))
+    whose, *others = namespaces
+    option = "" if others or whose == OWNER else f" --{'room' if whose.startswith('room:') else 'person'} {whose}"
+    learn = Command(f"learn{option}")
+    offer = shell.say(
+        f"The turns can be searched now. To draw facts from them, run `{learn}`: it shows the cost, and asks first.",
+        f"这些对话现在已可搜索。要从中提取事实，请运行 `{learn}`：它会先显示用量并征求同意。",
+    )
+    return [*lines, offer]
 
 
 def _export(shell: Shell, arguments: Namespace, path: Path) -> tuple[dict[str, Any], list[str]]:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, tzinfo
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -38,6 +39,7 @@ def not_json(file: Path, line: int, error: json.JSONDecodeError) -> MemoryOSErro
     return bad_line(file, line, Words(f"it is not valid JSON ({error.msg})", f"不是有效的 JSON（{error.msg}）"))
 
 
+@lru_cache(maxsize=1024, typed=True)
 def plain_key(key: object) -> str:
     """``Valid Until``, ``validUntil`` and ``valid-until`` are one key."""
     return re.sub(r"[\s_-]+", "", str(key)).lower()
@@ -121,7 +123,7 @@ class RecordFields:
         if spelled := _YEAR_FIRST.fullmatch(text):
             year, month, day, hour, rest = spelled.groups()
             text = f"{year}-{month:0>2}-{day:0>2}" + (f"T{hour:0>2}{rest}" if hour else "")
-        for form in _WITH_MONTH_NAME:
+        for form in () if spelled else _WITH_MONTH_NAME:
             with suppress(ValueError):
                 text = datetime.strptime(text, form).date().isoformat()  # noqa: DTZ007
         with suppress(MemoryOSError, ValueError):

@@ -1,0 +1,143 @@
+"""Finds and opens the JSON files of a source, on the disk or in a zip. Nothing is unpacked."""
+
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from hermes_memory_os.base.decoding import read_text
+from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.language import Words
+from hermes_memory_os.transfer.sources.json_stream import JsonStream, over_limit
+
+SUFFIXES = (".jsonl", ".ndjson", ".json")
+MB = 1_000_000
+MAX_EXPANSION = 200  # chat exports shrink to between a third and a thirtieth
+
+_HARMLESS_BYTES = 20 * MB  # however well they are packed
+_OTHER_ENCODINGS_UP_TO = 50 * MB  # since such a file is decoded whole
+_CHAT_FILE = re.compile(r"(?:conversations(?:-\d+)?|result)\.json", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class JsonFile:
+    path: Path  # for a member of a zip, as if the zip were a folder
+    size: int
+    zipped: tuple[zipfile.ZipFile, zipfile.ZipInfo] | None = None
+
+    @contextmanager
+    def binary(self) -> Iterator[IO[bytes]]:
+        with _reporting(self.path):
+            opened = self.zipped[0].open(self.zipped[1]) if self.zipped else self.path.open("rb")
+            with opened:
+                yield opened
+
+    @contextmanager
+    def stream(self, on_read: Callable[[int], None] = lambda _: None) -> Iterator[JsonStream]:
+        """`on_read` is told how many bytes have been read."""
+        if not self.zipped and self.size <= _OTHER_ENCODINGS_UP_TO and not self._is_utf8():
+            yield JsonStream(self.path, io.StringIO(read_text(self.path)).read)
+            return
+        with self.binary() as data, io.TextIOWrapper(data, encoding="utf-8") as text:
+
+            def read(chars: int) -> str:
+                on_read(data.tell())
+                return text.read(chars)
+
+            yield JsonStream(self.path, read)
+
+    def _is_utf8(self) -> bool:
+        with self.binary() as data:
+            content = data.read()
+        try:
+            return "\x00" not in content.decode()
+        except UnicodeDecodeError:
+            return False
+
+
+def on_disk(path: Path) -> JsonFile:
+    with _reporting(path):
+        return JsonFile(path, path.stat().st_size)
+
+
+def is_chat_file(name: str) -> bool:
+    return _CHAT_FILE.fullmatch(PurePosixPath(name).name) is not None
+
+
+def chat_files_in(folder: Path) -> list[JsonFile]:
+    """Those that are named as in a chat export. Unpacking often puts one more folder around them."""
+    inside = sorted(path for path in folder.glob("*") if not _is_hidden(path.name))
+    if len(inside) == 1 and inside[0].is_dir():
+        inside = sorted(inside[0].glob("*"))
+    return [on_disk(path) for path in inside if is_chat_file(path.name) and path.is_file()]
+
+
+@contextmanager
+def in_zip(path: Path) -> Iterator[list[JsonFile]]:
+    """Its conversations or, if it has none, its other JSON files."""
+    with ExitStack() as stack:
+        with _reporting(path):
+            archive = stack.enter_context(zipfile.ZipFile(path))
+        every = {PurePosixPath(entry.filename.replace("\\", "/")): entry for entry in archive.infolist()}
+        names = sorted(name for name in every if not any(map(_is_hidden, name.parts)))
+        chats = [name for name in names if is_chat_file(name.name)]
+        if not chats and any(name.suffix.lower() == ".zip" for name in names):
+            raise MemoryOSError(
+                "bad_import",
+                f"{path} holds other zips. Nothing was imported; unpack it, and import those with the conversations.",
+                f"{path} 里还有别的 zip。未导入任何内容，请先解压，再导入含有对话的那些 zip。",
+            )
+        # Deeper ones are files that somebody sent or uploaded.
+        names = chats or [name for name in names if name.suffix.lower() in SUFFIXES]
+        top = min((len(name.parts) for name in names), default=0)
+        members = [every[name] for name in names if len(name.parts) == top]
+        _check_members(path, members)
+        yield [JsonFile(path / member.filename.lstrip("/"), member.file_size, (archive, member)) for member in members]
+
+
+def _check_members(path: Path, members: list[zipfile.ZipInfo]) -> None:
+    """`zipfile` stops at a member's stated size, but only Deflate is unpacked a little at a time."""
+    if any(member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for member in members):
+        raise _unreadable(path, Words("it is not packed with Deflate", "它不是用 Deflate 压缩的"))
+    unpacked = sum(member.file_size for member in members)
+    packed = min(sum(member.compress_size for member in members), path.stat().st_size)
+    if unpacked > max(MAX_EXPANSION * packed, _HARMLESS_BYTES):
+        en = f"would expand to over {MAX_EXPANSION} times its size"
+        raise over_limit(path, Words(en, f"解压后会超过原大小的 {MAX_EXPANSION} 倍"))
+
+
+def _is_hidden(name: str) -> bool:
+    return name.startswith(".") or name == "__MACOSX"
+
+
+@contextmanager
+def _reporting(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except UnicodeDecodeError:
+        raise MemoryOSError(
+            "unknown_encoding",
+            f"{path} is zipped or large, and so must be UTF-8. Nothing was changed; save it as UTF-8 and try again.",
+            f"{path} 是压缩的或很大的文件，必须是 UTF-8 编码。未做任何更改，请另存为 UTF-8 后重试。",
+        ) from None
+    except OSError as error:
+        raise MemoryOSError(
+            "unreadable_file",
+            f"Cannot read {path}: {error.strerror}. Nothing was changed.",
+            f"无法读取 {path}：{error.strerror}。未做任何更改。",
+        ) from error
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:  # the last if it needs a password
+        raise _unreadable(path, Words("it is damaged or has a password", "它已损坏或设有密码")) from error
+
+
+def _unreadable(path: Path, cause: Words) -> MemoryOSError:
+    return MemoryOSError(
+        "bad_import",
+        f"Cannot unpack {path}: {cause.en}. Nothing was imported; download it again, or import it unpacked.",
+        f"无法解压 {path}：{cause.zh}。未导入任何内容，请重新下载，或解压后再导入。",
+    )
