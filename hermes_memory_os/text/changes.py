@@ -2,6 +2,8 @@
 
 import re
 
+from hermes_memory_os.text.sieve import Sieve
+
 _CHANGE = re.compile(
     r"\b(?:now|any ?more|no longer|instead|actually|again|new|these days|lately|used to|(?:first|last) day|gave up"
     r"|got rid|turns out|after all|signed|bought|sold|left|quit|died|passed away|broke up|done|decided|scratch"
@@ -43,6 +45,7 @@ _QUESTIONS = {
         "computer": r"\b(?:what|which) (?:laptop|computer)\b|用的?是?什么(?:电脑|笔记本)",
     }.items()
 }
+_CHANGE_SIEVE, _SUBJECT_SIEVE = Sieve(_CHANGE), Sieve(*_SUBJECTS.values())
 
 
 def subjects_asked_about(folded: str) -> set[str]:
@@ -50,8 +53,9 @@ def subjects_asked_about(folded: str) -> set[str]:
 
 
 def tells_of_a_change(folded: str) -> bool:
-    return _CHANGE.search(folded) is not None
+    return _CHANGE_SIEVE.finds(folded)
 
 
 def subjects_of(folded: str) -> set[str]:
-    return {name for name, pattern in _SUBJECTS.items() if pattern.search(folded)}
+    possible = _SUBJECT_SIEVE.possible(folded)
+    return {name for name, pattern in _SUBJECTS.items() if pattern in possible and pattern.search(folded)}

@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from hermes_memory_os.text.stopwords import STOPWORDS
 # Stored beside each record's terms. Raise it with any change to what `terms` returns, and records are analysed anew.
 ANALYSER = 4
 
+_WORDS_KEPT = 20_000
 _HAN = re.compile(f"[{HAN}]")
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\uac00-\ud7af"  # Thai, kana, Hangul
 _PICTURES = "\u2600-\u27bf\U0001f300-\U0001faff"
@@ -27,6 +29,7 @@ _TOKEN = re.compile(
     f"|(?P<picture>[{_PICTURES}])"
     f"|(?P<word>{_LETTER}+(?:(?:{_MARK}){_LETTER}*)*(?:(?<=[a-z])(?:\\+\\+|#)(?![a-z0-9]))?)"
 )
+_ASCII_WORD = re.compile(r"[A-Za-z0-9]+(?:(?<=[a-z])(?:\+\+|#)(?![a-z0-9]))?")  # all of `_TOKEN` that ASCII can match
 
 # English forms that no stemmer joins. People ask "when did she buy it?" about "I bought it".
 # Forms that are more often another word (left, rose, bit, ground) are not here.
@@ -59,11 +62,14 @@ class Analysis(NamedTuple):
     @property
     def terms(self) -> list[str]:
         # Characters find a name that is cut one way in the record and another way in the query.
-        return [stem(word) for word in self.words if not is_han_character(word)] + self.characters
+        return [stem(word) for word in self.words if len(word) > 1 or not _HAN.match(word)] + self.characters
 
 
 def analyse(folded: str, *, as_record: bool = False) -> Analysis:
     """A record keeps the stop words of other languages in Latin letters, since a query may not show them to be such."""
+    if as_record and folded.isascii():
+        written = _ASCII_WORD.findall(folded)
+        return Analysis([word for word in written if word not in STOPWORDS], [], [], written)
     found: list[str] = []
     spaced: list[str] = []
     characters: list[str] = []
@@ -102,6 +108,7 @@ def words(text: str) -> list[str]:
     return analyse(fold(text), as_record=True).words
 
 
+@lru_cache(maxsize=_WORDS_KEPT)
 def stem(word: str) -> str:
     if word.isascii():
         return languages.stem_in("english", _BASE_FORM.get(word, word))
