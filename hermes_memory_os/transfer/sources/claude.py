@@ -46,6 +46,8 @@ def read(batch: Batch, stream: JsonStream, namespace: str) -> None:
                 continue
             about[key] = None
             for place, _ in enumerate(stream.elements()):
+                if stream.peek() == "n" and stream.value() is None:
+                    continue
                 written = stream.parsed_as(_Written)
                 name = written.uuid or str(place)
                 parents[name] = written.parent_message_uuid or next(reversed(messages), None)

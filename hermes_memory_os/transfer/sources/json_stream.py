@@ -88,7 +88,8 @@ class JsonStream:
             return model.model_validate(value)
         except ValidationError as error:
             flaw = error.errors()[0]
-            name = ".".join(map(str, flaw["loc"])) or "{…}"
+            if not (name := ".".join(map(str, flaw["loc"]))):
+                raise bad_line(self.file, line, Words("it must be an object", "应是对象")) from None
             en = f"`{name}` is not as such an export has it ({flaw['msg']})"
             raise bad_line(self.file, line, Words(en, f"`{name}` 不符合这种导出文件的格式（{flaw['msg']}）")) from None
 

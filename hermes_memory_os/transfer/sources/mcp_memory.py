@@ -1,6 +1,6 @@
 """The MCP memory server's file, or what its ``read_graph`` returns: a fact for each observation and each relation."""
 
-from pydantic import BaseModel, Field
+from pydantic import AliasChoices, BaseModel, Field
 
 from hermes_memory_os.base.language import Words
 from hermes_memory_os.graph.versions import MAX_CONTENT_CHARS, Draft
@@ -20,8 +20,8 @@ class _Entity(BaseModel):
 
 
 class _Relation(BaseModel):
-    source: str = Field(alias="from")
-    target: str = Field(alias="to")
+    source: str = Field(validation_alias=AliasChoices("from", "from_entity"))  # the second in servers written in Python
+    target: str = Field(validation_alias=AliasChoices("to", "to_entity"))
     relation: str = Field(alias="relationType")
 
 
