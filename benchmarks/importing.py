@@ -81,7 +81,7 @@ def chatgpt(turns: int, bytes_a_turn: int) -> Iterator[str]:
         message |= {"status": "finished_successfully", "weight": 1.0, "metadata": {"request_id": name}}
         mapping[name] = {"id": name, "message": message, "parent": parent, "children": []}
 
-    for number, (session, said, reply) in enumerate(exchanges(turns, 20), 1):
+    for number, (session, said, reply) in enumerate(exchanges(turns, 10), 1):
         time, page = START + 60 * number, json.dumps(reply)
         room = 2 * bytes_a_turn - 2 * len(page) - len(json.dumps(said)) - 1700
         add("user", {"content_type": "text", "parts": [said]}, time)
@@ -135,9 +135,9 @@ def measure_refusals(folder: Path, _arguments: argparse.Namespace) -> None:
         "a million facts.jsonl": repeat('{"text": "a"}\n' * 1000, 1000),
         "brackets.json": ["[" * 200_000],
         "nested message.json": [message, '{"a":' * 200_000],
-        "one text.json": chain(['{"text": "'], repeat("word " * 200_000, 90)),
+        "one text.json": chain(['{"text": "'], repeat("word " * 200_000, 45)),
         "one message.json": chain([message, '"'], repeat("word " * 200_000, 600)),
-        "empty lists.json": chain(['{"text": ['], repeat("[]," * 300_000, 90)),
+        "empty lists.json": chain(['{"text": ['], repeat("[]," * 300_000, 45)),
         "spaces.zip": chain(["["], repeat(" " * MB, 1000)),
     }
     show("An empty file", run(write(folder / "empty.json", ["[]"]), folder / "home"))

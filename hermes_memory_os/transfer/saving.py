@@ -72,7 +72,7 @@ def save(
         receipts = {name: Receipts(connection, name, heeded=not also_forgotten) for name in names}
         for name, some in facts.items():
             if counter := earlier_imports.put_right(connection, batch, name, undone, receipts[name], dry_run=dry_run):
-                written.append((FACTS, name, counter))
+                written.append((name, counter))
             plan = planning.plan(connection, name, some, undone, receipts[name])
             _count(saved, name, plan)
             if (plan.new or plan.updated) and not dry_run:

@@ -8,6 +8,7 @@ import pytest
 
 from hermes_memory_os import MemoryOS, Scope
 from hermes_memory_os.cli.main import main
+from tests.rig.exports import chatgpt, gpt, zipped
 from tests.rig.gateway import LIN, MEI, Gateway
 from tests.rig.hermes import SECONDS
 from tests.rig.limits import bound_by_permissions, read_only
@@ -72,6 +73,15 @@ def test_a_vaults_property_reaches_the_model_and_a_tag_brings_no_diary(hermes, t
     asked = hermes.chat("When is Aunt Rosa's birthday, and when was that lunch near the bakery?")
     assert "birthday: 1949-06-08" in asked.block
     assert "2024-01-12] Lunch with Mei near the bakery" in asked.block
+
+
+def test_what_was_said_to_chatgpt_reaches_the_model(hermes, tmp_path):
+    said = gpt("user", "My kayak is stored at the Brennick boathouse"), gpt("assistant", "A good place for it.")
+    edited_away = [gpt("user", "My kayak is stored at the Ostrava depot")]
+    export = zipped(tmp_path / "export.zip", {"conversations-000.json": [chatgpt(*said, abandoned=edited_away)]})
+    here(hermes, "import", export)
+    sent = hermes.once("Where is my kayak stored?").request_text
+    assert "Brennick boathouse" in sent and "Ostrava" not in sent
 
 
 @contextmanager

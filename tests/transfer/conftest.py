@@ -4,9 +4,12 @@ from itertools import count
 
 import pytest
 import yaml
+from sqlalchemy import select
 
 from hermes_memory_os import MemoryOS
 from hermes_memory_os.cli.main import main
+from hermes_memory_os.evidence.tables import turns
+from hermes_memory_os.storage.database import EVERYONE
 
 
 class Profile:
@@ -43,6 +46,14 @@ class Profile:
         path = self.home / "config.yaml"
         path.write_text(yaml.safe_dump((yaml.safe_load(path.read_text()) if path.exists() else {}) | settings))
 
+    def turns(self):
+        """Everybody's, in the order in which they were recorded."""
+        query = select(turns).order_by(turns.c.id)
+        return self.system._core.database.read(lambda connection: connection.execute(query).all(), EVERYONE)
+
+    def said(self):
+        return [turn.text for turn in self.turns()]
+
     def facts(self):
         """The owner's, by URI."""
         return {entry["uri"]: entry["content"] for entry in self("tree")["entries"] if entry["content"]}
@@ -72,3 +83,15 @@ def either(request, new_profile):
 @pytest.fixture
 def profile(new_profile):
     return new_profile()
+
+
+@pytest.fixture
+def saved(tmp_path):
+    """Writes a text, or anything else as JSON, and returns the file."""
+
+    def save(content, name="conversations.json"):
+        (file := tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(content if isinstance(content, str) else json.dumps(content, indent=1), encoding="utf-8")
+        return file
+
+    return save

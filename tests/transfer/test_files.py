@@ -94,7 +94,9 @@ def test_a_bad_line_is_reported_by_its_number_and_nothing_is_imported(profile, t
 
 def test_a_failure_in_the_middle_of_saving_leaves_nothing(either, tmp_path, monkeypatch):
     (tmp_path / "facts.jsonl").write_text(LINES)
-    monkeypatch.setattr("hermes_memory_os.evidence.store.add_in_bulk", lambda connection, *_: connection.exec_driver_sql("no"))
+    monkeypatch.setattr(
+        "hermes_memory_os.evidence.store.add_in_bulk", lambda connection, *_: connection.exec_driver_sql("no")
+    )
     assert either("import", tmp_path / "facts.jsonl", code=1)["code"] == "store_unavailable"
     assert either.facts() == {}
 

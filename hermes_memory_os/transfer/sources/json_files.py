@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO
 
@@ -17,10 +18,11 @@ from hermes_memory_os.transfer.sources.json_stream import JsonStream, over_limit
 
 SUFFIXES = (".jsonl", ".ndjson", ".json")
 MB = 1_000_000
-MAX_EXPANSION = 200  # chat exports shrink to between a third and a thirtieth
+MAX_EXPANSION = 200
 
 _HARMLESS_BYTES = 20 * MB  # however well they are packed
 _OTHER_ENCODINGS_UP_TO = 50 * MB  # since such a file is decoded whole
+_ENCRYPTED = 1
 _CHAT_FILE = re.compile(r"(?:conversations(?:-\d+)?|result)\.json", re.IGNORECASE)
 
 
@@ -52,12 +54,11 @@ class JsonFile:
             yield JsonStream(self.path, read)
 
     def _is_utf8(self) -> bool:
-        with self.binary() as data:
-            content = data.read()
-        try:
-            return "\x00" not in content.decode()
-        except UnicodeDecodeError:
-            return False
+        with self.binary() as data, io.TextIOWrapper(data, encoding="utf-8") as text:
+            try:
+                return not any("\x00" in block for block in iter(partial(text.read, MB), ""))
+            except UnicodeDecodeError:
+                return False
 
 
 def on_disk(path: Path) -> JsonFile:
@@ -104,6 +105,8 @@ def _check_members(path: Path, members: list[zipfile.ZipInfo]) -> None:
     """`zipfile` stops at a member's stated size, but only Deflate is unpacked a little at a time."""
     if any(member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for member in members):
         raise _unreadable(path, Words("it is not packed with Deflate", "它不是用 Deflate 压缩的"))
+    if any(member.flag_bits & _ENCRYPTED for member in members):
+        raise _unreadable(path, Words("it has a password", "它设有密码"))
     unpacked = sum(member.file_size for member in members)
     packed = min(sum(member.compress_size for member in members), path.stat().st_size)
     if unpacked > max(MAX_EXPANSION * packed, _HARMLESS_BYTES):
@@ -131,13 +134,13 @@ def _reporting(path: Path) -> Iterator[None]:
             f"Cannot read {path}: {error.strerror}. Nothing was changed.",
             f"无法读取 {path}：{error.strerror}。未做任何更改。",
         ) from error
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:  # the last if it needs a password
-        raise _unreadable(path, Words("it is damaged or has a password", "它已损坏或设有密码")) from error
+    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
+        raise _unreadable(path, Words("it is damaged", "它已损坏")) from error
 
 
 def _unreadable(path: Path, cause: Words) -> MemoryOSError:
     return MemoryOSError(
         "bad_import",
-        f"Cannot unpack {path}: {cause.en}. Nothing was imported; download it again, or import it unpacked.",
+        f"Cannot unpack {path}: {cause.en}. Nothing was imported; import it unpacked, or download it again.",
         f"无法解压 {path}：{cause.zh}。未导入任何内容，请重新下载，或解压后再导入。",
     )

@@ -16,7 +16,8 @@ from hermes_memory_os.transfer.sources.json_shapes import CHAT_EXPORTS, Shape, s
 from hermes_memory_os.transfer.sources.json_stream import over_limit
 from hermes_memory_os.transfer.sources.telegram import TelegramReader
 
-MAX_CHAT_BYTES, MAX_TURNS_BYTES, MAX_FACTS_BYTES = 4000 * MB, 250 * MB, 100 * MB
+MAX_CHAT_BYTES, MAX_TURNS_BYTES, MAX_FACTS_BYTES = 4000 * MB, 250 * MB, 50 * MB
+MAX_TURNS = 2_000_000  # a digest of each is held in memory
 
 _HEAD_BYTES = 4096
 _TURNS = (Shape.TURNS, Shape.WRAPPED_TURNS)
@@ -77,17 +78,21 @@ class JsonReader:
         _check_size(source, sum(file.size for file in turns), MAX_TURNS_BYTES, Words("turns", "对话"))
         _check_size(source, sum(file.size for file in facts), MAX_FACTS_BYTES, Words("facts", "事实"))
         json_lines.check_fact_count(sum(map(_records_on_lines, facts)), source)
+        _check_turn_count(sum(map(_records_on_lines, turns)), source)
         done = 0
+
+        def on_read(position: int) -> None:
+            _check_turn_count(len(batch.turns.get(namespace, ())), source)
+            self._progress(f"{source.name}, kB", (done + position) // 1000, total // 1000)
+
         for file in files:
-            self._read_one(batch, file, shapes[file], namespace, partial(self._show, source.name, done, total))
+            self._read_one(batch, file, shapes[file], namespace, on_read)
             done += file.size
+        on_read(0)
         if files[0].path != source:
             names = files[0].path.name + (f" … {files[-1].path.name}" if len(files) > 1 else "")
             en = f"{source.name}: only {names} {'were' if len(files) > 1 else 'was'} read."
             batch.notes.append(Words(en, f"{source.name}：只读取了 {names}。"))
-
-    def _show(self, name: str, before: int, total: int, done: int) -> None:
-        self._progress(f"{name}, kB", (before + done) // 1000, total // 1000)
 
     def _read_one(
         self, batch: Batch, file: JsonFile, shape: Shape, namespace: str, on_read: Callable[[int], None]
@@ -116,6 +121,11 @@ def _check_size(source: Path, size: int, limit: int, what: Words) -> None:
         en = f"holds {size / MB:,.0f} MB of {what.en} where one import takes {limit // MB:,} MB"
         zh = f"含有 {size / MB:,.0f} MB 的{what.zh}，而一次最多导入 {limit // MB:,} MB"
         raise over_limit(source, Words(en, zh))
+
+
+def _check_turn_count(count: int, source: Path) -> None:
+    if count > MAX_TURNS:
+        raise over_limit(source, Words(f"holds over {MAX_TURNS:,} turns", f"含有超过 {MAX_TURNS:,} 条对话"))
 
 
 def _records_on_lines(file: JsonFile) -> int:

@@ -8,6 +8,7 @@ from pathlib import Path
 from hermes_memory_os.base.decoding import read_text
 from hermes_memory_os.graph.versions import Draft
 from hermes_memory_os.text.normalise import tidy
+from hermes_memory_os.text.secrets import mask_secrets
 from hermes_memory_os.transfer.batch import NOTES, SourceFact
 from hermes_memory_os.transfer.sources import dialogues, hermes_files
 
@@ -33,7 +34,8 @@ def facts(file: Path, namespace: str, zone: tzinfo | None) -> list[SourceFact]:
         return []
     lines = lines[1:] if has_title else lines
     items = [item for line in lines if (item := _ITEM.fullmatch(line.strip()))]
-    if not _is_list(lines, items):
+    # A heading such as "Passwords" is all that marks the secrets under it.
+    if not _is_list(lines, items) or mask_secrets("\n".join(lines)) != "\n".join(map(mask_secrets, lines)):
         return []
     return [
         SourceFact(namespace, NOTES, Draft(item["text"]), unnamed=True, time=dialogues.moment(item["day"], zone))
