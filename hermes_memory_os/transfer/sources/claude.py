@@ -17,6 +17,7 @@ _NOT_SAID = re.compile(
     r"<(antThinking|antArtifact)\b.*?(?:</\1>|\Z)|```\nThis block is not supported on your current device yet\.\n```",
     re.DOTALL,
 )
+_MACHINERY = ("thinking", "tool_use", "tool_result")
 
 
 class _Block(BaseModel):
@@ -79,8 +80,9 @@ def _message(name: str, written: _Written) -> Message:
     blocks = [_Block(text=written.content)] if isinstance(written.content, str) else written.content or []
     # `text` joins all the blocks, reasoning too.
     texts = [block.text for block in blocks if block.type in ("text", "voice_note") and block.text]
-    is_only_text = all(block.type == "text" for block in blocks)
-    text = "\n\n".join(texts) or (written.text or "" if is_only_text else "")
+    text = "\n\n".join(texts)
+    if not text and not any(block.type in _MACHINERY for block in blocks):
+        text = written.text or ""
     if written.sender == "human":
         return Message(name, "person", text, time, brings_outside=bool(written.attachments or written.files))
     if written.sender != "assistant":

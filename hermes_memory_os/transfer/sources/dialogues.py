@@ -57,7 +57,7 @@ def record(batch: Batch, namespace: str, session: str, messages: Iterable[Messag
 def branch_to(leaf: str | None, parents: Mapping[str, str | None]) -> list[str]:
     """The ids from the root down. `parents` has every id."""
     upwards: dict[str, None] = {}
-    while leaf in parents and leaf not in upwards:
+    while leaf is not None and leaf in parents and leaf not in upwards:
         upwards[leaf] = None
         leaf = parents[leaf]
     return list(reversed(upwards))
