@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from hermes_memory_os.base.language import Words
 from hermes_memory_os.transfer.batch import Batch
 from hermes_memory_os.transfer.sources import dialogues
-from hermes_memory_os.transfer.sources.dialogues import Message
+from hermes_memory_os.transfer.sources.dialogues import ChatMessage
 from hermes_memory_os.transfer.sources.fields import bad_line
 from hermes_memory_os.transfer.sources.json_stream import JsonStream
 
@@ -32,7 +32,7 @@ class _Content(BaseModel):
     parts: list[Any] | None = None
 
 
-class _Written(BaseModel):
+class _GptMessage(BaseModel):
     author: _Author
     content: _Content | None = None
     create_time: Any = None
@@ -43,14 +43,14 @@ class _Written(BaseModel):
 
 class _Node(BaseModel):
     parent: str | None = None
-    message: _Written | None = None
+    message: _GptMessage | None = None
 
 
 def read(batch: Batch, stream: JsonStream, namespace: str, *, also_forgotten: bool) -> None:
     for line in stream.records():
         about: dict[str, Any] = {}
         parents: dict[str, str | None] = {}
-        messages: dict[str, Message | Words] = {}
+        messages: dict[str, ChatMessage | Words] = {}
         for key in stream.keys():  # noqa: SIM118
             if key != "mapping":
                 about[key] = stream.value()
@@ -74,31 +74,31 @@ def _record(
     namespace: str,
     about: dict[str, Any],
     parents: dict[str, str | None],
-    messages: dict[str, Message | Words],
+    messages: dict[str, ChatMessage | Words],
 ) -> None:
     leaf = str(about.get("current_node"))
     branch = dialogues.branch_to(leaf if leaf in parents else _newest(messages), parents)
     shown = [messages[name] for name in branch if name in messages]
     batch.skipped.update([dialogues.OTHER_BRANCHES] * (len(messages) - len(shown)))
-    batch.skipped.update(one for one in shown if not isinstance(one, Message))
-    kept = [one for one in shown if isinstance(one, Message)]
+    batch.skipped.update(one for one in shown if not isinstance(one, ChatMessage))
+    kept = [one for one in shown if isinstance(one, ChatMessage)]
     batch.skipped.update(dialogues.MACHINERY for one in kept if one.role == "tool")
     session = about.get("conversation_id") or about.get("id") or next(iter(messages))
     dialogues.record(batch, namespace, f"chatgpt:{session}", kept, dialogues.moment(about.get("create_time")))
 
 
-def _newest(messages: dict[str, Message | Words]) -> str | None:
+def _newest(messages: dict[str, ChatMessage | Words]) -> str | None:
     """Of those with the same time or none, the last."""
-    said = [one for one in messages.values() if isinstance(one, Message)]
+    said = [one for one in messages.values() if isinstance(one, ChatMessage)]
     return max(reversed(said), key=lambda one: one.time.timestamp() if one.time else 0).id if said else None
 
 
-def _message(name: str, written: _Written) -> Message | Words:
+def _message(name: str, written: _GptMessage) -> ChatMessage | Words:
     """Or why it is left out."""
     role, metadata, content = written.author.role, written.metadata or {}, written.content or _Content()
     time = dialogues.moment(written.create_time)
     if role == "tool" and written.author.name != "bio":  # which only saves to ChatGPT's own memory
-        return Message(name, "tool", time=time)
+        return ChatMessage(name, "tool", time=time)
     is_shown = (
         role in ("user", "assistant")
         and content.content_type in ("text", "multimodal_text")
@@ -113,10 +113,10 @@ def _message(name: str, written: _Written) -> Message | Words:
         return _SHARED
     text = "\n".join(filter(None, map(_words, content.parts or ())))
     if role == "user":
-        return Message(name, "person", text, time, brings_outside=bool(metadata.get("attachments")))
+        return ChatMessage(name, "person", text, time, brings_outside=bool(metadata.get("attachments")))
     plain = _CITATION.sub("", _ENTITY.sub(r"\1", text))
     cites = plain != text or bool(metadata.get("citations") or metadata.get("search_result_groups"))
-    return Message(name, "assistant", plain, time, brings_outside=cites)
+    return ChatMessage(name, "assistant", plain, time, brings_outside=cites)
 
 
 def _words(part: object) -> str:

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from hermes_memory_os.base.language import Words
 from hermes_memory_os.transfer.batch import Batch
 from hermes_memory_os.transfer.sources import dialogues
-from hermes_memory_os.transfer.sources.dialogues import Message
+from hermes_memory_os.transfer.sources.dialogues import ChatMessage
 from hermes_memory_os.transfer.sources.fields import bad_line
 from hermes_memory_os.transfer.sources.json_stream import JsonStream
 
@@ -25,7 +25,7 @@ class _Block(BaseModel):
     text: str | None = None
 
 
-class _Written(BaseModel):
+class _ClaudeMessage(BaseModel):
     sender: str
     uuid: str | None = None
     parent_message_uuid: str | None = None
@@ -40,7 +40,7 @@ def read(batch: Batch, stream: JsonStream, namespace: str) -> None:
     for line in stream.records():
         about: dict[str, Any] = {}
         parents: dict[str, str | None] = {}
-        messages: dict[str, Message] = {}
+        messages: dict[str, ChatMessage] = {}
         for key in stream.keys():  # noqa: SIM118
             if key != "chat_messages":
                 about[key] = stream.value()
@@ -49,7 +49,7 @@ def read(batch: Batch, stream: JsonStream, namespace: str) -> None:
             for place, _ in enumerate(stream.elements()):
                 if stream.peek() == "n" and stream.value() is None:
                     continue
-                written = stream.parsed_as(_Written)
+                written = stream.parsed_as(_ClaudeMessage)
                 name = written.uuid or str(place)
                 parents[name] = written.parent_message_uuid or next(reversed(messages), None)
                 messages[name] = _message(name, written)
@@ -65,7 +65,7 @@ def read(batch: Batch, stream: JsonStream, namespace: str) -> None:
         dialogues.record(batch, namespace, f"claude:{session}", (messages[name] for name in branch), began)
 
 
-def _current_branch(messages: dict[str, Message], parents: dict[str, str | None], leaf: str) -> list[str]:
+def _current_branch(messages: dict[str, ChatMessage], parents: dict[str, str | None], leaf: str) -> list[str]:
     answered = messages.keys() & parents.values()
     leaves = [one for one in reversed(messages.values()) if one.id not in answered]
     if not answered or not leaves:
@@ -75,7 +75,7 @@ def _current_branch(messages: dict[str, Message], parents: dict[str, str | None]
     return dialogues.branch_to(leaf, parents)
 
 
-def _message(name: str, written: _Written) -> Message:
+def _message(name: str, written: _ClaudeMessage) -> ChatMessage:
     time = dialogues.moment(written.created_at)
     blocks = [_Block(text=written.content)] if isinstance(written.content, str) else written.content or []
     # `text` joins all the blocks, reasoning too.
@@ -84,8 +84,8 @@ def _message(name: str, written: _Written) -> Message:
     if not text and not any(block.type in _MACHINERY for block in blocks):
         text = written.text or ""
     if written.sender == "human":
-        return Message(name, "person", text, time, brings_outside=bool(written.attachments or written.files))
+        return ChatMessage(name, "person", text, time, brings_outside=bool(written.attachments or written.files))
     if written.sender != "assistant":
-        return Message(name, "tool", time=time)
+        return ChatMessage(name, "tool", time=time)
     used_a_tool = any(block.type == "tool_result" for block in blocks)
-    return Message(name, "assistant", _NOT_SAID.sub("", text), time, brings_outside=used_a_tool)
+    return ChatMessage(name, "assistant", _NOT_SAID.sub("", text), time, brings_outside=used_a_tool)

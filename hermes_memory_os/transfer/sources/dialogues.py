@@ -26,7 +26,7 @@ _YEARS = range(1971, 3000)
 _MILLISECONDS_FROM = 1e11
 
 
-class Message(NamedTuple):
+class ChatMessage(NamedTuple):
     id: str
     # A tool's text is not kept, and only marks the reply. Nor is another person's, which may ask for a password.
     role: Literal["person", "assistant", "tool", "other"]
@@ -36,7 +36,7 @@ class Message(NamedTuple):
     brings_outside: bool = False  # such as an attached file, which the reply may repeat
 
 
-def record(batch: Batch, namespace: str, session: str, messages: Iterable[Message], began: datetime | None) -> None:
+def record(batch: Batch, namespace: str, session: str, messages: Iterable[ChatMessage], began: datetime | None) -> None:
     """Each message of the person's, with the reply to it."""
     session, author, rows = storable(session)[:_NAME_CHARS], author_in(namespace), batch.turns[namespace]
     # Ids need be unique only in their conversation. One prefix also keeps its rows together in the database's index.
@@ -76,9 +76,9 @@ def moment(written: object, zone: tzinfo | None = UTC) -> datetime | None:
     return time if time and time.year in _YEARS else None
 
 
-def _exchanges(messages: Iterable[Message]) -> Iterator[tuple[str, Message, list[Message]]]:
+def _exchanges(messages: Iterable[ChatMessage]) -> Iterator[tuple[str, ChatMessage, list[ChatMessage]]]:
     """The text before each message of the person's, that message, and what the assistant did next."""
-    exchange: tuple[str, Message, list[Message]] | None = None
+    exchange: tuple[str, ChatMessage, list[ChatMessage]] | None = None
     last_text = ""
     for message in messages:
         if message.role == "person":

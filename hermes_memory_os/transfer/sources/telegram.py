@@ -15,7 +15,7 @@ from hermes_memory_os.text.normalise import fold
 from hermes_memory_os.text.quoting import clip, one_line
 from hermes_memory_os.transfer.batch import Batch, storable
 from hermes_memory_os.transfer.sources import dialogues
-from hermes_memory_os.transfer.sources.dialogues import Message
+from hermes_memory_os.transfer.sources.dialogues import ChatMessage
 from hermes_memory_os.transfer.sources.json_stream import JsonStream
 
 _OTHERS = Words("messages of other people and of bots", "其他人和机器人的消息")
@@ -27,19 +27,19 @@ _COMMAND = re.compile(r"/\w+(?:@\w+)?(?:\s|\Z)")
 _SPEAKERS_SHOWN = 10
 
 
-class _Entity(BaseModel):
+class _TextPart(BaseModel):
     type: str = "plain"
     text: str = ""
 
 
-class _Written(BaseModel):
+class _TelegramMessage(BaseModel):
     id: int | str
     type: str = "message"
     date: Any = None  # in the time zone of the computer that made the export
     date_unixtime: Any = None
     name: str | None = Field(None, alias="from")
     from_id: int | str | None = None
-    text: str | list[str | _Entity] | None = None
+    text: str | list[str | _TextPart] | None = None
     # Null if the first author has deleted their account, so only their presence counts.
     forwarded_from: Any = None
     saved_from: Any = None
@@ -81,9 +81,9 @@ class TelegramReader:
 
     def _read_chat(self, batch: Batch, stream: JsonStream, namespace: str, *, may_hold_chats: bool = False) -> None:
         about: dict[str, Any] = {}
-        held: list[Message] = []
+        held: list[ChatMessage] = []
 
-        def record(messages: Iterable[Message]) -> None:
+        def record(messages: Iterable[ChatMessage]) -> None:
             dialogues.record(batch, namespace, f"telegram-chat:{about.get('id', about.get('name'))}", messages, None)
 
         for key in stream.keys():  # noqa: SIM118
@@ -105,23 +105,23 @@ class TelegramReader:
             else:
                 stream.value()
 
-    def _messages(self, batch: Batch, stream: JsonStream) -> Iterator[Message]:
+    def _messages(self, batch: Batch, stream: JsonStream) -> Iterator[ChatMessage]:
         for _ in stream.elements():
-            written = stream.parsed_as(_Written)
+            written = stream.parsed_as(_TelegramMessage)
             if written.type != "message":
                 batch.skipped[_SERVICE] += 1
                 continue
             text, is_own = _text(written.text), self._hear(written)
             if not is_own or _PASSED_ON_KEYS & written.model_fields_set:
                 batch.skipped[_PASSED_ON if is_own else _OTHERS] += 1
-                yield Message(str(written.id), "other", text)
+                yield ChatMessage(str(written.id), "other", text)
             elif _COMMAND.match(text):
                 batch.skipped[_SERVICE] += 1
             else:
                 time = dialogues.moment(written.date_unixtime) or dialogues.moment(written.date, self.zone)
-                yield Message(str(written.id), "person", text, time, written.name or "")
+                yield ChatMessage(str(written.id), "person", text, time, written.name or "")
 
-    def _hear(self, written: _Written) -> bool:
+    def _hear(self, written: _TelegramMessage) -> bool:
         """Count its speaker, and tell whether that is the person."""
         who = account, name = str(written.from_id or written.name), written.name or ""
         self._spoken[who] += 1
@@ -138,13 +138,13 @@ def _bare_id(text: str) -> str:
     return found[1] or found[2] if found else ""
 
 
-def _text(written: str | list[str | _Entity] | None) -> str:
+def _text(written: str | list[str | _TextPart] | None) -> str:
     if not isinstance(written, list):
         return written or ""
     return "".join(part if isinstance(part, str) else _entity_text(part) for part in written)
 
 
-def _entity_text(entity: _Entity) -> str:
+def _entity_text(entity: _TextPart) -> str:
     """A quotation is somebody else's words. Code gets its fence, by which learning passes over it."""
     if entity.type.endswith("blockquote"):
         return "\n"
