@@ -170,7 +170,7 @@ def test_a_file_that_is_cut_short_or_is_no_export_is_named_as_such(profile, unpa
     assert "cut short" in profile("restore", tmp_path / "cut.zip", "--yes", code=1)["error"]
     with zipfile.ZipFile(tmp_path / "photos.zip", "w") as other:
         other.writestr("cat.jpg", "")
-    assert "manifest.json is missing" in profile("import", tmp_path / "photos.zip", code=1)["error"]
+    assert "is none of" in profile("import", tmp_path / "photos.zip", code=1)["error"]
     assert len(profile.facts()) == 2
 
 
