@@ -106,7 +106,8 @@ def test_the_readmes_program_recalls_what_it_saved(readme, tmp_path, monkeypatch
 @pytest.mark.parametrize(("ci", "code", "outcome"), [("", 0, "2 skipped"), ("true", 1, "2 errors")])
 def test_without_initdb_and_chromium_their_tests_skip_except_in_ci(ci, code, outcome):
     program = "import pytest, sys, tests.rig.postgres as rig; rig.binaries = lambda: None; sys.exit(pytest.main())"
-    chosen = ["tests/web/test_browser.py", "tests/storage/test_claims.py", "-k", "sign_in or (erasing and postgres)"]
+    one_of_each = "(keyboard and 390-zh) or (erasing and postgres)"
+    chosen = ["tests/web/test_browser.py", "tests/storage/test_claims.py", "-k", one_of_each]
     command = [sys.executable, "-c", program, "-p", "no:cacheprovider", *chosen]
     done = subprocess.run(command, cwd=ROOT, env=os.environ | {"PATH": "", "CI": ci}, capture_output=True, text=True)
     assert done.returncode == code and outcome in done.stdout, done.stdout

@@ -6,6 +6,7 @@ They are files so that no export carries them, and so that the owner can still s
 import hashlib
 import json
 import secrets
+import threading
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -21,8 +22,11 @@ from hermes_memory_os.people.admitted import admitted
 from hermes_memory_os.web.settings import ConsoleSettings
 
 FOLDER = "console"
+ATTEMPT_BYTES = 24
 Kind = Literal["link", "session"]
 SECONDS: dict[Kind, int] = {"link": 10 * 60, "session": 7 * 24 * 3600}
+
+_signing_in = threading.Lock()
 
 
 def link_for(core: Core, scope: Scope) -> str:
@@ -36,13 +40,13 @@ def link_for(core: Core, scope: Scope) -> str:
     return f"{settings.url.rstrip('/') or settings.local_url}/signin/{issue(core.home, 'link', scope)}"
 
 
-def issue(home: Path, kind: Kind, scope: Scope) -> str:
+def issue(home: Path, kind: Kind, scope: Scope, token: str = "") -> str:
     folder = make_data_folder(home) / FOLDER
     folder.mkdir(mode=0o700, exist_ok=True)
     for path in folder.glob(f"{kind}-*"):
         if _read(home, path, kind) is None:
             path.unlink(missing_ok=True)
-    token = secrets.token_hex(24)  # hex, since chats read `_` and `-` as markup
+    token = token or secrets.token_hex(24)  # hex, since chats read `_` and `-` as markup
     # The account is kept, not its namespace, so that a session follows a link or an unlink.
     record: dict[str, Any] = {}
     if scope.audience == "direct":
@@ -63,6 +67,20 @@ def spend(home: Path, kind: Kind, token: str) -> Scope | None:
         _path(home, kind, token).unlink()
         return scope
     return None
+
+
+def sign_in(home: Path, link: str, attempt: str) -> str | None:
+    """Spend a link on a session, and return the session's token.
+
+    `attempt` is a secret that only one showing of the sign-in page has. Sending that page's form a second time gives
+    the same session, since the browser may never have seen the first answer.
+    """
+    attempt = attempt if len(attempt) >= 2 * ATTEMPT_BYTES else secrets.token_hex(ATTEMPT_BYTES)
+    session = hashlib.sha256(f"{link}:{attempt}".encode(errors="replace")).hexdigest()
+    with _signing_in:
+        if scope := spend(home, "link", link):
+            return issue(home, "session", scope, session)
+        return session if holder(home, "session", session) else None
 
 
 def end_all(home: Path) -> int:

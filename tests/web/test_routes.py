@@ -1,24 +1,35 @@
 import re
 import time
+from html import unescape
 from urllib.parse import urlsplit
 
 import pytest
 import yaml
 from fastapi.testclient import TestClient
 
-from hermes_memory_os import MemoryOSError, Scope, Turn
+from hermes_memory_os import MemoryOSError, Scope, Turn, dispatch
 from hermes_memory_os.base.discovery import modules_of
+from hermes_memory_os.base.language import Language
 from hermes_memory_os.capture.review import approvals, proposals
+from hermes_memory_os.evidence import leafing
+from hermes_memory_os.graph import catalog, edits
+from hermes_memory_os.graph.catalog import FactFilter
+from hermes_memory_os.graph.graph import Graph
+from hermes_memory_os.graph.versions import Draft
+from hermes_memory_os.kernel.uri import Uri
 from hermes_memory_os.kernel.verdicts import ToolCall, Verdict
 from hermes_memory_os.kernel.writes import Write
-from hermes_memory_os.preflight import log
-from hermes_memory_os.web import passes
+from hermes_memory_os.learning import costs
+from hermes_memory_os.preflight import descriptions, log, never_rules
+from hermes_memory_os.web import passes, phrasing
 from hermes_memory_os.web.app import console
 
 LIN, ZHOU, OWNER = Scope.direct("telegram", "1"), Scope.direct("telegram", "2"), Scope.owner()
 URI = "core://health/checkup"
-OPEN = {("GET", path) for path in ("/health", "/console.css", "/language/{language}", "/signin/{token}")} | {
-    ("POST", "/signin/{token}")
+WITHOUT_FACTS = ("/more", "/erase", "/profile")
+OPEN = {
+    *(("GET", path) for path in ("/health", "/console.css", "/console.js", "/language/{language}", "/signin/{token}")),
+    ("POST", "/signin/{token}"),
 }
 ROUTES = {
     (method, route.path)
@@ -29,8 +40,8 @@ ROUTES = {
 
 
 class Browser(TestClient):
-    def __init__(self, core, scope=None):
-        super().__init__(console(core), "http://127.0.0.1:8900")
+    def __init__(self, core, scope=None, *, restarted=False):
+        super().__init__(console(core) if restarted else core.service(console), "http://127.0.0.1:8900")
         self.key = ""
         if scope:
             home_page = self.post(urlsplit(passes.link_for(core, scope)).path)
@@ -45,46 +56,65 @@ def core(system):
     return system._core
 
 
+def saved(tool, text, scope=LIN, parent="core://health", **more):
+    """The fields by which a form names the new fact."""
+    result = tool("create", scope, parent_uri=parent, content=text, **more)
+    return {"id": result["node_uuid"], "version": result["memory_id"]}
+
+
+def texts_in(core, scope):
+    return sorted(fact.content for fact in Graph(core, scope).read(catalog.page, FactFilter(), 1000))
+
+
 @pytest.fixture
 def lins(system, core, tool):
     """Lin's data, and a request for each private route that shows it or changes it."""
-    version = tool("create", LIN, parent_uri="core://health", title="checkup", content="Thyroid scan on Friday")
-    waiting, approved = (
+    fact = saved(tool, "Thyroid scan tomorrow", title="checkup", priority=2)
+    other = saved(tool, "Thyroid leaflet is in the drawer")
+    saved(tool, "Thyroid " + "notes " * 50, parent="core://user")
+    waiting, second, third, approved = (
         proposals.propose(core, LIN, Write("create", "core://drugs", f"Thyroid {text}"), "candidate").id
-        for text in ("pills at eight", "diet sheet")
+        for text in ("pills at eight", "drops at noon", "salt with iodine", "diet sheet")
     )
     approvals.approve(core, LIN, approved)
-    system.memory(LIN).record([Turn("t1", "s1", "Lin", "Thyroid results came")])
+    system.memory(LIN).record([Turn("t1", "s1", "Lin", "Thyroid scan results came")])
     log.record(core, LIN, ToolCall("terminal", {"command": "git push -f Thyroid"}), Verdict("block"), "refused")
-    edit = {"uri": URI, "version": version["memory_id"], "text": "Scan moved", "priority": "0"}
+    never_rules.never(core, LIN, "example.com because Thyroid adverts", Language.EN)
+    seen = re.search(r'name="seen" value="(\w+)"', Browser(core, LIN).submit("/erase/preview", id=other["id"]).text)[1]
+    shown = [
+        *("/", "/agenda", "/browse", "/browse?topic=core://health", "/search?q=sca", "/said?q=sca", "/changes"),
+        *("/graph", "/graph?uri=core://health", f"/fact?uri={URI}", f"/fact?id={fact['id']}", "/gate", "/status"),
+        *("/explain", "/explain?message=When is the scan?", "/review", "/review?decided=1", *WITHOUT_FACTS),
+    ]
+    changes = {
+        "/erase/preview": other,
+        "/erase": {"id": other["id"], "seen": seen},
+        "/facts/share": fact,
+        "/facts/unshare": fact,
+        "/fact/edit": {**fact, "text": "Scan moved"},
+        "/facts/delete": fact,
+        "/fact/restore": {"restore": fact["version"]},
+        "/fact/add": {"topic": "shopping", "text": "Buy plasters"},
+    }
+    deciding = "/review/{number}/{decision}"
     return [
-        ("GET", "/", "/", {}),
-        ("GET", "/fact", f"/fact?uri={URI}", {}),
-        ("GET", "/search", "/search?q=scan", {}),
-        ("GET", "/changes", "/changes", {}),
-        ("GET", "/graph", "/graph", {}),
-        ("GET", "/explain", "/explain", {}),
-        ("GET", "/explain", "/explain?message=When is the scan on Friday?", {}),
-        ("GET", "/gate", "/gate", {}),
-        ("GET", "/status", "/status", {}),
-        ("GET", "/review", "/review", {}),
+        *(("GET", urlsplit(path).path, path, {}) for path in shown),
         ("GET", "/review/{number}", f"/review/{waiting}", {}),
-        *(
-            ("POST", "/review/{number}/{decision}", f"/review/{waiting}/{decision}", {"text": "Pills at nine"})
-            for decision in ("edit", "approve", "keep-both", "reject")
-        ),
-        ("POST", "/review/{number}/{decision}", f"/review/{approved}/roll-back", {}),
-        ("POST", "/fact/edit", "/fact/edit", edit),
-        ("POST", "/fact/delete", "/fact/delete", {"uri": URI}),
-        ("POST", "/changes/undo", "/changes/undo?number=1", {}),
-        ("POST", "/fact/add", "/fact/add", {"parent": "core://shopping", "text": "Buy plasters"}),
+        *(("POST", path, path, fields) for path, fields in changes.items()),
+        ("POST", "/facts/profile/{choice}", "/facts/profile/in", fact),
+        ("POST", deciding, f"/review/{waiting}/approve", {f"text-{waiting}": "Pills at nine"}),
+        ("POST", deciding, f"/review/{second}/reject", {}),
+        ("POST", deciding, f"/review/{approved}/roll-back", {}),
+        ("POST", "/review/{decision}", "/review/approve", {"number": third, f"text-{third}": "Salt"}),
+        ("POST", "/review/{decision}", "/review/reject", {"number": third}),
+        ("POST", "/review/{decision}", "/review/reject-all", {"newest": 99}),
+        ("POST", "/changes/undo", "/changes/undo", {"own": 3}),
         ("POST", "/signout", "/signout", {}),
     ]
 
 
 def all_of_lins(core, tool):
-    hits = tool("search", LIN, query="thyroid plasters")["results"]
-    return [hit["snippet"] for hit in hits], approvals.listing(core, LIN, None)
+    return Graph(core, LIN).read(catalog.page, FactFilter(), 100), approvals.listing(core, LIN, None)
 
 
 def test_every_route_is_open_on_purpose_or_tested_below(lins):
@@ -116,16 +146,13 @@ def test_the_same_requests_work_for_the_person_whose_memory_it_is(core, tool, li
     browser = Browser(core, LIN)
     for method, route, path, fields in lins:
         if method == "GET":
-            assert re.search("Thyroid|checkup|can read: 2", browser.get(path).text), path
-        elif not re.search("keep-both|reject|undo", path):  # what comes before them leaves them nothing to do
+            page = browser.get(path)
+            assert page.is_success and (path in WITHOUT_FACTS or re.search("Thyroid|can read 4", page.text)), path
+        else:
             assert browser.submit(path, **fields).status_code == (401 if route == "/signout" else 200), path
-    assert [proposal.status for proposal in approvals.listing(core, LIN, None)] == ["rolled_back", "approved"]
-    assert tool("read", LIN, uri=URI)["code"] == "not_found"
-
-    browser = Browser(core, LIN)
-    undo_delete = re.findall(r'action="(/changes/undo[^"]*)"', browser.get("/changes").text)[1]
-    browser.submit(undo_delete)
-    assert tool("read", LIN, uri=URI)["content"] == "Scan moved"
+    statuses = [proposal.status for proposal in approvals.listing(core, LIN, None)]
+    assert statuses == ["rejected", "rolled_back", "approved", "rejected", "approved"]  # the first is the share
+    assert texts_in(core, LIN) == ["Buy plasters", "Pills at nine", "Salt", "Thyroid scan tomorrow"]
 
 
 def test_a_change_needs_the_form_key_of_this_session_and_our_own_origin(core, tool, lins):
@@ -148,7 +175,8 @@ def test_a_foreign_host_is_refused_unless_it_is_the_configured_proxy(core, home)
     (home / "config.yaml").write_text(yaml.safe_dump(config))
     link = passes.link_for(core, LIN)
     assert link.startswith("https://memory.example/signin/")
-    response = Browser(core).post(link, headers={"origin": "https://memory.example"}, follow_redirects=False)
+    browser = Browser(core, restarted=True)
+    response = browser.post(link, headers={"origin": "https://memory.example"}, follow_redirects=False)
     assert {"Secure", "HttpOnly", "SameSite=strict"} <= set(response.headers["set-cookie"].split("; "))
 
 
@@ -174,35 +202,78 @@ def test_no_link_is_given_in_a_room(core):
         passes.link_for(core, Scope.room("telegram", "-1", speaker="1"))
 
 
-def test_a_refused_edit_names_the_cause_and_gives_the_text_back(core, tool):
-    first = tool("create", LIN, parent_uri="core://health", title="checkup", content="Scan on Friday")["memory_id"]
-    browser, edit = Browser(core, LIN), {"uri": URI, "version": first, "text": "Scan on Monday"}
+def test_one_sign_in_page_sent_twice_gives_one_session_and_another_page_none(core):
+    link = passes.link_for(core, LIN)
+    mine, another = (re.search(r'name="attempt" value="(\w+)"', Browser(core).get(link).text)[1] for _ in range(2))
+    assert [Browser(core).post(link, data={"attempt": one}).status_code for one in (mine, mine, another, "")] == [
+        *(200, 200, 401, 401)
+    ]
+    assert passes.end_all(core.home) == 1
+    assert Browser(core).post(link, data={"attempt": mine}).status_code == 401
+
+
+def test_without_the_script_a_refused_edit_names_the_cause_and_gives_the_text_back(core, tool):
+    browser, edit = Browser(core, LIN), {**saved(tool, "Scan on Friday", title="checkup"), "text": "Scan on Monday"}
     bad_date = browser.submit("/fact/edit", **edit, valid_until="soon")
-    assert (bad_date.status_code, "must be a date" in bad_date.text) == (400, True)
+    assert (bad_date.status_code, "date" in bad_date.text) == (400, True)
     tool("update", LIN, uri=URI, content="Scan on Sunday")
     stale = browser.submit("/fact/edit", **edit)
     assert (stale.status_code, "has changed since" in stale.text) == (409, True)
     assert "Scan on Monday</textarea>" in stale.text
-    assert tool("read", LIN, uri=URI)["content"] == "Scan on Sunday"
-    for path in ("/fact?uri=%00", "/fact", "/review/x", f"/review/{2**70}", "/search?q=%00"):
+    assert browser.submit("/facts/share", id=edit["id"], version=edit["version"]).status_code == 409
+    passes.end_all(core.home)
+    assert "Scan on Monday</textarea>" in browser.submit("/fact/edit", **edit).text
+    assert (texts_in(core, LIN), approvals.listing(core, LIN)) == (["Scan on Sunday"], [])
+
+
+def test_bad_input_gets_an_error_and_no_way_to_another_site(core):
+    browser = Browser(core, LIN)
+    for path in (
+        *("/fact?uri=%00", "/fact", "/review/x", f"/review/{2**70}", "/search?q=%00", "/browse?page=0"),
+        *("/browse?since=2026-13-45", "/browse?only=x", "/browse?topic=a//b", "/graph?uri=..", "/fact?uri=core://x"),
+    ):
         assert browser.get(path).status_code in (400, 404), path
+    for path in ("/browse?page=999&until=9999-12-31&since=0001-01-01&path=a&self=b", "/search?q=%25_(", "/said"):
+        assert browser.get(path).is_success, path
+    for _, path in ROUTES - OPEN - {("POST", "/signout")}:
+        for value in ("", "x", "9" * 30):
+            fields = dict.fromkeys(("id", "number", "own", "restore", "newest", "page", "version"), value)
+            assert browser.submit(path.format(choice="in", number=1, decision="approve"), **fields).status_code < 500
+    for back in ("//other.example", "https://other.example", "/\\other.example", "/\t/other.example"):
+        assert browser.submit("/fact/add", text="Buy plasters", back=back).url == "http://127.0.0.1:8900/"
 
 
 def test_a_proposal_that_only_ends_a_fact_shows_the_date(core, tool):
     tool("create", LIN, parent_uri="core://health", title="checkup", content="Scan on Friday")
     write = Write("update", URI, "Scan on Friday", valid_until="2020-01-15T12:00:00+00:00")
     number = proposals.propose(core, LIN, write, "outside").id
-    assert "<dt>Valid until</dt><dd>2020-01-1" in Browser(core, LIN).get(f"/review/{number}").text
+    for path in ("/review", f"/review/{number}"):
+        assert "Valid until 2020-01-1" in Browser(core, LIN).get(path).text
 
 
-def test_a_member_reads_a_shared_fact_but_cannot_change_it(core, tool):
-    tool("create", parent_uri="core://home", title="wifi", content="The router is in the hall", shared=True)
-    browser = Browser(core, LIN)
-    assert "in the hall" in (page := browser.get("/fact?uri=core://home/wifi").text)
-    assert "/fact/edit" not in page
-    browser.submit("/fact/delete", uri="core://home/wifi", shared="True")
-    assert browser.submit("/changes/undo?number=1&shared=1").status_code == 403
-    assert tool("read", LIN, uri="core://home/wifi")["content"] == "The router is in the hall"
+def test_a_member_reads_a_shared_fact_but_neither_changes_it_nor_sees_what_it_said_before(core, tool):
+    saved(tool, "The router is in the safe", OWNER, "core://home", title="wifi", shared=True)
+    result = tool("update", uri="core://home/wifi", content="The router is in the hall", shared=True)
+    fact, browser = {"id": result["node_uuid"], "version": result["memory_id"]}, Browser(core, LIN)
+    assert "safe" in Browser(core, OWNER).get(f"/fact?id={fact['id']}").text
+    for path in ("/", "/browse", "/fact?uri=core://home/wifi", f"/fact?id={fact['id']}"):
+        page = browser.get(path).text
+        assert ("in the hall" in page, "safe" in page, "/fact/edit" in page) == (True, False, False), path
+    assert "router" not in browser.get("/changes").text
+    for path in ("/fact/edit", "/facts/delete", "/facts/profile/in", "/facts/unshare", "/erase/preview"):
+        assert browser.submit(path, **fact, text="Mine now").status_code in (403, 404), path
+    assert browser.submit("/fact/restore", restore=fact["version"] - 1).status_code in (403, 404)
+    assert browser.submit("/changes/undo", shared=2).status_code == 403
+    assert texts_in(core, LIN) == ["The router is in the hall"]
+
+
+def test_a_members_share_waits_for_the_owner(core, tool):
+    assert "waits for the owner" in Browser(core, LIN).submit("/facts/share", **saved(tool, "Scan on Friday")).text
+    (proposal,) = approvals.listing(core, LIN)
+    assert Browser(core, LIN).submit(f"/review/{proposal.id}/approve").status_code == 403
+    assert texts_in(core, ZHOU) == []
+    Browser(core, OWNER).submit("/review/approve", number=proposal.id)
+    assert texts_in(core, ZHOU) == ["Scan on Friday"]
 
 
 def test_the_language_follows_the_browser_until_it_is_chosen(core):
@@ -214,14 +285,107 @@ def test_the_language_follows_the_browser_until_it_is_chosen(core):
     assert browser.get("/language/en?back=1", headers={"referer": "http://a//other.example"}).url.host == "127.0.0.1"
 
 
-def test_a_folder_that_is_also_shared_is_listed_once_and_a_taken_name_is_explained(core, tool):
-    tool("create", LIN, parent_uri="core://home", title="wifi", content="Mine is upstairs")
-    tool("create", parent_uri="core://home", title="wifi", content="Ours is in the hall", shared=True)
+def test_a_fact_is_never_added_below_another(core, tool):
+    fact, browser = saved(tool, "Scan on Friday", title="checkup"), Browser(core, LIN)
+    browser.submit("/fact/add", topic=URI, text="Buy plasters")
+    browser.submit("/facts/delete", **fact)
+    assert texts_in(core, LIN) == ["Buy plasters"]
+
+
+def test_no_more_is_deleted_or_erased_than_was_shown(core, tool):
+    fact, browser = saved(tool, "Scan at Okonkwo's", title="checkup"), Browser(core, LIN)
+    saved(tool, "Bring the card", parent=URI)
+    assert "Delete 2 facts?" in browser.submit("/facts/delete", **fact).text
+    seen = re.search(r'name="seen" value="(\w+)"', browser.submit("/erase/preview", what="Okonkwo").text)[1]
+    saved(tool, "Park behind Okonkwo's", parent=URI)
+    assert "Delete 3 facts?" in browser.submit("/facts/delete", **fact, confirmed=2).text
+    assert "Park behind" in browser.submit("/erase", what="Okonkwo", seen=seen).text
+    assert len(texts_in(core, LIN)) == 3
+
+
+def test_erasing_a_shared_fact_leaves_ones_own_of_that_name(core, tool):
+    saved(tool, "Mine is upstairs", OWNER, title="wifi")
+    ours, browser = saved(tool, "Ours is in the hall", OWNER, title="wifi", shared=True), Browser(core, OWNER)
+    preview = browser.submit("/erase/preview", id=ours["id"]).text
+    browser.submit("/erase", **dict(re.findall(r'name="(what|seen)" value="([^"]+)"', preview)))
+    assert texts_in(core, OWNER) == ["Mine is upstairs"]
+
+
+def test_every_fact_is_reached_from_the_map(plain):
+    core = plain._core
+    folders = ["core://", "rules://", "work://a/b", *["core://big"] * 55, *(f"core://t{n}/deep" for n in range(62))]
+
+    def fill(change):
+        for number, folder in enumerate(folders):
+            edits.add(change, Uri.parse(folder), f"f{number}", Draft(f"Thing {number}"))
+        edits.add(change, Uri.parse("core://big/f5"), "below", Draft("Thing below another"))
+        change.record("import", "core://")
+
+    Graph(core, LIN).change(fill)
+    browser, visited, to_visit, listed = Browser(core, LIN), set(), {"/graph"}, set()
+    while to_visit:
+        visited.add(path := to_visit.pop())
+        page = browser.get(path).text
+        listed.update(re.findall(r'<span class="text">([^<]+)</span>', page))
+        to_visit |= {unescape(link) for link in re.findall(r'href="(/graph[^"]*)"', page)} - visited
+    assert sorted(listed) == texts_in(core, LIN)
+
+
+@pytest.mark.parametrize(
+    ("typed", "found"),
+    [("PIAN", [0]), ("ano", [1]), ("pian thurs", [0]), ("pian another", []), ("琴", [2]), ("ipho", [2]), ("моск", [3])],
+)
+def test_search_finds_the_beginnings_of_words(system, core, tool, typed, found):
+    texts = ["Piano on Thursdays", "Another lesson", "用iPhone录钢琴课", "Живёт в Москве"]
+    for number, text in enumerate(texts):
+        saved(tool, text)
+        system.memory(LIN).record([Turn(str(number), "s", "Lin", text)])
+    facts = Graph(core, LIN).read(catalog.page, FactFilter(words=typed), 10)
+    assert [fact.content for fact in facts] == [texts[number] for number in found]
+    assert [row.text for row in leafing.with_words(core, LIN, typed, 10)] == [texts[number] for number in found]
+
+
+def test_review_lists_all_of_more_than_200_and_rejects_only_those_that_were_there(plain):
+    core = plain._core
+    numbers = [
+        proposals.propose(core, LIN, Write("create", "core://notes", f"Rumour {number}."), "candidate").id
+        for number in range(203)
+    ]
     browser = Browser(core, LIN)
-    assert browser.get("/fact?uri=core://").text.count(">home/</a>") == 1
-    assert "upstairs" in (page := browser.get("/fact?uri=core://home").text) and "in the hall" in page
-    taken = browser.submit("/fact/add", parent="core://home", title="wifi", text="Another")
-    assert "Edit that fact" in taken.text and "Another</textarea>" in taken.text
+    assert "Rumour 0." in (page := browser.get("/review?page=5").text) and "201–203 of 203" in page
+    browser.submit("/review/reject-all", newest=numbers[-2])
+    assert [proposal.id for proposal in approvals.listing(core, LIN)] == numbers[-1:]
+    assert "201–202 of 202" in browser.get("/review?decided=1&page=5").text
+
+
+def test_the_gate_gives_each_refusal_its_reason_and_keeps_the_owners_words_from_a_member(plain):
+    core = plain._core
+    never_rules.never(core, OWNER, "casino.example because of my debts", Language.EN)
+    for scope in (OWNER, LIN):
+        for command in ("git push --force", "curl https://casino.example"):
+            call = ToolCall("terminal", {"command": command})
+            log.record(core, scope, call, dispatch.check_tool_call(core, call, scope), "refused")
+    owners, members = (Browser(core, scope).get("/gate").text for scope in (OWNER, LIN))
+    assert (owners.count("because of my debts"), owners.count("A force push")) == (2, 2)  # the rule, and the refusal
+    assert ("debts" in members, members.count("A rule that the owner has set")) == (False, 2)
+    built_in = [rule.name for rule in descriptions.rules_for(core, OWNER, Language.ZH) if rule.is_built_in]
+    assert built_in == list(descriptions.BUILT_IN)
+
+
+def test_health_opens_with_one_verdict_and_shows_the_cost(plain, configure):
+    def page(scope):
+        browser = Browser(plain._core, scope)
+        while "data-unfinished" in (text := browser.get("/status").text):
+            time.sleep(0.1)
+        return re.findall("<h1>(.*)</h1>", text), text
+
+    assert page(OWNER)[0] == page(LIN)[0] == ["Memory is off"]
+    configure(hermes={"plugins": {"enabled": ["memory-os"]}})
+    costs.begin_call(plain._core, "owner", 12345, asked=False)
+    assert page(OWNER)[0] == page(LIN)[0] == ["Memory is working"]
+    assert ("12,345" in page(OWNER)[1], "12,345" in page(LIN)[1]) == (True, False)
+    (plain._core.home / "memory-os").chmod(0o755)
+    assert page(OWNER)[0] == ["Memory needs attention"]
 
 
 def test_the_recall_page_explains_a_first_turn_in_a_project(core, tool):
@@ -229,4 +393,10 @@ def test_the_recall_page_explains_a_first_turn_in_a_project(core, tool):
     browser = Browser(core, OWNER)
     assert "penicillin" not in browser.get("/explain?message=hello&project=").text
     page = browser.get("/explain?message=hello&first_turn=true&project=shop").text
-    assert "part of the profile" in page and "sent in the project shop" in page
+    assert "Part of the profile" in page and "sent in the project shop" in page
+    assert "It matches “allergic”" in browser.get("/explain?message=What am I allergic to?").text
+
+
+def test_a_diff_is_shown_in_whole_phrases():
+    diff = phrasing.in_phrases(approvals.diff("Kai takes the bus to work daily", "Kai drives a car to work weekly"))
+    assert [text for _, text in diff] == ["Kai ", "takes the bus", "drives a car", " to work ", "daily", "weekly"]

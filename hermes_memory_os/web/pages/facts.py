@@ -1,137 +1,116 @@
-"""The tree, one fact with its history, search, and the list of changes."""
+"""One fact with its history, and adding, correcting and restoring one."""
 
-from typing import Annotated
-
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Response
 
 from hermes_memory_os import dispatch
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.capture.review import approvals, provenance
-from hermes_memory_os.evidence import searching
-from hermes_memory_os.graph import browsing, undo
+from hermes_memory_os.chat.wording import for_person
+from hermes_memory_os.graph import catalog, restoring
+from hermes_memory_os.graph.catalog import FactFilter
 from hermes_memory_os.graph.dates import day
-from hermes_memory_os.graph.refusals import UriTaken, not_found
-from hermes_memory_os.kernel.uri import DEFAULT_DOMAIN, RULES, Uri
-from hermes_memory_os.web.visits import Form, SignedIn, Visit, go_to
+from hermes_memory_os.graph.versions import Version
+from hermes_memory_os.kernel.tools import Result
+from hermes_memory_os.kernel.uri import DEFAULT_DOMAIN, Uri
+from hermes_memory_os.text.normalise import tidy
+from hermes_memory_os.web.lookups import changeable_facts, no_such_fact
+from hermes_memory_os.web.paging import PageNumber, Paging
+from hermes_memory_os.web.visits import Feedback, Form, SignedIn, Visit, address
 
-PAGE = 100
-Number = Annotated[int, Query(ge=0, lt=2**31)]
+_VERSIONS = 20
 
 router = APIRouter()
 
 
-@router.get("/")
-def overview(visit: SignedIn) -> Response:
-    folders = visit.graph.read(browsing.top_level)
-    return visit.page(
-        "overview",
-        folders=sorted(folders.items()),
-        latest=visit.graph.read(browsing.latest, 12),
-        waiting=approvals.count_pending(visit.core, visit.scope),
-        parent=str(Uri(DEFAULT_DOMAIN)),
-    )
-
-
 @router.get("/fact")
-def fact(visit: SignedIn, uri: str, shared: bool = False, start: Number = 0, saved: bool = False) -> Response:
-    name = Uri.parse(uri)
-    entry = visit.graph.find(name, shared=shared)
-    name, version = (entry.uri, entry.version) if entry else (name, None)
-    children, total = visit.graph.read(browsing.children, name, PAGE, start)
-    history = _history(visit, name, shared)
-    if not (entry or total or history or name in (Uri(DEFAULT_DOMAIN), Uri(RULES))):
-        raise not_found(name)
+def fact(visit: SignedIn, id: str = "", uri: str = "", shared: bool = False, page: PageNumber = 1) -> Response:
+    graph = visit.graph
+    if uri:
+        entry = graph.find(Uri.parse(uri), shared=shared)
+        if not Uri.parse(uri).segments or (entry and not entry.version):
+            return visit.go_to(address("/graph", uri=uri))
+        id = (entry.version if entry and entry.version else graph.history(Uri.parse(uri), shared=shared)[0]).node_id
+    history = graph.read(catalog.of_node, id)
+    if history and history[0].namespace not in graph.writable:  # only the owner sees what a shared fact once said
+        history = [version for version in history if not version.retired_at]
+    if not history:
+        raise no_such_fact()
+    latest, paging = history[0], Paging(page, len(history), _VERSIONS)
     return visit.page(
         "fact",
-        uri=name,
-        trail=[Uri(name.domain, name.segments[:depth]) for depth in range(len(name.segments))],
-        version=version,
-        valid_until=day(version.valid_until, visit.graph.zone) if version and version.valid_until else "",
-        editable=bool(version and version.namespace in visit.graph.writable),
-        history=history,
-        # A folder that is both the caller's and shared is one page, and is listed once.
-        children=list({(child.uri, child.version): child for child in children}.values()),
-        later=start + PAGE if start + PAGE < total else 0,
-        parent=str(name),
-        saved=saved,
+        fact=latest,
+        labels=provenance.describe_labels(latest, visit.language),
+        valid_until=day(latest.valid_until, graph.zone) if latest.valid_until else "",
+        below=graph.read(catalog.count, FactFilter(topic=Uri.stored(latest.uri))),
+        history=_with_sources(visit, history[paging.start : paging.end], history[paging.start + 1 :]),
+        paging=paging,
     )
 
 
-def _history(visit: Visit, uri: Uri, shared: bool) -> list[dict[str, object]]:
-    """Each version, newest first, with what it changed and where it came from."""
-    try:
-        found = provenance.why(visit.core, visit.scope, str(uri), shared=shared)[: PAGE + 1]
-    except MemoryOSError as error:
-        if error.code != "not_found":
-            raise
-        return []
-    history: list[dict[str, object]] = []
-    for item, earlier in zip(found[:PAGE], [*found[1:], found[-1]], strict=False):
-        version = item.version
-        diff = approvals.diff(earlier.version.content, version.content)
-        source = provenance.describe(item.origin, version.author, version.created_at, visit.graph.zone, visit.language)
-        source += provenance.describe_labels(version, visit.language)
-        history.append({"version": version, "diff": diff, "source": source})
-    return history
+def _with_sources(visit: Visit, shown: list[Version], earlier: list[Version]) -> list[dict[str, object]]:
+    """Each version with what it changed, and where it came from."""
+    graph = visit.graph
+    return [
+        {
+            "version": item.version,
+            "quote": item.origin.quote,
+            "via": item.origin.via,
+            "diff": approvals.diff(before.content, item.version.content),
+            "source": provenance.describe(
+                item.origin, item.version.author, item.version.created_at, graph.zone, visit.language
+            ),
+            "is_restorable": restoring.is_restorable(graph, item.version),
+        }
+        for item, before in zip(provenance.of_versions(graph, shown), [*earlier, shown[-1]], strict=False)
+    ]
 
 
 @router.post("/fact/add")
 def add(visit: SignedIn, form: Form) -> Response:
-    arguments = {"parent_uri": form["parent"], "title": form["title"], "content": form["text"]}
-    try:
-        result = dispatch.run_tool(visit.core, "memory_graph_create", arguments, visit.scope)
-    except UriTaken as taken:  # whose own advice is for a model
-        raise MemoryOSError(
-            taken.code,
-            f"{taken.uri} already exists, so nothing was saved. Edit that fact, or choose another name.",
-            f"{taken.uri} 已存在，因此没有保存。请编辑那条事实，或换一个名字。",
-        ) from taken
-    return go_to("/fact", uri=result["uri"], saved=True)
+    topic = Uri.parse(form["topic"].strip() or f"{DEFAULT_DOMAIN}://notes")
+    # Filed below a fact, it would later be deleted with it.
+    while topic.segments and _is_own_fact(visit, topic):
+        topic = topic.parent
+    arguments = {"parent_uri": str(topic), "content": form["text"]}
+    result = dispatch.run_tool(visit.core, "memory_graph_create", arguments, visit.scope)
+    name = visit.say.topic(topic)
+    return _saved(visit, result, visit.language.pick(f"Saved under “{name}”.", f"已保存到“{name}”。"))
+
+
+def _is_own_fact(visit: Visit, uri: Uri) -> bool:
+    entry = visit.graph.find(uri)
+    return bool(entry and entry.version and not entry.shared)
 
 
 @router.post("/fact/edit")
 def edit(visit: SignedIn, form: Form) -> Response:
-    shared = bool(form["shared"])
-    entry = visit.graph.find(Uri.parse(form["uri"]), shared=shared)
-    if entry and entry.version and str(entry.version.id) != form["version"]:
+    (fact,) = changeable_facts(visit.graph, [form["id"]])
+    arguments = {"uri": fact.uri, "content": form["text"], "shared": fact.shared}
+    # Only what was touched is sent on. So an end keeps its hour, though the form shows only the day.
+    options = ("priority", "disclosure", "valid_until")
+    arguments |= {name: form[name] for name in options if name in form and form[name] != form[f"shown_{name}"]}
+    seen = next(
+        (old for old in visit.graph.read(catalog.of_node, fact.node_id) if str(old.id) == form["version"]), None
+    )
+    # A second tap on Save finds its own text there, and a pin leaves the text as it was.
+    if seen is None or fact.content not in (seen.content, tidy(form["text"])):
         raise MemoryOSError(
             "stale",
-            "The fact has changed since you opened it, so nothing was saved. Open it again.",
-            "这条事实在你打开之后已有更改，因此没有保存。请重新打开。",
+            "The fact has changed since you opened it, so your text was not saved. Check it, and save again.",
+            "这条事实在你打开之后已有更改，因此没有保存你的内容。请核对后再次保存。",
         )
-    arguments = {"uri": form["uri"], "content": form["text"], "shared": shared}
-    arguments |= {name: form[name] for name in ("priority", "disclosure")}
-    # The form shows only the day, so an end that was not touched keeps its hour.
-    if form["valid_until"] != form["shown_until"]:
-        arguments["valid_until"] = form["valid_until"]
-    dispatch.run_tool(visit.core, "memory_graph_update", arguments, visit.scope)
-    return go_to("/fact", uri=form["uri"], shared=shared, saved=True)
+    result = dispatch.run_tool(visit.core, "memory_graph_update", arguments, visit.scope)
+    return _saved(visit, result, visit.language.pick("Saved.", "已保存。"))
 
 
-@router.post("/fact/delete")
-def delete(visit: SignedIn, form: Form) -> Response:
-    arguments = {"uri": form["uri"], "shared": bool(form["shared"])}
-    dispatch.run_tool(visit.core, "memory_graph_delete", arguments, visit.scope)
-    return go_to("/changes")
+@router.post("/fact/restore")
+def restore(visit: SignedIn, form: Form) -> Response:
+    restoring.restore(visit.graph, form.number("restore"))
+    return visit.done(Feedback(visit.language.pick("Restored.", "已恢复。")))
 
 
-@router.get("/search")
-def search(visit: SignedIn, q: str = "") -> Response:
-    hits = [hit.version for hit in visit.graph.search(q, 30)]
-    return visit.page("search", query=q, hits=hits, quotations=searching.find(visit.core, visit.scope, q, 10))
-
-
-@router.get("/changes")
-def changes(visit: SignedIn) -> Response:
-    def read(namespace: str) -> list[tuple[bool, undo.Changeset]]:
-        found = visit.graph.read(lambda connection, _: undo.recent(connection, namespace, PAGE))
-        return [(namespace != visit.graph.access.namespace, change) for change in found]
-
-    found = [row for namespace in visit.graph.writable for row in read(namespace)]
-    return visit.page("changes", changes=sorted(found, key=lambda row: -row[1].id)[:PAGE])
-
-
-@router.post("/changes/undo")
-def take_back(visit: SignedIn, number: Number, shared: bool = False) -> Response:
-    visit.graph.change(lambda change: undo.undo(change, number=number), shared=shared)
-    return go_to("/changes")
+def _saved(visit: Visit, result: Result, text: str) -> Response:
+    note = for_person(result, visit.language)
+    if "node_uuid" not in result:  # it waits for review
+        return visit.done(Feedback(note))
+    return visit.done(Feedback(text, [note] if note else []))
