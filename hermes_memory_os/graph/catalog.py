@@ -82,14 +82,21 @@ def census(
     """`moments` are those since which to count, latest first. One pass over the facts gives every count."""
     age = case(*((_FACT.stated_at >= moment, number) for number, moment in enumerate(moments)), else_=len(moments))
     query = select(_FACT.uri, _FACT.project, _FACT.kind, age).where(*wanted.conditions(namespaces))
-    rows = connection.execute(query).all()
-    uris, projects, kinds, ages = zip(*rows, strict=True) if rows else ((), (), (), ())
-    found, by_age = Census(projects=Counter(projects), kinds=Counter(kinds)), Counter(ages)
+    by_folder, recent, by_labels = Counter[str](), Counter[str](), Counter[tuple[str, str, int]]()
+    for name, project, kind, its_age in connection.execute(query).yield_per(500):
+        folder = name[: name.rindex("/") + 1]
+        by_folder[folder] += 1
+        if its_age == 0:
+            recent[folder] += 1
+        by_labels[project, kind, its_age] += 1
 
+    found, by_age = Census(), Counter[int]()
+    for (project, kind, its_age), count in by_labels.items():
+        found.projects[project] += count
+        found.kinds[kind] += count
+        by_age[its_age] += count
     topics: dict[Uri, TopicSize] = {}
-    folders = [uri[: uri.rindex("/") + 1] for uri in uris]
-    recent = Counter(folder for folder, its_age in zip(folders, ages, strict=True) if its_age == 0)
-    for folder, count in Counter(folders).items():
+    for folder, count in by_folder.items():
         if uri := _topic_below(wanted.topic, Uri.stored(folder if folder.endswith("://") else folder[:-1])):
             topic = topics.setdefault(uri, TopicSize(uri))
             topic.facts += count
