@@ -19,6 +19,7 @@ from hermes_memory_os.text.normalise import fold
 _PARTS = ("constraint", "pinned", "identity", "preference")  # in their order
 _OF_EACH_QUERY = 300
 _LONGEST_CHARS = 600  # a longer text is a document
+_SURELY_SHOWN = 100  # characters of a longer text
 _FOR_PREFERENCES = 0.2  # of the budget, unless constraints need it
 _RECENT = timedelta(days=14)
 _NAMES_ITS_SOURCE = re.compile(r"(?: \(source: \S+\)|（来源：\S+）)\Z")  # as a finding does
@@ -42,14 +43,17 @@ def assemble(graph: Graph, budget: int, chars_of: Callable[[Version], int]) -> P
     stated, from_elsewhere = _by_origin(graph)
     for fact in sorted(stated, key=lambda fact: _rank(graph, fact, today)):
         parts[_part_of(fact)].append(fact)
-    kept_back = min(sum(map(chars_of, parts["preference"])), int(budget * _FOR_PREFERENCES))
+    kept_back, most = 0, int(budget * _FOR_PREFERENCES)
+    for fact in parts["preference"]:
+        kept_back = min(kept_back + chars_of(fact), most) if kept_back < most else most
     found, texts = [], set()
     for part, facts in parts.items():
         for fact in facts:
             one = FactCandidate(version=fact, route="profile", trigger=part)
+            room = budget - (kept_back if part == "identity" else 0)
             if fact.content in texts:  # a shared copy of one's own
                 one.outcome = "adds_nothing"
-            elif chars_of(fact) > budget - (kept_back if part == "identity" else 0):
+            elif min(len(fact.content), _SURELY_SHOWN) > room or chars_of(fact) > room:  # measuring masks secrets
                 one.outcome = "no_room"
             else:
                 budget -= chars_of(fact)
@@ -138,7 +142,7 @@ def _likely(connection: Connection, namespaces: Sequence[str]) -> list[Version]:
         unlabelled & or_(*folders),
         unlabelled & is_imported.is_not(True),
     ]
-    current = versions.ANY.where(column.namespace.in_(namespaces), column.retired_at.is_(None))
+    current = versions.ANY.where((column.namespace + "").in_(namespaces), column.retired_at.is_(None))
     latest = current.order_by(column.id.desc()).limit(_OF_EACH_QUERY)
     few = versions.fetch(connection, latest)
     if len(few) < _OF_EACH_QUERY:

@@ -74,7 +74,7 @@ class Analysed(NamedTuple):
     terms: bytes
 
 
-class Write(NamedTuple):
+class LastWrite(NamedTuple):
     key: str
     counter: int
     checksum: int  # of its terms
@@ -151,10 +151,10 @@ def page(connection: Connection, namespace: str, collection: Collection, after_k
     return _delta(connection, namespace, collection, rows, rows[-1].key if len(rows) == PAGE else "")
 
 
-def last_writes(connection: Connection, namespace: str, kind: str, counter: int) -> list[Write]:
+def last_writes(connection: Connection, namespace: str, kind: str, counter: int) -> list[LastWrite]:
     """The records that changed last before that counter or at it, and not since. Newest first."""
     rows = connection.execute(_LAST, {"name": namespace, "of_kind": kind, "until": counter})
-    return [Write(key, changed_at, zlib.crc32(terms or b"")) for key, changed_at, terms in rows]
+    return [LastWrite(key, changed_at, zlib.crc32(terms or b"")) for key, changed_at, terms in rows]
 
 
 def count_since(connection: Connection, namespace: str, kind: str, counter: int) -> int:

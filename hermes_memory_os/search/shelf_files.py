@@ -16,7 +16,7 @@ import numpy as np
 from hermes_memory_os.base.files import replacing
 from hermes_memory_os.base.profile import data_folder
 from hermes_memory_os.search.documents import ENCODING
-from hermes_memory_os.search.feed import Write
+from hermes_memory_os.search.feed import LastWrite
 from hermes_memory_os.search.shelf import Shelf
 from hermes_memory_os.storage.counters import Position
 
@@ -30,7 +30,7 @@ class Filed(NamedTuple):
     shelf: Shelf
     position: Position
     # A store that was put back from a copy has the same epoch, and in time a higher counter. These tell it apart.
-    last_writes: list[Write]
+    last_writes: list[LastWrite]
 
 
 class ShelfFiles:
@@ -45,7 +45,7 @@ class ShelfFiles:
         try:
             with self.path(namespace, kind).open("rb") as file, np.load(file) as arrays:
                 position, last_writes = json.loads(arrays["about"].item())
-                return Filed(Shelf.of_arrays(arrays), Position(*position), [Write(*one) for one in last_writes])
+                return Filed(Shelf.of_arrays(arrays), Position(*position), [LastWrite(*one) for one in last_writes])
         except FileNotFoundError:
             return None
         except Exception as error:  # noqa: BLE001  # damage shows as a wrong checksum, or as any error of parsing

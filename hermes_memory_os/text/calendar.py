@@ -11,7 +11,6 @@ from datetime import date, timedelta
 from hermes_memory_os.text import routines
 from hermes_memory_os.text.dates import Period
 from hermes_memory_os.text.named_days import ANY_HOLIDAY, DAY_OF_MONTH, HOLIDAYS, clause_around, loose_days, with_spans
-from hermes_memory_os.text.sieve import Sieve
 
 __all__ = ["HOLIDAYS", "loose_days"]
 
@@ -24,7 +23,6 @@ _HINT = re.compile(
     + ANY_HOLIDAY.pattern,
     re.ASCII,
 )
-_HINT_SIEVE = Sieve(_HINT)
 _MONTHLY = re.compile(r"\b(?:(?:every|each|a|the) month|monthly|rent)\b|每个?月", re.ASCII)
 _YEARLY = re.compile(
     r"\b(?:birthday|bday|born|date of birth|anniversary|every year)\b|生日|出生|生于|纪念日|每年", re.ASCII
@@ -88,7 +86,7 @@ def days_named(folded: str, today: date, dated: Collection[Period]) -> list[Peri
 
 def marks_in(folded: str, said_on: date, dated: Collection[Period], *, is_routine: bool = False) -> set[str]:
     """Of what is still to come when it is said. `dated` are the text's `periods`."""
-    has_loose_days = _HINT_SIEVE.finds(folded)
+    has_loose_days = _HINT.search(folded) is not None
     if not dated and not has_loose_days:
         return set()
     marks: set[str] = set()

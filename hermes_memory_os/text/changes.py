@@ -2,8 +2,6 @@
 
 import re
 
-from hermes_memory_os.text.sieve import Sieve
-
 _CHANGE = re.compile(
     r"\b(?:now|any ?more|no longer|instead|actually|again|new|these days|lately|used to|(?:first|last) day|gave up"
     r"|got rid|turns out|after all|signed|bought|sold|left|quit|died|passed away|broke up|done|decided|scratch"
@@ -45,7 +43,6 @@ _QUESTIONS = {
         "computer": r"\b(?:what|which) (?:laptop|computer)\b|用的?是?什么(?:电脑|笔记本)",
     }.items()
 }
-_CHANGE_SIEVE, _SUBJECT_SIEVE = Sieve(_CHANGE), Sieve(*_SUBJECTS.values())
 
 
 def subjects_asked_about(folded: str) -> set[str]:
@@ -53,9 +50,8 @@ def subjects_asked_about(folded: str) -> set[str]:
 
 
 def tells_of_a_change(folded: str) -> bool:
-    return _CHANGE_SIEVE.finds(folded)
+    return _CHANGE.search(folded) is not None
 
 
 def subjects_of(folded: str) -> set[str]:
-    possible = _SUBJECT_SIEVE.possible(folded)
-    return {name for name, pattern in _SUBJECTS.items() if pattern in possible and pattern.search(folded)}
+    return {name for name, pattern in _SUBJECTS.items() if pattern.search(folded)}

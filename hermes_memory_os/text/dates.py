@@ -10,8 +10,6 @@ from contextlib import suppress
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from hermes_memory_os.text.sieve import Sieve
-
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _NUMBER_WORDS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
@@ -75,7 +73,6 @@ _PATTERNS = [
         r"(?<![如至证聪小])(?P<named>[昨今明])(?:天|日|儿个?|[早晚]上?)",
     )
 ]
-_SIEVE = Sieve(*_PATTERNS)
 # These count from the day that they stand beside: "a week from tomorrow", 下周五的前一天.
 _OFFSET_BEFORE = re.compile(
     rf"\b(?:{_COUNT}|the) (?P<unit>day|week|fortnight)s? (?P<way>from|after|before) \Z", re.ASCII
@@ -136,7 +133,7 @@ def weekday_number(name: str) -> int:
 
 def _find(text: str, today: date) -> Iterator[Period]:
     taken: set[int] = set()
-    for pattern in _SIEVE.possible(text):
+    for pattern in _PATTERNS:
         for found in pattern.finditer(text):
             if taken.isdisjoint(places := range(*found.span())):
                 taken.update(places)
