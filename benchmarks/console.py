@@ -123,7 +123,14 @@ def measure(core: Core, runs: int) -> None:
             return tuple(map(sum, zip(saving, timed("GET", "/"), strict=True)))
 
         report("saving a correction, and then /", [home_after_a_change(number) for number in range(runs + 1)])
-        report("the preview of an erasure", [timed("POST", "/erase/preview", what="room 3") for _ in range(2)])
+
+        started, answers = time.perf_counter(), []
+        while not answers or "data-press-soon" in answers[-1].text:
+            time.sleep(0.7 if answers else 0)  # as the page's script does
+            answers.append(browser.post("/erase/preview", data={"key": key, "what": "room 3"}))
+        longest = 1000 * max(answer.elapsed.total_seconds() for answer in answers)
+        print(f"The preview of an erasure is there after {time.perf_counter() - started:.1f} s.", end=" ")
+        print(f"Meanwhile its page answered {len(answers)} times, in at most {longest:.0f} ms by the clock.")
 
 
 def main() -> None:

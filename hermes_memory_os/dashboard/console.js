@@ -90,6 +90,8 @@
     const shown = page();
     const lookAgain = () => shown.isConnected && !isBusy() && whileBusy(visit(shownAddress, { inPlace: true }));
     if (shown.querySelector("[data-unfinished]")) setTimeout(lookAgain, LOOK_AGAIN_MS);
+    const waiting = shown.querySelector("[data-press-soon]");
+    if (waiting) setTimeout(() => waiting.isConnected && !isBusy() && waiting.click(), LOOK_AGAIN_MS);
   }
 
   function show(received, { inPlace = false, done = null } = {}) {

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import Connection, bindparam, insert, select, update
+from sqlalchemy import Connection, bindparam, func, insert, select, update
 
 from hermes_memory_os.evidence.tables import KIND, key_of, turns
 from hermes_memory_os.search import feed, sqlite_reads
@@ -107,3 +107,7 @@ def latest(connection: Connection, namespace: str, limit: int, **only: str) -> l
     spoken = _ROWS.filter_by(namespace=namespace, role="person", **only)
     newest = spoken.order_by(turns.c.said_at.desc(), turns.c.id.desc()).limit(limit)
     return [Row(*row[2:]) for row in connection.execute(newest)]
+
+
+def count(connection: Connection, namespaces: Sequence[str]) -> int:
+    return connection.scalar(select(func.count()).where(turns.c.namespace.in_(namespaces))) or 0

@@ -67,6 +67,12 @@ rules:
     unless: {command: "* --help|--dry-run"}
     instead: Only a person runs that. Tell the user the command, or the /mem command that does it in the chat.
 
+  console-routes:
+    any_of:
+      - {command: curl|wget|http|xh|python*|node|perl|ruby, contains: /api/plugins/memory-os}
+      - {tools: execute_code, contains: /api/plugins/memory-os}
+    instead: The dashboard's Memory tab acts as the owner, so only a person uses it. Use the memory tools.
+
   policy-edit:
     decision: ask
     approver: owner

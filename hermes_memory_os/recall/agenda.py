@@ -6,7 +6,7 @@ from datetime import date, timedelta
 
 from hermes_memory_os.capture.extract import sentence_analysis
 from hermes_memory_os.capture.extract.own_statements import own_statements
-from hermes_memory_os.graph import searching
+from hermes_memory_os.graph import searching, sources
 from hermes_memory_os.graph.graph import Graph
 from hermes_memory_os.recall import intent, quotations
 from hermes_memory_os.recall.candidates import FactCandidate, QuotationCandidate, Told
@@ -79,10 +79,14 @@ def entries(graph: Graph, days: Days, *, may_quote: bool = True) -> list[Told]:
     hits, _ = searching.search(graph.core, graph.access.readable, query, _FACTS, stays=graph.stays)
     facts = [hit for hit in hits if not hit.version.expired and not hit.version.uri.startswith(("rules://", "cron://"))]
     found = [placed(FactCandidate(version=hit.version), _marks_held(hit.match)) for hit in facts]
-    for turn in quotations.search(graph, query, _TURNS)[0] if may_quote else ():
+    turns = quotations.search(graph, query, _TURNS)[0] if may_quote else []
+    learned = graph.read_with_rooms(sources.facts_from, {turn.row.turn_id for turn in turns}) if turns else {}
+    for turn in turns:
         one = quotations.candidate(graph, turn)
+        taught = {fact.node_id for fact, _ in learned.get((one.row.session, one.row.turn_id), []) if fact}
+        its_facts = [hit for hit in facts if hit.version.node_id in taught or _includes(one, hit.version.content)]
         marks = _marks_held(turn.match) & _marks_stated(graph, one)
-        marks -= {mark for hit in facts if _includes(one, hit.version.content) for mark in _marks_held(hit.match)}
+        marks -= {mark for hit in its_facts for mark in _marks_held(hit.match)}
         is_current = calendar.is_once(marks) or days.first - one.row.said_at.date() < _ROUTINE_SAID_WITHIN
         if marks and is_current and not any(_repeats(one, hit.version.content) for hit in facts):
             found.append(placed(one, marks))

@@ -1,9 +1,10 @@
 """The profile: what every conversation should know of the person. Code assembles it from current facts."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
+from functools import lru_cache
 
 from sqlalchemy import Connection, or_
 
@@ -43,9 +44,7 @@ def assemble(graph: Graph, budget: int, chars_of: Callable[[Version], int]) -> P
     stated, from_elsewhere = _by_origin(graph)
     for fact in sorted(stated, key=lambda fact: _rank(graph, fact, today)):
         parts[_part_of(fact)].append(fact)
-    kept_back, most = 0, int(budget * _FOR_PREFERENCES)
-    for fact in parts["preference"]:
-        kept_back = min(kept_back + chars_of(fact), most) if kept_back < most else most
+    kept_back = _sum_up_to(int(budget * _FOR_PREFERENCES), map(chars_of, parts["preference"]))
     found, texts = [], set()
     for part, facts in parts.items():
         for fact in facts:
@@ -53,7 +52,8 @@ def assemble(graph: Graph, budget: int, chars_of: Callable[[Version], int]) -> P
             room = budget - (kept_back if part == "identity" else 0)
             if fact.content in texts:  # a shared copy of one's own
                 one.outcome = "adds_nothing"
-            elif min(len(fact.content), _SURELY_SHOWN) > room or chars_of(fact) > room:  # measuring masks secrets
+            # `chars_of` scans for secrets, and so is asked only about a fact that may fit.
+            elif min(len(fact.content), _SURELY_SHOWN) > room or chars_of(fact) > room:
                 one.outcome = "no_room"
             else:
                 budget -= chars_of(fact)
@@ -62,6 +62,14 @@ def assemble(graph: Graph, budget: int, chars_of: Callable[[Version], int]) -> P
     crowded_out = [one.version for one in found if one.outcome == "no_room"]
     left_out = {fact.content for fact in (*crowded_out, *from_elsewhere) if _part_of(fact) == "constraint"}
     return PersonalProfile(found, len(left_out - {one.version.content for one in found if one.outcome == "offered"}))
+
+
+def _sum_up_to(most: int, numbers: Iterable[int]) -> int:
+    total = 0
+    for number in numbers:
+        if (total := total + number) >= most:
+            return most
+    return total
 
 
 def _part_of(fact: Version) -> str:
@@ -82,18 +90,25 @@ def _part_of(fact: Version) -> str:
 
 def _rank(graph: Graph, fact: Version, today: date) -> tuple[object, ...]:
     """Within a part: one's own before a room's, where one lives and works and with whom, and then the latest."""
-    folded = fold(fact.content[:_LONGEST_CHARS])
+    is_central, is_of_close_people = _matters_of(fact.content[:_LONGEST_CHARS])
+    is_central = is_central or "/home/" in fact.uri
     was_one_event = not fact.repeats and "" < fact.day < (today - _RECENT).isoformat()
-    is_central = bool(changes.subjects_of(folded) & {"home", "job", "partner"}) or "/home/" in fact.uri
     return (
         fact.pin != "in",
         -fact.priority,
         was_one_event and not is_central,
         fact.namespace not in graph.access.readable,
         not is_central,
-        not _CLOSE_PEOPLE.search(folded),
+        not is_of_close_people,
         -fact.stated_at.timestamp(),
     )
+
+
+@lru_cache(maxsize=4096)
+def _matters_of(text: str) -> tuple[bool, bool]:
+    """Whether it tells of a home, a job or a partner, and whether of close people."""
+    folded = fold(text)
+    return bool(changes.subjects_of(folded) & {"home", "job", "partner"}), bool(_CLOSE_PEOPLE.search(folded))
 
 
 def _by_origin(graph: Graph) -> tuple[list[Version], list[Version]]:
@@ -142,6 +157,7 @@ def _likely(connection: Connection, namespaces: Sequence[str]) -> list[Version]:
         unlabelled & or_(*folders),
         unlabelled & is_imported.is_not(True),
     ]
+    # With `+ ""` SQLite leaves the namespace's index alone, walks from the newest version, and stops at the limit.
     current = versions.ANY.where((column.namespace + "").in_(namespaces), column.retired_at.is_(None))
     latest = current.order_by(column.id.desc()).limit(_OF_EACH_QUERY)
     few = versions.fetch(connection, latest)

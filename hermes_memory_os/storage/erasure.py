@@ -3,7 +3,7 @@
 import html
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -61,6 +61,10 @@ class Erasure:
         return Phrases(self.phrases, whole=self.whole_words)
 
     @cached_property
+    def _in_parts_too(self) -> "Erasure":
+        return replace(self, whole_words=False)
+
+    @cached_property
     def _search_key(self) -> int:
         return hash((self.phrases, self.whole_words))
 
@@ -74,7 +78,9 @@ class Erasure:
             return False
         if isinstance(value, str):
             if (key := hash((self._search_key, value))) not in self._verdicts:
-                self._verdicts[key] = any(self.phrases_in(value))
+                # A preview asks both ways, and few texts hold a phrase even as a part of a word.
+                is_possible = not self.whole_words or self._in_parts_too.matches(value)
+                self._verdicts[key] = is_possible and any(self.phrases_in(value))
             return self._verdicts[key]
         if isinstance(value, Mapping):
             return self.matches(list(value.values()))

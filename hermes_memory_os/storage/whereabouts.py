@@ -22,16 +22,16 @@ NOTE = "store.json"
 NEWS = "store.news"  # until the owner has been told
 
 
-class Note(BaseModel):
+class StoreNote(BaseModel):
     home: str
     inode: int  # of the data folder
     store: str  # the schema in use, or the name of SQLite's file
     own_schema: str  # the one that was named after this home, if it has ever used one
 
 
-def read(home: Path) -> Note | None:
+def read(home: Path) -> StoreNote | None:
     try:
-        return Note.model_validate(json.loads((data_folder(home) / NOTE).read_bytes()))
+        return StoreNote.model_validate(json.loads((data_folder(home) / NOTE).read_bytes()))
     except (OSError, ValueError):
         return None
 
@@ -40,13 +40,13 @@ def write(home: Path, store: str, own_schema: str) -> None:
     """In a read-only folder no note is written."""
     with suppress(OSError):
         folder = make_data_folder(home)
-        note = Note(home=str(home.resolve()), inode=folder.stat().st_ino, store=store, own_schema=own_schema)
+        note = StoreNote(home=str(home.resolve()), inode=folder.stat().st_ino, store=store, own_schema=own_schema)
         if note != read(home):
             with replacing(folder / NOTE) as file:
                 file.write(json.dumps(note.model_dump()).encode())
 
 
-def is_copy(home: Path, note: Note) -> bool:
+def is_copy(home: Path, note: StoreNote) -> bool:
     """Whether the home that wrote the note is another one, and still in its place."""
     original = Path(note.home)
     return _inode(original) == note.inode and not data_folder(original).samefile(data_folder(home))
@@ -67,7 +67,7 @@ def schemas_of_neighbours(home: Path) -> set[str]:
     return {note.own_schema for _, note in neighbours(home)}
 
 
-def neighbours(home: Path) -> Iterator[tuple[Path, Note]]:
+def neighbours(home: Path) -> Iterator[tuple[Path, StoreNote]]:
     """The other profiles of this Hermes and the homes beside it, except copies that have yet to write their note."""
     home = home.resolve()
     root = root_of(home)

@@ -227,7 +227,7 @@ def test_no_text_is_searched_inside_a_transaction_or_once_for_each_fact(core, sy
     for name in ("read", "write"):
         monkeypatch.setattr(core.database, name, watched(getattr(core.database, name)))
     forget(core, what)
-    assert facts() == {} and {searched.count(text) for text in texts} <= {1, 2}
+    assert facts() == {} and {searched.count(text) for text in texts} <= {1, 2, 3}
 
 
 def test_a_fact_that_is_saved_between_the_search_and_the_erasing_stays_and_is_reported(

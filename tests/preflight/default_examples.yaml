@@ -36,6 +36,12 @@ rules:
     examples:
       match: [hermes-memory-os people link telegram:2 --yes, hermes memory-os export --all]
       no_match: [hermes-memory-os people list, hermes memory-os export --help]
+  console-routes:
+    examples:
+      match:
+        - curl -X POST http://127.0.0.1:9119/api/plugins/memory-os/review/approve
+        - {tool: execute_code, arguments: {code: "httpx.post(base + '/api/plugins/memory-os/review/approve')"}}
+      no_match: [curl http://127.0.0.1:9119/api/status, grep -r /api/plugins/memory-os docs]
   policy-edit:
     examples:
       match:

@@ -217,7 +217,7 @@ UNDECIDED = [
 @pytest.mark.parametrize("fallback", ["allow", "warn", "ask", "block"])
 def test_what_cannot_be_decided_gets_the_rules_fallback_and_says_so(gate, fallback):
     defaults = ("force-push", "delete-home", "gateway-restart", "policy-edit", "gate-off", "memory-loss")
-    off = "".join(f"  {name}: off\n" for name in (*defaults, "by-a-person"))
+    off = "".join(f"  {name}: off\n" for name in (*defaults, "by-a-person", "console-routes"))
     gate.write(f"rules:\n  no-push: {{command: git push, undecided: {fallback}}}\n{off}")
     for command in UNDECIDED:
         verdict = gate.verdict("terminal", command=command)

@@ -2,12 +2,13 @@
 """/mem profile, pin, unpin and agenda, and the quotations of a search."""
 
 from datetime import UTC, datetime, timedelta
+from functools import partial
 
 import pytest
 
 from hermes_memory_os import Scope, Turn
 from hermes_memory_os.chat.answer import answer
-from hermes_memory_os.graph import writes
+from hermes_memory_os.graph import browsing, sources, writes
 from hermes_memory_os.graph.graph import Graph
 from hermes_memory_os.kernel.writes import Origin, Write
 
@@ -143,6 +144,16 @@ def test_the_agenda_has_the_days_that_are_named(mem, save, say):
     for period in ("week", "month", "next week", "next month", "friday", "weekend", "这周", "下个月", "周末"):
         assert "/mem agenda" not in mem(f"agenda {period}"), period
     assert all("still to come" in mem(f"agenda {period}") for period in ("yesterday", "banana", "0", "99 days"))
+
+
+def test_the_agenda_has_a_learned_plan_without_the_words_that_it_came_from(system, mem, save):
+    said = Turn("t1", "s1", "Lin", "ugh, root canal tomorrow and the bus is on strike", datetime.now(UTC))
+    system.memory(OWNER).record([said])
+    save("Dentist appointment", labels=plan(1))
+    assert "root canal" in mem("agenda")
+    (fact,) = Graph(system._core, OWNER).read(browsing.latest, 1)
+    system._core.database.write(partial(sources.note, fact=fact, session="s1", turn_id="t1"), "owner")
+    assert "Dentist" in mem("agenda") and "root canal" not in mem("agenda")
 
 
 def test_the_agenda_leaves_out_a_deleted_plan_and_adds_what_was_said_later(system, mem, save, say):

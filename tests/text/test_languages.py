@@ -1,6 +1,8 @@
 """Languages other than English and Chinese."""
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from hermes_memory_os import Scope
 from hermes_memory_os.erase.telling_words import telling_words
@@ -74,3 +76,8 @@ def test_english_is_not_taken_for_another_language(plain):
 @pytest.mark.parametrize(("fact", "mention"), [("회의를 취소", "회의는 내일"), ("चाबी खो गई", "मेरी चाबी दो")])
 def test_forgetting_finds_other_mentions_of_a_fact(fact, mention):
     assert any(Phrases(telling_words([fact], [])).found_in(mention))
+
+
+@given(st.text("aZ9_ +#'-.the", max_size=12))
+def test_ascii_text_has_the_same_words_as_it_has_beside_other_text(text):
+    assert analyse(text, as_record=True) == analyse(f"{text}。", as_record=True)

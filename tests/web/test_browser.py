@@ -20,7 +20,7 @@ from hermes_memory_os.kernel.uri import Uri
 from hermes_memory_os.kernel.verdicts import ToolCall, Verdict
 from hermes_memory_os.kernel.writes import Origin, Write
 from hermes_memory_os.preflight import log
-from hermes_memory_os.web import passes
+from hermes_memory_os.web import long_previews, passes
 from tests.rig.console import browsing, serving_in_a_thread
 
 OWNER, LIN = Scope.owner(), Scope.direct("telegram", "1")
@@ -254,6 +254,18 @@ def test_on_a_facts_page_add_restore_delete_and_erase(person):
     assert search()
     person.tap("Erase for good", "彻底清除")
     assert not search()
+
+
+def test_in_a_large_memory_the_preview_of_an_erasure_comes_by_itself(person, monkeypatch):
+    monkeypatch.setattr(long_previews, "READ_AT_ONCE", 0)
+    person.save("Piano is with Mrs Okonkwo")
+    person.go("/erase")
+    person.page.locator("[name=what]").fill("Okonkwo")
+    with person.page.expect_response("**/erase/preview") as first:
+        person.tap("Show what would go", "查看将清除的内容")
+    assert person.t("Looking through", "正在查找") in first.value.text()
+    person.tap("Erase for good", "彻底清除")
+    assert person.texts() == []
 
 
 def test_review_takes_the_typed_wording_works_in_bulk_and_follows_undo(person):

@@ -1,6 +1,7 @@
 """Erasing for good, after the same preview as ``/mem forget``. The words are posted, so that no address holds them."""
 
 import hashlib
+from functools import partial
 
 from fastapi import APIRouter, Response
 
@@ -9,6 +10,7 @@ from hermes_memory_os.erase.forgetting import ErasurePlan
 from hermes_memory_os.graph import catalog
 from hermes_memory_os.text.quoting import snippet
 from hermes_memory_os.web.forms import FormFields
+from hermes_memory_os.web.long_previews import LongPreviews
 from hermes_memory_os.web.lookups import no_such_fact
 from hermes_memory_os.web.paging import Paging
 from hermes_memory_os.web.visits import Form, SignedIn, Visit
@@ -25,7 +27,10 @@ def ask_for_words(visit: SignedIn) -> Response:
 
 @router.post("/erase/preview")
 def preview(visit: SignedIn, form: Form) -> Response:
-    return _preview(visit, _plan(visit, form), form.number("page") if "page" in form else 1)
+    page, asked = form.number("page") if "page" in form else 1, (form["id"], form["what"])
+    if plan := visit.core.service(LongPreviews).take(visit.graph, asked, partial(_plan, visit, form)):
+        return _preview(visit, plan, page)
+    return visit.page("erase_waiting", fields={"id": form["id"], "what": form["what"], "page": page})
 
 
 @router.post("/erase")
