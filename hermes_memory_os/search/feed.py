@@ -91,7 +91,7 @@ class Delta:
 
     @property
     def keys(self) -> set[str]:
-        return {*self.removed, *(record[0] for record in (*self.ready, *self.unanalysed))}
+        return {*self.removed, *(key for key, _ in self.ready), *(key for key, _, _ in self.unanalysed)}
 
     def analyse(self, zone: tzinfo | None) -> list[Analysed]:
         return [Analysed(key, counter, document.encode(zone)) for key, counter, document in self.unanalysed]

@@ -97,7 +97,8 @@ class Index:
     def as_arrays(self) -> dict[str, NDArray[Any]]:
         """Of an index from which nothing was removed."""
         keys = np.frombuffer(json.dumps(self.keys).encode(), np.uint8)
-        arrays = {"keys": keys, "lengths": self.lengths, "segments": np.array(len(self._segments))}
+        arrays: dict[str, NDArray[Any]] = {"keys": keys, "lengths": self.lengths}
+        arrays["segments"] = np.array(len(self._segments))
         for number, segment in enumerate(self._segments):
             arrays |= {f"{number}.{name}": values for name, values in vars(segment).items()}
         return arrays

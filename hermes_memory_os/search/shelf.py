@@ -43,8 +43,8 @@ class Shelf:
 
     def as_arrays(self) -> dict[str, NDArray[Any]]:
         """Of a shelf that was just loaded: it has no dead slots, vectors or spans."""
-        links = {"previous": self.previous, "following": self.following, "order": self._order}
-        return {**self.index.as_arrays(), **self.columns, **links}
+        links = {"previous": self.previous, "following": self.following}
+        return {**self.index.as_arrays(), **self.columns, **links, "order": self._order}
 
     @property
     def size(self) -> int:
