@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from collections.abc import Sequence
 from pathlib import Path
 
 from hermes_memory_os.base.decoding import MB
@@ -34,9 +35,12 @@ def members_of(path: Path) -> list[zipfile.ZipInfo]:
         return zipped.infolist()
 
 
-def check(path: Path) -> None:
-    """Raises `ZipTooLarge`. The sizes that members state can be trusted, since `zipfile` stops reading there."""
-    members = members_of(path)
+def check(path: Path, members: Sequence[zipfile.ZipInfo] | None = None) -> None:
+    """Raises `ZipTooLarge`. Give `members` if only those will be unpacked.
+
+    The sizes that they state can be trusted, since `zipfile` stops reading there.
+    """
+    members = members_of(path) if members is None else members
     # But for these two methods, it unpacks each piece whole before it looks at the size.
     if any(member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for member in members):
         raise ZipTooLarge(Words("it is packed by another method than Deflate", "它的压缩方式不是 Deflate"))

@@ -2,10 +2,10 @@
 
 import zipfile
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 
 from hermes_memory_os.kernel.core import Core
+from hermes_memory_os.storage import zip_limits
 from hermes_memory_os.storage.archive import MANIFEST
 from hermes_memory_os.transfer.batch import Batch
 from hermes_memory_os.transfer.sources import (
@@ -27,12 +27,15 @@ def is_export(path: Path) -> bool:
         return (path / MANIFEST).is_file() and (path / "tables").is_dir()
     if not _is_zip(path):
         return False
-    with suppress(OSError, zipfile.BadZipFile, ValueError, NotImplementedError), zipfile.ZipFile(path) as zipped:
-        names = zipped.namelist()
-        has_tables = any(name.endswith(".jsonl") and "/tables/" in f"/{name}" for name in names)
-        has_chats = any(map(json_files.is_chat_file, names))
-        return has_tables or (not has_chats and any(Path(name).name == MANIFEST for name in names))
-    return True
+    try:
+        names = [member.filename for member in zip_limits.members_of(path)]
+    except zip_limits.ZipTooLarge:  # it is refused when it is read
+        return False
+    except (OSError, zipfile.BadZipFile, ValueError, NotImplementedError):
+        return True
+    has_tables = any(name.endswith(".jsonl") and "/tables/" in f"/{name}" for name in names)
+    has_chats = any(map(json_files.is_chat_file, names))
+    return has_tables or (not has_chats and any(Path(name).name == MANIFEST for name in names))
 
 
 def path_of(core: Core, source: str) -> Path:

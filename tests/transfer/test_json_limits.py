@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from hermes_memory_os.storage import zip_limits
 from hermes_memory_os.transfer.sources import json_stream
 from tests.rig.exports import chatgpt, gpt, zipped
 
@@ -57,9 +58,20 @@ def test_a_file_is_refused_by_its_size_before_it_is_read(profile, saved, start, 
     assert limit in profile("import", source, code=1)["error"]
 
 
-def test_a_zip_that_expands_too_far_or_cannot_be_streamed_is_refused(profile, tmp_path):
-    bomb = zipped(tmp_path / "a.zip", {"conversations.json": "[" + " " * 21_000_000})
-    assert "200 times" in profile("import", bomb, code=1)["error"]
+def test_a_zip_with_too_many_files_is_refused_before_they_are_listed(profile, tmp_path, monkeypatch):
+    source = zipped(tmp_path / "a.zip", {"conversations.json": []} | {f"{number}.jpg": "" for number in range(100)})
+    profile("import", source)
+    monkeypatch.setattr(zip_limits, "MAX_LISTING_BYTES", 1000)
+    monkeypatch.setattr(zipfile, "ZipInfo", None)
+    refusal = profile("import", source, code=1)
+    assert refusal["code"] == "too_large" and "list of files" in refusal["error"]
+
+
+def test_a_zip_that_expands_too_far_or_cannot_be_streamed_is_refused(profile, tmp_path, monkeypatch):
+    monkeypatch.setattr(zip_limits, "FREE_EXPANSION_BYTES", 100_000)
+    profile("import", zipped(tmp_path / "a.zip", {"conversations.json": [], "unread.wav": " " * 200_000}))
+    bomb = zipped(tmp_path / "a.zip", {"conversations.json": "[" + " " * 200_000})
+    assert "100 times" in profile("import", bomb, code=1)["error"]
     with zipfile.ZipFile(bomb, "w", zipfile.ZIP_BZIP2) as archive:
         archive.writestr("conversations.json", "[]")
     assert "Deflate" in profile("import", bomb, code=1)["error"]

@@ -5,22 +5,20 @@ import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from hermes_memory_os.base.decoding import read_text
+from hermes_memory_os.base.decoding import MB, read_text
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.language import Words
-from hermes_memory_os.transfer.sources.json_stream import JsonStream, over_limit
+from hermes_memory_os.storage import zip_limits
+from hermes_memory_os.transfer.sources.json_stream import JsonStream
 
 SUFFIXES = (".jsonl", ".ndjson", ".json")
-MB = 1_000_000
-MAX_EXPANSION = 200
 
-_HARMLESS_BYTES = 20 * MB  # however well they are packed
 _OTHER_ENCODINGS_UP_TO = 50 * MB  # since such a file is decoded whole
 _ENCRYPTED = 1
 _CHAT_FILE = re.compile(r"(?:conversations(?:-\d+)?|result)\.json", re.IGNORECASE)
@@ -81,37 +79,27 @@ def chat_files_in(folder: Path) -> list[JsonFile]:
 @contextmanager
 def in_zip(path: Path) -> Iterator[list[JsonFile]]:
     """Its conversations or, if it has none, its other JSON files."""
-    with ExitStack() as stack:
-        with _reporting(path):
-            archive = stack.enter_context(zipfile.ZipFile(path))
-        every = {PurePosixPath(entry.filename.replace("\\", "/")): entry for entry in archive.infolist()}
-        names = sorted(name for name in every if not any(map(_is_hidden, name.parts)))
-        chats = [name for name in names if is_chat_file(name.name)]
-        if not chats and any(name.suffix.lower() == ".zip" for name in names):
-            raise MemoryOSError(
-                "bad_import",
-                f"{path} holds other zips. Nothing was imported; unpack it, and import those with the conversations.",
-                f"{path} 里还有别的 zip。未导入任何内容，请先解压，再导入含有对话的那些 zip。",
-            )
-        # Deeper ones are files that somebody sent or uploaded.
-        names = chats or [name for name in names if name.suffix.lower() in SUFFIXES]
-        top = min((len(name.parts) for name in names), default=0)
-        members = [every[name] for name in names if len(name.parts) == top]
-        _check_members(path, members)
-        yield [JsonFile(path / member.filename.lstrip("/"), member.file_size, (archive, member)) for member in members]
-
-
-def _check_members(path: Path, members: list[zipfile.ZipInfo]) -> None:
-    """`zipfile` stops at a member's stated size, but only Deflate is unpacked a little at a time."""
-    if any(member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for member in members):
-        raise _unreadable(path, Words("it is not packed with Deflate", "它不是用 Deflate 压缩的"))
+    with _reporting(path):
+        every = {PurePosixPath(entry.filename.replace("\\", "/")): entry for entry in zip_limits.members_of(path)}
+    names = sorted(name for name in every if not any(map(_is_hidden, name.parts)))
+    chats = [name for name in names if is_chat_file(name.name)]
+    if not chats and any(name.suffix.lower() == ".zip" for name in names):
+        raise MemoryOSError(
+            "bad_import",
+            f"{path} holds other zips. Nothing was imported; unpack it, and import those with the conversations.",
+            f"{path} 里还有别的 zip。未导入任何内容，请先解压，再导入含有对话的那些 zip。",
+        )
+    # Deeper ones are files that somebody sent or uploaded.
+    names = chats or [name for name in names if name.suffix.lower() in SUFFIXES]
+    top = min((len(name.parts) for name in names), default=0)
+    members = [every[name] for name in names if len(name.parts) == top]
     if any(member.flag_bits & _ENCRYPTED for member in members):
         raise _unreadable(path, Words("it has a password", "它设有密码"))
-    unpacked = sum(member.file_size for member in members)
-    packed = min(sum(member.compress_size for member in members), path.stat().st_size)
-    if unpacked > max(MAX_EXPANSION * packed, _HARMLESS_BYTES):
-        en = f"would expand to over {MAX_EXPANSION} times its size"
-        raise over_limit(path, Words(en, f"解压后会超过原大小的 {MAX_EXPANSION} 倍"))
+    with _reporting(path):
+        zip_limits.check(path, members)
+        archive = zipfile.ZipFile(path)
+    with archive:
+        yield [JsonFile(path / member.filename.lstrip("/"), member.file_size, (archive, member)) for member in members]
 
 
 def _is_hidden(name: str) -> bool:
@@ -127,6 +115,12 @@ def _reporting(path: Path) -> Iterator[None]:
             "unknown_encoding",
             f"{path} is zipped or large, and so must be UTF-8. Nothing was changed; save it as UTF-8 and try again.",
             f"{path} 是压缩的或很大的文件，必须是 UTF-8 编码。未做任何更改，请另存为 UTF-8 后重试。",
+        ) from None
+    except zip_limits.ZipTooLarge as error:
+        raise MemoryOSError(
+            "too_large",
+            f"Nothing was imported from {path}, since {error.words.en}; if you trust it, import it unpacked.",
+            f"未从 {path} 导入任何内容：{error.words.zh}；如果来源可信，请解压后再导入。",
         ) from None
     except OSError as error:
         raise MemoryOSError(

@@ -6,12 +6,13 @@ from datetime import tzinfo
 from functools import partial
 from pathlib import Path
 
+from hermes_memory_os.base.decoding import MB
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.language import Words
 from hermes_memory_os.storage.archive import Progress
 from hermes_memory_os.transfer.batch import Batch
 from hermes_memory_os.transfer.sources import chatgpt, claude, json_files, json_lines, mcp_memory
-from hermes_memory_os.transfer.sources.json_files import MB, JsonFile
+from hermes_memory_os.transfer.sources.json_files import JsonFile
 from hermes_memory_os.transfer.sources.json_shapes import CHAT_EXPORTS, Shape, shape_of, unknown
 from hermes_memory_os.transfer.sources.json_stream import over_limit
 from hermes_memory_os.transfer.sources.telegram import TelegramReader
