@@ -45,7 +45,7 @@ class SourceFact:
     keeps_secrets: bool = False  # its source says that they were saved on purpose
     unmasked: str = ""  # its text at the source, if a secret was masked in it
     without_properties: str = ""  # a note's text, if its properties were put in front of that
-    tags: list[str] = field(default_factory=list)  # a note's, which are in its `draft.keywords` too
+    tags: list[str] = field(default_factory=list)  # only searched, and so in its `draft.keywords` too
 
 
 @dataclass(frozen=True)

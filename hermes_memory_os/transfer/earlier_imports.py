@@ -1,6 +1,6 @@
-"""Puts right the notes that release 0.1.0 imported: it dropped their properties, and made their tags triggers."""
+"""Puts right what release 0.1.0 imported: it dropped the properties of notes, and made all tags triggers."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from sqlalchemy import Connection, select, update
@@ -22,12 +22,21 @@ def put_right(
     """Call it before the plan is made. Returns the namespace's counter, if it wrote anything."""
     notes = (fact for fact in batch.facts if fact.namespace == namespace and (fact.tags or fact.without_properties))
     ids = {fact: node_id_of(fact, undone) for fact in notes}
+    ids |= _found_by_text(connection, namespace, [fact for fact in ids if not fact.key])
     _recognise(connection, namespace, ids, receipts)
     if not (tags := _tags_in_glossary(connection, namespace, ids)):
         return None
     en = f"Facts whose tags were glossary keywords, and are now only searched: {len(tags)}"
     batch.notes.append(Words(en, f"有 {len(tags)} 条事实的标签原是词汇表关键词，现在只用于搜索"))
     return None if dry_run else _move_tags(connection, namespace, tags, batch.label)
+
+
+def _found_by_text(connection: Connection, namespace: str, facts: Sequence[SourceFact]) -> dict[SourceFact, str]:
+    """A line of JSON has no key that would give its node."""
+    if not facts:
+        return {}
+    nodes = {text: node_id for node_id, texts in Texts(connection, namespace).of_node.items() for text in texts}
+    return {fact: nodes[fact.draft.content] for fact in facts if fact.draft.content in nodes}
 
 
 def _recognise(connection: Connection, namespace: str, ids: Mapping[SourceFact, str], receipts: Receipts) -> None:

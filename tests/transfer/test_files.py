@@ -1,17 +1,19 @@
 import json
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 
 from hermes_memory_os import Scope
 from hermes_memory_os.capture.review import approvals
 from hermes_memory_os.graph.versions import MAX_CONTENT_CHARS
+from hermes_memory_os.transfer import saving
 
 OWNER, LIN = Scope.owner(), Scope.direct("telegram", "41001")
 
 LINES = """\
-{"uri": "core://family/piano", "text": "豆豆周四练琴", "priority": 2, "time": "2026-03-01", "tags": ["Dou"]}
+{"uri": "core://family/piano", "text": "豆豆周四练琴", "priority": 2, "time": "2026-03-01", "keywords": ["Dou"]}
 {"text": "Deploys go out on Fridays."}
 {"session": "s1", "speaker": "林", "text": "我们周六去宁波", "time": "2026-03-02T08:00:00Z"}
 """
@@ -161,6 +163,38 @@ def test_a_fact_that_holographic_distrusts_waits_for_review(profile):
         profile("import", "holographic")
     assert list(profile.facts().values()) == ["trusted"]
     assert [each.write.text for each in approvals.listing(profile.system._core, OWNER)] == ["doubted"]
+
+
+@pytest.mark.parametrize("was_imported_by_0_1_0", [False, True])
+@pytest.mark.parametrize("source", ["holographic", "facts.jsonl"])
+def test_a_tag_is_searched_and_is_no_trigger(profile, saved, monkeypatch, source, was_imported_by_0_1_0):
+    if source == "holographic":
+        with closing(sqlite3.connect(profile.home / "memory_store.db")) as store:
+            store.executescript("""
+                CREATE TABLE entities AS SELECT 1 entity_id, 'Standup' name, '' aliases;
+                CREATE TABLE fact_entities AS SELECT 1 fact_id, 1 entity_id;
+                CREATE TABLE facts (fact_id, content, category, tags, trust_score, retrieval_count, created_at);
+                INSERT INTO facts VALUES (1, 'Long day', 'general', 'Work, 加班', 0.5, 0, '2026-03-01 08:00:00');
+            """)
+    else:
+        source = saved({"text": "Long day", "tags": ["#Work", "加班"], "keywords": "Standup"}, source)
+
+    def with_tags_as_keywords(core, batch, save=saving.save, **options):
+        for fact in batch.facts:
+            fact.keywords, fact.tags, fact.draft = fact.keywords + fact.tags, [], replace(fact.draft, keywords="")
+        return save(core, batch, **options)
+
+    def triggers():
+        return [profile.tool("glossary_scan", OWNER, content=word)["count"] for word in ("work", "加班", "standup")]
+
+    if was_imported_by_0_1_0:
+        with monkeypatch.context() as patch:
+            patch.setattr(saving, "save", with_tags_as_keywords)
+            profile("import", source)
+        assert triggers() == [1, 1, 1]
+    profile("import", source)
+    assert triggers() == [0, 0, 1]
+    assert [len(profile.system.memory(OWNER).search(tag)) for tag in ("work", "加班")] == [1, 1]
 
 
 def test_whose_an_import_is_can_be_given_as_reports_name_it_and_is_never_guessed(profile, tmp_path):

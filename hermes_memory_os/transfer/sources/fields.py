@@ -111,8 +111,8 @@ class RecordFields:
             raise self.bad(name, Words("must be a list of words", "应是词的列表"))
         return [text for word in words if word is not None and (text := str(word).strip())]
 
-    def keywords(self) -> list[str]:
-        return keywords_of(word.lstrip("#") for name in ("keywords", "tags") for word in self.words(name))
+    def keywords(self, name: str) -> list[str]:
+        return keywords_of(word.lstrip("#") for word in self.words(name))
 
     def moment(self, *names: str, end_of_day: bool = False) -> datetime | None:
         """With the year first or the month by name, or Unix time. 01/02/2024 is refused, being ambiguous."""

@@ -40,8 +40,10 @@ def read(batch: Batch, file: Path, namespace: str) -> None:
             name = f"holographic:{row['fact_id']}:{row['created_at']}"
             batch.unsure.append(Unsure(namespace, parent, Draft(text), name, unnamed=True))
             continue
-        fact = SourceFact(namespace, parent, Draft(text), unnamed=True, key=key, time=_moment(row["created_at"]))
-        fact.keywords = keywords_of([*(row["tags"] or "").split(","), *names[row["fact_id"]]])
+        tags = keywords_of((row["tags"] or "").split(","))
+        draft = Draft(text, keywords="\n".join(tags))
+        fact = SourceFact(namespace, parent, draft, unnamed=True, key=key, time=_moment(row["created_at"]), tags=tags)
+        fact.keywords = keywords_of(names[row["fact_id"]])
         fact.access_count = row["retrieval_count"] or 0
         batch.facts.append(fact)
 

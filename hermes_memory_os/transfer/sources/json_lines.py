@@ -137,15 +137,17 @@ def _fact(fields: RecordFields, namespace: str) -> SourceFact:
         uri = fields.uri("uri", written)
     else:
         uri = fields.uri("title", f"{str(parent).removesuffix('/')}/{title}") if title else parent
+    tags = fields.keywords("tags")
     return SourceFact(
         namespace,
         uri,
-        draft,
+        replace(draft, keywords="\n".join(tags)),
         unnamed=not (written or title),
         key=_key(fields, namespace),
         time=fields.moment(*_TIME),
         aliases=[fields.uri("aliases", alias) for alias in fields.words("aliases")],
-        keywords=fields.keywords(),
+        keywords=fields.keywords("keywords"),
+        tags=tags,
         keeps_secrets=fields.flag("keep_secrets"),
     )
 
