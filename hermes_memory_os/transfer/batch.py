@@ -33,6 +33,7 @@ class SourceFact:
     uri: Uri  # the parent, if it is `unnamed`
     draft: Draft
     unnamed: bool = False
+    was_unnamed: bool = False  # release 0.1.0 made up a name for it, under which it may be here
     # What identifies it at its source, if anything does. A later import then brings in what has changed there.
     key: str = ""
     time: datetime | None = None

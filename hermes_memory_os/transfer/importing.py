@@ -20,6 +20,9 @@ from hermes_memory_os.transfer.sources import (
 from hermes_memory_os.transfer.sources.json_reader import JsonReader, is_json
 from hermes_memory_os.transfer.sources.json_shapes import unknown
 
+# Text, or partly so, which would otherwise pass for a list of memories.
+_NOT_READ = (".csv", ".tsv", ".yaml", ".yml", ".html", ".htm", ".xml", ".enex", ".opml", ".rtf", ".pdf", ".vcf", ".ics")
+
 
 def is_export(path: Path) -> bool:
     """Whether it is one of ours. A zip that cannot be opened counts, and is reported as a damaged one."""
@@ -62,7 +65,7 @@ def read(
             _read_database(batch, path, namespace, past)
         elif is_json(path):
             json.read_file(batch, path, namespace)
-        elif suffix in (".csv", ".tsv", ".yaml", ".yml", ".html", ".xml"):
+        elif suffix in _NOT_READ:
             raise unknown(path)
         elif listed := memory_lists.facts(path, namespace, zone):
             batch.entries[path] = listed

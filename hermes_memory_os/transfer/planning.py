@@ -17,6 +17,7 @@ from hermes_memory_os.storage.schema import batches
 from hermes_memory_os.transfer.batch import SourceFact
 
 _IDS = uuid.UUID("5f0c1c0e-6f0b-4a53-9a55-6d656d6f7279")  # stored ids depend on it
+_UUID_VERSION = slice(14, 15)
 
 
 @dataclass
@@ -86,7 +87,10 @@ class Texts:
         self.ever: set[str] = set()  # also of facts that were deleted or undone, which erases nothing
         self.of_node: defaultdict[str, set[str]] = defaultdict(set)
         self.imported: dict[str, str] = {}  # the URI of each node whose current version an import wrote
+        self._without_key: set[str] = set()  # the URIs of nodes with a random id, and not one from `SourceFact.key`
         for row in connection.execute(select(versions).where(versions.c.namespace == namespace)):
+            if row.node_id[_UUID_VERSION] == "4":
+                self._without_key.add(row.uri)
             self.ever.add(row.content)
             self.of_node[row.node_id].add(row.content)
             if not row.retired_at or row.replaced_by:
@@ -96,6 +100,8 @@ class Texts:
 
     def hold(self, fact: SourceFact) -> bool:
         uris = self.uris.get(fact.draft.content, [])
+        if fact.was_unnamed and self._without_key.intersection(uris):
+            return True
         return bool(uris) if fact.unnamed else any(_is_like(uri, fact.uri) for uri in uris)
 
 

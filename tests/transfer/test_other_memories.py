@@ -6,6 +6,9 @@ import json
 import pytest
 
 from hermes_memory_os import Scope
+from hermes_memory_os.graph.versions import Draft
+from hermes_memory_os.transfer import saving
+from hermes_memory_os.transfer.batch import NOTES, Batch, SourceFact
 from tests.rig.exports import zipped
 
 NUTS = {
@@ -79,6 +82,8 @@ def test_each_observation_and_relation_of_the_mcp_server_is_a_fact(profile, save
         ("a.txt", "Saved memories\n• Rows on Sundays.\n• 对花生过敏"),
         ("a.md", "# Model Set Context\n\n1. [2026-03-02]. Rows on Sundays.\n2. [2026-03-02]. 对花生过敏"),
         ("memories.md", "```\n[2026-03-02] - Rows on Sundays.\n[2026-03-02] - 对花生过敏\n```"),
+        ("ChatGPT_memories (1).md", "- Rows on Sundays.\n- 对花生过敏"),
+        ("我保存的记忆.md", "[unknown] - Rows on Sundays.\n[unknown] - 对花生过敏"),
         ("a.json", '["Rows on Sundays.", "对花生过敏"]'),
         ("a.json", '{"memories": [{"content": "Rows on Sundays."}, {"content": "对花生过敏"}]}'),
     ],
@@ -96,6 +101,13 @@ def test_each_line_of_a_list_of_memories_is_a_fact(profile, saved, name, content
         ("a.txt", "Allergies:\n- nuts\n- kiwis"),
         ("a.txt", "We went to the coast on Saturday, where it rained so hard that we\nhad to stay in the car."),
         ("recipe.md", "1. Boil the water\n2. Add the rice"),
+        ("memory-leak.md", "# Memory leak in the worker\n\n1. Restart it\n2. Take a heap dump"),
+        ("童年记忆.md", "那年夏天去了外婆家。\n\n汤圆很好吃。"),
+        ("2026-03-02.txt", "Went to the dentist.\nThe tooth has to come out."),
+        ("a.txt", "Dear Ana,\n\nThe flat is free from May.\n\nLin"),
+        ("a.txt", "Pancakes\n\n2 eggs\n200 g flour"),
+        ("a.txt", "Ana called.\nShe is moving to Oslo."),
+        ("a.txt", "周一例会\n时间：下午三点\n地点：302"),
     ],
 )
 def test_lines_that_need_each_other_stay_together(profile, saved, name, content):
@@ -109,3 +121,24 @@ def test_lines_that_need_each_other_stay_together(profile, saved, name, content)
 def test_a_list_of_passwords_is_not_cut_off_from_its_heading(profile, saved, content):
     profile("import", saved(content, "a.txt"))
     assert "[REDACTED]" in str(texts(profile)) and "sunshine" not in str(texts(profile))
+
+
+def test_a_note_by_itself_keeps_its_name_and_follows_edits(profile, saved):
+    profile("import", saved("Birthday in June", "Ana.md"), saved("gooseberry", "nas-password.md"))
+    profile("import", saved("Birthday in June", "Bo.md"))
+    assert profile("import", saved("Birthday in July", "Ana.md"))["counts"]["facts"] == {"updated": 1}
+    assert profile.facts() == {
+        "core://notes/Ana": "Birthday in July",
+        "core://notes/Bo": "Birthday in June",
+        "core://notes/nas-password": "[REDACTED]",
+    }
+
+
+def test_a_note_that_release_0_1_0_named_is_not_doubled(profile, saved):
+    saving.save(profile.system._core, Batch("Ana.md", [SourceFact("owner", NOTES, Draft("Likes tea"), unnamed=True)]))
+    assert profile("import", saved("Likes tea", "Ana.md"))["counts"]["facts"] == {"new": 0, "known": 1}
+
+
+@pytest.mark.parametrize(("name", "content"), [("a.rtf", "{\\rtf1\\ansi\nHello\n}"), ("a.pdf", "%PDF-1.4\n1 0 obj")])
+def test_a_document_is_no_list(profile, saved, name, content):
+    assert profile("import", saved(content, name), code=1)["code"] == "unknown_format"

@@ -60,12 +60,18 @@ def is_note(file: Path) -> bool:
     text = read_text(file, note_files.MAX_NOTE_BYTES)
     if properties.front_matter_of(text) is not None:
         return True
-    return not hermes_files.has_separators(text) and (len(text) > MAX_CONTENT_CHARS or bool(daily_notes.day_of(file)))
+    if hermes_files.has_separators(text):
+        return False
+    is_named_as_a_note = file.suffix.lower() in note_files.SUFFIXES and file.name.lower() not in hermes_files.PARENTS
+    return is_named_as_a_note or len(text) > MAX_CONTENT_CHARS or bool(daily_notes.day_of(file))
 
 
 def read_note(batch: Batch, file: Path, name: Path, namespace: str, zone: tzinfo | None) -> None:
-    remarks = Remarks(list)
+    remarks, facts_before = Remarks(list), len(batch.facts)
     _read(batch, file, name, namespace, zone, remarks)
+    if properties.front_matter_of(read_text(file, note_files.MAX_NOTE_BYTES)) is None:
+        for fact in batch.facts[facts_before:]:
+            fact.was_unnamed = True
     batch.notes += _worded(remarks)
 
 
