@@ -2,7 +2,7 @@
 
 import zipfile
 from collections.abc import Sequence
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.storage import zip_limits
@@ -31,14 +31,18 @@ def is_export(path: Path) -> bool:
     if not _is_zip(path):
         return False
     try:
-        names = [member.filename for member in zip_limits.members_of(path)]
+        names = [PurePosixPath(member.filename.replace("\\", "/")) for member in zip_limits.members_of(path)]
     except zip_limits.ZipTooLarge:  # it is refused when it is read
         return False
     except (OSError, zipfile.BadZipFile, ValueError, NotImplementedError):
         return True
-    has_tables = any(name.endswith(".jsonl") and "/tables/" in f"/{name}" for name in names)
-    has_chats = any(map(json_files.is_chat_file, names))
-    return has_tables or (not has_chats and any(Path(name).name == MANIFEST for name in names))
+    with_manifest = {name.parent for name in names if name.name == MANIFEST}
+    with_tables = {name.parent.parent for name in names if name.match("tables/*.jsonl")}
+    if with_manifest & with_tables:
+        return True
+    # One of ours that lacks either counts too. But other programs have such files as well, such as Obsidian's plugins.
+    is_anothers = any(json_files.is_chat_file(name.name) or name.suffix.lower() == ".md" for name in names)
+    return not is_anothers and bool(with_manifest or with_tables)
 
 
 def path_of(core: Core, source: str) -> Path:

@@ -214,6 +214,7 @@ def test_what_is_wrong_with_an_export_is_named_and_nothing_is_imported(profile, 
         zipped(tmp_path / "photos.zip", {"a.jpg": ""}): "ChatGPT, Claude or Telegram",
         zipped(tmp_path / "outer.zip", {"part1.zip": ""}): "other zips",
         damaged: "damaged",
+        zipped(tmp_path / "cut.zip", {"conversations.json": whole[:20], "upload.txt": "a"}): "cut short",
     }.items():
         assert cause in profile("import", source, code=1)["error"]
     assert "--speaker" in profile("import", saved(whole), "--speaker", "Lin", code=1)["error"]
@@ -224,3 +225,37 @@ def test_a_folder_of_notes_may_hold_some_other_result_json(profile, saved):
     saved({"score": 1}, "vault/result.json")
     profile("import", saved("Piano is on Thursday", "vault/piano.md").parent)
     assert list(profile.facts().values()) == ["Piano is on Thursday"]
+
+
+@pytest.mark.parametrize("is_vault", [False, True])
+def test_of_notes_and_an_export_in_one_folder_the_report_names_the_unread(profile, saved, is_vault):
+    saved([chatgpt(gpt("user", "Hello"))], "notes/conversations.json")
+    saved({"score": 1}, "notes/result.json")
+    saved("<p>", "notes/messages.html")
+    if is_vault:
+        saved({}, "notes/.obsidian/app.json")
+    report = profile.text("import", saved("Piano is on Thursday", "notes/piano.md").parent)
+    assert (len(profile.facts()), profile.said()) == ((1, []) if is_vault else (0, ["Hello"]))
+    assert ("conversations.json, result.json were not read" if is_vault else "text files were not read") in report
+
+
+@pytest.mark.parametrize(
+    "beside",
+    [
+        {},
+        {"V/.obsidian/plugins/x/manifest.json": {"id": "x"}},
+        {"V/data/quiz.json": [{"text": "A question"}]},
+        {"V/result.json": {"score": 1}},
+        {"V/.obsidian/app.json": {}, "V/chats/conversations.json": [chatgpt(gpt("user", "Hello"))]},
+        {"V/old.zip": ""},
+    ],
+)
+def test_a_zipped_vault_is_to_be_unpacked_whatever_else_it_holds(profile, tmp_path, beside):
+    source = zipped(tmp_path / "vault.zip", {"V/piano.md": "Piano is on Thursday"} | beside)
+    assert "unpack it, and import the folder" in profile("import", source, code=1)["error"]
+
+
+def test_an_upload_does_not_make_a_chat_export_one_of_ours(profile, tmp_path):
+    files = {"导出\\conversations.json": [chatgpt(gpt("user", "Hello"))], "导出/files/tables/a.jsonl": "{}"}
+    assert "only conversations.json was read" in profile.text("import", zipped(tmp_path / "a.zip", files))
+    assert profile.said() == ["Hello"]

@@ -1,6 +1,7 @@
 """Claude's ``conversations.json``. Where its messages name their parents, the newest branch is taken."""
 
 import re
+from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel
@@ -36,7 +37,19 @@ class _ClaudeMessage(BaseModel):
     files: list[Any] | None = None
 
 
-def read(batch: Batch, stream: JsonStream, namespace: str) -> None:
+class OneAccount:
+    """A team's export holds what all its members said, and none of them may pass for another."""
+
+    def __init__(self) -> None:
+        self._first: dict[Path, object] = {}  # by folder, since one person may bring the exports of two accounts
+
+    def check(self, account: object, file: Path, line: int) -> None:
+        if account and self._first.setdefault(file.parent, account) != account:
+            en = "the export holds several people's accounts; split it, and import each part with --person"
+            raise bad_line(file, line, Words(en, "这份导出里有多个人的账号，请拆开后分别用 --person 导入"))
+
+
+def read(batch: Batch, stream: JsonStream, namespace: str, accounts: OneAccount) -> None:
     for line in stream.records():
         about: dict[str, Any] = {}
         parents: dict[str, str | None] = {}
@@ -58,6 +71,8 @@ def read(batch: Batch, stream: JsonStream, namespace: str) -> None:
             raise bad_line(stream.file, line, cause)
         if not messages:
             continue
+        if isinstance(account := about.get("account"), dict):
+            accounts.check(account.get("uuid"), stream.file, line)
         branch = _current_branch(messages, parents, str(about.get("current_leaf_message_uuid")))
         batch.skipped.update([dialogues.OTHER_BRANCHES] * (len(messages) - len(branch)))
         began = dialogues.moment(about.get("created_at"))

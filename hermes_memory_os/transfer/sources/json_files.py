@@ -8,13 +8,15 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path, PurePosixPath
+from itertools import islice
+from pathlib import Path, PurePath, PurePosixPath
 from typing import IO
 
 from hermes_memory_os.base.decoding import MB, read_text
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.language import Words
 from hermes_memory_os.storage import zip_limits
+from hermes_memory_os.transfer.sources import note_files
 from hermes_memory_os.transfer.sources.json_stream import JsonStream
 
 SUFFIXES = (".jsonl", ".ndjson", ".json")
@@ -22,6 +24,8 @@ SUFFIXES = (".jsonl", ".ndjson", ".json")
 _OTHER_ENCODINGS_UP_TO = 50 * MB  # since such a file is decoded whole
 _ENCRYPTED = 1
 _CHAT_FILE = re.compile(r"(?:conversations(?:-\d+)?|result)\.json", re.IGNORECASE)
+_MEMORIES = re.compile(r"memories(?:/[^./][^/]*)?\.json", re.IGNORECASE)
+_OF_A_VAULT = (".obsidian", "logseq", ".foam", "dendron.yml")
 
 
 @dataclass(frozen=True)
@@ -64,42 +68,75 @@ def on_disk(path: Path) -> JsonFile:
         return JsonFile(path, path.stat().st_size)
 
 
+@dataclass(frozen=True)
+class Bundle:
+    """What a folder or a zip holds."""
+
+    chats: list[JsonFile]  # named as in a chat export
+    others: list[JsonFile]  # the JSON that may be Claude's memories or, in a zip without chats, anything
+    has_notes: bool  # which in an export are files that somebody sent or uploaded
+    is_vault: bool
+
+
 def is_chat_file(name: str) -> bool:
     return _CHAT_FILE.fullmatch(PurePosixPath(name).name) is not None
 
 
-def chat_files_in(folder: Path) -> list[JsonFile]:
-    """Those that are named as in a chat export. Unpacking often puts one more folder around them."""
-    inside = sorted(path for path in folder.glob("*") if not _is_hidden(path.name))
-    if len(inside) == 1 and inside[0].is_dir():
-        inside = sorted(inside[0].glob("*"))
-    return [on_disk(path) for path in inside if is_chat_file(path.name) and path.is_file()]
+def in_folder(folder: Path) -> Bundle:
+    """Unpacking often puts one more folder around an export."""
+    inside = [path for path in folder.glob("*") if not _is_hidden(path.name)]
+    top = inside[0] if len(inside) == 1 and inside[0].is_dir() and inside[0].name != "memories" else folder
+    files = [path for path in sorted([*top.glob("*"), *top.glob("memories/*.json")]) if path.is_file()]
+    chats = [on_disk(path) for path in files if path.parent == top and is_chat_file(path.name)]
+    others = [on_disk(path) for path in files if _may_be_memories(path.relative_to(top))]
+    has_notes = any(_is_note(path.relative_to(top)) for path in islice(top.rglob("*"), note_files.MAX_NOTES))
+    return Bundle(chats, others, has_notes, is_vault=any((top / mark).exists() for mark in _OF_A_VAULT))
 
 
 @contextmanager
-def in_zip(path: Path) -> Iterator[list[JsonFile]]:
-    """Its conversations or, if it has none, its other JSON files."""
+def in_zip(path: Path) -> Iterator[Bundle]:
     with _reporting(path):
         every = {PurePosixPath(entry.filename.replace("\\", "/")): entry for entry in zip_limits.members_of(path)}
     names = sorted(name for name in every if not any(map(_is_hidden, name.parts)))
-    chats = [name for name in names if is_chat_file(name.name)]
-    if not chats and any(name.suffix.lower() == ".zip" for name in names):
+    has_notes = any(map(_is_note, names))
+    if chats := _outermost([name for name in names if is_chat_file(name.name)]):
+        top = chats[0].parent
+        others = [name for name in names if name.is_relative_to(top) and _may_be_memories(name.relative_to(top))]
+    elif not has_notes and any(name.suffix.lower() == ".zip" for name in names):
         raise MemoryOSError(
             "bad_import",
             f"{path} holds other zips. Nothing was imported; unpack it, and import those with the conversations.",
             f"{path} 里还有别的 zip。未导入任何内容，请先解压，再导入含有对话的那些 zip。",
         )
-    # Deeper ones are files that somebody sent or uploaded.
-    names = chats or [name for name in names if name.suffix.lower() in SUFFIXES]
-    top = min((len(name.parts) for name in names), default=0)
-    members = [every[name] for name in names if len(name.parts) == top]
+    else:
+        others = _outermost([name for name in names if name.suffix.lower() in SUFFIXES])
+    members = [every[name] for name in (*chats, *others)]
     if any(member.flag_bits & _ENCRYPTED for member in members):
         raise _unreadable(path, Words("it has a password", "它设有密码"))
     with _reporting(path):
         zip_limits.check(path, members)
         archive = zipfile.ZipFile(path)
+
+    def file(name: PurePosixPath) -> JsonFile:
+        return JsonFile(path / str(name).lstrip("/"), every[name].file_size, (archive, every[name]))
+
     with archive:
-        yield [JsonFile(path / member.filename.lstrip("/"), member.file_size, (archive, member)) for member in members]
+        is_vault = any(part in _OF_A_VAULT for name in every for part in name.parts[:2])
+        yield Bundle([*map(file, chats)], [*map(file, others)], has_notes, is_vault)
+
+
+def _outermost(names: list[PurePosixPath]) -> list[PurePosixPath]:
+    """Deeper ones are files that somebody sent or uploaded."""
+    top = min((len(name.parts) for name in names), default=0)
+    return [name for name in names if len(name.parts) == top]
+
+
+def _may_be_memories(name: PurePath) -> bool:
+    return _MEMORIES.fullmatch(name.as_posix()) is not None
+
+
+def _is_note(name: PurePath) -> bool:
+    return name.suffix.lower() in note_files.SUFFIXES and not any(map(_is_hidden, name.parts))
 
 
 def _is_hidden(name: str) -> bool:

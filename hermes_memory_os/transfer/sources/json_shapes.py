@@ -16,6 +16,7 @@ _MOST_KEYS = 1000
 class Shape(Enum):
     CHATGPT = auto()
     CLAUDE = auto()
+    CLAUDE_MEMORY = auto()
     TELEGRAM = auto()
     MCP_MEMORY = auto()
     FACTS = auto()  # flat records, of which the first is a fact
@@ -31,6 +32,9 @@ CHAT_EXPORTS = (Shape.CHATGPT, Shape.CLAUDE, Shape.TELEGRAM)
 _SIGNS = {
     ("mapping", "{"): Shape.CHATGPT,
     ("chat_messages", "["): Shape.CLAUDE,
+    ("conversations_memory", '"'): Shape.CLAUDE_MEMORY,
+    ("project_memories", "{"): Shape.CLAUDE_MEMORY,
+    ("memory_files", "["): Shape.CLAUDE_MEMORY,
     ("personal_information", "{"): Shape.TELEGRAM,
     ("chats", "{"): Shape.TELEGRAM,
     ("left_chats", "{"): Shape.TELEGRAM,
