@@ -32,6 +32,9 @@ def labels_of(operation: Operation, figures: Figures, today: date) -> dict[str, 
 def filled_in(draft: Draft, given: Mapping[str, str]) -> Draft:
     """With those labels that it lacks."""
     missing: dict[str, Any] = {name: value for name, value in given.items() if not getattr(draft, name)}
+    if not draft.kind:  # no model has labelled it yet, so any keywords are the tags of an import
+        both = [*draft.keywords.splitlines(), *given.get("keywords", "").splitlines()]
+        missing["keywords"] = "\n".join(dict.fromkeys(both))
     return replace(draft, **missing)
 
 

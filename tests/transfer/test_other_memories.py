@@ -108,6 +108,7 @@ def test_each_line_of_a_list_of_memories_is_a_fact(profile, saved, name, content
         ("a.txt", "Pancakes\n\n2 eggs\n200 g flour"),
         ("a.txt", "Ana called.\nShe is moving to Oslo."),
         ("a.txt", "周一例会\n时间：下午三点\n地点：302"),
+        ("chat.txt", "12/03/24, 18:05 - Ana: I live in Porto.\n12/03/24, 18:06 - Lin: I live in Leeds."),
     ],
 )
 def test_lines_that_need_each_other_stay_together(profile, saved, name, content):

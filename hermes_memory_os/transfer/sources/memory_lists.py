@@ -29,6 +29,7 @@ _ITEM = re.compile(
 )
 _REFERS_BACK = re.compile(r"(?:he|she|it|they|then|but)\b|[他她它]|然后|后来|但是", re.IGNORECASE)
 _FIELD = re.compile(r"[^:：]{1,20}(?:: |：)")
+_SAID_AT = re.compile(r".{0,30}\d:\d\d.{0,50}[:：]")  # as in "12/03/24, 18:05 - Ana: …"
 _SENTENCE_ENDS = tuple(".!?。！？")
 
 
@@ -61,11 +62,13 @@ def _names_a_list(name: str) -> bool:
 
 
 def _is_one_text(text: str, lines: list[str]) -> bool:
-    """Such as a letter, a recipe, a form or a story. Taken line by line, it would lose its sense."""
+    """Such as a letter, a recipe, a form, a story or a chat. Taken line by line, it would lose its sense."""
     if len(lines) < 2:
         return False
     first, *rest = lines
     if any(line.endswith((",", "，")) for line in lines):
+        return True
+    if 2 * sum(bool(_SAID_AT.match(line)) for line in lines) > len(lines):
         return True
     if not _REFERS_BACK.match(first) and any(map(_REFERS_BACK.match, rest)):
         return True
