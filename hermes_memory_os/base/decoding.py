@@ -76,11 +76,7 @@ def read_text(path: Path, max_bytes: int = MAX_FILE_BYTES, among: tuple[str, ...
             )
         decoded = decode(path.read_bytes(), among)
     except OSError as error:
-        raise MemoryOSError(
-            "unreadable_file",
-            f"Cannot read {path}: {error.strerror}. Nothing was changed.",
-            f"无法读取 {path}：{error.strerror}。未做任何更改。",
-        ) from error
+        raise cannot_read(path, error) from error
     if decoded is None:
         raise MemoryOSError(
             "unknown_encoding",
@@ -89,6 +85,14 @@ def read_text(path: Path, max_bytes: int = MAX_FILE_BYTES, among: tuple[str, ...
         )
     note_encoding(path, decoded.encoding)
     return decoded.text
+
+
+def cannot_read(path: Path, error: OSError) -> MemoryOSError:
+    return MemoryOSError(
+        "unreadable_file",
+        f"Cannot read {path}: {error.strerror}. Nothing was changed.",
+        f"无法读取 {path}：{error.strerror}。未做任何更改。",
+    )
 
 
 def note_encoding(path: Path, encoding: str) -> None:

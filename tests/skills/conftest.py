@@ -37,3 +37,15 @@ def choose(core):
         ]
 
     return names
+
+
+@pytest.fixture
+def suggesting_among(core, skill):
+    """Writes skills from their descriptions by name, and gives a function from a message to the likely ones."""
+
+    def write(descriptions):
+        for name, description in descriptions.items():
+            skill(name, description)
+        return lambda message: [one.name for one in selector.select(core, Scope.owner(), message, 5) if one.likely]
+
+    return write

@@ -3,8 +3,7 @@
 import pytest
 from sqlalchemy import update
 
-from hermes_memory_os import Scope
-from hermes_memory_os.skills import selector, uses
+from hermes_memory_os.skills import uses
 from hermes_memory_os.skills.tables import skill_uses
 from hermes_memory_os.text import translating
 
@@ -21,10 +20,8 @@ SKILLS = {
 
 
 @pytest.fixture
-def suggested(core, skill):
-    for name, description in SKILLS.items():
-        skill(name, description)
-    return lambda message: [one.name for one in selector.select(core, Scope.owner(), message, 5) if one.likely]
+def suggested(suggesting_among):
+    return suggesting_among(SKILLS)
 
 
 @pytest.mark.parametrize(

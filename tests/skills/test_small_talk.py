@@ -2,9 +2,6 @@
 
 import pytest
 
-from hermes_memory_os import Scope
-from hermes_memory_os.skills import selector
-
 SKILLS = {
     "showtimes": "Find a movie for the weekend",
     "recipes": "Cook dinner with what is at home",
@@ -14,10 +11,8 @@ SKILLS = {
 
 
 @pytest.fixture
-def suggested(core, skill):
-    for name, description in SKILLS.items():
-        skill(name, description)
-    return lambda message: [one.name for one in selector.select(core, Scope.owner(), message, 5) if one.likely]
+def suggested(suggesting_among):
+    return suggesting_among(SKILLS)
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from itertools import islice
 from pathlib import Path, PurePath, PurePosixPath
 from typing import IO
 
-from hermes_memory_os.base.decoding import MB, read_text
+from hermes_memory_os.base.decoding import MB, cannot_read, read_text
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.language import Words
 from hermes_memory_os.storage import zip_limits
@@ -160,11 +160,7 @@ def _reporting(path: Path) -> Iterator[None]:
             f"未从 {path} 导入任何内容：{error.words.zh}；如果来源可信，请解压后再导入。",
         ) from None
     except OSError as error:
-        raise MemoryOSError(
-            "unreadable_file",
-            f"Cannot read {path}: {error.strerror}. Nothing was changed.",
-            f"无法读取 {path}：{error.strerror}。未做任何更改。",
-        ) from error
+        raise cannot_read(path, error) from error
     except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
         raise _unreadable(path, Words("it is damaged", "它已损坏")) from error
 
