@@ -220,6 +220,19 @@ def test_browse_search_and_the_map_lead_to_facts_and_several_are_changed_at_once
     assert [text for text in person.texts() if "Receipt" in text] == ["Receipt number 0", "Receipt number 1"]
 
 
+def test_several_facts_are_shared_only_after_they_were_listed(person):
+    page = person.page
+    person.save("Bins go out on Monday", "core://home/bins")
+    person.save("The router is upstairs", "core://home/wifi")
+    person.follow("Browse", "浏览")
+    page.locator("[data-pick-all]").check()
+    person.tap("Share", "共享", page.locator(".bar"))
+    person.sees("Share 2 facts with everyone?", "把 2 条事实共享给所有人？")
+    assert not any(fact.shared for fact in person.facts())
+    person.tap("Share 2 facts", "共享 2 条事实")
+    assert sum(fact.shared for fact in person.facts()) == 2
+
+
 def test_on_a_facts_page_add_restore_delete_and_erase(person):
     page = person.page
     for day in ("Monday", "Tuesday", "Friday"):
@@ -434,15 +447,16 @@ def test_every_page_fits_keeps_markup_as_text_and_passes_axe(person):
         *("/", "/agenda", "/profile", "/browse", "/search?q=piano", "/said?q=piano", "/graph"),
         *("/graph?uri=core://family/piano", own, "/review", "/review?decided=1", f"/review/{number}", "/changes"),
         *("/explain?message=piano lesson", "/gate", "/status", "/more", "/erase", "/nowhere", "/signin/spent"),
+        "/browse -> [data-pick-all] -> .bar [formaction='/facts/share']",
         f"{own} -> [formaction='/facts/delete']",
         f"{own} -> [action='/erase/preview'] button",
     ]
     with_markup = 0
     for visit in visits:
-        path, _, button = visit.partition(" -> ")
+        path, *controls = visit.split(" -> ")
         person.go(path)
-        if button:
-            page.locator(button).click()
+        for control in controls:
+            page.locator(control).click()
             person.settle()
         page.locator("main:not(:has([data-unfinished]))").wait_for()
         page.evaluate("document.querySelectorAll('details:not([name])').forEach(one => one.open = true)")

@@ -46,6 +46,7 @@ def pin(visit: SignedIn, form: Form, choice: Literal["in", "out"]) -> Response:
 
 @router.post("/facts/share")
 def share(visit: SignedIn, form: Form) -> Response:
+    """Several facts are listed first, since what others have read cannot be taken back."""
     facts = [fact for fact in current_facts(visit.graph, form.all("id")) if not fact.shared]
     typed = tidy(form["text"])
     if typed and any(tidy(fact.content) != typed for fact in facts):
@@ -61,6 +62,8 @@ def share(visit: SignedIn, form: Form) -> Response:
             "A fact has changed since you opened this page, so nothing was shared. Check it, and share again.",
             "有事实在你打开此页之后已有更改，因此没有共享。请核对后再次共享。",
         )
+    if len(facts) > 1 and not form["confirmed"]:
+        return visit.page("share", facts=facts)
     results = [shares.share(visit.graph, fact.node_id, seen=fact.id) for fact in facts]
     if waiting := [result for result in results if isinstance(result, Proposal)]:
         return visit.done(Feedback(for_person(waiting[0], visit.language)))
