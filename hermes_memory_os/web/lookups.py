@@ -1,7 +1,7 @@
 """Finds the facts that an address or a form names. They name a fact by its node, since two can have one URI."""
 
 from hermes_memory_os.base.errors import MemoryOSError
-from hermes_memory_os.graph import versions
+from hermes_memory_os.graph import catalog, versions
 from hermes_memory_os.graph.graph import Graph
 from hermes_memory_os.graph.versions import Version
 
@@ -33,3 +33,18 @@ def changeable_facts(graph: Graph, node_ids: list[str]) -> list[Version]:
             "只有所有者可以更改共享的事实。未做任何更改。",
         )
     return facts
+
+
+def texts_shown(graph: Graph, fact: Version, version_ids: list[int]) -> list[str]:
+    """What the fact said on the page that sent these versions. A pin makes a new version, but leaves the text."""
+    if fact.id in version_ids:
+        return [fact.content]
+    return [old.content for old in graph.read(catalog.of_node, fact.node_id) if old.id in version_ids]
+
+
+def changed_meanwhile() -> MemoryOSError:
+    return MemoryOSError(
+        "stale",
+        "A fact has changed since you opened this page, so nothing was done. Check it, and try again.",
+        "有事实在你打开此页之后已有更改，因此未做任何更改。请核对后重试。",
+    )

@@ -92,7 +92,7 @@ def lins(system, core, tool):
         "/facts/share": fact,
         "/facts/unshare": fact,
         "/fact/edit": {**fact, "text": "Scan moved"},
-        "/facts/delete": fact,
+        "/facts/delete": {**fact, "version": [*range(100)]},  # whichever version that edit made
         "/fact/restore": {"restore": fact["version"]},
         "/fact/add": {"topic": "shopping", "text": "Buy plasters"},
     }
@@ -290,6 +290,21 @@ def test_a_fact_is_never_added_below_another(core, tool):
     browser.submit("/fact/add", topic=URI, text="Buy plasters")
     browser.submit("/facts/delete", **fact)
     assert texts_in(core, LIN) == ["Buy plasters"]
+
+
+def test_delete_and_take_back_spare_a_text_that_the_page_did_not_show(core, tool):
+    first, browser = saved(tool, "Scan on Monday", title="checkup"), Browser(core, LIN)
+    shown = {**first, "version": tool("update", LIN, uri=URI, content="Scan on Friday")["memory_id"]}
+    fresh = {**first, "version": tool("update", LIN, uri=URI, content="Scan on Sunday")["memory_id"]}
+    assert browser.submit("/facts/delete", **shown).status_code == 409
+    assert browser.submit("/fact/restore", **shown, restore=first["version"]).status_code == 409
+    assert texts_in(core, LIN) == ["Scan on Sunday"]
+    for _ in range(2):
+        assert browser.submit("/fact/restore", **fresh, restore=first["version"]).is_success
+    assert texts_in(core, LIN) == ["Scan on Monday"]
+    browser.submit("/facts/profile/in", **first)
+    browser.submit("/facts/delete", **first)
+    assert texts_in(core, LIN) == []
 
 
 def test_no_more_is_deleted_or_erased_than_was_shown(core, tool):

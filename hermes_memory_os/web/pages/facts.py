@@ -13,7 +13,7 @@ from hermes_memory_os.graph.versions import Version
 from hermes_memory_os.kernel.tools import Result
 from hermes_memory_os.kernel.uri import DEFAULT_DOMAIN, Uri
 from hermes_memory_os.text.normalise import tidy
-from hermes_memory_os.web.lookups import changeable_facts, no_such_fact
+from hermes_memory_os.web.lookups import changeable_facts, changed_meanwhile, no_such_fact, texts_shown
 from hermes_memory_os.web.paging import PageNumber, Paging
 from hermes_memory_os.web.visits import Feedback, Form, SignedIn, Visit, address
 
@@ -89,11 +89,8 @@ def edit(visit: SignedIn, form: Form) -> Response:
     # Only what was touched is sent on. So an end keeps its hour, though the form shows only the day.
     options = ("priority", "disclosure", "valid_until")
     arguments |= {name: form[name] for name in options if name in form and form[name] != form[f"shown_{name}"]}
-    seen = next(
-        (old for old in visit.graph.read(catalog.of_node, fact.node_id) if str(old.id) == form["version"]), None
-    )
-    # A second tap on Save finds its own text there, and a pin leaves the text as it was.
-    if seen is None or fact.content not in (seen.content, tidy(form["text"])):
+    # A second tap on Save finds its own text there.
+    if fact.content not in (*texts_shown(visit.graph, fact, form.numbers("version")), tidy(form["text"])):
         raise MemoryOSError(
             "stale",
             "The fact has changed since you opened it, so your text was not saved. Check it, and save again.",
@@ -105,6 +102,11 @@ def edit(visit: SignedIn, form: Form) -> Response:
 
 @router.post("/fact/restore")
 def restore(visit: SignedIn, form: Form) -> Response:
+    if "id" in form:  # Take back, which is about the text that the page showed
+        (fact,) = changeable_facts(visit.graph, [form["id"]])
+        # A second tap finds the restored text there.
+        if fact.content not in texts_shown(visit.graph, fact, [form.number("version"), form.number("restore")]):
+            raise changed_meanwhile()
     restoring.restore(visit.graph, form.number("restore"))
     return visit.done(Feedback(visit.language.pick("Restored.", "已恢复。")))
 

@@ -14,7 +14,7 @@ from hermes_memory_os.graph.change import Change
 from hermes_memory_os.graph.versions import Version
 from hermes_memory_os.kernel.uri import Uri
 from hermes_memory_os.text.normalise import tidy
-from hermes_memory_os.web.lookups import changeable_facts, current_facts
+from hermes_memory_os.web.lookups import changeable_facts, changed_meanwhile, current_facts, texts_shown
 from hermes_memory_os.web.visits import Feedback, Form, SignedIn
 
 _PREVIEWED = 50
@@ -84,6 +84,8 @@ def delete(visit: SignedIn, form: Form) -> Response:
     """One fact alone goes at once. More go only after the person has seen how many."""
     graph, say = visit.graph, visit.language.pick
     facts = changeable_facts(graph, form.all("id"))
+    if any(fact.content not in texts_shown(graph, fact, form.numbers("version")) for fact in facts):
+        raise changed_meanwhile()
     below = graph.read(catalog.going_with, facts)
     count = len(facts) + len(below)
     if count > 1 and form["confirmed"] != str(count):
