@@ -13,10 +13,12 @@ _SHORT_BYTES = 3  # three letters, or one Chinese character
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _NEAR_DAYS = {-1: Words("Yesterday", "昨天"), 0: Words("Today", "今天"), 1: Words("Tomorrow", "明天")}
 # The folders that the product itself makes.
+NOTES = Uri(DEFAULT_DOMAIN, ("notes",))
+ABOUT_YOU = Uri(DEFAULT_DOMAIN, ("user",))
 _OUR_TOPICS = {
     Uri(DEFAULT_DOMAIN): Words("No topic", "未分类"),
-    Uri(DEFAULT_DOMAIN, ("notes",)): Words("Notes", "随手记"),
-    Uri(DEFAULT_DOMAIN, ("user",)): Words("About you", "关于你"),
+    NOTES: Words("Notes", "随手记"),
+    ABOUT_YOU: Words("About you", "关于你"),
     Uri(RULES): Words("Standing rules", "长期规则"),
     Uri("cron"): Words("Scheduled jobs", "定时任务"),
 }

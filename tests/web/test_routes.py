@@ -288,8 +288,33 @@ def test_the_language_follows_the_browser_until_it_is_chosen(core):
 def test_a_fact_is_never_added_below_another(core, tool):
     fact, browser = saved(tool, "Scan on Friday", title="checkup"), Browser(core, LIN)
     browser.submit("/fact/add", topic=URI, text="Buy plasters")
+    browser.submit("/fact/add", topic=f"{URI}/costs", text="Parking is free")
     browser.submit("/facts/delete", **fact)
-    assert texts_in(core, LIN) == ["Buy plasters"]
+    assert texts_in(core, LIN) == ["Buy plasters", "Parking is free"]
+
+
+@pytest.mark.parametrize(
+    ("language", "typed", "folder"),
+    [
+        ("en", "Job Search", "core://job-search"),
+        ("en", "job search/Offers", "core://job-search/offers"),
+        ("en", "About you", "core://user"),
+        ("zh", "关于你", "core://user"),
+        ("en", "Garden", "core://Garden"),
+    ],
+)
+def test_a_topic_that_is_typed_as_the_pages_show_it_makes_no_second_topic(core, tool, language, typed, folder):
+    saved(tool, "Halcyon has made an offer", parent="core://job-search/offers")
+    browser = Browser(core, LIN)
+    browser.headers["accept-language"] = language
+    browser.submit("/fact/add", topic=typed, text="Buy plasters")
+    (added,) = Graph(core, LIN).read(catalog.page, FactFilter(words="plasters"), 10)
+    assert str(Uri.stored(added.uri).parent) == folder
+
+
+def test_a_bad_topic_is_refused_in_a_persons_words(core):
+    refusal = Browser(core, LIN).submit("/fact/add", topic="a//b", text="Buy plasters")
+    assert (refusal.status_code, "cannot be a topic" in refusal.text, texts_in(core, LIN)) == (400, True, [])
 
 
 def test_delete_and_take_back_spare_a_text_that_the_page_did_not_show(core, tool):

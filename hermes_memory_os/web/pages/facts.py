@@ -11,8 +11,9 @@ from hermes_memory_os.graph.catalog import FactFilter
 from hermes_memory_os.graph.dates import day
 from hermes_memory_os.graph.versions import Version
 from hermes_memory_os.kernel.tools import Result
-from hermes_memory_os.kernel.uri import DEFAULT_DOMAIN, Uri
+from hermes_memory_os.kernel.uri import Uri
 from hermes_memory_os.text.normalise import tidy
+from hermes_memory_os.web.filing import topic_for
 from hermes_memory_os.web.lookups import changeable_facts, changed_meanwhile, no_such_fact, texts_shown
 from hermes_memory_os.web.paging import PageNumber, Paging
 from hermes_memory_os.web.visits import Feedback, Form, SignedIn, Visit, address
@@ -67,19 +68,11 @@ def _with_sources(visit: Visit, shown: list[Version], earlier: list[Version]) ->
 
 @router.post("/fact/add")
 def add(visit: SignedIn, form: Form) -> Response:
-    topic = Uri.parse(form["topic"].strip() or f"{DEFAULT_DOMAIN}://notes")
-    # Filed below a fact, it would later be deleted with it.
-    while topic.segments and _is_own_fact(visit, topic):
-        topic = topic.parent
+    topic = topic_for(visit.graph, visit.say, form["topic"])
     arguments = {"parent_uri": str(topic), "content": form["text"]}
     result = dispatch.run_tool(visit.core, "memory_graph_create", arguments, visit.scope)
     name = visit.say.topic(topic)
     return _saved(visit, result, visit.language.pick(f"Saved under “{name}”.", f"已保存到“{name}”。"))
-
-
-def _is_own_fact(visit: Visit, uri: Uri) -> bool:
-    entry = visit.graph.find(uri)
-    return bool(entry and entry.version and not entry.shared)
 
 
 @router.post("/fact/edit")
