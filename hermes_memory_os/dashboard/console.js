@@ -35,6 +35,8 @@
   let drafts = {}; // what was typed and not yet saved, by the field's id
   let draftsOf = "";
   let shownAddress = host.address();
+  let showsAnswer = false; // to a form, such as "Delete 3 facts?", which has no address of its own
+  const scrolledTo = new Map(); // by address, for the Back button
   let latestVisit = 0;
   let isSending = false;
   let noticeTimer;
@@ -94,16 +96,42 @@
     if (waiting) setTimeout(() => waiting.isConnected && !isBusy() && waiting.click(), LOOK_AGAIN_MS);
   }
 
-  function show(received, { inPlace = false, done = null } = {}) {
+  // Notes the dates, topics and ticks that were entered in other forms than `sent`. The result puts them back.
+  function keepEntries(sent) {
+    const nameOf = (field) => `${field.name} ${field.type === "checkbox" ? field.value : field.closest("[id]").id}`;
+    const fields = () => all("main input[name]:not([type=hidden])");
+    const isTouched = (field) => field.checked !== field.defaultChecked || field.value !== field.defaultValue;
+    const touched = fields().filter((field) => field.form !== sent && isTouched(field));
+    const entries = new Map(touched.map((field) => [nameOf(field), { value: field.value, checked: field.checked }]));
+    return () => {
+      for (const field of fields()) Object.assign(field, entries.get(nameOf(field)));
+      countPicked();
+    };
+  }
+
+  function countPicked() {
+    const whole = page().querySelector("[data-pick-all]");
+    if (!whole) return;
+    const boxes = all("[data-pick]");
+    const picked = boxes.filter((box) => box.checked).length;
+    whole.checked = picked > 0 && picked === boxes.length;
+    whole.indeterminate = picked > 0 && picked < boxes.length;
+    page().querySelector("[data-picked]").textContent = picked ? `(${picked})` : "";
+  }
+
+  // `done` is the button that was pressed.
+  function show(received, { inPlace = false, done = null, top = 0 } = {}) {
+    const putEntriesBack = inPlace ? keepEntries(done?.form) : null;
     const open = inPlace ? all("details[id][open]").filter((one) => !one.contains(done)) : [];
     const row = inPlace ? done?.closest("[data-anchor]") : null;
     const places = [row, row?.nextElementSibling, row?.previousElementSibling].map((one) => one?.id).filter(Boolean);
-    const scrolled = inPlace ? scrollY : 0;
+    const scrolled = inPlace ? scrollY : top;
     document.documentElement.lang = received.documentElement.lang;
     document.title = received.title;
     page().replaceWith(received.getElementById("page"));
     showNotice(received.querySelector("#notice > *"));
     prepare();
+    putEntriesBack?.();
     for (const { id } of open) document.getElementById(id)?.setAttribute("open", "");
     // The keyboard goes on from the same row, or from its neighbour if that one is gone.
     const place = places.map((id) => document.getElementById(id)).find(Boolean);
@@ -115,12 +143,13 @@
   async function explain(response) {
     const refusal = await response.json().catch(() => ({}));
     if (response.status === 401) keepDraftsForSignIn();
-    if (refusal.code === "stale") await visit(shownAddress, { inPlace: true });
+    if (["stale", "already_decided"].includes(refusal.code)) await visit(shownAddress, { inPlace: true });
     showFailure(refusal.message ?? say(response.status === 401 ? "signInAgain" : "noAnswer"));
   }
 
   async function visit(address, options = {}) {
     const number = ++latestVisit;
+    if (!showsAnswer) scrolledTo.set(shownAddress, scrollY);
     const response = await host.fetch(address, { headers: HEADERS });
     if (number !== latestVisit) return;
     if (response.headers.has("Console-Location")) return visit(response.headers.get("Console-Location"), options);
@@ -131,7 +160,18 @@
       history[options.replaces ? "replaceState" : "pushState"](history.state, "", host.link(address));
     }
     shownAddress = address;
+    showsAnswer = false;
     show(received, options);
+  }
+
+  // It gets a step in the history, so that Back leads to the page with the form.
+  function showAnswer(received) {
+    if (!showsAnswer) {
+      scrolledTo.set(shownAddress, scrollY);
+      host.window.history.pushState(host.window.history.state, "", host.link(shownAddress));
+    }
+    showsAnswer = true;
+    show(received);
   }
 
   // Forms
@@ -158,7 +198,11 @@
     if (page().dataset.person) sessionStorage.removeItem(UNSENT);
     const hasSaved = !button?.hasAttribute("formaction"); // and not, say, pinned
     if (hasSaved) all("textarea[id]", form).forEach((field) => delete drafts[field.id]);
-    if (isPage(response)) return show(await parse(response));
+    if (address === "/fact/restore") {
+      // The restored text also takes the place of what was typed over the old one.
+      all("textarea[id^=text-]", form.closest(".fact") ?? page()).forEach((field) => delete drafts[field.id]);
+    }
+    if (isPage(response)) return showAnswer(await parse(response));
     const next = response.headers.get("Console-Location");
     const replaces = shownAddress.startsWith("/signin/");
     return visit(next, { inPlace: next === shownAddress, done: button ?? form, replaces });
@@ -202,20 +246,19 @@
       if (target.value === target.defaultValue) delete drafts[target.id];
       else drafts[target.id] = target.value;
     }
-    if (!target.matches("[data-pick], [data-pick-all]")) return;
-    const boxes = all("[data-pick]");
-    if (target.matches("[data-pick-all]")) boxes.forEach((box) => (box.checked = target.checked));
-    const picked = boxes.filter((box) => box.checked).length;
-    const whole = page().querySelector("[data-pick-all]");
-    Object.assign(whole, { checked: picked === boxes.length, indeterminate: picked > 0 && picked < boxes.length });
-    page().querySelector("[data-picked]").textContent = picked ? `(${picked})` : "";
+    if (target.matches("[data-pick-all]")) all("[data-pick]").forEach((box) => (box.checked = target.checked));
+    if (target.matches("[data-pick], [data-pick-all]")) countPicked();
   });
 
   document.addEventListener("keydown", (event) => event.key === "Escape" && showNotice(null));
 
   const leaving = new AbortController(); // the dashboard outlives the frame
   addEventListener("pagehide", () => isTab && leaving.abort());
-  const goBack = () => host.address() !== shownAddress && whileBusy(visit(host.address()));
+  function goBack() {
+    const address = host.address();
+    if (address === shownAddress && !showsAnswer) return;
+    whileBusy(visit(address, { top: scrolledTo.get(address), replaces: true }));
+  }
   host.window.addEventListener("popstate", goBack, { signal: leaving.signal });
 
   document.documentElement.classList.add("scripted");

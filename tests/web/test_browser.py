@@ -401,6 +401,42 @@ def test_a_slow_link_an_ended_sign_in_and_a_refusal_lose_nothing(person):
     assert bool(re.search("[a-z]{3}", refusal)) == (person.t("en", "zh") == "en")
 
 
+def test_back_and_a_page_that_is_shown_anew_keep_the_place_and_what_was_entered(person):
+    page = person.page
+    for number in range(16):
+        fact = person.save(f"Receipt number {number:02}", f"core://receipts/r{number}")
+    person.follow("Browse", "浏览")
+    for number in (14, 13):
+        page.get_by_role("checkbox", name=f"Receipt number {number}").check()
+    person.tap("Pin", "置顶", person.open("number 12"))
+    expect(page.locator("[data-picked]")).to_have_text("(2)")
+    person.tap("Delete", "删除", page.locator(".bar"))
+    person.sees("Delete 2 facts?", "删除 2 条事实？")
+    page.go_back()
+    expect(page.locator("h1")).to_have_text(person.t("All facts", "全部事实"))
+    person.follow("History and more", "历史与详情", person.open("number 00"))
+    page.go_back()
+    expect(page.locator("summary", has_text="number 00")).to_be_in_viewport()
+
+    person.go(f"/fact?id={fact.node_id}")
+    person.unfold("When it holds", "何时有效")
+    page.locator("[name=valid_until]").fill("2099-01-15")
+    person.save("Receipt for the boiler", fact.uri)
+    person.tap("Save", "保存")  # which is refused, and shows the new text
+    person.tap("Save", "保存")
+    assert [one.content for one in person.facts() if one.valid_until] == ["Receipt for the boiler"]
+    box = page.locator("[name=text]").first
+    box.fill("A slip of the finger")
+    person.tap("Restore", "恢复", page.locator("li[id^=version]").last)
+    expect(box).to_have_value("Receipt number 15")
+
+    number = person.propose("Leo likes trains")
+    person.follow("Review", "待审")
+    approvals.reject(person.core, OWNER, number)
+    person.tap("Approve", "批准")
+    person.sees("Nothing waits for you.", "没有等你处理的内容。")
+
+
 def test_by_keyboard_alone(person):
     page, keys = person.page, person.page.keyboard
     person.save("Piano is on Monday")
