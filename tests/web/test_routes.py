@@ -276,6 +276,18 @@ def test_a_members_share_waits_for_the_owner(core, tool):
     assert texts_in(core, ZHOU) == ["Scan on Friday"]
 
 
+def test_search_finds_a_groups_fact_and_browse_says_that_it_is_left_out(system, core, tool):
+    room = Scope.room("telegram", "-5", speaker="1")
+    system.memory(room).record([Turn("1", "s", "Lin", "hello")])
+    saved(tool, "The kettle is under warranty", room)
+    system.memory(room).record([Turn("2", "s", "Lin", "goodbye")])
+    lin, zhou = Browser(core, LIN), Browser(core, ZHOU)
+    found, listed = lin.get("/search?q=kettle").text, lin.get("/browse").text
+    assert ("under warranty" in found, "From your groups" in found, "No fact has" in found) == (True, True, False)
+    assert ("under warranty" in listed, "your groups are not listed" in listed) == (False, True)
+    assert not re.search("warranty|your groups", zhou.get("/search?q=kettle").text)
+
+
 def test_the_language_follows_the_browser_until_it_is_chosen(core):
     browser = Browser(core, LIN)
     browser.headers["accept-language"] = "zh-CN,zh;q=0.9"
