@@ -9,6 +9,7 @@ from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.text.normalise import unstorable
 
 _MAX_BYTES = 10_000_000  # a page of proposals sends the text of each
+_MAX_DIGITS = 18  # a longer number may not fit the database's integers
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ class FormFields:
         return list(dict.fromkeys(self.values.get(name, [])))
 
     def numbers(self, name: str) -> list[int]:
-        if not all(value.isascii() and value.isdecimal() and len(value) < 19 for value in self.all(name)):
+        if not all(value.isascii() and value.isdecimal() and len(value) <= _MAX_DIGITS for value in self.all(name)):
             raise _unreadable()
         return [int(value) for value in self.all(name)]
 

@@ -1,5 +1,6 @@
 """Which part of a long list a page shows."""
 
+import math
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -17,7 +18,7 @@ class Paging:
 
     @property
     def last(self) -> int:
-        return max(-(-self.total // self.size), 1)
+        return max(math.ceil(self.total / self.size), 1)
 
     @property
     def number(self) -> int:

@@ -184,7 +184,7 @@ async def _admit(request: Request) -> Visit:
     visit = Visit(request)
     if request.method != "GET":
         request.state.fields = await read_form(request)  # first, so that an ended sign-in can give the text back
-    _ = visit.scope
+    _ = visit.scope  # raises unless someone is signed in
     if request.method != "GET" and not hmac.compare_digest(
         request.state.fields["key"].encode(), visit.form_key.encode()
     ):

@@ -111,6 +111,7 @@ def map_of_topics(visit: SignedIn, uri: str = "", page: PageNumber = 1, topics: 
         topic=wanted.topic,
         census=census,
         area=treemap.divide(tiles) if tiles else None,
+        steps=treemap.STEPS,
         tiles=tiles,
         latest={tile.uri: visit.graph.read(catalog.page, FactFilter(topic=tile.uri), _ON_A_TILE) for tile in tiles},
         smaller=smaller[topic_paging.start : topic_paging.end],

@@ -14,7 +14,8 @@ from hermes_memory_os.web.feature import HEALTHY
 from hermes_memory_os.web.forms import FormFields, read_form
 from hermes_memory_os.web.visits import LANGUAGE_COOKIE, Visit
 
-OPEN = OWN_PORT_ONLY = True
+OPEN = True  # needs no sign-in
+OWN_PORT_ONLY = True  # no part of the Memory tab
 router = APIRouter()
 
 

@@ -48,22 +48,24 @@ def _row(visit: Visit, proposal: Proposal) -> dict[str, object]:
 def decide(
     visit: SignedIn, form: Form, number: int, decision: Literal["approve", "keep-both", "reject", "roll-back"]
 ) -> Response:
-    core, scope = visit.core, visit.scope
     wanted = {"reject": "rejected", "roll-back": "rolled_back"}.get(decision, "approved")
-    proposal = approvals.get(core, scope, number)
+    proposal = approvals.get(visit.core, visit.scope, number)
     is_second_tap = proposal.status == wanted and not (wanted == "approved" and _is_reworded(form, proposal))
-    if is_second_tap:
-        pass
-    elif decision == "reject":
-        approvals.reject(core, scope, number)
-    elif decision == "roll-back":
-        approvals.roll_back(core, scope, number)
-    else:
-        _take_rewording(visit, form, number)
-        approvals.approve(core, scope, number, keep_both=decision == "keep-both")
+    if not is_second_tap:
+        _carry_out(visit, form, number, decision)
     say = visit.language.pick
     texts = {"approved": say("Approved.", "已批准。"), "rejected": say("Rejected.", "已拒绝。")}
     return visit.done(Feedback(texts.get(wanted, say("Rolled back.", "已回滚。"))))
+
+
+def _carry_out(visit: Visit, form: FormFields, number: int, decision: str) -> None:
+    if decision == "reject":
+        approvals.reject(visit.core, visit.scope, number)
+    elif decision == "roll-back":
+        approvals.roll_back(visit.core, visit.scope, number)
+    else:
+        _take_rewording(visit, form, number)
+        approvals.approve(visit.core, visit.scope, number, keep_both=decision == "keep-both")
 
 
 @router.post("/review/{decision}")
