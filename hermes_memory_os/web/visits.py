@@ -134,7 +134,7 @@ class Visit:
     def waiting(self) -> int:
         """For the navigation, which is also shown while the store is down."""
         try:
-            return approvals.count_pending(self.core, self.scope)
+            return approvals.count_pending(self.core, self.scope, to_decide=True)
         except MemoryOSError:
             return 0
 

@@ -270,6 +270,7 @@ def test_a_member_reads_a_shared_fact_but_neither_changes_it_nor_sees_what_it_sa
 def test_a_members_share_waits_for_the_owner(core, tool):
     assert "waits for the owner" in Browser(core, LIN).submit("/facts/share", **saved(tool, "Scan on Friday")).text
     (proposal,) = approvals.listing(core, LIN)
+    assert ["waits for you" in Browser(core, scope).get("/").text for scope in (LIN, OWNER)] == [False, True]
     assert Browser(core, LIN).submit(f"/review/{proposal.id}/approve").status_code == 403
     assert texts_in(core, ZHOU) == []
     Browser(core, OWNER).submit("/review/approve", number=proposal.id)

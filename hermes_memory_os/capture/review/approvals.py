@@ -56,9 +56,12 @@ def listing(core: Core, scope: Scope, status: Status | None = "pending", limit: 
     return _fetch_visible(core, scope, *conditions, limit=limit)
 
 
-def count_pending(core: Core, scope: Scope) -> int:
+def count_pending(core: Core, scope: Scope, *, to_decide: bool = False) -> int:
+    """`to_decide` leaves out the caller's shares that wait for the owner."""
     access = core.access(scope)
     query = select(func.count()).where(visible_to(access), proposals.c.status == "pending")
+    if to_decide and not access.writes_shared:
+        query = query.where(proposals.c.namespace != SHARED)
     return core.database.read(lambda connection: connection.scalar(query), (access.namespace, SHARED)) or 0
 
 
