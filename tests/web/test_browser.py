@@ -26,8 +26,7 @@ from tests.rig.console import browsing, serving_in_a_thread
 OWNER, LIN = Scope.owner(), Scope.direct("telegram", "1")
 MARKUP = "</textarea><script>document.title = 'run'</script><img src=x onerror=\"document.title = 'run'\">"
 CONTROLS = ".tabs a, button, .button, .chip, .tile"
-SCREENS = [(1280, "en", "light"), (390, "zh", "light")]
-DARK_SCREENS = [(390, "en", "dark"), (1280, "zh", "dark")]  # on which pages are only looked at
+SCREENS = [(1280, "en", "light"), (390, "zh", "light"), (390, "en", "dark"), (1280, "zh", "dark")]
 
 
 @dataclass
@@ -466,7 +465,6 @@ def test_by_keyboard_alone(person):
     assert person.texts() == ["Leo likes trains", "Piano is on Friday"]
 
 
-@pytest.mark.parametrize("screen", SCREENS + DARK_SCREENS, ids=name_of, indirect=True, scope="module")
 def test_every_page_fits_keeps_markup_as_text_and_passes_axe(person):
     page, axe = person.page, Axe()
     today, name = str(datetime.now(UTC).astimezone().date()), "<img src=x onerror=alert(1)>"
