@@ -1,4 +1,5 @@
 """PostgreSQL as hosted services offer it: their URLs, their logins, and what they forbid."""
+# audit: ignore-file[secret]
 
 import pytest
 from dotenv import dotenv_values

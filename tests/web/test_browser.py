@@ -157,6 +157,7 @@ def test_an_empty_memory_says_how_to_begin_and_a_fact_is_corrected_pinned_shared
     expect(page.locator(".lately q")).to_have_text("might move to friday")
     person.tap("Take back", "撤回", person.open("Fridays", ".lately"))
     assert "Leo has piano on Thursdays" in person.texts()
+    expect(page.locator(".lately")).not_to_contain_text("Fridays")  # which a second tap would bring back
     person.tap("Take back", "撤回", person.open("dentist", ".lately"))
     assert person.texts() == ["Leo has piano on Thursdays", "Leo is allergic to peanuts"]
     person.tap("Undo", "撤销")
@@ -165,7 +166,9 @@ def test_an_empty_memory_says_how_to_begin_and_a_fact_is_corrected_pinned_shared
     row = person.open("peanuts", ".about")
     row.get_by_role("textbox").fill("Leo is allergic to cashews")
     person.tap("Save", "保存", row)
-    person.tap("Pin", "置顶", person.open("Thursdays", ".lately"))
+    person.go("/browse")
+    person.tap("Pin", "置顶", person.open("Thursdays"))
+    person.go("/")
     expect(page.locator(".about")).to_contain_text("Thursdays")
     person.tap("Take out of the profile", "移出概况", person.open("cashews", ".about"))
     expect(page.locator(".about")).not_to_contain_text("cashews")

@@ -411,6 +411,20 @@ def test_review_lists_all_of_more_than_200_and_rejects_only_those_that_were_ther
     assert "201–202 of 202" in browser.get("/review?decided=1&page=5").text
 
 
+def test_a_rewording_that_is_refused_holds_back_only_its_own_proposal(plain):
+    core = plain._core
+    blank, good = (
+        proposals.propose(core, LIN, Write("create", "core://notes", text), "candidate").id
+        for text in ("The ferry leaves at six", "The key is with Noor")
+    )
+    page = Browser(core, LIN).submit("/review/approve", number=[blank, good], **{f"text-{blank}": " "}).text
+    assert "Approved 1. Not done: 1." in page
+    assert ([one.id for one in approvals.listing(core, LIN)], texts_in(core, LIN)) == (
+        [blank],
+        ["The key is with Noor"],
+    )
+
+
 def test_the_gate_gives_each_refusal_its_reason_and_keeps_the_owners_words_from_a_member(plain):
     core = plain._core
     never_rules.never(core, OWNER, "casino.example because of my debts", Language.EN)

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Response
 
 from hermes_memory_os.capture import pauses
 from hermes_memory_os.capture.review import provenance
-from hermes_memory_os.graph import catalog
+from hermes_memory_os.graph import catalog, versions
 from hermes_memory_os.graph.catalog import FactFilter
 from hermes_memory_os.graph.graph import Graph
 from hermes_memory_os.graph.versions import Version
@@ -100,5 +100,14 @@ def _lately(graph: Graph) -> list[RecentFact]:
         fact = item.version
         history = graph.read(catalog.of_node, fact.node_id) if fact.namespace in graph.writable else []
         earlier = next((old for old in history if old.content != fact.content), None)
-        found.append(RecentFact(fact, item.origin.quote, earlier))
+        if not (earlier and _was_brought_back(graph, fact, [old for old in history if old.id < earlier.id])):
+            found.append(RecentFact(fact, item.origin.quote, earlier))
     return found
+
+
+def _was_brought_back(graph: Graph, fact: Version, older: list[Version]) -> bool:
+    """Then it is no news, and to take it back would save what the person has just rejected."""
+    if not (alike := [old.id for old in older if old.content == fact.content]):
+        return False
+    origins = graph.read(lambda connection, _: versions.origins_of(connection, [fact.id, *alike]))
+    return fact.copy_of is not None or any(origins[old] == origins[fact.id] for old in alike)

@@ -77,9 +77,9 @@ def decide_many(visit: SignedIn, form: Form, decision: Literal["approve", "rejec
     elif not numbers:
         raise MemoryOSError("bad_argument", "Select at least one proposal first.", "请先选择至少一条提议。")
     if decision == "approve":
-        for number in numbers:
-            _take_rewording(visit, form, number)
-    decisions = (bulk.approve if decision == "approve" else bulk.reject)(visit.core, visit.scope, numbers)
+        decisions = _approve_many(visit, form, numbers)
+    else:
+        decisions = bulk.reject(visit.core, visit.scope, numbers)
     errors = [one.error for one in decisions if one.error]
     done, say = len(decisions) - len(errors), visit.language.pick
     text = say(f"Approved {done}.", f"已批准 {done} 条。")
@@ -89,6 +89,18 @@ def decide_many(visit: SignedIn, form: Form, decision: Literal["approve", "rejec
         text += say(f" Not done: {len(errors)}.", f"{len(errors)} 条未能处理。")
     reasons = list(dict.fromkeys(for_person(error, visit.language) for error in errors))
     return visit.done(Feedback(text, reasons, has_failed=bool(errors)))
+
+
+def _approve_many(visit: Visit, form: FormFields, numbers: list[int]) -> list[bulk.Decision]:
+    """One whose new wording is refused stays in the list."""
+    worded, refused = [], []
+    for number in numbers:
+        try:
+            _take_rewording(visit, form, number)
+            worded.append(number)
+        except MemoryOSError as error:
+            refused.append(bulk.Decision(number, error=error))
+    return refused + bulk.approve(visit.core, visit.scope, worded)
 
 
 def _take_rewording(visit: Visit, form: FormFields, number: int) -> None:
