@@ -107,6 +107,8 @@ def test_doctor_fails_and_says_why(gateway):
     assert gateway.hermes.command("setup", "--restricted")["changes"] == ["memory_os.people.default_role: restricted"]
     refused = gateway.direct(ZHOU, "a command", model_calls=[call("terminal", command="echo hello")])
     assert "does not have `terminal`" in refused.tool_results[0]["error"]
+    # For the later tests, since a restricted person is not offered a provider's tools in any case.
+    gateway.hermes.configure(memory_os={"people": {"default_role": "member"}})
 
 
 def test_a_system_prompt_that_was_stored_with_the_owners_notes_is_not_used_again(gateway):
