@@ -63,12 +63,19 @@ def run(arguments: Namespace, *, through_hermes: bool = False) -> int:
         cause = f"{error.filename or ''}: {error.strerror or error}"
         failure = MemoryOSError("file_error", f"A file could not be used ({cause}).", f"无法使用文件（{cause}）。")
         return _fail(failure, language, as_json=arguments.json)
-    data, text = report.data, "\n".join([render(report.text), *_encoding_lines(encodings, language)])
-    if encodings and isinstance(data, dict):
-        data = data | {"encodings": {str(file): encoding for file, encoding in encodings.items()}}
+    if arguments.json:
+        printed = _json(_with_encodings(report.data, encodings))
+    else:
+        printed = _printable("\n".join([render(report.text), *_encoding_lines(encodings, language)]))
     with suppress(BrokenPipeError):
-        print(_json(data) if arguments.json else _printable(text), flush=True)
+        print(printed, flush=True)
     return 0 if report.ok else 1
+
+
+def _with_encodings(data: object, encodings: Mapping[Path, str]) -> object:
+    if not encodings or not isinstance(data, dict):
+        return data
+    return data | {"encodings": {str(file): encoding for file, encoding in encodings.items()}}
 
 
 def _encoding_lines(encodings: Mapping[Path, str], language: Language) -> Iterator[str]:

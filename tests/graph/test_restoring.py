@@ -35,7 +35,8 @@ def restore(core):
 def test_an_old_version_comes_back_as_a_change_that_can_be_undone(core, kettle, restore, facts, mem, tool):
     red, *_ = kettle("The kettle is red", "The kettle is blue", "The kettle is green")
     graph = Graph(core, OWNER)
-    graph.change(lambda change: edits.pin(change, graph.find(Uri.stored(URI)).version.node_id, "in"))
+    node_id = graph.find(Uri.stored(URI)).version.node_id
+    graph.change(lambda change: edits.pin(change, node_id, "in"))
     assert [restoring.is_restorable(graph, one) for one in graph.history(Uri.stored(URI))] == [False, True, True, True]
     saved = restore(red)
     assert saved.changed and saved.version.pin == "in" and facts() == {URI: "The kettle is red"}
