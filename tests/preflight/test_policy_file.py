@@ -33,7 +33,7 @@ def test_a_reading_is_shared_until_the_file_changes(tmp_path):
         ("a: 1\nb: 2\na: 3", "line 3: `a` is already given on line 1"),
         ("a: 1\nb: \x07", "line 2: it holds a control character"),
         ("- a", "top level"),
-        ("a: &a [*a]", "too deeply"),
+        ("a: &a [*a]", "line 1: its YAML is nested over 50 levels"),
         ("a: 2024-13-45", "date or number"),
         ("disclosure:\n  rules:\n    - patterns: [a]\n    - paterns: [b]", r"line 4: .*did you mean patterns\?"),
         ("disclosure:\n  rules:\n    - text", "line 3: disclosure.rules must hold"),
