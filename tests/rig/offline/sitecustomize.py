@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 import sys
 
 
@@ -24,5 +25,6 @@ def refuse_outside(event, arguments):
 sys.addaudithook(refuse_outside)
 
 # Most of these processes live for one turn, and would spend a fifth of it looking for garbage among Hermes' imports.
-gc.set_threshold(200_000)
-atexit.register(gc.freeze)
+if "RIG_WITHOUT_SHORTCUTS" not in os.environ:
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
