@@ -13,6 +13,7 @@ from functools import cache, partial
 from sqlalchemy import Connection
 
 from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.capture import tables
 from hermes_memory_os.capture.extract import extractor, relative_dates
@@ -31,8 +32,8 @@ from hermes_memory_os.text.normalise import tidy
 
 log = logging.getLogger(__name__)
 
-_WRITTEN_DATE = re.compile(r"\d{4}-\d\d-\d\d|in \d{4}(?:-\d\d)?|\d{4}年(?:\d\d?月)?")
-_WRITTEN_PART_OF_DAY = re.compile(" 早上| 晚上| in the evening")
+_WRITTEN_DATE = lazy_regex(r"\d{4}-\d\d-\d\d|in \d{4}(?:-\d\d)?|\d{4}年(?:\d\d?月)?")
+_WRITTEN_PART_OF_DAY = lazy_regex(" 早上| 晚上| in the evening")
 _CUT = "..."  # ends a quotation that was too long
 _NEIGHBOUR_CHARS = 2
 _LONGEST_WAIT_DAYS = 366  # between the words and the approval that saved them

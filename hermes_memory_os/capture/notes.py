@@ -1,12 +1,12 @@
 """Hermes' own ``MEMORY.md`` and ``USER.md``: their entries, their size, and the calls that change them."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.files import replacing
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.base.profile import lookup
 from hermes_memory_os.kernel.writes import Write
 from hermes_memory_os.people.folders import notes_folder
@@ -17,8 +17,8 @@ _LIMITS = {"MEMORY.md": ("memory_char_limit", 2200), "USER.md": ("user_char_limi
 _NEARLY_FULL = 0.7  # the system prompt shows how full a file is, so a model makes room before it has to
 _DELIMITER = "\n§\n"
 # Looser than Hermes, or after an edit by hand the whole file could count as one entry, and be forgotten as one.
-_BETWEEN = re.compile(r"[\r\n][ \t]*§[ \t]*[\r\n]")
-_NOT_UTF8 = re.compile("[\\x00\\udc80-\\udcff]")  # what `entries` makes of other bytes
+_BETWEEN = lazy_regex(r"[\r\n][ \t]*§[ \t]*[\r\n]")
+_NOT_UTF8 = lazy_regex("[\\x00\\udc80-\\udcff]")  # what `entries` makes of other bytes
 _LOCK_SECONDS = 10
 
 

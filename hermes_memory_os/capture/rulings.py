@@ -1,9 +1,9 @@
 """From a candidate to what is done with it. Nothing here changes anything."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.capture.compare import conflicts, slots
 from hermes_memory_os.capture.compare.conflicts import Known
 from hermes_memory_os.capture.extract import relative_dates, sentence_analysis
@@ -21,8 +21,8 @@ from hermes_memory_os.text.secrets import MASK
 
 _NEIGHBOURS = 12
 _PARENTS = {"rule": f"{RULES}://", "preference": "core://preferences"}
-_DAY = re.compile(r"\d{4}-\d\d-\d\d")
-SIGNED = re.compile(r"\[[^\]\n]{1,100}\] ")
+_DAY = lazy_regex(r"\d{4}-\d\d-\d\d")
+SIGNED = lazy_regex(r"\[[^\]\n]{1,100}\] ")
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
 
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.text import segmenting
 from hermes_memory_os.text.dates import WEEKDAYS
 from hermes_memory_os.text.normalise import HAN, fold, in_form, simplify
@@ -55,25 +56,25 @@ today tomorrow yesterday tonight remember
 用户 我家 以后 今后 现在 目前 一直 平时 通常 一般 非常 特别 比较 永远 不要 不能 一律 每次 别 记住
 """
 _SKIPPED = frozenset(_FILLERS.split())
-_NUMBERS_AND_DAYS = re.compile(
+_NUMBERS_AND_DAYS = lazy_regex(
     rf"""(?:{"|".join(WEEKDAYS)})s?|january|february|march|april|june|july|august|september|october|november|december
     |zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|(?:twen|thir|for|fif|six|seven|eigh
     |nine)ty(?:-\w+)?|hundred|thousand|.*[\d@/\\_.].*""",
     re.VERBOSE,
 )
 _NUMERALS = "[\\d零〇一二两三四五六七八九十百千万半几]+"
-_CHINESE_TIME = re.compile(
+_CHINESE_TIME = lazy_regex(
     rf"""(?:每个?|[上下这本]个?)?(?:周|星期|礼拜)[一二三四五六日天末]|每个?[天周月年晚]|[上下这本]个?[周月]|[今明后昨前去][天年晚早]
     |[上中下]午|[早晚]上|凌晨|傍晚|{_NUMERALS}(?:[月日号]|年(?!级)|点(?:半|钟|\d+分?)?)""",
     re.VERBOSE,
 )
-_CHINESE_AMOUNT = re.compile(rf"{_NUMERALS}(?:[个只条元块岁楼层度次片]|年级|$)")
-_NOT_THE_FACT = re.compile(r"^\[[^\]\n]*\] |\([^)\n]*\)|（[^）\n]*）")  # who said it in a room, and remarks
-_CLAUSE_END = re.compile(r"""[,;!?，。；！？\n]|\.(?:\s|$)""")
-_VALUE_AHEAD = re.compile(r"""[:=："“「《`]""")
-_TOKEN = re.compile(rf"(?P<chinese>[{HAN}]+)|[^\W{HAN}]+(?:['.@/\\-][^\W{HAN}]+)*")
-_HAN = re.compile(f"[{HAN}]")
-_RUNNING_NUMBER = re.compile(r"-[1-9]\d*$")
+_CHINESE_AMOUNT = lazy_regex(rf"{_NUMERALS}(?:[个只条元块岁楼层度次片]|年级|$)")
+_NOT_THE_FACT = lazy_regex(r"^\[[^\]\n]*\] |\([^)\n]*\)|（[^）\n]*）")  # who said it in a room, and remarks
+_CLAUSE_END = lazy_regex(r"""[,;!?，。；！？\n]|\.(?:\s|$)""")
+_VALUE_AHEAD = lazy_regex(r"""[:=："“「《`]""")
+_TOKEN = lazy_regex(rf"(?P<chinese>[{HAN}]+)|[^\W{HAN}]+(?:['.@/\\-][^\W{HAN}]+)*")
+_HAN = lazy_regex(f"[{HAN}]")
+_RUNNING_NUMBER = lazy_regex(r"-[1-9]\d*$")
 
 
 def name_for(text: str, folders: Sequence[str] = ()) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar, cast
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, bindparam
 
 from hermes_memory_os.graph import kept_secrets, versions
 from hermes_memory_os.graph.graph import Graph
@@ -20,6 +20,10 @@ T = TypeVar("T")
 
 _URIS = frozenset({"uri", "parent", "original", "alias", "aliases", "similar", "paths", "migration_target"})
 _PARTS_OF_URIS = frozenset({"path", "name"})
+_EVER_AT = versions.ANY.where(
+    version_rows.c.namespace.in_(bindparam("namespaces", expanding=True)),
+    version_rows.c.uri.in_(bindparam("uris", expanding=True)),
+)
 
 
 def shown_names(graph: Graph, result: T) -> T:
@@ -64,8 +68,7 @@ def _secrets_at(connection: Connection, namespaces: Sequence[str], uris: Sequenc
     """By URI, the secrets in the text of any version. A name may repeat one, where nothing shows it to be a secret."""
     secrets: dict[str, set[str]] = defaultdict(set)
     for some in batches(uris):
-        there = versions.ANY.where(version_rows.c.namespace.in_(namespaces), version_rows.c.uri.in_(some))
-        for version in versions.fetch(connection, there):
+        for version in versions.fetch(connection, _EVER_AT, namespaces=list(namespaces), uris=some):
             if found := kept_secrets.secrets_of(version.uri, version.draft):
                 secrets[version.uri] |= found - kept_secrets.kept_in(connection, version)
     return secrets

@@ -20,6 +20,7 @@ from hermes_memory_os.storage.schema import batches
 # edited: the owner reworded the copy, and the fact has not changed since. The last three say what became of the fact.
 CopyState = Literal["current", "edited", "outdated", "ended", "deleted"]
 _History = Sequence[Version]  # of one fact, oldest first
+_ANY_SHARED = select(tables.versions.c.id).where(tables.versions.c.namespace == SHARED).limit(1)
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,8 @@ def of(graph: Graph) -> dict[str, SharedCopy]:
     """By the node of each of the caller's own facts that has one, deleted facts included."""
 
     def look(connection: Connection) -> list[SharedCopy]:
+        if connection.scalar(_ANY_SHARED) is None:  # each reply asks, and most stores have none
+            return []
         sources = _sources(connection, graph)
         histories = _histories(connection, graph.access.namespace, [node for some in sources.values() for node in some])
         found = []

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import re
 import threading
 from collections.abc import Iterator, Mapping
@@ -91,14 +92,28 @@ def core() -> Core:
     # One thread loads the product, since two that import the same packages in different orders can deadlock.
     with _loading:
         if profile not in _cores:
-            from hermes_memory_os import dispatch
-            from hermes_memory_os.kernel.core import Core
+            with _without_garbage_collection():
+                from hermes_memory_os import dispatch
+                from hermes_memory_os.kernel.core import Core
 
+                dispatch.features()
             loaded = Core(profile)
             # Here, because no chat, job or API call gets an identity without a core.
             dispatch.ask("profile_opened", core=loaded)
             _cores[profile] = loaded
         return _cores[profile]
+
+
+@contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    """Imports make many objects and little garbage, so they would set off searches of Hermes' whole heap in vain."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def ask_features(hook: str, **given: Any) -> Iterator[Any]:

@@ -7,6 +7,7 @@ from datetime import date
 from functools import partial
 from typing import Literal
 
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.capture.extract import relative_dates, sentence_analysis
 from hermes_memory_os.capture.extract.cues import saving
 from hermes_memory_os.capture.extract.sentence_analysis import (
@@ -62,7 +63,7 @@ _ADDRESSES_THE_ASSISTANT = pattern(
     r"\b(?:assistant|agent|hermes|you)~(?:must|should|shall|may|can|is~to|always|never)\b|(?:助手|你)(?:必须|应该?|要|不[得要能]|可以)"
 )
 _REQUESTS = pattern(r"\b(?:can|could|would|will)~you\b|帮我|能不能|可不可以")
-_SUBJECT = re.compile(r"[A-Za-z]+|\w{2,3}")
+_SUBJECT = lazy_regex(r"[A-Za-z]+|\w{2,3}")
 
 
 @dataclass(frozen=True)

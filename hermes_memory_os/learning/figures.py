@@ -4,6 +4,7 @@ import re
 from datetime import date
 from decimal import Decimal
 
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.capture.extract import relative_dates
 from hermes_memory_os.capture.extract.sentence_analysis import Value, blanked, measures, pattern, plain, values
 from hermes_memory_os.text.calendar import HOLIDAYS
@@ -12,7 +13,7 @@ from hermes_memory_os.text.weekdays import weekdays_listed
 
 DOSE = pattern(r"(?:\d*\.)?\d+~?(?:(?:mc?g|[µμ]g|ml|iu|units?)\b|毫克|微克|毫升|单位)")
 
-_DIGITS = re.compile(r"\d+(?:[.,]\d+)*|(?<![\w.])\.\d+")
+_DIGITS = lazy_regex(r"\d+(?:[.,]\d+)*|(?<![\w.])\.\d+")
 _MULTIPLE = pattern(r"(?<![\d.])(\d{1,9}(?:\.\d{1,3})?)(k\b|千(?![克米卡])|万|w\b)")
 _TIMES = {"k": 1000, "千": 1000, "万": 10_000, "w": 10_000}
 _WORDS = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
@@ -22,9 +23,9 @@ _ROUGHLY = {"first": 1, "second": 2, "third": 3, "once": 1, "twice": 2, "a": 1, 
 _ROUGHLY |= {"半": 30, "俩": 2, "仨": 3, "刻": 15}
 _CHINESE_DIGITS = {digit: number for number, digit in enumerate("零一二三四五六七八九")} | {"两": 2, "〇": 0}
 _CHINESE_UNITS = {"十": 10, "百": 100, "千": 1000, "万": 10_000}
-_NUMERAL = re.compile("[零〇一二两三四五六七八九十百千万]+")
+_NUMERAL = lazy_regex("[零〇一二两三四五六七八九十百千万]+")
 # A numeral that counts something: not the 三 of 三文鱼, nor 一, which is also "a".
-_COUNTING = re.compile(
+_COUNTING = lazy_regex(
     rf"(?!一(?![十百千万])){_NUMERAL.pattern}(?=多?[个岁天周年月号日次片粒毫克斤公米元块只条辆台位口楼级班桌晚])"
 )
 _WEEKDAY = pattern(

@@ -6,6 +6,7 @@ from datetime import date
 from itertools import permutations, product
 from typing import NamedTuple
 
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.capture.extract.sentence_analysis import (
     is_chinese,
     is_negated,
@@ -33,11 +34,11 @@ _WORDS_AROUND_A_FIGURE = 3  # that a sentence may add to say what it is: "kite r
 _SHORTENED_CHARS = 4  # "postgres" stands for PostgreSQL, but "po" does not
 
 _COMMON_STEMS = frozenset(map(stem, COMMON))
-_LATIN_WORD = re.compile(rf"[^\W\d_{HAN}]+")
-_CAPITALISED = re.compile(r"(?<![A-Za-z])[A-ZÀ-ÞА-Я][^\W\d_]*(?: [A-ZÀ-ÞА-Я][^\W\d_]*)*")
-_OPENING = re.compile(r"(?:^|[.!?] )\W*\w+", re.MULTILINE)
-_ADDRESS = re.compile(r"[A-Za-z\d~.-]*[A-Za-z](?:[./@_]+[A-Za-z\d-]{2,})+")
-_NO_NAME = re.compile(rf"users?|am|pm|(?:{'|'.join(WEEKDAYS)})s?|{MONTH_NAMES}")
+_LATIN_WORD = lazy_regex(rf"[^\W\d_{HAN}]+")
+_CAPITALISED = lazy_regex(r"(?<![A-Za-z])[A-ZÀ-ÞА-Я][^\W\d_]*(?: [A-ZÀ-ÞА-Я][^\W\d_]*)*")
+_OPENING = lazy_regex(r"(?:^|[.!?] )\W*\w+", re.MULTILINE)
+_ADDRESS = lazy_regex(r"[A-Za-z\d~.-]*[A-Za-z](?:[./@_]+[A-Za-z\d-]{2,})+")
+_NO_NAME = lazy_regex(rf"users?|am|pm|(?:{'|'.join(WEEKDAYS)})s?|{MONTH_NAMES}")
 # What somebody is allergic to is the one lower-case word that must never be wrong.
 _ALLERGEN = pattern(
     r"(?:allergic|intolerant|allergy)~to~([a-z]+) | ([a-z]+)~(?:allergy|intolerance) | 对(\S{1,8}?)过敏"

@@ -7,17 +7,18 @@ from typing import Any
 
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.json_text import leading_json
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.text.normalise import tidy, unstorable
 from hermes_memory_os.text.quoting import CONTROLS
 
 MAX_OPERATIONS = 100
 _ANSWER_CHARS = 100_000
-_OBJECT = re.compile(r'\{\s*"')
-_NOTHING = re.compile(r"\[\s*\][\s}`.]*\Z|\A[\s`]*(?:json)?\s*\[\s*\]")
-_STRING_VALUE = re.compile(r'"\s*:\s*"(?:[^"\\\n]|\\.)*"')
-_THINKING_TAG = re.compile(r"<(/?)(?:think|thinking|thought|reasoning)>", re.IGNORECASE)
+_OBJECT = lazy_regex(r'\{\s*"')
+_NOTHING = lazy_regex(r"\[\s*\][\s}`.]*\Z|\A[\s`]*(?:json)?\s*\[\s*\]")
+_STRING_VALUE = lazy_regex(r'"\s*:\s*"(?:[^"\\\n]|\\.)*"')
+_THINKING_TAG = lazy_regex(r"<(/?)(?:think|thinking|thought|reasoning)>", re.IGNORECASE)
 # An array of operations, or an empty one at the end, with the mark before it
-_ARRAY = re.compile(r'("\s{0,9}:|\],?)?\s{0,40}(\[\s*(?:\{\s*"|\][\s`.]*\Z))')
+_ARRAY = lazy_regex(r'("\s{0,9}:|\],?)?\s{0,40}(\[\s*(?:\{\s*"|\][\s`.]*\Z))')
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import re
 
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.capture.extract.cues import about_people
 from hermes_memory_os.capture.extract.sentence_analysis import pattern, plain, unquoted
 from hermes_memory_os.capture.rulings import SIGNED
@@ -29,11 +30,11 @@ _LIKEWISE = pattern(r"\b(?:so~(?:am|do|have)~i|me~too|i~(?:am|do)~too|same~(?:he
 _SPEAKS_OF_THEMSELVES = pattern(r"\b(?:i|i'?m|i'?ve|my|me)\b|^\W*am\b|我(?!们)")
 _SPEAKS_OF_OTHERS = pattern(r"\b(?:s?he|they|his|her|you|your)\b|[他她你]")
 # Not the I of "I-95" and "type I", nor the ME of "Portland, ME"
-_FIRST_PERSON = re.compile(r"(?<!自)我(?!们)|\b(?:[Mm]y|me|mine)\b|\b[Ii]\b(?![-/&]|\.\w)")
-_NUMBERED = re.compile(
+_FIRST_PERSON = lazy_regex(r"(?<!自)我(?!们)|\b(?:[Mm]y|me|mine)\b|\b[Ii]\b(?![-/&]|\.\w)")
+_NUMBERED = lazy_regex(
     r"(?:\b(?i:type|phase|class|grade|stage|part|level|tier)|(?<=\w )[A-Z][a-z]+) I\b(?!')|I ?[型期级]"
 )
-_NAME_AND_VERB = re.compile(r"([A-Z][a-z]+) (\w+)")
+_NAME_AND_VERB = lazy_regex(r"([A-Z][a-z]+) (\w+)")
 
 
 def is_in_first_person(text: str) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from functools import cache, cached_property
 from pathlib import Path
 
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.base.tool_names import canonical, spellings
 from hermes_memory_os.kernel.verdicts import ToolCall
 from hermes_memory_os.preflight.file_use import Named
@@ -20,9 +21,9 @@ from hermes_memory_os.preflight.targets import FileTarget, Url, patched_files, p
 
 Fields = tuple[str, ...]  # empty for those that are usual for the kind of condition
 
-_URL_FIELD = re.compile(r"(?i)(?:^|_)(?:urls?|uri|link|href)$")
-_PATH_FIELD = re.compile(r"(?i)(?:paths?|files?|filename|dir|directory|folder)$|^(?:source|destination)$")
-_READING_TOOL = re.compile(r"(?:^|_)(?:read|search|list|get|view|analyze|terminal)(?:_|$)")
+_URL_FIELD = lazy_regex(r"(?i)(?:^|_)(?:urls?|uri|link|href)$")
+_PATH_FIELD = lazy_regex(r"(?i)(?:paths?|files?|filename|dir|directory|folder)$|^(?:source|destination)$")
+_READING_TOOL = lazy_regex(r"(?:^|_)(?:read|search|list|get|view|analyze|terminal)(?:_|$)")
 
 
 def tool_name(name: str) -> str:

@@ -6,8 +6,10 @@ from typing import Any
 
 import re2
 
-_GLOB_PARTS = re.compile(r"(/\*\*(?=/|$)|\*\*|[*?])")
-_TOKENS = re.compile(
+from hermes_memory_os.base.lazy_regex import lazy_regex
+
+_GLOB_PARTS = lazy_regex(r"(/\*\*(?=/|$)|\*\*|[*?])")
+_TOKENS = lazy_regex(
     r"\\[pPx]\{[^}]*\}|\\[pP].|\\x..|\\\d+|\\.|\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]])*+\]|\{\d+(?:,\d*)?\}|.", re.DOTALL
 )
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from itertools import dropwhile, pairwise, takewhile
 from typing import NamedTuple
 
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.preflight.shell.command import ShellCommand, is_flag
 from hermes_memory_os.preflight.shell.paths import PathStyle
 from hermes_memory_os.preflight.shell.words import is_unknown
@@ -38,7 +39,7 @@ _DISCARDING_IN_GIT = {
     "switch": {"-f", "--discard-changes"},
     "stash": {"-u", "-a"},
 }
-_WRITING_SQL = re.compile(
+_WRITING_SQL = lazy_regex(
     r"(?i)\b(?:delete|drop|update|insert|replace\s+into|alter|create)\b|\.(?:restore|import|read)\b"
 )
 

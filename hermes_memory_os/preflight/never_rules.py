@@ -18,6 +18,7 @@ from hermes_memory_os.base.decoding import FOR_CODE, read_text
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.files import replacing
 from hermes_memory_os.base.language import Language, Words
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.base.profile import FileStamp, file_stamp
 from hermes_memory_os.base.scope import OWNER, Scope
 from hermes_memory_os.kernel.core import Core
@@ -33,13 +34,13 @@ from hermes_memory_os.text.quoting import for_chat
 from hermes_memory_os.text.stopwords import STOPWORDS
 
 _MAX_RULES, _MAX_CHARS = 200, 500
-_BECAUSE = re.compile(r",? because |[，, ]因为 ?")
-_VERB = re.compile(r"^(?:(?:run|use|open|visit) |(?:运行|执行|使用|打开|访问) ?)")
-_FULL_STOP = re.compile(r"(?<=[\w`\"'”’])[.!]$|[。！]$")  # not the dot of `git add .`
-_SITE = re.compile(
+_BECAUSE = lazy_regex(r",? because |[，, ]因为 ?")
+_VERB = lazy_regex(r"^(?:(?:run|use|open|visit) |(?:运行|执行|使用|打开|访问) ?)")
+_FULL_STOP = lazy_regex(r"(?<=[\w`\"'”’])[.!]$|[。！]$")  # not the dot of `git add .`
+_SITE = lazy_regex(
     r"https?://\S+|(?:(?:[\w-]+\.)+(?!(?:sh|py|js|exe|cmd|bat)$)[a-z]{2,}|localhost|\d+(?:\.\d+){3})(?::\d+)?(?:/\S*)?"
 )
-_FILE = re.compile(
+_FILE = lazy_regex(
     r"[^\s:]+\.(?:ya?ml|json|toml|ini|cfg|conf|env|lock|md|txt|csv|xml|log|db|sqlite3?|sql|pem|key|pdf|docx?|xlsx?)"
 )
 _KINDS = {

@@ -11,6 +11,7 @@ from enum import IntEnum
 from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
 
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.preflight.expressions import Glob
 from hermes_memory_os.preflight.shell.command import (
     SUBCOMMANDS,
@@ -25,9 +26,9 @@ from hermes_memory_os.preflight.shell.synonyms import with_synonyms
 from hermes_memory_os.preflight.shell.words import UNKNOWN, UNKNOWN_FLAGS, is_unknown
 from hermes_memory_os.preflight.targets import FileTarget, Url, host_name
 
-_WILD = re.compile(r"[*?\[]")
-_LISTED = re.compile(r",$|(?<=[a-z])[，、](?:[a-z]|$)")  # as in `git push, git pull`
-_EVERYTHING = re.compile(r"(?:/(?:\*+|\.\*|\*\.\*|\.\[[!^]\.\]\*))+$")
+_WILD = lazy_regex(r"[*?\[]")
+_LISTED = lazy_regex(r",$|(?<=[a-z])[，、](?:[a-z]|$)")  # as in `git push, git pull`
+_EVERYTHING = lazy_regex(r"(?:/(?:\*+|\.\*|\*\.\*|\.\[[!^]\.\]\*))+$")
 
 
 class Fit(IntEnum):

@@ -3,22 +3,23 @@
 import html
 import re
 
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.text.normalise import HAN, in_form
 
 # Unicode's default-ignorable code points.
-_INVISIBLE = re.compile(
+_INVISIBLE = lazy_regex(
     "[\u00ad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200b-\u200f\u202a-\u202e\u2060-\u206f\u3164"
     "\ufe00-\ufe0f\ufeff\uffa0\ufff0-\ufff8\U0001bca0-\U0001bca3\U0001d173-\U0001d17a\U000e0000-\U000e0fff]"
 )
-_ENTITY = re.compile(r"&#?\w{2,8};")
-_BREAK = re.compile(r"\n[\s>]*+|<(?:br ?/?|/?p)>", re.IGNORECASE)  # with the marks of a quotation that goes on
+_ENTITY = lazy_regex(r"&#?\w{2,8};")
+_BREAK = lazy_regex(r"\n[\s>]*+|<(?:br ?/?|/?p)>", re.IGNORECASE)  # with the marks of a quotation that goes on
 # An attribute or a link's target goes only if it is one word, so that no sentence is dropped with it.
-_MARKUP = re.compile(
+_MARKUP = lazy_regex(
     r"""</?(?:a|b|i|u|s|em|strong|code|mark|span)(?: [a-z]++=[!-;=?-~]++)*+>|\]\([!-'*-~]*+\)|[*~`\[\]]"""
     r"|\\(?=[^\w\s]|_)|_(?:(?<![a-z\d]_)|(?![a-z\d]))",
     re.IGNORECASE,
 )
-_GAP_IN_CHINESE = re.compile(f" (?<=[{HAN}] )(?=[{HAN}])")
+_GAP_IN_CHINESE = lazy_regex(f" (?<=[{HAN}] )(?=[{HAN}])")
 
 
 def plain(text: str) -> str:

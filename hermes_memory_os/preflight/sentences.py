@@ -1,8 +1,8 @@
 """Tells a sentence such as "deploy on fridays" from a command. As a rule, a sentence would match nothing."""
 
-import re
 import shutil
 
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.preflight.shell.command import SUBCOMMANDS, program_name
 from hermes_memory_os.text.normalise import HAN
 
@@ -28,8 +28,8 @@ _ENDINGS = """
 again anymore automatically directly ever yourself today tonight tomorrow overnight anything everything here there
 please
 """
-_QUOTED = re.compile(r""""[^"]*"|'[^']*'""")
-_CHINESE_WORDS = re.compile(f"[^./]*[{HAN}][^./]*")  # and so no file's name
+_QUOTED = lazy_regex(r""""[^"]*"|'[^']*'""")
+_CHINESE_WORDS = lazy_regex(f"[^./]*[{HAN}][^./]*")  # and so no file's name
 
 
 def is_known(program: str) -> bool:

@@ -9,15 +9,16 @@ from functools import cached_property
 from itertools import pairwise
 from urllib.parse import unquote, urlsplit
 
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.preflight.file_use import READERS, WRITING_FLAGS, Named, named_by
 from hermes_memory_os.preflight.shell.command import ShellCommand
 from hermes_memory_os.preflight.shell.paths import PathStyle
 
 _MAX_PATH = 4096
-_EMBEDDED_URL = re.compile(r"(?i)\b(?:https?|wss?|ftp)://[^\s\"'<>`|]++")
-_WHOLE_URL = re.compile(r"(?i)(?:[a-z][a-z0-9+.-]{1,15}:)?//\S++")
-_BARE_URL = re.compile(r"(?:[\w-]++\.)++[A-Za-z\d-]++\.?(?::\d++)?(?:[/?#]\S*+)?")
-_PATCH_HEADER = re.compile(r"^\*\*\*[^\S\n]*+(?:Update|Add|Delete|Move)[^\S\n]++File:(.+)", re.MULTILINE)
+_EMBEDDED_URL = lazy_regex(r"(?i)\b(?:https?|wss?|ftp)://[^\s\"'<>`|]++")
+_WHOLE_URL = lazy_regex(r"(?i)(?:[a-z][a-z0-9+.-]{1,15}:)?//\S++")
+_BARE_URL = lazy_regex(r"(?:[\w-]++\.)++[A-Za-z\d-]++\.?(?::\d++)?(?:[/?#]\S*+)?")
+_PATCH_HEADER = lazy_regex(r"^\*\*\*[^\S\n]*+(?:Update|Add|Delete|Move)[^\S\n]++File:(.+)", re.MULTILINE)
 
 _NEVER_FETCH = READERS | WRITING_FLAGS.keys() | {"tee", "mkdir", "touch", "rm", "mv", "cp"}
 # Their value is sent or saved, and not visited.

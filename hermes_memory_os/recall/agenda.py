@@ -1,9 +1,10 @@
 """The agenda: what happens on the coming days, from facts and from what was only said."""
 
-import re
 from dataclasses import dataclass
 from datetime import date, timedelta
+from functools import lru_cache
 
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.capture.extract import sentence_analysis
 from hermes_memory_os.capture.extract.own_statements import own_statements
 from hermes_memory_os.graph import searching, sources
@@ -23,12 +24,12 @@ _FACTS, _TURNS = 80, 40
 _ROUTINE_SAID_WITHIN = timedelta(days=120)  # or it may have ended without a word
 _SAME_WORDS = 0.6
 _EACH_DAY_LATER = 0.85
-_COMING = re.compile(
+_COMING = lazy_regex(
     r"\b(?:coming up|upcoming|what's next|my (?:schedule|agenda|calendar))\b"
     r"|接下来|近期|(?:最近|我的).{0,4}(?:安排|日程)"
 )
-_BIRTHDAYS = re.compile(r"birthday|anniversar|生日|纪念日")
-_CLAUSE_END = re.compile(r"[,;。!\n]|\. |(?<=\?)")
+_BIRTHDAYS = lazy_regex(r"birthday|anniversar|生日|纪念日")
+_CLAUSE_END = lazy_regex(r"[,;。!\n]|\. |(?<=\?)")
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,8 @@ def entries(graph: Graph, days: Days, *, may_quote: bool = True) -> list[Told]:
         one = quotations.candidate(graph, turn)
         taught = {fact.node_id for fact, _ in learned.get((one.row.session, one.row.turn_id), []) if fact}
         its_facts = [hit for hit in facts if hit.version.node_id in taught or _includes(one, hit.version.content)]
-        marks = _marks_held(turn.match) & _marks_stated(graph, one)
+        said_on = one.row.said_at.astimezone(graph.zone).date()
+        marks = _marks_held(turn.match) & _marks_stated(one.row.text[:2000], said_on)
         marks -= {mark for hit in its_facts for mark in _marks_held(hit.match)}
         is_current = calendar.is_once(marks) or days.first - one.row.said_at.date() < _ROUTINE_SAID_WITHIN
         if marks and is_current and not any(_repeats(one, hit.version.content) for hit in facts):
@@ -109,12 +111,12 @@ def _marks_held(match: Match | None) -> set[str]:
     return {term.removeprefix(HAPPENS) for term in match.held} if match else set()
 
 
-def _marks_stated(graph: Graph, one: QuotationCandidate) -> set[str]:
+@lru_cache(maxsize=2 * _TURNS)
+def _marks_stated(text: str, said_on: date) -> frozenset[str]:
     """Not those of a question, a story or a text that was handed over."""
-    clauses = _CLAUSE_END.split(fold(own_statements(one.row.text[:2000])))
+    clauses = _CLAUSE_END.split(fold(own_statements(text)))
     stated = ", ".join(clause for clause in clauses if not sentence_analysis.is_question(clause.strip()))
-    said_on = one.row.said_at.astimezone(graph.zone).date()
-    return calendar.marks_in(stated, said_on, periods(stated, said_on))
+    return frozenset(calendar.marks_in(stated, said_on, periods(stated, said_on)))
 
 
 def _includes(one: QuotationCandidate, fact: str) -> bool:

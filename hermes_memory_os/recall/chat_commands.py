@@ -9,6 +9,7 @@ from typing import Literal
 from hermes_memory_os.base.boundary import attempt
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.language import Language, Words
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.capture.extract.sentence_analysis import topic
 from hermes_memory_os.graph import browsing, edits
@@ -37,7 +38,7 @@ _MOST_SEARCHED = 50
 _MOST_ENTRIES = 40
 _MOST_DAYS = 92
 _IN_FULL = {"week": "this week", "weekend": "this weekend", "month": "this month", "周末": "这周末"}
-_SO_MANY_DAYS = re.compile(r"(?:(?:the )?next |未来|接下来)?([0-9]{1,2}) ?(?:days?|天)?")
+_SO_MANY_DAYS = lazy_regex(r"(?:(?:the )?next |未来|接下来)?([0-9]{1,2}) ?(?:days?|天)?")
 
 
 def _profile(core: Core, scope: Scope, _text: str, language: Language) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection
 
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.capture.extract import sentence_analysis
 from hermes_memory_os.capture.extract.own_statements import hands_over_a_text, own_statements
 from hermes_memory_os.evidence import store
@@ -19,13 +20,13 @@ from hermes_memory_os.text.terms import terms
 _ROWS_AFTER = 3  # a reply, the next message, and one that another conversation put in between
 _NEXT_WITHIN_SECONDS = 1800
 _SHORT_CHARS = 60
-_TROUBLE = re.compile(
+_TROUBLE = lazy_regex(
     r"\b(?:error|fail\w*|broke\w*|crash\w*|hangs?|dying|dies|slow|stuck|awful|wrong|off by|keeps|getting|can'?t|won'?t"
     r"|doesn'?t work|not working|why|how|whats|should (?:i|we))\b|报错|失败|不了|找不到|太[低慢卡]|坏了|挂了|还是",
     re.ASCII,
 )
 # The next message settles the matter: "ok let's go with that", "I'll go", 就这么定了
-_SETTLES = re.compile(
+_SETTLES = lazy_regex(
     r"\b(?:ok|okay|yes|yeah|yep|agreed|sold|that (?:did it|worked|fixed)|i'?ll|let'?s|go(?:ing)? with)\b"
     r"|\A(?:也?行|好|可以|对|那就|我[去来])|就[按这定]|吧\W*\Z|\A[放用选]",
     re.ASCII,

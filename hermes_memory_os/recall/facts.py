@@ -1,11 +1,11 @@
 """Finds the facts for a turn, and orders them by score, kind, priority and use."""
 
 import math
-import re
 from collections.abc import Sequence
 from datetime import date, datetime
 from functools import partial
 
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.graph import searching, uses
 from hermes_memory_os.graph.graph import Graph
 from hermes_memory_os.graph.versions import Version
@@ -29,7 +29,7 @@ _PER_USE, _MAX_USE = 0.02, 0.08
 
 # A fact's kind follows from where it is filed.
 _KINDS = {
-    kind: re.compile(rf"(?i)(?:\A|/)(?:{names})(?=[:/])")
+    kind: lazy_regex(rf"(?i)(?:\A|/)(?:{names})(?=[:/])")
     for kind, names in {
         "rule": "rules?|tools?|config|procedures?|工具与配置|规则",
         "profile": "user|user_profile|profile|preferences?|family|people|用户档案|偏好|家庭|个人",

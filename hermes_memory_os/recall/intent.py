@@ -3,12 +3,13 @@
 import re
 from typing import Literal
 
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.text.stopwords import COMMON, PLEASANTRIES
 from hermes_memory_os.text.terms import analyse, is_guess
 
 Intent = Literal["fact", "history", "rule", "inventory"]
 
-_HISTORY = re.compile(
+_HISTORY = lazy_regex(
     r"\b(?:last time|the other day|previously|used to|originally|formerly|remind me what|remember (?:when|what|the)"
     r"|did (?:i|we|you) (?:ever |last )?(?:say|tell|mention|talk|discuss|decide|ask|suggest|recommend)"
     r"|(?:i|we|you) (?:said|told|mentioned|talked|discussed|decided|asked|suggested|recommended)"
@@ -16,13 +17,13 @@ _HISTORY = re.compile(
     r"|上次|上回|以前|之前|原来|原先|曾经|当时|那天|那次|[说聊提讲问谈]过|聊了|说了[什啥]|讨论[过了]",
     re.ASCII,
 )
-_RULE = re.compile(
+_RULE = lazy_regex(
     r"\b(?:rules?|policy|policies|conventions?|procedure|guidelines?|allowed|supposed to"
     r"|(?:should|must|may|how do) (?:i|we|you))\b"
     r"|规则|规矩|规定|规范|流程|约定|注意事项|允许|应该|该怎么|能不能|可不可以|要不要",
     re.ASCII,
 )
-_INVENTORY = re.compile(
+_INVENTORY = lazy_regex(
     r"\b(?:what|everything|all)(?: else| all)? (?:do |did |have )?(?:you|u) (?:\w+ly )?"
     r"(?:know|remember|save|store|learn)(?:e?d)?(?: about (?:me|us)\b(?! and)|\W*\Z)"
     r"|\bwho am i\b|\b(?:tell me about|describe) (?:me|myself)\W*\Z"
@@ -31,41 +32,41 @@ _INVENTORY = re.compile(
     r"|\A你?[都还]?(?:记得|记住了?|记了|知道|存了)些?(?:什么|哪些|多少|啥)(?:事情?|东西|信息|记忆)?[呀啊呢]?\W*\Z",
     re.ASCII,
 )
-_AGENDA = re.compile(
+_AGENDA = lazy_regex(
     r"\bwhat(?:'s| is| was) (?:on|happening|planned|due|up)\b|\bwhat (?:do|have|am|are) (?:i|we) (?:have|got|doing)\b"
     r"|\b(?:anything|plans?|planned|schedule[d]?|agenda|calendar|free|busy|coming up|upcoming)\b"
     r"|\bwhat did (?:i|we) (?:do|work on|get done)\b|[做干]了(?:什么|啥)|大事"
     r"|安排|计划|日程|行程|有(?:什么|啥|没有)?事[情儿]?|有空|[做干](?:什么|啥|嘛)",
     re.ASCII,
 )
-_DONE = re.compile(r"\bwhat did (?:i|we) (?:do|work on|get done)\b|[做干]了(?:什么|啥)", re.ASCII)
+_DONE = lazy_regex(r"\bwhat did (?:i|we) (?:do|work on|get done)\b|[做干]了(?:什么|啥)", re.ASCII)
 # A pronoun or an ellipsis that leans on what was said before.
-_LEANS = re.compile(
+_LEANS = lazy_regex(
     r"\A\W*(?:and|also|what about|how about|same for|then|那|还有|然后)"
     r"|\b(?:he|she|they|him|her|hers|his|them|their|theirs|it|its|there|(?:that|this|other) one)\b"
     r"|呢\W*\Z|(?<!其)[他她它]|[那这][个里边儿]",
     re.ASCII,
 )
 # How a request for general knowledge, or for work on a text, begins.
-_GENERAL_REQUEST = re.compile(
+_GENERAL_REQUEST = lazy_regex(
     r"\A\W*(?:(?:can|could) you |please )?(?:explain|define|translate|convert|calculate|summari[sz]e|proofread|rewrite"
     r"|(?:fix|check) the (?:grammar|spelling)|write an? |how (?:do (?:i|you)|does|to) |what(?:'s| is|s) (?:an? |new in"
     r"|the difference)|what does )|\A(?:请|帮我)?(?:解释|翻译|写一|算一|什么是)|怎么[说写读]|什么意思|有什么区别",
     re.ASCII,
 )
-_ONES_OWN = re.compile(r"\b(?:my|mine|our|ours|we|us|here|this)\b|我的|我们|我家|咱", re.ASCII)
-_ADVICE = re.compile(
+_ONES_OWN = lazy_regex(r"\b(?:my|mine|our|ours|we|us|here|this)\b|我的|我们|我家|咱", re.ASCII)
+_ADVICE = lazy_regex(
     r"\b(?:recommend\w*|suggest\w*|advice|ideas?|tips?|options?|what are (?:some|the best)"
     r"|(?:should|can|could) (?:i|we)|looking (?:for|to)|help me)\b"
     r"|推荐|建议|[买吃选用去]什么|哪[个里家种]好|怎么[选挑]|帮我[选挑找]",
     re.ASCII,
 )
 # Not folded, since only its capital tells a name: "When did Ines move?", "What are Omar's hobbies?"
-_SOMEONE_ELSE = re.compile(
+_SOMEONE_ELSE = lazy_regex(
     r"\b(?i:did|does|do|is|was|has|would|will)(?: both)? ([A-Z][a-z]+)\b"
     r"|\b([A-Z][a-z]+)['’]s (?!the\b|an?\b)"
 )
-_ONESELF = re.compile(r"(?i)\b(?:i|me|my|we|us|our)\b")
+_ONESELF = lazy_regex(r"(?i)\b(?:i|me|my|we|us|our)\b")
 _SHORT_WORDS = 3
 _SHORT_CHARS = 60
 

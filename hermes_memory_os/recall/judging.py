@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import lru_cache, partial
 from itertools import islice
 
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.capture.extract.sentence_analysis import is_question
 from hermes_memory_os.graph.versions import Version
 from hermes_memory_os.recall import intent, kinds
@@ -21,7 +22,7 @@ _RARE_ENOUGH, _FURTHER_WORDS = 0.8, 0.4
 _OF_AN_OCCASION, _A_SYNONYM = 0.7, 0.6
 _WRONG_PERSON = 0.5
 _SUBJECT_NAMED, _EVERYDAY_WORD = 1.4, 0.5
-_THE_SPEAKER = re.compile(r"\A(?:(?:i|we|(?:the )?user)\b(?!'s)|(?:我们?|用户)(?![的家爸妈老]))", re.ASCII)
+_THE_SPEAKER = lazy_regex(r"\A(?:(?:i|we|(?:the )?user)\b(?!'s)|(?:我们?|用户)(?![的家爸妈老]))", re.ASCII)
 # A request seldom names the preference that should shape it, least of all a request for advice.
 _CLOSE_TO_A_PREFERENCE, _CLOSE_FOR_ADVICE = 0.3, 0.2
 _GENERAL_FOLDERS = frozenset(map(stem, ["notes", "user", "plans", "memory", "imported", "用户"]))

@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.graph.versions import Version
 from hermes_memory_os.text.normalise import fold
 
@@ -31,7 +32,7 @@ DANGERS = ("allerg", "intoleran", "anaphyla", "diabet", "epilep", "asthma", "过
 
 _ONESELF = r"(?:\b(?:i|we|the user|user)|\A)"
 _WORDING = {
-    kind: re.compile(pattern, re.ASCII)
+    kind: lazy_regex(pattern, re.ASCII)
     for kind, pattern in {
         "constraint": "|".join(DANGERS)
         + r"|\d ?mc?g\b|\bgluten[- ]free\b|\b(?:can't|cannot|mustn't|must not) (?:eat|drink|take|have)\b"
@@ -51,20 +52,20 @@ _WORDING = {
     }.items()
 }
 # The work of a repository, which is done otherwise in the next one.
-_TECHNICAL = re.compile(
+_TECHNICAL = lazy_regex(
     r"\b(?:deploy|build|tests?\b|lint|releas|ship|commit|branch|merge|repo|server|port\b|localhost|install|migration"
     r"|database|staging|prod\b|production|ci\b|docker|p?npm|pip\b|indent|dependenc|endpoint)|`|\./|(?<!\S)--?[a-z]"
     r"|部署|发版|构建|编译|测试|提交|分支|端口|仓库|上线|依赖|数据库",
     re.ASCII,
 )
 # The same words of one's own life: "my driving test", "our bank branch", "the blood tests"
-_IN_LIFE = re.compile(
+_IN_LIFE = lazy_regex(
     r"\b(?:(?:my|our|his|her)(?: \w+){0,2}|driving|blood|eye|bank|spelling)"
     r" (?:tests?|branch|ship\w*|build\w+|install\w*)\b"
     r"|(?:体能|听力|视力|英语|数学|入学)测试",
     re.ASCII,
 )
-_EVERYWHERE = re.compile(
+_EVERYWHERE = lazy_regex(
     r"\A(?:never|always)\b(?!.*\b(?:here|this (?:repo|project)))|\b(?:any|every|all) (?:repo|project)|所有项目"
 )
 _READ_CHARS = 600

@@ -1,10 +1,10 @@
 """A message as recall reads it."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta, tzinfo
 
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.capture.extract.sentence_analysis import is_question
 from hermes_memory_os.recall import intent
 from hermes_memory_os.recall.intent import Intent
@@ -19,7 +19,7 @@ from hermes_memory_os.text.normalise import fold
 
 _BORROWED = 0.6  # the weight of the earlier messages' words beside the message's own
 _BORROWED_CHARS = 300
-_QUESTION = re.compile(r"[^?.!。\n]+\?")
+_QUESTION = lazy_regex(r"[^?.!。\n]+\?")
 _FEW_QUESTIONS_CHARS = 100
 _FEW_WORDS = 7
 

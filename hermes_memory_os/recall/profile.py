@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from sqlalchemy import Connection, or_
 
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.graph import browsing, sources, tables, versions
 from hermes_memory_os.graph.graph import Graph
 from hermes_memory_os.graph.versions import Version
@@ -23,9 +24,9 @@ _LONGEST_CHARS = 600  # a longer text is a document
 _SURELY_SHOWN = 100  # characters of a longer text
 _FOR_PREFERENCES = 0.2  # of the budget, unless constraints need it
 _RECENT = timedelta(days=14)
-_NAMES_ITS_SOURCE = re.compile(r"(?: \(source: \S+\)|（来源：\S+）)\Z")  # as a finding does
-_OF_ITS_AUTHOR = re.compile(r"\b(?:i|my|me|user)\b|我(?![们家])|用户", re.ASCII)
-_CLOSE_PEOPLE = re.compile(
+_NAMES_ITS_SOURCE = lazy_regex(r"(?: \(source: \S+\)|（来源：\S+）)\Z")  # as a finding does
+_OF_ITS_AUTHOR = lazy_regex(r"\b(?:i|my|me|user)\b|我(?![们家])|用户", re.ASCII)
+_CLOSE_PEOPLE = lazy_regex(
     r"\b(?:name is|wife|husband|partner|sons?|daughters?|kids?|child(?:ren)?|mother|mom|mum|father|dad|parents|sister"
     r"|brother|dog|cat)\b|老婆|老公|妻子|丈夫|儿子|女儿|孩子|爸|妈|奶奶|爷爷|外[公婆]|[姐妹哥弟]|猫|狗",
     re.ASCII,

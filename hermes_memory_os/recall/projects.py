@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.recall import kinds
 from hermes_memory_os.recall.candidates import FactCandidate, QuotationCandidate
 from hermes_memory_os.recall.message import ParsedMessage
@@ -11,7 +12,7 @@ from hermes_memory_os.text.terms import words
 
 _WANTED = 1.5
 _SAID_THERE = 1.2
-_THIS_ONE = re.compile(r"\b(?:this|here)\b|这个|这里", re.ASCII)
+_THIS_ONE = lazy_regex(r"\b(?:this|here)\b|这个|这里", re.ASCII)
 
 
 def weigh(candidates: Sequence[FactCandidate] | Sequence[QuotationCandidate], message: ParsedMessage) -> None:

@@ -6,11 +6,11 @@ store's size, as chance matches do. The constants were tuned on half of the scop
 """
 
 import math
-import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.search.documents import ALONE
 from hermes_memory_os.search.query import Query
 from hermes_memory_os.search.scoring import Found, Match
@@ -34,7 +34,7 @@ _COMMON_WORD = 0.5
 _CHARACTER, _KNOWN_CHARACTER = 1.1, 0.8
 _CLOSE_ENOUGH = 0.5
 
-_CHINESE_AMOUNT = re.compile(r"[一两二三四五六七八九十百千万半几每]+(?:[个块顿次天年周岁点遍]|分钟?|小时)?|分钟|小时")
+_CHINESE_AMOUNT = lazy_regex(r"[一两二三四五六七八九十百千万半几每]+(?:[个块顿次天年周岁点遍]|分钟?|小时)?|分钟|小时")
 _COMMON_STEMS = frozenset(map(stem, COMMON | EVERYDAY))
 
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.evidence.searching import TurnHit
 from hermes_memory_os.graph import glossary, searching
 from hermes_memory_os.graph.graph import Graph
@@ -28,9 +29,9 @@ _PER_LEAD = 2
 _MAX_STRATEGY_QUERIES = 3
 _MOST_OF_A_CUE = 0.6
 
-_ALTERNATIVES = re.compile(r"[,;/\n、。]|\bor\b|或者|或")
+_ALTERNATIVES = lazy_regex(r"[,;/\n、。]|\bor\b|或者|或")
 # "When the user asks about flights" and "用户提到机票时" both mean: flights.
-_FRAME = re.compile(
+_FRAME = lazy_regex(
     r"\b(?:whenever|(?:the )?user|someone|anyone|(?:ask|mention|talk|discuss|recall)(?:s|es|ed|ing)?|comes? up|topic)\b"
     r"|\A每?当|用户|有人|[提问谈聊说][到起及]|涉及|询问|相关|有关|话题|的?时候?\Z|之?[前后]\Z",
     re.ASCII,

@@ -3,6 +3,7 @@
 import re
 from itertools import zip_longest
 
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.graph import browsing, searching
 from hermes_memory_os.graph.graph import Graph
 from hermes_memory_os.graph.versions import Version
@@ -17,7 +18,7 @@ _MOST_FACTS = 200
 _LONGEST_MESSAGE = 160
 _MOST_OF_THE_SUBJECT = 0.5
 _ASKS_FOR_ALL = [
-    re.compile(pattern, re.ASCII)
+    lazy_regex(pattern, re.ASCII)
     for pattern in (
         r"\b(?:know|remember|have|got|saved|learned) (?:about|on) (?P<subject>[^?.,]{2,60})",
         r"\b(?:tell me|remind me|everything|all) about (?P<subject>[^?.,]{2,60})",

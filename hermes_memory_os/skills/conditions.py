@@ -2,6 +2,8 @@
 
 import re
 
+from hermes_memory_os.base.lazy_regex import lazy_regex
+
 # Matched against folded text: lower case, in simplified Chinese.
 _DEEP_WORK = r"deep[ _-]?work|deep[ -]dive|in[ -]depth|overnight|all night|深度(?:工作|研究|调研)|通宵|彻夜|长任务"
 _DO_NOT_STOP = (
@@ -25,7 +27,7 @@ _FLAGS = {
     "hermes_agent_task==true": ("hermes",),
     "autonomy_level==fully_autonomous_until_done": (f"{_AUTONOMOUS}|{_DO_NOT_STOP}",),
 }
-_DURATION = re.compile(r"duration_hours>=(\d{1,4}(?:\.\d+)?)")
+_DURATION = lazy_regex(r"duration_hours>=(\d{1,4}(?:\.\d+)?)")
 _ENGLISH = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
 _DIGITS = ("", *"一二三四五六七八九")
 _TENS = ("", "十", *(f"{digit}十" for digit in _DIGITS[2:]))
@@ -34,7 +36,7 @@ _NUMBERS = {
     **{word: number for number, word in enumerate(_ENGLISH, 1)},
     **{"an": 1, "half an": 0.5, "两": 2, "半": 0.5},
 }
-_HOURS = re.compile(
+_HOURS = lazy_regex(
     rf"(?<![a-z\d.])(\d{{1,4}}(?:\.\d+)?|{'|'.join(_NUMBERS)})[ -]?(?:(?:hours?|hrs?|h)\b|个?(半)?(?:小时|钟头))"
 )
 LONG_TASK_TYPES = frozenset({"deep_work", "long_horizon", "long_horizon_execution", "autonomous_iteration"})

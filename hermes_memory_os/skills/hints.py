@@ -8,11 +8,12 @@ import math
 import re
 from collections.abc import Collection, Iterable, Sequence
 
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.skills import prompt_text
 from hermes_memory_os.skills.skill import Skill
 
 _OPENING, _CLOSING = "<memory-os-skills>\n", "\n</memory-os-skills>"
-_BLOCK = re.compile(f"{_OPENING}.*?{_CLOSING}", re.DOTALL)
+_BLOCK = lazy_regex(f"{_OPENING}.*?{_CLOSING}", re.DOTALL)
 _GAP = len("\n\n")  # between a message and its hints
 _DESCRIBED = "Skills that may fit this message; open those that do with skill_view:"
 _NAMED = "May fit: "

@@ -7,15 +7,16 @@ import re
 from collections.abc import Collection, Iterable
 from itertools import groupby
 
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.skills.prompt_text import list_entry
 from hermes_memory_os.skills.skill import Skill
 from hermes_memory_os.text.quoting import for_prompt
 
 # Hermes' own tags, by which its tools measure the list.
 _START, _END = "<available_skills>\n", "</available_skills>"
-_LIST = re.compile(f"{_START}(.*?){_END}", re.DOTALL)
-_ENTRY = re.compile(r"^    - (.+?)(?:: .*)?$|^(?:  )?\S.* \[names only\]: (.*)$", re.MULTILINE)
-_OUR_NAMES = re.compile(rf"{_START}\S.* \[names only\]: ")  # Hermes indents its lines
+_LIST = lazy_regex(f"{_START}(.*?){_END}", re.DOTALL)
+_ENTRY = lazy_regex(r"^    - (.+?)(?:: .*)?$|^(?:  )?\S.* \[names only\]: (.*)$", re.MULTILINE)
+_OUR_NAMES = lazy_regex(rf"{_START}\S.* \[names only\]: ")  # Hermes indents its lines
 
 _HEADING = "## Skills\n"
 _OPEN = "Skills say how tasks are done here. First open each that may apply with skill_view(name), and follow it."
@@ -26,7 +27,7 @@ _UPKEEP = (
 _ABOUT_HERMES = "For anything about Hermes Agent itself, open `hermes-agent` first."
 _SEARCH = "If no hint or name tells you which, search: skills_list(category=keywords)."
 _HINTS = "Hints follow messages, up to {} characters in all."
-_ALLOWANCE = re.compile(_HINTS.format(r"(\d+)") + f"\n{_START}")
+_ALLOWANCE = lazy_regex(_HINTS.format(r"(\d+)") + f"\n{_START}")
 
 
 def shortened(theirs: str, skills: Collection[Skill], others: Iterable[str], *, by_name: bool, editable: bool) -> str:

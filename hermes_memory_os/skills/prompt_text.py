@@ -3,12 +3,13 @@
 import hashlib
 import re
 
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.skills.skill import Skill
 from hermes_memory_os.text.quoting import clip, for_prompt
 
 DESCRIPTION_CHARS = 160
-_OUR_TAG = re.compile(r"<(?=\s*/?\s*memory-os)", re.IGNORECASE)
-_ADDED = re.compile(r"<(memory-os[\w-]*)\b.*?</\1>", re.DOTALL)
+_OUR_TAG = lazy_regex(r"<(?=\s*/?\s*memory-os)", re.IGNORECASE)
+_ADDED = lazy_regex(r"<(memory-os[\w-]*)\b.*?</\1>", re.DOTALL)
 
 
 def listed_as(skill: Skill) -> str:

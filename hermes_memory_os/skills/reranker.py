@@ -1,13 +1,13 @@
 """Asks a model to choose among the candidate skills, if that is turned on. It can never add another skill."""
 
 import json
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pydantic import BaseModel, Field, ValidationError
 
 from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.ports import ModelRequest, Models
 from hermes_memory_os.skills.settings import RerankerSettings
@@ -25,7 +25,7 @@ _INSTRUCTIONS = (
 )
 _MAX_WORDS, _EXCERPT_CHARS, _READ_CHARS = 40, 240, 4000
 # Addresses, paths and anything with a digit in it.
-_PERSONAL = re.compile(r"[!-~]*[@/\\\d][!-~]*")
+_PERSONAL = lazy_regex(r"[!-~]*[@/\\\d][!-~]*")
 
 
 class _Answer(BaseModel):

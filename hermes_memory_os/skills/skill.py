@@ -9,6 +9,7 @@ from typing import Any
 
 from hermes_memory_os.base.config import not_a_key
 from hermes_memory_os.base.language import Words
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.base.profile import lookup
 from hermes_memory_os.search.index import encode
 from hermes_memory_os.skills import conditions, skill_file
@@ -24,7 +25,7 @@ _LISTS = (
 _ROUTING_KEYS = (*_LISTS, "load_policy", "priority", "verification_hooks")
 _NEEDS = ("requires_tools", "requires_toolsets", "fallback_for_tools", "fallback_for_toolsets")
 _NOTHING = ("", "~", "null")
-_CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+_CAMEL_CASE = lazy_regex(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

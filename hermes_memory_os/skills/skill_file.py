@@ -10,14 +10,15 @@ import yaml
 
 from hermes_memory_os.base.decoding import FOR_CODE, MB, decode
 from hermes_memory_os.base.language import Words, at_line
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.base.yaml_loading import YamlTooLarge
 from hermes_memory_os.text import front_matter
 
-_KEY = re.compile(r"^(?P<indent>[ \t]*)(?P<key>[A-Za-z][A-Za-z0-9_-]*)[ \t]*[:：]", re.MULTILINE)
-_END_OF_VALUE = re.compile(r"\n(?=[^\s#\]-])")  # a line that is neither indented nor part of a list
-_LIST_MARKS_AND_QUOTES = re.compile(r"^[^\S\n]*-\s|[\[\]\"]|(?<!\w)'|'(?!\w)", re.MULTILINE)
-_WIDE_COLON = re.compile(r" *[a-z_]{4,}：")
-_CONTROLS = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_KEY = lazy_regex(r"^(?P<indent>[ \t]*)(?P<key>[A-Za-z][A-Za-z0-9_-]*)[ \t]*[:：]", re.MULTILINE)
+_END_OF_VALUE = lazy_regex(r"\n(?=[^\s#\]-])")  # a line that is neither indented nor part of a list
+_LIST_MARKS_AND_QUOTES = lazy_regex(r"^[^\S\n]*-\s|[\[\]\"]|(?<!\w)'|'(?!\w)", re.MULTILINE)
+_WIDE_COLON = lazy_regex(r" *[a-z_]{4,}：")
+_CONTROLS = lazy_regex(r"\x1b\[[\d;]*m|[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _MAX_HEAD_LINES = 60  # of a front matter that is never closed
 _MAX_BYTES = 2 * MB
 _MAX_KEYS = 200  # that are read one by one

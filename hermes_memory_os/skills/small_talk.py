@@ -4,20 +4,21 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.text.normalise import fold
 from hermes_memory_os.text.stopwords import COMMON, EVERYDAY, PLEASANTRIES, STOPWORDS
 from hermes_memory_os.text.terms import is_guess, is_han_character, stem, terms, words
 
 _FLAGS = re.ASCII | re.VERBOSE
-_SENTENCE = re.compile(r"[^.!?。;\n]+[.!?。]*")
+_SENTENCE = lazy_regex(r"[^.!?。;\n]+[.!?。]*")
 # Someone speaks of themselves or the listener, tells what happened, or says how they feel.
-_PERSONAL = re.compile(
+_PERSONAL = lazy_regex(
     r"""\b(?:i|im|my|we|our|you|your|he|she|they|it's|that's|was|were|had|so|just|really|wow|haha|lol|ugh|oh|yeah
     |thanks|glad|sounds)\b | !
     | [我你他她了好很真太挺啊呀啦哦哈唉哎] | 有点 | 不错""",
     _FLAGS,
 )
-_ASKS_FOR_SOMETHING = re.compile(
+_ASKS_FOR_SOMETHING = lazy_regex(
     r"""\b(?:please|pls|help\ (?:me|us|with)|assist\w*|(?:can|could|would|will)\ (?:you|u)|do\ you\ (?:know|have|offer)
     |need|needs|want|wanna|(?:'d|would)\ (?:like|love|appreciate)|let's|looking\ (?:for|to)|searching|seeking
     |require|request|demand|(?:tell|show|give)\ me|trying\ to|planning
@@ -33,12 +34,12 @@ _ASKS_FOR_SOMETHING = re.compile(
     _FLAGS,
 )
 # A word and then an object, at the start of a clause, is an order: "deploy my site".
-_ORDER = re.compile(r"(?:^|[,:] |\b(?:and|then|now|just) )([a-z]+) (?:me|us|my|our|an?|the|this|these|some|all|up)\b")
+_ORDER = lazy_regex(r"(?:^|[,:] |\b(?:and|then|now|just) )([a-z]+) (?:me|us|my|our|an?|the|this|these|some|all|up)\b")
 _NO_ORDER = STOPWORDS | PLEASANTRIES | {"love", "like", "hope", "glad", "wow", "oh", "s", "went", "took", "made", "saw"}
-_QUESTION = re.compile(
+_QUESTION = lazy_regex(
     r"\?|^(?:what|how|where|which|who|when|why|is there|are there)\b(?! an? )|吗|什么|怎么|如何|哪|多少|有没有|几点"
 )
-_TO_THE_LISTENER = re.compile(r"\b(?:you|your|yours|u)\b|你|您", re.ASCII)
+_TO_THE_LISTENER = lazy_regex(r"\b(?:you|your|yours|u)\b|你|您", re.ASCII)
 
 _CHAT = """
 amazing beautiful crazy cute excited exciting family feeling friend funny happy home interesting lovely proud sad

@@ -1,6 +1,5 @@
 """Puts together what one turn is told about skills."""
 
-import re
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.installation import Command
 from hermes_memory_os.base.json_text import leading_object
 from hermes_memory_os.base.language import Words
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.turns import Prompt
@@ -29,7 +29,7 @@ S = TypeVar("S", bound=Section)
 History = Sequence[Mapping[str, Any]]
 
 # How Hermes starts the text of a skill that a person or a cron job asked for by name.
-_INVOKED = re.compile(r'\[IMPORTANT: The user (?:has invoked|launched this CLI session with) the "([^"\n]+)" skill')
+_INVOKED = lazy_regex(r'\[IMPORTANT: The user (?:has invoked|launched this CLI session with) the "([^"\n]+)" skill')
 LINT = Command("skills lint")
 _DESCRIBED_NEWS = 10
 # A task outlasts the message that started it, and until Hermes 0.18 injected text is forgotten after one turn.

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.graph import searching, secret_names
 from hermes_memory_os.graph.graph import Graph
@@ -19,14 +20,14 @@ from hermes_memory_os.text.normalise import fold
 
 RULE = "fact_verification"
 _ROUTING_ARGUMENTS = frozenset({"action", "target", "platform", "chat_id", "thread_id", "path", "workdir", "deliver"})
-_VALUE = re.compile(
+_VALUE = lazy_regex(
     r"(?P<link>https?://[!-~]*[\w/])|(?P<address>(?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+)"
     r"|(?P<number>\d+(?:[-/.:,]\d+)*)",
     re.ASCII,
 )
-_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
-_LIST_NUMBER = re.compile(r"^\s*\d+[.)、]\s|MEDIA:\S+", re.MULTILINE)
-_CHINESE_DATE = re.compile(r"(?<=\d)[年月](?=\d)")
+_THOUSANDS = lazy_regex(r"(?<=\d),(?=\d{3}(?!\d))")
+_LIST_NUMBER = lazy_regex(r"^\s*\d+[.)、]\s|MEDIA:\S+", re.MULTILINE)
+_CHINESE_DATE = lazy_regex(r"(?<=\d)[年月](?=\d)")
 _SHARE_OF_BEST = 0.7
 _MAX_NAMED = 5
 _MAX_CHARS = 50_000

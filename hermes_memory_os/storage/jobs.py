@@ -11,7 +11,21 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any
 
-from sqlalchemy import JSON, Column, Connection, Index, Integer, Table, Text, delete, func, insert, select, update
+from sqlalchemy import (
+    JSON,
+    Column,
+    Connection,
+    Index,
+    Integer,
+    Table,
+    Text,
+    bindparam,
+    delete,
+    func,
+    insert,
+    select,
+    update,
+)
 
 from hermes_memory_os.storage.schema import Moment, Name, Serial, metadata, now
 
@@ -35,6 +49,21 @@ jobs = Table(
     sqlite_autoincrement=True,
 )
 _JOB_COLUMNS = jobs.c.id, jobs.c.namespace, jobs.c.payload, jobs.c.created_at, jobs.c.attempts
+
+# Each turn runs these several times, and building a statement takes longer than running it.
+_OLDEST_OF_EACH_NAMESPACE = (
+    select(func.min(jobs.c.id))
+    .where(jobs.c.kind == bindparam("kind"), jobs.c.due_at.is_not(None))
+    .group_by(jobs.c.namespace)
+)
+_UPCOMING = select(jobs.c.id, jobs.c.due_at, jobs.c.attempts, jobs.c.runner, jobs.c.created_at).where(
+    jobs.c.id.in_(_OLDEST_OF_EACH_NAMESPACE)
+)
+_BACKLOG = (
+    select(jobs.c.kind, func.count(jobs.c.due_at), func.count() - func.count(jobs.c.due_at), func.max(jobs.c.error))
+    .group_by(jobs.c.kind)
+    .order_by(jobs.c.kind)
+)
 
 
 @dataclass(frozen=True)
@@ -119,9 +148,7 @@ def note_told(connection: Connection, told: Sequence[Job]) -> None:
 
 def upcoming(connection: Connection, kind: Queue) -> list[tuple[datetime, int, int]]:
     """When each namespace's next job may start, with its id and attempts. The soonest comes first."""
-    heads = select(func.min(jobs.c.id)).where(jobs.c.kind == kind.name, jobs.c.due_at.is_not(None))
-    query = select(jobs.c.id, jobs.c.due_at, jobs.c.attempts, jobs.c.runner, jobs.c.created_at)
-    rows = connection.execute(query.where(jobs.c.id.in_(heads.group_by(jobs.c.namespace))))
+    rows = connection.execute(_UPCOMING, {"kind": kind.name})
     return sorted((row.created_at if _has_died(row.runner) else row.due_at, row.id, row.attempts) for row in rows)
 
 
@@ -151,9 +178,7 @@ def retry_now(connection: Connection) -> None:
 
 
 def backlog(connection: Connection) -> Sequence[Backlog]:
-    waiting = func.count(jobs.c.due_at)
-    query = select(jobs.c.kind, waiting, func.count() - waiting, func.max(jobs.c.error))
-    return [Backlog(*row) for row in connection.execute(query.group_by(jobs.c.kind).order_by(jobs.c.kind))]
+    return [Backlog(*row) for row in connection.execute(_BACKLOG)]
 
 
 def _has_died(runner: str) -> bool:

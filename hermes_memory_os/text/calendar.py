@@ -8,6 +8,7 @@ import re
 from collections.abc import Collection
 from datetime import date, timedelta
 
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.text import routines
 from hermes_memory_os.text.dates import Period
 from hermes_memory_os.text.named_days import ANY_HOLIDAY, DAY_OF_MONTH, HOLIDAYS, clause_around, loose_days, with_spans
@@ -18,18 +19,18 @@ DAILY = "daily"
 _LONGEST_SPAN_DAYS = 62  # of a longer one only the ends are marked
 
 # Most texts name no day, and every turn is indexed.
-_HINT = re.compile(
+_HINT = lazy_regex(
     r"[周拜号]|星期|工作日|\d(?:\.\d|st|nd|rd|th)|\b(?:mon|tues?|weds?|thu|thurs?|fri|sat|sun)\b|days?\b|weekend|"
     + ANY_HOLIDAY.pattern,
     re.ASCII,
 )
-_MONTHLY = re.compile(r"\b(?:(?:every|each|a|the) month|monthly|rent)\b|每个?月", re.ASCII)
-_YEARLY = re.compile(
+_MONTHLY = lazy_regex(r"\b(?:(?:every|each|a|the) month|monthly|rent)\b|每个?月", re.ASCII)
+_YEARLY = lazy_regex(
     r"\b(?:birthday|bday|born|date of birth|anniversary|every year)\b|生日|出生|生于|纪念日|每年", re.ASCII
 )
 _LUNAR = ("农历", "阴历")
-_AT_A_TIME = re.compile(r"\d(?::\d\d| ?[ap]m\b)|[\d一二两三四五六七八九十]点|tonight|今晚")
-PAST = re.compile(
+_AT_A_TIME = lazy_regex(r"\d(?::\d\d| ?[ap]m\b)|[\d一二两三四五六七八九十]点|tonight|今晚")
+PAST = lazy_regex(
     r"\b(?:did|was|were|had|went|last(?! \w+day (?:of|in) )|ago|happened)\b"
     r"|(?<![晚早])上个?(?:周|星期|礼拜)|[做干聊说]了"
     # 周五买了两本书 is over, but 周五约了牙医 and 下周五买了票去上海 are to come.
@@ -37,7 +38,7 @@ PAST = re.compile(
     re.ASCII,
 )
 # The rest are asked of a day's own clause.
-_DONE = re.compile(
+_DONE = lazy_regex(
     r"\b(?:saw|met|came|took|ate|drank|ran|swam|drove|flew|gave|bought|sold|paid|spent|spoke|wrote|sent|found|lost|won"
     r"|broke|fell|felt|slept|woke|began|rang|caught|taught|brought|threw|forgot|(?:i|we|s?he|they) left|got back"
     r"|didn'?t|wasn'?t|couldn'?t)\b"
@@ -46,18 +47,18 @@ _DONE = re.compile(
     r"|[去看做吃买见来回到考跑打]过(?![年节生])|刚[去从看做回]|[去来回]的\Z|[去看吃买见跑打][^了]{0,8}了\Z",
     re.ASCII,
 )
-_OUTCOME = re.compile(
+_OUTCOME = lazy_regex(
     r"[^。!?\n]{0,20}?(?:(?<![拿取出看等问])结果[挺很还都不没正是说发显]|医生说|[玩吃聊考过]得[挺很真还不]|[累挤热冷]死了)"
 )
-_TO_COME = re.compile(
+_TO_COME = lazy_regex(
     r"\b(?:will|is|are|am|going to|gonna|due|coming|(?:re)?(?:book|schedul|arrang)ed|moved|pushed|postponed|changed"
     r"|planned|invited|promised|asked|agreed|decided|confirmed|reserved|cancell?ed|closed|supposed|expected"
     r"|reminded)\b|'(?:ll|m|re)\b|\b(?:for|to|until|till|by|before) \Z"
     r"|[要将得该就快不别约订定改请]|准备|打算|计划|可以|提醒|截止|之前|安排|面试|考试",
     re.ASCII,
 )
-_HABIT = re.compile(r"\b(?:usually|often|sometimes|like|love|enjoy)\b|一般|经常|通常|有时|偶尔|喜欢|平时", re.ASCII)
-_BARE_WEEKDAY_ZH = re.compile("(?:周|星期|礼拜)[一二三]")
+_HABIT = lazy_regex(r"\b(?:usually|often|sometimes|like|love|enjoy)\b|一般|经常|通常|有时|偶尔|喜欢|平时", re.ASCII)
+_BARE_WEEKDAY_ZH = lazy_regex("(?:周|星期|礼拜)[一二三]")
 
 
 def marks_on(day: date) -> list[str]:

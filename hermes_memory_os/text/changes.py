@@ -2,7 +2,9 @@
 
 import re
 
-_CHANGE = re.compile(
+from hermes_memory_os.base.lazy_regex import lazy_regex
+
+_CHANGE = lazy_regex(
     r"\b(?:now|any ?more|no longer|instead|actually|again|new|these days|lately|used to|(?:first|last) day|gave up"
     r"|got rid|turns out|after all|signed|bought|sold|left|quit|died|passed away|broke up|done|decided|scratch"
     r"|(?:stop|drop|cancel|finish|complet|remov|delet|scrap|ditch|mov|chang|switch|swap|replac|updat|start|settl"
@@ -13,7 +15,7 @@ _CHANGE = re.compile(
 )
 # What a person has one of at a time, and tells in many ways: "I live in Lisbon", "we signed the lease in Porto".
 _SUBJECTS = {
-    name: re.compile(pattern, re.ASCII)
+    name: lazy_regex(pattern, re.ASCII)
     for name, pattern in {
         "home": r"\b(?:live|lives|living|based|settled) (?:in|at|on|near)\b|\brelocat|\bthe lease\b"
         r"|\b(?:i|we|i'm|we're|user|has|have)(?: \S+)? mov(?:ed|ing) (?:to|into|house|back)\b"
@@ -33,7 +35,7 @@ _SUBJECTS = {
 }
 # How people ask after those subjects.
 _QUESTIONS = {
-    name: re.compile(pattern, re.ASCII)
+    name: lazy_regex(pattern, re.ASCII)
     for name, pattern in {
         "home": r"\bwhere (?:do (?:i|we) live|am i (?:living|based))|\b(?:my|our) (?:\w+ )?address\b"
         r"|我们?(?:现在)?住在?哪|我家的?地址",

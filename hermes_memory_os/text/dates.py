@@ -10,6 +10,8 @@ from contextlib import suppress
 from datetime import date, timedelta
 from typing import NamedTuple
 
+from hermes_memory_os.base.lazy_regex import lazy_regex
+
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _NUMBER_WORDS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
@@ -43,7 +45,7 @@ _YEAR_STEP_ZH = "(?<![以之过如])(?P<step>[去今明])(?P<unit>年)"
 _NAMES = "|".join(name for name in _NAMED_DAYS if name.isascii())
 # Where two patterns match the same words, the earlier one counts.
 _PATTERNS = [
-    re.compile(pattern, re.ASCII)
+    lazy_regex(pattern, re.ASCII)
     for pattern in (
         rf"(?<!\d){_YEAR}[-/](?P<month>\d\d?)(?:[-/](?P<day>\d\d?))?(?!\d)",
         rf"{_YEAR_STEP_ZH}{_MONTH_ZH}(?:{_DAY_ZH})?",
@@ -74,13 +76,13 @@ _PATTERNS = [
     )
 ]
 # These count from the day that they stand beside: "a week from tomorrow", 下周五的前一天.
-_OFFSET_BEFORE = re.compile(
+_OFFSET_BEFORE = lazy_regex(
     rf"\b(?:{_COUNT}|the) (?P<unit>day|week|fortnight)s? (?P<way>from|after|before) \Z", re.ASCII
 )
-_OFFSET_AFTER = re.compile(r"的?(?P<way>[前后])一(?P<unit>天)")
+_OFFSET_AFTER = lazy_regex(r"的?(?P<way>[前后])一(?P<unit>天)")
 _OFFSET_CHARS = 40
 # Most texts name no day. This rules them out at a tenth of the cost of trying every pattern.
-_HINT = re.compile(
+_HINT = lazy_regex(
     rf"[\d月年天周期拜昨今明]|\b(?:{'|'.join(_MONTHS)}"
     r"|ago|last|past|this|next|to[dnm]|tmr|yester|days?\b|week|month|year)",
     re.ASCII,

@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 from frontmatter.default_handlers import YAMLHandler
 
 from hermes_memory_os.base import yaml_loading
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.base.yaml_mistakes import Repeat, repeats_in
 
 # The library's own boundary swallows blank lines, which errors count, and does not know YAML's `...` for the end.
-_HANDLER = YAMLHandler(re.compile(r"(?:^---|(?<=\n)\.\.\.)[ \t]*$", re.MULTILINE))
+_HANDLER = YAMLHandler(lazy_regex(r"(?:^---|(?<=\n)\.\.\.)[ \t]*$", re.MULTILINE))
 
 
 class FrontMatter(NamedTuple):

@@ -1,7 +1,6 @@
 """Cuts a Korean word, as written between spaces, without a dictionary."""
 
-import re
-
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.text import languages
 
 SYLLABLES = "\uac00-\ud7a3"
@@ -20,7 +19,7 @@ _FOLLOWS = {
     **dict.fromkeys(_AFTER_EITHER.split(), ("consonant", "vowel")),
 }
 _LONGEST_ENDING = max(map(len, _FOLLOWS))
-_WORD = re.compile(f"[{SYLLABLES}]+")
+_WORD = lazy_regex(f"[{SYLLABLES}]+")
 
 
 def is_korean(word: str) -> bool:

@@ -6,7 +6,6 @@ marked with its language. A record has them for the language that its stop words
 one, so it asks for them all, which finds nothing in English records.
 """
 
-import re
 import threading
 from collections import Counter
 from collections.abc import Collection
@@ -15,10 +14,11 @@ from functools import cache, lru_cache
 import Stemmer
 from stop_words import get_stop_words
 
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.text.normalise import fold
 from hermes_memory_os.text.stopwords import STOPWORDS
 
-_SCRIPT = re.compile(
+_SCRIPT = lazy_regex(
     "(?P<greek>[\u0370-\u03ff])|(?P<russian>[\u0400-\u04ff])|(?P<armenian>[\u0530-\u058f])"
     "|(?P<arabic>[\u0620-\u06ff])|(?P<hindi>[\u0900-\u097f])|(?P<tamil>[\u0b80-\u0bff])|(?P<korean>[\uac00-\ud7a3])"
 )

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from datetime import date, timedelta
 
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.text.dates import MONTH_NAMES, Period
 from hermes_memory_os.text.weekdays import THROUGH, Weekdays, weekdays_listed
 
@@ -19,49 +20,49 @@ HOLIDAYS = {
     (12, 25): "christmas(?! eve)|xmas|圣诞",
     (12, 31): r"new year'?s eve|跨年",
 }
-ANY_HOLIDAY = re.compile("|".join(HOLIDAYS.values()))
+ANY_HOLIDAY = lazy_regex("|".join(HOLIDAYS.values()))
 # Not the 3号 of 3号线, nor "the 2nd floor".
-DAY_OF_MONTH = re.compile(
+DAY_OF_MONTH = lazy_regex(
     r"\bthe (\d\d?)(?:st|nd|rd|th)\b(?! (?!at|to|in|and|for|so|but|or|until|till|of (?:the|each|every))[a-z])"
     r"|(?<![\d.月尾户编型])(\d\d?)号(?![线楼房门床院码位店馆车厅桌柜机])",
     re.ASCII,
 )
 
 # What follows a holiday that is meant as a day, and is no part of a name such as "christmas party" or 元旦汇演.
-_AFTER_A_HOLIDAY = re.compile(
+_AFTER_A_HOLIDAY = lazy_regex(
     r"(?:'?s)?(?: day)?(?:\W*\Z|[,.;!?\n]| (?:and|or|in|at|with|to|until|so|but|then|i|we)\b)"
     r"|节?(?:[,。;!到至去回要在我想打就也再放和]|[那当]天|期间|假期)"
 )
 # 3.18 is a day only in a clause about something that happens, and not as a version, a price or a measure.
-_DOTTED = re.compile(
+_DOTTED = lazy_regex(
     r"(?<![\w.$¥€£第])(?<![a-z] )(?P<month>1[0-2]|0?[1-9])\.(?P<day>\d\d?)(?![\w.%]| [a-z])"
     r"(?! ?(?:[元块万亿折倍米斤克吨升度分秒岁版寸个天年章节星的]|公[里斤]|小时|[美欧]元|毫|厘))(?P<sure>[日号])?",
     re.ASCII,
 )
-_EVENT = re.compile(
+_EVENT = lazy_regex(
     r"[去到回来飞见交约考]|[上中下]午|[早晚]上|那天|体检|复[查诊]|手术|[开聚年]会|会议|出[差发]|面试|答辩|入职|报[到名]|截止"
     r"|开学|[放请休]假|搬家|婚|生日|纪念日|聚餐|吃饭|比赛|演出|看[病牙房]|旅[游行]|安排|有空"
 )
-_FIGURES = re.compile(
+_FIGURES = lazy_regex(
     r"版本|[升降]级|[升降涨跌]到|更新|安装|报错|兼容|支持"
     r"|特性|回[退滚]|价|花了|[利汇]率|[评得]分|绩点|身高|指[标数]|血糖|[a-z] ?\d+\.\d"
 )
 _HALF_A_YEAR = timedelta(days=183)
-_CLAUSE_END = re.compile(r"[,;。!?\n]|\. ")
+_CLAUSE_END = lazy_regex(r"[,;。!?\n]|\. ")
 _CLAUSE_CHARS = 120
 
-_BETWEEN_ENDS = re.compile(rf"{THROUGH}(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(?:the )?")
-_BESIDE = re.compile(r"[ ,()]*(?:the )?")
-_FIRST_NUMBER = re.compile(
+_BETWEEN_ENDS = lazy_regex(rf"{THROUGH}(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(?:the )?")
+_BESIDE = lazy_regex(r"[ ,()]*(?:the )?")
+_FIRST_NUMBER = lazy_regex(
     rf"(?<![\w:./#-])(?<!room )(?<!week )(?<!\bat )(?:the )?(\d\d?)(?:st|nd|rd|th|日)?{THROUGH}(?:the )?\Z", re.ASCII
 )
-_LAST_NUMBER = re.compile(
+_LAST_NUMBER = lazy_regex(
     rf"{THROUGH}(?:the )?(\d\d?)(?:st|nd|rd|th|[日号])?(?![\w点月楼个人]|[:.]\d| [ap]m\b| (?:of )?(?:{MONTH_NAMES})\b)",
     re.ASCII,
 )
-_ENDS_IN_ITS_DAY = re.compile(r"(?:\d|\d(?:st|nd|rd|th)|[日号])\Z")
-_DAYS_AFTER_MONTH = re.compile(rf"(\d\d?){THROUGH}(\d\d?)[日号]")  # 3月13-17日
-_MOVED = re.compile(r"\b(?:mov|chang|reschedul|push|postpon|switch|shift|delay)(?:e|ed|es|ing)?\b.*\bfrom (?:the )?\Z")
+_ENDS_IN_ITS_DAY = lazy_regex(r"(?:\d|\d(?:st|nd|rd|th)|[日号])\Z")
+_DAYS_AFTER_MONTH = lazy_regex(rf"(\d\d?){THROUGH}(\d\d?)[日号]")  # 3月13-17日
+_MOVED = lazy_regex(r"\b(?:mov|chang|reschedul|push|postpon|switch|shift|delay)(?:e|ed|es|ing)?\b.*\bfrom (?:the )?\Z")
 
 
 def loose_days(folded: str, today: date, dated: Collection[Period]) -> Iterator[Period]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.text.normalise import HAN, fold
 from hermes_memory_os.text.stopwords import STOPWORDS
 
@@ -14,27 +15,27 @@ _FEW_WORDS = 3
 
 _LETTER = "0-9A-Za-z_\u00c0-\u024f\u0300-\u036f"
 _CAPITALISED = f"[A-Z][{_LETTER}]*+(?!['’](?:t|ll|re|ve|m)\\b)"
-_RUN = re.compile(
+_RUN = lazy_regex(
     f"(?<![{_LETTER}])(?:{_CAPITALISED}(?: {_CAPITALISED})*|will(?=['’]s\\b)|don(?=['’]s\\b))(?![{_LETTER}])"
 )
-_WORD = re.compile(r"\S+")
-_INSIDE_A_SENTENCE = re.compile(f"(?:[a-z0-9] |[{HAN}] ?|\\b(?:Mr|Ms|Mrs|Dr)\\. )\\Z")
-_QUOTED = re.compile("[\"“‘'《「][\"”’'》」]")
-_AFTER_A_NUMBER = re.compile(r"\d ?\Z")
+_WORD = lazy_regex(r"\S+")
+_INSIDE_A_SENTENCE = lazy_regex(f"(?:[a-z0-9] |[{HAN}] ?|\\b(?:Mr|Ms|Mrs|Dr)\\. )\\Z")
+_QUOTED = lazy_regex("[\"“‘'《「][\"”’'》」]")
+_AFTER_A_NUMBER = lazy_regex(r"\d ?\Z")
 _OPENS_A_CLAUSE = r"(?:[Ii]|you|he|she|it|we|they|the|this|that|there|these|those|my|your|his|her|our|their|its|an?)\b"
 # "Will" is the subject, as in "Will likes jazz" and "Will and Ana came", but not in "Will do" or "Will prices rise?"
-_AFTER_A_SUBJECT = re.compile(
+_AFTER_A_SUBJECT = lazy_regex(
     r"['’]s\b|[,:;.!?)]| *(?:$|[(&-]|[^\x00-\x7f])| (?:and|or|is|was|has|had|does|did|can|could|would|should|will)\b",
     re.MULTILINE,
 )
-_LIKE_A_VERB = re.compile(
+_LIKE_A_VERB = lazy_regex(
     f" (?!{_OPENS_A_CLAUSE})(?:[a-z]+(?:[^isu\\W]s|[^e\\W]ed|n['’]t)|said|won|went|got|took|made|came|left|met"
     r"|told|gave|bought|broke|lost|ran|sold|sent|wrote"
     r"|(?:never|always|often|only|also|just|still|now|usually) [a-z]+(?:s|ed))\b"
     r"(?! (?:be|do|have|get|need)\b)"
 )
-_RUNS_ON = re.compile(f"['’]s\\b| {_OPENS_A_CLAUSE}")  # "so I asked Can you come", with a full stop left out
-_A_QUESTION = re.compile(r"[^.!?。\n]{0,200}[?？]")
+_RUNS_ON = lazy_regex(f"['’]s\\b| {_OPENS_A_CLAUSE}")  # "so I asked Can you come", with a full stop left out
+_A_QUESTION = lazy_regex(r"[^.!?。\n]{0,200}[?？]")
 
 
 def fold_but_names(text: str) -> str:

@@ -1,7 +1,6 @@
 """Where a text has all the letters of a word, but may well mean something or somebody else."""
 
-import re
-
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.text import segmenting
 from hermes_memory_os.text.normalise import fold_letters
 from hermes_memory_os.text.stopwords import STOPWORDS
@@ -18,8 +17,8 @@ rock rocky rod rose ruby rusty sage sandy shadow shell sky slack smith snow spri
 target tiger turkey violet wade walker ward white winter wolf wood woods young zoom
 """
 _EVERYDAY = frozenset(_ALSO_NAMES.split()) | STOPWORDS
-_WORD = re.compile(r"[A-Za-z\u00c0-\u024f\uff21-\uff3a\uff41-\uff5a]+")
-_OPENS_A_QUESTION = re.compile(
+_WORD = lazy_regex(r"[A-Za-z\u00c0-\u024f\uff21-\uff3a\uff41-\uff5a]+")
+_OPENS_A_QUESTION = lazy_regex(
     r"(?m)(?:^|[.!?\"“] ?)(?:Will|May|Can|Do) (?=(?:I|you|he|she|it|we|they|the|this|that|there|my|your|our)\b)"
 )
 

@@ -6,13 +6,15 @@ from functools import cache
 from itertools import groupby
 from typing import Any, Literal
 
+from hermes_memory_os.base.lazy_regex import lazy_regex
+
 HAN = "\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
-_HAN = re.compile(f"[{HAN}]")
-_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_HAN = lazy_regex(f"[{HAN}]")
+_UNSTORABLE = lazy_regex("[\x00\ud800-\udfff]")
 # Marks on Latin letters only: in other scripts a mark can change the word.
-_ACCENT = re.compile("(?<=[a-z])[\u0300-\u036f]+")
+_ACCENT = lazy_regex("(?<=[a-z])[\u0300-\u036f]+")
 # No combining mark is a word character, but for the two halfwidth sound marks.
-_MANY_MARKS = re.compile(r"(?:[^\w\x00-\x7f]|[\uff9e\uff9f]){30,}+")
+_MANY_MARKS = lazy_regex(r"(?:[^\w\x00-\x7f]|[\uff9e\uff9f]){30,}+")
 
 
 def in_form(form: Literal["NFC", "NFKC", "NFKD"], text: str) -> str:

@@ -11,6 +11,7 @@ from functools import cache, cached_property
 
 import ahocorasick
 
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.text import namesakes
 from hermes_memory_os.text.normalise import HAN, fold_letters, simplify
 from hermes_memory_os.text.respellings import PLAIN_LETTERS, as_dialled_elsewhere, with_umlauts_written_out
@@ -19,22 +20,22 @@ from hermes_memory_os.text.terms import UNSPACED, stem
 
 # The kinds of character. Each one of a script without spaces stands alone, and so does an emoji or a currency sign.
 _LETTER, _DIGIT, _ALONE, _GAP = "a", "0", "x", " "
-_STANDS_ALONE = re.compile(f"[{HAN}{UNSPACED}%]")
-_CHINESE = re.compile(f"[{HAN}]+")
-_VARIATION_SELECTOR = re.compile("[\ufe00-\ufe0f]")
-_SECOND_WORD_OF_CAMEL_CASE = re.compile("(?<=[a-z]{2})(?=[A-Z][a-z])")
-_LANGUAGE_WITH_SIGNS = re.compile(r"\b([cf])(\+\+|#)", re.ASCII)
+_STANDS_ALONE = lazy_regex(f"[{HAN}{UNSPACED}%]")
+_CHINESE = lazy_regex(f"[{HAN}]+")
+_VARIATION_SELECTOR = lazy_regex("[\ufe00-\ufe0f]")
+_SECOND_WORD_OF_CAMEL_CASE = lazy_regex("(?<=[a-z]{2})(?=[A-Z][a-z])")
+_LANGUAGE_WITH_SIGNS = lazy_regex(r"\b([cf])(\+\+|#)", re.ASCII)
 
-_JOINER = re.compile("[-\u2010\u2011._*]")
+_JOINER = lazy_regex("[-\u2010\u2011._*]")
 _APOSTROPHES = ("'", "’")
-_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff]+")
-_DIGIT_GROUPING = re.compile("[-\u2010-\u2015\u2212\u00ad\u200b-\u200f\\s()_]{1,3}|,")
-_SENTENCE_END = re.compile(r"[.!?;]\s|。")
-_CLAUSE_END = re.compile("[,.!?;:。、]")
-_TITLE = re.compile(r"\b(?:\w{1,2}|mrs|prof|ave|apt)$")
-_COUNTRY_CODE = re.compile(r"(?:\+|\b00)\d{1,3}$")
-_ADDRESS = re.compile(r"(?:[\w.+-]+@)?(?:[\w-]+\.)+[a-z]{2,}", re.ASCII)  # of a mailbox or a site
-_LEADING_SIGN = re.compile("[.#@](?=[a-z])")  # as in .NET, #general and @bob
+_INVISIBLE = lazy_regex("[\u00ad\u200b-\u200f\u2060\ufeff]+")
+_DIGIT_GROUPING = lazy_regex("[-\u2010-\u2015\u2212\u00ad\u200b-\u200f\\s()_]{1,3}|,")
+_SENTENCE_END = lazy_regex(r"[.!?;]\s|。")
+_CLAUSE_END = lazy_regex("[,.!?;:。、]")
+_TITLE = lazy_regex(r"\b(?:\w{1,2}|mrs|prof|ave|apt)$")
+_COUNTRY_CODE = lazy_regex(r"(?:\+|\b00)\d{1,3}$")
+_ADDRESS = lazy_regex(r"(?:[\w.+-]+@)?(?:[\w-]+\.)+[a-z]{2,}", re.ASCII)  # of a mailbox or a site
+_LEADING_SIGN = lazy_regex("[.#@](?=[a-z])")  # as in .NET, #general and @bob
 _PHONE_DIGITS = 7
 # Fewer Chinese characters than this, or fewer words, also come together by chance.
 _TOO_LONG_FOR_CHANCE = 4

@@ -2,11 +2,13 @@
 
 import re
 
+from hermes_memory_os.base.lazy_regex import lazy_regex
+
 # Terminal controls, and the marks that reorder text on screen.
-CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+CONTROLS = lazy_regex("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 # Our block's tags, and the <memory-context> of Hermes' own provider.
-_OUR_TAG = re.compile(r"<(?=\s*/?\s*memory-)", re.IGNORECASE)
-_CODE_OR_PATH = re.compile(r"`[^`]*`|(?<![\w/:.])(?:~?/|[A-Za-z]:[\\/])[^\s`，。：；（）]*\.[A-Za-z0-9]+")
+_OUR_TAG = lazy_regex(r"<(?=\s*/?\s*memory-)", re.IGNORECASE)
+_CODE_OR_PATH = lazy_regex(r"`[^`]*`|(?<![\w/:.])(?:~?/|[A-Za-z]:[\\/])[^\s`，。：；（）]*\.[A-Za-z0-9]+")
 
 
 def clip(text: str, limit: int) -> str:

@@ -5,45 +5,46 @@ from calendar import monthrange
 from collections.abc import Collection, Iterator
 from datetime import date, timedelta
 
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.text.dates import MONTH_NAMES, WEEKDAYS, Period, month_number, periods
 from hermes_memory_os.text.named_days import clause_around
 from hermes_memory_os.text.weekdays import Weekdays, weekdays_listed
 
 _SHORT_WEEKDAYS = tuple(name[:3] for name in WEEKDAYS)
-_WEEKLY = re.compile(
+_WEEKLY = lazy_regex(
     r"\b(?:every|each|weekly|always|lessons?|class(?:es)?|practice|standup|in office)\b|每|课|[上下]班|放学|限行|练",
     re.ASCII,
 )
-_EVERY = re.compile(r"(?:\b(?:every|each) |每[个逢]?)\Z")
-_EVERY_DAY = re.compile(r"\b(?:every ?(?:day|morning|evening|night)|each day|daily)\b|每[天日晚]|天天", re.ASCII)
-_EXCEPT = re.compile(r"(?:\b(?:except|excluding|apart from|other than|but not|(?<=day )but)(?: on| for)? |除了?)\Z")
-_EXCEPT_AFTER = re.compile("除外|[以之]外")
-_UNEVEN = re.compile(
+_EVERY = lazy_regex(r"(?:\b(?:every|each) |每[个逢]?)\Z")
+_EVERY_DAY = lazy_regex(r"\b(?:every ?(?:day|morning|evening|night)|each day|daily)\b|每[天日晚]|天天", re.ASCII)
+_EXCEPT = lazy_regex(r"(?:\b(?:except|excluding|apart from|other than|but not|(?<=day )but)(?: on| for)? |除了?)\Z")
+_EXCEPT_AFTER = lazy_regex("除外|[以之]外")
+_UNEVEN = lazy_regex(
     r"\b(?:every (?:other|second|third|2nd|3rd|(?:two|three|four|few|\d) weeks)|alternat(?:e|ing)|fortnight(?:ly)?"
     r"|bi-?weekly|some \w+days)\b|隔一?个?(?:周|星期|礼拜)|每隔|[单双]周|大小周"
     r"|每[两二三四\d]个?(?:周|星期|礼拜)",
     re.ASCII,
 )
-_BY_THE_MONTH = re.compile(r"\b(?:(?:a|per|each|every) month|monthly)\b|每个?月", re.ASCII)  # "one Sunday a month"
+_BY_THE_MONTH = lazy_regex(r"\b(?:(?:a|per|each|every) month|monthly)\b|每个?月", re.ASCII)  # "one Sunday a month"
 _PLACES = {"first": "1", "second": "2", "third": "3", "fourth": "4", "last": "last", "最后一": "last"}
 _PLACES |= {"1st": "1", "2nd": "2", "3rd": "3", "4th": "4", "第一": "1", "第二": "2", "第三": "3", "第四": "4"}
-_PLACE = re.compile("|".join(_PLACES))
-_PLACES_BEFORE = re.compile(rf"(?:(?:{_PLACE.pattern})(?: and |, | |个?[和、]|个))+\Z")
-_OF_EACH_MONTH = re.compile(r"\b(?:of|in) (?:every|each|the) month\b|\b(?:every month|monthly)\b|每个?月")
-_OF_SOMETHING = re.compile(r" (?:of|in|after) ")
-_GIVEN_UP = re.compile(
+_PLACE = lazy_regex("|".join(_PLACES))
+_PLACES_BEFORE = lazy_regex(rf"(?:(?:{_PLACE.pattern})(?: and |, | |个?[和、]|个))+\Z")
+_OF_EACH_MONTH = lazy_regex(r"\b(?:of|in) (?:every|each|the) month\b|\b(?:every month|monthly)\b|每个?月")
+_OF_SOMETHING = lazy_regex(r" (?:of|in|after) ")
+_GIVEN_UP = lazy_regex(
     r"(?<!am )(?<!'m )(?<!get )(?<!got )(?<!ing )\bused to\b|\b(?:no longer|any ?more|stopped|quit|gave up)\b"
     r"|(?<![点号日])以前|从前|曾经|原[来先]|不再",
     re.ASCII,
 )
-_NOW = re.compile(r"\bnow\b|现在|改")
-_ENDS = re.compile(
+_NOW = lazy_regex(r"\bnow\b|现在|改")
+_ENDS = lazy_regex(
     r"(?:\b(?:until|till?|through|up to|ends?(?: on)?|ending) (?:the )?(?:end of )?"
     r"|直到|截[至止]到?|(?<![改推挪延调迟])到)\Z"
 )
-_ENDS_WITH_A_MONTH = re.compile(rf"\b(?:until|till?|(?P<whole>through|end of)) (?P<month>{MONTH_NAMES})\b(?! \d\d?\b)")
-_BEGINS = re.compile(r"(?:\b(?:from|starting|starts?|beginning)(?: on| from)? |从)\Z")
-_BEGINS_AFTER = re.compile("起|开始")
+_ENDS_WITH_A_MONTH = lazy_regex(rf"\b(?:until|till?|(?P<whole>through|end of)) (?P<month>{MONTH_NAMES})\b(?! \d\d?\b)")
+_BEGINS = lazy_regex(r"(?:\b(?:from|starting|starts?|beginning)(?: on| from)? |从)\Z")
+_BEGINS_AFTER = lazy_regex("起|开始")
 _YEAR = timedelta(days=365)
 _JUST_OVER = timedelta(days=45)
 

@@ -1,11 +1,11 @@
 """Turns text into search terms: stems for spaced scripts, dictionary words and single characters for Chinese."""
 
-import re
 import zlib
 from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.text import korean, languages, segmenting
 from hermes_memory_os.text.normalise import HAN, fold
 from hermes_memory_os.text.stopwords import STOPWORDS
@@ -14,7 +14,7 @@ from hermes_memory_os.text.stopwords import STOPWORDS
 ANALYSER = 4
 
 _WORDS_KEPT = 20_000
-_HAN = re.compile(f"[{HAN}]")
+_HAN = lazy_regex(f"[{HAN}]")
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\uac00-\ud7af"  # Thai, kana, Hangul
 _PICTURES = "\u2600-\u27bf\U0001f300-\U0001faff"
 _LETTER = f"[^\\W_{HAN}{UNSPACED}]"
@@ -24,12 +24,12 @@ _MARK = (
     "[\u0900-\u0963\u0970-\u0df3\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u064b-\u065f\u0670]"
     "|(?<=[\u0900-\u0df3])[\u200c\u200d](?=[\u0900-\u0df3])"
 )
-_TOKEN = re.compile(
+_TOKEN = lazy_regex(
     f"(?P<han>[{HAN}]+)|(?P<korean>[{korean.SYLLABLES}]+)|(?P<unspaced>[\u0e00-\u0e7f\u3040-\u30ff]+)"
     f"|(?P<picture>[{_PICTURES}])"
     f"|(?P<word>{_LETTER}+(?:(?:{_MARK}){_LETTER}*)*(?:(?<=[a-z])(?:\\+\\+|#)(?![a-z0-9]))?)"
 )
-_ASCII_WORD = re.compile(r"[A-Za-z0-9]+(?:(?<=[a-z])(?:\+\+|#)(?![a-z0-9]))?")  # all of `_TOKEN` that ASCII can match
+_ASCII_WORD = lazy_regex(r"[A-Za-z0-9]+(?:(?<=[a-z])(?:\+\+|#)(?![a-z0-9]))?")  # all of `_TOKEN` that ASCII can match
 
 # English forms that no stemmer joins. People ask "when did she buy it?" about "I bought it".
 # Forms that are more often another word (left, rose, bit, ground) are not here.

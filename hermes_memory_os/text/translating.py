@@ -7,6 +7,7 @@ from importlib.resources import files
 
 import numpy as np
 
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.text.lexicon import related
 from hermes_memory_os.text.terms import terms
 
@@ -42,9 +43,9 @@ b站: bilibili; 领英: linkedin; 发帖: post; 导航 路线 怎么走: directi
 智能家居: smart home; 开灯 关灯: lights; 歌单: playlist
 """
 
-_NOT_A_MEANING = re.compile(r"CL:|surname |(?:old |erhua )?variant of|see |used in |also pr\.|Taiwan pr\.|classifier")
-_OUT_OF_USE = re.compile(r"\((?:old|archaic|literary|dialect|onom\.)\)")
-_REMARK = re.compile(r"\([^)]*\)|\[[^]]*\]|\b(?:sb|sth|etc|lit|fig|esp|abbr|one's|oneself)\b")
+_NOT_A_MEANING = lazy_regex(r"CL:|surname |(?:old |erhua )?variant of|see |used in |also pr\.|Taiwan pr\.|classifier")
+_OUT_OF_USE = lazy_regex(r"\((?:old|archaic|literary|dialect|onom\.)\)")
+_REMARK = lazy_regex(r"\([^)]*\)|\[[^]]*\]|\b(?:sb|sth|etc|lit|fig|esp|abbr|one's|oneself)\b")
 _LONGEST_MEANING = 3  # in terms; a longer one is an explanation
 
 Meaning = tuple[str, ...]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.text.dates import weekday_number
 
 THROUGH = r"(?: ?[-–—~到至] ?|(?: (?:to|till?|until|through|thru) ))"
@@ -15,23 +16,23 @@ _WEEK = "(?:周|星期|礼拜)"
 _COUNTED = "[个次回遍]|小时|天(?!气)"
 _NAME_ZH = rf"{_WEEK}(?:一(?![共直定]|下(?![午班课雨])|起(?!床))|[二三四五六日天])(?!{_COUNTED})"
 _NUMERAL = rf"(?:[二三四五六](?!{_COUNTED}|[点十百千万年月号楼节人位岁块分公川环])|(?<=[六、到至和])日(?![本语程期料]))"
-_LIST = re.compile(
+_LIST = lazy_regex(
     rf"{_NAME}(?:(?:{THROUGH}|,? (?:and|&|or) |, | ?/ ?| ){_NAME})*"
     rf"|(?<![一两]){_NAME_ZH}(?:(?:{THROUGH}|[、和跟及与/])?(?:{_NAME_ZH}|{_NUMERAL}))*"
     r"|(?P<weekend>\bweekends\b|(?:(?<=the )|(?<=every )|(?<=each ))weekend\b|周末(?!愉快|快乐|好[!。啊呀]|好\Z))"
     r"|(?P<working>\b(?:week|work ?|working )days\b|(?:(?<=every )|(?<=each ))(?:week|work ?|working )day\b|工作日)",
     re.ASCII,
 )
-_PART = re.compile(rf"(?P<through>{THROUGH})|{_NAME}|[一二三四五六日天]", re.ASCII)
-_SO_MANY = re.compile(r"(?:[\d一二两三四五六七八九十几]个?|(?:\d|two|three|five|ten|few|many) )\Z")
+_PART = lazy_regex(rf"(?P<through>{THROUGH})|{_NAME}|[一二三四五六日天]", re.ASCII)
+_SO_MANY = lazy_regex(r"(?:[\d一二两三四五六七八九十几]个?|(?:\d|two|three|five|ten|few|many) )\Z")
 # These are other words too, so by themselves they count only where a day would stand.
 _DOUBTFUL = ("mon", "wed", "sat", "sun")
-_LEADS_TO_A_DAY = re.compile(r"\b(?:on|every|each|by|till?|until|free|busy|except|but|about|due) \Z")
-_FOLLOWS_A_DAY = re.compile(
+_LEADS_TO_A_DAY = lazy_regex(r"\b(?:on|every|each|by|till?|until|free|busy|except|but|about|due) \Z")
+_FOLLOWS_A_DAY = lazy_regex(
     r"\W*\Z|[,.;!?\n]| (?:at|and|or|in|for|with|so|but|to|from|then|i|we|\d+|morning|afternoon|evening|night)\b"
 )
-_TIME_OF_DAY = re.compile(r" (?:morning|afternoon|evening|night|at \d|\d\d?(?::\d\d| ?[ap]m))")
-_MAKES_ANOTHER_WORD = re.compile(r"\b(?:i|we|s?he|they|the|just|was|were|my) \Z")
+_TIME_OF_DAY = lazy_regex(r" (?:morning|afternoon|evening|night|at \d|\d\d?(?::\d\d| ?[ap]m))")
+_MAKES_ANOTHER_WORD = lazy_regex(r"\b(?:i|we|s?he|they|the|just|was|were|my) \Z")
 _NEARBY_CHARS = 12
 
 

@@ -9,6 +9,7 @@ from itertools import takewhile
 import pytest
 
 from hermes_memory_os.base.discovery import modules_of
+from hermes_memory_os.base.lazy_regex import LazyRegex
 from hermes_memory_os.capture.extract.cues import corrections
 
 MODULES = list(modules_of("hermes_memory_os.capture.extract.cues"))
@@ -36,5 +37,5 @@ def test_a_pattern_has_examples_and_is_found_in_each(module, call):
 
 
 def test_no_pattern_is_left_out():
-    named = [value for module in MODULES for value in vars(module).values() if isinstance(value, re.Pattern)]
+    named = [value for module in MODULES for value in vars(module).values() if isinstance(value, LazyRegex)]
     assert named and len(PATTERNS) == len(named) + len(corrections.CONTRASTS)

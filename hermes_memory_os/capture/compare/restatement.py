@@ -3,18 +3,18 @@
 "User is afraid of flying" has no word that "my aunt is afraid of flying" lacks.
 """
 
-import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.capture.extract import sentence_analysis, small_words
 from hermes_memory_os.capture.extract.cues import about_people, corrections, saving
 from hermes_memory_os.capture.extract.sentence_analysis import pattern, plain, topic, values
 from hermes_memory_os.text.normalise import HAN
 
-_WORD = re.compile(rf"([{HAN}])\1?|[^\W_{HAN}]+")  # 妈妈 is 妈
+_WORD = lazy_regex(rf"([{HAN}])\1?|[^\W_{HAN}]+")  # 妈妈 is 妈
 _CLAUSE_END = pattern(r"[,;:。!?\n]|\.(?:~|$)|~(?:and|but|because|so)~|但是?|因为|所以|而且")
 _SELF = pattern(r"~*(?:\b(?:i|we|me|us|my|our|(?:the~)?user)\b|我|咱|用户|本人)")
 _NO_SUBJECT = pattern(r"(?:is|has|was|(?:live|work|like|take|prefer)s)\b")  # as a model writes of the person

@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.capture.compare import comparison
 from hermes_memory_os.capture.extract.cues import about_people, corrections
 from hermes_memory_os.capture.extract.sentence_analysis import is_chinese, pattern, plain, values
@@ -39,7 +40,7 @@ _AFTER_A_VALUE = pattern(
     |(?:a~few|\w+)~\w+~ago|(?:(?:in|on|since)~)?\d{4}(?:-\d\d){1,2}|(?:in|on|since)~(?:\d{4}|\w+(?:day|uary|ber))
     |(?:in|since)~(?:march|april|may|june|july|august)))$"""
 )
-_PROPER_NAME = re.compile(r"[A-ZÀ-Þ]\S*(?: (?:(?:of|de|da|upon|&) )?[A-ZÀ-Þ]\S*){0,3}")
+_PROPER_NAME = lazy_regex(r"[A-ZÀ-Þ]\S*(?: (?:(?:of|de|da|upon|&) )?[A-ZÀ-Þ]\S*){0,3}")
 _ARTICLE = pattern(r"^(?:an?|the)~")
 _WE = pattern(r"(?:now~)?(?:we|our)\b")
 _THE_NEW_ONE = pattern(r"\bnew\b|新|现在的")

@@ -1,9 +1,9 @@
 """Finds the requests that only a command can carry out: to forget something, and never to run something."""
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.capture.extract.cues import banning, forgetting, saving
 from hermes_memory_os.capture.extract.extractor import OWN_WORDS_CHARS, own_words
 from hermes_memory_os.capture.extract.sentence_analysis import plain, sentences, unquoted
@@ -12,7 +12,7 @@ from hermes_memory_os.text.secrets import MASK
 
 _MAX_CHARS = 200
 _AROUND = " ,，.。!！?？;；:：\"'`“”‘’「」"
-_QUOTED = re.compile(r"[`\"“「]([^`\"”」]+)[`\"”」]")
+_QUOTED = lazy_regex(r"[`\"“「]([^`\"”」]+)[`\"”」]")
 _ANSWERS = ("yes", "confirm", "确认", "確認", "no", "cancel", "取消", "more", "更多")  # to `/mem forget`'s own question
 
 

@@ -8,6 +8,7 @@ from itertools import takewhile
 from textwrap import dedent
 from typing import Literal
 
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.capture.extract import relative_dates, sentence_analysis, small_words
 from hermes_memory_os.capture.extract.cues import about_people, corrections, forgetting, handovers, plans, saving
 from hermes_memory_os.capture.extract.sentence_analysis import is_chinese, is_question, plain, topic, unquoted, values
@@ -25,7 +26,7 @@ _SHORTEST_TEXT_CHARS = 8
 # Further into a message than this, "remember that" is more likely part of a pasted text than a request.
 OWN_WORDS_CHARS = 400
 _MARKS = " \t\n,，.。!！?？;；:：、~～-—"
-_ATTACHED_MARK = re.compile(r"(?:--?|(?<!\.)\.|~)[A-Za-z0-9/]")
+_ATTACHED_MARK = lazy_regex(r"(?:--?|(?<!\.)\.|~)[A-Za-z0-9/]")
 
 
 @dataclass(frozen=True)

@@ -2,12 +2,13 @@
 
 import re
 
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.capture.extract import extractor
 from hermes_memory_os.capture.extract.commands_meant import is_request_to_forget
 from hermes_memory_os.capture.extract.cues import about_people, handovers
 from hermes_memory_os.capture.extract.sentence_analysis import is_instruction, pattern, plain, unquoted
 
-_RECALLED = re.compile(r"<memory-(?:os|context)>.*?(?:</memory-\w+>|\Z)|^\[memory-os\].*?$", re.DOTALL | re.MULTILINE)
+_RECALLED = lazy_regex(r"<memory-(?:os|context)>.*?(?:</memory-\w+>|\Z)|^\[memory-os\].*?$", re.DOTALL | re.MULTILINE)
 # Short news that the person passes on: "The school says: no lessons on Friday", "学校通知:周五停课"
 _PASSED_ON = pattern(r"^[^:\n]{0,30}(?:\b(?:says|said|wrote)|通知|说):(?P<news>[^\n]{1,200})$")
 _NEWS_CHARS = 200

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Mapping
 from datetime import date, timedelta
 
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.capture.extract import sentence_analysis
 from hermes_memory_os.capture.extract.cues import plans
 from hermes_memory_os.capture.extract.sentence_analysis import Value, blanked, is_chinese, plain, topic, unquoted
@@ -17,11 +18,11 @@ from hermes_memory_os.text.normalise import HAN
 Notes = Mapping[str, str]  # the date that each wording stands for
 
 _ENTRY = r"[^()（）=\n]{2,60} = \d{4}(?:-\d\d){0,2}(?:\.\.[\d-]{10})?(?: \w+)?"
-_NOTE = re.compile(rf"(?: \(|（)((?:{_ENTRY})(?:, {_ENTRY})*)[)）]\Z")
+_NOTE = lazy_regex(rf"(?: \(|（)((?:{_ENTRY})(?:, {_ENTRY})*)[)）]\Z")
 _PARTS_OF_DAY = {"早": "早上", "晚": "晚上", "morning": "morning", "afternoon": "afternoon"}
 _PARTS_OF_DAY |= {"evening": "evening", "night": "night"}
-_PART_OF_DAY = re.compile("[上中下]午|" + "|".join(_PARTS_OF_DAY.values()))
-_CLAUSE = re.compile(r"(?i)(?:(?![,;。!\n]|\. | (?:and|but|because) ).)+")
+_PART_OF_DAY = lazy_regex("[上中下]午|" + "|".join(_PARTS_OF_DAY.values()))
+_CLAUSE = lazy_regex(r"(?i)(?:(?![,;。!\n]|\. | (?:and|but|because) ).)+")
 _APART = "\xa0"  # keeps a date that stands in for its words apart from a number beside it
 _CONTEXT_CHARS = 60
 _WEEK = timedelta(7)

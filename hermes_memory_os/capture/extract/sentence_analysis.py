@@ -7,20 +7,22 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.text.dates import MONTH_NAMES, WEEKDAYS, month_number, number, weekday_number
 from hermes_memory_os.text.normalise import HAN, fold, simplify
+from hermes_memory_os.text.remembering import remembered
 from hermes_memory_os.text.stopwords import STOPWORDS
 from hermes_memory_os.text.terms import stem
 
 
 def pattern(source: str) -> re.Pattern[str]:
     """`cues` explains the notation."""
-    return re.compile("".join(source.split()).replace("~", r"\s"), re.IGNORECASE | re.ASCII)
+    return lazy_regex("".join(source.split()).replace("~", r"\s"), re.IGNORECASE | re.ASCII)
 
 
-_PIECE = re.compile(rf"[^\W{HAN}]+|\s+|.", re.DOTALL)
-_UNIT = re.compile(rf"[{HAN}]|[^\W_{HAN}]+")
-_HAN = re.compile(f"[{HAN}]")
+_PIECE = lazy_regex(rf"[^\W{HAN}]+|\s+|.", re.DOTALL)
+_UNIT = lazy_regex(rf"[{HAN}]|[^\W_{HAN}]+")
+_HAN = lazy_regex(f"[{HAN}]")
 _LOOKALIKES = str.maketrans("，：；？！（）’‘\u3000\xa0０１２３４５６７８９", ",:;?!()''  0123456789")
 _SENTENCE_END = pattern(
     r"""[。!?;\n]+ | (?<!\bdr)(?<!\bmr)(?<!\bms)(?<!\bmrs)(?<!\bst)(?<!\bprof)(?<!\bapt)(?<!\bvs)
@@ -33,7 +35,7 @@ _ABBREVIATION = pattern(
     | (?:\b|(?<=\d))(?:mc?g|ml|kg)\.(?=~(?-i:[a-z\d])) | \b(?:mt|capt|sgt|lt|rev)\.(?=~)
     | \b[a-z]{1,4}\.(?=~(?:(?-i:[B-HJ-Z])\d*\b(?![-'])|(?:apt|suite|ste|unit|flat|floor)\.?~\#?\d)) | \bvit\.(?=~)"""
 )
-_QUOTED = re.compile(
+_QUOTED = lazy_regex(
     r"“[^”]{0,500}”|「[^」]{0,500}」|『[^』]{0,500}』|《[^》]{0,80}》|\"[^\"\n]{0,500}\"|`[^`\n]{0,500}`"
 )
 _QUESTION = pattern(
@@ -173,6 +175,7 @@ def waives_confirmation(text: str) -> bool:
     return _WAIVER.search(plain(text)) is not None
 
 
+@remembered
 def values(text: str) -> list[Value]:
     return [
         Value(str(found.lastgroup), *found.span(), *_meaning(str(found.lastgroup), found[0].lower()))
@@ -187,6 +190,7 @@ def specifics(text: str) -> set[str]:
     return senses | {found.lower() for found in _ADDRESS.findall(rest)}
 
 
+@remembered
 def topic(text: str) -> list[str]:
     """The words that carry the sense, without values. Chinese goes by characters, which no segmenting can split."""
     units = _UNIT.findall(fold(only_topic(plain(text))))

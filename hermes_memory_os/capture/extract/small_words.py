@@ -1,12 +1,13 @@
 """Small words that a topic leaves out, but that can turn a statement round: "in" for "on", 后 for 前."""
 
-import re
 from bisect import bisect
 from typing import NamedTuple
 
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.capture.extract.cues import corrections
 from hermes_memory_os.capture.extract.sentence_analysis import blanked, plain, share, topic, values
 from hermes_memory_os.text.normalise import HAN
+from hermes_memory_os.text.remembering import remembered
 
 # The words of a family can take each other's place. Those joined by a slash mean the same.
 _FAMILIES = {
@@ -33,14 +34,14 @@ _SENSES = {
 _LONGEST_FIRST = sorted(_SENSES, key=len, reverse=True)
 _ENGLISH = "|".join(word for word in _LONGEST_FIRST if word.isascii())
 _CHINESE = "|".join(word for word in _LONGEST_FIRST if not word.isascii())
-_WORD = re.compile(
+_WORD = lazy_regex(
     rf"""(?i)[之以]?(?P<side>[前后上下里内中外左右旁])[面边头侧]?"""
     rf"""|(?P<small>(?a:(?<![\w-])(?:{_ENGLISH})(?![\w'-]))|{_CHINESE})|[{HAN}]|[^\W{HAN}]+"""
 )
-_BETWEEN_CLAUSES = re.compile(r"([，；。;\n]|[,.] | and | but )")
+_BETWEEN_CLAUSES = lazy_regex(r"([，；。;\n]|[,.] | and | but )")
 _PREPOSITIONS = "|".join(word for word in _LONGEST_FIRST if _SENSES[word][0] == "preposition")
-LEADING_PREPOSITION = re.compile(rf"(?i)(?:{_PREPOSITIONS}) ")
-TRAILING_PREPOSITION = re.compile(rf"(?i)\b(?:{_PREPOSITIONS}) (?:(?:an?|the|my|our) )?$")
+LEADING_PREPOSITION = lazy_regex(rf"(?i)(?:{_PREPOSITIONS}) ")
+TRAILING_PREPOSITION = lazy_regex(rf"(?i)\b(?:{_PREPOSITIONS}) (?:(?:an?|the|my|our) )?$")
 
 
 class SmallWord(NamedTuple):
@@ -61,6 +62,7 @@ class SmallWord(NamedTuple):
         return (self.family, self.anchor) == (other.family, other.anchor)
 
 
+@remembered
 def found_in(text: str) -> list[SmallWord]:
     """Not the "to" of "moved to", which only says that there was a change, nor the 上 of 上午八点."""
     shape = corrections.CHANGED.sub(lambda found: " " * len(found[0]), plain(text))

@@ -21,6 +21,7 @@ from sqlalchemy import Connection, delete, insert, select
 
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.json_text import leading_object
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.base.recent import Recent
 from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.capture.settings import CaptureSettings
@@ -39,10 +40,10 @@ KEEP_MARKS = timedelta(days=365)
 MAX_SOURCES = 10
 _REMEMBERED_TURNS = 6
 # Without the user name, query and fragment, which can hold a key.
-_LINK = re.compile(r"(https?://)(?:[^\s/@\"']{1,200}@)?([\w.:%~/+=@-]{1,120})")
-_ATTACHED_PAGE = re.compile(r"^🌐 @url:(\S+)", re.MULTILINE)
-_SESSION_ID = re.compile(r'"session_id": ?"([^"]+)"')
-_RESEARCH_FILE = re.compile(r"\bdeep-research-runs\b")
+_LINK = lazy_regex(r"(https?://)(?:[^\s/@\"']{1,200}@)?([\w.:%~/+=@-]{1,120})")
+_ATTACHED_PAGE = lazy_regex(r"^🌐 @url:(\S+)", re.MULTILINE)
+_SESSION_ID = lazy_regex(r'"session_id": ?"([^"]+)"')
+_RESEARCH_FILE = lazy_regex(r"\bdeep-research-runs\b")
 
 # What the guard did in place of an operation of Hermes' memory tool: filed a proposal, saved the text in the graph,
 # or refused it for a secret or for another reason.

@@ -8,6 +8,7 @@ from typing import Any
 from hermes_memory_os.accounts.access import has_owners_files, namespace_of
 from hermes_memory_os.base.boundary import attempt
 from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.base.scope import OWNER, Scope
 from hermes_memory_os.capture import notes, pauses
 from hermes_memory_os.capture.compare import support
@@ -28,11 +29,11 @@ from hermes_memory_os.text.secrets import MASK
 
 _ACTIONS = ("add", "replace", "patch", "remove")
 _OUR_COMMAND = r"memory[-_]os\b(?![/\\])[^\n;|&]{0,200}?"
-_DECIDING = re.compile(rf"{_OUR_COMMAND}\b(?:review\W+(?:ok|no|edit|rollback)|signin)\b")
-_CHANGING = re.compile(rf"{_OUR_COMMAND}[\s\"'](?:add|undo|import|forget|restore)\b")
-_ADDING = re.compile(rf"{_OUR_COMMAND}[\s\"']add\b")
+_DECIDING = lazy_regex(rf"{_OUR_COMMAND}\b(?:review\W+(?:ok|no|edit|rollback)|signin)\b")
+_CHANGING = lazy_regex(rf"{_OUR_COMMAND}[\s\"'](?:add|undo|import|forget|restore)\b")
+_ADDING = lazy_regex(rf"{_OUR_COMMAND}[\s\"']add\b")
 _WRITTEN = ("command", "code", "content", "new_string", "patch")  # the arguments that hold what a call would write
-_NOTES_FILE = re.compile(r"memories[/\\]+(?:MEMORY|USER)\.md", re.IGNORECASE)
+_NOTES_FILE = lazy_regex(r"memories[/\\]+(?:MEMORY|USER)\.md", re.IGNORECASE)
 
 _Diversion = tuple[Handling, str]  # what became of an operation, and what the model is told
 

@@ -1,10 +1,10 @@
 """Finds a fact by an id that the model was shown: ``#12`` from recall, or a ``node_uuid`` from a tool."""
 
-import re
 from collections.abc import Sequence
 
 from sqlalchemy import Connection, select
 
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.graph import versions
 from hermes_memory_os.graph.browsing import Entry
 from hermes_memory_os.graph.graph import Graph
@@ -13,8 +13,8 @@ from hermes_memory_os.graph.tools.base import node_uuid
 from hermes_memory_os.graph.versions import Version
 from hermes_memory_os.kernel.uri import Uri
 
-_VERSION = re.compile(r"\[?#([0-9]{1,18})(?:,[^\]]*)?\]?")  # also with the rest of recall's brackets
-_NODE = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_VERSION = lazy_regex(r"\[?#([0-9]{1,18})(?:,[^\]]*)?\]?")  # also with the rest of recall's brackets
+_NODE = lazy_regex(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
 def resolve(graph: Graph, text: str) -> Entry | None:

@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from hermes_memory_os.base.lazy_regex import lazy_regex
+
 Inner = list[str] | str  # a command's words, or a script
 
 # Programs whose first operand is a subcommand, each with its flags that take a value.
@@ -73,10 +75,10 @@ _WHOLE_FLAGS = {
     *("--upgrade", "--pre", "--user", "--global", "--include", "--exclude", "--data", "--output", "--no-ff"),
 }
 _LONG_FLAGS_WITH_ONE_DASH = {"find", "go", "terraform", "java", "ffmpeg", "openssl", "sqlite3"}
-_PIP = re.compile(r"pip3(?:\.\d+)?")
+_PIP = lazy_regex(r"pip3(?:\.\d+)?")
 _MODULES = {"hermes_cli.main": "hermes", "hermes_memory_os": "hermes-memory-os"}  # as started by `python -m`
-_WINDOWS_ENDING = re.compile(r"\.(?:exe|cmd|bat|ps1)$")
-_JOINED = re.compile(r"-[A-Za-z0-9]+")
+_WINDOWS_ENDING = lazy_regex(r"\.(?:exe|cmd|bat|ps1)$")
+_JOINED = lazy_regex(r"-[A-Za-z0-9]+")
 
 
 @dataclass(eq=False)

@@ -3,7 +3,6 @@
 Malformed input costs the parser quadratic time and memory, so it is given little at a time, within a budget.
 """
 
-import re
 import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -12,6 +11,7 @@ from typing import NamedTuple
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.preflight.shell import wrappers
 from hermes_memory_os.preflight.shell.command import Inner, ShellCommand
 from hermes_memory_os.preflight.shell.paths import PathStyle
@@ -39,10 +39,10 @@ _MAX_LOOKUP = 8  # commands from the one that finds a process or a file to the o
 _MAX_SUBSTITUTIONS = 200
 _REPEATS = 2000  # in bytes of loops that are read again for another value, for all scripts of one call
 
-_MARKS = re.compile(f"'{MARK}(\\d+)'")
+_MARKS = lazy_regex(f"'{MARK}(\\d+)'")
 # What is left of `if`, loops and groups when a long script is cut into statements.
-_OPENING = re.compile(r"(?:\s*+(?:(?:if|then|elif|else|while|until|do|done|fi|esac)\b(?![-./=])|[{}](?!\S)))*+")
-_HEADING = re.compile(r"\s*+(?:(?:for|case|select|function)\s[^$]*+$|[\w-]+\s*+\(\)\s*+\{?|[^\s()]+\))")
+_OPENING = lazy_regex(r"(?:\s*+(?:(?:if|then|elif|else|while|until|do|done|fi|esac)\b(?![-./=])|[{}](?!\S)))*+")
+_HEADING = lazy_regex(r"\s*+(?:(?:for|case|select|function)\s[^$]*+$|[\w-]+\s*+\(\)\s*+\{?|[^\s()]+\))")
 _OWN_STATE = {"subshell", "command_substitution", "process_substitution", "function_definition"}
 _ENDS_IN_A_COMMAND = {"list", "pipeline", "negated_command"}
 

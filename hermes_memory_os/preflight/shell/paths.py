@@ -8,10 +8,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.preflight.shell.words import is_unknown
 
 # `C:`, and the same drive as Git Bash, Cygwin and WSL name it.
-_DRIVE = re.compile(r"(?://[?.]/)?([A-Za-z]):(?=/|$)|(?:/cygdrive|/mnt)?/([A-Za-z])(?=/|$)")
+_DRIVE = lazy_regex(r"(?://[?.]/)?([A-Za-z]):(?=/|$)|(?:/cygdrive|/mnt)?/([A-Za-z])(?=/|$)")
 
 
 @dataclass(frozen=True)

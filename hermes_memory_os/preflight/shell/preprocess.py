@@ -7,17 +7,19 @@ joined. What remains can be cut into statements.
 import re
 from dataclasses import dataclass, field
 
+from hermes_memory_os.base.lazy_regex import lazy_regex
+
 MARK = "\ue002"
 _LONG_STRING = 300
 _MAX_STEPS = 20_000
 
-_IN_CODE = re.compile(
+_IN_CODE = lazy_regex(
     r"""\\.|\$'(?:[^'\\]|\\.)*+'|'[^']*+'|(?<![^\s;&|(])\#[^\n]*|\$?\(\([^()\n]*+\)\)|<<<|&&|\|\||[;\n"`()]"""
     r"""|(?<![^\s;&|(])\{(?=\w+,)|<<(?P<dash>-?)[ \t]*(?P<end>(?:'[^'\n]*+'|"[^"\n]*+"|[^\s;&|<>()'"`])++)""",
     re.DOTALL,
 )
-_IN_STRING = re.compile(r'\\.|\$\(|["`]', re.DOTALL)
-_PLAIN_STRING = re.compile(r'((?:[^"\\`$]|\\.|\$(?!\())*+)"', re.DOTALL)
+_IN_STRING = lazy_regex(r'\\.|\$\(|["`]', re.DOTALL)
+_PLAIN_STRING = lazy_regex(r'((?:[^"\\`$]|\\.|\$(?!\())*+)"', re.DOTALL)
 
 
 @dataclass

@@ -1,16 +1,16 @@
 """The commands that Python code spells out for ``os.system`` or ``subprocess``, and its work on files."""
 
 import ast
-import re
 import warnings
 from collections import Counter
 from collections.abc import Mapping
 
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.preflight.shell.command import Inner
 from hermes_memory_os.preflight.shell.python_files import TOUCHES_FILES, file_commands, name_of
 from hermes_memory_os.preflight.shell.words import UNKNOWN
 
-_STARTS_A_PROCESS = re.compile(r"(?:os\.)?(?:system|popen)|(?:subprocess|sp)\.\w+|run|call|check_\w+|Popen")
+_STARTS_A_PROCESS = lazy_regex(r"(?:os\.)?(?:system|popen)|(?:subprocess|sp)\.\w+|run|call|check_\w+|Popen")
 _MAX_CODE = 64_000
 _MAX_DEPTH = 4
 

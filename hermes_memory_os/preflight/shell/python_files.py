@@ -2,13 +2,13 @@
 
 import ast
 import posixpath
-import re
 import shlex
 from collections.abc import Iterator, Mapping
 
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.preflight.shell.words import UNKNOWN, is_unknown
 
-TOUCHES_FILES = re.compile("remove|unlink|rmtree|rename|replace|move|copy|truncate|open|write_|sqlite3")
+TOUCHES_FILES = lazy_regex("remove|unlink|rmtree|rename|replace|move|copy|truncate|open|write_|sqlite3")
 _FUNCTIONS = {
     **dict.fromkeys(("os.remove", "os.unlink"), "os.remove"),
     **dict.fromkeys(("shutil.rmtree", "rmtree"), "shutil.rmtree"),
@@ -18,8 +18,8 @@ _FUNCTIONS = {
 }
 _JOIN_THEIR_ARGUMENTS = {"Path", "PurePath", "str", "join", "expanduser", "expandvars", "abspath", "realpath"}
 _JOIN_THEIR_OWNER = {"joinpath", "expanduser", "resolve", "absolute"}
-_WRITING_MODE = re.compile(r"[rbt]*[wax+][bt+]*")
-_HOME = re.compile(r"(?:~|\$\{?(HOME|HERMES_HOME)\}?)(?=/|$)")
+_WRITING_MODE = lazy_regex(r"[rbt]*[wax+][bt+]*")
+_HOME = lazy_regex(r"(?:~|\$\{?(HOME|HERMES_HOME)\}?)(?=/|$)")
 _MAX_STEPS = 50
 _MAX_TEXT = 2048
 _MAX_STATEMENT = 200

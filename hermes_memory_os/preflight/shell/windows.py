@@ -7,6 +7,7 @@ import base64
 import re
 from contextlib import suppress
 
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.preflight.shell.command import Inner, ShellCommand, is_flag
 from hermes_memory_os.preflight.shell.words import UNKNOWN
 
@@ -24,14 +25,14 @@ _EQUIVALENTS = {
     for name in names.split()
 }
 _CMDLET = r"(?:remove|move|rename|copy|get|set|add|clear|new|stop)-(?:item|childitem|content|location|process)"
-_STARTS_AS_WINDOWS = re.compile(
+_STARTS_AS_WINDOWS = lazy_regex(
     rf"(?i)\s*+(?:{_CMDLET}|rd|del|erase|move|ren|robocopy(?:\.exe)?|rmdir\s++/[sq]|cmd(?:\.exe)?\s++/[ck])\s"
 )
-_VARIABLE = re.compile(r"(?i)%(\w++)%|\$env:(\w++)|\$\{env:(\w++)\}|\$(home)\b")
-_QUOTED_OR_NOT = re.compile(r""""[^"]*+"|[^"]++""")
-_CALL_OPERATOR = re.compile(r"(?im)(^|[;{]|&&)[ \t]*+(?:&|call)[ \t]")
-_SWITCH = re.compile(r"(?i)//?(?:[sqfpyteih]|-y|im|pid|fi|a(?::\S+)?)")  # Git Bash needs the slash twice
-_RECURSIVE = re.compile(r"(?i)//?s|-r(?:e(?:c(?:u(?:r(?:se?)?)?)?)?)?(?::\S+)?")
+_VARIABLE = lazy_regex(r"(?i)%(\w++)%|\$env:(\w++)|\$\{env:(\w++)\}|\$(home)\b")
+_QUOTED_OR_NOT = lazy_regex(r""""[^"]*+"|[^"]++""")
+_CALL_OPERATOR = lazy_regex(r"(?im)(^|[;{]|&&)[ \t]*+(?:&|call)[ \t]")
+_SWITCH = lazy_regex(r"(?i)//?(?:[sqfpyteih]|-y|im|pid|fi|a(?::\S+)?)")  # Git Bash needs the slash twice
+_RECURSIVE = lazy_regex(r"(?i)//?s|-r(?:e(?:c(?:u(?:r(?:se?)?)?)?)?)?(?::\S+)?")
 _FILTERS = {"-include", "-exclude", "-filter"}
 _VALUED = {*_FILTERS, "-erroraction", "-ea", "-encoding", "-pattern"}
 _VALUED_IN_POWERSHELL = {"-executionpolicy", "-ep", "-ex", "-windowstyle", "-w", "-workingdirectory", "-wd", "-version"}

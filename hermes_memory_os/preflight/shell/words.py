@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from tree_sitter import Node
 
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.preflight.shell.preprocess import MARK, Lifted
 
 # Stand for text that is known only at run time. The second is for a variable whose name says that it holds options.
@@ -15,13 +16,13 @@ UNQUOTED = ("simple_expansion", "expansion", "command_substitution")  # the node
 _MAX_VALUE = 4096
 _MAX_WORDS = 64
 
-_HOLDS_FLAGS = re.compile(r"(?i)flag|opt|arg|force|^[@*]$")
-_EXPANSION = re.compile(r"\$(?:(\w+|[@*])|\{(\w+|[@*])(?:(:?[-=?])([^{}]*+))?\})")
-_IN_TEXT = re.compile(
+_HOLDS_FLAGS = lazy_regex(r"(?i)flag|opt|arg|force|^[@*]$")
+_EXPANSION = lazy_regex(r"\$(?:(\w+|[@*])|\{(\w+|[@*])(?:(:?[-=?])([^{}]*+))?\})")
+_IN_TEXT = lazy_regex(
     r"\\(?P<escaped>[$`\\\n\"])|`(?P<ticks>[^`]*+)`|\$\((?P<inner>(?:[^()]|\([^()]*+\))*+)\)"
     r"|\$(?:\w+|[@*]|\{[^{}]*+\})"
 )
-_BRACES = re.compile(r"(?<!\$)\{([^{},]*+,[^{}]*+)\}")
+_BRACES = lazy_regex(r"(?<!\$)\{([^{},]*+,[^{}]*+)\}")
 _LOOKUPS = (["which"], ["command", "-v"], ["type", "-p"], ["type", "-P"])
 
 

@@ -5,13 +5,14 @@ import shlex
 from collections.abc import Iterator
 from itertools import dropwhile
 
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.preflight.shell.command import Inner, ShellCommand, is_flag
 from hermes_memory_os.preflight.shell.python import commands_in_python
 from hermes_memory_os.preflight.shell.windows import inner_of_windows
 from hermes_memory_os.preflight.shell.words import UNKNOWN, is_unknown
 
 SHELLS = {"sh", "bash", "zsh", "dash", "ksh", "ash", "fish"}
-PYTHON = re.compile(r"python[\d.]*|pypy3?")
+PYTHON = lazy_regex(r"python[\d.]*|pypy3?")
 REMOTE = {"ssh", "docker", "podman", "kubectl"}
 
 # The words that start a wrapper: its flags that take a value, and how many operands come before the command.
@@ -51,8 +52,8 @@ _PREFIXES = {
     for name in names.split(",")
 }
 _JOIN_THEIR_WORDS = {"ssh", "watch", "git", "parallel"}
-_NO_PROGRAM = re.compile(r"\w+=|[{!]$")
-_SCRIPT_FLAG = re.compile(r"-[a-zA-Z]*c[a-zA-Z]*|--command")
+_NO_PROGRAM = lazy_regex(r"\w+=|[{!]$")
+_SCRIPT_FLAG = lazy_regex(r"-[a-zA-Z]*c[a-zA-Z]*|--command")
 # The flags whose value is a script.
 _SCRIPT_AFTER = {
     **dict.fromkeys(("su", "runuser", "flock", "script"), ("-c", "-lc", "--command")),

@@ -13,6 +13,7 @@ They share `values`, which tells a secret from a remark about one. All take time
 import re
 from collections.abc import Collection, Sequence
 
+from hermes_memory_os.text.remembering import remembered
 from hermes_memory_os.text.secrets import headings, labels, shapes, unlabelled
 
 MASK = "[REDACTED]"
@@ -30,9 +31,9 @@ def find_secrets(text: str, known: Collection[str] = (), names: Sequence[str] = 
     `known` are secrets from `secrets_in`, which are then found whatever stands around them. `names` are the
     segments of the fact that holds the text: under ``passwords/gmail``, a lone word is a password.
     """
-    spans = [*shapes.find(text), *labels.find(text)]
+    spans = _by_shape_or_label(text)
     spans += [("statement", *span) for span in headings.find(text, names)]
-    spans += [("random", *span) for span in unlabelled.find(text)]
+    spans += _unlabelled(text)
     if names and _is_named_secret(names[-1], text):
         spans.append(("statement", 0, len(text)))
     for secret in sorted(set(known) - _TOO_COMMON, key=len)[:_MAX_KNOWN]:
@@ -46,6 +47,16 @@ def find_secrets(text: str, known: Collection[str] = (), names: Sequence[str] = 
         elif not text[start:end].lstrip(_QUOTES).startswith(MASK[:-1]):  # not masked already
             secrets.append((kind, start, end))
     return secrets
+
+
+@remembered
+def _by_shape_or_label(text: str) -> list[tuple[str, int, int]]:
+    return [*shapes.find(text), *labels.find(text)]
+
+
+@remembered
+def _unlabelled(text: str) -> list[tuple[str, int, int]]:
+    return [("random", *span) for span in unlabelled.find(text)]
 
 
 def mask_secrets(text: str, known: Collection[str] = (), names: Sequence[str] = ()) -> str:

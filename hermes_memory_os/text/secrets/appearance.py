@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.text.secrets import shapes, values
 
 # Points for how a word looks. The fewer it has, the more its surroundings must add to reach SURE.
@@ -12,16 +13,16 @@ _DIGIT = "(?:zero|oh|one|two|three|four|five|six|seven|eight|nine)"
 _SPELLED_NUMBER = rf"""\d{{3,4}}(?:\ \d{{3,4}}){{1,3}}(?![\w-]) | \d(?:\ \d){{3,7}}(?!\w)
     | {_DIGIT}(?:[ -]{_DIGIT}){{3,7}}\b
     | [零〇幺一二三四五六七八九]{{4,}} | [468四六八][个個][\d零一二三四五六七八九](?![\d十百千万月])"""
-_NUMBER = re.compile(rf"\d{{3,8}}\#? | \d{{2,6}}(?:-\d{{2,6}}){{1,7}} | {_SPELLED_NUMBER}", re.VERBOSE)
+_NUMBER = lazy_regex(rf"\d{{3,8}}\#? | \d{{2,6}}(?:-\d{{2,6}}){{1,7}} | {_SPELLED_NUMBER}", re.VERBOSE)
 # URLs, paths and code are matched so that they can be passed over whole.
-_WORD = re.compile(
+_WORD = lazy_regex(
     rf"""\w{{2,10}}://[!-~]+ | (?<![!-'*-~])[~.]{{0,2}}/[\w.-][!-~]* | \$[{{(][!-~]*
     | (?<![\w./-])[\w.-]{{0,60}}(?:/[\w.-]+){{2,}} | [A-Za-z_][\w.]{{0,60}}[(\[][\w"'][!-~]*
     | (?P<word> {_SPELLED_NUMBER} | \d\d?[:/]\d\d[\w/]* | [!#-%+\-.0-9?-Z^_a-z~]
         (?:[!#-%*+\-.0-9?-Z^_a-z~]|(?<!&)&(?!&|\w{{1,40}}=))* )""",
     re.ASCII | re.VERBOSE,
 )
-_HAS_A_MEANING = re.compile(
+_HAS_A_MEANING = lazy_regex(
     r"""(?:[\w.+-]+@)?[\w-]+(?:\.[\w-]+)*\.(?-i:[a-z]{2,5})\d?(?:\#.*)? | [\w-]+@\d+(?:\.\d+)+  # addresses and files
     | [\w-]*\d\.\d[\w.+-]* | v\d+ | \d+[:/]\d\d[\w/]* | \d{4}-\d\d(?:-\d\d\w*)?              # versions, times and dates
     | -.* | [@\#$%][a-z_]\w* | \#\d+ | id_\w+                                              # flags, handles and tags
@@ -32,18 +33,18 @@ _HAS_A_MEANING = re.compile(
         -?(?!123)(?:\d{1,3}|20\d\d)[a-z]{0,3} | 1password\d*""",
     re.IGNORECASE | re.VERBOSE,
 )
-_DIGIT_OR_INNER_SYMBOL = re.compile(r"\d|\w[!@#$%^&*]+\w")
+_DIGIT_OR_INNER_SYMBOL = lazy_regex(r"\d|\w[!@#$%^&*]+\w")
 # As in Order#4471, Sheet1!B2, Lunch@1pm, 2*Flour and an escaped URL.
-_ORDINARY_SYMBOL = re.compile(r"#\d+[A-Za-z]?$|!\$?[A-Z]+\$?\d+$|@\d+[ap]m|%[0-9A-F]{2}|\d\*|@[A-Z]+$|^\w{1,2}[&!]")
+_ORDINARY_SYMBOL = lazy_regex(r"#\d+[A-Za-z]?$|!\$?[A-Z]+\$?\d+$|@\d+[ap]m|%[0-9A-F]{2}|\d\*|@[A-Z]+$|^\w{1,2}[&!]")
 # Words and then a number, or with figures for letters: Sunflower_73, Lisbon.Honeymoon09, N0rahSleeps.
-_AS_PEOPLE_CHOOSE = re.compile(
+_AS_PEOPLE_CHOOSE = lazy_regex(
     r"""(?: [A-Za-z][a-z]{2,}+ (?:[._+-]?[A-Z][a-z]*+){0,3}+ (?:_[a-z]++)?
         (?:[._-]?\d{2,8}+ (?:[A-Z]?[a-z]*+) | [24][a-z]{2,}+ | (?<=[a-z]{10})\d)
     | (?=.*[A-Z]) (?=.*[a-z]{3}) [A-Za-z_+-]++ [0134]{1,2} [a-z][A-Za-z] [\w+-]*+ | [A-Za-z][a-z]{1,2}_?\d{6,8} )""",
     re.VERBOSE,
 )
-_CHINESE = re.compile("[一-鿿，。]")
-_PASSPHRASE = re.compile(r"[A-Za-z][a-z]{2,}(?:-[A-Za-z][a-z]{2,}){3,}")
+_CHINESE = lazy_regex("[一-鿿，。]")
+_PASSPHRASE = lazy_regex(r"[A-Za-z][a-z]{2,}(?:-[A-Za-z][a-z]{2,}){3,}")
 
 
 def between(text: str, start: int, end: int) -> Iterator[tuple[str, int, int]]:

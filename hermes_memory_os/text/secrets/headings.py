@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.text.secrets import appearance, values
 from hermes_memory_os.text.secrets.labels import PASSWORD
 from hermes_memory_os.text.secrets.values import Span
@@ -11,26 +12,26 @@ _TITLE_CHARS, _COLUMN_WORDS = 60, 3
 _LABEL = rf"""(?: (?P<password> {PASSWORD} | [账帳]密
         | (?<![a-z])(?:pass(?![a-z])|pin(?:\ code)?|recovery\ code|backup\ code) )
     | (?<![a-z])(?:api[ _-]?key|token|secret|login|credential|cred) | [密秘][钥鑰] )s?"""
-_HAS_LABEL = re.compile(_LABEL, re.IGNORECASE | re.VERBOSE)
-_TITLE = re.compile(
+_HAS_LABEL = lazy_regex(_LABEL, re.IGNORECASE | re.VERBOSE)
+_TITLE = lazy_regex(
     rf"""{_LABEL} (?: [ _-](?:list|vault|book|backup|are|below|\d+|(?:for|at|and|&)(?:[ _-][\w'’]+){{1,3}})
         | 列表 | 清[单單] | [汇匯][总總] | 大全 | [记記][录錄] | [备備]忘录? | 如下 | [本表是] )?
     (?:\ ?[(（][^()（）]*[)）])? [*_" ]* (?:[:：][*_ ]*)? $""",
     re.IGNORECASE | re.VERBOSE,
 )
-_TASK = re.compile(r"\b(?:forg[eo]t|reset|chang|updat|rotat|recover\b|about|how)|[改换換忘]|重置|找回|关于", re.I)
-_LINE = re.compile(r"[^\n]+")
-_HEADING = re.compile(r"#+(?= )")
-_ITEM = re.compile(
+_TASK = lazy_regex(r"\b(?:forg[eo]t|reset|chang|updat|rotat|recover\b|about|how)|[改换換忘]|重置|找回|关于", re.I)
+_LINE = lazy_regex(r"[^\n]+")
+_HEADING = lazy_regex(r"#+(?= )")
+_ITEM = lazy_regex(
     r"""\s*+ (?P<bullet> [-*+•]\  | \d{1,3}[.)]\  | \d{1,3}、 )?
     (?: (?P<name> [^:：=]{1,60}? ) (?: [:：=](?:\*\*)? | \ [-–—→]\  | \t )
         \ *+ (?:[\w.@-]++\ /\ )? )? (?P<rest> .* )""",
     re.VERBOSE,
 )
-_OTHER_DETAIL = re.compile(
+_OTHER_DETAIL = lazy_regex(
     r"\b(?:user|name|url|site|host|port|ssid|note|type)|用[户戶]|[账帳][号號]|网址|[备備]注", re.I
 )
-_CELLS = {mark: re.compile(rf'(?:^|{re.escape(mark)}) *("[^"]*"|[^{mark}]*)') for mark in "|\t,;，"}
+_CELLS = {mark: lazy_regex(rf'(?:^|{re.escape(mark)}) *("[^"]*"|[^{mark}]*)') for mark in "|\t,;，"}
 
 Line = re.Match[str]
 

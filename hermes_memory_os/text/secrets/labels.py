@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import cast
 
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.text.secrets import values
 from hermes_memory_os.text.secrets.values import Sort
 
@@ -19,7 +20,7 @@ PASSWORD = r"""pa?s{1,3}\ ?(?:w[oer]{0,3}d|o[wr]{1,2}d|wor[sdt]?) | pass\ ?(?:ph
     | [密蜜秘][码碼玛马](?:短[语語])? | (?<![淘绕繞])口令 | 授[权權][码碼] | 助[记記][词詞]"""
 
 # The name of the group that matches is the label's `Sort`.
-_LABEL = re.compile(
+_LABEL = lazy_regex(
     rf"""(?: (?P<password> {PASSWORD} | (?<=[_.])pass | (?-i: (?<=[a-z])Pass | PASS(?==) | PW(?==) )
             | security\ (?:answer|question) | memorable\ word | 密保答案 )
         | (?P<key> (?:api|access|private|secret|app|auth|master|encryption|signing|account|licen[cs]e)[ _-]?key
@@ -31,7 +32,7 @@ _LABEL = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 
-_OTHER_SENSE = re.compile(
+_OTHER_SENSE = lazy_regex(
     r"""(?: \b(?:bus|ski|rail|train|boarding|season|day|gym|parking|annual|travel|museum)\ pass
     | \b(?:public|primary|foreign|sort|partition|cache|s3|object|project|issue|host|idempotency)\ keys?
     | \b(?:get|edit|describe|delete)\ secrets?
@@ -51,36 +52,36 @@ _IS_ZH = (
     r"(?:我们?|已经?|现在|現在|目前|默认|預設|一直|好像|应该|统一|[还還也就都被给刚又])*"
     r"(?:[是为為係]|(?:修?改|更?[换換]|[设設][置定]?|重置|变)[成为為]了?|叫|就用)(?:[大小][写寫]的?)?"
 )
-_ASSIGNS = re.compile(r"""(?:["']|\*\*)?[ \t]{0,3}(?:=>|:=|=(?!=)|:(?!:))(?:\*\*(?=[ ]))?[ \t]{0,3}|>(?=[^<\s]+</)""")
-_STATES = re.compile(
+_ASSIGNS = lazy_regex(r"""(?:["']|\*\*)?[ \t]{0,3}(?:=>|:=|=(?!=)|:(?!:))(?:\*\*(?=[ ]))?[ \t]{0,3}|>(?=[^<\s]+</)""")
+_STATES = lazy_regex(
     rf"""{_OF_WHAT} (?:\*\*)? (?: {_IS}{_ADVERBS} (?:[ ]?[:：]\s{{0,3}}|[ ]) | [ ]?{_IS_ZH}(?:[ ]?[:：]\s{{0,3}}|[ ]?)
         | [ ]?[:：＝](?:\*\*)?\s{{0,3}} | [ ][-–—→][ ] )""",
     re.IGNORECASE | re.VERBOSE,
 )
-_CHANGED_TO = re.compile(rf"{_OF_WHAT}[ ](?:to|as)[ ]", re.IGNORECASE)  # after `_CHANGING` and the label
-_CHANGING = re.compile(r"\b(?:chang|updat|switch|(?:re)?set|rotat)\w*(?: [\w'’-]+){0,4} $", re.IGNORECASE)
-_BESIDE = re.compile(r"[,，]?[ \t]{0,3}")
-_USING = re.compile(r"\b(?:with|using|use|try)(?: the)? $", re.IGNORECASE)
+_CHANGED_TO = lazy_regex(rf"{_OF_WHAT}[ ](?:to|as)[ ]", re.IGNORECASE)  # after `_CHANGING` and the label
+_CHANGING = lazy_regex(r"\b(?:chang|updat|switch|(?:re)?set|rotat)\w*(?: [\w'’-]+){0,4} $", re.IGNORECASE)
+_BESIDE = lazy_regex(r"[,，]?[ \t]{0,3}")
+_USING = lazy_regex(r"\b(?:with|using|use|try)(?: the)? $", re.IGNORECASE)
 
-_FLAG = re.compile(r"(?<![\w-])--(?:\w+-)*$")  # the label ends an option's name
-_BEFORE_ARGUMENT = re.compile(r"[ \t]{1,3}(?=[^\s-])")
-_ASKING = re.compile(r"\b(?:what|which|whose)(?: [\w-]+)? $", re.IGNORECASE)
-_ACCOUNT = re.compile(r"\b(?:user(?:name)?|login|account|ssid|wi-?fi)\b.*[\s,/]$|账号|帳號|用户名", re.IGNORECASE)
-_NAME_IN_PAIR = re.compile(r"[\w.@-]{2,40}(?: / |/(?![^\s/]*/)|[:：](?!/))", re.ASCII)  # "bob / "
-_BOTH_LABELS = re.compile(
+_FLAG = lazy_regex(r"(?<![\w-])--(?:\w+-)*$")  # the label ends an option's name
+_BEFORE_ARGUMENT = lazy_regex(r"[ \t]{1,3}(?=[^\s-])")
+_ASKING = lazy_regex(r"\b(?:what|which|whose)(?: [\w-]+)? $", re.IGNORECASE)
+_ACCOUNT = lazy_regex(r"\b(?:user(?:name)?|login|account|ssid|wi-?fi)\b.*[\s,/]$|账号|帳號|用户名", re.IGNORECASE)
+_NAME_IN_PAIR = lazy_regex(r"[\w.@-]{2,40}(?: / |/(?![^\s/]*/)|[:：](?!/))", re.ASCII)  # "bob / "
+_BOTH_LABELS = lazy_regex(
     r"(?:(?:user ?name|user|login) (?:and|&) |(?:账号|帳號|账户|用户名)[和与及、]?)$", re.IGNORECASE
 )
-_NAME_IN_LIST = re.compile(r"[\w.@-]{2,40}(?: and |, | ?[和，、] ?| (?=\w))", re.ASCII)  # "bob and "
+_NAME_IN_LIST = lazy_regex(r"[\w.@-]{2,40}(?: and |, | ?[和，、] ?| (?=\w))", re.ASCII)  # "bob and "
 
 # "… is my password", 用 … 做密码
-_VALUE_FIRST = re.compile(
+_VALUE_FIRST = lazy_regex(
     r"(?<![!-~])(?P<value>[!-~]{4,})"
     r"(?:[ ](?:is|was|as)[ ](?:my|our|the|his|her|their|your)(?:[ ][\w'’-]+){0,3}[ ]"
     r"|[ ]?(?:就?是|作?为|[做当當]作?|这个|這個)[^\s，。,；？！]{0,8}[ ]?)$"
 )
-_OPENS_CLAUSE = re.compile(r"(?:^|[\n.!?。，：用]|\b(?:[Uu]se|that)) ?$")
-_ENDS_PHRASE = re.compile(r"[ ]*(?:$|[\n.,;!，。；！了吧]|登[录陆入]|(?:for|to|on|now|and)\b)")
-_ASKS_FOR_IT = re.compile(r"[?？]|请|請|告诉|\b(?:please|send|tell|give|enter|paste|need)\b", re.IGNORECASE)
+_OPENS_CLAUSE = lazy_regex(r"(?:^|[\n.!?。，：用]|\b(?:[Uu]se|that)) ?$")
+_ENDS_PHRASE = lazy_regex(r"[ ]*(?:$|[\n.,;!，。；！了吧]|登[录陆入]|(?:for|to|on|now|and)\b)")
+_ASKS_FOR_IT = lazy_regex(r"[?？]|请|請|告诉|\b(?:please|send|tell|give|enter|paste|need)\b", re.IGNORECASE)
 
 
 def find(text: str) -> Iterator[tuple[str, int, int]]:

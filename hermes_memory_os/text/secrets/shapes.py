@@ -3,13 +3,15 @@
 import re
 from collections.abc import Iterator
 
+from hermes_memory_os.base.lazy_regex import lazy_regex
+
 _ARGUMENTS = r"[^\n|;&]{0,200}?"  # the rest of one shell command
 _ARGUMENT = r"[\"']?(?![$<-])([!#-&(-{}~]{4,200})"  # one word, which is no variable, placeholder or flag
 
 # A pattern's group, where it has one, is the secret; the rest of the match is kept. Quantifiers are bounded, or
 # anchored at a word's start, so that the time stays linear in the text.
 _FORMATS = [
-    (kind, re.compile(pattern, re.ASCII))
+    (kind, lazy_regex(pattern, re.ASCII))
     for kind, pattern in (
         ("private_key", r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,6}-----[\s\S]*?(?:-----END [A-Z ]{0,40}-----|\Z)"),
         (
@@ -65,17 +67,17 @@ _FORMATS = [
 ]
 
 # A run that starts with a slash, a dot or a tilde is a path, and is matched so that it can be passed over whole.
-_RUN = re.compile(r"(?P<url>\b[a-z]{2,10}://[!-~]+)|[\w+/.~\\-]{16,}={0,2}", re.ASCII)
-_PATH_OR_FILE = re.compile(r"^[.~\\]|^/[a-z]+/|^/Users/|\\|\.[a-z][a-z0-9]{1,4}$")
-_STRETCH = re.compile("[A-Za-z0-9]+")
-_HEX = re.compile("(?P<prefix>0x|[A-Z]{2})?(?P<digits>[0-9a-f]{16,}|[0-9A-F]{16,})")
-_UUID = re.compile("[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
-_WORD = re.compile("[A-Z]?[a-z]{3,}|[A-Z]{4,}(?![a-z])")
-_PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
-_UNSPEAKABLE = re.compile("^[^aeiouy]*$|[^aeiouy]{5}|q[^ul]|[jvx][^aeiouyptc]|[^aeioun]x|[^aeioubdn]j", re.IGNORECASE)
+_RUN = lazy_regex(r"(?P<url>\b[a-z]{2,10}://[!-~]+)|[\w+/.~\\-]{16,}={0,2}", re.ASCII)
+_PATH_OR_FILE = lazy_regex(r"^[.~\\]|^/[a-z]+/|^/Users/|\\|\.[a-z][a-z0-9]{1,4}$")
+_STRETCH = lazy_regex("[A-Za-z0-9]+")
+_HEX = lazy_regex("(?P<prefix>0x|[A-Z]{2})?(?P<digits>[0-9a-f]{16,}|[0-9A-F]{16,})")
+_UUID = lazy_regex("[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
+_WORD = lazy_regex("[A-Z]?[a-z]{3,}|[A-Z]{4,}(?![a-z])")
+_PIECE = lazy_regex(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
+_UNSPEAKABLE = lazy_regex("^[^aeiouy]*$|[^aeiouy]{5}|q[^ul]|[jvx][^aeiouyptc]|[^aeioun]x|[^aeioubdn]j", re.IGNORECASE)
 
 _CONTEXT_CHARS = 60
-_CUE = re.compile(  # a word that announces a secret, or else a hash or an id
+_CUE = lazy_regex(  # a word that announces a secret, or else a hash or an id
     r"(?P<secret>(?<![a-z])(?:sk|ak|auth|seed|cookie|session_?id|sessdata)(?![a-z])"
     r"|(?<!public )(?<!primary )(?<!host )key(?![a-z])|token(?![a-z])|secret|credential|[密秘私][钥鑰]|令牌|凭[证据])"
     r"|(?<![a-z])(?:[gu]?u?id|ids|sha-?\d*(?:sum)?|md5(?:sum)?|hash|checksum|digest|commit|rev|revision|etag|trace"
@@ -86,7 +88,7 @@ _CUE = re.compile(  # a word that announces a secret, or else a hash or an id
     re.IGNORECASE,
 )
 # What services put before the ids of chats, people, calls and payments.
-_ID_PREFIX = re.compile(
+_ID_PREFIX = lazy_regex(
     r"(?:o[ucmn]|wxid|call|toolu|msg|req|resp|run|thread|asst|file|org|chatcmpl|cus|sub|price|prod|pi|ch|evt|acct"
     r"|sha\d+|md5)[_-]|bc1[qp]|AAAA[BCE]"
 )

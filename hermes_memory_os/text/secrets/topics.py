@@ -4,13 +4,14 @@ import re
 from bisect import bisect_left
 from functools import cached_property
 
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.text.secrets.labels import PASSWORD, means_something_else
 
 _EARLIER_CHARS, _LATER_CHARS = 200, 80
 
 # The code of a door or a locker is left out: a household tells it to its guests, and expects it to be remembered.
 _LOCK = r"(?:safe|phone|ipad)"
-_TOPIC = re.compile(
+_TOPIC = lazy_regex(
     rf"""(?P<url> ://[!-~]+ ) | (?:
       (?P<password> (?:{PASSWORD})s? | [账帳]密 | (?:bitwarden|lastpass|keepass|vault)\ master )
     | (?P<pin> (?<![a-z])(?:pins?(?:\ ?(?:code|number|[码碼]))? | puk | cvv2? | cvc) | [锁鎖]屏 )
@@ -40,15 +41,15 @@ _TOPIC = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 # A password manager and a 密码本 are things, with makes and prices.
-_COMPOUND = re.compile(
+_COMPOUND = lazy_regex(
     r"""[_(\[] | \.\w | [ -](?:manager|polic|hash|hint|field|length|rule|generator|page|form|reset\b(?!\ to))
     | [学學本箱器框] | [锁鎖](?![是为為：:]|的?密) | 管理 | [页頁]面 | 策略 | [规規][则則] | [长長]度 | 算法 | 提示""",
     re.IGNORECASE | re.VERBOSE,
 )
 
-_CLAUSE_END = re.compile(r"[,，;；。！？\n]|[.!?] | (?:and|but|so|because|since|when|if) ")
+_CLAUSE_END = lazy_regex(r"[,，;；。！？\n]|[.!?] | (?:and|but|so|because|since|when|if) ")
 # A clause of these words alone has no subject of its own: "…, it's now", "…, the new one is", ……，现在换成了
-_REFERS_BACK = re.compile(
+_REFERS_BACK = lazy_regex(
     r"""(?: [\W\d_] | \b(?:it|its|s|that|which|they|re|here|i|we|ve|he|she|the|a|my|one|ones|new|old|current
         |temp\w*|default|is|are|was|be|been|has|have|should|might|think|now|still|just|again|to|changed|reset|set
         |made|use|try|type|enter|same|as|before|btw|ok|so|like|please|fyi|actually)\b

@@ -7,6 +7,7 @@ A word is a secret from `SURE` points on. "Sunflower73!" has them by its look al
 import re
 from collections.abc import Iterator
 
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.text.secrets import appearance, values
 from hermes_memory_os.text.secrets.appearance import SURE
 from hermes_memory_os.text.secrets.topics import Gaps, Topics, is_on_topic
@@ -20,7 +21,7 @@ _TALK = {"password": 3, "code": 3, "login": 2, "strength": 2, "key": 1, "pin": 1
 
 # What stands just before a word. After "my user name is" or 订单号, it is a name.
 _IS = r"""["']?(?:\ is|\ was|'s|[是为為叫]|\ ?[:：=])?\ ?["'“「`]?$"""
-_IS_A_NAME = re.compile(
+_IS_A_NAME = lazy_regex(
     rf"""(?: (?<![a-z])(?: (?:user|id|ssid|(?:user|nick|sur|host|file)?name[ds]?|handle|(?:gamer)?tag|code|coupon|promo)
             (?:\ (?:for|on|at|in|of)(?:\ [\w'’]+){{1,3}}(?=\ is))?
         | (?:ticket|case|number),? | order | booking | tracking | ref(?:erence)? | serial | model | version | extension
@@ -31,7 +32,7 @@ _IS_A_NAME = re.compile(
     _FLAGS,
 )
 # "My laptop is …" gives its make, and "my Discord is …" a handle, unless the word can only be a password.
-_HAS_A_NAME = re.compile(
+_HAS_A_NAME = lazy_regex(
     rf"""(?: (?<![a-z])(?: login | account | network | wi-?fi | host | server | e-?mail | laptop | computer | pc | phone
         | tablet | printer | monitor | tv | camera | router | car | bike | watch | card | os | broker | band | game
         | insta(?:gram)? | twitter | tiktok | discord | github | gh | reddit | xbox | psn | me\ on\ \w+ )
@@ -39,7 +40,7 @@ _HAS_A_NAME = re.compile(
     _FLAGS,
 )
 # An article or a preposition makes it the name of a thing: "the …", "bought …", 买了…
-_USES_AS_NAME = re.compile(
+_USES_AS_NAME = lazy_regex(
     r"""(?: \b(?:the|an?|my|our|your|his|her|their|this|that|for|on|into|at|by|via|per|ask|call|see|buy|bought
         |(?<!put\ )(?<!type\ )in|(?<!think\ )of|(?<!how\ )(?<!what\ )about|(?:go|goes|going|went|sent|texted)\ to)
     | [在给給到找问問打] | [买買换換装裝][了个個台]* )\ ?$""",
@@ -48,55 +49,55 @@ _USES_AS_NAME = re.compile(
 _OPENS = r"""[ \n"'`*“‘「『【(（]*$"""
 _USING = r"\b(?:with|use[ds]?|using|try|tried|trying|type[ds]?|enter(?:ed)?|put|picked|chose)|[用输輸入填试試按]"
 _STATING = r"\b(?:is|are|was|were|be|its|now|still)|['’]s|[是为為係成]|[设設改换換][的了]|[:：→—–]|->|\ -"
-_USES = re.compile(rf"(?:{_USING}){_OPENS}", _FLAGS)
-_STATES = re.compile(rf"(?:{_STATING}|(?:chang|set|switch)\w*(?:\ [\w'’]+){{0,4}}\ to){_OPENS}", _FLAGS)
-_ANNOUNCES = re.compile(rf"(?:{_USING}|{_STATING}|\b(?:to|set|got)|[做了个個位你,，=＝]|^){_OPENS}", _FLAGS)
+_USES = lazy_regex(rf"(?:{_USING}){_OPENS}", _FLAGS)
+_STATES = lazy_regex(rf"(?:{_STATING}|(?:chang|set|switch)\w*(?:\ [\w'’]+){{0,4}}\ to){_OPENS}", _FLAGS)
+_ANNOUNCES = lazy_regex(rf"(?:{_USING}|{_STATING}|\b(?:to|set|got)|[做了个個位你,，=＝]|^){_OPENS}", _FLAGS)
 # It is typed, or it follows a user name.
-_IS_ENTERED = re.compile(
+_IS_ENTERED = lazy_regex(
     rf"""(?: \b(?:(?:I|you|to|just|then|should|can|must|please)\ type|typed|typing|enter) | (?<![运運传傳])[输輸]入?
     | \w\ /\  | (?: \b(?:admin|root) | \w@[\w-]+\.[a-z.]+ | [账帳][号號][是：:\ ]?[\w.-]+
         | (?:(?:login|user)(?::|\ is)|username(?::|\ is)?)\ [\w.-]+ ) (?:\ and|\ with|\ ?[/:，]|\ ) ){_OPENS}""",
     _FLAGS | re.ASCII,
 )
 # A service that is not among the topics is known by having no article: "hulu is …", "Dad's ocado is …", 学习通 …
-_NAMES_A_SERVICE = re.compile(
+_NAMES_A_SERVICE = lazy_regex(
     r"""(?: (?:^|[\n,.;!?]\ |['’]s\ |\b(?:btw|and|remember|that)\ ) (?!it|this|that|there|here)[a-z]+ | \bone )\ is\ $
     | (?:^|[\s，。：]) [一-鿿A-Z]{0,6}[一-鿿][是\ ]\ ?$""",
     _FLAGS,
 )
-_ASKS_TO_KEEP = re.compile(r"\b(?:remember|forget|save this)\b|[记記][住下一着好]|[别別]忘", re.IGNORECASE)
-_GOES_ON = re.compile(  # between one secret and the next
+_ASKS_TO_KEEP = lazy_regex(r"\b(?:remember|forget|save this)\b|[记記][住下一着好]|[别別]忘", re.IGNORECASE)
+_GOES_ON = lazy_regex(  # between one secret and the next
     r"""["'`”」]?[ ,，、/]{0,3}(?:and|or|then|to|&|[和或跟]者?|[改换換]?[成为為到]了?)?[ "'`“「]{0,3}"""
 )
 # Where even a plain word is the password: "…, the new one is …", and in Latin letters after ……居然是
-_GIVES_A_WORD = re.compile(
+_GIVES_A_WORD = lazy_regex(
     r"""(?:\b(?:new\ one(?:\ is|'s)|(?:it'?s|it\ is)\ now|now\ it'?s|(?:changed|(?:re)?set)\ it\ to)[ ]
     | (?<!用的)[是为為成]了?[：:]?\ ?|新的\ ?) ["“「]?$""",
     _FLAGS,
 )
 
 # What stands just after it.
-_ENDS_VALUE = re.compile(  # anything but a word that it could describe
+_ENDS_VALUE = lazy_regex(  # anything but a word that it could describe
     r"""$ | [^\w ] | [^ -~] | \ (?: [^a-z] | $ | (?:and|or|but|so|if|as|then|now|not|i|he|she|we|it|its|for|on|in|at|to
         |with|from|until|unless|when|since|because|which|that|thats|again|instead|btw|lol|please|pls|thanks|today
         |yesterday|last|this|apparently|gets|works|should|all|no|like|remember|remind|save|keep|don|dont|everywhere
         |\w+\ enough|a\ (?:strong|good|safe))\b )""",
     _FLAGS,
 )
-_ENDS_SENTENCE = re.compile(r"""["”」]? ?(?:$|[\n.,!，。！；了吧啊哈哦呀])""")
-_OWNS_WHAT_FOLLOWS = re.compile(  # "… login", …的
+_ENDS_SENTENCE = lazy_regex(r"""["”」]? ?(?:$|[\n.,!，。！；了吧啊哈哦呀])""")
+_OWNS_WHAT_FOLLOWS = lazy_regex(  # "… login", …的
     r" ?(?:的|[上里裡]|['’]s|型[号號]|(?:[\w-]+ )?(?:pass|pw|pin|login|account|wi-?fi)|密[码碼]|=|\(\))", re.I
 )
-_COUNTS = re.compile(r" ?(?:[位天年月日次个個元块塊买買万号號室分秒条米小%]|(?:(?!was)[a-z]{2,}s|usd|eur|rmb|yuan)\b)")
-_IS_REPLACED = re.compile(r" to \d{4}| ?[改换換][成为為到]")
-_POINTS_AHEAD = re.compile(  # to a label that follows: "… is my password"
+_COUNTS = lazy_regex(r" ?(?:[位天年月日次个個元块塊买買万号號室分秒条米小%]|(?:(?!was)[a-z]{2,}s|usd|eur|rmb|yuan)\b)")
+_IS_REPLACED = lazy_regex(r" to \d{4}| ?[改换換][成为為到]")
+_POINTS_AHEAD = lazy_regex(  # to a label that follows: "… is my password"
     r"""["'`”」]?[ ,，.。—-]* (?: [(（]
     | (?:is|was|as|(?:that|it)(?:['’]?s|\ is))\ (?:my|our|the|your|his|her)(?:\ [\w'’-]+){0,3}[ ]
     | [这這那]?个?就?是[^，。,；]{0,10} )""",
     _FLAGS,
 )
-_SPELLS_IT = re.compile(r"[ ,，(（]*(?:all (?:lower ?case|one word)|no spaces|(?:全部?|都是|首字母)[大小][写寫])")
-_YEAR = re.compile(r"(?:19|20)\d\d")
+_SPELLS_IT = lazy_regex(r"[ ,，(（]*(?:all (?:lower ?case|one word)|no spaces|(?:全部?|都是|首字母)[大小][写寫])")
+_YEAR = lazy_regex(r"(?:19|20)\d\d")
 
 
 def find(text: str) -> Iterator[Span]:

@@ -4,6 +4,7 @@ import re
 from itertools import takewhile
 from typing import Literal
 
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.text.stopwords import PLEASANTRIES, STOPWORDS
 
 # What a label announces. People choose a password, so it can be any word. A key is never a word or a price.
@@ -11,30 +12,30 @@ from hermes_memory_os.text.stopwords import PLEASANTRIES, STOPWORDS
 Sort = Literal["password", "key", "pin", "loose", "login"]
 Span = tuple[int, int]
 
-VISIBLE = re.compile("[!-~À-ɏЀ-ӿ０-９Ａ-Ｚａ-ｚ＠＃＿]+")  # up to a space or a Chinese character
+VISIBLE = lazy_regex("[!-~À-ɏЀ-ӿ０-９Ａ-Ｚａ-ｚ＠＃＿]+")  # up to a space or a Chinese character
 
 _MIN_CHARS = 4
 _MAX_WORDS = 24  # as in a recovery phrase
-_QUOTED = re.compile(
+_QUOTED = lazy_regex(
     r"""(["'`])(?!\1)(?P<plain>[^\n]{1,200}?)\1(?![A-Za-z0-9])|[“‘「『](?P<curly>[^\n”’」』]{1,200})[”’」』]"""
 )
 # An ampersand ends the value where the next part of a URL or of a command follows.
-_UNQUOTED = re.compile(r"(?:[!#-%(-+\--:=-_a-~]|<(?!/)|&(?![\w.-]{0,40}[=&;]))+")
-_MORE = re.compile("[!-~]*[A-Za-z0-9]")
-_DIGIT_GROUPS = re.compile(r"\d{2,6}(?:[ -]\d{2,6}){1,5}(?![\w:/-])", re.ASCII)
-_KEY_IN_GROUPS = re.compile(
+_UNQUOTED = lazy_regex(r"(?:[!#-%(-+\--:=-_a-~]|<(?!/)|&(?![\w.-]{0,40}[=&;]))+")
+_MORE = lazy_regex("[!-~]*[A-Za-z0-9]")
+_DIGIT_GROUPS = lazy_regex(r"\d{2,6}(?:[ -]\d{2,6}){1,5}(?![\w:/-])", re.ASCII)
+_KEY_IN_GROUPS = lazy_regex(
     r"(?=[A-Za-z ]{0,40}\d|[a-z ]{0,15}?(?:[^aeiouy\W]{4}|q[^u]|[jvz][^aeiouy ]))"
     r"(?:[A-Z2-7]{4}(?: [A-Z2-7]{4}){3,}|[a-z2-7]{4}(?: [a-z2-7]{4}){3,})\b"
 )
-_NEXT_WORDS = re.compile(r"(?: [A-Za-z][A-Za-z'’-]*(?![\w=@/]))*", re.ASCII)
-_NEXT_IS_LATIN = re.compile(" [ -~]")
-_AND_A_WORD = re.compile(r" and ([a-z]+)(?=(?: \d+)?(?:$|[\n.!]))")  # "salt and pepper"
-_LAST_NUMBER = re.compile(r" \d+(?=$|[\n,.;!])")
-_WORD = re.compile(r"[^\W\d_]+(?:[-'’][^\W\d_]+)*")
-_HAN = re.compile(r"\d?[一-鿿]{1,12}[A-Za-z0-9]*(?=$|[\s，。,.；;！!）)])")
+_NEXT_WORDS = lazy_regex(r"(?: [A-Za-z][A-Za-z'’-]*(?![\w=@/]))*", re.ASCII)
+_NEXT_IS_LATIN = lazy_regex(" [ -~]")
+_AND_A_WORD = lazy_regex(r" and ([a-z]+)(?=(?: \d+)?(?:$|[\n.!]))")  # "salt and pepper"
+_LAST_NUMBER = lazy_regex(r" \d+(?=$|[\n,.;!])")
+_WORD = lazy_regex(r"[^\W\d_]+(?:[-'’][^\W\d_]+)*")
+_HAN = lazy_regex(r"\d?[一-鿿]{1,12}[A-Za-z0-9]*(?=$|[\s，。,.；;！!）)])")
 
 # These say where the secret is.
-_REFERENCE = re.compile(
+_REFERENCE = lazy_regex(
     r"""\$[{(][A-Za-z_]+(?:[}):\s]|$) | \$[A-Z_]+$ | \$[a-z_]+$ | %\w+%$                # a variable
     | \{\{ | \{[\w.]*\}$ | \[[\w ]*\]?$ | \[REDACTED | <[\w -]+>?$ | %s$                     # a placeholder
     | (?:[a-z]{2,4}[_-])*[*xX.]+$ | (?i:(?:[a-z]{2,4}[_-])?your[_-])
@@ -43,15 +44,15 @@ _REFERENCE = re.compile(
     | (?:os|process|self|env|config|settings|args|secrets)\. | (?i:[a-z_.]*[_.](?:password|token|secret|key)\)?$)""",
     re.VERBOSE,
 )
-_AMOUNT = re.compile(
+_AMOUNT = lazy_regex(
     r"(?i)[$€£¥]?\d{1,3}(?:,\d{3})*(?:\.\d+)?(?:[kmb%]|/\w+)?$|[$€£¥][\d,.]+$|\d{4}-\d\d-\d\d$"
     r"|\d+\+?(?:-\d+)?-?(?:bits?|bytes?|digits?|char(?:acter)?s?|days?|hours?|min(?:ute)?s?|usd|eur|rmb)$"
     r"|(?:base|sha|aes|rsa|utf|argon|oauth|ed|pbkdf|wpa|erc|trc|bep)-?\d+[a-z]{0,2}(?:-\w+)?$"
 )
-_SYMBOL_INSIDE = re.compile(r"[!@#$%^&*]\w")
-_YEAR_OR_COUNT = re.compile(r"(?:19|20)\d\d|\d0+")
-_UNIT = re.compile(r" ?(?:[位天年月次个個元块塊万]|(?:bits|characters|digits|tokens|times|dollars|euros|yuan)\b)")
-_IN_CODE = re.compile(
+_SYMBOL_INSIDE = lazy_regex(r"[!@#$%^&*]\w")
+_YEAR_OR_COUNT = lazy_regex(r"(?:19|20)\d\d|\d0+")
+_UNIT = lazy_regex(r" ?(?:[位天年月次个個元块塊万]|(?:bits|characters|digits|tokens|times|dollars|euros|yuan)\b)")
+_IN_CODE = lazy_regex(
     "(?i)true|false|null|none|nil|undefined|bool|string|text|bytes|password|passwd|token|secret|value"
 )
 
@@ -73,13 +74,13 @@ sharing strength
 bitwarden dashlane keepass keychain lastpass
 """
 _ABOUT_IT = frozenset(_ABOUT.split())
-_DESCRIBES = re.compile(r"[a-z]{3}(?:ed|[ai]ble)$|['’](?:s|t|ll|re|ve)$")
+_DESCRIBES = lazy_regex(r"[a-z]{3}(?:ed|[ai]ble)$|['’](?:s|t|ll|re|ve)$")
 _ASIDES = (
     "already anyway btw last like lol now ok remember since still thanks though thx today tomorrow tonight yesterday"
 )
 _ENDS_VALUE = STOPWORDS.union(_ASIDES.split())
-_SPELLED_ZH = re.compile(r"[\d四六八][个個][\d零一二三四五六七八九]")  # 八个八
-_ABOUT_IT_ZH = re.compile(
+_SPELLED_ZH = lazy_regex(r"[\d四六八][个個][\d零一二三四五六七八九]")  # 八个八
+_ABOUT_IT_ZH = lazy_regex(
     "[的了吗呢吧啊啥么麼哪几幾多不没沒很太在这這那个個位项項错錯对對空必否谁誰和]|(?<![爱愛])[你我他她](?![爱愛])"
     "|生日|号码|號碼|[机機证證牌学學工][号號]|电话|電話"
     "|名字|拼音|数字|數字|字母|随机|隨機|默认|預設|明文|加密|秘密|隐私|机密|关键|一样|一樣|相同|什|[小大][写寫]|纪念日|坚持|努力"

@@ -1,7 +1,6 @@
 """Asking to forget, and taking back what was just said."""
 
-import re
-
+from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.capture.extract.cues.saving import PLEASE
 from hermes_memory_os.capture.extract.sentence_analysis import pattern
 
@@ -44,4 +43,4 @@ AROUND_A_TOPIC = pattern(
         |的?(?:那[件些个]|所有)?(?:事情?|事儿|信息|内容|一切)|的?话)?[.!?]*"""
 )
 # Matched against folded text, with its spaces as they stand: "forget what i just said", "当我没说"
-TAKES_IT_BACK = re.compile(r"\b(?:forget|ignore) what i (?:just )?said\W*\Z|当我没说")
+TAKES_IT_BACK = lazy_regex(r"\b(?:forget|ignore) what i (?:just )?said\W*\Z|当我没说")
