@@ -1,6 +1,6 @@
 # Written from pyproject.toml by scripts/generate.py.
 name: memory-os
-version: 0.1.0
+version: 0.2.0
 description: Long-term memory for Hermes Agent that belongs to the right person.
 license: MIT
 provides_tools:
