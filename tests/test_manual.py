@@ -78,6 +78,19 @@ def test_both_readmes_link_every_page_and_the_first_steps_first():
     assert {ROOT / link for link in english} == set(ROOT.glob("docs/**/*.md"))
 
 
+def test_both_readmes_give_the_same_figures_and_the_benchmarks_have_each():
+    def figures(text):
+        return sorted(re.findall(r"\d+(?:[.,]\d+)*%?", text, re.ASCII))
+
+    english, chinese = (
+        figures(re.search(r"(?:^\|.*\n)+", (ROOT / readme).read_text(), re.MULTILINE)[0])
+        for readme in ("README.md", "README.zh.md")
+    )
+    assert english == chinese
+    assert any(figure.endswith("%") for figure in english), "the first table should be that of the figures"
+    assert set(english) - set(figures((ROOT / "docs/benchmarks.md").read_text())) == set()
+
+
 def test_the_error_codes_listed_are_those_of_the_code():
     raised, texts = set(), set()
     for path in (ROOT / "hermes_memory_os").rglob("*.py"):

@@ -1,5 +1,6 @@
 """The background pass, in real Hermes."""
 
+import re
 import threading
 
 import pytest
@@ -8,8 +9,10 @@ from hermes_memory_os import Scope
 from hermes_memory_os.host.live.model import Reply, ScriptedModel
 from tests.rig.gateway import FAMILY, LIN, MEI, Gateway
 from tests.rig.hermes import Hermes
+from tests.rig.installs import ROOT
 from tests.rig.learning import CUE, add, answer_to, replace
 from tests.rig.script import Script
+from tests.rig.telegram import Person
 from tests.rig.waiting import eventually
 
 SAID, CHANGE, QUESTION = (
@@ -18,6 +21,19 @@ SAID, CHANGE, QUESTION = (
     "Which city is the flat in?",
 )
 LISBON, PORTO = "The flat is in Lisbon.", "The flat is in Porto, where they settled."
+# Who types each README's example, and all that the scripted model supplies for it.
+EXAMPLES = {
+    "README.md": (
+        Person(41011, "Sam"),
+        add(
+            "Leo is allergic to peanuts", "Leo is allergic to peanuts.", topic="leo", name="allergy", kind="constraint"
+        ),
+    ),
+    "README.zh.md": (
+        Person(41012, "Yun"),
+        add("我妈有糖尿病", "妈妈有糖尿病。", topic="妈妈", name="健康", kind="constraint"),
+    ),
+}
 
 
 def learner(request):
@@ -99,7 +115,7 @@ def gateway(install, tmp_path_factory):
     with ScriptedModel(Script()) as model:
         profile = Hermes(install, tmp_path_factory.mktemp("gateway"), model)
         profile.configure(memory_os={"capture": {"model_extraction": True}})
-        configured = Gateway(profile)
+        configured = Gateway(profile, allowed=[LIN, MEI, *(person for person, _ in EXAMPLES.values())])
         profile.setup()
         with configured as running:
             yield running
@@ -126,6 +142,26 @@ def test_in_a_chat_a_remark_is_learned_replaced_and_restored(gateway, chat, send
     restored = gateway.group(chat, sender, QUESTION, new_session=True).block
     assert LISBON in restored and "Porto" not in restored
     assert not is_saved(hermes, Scope.direct("telegram", MEI.id), LISBON)
+
+
+def without_dates_and_ids(text):
+    return re.sub(r"\d{4}-\d\d-\d\d|(?<=#)\d+|(?<=undo )\d+", "…", text.strip())
+
+
+@pytest.mark.parametrize("readme", EXAMPLES)
+def test_the_readmes_example_is_what_a_chat_gives(gateway, readme):
+    person, operation = EXAMPLES[readme]
+    page = (ROOT / readme).read_text(encoding="utf-8")
+    remark = re.search('["“](.+?)["”]', page)[1]
+    recent, sent = re.findall(r"```text\n(.*?)```", page, re.DOTALL)
+    gateway.hermes.script.on_side_task(CUE, lambda request: answer_to(request.texts("user")[0], [operation]))
+
+    assert operation["text"] not in gateway.direct(person, remark).block
+    gateway.command(person, "/new")
+    gateway.wait_for(lambda: "core://" in gateway.command(person, "/mem recent"), "the learned fact")
+    assert without_dates_and_ids(gateway.command(person, "/mem recent")) == without_dates_and_ids(recent)
+    later = gateway.direct(person, sent.splitlines()[0])
+    assert without_dates_and_ids(later.user_text) == without_dates_and_ids(sent)
 
 
 def test_a_model_that_hangs_delays_no_reply_and_its_prose_changes_nothing(gateway):
