@@ -105,8 +105,16 @@ def repair_command(requirements: Sequence[str]) -> str:
     return "hermes pm repair" if is_managed() else pip_command(requirements)
 
 
+def upgrade_command(folder: Path) -> str:
+    """For a plugin folder. `update` refuses one that came from a repository's subfolder, until Hermes 0.19."""
+    home = folder.parent.parent
+    if is_managed():
+        return hermes_command(home, "plugins", "update", folder.name)
+    return hermes_command(home, "plugins", "install", f"{repository()}#hermes_memory_os", "--enable", "--force")
+
+
 def upgrade_advice() -> Words:
     if IS_PLUGIN_FOLDER:
-        update = plugins_command("update", PLUGIN_NAME)
+        update = upgrade_command(FOLDER)
         return Words(f"Upgrade the plugin: `{update}`.", f"请升级插件：`{update}`。")
     return Words("Upgrade hermes-memory-os.", "请升级 hermes-memory-os。")

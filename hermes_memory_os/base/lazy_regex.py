@@ -21,5 +21,8 @@ class LazyRegex:
 
 
 def lazy_regex(pattern: str, flags: int = 0) -> re.Pattern[str]:
-    """In place of `re.compile`, for a constant. Call the result's own methods: those of `re` do not take it."""
+    """In place of `re.compile`, for a constant.
+
+    Call the result's own methods, since the functions of `re` do not take it. A match's `.re` is another object.
+    """
     return cast(re.Pattern[str], LazyRegex(pattern, flags))

@@ -23,8 +23,8 @@ BUILT_IN = {
         "Stopping the gateway, which cuts off the conversation", "停止或重启网关，这会中断当前对话"
     ),
     "memory-injection": Words("Saving a text that tries to give Hermes orders", "保存试图向 Hermes 下达指令的文字"),
-    "console-routes": Words("Using the dashboard's Memory tab in a person's place", "代替本人操作仪表盘的“记忆”页"),
     "by-a-person": Words("Running a command that only a person may run", "运行只有本人才能运行的命令"),
+    "console-routes": Words("Using the dashboard's Memory tab in a person's place", "代替本人操作仪表盘的“记忆”页"),
     "policy-edit": Words("Changing these rules", "修改这些规则"),
     "gate-off": Words("Turning off the gate or the plugin", "关闭拦截或本插件"),
     "memory-loss": Words("Destroying or overwriting the store of memories", "毁坏或覆盖记忆库"),

@@ -100,7 +100,7 @@ def _counts_for(fact: Version, query: Query, term: str) -> float:
     return 0.0 if forms & _GENERAL_FOLDERS else 1.0
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def _subject_of(fact: Version) -> list[str]:
     """Its first telling word, such as "landlord" in "Our landlord is away". None if it is about the person."""
     opening = fold(fact.content[:40])
@@ -110,7 +110,7 @@ def _subject_of(fact: Version) -> list[str]:
     return [stem(word) for word in islice(telling, 1)]
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def _terms_of(fact: Version) -> tuple[frozenset[str], frozenset[str]]:
     return frozenset(terms(f"{fact.content}\n{fact.keywords}")), frozenset(
         terms(f"{fact.occasions}\n{fact.disclosure}")

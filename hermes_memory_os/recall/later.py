@@ -165,7 +165,7 @@ def _query_for(older: Sequence[_Statement]) -> Query:
     return Query({term: Concept(term, worth[term]) for term in telling})
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=512)
 def _read(text: str) -> tuple[Topic, frozenset[str]]:
     """Its words, and the terms of its subjects."""
     folded = fold_but_names(text)

@@ -1,26 +1,27 @@
 """Cuts Chinese into the words of jieba's dictionary, exactly as jieba's search mode does without its guesses.
 
 jieba itself takes a second and 70 MB before its first cut, which every new process would pay on its first turn. Here
-the words that start with a character are read when that character is first met.
+the words that start with a pair of characters are read when that pair is met, and only the latest are kept.
 """
 
 import math
+import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
 
 _LOG_TOTAL = math.log(60_101_967)  # the sum of the dictionary's counts
+_WORDS_KEPT = 4096
+_COUNT_OF_ONE_CHARACTER = re.compile(r"\n. (\d+)")
+_SECOND_CHARACTER = re.compile(r"\n.(\S)")
 _COMMON = 150_000  # a word with this count is in every other text
 _RARE_AND_EVERYDAY_THINGS, _RARE_AND_EVERYDAY_OTHERS = (
     (3000, 20_000),
     (500, 4000),
 )  # counts at which a word is worth 1 and 0.5
-
-
-Odds = dict[str, float | None]  # each word's log probability. The start of a word that is not a word itself has None.
 
 
 class _Dictionary:
@@ -38,30 +39,41 @@ class _Dictionary:
         changes = np.append(0, np.flatnonzero(np.diff(heads)) + 1)
         self._heads = heads[changes]
         self._bounds = np.append(starts[changes], len(data))
+        self._stretches_of = cache(self._find_stretches)
 
-    def lines_starting_with(self, character: str) -> str:
+    def lines_of(self, character: str) -> bytes:
+        """Those that start with it, each after a line break."""
+        return b"\n" + b"".join(self._lines[start:end] for start, end in self._stretches_of(character))
+
+    def entries(self, start: str) -> Iterator[list[str]]:
+        """The word, count and tag of each line that starts so."""
+        lines, wanted = self.lines_of(start[0]), f"\n{start}".encode(errors="replace")
+        end = 0
+        while (found := lines.find(wanted, end)) >= 0:
+            end = lines.index(b"\n", found + 1)
+            yield lines[found:end].decode().split()
+
+    def _find_stretches(self, character: str) -> list[tuple[int, int]]:
         runs = np.flatnonzero(self._heads == int.from_bytes(character.encode()[:3]))
-        return b"".join(self._lines[self._bounds[run] : self._bounds[run + 1]] for run in runs).decode()
+        return [(int(self._bounds[run]), int(self._bounds[run + 1])) for run in runs]
 
 
 _dictionary = cache(_Dictionary)
 
 
 @cache
-def _lines_of(character: str) -> str:
-    return "\n" + _dictionary().lines_starting_with(character)
+def _first_character(character: str) -> tuple[float | None, str]:
+    """Its log probability as a word by itself, and the characters that follow it in longer words."""
+    lines = _dictionary().lines_of(character).decode()
+    counts = _COUNT_OF_ONE_CHARACTER.findall(lines)
+    return _log_probability(counts[-1]) if counts else None, "".join(set(_SECOND_CHARACTER.findall(lines)))
 
 
-@cache
-def _words_starting_with(character: str) -> Odds:
-    fields = _lines_of(character).split()
-    words, counts = fields[0::3], fields[1::3]
-    odds: Odds = {character: None}
-    starts = words
-    while starts := [start[:-1] for start in starts if len(start) > 2]:
-        odds |= dict.fromkeys(starts)
-    odds.update(zip(words, map(_log_probability, counts), strict=True))
-    return odds
+@lru_cache(maxsize=_WORDS_KEPT)
+def _words_starting_with(pair: str) -> tuple[dict[str, float], int]:
+    """Each with its log probability, and the length of the longest."""
+    words = {word: _log_probability(count) for word, count, _ in _dictionary().entries(pair)}
+    return words, max(map(len, words))
 
 
 @cache
@@ -70,7 +82,10 @@ def _log_probability(count: str) -> float:
 
 
 def _odds_of(text: str) -> float | None:
-    return _words_starting_with(text[:1]).get(text)
+    alone, followers = _first_character(text[:1])
+    if len(text) < 2:
+        return alone
+    return _words_starting_with(text[:2])[0].get(text) if text[1] in followers else None
 
 
 def _count_of(text: str) -> float:
@@ -94,13 +109,10 @@ def is_verb_or_particle(character: str) -> bool:
     return len(character) == 1 and _part_of_speech(character).startswith(tuple("vpcdury"))
 
 
+@lru_cache(maxsize=_WORDS_KEPT)
 def _part_of_speech(text: str) -> str:
     """jieba's tag, or "" for what is no word."""
-    if not is_word(text):
-        return ""
-    lines = _lines_of(text[0])
-    start = lines.index(f"\n{text} ")
-    return lines[start : lines.index("\n", start + 1)].split()[2]
+    return next(_dictionary().entries(f"{text} "))[2] if is_word(text) else ""
 
 
 @cache
@@ -110,7 +122,7 @@ def weight_alone(character: str) -> float:
     return rarity if _part_of_speech(character) in ("n", "ng", "zg") else 0.6 * rarity
 
 
-@cache
+@lru_cache(maxsize=_WORDS_KEPT)
 def weight_of_word(word: str) -> float:
     """The same for a longer word: 1 for 头孢 (a medicine), less for 医生 (doctor), and little for 认为 (think)."""
     is_a_thing = len(word) > 1 and _part_of_speech(word).startswith(("n", "j", "vn", "s"))
@@ -123,11 +135,13 @@ def word_ends(run: str) -> Iterator[int]:
     size = len(run)
     best, ends = [0.0] * (size + 1), list(range(1, size + 2))
     for start in range(size - 1, -1, -1):
-        odds, top, end = _words_starting_with(run[start]), None, start + 1
-        while end <= size and (piece := run[start:end]) in odds:
-            if (chance := odds[piece]) is not None and (top is None or chance + best[end] >= top):
-                top, ends[start] = chance + best[end], end
-            end += 1
+        alone, followers = _first_character(run[start])
+        top = None if alone is None else alone + best[start + 1]
+        if start + 1 < size and run[start + 1] in followers:
+            words, longest = _words_starting_with(run[start : start + 2])
+            for end in range(start + 2, min(start + longest, size) + 1):
+                if (chance := words.get(run[start:end])) is not None and (top is None or chance + best[end] >= top):
+                    top, ends[start] = chance + best[end], end
         best[start] = best[start + 1] - _LOG_TOTAL if top is None else top
     start = 0
     while start < size:

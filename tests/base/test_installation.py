@@ -60,3 +60,13 @@ def test_on_windows_two_commands_get_a_line_each(monkeypatch, platform, between)
         patch.setattr(sys, "platform", platform)
         command = interpreter.install_command(theirs)
     assert command.split(between) == ["python -m ensurepip", "python -m pip install ours"]
+
+
+@pytest.mark.parametrize(
+    ("is_managed", "words"),
+    [(True, "update memory-os"), (False, "install '<git URL>#hermes_memory_os' --enable --force")],
+)
+def test_only_a_managed_hermes_is_told_to_update_a_plugin_folder(monkeypatch, tmp_path, is_managed, words):
+    monkeypatch.setattr(installation, "is_managed", lambda: is_managed)
+    folder = tmp_path / "profiles" / "work" / "plugins" / "memory-os"
+    assert installation.upgrade_command(folder) == f"hermes -p work plugins {words}"

@@ -17,7 +17,7 @@ PATTERNS = [
     pytest.param(module, node, id=f"{module.__name__.rpartition('.')[2]} line {node.lineno}")
     for module in MODULES
     for node in ast.walk(ast.parse(inspect.getsource(module)))
-    if isinstance(node, ast.Call) and ast.unparse(node.func) in ("pattern", "re.compile")
+    if isinstance(node, ast.Call) and ast.unparse(node.func) in ("pattern", "lazy_regex")
 ]
 
 

@@ -1,5 +1,8 @@
 import random
 import re
+import tracemalloc
+from importlib.util import find_spec
+from pathlib import Path
 
 import pytest
 
@@ -24,3 +27,18 @@ def test_it_cuts_as_jieba_does():
 
 def test_the_halves_of_stop_words_do_not_make_a_word():
     assert words("备份是哪天来着？") == ["备份"]
+
+
+def test_reading_ever_more_words_does_not_keep_the_dictionary():
+    """All the words that start with these characters take about 50 MB."""
+    lines = Path(find_spec("jieba").origin).with_name("dict.txt").read_text(encoding="utf-8").splitlines()
+    sample = [line.split()[0] for line in lines[::25]]
+    segmenting.is_word("你好")
+    tracemalloc.start()
+    try:
+        known = sum(map(segmenting.is_word, sample))
+        kept = tracemalloc.get_traced_memory()[0]
+    finally:
+        tracemalloc.stop()
+    assert known > 13_000
+    assert kept < 10 * 2**20

@@ -64,18 +64,17 @@ def own_words(said: str) -> str:
 
 
 def _end_of_own_words(masked: str) -> int:
-    cued = (
-        cue.search(masked) for cue in (handovers.WORK_ON_A_TEXT, handovers.FROM_SOMEONE_ELSE, handovers.HANDED_OVER)
-    )
-    for handed in sorted(filter(None, cued), key=re.Match.start):
+    cues = handovers.WORK_ON_A_TEXT, handovers.FROM_SOMEONE_ELSE, handovers.HANDED_OVER
+    matches = [(cue, found) for cue in cues if (found := cue.search(masked))]
+    for cue, handed in sorted(matches, key=lambda pair: pair[1].start()):
         start = max(masked.rfind(mark, 0, handed.start()) for mark in (". ", "。", "\n", "!", "?")) + 1
-        if handed.re is not handovers.WORK_ON_A_TEXT and saving.REQUEST.search(masked[start : handed.start()].strip()):
+        if cue is not handovers.WORK_ON_A_TEXT and saving.REQUEST.search(masked[start : handed.start()].strip()):
             continue  # the person wants it remembered
-        if handed.re is handovers.WORK_ON_A_TEXT and handovers.ALSO_REMEMBER.match(masked, handed.end()):
+        if cue is handovers.WORK_ON_A_TEXT and handovers.ALSO_REMEMBER.match(masked, handed.end()):
             continue
         # Unless a text follows, the one that is meant may be what the sentence has said so far.
         text_follows = len(masked[handed.end() :].strip(_MARKS)) >= _SHORTEST_TEXT_CHARS
-        return handed.start() if text_follows and handed.re is not handovers.HANDED_OVER else start
+        return handed.start() if text_follows and cue is not handovers.HANDED_OVER else start
     return len(masked)
 
 

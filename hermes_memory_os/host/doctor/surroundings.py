@@ -99,7 +99,7 @@ def _gateway(home: Path, language: Language) -> Health:
         return Health("verified", language.pick("it has loaded this version", "已加载当前版本"))
     detail = language.pick(f"it runs another version, from {loaded}", f"网关运行的是另一个版本，位于 {loaded}")
     copies = [folder for folder in (loaded, installation.FOLDER) if folder.parent.name == "plugins"]
-    updates = [installation.hermes_command(folder.parent.parent, "plugins", "update", folder.name) for folder in copies]
+    updates = [installation.upgrade_command(folder) for folder in copies]
     return Health("degraded", detail, installation.in_sequence(*updates, restart_command(home)))
 
 

@@ -105,7 +105,8 @@ def _reinstall() -> str:
 
 
 def _update() -> str:
-    return _hermes("plugins", "update", _NAME) if _folder().is_dir() else _reinstall()
+    """`update` refuses a plugin that came from a repository's subfolder, until Hermes 0.19."""
+    return _hermes("plugins", "update", _NAME) if _folder().is_dir() and _is_managed() else _reinstall()
 
 
 def _restore_packages() -> str:
