@@ -32,9 +32,11 @@ from tests.rig.gateway import LIN, Gateway
 from tests.rig.hermes import Hermes
 from tests.rig.script import Script
 from tests.rig.sentences import fill
+from tests.rig.telegram import Person
 
 HERE = Path(__file__).parent
 FACTS, RECORDED_TURNS = 2_000, 10_000
+ACCOUNTS = [Person(LIN.id + number, LIN.name) for number in range(5)]  # all the owner's
 CONVERSATION_TURNS = 5
 WARM_UP_TURNS = 20
 MOST_CPU_RATIO = 1.15
@@ -100,9 +102,11 @@ def profile(version: str, with_plugin: bool) -> Iterator[Gateway]:
         hermes.environment["RIG_WITHOUT_SHORTCUTS"] = "1"
         del hermes.environment["SSL_CERT_FILE"]
         hermes.configure(memory_os=None)
-        gateway = Gateway(hermes, allowed=[LIN])
+        gateway = Gateway(hermes, allowed=ACCOUNTS)
         if with_plugin:
-            hermes.setup()  # which makes the one allowed account the owner's
+            hermes.setup()
+            for account in ACCOUNTS:
+                hermes.command("people", "link", f"telegram:{account.id}", "--yes")
             fill_store(hermes)
         yield gateway
 
@@ -183,16 +187,35 @@ def measure_warm_turns(sides: list[Gateway], count: int) -> bool:
     return met
 
 
+def one_conversation_each(gateway: Gateway, texts: list[str]) -> None:
+    """In several chats at once, since Hermes sends each chat at most one message a second."""
+    command = {"entities": [{"type": "bot_command", "offset": 0, "length": len("/new")}]}
+    requests = gateway.hermes.model.requests
+
+    def is_answered() -> bool:
+        were_asked = sum(bool(request.tool_names) for request in requests) >= len(ACCOUNTS)
+        return were_asked and all(gateway.telegram.texts(account) for account in ACCOUNTS)
+
+    for step, fields in ((texts, {}), (["/new"] * len(ACCOUNTS), command)):
+        gateway.telegram.calls.clear()
+        for account, text in zip(ACCOUNTS, step, strict=True):
+            gateway.post(account, account, text, **fields)
+        gateway.wait_for(is_answered, "the replies")
+        gateway.settle()
+        assert not any("went without memory" in str(sent) for sent in gateway.telegram.calls)
+    requests.clear()
+
+
 def growth_of(gateway: Gateway, count: int) -> list[float]:
     """In megabytes, threads and open files, over turns that each begin a conversation."""
-    readings = []
+    texts, readings = messages(WARM_UP_TURNS + count), []
     with gateway:
         process = psutil.Process(gateway.process.pid)
-        for message in messages(WARM_UP_TURNS + count):
-            memory_mb = chat_turn(gateway, message).memory_mb
-            end_conversation(gateway)
-            readings.append((memory_mb, process.num_threads(), process.num_fds()))
-    first, last = readings[WARM_UP_TURNS:][:5], readings[-5:]  # five, since a thread may be just about to end
+        for start in range(0, len(texts), len(ACCOUNTS)):
+            one_conversation_each(gateway, texts[start : start + len(ACCOUNTS)])
+            readings.append((process.memory_info().rss / 2**20, process.num_threads(), process.num_fds()))
+    # The least of five readings, since a thread may be just about to end.
+    first, last = readings[WARM_UP_TURNS // len(ACCOUNTS) - 1 :][:5], readings[-5:]
     return [min(at[part] for at in last) - min(at[part] for at in first) for part in range(3)]
 
 
@@ -214,8 +237,8 @@ def main() -> bool:
     parser.add_argument("--only", nargs="+", choices=MEASURES, default=list(MEASURES))
     parser.add_argument("--turns", type=int, help="for each measure, in place of 12, 100 and 1,000")
     given = parser.parse_args()
-    if given.turns is not None and given.turns < CONVERSATION_TURNS:
-        parser.error(f"--turns must be at least {CONVERSATION_TURNS}")
+    if given.turns is not None and (given.turns < 1 or given.turns % CONVERSATION_TURNS):
+        parser.error(f"--turns must be a multiple of {CONVERSATION_TURNS}")
     print(f"Hermes {given.hermes}, load {os.getloadavg()[0]:.1f}")
     met = []
     for name in given.only:

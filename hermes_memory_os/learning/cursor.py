@@ -9,7 +9,7 @@ from dataclasses import asdict, dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, delete, exists, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Select, delete, exists, func, insert, select, update
 
 from hermes_memory_os.evidence.store import Row
 from hermes_memory_os.evidence.tables import turns
@@ -33,6 +33,7 @@ _SAME_TURN = (
     & (queue.c.session == turns.c.session)
 )
 _UNREAD = (turns.c.role == "person") & ~turns.c.learned
+_FIELDS = select(turns.c.id, queue.c.route, *(turns.c[name] for name in Row._fields))
 
 
 @dataclass(frozen=True)
@@ -64,14 +65,19 @@ def count_waiting(connection: Connection, namespace: str, since_before: datetime
 
 def queued(connection: Connection, namespace: str, limit: int) -> list[Unread]:
     """Oldest first, but those that have failed last, so that they hold up no others."""
-    return _fetch(connection, _waiting_in(namespace), [queue.c.failures, queue.c.id], limit)
+    # Joined by the row's id, or SQLite walks all the recorded turns, and the whole queue for each of them.
+    row_id = select(func.min(turns.c.id)).where(_SAME_TURN, _UNREAD).correlate(queue).scalar_subquery()
+    query = _FIELDS.select_from(queue.join(turns, turns.c.id == row_id)).where(*_waiting_in(namespace))
+    return _fetch(connection, query.order_by(queue.c.failures, queue.c.id).limit(limit))
 
 
 def unread(connection: Connection, namespace: str, after: tuple[datetime, int], limit: int) -> list[Unread]:
     """Also those that were never queued, in the order in which they were said. `after` is a time and a row's id."""
     moment, last_id = after
     later = turns.c.said_at >= moment, (turns.c.said_at > moment) | (turns.c.id > last_id)
-    return _fetch(connection, [turns.c.namespace == namespace, *later], [turns.c.said_at, turns.c.id], limit)
+    query = _FIELDS.select_from(turns.outerjoin(queue, _SAME_TURN))
+    query = query.where(_UNREAD, turns.c.namespace == namespace, *later)
+    return _fetch(connection, query.order_by(turns.c.said_at, turns.c.id).limit(limit))
 
 
 def are_unread(connection: Connection, namespace: str, ids: Sequence[int]) -> bool:
@@ -112,11 +118,7 @@ def _is_one_of(ids: Sequence[int]) -> ColumnElement[bool]:
     return exists().where(_SAME_TURN, turns.c.id.in_(ids))
 
 
-def _fetch(
-    connection: Connection, conditions: Sequence[ColumnElement[bool]], order: Sequence[ColumnElement[Any]], limit: int
-) -> list[Unread]:
-    query = select(turns.c.id, queue.c.route, *(turns.c[name] for name in Row._fields))
-    query = query.select_from(turns.outerjoin(queue, _SAME_TURN)).where(_UNREAD, *conditions)
-    rows = connection.execute(query.order_by(*order).limit(limit))
+def _fetch(connection: Connection, query: Select[Any]) -> list[Unread]:
+    rows = connection.execute(query)
     found = {number: Unread(number, Row(*row), Route(**route) if route else None) for number, route, *row in rows}
     return list(found.values())

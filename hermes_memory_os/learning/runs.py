@@ -1,9 +1,11 @@
 """One run of the pass: read, ask, decide, save. And the job that makes runs in the background."""
 
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 from functools import partial
 
 from hermes_memory_os.base.errors import MemoryOSError
+from hermes_memory_os.base.recent import Recent
 from hermes_memory_os.capture import pauses
 from hermes_memory_os.kernel.core import Core
 from hermes_memory_os.kernel.runner import Runner
@@ -16,6 +18,13 @@ from hermes_memory_os.storage.schema import now
 
 _TRIES_AT_ONCE = 2
 _LONGER_THAN_ONE_COMMAND = 60  # seconds
+
+
+class _Prices:
+    """One for each core."""
+
+    def __init__(self, _core: Core) -> None:
+        self.tokens: Recent[int] = Recent(1024)  # of each batch that was over the cap, by its first turn
 
 
 def run(core: Core, reading: Reading, *, asked: bool) -> saving.Tally | None:
@@ -38,8 +47,7 @@ def run_job(core: Core, job: jobs.Job) -> None:
     waiting = database.read(partial(cursor.queued, namespace=namespace, limit=MAX_MESSAGES + 1), namespace)
     if not waiting:
         return
-    reading = read(core, namespace, waiting)
-    if reading.is_worth_a_call and _tokens_of(core, reading) > costs.left_today(core):
+    if (reading := _read_if_affordable(core, namespace, waiting)) is None:
         _run_again(core, namespace, costs.start_of_today(core) + timedelta(days=1))
         return
     try:
@@ -52,8 +60,17 @@ def run_job(core: Core, job: jobs.Job) -> None:
         _run_again(core, namespace, now())
 
 
-def _tokens_of(core: Core, reading: Reading) -> int:
-    return costs.tokens_in(prompts.LEARN + prompts.about_messages(reading, core.config.timezone))
+def _read_if_affordable(core: Core, namespace: str, waiting: Sequence[cursor.Unread]) -> Reading | None:
+    """Past the day's cap each new turn brings the job back, so the price of the batch at the front is kept."""
+    prices, batch, left = core.service(_Prices).tokens, f"{namespace} {waiting[0].id}", costs.left_today(core)
+    if (known := prices.get(batch)) is not None and known > left:
+        return None
+    reading = read(core, namespace, waiting)
+    tokens = costs.tokens_in(prompts.LEARN + prompts.about_messages(reading, core.config.timezone))
+    if reading.is_worth_a_call and tokens > left:
+        prices.put(batch, tokens)
+        return None
+    return reading
 
 
 def _run_again(core: Core, namespace: str, due_at: datetime) -> None:

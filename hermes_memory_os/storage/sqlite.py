@@ -38,7 +38,12 @@ class SQLite:
         self.path = data_folder(home).absolute() / name
         self.description = f"SQLite, {self.path}"
         self._engine = create_engine(
-            "sqlite://", creator=lambda: self.connect(), poolclass=QueuePool, max_overflow=-1, hide_parameters=True
+            "sqlite://",
+            creator=lambda: self.connect(),
+            poolclass=QueuePool,
+            max_overflow=-1,
+            hide_parameters=True,
+            pool_use_lifo=True,  # each connection that is used fills a page cache of its own
         )
         self._pid = os.getpid()
         self._inode = 0

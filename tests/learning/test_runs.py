@@ -9,14 +9,15 @@ from datetime import timedelta
 import pytest
 import time_machine
 
-from hermes_memory_os import MemoryOSError
+from hermes_memory_os import MemoryOSError, Turn
 from hermes_memory_os.base.language import Language
 from hermes_memory_os.capture import shadow
 from hermes_memory_os.capture.review import approvals
 from hermes_memory_os.kernel import notices
 from hermes_memory_os.kernel.ports import Route
 from hermes_memory_os.kernel.runner import Runner
-from hermes_memory_os.learning import feature
+from hermes_memory_os.kernel.turns import FinishedTurn, Prompt
+from hermes_memory_os.learning import cursor, feature, runs
 from hermes_memory_os.storage.schema import now
 from tests.learning.conftest import LIN, LIN_IN_ROOM, MEI, OWNER
 from tests.rig.learning import add, answer_to, confirm, end, replace
@@ -278,6 +279,18 @@ def test_the_daily_cap_puts_it_off_until_tomorrow_and_the_status_shows_the_cost(
     assert len(model.requests) == 2
 
 
+def test_past_the_cap_the_waiting_turns_are_read_once_until_it_is_raised(teach, configure, model, monkeypatch, facts):
+    readings, read = [], runs.read
+    monkeypatch.setattr(runs, "read", lambda *arguments: readings.append(1) or read(*arguments))
+    configure(memory_os={"capture": {"daily_tokens": 100}})
+    for said in (SAID, "my bees swarmed", "the hive is by the shed"):
+        teach(said)
+    assert (len(readings), model.requests) == (1, [])
+    configure(memory_os={"capture": {"daily_tokens": 100_000}})
+    teach("the shed is green", LISBON)
+    assert list(facts().values()) == [LISBON["text"]]
+
+
 def test_a_model_that_answers_with_prose_is_backed_off_and_then_left_alone(talk, model, after, facts, mem):
     model.answer = "I am sorry to hear about your commute!"
     talk().say(SAID)
@@ -383,3 +396,24 @@ def test_a_killed_pass_loses_no_turn_and_saves_nothing_twice(core, home, talk, r
     run(LISBON)
     assert list(facts().values()) == [LISBON["text"]] and mem("history").count("[") == 1
     assert len(model.requests) == (0 if moment == "after the commit" else 1)
+
+
+def test_the_work_of_finding_the_queued_turns_does_not_grow_with_the_recorded_ones(plain):
+    def steps_to_find_them():
+        steps = []
+
+        def find(connection):
+            connection.connection.driver_connection.set_progress_handler(lambda: steps.append(1), 1)
+            found = cursor.queued(connection, "owner", 31)
+            connection.connection.driver_connection.set_progress_handler(None, 1)
+            return found
+
+        assert [one.row.text for one in plain._core.database.read(find, "owner")] == [SAID]
+        return len(steps)
+
+    plain.memory(OWNER).record([Turn("queued", "s", "", SAID)])
+    turn = FinishedTurn(Prompt(SAID, said=SAID, conversation="s", turn_id="queued"), "")
+    plain._core.database.write(lambda connection: cursor.add(connection, "owner", turn, timedelta(1)), "owner")
+    alone = steps_to_find_them()
+    plain.memory(OWNER).record([Turn(f"t{number}", "old", "", "hello") for number in range(200)])
+    assert steps_to_find_them() < 2 * alone
