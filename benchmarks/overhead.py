@@ -1,9 +1,11 @@
-"""Whole turns of real Hermes, alone and with the plugin on its default settings, taking turns in one run.
+"""Whole turns of real Hermes, alone and with the plugin, taking turns in one run.
 
     python -m benchmarks.overhead [--only one-shot warm growth]
 
 The model is scripted and answers at once, so none of the plugin's work hides behind a wait. The messages are those of
-`life`, and the store has 2,000 facts and 10,000 turns, half of each in Chinese. Exits with 1 if a target is missed.
+`life`, and the store has 2,000 facts and 10,000 turns, half of each in Chinese. The plugin's pass reads
+every conversation, with no daily cap, and is told that there is nothing to learn. Exits with 1 if the target for CPU
+time or for growth is missed.
 """
 
 import argparse
@@ -56,13 +58,20 @@ class TimedScript(Script):
 
     def __init__(self) -> None:
         super().__init__()
-        self.on_side_task(learning.CUE, "[]")
+        self.on_side_task(learning.CUE, self._learn_nothing)
+        self.turns = self.recalls = self.passes = 0
         self.first: tuple[float, int] | None = None  # its time and size
 
     def __call__(self, request: Request) -> Reply:
-        if request.tool_names and self.first is None:
-            self.first = time.perf_counter(), len(json.dumps(request.body, ensure_ascii=False))
+        if request.tool_names:
+            self.first = self.first or (time.perf_counter(), len(json.dumps(request.body, ensure_ascii=False)))
+            self.turns += 1
+            self.recalls += "<memory-os>" in request.texts("user")[-1]
         return super().__call__(request)
+
+    def _learn_nothing(self, _request: Request) -> str:
+        self.passes += 1
+        return "[]"
 
     def cost(self, began: float, cpu_seconds: float, memory_bytes: int) -> Cost:
         assert self.first, "The model got no request."
@@ -77,7 +86,12 @@ def life_turns() -> list[dict[str, str]]:
 def messages(count: int, chinese: bool | None = None) -> list[str]:
     texts = [turn["text"] for turn in life_turns() if not turn["text"].startswith("/")]
     wanted = [text for text in texts if chinese is None or chinese == any("一" <= char <= "鿿" for char in text)]
-    return list(islice(cycle(random.Random(0).sample(wanted, len(wanted))), count))
+    shuffled = islice(cycle(random.Random(0).sample(wanted, len(wanted))), count)
+    return [f"{text} ({number})" for number, text in enumerate(shuffled)]  # so that no cache has seen one
+
+
+def check_reply(reply: str) -> None:
+    assert not any(loss in reply for loss in ("went without memory", "没有用到记忆")), reply
 
 
 def fill_store(hermes: Hermes) -> None:
@@ -107,8 +121,13 @@ def profile(version: str, with_plugin: bool) -> Iterator[Gateway]:
             hermes.setup()
             for account in ACCOUNTS:
                 hermes.command("people", "link", f"telegram:{account.id}", "--yes")
+            hermes.configure(memory_os={"capture": {"daily_tokens": 10**9}})
             fill_store(hermes)
         yield gateway
+        script = model.script
+        assert bool(script.recalls) == bool(script.passes) == with_plugin, "The plugin must work on one side only."
+        if with_plugin:
+            print(f"  of {script.turns:,} turns, {script.recalls:,} got memory; the pass made {script.passes:,} calls")
 
 
 def one_shot(hermes: Hermes, message: str) -> Cost:
@@ -119,7 +138,8 @@ def one_shot(hermes: Hermes, message: str) -> Cost:
     with subprocess.Popen(command, env=hermes.environment, cwd=hermes.folder, stdout=subprocess.PIPE, **quiet) as run:
         printed = run.stdout.read().decode()
         used = os.wait4(run.pid, 0)[2]
-    assert "Answered" in printed and "went without memory" not in printed, printed + hermes.log("errors")
+    assert "Answered" in printed, printed + hermes.log("errors")
+    check_reply(printed)
     return hermes.script.cost(began, used.ru_utime + used.ru_stime, used.ru_maxrss * 1024)
 
 
@@ -131,8 +151,7 @@ def cpu_seconds(gateway: Gateway) -> float:
 def chat_turn(gateway: Gateway, message: str) -> Cost:
     """It lasts until the gateway is idle, so work in the background counts."""
     before, began = cpu_seconds(gateway), time.perf_counter()
-    turn = gateway.direct(LIN, message)
-    assert "went without memory" not in turn.reply, turn.reply
+    check_reply(gateway.direct(LIN, message).reply)
     gateway.hermes.model.requests.clear()
     memory = psutil.Process(gateway.process.pid).memory_info().rss
     return gateway.hermes.script.cost(began, cpu_seconds(gateway) - before, memory)
@@ -182,9 +201,11 @@ def measure_warm_turns(sides: list[Gateway], count: int) -> bool:
                 if number % CONVERSATION_TURNS == 0:
                     endings[side].append(end_conversation(side))
     met = report("Warm gateway turn", *(costs[side][WARM_UP_TURNS:] for side in sides))
-    alone, now = (statistics.mean(endings[side][WARM_UP_TURNS // CONVERSATION_TURNS :]) for side in sides)
-    print(f"  cpu_ms of /new after {CONVERSATION_TURNS} turns: {alone:.0f} alone, {now:.0f} with the plugin's learning")
-    return met
+    in_turns_ms = {side: sum(cost.cpu_ms for cost in costs[side][WARM_UP_TURNS:]) for side in sides}
+    in_endings_ms = {side: sum(endings[side][WARM_UP_TURNS // CONVERSATION_TURNS :]) for side in sides}
+    alone, now = ((in_turns_ms[side] + in_endings_ms[side]) / count for side in sides)
+    print(f"  cpu_ms with its share of /new: {alone:.0f} alone, {now:.0f} with the plugin ({now / alone:.2f}x)")
+    return met and now / alone <= MOST_CPU_RATIO
 
 
 def one_conversation_each(gateway: Gateway, texts: list[str]) -> None:
@@ -202,7 +223,7 @@ def one_conversation_each(gateway: Gateway, texts: list[str]) -> None:
             gateway.post(account, account, text, **fields)
         gateway.wait_for(is_answered, "the replies")
         gateway.settle()
-        assert not any("went without memory" in str(sent) for sent in gateway.telegram.calls)
+        check_reply(str(gateway.telegram.calls))
     requests.clear()
 
 
@@ -239,6 +260,8 @@ def main() -> bool:
     given = parser.parse_args()
     if given.turns is not None and (given.turns < 1 or given.turns % CONVERSATION_TURNS):
         parser.error(f"--turns must be a multiple of {CONVERSATION_TURNS}")
+    if "growth" in given.only and given.turns is not None and given.turns < 50:
+        parser.error("growth needs at least 50 turns")
     print(f"Hermes {given.hermes}, load {os.getloadavg()[0]:.1f}")
     met = []
     for name in given.only:

@@ -81,11 +81,11 @@ def plugins_command(*words: str) -> str:
     return hermes_command(FOLDER.parent.parent, "plugins", *words)
 
 
-def repository() -> str:
-    """The git URL from which Hermes installed this plugin folder."""
+def repository(folder: Path = FOLDER) -> str:
+    """The git URL from which Hermes installed a plugin folder. Until Hermes 0.19, it keeps no record of that."""
     try:
-        records = json.loads((FOLDER.parent / ".install-metadata.json").read_bytes())
-        return str(records[FOLDER.name]["source"]).partition("#")[0]
+        records = json.loads((folder.parent / ".install-metadata.json").read_bytes())
+        return str(records[folder.name]["source"]).partition("#")[0]
     except (OSError, ValueError, KeyError, TypeError):
         return UNKNOWN_REPOSITORY
 
@@ -106,11 +106,11 @@ def repair_command(requirements: Sequence[str]) -> str:
 
 
 def upgrade_command(folder: Path) -> str:
-    """For a plugin folder. `update` refuses one that came from a repository's subfolder, until Hermes 0.19."""
+    """For a plugin folder. `update` refuses one whose source Hermes has not recorded."""
     home = folder.parent.parent
-    if is_managed():
+    if repository(folder) != UNKNOWN_REPOSITORY:
         return hermes_command(home, "plugins", "update", folder.name)
-    return hermes_command(home, "plugins", "install", f"{repository()}#hermes_memory_os", "--enable", "--force")
+    return hermes_command(home, "plugins", "install", f"{UNKNOWN_REPOSITORY}#hermes_memory_os", "--enable", "--force")
 
 
 def upgrade_advice() -> Words:

@@ -62,7 +62,9 @@ def run_job(core: Core, job: jobs.Job) -> None:
 
 def _read_if_affordable(core: Core, namespace: str, waiting: Sequence[cursor.Unread]) -> Reading | None:
     """Past the day's cap each new turn brings the job back, so the price of the batch at the front is kept."""
-    prices, batch, left = core.service(_Prices).tokens, f"{namespace} {waiting[0].id}", costs.left_today(core)
+    prices, left = core.service(_Prices).tokens, costs.left_today(core)
+    # For a day only, since a batch gets cheaper when some of its words are taken back.
+    batch = f"{namespace} {waiting[0].id} {costs.start_of_today(core)}"
     if (known := prices.get(batch)) is not None and known > left:
         return None
     reading = read(core, namespace, waiting)

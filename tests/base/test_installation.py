@@ -62,11 +62,10 @@ def test_on_windows_two_commands_get_a_line_each(monkeypatch, platform, between)
     assert command.split(between) == ["python -m ensurepip", "python -m pip install ours"]
 
 
-@pytest.mark.parametrize(
-    ("is_managed", "words"),
-    [(True, "update memory-os"), (False, "install '<git URL>#hermes_memory_os' --enable --force")],
-)
-def test_only_a_managed_hermes_is_told_to_update_a_plugin_folder(monkeypatch, tmp_path, is_managed, words):
-    monkeypatch.setattr(installation, "is_managed", lambda: is_managed)
+def test_a_plugin_folder_is_updated_only_where_hermes_has_recorded_its_source(tmp_path):
     folder = tmp_path / "profiles" / "work" / "plugins" / "memory-os"
-    assert installation.upgrade_command(folder) == f"hermes -p work plugins {words}"
+    folder.mkdir(parents=True)
+    again = "hermes -p work plugins install '<git URL>#hermes_memory_os' --enable --force"
+    assert installation.upgrade_command(folder) == again
+    (folder.parent / ".install-metadata.json").write_text('{"memory-os": {"source": "file:///clone#hermes_memory_os"}}')
+    assert installation.upgrade_command(folder) == "hermes -p work plugins update memory-os"

@@ -291,6 +291,16 @@ def test_past_the_cap_the_waiting_turns_are_read_once_until_it_is_raised(teach, 
     assert list(facts().values()) == [LISBON["text"]]
 
 
+def test_a_batch_that_was_over_the_cap_is_priced_again_the_next_day(teach, configure, model, monkeypatch, after):
+    configure(memory_os={"capture": {"daily_tokens": 1000}})
+    with monkeypatch.context() as longer:
+        longer.setattr(runs.prompts, "LEARN", "word " * 2000)
+        teach(SAID, LISBON)
+    assert model.requests == []
+    after(24 * 60)
+    assert len(model.requests) == 1
+
+
 def test_a_model_that_answers_with_prose_is_backed_off_and_then_left_alone(talk, model, after, facts, mem):
     model.answer = "I am sorry to hear about your commute!"
     talk().say(SAID)

@@ -105,8 +105,9 @@ def _reinstall() -> str:
 
 
 def _update() -> str:
-    """`update` refuses a plugin that came from a repository's subfolder, until Hermes 0.19."""
-    return _hermes("plugins", "update", _NAME) if _folder().is_dir() and _is_managed() else _reinstall()
+    """`update` needs Hermes' record of the source, which it does not keep until Hermes 0.19."""
+    is_recorded = _NAME in profile.read_json(_folder().parent / ".install-metadata.json")
+    return _hermes("plugins", "update", _NAME) if _folder().is_dir() and is_recorded else _reinstall()
 
 
 def _restore_packages() -> str:
