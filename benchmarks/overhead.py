@@ -41,6 +41,7 @@ FACTS, RECORDED_TURNS = 2_000, 10_000
 ACCOUNTS = [Person(LIN.id + number, LIN.name) for number in range(5)]  # all the owner's
 CONVERSATION_TURNS = 5
 WARM_UP_TURNS = 20
+READINGS = 5  # growth is between the least of so many at each end, since Hermes frees memory only every few seconds
 MOST_CPU_RATIO = 1.15
 MOST_EXTRA_GROWTH_MB = 10
 
@@ -235,8 +236,7 @@ def growth_of(gateway: Gateway, count: int) -> list[float]:
         for start in range(0, len(texts), len(ACCOUNTS)):
             one_conversation_each(gateway, texts[start : start + len(ACCOUNTS)])
             readings.append((process.memory_info().rss / 2**20, process.num_threads(), process.num_fds()))
-    # The least of five readings, since a thread may be just about to end.
-    first, last = readings[WARM_UP_TURNS // len(ACCOUNTS) - 1 :][:5], readings[-5:]
+    first, last = readings[WARM_UP_TURNS // len(ACCOUNTS) - 1 :][:READINGS], readings[-READINGS:]
     return [min(at[part] for at in last) - min(at[part] for at in first) for part in range(3)]
 
 
