@@ -7,9 +7,8 @@ which whoever runs the pass must hold, so no two processes read the same turns.
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from datetime import datetime, timedelta
-from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Select, delete, exists, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Executable, delete, exists, func, insert, select, update
 
 from hermes_memory_os.evidence.store import Row
 from hermes_memory_os.evidence.tables import turns
@@ -118,7 +117,7 @@ def _is_one_of(ids: Sequence[int]) -> ColumnElement[bool]:
     return exists().where(_SAME_TURN, turns.c.id.in_(ids))
 
 
-def _fetch(connection: Connection, query: Select[Any]) -> list[Unread]:
+def _fetch(connection: Connection, query: Executable) -> list[Unread]:
     rows = connection.execute(query)
     found = {number: Unread(number, Row(*row), Route(**route) if route else None) for number, route, *row in rows}
     return list(found.values())
