@@ -2,7 +2,8 @@
 
 from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.language import Language, Words
-from hermes_memory_os.capture.extract.extractor import MAX_CANDIDATES, MAX_CHARS
+from hermes_memory_os.capture.extract.extractor import MAX_CANDIDATES
+from hermes_memory_os.capture.extract.own_words import MAX_CHARS
 from hermes_memory_os.capture.review.proposals import CAUSES, Proposal
 from hermes_memory_os.text.quoting import clip, for_chat
 from hermes_memory_os.text.secrets import mask_secrets

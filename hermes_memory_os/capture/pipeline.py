@@ -10,7 +10,8 @@ from hermes_memory_os.base.errors import MemoryOSError
 from hermes_memory_os.base.language import Language
 from hermes_memory_os.base.scope import Scope
 from hermes_memory_os.capture import notices, rulings, shadow
-from hermes_memory_os.capture.extract.extractor import MAX_CHARS, Candidate
+from hermes_memory_os.capture.extract.extractor import Candidate
+from hermes_memory_os.capture.extract.own_words import MAX_CHARS
 from hermes_memory_os.capture.extract.sentence_analysis import specifics, topic
 from hermes_memory_os.capture.guard import secret_guard
 from hermes_memory_os.capture.guard.conversations import Conversation, Conversations

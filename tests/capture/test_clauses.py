@@ -4,7 +4,8 @@ from datetime import date
 
 import pytest
 
-from hermes_memory_os.capture.extract.extractor import extract, own_words
+from hermes_memory_os.capture.extract.extractor import extract
+from hermes_memory_os.capture.extract.own_words import own_words
 
 
 def kept(said):

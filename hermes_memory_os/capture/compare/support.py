@@ -11,6 +11,7 @@ from datetime import date
 from hermes_memory_os.capture.compare import restatement
 from hermes_memory_os.capture.extract import extractor, relative_dates, sentence_analysis
 from hermes_memory_os.capture.extract.cues import saving
+from hermes_memory_os.capture.extract.own_words import own_words
 from hermes_memory_os.capture.extract.sentence_analysis import is_negated, pattern, plain, share, specifics, topic
 
 # A loose restatement may have this share of new words, and this many.
@@ -81,7 +82,7 @@ def asks_to_restore(texts: Sequence[str], said: str) -> str:
 
 def asks_to_keep_findings(text: str, said: Sequence[str], today: date) -> str:
     """The latest message, if it says "look this up and save it" and `text` is on its subject."""
-    request = extractor.own_words(said[0]) if said else ""
+    request = own_words(said[0]) if said else ""
     shape = sentence_analysis.unquoted(request)
     if not any(not _NOT_A_REQUEST.search(shape[: found.start()]) for found in _SAVING.finditer(shape)):
         return ""
@@ -103,7 +104,7 @@ def _specifics_said(statement: str, today: date) -> set[str]:
 def _statements(said: Sequence[str]) -> Iterator[str]:
     """Sentences, then whole messages. A question asserts nothing, and neither does a pasted text."""
     for message in said:
-        parts = sentence_analysis.sentences(extractor.own_words(message))
+        parts = sentence_analysis.sentences(own_words(message))
         kept = [
             part
             for part in parts
@@ -143,7 +144,7 @@ def _smuggles(new: list[str], sentence: str, known: str, statement: str) -> bool
 
 
 def _asks(cue: re.Pattern[str], texts: Sequence[str], said: str) -> str:
-    for sentence in sentence_analysis.sentences(extractor.own_words(said)):
+    for sentence in sentence_analysis.sentences(own_words(said)):
         shape = plain(sentence)
         if (found := cue.search(shape)) and not _NOT_A_REQUEST.search(shape[: found.start()]):
             named = topic(shape[: found.start()] + " " + shape[found.end() :])

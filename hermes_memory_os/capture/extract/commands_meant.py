@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.capture.extract.cues import banning, forgetting, saving
-from hermes_memory_os.capture.extract.extractor import OWN_WORDS_CHARS, own_words
+from hermes_memory_os.capture.extract.extractor import OWN_WORDS_CHARS
+from hermes_memory_os.capture.extract.own_words import own_words
 from hermes_memory_os.capture.extract.sentence_analysis import plain, sentences, unquoted
 from hermes_memory_os.text.phrases import is_distinct
 from hermes_memory_os.text.secrets import MASK

@@ -10,22 +10,18 @@ from typing import Literal
 
 from hermes_memory_os.base.lazy_regex import lazy_regex
 from hermes_memory_os.capture.extract import relative_dates, sentence_analysis, small_words
-from hermes_memory_os.capture.extract.cues import about_people, corrections, forgetting, handovers, plans, saving
+from hermes_memory_os.capture.extract.cues import about_people, corrections, forgetting, plans, saving
+from hermes_memory_os.capture.extract.own_words import MARKS, MAX_CHARS, SENTENCE_CHARS, own_words
 from hermes_memory_os.capture.extract.sentence_analysis import is_chinese, is_question, plain, topic, unquoted, values
 from hermes_memory_os.text.dates import Period
-from hermes_memory_os.text.normalise import tidy
 from hermes_memory_os.text.secrets import MASK
 
 Kind = Literal["fact", "preference", "correction", "rule", "noise"]
 
 MAX_CANDIDATES = 12
-MAX_CHARS = 8000
-_SENTENCE_CHARS = 600
 _PASSING_CHARS = 200
-_SHORTEST_TEXT_CHARS = 8
 # Further into a message than this, "remember that" is more likely part of a pasted text than a request.
 OWN_WORDS_CHARS = 400
-_MARKS = " \t\n,，.。!！?？;；:：、~～-—"
 _ATTACHED_MARK = lazy_regex(r"(?:--?|(?<!\.)\.|~)[A-Za-z0-9/]")
 
 
@@ -54,34 +50,6 @@ def extract(said: str, today: date) -> list[Candidate]:
     return found[:MAX_CANDIDATES] + surplus[:1]
 
 
-def own_words(said: str) -> str:
-    """Without code, logs, and a text that is handed over to be translated or summarised."""
-    text = handovers.FENCED.sub("\n", tidy(said[:MAX_CHARS]))
-    lines = text[: _end_of_own_words(unquoted(text))].split("\n")
-    machine = [place for place, line in enumerate(lines) if _is_machine_line(line)]
-    # What stands between a log's first and last line belongs to it.
-    return "\n".join(lines[: machine[0]] + lines[machine[-1] + 1 :] if machine else lines)
-
-
-def _end_of_own_words(masked: str) -> int:
-    cues = handovers.WORK_ON_A_TEXT, handovers.FROM_SOMEONE_ELSE, handovers.HANDED_OVER
-    matches = [(cue, found) for cue in cues if (found := cue.search(masked))]
-    for cue, handed in sorted(matches, key=lambda pair: pair[1].start()):
-        start = max(masked.rfind(mark, 0, handed.start()) for mark in (". ", "。", "\n", "!", "?")) + 1
-        if cue is not handovers.WORK_ON_A_TEXT and saving.REQUEST.search(masked[start : handed.start()].strip()):
-            continue  # the person wants it remembered
-        if cue is handovers.WORK_ON_A_TEXT and handovers.ALSO_REMEMBER.match(masked, handed.end()):
-            continue
-        # Unless a text follows, the one that is meant may be what the sentence has said so far.
-        text_follows = len(masked[handed.end() :].strip(_MARKS)) >= _SHORTEST_TEXT_CHARS
-        return handed.start() if text_follows and cue is not handovers.HANDED_OVER else start
-    return len(masked)
-
-
-def _is_machine_line(line: str) -> bool:
-    return bool(handovers.MACHINE_LINE.search(line[:_SENTENCE_CHARS])) and not saving.REQUEST.match(plain(line[:80]))
-
-
 def _candidates(text: str, today: date) -> Iterator[Candidate]:
     statements = _statements(text)
     end, done, correcting = 0, 0, False  # what stands before `done` belongs to an earlier request
@@ -100,7 +68,7 @@ def _candidates(text: str, today: date) -> Iterator[Candidate]:
                 yield _noise(sentence, "buried", declined=True)
             else:
                 yield from _in_passing(sentence, today, correcting=correcting, may_correct=False)
-        elif after and masked[: after.start()].strip(_MARKS):
+        elif after and masked[: after.start()].strip(MARKS):
             yield _requested(sentence[: after.start()], sentence, today, firm=True, backwards=True)
         elif firm and (listed := _list_below(masked, body, text[end:])):
             done = end + len(listed)
@@ -132,7 +100,7 @@ def _statements(text: str) -> list[str]:
         else:
             while spans and _is_asked_for_afterwards(text[spans[-1][0] : start], text[start:end]):
                 start = spans.pop()[0]
-            opening = text[start:end][:_SENTENCE_CHARS]
+            opening = text[start:end][:SENTENCE_CHARS]
         spans.append((start, end))
     return [text[start:end] for start, end in spans]
 
@@ -163,7 +131,7 @@ def _stands_alone(sentence: str) -> bool:
     """Whether it is a task, a courtesy, a correction or a lasting statement, each of which is dealt with by itself."""
     body = _after(sentence, about_people.ASIDE)
     shape = unquoted(body)
-    if not body.strip(_MARKS) or saving.COURTESY.match(shape) or sentence_analysis.is_instruction(body):
+    if not body.strip(MARKS) or saving.COURTESY.match(shape) or sentence_analysis.is_instruction(body):
         return True
     if _kind_of(body) and not sentence_analysis.is_negated(body) and not saving.ALLERGY.search(shape):
         return True  # or it may be an exception: "I eat nuts. I am allergic to cashews."
@@ -178,7 +146,7 @@ def _is_plain_statement(text: str) -> bool:
 
 def _is_asked_for_afterwards(first: str, second: str) -> bool:
     """As in "Leo is six; Mia is nine, remember that"."""
-    if not first.rstrip(" ").endswith((";", "；")) or len(first + second) > _SENTENCE_CHARS:
+    if not first.rstrip(" ").endswith((";", "；")) or len(first + second) > SENTENCE_CHARS:
         return False
     after = saving.REQUEST_AFTER.search(unquoted(second))
     return after is not None and after.start() > 0 and _is_plain_statement(first)
@@ -211,7 +179,7 @@ def _listed(heading: str, title: str, listed: str, today: date) -> Iterator[Cand
 
 def _points(title: str) -> bool:
     """Whether it says no more than "the following"."""
-    return not title.strip(_MARKS) or saving.FOLLOWING.match(plain(title)) is not None
+    return not title.strip(MARKS) or saving.FOLLOWING.match(plain(title)) is not None
 
 
 def _requested(body: str, quote: str, today: date, *, firm: bool, backwards: bool = False, lead: str = "") -> Candidate:
@@ -219,7 +187,7 @@ def _requested(body: str, quote: str, today: date, *, firm: bool, backwards: boo
 
     `lead` is what stands before the cue in its sentence.
     """
-    if len(body) > _SENTENCE_CHARS:
+    if len(body) > SENTENCE_CHARS:
         return _verbatim(body, quote) if firm else _noise(quote, "task")
     aside = about_people.ASIDE.match(plain(body))
     if aside and aside[0].rstrip().endswith((",", ":", "!")):  # "well, ..." but not "well water"
@@ -280,7 +248,7 @@ def _is_vague(body: str, quote: str = "") -> bool:
 
 
 def _in_passing(sentence: str, today: date, *, correcting: bool, may_correct: bool) -> Iterator[Candidate]:
-    if len(sentence) > _SENTENCE_CHARS or forgetting.FORGET.search(unquoted(sentence)):
+    if len(sentence) > SENTENCE_CHARS or forgetting.FORGET.search(unquoted(sentence)):
         return
     body = _after(sentence, about_people.ASIDE)
     cued = correcting or bool(corrections.CORRECTING.match(plain(body)) or corrections.ADMITTING.search(plain(body)))
@@ -309,7 +277,7 @@ def _in_clauses(body: str, sentence: str) -> Iterator[Candidate]:
         start = body.index(part, end)
         end = start + len(part)
         clause, before = _after(part.strip(), about_people.ASIDE), body[:start]
-        if clause == body or is_question(clause) or not (kind := _kind_of(clause.strip(_MARKS))):
+        if clause == body or is_question(clause) or not (kind := _kind_of(clause.strip(MARKS))):
             continue
         if kind == "rule" and _is_about_a_life(unquoted(body[:end])):
             continue
@@ -317,7 +285,7 @@ def _in_clauses(body: str, sentence: str) -> Iterator[Candidate]:
         # What stands before a rule often says when it holds, or of what.
         if not topic(before) or not (leans or kind == "rule"):
             yield Candidate(kind, _trimmed(clause), sentence)
-        elif not is_question(before.rstrip(_MARKS)):
+        elif not is_question(before.rstrip(MARKS)):
             yield Candidate(kind, _trimmed(body[:end]), sentence)
         elif not leans:
             yield Candidate(kind, _trimmed(clause), sentence)
@@ -327,7 +295,7 @@ def _is_about_a_life(shape: str) -> bool:
     """Whether what sounds like an instruction is how somebody lives, or what they were told."""
     if about_people.ABOUT_THE_ASSISTANT.search(shape):
         return False
-    clauses = [clause.strip(_MARKS) for clause in shape.split(",")]
+    clauses = [clause.strip(MARKS) for clause in shape.split(",")]
     for place, clause in enumerate(clauses):
         if about_people.RULE.search(f"{clause} ") or sentence_analysis.is_instruction(clause):
             reported = about_people.REPORTING.search(",".join(clauses[:place]))
@@ -380,7 +348,7 @@ def _is_soon(days: Period, today: date) -> bool:
 def with_dates(candidate: Candidate, today: date) -> Candidate:
     if candidate.kind in ("noise", "rule"):
         return candidate
-    lasts = len(candidate.text) > _SENTENCE_CHARS or _kind_of(candidate.text)
+    lasts = len(candidate.text) > SENTENCE_CHARS or _kind_of(candidate.text)
     end = None if lasts else relative_dates.end_of_plan(candidate.text, today)
     text, whole, old = (relative_dates.dated(part, today) for part in (candidate.text, candidate.whole, candidate.old))
     return replace(candidate, text=text, whole=whole, old=old, until=end.isoformat() if end else "")
@@ -392,7 +360,7 @@ def _noise(quote: str, why: str, *, declined: bool = False) -> Candidate:
 
 def _trimmed(text: str) -> str:
     """Without the marks around it, but with those of "-18", ".env", "~/notes" and "O-"."""
-    start, end = len(text) - len(text.lstrip(_MARKS)), len(text.rstrip(_MARKS))
+    start, end = len(text) - len(text.lstrip(MARKS)), len(text.rstrip(MARKS))
     if attached := _ATTACHED_MARK.search(text, max(start - 2, 0), start + 1):
         start = attached.start()
     is_grade = text[end : end + 1] == "-" and text[end - 1 : end].isupper()

@@ -3,9 +3,9 @@
 import re
 
 from hermes_memory_os.base.lazy_regex import lazy_regex
-from hermes_memory_os.capture.extract import extractor
 from hermes_memory_os.capture.extract.commands_meant import is_request_to_forget
 from hermes_memory_os.capture.extract.cues import about_people, handovers
+from hermes_memory_os.capture.extract.own_words import MAX_CHARS, own_words
 from hermes_memory_os.capture.extract.sentence_analysis import is_instruction, pattern, plain, unquoted
 
 _RECALLED = lazy_regex(r"<memory-(?:os|context)>.*?(?:</memory-\w+>|\Z)|^\[memory-os\].*?$", re.DOTALL | re.MULTILINE)
@@ -25,11 +25,11 @@ def own_statements(said: str) -> str:
     news = _news_passed_on(plain(text))
     if news and not about_people.FIRST_PERSON.search(news) and not is_instruction(news):
         return text
-    return extractor.own_words(text).strip()
+    return own_words(text).strip()
 
 
 def _news_passed_on(shape: str) -> str:
-    if _TEXT_JOB.search(shape) or handovers.WORK_ON_A_TEXT.search(shape[: extractor.MAX_CHARS]):
+    if _TEXT_JOB.search(shape) or handovers.WORK_ON_A_TEXT.search(shape[:MAX_CHARS]):
         return ""
     if passed_on := _PASSED_ON.match(shape):
         return passed_on["news"].strip()
@@ -40,7 +40,7 @@ def _news_passed_on(shape: str) -> str:
 
 def hands_over_a_text(said: str) -> bool:
     """To be translated or rewritten, or as fiction."""
-    masked = unquoted(said[: extractor.MAX_CHARS])
+    masked = unquoted(said[:MAX_CHARS])
     is_cued = any(
         cue.search(masked) for cue in (handovers.HANDED_OVER, handovers.WORK_ON_A_TEXT, handovers.FROM_SOMEONE_ELSE)
     )

@@ -15,6 +15,7 @@ from hermes_memory_os.capture.compare import conflicts, support
 from hermes_memory_os.capture.extract import extractor, sentence_analysis
 from hermes_memory_os.capture.extract.cues import corrections
 from hermes_memory_os.capture.extract.extractor import Candidate
+from hermes_memory_os.capture.extract.own_words import own_words
 from hermes_memory_os.capture.extract.sentence_analysis import is_negated, plain, share, specifics, topic, weight
 from hermes_memory_os.graph.versions import Version
 from hermes_memory_os.kernel.writes import Origin
@@ -81,7 +82,7 @@ def is_opposed(text: str, edit: NoteEdit) -> bool:
     candidates = (one for message in edit.said for one in extractor.extract(message, edit.today))
     if any(_clashes(candidate, text) for candidate in candidates if candidate.kind == "correction"):
         return True
-    said = (part for message in edit.said[:1] for part in sentence_analysis.sentences(extractor.own_words(message)))
+    said = (part for message in edit.said[:1] for part in sentence_analysis.sentences(own_words(message)))
     return any(_denies(sentence, text) for sentence in said if not sentence_analysis.is_question(sentence))
 
 
