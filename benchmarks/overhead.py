@@ -28,6 +28,7 @@ from pathlib import Path
 import psutil
 
 from hermes_memory_os import Scope, Turn
+from hermes_memory_os.capture.extract.sentence_analysis import is_chinese
 from hermes_memory_os.host.live.model import Reply, Request, ScriptedModel
 from tests.rig import installs, learning
 from tests.rig.gateway import LIN, Gateway
@@ -86,7 +87,7 @@ def life_turns() -> list[dict[str, str]]:
 
 def messages(count: int, chinese: bool | None = None) -> list[str]:
     texts = [turn["text"] for turn in life_turns() if not turn["text"].startswith("/")]
-    wanted = [text for text in texts if chinese is None or chinese == any("一" <= char <= "鿿" for char in text)]
+    wanted = [text for text in texts if chinese is None or chinese == is_chinese(text)]
     shuffled = islice(cycle(random.Random(0).sample(wanted, len(wanted))), count)
     return [f"{text} ({number})" for number, text in enumerate(shuffled)]  # so that no cache has seen one
 

@@ -68,8 +68,10 @@ def _read_if_affordable(core: Core, namespace: str, waiting: Sequence[cursor.Unr
     if (known := prices.get(batch)) is not None and known > left:
         return None
     reading = read(core, namespace, waiting)
+    if not reading.is_worth_a_call:
+        return reading
     tokens = costs.tokens_in(prompts.LEARN + prompts.about_messages(reading, core.config.timezone))
-    if reading.is_worth_a_call and tokens > left:
+    if tokens > left:
         prices.put(batch, tokens)
         return None
     return reading
